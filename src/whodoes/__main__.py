@@ -1,0 +1,3 @@
+from whodoes.cli import main
+
+main()

@@ -1,0 +1,40 @@
+"""The command line: a thin front that parses, calls and prints.
+
+Commands import what they need when they run, so that `--help` starts at once.
+"""
+
+import logging
+import os
+import sys
+
+import typer
+
+from whodoes.cli import classify, console, extract, ontology
+from whodoes.errors import UsageError, WhodoesError
+
+app = typer.Typer(
+    name="whodoes",
+    help="Find out who offers what in a trade: crawl, classify, search and export.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_STEPS = "One step at a time"
+
+app.command(rich_help_panel=_STEPS)(extract.extract)
+app.command(rich_help_panel=_STEPS)(classify.classify)
+app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
+
+
+def main() -> None:
+    """Run a command. Exit with 1 when the job failed and with 2 for wrong use."""
+    console.prepare()
+    try:
+        app(prog_name="whodoes")
+    except WhodoesError as error:
+        logging.getLogger("whodoes").error("%s", error)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

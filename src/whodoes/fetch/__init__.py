@@ -1,0 +1,1 @@
+"""Getting documents: HTTP, robots.txt, sitemaps, the browser and archives."""

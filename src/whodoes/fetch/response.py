@@ -1,0 +1,64 @@
+"""What every source of documents takes and gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, Protocol
+
+from whodoes.errors import WhodoesError
+
+
+class Cause(StrEnum):
+    """Why a request gave no response, in the words that `status` shows."""
+
+    DNS = "unknown host"
+    CONNECTION = "connection failed"
+    TLS = "TLS failed"
+    TIMEOUT = "timed out"
+    TRUNCATED = "body cut short"
+    MALFORMED = "malformed response"
+    TOO_LARGE = "too large"
+    NOT_A_PAGE = "not a page"
+    PRIVATE_ADDRESS = "private address"
+    NOT_ARCHIVED = "not in the archive"
+
+    @property
+    def transient(self) -> bool:
+        """Whether trying again later may help."""
+        return self in (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT, Cause.TRUNCATED)
+
+
+class FetchError(WhodoesError):
+    """A request gave no usable response."""
+
+    def __init__(self, cause: Cause, detail: str = "") -> None:
+        super().__init__(f"{cause} ({detail})" if detail else str(cause))
+        self.cause = cause
+        self.detail = detail
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    kind: Literal["page", "robots", "sitemap"] = "page"
+    """Decides the size limit, and which media types are worth downloading."""
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """One answer, of any status. A redirect is an answer too: the caller decides on it."""
+
+    url: str
+    status: int
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Names in lower case; the values of a repeated header are joined by commas."""
+    body: bytes = b""
+    """Whole and inflated."""
+    elapsed: float = 0.0
+
+
+class Fetcher(Protocol):
+    async def fetch(self, request: Request) -> Response:
+        """Make exactly one request, or raise `FetchError`."""

@@ -1,0 +1,87 @@
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.server import Site
+
+settings.register_profile("quick", max_examples=50, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+GUARD = Path(__file__).parent / "support" / "guard"
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        return  # a worker inherits all of this
+    from huggingface_hub import hf_hub_download
+
+    # The one connection that may leave this machine, made before the guard goes up.
+    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", name)
+    scratch = tempfile.TemporaryDirectory(prefix="whodoes-tests-")
+    config.add_cleanup(scratch.cleanup)
+    os.environ["WHODOES_CACHE"] = scratch.name
+    os.environ["WHODOES_TEST_ESCAPES"] = str(Path(scratch.name, "escapes"))
+    os.environ["PYTHONPATH"] = str(GUARD)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+    runpy.run_path(str(GUARD / "sitecustomize.py"))
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(tmp_path_factory, monkeypatch):
+    """Fail the test if it, or a process that it started, tried to leave this machine."""
+    escapes = tmp_path_factory.getbasetemp() / "escapes"
+    escapes.write_text("")
+    monkeypatch.setenv("WHODOES_TEST_ESCAPES", str(escapes))
+    yield
+    assert not escapes.read_text(), "a connection tried to leave this machine"
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    """The folder of real pages, labels and ontologies, which is not part of the project."""
+    if not (folder := os.environ.get("WHODOES_TEST_DATA")):
+        pytest.skip("WHODOES_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def serve():
+    """Start loopback sites: `serve({"/": "<p>Hello"})`."""
+    sites = []
+
+    def start(pages, **options):
+        sites.append(Site(pages, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the real command in the test's folder, and check how it exits."""
+
+    def run(*arguments, exit_code=0, stdin="", env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "whodoes", *map(str, arguments)],
+            cwd=tmp_path,
+            input=stdin,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == exit_code, done.stderr
+        return done
+
+    return run
