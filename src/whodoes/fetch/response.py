@@ -1,6 +1,6 @@
 """What every source of documents takes and gives."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, Protocol
@@ -37,13 +37,21 @@ class FetchError(WhodoesError):
         self.detail = detail
 
 
+Kind = Literal["page", "robots", "sitemap", "resource"]
+"""A resource is a script, or data that a script asks for, while a page is rendered."""
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     url: str
-    kind: Literal["page", "robots", "sitemap"] = "page"
+    kind: Kind = "page"
     """Decides the size limit, and which media types are worth downloading."""
     etag: str | None = None
     last_modified: str | None = None
+    method: Literal["GET", "POST"] = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """What a page's script added to its request."""
+    body: bytes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +63,11 @@ class Response:
     headers: Mapping[str, str] = field(default_factory=dict)
     """Names in lower case; the values of a repeated header are joined by commas."""
     body: bytes = b""
-    """Whole and inflated."""
+    """Whole and inflated; of a redirect or an error, only the beginning."""
     elapsed: float = 0.0
+
+
+Fetch = Callable[[Request], Awaitable[Response]]
 
 
 class Fetcher(Protocol):

@@ -1,0 +1,68 @@
+"""What the headers of a response ask of a crawler."""
+
+import re
+import string
+import time
+from collections.abc import Iterable
+from email.utils import mktime_tz, parsedate_tz
+from urllib.parse import quote
+
+from whodoes.fetch.response import Response
+from whodoes.fetch.settings import AGENT
+
+_SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
+# "googlebot: noindex" names a crawler; "max-snippet: 20" is a directive with a value.
+_ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
+_SINGLE_VALUED = ("content-length", "content-type", "date", "etag", "location", "retry-after")
+
+
+def join_headers(lines: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
+    """Turn header lines into `Response.headers`, without cookies, which may be credentials."""
+    values: dict[str, list[str]] = {}
+    for raw_name, raw in lines:
+        name = raw_name.decode("latin-1").lower()
+        text = (
+            quote(raw, string.punctuation) if name == "location" else raw.decode(errors="replace")
+        )
+        values.setdefault(name, []).append(text)
+    values.pop("set-cookie", None)
+    # Once joined, a line for everyone would seem to belong to the crawler named before it.
+    values.get("x-robots-tag", []).sort(key=lambda line: bool(_ADDRESSEE.match(line)))
+    return {
+        name: texts[-1] if name in _SINGLE_VALUED else ", ".join(texts)
+        for name, texts in values.items()
+    }
+
+
+def retry_after(response: Response) -> float | None:
+    """Return the seconds that `Retry-After` asks us to wait."""
+    value = response.headers.get("retry-after", "").strip()
+    if _SECONDS.fullmatch(value):
+        return float(value)
+    if (until := _timestamp(value)) is None:
+        return None
+    # Either clock may be wrong, so take the longer of the two waits.
+    now = time.time()
+    return max(0.0, until - min(now, _timestamp(response.headers.get("date", "")) or now))
+
+
+def robots_directives(response: Response) -> frozenset[str]:
+    """Return the directives of `X-Robots-Tag` that address every crawler or this one."""
+    directives: set[str] = set()
+    ours = True
+    for item in response.headers.get("x-robots-tag", "").lower().split(","):
+        if addressee := _ADDRESSEE.match(item):
+            ours = addressee[1].partition("/")[0] in (AGENT, "robots", "*")
+            item = item[addressee.end() :]
+        if ours and ":" not in item:
+            directives.update(item.replace(";", " ").split())
+    if "none" in directives:
+        directives |= {"noindex", "nofollow"}
+    return frozenset(directives)
+
+
+def _timestamp(date: str) -> float | None:
+    try:
+        return mktime_tz(parts) if (parts := parsedate_tz(date)) else None
+    except (ValueError, OverflowError):
+        return None

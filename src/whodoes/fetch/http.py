@@ -1,0 +1,192 @@
+"""Fetching over HTTP: one request at a time, within limits."""
+
+import asyncio
+import os
+import socket
+import ssl
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Self
+
+import ada_url
+import aiohttp
+import certifi
+from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.http_exceptions import HttpProcessingError
+from yarl import URL
+
+from whodoes.errors import UsageError
+from whodoes.fetch.addresses import AddressGuard
+from whodoes.fetch.body import Body
+from whodoes.fetch.credentials import Credentials
+from whodoes.fetch.headers import join_headers
+from whodoes.fetch.proxies import Proxies
+from whodoes.fetch.response import Cause, FetchError, Request, Response
+from whodoes.fetch.settings import FetchSettings
+
+_ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
+_MAX_HEADER_LINE = 64 * 2**10
+_EXCERPT_SECONDS = 1.0
+_FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
+
+
+class HttpFetcher:
+    """Makes requests to the live web. Use it as an async context manager."""
+
+    def __init__(self, settings: FetchSettings, seeds: Sequence[str], guard: AddressGuard) -> None:
+        self._settings = settings
+        self._guard = guard
+        self._credentials = Credentials(seeds, settings.headers)
+        self._proxies = Proxies(settings.proxy)
+        self._tls = _tls_context(settings.ca_bundle)
+
+    async def __aenter__(self) -> Self:
+        self._direct = self._session(_GuardedResolver(self._guard))
+        # This one connects to nothing but the user's own proxy, which may well be private.
+        self._proxied = self._session(aiohttp.ThreadedResolver())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._direct.close()
+        await self._proxied.close()
+
+    async def fetch(self, request: Request) -> Response:
+        started = time.monotonic()
+        try:
+            async with (
+                asyncio.timeout(self._settings.timeout) as deadline,
+                await self._send(request) as answer,
+            ):
+                headers = join_headers(answer.raw_headers)
+                self._credentials.keep_cookies(answer.url, answer.headers.getall("set-cookie", []))
+                if answer.status == 407:
+                    raise FetchError(Cause.CONNECTION, "the proxy wants a user name and password")
+                body = Body(request.kind, answer.status, headers, self._settings.max_body)
+                if body.needed:
+                    await _read(answer, body)
+                else:  # the status is the answer, and a bad body must not lose it
+                    deadline.reschedule(None)
+                    with suppress(*_FAULTS):
+                        await asyncio.wait_for(_read(answer, body), _EXCERPT_SECONDS)
+        except TimeoutError:
+            raise FetchError(Cause.TIMEOUT, f"after {self._settings.timeout:g} s") from None
+        except _FAULTS as error:
+            raise _explain(error) from None  # the original holds the request's secrets
+        elapsed = time.monotonic() - started
+        return Response(request.url, answer.status, headers, body.finish(), elapsed)
+
+    async def _send(self, request: Request) -> aiohttp.ClientResponse:
+        parsed = ada_url.URL(request.url)  # spells every form of an IP address in the usual way
+        url = URL(parsed.href, encoded=True)
+        if parsed.href.endswith("?") and not url.raw_query_string:  # which yarl would drop
+            url = url.with_path(url.raw_path + "?", encoded=True)
+        if proxy := self._proxies.for_url(url):
+            self._guard.check_unresolved(parsed.hostname)
+        elif parsed.host_type != ada_url.HostType.DEFAULT:
+            await self._guard.resolve(parsed.hostname)  # aiohttp asks no resolver about these
+        headers = {
+            "accept": _ACCEPT_PAGE if request.kind == "page" else "*/*",
+            **{name.lower(): value for name, value in request.headers.items()},
+            "user-agent": self._settings.user_agent,
+            "accept-encoding": "gzip, deflate",
+            **self._credentials.headers_for(url),
+        }
+        if request.etag:
+            headers["if-none-match"] = request.etag
+        if request.last_modified:
+            headers["if-modified-since"] = request.last_modified
+        return await (self._proxied if proxy else self._direct).request(
+            request.method,
+            url,
+            headers={name.title(): value for name, value in headers.items()},
+            data=request.body,
+            proxy=proxy,
+            allow_redirects=False,
+        )
+
+    def _session(self, resolver: AbstractResolver) -> aiohttp.ClientSession:
+        tracing = aiohttp.TraceConfig()
+        tracing.on_connection_create_start.append(_connect_only_once)
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                limit=0, resolver=resolver, ssl=self._tls, ttl_dns_cache=300
+            ),
+            timeout=aiohttp.ClientTimeout(),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            max_line_size=_MAX_HEADER_LINE,
+            max_field_size=_MAX_HEADER_LINE,
+            trace_configs=[tracing],
+        )
+
+
+class _GuardedResolver(AbstractResolver):
+    """Hands the connector only addresses that were checked, so none can change in between."""
+
+    def __init__(self, guard: AddressGuard) -> None:
+        self._guard = guard
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        return [
+            ResolveResult(hostname=host, host=address, port=port, family=family, proto=0, flags=0)
+            for address in await self._guard.resolve(host)
+        ]
+
+    async def close(self) -> None:
+        pass
+
+
+async def _connect_only_once(_session: object, request: SimpleNamespace, _event: object) -> None:
+    """aiohttp asks again when a server hangs up. That is fair only on a connection gone stale."""
+    if hasattr(request, "connected"):
+        raise aiohttp.ServerDisconnectedError
+    request.connected = True
+
+
+async def _read(answer: aiohttp.ClientResponse, body: Body) -> None:
+    async for chunk in answer.content.iter_any():
+        if not body.feed(chunk):
+            return
+
+
+def _tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    if sys.platform != "linux":  # where Python sees none or only some of the system's roots
+        context.load_verify_locations(certifi.where())
+    if ca_bundle:
+        try:
+            context.load_verify_locations(ca_bundle)
+        except OSError as error:
+            raise UsageError(
+                f"Cannot read certificates from {ca_bundle}. Give a file in PEM format."
+            ) from error
+    return context
+
+
+def _explain(error: Exception) -> FetchError:
+    """Describe a fault without quoting the request or the proxy's address."""
+    match error:
+        case aiohttp.ClientConnectorCertificateError(certificate_error=reason):
+            return FetchError(Cause.TLS, getattr(reason, "verify_message", "").rstrip("."))
+        case aiohttp.ClientSSLError(os_error=reason):
+            return FetchError(Cause.TLS, getattr(reason, "reason", None) or "")
+        case aiohttp.ClientHttpProxyError(status=status):
+            return FetchError(Cause.CONNECTION, f"the proxy answered {status}")
+        case aiohttp.ClientProxyConnectionError() | aiohttp.ClientConnectorDNSError():
+            return FetchError(Cause.CONNECTION, "the proxy cannot be reached")
+        case aiohttp.ClientPayloadError():
+            return FetchError(Cause.TRUNCATED)
+        case aiohttp.ClientResponseError() | HttpProcessingError():
+            return FetchError(Cause.MALFORMED, "not valid HTTP")
+        case OSError(errno=int(number)):
+            return FetchError(Cause.CONNECTION, os.strerror(number).lower())
+        case ValueError():
+            return FetchError(Cause.MALFORMED, "the address or a header cannot be sent")
+        case _:
+            return FetchError(Cause.CONNECTION, "closed without an answer")
