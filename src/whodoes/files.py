@@ -18,6 +18,21 @@ def read_bytes(path: Path) -> bytes:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
+def read_text(path: Path) -> str:
+    """Read a text file in any ordinary encoding. Line ends are left as they are."""
+    return decode(read_bytes(path), path)
+
+
+def decode(content: bytes, path: Path) -> str:
+    """Turn the content of the file at `path` into text."""
+    from chardet import EncodingEra, detect
+
+    guess = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
+    if not guess["encoding"]:
+        raise FileError(f"{path} is not a text file. Save it as UTF-8 text.")
+    return content.decode(guess["encoding"], errors="replace")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is complete."""

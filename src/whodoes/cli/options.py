@@ -13,6 +13,37 @@ OntologySource = Annotated[
     str | None,
     Option("--ontology", metavar="NAME|FILE", help="A built-in ontology, or a file of your own."),
 ]
+Topic = Annotated[
+    list[str] | None,
+    Option("--topic", metavar="WORDS", help="A service to look for, in place of an ontology."),
+]
+_READING = "Reading an ontology"
+Root = Annotated[
+    list[str] | None,
+    Option("--root", metavar="ID", help="Keep only this branch.", rich_help_panel=_READING),
+]
+Language = Annotated[
+    str | None,
+    Option(
+        "--language",
+        metavar="CODE",
+        help="The language of the labels, such as fr. English by default.",
+        rich_help_panel=_READING,
+    ),
+]
+Sheet = Annotated[
+    str | None,
+    Option("--sheet", metavar="NAME|N", help="The sheet to read.", rich_help_panel=_READING),
+]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="ROLE=NAME",
+        help="Name a table's id, label, parent, level, synonyms, definition or descriptions.",
+        rich_help_panel=_READING,
+    ),
+]
 MatcherName = Annotated[
     str | None,
     Option("--matcher", metavar="NAME", help="How to classify: semantic (the default) or fast."),

@@ -1,6 +1,19 @@
-"""Ontologies: the type, and the files that they are read from."""
+"""Ontologies: the type, the files that they are read from and written to, and their checks."""
 
+from whodoes.ontology.entries import ReadingOptions
 from whodoes.ontology.hierarchy import Ontology
-from whodoes.ontology.loading import load_ontology
+from whodoes.ontology.loading import branch, built_in_names, load_ontology, topic_ontology
+from whodoes.ontology.vocabulary import concept_iri
+from whodoes.ontology.writing import FORMATS, serialize_ontology
 
-__all__ = ["Ontology", "load_ontology"]
+__all__ = [
+    "FORMATS",
+    "Ontology",
+    "ReadingOptions",
+    "branch",
+    "built_in_names",
+    "concept_iri",
+    "load_ontology",
+    "serialize_ontology",
+    "topic_ontology",
+]

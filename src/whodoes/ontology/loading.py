@@ -1,37 +1,100 @@
-"""Finding an ontology by name or path, and reading it."""
+"""Finding an ontology by name or path, reading it, and cutting a branch from it."""
 
-import csv
-import io
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
-from whodoes.errors import unknown_name
-from whodoes.files import read_bytes
+from whodoes.errors import OntologyError, UsageError
 from whodoes.model import Concept
+from whodoes.ontology.checks import assemble
+from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
+from whodoes.ontology.formats import read_entries
 from whodoes.ontology.hierarchy import Ontology
 
 _BUILT_IN = Path(__file__).with_name("builtin")
+_DEFAULTS = ReadingOptions()
 
 
-def load_ontology(source: str | Path) -> Ontology:
-    """Read a built-in ontology by its name, or a file."""
-    built_in = {path.stem: path for path in _BUILT_IN.glob("*.csv")}
-    path = built_in.get(str(source), Path(source))
-    if not path.exists() and not path.suffix:
-        raise unknown_name("ontology", str(source), built_in)
-    rows = csv.DictReader(io.StringIO(read_bytes(path).decode("utf-8-sig"), newline=""))
-    return Ontology(path.stem, map(_concept, rows))
+def built_in_names() -> list[str]:
+    return sorted({path.stem for path in _BUILT_IN.iterdir()})
 
 
-def _concept(row: dict[str, str]) -> Concept:
-    return Concept(
-        id=row["id"],
-        label=row["label"],
-        parents=_split(row["parent"]),
-        alt_labels=_split(row["alt_labels"]),
-        definition=row["definition"] or None,
-        descriptions=_split(row.get("descriptions", "")),
+def ontology_path(source: str | Path) -> Path:
+    """Return the file of a built-in ontology, or else the file with this path."""
+    names = built_in_names()
+    if isinstance(source, str) and source.casefold() in names:
+        return max(_BUILT_IN.glob(f"{source.casefold()}.*"))
+    if str(source).startswith(("http://", "https://")):
+        raise UsageError(f"Ontologies are not fetched. Download {source} and give the file's path.")
+    path = Path(source)
+    if not path.suffix and len(path.parts) <= 1 and not path.is_file():
+        raise UsageError(
+            f"Unknown ontology {str(source)!r}. Give a file, or one of: {', '.join(names)}."
+        )
+    return path
+
+
+def load_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> Ontology:
+    """Read a built-in ontology by its name, or a file in any of the known formats."""
+    path = ontology_path(source)
+    entries, problems = assemble(read_entries(path, reading))
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        more = f" `whodoes ontology check` lists {len(errors) - 1} more." if errors[1:] else ""
+        raise OntologyError(f"{errors[0]}{more}")
+    ontology = Ontology(path.stem, (entry.concept() for entry in entries.values()))
+    return branch(ontology, reading.roots) if reading.roots else ontology
+
+
+def topic_ontology(topics: Iterable[str]) -> Ontology:
+    """Make a flat ontology with one concept for each topic."""
+    labels = [one_line(topic) for topic in topics]
+    if not labels or not all(labels):
+        raise UsageError('A topic is empty. Give a few words, such as "cold storage".')
+    entries, _ = assemble(link([(Entry("", label, "topic"), None) for label in labels]))
+    concepts = [entry.concept() for entry in entries.values()]
+    return Ontology(", ".join(concept.label for concept in concepts), concepts)
+
+
+def branch(ontology: Ontology, roots: Sequence[str]) -> Ontology:
+    """Keep the concepts with these ids or labels and all below them. The rest is the background."""
+    tops = [_find(ontology, root) for root in roots]
+    inside = {c.id for top in tops for c in (top, *ontology.descendants(top.id))}
+    # An ancestor with nothing else below it would become a leaf, and compete with its own branch.
+    others = [leaf for leaf in ontology.leaves if leaf.id not in inside]
+    outside = {c.id for leaf in others for c in (leaf, *ontology.ancestors(leaf.id))}
+    background = Ontology(ontology.name, _among(ontology, outside)) if outside else None
+    name = f"{ontology.name}: {', '.join(top.label for top in tops)}"
+    return Ontology(name, _among(ontology, inside), background)
+
+
+def _among(ontology: Ontology, ids: set[str]) -> list[Concept]:
+    return [
+        replace(concept, parents=tuple(parent for parent in concept.parents if parent in ids))
+        for concept in ontology
+        if concept.id in ids
+    ]
+
+
+def _find(ontology: Ontology, name: str) -> Concept:
+    if name in ontology:
+        return ontology[name]
+    key = one_line(name).casefold()
+    endings = tuple(mark + key for mark in "/#:")  # the last part of an IRI
+    found = (
+        [c for c in ontology if c.id.casefold() == key]
+        or [c for c in ontology if c.id.casefold().endswith(endings)]
+        or [c for c in ontology if c.label.casefold() == key]
     )
-
-
-def _split(cell: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, cell.split("|"))))
+    ids = {concept.id for concept in found}
+    found = [concept for concept in found if ids.isdisjoint(concept.parents)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = ", ".join(concept.id for concept in found[:10])
+        raise UsageError(f"Several concepts are called {name!r}. Give one of their ids: {choices}.")
+    names = {text.casefold(): c for c in ontology for text in (c.id, c.label)}
+    advice = "`whodoes ontology show` lists the ids."
+    if nearest := get_close_matches(key, names, n=1):
+        advice = f"Did you mean {names[nearest[0]].id!r} ({names[nearest[0]].label})?"
+    raise UsageError(f"{ontology.name} has no concept {name!r}. {advice}")

@@ -1,0 +1,103 @@
+"""Turning entries into an ontology, and finding what is wrong with them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Literal
+
+from whodoes.ontology.entries import Entry
+
+MAX_DEPTH = 100
+_MAX_CYCLES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """An error keeps an ontology from loading. A warning does not."""
+
+    severity: Literal["error", "warning"]
+    place: str
+    concept_id: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+def error(entry: Entry, message: str) -> Problem:
+    return Problem("error", entry.place, entry.id, message)
+
+
+def warning(entry: Entry, message: str) -> Problem:
+    return Problem("warning", entry.place, entry.id, message)
+
+
+def assemble(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]:
+    """Merge the mentions of each concept, and cut the links that cannot stand."""
+    merged: dict[str, Entry] = {}
+    problems = []
+    for entry in entries:
+        first = merged.setdefault(entry.id, entry)
+        if first is entry:
+            continue
+        if first.label.casefold() == entry.label.casefold():
+            merged[entry.id] = _merge(first, entry)
+            if entry.parents == first.parents:
+                problems.append(warning(entry, f"the id {entry.id!r} is listed twice."))
+        else:
+            message = (
+                f"the id {entry.id!r} of {entry.label!r} is already that of {first.label!r} "
+                f"({first.place}). Give each concept its own."
+            )
+            problems.append(error(entry, message))
+    problems += _cut_missing_parents(merged)
+    problems += _cut_cycles(merged)
+    return merged, problems
+
+
+def _merge(first: Entry, again: Entry) -> Entry:
+    """A concept with several parents is often listed once under each."""
+    return replace(
+        first,
+        parents=first.parents + again.parents,
+        alt_labels=first.alt_labels + again.alt_labels,
+        definition=first.definition or again.definition,
+        descriptions=first.descriptions + again.descriptions,
+        learned_descriptions=first.learned_descriptions + again.learned_descriptions,
+    )
+
+
+def _cut_missing_parents(entries: dict[str, Entry]) -> Iterator[Problem]:
+    for entry in entries.values():
+        for parent in [parent for parent in entry.parents if parent not in entries]:
+            entry.parents.remove(parent)
+            message = f"the parent {parent!r} of {entry.label!r} is not in the file"
+            if entry.imports:
+                yield warning(entry, f"{message}, so it is left out.")
+            else:
+                yield error(entry, f"{message}. Add it, or correct the id.")
+
+
+def _cut_cycles(entries: dict[str, Entry]) -> Iterator[Problem]:
+    for _ in range(_MAX_CYCLES):
+        try:
+            order = list(
+                TopologicalSorter({i: e.parents for i, e in entries.items()}).static_order()
+            )
+        except CycleError as found:
+            cycle = [entries[member] for member in found.args[1]]
+            members = " > ".join(f"{entry.label} [{entry.id}]" for entry in cycle)
+            yield error(cycle[0], f"a cycle: {members}. Remove one of these links.")
+            cycle[1].parents = [parent for parent in cycle[1].parents if parent != cycle[0].id]
+        else:
+            yield from _too_deep([entries[concept_id] for concept_id in order])
+            return
+
+
+def _too_deep(parents_first: list[Entry]) -> Iterator[Problem]:
+    depths: dict[str, int] = {}
+    for entry in parents_first:
+        depths[entry.id] = 1 + max((depths[parent] for parent in entry.parents), default=0)
+        if depths[entry.id] > MAX_DEPTH:
+            yield error(entry, f"{entry.label!r} is over {MAX_DEPTH} levels deep. Flatten it.")
+            return

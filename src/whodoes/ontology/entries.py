@@ -1,0 +1,85 @@
+"""What every reader produces: concepts as the file states them, not yet checked."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from whodoes.model import Concept
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingOptions:
+    """How to read a file. The defaults suit most."""
+
+    language: str | None = None
+    """The language of the labels, where the file has several. By default, English."""
+    sheet: str | None = None
+    """A sheet's name or number. By default, the first that reads as a hierarchy."""
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a role, such as "label", the names or letters of the columns that have it."""
+    roots: Sequence[str] = ()
+    """The ids or labels of the branches to keep. The rest becomes the background."""
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One mention of a concept, and where it is."""
+
+    id: str
+    label: str
+    place: str
+    parents: list[str] = field(default_factory=list)
+    alt_labels: list[str] = field(default_factory=list)
+    definition: str = ""
+    descriptions: list[str] = field(default_factory=list)
+    learned_descriptions: list[str] = field(default_factory=list)
+    imports: bool = False
+    """Whether its parents may be defined in another file, as in OWL and OBO."""
+
+    def concept(self) -> Concept:
+        return Concept(
+            self.id,
+            self.label,
+            _distinct(self.parents),
+            _distinct(self.alt_labels),
+            self.definition or None,
+            _distinct(self.descriptions),
+            _distinct(self.learned_descriptions),
+        )
+
+
+def link(tree: Sequence[tuple[Entry, Entry | None]]) -> list[Entry]:
+    """Tie each entry to the one above it, which comes earlier, and make up the missing ids.
+
+    An id is made from the label. A label that stands under several parents, such as "Other",
+    gets its parent's id in front, so that moving lines about never swaps two ids.
+    """
+    given = {entry.id for entry, _ in tree}
+    slugs = {entry: slug(entry.label) for entry, _ in tree if not entry.id}
+    uses = Counter(name for name, _ in {(slugs[e], above) for e, above in tree if e in slugs})
+    labels: dict[str, str] = {}
+    for entry, above in tree:
+        if not entry.id:
+            name = slugs[entry]
+            if above and (uses[name] > 1 or name in given):
+                name = f"{above.id}/{name}"
+            entry.id, label, number = name, entry.label.casefold(), 1
+            while entry.id in given or labels.setdefault(entry.id, label) != label:
+                number += 1
+                entry.id = f"{name}-{number}"
+        if above:
+            entry.parents.insert(0, above.id)
+    return [entry for entry, _ in tree]
+
+
+def slug(label: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", label.casefold())) or label
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _distinct(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, values)))

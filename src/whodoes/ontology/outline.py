@@ -1,0 +1,117 @@
+"""Indented outlines, from a bare list of labels to the full form of the built-in files.
+
+Road transport [road]
+  synonyms: trucking | haulage
+  Refrigerated trucking [refrigerated-trucking]
+    definition: Carrying chilled or frozen goods by road.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from whodoes.errors import OntologyError
+from whodoes.ontology.entries import Entry, link, one_line
+from whodoes.ontology.hierarchy import Ontology
+
+_LISTS = {
+    "synonyms": "alt_labels",
+    "descriptions": "descriptions",
+    "learned": "learned_descriptions",
+    "parents": "parents",
+}
+_ATTRIBUTE = re.compile(r"(definition|learned|synonym|description|parent)s?\s*:(.*)", re.IGNORECASE)
+_ID = re.compile(r"\s\[((?:\\.|[^\\\[\]])+)\]$")
+_BULLET = re.compile(r"^[-*+•◦▪–]\s+")
+_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*|$)")
+_ITEM = re.compile(r"(?:\\.|\\$|[^\\|])+")
+_ESCAPE = re.compile(r"\\([^\w\s])")
+_LINE_WIDTH = 100
+
+
+def content_lines(text: str) -> list[tuple[int, str]]:
+    """Return the numbered lines that hold something, without their comments."""
+    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
+    bare = ((n, (_COMMENT.sub("", line) if "#" in line else line).rstrip()) for n, line in lines)
+    return [(number, line) for number, line in bare if line]
+
+
+def has_outline_marks(line: str) -> bool:
+    """Tell whether a line has an id in brackets or is an attribute."""
+    return bool(_ID.search(line) or (line[0].isspace() and _ATTRIBUTE.match(line.lstrip())))
+
+
+def read_outline(text: str, path: Path) -> list[Entry]:
+    tree: list[tuple[Entry, Entry | None]] = []
+    open_entries: list[tuple[int, Entry]] = []
+    for number, line in content_lines(text):
+        place = f"{path}, line {number}"
+        indent = len(line[: -len(line.lstrip())].expandtabs(4))
+        while open_entries and open_entries[-1][0] >= indent:
+            open_entries.pop()
+        above = open_entries[-1][1] if open_entries else None
+        content = _BULLET.sub("", one_line(line))
+        if attribute := _ATTRIBUTE.match(content):
+            if above is None:
+                raise OntologyError(
+                    f"{place}: {attribute[1]!r} belongs to no concept. Indent it under one."
+                )
+            _set(above, attribute[1].lower(), attribute[2].strip())
+            continue
+        given = _ID.search(content)
+        label = content[: given.start()] if given else content
+        entry = Entry(_unescape(given[1]) if given else "", _unescape(label), place)
+        tree.append((entry, above))
+        open_entries.append((indent, entry))
+    return link(tree)
+
+
+def _set(entry: Entry, name: str, value: str) -> None:
+    if name == "definition":
+        entry.definition = f"{entry.definition} {_unescape(value)}".strip()
+    else:
+        getattr(entry, _LISTS.get(name) or _LISTS[name + "s"]).extend(split_list(value))
+
+
+def split_list(text: str) -> list[str]:
+    """Split at each bar that has no backslash before it."""
+    return [item for found in _ITEM.findall(text) if (item := _unescape(found))]
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text.strip())
+
+
+def outline_lines(ontology: Ontology) -> Iterator[str]:
+    """Write each concept under its first parent, and name its other parents."""
+    waiting = [(0, root) for root in reversed(ontology.roots)]
+    while waiting:
+        depth, concept = waiting.pop()
+        indent = "  " * depth
+        label = _escape(concept.label, r"^[^\w\s]|[\[\]]")
+        if _ATTRIBUTE.match(label):
+            label = label.replace(":", r"\:", 1)
+        concept_id = _escape(concept.id, r"[\[\]]")
+        yield f"{indent}{label} [{concept_id}]"
+        if concept.definition:
+            yield f"{indent}  definition: {_escape(concept.definition, '^#')}"
+        for name, field in _LISTS.items():
+            values = concept.parents[1:] if field == "parents" else getattr(concept, field)
+            yield from _list_lines(f"{indent}  {name}: ", values)
+        children = [c for c in ontology.children(concept.id) if c.parents[0] == concept.id]
+        waiting += [(depth + 1, child) for child in reversed(children)]
+
+
+def _list_lines(start: str, values: Iterable[str]) -> Iterator[str]:
+    line = ""
+    for value in (_escape(value, r"^#|\|") for value in values):
+        if line and len(f"{line} | {value}") > _LINE_WIDTH:
+            yield line
+            line = ""
+        line = f"{line} | {value}" if line else start + value
+    if line:
+        yield line
+
+
+def _escape(text: str, special: str) -> str:
+    return re.sub(rf"\\|(?<=\s)#|{special}", r"\\\g<0>", one_line(text))
