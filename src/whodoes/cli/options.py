@@ -1,5 +1,6 @@
 """Options that several commands share, so that they read the same everywhere."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -51,6 +52,10 @@ MatcherName = Annotated[
 Threshold = Annotated[float | None, Option(min=0, help="The least score that makes a match.")]
 Model = Annotated[
     str | None, Option(metavar="FOLDER", help="An ONNX sentence encoder to use, not the default.")
+]
+Examples = Annotated[
+    Path | None,
+    Option("--examples", metavar="FILE", help="Texts with their concepts, to learn from."),
 ]
 Region = Annotated[
     str | None,

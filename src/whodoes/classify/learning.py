@@ -1,0 +1,133 @@
+"""Learning from a crawl: new descriptions for concepts, and concepts that the ontology lacks."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
+
+from whodoes.classify import fast
+from whodoes.classify.matcher import MatcherSettings
+from whodoes.classify.reading import services
+from whodoes.classify.similarity import Nearest
+from whodoes.model import Match, Record
+from whodoes.ontology import Ontology
+from whodoes.text.keywords import stem
+from whodoes.text.terms import terms
+
+Key = TypeVar("Key", bound=Hashable)
+
+MIN_BUSINESSES = 3
+MAX_LEARNED = 20
+"""For each concept."""
+
+_MAX_WORDS = 6
+_CONFIDENT = 0.7
+_AGREEMENT = 0.6
+"""The share of the businesses that use a phrase which must be confident matches of its concept."""
+_EXPLAINED = 0.4
+"""The similarity at which a phrase is plainly a known concept, or another trade."""
+_NEAR = 0.15
+"""The score that a phrase needs to be near the trade, if its businesses are not in it."""
+
+
+@dataclass(frozen=True, slots=True)
+class LearnedDescription(Generic[Key]):
+    """A phrase that the providers of one concept keep using."""
+
+    concept_id: str
+    phrase: str
+    sources: tuple[Key, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ProposedConcept(Generic[Key]):
+    """A service that several businesses offer, near the trade but in none of its leaves."""
+
+    label: str
+    parent_id: str | None
+    """None if the nearest leaf has no parent."""
+    sources: tuple[Key, ...]
+
+
+@dataclass(slots=True)
+class _Usage(Generic[Key]):
+    """Who uses a phrase."""
+
+    spellings: Counter[str] = field(default_factory=Counter)
+    businesses: dict[Hashable, tuple[Key, Sequence[Match]]] = field(default_factory=dict)
+
+    @property
+    def phrase(self) -> str:
+        return self.spellings.most_common(1)[0][0]
+
+
+def learn_descriptions(
+    ontology: Ontology, classified: Iterable[tuple[Key, Record, Sequence[Match]]]
+) -> list[LearnedDescription[Key]]:
+    """Return the phrases that keep appearing in confident matches, the most used first.
+
+    Each is judged against the author's words alone, so one mistake cannot breed another.
+    """
+    learned, counts = [], Counter[str]()
+    for usage, nearest in _frequent_phrases(ontology, classified):
+        sources: dict[str, list[Key]] = {}
+        for key, matches in usage.businesses.values():
+            for match in matches:
+                if match.score >= _CONFIDENT and match.concept_id in ontology:
+                    sources.setdefault(match.concept_id, []).append(key)
+        needed = max(MIN_BUSINESSES, _AGREEMENT * len(usage.businesses))
+        agreed = [concept for concept, keys in sources.items() if len(keys) >= needed]
+        if nearest.leaf.id in agreed and nearest.likeness >= nearest.rival:
+            concept = nearest.leaf.id
+        elif len(agreed) == 1 and max(nearest.likeness, nearest.rival) < _EXPLAINED:
+            concept = agreed[0]  # jargon: its users are all that is known of it
+        else:
+            continue
+        if counts[concept] < MAX_LEARNED:
+            counts[concept] += 1
+            learned.append(LearnedDescription(concept, usage.phrase, tuple(sources[concept])))
+    return learned
+
+
+def propose_concepts(
+    ontology: Ontology, classified: Iterable[tuple[Key, Record, Sequence[Match]]]
+) -> list[ProposedConcept[Key]]:
+    """Return the frequent services near the trade that no leaf holds, the most offered first."""
+    classified = list(classified)
+    learned = {description.phrase for description in learn_descriptions(ontology, classified)}
+    proposals = []
+    for usage, nearest in _frequent_phrases(ontology, classified):
+        keys, matches = zip(*usage.businesses.values(), strict=True)
+        is_near = nearest.score >= _NEAR or sum(map(bool, matches)) >= _AGREEMENT * len(keys)
+        is_known = usage.phrase in learned or max(nearest.likeness, nearest.rival) >= _EXPLAINED
+        if is_near and not is_known:
+            label = usage.phrase[0].upper() + usage.phrase[1:]
+            proposals.append(ProposedConcept(label, next(iter(nearest.leaf.parents), None), keys))
+    return proposals
+
+
+def _frequent_phrases(
+    ontology: Ontology, classified: Iterable[tuple[Key, Record, Sequence[Match]]]
+) -> list[tuple[_Usage[Key], Nearest]]:
+    """Return what several businesses say and the ontology does not, with where it would fall."""
+    usages: dict[frozenset[str], _Usage[Key]] = {}
+    for key, record, matches in classified:
+        # Branches of a chain, and one business in many directories, count once.
+        business = tuple(terms(record.name)) or key
+        place = set(terms(record.address.text)) if record.address else set()
+        for phrase in services(record):
+            words = terms(phrase)
+            if 0 < len(words) <= _MAX_WORDS and not place.issuperset(words):
+                usage = usages.setdefault(frozenset(map(stem, words)), _Usage())
+                usage.spellings[phrase] += 1
+                usage.businesses.setdefault(business, (key, matches))
+    for concept in ontology:
+        for text in (concept.label, *concept.alt_labels, *concept.descriptions):
+            usages.pop(frozenset(map(stem, terms(text))), None)
+    frequent = [usage for usage in usages.values() if len(usage.businesses) >= MIN_BUSINESSES]
+    if not frequent:
+        return []
+    frequent.sort(key=lambda usage: -len(usage.businesses))
+    authored = (replace(concept, learned_descriptions=()) for concept in ontology)
+    judge = fast.load(Ontology(ontology.name, authored, ontology.background), MatcherSettings(), ())
+    return list(zip(frequent, judge.nearest([usage.phrase for usage in frequent]), strict=True))

@@ -1,0 +1,76 @@
+"""The texts that stand for a concept, and how much each counts."""
+
+import re
+from dataclasses import dataclass
+
+from whodoes.model import Concept
+from whodoes.ontology import Ontology
+
+_LABEL, _DEFINITION, _PATH = 0.6, 1.6, 0.8
+_DESCRIPTIONS = 2.0
+_LEARNED = 0.5
+"""What a concept's learned descriptions weigh together, however many they are."""
+
+# What a concept leaves out, and the words of a remainder class, say nothing of what it holds.
+_NOISE = re.compile(
+    r"\s*\((?:except|excl\w*|not|other than)\b[^)]*\)"
+    r"|,?\s*\(?\b(?:not elsewhere \w+|n\.?e\.?c\b\.?)\)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """One way to put a concept into words."""
+
+    text: str
+    weight: float
+    quote: str
+    """The ontology's own words, to show as evidence."""
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """A leaf as the matchers see it."""
+
+    concept: Concept
+    wordings: tuple[Wording, ...]
+    family: tuple[str, str]
+    """Its nearest ancestor with other leaves, as the ontology's name and an id."""
+    sector: tuple[str, str]
+    """Its farthest ancestor."""
+
+
+def profiles(ontology: Ontology) -> list[Profile]:
+    """Return a profile of each leaf."""
+    forks = {concept.id for concept in ontology if len(ontology.children(concept.id)) > 1}
+    found = []
+    for leaf in ontology.leaves:
+        line = [leaf, *ontology.ancestors(leaf.id)]
+        family = next((concept for concept in line if concept.id in forks), leaf)
+        found.append(
+            Profile(leaf, _wordings(line), (ontology.name, family.id), (ontology.name, line[-1].id))
+        )
+    return found
+
+
+def _wordings(line: list[Concept]) -> tuple[Wording, ...]:
+    leaf = line[0]
+    labels = list(dict.fromkeys(_clean(concept.label) for concept in line))
+    whole = [labels[0], *leaf.alt_labels, _clean(leaf.definition or "")]
+    return (
+        Wording(labels[0], _LABEL, leaf.label),
+        Wording(". ".join(filter(None, whole)), _DEFINITION, leaf.definition or leaf.label),
+        Wording(", ".join(labels[:3]), _PATH, " > ".join(reversed(labels[:3]))),
+        *_sharing((*leaf.alt_labels, *leaf.descriptions), _DESCRIPTIONS),
+        *_sharing(leaf.learned_descriptions, _LEARNED),
+    )
+
+
+def _sharing(texts: tuple[str, ...], weight: float) -> list[Wording]:
+    # One phrase alone must not outweigh the label.
+    return [Wording(text, weight / max(len(texts), 4), text) for text in texts]
+
+
+def _clean(text: str) -> str:
+    return _NOISE.sub("", text).strip() or text

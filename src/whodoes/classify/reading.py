@@ -1,0 +1,93 @@
+"""The texts that stand for a record, and how much each counts."""
+
+import re
+from dataclasses import dataclass
+
+from whodoes.model import Record
+from whodoes.text.phrases import phrases
+from whodoes.text.terms import terms
+
+MAX_CHARACTERS = 10_000
+MAX_PHRASES = 48
+
+_PASSAGE = 600
+"""The characters that an encoder reads at once."""
+_NAME, _CONTEXT, _INTRODUCTION = 0.5, 0.4, 0.4
+_BARE_CONTEXT = 0.9
+"""The weight of the listing's heading beside a name alone, which often says nothing."""
+
+_PLACE = re.compile(r"\s(?:in|near|around|serving)\s+[A-Z].*")
+_CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A record as the matchers see it."""
+
+    texts: list[str]
+    """Its passages, and then the services that it lists."""
+    words: list[list[str]]
+    """The terms of each text."""
+    weights: list[float]
+    """The share of each passage in the whole. Empty when the record says nothing."""
+
+
+def read(record: Record) -> Reading:
+    own = _own_words(record)
+    listed = list(dict.fromkeys(phrases(own)))
+    passages = _passages(own)
+    parts = [(passage, len(passage) / len(own)) for passage in passages]
+    parts += [
+        (_tidy(record.name)[:_PASSAGE], _NAME if own else 1.0),
+        (_tidy(record.introduction or "")[:_PASSAGE], _INTRODUCTION),
+        (
+            _PLACE.sub("", _tidy(record.context or "")[:_PASSAGE]),
+            _CONTEXT if own else _BARE_CONTEXT,
+        ),
+    ]
+    texts, words, weights = [], [], []
+    for text, weight in parts:
+        if text and (found := terms(text)):
+            texts.append(text)
+            words.append(found)
+            weights.append(weight)
+    if len(listed) > 1:
+        for text in _merged(listed):
+            if found := terms(text):
+                texts.append(text)
+                words.append(found)
+    total = sum(weights)
+    return Reading(texts, words, [weight / total for weight in weights])
+
+
+def services(record: Record) -> list[str]:
+    """Return each thing that a record lists, once."""
+    return list(dict.fromkeys(phrases(_own_words(record))))
+
+
+def _own_words(record: Record) -> str:
+    return _tidy("\n".join((*record.descriptions, *record.tags)))
+
+
+def _tidy(text: str) -> str:
+    text = text[:MAX_CHARACTERS].encode(errors="replace").decode()  # no lone surrogates
+    if "@" in text or "//" in text or "www." in text:
+        text = _CONTACT.sub(" ", text)
+    return text.strip()
+
+
+def _passages(text: str) -> list[str]:
+    """Cut a long text into even parts, at spaces where it has any."""
+    found = []
+    while len(text) > _PASSAGE:
+        size = len(text) // -(-len(text) // _PASSAGE)
+        cut = max(text.rfind(" ", size // 2, size), 0) or size
+        found.append(text[:cut])
+        text = text[cut:]
+    return [*found, text] if text else found
+
+
+def _merged(listed: list[str]) -> list[str]:
+    """Join neighbours in a long list, so that its end is read too."""
+    step = -(-len(listed) // MAX_PHRASES)
+    return [", ".join(listed[at : at + step])[:_PASSAGE] for at in range(0, len(listed), step)]

@@ -1,0 +1,62 @@
+"""The default matcher, which adds a sentence encoder to what `fast` knows."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from whodoes.classify import fast
+from whodoes.classify.index import Mix
+from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings
+from whodoes.classify.scoring import Calibration
+from whodoes.classify.similarity import Method, SimilarityMatcher
+from whodoes.errors import UnavailableError
+from whodoes.files import cache_folder
+from whodoes.model import Record
+from whodoes.ontology import Ontology
+from whodoes.text.cache import CachedEncoder
+from whodoes.text.encoder import SentenceEncoder, default_model_folder
+
+SEMANTIC = Method(
+    "semantic",
+    Mix(word_vectors=0.2, keywords=0.15),
+    Calibration(margin=20, likeness=6, offset=-2, phrase_offset=-1.5),
+)
+
+_HOPELESS = 0.01
+"""The share of the threshold below which a score from `fast` is final."""
+
+log = logging.getLogger(__name__)
+
+
+class SemanticMatcher:
+    """Runs the encoder on each record that `screen` cannot rule out."""
+
+    name = SEMANTIC.name
+
+    def __init__(self, matcher: SimilarityMatcher, screen: Matcher | None) -> None:
+        self._matcher, self._screen = matcher, screen
+
+    def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
+        # One at a time, because the last digits of a matrix product depend on its shape.
+        return [self._classify(record, top) for record in records]
+
+    def _classify(self, record: Record, top: int) -> Classification:
+        if self._screen:
+            (first,) = self._screen.classify([record], top)
+            if first.ranked and first.ranked[0].score < _HOPELESS * self._matcher.threshold:
+                return first
+        return self._matcher.classify([record], top)[0]
+
+
+def load(ontology: Ontology, settings: MatcherSettings, examples: Sequence[Example]) -> Matcher:
+    try:
+        folder = Path(settings.model).expanduser() if settings.model else default_model_folder()
+    except UnavailableError as error:
+        log.warning("%s Going on with the fast matcher.", error)
+        return fast.load(ontology, settings, examples)
+    encoder = CachedEncoder(SentenceEncoder(folder), cache_folder())
+    matcher = SimilarityMatcher(ontology, SEMANTIC, encoder, settings.threshold, examples)
+    # Another model may know languages that `fast` does not, so nothing is ruled out for it.
+    return SemanticMatcher(
+        matcher, None if settings.model else fast.load(ontology, settings, examples)
+    )

@@ -1,0 +1,46 @@
+"""The words of a text that carry its meaning, in any script."""
+
+import re
+import unicodedata
+
+# Python's \w leaves out combining marks, and would cut Indic and Thai words at each vowel.
+_WORD = re.compile(r"(?:[^\W_]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff])+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_IT = re.compile(r"\bI\.?T\b")
+
+_STOP_WORDS = """
+    a about all also an and any are as at be been both but by can do each etc for from has have
+    in into is it its more not of on or other our s so such than that the their these they this
+    those to us was we which who will with you your
+    co corp gmbh inc llc llp ltd plc pty
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def terms(text: str) -> list[str]:
+    """Return the words in lower case, without accents, numbers, stop words and legal suffixes.
+
+    Scripts that are written without spaces give overlapping pairs of characters.
+    """
+    if text.isascii():
+        words = _ASCII_WORD.findall(text.lower())
+    else:
+        bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+        runs = _WORD.findall(unicodedata.normalize("NFC", bare).casefold())
+        words = [word for run in runs for word in _cut(run)]
+    found = [word for word in words if word not in STOP_WORDS and not word.isdigit()]
+    if "T" in text and _IT.search(text):  # the trade, which only its capitals tell from the pronoun
+        found.append("IT")
+    return found
+
+
+def _cut(run: str) -> list[str]:
+    words = []
+    for number, piece in enumerate(_UNSPACED.split(run)):
+        if number % 2:
+            words += [piece[at : at + 2] for at in range(max(1, len(piece) - 1))]
+        elif piece:
+            words.append(piece)
+    return words
