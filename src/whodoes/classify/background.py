@@ -17,8 +17,6 @@ def background(ontology: Ontology, mix: Mix, encoder: Encoder | None) -> list[Pr
     """Return the rest of the ontology's taxonomy, and the common trades that neither covers."""
     rest = profiles(ontology.background) if ontology.background else []
     known, common = [*profiles(ontology), *rest], _common_trades()
-    if not common:
-        return rest
     index = ConceptIndex([*known, *common], mix, encoder)
     likeness = index.vectors[len(known) :] @ index.vectors.T
     np.fill_diagonal(likeness[:, len(known) :], -1)
@@ -32,5 +30,4 @@ def background(ontology: Ontology, mix: Mix, encoder: Encoder | None) -> list[Pr
 
 @cache
 def _common_trades() -> list[Profile]:
-    path = Path(__file__).with_name("background.txt")
-    return profiles(load_ontology(path)) if path.exists() else []
+    return profiles(load_ontology(Path(__file__).with_name("background.txt")))

@@ -53,4 +53,5 @@ class KeywordIndex:
         starts = list(accumulate(map(len, stems), initial=0))
         query = csr_array((self._rarity[used], used, starts), shape=(len(texts), unknown + 1))
         query.data /= np.repeat(query @ np.ones(unknown + 1, np.float32), np.diff(starts))
-        return (query @ self._postings).toarray()
+        shares: Matrix = (query @ self._postings).toarray()
+        return shares
