@@ -1,7 +1,7 @@
 """Turning entries into an ontology, and finding what is wrong with them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
@@ -41,9 +41,11 @@ def assemble(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]
         if first is entry:
             continue
         if first.label.casefold() == entry.label.casefold():
-            merged[entry.id] = _merge(first, entry)
+            # A concept with several parents is often listed once under each.
             if entry.parents == first.parents:
                 problems.append(warning(entry, f"the id {entry.id!r} is listed twice."))
+            first.parents += entry.parents
+            first.take_texts(entry)
         else:
             message = (
                 f"the id {entry.id!r} of {entry.label!r} is already that of {first.label!r} "
@@ -53,18 +55,6 @@ def assemble(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]
     problems += _cut_missing_parents(merged)
     problems += _cut_cycles(merged)
     return merged, problems
-
-
-def _merge(first: Entry, again: Entry) -> Entry:
-    """A concept with several parents is often listed once under each."""
-    return replace(
-        first,
-        parents=first.parents + again.parents,
-        alt_labels=first.alt_labels + again.alt_labels,
-        definition=first.definition or again.definition,
-        descriptions=first.descriptions + again.descriptions,
-        learned_descriptions=first.learned_descriptions + again.learned_descriptions,
-    )
 
 
 def _cut_missing_parents(entries: dict[str, Entry]) -> Iterator[Problem]:

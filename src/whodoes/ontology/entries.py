@@ -37,6 +37,13 @@ class Entry:
     imports: bool = False
     """Whether its parents may be defined in another file, as in OWL and OBO."""
 
+    def take_texts(self, other: "Entry") -> None:
+        """Add what another mention of the same concept says about it."""
+        self.definition = self.definition or other.definition
+        self.alt_labels += other.alt_labels
+        self.descriptions += other.descriptions
+        self.learned_descriptions += other.learned_descriptions
+
     def concept(self) -> Concept:
         return Concept(
             self.id,

@@ -1,29 +1,90 @@
-"""Telling a file's format from its content."""
+"""Telling a file's format from its content, and handing it to its reader."""
 
+import re
 from pathlib import Path
 
-from whodoes.files import read_text
+from whodoes.errors import FileError, OntologyError, UsageError
+from whodoes.files import decode, read_bytes
 from whodoes.ontology.entries import Entry, ReadingOptions
-from whodoes.ontology.outline import read_outline, split_list
-from whodoes.tables import find_table, parse_delimited
+from whodoes.ontology.obo import read_obo
+from whodoes.ontology.outline import content_lines, has_outline_marks, read_outline
+from whodoes.ontology.paths import read_paths
+from whodoes.ontology.rdf import read_rdf
+from whodoes.ontology.rdf_syntax import json_ld_statements, turtle_statements, xml_statements
+from whodoes.ontology.tabular import has_header, read_tables
+from whodoes.tables import is_workbook, parse_delimited, parse_workbook
+
+MAX_BYTES = 200_000_000
+
+_OPENING = r"\A(?:\s|#[^\r\n]*+)*+"
+_RDF_SYNTAXES = (
+    (
+        re.compile(
+            _OPENING + r"(?:@prefix|@base|(?:prefix\s+[\w.-]*:|base)\s*<"
+            r"|(?:<[^\s<>?!]*[:#][^\s<>]*>|_:\S+)\s+(?:a\s|<\w+:(?://|\w+:)))",
+            re.IGNORECASE,
+        ),
+        turtle_statements,
+    ),
+    (re.compile(r"\A\s*<[?!\w]"), xml_statements),
+    (re.compile(r'\A\s*(?:\[\s*)*\{\s*["}]|\A\s*\[\s*["[\]]'), json_ld_statements),
+)
+_OBO = re.compile(r"(?:\A|[\r\n])(?:\[Term\]\s*[\r\n]|format-version:)", re.IGNORECASE)
+_OTHER_OWL = re.compile(_OPENING + r"(?:Prefix|Ontology)(?:\(|:[ \t]*[\w:]*[ \t]*<)")
+_SAMPLE = 200_000
 
 
 def read_entries(path: Path, reading: ReadingOptions) -> list[Entry]:
-    text = read_text(path)
-    if not text.startswith("id,"):
-        return read_outline(text, path)
-    names = ("id", "label", "parent", "alt_labels", "definition", "descriptions")
-    table = find_table([parse_delimited(text, path)], {name: [name] for name in names})
-    assert table
-    return [
-        Entry(
-            table.cell(row, "id"),
-            table.cell(row, "label"),
-            table.sheet.place(row),
-            split_list(table.cell(row, "parent")),
-            split_list(table.cell(row, "alt_labels")),
-            table.cell(row, "definition"),
-            split_list(table.cell(row, "descriptions")),
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise OntologyError(f"{path} is larger than {MAX_BYTES:,} bytes. Export one branch of it.")
+    content = read_bytes(path)
+    if is_workbook(content):
+        entries = read_tables(parse_workbook(content, path, reading.sheet), reading)
+    elif reading.sheet:
+        raise UsageError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")
+    else:
+        entries = _read_text(decode(content, path), path, reading)
+    if not entries:
+        raise OntologyError(
+            f"{path} holds no concepts. Give SKOS concepts, OWL classes, OBO terms, "
+            "a table or an outline."
         )
-        for row in table.rows
-    ]
+    return entries
+
+
+def _read_text(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
+    if reading.columns:
+        return read_tables([parse_delimited(text, path)], reading)
+    for opening, statements in _RDF_SYNTAXES:
+        if opening.match(text):
+            return read_rdf(statements(text, path), path, reading.language)
+    if _OBO.search(text, 0, _SAMPLE):
+        return read_obo(text, path)
+    if _OTHER_OWL.match(text):
+        raise OntologyError(
+            f"{path} is in OWL's functional or Manchester syntax. Save it as Turtle or RDF/XML."
+        )
+    return _read_lines(text, path, reading)
+
+
+def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
+    """Tell apart the formats that have no mark of their own: tables, outlines and paths."""
+    lines = [line for _, line in content_lines(text[:_SAMPLE])]
+    if not lines:
+        return []
+    if sum(map(has_outline_marks, lines)) > len(lines) / 2:
+        return read_outline(content_lines(text), path)
+    with_paths = sum(bool(re.search(r">(?![\d=])", line)) for line in lines) >= 0.3 * len(lines)
+    indented = sum(line[0].isspace() for line in lines) >= 0.2 * len(lines)
+    tabbed = sum("\t" in line.strip() for line in lines) > len(lines) / 2
+    try:
+        sheet = parse_delimited(text, path)
+    except FileError:
+        if not (with_paths or indented):
+            raise
+    else:
+        if has_header(sheet) and (sheet.width > 1 or not indented):
+            return read_tables([sheet], reading)
+        if not with_paths and (tabbed or not indented) and (sheet.width > 1 or '"' in text):
+            return read_tables([sheet], reading)
+    return (read_paths if with_paths else read_outline)(content_lines(text), path)

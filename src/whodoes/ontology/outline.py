@@ -11,8 +11,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from whodoes.errors import OntologyError
+from whodoes.ontology.codes import implied_parents
 from whodoes.ontology.entries import Entry, link, one_line
 from whodoes.ontology.hierarchy import Ontology
+from whodoes.ontology.paths import leading_ids
 
 _LISTS = {
     "synonyms": "alt_labels",
@@ -41,10 +43,10 @@ def has_outline_marks(line: str) -> bool:
     return bool(_ID.search(line) or (line[0].isspace() and _ATTRIBUTE.match(line.lstrip())))
 
 
-def read_outline(text: str, path: Path) -> list[Entry]:
+def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
     tree: list[tuple[Entry, Entry | None]] = []
     open_entries: list[tuple[int, Entry]] = []
-    for number, line in content_lines(text):
+    for number, line in lines:
         place = f"{path}, line {number}"
         indent = len(line[: -len(line.lstrip())].expandtabs(4))
         while open_entries and open_entries[-1][0] >= indent:
@@ -60,25 +62,41 @@ def read_outline(text: str, path: Path) -> list[Entry]:
             continue
         given = _ID.search(content)
         label = content[: given.start()] if given else content
-        entry = Entry(_unescape(given[1]) if given else "", _unescape(label), place)
+        entry = Entry(unescape(given[1]) if given else "", unescape(label), place)
         tree.append((entry, above))
         open_entries.append((indent, entry))
+    if not any(entry.id for entry, _ in tree):
+        _take_codes(tree)
     return link(tree)
+
+
+def _take_codes(tree: list[tuple[Entry, Entry | None]]) -> None:
+    """Read lines such as "1.2 Rail freight", whose codes give the hierarchy if indents do not."""
+    pairs = leading_ids([entry.label for entry, _ in tree])
+    codes = [code for code, _ in pairs if code]
+    flat = not any(above for _, above in tree)
+    if not flat and len(set(codes)) < len(codes):  # each list counts from 1 again
+        pairs = [("", label) for _, label in pairs]
+    parents = implied_parents(codes) if flat else {}
+    for (entry, _), (code, label) in zip(tree, pairs, strict=True):
+        entry.id, entry.label = code, label
+        if code in parents:
+            entry.parents.append(parents[code])
 
 
 def _set(entry: Entry, name: str, value: str) -> None:
     if name == "definition":
-        entry.definition = f"{entry.definition} {_unescape(value)}".strip()
+        entry.definition = f"{entry.definition} {unescape(value)}".strip()
     else:
         getattr(entry, _LISTS.get(name) or _LISTS[name + "s"]).extend(split_list(value))
 
 
 def split_list(text: str) -> list[str]:
     """Split at each bar that has no backslash before it."""
-    return [item for found in _ITEM.findall(text) if (item := _unescape(found))]
+    return [item for found in _ITEM.findall(text) if (item := unescape(found))]
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     return _ESCAPE.sub(r"\1", text.strip())
 
 

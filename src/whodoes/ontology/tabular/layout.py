@@ -1,0 +1,215 @@
+"""Which column holds what: from the user's word, else from its heading, else from its content."""
+
+import logging
+import re
+from dataclasses import dataclass, field
+
+from whodoes.errors import OntologyError, UsageError, unknown_name
+from whodoes.ontology.codes import are_codes
+from whodoes.ontology.entries import ReadingOptions
+from whodoes.ontology.tabular.grid import Column, Grid
+from whodoes.ontology.tabular.headers import LANGUAGES
+from whodoes.tables import column_index, name_key
+
+log = logging.getLogger(__name__)
+
+ROLES = ("id", "label", "parent", "level", "synonyms", "definition", "descriptions")
+_BEST_IDS = ("code", "notation", "id")
+_BEST_LABELS = ("pref", "label", "title", "name")
+
+
+@dataclass(slots=True)
+class Level:
+    """One rank of a table that has columns for each."""
+
+    name: str
+    code: Column | None = None
+    label: Column | None = None
+    definition: Column | None = None
+
+
+@dataclass(slots=True)
+class Layout:
+    id: Column | None = None
+    label: Column | None = None
+    parents: list[Column] = field(default_factory=list)
+    levels: list[Level] = field(default_factory=list)
+    depth: Column | None = None
+    texts: dict[str, list[Column]] = field(default_factory=dict)
+    """The columns of synonyms, definition, descriptions and learned descriptions."""
+
+
+def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
+    named = _named(grid, reading)
+    taken = [column for columns in named.values() for column in columns]
+    free = _in_language([c for c in grid.columns if c not in taken and c.filled], grid, reading)
+
+    def having(*roles: str) -> list[Column]:
+        return [column for column in free if column.heading.role in roles]
+
+    layout = Layout(parents=named.get("parent") or ([] if "level" in named else having("parent")))
+    if "level" in named:
+        layout.levels = _levels(named["level"], by_heading=False)
+    elif not layout.parents:
+        layout.levels = _levels(free, by_heading=True)
+    if len(layout.levels) == 1 and _is_the_concept(layout.levels[0], free, named):
+        layout.levels = []
+    used = [c for level in layout.levels for c in (level.code, level.label, level.definition)]
+    free = [column for column in free if column not in used]
+
+    layout.depth = next((c for c in having("depth") if c.holds(r"\d{1,2}")), None)
+    layout.id = named.get("id", [None])[0] or _id_column(free)
+    free = [column for column in free if column is not layout.id]
+    layout.label = named.get("label", [None])[0] or _label_column(free, layout, grid)
+    free = [column for column in free if column is not layout.label]
+    layout.texts = {
+        "synonyms": named.get("synonyms") or having("synonyms"),
+        "definition": named.get("definition") or having("definition", "description"),
+        "descriptions": named.get("descriptions") or having("descriptions"),
+        "learned": having("learned"),
+    }
+    if not layout.parents and not layout.levels:
+        _guess_hierarchy(layout, [c for c in free if not c.heading.role], grid, bool(named))
+    if not layout.label and not layout.levels:
+        raise OntologyError(
+            f"{grid.place}: cannot tell which column holds the labels. "
+            "Name it, as in --column label=B."
+        )
+    return layout
+
+
+def _named(grid: Grid, reading: ReadingOptions) -> dict[str, list[Column]]:
+    def find(name: str) -> Column:
+        for column in grid.columns:
+            if column.name and name_key(column.name) == name_key(name):
+                return column
+        index = column_index(name) if re.fullmatch("[A-Za-z]{1,2}", name) else len(grid.columns)
+        if index < len(grid.columns):
+            return grid.columns[index]
+        names = ", ".join(column.name for column in grid.columns if column.name)
+        raise UsageError(f"{grid.place}: no column {name!r}. Give a letter or a heading: {names}.")
+
+    for role in reading.columns.keys() - set(ROLES):
+        raise unknown_name("column role", role, ROLES)
+    return {role: [find(name) for name in names] for role, names in reading.columns.items()}
+
+
+def _in_language(columns: list[Column], grid: Grid, reading: ReadingOptions) -> list[Column]:
+    """Leave out the translations."""
+    languages = list(dict.fromkeys(c.heading.language for c in columns if c.heading.language))
+    asked = re.split("[-_]", (reading.language or "en").lower())[0]
+    wanted = LANGUAGES.get(asked, asked)
+    if languages and wanted not in languages:
+        if reading.language:
+            has = ", ".join(languages)
+            log.warning("%s has no labels in %r, only in: %s.", grid.sheet.path, asked, has)
+        plain = any(c.heading.role == "label" and not c.heading.language for c in columns)
+        wanted = "en" if plain or "en" in languages else languages[0]
+    translated = {c.heading.words for c in columns if c.heading.language == wanted}
+    chosen = [
+        c
+        for c in columns
+        if c.heading.language == wanted
+        or (not c.heading.language and c.heading.words not in translated - {""})
+    ]
+    for column in chosen:
+        if column.heading.language and column.heading.role in ("label", "description"):
+            column.fill_from([c for c in columns if c.heading.words == column.heading.words])
+    return chosen
+
+
+def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
+    """Group columns by rank. A code and the label beside it are one level."""
+    levels: list[Level] = []
+    plain_labels = [
+        c for c in columns if c.heading.role in ("label", "description") and not c.heading.level
+    ]
+    for column in columns:
+        name, last = column.heading.level, levels[-1] if levels else None
+        is_code = column.heading.role == "id" or are_codes(column.values)
+        beside = bool(last and last.code and not last.label and not is_code)
+        if by_heading and not name:
+            if last and last.code and beside and len(plain_labels) > 1 and column in plain_labels:
+                last.label = column if column.index == last.code.index + 1 else None
+            continue
+        level = next((level for level in levels if name and level.name == name), None)
+        if level is None:
+            level = last if last and beside and not name else Level(name or column.name)
+            levels += [level] if level is not last else []
+        if is_code:
+            level.code = level.code or column
+        elif level.label or column.heading.role == "definition":
+            level.definition = column
+        else:
+            level.label = column
+    levels = [level for level in levels if level.code or level.label]
+    keys = [column for level in levels if (column := level.code or level.label)]
+    if by_heading and all(column.is_full for column in keys):  # "Service, Category"
+        sizes = [column.distinct for column in keys]
+        if sizes == sorted(set(sizes), reverse=True):
+            levels.reverse()
+    return levels
+
+
+def _is_the_concept(level: Level, columns: list[Column], named: dict[str, list[Column]]) -> bool:
+    """Tell "Category ID, Category name", which is each row's own, from a category above it."""
+    key = level.code or level.label
+    assert key is not None
+    has_label = "label" in named or any(
+        c.heading.role == "label" and not c.heading.level for c in columns
+    )
+    return "level" not in named and (key.is_distinct and not (level.label and has_label))
+
+
+def _id_column(columns: list[Column]) -> Column | None:
+    headed = [c for c in columns if c.heading.role == "id" and c.filled > len(c.values) / 2]
+    if headed:
+        return min(headed, key=lambda c: (not c.is_distinct, _rank(c, _BEST_IDS)))
+    coded = [c for c in columns if not c.heading.role and c.is_distinct and are_codes(c.values)]
+    coded = [column for column in coded if column.filled > len(column.values) / 2]
+    return min(coded, key=lambda column: column.is_serial, default=None)
+
+
+def _label_column(columns: list[Column], layout: Layout, grid: Grid) -> Column | None:
+    texts = [c for c in columns if not are_codes(c.values) or c.heading.role == "label"]
+    if headed := [column for column in texts if column.heading.role == "label"]:
+        best, *others = sorted(headed, key=lambda c: (not c.is_distinct, _rank(c, _BEST_LABELS)))
+        if others and others[0].is_distinct and others[0].values != best.values:
+            log.warning(
+                "%s: taking labels from %r, not %r. To choose, add --column label=NAME.",
+                *(grid.place, best.name, others[0].name),
+            )
+        return best
+    if layout.levels and layout.levels[-1].label:
+        keys = [column.values for level in layout.levels if (column := level.code or level.label)]
+        if len(set(zip(*keys, strict=True))) > 0.8 * len(grid.rows):
+            return None  # the levels name every row, so a description is its definition
+    ranked = [c for c in texts if c.heading.level and c.is_distinct]
+    described = [c for c in texts if c.heading.role == "description"]
+    unknown = [c for c in texts if not c.heading.role and c.is_distinct and c.is_full]
+    if not grid.has_header and len(texts) > 1 and not (texts[0].is_distinct and texts[0].is_full):
+        return None
+    if not (ranked or described or unknown) and len(texts) == 1 and not texts[0].heading.role:
+        return texts[0]
+    return next(iter(ranked[-1:] or described or unknown), None)
+
+
+def _rank(column: Column, best: tuple[str, ...]) -> int:
+    words = column.heading.words
+    return next((n for n, word in enumerate(best) if word in words), len(best)) + ("short" in words)
+
+
+def _guess_hierarchy(layout: Layout, unknown: list[Column], grid: Grid, told: bool) -> None:
+    """Find parents or levels among the columns whose headings say nothing."""
+    if key := layout.id or layout.label:
+        known = set(key.values)
+        for column in unknown:
+            pairs = [(a, b) for a, b in zip(column.values, key.values, strict=True) if a]
+            counts_levels = column.holds(r"\d") and column.is_full
+            if not counts_levels and sum(a != b and a in known for a, b in pairs) > 0.8 * len(
+                pairs
+            ):
+                layout.parents = [column]
+                return
+    if not layout.label and not told and len(unknown) > 1:
+        layout.levels = _levels(unknown, by_heading=False)

@@ -1,0 +1,55 @@
+"""Tables with a column, or a pair of columns, for each level."""
+
+from whodoes.ontology.cleaning import clean_labels, read_note, without_marks
+from whodoes.ontology.codes import are_codes, is_code
+from whodoes.ontology.entries import Entry, one_line
+from whodoes.ontology.paths import PathTree, Step
+from whodoes.ontology.tabular.layout import Level
+
+
+def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
+    """Read each row as a path. `rows` hold what the other columns say of the path's end."""
+    tree = PathTree()
+    columns = [_steps(level, len(rows)) for level in levels]
+    last: list[Step] = []
+    for index, (row, *cells) in enumerate(zip(rows, *columns, strict=True)):
+        filled = [depth for depth, cell in enumerate(cells) if any(cell)]
+        if not filled and not (row.label and last):
+            continue
+        # Cells to the left are empty where they are merged, or would repeat the row above.
+        start = filled[0] if filled else len(levels)
+        last = [*(last + [("", "")] * start)[:start], *cells[start:]]
+        path = _path(last, row)
+        tree.add(path, row.place, row.id).take_texts(row)
+        for depth in filled:
+            if (notes := levels[depth].definition) and notes.values[index]:
+                entry = tree.add(_path(last[: depth + 1], Entry("", "", "")), row.place)
+                entry.definition = entry.definition or read_note(notes.values[index])[0]
+    return tree.entries()
+
+
+def _steps(level: Level, count: int) -> list[Step]:
+    blank = [""] * count
+    codes = [without_marks(one_line(code)) for code in level.code.values] if level.code else blank
+    if are_codes(codes):
+        codes = [code if is_code(code) else "" for code in codes]  # a note below the table
+    return list(zip(codes, clean_labels(level.label.values) if level.label else blank, strict=True))
+
+
+def _path(cells: list[Step], row: Entry) -> list[Step]:
+    path: list[Step] = []
+    for step in filter(any, cells):
+        if not path or step != path[-1]:  # a short branch may be repeated to fill the levels
+            path.append(step)
+    if not row.label:
+        return path
+    code, label = path[-1] if path else ("", "")
+    if label:
+        same = label.casefold() == row.label.casefold() and (not code or row.id in ("", code))
+    else:
+        same = bool(code) and (not row.id or _digits(row.id) == _digits(code))
+    return [*path[:-1], (code, row.label)] if same else [*path, (row.id, row.label)]
+
+
+def _digits(code: str) -> str:
+    return "".join(filter(str.isalnum, code))

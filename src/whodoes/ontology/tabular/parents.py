@@ -1,0 +1,77 @@
+"""Tables that give each row's parent, or its depth."""
+
+import re
+from itertools import pairwise
+
+from whodoes.ontology.entries import Entry, link, one_line
+from whodoes.ontology.outline import split_list
+from whodoes.ontology.tabular.grid import Column, Grid
+from whodoes.ontology.tabular.layout import Layout
+
+_NO_PARENT = {"0", "-1", "root", "top", "total"}
+
+
+def parents_by_column(rows: dict[int, Entry], grid: Grid, layout: Layout) -> list[Entry]:
+    """A parent may be given by its id, by its value in another id column, or by its label."""
+    entries = link([(entry, None) for entry in rows.values()])
+    column, names = max(
+        ((column, names) for column in layout.parents for names in _namings(rows, grid, layout)),
+        key=lambda pair: sum(_key(value) in pair[1] for value in pair[0].values),
+    )
+    # "Parent 1" and "Parent 2" are two parents. "Parent code" and "Parent title" are one.
+    stem = column.heading.words.rstrip("0123456789 ")
+    columns = [c for c in layout.parents if c.heading.words.rstrip("0123456789 ") == stem]
+    ids = {entry.id for entry in entries}
+    for index, entry in rows.items():
+        for cell in (column.values[index] for column in columns):
+            for name in _split(one_line(cell), names, grid.is_own):
+                parent = name if name in ids else names.get(_key(name))
+                if parent is None and (name.lower() in _NO_PARENT or name in grid.scheme_names):
+                    continue
+                entry.parents.append(parent or name)
+    # Some publishers make every top concept its own parent, and leave no cell empty.
+    if all(entry.parents for entry in entries):
+        for entry in entries:
+            entry.parents = [parent for parent in entry.parents if parent != entry.id]
+    return entries
+
+
+def _namings(rows: dict[int, Entry], grid: Grid, layout: Layout) -> list[dict[str, str]]:
+    """Return each way to name a row, as a map from the name to its id."""
+    labels = {_key(entry.label): entry.id for entry in reversed(rows.values())}
+    namings = [labels | {_key(entry.id): entry.id for entry in rows.values()}]
+    for column in grid.columns:
+        if column.heading.role == "id" and column is not layout.id:
+            namings.append({_key(column.values[n]): entry.id for n, entry in rows.items()})
+    return [{name: to for name, to in naming.items() if name} for naming in namings]
+
+
+def _key(name: str) -> str:
+    """A spreadsheet may have made 1 or 1.0 of the code 01."""
+    return name.casefold().removesuffix(".0").lstrip("0") or name
+
+
+def _split(cell: str, names: dict[str, str], verbatim: bool) -> list[str]:
+    if verbatim or not cell:
+        return split_list(cell)
+    if _key(cell) in names:
+        return [cell]
+    parts = [part.strip() for part in re.split("[|;]" if re.search("[|;]", cell) else ",", cell)]
+    return list(filter(None, parts)) if any(_key(part) in names for part in parts) else [cell]
+
+
+def parents_by_depth(rows: dict[int, Entry], column: Column) -> list[tuple[Entry, Entry | None]]:
+    """Put each row under the last one of a higher level, if the rows are in the tree's order."""
+    depths = [int(column.values[index] or 0) for index in rows]
+    if not any(a > b for a, b in pairwise(depths)) and depths.count(min(depths, default=0)) > 1:
+        return []  # sorted by level
+    if depths and depths[0] != min(depths):
+        return []
+    tree: list[tuple[Entry, Entry | None]] = []
+    above: list[tuple[int, Entry]] = []
+    for entry, depth in zip(rows.values(), depths, strict=True):
+        while above and above[-1][0] >= depth:
+            above.pop()
+        tree.append((entry, above[-1][1] if above else None))
+        above.append((depth, entry))
+    return tree

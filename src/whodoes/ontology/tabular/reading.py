@@ -1,0 +1,152 @@
+"""Turning the rows of a taxonomy's table into entries."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+from whodoes.errors import OntologyError, UsageError
+from whodoes.ontology.cleaning import clean_labels, read_note, without_marks
+from whodoes.ontology.codes import are_codes, implied_parents, is_code, restore_zeros
+from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
+from whodoes.ontology.outline import split_list, unescape
+from whodoes.ontology.paths import PathTree, leading_ids, split_path
+from whodoes.ontology.tabular.grid import Grid
+from whodoes.ontology.tabular.layout import Layout, find_layout
+from whodoes.ontology.tabular.levels import read_levels
+from whodoes.ontology.tabular.parents import parents_by_column, parents_by_depth
+from whodoes.tables import Sheet
+
+log = logging.getLogger(__name__)
+
+
+def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Entry]:
+    """Read the first sheet that is a hierarchy, or else the longest list."""
+    found: list[tuple[Sheet, list[Entry]]] = []
+    errors = []
+    given = [name for names in reading.columns.values() for name in names]
+    for sheet in sheets:
+        if not sheet.rows or not (grid := Grid(sheet, given, reading.language)).rows:
+            continue
+        try:
+            layout = find_layout(grid, reading)
+            entries = _read_grid(grid, layout)
+        except (OntologyError, UsageError) as error:
+            errors.append((len(sheet.rows), error))
+            continue
+        found.append((sheet, entries))
+        # Indented notes on a cover sheet have neither a header nor codes.
+        declared = grid.has_header or layout.id or any(level.code for level in layout.levels)
+        if declared and any(entry.parents for entry in entries):
+            found, errors = found[-1:], []
+            break
+    best = max(found, key=lambda pair: len(pair[1]), default=None)
+    if errors and (worst := max(errors, key=lambda pair: pair[0]))[0] > len(
+        best[1] if best else ()
+    ):
+        raise worst[1]
+    if best and len(sheets) > 1:
+        log.info("Reading the sheet %r. To choose another, add --sheet.", best[0].name)
+    return best[1] if best else []
+
+
+def _read_grid(grid: Grid, layout: Layout) -> list[Entry]:
+    rows = _row_entries(grid, layout)
+    if _has_levels(layout, rows):
+        return read_levels(layout.levels, rows)
+    kept = _concept_rows(rows, grid, layout)
+    entries = list(kept.values())
+    if not layout.parents and sum(" > " in entry.label for entry in entries) > 0.3 * len(entries):
+        tree = PathTree()
+        for entry in entries:
+            tree.add(split_path(entry.label), entry.place, entry.id).take_texts(entry)
+        return tree.entries()
+    if layout.parents:
+        return parents_by_column(kept, grid, layout)
+    if not layout.id:
+        for entry, pair in zip(entries, leading_ids([e.label for e in entries]), strict=True):
+            entry.id, entry.label = pair
+    codes = restore_zeros([entry.id for entry in entries])
+    for entry, code in zip(entries, codes, strict=True):
+        entry.id = code
+    if layout.depth and (tree_rows := parents_by_depth(kept, layout.depth)):
+        return link(tree_rows)
+    parents = implied_parents([code for code in codes if is_code(code)])
+    for entry in entries:
+        entry.parents = [parents[entry.id]] if entry.id in parents else []
+    return link([(entry, None) for entry in entries])
+
+
+def _has_levels(layout: Layout, rows: list[Entry]) -> bool:
+    """A lone column such as "Section" counts for less than codes that give the whole hierarchy."""
+    if len(layout.levels) != 1 or not layout.id or not layout.label:
+        return bool(layout.levels)
+    ids = [row.id for row in rows if is_code(row.id)]
+    return layout.levels[0].label is not None and len(implied_parents(ids)) < len(ids) / 2
+
+
+def _row_entries(grid: Grid, layout: Layout) -> list[Entry]:
+    """Read what each row says of its own concept."""
+    blank = [""] * len(grid.rows)
+    ids = layout.id.values if layout.id else blank
+    labels = layout.label.values if layout.label else blank
+    if grid.is_own:
+        ids, labels = ([unescape(one_line(text)) for text in texts] for texts in (ids, labels))
+    else:
+        ids, labels = [without_marks(one_line(code)) for code in ids], clean_labels(labels)
+    entries = [
+        Entry(code, label if grid.is_own else _without_code(label, code), grid.sheet.place(row))
+        for code, label, row in zip(ids, labels, grid.rows, strict=True)
+    ]
+    for role, columns in layout.texts.items():
+        for column in columns:
+            for entry, text in zip(entries, column.values, strict=True):
+                if text:
+                    _add_text(entry, role, text, grid.is_own)
+    return entries
+
+
+def _without_code(label: str, code: str) -> str:
+    if is_code(code) and label.startswith(code):
+        mark = r"[.:]?\s+(?:[-–] )?" if code[0].isdigit() else r"\s?[-–:] "
+        return (
+            label[found.end() :] if (found := re.compile(mark).match(label, len(code))) else label
+        )
+    return label
+
+
+def _add_text(entry: Entry, role: str, text: str, verbatim: bool) -> None:
+    if role == "definition":
+        definition, examples = (unescape(one_line(text)), []) if verbatim else read_note(text)
+        if verbatim or definition.casefold() != entry.label.casefold():
+            entry.definition = f"{entry.definition} {definition}".strip()
+        entry.descriptions += examples
+        return
+    if verbatim or "|" in text:
+        items = split_list(one_line(text))
+    else:
+        items = [one_line(item).lstrip("-•* ") for item in re.split(r"[;\r\n]", text)]
+        items = [item for item in items if not item.endswith(":")]
+    lists = {"synonyms": entry.alt_labels, "descriptions": entry.descriptions}
+    lists.get(role, entry.learned_descriptions).extend(items)
+
+
+def _concept_rows(rows: list[Entry], grid: Grid, layout: Layout) -> dict[int, Entry]:
+    """Return the rows that are concepts, by position: not notes, totals or the scheme's name."""
+    coded = layout.id is not None and are_codes(layout.id.values)
+    with_ids = [index for index, row in enumerate(rows) if row.id and row.label]
+    kept = {}
+    for index, row in enumerate(rows):
+        placed = any(column.values[index] for column in layout.parents)
+        is_note = not is_code(row.id) and (" " in row.id or row.id.endswith(":"))
+        if coded and not grid.is_own and row.id.upper() == "TOTAL":
+            grid.scheme_names.add(row.id)
+        elif not row.label:
+            if placed or (row.id and not is_note and with_ids[:1] < [index] < with_ids[-1:]):
+                raise OntologyError(f"{row.place}: the label is empty. Add it, or delete the row.")
+        elif coded and not placed and not grid.is_own and (is_note or not row.id):
+            grid.scheme_names.add(row.id or row.label)
+            if with_ids[:1] < [index] < with_ids[-1:]:
+                log.warning("%s: %r has no code, so it is left out.", row.place, row.label)
+        else:
+            kept[index] = row
+    return kept
