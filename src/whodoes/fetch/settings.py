@@ -12,6 +12,7 @@ from whodoes.errors import UsageError
 
 AGENT = "whodoes"
 """The product token by which robots.txt and robots tags address this crawler."""
+MAX_BODY = 10 * 2**20
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -22,7 +23,7 @@ _FRAMING_HEADERS = ("accept-encoding", "connection", "content-length", "transfer
 class FetchSettings:
     timeout: float = 30.0
     """Seconds for a whole request, from the name lookup to the last byte."""
-    max_body: int = 10 * 2**20
+    max_body: int = MAX_BODY
     """Bytes in a page, after inflation."""
     contact: str | None = None
     """A web or mail address at which site owners reach the person who crawls."""

@@ -1,0 +1,151 @@
+"""Pages that were saved to disk: by a browser, a mirroring tool or an archiver."""
+
+import email
+import gzip
+import hashlib
+import logging
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from whodoes.errors import FileError
+from whodoes.fetch.body import GZIP_MAGIC, SNIFF_LENGTH, looks_like_html
+from whodoes.fetch.response import Cause, FetchError, Response
+from whodoes.fetch.settings import MAX_BODY
+from whodoes.fetch.warc import read_warc
+from whodoes.fetch.warc_records import WARC_MAGIC
+from whodoes.urls import origin_of, resolve
+
+logger = logging.getLogger(__name__)
+
+MAX_MHTML = 100 * 2**20
+
+_HEAD_LENGTH = 2**18
+_HTML_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml"}
+_MHTML = re.compile(rb"^content-type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
+_SAVED_FROM = re.compile(
+    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+?)(?:\s|-->)"
+    r"|<!-- Mirrored from (\S+) by HTTrack"
+)
+_STATED_URL = (
+    ("link[rel~=canonical i]", "href"),
+    ("meta[property='og:url']", "content"),
+    ("base", "href"),
+)
+
+
+def read_saved(paths: Iterable[Path], max_body: int = MAX_BODY) -> Iterator[Response]:
+    """Yield the pages in these files and folders, and warn of each file that holds none."""
+    seen: dict[str, bytes] = {}
+    files = [file for given in paths for file in _files(given)]  # a wrong path fails at once
+    for path in files:
+        try:
+            if _read(path, len(WARC_MAGIC)) == WARC_MAGIC:
+                yield from filter(_is_whole_page, read_warc(path, max_body))
+                continue
+            url, content_type, body = _read_page(path, max_body)
+        except (FetchError, FileError) as error:
+            logger.warning("Skipped %s: %s.", path, str(error).rstrip("."))
+            continue
+        # The pages of one listing often state the same address, and must not replace each other.
+        digest = hashlib.sha256(body).digest()
+        if not url or seen.setdefault(url, digest) != digest:
+            url = path.resolve().as_uri()
+        yield Response(url, 200, {"content-type": content_type}, body)
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    elif not path.is_dir():
+        raise FileError(f"There is no file or folder at {path}. Check the path.")
+    for folder, subfolders, names in os.walk(path, onerror=_warn_of_folder):
+        # "Save page as" puts the pictures, scripts and frames of X.html into X_files.
+        assets = {f"{Path(name).stem}_files" for name in names} | {"__MACOSX"}
+        subfolders[:] = sorted(s for s in subfolders if not s.startswith(".") and s not in assets)
+        files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        yield from filter(Path.is_file, files)
+
+
+def _warn_of_folder(error: OSError) -> None:
+    if not isinstance(error, NotADirectoryError):
+        logger.warning("Skipped %s: %s.", error.filename, error.strerror)
+
+
+def _read(path: Path, length: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            is_packed = file.peek(2).startswith(GZIP_MAGIC)
+            return (gzip.GzipFile(fileobj=file) if is_packed else file).read(length)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise FileError("its gzip data is damaged") from error
+    except OSError as error:
+        raise FileError(error.strerror) from error
+
+
+def _is_whole_page(response: Response) -> bool:
+    is_robots = response.url == f"{origin_of(response.url)}/robots.txt"
+    return response.status == 200 and bool(response.body) and not is_robots
+
+
+def _read_page(path: Path, max_body: int) -> tuple[str | None, str, bytes]:
+    """Return the address that a saved page came from, its media type and its HTML."""
+    url, content_type = None, "text/html"
+    head = _read(path, SNIFF_LENGTH)
+    if not looks_like_html(head.partition(b"multipart")[0]) and _MHTML.search(head):
+        url, content_type, body = _unpack_mhtml(_read_whole(path, MAX_MHTML))
+        if len(body) > max_body:
+            raise FetchError(Cause.TOO_LARGE, f"over {max_body:,} bytes")
+    elif _is_html(path, head):
+        body = _read_whole(path, max_body)
+    else:
+        raise FetchError(Cause.NOT_A_PAGE)
+    return url or _stated_url(body), content_type, body
+
+
+def _read_whole(path: Path, limit: int) -> bytes:
+    if len(data := _read(path, limit + 1)) > limit:
+        raise FetchError(Cause.TOO_LARGE, f"over {limit:,} bytes")
+    return data
+
+
+def _is_html(path: Path, head: bytes) -> bool:
+    """Scripts and notes quote HTML too, so a fragment must begin as markup or be named so."""
+    if _HTML_SUFFIXES.intersection(suffix.lower() for suffix in path.suffixes):
+        return looks_like_html(head) or (b"<" in head and b"\0" not in head)
+    return looks_like_html(head, strict=not head.lstrip().startswith(b"<"))
+
+
+def _unpack_mhtml(data: bytes) -> tuple[str | None, str, bytes]:
+    try:
+        parts = list(email.message_from_bytes(data).walk())
+    except RecursionError as error:
+        raise FetchError(Cause.MALFORMED, "nested too deeply") from error
+    for part in parts:
+        body = part.get_payload(decode=True) if part.get_content_type() == "text/html" else None
+        if isinstance(body, bytes):
+            location = "".join(str(part["content-location"] or "").split())  # long ones are folded
+            return _web_address(location), " ".join(str(part["content-type"]).split()), body
+    raise FetchError(Cause.NOT_A_PAGE)
+
+
+def _stated_url(body: bytes) -> str | None:
+    head = html_to_unicode(None, body[:_HEAD_LENGTH])[1]
+    if note := _SAVED_FROM.search(head):
+        return _web_address(note[1] or (note[2] if "://" in note[2] else f"http://{note[2]}"))
+    tree = LexborHTMLParser(head)
+    for selector, attribute in _STATED_URL:
+        if (tag := tree.css_first(selector)) and (url := _web_address(tag.attrs.sget(attribute))):
+            return url
+    return None
+
+
+def _web_address(text: str) -> str | None:
+    """Return an absolute HTTP(S) URL without the password that it may have been saved with."""
+    url = resolve(text, "")
+    return f"{origin_of(url)}/{url.split('/', 3)[3]}" if url else None

@@ -1,0 +1,232 @@
+"""Web archives: keeping what a crawl fetches, and answering from what was kept."""
+
+import asyncio
+import gzip
+import hashlib
+import io
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from http.client import responses as reason_phrases
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+from filelock import FileLock, Timeout
+from warcio.bufferedreaders import ChunkedDataReader
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from whodoes import __version__
+from whodoes.errors import FileError
+from whodoes.fetch.body import GZIP_MAGIC, MAX_SITEMAP, Body
+from whodoes.fetch.response import Cause, Fetcher, FetchError, Kind, Request, Response
+from whodoes.fetch.settings import AGENT, MAX_BODY
+from whodoes.fetch.warc_records import DamagedError, Place, WarcRecord, read_fields, read_records
+from whodoes.urls import resolve
+
+logger = logging.getLogger(__name__)
+
+_POST_DIGEST = "Whodoes-Post-Digest"
+"""Tells apart the answers that one URL gave to different POST bodies."""
+_FRAMING = ("content-encoding", "content-length", "transfer-encoding")
+_FRAMING_ALLOWANCE = 2**20
+_STATUS_LINE = re.compile(rb"HTTP/[0-9.]+ +([0-9]{3})\b")
+
+
+class ArchivingFetcher:
+    """Appends every answer of `inner` to a WARC file, which is packed if its name ends in .gz.
+
+    Use it as an async context manager. Entering and leaving `inner` is up to the caller.
+    """
+
+    def __init__(self, inner: Fetcher, path: Path) -> None:
+        self._inner = inner
+        self._path = path
+
+    async def __aenter__(self) -> Self:
+        with ExitStack() as stack, self._writing():
+            stack.enter_context(FileLock(f"{self._path}.lock", timeout=0, thread_local=False))
+            self._file = stack.enter_context(self._path.open("a+b", buffering=0))
+            await asyncio.to_thread(self._drop_torn_record)
+            self._file.seek(0)
+            head = self._file.read(2)
+            self._is_packed = head == GZIP_MAGIC if head else self._path.suffix.lower() == ".gz"
+            about = {"software": f"{AGENT}/{__version__}", "robots": "obey"}
+            self._append(self._encode(WARCWriter(None).create_warcinfo_record(None, about)))
+            self._resources = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._resources.close()
+
+    async def fetch(self, request: Request) -> Response:
+        response = await self._inner.fetch(request)
+        data = await asyncio.to_thread(lambda: self._encode(_response_record(request, response)))
+        with self._writing():
+            self._append(data)
+        return response
+
+    def _drop_torn_record(self) -> None:
+        """A kill may have left half a record, behind which no reader would find the new ones."""
+        try:
+            for _ in read_records(self._file, keep=0):
+                pass
+        except DamagedError as damage:
+            if not damage.torn or damage.place.skip:
+                raise FileError(
+                    f"{self._path} is not a WARC file, or is damaged. Archive to another file."
+                ) from damage
+            self._file.truncate(damage.place.offset)
+
+    def _encode(self, record: Any) -> bytes:
+        WARCWriter(buffer := io.BytesIO(), gzip=False).write_record(record)
+        return gzip.compress(buffer.getvalue(), 6) if self._is_packed else buffer.getvalue()
+
+    def _append(self, data: bytes) -> None:
+        end = self._file.seek(0, io.SEEK_END)
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError:
+            self._file.truncate(end)
+            raise
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except Timeout as error:
+            raise FileError(
+                f"Another crawl is writing {self._path}. Archive to another file."
+            ) from error
+        except OSError as error:
+            raise FileError(
+                f"Cannot write {self._path}: {error.strerror}. Make room or choose another place."
+            ) from error
+
+
+class ReplayFetcher:
+    """Answers from WARC files, and never from the network. Use it as an async context manager."""
+
+    def __init__(self, paths: Iterable[Path], max_body: int = MAX_BODY) -> None:
+        self._paths = list(paths)
+        self._max_body = max_body
+        self._index: dict[tuple[str | None, str | None], tuple[Path, Place]] = {}
+
+    async def __aenter__(self) -> Self:
+        await asyncio.to_thread(self._build_index)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._index.clear()
+
+    async def fetch(self, request: Request) -> Response:
+        if found := self._index.get((resolve(request.url, ""), _post_digest(request))):
+            return await asyncio.to_thread(self._load, request, *found)
+        if request.kind == "robots":
+            return Response(request.url, 404)
+        raise FetchError(Cause.NOT_ARCHIVED)
+
+    def _build_index(self) -> None:
+        """Keep each URL's last capture, unless that says only "unchanged" or "not now"."""
+        payloads: dict[str, tuple[Path, Place]] = {}
+        revisits = {}
+        for path in self._paths:
+            for record in _records(path, keep=64):
+                key = _url(record), record.fields.get(_POST_DIGEST.lower())
+                digest = record.fields.get("warc-payload-digest")
+                if digest and record.fields.get("warc-type") == "revisit":
+                    revisits[key] = digest
+                elif (status := _status(record)) and status != 304:
+                    if key not in self._index or (status < 500 and status != 429):
+                        self._index[key] = path, record.place
+                    if digest and status == 200:
+                        payloads[digest] = path, record.place
+        for key, digest in revisits.items():
+            if digest in payloads:
+                self._index.setdefault(key, payloads[digest])
+
+    def _load(self, request: Request, path: Path, place: Place) -> Response:
+        keep = max(self._max_body, MAX_SITEMAP * (request.kind == "sitemap")) + _FRAMING_ALLOWANCE
+        for record in _records(path, keep, place):
+            return _response(record, request.url, request.kind, self._max_body)
+        raise FetchError(Cause.NOT_ARCHIVED)
+
+
+def read_warc(path: Path, max_body: int = MAX_BODY) -> Iterator[Response]:
+    """Yield an archive's pages, redirects and errors. What is not a page is left out."""
+    for record in _records(path, max_body + _FRAMING_ALLOWANCE):
+        if (url := _url(record)) and _status(record) and _POST_DIGEST.lower() not in record.fields:
+            try:
+                yield _response(record, url, "page", max_body)
+            except FetchError as error:
+                if error.cause != Cause.NOT_A_PAGE:
+                    logger.warning("Skipped %s in %s: %s.", url, path, error)
+
+
+def _records(path: Path, keep: int, start: Place | None = None) -> Iterator[WarcRecord]:
+    try:
+        with path.open("rb") as file:
+            yield from read_records(file, keep, start)
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except DamagedError as damage:
+        if damage.place == Place() and not damage.torn:
+            raise FileError(f"{path} is not a WARC file. Give a .warc or .warc.gz.") from damage
+        logger.warning("%s %s: read up to byte %d.", path, damage, damage.place.offset)
+
+
+def _url(record: WarcRecord) -> str | None:
+    target = record.fields.get("warc-target-uri", "").strip("<>")  # as WARC 1.0's grammar has it
+    return resolve(target, "")
+
+
+def _status(record: WarcRecord) -> int | None:
+    if record.fields.get("warc-type") == "resource":  # a body without its HTTP headers
+        return 200
+    line = _STATUS_LINE.match(record.block)
+    return int(line[1]) if line and record.fields.get("warc-type") == "response" else None
+
+
+def _response(record: WarcRecord, url: str, kind: Kind, max_body: int) -> Response:
+    stream: BinaryIO = io.BytesIO(record.block)
+    headers = {"content-type": record.fields.get("content-type", "")}
+    if record.fields["warc-type"] == "response":
+        stream.readline()
+        try:
+            headers = read_fields(stream)
+        except (EOFError, ValueError) as error:
+            raise FetchError(Cause.MALFORMED, "not valid HTTP") from error
+    status = _status(record) or 0
+    body = Body(kind, status, headers, max_body)
+    length = 0
+    if "chunked" in headers.get("transfer-encoding", "").lower():
+        stream = ChunkedDataReader(stream)
+    else:
+        with suppress(KeyError, ValueError):
+            length = int(headers["content-length"])
+    payload = stream.read()
+    if body.feed(payload) and body.needed and (record.is_cut or len(payload) < length):
+        raise FetchError(Cause.TRUNCATED)
+    return Response(url, status, headers, body.finish())
+
+
+def _response_record(request: Request, response: Response) -> Any:
+    # The body is kept as it was read, inflated, so the headers must describe it that way.
+    headers = [(name, value) for name, value in response.headers.items() if name not in _FRAMING]
+    headers.append(("content-length", str(len(response.body))))
+    status = f"{response.status} {reason_phrases.get(response.status, 'Unknown')}"
+    digest = _post_digest(request)
+    return WARCWriter(None).create_warc_record(
+        request.url,
+        "response",
+        payload=io.BytesIO(response.body),
+        length=len(response.body),
+        http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
+        warc_headers_dict={_POST_DIGEST: digest} if digest else {},
+    )
+
+
+def _post_digest(request: Request) -> str | None:
+    return hashlib.sha256(request.body or b"").hexdigest() if request.method == "POST" else None
