@@ -9,7 +9,7 @@ import ada_url
 from aiohttp import CookieJar
 from yarl import URL
 
-from whodoes.urls import site_of
+from whodoes.urls import origin_of, site_of
 
 _MAX_COOKIE_SITES = 2000
 
@@ -29,10 +29,13 @@ class Credentials:
         # A jar for each site, so that no site can set or crowd out another's cookies.
         self._jars: OrderedDict[str, CookieJar] = OrderedDict()
 
-    def headers_for(self, url: URL) -> dict[str, str]:
-        origin = f"{url.scheme}://{url.raw_authority}"
-        headers = dict(self._headers.get(f"{url.scheme}://{url.host_port_subcomponent}", {}))
-        if jar := self._jars.get(site := site_of(origin)):
+    def headers_for(self, url: URL, asked_by: str | None = None) -> dict[str, str]:
+        """`asked_by` is the origin of the page whose script makes the request."""
+        site = site_of(origin := origin_of(str(url)))
+        if asked_by and site_of(asked_by) != site:
+            return {}  # or any rendered page could act as the user on a seed's site
+        headers = dict(self._headers.get(origin, {}))
+        if jar := self._jars.get(site):
             self._jars.move_to_end(site)
             given = [pair.strip() for pair in headers.get("cookie", "").split(";") if pair.strip()]
             if kept := jar.filter_cookies(url):

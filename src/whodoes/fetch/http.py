@@ -93,7 +93,7 @@ class HttpFetcher:
             **{name.lower(): value for name, value in request.headers.items()},
             "user-agent": self._settings.user_agent,
             "accept-encoding": "gzip, deflate",
-            **self._credentials.headers_for(url),
+            **self._credentials.headers_for(url, request.headers.get("origin")),
         }
         if request.etag:
             headers["if-none-match"] = request.etag

@@ -1,0 +1,113 @@
+"""What a page's scripts may load while it is rendered. All of it goes through the crawl's fetch."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import replace
+
+from whodoes.fetch.response import Fetch, FetchError, Request, Response
+from whodoes.urls import origin_of, resolve
+
+MAX_REQUESTS = 100
+MAX_REDIRECTS = 5
+MAX_PAGE_BYTES = 50 * 2**20
+MAX_CACHE_BYTES = 64 * 2**20
+
+
+class ScriptCache:
+    """The scripts used most recently, so that a site serves them once and not for every page."""
+
+    def __init__(self) -> None:
+        self._scripts: OrderedDict[tuple[str, str], Response] = OrderedDict()
+        self._size = 0
+
+    def get(self, origin: str, url: str) -> Response | None:
+        if script := self._scripts.get((origin, url)):
+            self._scripts.move_to_end((origin, url))
+        return script
+
+    def put(self, origin: str, url: str, script: Response) -> None:
+        if (origin, url) not in self._scripts:
+            self._scripts[origin, url] = script
+            self._size += _weight(script)
+        while self._size > MAX_CACHE_BYTES:
+            self._size -= _weight(self._scripts.popitem(last=False)[1])
+
+
+class Resources:
+    """Loads the scripts and data of one page."""
+
+    def __init__(self, page_url: str, fetch: Fetch, scripts: ScriptCache) -> None:
+        self._origin = origin_of(page_url)
+        self._fetch = fetch
+        self._scripts = scripts
+        self._loads: dict[Request, asyncio.Task[Response | None]] = {}
+        self._requests = self._bytes = 0
+        self.finished = 0
+        """How many different things have been loaded or refused."""
+        self.failure: Exception | None = None
+        """What `fetch` raised other than a refusal, such as a full disk."""
+
+    @property
+    def busy(self) -> bool:
+        return self.finished < len(self._loads)
+
+    async def load(self, request: Request, *, is_script: bool) -> Response | None:
+        """Return the answer, or None if refused. A page that polls is answered from memory."""
+        if request not in self._loads:
+            if len(self._loads) >= 10 * MAX_REQUESTS:
+                return None
+            self._loads[request] = asyncio.create_task(self._load(request, is_script))
+        await asyncio.wait([task := self._loads[request]])
+        return None if task.cancelled() else task.result()
+
+    async def close(self) -> None:
+        self._requests = MAX_REQUESTS
+        for task in self._loads.values():
+            task.cancel()
+        await asyncio.gather(*self._loads.values(), return_exceptions=True)
+
+    async def _load(self, request: Request, is_script: bool) -> Response | None:
+        try:
+            if is_script and (script := self._scripts.get(self._origin, request.url)):
+                return script
+            response = await self._follow(request)
+            if response and is_script and response.status == 200:
+                self._scripts.put(self._origin, request.url, response)
+            return response if response and (is_script or self._may_read(response)) else None
+        except FetchError:
+            return None
+        except Exception as error:
+            self.failure = error
+            return None
+        finally:
+            self.finished += 1
+
+    async def _follow(self, request: Request) -> Response | None:
+        """Follow redirects here, since the browser would do so without asking."""
+        for _ in range(1 + MAX_REDIRECTS):
+            if self._requests >= MAX_REQUESTS or self._bytes >= MAX_PAGE_BYTES:
+                return None
+            self._requests += 1
+            response = await self._fetch(request)
+            self._bytes += len(response.body)
+            if not 300 <= response.status < 400:
+                return response if self._bytes <= MAX_PAGE_BYTES else None
+            location = response.headers.get("location")
+            if not location or not (url := resolve(request.url, location)):
+                return None
+            if origin_of(url) != origin_of(request.url):
+                headers = {"origin": self._origin, "referer": f"{self._origin}/"}
+                request = replace(request, headers=headers)
+            if response.status not in (307, 308):
+                request = replace(request, method="GET", body=None)
+            request = replace(request, url=url)
+        return None
+
+    def _may_read(self, response: Response) -> bool:
+        """The same-origin policy, which Playwright waives for the answers that it is handed."""
+        shared_with = response.headers.get("access-control-allow-origin")
+        return origin_of(response.url) == self._origin or shared_with in ("*", self._origin)
+
+
+def _weight(script: Response) -> int:
+    return len(script.body) + 4096  # with its headers, so that empty scripts are bounded too
