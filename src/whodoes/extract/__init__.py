@@ -1,5 +1,9 @@
 """From the bytes of a page to its text, links and records."""
 
+from whodoes.extract.notices import Obstacle
 from whodoes.extract.page import Extraction, extract
+from whodoes.extract.phones import check_region
+from whodoes.extract.rules import Rules, load_rules
+from whodoes.extract.template import Template
 
-__all__ = ["Extraction", "extract"]
+__all__ = ["Extraction", "Obstacle", "Rules", "Template", "check_region", "extract", "load_rules"]

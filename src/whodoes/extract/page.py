@@ -1,19 +1,18 @@
 """Reading one page."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
 
-from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
-
+from whodoes.extract.decoding import decode
+from whodoes.extract.detection import Detector, Findings
+from whodoes.extract.document import Document
+from whodoes.extract.links import find_links
+from whodoes.extract.notices import Obstacle, find_obstacle, stated_total
+from whodoes.extract.pager import find_next
+from whodoes.extract.phones import check_region, page_regions
+from whodoes.extract.rules import Rules
+from whodoes.extract.template import Knowledge, Template
 from whodoes.model import Link, Record
-from whodoes.urls import resolve
-
-Obstacle = Literal["needs a browser", "behind a search form", "blocked"]
-Template = Mapping[str, Any]
-"""What has been learned of a site's layout, as JSON-ready values."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,36 +45,32 @@ def extract(
     content_type: str | None = None,
     region: str | None = None,
     template: Template | None = None,
+    rules: Sequence[Rules] = (),
 ) -> Extraction:
-    """Read a page that came from `url`. `region` is the country of phones that name none."""
-    tree = LexborHTMLParser(html_to_unicode(content_type, body)[1])
-    records = tuple(_json_ld_records(tree, url))
-    tree.strip_tags(["script", "style"])
-    links: dict[str, Link] = {}
-    for anchor in tree.css("a[href]"):
-        if target := resolve(url, anchor.attrs.sget("href")):
-            links.setdefault(target, Link(target, anchor.text(strip=True)))
-    title, pager = tree.css_first("title"), tree.css_first("[rel=next][href]")
+    """Read a page that came from `url`.
+
+    `region` is the country of phones that name none. `template` is what the site's last page
+    returned. The first of `rules` that fits the URL takes the place of detection.
+    """
+    page = Document(decode(body, content_type), url)
+    regions = page_regions(page, check_region(region) if region else None)
+    known = Knowledge.of(template)
+    if rule := next((rule for rule in rules if rule.fits(url)), None):
+        found = Findings(known, rule.records(page, regions))
+    else:
+        found = Detector(page, regions, known).detect()
+    records = found.records
+    is_listing = bool(records) and records[0].kind == "card"
     return Extraction(
-        title=title.text(strip=True) if title else "",
-        text=" ".join(tree.text(separator=" ").split()),
-        links=tuple(links.values()),
-        records=records,
-        next_url=resolve(url, pager.attrs.sget("href")) if pager else None,
+        title=page.title,
+        text=page.text,
+        links=find_links(page),
+        records=tuple(records),
+        next_url=rule.next_url(page) if rule and rule.next else find_next(page),
+        canonical_url=page.related("canonical"),
+        redirect_url=page.redirect_url,
+        robots=page.robots,
+        stated_total=stated_total(page, len(records), found.outside(page)) if is_listing else None,
+        obstacle=None if records else find_obstacle(page),
+        template=found.known.template(),
     )
-
-
-def _json_ld_records(tree: LexborHTMLParser, url: str) -> Iterator[Record]:
-    for script in tree.css("script[type='application/ld+json']"):
-        try:
-            data = json.loads(script.text())
-        except ValueError:
-            continue
-        for item in data if isinstance(data, list) else [data]:
-            if isinstance(item, dict) and item.get("@type") == "LocalBusiness" and "name" in item:
-                yield Record(
-                    name=str(item["name"]),
-                    url=url,
-                    descriptions=(str(item["description"]),) if "description" in item else (),
-                    phones=(str(item["telephone"]),) if "telephone" in item else (),
-                )

@@ -1,0 +1,104 @@
+"""Reading the phones, faxes, emails and address among some lines and their links."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from whodoes.extract.addresses import Entry, address_in_prose, find_addresses
+from whodoes.extract.cues import EMAIL
+from whodoes.extract.layout import Box
+from whodoes.extract.phones import digits_of, distinct, e164, find_numbers
+from whodoes.extract.places import parse_address
+from whodoes.model import Address
+
+MAX_CONTACTS = 10
+_DISGUISE = re.compile(r" ?[\[(] ?(at|dot) ?[\])] ?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Contacts:
+    address: Address | None
+    phones: tuple[str, ...]
+    faxes: tuple[str, ...]
+    emails: tuple[str, ...]
+    rest: list[Entry]
+    """The lines that are not part of an address."""
+
+
+def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[str]) -> Contacts:
+    """Read `entries` and the attributes of `boxes`. `regions` are the page's likely countries."""
+    addresses = list(find_addresses(entries))
+    best = max(addresses, key=lambda found: found.strength, default=None)
+    if best is None or best.strength < 0.5:
+        best = address_in_prose(entries) or best
+    address = parse_address(best.text) if best else None
+    regions = regions_near(address, regions)
+    phones, faxes = _numbers(entries, boxes, regions)
+    used = {id(entry) for found in addresses for entry in found.entries}
+    return Contacts(
+        address,
+        phones[:MAX_CONTACTS],
+        faxes[:MAX_CONTACTS],
+        tuple(dict.fromkeys(_emails(entries, boxes)))[:MAX_CONTACTS],
+        [entry for entry in entries if id(entry) not in used],
+    )
+
+
+def regions_near(address: Address | None, regions: Sequence[str]) -> Sequence[str]:
+    """Put a business's own country before those of the page."""
+    country = address.country if address else None
+    return list(dict.fromkeys([country, *regions])) if country else regions
+
+
+def _numbers(
+    entries: Sequence[Entry], boxes: Sequence[Box], regions: Sequence[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    phones: list[str] = []
+    faxes: list[str] = []
+    for entry in entries:
+        is_labelled = entry.label in ("phone", "fax")
+        if entry.label == "number" or not (
+            is_labelled or "phone" in entry.cues or "generic" in entry.cues
+        ):
+            continue
+        for number in find_numbers(entry.line.text):
+            is_alone = number.written == entry.text and len(digits_of(entry.text)) > 7
+            if is_labelled or number.is_evident or (is_alone and e164(number.written, regions)):
+                is_fax = (number.label or entry.label) == "fax"
+                (faxes if is_fax else phones).append(number.written)
+    fax_tails = {digits_of(fax)[-7:] for fax in faxes}
+    phones += [number for number in _dialled(boxes) if digits_of(number)[-7:] not in fax_tails]
+    return normalised(phones, regions), normalised(faxes, regions)
+
+
+def normalised(numbers: Sequence[str], regions: Sequence[str]) -> tuple[str, ...]:
+    """Return distinct numbers in E.164, or as written when they cannot be parsed."""
+    unique = distinct(numbers)[:MAX_CONTACTS]
+    return distinct([e164(number, regions) or number for number in unique])
+
+
+def _dialled(boxes: Sequence[Box]) -> Iterator[str]:
+    for box in boxes:
+        for name, value in box.attrs.items():
+            if not value:
+                continue
+            if name == "href" and value[:7].lower().startswith(("tel:", "callto:")):
+                number = unquote(value).partition(":")[2].strip("/ ")
+                if 6 <= len(digits_of(number)) <= 15:
+                    yield number
+            elif name.startswith("data-") and ("phone" in name or name[5:8] == "tel"):
+                yield from (number.written for number in find_numbers(value[:100]))
+
+
+def _emails(entries: Sequence[Entry], boxes: Sequence[Box]) -> Iterator[str]:
+    texts = [entry.text for entry in entries if "@" in entry.text or "at" in entry.text]
+    for box in boxes:
+        href = box.get("href")
+        if href[:7].lower() == "mailto:":
+            texts.append(unquote(href[7:].partition("?")[0]))
+    for text in texts:
+        if "@" not in text:
+            text = _DISGUISE.sub(lambda found: "@" if found[1].lower() == "at" else ".", text)
+        if "@" in text:
+            yield from (email.lower() for email in EMAIL.findall(text))

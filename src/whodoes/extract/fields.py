@@ -1,0 +1,197 @@
+"""Reading a listing's cards into records. What the cards share helps to read each of them."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from operator import attrgetter
+
+from whodoes.extract.addresses import Entry
+from whodoes.extract.cards import MAX_CARD_LINES, Card
+from whodoes.extract.contacts import read_contacts
+from whodoes.extract.cues import LOCATED, WEB
+from whodoes.extract.document import Document
+from whodoes.extract.labels import Labels
+from whodoes.extract.layout import Box
+from whodoes.extract.lexicon import words
+from whodoes.extract.names import echoes, is_cut_short, tidy
+from whodoes.extract.records import with_source
+from whodoes.extract.websites import is_platform, outside_url, written_url
+from whodoes.extract.wording import read_wording
+from whodoes.model import Record
+from whodoes.urls import site_of
+
+_START = attrgetter("start")
+
+
+def read_cards(
+    page: Document, cards: Sequence[Card], labels: Labels, regions: Sequence[str]
+) -> list[Record]:
+    contents = [
+        [
+            entry
+            for line in card.lines(page)
+            if not line.pictured and (entry := Entry.of(line, labels.of(line))).text
+        ]
+        for card in cards
+    ]
+    _share_labels(contents)
+    boilerplate = _boilerplate(page, contents)
+    anchors = [card.anchors(page) for card in cards]
+    owners = Counter(
+        url
+        for url, _ in {
+            (page.target(link), card.name.text)
+            for card, links in zip(cards, anchors, strict=True)
+            for link in links
+        }
+    )
+    records = []
+    for card, entries, links in zip(cards, contents, anchors, strict=True):
+        boxes = _boxes(page, card)
+        name = _full_name(card, boxes)
+        contacts = read_contacts(entries, [*links, *boxes], regions)
+        wording = read_wording((e for e in contacts.rest if e.text not in boilerplate), name)
+        if own := card.name.line.link:
+            links = [own, *links]
+        shared_by = max(3, len(cards) // 2)
+        record = Record(
+            name=name,
+            url=page.url,
+            descriptions=wording.descriptions,
+            tags=wording.tags,
+            area_served=wording.area_served,
+            address=contacts.address,
+            phones=contacts.phones,
+            faxes=contacts.faxes,
+            emails=contacts.emails,
+            website=website_of(
+                page, name, entries, [x for x in links if owners[page.target(x)] < shared_by]
+            ),
+            profile_url=_profile(page, card, [x for x in links if owners[page.target(x)] <= 1]),
+        )
+        records.append(with_source(record, "repeated block"))
+    return records
+
+
+def _slot(entry: Entry) -> tuple[object, ...]:
+    line = entry.line
+    return line.box.path, line.box.classes, line.block.nth, line.index - line.block.start
+
+
+def _share_labels(contents: list[list[Entry]]) -> None:
+    """Where most cards have an address, the others have one too, however it is written."""
+    filled = Counter(_slot(entry) for entries in contents for entry in entries)
+    located = Counter(
+        _slot(entry)
+        for entries in contents
+        for entry in entries
+        if entry.cues & LOCATED or "place" in entry.cues
+    )
+    for entries in contents:
+        for entry in entries:
+            slot = _slot(entry)
+            if entry.label is None and located[slot] > 1 and 2 * located[slot] >= filled[slot]:
+                entry.label = "place"
+
+
+def _boilerplate(page: Document, contents: list[list[Entry]]) -> set[str]:
+    """Return the texts that most cards repeat, unless they are the listing's own category."""
+    counts = Counter(
+        text
+        for entries in contents
+        for text in {entry.text for entry in entries if entry.label != "category"}
+    )
+    subject = {word[:5] for word in words(page.title) if len(word) > 3}
+    return {
+        text
+        for text, count in counts.items()
+        if count > max(2, 0.6 * len(contents))
+        and not (len(text) < 40 and {w[:5] for w in words(text)[:1]} & subject)
+    }
+
+
+def _boxes(page: Document, card: Card) -> list[Box]:
+    """Return the elements inside a card that have attributes beside their class."""
+    root, boxes = card.root, page.layout.boxes
+    if root is None:
+        return []
+    first = boxes.index(root, bisect_left(boxes, root.start - 1, key=_START))
+    inside, found = {root}, [root]
+    for box in boxes[first + 1 : first + MAX_CARD_LINES]:
+        if box.parent not in inside:
+            break
+        inside.add(box)
+        if len(box.attrs) > bool(box.classes):
+            found.append(box)
+    return found
+
+
+def _full_name(card: Card, boxes: Sequence[Box]) -> str:
+    """Return the name, from an attribute if the page cuts it short."""
+    name = card.name.text
+    if not is_cut_short(name):
+        return name
+    start = name.rstrip(".… ")
+    values = (tidy(" ".join(v.split())) for box in boxes for v in box.attrs.values() if v)
+    return next((v for v in values if v.startswith(start) and not is_cut_short(v)), name)
+
+
+def website_of(
+    page: Document, name: str, entries: Sequence[Entry], links: Sequence[Box]
+) -> str | None:
+    """Return the outside address that is most like the name, or else the first."""
+    urls = [url for link in links if (url := outside_url(page, link))]
+    for entry in entries:
+        if "web" in entry.cues and (found := WEB.search(entry.text)):
+            url = written_url(found[0])
+            if url and site_of(url) != page.site and not is_platform(url):
+                urls.append(url)
+    if len(urls) > 1:
+        urls.sort(key=lambda url: not echoes(name, site_of(url)))
+    return urls[0] if urls else None
+
+
+def _profile(page: Document, card: Card, links: Sequence[Box]) -> str | None:
+    """Return the page on this site that the name links to, or that a link spells the name in."""
+    inside = [
+        (link, url)
+        for link in links
+        if (url := page.target(link)) and site_of(url) == page.site and not outside_url(page, link)
+    ]
+    for link, url in inside:
+        if link is card.name.line.link:
+            return url
+    named = [url for _, url in inside if echoes(card.name.text, url.split("/", 3)[3])]
+    buttons = [url for link, url in inside if _is_about_more(link)]
+    return min(named, key=len) if named else next(iter(buttons), None)
+
+
+def _is_about_more(link: Box) -> bool:
+    tokens = words(link.text())
+    return not tokens or not _MORE.isdisjoint(tokens)
+
+
+_MORE = frozenset(
+    [
+        "more",
+        "details",
+        "detail",
+        "profile",
+        "view",
+        "info",
+        "mehr",
+        "profil",
+        "plus",
+        "fiche",
+        "más",
+        "ficha",
+        "mais",
+        "scheda",
+        "dettagli",
+        "meer",
+        "więcej",
+        "подробнее",
+        "詳細",
+        "详情",
+    ]
+)

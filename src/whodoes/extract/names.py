@@ -1,0 +1,63 @@
+"""The names of businesses: tidying them, doubting them and comparing them."""
+
+import re
+from functools import lru_cache
+
+from whodoes.extract.cues import cues_of
+from whodoes.extract.labels import split_label
+from whodoes.extract.lexicon import TEXT, squeezed, words
+
+MAX_NAME = 150
+_RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–-] )")
+_TRAILER = re.compile(r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|[\s:,;|–—»›→-]+)$", re.I)
+_PICTURE = re.compile(
+    r"^(?:logo|image|photo|picture)(?: (?:of|for|de|von|di))?[: -]+|[ _-]+logo(?:tipo)?$", re.I
+)
+_FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)$", re.IGNORECASE)
+DIVIDER = re.compile(r" [–—|·•»-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
+
+
+@lru_cache(maxsize=20_000)
+def tidy(text: str) -> str:
+    """Return a name without its rank, its label and what trails it."""
+    label, rest = split_label(text)
+    if label in ("name", "business") and rest:
+        text = rest
+    return _PICTURE.sub("", _TRAILER.sub("", _RANK.sub("", text)))
+
+
+@lru_cache(maxsize=20_000)
+def may_be_name(text: str) -> bool:
+    """Whether a text could be a name at all. Its column decides whether it is one."""
+    if not 2 <= len(text) <= MAX_NAME or _FILE.search(text) or split_label(text)[0]:
+        return False
+    cues = cues_of(text)
+    if "generic" in cues or "email" in cues or "phone" in cues or text.startswith(("http", "www.")):
+        return False
+    is_sentence = "prose" in cues and (text[-1] in ".!?" or len(text) > 100)
+    return "legal" in cues or not (is_sentence or {"street", "postcode"} <= cues)
+
+
+@lru_cache(maxsize=20_000)
+def core(name: str) -> str:
+    """Return what stays the same when a name is written another way."""
+    tokens = [token for token in words(name) if token not in ("the", "and")]
+    while len(tokens) > 1 and "legal" in TEXT.of_word(tokens[-1]):
+        tokens.pop()
+    return "".join(tokens)
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether one name is the other, or most of it."""
+    short, long = sorted((core(one), core(other)), key=len)
+    return bool(short) and short in long and len(short) >= 0.6 * len(long)
+
+
+def echoes(name: str, text: str) -> bool:
+    """Whether a URL or an address for mail spells out the start of a name."""
+    start = core(name)[:8]
+    return len(start) > 2 and start in squeezed(text).replace("and", "")
+
+
+def is_cut_short(name: str) -> bool:
+    return name.endswith(("...", "…"))

@@ -1,0 +1,144 @@
+"""Finding the next page of a listing. Clues add up for each URL, and the best sum wins."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from whodoes.extract.document import Document
+from whodoes.extract.labels import class_words
+from whodoes.extract.layout import Box
+from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
+from whodoes.urls import site_of
+
+_PAGER = Lexicon(word_lists("pager"))
+_WEIGHTS = {
+    "rel": 3.0,
+    "word": 3.0,
+    "number": 3.0,
+    "attribute": 2.0,
+    "arrow": 1.5,
+    "double arrow": 1.0,
+    "in a pager": 1.0,
+    "counts up": 1.5,
+    "elsewhere": -2.5,
+}
+_ENOUGH = 2.5
+
+_ARROWS = dict.fromkeys([">", "›", "→", "▶", "►", "▸", "❯", "〉", "＞", "⟩", "->"], "arrow")
+_ARROWS |= dict.fromkeys(["»", ">>", "≫", "››", "⇒"], "double arrow")
+_URL_ATTRIBUTES = re.compile(r"data-.*(?:url|href|link|next).*|hx-get")
+_NUMBER = re.compile(r"\W*(?:page )?(\d{1,5})\W*", re.IGNORECASE)
+_PAGE_IN_URL = re.compile(
+    r"(?<![a-z])(?:p|pg|page[a-z_]{0,7}|pagina|seite|strona|sayfa|trang)[=/_-]?(\d{1,5})(?!\w)",
+    re.IGNORECASE,
+)
+
+
+def find_next(page: Document) -> str | None:
+    clues: dict[str, set[str]] = defaultdict(set)
+    if url := page.related("next"):
+        clues[url].add("rel")
+    for box, href in _controls(page):
+        if (found := _clues(page, box)) and (url := page.resolve(href)):
+            clues[url] |= found
+    for url in _after_current_number(page):
+        clues[url].add("number")
+    following = _page_number(page.url, default=1) + 1
+    scores = {}
+    for url, found in clues.items():
+        # A saved file may come with a wrong address, but its pager still counts up.
+        if _page_number(url, default=0) == following:
+            found.add("counts up")
+        if url != page.address and (site_of(url) == page.site or len(found) > 1):
+            scores[url] = sum(_WEIGHTS[clue] for clue in found)
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= _ENOUGH else None
+
+
+def _page_number(url: str, default: int) -> int:
+    numbers = _PAGE_IN_URL.findall(url)
+    return int(numbers[-1]) if numbers else default
+
+
+def _controls(page: Document) -> Iterator[tuple[Box, str]]:
+    """Yield the elements that lead to a URL, through `href` or a data attribute."""
+    for box in page.layout.tagged("a", "button", "div", "li", "span", "nav", "ul"):
+        href = box.get("href").strip()
+        if href and not href.startswith(("#", "javascript:")):
+            yield box, href
+        elif len(box.attrs) > bool(box.classes):
+            for name, value in box.attrs.items():
+                if value and _URL_ATTRIBUTES.fullmatch(name) and ("/" in value or "?" in value):
+                    yield box, value
+
+
+def _clues(page: Document, box: Box) -> set[str]:
+    lines = page.lines[box.start : box.end] if box.end - box.start < 4 else []
+    text = box.text() if lines else ""
+    label = " ".join(
+        [box.get("title"), box.get("aria-label"), *(x.text for x in lines if x.pictured)]
+    )
+    clues = {_ARROWS[text]} if text in _ARROWS else set()
+    if _says_next(text) or _says_next(label):
+        clues.add("word")
+    if "next" in box.get("rel").lower():
+        clues.add("rel")
+    if any(name.startswith("data-next") for name in box.attrs):
+        clues |= {"attribute", "in a pager"}
+    if not clues and len(text) > 2:
+        return clues
+    near = _PAGER(" ".join([label, *map(_names, box.lineage(2))]))
+    around = _PAGER(" ".join(map(_names, box.lineage(5))))
+    if "carousel" in around and "pager" not in near:
+        return set()
+    if "next" in near or (not text and re.search("next|right", box.node.inner_html or "")):
+        clues.add("attribute")
+    if "elsewhere" in near | _PAGER(text) and "word" not in clues:
+        clues.add("elsewhere")
+    if clues and "pager" in around:
+        clues.add("in a pager")
+    return clues
+
+
+def _names(box: Box) -> str:
+    return class_words(f"{box.classes} {box.get('id')}") if box.tag != "body" else ""
+
+
+def _says_next(text: str) -> bool:
+    """Whether a text means "next page", unlike "Next Day Couriers"."""
+    if not 0 < len(text) < 40 or "next" not in _PAGER(text):
+        return False
+    if UNSPACED.search(text):
+        return len(text) <= 12
+    tokens = words(text)
+    return bool(_PAGER.exactly(text)) or all(
+        token.isdigit() or _PAGER.of_word(token) & {"next", "page"} for token in tokens
+    )
+
+
+def _after_current_number(page: Document) -> Iterator[str]:
+    """Yield the link that follows the one number in a row of numbers that is not a link."""
+    numbered = [
+        (box, int(found[1]), url)
+        for box in page.anchors
+        if box.start < box.end <= box.start + 2
+        and (found := _NUMBER.fullmatch(box.text()))
+        and (url := page.target(box))
+    ]
+    linked = {(box.start, number): box for box, number, _ in numbered}
+    for box, number, url in numbered:
+        near = range(max(box.start - 2, 0), box.start + 1)
+        before = next((linked[at, number - 1] for at in near if (at, number - 1) in linked), None)
+        if before:
+            is_next = _is_current(before)
+        else:
+            row = " ".join(page.lines[at].text[-200:] for at in near)
+            is_next = bool(re.search(rf"(?<![\d.,:/-]){number - 1}\D{{1,12}}{number}(?!\d)", row))
+        in_calendar = "carousel" in _PAGER(" ".join(map(_names, box.lineage(6))))
+        if is_next and number > 1 and not in_calendar:
+            yield url
+
+
+def _is_current(link: Box) -> bool:
+    names = " ".join(map(_names, link.lineage(2)))
+    return "aria-current" in link.attrs or bool(re.search("current|active|selected", names))

@@ -1,0 +1,120 @@
+"""Recognising the parts of a postal address."""
+
+import re
+
+from whodoes.extract.lexicon import TEXT, UNSPACED, Lexicon, word_lists, words
+from whodoes.model import Address
+
+_LISTS = word_lists("places")
+COUNTRIES = Lexicon(_LISTS["countries"])
+_REGIONS = Lexicon(_LISTS["regions"])
+_STATES = {
+    state: country
+    for country, states in _LISTS["abbreviations"].items()
+    for state in states.split()
+}
+
+_POSTCODE = re.compile(
+    r"""(?<![\w$€£#.-])(?:
+        (?P<GB>[A-Z]{1,2}\d[A-Z\d]?\ ?\d[ABD-HJLNP-UW-Z]{2})
+      | (?P<CA>[A-Z]\d[A-Z][ -]?\d[A-Z]\d)
+      | (?P<IE>[AC-FHKNPRTV-Y]\d\d\ [AC-FHKNPRTV-Y][\dAC-FHKNPRTV-Y]{3})
+      | (?P<NL>[1-9]\d{3}\ ?[A-Z]{2})(?=,?\ [A-Z'])
+      | (?P<JP>〒\ ?\d{3}-\d{4})
+      | (?P<any>(?:[A-Z]{1,2}-)?(?:\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|\d{3}\ \d\d|\d{4,6}))
+    )(?![\w%+/-]|[.,]\d|\ \d{3})""",
+    re.VERBOSE,
+)
+_ASIAN = re.compile(
+    r"[省市都道府県縣].{0,12}[区區市町村县郡镇].{0,24}[\d一二三四五六七八九]|[路街道].{0,8}\d+[号號]"
+    r"|[시군구] .{1,20}[로길동] ?\d"
+)
+_NUMBERED = re.compile(
+    r"\d{1,5}[a-zA-Z]?,? [A-Z][^\d]{2,30}|[^\W\d][^\d:]{3,35} \d{1,4} ?[a-zA-Z]?"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_SEPARATORS = re.compile(r" ?[,|·•] ?| [–-] ")
+
+
+def is_capitalised(text: str) -> bool:
+    """Whether a text is written like a name or an address, and not like a sentence."""
+    tokens = text.split()
+    lower = sum(token[0].islower() and len(token) > 3 for token in tokens)
+    return lower <= 1 or lower <= 0.35 * len(tokens)
+
+
+def has_street(text: str) -> bool:
+    return "street" in TEXT(text) or bool(not text.isascii() and _ASIAN.search(text))
+
+
+def may_be_street(text: str) -> bool:
+    """Whether a text is a name with a house number, as streets are in any language."""
+    return bool(_NUMBERED.fullmatch(text.rstrip(", ")))
+
+
+def find_postcode(text: str) -> re.Match[str] | None:
+    """Return the last postcode. Plain digits count only beside the name of a place."""
+    for found in reversed(list(_POSTCODE.finditer(text))):
+        if found.lastgroup != "any":
+            return found
+        before, after = text[: found.start()].rstrip(" ,.(-–"), text[found.end() :].lstrip(") ,")
+        if region_at_end(before):
+            return found
+        if _YEAR.fullmatch(found[0]) and not ("," in text and has_street(before)):
+            continue
+        town = _SEPARATORS.split(after)[0]
+        if town[:1].isupper() and len(town.split()) <= 4 and not has_street(town):
+            return found
+        is_last = not after or bool(COUNTRIES.exactly(after))
+        if is_last and before[-1:].isalpha() and ("," in text or has_street(before)):
+            return None if words(before)[-1] in ("box", "suite", "ste", "unit") else found
+    return None
+
+
+def region_at_end(text: str) -> tuple[str, str] | None:
+    """Return the state or province that ends a text, and its country."""
+    tokens = text.replace(",", " ").split()[-3:]
+    if tokens and (country := _STATES.get(tokens[-1].replace(".", ""))):
+        return tokens[-1], country
+    for start in range(len(tokens)):
+        name = " ".join(tokens[start:])
+        if name[0].isupper() and (countries := _REGIONS.exactly(name)):
+            return name, min(countries)
+    return None
+
+
+def is_place(text: str) -> bool:
+    """Whether a short text is a country, a region, or a town followed by one."""
+    last = _SEPARATORS.split(text.rstrip(". "))[-1]
+    if UNSPACED.search(last) and len(last) > 4:
+        return False
+    if COUNTRIES.exactly(last):
+        return True
+    region = region_at_end(last)
+    return region is not None and region[0] == last and (last != text or len(last) > 2)
+
+
+def parse_address(text: str) -> Address:
+    """Tell apart what can be told apart, reading from the end."""
+    text = text.strip(" ,;|·•-–")
+    parts = _SEPARATORS.split(text)
+    country = min(COUNTRIES.exactly(parts[-1]), default=None)
+    rest = ", ".join(parts[:-1] if country else parts)
+    postcode = locality = None
+    if found := find_postcode(rest):
+        postcode = found[0].lstrip("〒 ")
+        country = country or (found.lastgroup if found.lastgroup != "any" else None)
+        locality = rest[found.end() :].lstrip(") ,").partition(",")[0]
+        rest = rest[: found.start()].rstrip(" ,(")
+    region = None
+    if ending := region_at_end(rest):
+        region, its_country = ending
+        rest = rest.removesuffix(region).rstrip(" ,")
+        # Washington and Western Australia share their letters, but not their postcodes.
+        country = country or ("AU" if region == "WA" and len(postcode or "") == 4 else its_country)
+    town = rest.rpartition(",")[2].strip()
+    if not locality and (postcode or region or country or "," in rest) and not has_street(town):
+        locality = town
+    if not locality or any(map(str.isdigit, locality[:3])) or may_be_street(locality):
+        locality = None
+    return Address(text, locality, region, postcode, country)

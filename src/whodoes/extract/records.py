@@ -1,0 +1,92 @@
+"""Joining what several kinds of evidence, or several copies of a card, say about one business."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from typing import Any
+
+from whodoes.extract.lexicon import squeezed
+from whodoes.extract.names import core, is_cut_short
+from whodoes.extract.phones import distinct
+from whodoes.model import Record
+
+_FIELDS = [field.name for field in fields(Record) if field.name not in ("url", "kind", "found_by")]
+
+
+def with_source(record: Record, source: str) -> Record:
+    """Credit `source` with each field that has a value and no source yet."""
+    found_by = {name: source for name in _FIELDS if getattr(record, name)}
+    return replace(record, found_by=found_by | dict(record.found_by))
+
+
+def completed(record: Record, other: Record) -> Record:
+    """Return `record` with what only `other` knows."""
+    changes: dict[str, Any] = {
+        name: value
+        for name in _FIELDS
+        if (value := getattr(other, name)) and _adds(name, getattr(record, name), value)
+    }
+    sources = {name: other.found_by[name] for name in changes if name in other.found_by}
+    changes["faxes"] = distinct([*record.faxes, *other.faxes])
+    changes["phones"] = distinct([*record.phones, *other.phones])
+    changes["emails"] = tuple(dict.fromkeys([*record.emails, *other.emails]))
+    changes["tags"] = tuple(dict.fromkeys([*record.tags, *other.tags]))
+    return replace(record, **changes, found_by={**record.found_by, **sources})
+
+
+def _adds(field: str, own: Any, other: Any) -> bool:
+    if not own:
+        return True
+    if field == "name":
+        return is_cut_short(own)
+    if field == "address":
+        # A street beats a town; and of two spellings, the one with its parts told apart.
+        has_number = any(map(str.isdigit, own.text))
+        return not has_number and any(map(str.isdigit, other.text))
+    if field == "descriptions":
+        return len("".join(other)) > len("".join(own))
+    return False
+
+
+class Roll:
+    """The records of a page, each business once."""
+
+    def __init__(self, records: Iterable[Record] = ()) -> None:
+        self.records: list[Record] = []
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for record in records:
+            self.add(record)
+
+    def add(self, record: Record) -> None:
+        if not self.complete(record):
+            for key in _keys(record):
+                self._places[key].append(len(self.records))
+            self.records.append(record)
+
+    def complete(self, record: Record, *, loosely: bool = False) -> bool:
+        """Add what `record` knows to the same business, if it is here.
+
+        Branches share a name, so their contacts must agree too, unless asked for `loosely`.
+        """
+        for key in _keys(record):
+            places = self._places.get(key, [])
+            for place in places[-20:]:
+                known = self.records[place]
+                if (loosely and len(places) == 1) or not _conflict(known, record):
+                    self.records[place] = completed(known, record)
+                    return True
+        return False
+
+
+def _keys(record: Record) -> list[str]:
+    return list(filter(None, (core(record.name), record.profile_url)))
+
+
+def _conflict(one: Record, other: Record) -> bool:
+    if one.profile_url and one.profile_url == other.profile_url:
+        return False
+    if one.address and other.address:
+        short, long = sorted((squeezed(one.address.text), squeezed(other.address.text)), key=len)
+        return short[:10] not in long
+    both = [*one.phones, *other.phones]
+    return bool(one.phones and other.phones) and len(distinct(both)) == len(both)

@@ -1,0 +1,81 @@
+"""Telling a business's own website, and its page in a directory, from other links."""
+
+from functools import lru_cache
+from urllib.parse import parse_qsl
+
+from whodoes.extract.document import Document
+from whodoes.extract.layout import Box
+from whodoes.urls import resolve, site_of
+
+# Sites that everybody links to.
+_PLATFORMS = frozenset(
+    [
+        "facebook",
+        "fb",
+        "twitter",
+        "x",
+        "t",
+        "instagram",
+        "linkedin",
+        "youtube",
+        "youtu",
+        "pinterest",
+        "tiktok",
+        "whatsapp",
+        "wa",
+        "telegram",
+        "vk",
+        "xing",
+        "vimeo",
+        "flickr",
+        "threads",
+        "zalo",
+        "line",
+        "weibo",
+        "google",
+        "goo",
+        "g",
+        "apple",
+        "bing",
+        "waze",
+        "mapquest",
+        "openstreetmap",
+        "yelp",
+        "tripadvisor",
+        "trustpilot",
+        "wikipedia",
+        "github",
+        "amazon",
+        "doubleclick",
+        "addthis",
+        "addtoany",
+        "adobe",
+        "w3",
+    ]
+)
+
+
+def is_platform(url: str) -> bool:
+    return site_of(url).partition(".")[0] in _PLATFORMS
+
+
+def outside_url(page: Document, link: Box) -> str | None:
+    """Return the other site that a link leads to, at once or through a counter of clicks."""
+    if not (url := page.target(link)):
+        return None
+    if "?" in url and "http" in url[8:]:
+        url = _forwarded(url) or url
+    return url if site_of(url) != page.site and not is_platform(url) else None
+
+
+@lru_cache(maxsize=1_000)
+def _forwarded(url: str) -> str | None:
+    if is_platform(url):
+        return None
+    values = (value for _, value in parse_qsl(url.partition("?")[2]) if value.startswith("http"))
+    return resolve(url, next(values, "none:"))
+
+
+def written_url(text: str) -> str | None:
+    """Return the URL of an address as people write it, such as "www.example.com"."""
+    return resolve("http://localhost/", text if "://" in text else f"http://{text}")

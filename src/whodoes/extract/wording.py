@@ -1,0 +1,91 @@
+"""Picking a business's own words out of the lines that are left when its contacts are read."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from whodoes.extract.addresses import Entry
+from whodoes.extract.lexicon import squeezed
+
+MAX_DESCRIPTION = 2_000
+MAX_TAGS = 30
+
+_NOISE = frozenset(
+    [
+        "generic",
+        "phone",
+        "email",
+        "web",
+        "price",
+        "date",
+        "hours",
+        "rating",
+        "place",
+        "goods",
+        "post",
+    ]
+)
+_OTHER_FIELDS = frozenset(
+    ["phone", "fax", "email", "hours", "review", "person", "website", "control", "number"]
+)
+_MORE = re.compile(
+    r"[\s\[(]*(?:\b(?:read|see|show|learn|view) (?:more|less)|(?<=[.…] )more)\W*$", re.I
+)
+_AREA = re.compile(
+    r"\b(?i:serving|servicing|we serve|we cover|covering|(?:services?|clients|customers) "
+    r"(?:throughout|across))(?: all of| all)?(?: the)? "
+    r"((?:[A-Z][\w'’-]*(?:, and |, | and the | and | & | )?){1,12}(?:surrounding \w+|area|region)?)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    descriptions: tuple[str, ...]
+    tags: tuple[str, ...]
+    area_served: str | None
+
+
+def read_wording(entries: Iterable[Entry], name: str) -> Wording:
+    sentences: dict[str, None] = {}
+    tags: dict[str, None] = {}
+    area = None
+    own_name = squeezed(name)
+    for entry in entries:
+        if entry.label == "area":
+            area = area or entry.text
+        elif is_own_words(entry) and squeezed(entry.text) != own_name:
+            text = _MORE.sub("", entry.text[:MAX_DESCRIPTION]).strip(" |·•–-")
+            is_list = entry.label == "category" and not text.endswith(".")
+            if is_list or (
+                len(text) < 40 and entry.label != "description" and "prose" not in entry.cues
+            ):
+                tags |= dict.fromkeys(filter(None, map(str.strip, re.split("[,;|·•]", text))))
+            else:
+                sentences[text] = None
+    text = " ".join(_without_teasers(list(sentences)))[:MAX_DESCRIPTION]
+    return Wording((text,) if text else (), tuple(tags)[:MAX_TAGS], area or stated_area(text))
+
+
+def is_own_words(entry: Entry) -> bool:
+    if entry.label in _OTHER_FIELDS or entry.line.box.tag in ("q", "blockquote", "figcaption"):
+        return False
+    if "prose" in entry.cues and (len(entry.text) > 80 or not entry.cues & _NOISE):
+        return True
+    is_wordy = 2 * sum(map(str.isalpha, entry.text)) > len(entry.text) > 1
+    return is_wordy and not entry.cues & _NOISE and not entry.text.endswith(":")
+
+
+def stated_area(text: str) -> str | None:
+    """Return the places after words such as "serving"."""
+    found = _AREA.search(text)
+    return re.sub(r"(?:,| and| the| &|\s)+$", "", found[1]) if found else None
+
+
+def _without_teasers(texts: list[str]) -> list[str]:
+    """Drop a text that is only the start of another."""
+    starts = [text.rstrip(".… ") for text in texts[:30]]
+    return [
+        text
+        for text, start in zip(texts, starts, strict=False)
+        if not any(other != start and other.startswith(start) for other in starts)
+    ]
