@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.programs import require
 from tests.support.server import Site
 
 settings.register_profile("quick", max_examples=50, deadline=None, derandomize=True, database=None)
@@ -50,6 +51,17 @@ def outside_data():
     if not (folder := os.environ.get("WHODOES_TEST_DATA")):
         pytest.skip("WHODOES_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def wordnet():
+    from whodoes.errors import UnavailableError
+    from whodoes.text.wordnet import load_wordnet
+
+    try:
+        return load_wordnet()
+    except UnavailableError:
+        require(False, "apt-get install wordnet-base")
 
 
 @pytest.fixture
