@@ -1,9 +1,10 @@
 """What every matcher takes and gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from whodoes.classify.published.settings import PublishedSettings
 from whodoes.model import Match, Record
 
 
@@ -46,3 +47,5 @@ class MatcherSettings:
     """The least score that makes a match. Each matcher has its own default."""
     model: str | None = None
     """A folder with an ONNX sentence encoder, in place of the default."""
+    published: PublishedSettings = field(default_factory=PublishedSettings)
+    """Read only by the published methods."""

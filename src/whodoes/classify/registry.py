@@ -13,6 +13,13 @@ Loader = Callable[[Ontology, MatcherSettings, Sequence[Example]], Matcher]
 _LOADERS = {
     "semantic": "semantic:load",
     "fast": "fast:load",
+    "ecbr": "published.ecbr:Ecbr",
+    "ecbr-index": "published.ecbr:Ecbr",
+    "sasf": "published.sasf:Sasf",
+    "sesm": "published.sasf:Sasf",
+    "stsm": "published.sasf:Sasf",
+    "neural": "published.neural:Neural",
+    "probabilistic": "published.probabilistic:Probabilistic",
 }
 
 MATCHER_NAMES = tuple(_LOADERS)

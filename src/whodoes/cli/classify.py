@@ -34,6 +34,9 @@ def classify(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
     ] = None,
+    train: options.Train = None,
+    topic_concept: options.TopicConcept = None,
+    assignments: options.Assignments = None,
     root: options.Root = None,
     language: options.Language = None,
     sheet: options.Sheet = None,
@@ -42,6 +45,7 @@ def classify(
     """Give each text in a file its concepts. A table comes back with columns added."""
     from whodoes.classify import MatcherSettings, load_matcher, read_examples, read_texts
     from whodoes.classify.outputs import to_csv, to_xlsx, with_concepts
+    from whodoes.classify.published.settings import PublishedSettings
     from whodoes.files import replacing
 
     concepts = chosen_ontology(ontology, topic, root, language, sheet, column)
@@ -50,8 +54,12 @@ def classify(
     texts = read_texts(file, text_column or ())
     if output:
         _check_output(output, file, is_table=texts.table is not None)
-    settings = MatcherSettings(matcher or "semantic", threshold, model)
-    chosen = load_matcher(concepts, settings, read_examples(examples, concepts) if examples else ())
+    changes = options.research_changes(train, topic_concept, assignments)
+    published = PublishedSettings().updated(changes)
+    settings = MatcherSettings(matcher or "semantic", threshold, model, published)
+    taught = read_examples(examples, concepts) if examples else []
+    taught += read_examples(Path(published.train), concepts) if published.train else []
+    chosen = load_matcher(concepts, settings, taught)
     answers = _answers(chosen, texts.records, top, quiet=not (output or texts.table))
 
     if texts.table:

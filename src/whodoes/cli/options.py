@@ -47,7 +47,12 @@ Columns = Annotated[
 ]
 MatcherName = Annotated[
     str | None,
-    Option("--matcher", metavar="NAME", help="How to classify: semantic (the default) or fast."),
+    Option(
+        "--matcher",
+        metavar="NAME",
+        help="How to classify: semantic (the default) or fast. For research: ecbr, ecbr-index, "
+        "sasf, sesm, stsm, neural or probabilistic.",
+    ),
 ]
 Threshold = Annotated[float | None, Option(min=0, help="The least score that makes a match.")]
 Model = Annotated[
@@ -61,3 +66,41 @@ Region = Annotated[
     str | None,
     Option(metavar="COUNTRY", help="The country of phone numbers, such as AU, if a page hides it."),
 ]
+
+RESEARCH = "Research"
+Train = Annotated[
+    Path | None,
+    Option(
+        "--train",
+        metavar="FILE",
+        help="A catalog or labelled texts to train the matcher on.",
+        rich_help_panel=RESEARCH,
+    ),
+]
+TopicConcept = Annotated[
+    str | None,
+    Option(
+        "--topic-concept",
+        metavar="ID",
+        help="The topic of neural and probabilistic. The root by default.",
+        rich_help_panel=RESEARCH,
+    ),
+]
+Assignments = Annotated[
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="A setting of the published methods: stemmer, stop_words, divisor, min_count, learn, "
+        "batch, radius, gamma or seed.",
+        rich_help_panel=RESEARCH,
+    ),
+]
+
+
+def research_changes(
+    train: Path | None, topic_concept: str | None, assignments: list[str] | None
+) -> list[str]:
+    """Return the research options in the form that `PublishedSettings.updated` takes."""
+    flags = {"train": train and train.absolute(), "topic_concept": topic_concept}
+    return [*(f"{key}={value}" for key, value in flags.items() if value), *(assignments or ())]

@@ -1,0 +1,82 @@
+"""What the published methods share: they read pages in batches and link at a threshold."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whodoes.classify.matcher import Classification, MatcherSettings
+from whodoes.classify.published.terms import Page, record_block
+from whodoes.model import Concept, Match, Record
+
+TOLERANCE = 1e-9
+"""A score this little under the threshold reaches it: 3/5 must pass 0.6 however it is summed."""
+
+Scores = NDArray[np.float64]
+Evidence = dict[str, Any]
+Visit = tuple[Record, Page]
+
+
+class PublishedMethod(ABC):
+    """A `Matcher` that may also be shown pages, and whose answers may depend on earlier ones."""
+
+    default_threshold: ClassVar[float]
+    only_filters: ClassVar[bool] = False
+    """Whether it only says if a record is on the topic, and names no leaf."""
+    learns_from_links = False
+    """Whether its links, and so its threshold, change its later scores."""
+
+    def __init__(self, concepts: Sequence[Concept], settings: MatcherSettings) -> None:
+        self.name = settings.name
+        chosen = settings.threshold
+        self.threshold = self.default_threshold if chosen is None else chosen
+        self.concepts = concepts
+        """The concepts that it answers with."""
+        self.batch = settings.published.batch
+
+    def classify(
+        self, records: Sequence[Record], top: int = 5, pages: Sequence[str | None] = ()
+    ) -> list[Classification]:
+        """Return one answer for each record, with `top` concepts ranked.
+
+        `pages` gives the text of each record's page, or None where the page holds other records
+        too. A record without a page text is its own page.
+        """
+        visits = _visits(records, pages)
+        return [
+            answer
+            for start in range(0, len(records), self.batch)
+            for answer in self._classify_batch(visits[start : start + self.batch], top)
+        ]
+
+    def recount(self, records: Sequence[Record], pages: Sequence[str | None] = ()) -> None:
+        """Take in records that an earlier run classified, to go on from where it stopped."""
+        self._count([page for _, page in _visits(records, pages)])
+
+    def _count(self, pages: Sequence[Page]) -> None:  # noqa: B027
+        """Add pages to the method's statistics, if it keeps any."""
+
+    @abstractmethod
+    def _classify_batch(self, visits: Sequence[Visit], top: int) -> Iterator[Classification]: ...
+
+    def _answer(
+        self, scores: Scores, top: int, explain: Callable[[int], Evidence]
+    ) -> Classification:
+        """Rank the concepts, with ties in the ontology's order."""
+        passed = int(np.count_nonzero(scores >= self.threshold - TOLERANCE))
+        best = np.argsort(-scores, kind="stable")[: max(top, passed)]
+        matches = []
+        for number, score in zip(best.tolist(), scores[best].tolist(), strict=True):
+            concept = self.concepts[number]
+            evidence = explain(number) if score else {}
+            matches.append(Match(concept.id, concept.label, score, self.name, evidence))
+        return Classification(tuple(matches[:top]), tuple(matches[:passed]))
+
+
+def _visits(records: Sequence[Record], pages: Sequence[str | None]) -> list[Visit]:
+    visits = []
+    for record, text in zip(records, pages or [None] * len(records), strict=True):
+        visits.append((record, text.splitlines() if text else record_block(record)))
+    return visits
