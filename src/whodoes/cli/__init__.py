@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from whodoes.cli import classify, console, extract, ontology
+from whodoes.cli import classify, console, evaluate, extract, ontology
 from whodoes.errors import UsageError, WhodoesError
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ _STEPS = "One step at a time"
 app.command(rich_help_panel=_STEPS)(extract.extract)
 app.command(rich_help_panel=_STEPS)(classify.classify)
 app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
+app.command(rich_help_panel="Research")(evaluate.evaluate)
 
 
 def main() -> None:

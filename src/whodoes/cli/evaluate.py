@@ -1,0 +1,191 @@
+"""`whodoes evaluate`."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from whodoes.cli import options
+from whodoes.cli.console import print_json, printable
+from whodoes.cli.ontology import chosen_ontology
+from whodoes.errors import UsageError
+
+if TYPE_CHECKING:
+    from whodoes.evaluate import Evaluation
+
+Format = Literal["table", "json", "csv", "html"]
+
+_SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
+_CATALOG, _MEASURING, _OUTPUT = "Judging a catalog", "Measuring", "Output"
+
+
+def evaluate(
+    file: Annotated[
+        Path | None,
+        Argument(help='Labelled texts: JSON Lines, each {"text", "concepts"}, or a table.'),
+    ] = None,
+    ontology: options.OntologySource = None,
+    matchers: Annotated[
+        list[str] | None,
+        Option(
+            "--matcher",
+            metavar="NAME[:KEY=VALUE]",
+            help="A matcher to measure, such as ecbr or sasf:learn=off. Repeat it, or say all.",
+        ),
+    ] = None,
+    threshold: options.Threshold = None,
+    model: options.Model = None,
+    top: Annotated[
+        int, Option(min=1, help="The K of top-K accuracy.", rich_help_panel=_MEASURING)
+    ] = 5,
+    sweep: Annotated[
+        bool,
+        Option(
+            "--sweep",
+            help="Try thresholds from 0.5 to 1 by 0.05, and recommend one.",
+            rich_help_panel=_MEASURING,
+        ),
+    ] = False,
+    thresholds: Annotated[
+        str | None,
+        Option(metavar="FROM:TO:STEP", help="Sweep these instead.", rich_help_panel=_MEASURING),
+    ] = None,
+    undefined: Annotated[
+        Literal["skip", "zero"],
+        Option(help="What a mean does with an undefined value.", rich_help_panel=_MEASURING),
+    ] = "skip",
+    resamples: Annotated[
+        int, Option(min=0, max=100_000, help="For the intervals.", rich_help_panel=_MEASURING)
+    ] = 1000,
+    sample: Annotated[
+        int | None, Option(min=1, help="Use only this many records.", rich_help_panel=_MEASURING)
+    ] = None,
+    seed: Annotated[
+        int, Option(min=0, help="Fixes all that is random.", rich_help_panel=_MEASURING)
+    ] = 0,
+    output_format: Annotated[
+        Format | None,
+        Option("--format", help="By default, as the file's name ends.", rich_help_panel=_OUTPUT),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.", rich_help_panel=_OUTPUT)] = False,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write here.", rich_help_panel=_OUTPUT),
+    ] = None,
+    per_concept: Annotated[
+        bool, Option("--per-concept", help="Add a table of concepts.", rich_help_panel=_OUTPUT)
+    ] = False,
+    train: options.Train = None,
+    topic_concept: options.TopicConcept = None,
+    assignments: options.Assignments = None,
+    root: options.Root = None,
+    language: options.Language = None,
+    sheet: options.Sheet = None,
+    column: options.Columns = None,
+) -> None:
+    """Measure matchers against labelled texts, or against a catalog's truth or reviews."""
+    from whodoes import evaluate as bench
+    from whodoes.classify import MatcherSettings, read_examples
+    from whodoes.evaluate.sweep import DEFAULT_THRESHOLDS, parse_thresholds
+
+    form = _format(output_format, as_json, output, inputs=[file, train])
+    if form == "html":
+        from whodoes.evaluate import report  # noqa: F401  (a missing extra stops us before the work)
+    swept = thresholds or (DEFAULT_THRESHOLDS if sweep or form == "html" else None)
+    measuring = bench.BenchSettings(
+        top, parse_thresholds(swept) if swept else (), undefined, resamples, seed
+    )
+    concepts = chosen_ontology(ontology, None, root, language, sheet, column)
+    if file is None or concepts is None:
+        raise UsageError("Give a file of labelled texts, and its --ontology.")
+    dataset, settings = bench.read_text_dataset(file, concepts), MatcherSettings()
+
+    changes = [f"seed={seed}", *options.research_changes(train, topic_concept, assignments)]
+    settings = replace(settings, threshold=threshold, model=model)
+    settings = replace(settings, published=settings.published.updated(changes))
+    source = settings.published.train
+    training = read_examples(Path(source), dataset.ontology) if source else []
+    contenders = bench.named_contenders(matchers or (), dataset.ontology, settings, training)
+    found = bench.evaluate(
+        dataset.sample(sample, seed) if sample else dataset, contenders, measuring
+    )
+    _show(found, form, output, per_concept)
+
+
+def _format(
+    chosen: Format | None, as_json: bool, output: Path | None, inputs: list[Path | None]
+) -> Format:
+    """Settle the format, and refuse an output that cannot be written before the work is done."""
+    if as_json and chosen not in (None, "json"):
+        raise UsageError("Give --json or --format, not both.")
+    if output is None:
+        return chosen or ("json" if as_json else "table")
+    if output.resolve() in [path.resolve() for path in inputs if path]:
+        raise UsageError(f"{output} is a file being read. Choose another name for the result.")
+    if not output.parent.is_dir():
+        raise UsageError(f"There is no folder {output.parent}. Make it, or choose another place.")
+    form = chosen or ("json" if as_json else _SUFFIXES.get(output.suffix.lower()))
+    if form in (None, "table"):
+        raise UsageError(f"End the name of {output} with .json, .csv or .html, or give --format.")
+    return form
+
+
+def _show(evaluation: "Evaluation", form: Format, output: Path | None, per_concept: bool) -> None:
+    """Print the result. When it goes to a file, the screen gets the tables."""
+    from whodoes.files import replacing
+
+    if output:
+        content = _render(evaluation, form)
+        with replacing(output) as file:
+            # Excel reads accents only after a byte order mark.
+            file.write(content.encode("utf-8-sig" if form == "csv" else "utf-8", "replace"))
+    if output or form == "table":
+        _print_tables(evaluation, per_concept, with_sweeps=form != "html")
+    elif form == "json":
+        print_json(evaluation.to_json())
+    else:
+        sys.stdout.write(_render(evaluation, form))
+
+
+def _render(evaluation: "Evaluation", form: Format) -> str:
+    if form == "html":
+        from whodoes.evaluate.report import to_html
+
+        return to_html(evaluation)
+    from whodoes.evaluate.tables import to_csv
+
+    return to_csv(evaluation) if form == "csv" else json.dumps(evaluation.to_json(), indent=1)
+
+
+def _print_tables(evaluation: "Evaluation", per_concept: bool, with_sweeps: bool) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from whodoes.evaluate import tables
+
+    # A pipe has no width, and a table cut to fit 80 columns would lose figures.
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 10_000
+    across = max(1, (console.width - 24) // 13)
+    results = evaluation.results
+    shown = [
+        tables.summary_table(replace(evaluation, results=results[start : start + across]))
+        for start in range(0, len(results), across)
+    ]
+    shown += [tables.sweep_table(result) for result in results if with_sweeps]
+    shown += [tables.concept_table(result) for result in results if per_concept]
+    console.print(printable(tables.description(evaluation)), width=min(console.width, 100))
+    for table in shown:
+        if table.rows:
+            first, *others = map(printable, table.headings)
+            columns = (Column(heading, justify="right", overflow="fold") for heading in others)
+            grid = Table(first, *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for name, *cells in table.rows:
+                grid.add_row(printable(name), *cells)
+            console.print(f"\n{printable(table.title)}", style="bold")
+            console.print(grid)

@@ -1,0 +1,70 @@
+"""The matchers that take part in a comparison."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
+from whodoes.classify.registry import MATCHER_NAMES
+from whodoes.errors import UsageError, unknown_name
+from whodoes.ontology import Ontology
+
+
+@dataclass(frozen=True, slots=True)
+class Contender:
+    label: str
+    load: Callable[[float | None], Matcher]
+    """Builds a fresh matcher, at the given threshold or else at its own."""
+    settings: MatcherSettings | None = None
+    """What it was built from, for the record."""
+
+
+def named_contenders(
+    names: Iterable[str],
+    ontology: Ontology,
+    settings: MatcherSettings,
+    training: Sequence[Example] = (),
+) -> list[Contender]:
+    """Read names such as "ecbr,sasf", "sasf:learn=off:threshold=0.7" and "all"."""
+    labels = [label.strip() for name in names for label in name.split(",") if label.strip()]
+    everything = [name for name in MATCHER_NAMES if training or name != "neural"]
+    everything.insert(everything.index("sasf") + 1, "sasf:learn=off")
+    labels = [one for label in labels for one in (everything if label == "all" else [label])]
+
+    def contender(label: str) -> Contender:
+        own = _settings(label, settings)
+
+        def load(threshold: float | None) -> Matcher:
+            chosen = own if threshold is None else replace(own, threshold=threshold)
+            return load_matcher(ontology, chosen, training)
+
+        return Contender(label, load, own)
+
+    return [contender(label) for label in dict.fromkeys(labels or [settings.name])]
+
+
+def _settings(label: str, shared: MatcherSettings) -> MatcherSettings:
+    name, *assignments = re.split(r":(?![\\/])", label)  # not at the colon of C:\stop.txt
+    if name not in MATCHER_NAMES:
+        raise unknown_name("matcher", name, (*MATCHER_NAMES, "all"))
+    settings = replace(shared, name=name)
+    for assignment in assignments:
+        key, _, value = assignment.partition("=")
+        if key == "threshold":
+            settings = replace(settings, threshold=_threshold(value, label))
+        elif key == "train":
+            raise UsageError("All matchers are trained on the same data. Give it with --train.")
+        else:
+            settings = replace(settings, published=settings.published.updated([assignment]))
+    return settings
+
+
+def _threshold(text: str, label: str) -> float:
+    try:
+        threshold = float(text)
+    except ValueError:
+        threshold = math.nan
+    if not 0 <= threshold < math.inf:
+        raise UsageError(f"The threshold in {label!r} must be a number, 0 or more.")
+    return threshold
