@@ -158,6 +158,12 @@ def test_the_browser_has_no_network_of_its_own(serve, render):
     assert site.paths == ["/"]
 
 
+def test_webrtc_cannot_be_had_from_a_fresh_frame(serve, render):
+    frame = "document.body.appendChild(document.createElement('iframe')).contentWindow"
+    site = serve({"/": page(f"show(typeof {frame}.RTCPeerConnection)")})
+    assert text_of(render(site)) == "undefined;"
+
+
 def test_a_script_that_leaves_becomes_a_refresh_for_the_crawl_to_judge(serve, render):
     site = serve({"/": page("location = '/next?a&b'")})
     refresh = LexborHTMLParser(render(site).body).css_first("meta[http-equiv=refresh]")

@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import socket
+import struct
 import threading
 import time
 import tracemalloc
@@ -33,6 +34,14 @@ def endless(head, chunk, pause=0.0):
             time.sleep(pause)
 
     return send
+
+
+def reset_half_way(handler):
+    handler.wfile.write(OK + b"\r\n<p>half")
+    time.sleep(0.5)
+    handler.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    handler.rfile.close()
+    handler.connection.close()
 
 
 def test_a_page_comes_with_its_headers_and_the_crawler_names_itself(serve, fetch):
@@ -87,6 +96,8 @@ def test_bodies_are_inflated(serve, fetch, coding, body):
         (raw(OK + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(PAGE)[:50]), Cause.TRUNCATED),
         (raw(OK + b"Content-Encoding: gzip\r\n\r\n\x1f\x8b" + b"junk" * 9), Cause.MALFORMED),
         (raw(OK + b"Content-Encoding: br\r\n\r\njunk"), Cause.MALFORMED),
+        (reset_half_way, Cause.TRUNCATED),
+        (Reply("<p>half", 206), Cause.TRUNCATED),
         (raw(b"SSH-2.0-OpenSSH\r\n\r\n"), Cause.MALFORMED),
         (endless(OK, b"X-More: headers\r\n"), Cause.MALFORMED),
         (raw(b""), Cause.CONNECTION),
@@ -187,7 +198,7 @@ def test_a_connection_that_went_stale_is_replaced(serve, fetch_all):
 
 
 def test_hundreds_of_hosts_do_not_queue_for_connections():
-    hosts = 120  # more than aiohttp's usual pool, and within macOS's limit on open files
+    hosts = 500
     everyone_is_here = asyncio.Barrier(hosts)
 
     async def answer(reader, writer):

@@ -116,6 +116,11 @@ def test_a_byte_order_mark_hides_no_rule(serve, encoding):
     assert read(serve({"/robots.txt": Reply(CLOSED.encode(encoding))})) == CLOSED
 
 
+def test_a_rule_in_another_encoding_still_binds(serve):
+    text = read(serve({"/robots.txt": Reply(f"{ALL}Disallow: /café".encode("latin-1"))}))
+    assert not allows(text, "/caf%E9")
+
+
 @pytest.mark.parametrize("status", [401, 403, 404, 410])
 def test_a_client_error_means_no_rules(serve, status):
     assert read(serve({"/robots.txt": Reply(CLOSED, status)})) == ""

@@ -38,6 +38,8 @@ class Body:
             self._unsniffed and self._type and self._type not in _VAGUE_TYPES
         ):
             raise FetchError(Cause.NOT_A_PAGE, self._type)
+        if status == 206:  # we never ask for a part
+            raise FetchError(Cause.TRUNCATED)
         length = headers.get("content-length", "")[:20]
         if length.isdecimal() and int(length) > self._limit and not self._unsniffed:
             raise self._too_large()

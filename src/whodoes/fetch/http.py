@@ -31,6 +31,7 @@ from whodoes.fetch.settings import FetchSettings
 _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
 _MAX_HEADER_LINE = 64 * 2**10
 _EXCERPT_SECONDS = 1.0
+_OPEN_FILES = 10_000
 _FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 
 
@@ -45,6 +46,7 @@ class HttpFetcher:
         self._tls = _tls_context(settings.ca_bundle)
 
     async def __aenter__(self) -> Self:
+        _allow_many_open_files()
         self._direct = self._session(_GuardedResolver(self._guard))
         # This one connects to nothing but the user's own proxy, which may well be private.
         self._proxied = self._session(aiohttp.ThreadedResolver())
@@ -120,6 +122,7 @@ class HttpFetcher:
             auto_decompress=False,
             max_line_size=_MAX_HEADER_LINE,
             max_field_size=_MAX_HEADER_LINE,
+            max_headers=256,
             trace_configs=[tracing],
         )
 
@@ -150,9 +153,35 @@ async def _connect_only_once(_session: object, request: SimpleNamespace, _event:
 
 
 async def _read(answer: aiohttp.ClientResponse, body: Body) -> None:
+    closed = _watch_unframed(answer)
     async for chunk in answer.content.iter_any():
         if not body.feed(chunk):
             return
+    if closed and closed.done() and closed.exception():
+        raise aiohttp.ClientPayloadError
+
+
+def _watch_unframed(answer: aiohttp.ClientResponse) -> asyncio.Future[None] | None:
+    """A body of no stated length ends with its connection. aiohttp takes a reset for that end."""
+    if "content-length" in answer.headers or "transfer-encoding" in answer.headers:
+        return None
+    protocol = answer.connection.protocol if answer.connection else None
+    if closed := None if protocol is None else protocol.closed:
+        # asyncio logs an exception that nobody has looked at.
+        closed.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return closed
+
+
+def _allow_many_open_files() -> None:
+    """A process starts with room for 256 on macOS and 1,024 on Linux, and each host takes one."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            with suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
@@ -186,6 +215,8 @@ def _explain(error: Exception) -> FetchError:
             return FetchError(Cause.MALFORMED, "not valid HTTP")
         case OSError(errno=int(number)):
             return FetchError(Cause.CONNECTION, os.strerror(number).lower())
+        case aiohttp.ClientConnectorError():
+            return FetchError(Cause.CONNECTION)
         case ValueError():
             return FetchError(Cause.MALFORMED, "the address or a header cannot be sent")
         case _:

@@ -1,12 +1,11 @@
 """robots.txt, as RFC 9309 defines it, with Crawl-delay and Sitemap."""
 
+import codecs
 import re
 import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
-
-from w3lib.encoding import html_to_unicode
 
 from whodoes.errors import WhodoesError
 from whodoes.fetch.headers import retry_after
@@ -75,12 +74,20 @@ async def read_robots(fetch: Fetch, origin: str) -> str:
             reason = f"robots.txt answered {response.status}"
             raise RobotsUnavailable(reason, retry_after=retry_after(response))
         if 200 <= response.status < 300:
-            return html_to_unicode("charset=utf-8", response.body)[1].replace("\0", "")
+            return _text(response.body)
         location = response.headers.get("location") if response.status < 400 else None
         if not location or not (target := resolve(url, location)):
             break
         url = target
     return ""
+
+
+def _text(body: bytes) -> str:
+    """Rules are compared octet by octet, so a byte that is not UTF-8 is kept as its escape."""
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        body = body.decode("utf-16", "replace").encode()
+    text = body.lstrip(codecs.BOM_UTF8).decode(errors="surrogateescape")  # even half a mark
+    return re.sub("[\0\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ _RESTLESS_SECONDS = 5.0
 """How long timers and animations may go on after the last answer before the page is taken."""
 _OWN_HEADERS = ("accept-encoding", "connection", "content-length", "cookie", "host", "user-agent")
 
+# Even with its UDP turned off, WebRTC opens multicast DNS sockets on the local network.
+_NO_WEBRTC = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;"
 _WATCH = """{
   const timers = new Set(), start = setTimeout, stop = clearTimeout;
   let changed = true;
@@ -72,7 +74,7 @@ class Tab:
             user_agent=self._settings.user_agent, service_workers="block", accept_downloads=False
         )
         await self._context.route("**/*", self._answer)
-        await self._context.add_init_script(_WATCH)
+        await self._context.add_init_script(_NO_WEBRTC + _WATCH)
         self._tab = await self._context.new_page()
         # A script can block every call into its page, so the clock runs beside them.
         work = asyncio.create_task(self._run(self._tab, patience=0.8 * seconds))
