@@ -1,14 +1,19 @@
 """Turning entries into an ontology, and finding what is wrong with them."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Literal
 
+from whodoes.files import read_text
 from whodoes.ontology.entries import Entry
+from whodoes.ontology.rdf import local_name
 
 MAX_DEPTH = 100
 _MAX_CYCLES = 20
+_SUBJECT = re.compile(r"""(?:about=|ID=|IRI=|"@id": ?)"([^"]+)"|^<?([\w.-]*:[^\s>]+)""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +35,25 @@ def error(entry: Entry, message: str) -> Problem:
 
 def warning(entry: Entry, message: str) -> Problem:
     return Problem("warning", entry.place, entry.id, message)
+
+
+def locate(problems: Sequence[Problem], path: Path) -> list[Problem]:
+    """Add the line where a concept is declared, which RDF parsers do not tell."""
+    if all(problem.place != str(path) for problem in problems):
+        return list(problems)
+    lines: dict[str, int] = {}
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if subject := _SUBJECT.search(line[:1000]):
+            name = local_name(subject[1] or subject[2])
+            # JSON-LD names a parent as it names a subject, but only a subject has more to follow.
+            if name not in lines or line.endswith('",'):
+                lines[name] = number
+    return [
+        replace(problem, place=f"{path}, line {found}")
+        if (found := lines.get(local_name(problem.concept_id)))
+        else problem
+        for problem in problems
+    ]
 
 
 def assemble(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from whodoes.errors import FileError, OntologyError, UsageError
 from whodoes.files import decode, read_bytes
+from whodoes.ontology.codes import are_codes
 from whodoes.ontology.entries import Entry, ReadingOptions
 from whodoes.ontology.obo import read_obo
 from whodoes.ontology.outline import content_lines, has_outline_marks, read_outline
@@ -77,6 +78,7 @@ def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
     with_paths = sum(bool(re.search(r">(?![\d=])", line)) for line in lines) >= 0.3 * len(lines)
     indented = sum(line[0].isspace() for line in lines) >= 0.2 * len(lines)
     tabbed = sum("\t" in line.strip() for line in lines) > len(lines) / 2
+    quoted = any(line[0] == line[-1] == '"' for line in lines)
     try:
         sheet = parse_delimited(text, path)
     except FileError:
@@ -85,6 +87,13 @@ def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
     else:
         if has_header(sheet) and (sheet.width > 1 or not indented):
             return read_tables([sheet], reading)
-        if not with_paths and (tabbed or not indented) and (sheet.width > 1 or '"' in text):
+        is_split = sheet.width > 1 and not _is_prose(lines)
+        if not with_paths and (tabbed or not indented) and (is_split or quoted):
             return read_tables([sheet], reading)
     return (read_paths if with_paths else read_outline)(content_lines(text), path)
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Tell "Sand, gravel" from the cells "0812, Sand" and "Sand,gravel"."""
+    has_cells = any(re.search(r"[\t|;]|,(?! )", line) for line in lines)
+    return not has_cells and not are_codes([line.partition(",")[0] for line in lines])

@@ -7,24 +7,25 @@ from pathlib import Path
 
 from whodoes.errors import OntologyError, UsageError
 from whodoes.model import Concept
-from whodoes.ontology.checks import assemble
+from whodoes.ontology.checks import Problem, assemble, locate
 from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
 from whodoes.ontology.formats import read_entries
 from whodoes.ontology.hierarchy import Ontology
+from whodoes.ontology.lookalikes import lookalikes
 
 _BUILT_IN = Path(__file__).with_name("builtin")
 _DEFAULTS = ReadingOptions()
 
 
 def built_in_names() -> list[str]:
-    return sorted({path.stem for path in _BUILT_IN.iterdir()})
+    return sorted(path.stem for path in _BUILT_IN.glob("*.txt"))
 
 
 def ontology_path(source: str | Path) -> Path:
     """Return the file of a built-in ontology, or else the file with this path."""
     names = built_in_names()
     if isinstance(source, str) and source.casefold() in names:
-        return max(_BUILT_IN.glob(f"{source.casefold()}.*"))
+        return _BUILT_IN / f"{source.casefold()}.txt"
     if str(source).startswith(("http://", "https://")):
         raise UsageError(f"Ontologies are not fetched. Download {source} and give the file's path.")
     path = Path(source)
@@ -41,9 +42,21 @@ def load_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> On
     entries, problems = assemble(read_entries(path, reading))
     if errors := [problem for problem in problems if problem.severity == "error"]:
         more = f" `whodoes ontology check` lists {len(errors) - 1} more." if errors[1:] else ""
-        raise OntologyError(f"{errors[0]}{more}")
+        raise OntologyError(f"{locate(errors[:1], path)[0]}{more}")
     ontology = Ontology(path.stem, (entry.concept() for entry in entries.values()))
     return branch(ontology, reading.roots) if reading.roots else ontology
+
+
+def check_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> list[Problem]:
+    """Return all that is wrong with an ontology, errors first."""
+    path = ontology_path(source)
+    entries, problems = assemble(read_entries(path, reading))
+    ontology = Ontology(path.stem, (entry.concept() for entry in entries.values()))
+    if reading.roots:
+        ontology = branch(ontology, reading.roots)
+        problems = [p for p in problems if p.severity == "error" or p.concept_id in ontology]
+    problems += lookalikes(ontology, entries)
+    return locate(sorted(problems, key=lambda problem: problem.severity), path)
 
 
 def topic_ontology(topics: Iterable[str]) -> Ontology:

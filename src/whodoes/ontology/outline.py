@@ -25,6 +25,7 @@ _LISTS = {
 _ATTRIBUTE = re.compile(r"(definition|learned|synonym|description|parent)s?\s*:(.*)", re.IGNORECASE)
 _ID = re.compile(r"\s\[((?:\\.|[^\\\[\]])+)\]$")
 _BULLET = re.compile(r"^[-*+•◦▪–]\s+")
+_COUNTER = re.compile(r"^(?:\d+|[a-z]|[ivx]+)[.)] ")
 _COMMENT = re.compile(r"^\s*#.*|\s#(\s.*|$)")
 _ITEM = re.compile(r"(?:\\.|\\$|[^\\|])+")
 _ESCAPE = re.compile(r"\\([^\w\s])")
@@ -72,11 +73,13 @@ def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
 
 def _take_codes(tree: list[tuple[Entry, Entry | None]]) -> None:
     """Read lines such as "1.2 Rail freight", whose codes give the hierarchy if indents do not."""
-    pairs = leading_ids([entry.label for entry, _ in tree])
+    labels = [entry.label for entry, _ in tree]
+    if all(map(_COUNTER.match, labels)):  # a numbered list, in which each level counts from 1
+        pairs = [("", _COUNTER.sub("", label)) for label in labels]
+    else:
+        pairs = leading_ids(labels)
     codes = [code for code, _ in pairs if code]
     flat = not any(above for _, above in tree)
-    if not flat and len(set(codes)) < len(codes):  # each list counts from 1 again
-        pairs = [("", label) for _, label in pairs]
     parents = implied_parents(codes) if flat else {}
     for (entry, _), (code, label) in zip(tree, pairs, strict=True):
         entry.id, entry.label = code, label

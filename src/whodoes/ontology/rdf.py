@@ -130,7 +130,8 @@ def _classes(graph: _Graph) -> tuple[list[str], list[tuple[str, str]]]:
     # Where classes are declared, a bare mention of another is a link to some other ontology.
     mentioned = dict.fromkeys(node for pair in links for node in pair if _is_own(node))
     declares = len(found) >= len(mentioned) / 2
-    found |= {node for node in mentioned if not declares or node in graph.roles["label"]}
+    labelled = graph.roles["label"].keys() - graph.roles["type"].keys()
+    found |= {node for node in mentioned if not declares or node in labelled}
     nodes = [node for node in graph.subjects | mentioned if node in found and _is_own(node)]
     return nodes, [pair for pair in links if _is_own(pair[1])]
 

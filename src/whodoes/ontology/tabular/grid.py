@@ -1,14 +1,17 @@
 """A sheet as columns below their headings."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from whodoes.ontology.codes import is_code
-from whodoes.ontology.tabular.headers import Heading, find_header, read_heading
+from whodoes.ontology.tabular.headers import Heading, find_header, guess_header, read_heading
 from whodoes.ontology.writing import CSV_HEADER
 from whodoes.tables import Row, Sheet, name_key
+
+log = logging.getLogger(__name__)
 
 _PLACEHOLDERS = {"na", "n/a", "n.a.", "#n/a", "null", "none", "nan", "\\n", "-", "--", "–", "—"}
 _PLACEHOLDERS |= {".", "..", "...", "…", "(blank)", "(none)"}
@@ -59,6 +62,9 @@ class Grid:
         self.sheet = sheet
         start = find_header(sheet, list(given))
         self.has_header = start is not None
+        """Whether it has headings that say something."""
+        if start is None and (start := guess_header(sheet)) is not None:
+            log.info("%s: taking this row for the header.", sheet.place(sheet.rows[start]))
         header = sheet.rows[start] if start is not None else None
         names = header.cells if header else ("",) * sheet.width
         self.place = sheet.place(header or sheet.rows[0])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from whodoes.ontology.codes import is_code
 from whodoes.tables import HEADER_SEARCH_ROWS, Sheet, name_key
 
 _LANGUAGE_NAMES = {
@@ -115,6 +116,19 @@ def find_header(sheet: Sheet, given: Collection[str] = ()) -> int | None:
         if score >= 1 and score > best_score:
             best, best_score = index, score
     return best
+
+
+def guess_header(sheet: Sheet) -> int | None:
+    """Find unknown headings above levels of labels: the one top value that heads only itself."""
+    wide = (n for n, row in enumerate(sheet.rows) if sum(map(bool, row.cells)) > 1)
+    if (start := next(wide, None)) is None:
+        return None
+    cells = sheet.rows[start].cells
+    left = next(index for index, cell in enumerate(cells) if cell)
+    below = [row.cells[left] for row in sheet.rows[start + 1 :]]
+    tops = set(below) - {""}
+    is_alone = cells[left] not in tops and below[:1] != [""] and not is_code(cells[left])
+    return start if is_alone and all(cells[left:]) and 0 < len(tops) <= len(below) / 2 else None
 
 
 def _weight(heading: Heading) -> float:

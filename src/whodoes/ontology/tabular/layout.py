@@ -70,7 +70,9 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
     }
     if not layout.parents and not layout.levels:
         _guess_hierarchy(layout, [c for c in free if not c.heading.role], grid, bool(named))
-    if not layout.label and not layout.levels:
+    if not layout.label and layout.levels and layout.levels[-1].code:
+        layout.id = None  # the levels have their own codes, so this one only numbers the rows
+    if not layout.label and not any(level.label for level in layout.levels):
         raise OntologyError(
             f"{grid.place}: cannot tell which column holds the labels. "
             "Name it, as in --column label=B."
@@ -87,7 +89,8 @@ def _named(grid: Grid, reading: ReadingOptions) -> dict[str, list[Column]]:
         if index < len(grid.columns):
             return grid.columns[index]
         names = ", ".join(column.name for column in grid.columns if column.name)
-        raise UsageError(f"{grid.place}: no column {name!r}. Give a letter or a heading: {names}.")
+        advice = f"Give its letter, or one of: {names}." if names else "Give its letter, such as B."
+        raise UsageError(f"{grid.place}: no column {name!r}. {advice}")
 
     for role in reading.columns.keys() - set(ROLES):
         raise unknown_name("column role", role, ROLES)
@@ -143,7 +146,7 @@ def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
         else:
             level.label = column
     levels = [level for level in levels if level.code or level.label]
-    keys = [column for level in levels if (column := level.code or level.label)]
+    keys = [key for level in levels if (key := level.code or level.label)]
     if by_heading and all(column.is_full for column in keys):  # "Service, Category"
         sizes = [column.distinct for column in keys]
         if sizes == sorted(set(sizes), reverse=True):
@@ -211,5 +214,9 @@ def _guess_hierarchy(layout: Layout, unknown: list[Column], grid: Grid, told: bo
             ):
                 layout.parents = [column]
                 return
-    if not layout.label and not told and len(unknown) > 1:
+    if told or not unknown:
+        return
+    if not layout.label and len(unknown) > 1:
         layout.levels = _levels(unknown, by_heading=False)
+    elif not grid.has_header and not layout.id:
+        layout.label = None  # any of these columns of text could be the labels

@@ -1,0 +1,146 @@
+import csv
+import io
+import zipfile
+from datetime import date
+
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from whodoes.errors import FileError
+from whodoes.files import read_text
+from whodoes.tables import find_table, parse_delimited, read_sheets
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "table.dat"
+
+
+def cells(path):
+    return [row.cells for row in read_sheets(path)[0].rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Crèche et garderie – déménagements à l’étranger\r\n", encoding)
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+    ]
+    + [("Грузовые перевозки и складские услуги", "cp1251"), ("道路货物运输和仓储服务", "gbk")],
+)
+def test_text_in_any_ordinary_encoding(file, text, encoding):
+    file.write_bytes(text.encode(encoding))
+    assert read_text(file) == text
+
+
+def test_an_accent_far_into_a_file_counts(file):
+    file.write_bytes(b"haulage\n" * 100_000 + "Café".encode())
+    assert read_text(file).endswith("Café")
+
+
+def test_a_picture_is_not_text(file):
+    file.write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(32)) * 9)
+    with pytest.raises(FileError, match="not a text file"):
+        read_sheets(file)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name,does\nAce,"Sand, gravel"\n',
+        "name;does\r\nAce;Sand, gravel\r\n",
+        "name\tdoes\rAce\tSand, gravel",
+        "name | does\nAce | Sand, gravel\n",
+        'name, does\nAce, "Sand, gravel"\n',
+        "sep=;\nname;does;;\n;;;\nAce;Sand, gravel;;\n",
+    ],
+)
+def test_separators(file, text):
+    file.write_bytes(text.encode())
+    assert cells(file) == [("name", "does"), ("Ace", "Sand, gravel")]
+
+
+def test_commas_in_a_plain_list_separate_nothing(file):
+    file.write_text("Sand, gravel\nTaxis\nBuses, trams\n")
+    assert cells(file) == [("Sand, gravel",), ("Taxis",), ("Buses, trams",)]
+
+
+def test_rows_know_their_line(file):
+    file.write_bytes(b'a,b\n\n1,"two\nlines"\n3\n')
+    (sheet,) = read_sheets(file)
+    assert [row.number for row in sheet.rows] == [1, 3, 5]
+    assert sheet.rows[-1].cells == ("3", "")
+    assert sheet.place(sheet.rows[-1]) == f"{file}, line 5"
+
+
+def test_an_open_quotation_mark_does_not_swallow_rows(file):
+    file.write_text('a,b\n1,"x\n2,y\n')
+    with pytest.raises(FileError, match="line 2: a quotation mark is never closed"):
+        read_sheets(file)
+
+
+@given(
+    st.lists(st.tuples(*[st.text('ab ,;"\né').map(lambda text: f"x{text}x")] * 3), min_size=2),
+    st.sampled_from(",;\t"),
+)
+def test_what_a_spreadsheet_writes_reads_back(rows, separator):
+    rows = [("one", "two", "three"), *rows]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)
+    assert [row.cells for row in parse_delimited(text.getvalue(), "t").rows] == rows
+
+
+def test_xlsx_cells_read_as_they_are_shown(file):
+    with xlsxwriter.Workbook(file, {"default_date_format": "yyyy-mm-dd"}) as book:
+        book.add_worksheet("Shown").write_row(2, 0, [11, 1.1, "01", date(2024, 2, 1), 61299990000])
+        book.add_worksheet("Hidden").hide()
+    (sheet,) = read_sheets(file)
+    assert sheet.rows == [(3, ("11", "1.1", "01", "2024-02-01", "61299990000"))]
+    assert sheet.place(sheet.rows[0]) == f"{file}, sheet 'Shown', row 3"
+
+
+def test_ods(file):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            '<table:table table:name="One"><table:table-row>'
+            '<table:table-cell office:value-type="float" office:value="49"/>'
+            '<table:table-cell office:value-type="string"><text:p>Land</text:p></table:table-cell>'
+            "</table:table-row></table:table>"
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert cells(file) == [("49", "Land")]
+
+
+def test_a_damaged_workbook_is_an_error(file):
+    file.write_bytes(b"PK\x03\x04 and no more")
+    with pytest.raises(FileError, match="not a readable workbook"):
+        read_sheets(file)
+
+
+def test_a_stray_cell_far_away_does_not_fill_memory(file):
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "name")
+        sheet.write("ZZ100000", "x")
+    with pytest.raises(FileError, match="Delete stray cells"):
+        read_sheets(file)
+
+
+def test_the_header_is_found_below_titles(file):
+    file.write_text("Name\n\nCOMPANY NAME;Web-site;Other\nAce;ace.example;x\n")
+    fields = {"name": ["name", "company name"], "url": ["website"], "phone": ["phone"]}
+    table = find_table(read_sheets(file), fields)
+    assert [[table.cell(row, field) for field in fields] for row in table.rows] == [
+        ["Ace", "ace.example", ""]
+    ]
+    assert find_table(read_sheets(file), {"phone": ["phone"]}) is None
