@@ -76,7 +76,7 @@ def test_owl_classes_without_labels_and_anonymous_ones(load, serve):
     """)
     assert tree(ontology).replace(X, "") == "RoadFreight(HGVHire cold_vans)"
     assert [concept.label for concept in ontology] == ["Road Freight", "HGV Hire", "cold vans"]
-    assert not site.log
+    assert not site.hits
 
 
 def test_rdfs_with_no_declarations(load):
@@ -115,7 +115,7 @@ def test_a_remote_context_is_not_fetched(load, serve):
     site = serve({})
     with pytest.raises(OntologyError, match="is not fetched"):
         load(json.dumps({"@context": [site.url], "@id": "a"}))
-    assert not site.log
+    assert not site.hits
 
 
 @pytest.mark.parametrize(
