@@ -21,6 +21,11 @@ def origin_of(url: str) -> str:
     return f"{scheme}//{authority.rpartition('@')[2]}"
 
 
+def host_of(url: str) -> str:
+    """Return the host of a resolved URL, with its port unless that is the usual one."""
+    return url.split("/", 3)[2].rpartition("@")[2]
+
+
 def site_of(url: str) -> str:
     """Return the registrable domain of a resolved URL; for an IP address, that and the port."""
     return _site_of_origin(origin_of(url))

@@ -1,0 +1,78 @@
+"""What is new, changed or gone since some time."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, Literal
+
+from sqlalchemy import Connection, func, select
+
+from whodoes.catalog.entries import Entry, entries_where, is_live, read_entry
+from whodoes.catalog.fields import load_record
+from whodoes.catalog.runs import Outcome
+from whodoes.catalog.schema import changes, records, runs
+
+# These tell where a record stands in its directory, not what the business says.
+_INCIDENTAL = ("url", "context", "found_by", "tags", "locality", "region", "postcode", "country")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: Literal["new", "changed", "vanished"]
+    entry: Entry
+    fields: Mapping[str, tuple[Any, Any]]
+    """The old and the new value of each changed field."""
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: {"old": old, "new": new} for name, (old, new) in self.fields.items()}
+        return {"change": self.kind, **self.entry.to_json(), "changed": fields}
+
+
+def list_changes(connection: Connection, since: float | None = None) -> Iterator[Change]:
+    """Yield the net changes since a time; by default, those of the latest crawl or import."""
+    first = _first_run(connection, since)
+    if first is None:
+        return
+    for entry in entries_where(connection, is_live & (records.c.first_run_id >= first)):
+        yield Change("new", entry, {})
+    noted = (
+        select(changes)
+        .join(records)
+        .where(changes.c.run_id >= first, records.c.first_run_id < first)
+        .order_by(changes.c.record_id, changes.c.run_id)
+    )
+    for record_id, group in groupby(connection.execute(noted), lambda row: row.record_id):
+        rows = list(group)
+        before, after = rows[0].before, rows[-1].after
+        if bool(before) != bool(after):
+            yield Change("new" if after else "vanished", read_entry(connection, record_id), {})
+        elif before and (fields := _differences(before, after)):
+            yield Change("changed", read_entry(connection, record_id), fields)
+
+
+def _first_run(connection: Connection, since: float | None) -> int | None:
+    gathering = runs.c.command.in_(("crawl", "import"))
+    first = select(func.min(runs.c.id)).where(gathering)
+    if since is not None:
+        found: int | None = connection.scalar(first.where(runs.c.started_at >= since))
+        return found
+    # A crawl that was stopped and resumed counts as one, unless a refresh began in between.
+    latest = None
+    for run in connection.execute(select(runs).where(gathering).order_by(runs.c.id.desc())).all():
+        if latest and (run.outcome == Outcome.FINISHED or _round(run) != _round(latest)):
+            break
+        latest = run
+    return latest.id if latest else None
+
+
+def _round(run: Any) -> Any:
+    return run.settings.get("due_before")
+
+
+def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    old, new = load_record(before).to_json(), load_record(after).to_json()
+    return {
+        name: (old[name], new[name])
+        for name in old
+        if name not in _INCIDENTAL and old[name] != new[name]
+    }

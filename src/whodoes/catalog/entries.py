@@ -1,0 +1,73 @@
+"""Reading records back, with their ids and matches."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
+
+from whodoes.catalog.fields import load_record
+from whodoes.catalog.schema import concepts, matches, records, sites
+from whodoes.errors import UsageError
+from whodoes.model import Match, Record
+
+_BATCH = 500
+
+is_live = ~records.c.vanished
+is_matched = and_(is_live, exists().where(matches.c.record_id == records.c.id))
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A record in a catalog."""
+
+    id: int
+    site: str
+    record: Record
+    matches: tuple[Match, ...]
+    """The best first."""
+
+    def to_json(self) -> dict[str, Any]:
+        found = [match.to_json() | {"matcher": match.matcher} for match in self.matches]
+        return {"id": self.id, **self.record.to_json(), "site": self.site, "concepts": found}
+
+
+def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
+    """Return the records with these ids, in this order."""
+    matched = defaultdict(list)
+    for row in connection.execute(
+        select(matches, concepts.c.label)
+        .join(concepts, and_(concepts.c.id == matches.c.concept_id, ~concepts.c.background))
+        .where(matches.c.record_id.in_(ids))
+        .order_by(matches.c.score.desc(), matches.c.concept_id)
+    ):
+        match = Match(row.concept_id, row.label, row.score, row.matcher, row.evidence)
+        matched[row.record_id].append(match)
+    query = select(records.c.id, records.c.fields, sites.c.name).join_from(records, sites)
+    found = {
+        row.id: Entry(row.id, row.name, load_record(row.fields), tuple(matched[row.id]))
+        for row in connection.execute(query.where(records.c.id.in_(ids)))
+    }
+    return [found[record_id] for record_id in ids if record_id in found]
+
+
+def read_entry(connection: Connection, record_id: int) -> Entry:
+    if not 0 < record_id < 2**63 or not (found := read_entries(connection, [record_id])):
+        raise UsageError(f"There is no record {record_id}. `whodoes search` shows records' ids.")
+    return found[0]
+
+
+def entries_where(connection: Connection, condition: ColumnElement[bool]) -> Iterator[Entry]:
+    """Yield the records that meet a condition, by id, in constant memory."""
+    query = select(records.c.id).where(condition).order_by(records.c.id).limit(_BATCH)
+    after = 0
+    while ids := connection.scalars(query.where(records.c.id > after)).all():
+        yield from read_entries(connection, ids)
+        after = ids[-1]
+
+
+def count_where(connection: Connection, condition: ColumnElement[bool]) -> int:
+    return connection.execute(
+        select(func.count()).select_from(records).where(condition)
+    ).scalar_one()

@@ -1,0 +1,86 @@
+"""Removing a site or a business for good: from the file, and from every later crawl."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import ColumnElement, Connection, column, delete, select, table, update
+
+from whodoes.catalog import schema
+from whodoes.catalog.dialect import upsert
+from whodoes.catalog.entries import entries_where, read_entry
+from whodoes.catalog.fields import load_record
+from whodoes.catalog.identity import traits
+from whodoes.catalog.keys import key_of
+from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
+from whodoes.model import Record
+
+
+class Forgotten:
+    """What must not come back."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._keys = frozenset(connection.scalars(select(forgotten.c.key)))
+
+    def has_site(self, name: str) -> bool:
+        return bool(self._keys) and _site_key(name) in self._keys
+
+    def has_business(self, record: Record) -> bool:
+        return bool(self._keys) and not self._keys.isdisjoint(traits(record))
+
+
+def forget_site(connection: Connection, name: str) -> int:
+    """Remove a site's pages, URLs and records. Return the number of records."""
+    _remember(connection, [_site_key(name)])
+    site = select(sites.c.id).where(sites.c.name == name)
+    count = _delete_records(connection, records.c.site_id.in_(site))
+    on_site = urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id.in_(site)))
+    connection.execute(delete(pages).where(pages.c.id.in_(select(urls.c.id).where(on_site))))
+    connection.execute(delete(urls).where(on_site))
+    for host in connection.scalars(select(hosts.c.name).where(hosts.c.site_id.in_(site))).all():
+        origins = (f"http://{host}", f"https://{host}")
+        connection.execute(delete(schema.robots).where(schema.robots.c.origin.in_(origins)))
+    for owned in (hosts, schema.boundaries):
+        connection.execute(delete(owned).where(owned.c.site_id.in_(site)))
+    connection.execute(delete(sites).where(sites.c.name == name))
+    return count
+
+
+def forget_business(connection: Connection, record_id: int) -> int:
+    """Remove a record, its twins on other sites and the stored copies of the pages they were on.
+
+    Return the number of records.
+    """
+    marks = {*traits(read_entry(connection, record_id).record), *_traits(connection, [record_id])}
+    everything = entries_where(connection, records.c.id.is_not(None))
+    ids = [entry.id for entry in everything if not marks.isdisjoint(traits(entry.record))]
+    _remember(connection, marks | _traits(connection, ids))
+    shown_on = select(sightings.c.page_id).where(sightings.c.record_id.in_(ids))
+    blank = {"body": None, "text": None, "title": ""}
+    connection.execute(update(pages).where(pages.c.id.in_(shown_on)).values(blank))
+    connection.execute(update(urls).where(urls.c.parent_id.in_(shown_on)).values(anchor=""))
+    return _delete_records(connection, records.c.id.in_(ids))
+
+
+def _traits(connection: Connection, record_ids: Sequence[int]) -> set[int]:
+    """Each page may show other details, and each must be recognised."""
+    seen = select(sightings.c.fields).where(sightings.c.record_id.in_(record_ids))
+    return {key for fields in connection.scalars(seen) for key in traits(load_record(fields))}
+
+
+def _site_key(name: str) -> int:
+    return key_of(f"site {name}")
+
+
+def _remember(connection: Connection, keys: Iterable[int]) -> None:
+    connection.execute(upsert(forgotten).on_conflict_do_nothing(), [{"key": key} for key in keys])
+
+
+def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> int:
+    ids = select(records.c.id).where(condition)
+    for owned in (sightings, schema.record_keys, schema.matches, schema.changes):
+        connection.execute(delete(owned).where(owned.c.record_id.in_(ids)))
+    # The one edit that the log of decisions ever sees: a correction may hold personal data.
+    decisions = schema.decisions
+    connection.execute(update(decisions).where(decisions.c.record_id.in_(ids)).values(value=None))
+    index = table("record_index", column("rowid"))
+    connection.execute(delete(index).where(index.c.rowid.in_(ids)))
+    return connection.execute(delete(records).where(condition)).rowcount

@@ -1,0 +1,69 @@
+"""Storing a matcher's answers, under the decisions that people made."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from whodoes.catalog.decisions import Ruling, read_rulings
+from whodoes.catalog.schema import concepts, matches, records
+from whodoes.classify import Classification
+from whodoes.model import Match
+
+PERSON = "person"
+"""Stands in the place of a matcher's name on a match that someone accepted."""
+
+_INSERT = insert(matches)
+_CLASSIFIED = (
+    update(records)
+    .where(records.c.id == bindparam("record"))
+    .values(to_classify=False, to_index=True)
+)
+
+
+def ranking_of(answer: Classification) -> list[tuple[str, float]]:
+    return [(match.concept_id, round(match.score, 4)) for match in answer.ranked]
+
+
+def insert_matches(connection: Connection, found: Mapping[int, Iterable[Match]]) -> None:
+    rows: list[dict[str, Any]] = [
+        {
+            "record_id": record_id,
+            "concept_id": match.concept_id,
+            "score": match.score,
+            "matcher": match.matcher,
+            "evidence": dict(match.evidence),
+        }
+        for record_id, matched in found.items()
+        for match in matched
+    ]
+    if rows:
+        connection.execute(_INSERT, rows)
+
+
+def replace_matches(connection: Connection, found: Mapping[int, Sequence[Match]]) -> None:
+    """Give these records new matches, less what people rejected and with what they accepted."""
+    ruled = dict(found)
+    for record_id, ruling in read_rulings(connection, found).items():
+        ruled[record_id] = _overrule(connection, found[record_id], ruling)
+    connection.execute(delete(matches).where(matches.c.record_id.in_(found)))
+    insert_matches(connection, ruled)
+
+
+def store_answers(connection: Connection, answers: Mapping[int, Classification]) -> None:
+    """Store final answers, and pass their records from the classify queue to the index queue."""
+    if answers:
+        replace_matches(connection, {key: answer.matched for key, answer in answers.items()})
+        rows = [{"record": key, "ranking": ranking_of(answer)} for key, answer in answers.items()]
+        connection.execute(_CLASSIFIED, rows)
+
+
+def _overrule(connection: Connection, found: Sequence[Match], ruling: Ruling) -> list[Match]:
+    accepted = [concept_id for concept_id, verdict in ruling.concepts.items() if verdict]
+    known = select(concepts.c.id, concepts.c.label).where(
+        concepts.c.id.in_(accepted), ~concepts.c.background
+    )
+    return [
+        *(Match(row.id, row.label, 1.0, PERSON) for row in connection.execute(known)),
+        *(match for match in found if match.concept_id not in ruling.concepts),
+    ]

@@ -1,0 +1,62 @@
+"""Keeping each stored record in step with its sightings, and noting what changed."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from whodoes.catalog.decisions import read_rulings
+from whodoes.catalog.dialect import upsert
+from whodoes.catalog.fields import dump, load_record
+from whodoes.catalog.matches import PERSON
+from whodoes.catalog.merging import merge
+from whodoes.catalog.schema import changes, records, sightings
+from whodoes.model import Record
+
+_STORED = select(records).where(records.c.id.in_(bindparam("ids", expanding=True)))
+_SIGHTED = (
+    select(sightings.c.record_id, sightings.c.fields)
+    .where(sightings.c.record_id.in_(bindparam("ids", expanding=True)), ~sightings.c.gone)
+    .order_by(sightings.c.page_id)
+)
+_REWRITE = (
+    update(records)
+    .where(records.c.id == bindparam("record"))
+    .values(revision=records.c.revision + 1, to_classify=True, to_index=True)
+)
+_NOTE = upsert(changes)
+_NOTE = _NOTE.on_conflict_do_update(["run_id", "record_id"], set_={"after": _NOTE.excluded.after})
+
+
+def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | None) -> None:
+    """Merge these records afresh. One without a live sighting has vanished.
+
+    What changes is noted under `run_id`, if there is one.
+    """
+    chosen = {"ids": list(ids)}
+    sighted = defaultdict(list)
+    for record_id, fields in connection.execute(_SIGHTED, chosen):
+        sighted[record_id].append(load_record(fields))
+    rulings = read_rulings(connection, ids)
+    for row in connection.execute(_STORED, chosen).all():
+        old, vanished = load_record(row.fields), row.id not in sighted
+        new = old if vanished else merge(sighted[row.id])
+        if row.id in rulings:
+            new = _corrected(new, rulings[row.id].fields)
+        if (new, new.found_by, vanished) == (old, old.found_by, row.vanished):
+            continue
+        values = {"name": new.name, "fields": dump(new), "vanished": vanished}
+        connection.execute(_REWRITE, {"record": row.id, **values})
+        if run_id not in (None, row.first_run_id):
+            before = None if row.vanished else row.fields
+            after = None if vanished else values["fields"]
+            connection.execute(
+                _NOTE, {"run_id": run_id, "record_id": row.id, "before": before, "after": after}
+            )
+
+
+def _corrected(record: Record, corrections: Mapping[str, Any]) -> Record:
+    fields = {name: value for name, value in {**dump(record), **corrections}.items() if value}
+    fields["found_by"] = {**record.found_by, **dict.fromkeys(corrections, PERSON)}
+    return load_record(fields)

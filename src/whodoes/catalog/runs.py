@@ -1,0 +1,63 @@
+"""Runs: each command that added to the catalog, with its settings and its counts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from whodoes.catalog.dialect import Now
+from whodoes.catalog.schema import runs
+
+
+class Outcome(StrEnum):
+    """Why a run ended. One that was interrupted or killed has none."""
+
+    FINISHED = "finished"
+    PAGE_LIMIT = "page limit"
+    TIME_LIMIT = "time limit"
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """What one run has done so far."""
+
+    pages: int = 0
+    failures: int = 0
+    records: int = 0
+    """New records."""
+    matches: int = 0
+    """New records with a provisional match."""
+
+
+_COUNTERS = (runs.c.pages, runs.c.failures, runs.c.records, runs.c.matches)
+_ADD = (
+    update(runs)
+    .where(runs.c.id == bindparam("run"))
+    .values({column: column + bindparam(f"more_{column.name}") for column in _COUNTERS})
+)
+
+
+def start_run(
+    connection: Connection, command: str, settings: Mapping[str, Any], budget: int | None = None
+) -> int:
+    statement = insert(runs).values(
+        command=command, settings=settings, budget=budget, started_at=Now()
+    )
+    return int(connection.execute(statement.returning(runs.c.id)).scalar_one())
+
+
+def end_run(connection: Connection, run_id: int, outcome: Outcome) -> None:
+    connection.execute(
+        update(runs).where(runs.c.id == run_id).values(ended_at=Now(), outcome=outcome)
+    )
+
+
+def add_counts(connection: Connection, run_id: int, counts: Counts) -> None:
+    more = {f"more_{column.name}": getattr(counts, column.name) for column in _COUNTERS}
+    connection.execute(_ADD, {"run": run_id, **more})
+
+
+def read_counts(connection: Connection, run_id: int) -> Counts:
+    return Counts(*connection.execute(select(*_COUNTERS).where(runs.c.id == run_id)).one())

@@ -1,0 +1,267 @@
+"""The tables. Times are seconds since 1970. There are no triggers, and nothing cascades."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    literal_column,
+)
+
+FORMAT = 1
+"""The format that this version writes: the number of the newest migration."""
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+# SQLite numbers rows only through a key whose type is spelt INTEGER.
+_Id = BigInteger().with_variant(Integer, "sqlite")
+_Json = JSON(none_as_null=True)
+
+
+def _id() -> Column[int]:
+    return Column("id", _Id, primary_key=True)
+
+
+def _ref(name: str, table: str, *, optional: bool = False, key: bool = False) -> Column[int]:
+    return Column(name, _Id, ForeignKey(f"{table}.id"), nullable=optional, primary_key=key)
+
+
+def _required(name: str, kind: Any, default: str | None = None) -> Column[Any]:
+    return Column(name, kind, nullable=False, server_default=default)
+
+
+def _partial_index(name: str, *columns: Any, where: Any) -> Index:
+    return Index(name, *columns, sqlite_where=where, postgresql_where=where)
+
+
+# Alembic keeps its revision here.
+catalog_format = Table("catalog_format", metadata, Column("version_num", Text, primary_key=True))
+
+properties = Table(
+    "properties", metadata, Column("name", Text, primary_key=True), Column("value", _Json)
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    _id(),
+    _required("command", Text),
+    _required("settings", _Json),
+    _required("started_at", Double),
+    Column("ended_at", Double),
+    Column("outcome", Text),
+    Column("budget", Integer),  # page requests left, shared by all workers
+    _required("pages", Integer, "0"),
+    _required("failures", Integer, "0"),
+    _required("records", Integer, "0"),
+    _required("matches", Integer, "0"),
+)
+
+# The frontier
+
+sites = Table(
+    "sites",
+    metadata,
+    _id(),
+    Column("name", Text, nullable=False, unique=True),
+    Column("template", _Json),
+)
+
+boundaries = Table(  # the sites that a run works on
+    "boundaries",
+    metadata,
+    _ref("run_id", "runs", key=True),
+    _ref("site_id", "sites", key=True),
+    _required("role", Text),
+    _required("seeds", Integer, "0"),
+    Column("budget", Integer),
+)
+
+hosts = Table(
+    "hosts",
+    metadata,
+    _id(),
+    _ref("site_id", "sites"),
+    Column("name", Text, nullable=False, unique=True),
+    _required("ready_at", Double, "0"),  # no request before this
+    Column("parked_until", Double),
+    Column("parked_reason", Text),
+    Column("lease_token", Text),
+    Column("lease_owner", Text),
+    Column("lease_until", Double),
+    Index("ix_hosts_site", "site_id"),
+)
+
+robots = Table(
+    "robots",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    _required("text", Text),
+    _required("fetched_at", Double),
+)
+
+urls = Table(
+    "urls",
+    metadata,
+    _id(),
+    Column("key", BigInteger, nullable=False, unique=True),
+    _required("url", Text),
+    _required("kind", Text, "page"),
+    _ref("host_id", "hosts", optional=True),  # none while it lies outside every boundary
+    Column("parent_id", _Id),  # the page that led to it
+    _required("anchor", Text, ""),
+    _required("depth", Integer),
+    _required("priority", Double, "0"),
+    _required("suspect", Boolean, "0"),  # linked only from pages that said nothing new
+    _required("hops", Integer, "0"),  # redirects, or sitemap indexes, since the last link
+    _required("state", Text),
+    Column("cause", Text),
+    Column("same_as", _Id),  # where it redirects, or the page that it repeats
+    _required("attempts", Integer, "0"),
+    _required("due_at", Double, "0"),
+    Column("checked_at", Double),
+    sqlite_autoincrement=True,
+)
+
+# A literal, because a database uses a partial index only when it can see the value.
+is_queued = urls.c.state == literal_column("'queued'")
+_partial_index("ix_urls_queue", urls.c.host_id, urls.c.priority.desc(), urls.c.id, where=is_queued)
+_partial_index("ix_urls_same_as", urls.c.same_as, where=urls.c.same_as.is_not(None))
+
+pages = Table(
+    "pages",
+    metadata,
+    _ref("id", "urls", key=True),
+    _ref("run_id", "runs"),
+    _required("fetched_at", Double),
+    _required("title", Text),
+    Column("content_type", Text),
+    Column("etag", Text),
+    Column("last_modified", Text),
+    _required("digest", BigInteger),
+    _required("noindex", Boolean),
+    Column("obstacle", Text),
+    Column("stated_total", BigInteger),
+    _required("links", LargeBinary),  # URL ids, packed
+    Column("text", LargeBinary),  # compressed, like the body; both are absent if not to be kept
+    Column("body", LargeBinary),
+    Index("ix_pages_digest", "digest"),
+)
+
+# What was found
+
+records = Table(
+    "records",
+    metadata,
+    _id(),
+    _ref("site_id", "sites"),
+    _ref("first_run_id", "runs"),
+    _required("name", Text),
+    _required("fields", _Json),  # all live sightings merged, with people's corrections on top
+    Column("ranking", _Json),  # the best leaves, matched or not, as [id, score]
+    _required("vanished", Boolean, "0"),
+    _required("revision", Integer, "0"),  # tells a stage that the record changed under it
+    _required("to_settle", Boolean, "0"),  # the queues of the stages
+    _required("to_classify", Boolean, "1"),
+    _required("to_index", Boolean, "1"),
+    Index("ix_records_site", "site_id"),
+    sqlite_autoincrement=True,
+)
+for _queue in (records.c.to_settle, records.c.to_classify, records.c.to_index):
+    _partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue)
+
+record_keys = Table(  # digests of names and profile URLs, to know a record again
+    "record_keys",
+    metadata,
+    Column("key", BigInteger, primary_key=True),
+    _ref("record_id", "records", key=True),
+    sqlite_with_rowid=False,
+)
+
+sightings = Table(
+    "sightings",
+    metadata,
+    _ref("page_id", "pages", key=True),
+    _ref("record_id", "records", key=True),
+    _ref("run_id", "runs"),
+    _required("fields", _Json),
+    _required("gone", Boolean, "0"),
+    Index("ix_sightings_record", "record_id"),
+)
+
+changes = Table(  # a record before and after a run; no value where it was not on offer
+    "changes",
+    metadata,
+    _ref("run_id", "runs", key=True),
+    _ref("record_id", "records", key=True),
+    Column("before", _Json),
+    Column("after", _Json),
+)
+
+concepts = Table(
+    "concepts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("background", Boolean, primary_key=True),
+    _required("position", Integer),
+    _required("label", Text),
+    _required("fields", _Json),
+)
+
+matches = Table(
+    "matches",
+    metadata,
+    _ref("record_id", "records", key=True),
+    Column("concept_id", Text, primary_key=True),
+    _required("score", Double),
+    _required("matcher", Text),
+    _required("evidence", _Json),
+    Index("ix_matches_concept", "concept_id"),
+)
+
+# What people said. It outlives the records and concepts that it names.
+
+decisions = Table(  # append-only; of two about the same thing, the later counts
+    "decisions",
+    metadata,
+    _id(),
+    _required("made_at", Double),
+    _required("record_id", _Id),
+    _required("verdict", Text),
+    _required("subject", Text),  # a concept's id or a field's name
+    Column("value", _Json),
+    Index("ix_decisions_record", "record_id"),
+    sqlite_autoincrement=True,
+)
+
+learned_descriptions = Table(
+    "learned_descriptions",
+    metadata,
+    _id(),
+    _required("concept_id", Text),
+    _required("phrase", Text),
+    _required("learner", Text),
+    _required("state", Text),
+    _required("sources", _Json),  # record ids
+    Index("ix_learned_descriptions_phrase", "concept_id", "phrase", unique=True),
+    sqlite_autoincrement=True,
+)
+
+# Digests only, so that the list does not keep what it was meant to remove.
+forgotten = Table("forgotten", metadata, Column("key", BigInteger, primary_key=True))

@@ -1,0 +1,181 @@
+"""Storing the records of one page: new ones are added, known ones are sighted again."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from whodoes.catalog.dialect import upsert
+from whodoes.catalog.fields import dump, load_record
+from whodoes.catalog.identity import pick_namesake
+from whodoes.catalog.matches import insert_matches, ranking_of
+from whodoes.catalog.merging import merge
+from whodoes.catalog.records import rebuild_records
+from whodoes.catalog.schema import pages, record_keys, records, sightings
+from whodoes.classify import Classification
+from whodoes.model import Record
+
+_KEYS_A_QUERY = 5000
+
+_KNOWN = (
+    select(record_keys.c.key, records.c.id, records.c.fields, records.c.vanished)
+    .join_from(record_keys, records)
+    .where(record_keys.c.key.in_(bindparam("keys", expanding=True)))
+    .order_by(records.c.id)
+)
+_SEEN_HERE = select(sightings.c.record_id, sightings.c.fields).where(
+    sightings.c.page_id == bindparam("page"), ~sightings.c.gone
+)
+_ADD_RECORDS = insert(records).returning(records.c.id)
+_ADD_KEYS = upsert(record_keys).on_conflict_do_nothing()
+_SIGHT = upsert(sightings)
+_SIGHT = _SIGHT.on_conflict_do_update(
+    ["page_id", "record_id"],
+    set_={"run_id": _SIGHT.excluded.run_id, "fields": _SIGHT.excluded.fields, "gone": False},
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Find:
+    """A record on a page, with the keys to know it by and a first classification."""
+
+    record: Record
+    name_key: int
+    profile_keys: tuple[int, ...]
+    answer: Classification
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where and when records were seen."""
+
+    site_id: int
+    page_id: int
+    run_id: int
+
+
+@dataclass(frozen=True, slots=True)
+class Harvest:
+    """What a page added to the catalog."""
+
+    new: tuple[Find, ...] = ()
+    completed: tuple[Find, ...] = ()
+    """Known records about which it said something more."""
+
+
+def store_finds(
+    connection: Connection, place: Place, finds: Sequence[Find], *, final: bool
+) -> Harvest:
+    """Make these the page's records. Unless their answers are `final`, they are queued for more."""
+    before = {
+        row.record_id: load_record(row.fields)
+        for row in connection.execute(_SEEN_HERE, {"page": place.page_id})
+    }
+    by_key, vanished = _look_up(connection, finds)
+    known, new = _identify(finds, by_key, before)
+    stored = {key: record for group in by_key.values() for key, record in group.items()}
+    seen = {key: merge([find.record for find in group]) for key, group in known.items()}
+    completed = [key for key in seen if _says_more(seen[key], stored[key])]
+    altered = [key for key in seen if key in before and before[key] != seen[key]]
+
+    added = _add_records(connection, place, new, final)
+    known |= {key: [find] for key, find in added.items()}
+    seen |= {key: find.record for key, find in added.items()}
+    _sight(connection, place, seen, known)
+    _retire(connection, place.page_id, before.keys() - seen.keys())
+    if stale := {*completed, *altered, *(vanished & seen.keys())}:
+        rebuild_records(connection, stale, place.run_id)
+    return Harvest(tuple(new), tuple(known[key][0] for key in completed))
+
+
+def retire_page(connection: Connection, page_id: int) -> None:
+    """Note that a page no longer exists. Its copy goes, so nothing reads its records back in."""
+    _retire(connection, page_id, connection.scalars(_SEEN_HERE, {"page": page_id}).all())
+    blank = dict.fromkeys(("body", "text", "etag", "last_modified"))
+    connection.execute(update(pages).where(pages.c.id == page_id).values(digest=0, **blank))
+
+
+def _retire(connection: Connection, page_id: int, record_ids: Collection[int]) -> None:
+    """These records may only have moved to the next page, so their fate is settled later."""
+    if record_ids:
+        here = (sightings.c.page_id == page_id) & sightings.c.record_id.in_(record_ids)
+        connection.execute(update(sightings).where(here).values(gone=True))
+        connection.execute(
+            update(records).where(records.c.id.in_(record_ids)).values(to_settle=True)
+        )
+
+
+def _look_up(
+    connection: Connection, finds: Sequence[Find]
+) -> tuple[dict[int, dict[int, Record]], set[int]]:
+    """Return the stored records under each key, and the ids of those that had vanished."""
+    keys = list({key for find in finds for key in (find.name_key, *find.profile_keys)})
+    by_key: dict[int, dict[int, Record]] = defaultdict(dict)
+    vanished = set()
+    for start in range(0, len(keys), _KEYS_A_QUERY):
+        for row in connection.execute(_KNOWN, {"keys": keys[start : start + _KEYS_A_QUERY]}):
+            by_key[row.key][row.id] = load_record(row.fields)
+            if row.vanished:
+                vanished.add(row.id)
+    return dict(by_key), vanished
+
+
+def _identify(
+    finds: Sequence[Find], by_key: Mapping[int, Mapping[int, Record]], seen_here: Collection[int]
+) -> tuple[dict[int, list[Find]], list[Find]]:
+    """Split finds into the known, by their record's id, and the new."""
+    known: dict[int, list[Find]] = {}
+    # Those that fit without the benefit of the doubt choose first.
+    for excused in ((), seen_here):
+        new = []
+        for find in finds:
+            profiled = (key for profile in find.profile_keys for key in by_key.get(profile, ()))
+            namesakes = by_key.get(find.name_key, {})
+            free = {key: record for key, record in namesakes.items() if key not in known}
+            if record_id := next(profiled, None) or pick_namesake(find.record, free, excused):
+                known.setdefault(record_id, []).append(find)
+            else:
+                new.append(find)
+        finds = new
+    return known, list(finds)
+
+
+def _says_more(sighted: Record, stored: Record) -> bool:
+    return merge([stored, sighted]) != stored
+
+
+def _add_records(
+    connection: Connection, place: Place, finds: Sequence[Find], final: bool
+) -> dict[int, Find]:
+    if not finds:
+        return {}
+    shared = {"site_id": place.site_id, "first_run_id": place.run_id, "to_classify": not final}
+    rows = [
+        shared | {"name": f.record.name, "fields": dump(f.record), "ranking": ranking_of(f.answer)}
+        for f in finds
+    ]
+    # Ids rise with the rows, in whatever order the database returns them.
+    added = dict(zip(sorted(connection.scalars(_ADD_RECORDS, rows)), finds, strict=True))
+    insert_matches(connection, {key: find.answer.matched for key, find in added.items()})
+    return added
+
+
+def _sight(
+    connection: Connection,
+    place: Place,
+    seen: Mapping[int, Record],
+    finds: Mapping[int, Sequence[Find]],
+) -> None:
+    if not seen:
+        return
+    where = {"page_id": place.page_id, "run_id": place.run_id}
+    rows = [where | {"record_id": key, "fields": dump(record)} for key, record in seen.items()]
+    connection.execute(_SIGHT, rows)
+    keys = [
+        {"key": key, "record_id": record_id}
+        for record_id, group in finds.items()
+        for find in group
+        for key in (find.name_key, *find.profile_keys)
+    ]
+    connection.execute(_ADD_KEYS, keys)
