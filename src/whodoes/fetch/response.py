@@ -21,6 +21,7 @@ class Cause(StrEnum):
     NOT_A_PAGE = "not a page"
     PRIVATE_ADDRESS = "private address"
     NOT_ARCHIVED = "not in the archive"
+    REFUSED = "refused"
 
     @property
     def transient(self) -> bool:

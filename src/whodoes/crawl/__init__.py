@@ -1,0 +1,1 @@
+"""The crawl: what to fetch next, and what to make of each answer."""

@@ -1,0 +1,137 @@
+"""The sites that a run works on: setting them up from its seeds, and moving them with a seed."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, func, select, update
+
+from whodoes.catalog.dialect import upsert
+from whodoes.catalog.keys import key_of
+from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.schema import boundaries, hosts, pages, runs, sites, urls
+from whodoes.crawl.frontier import FIRST, Frontier, Lead, follow_redirects, mark
+from whodoes.crawl.normalise import url_key
+from whodoes.crawl.registry import register_host
+from whodoes.crawl.scope import Scope
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.states import Role, State
+
+PROVIDER_PAGES = 5
+"""The most pages that are read of a provider's own site."""
+
+
+class Boundary:
+    """Keeps a worker's scope in step with the run's sites in the catalog."""
+
+    def __init__(
+        self, run_id: int, settings: CrawlSettings, scope: Scope, frontier: Frontier
+    ) -> None:
+        self._run_id = run_id
+        self._settings = settings
+        self._scope = scope
+        self._frontier = frontier
+        self._ours = boundaries.c.run_id == run_id
+
+    def load(self, connection: Connection) -> None:
+        seeded = select(sites.c.name).join(boundaries).where(self._ours, boundaries.c.seeds > 0)
+        if (names := set(connection.scalars(seeded))) != self._scope.sites:
+            self._scope.sites = names
+            self._frontier.clear_cache()
+
+    def begin(self, connection: Connection, seeds: Sequence[str]) -> None:
+        """Queue the seeds, and all that earlier runs left for this one to try again."""
+        self.add_seeds(connection, seeds, Role.SEED)
+        allowed = {
+            host.site_id
+            for host in connection.execute(select(hosts.c.site_id, hosts.c.name))
+            if any(pattern.names_host(host.name) for pattern in self._scope.allow)
+        }
+        for site_id in allowed:
+            self._frontier.allow_site(connection, site_id)
+        self._reopen(connection, allowed)
+        settings = self._settings
+        limits = sorted(self._scope.sites), settings.allow, settings.deny, settings.max_depth
+        if get_property(connection, "boundary") != key_of(repr(limits)):
+            self._frontier.reconsider(connection)
+            set_property(connection, "boundary", key_of(repr(limits)))
+
+    def add_seeds(self, connection: Connection, seeds: Sequence[str], role: Role) -> None:
+        starts = [_destination(connection, seed) for seed in seeds]
+        site_ids = {self._join(connection, url, role) for url in starts}
+        self.load(connection)
+        ids = self._frontier.add(connection, [Lead(url, 0, FIRST) for url in starts])
+        if role == Role.SEED:
+            for url_id in ids:
+                if follow_redirects(connection, url_id)[-1].state not in _READ:
+                    mark(connection, url_id, state=State.QUEUED, cause=None, same_as=None)
+        self._reopen(connection, site_ids)
+
+    def move(self, connection: Connection, site_id: int, target: str) -> None:
+        """Follow a seed that redirects to another site. Its old site is left, if it was alone."""
+        here = self._ours & (boundaries.c.site_id == site_id)
+        row = connection.execute(select(boundaries).where(here)).first()
+        if not row or not row.seeds or self._scope.is_forgotten(target):
+            return
+        if register_host(connection, target)[0] == site_id:
+            return
+        connection.execute(update(boundaries).where(here).values(seeds=row.seeds - 1))
+        connection.execute(delete(boundaries).where(here, boundaries.c.seeds == 0))
+        target_id = self._join(connection, target, Role(row.role))
+        self.load(connection)
+        self._reopen(connection, [target_id])
+
+    def role(self, connection: Connection, site_id: int) -> Role | None:
+        here = select(boundaries.c.role).where(self._ours, boundaries.c.site_id == site_id)
+        return Role(role) if (role := connection.scalar(here)) else None
+
+    def _join(self, connection: Connection, url: str, role: Role) -> int:
+        site_id, _ = register_host(connection, url)
+        budget = self._settings.max_pages_per_site
+        if role == Role.PROVIDER:
+            stored = select(func.count()).select_from(pages.join(urls).join(hosts))
+            stored = stored.where(hosts.c.site_id == site_id)
+            used = 0 if self._settings.refresh else connection.execute(stored).scalar_one()
+            budget = max(0, min(budget or PROVIDER_PAGES, PROVIDER_PAGES - used))
+        statement = upsert(boundaries).values(
+            run_id=self._run_id, site_id=site_id, role=role, seeds=1, budget=budget
+        )
+        more = {"seeds": boundaries.c.seeds + 1}
+        connection.execute(statement.on_conflict_do_update(["run_id", "site_id"], set_=more))
+        return site_id
+
+    def _reopen(self, connection: Connection, site_ids: Collection[int]) -> None:
+        """Unpark these sites' hosts, and queue what failed for a while or is due again."""
+        if not site_ids:
+            return
+        chosen = hosts.c.site_id.in_(site_ids)
+        connection.execute(update(hosts).where(chosen).values(parked_until=None))
+        run = connection.execute(select(runs).where(runs.c.id == self._run_id)).one()
+        again: Any = (urls.c.state == State.FAILED) & (urls.c.attempts > 0)
+        if due_before := run.settings.get("due_before"):
+            again |= (urls.c.state != State.REFUSED) & (urls.c.checked_at < due_before)
+        if self._settings.render != "never":
+            hidden = pages.c.obstacle == "needs a browser"
+            connection.execute(update(pages).where(hidden).values(_NO_VALIDATORS))
+            again |= urls.c.id.in_(select(pages.c.id).where(hidden))
+        connection.execute(
+            update(urls)
+            .where(urls.c.host_id.in_(select(hosts.c.id).where(chosen)), again)
+            .where(urls.c.checked_at < run.started_at)
+            .values(state=State.QUEUED, cause=None, attempts=0)
+        )
+
+
+_READ = (State.FETCHED, State.DUPLICATE, State.QUEUED)
+_NO_VALIDATORS = {"etag": None, "last_modified": None, "digest": 0}
+
+
+def seed_row(connection: Connection, seed: str) -> Any:
+    """Return the row of the URL where a seed is known to end up, or None for a new seed."""
+    url_id = connection.scalar(select(urls.c.id).where(urls.c.key == url_key(seed)))
+    return follow_redirects(connection, url_id)[-1] if url_id else None
+
+
+def _destination(connection: Connection, seed: str) -> str:
+    """A seed that led to a readable page starts there; one that led nowhere starts afresh."""
+    row = seed_row(connection, seed)
+    return str(row.url) if row and row.state in _READ else seed

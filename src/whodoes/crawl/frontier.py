@@ -1,0 +1,255 @@
+"""The URLs that a catalog knows of, and which one to fetch next. It all stays on disk."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import Connection, bindparam, func, insert, select, update
+
+from whodoes.catalog.dialect import Now, upsert
+from whodoes.catalog.pages import unpack_links
+from whodoes.catalog.schema import boundaries, is_queued, pages, runs, urls
+from whodoes.crawl.normalise import clean, url_key
+from whodoes.crawl.registry import register_host
+from whodoes.crawl.scope import MAX_URL_LENGTH, Scope
+from whodoes.crawl.states import Refusal, Role, State
+from whodoes.urls import host_of
+
+FIRST = 1e6
+"""The priority of seeds and of the targets of redirects. Links score between 0 and a few."""
+
+_MAX_CACHED = 100_000
+_MAX_ANCHOR = 200
+_BATCH = 5000
+# Refusals that a new link, or a new boundary, can overturn.
+_REVISABLE = (Refusal.OUTSIDE, Refusal.DENIED, Refusal.TOO_DEEP, Refusal.TRAP)
+
+_MUTABLE = "host_id", "parent_id", "anchor", "depth", "priority", "suspect", "state", "cause"
+_KNOWN = select(*urls.c["id", "key", *_MUTABLE]).where(
+    urls.c.key.in_(bindparam("keys", expanding=True))
+)
+_INSERT = insert(urls).returning(urls.c.key, urls.c.id)
+_UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
+_NEXT = (
+    select(
+        *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "suspect"],
+        *urls.c["hops", "attempts"],
+        *pages.c["etag", "last_modified", "digest"],
+    )
+    .outerjoin_from(urls, pages)
+    .where(urls.c.host_id == bindparam("host"), is_queued, urls.c.due_at <= Now())
+    .order_by(urls.c.priority.desc(), urls.c.id)
+    .limit(1)
+)
+
+
+@dataclass(slots=True)
+class Lead:
+    """One reason to fetch a URL."""
+
+    url: str
+    depth: int
+    priority: float
+    parent_id: int | None = None
+    anchor: str = ""
+    suspect: bool = False
+    kind: Literal["page", "sitemap"] = "page"
+    hops: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A queued URL, with what an earlier visit learned of it."""
+
+    id: int
+    url: str
+    kind: Literal["page", "sitemap"]
+    parent_id: int | None
+    anchor: str
+    depth: int
+    priority: float
+    suspect: bool
+    hops: int
+    attempts: int
+    etag: str | None
+    last_modified: str | None
+    digest: int | None
+
+
+class Frontier:
+    """One worker's view of the frontier, with a bounded cache of the URLs that it has seen."""
+
+    def __init__(self, run_id: int, scope: Scope, site_budget: int | None) -> None:
+        self._run_id = run_id
+        self._scope = scope
+        self._site_budget = site_budget
+        self._seen: dict[str, tuple[int, int, float, bool]] = {}
+        self._hosts: dict[str, int] = {}
+
+    def clear_cache(self) -> None:
+        """For when the boundary has moved, and refused URLs deserve another look."""
+        self._seen.clear()
+
+    def add(self, connection: Connection, leads: Sequence[Lead]) -> list[int]:
+        """Queue or refuse new URLs, and let known ones gain from their leads. Return their ids."""
+        if len(self._seen) > _MAX_CACHED:
+            self._seen.clear()
+        news: dict[int, list[Lead]] = {}
+        for lead in leads:
+            seen = self._seen.get(lead.url)
+            if (
+                not seen
+                or seen[1] > lead.depth
+                or seen[2] < lead.priority
+                or seen[3] > lead.suspect
+            ):
+                news.setdefault(url_key(lead.url), []).append(lead)
+        keys = list(news)
+        for start in range(0, len(keys), _BATCH):
+            self._add(connection, {key: news[key] for key in keys[start : start + _BATCH]})
+        return [self._seen[lead.url][0] for lead in leads]
+
+    def _add(self, connection: Connection, news: dict[int, list[Lead]]) -> None:
+        stored = {row.key: row._asdict() for row in connection.execute(_KNOWN, {"keys": [*news]})}
+        rows, added, changed = {}, [], []
+        for key, leads in news.items():
+            old = stored.get(key)
+            row = rows[key] = dict(old) if old else _new_row(key, leads[0])
+            for lead in leads:
+                _improve(row, lead)
+            if not old or _is_revisable(row):
+                row |= self._verdict(connection, clean(leads[0].url), row["depth"], leads[0].kind)
+            if not old:
+                added.append(row)
+            elif row != old:
+                changed.append({"url_id": row["id"], **{name: row[name] for name in _MUTABLE}})
+        if changed:
+            connection.execute(_UPDATE, changed)
+        if added:
+            for key, url_id in connection.execute(_INSERT, added):
+                rows[key]["id"] = url_id
+        for key, row in rows.items():
+            for lead in news[key]:
+                self._seen[lead.url] = row["id"], row["depth"], row["priority"], row["suspect"]
+        if self._scope.max_depth is not None:
+            nearer = [key for key, old in stored.items() if rows[key]["depth"] < old["depth"]]
+            self._pass_depth_on(connection, {rows[key]["id"]: rows[key]["depth"] for key in nearer})
+
+    def _verdict(self, connection: Connection, url: str, depth: int, kind: str) -> dict[str, Any]:
+        refusal = self._scope.refusal(url, depth, sitemap=kind == "sitemap")
+        ours = refusal not in (Refusal.OUTSIDE, Refusal.FORGOTTEN)
+        return {
+            "host_id": self._host_id(connection, url) if ours else None,
+            "state": State.REFUSED if refusal else State.QUEUED,
+            "cause": refusal,
+        }
+
+    def _host_id(self, connection: Connection, url: str) -> int:
+        if (host := host_of(url)) not in self._hosts:
+            site_id, self._hosts[host] = register_host(connection, url)
+            self.allow_site(connection, site_id)
+        return self._hosts[host]
+
+    def allow_site(self, connection: Connection, site_id: int) -> None:
+        """Let the run work on a site, if it does not already."""
+        row = {"run_id": self._run_id, "site_id": site_id, "budget": self._site_budget}
+        statement = upsert(boundaries).values(role=Role.ALLOWED, **row)
+        connection.execute(statement.on_conflict_do_nothing())
+
+    def _pass_depth_on(self, connection: Connection, nearer: dict[int, int]) -> None:
+        """A shorter way to a stored page is a shorter way to all that it links to."""
+        while nearer:
+            page_id, depth = nearer.popitem()
+            packed = connection.scalar(select(pages.c.links).where(pages.c.id == page_id))
+            if packed:
+                moved = connection.execute(
+                    update(urls)
+                    .where(urls.c.id.in_(unpack_links(packed)), urls.c.depth > depth + 1)
+                    .values(depth=depth + 1)
+                    .returning(*urls.c["id", "url", "kind", "depth", "cause"])
+                ).all()
+                self._revise(connection, (row for row in moved if row.cause == Refusal.TOO_DEEP))
+                nearer.update((row.id, row.depth) for row in moved)
+
+    def reconsider(self, connection: Connection) -> None:
+        """Look again at all that an earlier boundary or depth limit refused."""
+        query = (
+            select(*urls.c["id", "url", "kind", "depth", "cause"])
+            .where(urls.c.cause.in_(set(_REVISABLE) - {Refusal.TRAP}))
+            .order_by(urls.c.id)
+            .limit(_BATCH)
+        )
+        after = 0
+        while rows := connection.execute(query.where(urls.c.id > after)).all():
+            self._revise(connection, rows)
+            after = rows[-1].id
+
+    def _revise(self, connection: Connection, rows: Iterable[Any]) -> None:
+        for row in rows:
+            verdict = self._verdict(connection, row.url, row.depth, row.kind)
+            if verdict["cause"] not in (row.cause, Refusal.OUTSIDE):
+                connection.execute(_UPDATE, {"url_id": row.id, **verdict})
+
+
+def _new_row(key: int, lead: Lead) -> dict[str, Any]:
+    return {
+        "key": key,
+        "url": clean(lead.url)[: MAX_URL_LENGTH + 1],
+        "kind": lead.kind,
+        "parent_id": lead.parent_id,
+        "anchor": lead.anchor[:_MAX_ANCHOR],
+        "depth": lead.depth,
+        "priority": lead.priority,
+        "suspect": lead.suspect,
+        "hops": lead.hops,
+        "state": State.QUEUED,
+    }
+
+
+def _improve(row: dict[str, Any], lead: Lead) -> None:
+    if lead.priority > row["priority"]:
+        row.update(priority=lead.priority, anchor=lead.anchor[:_MAX_ANCHOR] or row["anchor"])
+    if lead.depth < row["depth"]:
+        row.update(depth=lead.depth, parent_id=lead.parent_id)
+    row["suspect"] = row["suspect"] and lead.suspect
+
+
+def _is_revisable(row: dict[str, Any]) -> bool:
+    return row["cause"] in _REVISABLE and not (row["cause"] == Refusal.TRAP and row["suspect"])
+
+
+def next_task(connection: Connection, host_id: int) -> Task | float | None:
+    """Return a host's best URL, or the seconds until a retry is due, or None if it has none."""
+    if row := connection.execute(_NEXT, {"host": host_id}).first():
+        return Task(*row)
+    soonest = select(func.min(urls.c.due_at) - Now()).where(urls.c.host_id == host_id, is_queued)
+    wait: float | None = connection.scalar(soonest)
+    return wait
+
+
+def mark(connection: Connection, url_id: int, **values: Any) -> None:
+    connection.execute(_UPDATE, {"url_id": url_id, **values})
+
+
+def spend(connection: Connection, run_id: int, site_id: int) -> bool:
+    """Take one page request out of the run's and the site's budgets, if both have one left."""
+    run = runs.c.id == run_id
+    site = (boundaries.c.run_id == run_id) & (boundaries.c.site_id == site_id)
+    left = select(runs.c.budget, boundaries.c.budget).join_from(boundaries, runs).where(site)
+    if 0 in (connection.execute(left).first() or (0,)):
+        return False
+    connection.execute(update(runs).where(run).values(budget=runs.c.budget - 1))
+    connection.execute(update(boundaries).where(site).values(budget=boundaries.c.budget - 1))
+    return True
+
+
+def follow_redirects(connection: Connection, url_id: int) -> list[Any]:
+    """Return the rows of a URL and of those that it is known to redirect to, in order."""
+    chain: dict[int, Any] = {}
+    next_id: int | None = url_id
+    while next_id is not None and next_id not in chain:
+        if not (row := connection.execute(select(urls).where(urls.c.id == next_id)).first()):
+            break
+        chain[row.id] = row
+        next_id = None if row.state == State.DUPLICATE else row.same_as
+    return list(chain.values())

@@ -1,0 +1,149 @@
+"""From a response to a stored page with its records. Crawls, imports and re-runs share this."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from whodoes.catalog.dialect import Now, upsert
+from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.identity import name_key, profile_key
+from whodoes.catalog.keys import key_of
+from whodoes.catalog.pages import compress, pack_links
+from whodoes.catalog.runs import Counts, add_counts
+from whodoes.catalog.schema import pages, sites, urls
+from whodoes.catalog.sightings import Find, Harvest, Place, store_finds
+from whodoes.classify import Classification, Matcher
+from whodoes.crawl.normalise import url_key
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.extract import Extraction, extract, load_rules
+from whodoes.fetch.headers import robots_directives
+from whodoes.fetch.response import Response
+from whodoes.model import Record
+
+log = logging.getLogger(__name__)
+
+RANKED = 3
+"""How many leaves are remembered for each record, matched or not."""
+
+_READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total")
+_STORE = upsert(pages).values(fetched_at=Now())
+_STORE = _STORE.on_conflict_do_update(
+    ["id"], set_={name: value for name, value in _STORE.excluded.items() if name != "id"}
+)
+_ALIASES = select(urls.c.key).where(urls.c.same_as == bindparam("page"))
+_LINK = update(pages).where(pages.c.id == bindparam("page"))
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A page that is ready to be committed."""
+
+    extraction: Extraction
+    records: Sequence[tuple[Record, Classification]]
+    nofollow: bool
+    row: Mapping[str, Any]
+
+
+class Intake:
+    """Does the slow work in `read`, so that `store` holds the catalog's lock briefly.
+
+    Unless the matcher is `final`, its matches are provisional and the records stay queued.
+    """
+
+    def __init__(
+        self, settings: CrawlSettings, matcher: Matcher, forgotten: Forgotten, *, final: bool
+    ) -> None:
+        self.templates: dict[int, Mapping[str, Any] | None] = {}
+        self._settings = settings
+        self._rules = load_rules(settings.rules) if settings.rules else ()
+        self._matcher = matcher
+        self._forgotten = forgotten
+        self._final = final
+
+    def read(self, response: Response, site_id: int) -> Reading | None:
+        """Return None for a page that defeats us: one bad page must not stop a crawl."""
+        try:
+            return self._read(response, site_id)
+        except Exception as error:
+            log.warning("Cannot read %s (%r). Please report this page.", response.url, error)
+            return None
+
+    def _read(self, response: Response, site_id: int) -> Reading:
+        content_type = response.headers.get("content-type")
+        extraction = extract(
+            response.body,
+            response.url,
+            content_type=content_type,
+            region=self._settings.region,
+            rules=self._rules,
+            template=self.templates.get(site_id),
+        )
+        directives = extraction.robots | robots_directives(response)
+        noindex = not directives.isdisjoint(("noindex", "none"))
+        off_limits = noindex and self._settings.strict_noindex
+        found = () if off_limits else extraction.records
+        records = [record for record in found if not self._forgotten.has_business(record)]
+        keep_copy = not off_limits and len(records) == len(found)
+        row = {
+            "title": extraction.title if keep_copy else "",
+            "content_type": content_type,
+            "etag": response.headers.get("etag"),
+            "last_modified": response.headers.get("last-modified"),
+            "digest": key_of(response.body),
+            "noindex": noindex,
+            "obstacle": extraction.obstacle,
+            "stated_total": extraction.stated_total,
+            "text": compress(extraction.text.encode(errors="replace")) if keep_copy else None,
+            "body": compress(response.body) if keep_copy else None,
+        }
+        answers = self._matcher.classify(records, RANKED) if records else []
+        nofollow = not directives.isdisjoint(("nofollow", "none"))
+        return Reading(extraction, list(zip(records, answers, strict=True)), nofollow, row)
+
+    def store(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
+        """Store a page and its records. Its links follow, once the frontier has numbered them."""
+        row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
+        connection.execute(_STORE, row)
+        return self._store_records(connection, place, reading)
+
+    def store_again(self, connection: Connection, place: Place, reading: Reading) -> None:
+        """Store a new reading of a stored page. What the server said of it stays."""
+        read = {name: reading.row[name] for name in _READ_FROM_BODY}
+        connection.execute(update(pages).where(pages.c.id == place.page_id).values(read))
+        self._store_records(connection, place, reading)
+
+    def _store_records(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
+        finds = [
+            Find(
+                record,
+                name_key(place.site_id, record),
+                _profiles(connection, place, record),
+                answer,
+            )
+            for record, answer in reading.records
+        ]
+        harvest = store_finds(connection, place, finds, final=self._final)
+        matched = sum(bool(find.answer.matched) for find in harvest.new)
+        add_counts(connection, place.run_id, Counts(1, 0, len(harvest.new), matched))
+        template = reading.extraction.template
+        if template and template != self.templates.get(place.site_id):
+            self.templates[place.site_id] = template
+            learned = update(sites).where(sites.c.id == place.site_id).values(template=template)
+            connection.execute(learned)
+        return harvest
+
+
+def store_links(connection: Connection, page_id: int, url_ids: Sequence[int]) -> None:
+    links = pack_links([url_id for url_id in dict.fromkeys(url_ids) if url_id != page_id])
+    connection.execute(_LINK, {"page": page_id, "links": links})
+
+
+def _profiles(connection: Connection, place: Place, record: Record) -> tuple[int, ...]:
+    """A profile page answers to its own URL, and to those that redirect to it."""
+    keys = [url_key(record.profile_url)] if record.profile_url else []
+    if record.kind == "profile" and record.url:
+        keys += [url_key(record.url), *connection.scalars(_ALIASES, {"page": place.page_id})]
+    return tuple(profile_key(place.site_id, key) for key in keys)

@@ -1,0 +1,157 @@
+"""Only the worker that holds a host's lease may fetch from it, or commit what it fetched."""
+
+import os
+import secrets
+import socket
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+from sqlalchemy import Connection, Select, bindparam, exists, func, or_, select, update
+
+from whodoes.catalog.dialect import Now
+from whodoes.catalog.schema import boundaries, hosts, is_queued, runs, sites, urls
+
+LEASE_SECONDS = 120
+PARKED_SECONDS = 600
+
+_FREE = {"lease_token": None, "lease_owner": None, "lease_until": None}
+_KEEP = (
+    update(hosts)
+    .where(hosts.c.id == bindparam("host"), hosts.c.lease_token == bindparam("token"))
+    .values(lease_until=Now() + LEASE_SECONDS, ready_at=Now() + bindparam("wait"))
+)
+
+
+class LeaseLostError(Exception):
+    """Another worker has taken the host over."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    host_id: int
+    host: str
+    site_id: int
+    token: str
+    wait: float
+    """Seconds until the host may be asked again."""
+    taken_over: bool
+    """The last holder died, perhaps in the middle of a request."""
+    parked: bool
+    limited: bool
+    """Whether page requests come out of a budget."""
+    template: Mapping[str, Any] | None
+
+
+def own_name() -> str:
+    """Name this process so that another on the same machine can tell whether it still lives."""
+    return f"{os.getpid()} {psutil.Process().create_time():.0f} {socket.gethostname()}"
+
+
+def _is_dead(owner: str) -> bool:
+    pid, born, machine = owner.split(" ", 2)
+    if machine != socket.gethostname():
+        return False
+    try:
+        process = psutil.Process(int(pid))
+        reused = abs(process.create_time() - float(born)) > 5
+        return reused or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)
+
+
+def _with_work(run_id: int, *columns: Any) -> Select[Any]:
+    return (
+        select(*columns)
+        .select_from(boundaries.join(runs).join(sites).join(hosts))
+        .where(
+            runs.c.id == run_id,
+            func.coalesce(runs.c.budget, 1) > 0,
+            func.coalesce(boundaries.c.budget, 1) > 0,
+            exists().where(urls.c.host_id == hosts.c.id, is_queued),
+        )
+    )
+
+
+def work_remains(connection: Connection, run_id: int) -> bool:
+    """Parked hosts do not count: they are tried again only while others keep the run going."""
+    query = _with_work(run_id, hosts.c.id).where(hosts.c.parked_until.is_(None))
+    return connection.scalar(query.limit(1)) is not None
+
+
+def take_leases(connection: Connection, run_id: int, owner: str, count: int) -> list[Lease]:
+    """Lease up to `count` hosts that have work, the longest rested first."""
+    holders = connection.scalars(select(hosts.c.lease_owner).distinct()).all()
+    dead = [holder for holder in holders if holder and holder != owner and _is_dead(holder)]
+    available = _with_work(
+        run_id,
+        hosts,
+        (hosts.c.ready_at - Now()).label("wait"),
+        func.coalesce(runs.c.budget, boundaries.c.budget).label("budget"),
+        sites.c.template,
+    ).where(
+        or_(
+            hosts.c.lease_token.is_(None),
+            hosts.c.lease_until < Now(),
+            hosts.c.lease_owner.in_(dead),
+        ),
+        func.coalesce(hosts.c.parked_until, 0) < Now(),
+    )
+    rows: list[Any] = list(connection.execute(available.order_by(hosts.c.ready_at).limit(count)))
+    token = secrets.token_hex(8)
+    if rows:
+        connection.execute(
+            update(hosts)
+            .where(hosts.c.id.in_([row.id for row in rows]))
+            .values(lease_token=token, lease_owner=owner, lease_until=Now() + LEASE_SECONDS)
+        )
+    return [
+        Lease(
+            host_id=row.id,
+            host=row.name,
+            site_id=row.site_id,
+            token=token,
+            wait=row.wait,
+            taken_over=row.lease_token is not None,
+            parked=row.parked_until is not None,
+            limited=row.budget is not None,
+            template=row.template,
+        )
+        for row in rows
+    ]
+
+
+def renew(connection: Connection, tokens: set[str]) -> None:
+    held = hosts.c.lease_token.in_(tokens)
+    connection.execute(update(hosts).where(held).values(lease_until=Now() + LEASE_SECONDS))
+
+
+def check(connection: Connection, lease: Lease, wait: float) -> None:
+    """Begin every commit with this. It also notes how long the host is to be left alone."""
+    values = {"host": lease.host_id, "token": lease.token, "wait": wait}
+    if not connection.execute(_KEEP, values).rowcount:
+        raise LeaseLostError(lease.host)
+
+
+def release(connection: Connection, lease: Lease, wait: float) -> None:
+    check(connection, lease, wait)
+    connection.execute(update(hosts).where(hosts.c.id == lease.host_id).values(_FREE))
+
+
+def release_unused(connection: Connection, taken: Iterable[Lease]) -> None:
+    """Give back those of these leases that are still held: their visits never began."""
+    for lease in taken:
+        ours = (hosts.c.id == lease.host_id) & (hosts.c.lease_token == lease.token)
+        connection.execute(update(hosts).where(ours).values(_FREE))
+
+
+def set_parked(connection: Connection, lease: Lease, reason: str | None, wait: float) -> None:
+    """Park a host for a reason or, with None, take it back into service."""
+    check(connection, lease, wait)
+    until = Now() + max(wait, PARKED_SECONDS) if reason else None
+    connection.execute(
+        update(hosts)
+        .where(hosts.c.id == lease.host_id)
+        .values(parked_until=until, parked_reason=reason)
+    )

@@ -1,0 +1,53 @@
+"""Telling when two URLs are one page. These functions take resolved URLs."""
+
+import re
+import string
+
+from whodoes.catalog.keys import key_of
+from whodoes.urls import origin_of
+
+_NOISE = re.compile(
+    r"""(?: utm_\w+ | (?:g|d|fb|ms|y|tw|tt)clk?id | [gw]braid | gad_source | srsltid | igshid
+          | mc_[ce]id | _g[al] | _hs(?:enc|mi) | mkt_tok | (?:pk|mtm)_(?:campaign|source|medium|kwd)
+          | (?:j|php|asp)?sess(?:ion)?_?id | aspsessionid\w+ | cfid | cftoken | oscsid | zenid
+        ) (?:=.*)?
+        # These names also mean "supplier id" and the like, so the value must look like a token.
+      | (?:sid|session) = (?=.*\d)(?=.*[a-z]) [a-z0-9]{20,}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)", re.I)
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+
+
+def without_credentials(url: str) -> str:
+    return f"{origin_of(url)}/{url.split('/', 3)[3]}" if "@" in url else url
+
+
+def clean(url: str) -> str:
+    """Return the URL to request: without credentials, tracking and session parameters."""
+    url = without_credentials(url)
+    if "?" not in url and ";" not in url and "(" not in url:
+        return url
+    base, _, query = url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if pair and not _NOISE.fullmatch(pair))
+    return _SESSION_IN_PATH.sub("", base) + (f"?{kept}" if kept else "")
+
+
+def url_key(url: str) -> int:
+    """Return a digest that ignores noise, the order of parameters and the spelling of escapes.
+
+    The URL itself is requested as the site wrote it, since servers may care about both.
+    """
+    url = clean(url)
+    if "%" in url:
+        url = _ESCAPE.sub(_respell, url)
+    if "&" in url:
+        base, mark, query = url.partition("?")
+        url = base + mark + "&".join(sorted(query.split("&"), key=lambda p: p.partition("=")[0]))
+    return key_of(url)
+
+
+def _respell(escape: re.Match[str]) -> str:
+    character = chr(int(escape[1], 16))
+    return character if character in _UNRESERVED else escape[0].upper()

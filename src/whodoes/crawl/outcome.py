@@ -1,0 +1,70 @@
+"""Questions that are asked when the workers have stopped."""
+
+import logging
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, exists, select
+
+from whodoes.catalog.entries import entries_where, is_matched
+from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.schema import boundaries, hosts, is_queued, records, runs, sites, urls
+from whodoes.crawl.boundary import seed_row
+from whodoes.crawl.normalise import clean
+from whodoes.crawl.states import Role, State
+from whodoes.errors import CrawlError
+from whodoes.urls import resolve, site_of
+
+log = logging.getLogger(__name__)
+
+
+def limit_reached(connection: Connection, run_id: int) -> bool:
+    """Whether a budget ran out with work left. Providers' sites are meant to be left early."""
+    cut_short = (
+        select(hosts.c.id)
+        .select_from(boundaries.join(runs).join(sites).join(hosts))
+        .where(runs.c.id == run_id, exists().where(urls.c.host_id == hosts.c.id, is_queued))
+        .where(
+            (runs.c.budget == 0) | (boundaries.c.budget == 0) & (boundaries.c.role != Role.PROVIDER)
+        )
+    )
+    return connection.scalar(cut_short.limit(1)) is not None
+
+
+def provider_sites(connection: Connection, run_id: int, forgotten: Forgotten) -> list[str]:
+    """Return one address on the own site of each provider that the run's sites have matched."""
+    ours = select(boundaries.c.site_id).where(boundaries.c.run_id == run_id)
+    crawled = set(connection.scalars(select(sites.c.name).where(sites.c.id.in_(ours))))
+    websites: dict[str, str] = {}
+    for entry in entries_where(connection, is_matched & records.c.site_id.in_(ours)):
+        if (website := entry.record.website) and (url := resolve(website, "")):
+            site = site_of(url)
+            if site not in crawled and not forgotten.has_site(site):
+                websites.setdefault(site, url)
+    return list(websites.values())
+
+
+def check_seeds(connection: Connection, seeds: Sequence[str]) -> None:
+    """Warn of each seed that could not be read, and raise `CrawlError` if that is all of them."""
+    troubles = {clean(seed): cause for seed in seeds if (cause := _trouble(connection, seed))}
+    if len(troubles) == len(seeds) == 1:
+        [(seed, cause)] = troubles.items()
+        raise CrawlError(f"Cannot read {seed}: {cause}. Check the address, or try again later.")
+    for seed, cause in troubles.items():
+        log.warning("Cannot read %s: %s.", seed, cause)
+    if len(troubles) == len({clean(seed) for seed in seeds}):
+        raise CrawlError("No seed could be read. Check the addresses, or try again later.")
+
+
+def _trouble(connection: Connection, seed: str) -> str | None:
+    row = seed_row(connection, seed)
+    cause: str | None = None
+    if row.state in (State.FAILED, State.REFUSED):
+        cause = row.cause
+    elif row.state == State.QUEUED:
+        parked = select(hosts.c.parked_reason).where(
+            hosts.c.id == row.host_id, hosts.c.parked_until.is_not(None)
+        )
+        cause = connection.scalar(parked) or row.cause
+    if cause and row.url != clean(seed):
+        return f"it leads to {row.url}, {cause}"
+    return cause

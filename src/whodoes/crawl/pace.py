@@ -1,0 +1,68 @@
+"""How long to wait between requests to one host."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from whodoes.fetch.headers import retry_after
+from whodoes.fetch.response import Response
+
+_MAX_SLOWDOWN = 4
+_MAX_LATENCY = 10.0
+_NOTICEABLE = 0.25  # below this many seconds, a slow answer is noise and a pause is none
+
+
+def is_overloaded(status: int) -> bool:
+    """Whether a status means "not now" and not "no"."""
+    return status in (408, 425, 429) or (status >= 500 and status not in (501, 505))
+
+
+class Pace:
+    """One request at a time, then a pause that grows when the host is slow or failing."""
+
+    def __init__(self, delay: float) -> None:
+        self.crawl_delay = 0.0
+        self._delay = delay
+        self._latency = 0.0
+        self._slowdown = 1.0
+        self._answered_at = -float("inf")
+        self._held_until = 0.0
+        self._lock = asyncio.Lock()
+
+    @property
+    def pause(self) -> float:
+        # Resting as long as the host took leaves it at least half its time for others.
+        rest = self._latency if self._latency > _NOTICEABLE else 0.0
+        backoff = max(self._delay, _NOTICEABLE) * self._slowdown if self._slowdown > 1 else 0.0
+        return max(self._delay, self.crawl_delay, rest, backoff)
+
+    @property
+    def wait(self) -> float:
+        """Seconds until the next request may start."""
+        return max(0.0, max(self._answered_at + self.pause, self._held_until) - time.monotonic())
+
+    def hold(self, seconds: float) -> None:
+        self._held_until = max(self._held_until, time.monotonic() + seconds)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        async with self._lock:
+            while wait := self.wait:  # noqa: ASYNC110 (the wait may grow meanwhile)
+                await asyncio.sleep(wait)
+            try:
+                yield
+            finally:
+                self._answered_at = time.monotonic()
+
+    def observe(self, response: Response) -> None:
+        self._latency = (self._latency + min(response.elapsed, _MAX_LATENCY)) / 2
+        if is_overloaded(response.status):
+            self.slow_down()
+        else:
+            self._slowdown = max(1.0, self._slowdown * 0.7)
+        if response.status >= 300 and (seconds := retry_after(response)):
+            self.hold(seconds)
+
+    def slow_down(self) -> None:
+        self._slowdown = min(self._slowdown * 2, _MAX_SLOWDOWN)

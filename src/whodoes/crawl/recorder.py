@@ -1,0 +1,194 @@
+"""What each kind of answer does to the catalog. Each method runs inside one transaction."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from whodoes.catalog.dialect import Now
+from whodoes.catalog.runs import Counts, add_counts
+from whodoes.catalog.schema import pages, urls
+from whodoes.catalog.sightings import Place, retire_page
+from whodoes.crawl import ordering
+from whodoes.crawl.boundary import Boundary
+from whodoes.crawl.frontier import FIRST, Frontier, Lead, Task, follow_redirects, mark
+from whodoes.crawl.intake import Intake, Reading, store_links
+from whodoes.crawl.normalise import url_key, without_credentials
+from whodoes.crawl.scope import Scope
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.states import Refusal, Role, State
+from whodoes.crawl.traps import Traps
+from whodoes.fetch.sitemaps import Sitemap
+from whodoes.model import Link
+from whodoes.urls import origin_of, resolve
+
+MAX_ATTEMPTS = 3
+MAX_REDIRECTS = 10
+MAX_SITEMAP_DEPTH = 3
+
+_LAST = -FIRST
+_DONE = update(urls).where(urls.c.id == bindparam("url_id")).values(checked_at=Now())
+_here = urls.alias()
+_SAME_BODY = (
+    select(pages.c.id)
+    .join(urls)
+    .join(_here, (_here.c.id == bindparam("page")) & (_here.c.host_id == urls.c.host_id))
+    .where(pages.c.digest == bindparam("digest"), urls.c.state == State.FETCHED)
+    .limit(1)
+)
+
+
+class Recorder:
+    def __init__(self, run_id: int, settings: CrawlSettings, scope: Scope, intake: Intake) -> None:
+        self.frontier = Frontier(run_id, scope, settings.max_pages_per_site)
+        self.boundary = Boundary(run_id, settings, scope, self.frontier)
+        self._run_id = run_id
+        self._settings = settings
+        self._scope = scope
+        self._intake = intake
+        self._traps = Traps()
+
+    def refusal(self, task: Task) -> Refusal | None:
+        """Judge a queued URL again: the boundary, or what we know of the site, may have changed."""
+        if task.suspect and task.digest is None and self._traps.is_trap(task.url):
+            return Refusal.TRAP
+        return self._scope.refusal(task.url, task.depth, sitemap=task.kind == "sitemap")
+
+    def refused(self, connection: Connection, task: Task, refusal: Refusal) -> None:
+        mark(connection, task.id, state=State.REFUSED, cause=refusal)
+
+    def page(
+        self,
+        connection: Connection,
+        task: Task,
+        site_id: int,
+        reading: Reading,
+        sitemaps: Sequence[str],
+    ) -> None:
+        """Store a page and queue its links. `sitemaps` are those that robots.txt names."""
+        harvest = self._intake.store(connection, Place(site_id, task.id, self._run_id), reading)
+        fruitful = bool(harvest.new or harvest.completed)
+        stale = not fruitful and self._traps.is_stale(site_id, reading.extraction.text)
+        original = None if fruitful else self._original(connection, task, reading)
+        if task.suspect:
+            self._traps.observe(task.url, stale=stale)
+        _done(connection, task, State.DUPLICATE if original else State.FETCHED, same_as=original)
+        if not reading.nofollow:
+            leads = self._leads(connection, task, site_id, reading, stale)
+            store_links(connection, task.id, self.frontier.add(connection, leads))
+        if task.depth == 0:
+            self._queue_sitemaps(connection, task, site_id, sitemaps or ["/sitemap.xml"])
+
+    def _original(self, connection: Connection, task: Task, reading: Reading) -> int | None:
+        """Return the stored page that this one repeats: its canonical page, or one of equal bytes.
+
+        Listings often name their first page as canonical, so new records outrank the claim.
+        """
+        canonical = reading.extraction.canonical_url
+        if canonical and not self._scope.refusal(canonical, 0):
+            fetched = select(urls.c.id).where(urls.c.state == State.FETCHED, urls.c.id != task.id)
+            if original := connection.scalar(fetched.where(urls.c.key == url_key(canonical))):
+                return int(original)
+        same: int | None = connection.scalar(
+            _SAME_BODY, {"digest": reading.row["digest"], "page": task.id}
+        )
+        return same
+
+    def _leads(
+        self, connection: Connection, task: Task, site_id: int, reading: Reading, stale: bool
+    ) -> list[Lead]:
+        links, next_url = list(reading.extraction.links), reading.extraction.next_url
+        if next_url and all(link.url != next_url for link in links):
+            links.append(Link(next_url))
+        visiting = self.boundary.role(connection, site_id) == Role.PROVIDER
+        return [
+            Lead(
+                link.url,
+                task.depth + 1,
+                ordering.link_priority(
+                    link, is_next=link.url == next_url, on_provider_site=visiting
+                ),
+                task.id,
+                link.anchor,
+                suspect=stale,
+            )
+            for link in links
+            if not link.nofollow
+        ]
+
+    def unchanged(self, connection: Connection, task: Task) -> None:
+        original = connection.scalar(select(urls.c.same_as).where(urls.c.id == task.id))
+        _done(connection, task, State.DUPLICATE if original else State.FETCHED, same_as=original)
+        add_counts(connection, self._run_id, Counts(pages=1))
+
+    def redirect(self, connection: Connection, task: Task, site_id: int, target: str) -> None:
+        """Queue the target like any URL, so that boundary, robots.txt and pace all apply to it."""
+        if task.hops >= MAX_REDIRECTS:
+            self.failure(connection, task, "too many redirects")
+            return
+        if task.depth == 0:
+            self.boundary.move(connection, site_id, target)
+        hops = task.hops + 1
+        lead = Lead(
+            target, task.depth, FIRST, task.parent_id, task.anchor, task.suspect, task.kind, hops
+        )
+        [target_id] = self.frontier.add(connection, [lead])
+        chain = follow_redirects(connection, target_id)
+        _done(connection, task, State.REDIRECTED, same_as=target_id, cause=chain[0].cause)
+        if any(row.id == task.id for row in chain):
+            # Some sites set a cookie or a session id and send us back. Go, until the limit.
+            again = {"state": State.QUEUED, "cause": None, "same_as": None, "hops": hops}
+            mark(connection, target_id, url=without_credentials(target), **again)
+        elif task.digest is not None and chain[0].state != State.REFUSED:
+            retire_page(connection, task.id)
+        if task.suspect:
+            self._traps.observe(task.url, stale=chain[0].state != State.QUEUED)
+
+    def failure(
+        self,
+        connection: Connection,
+        task: Task,
+        cause: str,
+        *,
+        transient: bool = False,
+        gone: bool = False,
+    ) -> None:
+        """Retry a `transient` failure. A page keeps its records unless it is `gone`."""
+        attempts = task.attempts + 1 if transient else 0
+        if transient and attempts < MAX_ATTEMPTS:
+            backoff = max(self._settings.delay, 0.5) * 2**attempts
+            # After a second failure it goes last, so that broken pages cannot block a site.
+            priority = task.priority if attempts == 1 else _LAST
+            retry = {"attempts": attempts, "priority": priority, "cause": cause}
+            mark(connection, task.id, due_at=connection.scalar(select(Now() + backoff)), **retry)
+            return
+        _done(connection, task, State.FAILED, cause=cause, attempts=attempts)
+        if gone and task.digest is not None:
+            retire_page(connection, task.id)
+        if task.suspect:
+            self._traps.observe(task.url, stale=True)
+        if task.kind == "page":
+            add_counts(connection, self._run_id, Counts(failures=1))
+
+    def _queue_sitemaps(
+        self, connection: Connection, seed: Task, site_id: int, named: Iterable[str]
+    ) -> None:
+        """Queue a site's sitemaps as if its seed linked to them."""
+        if self._settings.sitemaps and self.boundary.role(connection, site_id) == Role.SEED:
+            found = filter(None, (resolve(origin_of(seed.url), url) for url in named))
+            leads = [Lead(url, 1, ordering.SITEMAP, seed.id, kind="sitemap") for url in found]
+            self.frontier.add(connection, leads)
+
+    def sitemap(self, connection: Connection, task: Task, sitemap: Sitemap) -> None:
+        leads = [Lead(url, 2, ordering.SITEMAP, task.id) for url in sitemap.pages]
+        if task.hops < MAX_SITEMAP_DEPTH:
+            leads += [
+                Lead(url, 1, ordering.SITEMAP, task.id, kind="sitemap", hops=task.hops + 1)
+                for url in sitemap.sitemaps
+            ]
+        self.frontier.add(connection, leads)
+        _done(connection, task, State.FETCHED)
+
+
+def _done(connection: Connection, task: Task, state: State, **values: object) -> None:
+    cleared = {"cause": None, "same_as": None, "attempts": 0}
+    connection.execute(_DONE, {"url_id": task.id, "state": state, **cleared, **values})

@@ -1,0 +1,112 @@
+"""What became of each site, and why one gave no records."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from whodoes.catalog.entries import is_live, is_matched
+from whodoes.catalog.schema import hosts, pages, records, sites, urls
+from whodoes.crawl.states import Refusal, State
+
+_WAYS_OUT = {
+    "robots": "robots.txt forbids the pages, so ask the site's owner",
+    "needs a browser": "its listing is built in JavaScript; crawl with --render auto",
+    "behind a search form": "search in a browser, and give the results' address as a seed",
+    "blocked": "the site turns crawlers away, so ask its owner",
+    "nothing recognised": "try `whodoes extract URL --explain` on a page that lists businesses",
+}
+_BLOCKING = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 451", "blocked")
+
+
+@dataclass(slots=True)
+class SiteReport:
+    """The counts are of pages, over all runs."""
+
+    name: str
+    fetched: int = 0
+    duplicates: int = 0
+    redirected: int = 0
+    queued: int = 0
+    refused: Counter[str] = field(default_factory=Counter)
+    failed: Counter[str] = field(default_factory=Counter)
+    obstacles: Counter[str] = field(default_factory=Counter)
+    parked: dict[str, str] = field(default_factory=dict)
+    """The reason, for each parked host."""
+    records: int = 0
+    matched: int = 0
+    stated_total: int | None = None
+    """The largest number of results that one of its listings claims."""
+
+    @property
+    def why_empty(self) -> str | None:
+        """Why the site gave no records; None if it gave some or is yet to be read."""
+        if self.records:
+            return None
+        if self.obstacles:
+            return self.obstacles.most_common(1)[0][0]
+        if sum(self.failed[cause] for cause in _BLOCKING) > max(0, self.fetched - 1):
+            return "blocked"
+        if self.refused[Refusal.ROBOTS] > max(0, self.fetched - 1):
+            return "robots"
+        if self.fetched:
+            return "nothing recognised"
+        return "unreachable" if self.parked or self.failed else None
+
+    @property
+    def advice(self) -> str | None:
+        return _WAYS_OUT.get(self.why_empty or "")
+
+    def to_json(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in self.__slots__}
+        return values | {"why_empty": self.why_empty}
+
+
+def site_reports(connection: Connection) -> list[SiteReport]:
+    reports = {row.id: SiteReport(row.name) for row in connection.execute(select(sites))}
+    _count_urls(connection, reports)
+    for host in connection.execute(select(hosts).where(hosts.c.parked_until.is_not(None))):
+        reports[host.site_id].parked[host.name] = host.parked_reason
+    for site_id, obstacle, count, stated in connection.execute(
+        select(hosts.c.site_id, pages.c.obstacle, func.count(), func.max(pages.c.stated_total))
+        .select_from(pages.join(urls).join(hosts))
+        .group_by(hosts.c.site_id, pages.c.obstacle)
+    ):
+        report = reports[site_id]
+        report.stated_total = max(report.stated_total or 0, stated or 0) or None
+        if obstacle:
+            report.obstacles[obstacle] = count
+    for site_id, live, matched in connection.execute(
+        select(
+            records.c.site_id, func.count().filter(is_live), func.count().filter(is_matched)
+        ).group_by(records.c.site_id)
+    ):
+        reports[site_id].records, reports[site_id].matched = live, matched
+    return sorted(reports.values(), key=lambda report: (-report.records, report.name))
+
+
+def _count_urls(connection: Connection, reports: dict[int, SiteReport]) -> None:
+    for site_id, state, cause, count in connection.execute(
+        select(hosts.c.site_id, urls.c.state, urls.c.cause, func.count())
+        .join_from(urls, hosts)
+        .where(urls.c.kind == "page")
+        .group_by(hosts.c.site_id, urls.c.state, urls.c.cause)
+    ):
+        report = reports[site_id]
+        if state == State.REFUSED:
+            report.refused[cause] += count
+        elif state == State.FAILED:
+            report.failed[cause] += count
+        elif state == State.QUEUED:
+            report.queued += count
+        elif state == State.REDIRECTED:
+            report.redirected += count
+            if cause in (
+                Refusal.OUTSIDE,
+                Refusal.FORGOTTEN,
+            ):  # the target has no site to tell of it
+                report.refused[f"redirect {cause}"] += count
+        else:
+            report.fetched += count
+            report.duplicates += count if state == State.DUPLICATE else 0

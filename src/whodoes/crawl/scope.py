@@ -1,0 +1,144 @@
+"""The boundary of a crawl: which URLs it may request, judged by the URL alone."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+
+from whodoes.catalog.forgetting import Forgotten
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.states import Refusal
+from whodoes.errors import UsageError
+from whodoes.urls import resolve, site_of
+
+MAX_URL_LENGTH = 2000
+MAX_SEGMENTS = 25
+MAX_SEGMENT_REPEATS = 3
+
+_NO_PAGE = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|js|woff2?|ttf|eot|mp[34]|m4[av]|wav|ogg|"
+    r"webm|mov|avi|wmv|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|zip|rar|7z|t?gz|bz2|xz|tar|exe|msi|dmg|"
+    r"apk|iso|ics|vcf)$",
+    re.IGNORECASE,
+)
+_HOST_FIRST = re.compile(
+    r"(?:https?://)?(?:\*\.)?((?:[\w-]+\.)+[\w-]+|localhost|\[[0-9a-f:.]+\])(:\d+)?(/.*)?", re.I
+)
+
+
+class Pattern:
+    """A host with an optional path, a network, or text to find in the path and query.
+
+    `*` stands for anything, and a final `$` for the end.
+    """
+
+    def __init__(self, text: str) -> None:
+        if not text.strip():
+            raise UsageError("A pattern is empty. Give a host, a path or a part of a URL.")
+        self.text = text
+        self.network = None
+        with suppress(ValueError):
+            self.network = ip_network(text.strip("[]"), strict=False)
+        self._host = self._port = ""
+        self._path = "/"
+        if found := _HOST_FIRST.fullmatch(text):
+            url = resolve("http://host/", f"http://{found[1]}{found[3] or ''}")
+            if url:
+                self._host, self._path = _split(url)
+                self._port = found[2] or ""
+
+    def names_host(self, authority: str) -> bool:
+        """Whether the pattern is about this host, or about every host."""
+        host, port = re.split(r"(?=:\d+$)|$", authority, maxsplit=1)
+        if self.network:
+            with suppress(ValueError):
+                return ip_address(host.strip("[]")) in self.network
+        named = bool(self._host) and f".{host}".endswith(f".{self._host}")
+        return self.text == "*" or (named and self._port in ("", port))
+
+    def reaches(self, url: str) -> bool:
+        """Whether the pattern names this URL's host, and its path fits."""
+        authority, path = _split(url)
+        return self.names_host(authority) and (bool(self.network) or _fits(self._path, path))
+
+    def matches(self, url: str) -> bool:
+        start = "" if self.text.startswith("/") else "*"
+        return self.reaches(url) or _fits(start + self.text, _split(url)[1])
+
+    @property
+    def address(self) -> str | None:
+        """The IP address or network that it names, which the user thereby permits."""
+        with suppress(ValueError):
+            return str(self.network or ip_address(self._host.strip("[]")))
+        return None
+
+
+def _split(url: str) -> tuple[str, str]:
+    _, _, authority, path = url.split("/", 3)
+    return authority, f"/{path}"
+
+
+def _fits(pattern: str, path: str) -> bool:
+    """Match from the start, taking the first place where each part fits."""
+    first, *parts = (pattern[:-1] + "\n" if pattern.endswith("$") else pattern).split("*")
+    path, position = path + "\n", len(first)
+    for part in parts:
+        if (found := path.find(part, position)) < 0:
+            return False
+        position = found + len(part)
+    return path.startswith(first)
+
+
+class Scope:
+    """The seeds' sites, widened by `allow` and narrowed by `deny`. The longer pattern wins."""
+
+    def __init__(self, settings: CrawlSettings, forgotten: Forgotten) -> None:
+        self.sites: set[str] = set()
+        self.allow = [Pattern(text) for text in settings.allow]
+        self._deny = [Pattern(text) for text in settings.deny]
+        self.max_depth = settings.max_depth
+        self._forgotten = forgotten
+
+    def refusal(self, url: str, depth: int, *, sitemap: bool = False) -> Refusal | None:
+        """Return why a URL may not be requested, if it may not."""
+        site = site_of(url)
+        if self._forgotten.has_site(site):
+            return Refusal.FORGOTTEN
+        if site not in self.sites and not any(pattern.reaches(url) for pattern in self.allow):
+            return Refusal.OUTSIDE
+        if len(url) > MAX_URL_LENGTH:
+            return Refusal.TOO_LONG
+        if depth == 0:  # the user asked for this very page
+            return None
+        if self.denies(url):
+            return Refusal.DENIED
+        if not sitemap and (refusal := _shape_refusal(url)):
+            return refusal
+        if self.max_depth is not None and depth > self.max_depth:
+            return Refusal.TOO_DEEP
+        return None
+
+    def is_forgotten(self, url: str) -> bool:
+        return self._forgotten.has_site(site_of(url))
+
+    def denies(self, url: str) -> bool:
+        against = _longest_match(self._deny, url)
+        return bool(against) and against >= _longest_match(self.allow, url)
+
+
+def _longest_match(patterns: Iterable[Pattern], url: str) -> int:
+    return max((len(pattern.text) for pattern in patterns if pattern.matches(url)), default=0)
+
+
+def _shape_refusal(url: str) -> Refusal | None:
+    path, _, query = _split(url)[1].partition("?")
+    if not query and _NO_PAGE.search(path):
+        return Refusal.NOT_A_PAGE
+    segments = path.split("/")[1:]
+    if len(segments) > MAX_SEGMENT_REPEATS:
+        # Short segments repeat innocently, as in the index /a/a/a/a or the date /01/01/01.
+        repeats = Counter(segment for segment in segments if len(segment) > 2)
+        if len(segments) > MAX_SEGMENTS or max(repeats.values(), default=0) > MAX_SEGMENT_REPEATS:
+            return Refusal.REPEATING
+    return None

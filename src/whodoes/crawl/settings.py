@@ -1,0 +1,71 @@
+"""What a crawl may do."""
+
+import math
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from whodoes.errors import UsageError, unknown_name
+from whodoes.fetch.settings import FetchSettings
+
+Render = Literal["never", "auto", "always"]
+
+_LEAST = {
+    "max_pages": 0,
+    "max_pages_per_site": 1,
+    "max_depth": 0,
+    "max_time": 0,
+    "delay": 0,
+    "older_than": 0,
+}
+_MOST = 10**9
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlSettings:
+    """The limits, boundary and sources of one run. A limit of None is no limit."""
+
+    max_pages: int | None = None
+    """Page requests in this run. Those for robots.txt and sitemaps do not count."""
+    max_pages_per_site: int | None = None
+    max_depth: int | None = None
+    """Links followed from a seed, which has depth 0."""
+    max_time: float | None = None
+    """Seconds of fetching."""
+    delay: float = 1.0
+    """The least pause after each answer from a host, in seconds."""
+    allow: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    sitemaps: bool = True
+    visit_providers: bool = False
+    strict_noindex: bool = False
+    refresh: bool = False
+    older_than: float = 0.0
+    """The age in days at which a refresh revisits a page."""
+    region: str | None = None
+    rules: Path | None = None
+    render: Render = "never"
+    warc: Path | None = None
+    replay: tuple[Path, ...] = ()
+    fetch: FetchSettings = field(default_factory=FetchSettings)
+
+    def __post_init__(self) -> None:
+        for name, least in _LEAST.items():
+            value = getattr(self, name)
+            if value is not None and (math.isnan(value) or not least <= value <= _MOST):
+                flag = "--" + name.replace("_", "-")
+                raise UsageError(f"{flag} is {value}. Give a number from {least} to {_MOST:,}.")
+        if self.render not in get_args(Render):
+            raise unknown_name("way to render", self.render, get_args(Render))
+        if self.older_than and not self.refresh:
+            raise UsageError("--older-than says which pages to revisit. Add --refresh.")
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what a run remembers. Headers and the proxy may hold secrets, and stay out."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return values | {
+            "rules": self.rules and self.rules.name,
+            "warc": self.warc and self.warc.name,
+            "replay": [path.name for path in self.replay],
+            "fetch": {"timeout": self.fetch.timeout, "user_agent": self.fetch.user_agent},
+        }

@@ -1,0 +1,220 @@
+"""One worker's stay on one leased host: pick, fetch, commit, and again."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Concatenate, ParamSpec
+
+from sqlalchemy import Connection
+
+from whodoes.catalog.keys import key_of
+from whodoes.crawl import leases
+from whodoes.crawl.clerk import Clerk
+from whodoes.crawl.frontier import Task, next_task, spend
+from whodoes.crawl.intake import Intake, Reading
+from whodoes.crawl.manners import Manners
+from whodoes.crawl.pace import is_overloaded
+from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
+from whodoes.crawl.rendering import Rendering
+from whodoes.crawl.states import Refusal
+from whodoes.fetch.response import FetchError, Request, Response
+from whodoes.fetch.robots import Robots, RobotsUnavailable
+from whodoes.fetch.sitemaps import read_sitemap
+from whodoes.urls import resolve
+
+log = logging.getLogger(__name__)
+P = ParamSpec("P")
+
+STAY_SECONDS = 60
+"""After this a worker lets go of a host, so that hosts take turns when there are many."""
+
+STRIKES = 10
+"""A host is parked when its failures in a row add up to this."""
+
+_NO_ANSWER, _ERROR, _RETRY, _BARRED = 2.0, 1.0, 0.5, 0.2
+_REDIRECTS = (301, 302, 303, 307, 308)
+_BARRING = (401, 403, 451)
+
+
+@dataclass(frozen=True, slots=True)
+class Crew:
+    """What all the visits of one worker share."""
+
+    run_id: int
+    clerk: Clerk
+    manners: Manners
+    intake: Intake
+    recorder: Recorder
+    rendering: Rendering
+    strikes: dict[int, float]
+    """For each host that is failing now, how badly."""
+
+
+class _Parked(Exception):  # noqa: N818
+    """The host is to be left alone for a while."""
+
+
+class Visit:
+    def __init__(self, crew: Crew, lease: leases.Lease) -> None:
+        self._crew = crew
+        self._recorder = crew.recorder
+        self._lease = lease
+        self._parked = lease.parked
+        self._pace = crew.manners.pace(lease.host)
+        self._pace.hold(max(lease.wait, self._pace.pause if lease.taken_over else 0))
+        crew.intake.templates.setdefault(lease.site_id, lease.template)
+
+    async def run(self) -> None:
+        leave_at = time.monotonic() + STAY_SECONDS
+        try:
+            while time.monotonic() < leave_at and await self._step():
+                pass
+        except _Parked as reason:
+            log.warning("%s is parked: %s.", self._lease.host, reason)
+            await self._crew.clerk.write(
+                leases.set_parked, self._lease, str(reason), self._pace.wait
+            )
+        finally:
+            await self._crew.clerk.write(leases.release, self._lease, self._pace.wait)
+
+    async def _step(self) -> bool:
+        """Deal with the host's best URL. Return whether there may be more to do."""
+        task = await self._crew.clerk.read(next_task, self._lease.host_id)
+        if task is None:
+            return False
+        if not isinstance(task, Task):
+            await asyncio.sleep(min(task, 1))
+            return True
+        if refusal := self._recorder.refusal(task):
+            await self._commit(self._recorder.refused, task, refusal)
+            return True
+        robots = await self._robots(task)
+        if not robots.allows(task.url):
+            await self._commit(self._recorder.refused, task, Refusal.ROBOTS)
+            return True
+        self._check_wait()
+        if task.kind == "page" and self._lease.limited:
+            paid = await self._crew.clerk.write(spend, self._crew.run_id, self._lease.site_id)
+            if not paid:
+                return False
+        await self._fetch(task, robots)
+        return True
+
+    async def _robots(self, task: Task) -> Robots:
+        """While robots.txt cannot be read, nothing else is requested (RFC 9309, 2.3.1.4)."""
+        attempts = 0
+        while True:
+            try:
+                return await self._crew.manners.robots(task.url)
+            except RobotsUnavailable as error:
+                attempts += 1
+                hopeless = error.cause is not None and not error.cause.transient
+                too_long = self._pace.wait > self._crew.manners.patience
+                if hopeless or too_long or self._parked or attempts == MAX_ATTEMPTS:
+                    raise _Parked(error.reason) from error
+
+    def _check_wait(self) -> None:
+        if (wait := self._pace.wait) <= self._crew.manners.patience:
+            return
+        if (delay := self._pace.crawl_delay) >= wait:
+            raise _Parked(
+                f"its Crawl-delay is {delay:g} s; to sit that out, give --delay {delay:g}"
+            )
+        until = time.strftime("%Y-%m-%d %H:%M", time.localtime(time.time() + min(wait, 1e9)))
+        raise _Parked(f"it asks us to stay away until {until}")
+
+    async def _fetch(self, task: Task, robots: Robots) -> None:
+        request = Request(task.url, task.kind, task.etag, task.last_modified)
+        try:
+            response = await self._crew.manners.fetch(request)
+            if response.status >= 400:
+                await self._fail_with_status(task, response.status)
+                return
+            await self._accept(task, response, robots)
+        except FetchError as error:
+            transient = error.cause.transient
+            await self._fail(task, error.cause, _NO_ANSWER * transient, transient=transient)
+        else:
+            await self._forgive()
+
+    async def _accept(self, task: Task, response: Response, robots: Robots) -> None:
+        site_id, status = self._lease.site_id, response.status
+        location = response.headers.get("location")
+        if status in _REDIRECTS and location and (target := resolve(task.url, location)):
+            await self._commit(self._recorder.redirect, task, site_id, target)
+        elif status == HTTPStatus.NOT_MODIFIED and task.digest is not None:
+            await self._commit(self._recorder.unchanged, task)
+        elif not 200 <= status < 300:
+            await self._fail(task, f"HTTP {status} without a usable target")
+        elif task.kind == "sitemap":
+            sitemap = await self._crew.clerk.run(read_sitemap, response.body, task.url)
+            await self._commit(self._recorder.sitemap, task, sitemap)
+        else:
+            await self._take_page(task, response, robots)
+
+    async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
+        site_id, rendering = self._lease.site_id, self._crew.rendering
+        if rendering.always:
+            response = await rendering.render(response)
+        if key_of(response.body) == task.digest:
+            await self._commit(self._recorder.unchanged, task)
+            return
+        reading = await self._read(response)
+        if reading and rendering.on_demand and reading.extraction.obstacle == "needs a browser":
+            reading = await self._read(await rendering.render(response))
+        if reading is None:
+            await self._fail(task, "unreadable page")
+        elif reading.extraction.obstacle == "blocked" and task.digest is not None:
+            await self._fail(task, "blocked", _ERROR, transient=True)  # keep what it showed before
+        elif target := _meta_redirect(task, reading):
+            await self._commit(self._recorder.redirect, task, site_id, target)
+        else:
+            await self._commit(self._recorder.page, task, site_id, reading, robots.sitemaps)
+
+    async def _read(self, response: Response) -> Reading | None:
+        return await self._crew.clerk.run(self._crew.intake.read, response, self._lease.site_id)
+
+    async def _fail_with_status(self, task: Task, status: int) -> None:
+        cause = f"HTTP {status}"
+        if is_overloaded(status):
+            await self._fail(task, cause, _ERROR, transient=True)
+        elif status in _BARRING:
+            await self._fail(task, cause, _BARRED)
+        else:
+            await self._commit(self._recorder.failure, task, cause, gone=status in (404, 410))
+            await self._forgive()
+
+    async def _fail(
+        self, task: Task, cause: str, strikes: float = 0, *, transient: bool = False
+    ) -> None:
+        await self._commit(self._recorder.failure, task, cause, transient=transient)
+        if strikes:
+            total = self._crew.strikes.get(self._lease.host_id, 0)
+            total += _RETRY if task.attempts else strikes
+            self._crew.strikes[self._lease.host_id] = total
+            if total >= STRIKES:
+                raise _Parked(f"it keeps failing ({cause})")
+
+    async def _forgive(self) -> None:
+        self._crew.strikes.pop(self._lease.host_id, None)
+        if self._parked:
+            self._parked = False
+            await self._crew.clerk.write(leases.set_parked, self._lease, None, self._pace.wait)
+
+    async def _commit(
+        self, change: Callable[Concatenate[Connection, P], None], *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        def checked(connection: Connection) -> None:
+            leases.check(connection, self._lease, self._pace.wait)
+            change(connection, *args, **kwargs)
+
+        await self._crew.clerk.write(checked)
+
+
+def _meta_redirect(task: Task, reading: Reading) -> str | None:
+    """A page that reloads itself, or has records to give, is a page and not a redirect."""
+    target = reading.extraction.redirect_url
+    return target if target != task.url and not reading.records else None
