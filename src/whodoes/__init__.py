@@ -1,3 +1,77 @@
-"""whodoes: find out who offers what in a trade."""
+"""whodoes: find out who offers what in a trade.
+
+The names below are the public API. Each is imported on first use, so that this package and the
+command line start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from whodoes.catalog import Entry
+    from whodoes.classify import Classification, Example, Matcher, MatcherSettings, load_matcher
+    from whodoes.crawl.settings import CrawlSettings
+    from whodoes.errors import WhodoesError
+    from whodoes.export import export_catalog
+    from whodoes.extract import extract as extract_page
+    from whodoes.fetch.settings import FetchSettings
+    from whodoes.jobs.crawling import run_crawl
+    from whodoes.jobs.offline import import_pages, reclassify
+    from whodoes.jobs.status import catalog_status
+    from whodoes.model import Concept, Match, Record
+    from whodoes.ontology import Ontology, load_ontology
+    from whodoes.search import search_catalog
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "Classification",
+    "Concept",
+    "CrawlSettings",
+    "Entry",
+    "Example",
+    "FetchSettings",
+    "Match",
+    "Matcher",
+    "MatcherSettings",
+    "Ontology",
+    "Record",
+    "WhodoesError",
+    "catalog_status",
+    "export_catalog",
+    "extract_page",
+    "import_pages",
+    "load_matcher",
+    "load_ontology",
+    "reclassify",
+    "run_crawl",
+    "search_catalog",
+]
+
+_HOMES = {
+    "catalog": ["Entry"],
+    "classify": ["Classification", "Example", "Matcher", "MatcherSettings", "load_matcher"],
+    "crawl.settings": ["CrawlSettings"],
+    "errors": ["WhodoesError"],
+    "export": ["export_catalog"],
+    "fetch.settings": ["FetchSettings"],
+    "jobs.crawling": ["run_crawl"],
+    "jobs.offline": ["import_pages", "reclassify"],
+    "jobs.status": ["catalog_status"],
+    "model": ["Concept", "Match", "Record"],
+    "ontology": ["Ontology", "load_ontology"],
+    "search": ["search_catalog"],
+}
+
+
+def __getattr__(name: str) -> object:
+    if name == "extract_page":  # `extract` is the name of its package
+        return import_module("whodoes.extract").extract
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"whodoes.{home}"), name)
+    raise AttributeError(f"module 'whodoes' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

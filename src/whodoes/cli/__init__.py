@@ -9,7 +9,20 @@ import sys
 
 import typer
 
-from whodoes.cli import classify, console, evaluate, extract, ontology
+from whodoes.cli import (
+    classify,
+    console,
+    crawl,
+    demo,
+    evaluate,
+    extract,
+    learned,
+    offline,
+    ontology,
+    results,
+    review,
+    upkeep,
+)
 from whodoes.errors import UsageError, WhodoesError
 
 app = typer.Typer(
@@ -20,8 +33,21 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+_MAIN, _UPKEEP, _TEACH = "The main job", "Keep a catalog", "Teach it"
 _STEPS = "One step at a time"
 
+app.command(rich_help_panel=_MAIN)(demo.demo)
+app.command(rich_help_panel=_MAIN)(crawl.crawl)
+app.command(rich_help_panel=_MAIN)(results.search)
+app.command(rich_help_panel=_MAIN)(results.export)
+app.command(rich_help_panel=_UPKEEP)(upkeep.status)
+app.command(rich_help_panel=_UPKEEP)(results.changes)
+app.command("import", rich_help_panel=_UPKEEP)(offline.import_)
+app.command(rich_help_panel=_UPKEEP)(upkeep.forget)
+app.command(rich_help_panel=_TEACH)(review.explain)
+app.command(rich_help_panel=_TEACH)(offline.reclassify)
+app.add_typer(review.app, name="review", rich_help_panel=_TEACH)
+app.add_typer(learned.app, name="learned", rich_help_panel=_TEACH)
 app.command(rich_help_panel=_STEPS)(extract.extract)
 app.command(rich_help_panel=_STEPS)(classify.classify)
 app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)

@@ -1,24 +1,25 @@
 """Printing. Results go to standard output; progress, warnings and errors to standard error."""
 
 import io
-import json
 import logging
-import re
 import sys
 
-# Control characters and the marks that reorder text: a crawled page must not steer a terminal.
-_STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from whodoes.text.escaping import json_line, printable
+
+__all__ = ["count", "prepare", "print_json", "printable", "say"]
 
 
-def printable(text: str) -> str:
-    """Return untrusted text as one harmless line."""
-    return _STEERING.sub(" ", text)
+def say(line: str = "") -> None:
+    """Print one line that may hold crawled text."""
+    print(printable(line))
 
 
 def print_json(value: object) -> None:
-    """Print one line of JSON."""
-    line = json.dumps(value, ensure_ascii=False)
-    print(_STEERING.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
+    print(json_line(value))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class _Messages(logging.Handler):

@@ -66,6 +66,10 @@ Region = Annotated[
     str | None,
     Option(metavar="COUNTRY", help="The country of phone numbers, such as AU, if a page hides it."),
 ]
+RulesFile = Annotated[
+    Path | None,
+    Option("--rules", metavar="FILE", help="Selectors for sites that defeat the detection."),
+]
 
 RESEARCH = "Research"
 Train = Annotated[

@@ -1,0 +1,56 @@
+"""`whodoes demo`."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from whodoes.cli import options
+from whodoes.cli.console import say
+from whodoes.cli.display import show_entries, show_summary
+from whodoes.cli.progress import showing_progress
+from whodoes.errors import UsageError
+
+_QUERY = "refrigerated freight"
+
+
+def demo(
+    db: Annotated[
+        str | None, Option("--db", metavar="PATH", help="Keep the results in this new catalog.")
+    ] = None,
+    matcher: options.MatcherName = None,
+    truth: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the site's true answers, for `evaluate`.")
+    ] = None,
+) -> None:
+    """Crawl a small invented directory on this machine, and show what was found."""
+    if db and Path(db).exists():
+        raise UsageError(f"{db} exists, and invented records do not belong in it. Give a new path.")
+    with ExitStack() as stack:
+        with showing_progress() as on_progress:
+            from whodoes.crawl.settings import CrawlSettings
+            from whodoes.demo import build_site, serve
+            from whodoes.jobs.crawling import run_crawl
+            from whodoes.search import search_catalog
+
+            site = build_site()
+            if truth:
+                site.write_truth(truth)
+            path = db or str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "demo.db"))
+            url = stack.enter_context(serve(site))
+            say(f"An invented directory is being served at {url}. None of its businesses is real.")
+            say(f"$ whodoes crawl {url} --ontology transport --delay 0")
+            settings = CrawlSettings(delay=0)
+            summary = run_crawl(
+                url, "transport", path, settings=settings, matcher=matcher, on_progress=on_progress
+            )
+        show_summary(summary, path, next_steps=bool(db))
+        say()
+        say(f'$ whodoes search "{_QUERY}" --limit 3')
+        show_entries(search_catalog(_QUERY, path, limit=3))
+    if not db:
+        say("Next")
+        say("    whodoes demo --db demo.db    keeps these results, to search, export and review")
+        say("    whodoes crawl URL --ontology transport --trial    tries a real directory")

@@ -1,0 +1,100 @@
+"""Records and summaries, laid out for people."""
+
+import shlex
+import shutil
+import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from whodoes.cli.console import count, printable, say
+from whodoes.cli.options import DEFAULT_DB
+
+if TYPE_CHECKING:
+    from whodoes.catalog import Entry
+    from whodoes.crawl.report import SiteReport
+    from whodoes.jobs.run import Summary
+    from whodoes.jobs.status import Status
+
+_MAX_SITES = 10
+
+
+def command(words: str, db: str) -> str:
+    """Return a command that can be pasted into a shell."""
+    return f"whodoes {words}" + ("" if db == DEFAULT_DB else f" --db {shlex.quote(db)}")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def paragraph(text: str, indent: int = 4, lines: int | None = None) -> None:
+    width = max(40, min(shutil.get_terminal_size().columns, 110))
+    margin = " " * indent
+    wrapper = textwrap.TextWrapper(width, margin, margin, max_lines=lines, placeholder=" …")
+    for line in wrapper.wrap(printable(text)):
+        print(line)
+
+
+def show_entry(entry: "Entry", lines: int | None = 2) -> None:
+    record = entry.record
+    say(f"{record.name}  #{entry.id}")
+    paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in entry.matches) or "No match")
+    paragraph(record.description or "", lines=lines)
+    address = record.address.text if record.address else None
+    paragraph(" · ".join(filter(None, (*record.phones[:2], *record.emails[:1], address))))
+    say(f"    {record.website or record.url}")
+
+
+def show_entries(entries: Iterable["Entry"]) -> None:
+    for entry in entries:
+        show_entry(entry)
+        say()
+
+
+def show_totals(status: "Status") -> None:
+    say(
+        f"The catalog holds {count(status.pages, 'page')} and {count(status.records, 'record')}, "
+        f"of which {status.matched:,} match {status.ontology}."
+    )
+    if status.top_concepts:
+        say()
+        say("Top concepts")
+        for label, records in status.top_concepts:
+            say(f"{records:7,}  {label}")
+
+
+def show_trouble(site: "SiteReport", indent: int = 4) -> None:
+    for host, reason in site.parked.items():
+        paragraph(f"{host} is parked: {reason}. The next run tries it again.", indent)
+    if site.advice:
+        paragraph(f"No records from {site.name} ({site.why_empty}): {site.advice}.", indent)
+
+
+def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> None:
+    counts, status = summary.counts, summary.status
+    if counts.pages or counts.failures:
+        say(
+            f"Read {count(counts.pages, 'page')} in {duration(summary.seconds)}: "
+            f"{count(counts.records, 'new record')}, {count(counts.failures, 'error')}."
+        )
+    if summary.outcome != "finished":
+        say(f"Stopped at the {summary.outcome}, with {count(status.queued, 'page')} still queued.")
+    show_totals(status)
+    if troubled := [site for site in status.sites if site.parked or site.advice]:
+        say()
+        for site in troubled[:_MAX_SITES]:
+            show_trouble(site, indent=0)
+    if next_steps:
+        say()
+        say("Next")
+        for words in _next_steps(status):
+            say(f"    {command(words, db)}")
+
+
+def _next_steps(status: "Status") -> list[str]:
+    if status.top_concepts:
+        query = shlex.quote(status.top_concepts[0][0].lower())
+        return [f"search {query}", "export -o providers.csv", "review", "status"]
+    return ["export --all -o records.csv", "status"] if status.records else ["status"]

@@ -1,0 +1,106 @@
+"""`whodoes learned`."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from whodoes.cli import options
+from whodoes.cli.console import count, print_json, say
+from whodoes.cli.progress import showing_progress
+from whodoes.errors import UsageError
+
+if TYPE_CHECKING:
+    from whodoes.review.learned import LearnedState
+
+log = logging.getLogger(__name__)
+app = Typer(help="See and judge what a catalog has learned from its records.", no_args_is_help=True)
+
+Ids = Annotated[list[int], Argument(metavar="ID...", help="As `learned list` shows them.")]
+
+
+@app.command("list")
+def list_(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
+    """List the learned descriptions, with the records that they came from."""
+    from dataclasses import asdict
+
+    from whodoes.catalog import Catalog
+    from whodoes.review.learned import list_learned
+
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        phrases = list_learned(connection)
+    for item in phrases:
+        if as_json:
+            print_json(asdict(item))
+        else:
+            sources = " ".join(f"#{source}" for source in item.sources[:5])
+            say(f"{item.id:5}  {item.state:9}{item.concept_id}: {item.phrase}  ({sources})")
+    if not phrases:
+        log.info("Nothing is learned yet. A phrase needs several businesses that use it.")
+
+
+@app.command()
+def approve(ids: Ids, db: options.Db = options.DEFAULT_DB) -> None:
+    """Keep learned descriptions, whatever later crawls find."""
+    _judge(db, ids, "approved")
+
+
+@app.command()
+def remove(ids: Ids, db: options.Db = options.DEFAULT_DB) -> None:
+    """Drop learned descriptions. They are not learned again."""
+    _judge(db, ids, "removed")
+
+
+def _judge(db: str, ids: list[int], state: "LearnedState") -> None:
+    from whodoes.jobs.reviewing import reviewing
+
+    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+        session.judge_learned(ids, state)
+    say(f"{state.capitalize()} {count(len(ids), 'description')}.")
+
+
+@app.command()
+def proposals(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
+    """List frequent services near the trade that the ontology lacks."""
+    from dataclasses import asdict
+
+    from whodoes.catalog import Catalog
+    from whodoes.jobs.matching import stored_matching
+    from whodoes.review.learned import find_proposals
+
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        found = find_proposals(connection, stored_matching(connection).ontology)
+    for proposal in found:
+        if as_json:
+            print_json(asdict(proposal))
+        else:
+            place = f", perhaps under {proposal.parent_id}" if proposal.parent_id else ""
+            say(f"{proposal.label}: {count(len(proposal.sources), 'record')}{place}")
+    if not found:
+        log.info("No proposals: the ontology covers what several businesses offer.")
+
+
+@app.command()
+def export(
+    output: Annotated[Path, Argument(metavar="FILE", help="A .txt, .csv, .ttl or .owl file.")],
+    db: options.Db = options.DEFAULT_DB,
+    approved: Annotated[bool, Option("--approved", help="Only what people approved.")] = False,
+) -> None:
+    """Write the catalog's ontology with its learned descriptions."""
+    from whodoes.catalog import Catalog
+    from whodoes.files import replacing
+    from whodoes.jobs.matching import stored_matching
+    from whodoes.ontology import FORMATS, serialize_ontology
+    from whodoes.review.learned import list_learned, with_learned
+
+    by_ending = {ending: name for name, ending in FORMATS.items()}
+    if not (format_name := by_ending.get(output.suffix.lower())):
+        raise UsageError(f"Cannot tell a format from {output}. End it with {', '.join(by_ending)}.")
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        ontology = stored_matching(connection).ontology
+        phrases = [p for p in list_learned(connection) if p.state == "approved" or not approved]
+    content = serialize_ontology(with_learned(ontology, phrases), format_name)
+    with replacing(output) as file:
+        file.write(content)
+    log.info("Wrote %s with %s.", output, count(len(phrases), "learned description"))

@@ -1,0 +1,76 @@
+"""A job's progress on standard error: one live line on a terminal, plain lines in a log."""
+
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from typer import Exit
+
+from whodoes.cli.console import count
+
+if TYPE_CHECKING:
+    from whodoes.jobs.progress import OnProgress, Progress
+
+_LOG_SECONDS = 10
+_INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+@contextmanager
+def showing_progress() -> Iterator["OnProgress"]:
+    """Also turns Ctrl-C, or a polite kill, into a clean stop."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _live_line() if sys.stderr.isatty() else _plain_lines() as show:
+            yield show
+    except KeyboardInterrupt:
+        print("Stopped. Nothing is lost: the same command goes on from here.", file=sys.stderr)
+        raise Exit(_INTERRUPTED) from None
+
+
+class _Describer:
+    def __init__(self) -> None:
+        self._started: float | None = None
+
+    def __call__(self, progress: "Progress") -> str:
+        if progress.stage == "classifying":
+            return f"Classifying: {progress.done:,} of {count(progress.total, 'record')}"
+        self._started = self._started or time.monotonic()
+        counts, seconds = progress.counts, max(1, time.monotonic() - self._started)
+        return (
+            f"{progress.stage.capitalize()}: {count(counts.pages, 'page')}, "
+            f"{count(counts.records, 'record')}, {counts.matches:,} matched, "
+            f"{counts.pages / seconds:.1f} pages/s, {count(counts.failures, 'error')}"
+        )
+
+
+@contextmanager
+def _live_line() -> Iterator["OnProgress"]:
+    from rich.console import Console
+
+    describe, status = _Describer(), Console(stderr=True).status("")
+
+    def show(progress: "Progress") -> None:
+        status.update(describe(progress))
+        status.start()  # not before now: a model's download has a live display of its own
+
+    try:
+        yield show
+    finally:
+        status.stop()
+
+
+@contextmanager
+def _plain_lines() -> Iterator["OnProgress"]:
+    describe, shown_at, stage = _Describer(), 0.0, ""
+
+    def show(progress: "Progress") -> None:
+        nonlocal shown_at, stage
+        line = describe(progress)
+        if progress.stage != stage or time.monotonic() - shown_at > _LOG_SECONDS:
+            shown_at, stage = time.monotonic(), progress.stage
+            print(line, file=sys.stderr)
+
+    yield show

@@ -1,0 +1,90 @@
+"""`whodoes search`, `export` and `changes`."""
+
+import logging
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from whodoes.cli import options
+from whodoes.cli.console import count, print_json, say
+from whodoes.cli.display import paragraph, show_entries
+
+log = logging.getLogger(__name__)
+
+All = Annotated[bool, Option("--all", help="Include the records that match no concept.")]
+
+
+def search(
+    query: Annotated[list[str], Argument(metavar="QUERY", help="A service, a name or a place.")],
+    db: options.Db = options.DEFAULT_DB,
+    limit: Annotated[int, Option(min=1, metavar="N", help="The most records to show.")] = 20,
+    everything: All = False,
+    as_json: options.Json = False,
+) -> None:
+    """Find providers in a catalog."""
+    from whodoes.search import search_catalog
+
+    entries = search_catalog(" ".join(query), db, limit=limit, unmatched=everything)
+    if not entries:
+        log.info("Nothing found. Try other words%s.", "" if everything else ", or add --all")
+    elif as_json:
+        for entry in entries:
+            print_json(entry.to_json())
+    else:
+        show_entries(entries)
+
+
+def export(
+    db: options.Db = options.DEFAULT_DB,
+    format_name: Annotated[
+        str | None,
+        Option("--format", metavar="NAME", help="jsonl or csv. By default, the file's extension."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
+    ] = None,
+    everything: All = False,
+) -> None:
+    """Write a catalog's records to a file."""
+    from whodoes.export import export_catalog
+
+    target = sys.stdout.buffer if output in (None, Path("-")) else output
+    written = export_catalog(target or "", db, format_name=format_name, unmatched=everything)
+    if isinstance(target, Path):
+        log.info("Wrote %s to %s.", count(written, "record"), output)
+
+
+def changes(
+    db: options.Db = options.DEFAULT_DB,
+    since: Annotated[
+        datetime | None,
+        Option(metavar="DATE", help="As YYYY-MM-DD. By default, the start of the latest crawl."),
+    ] = None,
+    everything: All = False,
+    as_json: options.Json = False,
+) -> None:
+    """List the records that are new, changed or gone."""
+    from whodoes.catalog import Catalog
+    from whodoes.catalog.changes import list_changes
+
+    shown = 0
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        for change in list_changes(connection, since.timestamp() if since else None):
+            if not (everything or change.entry.matches):
+                continue
+            shown += 1
+            if as_json:
+                print_json(change.to_json())
+                continue
+            say(f"{change.kind:9}{change.entry.record.name}  #{change.entry.id}")
+            for name, (old, new) in change.fields.items():
+                paragraph(f"{name}: {_plain(old)} → {_plain(new)}", indent=11)
+    if not shown:
+        log.info("No changes%s.", "" if everything else " among the matched records")
+
+
+def _plain(value: object) -> str:
+    return (", ".join(value) if isinstance(value, list) else str(value or "")) or "(none)"

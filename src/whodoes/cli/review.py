@@ -1,0 +1,173 @@
+"""`whodoes review` and `explain`."""
+
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Abort, Argument, Context, Option, Typer, prompt
+
+from whodoes.cli import options
+from whodoes.cli.console import count, print_json, say
+from whodoes.cli.display import paragraph, show_entry
+from whodoes.cli.progress import showing_progress
+from whodoes.errors import UsageError
+
+if TYPE_CHECKING:
+    from whodoes.catalog import Entry
+    from whodoes.jobs.reviewing import Review
+
+log = logging.getLogger(__name__)
+app = Typer()
+
+RecordId = Annotated[int, Argument(metavar="ID", help="A record's id, as search shows it.")]
+Concepts = Annotated[
+    list[str] | None,
+    Argument(metavar="[CONCEPT]...", help="Ids or labels. By default, its matches."),
+]
+
+_KEYS = "[a]ccept, [r]eject, a number or [o]ther concept to reassign, [c]orrect, [s]kip, [q]uit"
+
+
+@app.callback(invoke_without_command=True)
+def review(
+    context: Context,
+    db: options.Db = options.DEFAULT_DB,
+    limit: Annotated[int, Option(min=1, metavar="N", help="The most records to show.")] = 50,
+    as_json: Annotated[bool, Option("--json", help="Print the queue, and ask nothing.")] = False,
+) -> None:
+    """Correct matches and fields, the most informative records first. The matcher learns."""
+    if context.invoked_subcommand:
+        if db != options.DEFAULT_DB:
+            raise UsageError(f"Put --db after `{context.invoked_subcommand}`.")
+        return
+    from whodoes.jobs.reviewing import reviewing
+
+    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+        if as_json:
+            for entry in session.waiting(limit):
+                print_json(
+                    entry.to_json() | {"ranked": [m.to_json() for m in session.ranked(entry)]}
+                )
+            return
+        for entry in session.one_by_one(limit):
+            if not _ask(session, entry):
+                break
+        say(f"Stored {count(session.decisions, 'decision')}.")
+
+
+def _ask(session: "Review", entry: "Entry") -> bool:
+    """Take one decision about a record. Return whether to go on."""
+    ranked = session.ranked(entry)
+    say()
+    show_entry(entry, lines=8)
+    for number, match in enumerate(ranked, 1):
+        say(f"  {number}. {match.label} {match.score:.2f}")
+    choices = {str(number): match.concept_id for number, match in enumerate(ranked, 1)}
+    while True:
+        try:
+            key: str = prompt(_KEYS, default="s", show_default=False).strip().lower()
+            if key in ("s", "q"):
+                return key == "s"
+            if _act(session, entry, key, choices):
+                return True
+        except UsageError as error:
+            log.error("%s", error)
+        except Abort:
+            return False
+
+
+def _act(session: "Review", entry: "Entry", key: str, choices: dict[str, str]) -> bool:
+    """Return whether the record is dealt with."""
+    if key == "c":
+        field, value = prompt("Field"), prompt("Value", default="", show_default=False)
+        session.correct(entry.id, field, value.split("|"))
+        return False
+    if key == "a" and entry.matches:
+        session.accept(entry.id)
+    elif key in ("a", "r"):  # on a record with no match, both agree that it has none
+        session.reject(entry.id)
+    elif key == "o":
+        session.reassign(entry.id, [prompt("Concept, by id or label")])
+    elif key.split() and all(number in choices for number in key.split()):
+        session.reassign(entry.id, [choices[number] for number in key.split()])
+    else:
+        return False
+    return True
+
+
+@app.command()
+def accept(
+    record: RecordId, concepts: Concepts = None, db: options.Db = options.DEFAULT_DB
+) -> None:
+    """Confirm a record's matches, or add some."""
+    _decide(db, lambda session: session.accept(record, concepts or ()))
+
+
+@app.command()
+def reject(
+    record: RecordId, concepts: Concepts = None, db: options.Db = options.DEFAULT_DB
+) -> None:
+    """Take matches from a record."""
+    _decide(db, lambda session: session.reject(record, concepts or ()))
+
+
+@app.command()
+def reassign(
+    record: RecordId,
+    concepts: Annotated[list[str], Argument(metavar="CONCEPT...", help="Ids or labels.")],
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Give a record these concepts in place of its matches."""
+    _decide(db, lambda session: session.reassign(record, concepts))
+
+
+@app.command()
+def correct(
+    record: RecordId,
+    field: Annotated[str, Argument(help="Such as name, address, phones or description.")],
+    values: Annotated[
+        list[str] | None, Argument(metavar="[VALUE]...", help="None empties the field.")
+    ] = None,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Set a field, whatever later crawls find."""
+    _decide(db, lambda session: session.correct(record, field, values or ()))
+
+
+def _decide(db: str, decision: "Callable[[Review], Entry]") -> None:
+    from whodoes.jobs.reviewing import reviewing
+
+    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+        show_entry(decision(session))
+
+
+def explain(
+    record: RecordId, db: options.Db = options.DEFAULT_DB, as_json: options.Json = False
+) -> None:
+    """Show why a record has its concepts, and how each field was found."""
+    from whodoes.jobs.reviewing import reviewing
+
+    with reviewing(db) as session:
+        entry = session.entry(record)
+        ranked = session.ranked(entry)
+    if as_json:
+        evidence = {match.concept_id: match.evidence for match in entry.matches}
+        print_json(
+            entry.to_json() | {"evidence": evidence, "ranked": [m.to_json() for m in ranked]}
+        )
+        return
+    show_entry(entry, lines=None)
+    for match in entry.matches:
+        say()
+        say(f"{match.label} ({match.concept_id}): {match.score:.2f}, by {match.matcher}")
+        for name, value in match.evidence.items():
+            if isinstance(value, dict) and "label" in value:
+                value = f"{value['label']} {value['score']:.2f}"
+            paragraph(f"{name.replace('_', '-'):13}{value}" if value else "")
+    if ranked and not entry.matches:
+        say()
+        say("Nearest: " + "; ".join(f"{match.label} {match.score:.2f}" for match in ranked))
+    say()
+    say(f"Found at {entry.record.url}")
+    for name, how in entry.record.found_by.items():
+        say(f"    {name:13}{how}")

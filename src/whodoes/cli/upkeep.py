@@ -1,0 +1,89 @@
+"""`whodoes status` and `forget`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, confirm
+
+from whodoes.cli import options
+from whodoes.cli.console import count, print_json, printable, say
+from whodoes.cli.display import command, paragraph, show_totals, show_trouble
+from whodoes.errors import UsageError
+
+if TYPE_CHECKING:
+    from whodoes.crawl.report import SiteReport
+
+
+def status(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
+    """Show what a catalog holds, and what became of each site."""
+    from whodoes.jobs.status import catalog_status
+
+    found = catalog_status(db)
+    if as_json:
+        print_json(found.to_json())
+        return
+    show_totals(found)
+    for site in found.sites:
+        say()
+        _show_site(site)
+    if found.backlog:
+        say()
+        say(f"The matches of {count(found.backlog, 'record')} are provisional. To finish them:")
+        say(f"    {command('reclassify', db)}")
+
+
+def _show_site(site: "SiteReport") -> None:
+    say(site.name)
+    stated = f" (the site states {site.stated_total:,})" if site.stated_total else ""
+    paragraph(f"records  {site.records:,}{stated}, {site.matched:,} matched")
+    others = {"duplicate": site.duplicates, "redirected": site.redirected, "queued": site.queued}
+    paragraph(f"pages    {_tally(Counter({'fetched': site.fetched, **others})) or 'none'}")
+    for heading, causes in (("refused", site.refused), ("failed", site.failed)):
+        if causes:
+            paragraph(f"{heading:9}{_tally(causes)}")
+    show_trouble(site)
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
+
+
+def forget(
+    what: Annotated[str, Argument(metavar="SITE|ID", help="A site's address, or a record's id.")],
+    db: options.Db = options.DEFAULT_DB,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Remove a site or a provider for good. Later crawls leave it out."""
+    from whodoes.catalog import Catalog
+    from whodoes.catalog.entries import read_entry
+    from whodoes.catalog.forgetting import forget_business, forget_site
+
+    with Catalog(db) as catalog:
+        record_id = int(what.lstrip("#")) if what.lstrip("#").isdecimal() else None
+        with catalog.reading() as connection:
+            name = (
+                _site(what) if record_id is None else read_entry(connection, record_id).record.name
+            )
+        if not yes:
+            confirm(f"Forget {printable(name)}? This cannot be undone.", abort=True, err=True)
+        with catalog.writing() as connection:
+            if record_id is None:
+                removed = forget_site(connection, name)
+            else:
+                removed = forget_business(connection, record_id)
+        catalog.scrub()
+    say(f"Forgot {name}, with {count(removed, 'record')}.")
+
+
+def _site(text: str) -> str:
+    from whodoes.crawl.registry import LOCAL_SITE
+    from whodoes.crawl.seeds import parse_address
+    from whodoes.urls import site_of
+
+    if url := parse_address(text):
+        return site_of(url)
+    if text != LOCAL_SITE:
+        raise UsageError(
+            f"{text!r} is neither a site nor a record's id. `whodoes search` shows the ids."
+        )
+    return text

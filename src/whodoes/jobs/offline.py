@@ -1,0 +1,142 @@
+"""Jobs that need no network: importing saved pages, and going over a catalog again."""
+
+import time
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.keys import key_of
+from whodoes.catalog.ontologies import queue_all
+from whodoes.catalog.pages import read_pages
+from whodoes.catalog.runs import Counts, Outcome, add_counts, read_counts, start_run
+from whodoes.catalog.schema import pages, runs, urls
+from whodoes.catalog.sightings import Place
+from whodoes.classify import Example
+from whodoes.crawl.intake import Intake
+from whodoes.crawl.normalise import url_key
+from whodoes.crawl.registry import register_host, register_page, site_name
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.errors import FileError, UsageError
+from whodoes.fetch.response import Response
+from whodoes.fetch.saved import read_saved
+from whodoes.jobs.matching import MatcherChoice, Matching, OntologyChoice, open_matching
+from whodoes.jobs.progress import OnProgress, Progress, ignore
+from whodoes.jobs.run import Summary, check_reading, finish
+
+
+def import_pages(
+    paths: Iterable[str | Path],
+    ontology: OntologyChoice = None,
+    db: str | Path = "whodoes.db",
+    *,
+    settings: CrawlSettings | None = None,
+    matcher: MatcherChoice = None,
+    examples: Sequence[Example] | None = None,
+    on_progress: OnProgress = ignore,
+) -> Summary:
+    """Add saved pages, WARC files and folders of them. Of `settings`, those for reading count."""
+    settings = check_reading(settings or CrawlSettings())
+    responses = read_saved(list(map(Path, paths)))
+    if not (first := next(responses, None)):
+        raise FileError("None of these files holds a web page. Give HTML, MHTML or WARC files.")
+    with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
+        started = time.monotonic()
+        run_id, intake, forgotten = _start(catalog, "import", settings, matching)
+        for response in chain([first], responses):
+            if not forgotten.has_site(site_name(response.url)):
+                on_progress(Progress("reading", _import(catalog, run_id, intake, response)))
+        return finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
+
+
+def reclassify(
+    db: str | Path = "whodoes.db",
+    ontology: OntologyChoice = None,
+    *,
+    matcher: MatcherChoice = None,
+    examples: Sequence[Example] | None = None,
+    extract: CrawlSettings | None = None,
+    on_progress: OnProgress = ignore,
+) -> Summary:
+    """Classify every record again. With `extract`, first read its pages by those settings."""
+    settings = check_reading(extract or CrawlSettings())
+    with open_matching(db, ontology, matcher, examples) as (catalog, matching):
+        started = time.monotonic()
+        with catalog.writing() as connection:
+            queue_all(connection)
+            if not extract:
+                run_id = start_run(connection, "reclassify", {})
+        if extract:
+            run_id, intake, _ = _start(catalog, "extract", settings, matching)
+            _extract_again(catalog, run_id, intake, on_progress)
+        return finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
+
+
+def reading_settings(db: str | Path, region: str | None, rules: Path | None) -> CrawlSettings:
+    """Return the settings by which a catalog's pages were last read, with these changes."""
+    readers = select(runs.c.settings).where(runs.c.command != "reclassify")
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        last = connection.scalar(readers.order_by(runs.c.id.desc()).limit(1)) or {}
+    if last.get("rules") and not rules:
+        raise UsageError(
+            f"The pages were read with the rules in {last['rules']}. Give --rules again, or an "
+            "empty file to read them without."
+        )
+    return CrawlSettings(
+        region=region or last.get("region"),
+        rules=rules,
+        strict_noindex=last.get("strict_noindex", False),
+    )
+
+
+def _start(
+    catalog: Catalog, command: str, settings: CrawlSettings, matching: Matching
+) -> tuple[int, Intake, Forgotten]:
+    provisional = matching.provisional
+    with catalog.writing() as connection:
+        forgotten = Forgotten(connection)
+        run_id = start_run(connection, command, settings.to_json())
+    intake = Intake(settings, provisional, forgotten, final=provisional is matching.matcher)
+    return run_id, intake, forgotten
+
+
+def _import(catalog: Catalog, run_id: int, intake: Intake, response: Response) -> Counts:
+    with catalog.writing() as connection:
+        site_id, _ = register_host(connection, response.url)
+        known = _digest(connection, response.url) == key_of(response.body)
+    reading = None if known else intake.read(response, site_id)
+    with catalog.writing() as connection:
+        if reading:
+            place = Place(site_id, register_page(connection, response.url), run_id)
+            intake.store(connection, place, reading)
+        else:
+            add_counts(connection, run_id, Counts(pages=known, failures=not known))
+        return read_counts(connection, run_id)
+
+
+def _digest(connection: Connection, url: str) -> int | None:
+    digest: int | None = connection.scalar(
+        select(pages.c.digest).join(urls).where(urls.c.key == url_key(url))
+    )
+    return digest
+
+
+def _extract_again(catalog: Catalog, run_id: int, intake: Intake, on_progress: OnProgress) -> None:
+    after = 0
+    while True:
+        with catalog.reading() as connection:
+            if not (batch := read_pages(connection, after)):
+                return
+        for page in batch:
+            headers = {"content-type": page.content_type or "text/html"}
+            if page.noindex:
+                headers["x-robots-tag"] = "noindex"
+            if reading := intake.read(Response(page.url, 200, headers, page.body), page.site_id):
+                with catalog.writing() as connection:
+                    intake.store_again(connection, Place(page.site_id, page.id, run_id), reading)
+                    counts = read_counts(connection, run_id)
+                on_progress(Progress("reading", counts))
+        after = batch[-1].id

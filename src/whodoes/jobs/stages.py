@@ -1,0 +1,82 @@
+"""The work that follows fetching. Its queues are in the catalog, so it resumes after a kill."""
+
+from sqlalchemy import Connection, exists, select, update
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.entries import count_where, entries_where, is_live
+from whodoes.catalog.fields import load_record
+from whodoes.catalog.matches import store_answers
+from whodoes.catalog.records import rebuild_records
+from whodoes.catalog.schema import hosts, is_queued, records, urls
+from whodoes.crawl.intake import RANKED
+from whodoes.jobs.matching import Matching
+from whodoes.jobs.progress import OnProgress, Progress
+from whodoes.review.learned import find_descriptions, relearn
+from whodoes.search.index import update_index
+
+BATCH = 100
+
+
+def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: OnProgress) -> None:
+    settle(catalog, run_id)
+    classify(catalog, matching, on_progress)
+    if _learn(catalog, matching):
+        with catalog.reading() as connection:
+            matching = matching.taught(connection)
+        classify(catalog, matching, on_progress)
+    update_index(catalog)
+
+
+def settle(catalog: Catalog, run_id: int) -> None:
+    """Decide about records that left a page, once no page of their site remains to show them."""
+    busy = select(hosts.c.site_id).where(exists().where(urls.c.host_id == hosts.c.id, is_queued))
+    due = select(records.c.id).where(records.c.to_settle, records.c.site_id.not_in(busy))
+    while True:
+        with catalog.writing() as connection:
+            if not (ids := connection.scalars(due.limit(BATCH)).all()):
+                return
+            rebuild_records(connection, ids, run_id)
+            connection.execute(update(records).where(records.c.id.in_(ids)).values(to_settle=False))
+
+
+def classify(catalog: Catalog, matching: Matching, on_progress: OnProgress) -> None:
+    """Give the queued records their final matches, in the order in which they were found."""
+    waiting = select(*records.c["id", "revision", "fields"]).where(records.c.to_classify)
+    with catalog.reading() as connection:
+        done, total = 0, count_where(connection, records.c.to_classify)
+    while True:
+        with catalog.reading() as connection:
+            rows = connection.execute(waiting.order_by(records.c.id).limit(BATCH)).all()
+        if not rows:
+            return
+        on_progress(Progress("classifying", done=done, total=max(total, done + len(rows))))
+        answers = matching.matcher.classify([load_record(row.fields) for row in rows], RANKED)
+        with catalog.writing() as connection:
+            matching.check(connection)
+            same = _revisions(connection, [row.id for row in rows])
+            pairs = zip(rows, answers, strict=True)
+            store_answers(connection, {r.id: a for r, a in pairs if same.get(r.id) == r.revision})
+        done += len(rows)
+
+
+def _revisions(connection: Connection, ids: list[int]) -> dict[int, int]:
+    query = select(records.c.id, records.c.revision).where(records.c.id.in_(ids))
+    return {row.id: row.revision for row in connection.execute(query)}
+
+
+def _learn(catalog: Catalog, matching: Matching) -> bool:
+    """Learn descriptions from what is new, and queue the records that use a changed one."""
+    if matching.matcher.name not in ("semantic", "fast"):  # no other's scores say "confident"
+        return False
+    with catalog.reading() as connection:
+        if not count_where(connection, records.c.to_index):
+            return False
+        found = find_descriptions(connection, matching.ontology)
+    with catalog.writing() as connection:
+        phrases = [phrase.casefold() for phrase in relearn(connection, found)]
+        for entry in entries_where(connection, is_live) if phrases else ():
+            text = (entry.record.description or "").casefold()
+            if any(phrase in text for phrase in phrases):
+                queued = update(records).where(records.c.id == entry.id).values(to_classify=True)
+                connection.execute(queued)
+    return bool(phrases)

@@ -1,0 +1,69 @@
+"""What a catalog holds."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import and_, func, select
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.entries import count_where, is_live
+from whodoes.catalog.properties import get_property
+from whodoes.catalog.schema import concepts, matches, records
+from whodoes.crawl.report import SiteReport, site_reports
+
+_TOP = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    ontology: str | None
+    matcher: str | None
+    sites: tuple[SiteReport, ...]
+    top_concepts: tuple[tuple[str, int], ...]
+    """Labels, with their numbers of records."""
+    backlog: int
+    """Records whose matches are still provisional."""
+
+    @property
+    def pages(self) -> int:
+        return sum(site.fetched for site in self.sites)
+
+    @property
+    def queued(self) -> int:
+        return sum(site.queued for site in self.sites)
+
+    @property
+    def records(self) -> int:
+        return sum(site.records for site in self.sites)
+
+    @property
+    def matched(self) -> int:
+        return sum(site.matched for site in self.sites)
+
+    def to_json(self) -> dict[str, Any]:
+        totals = ("ontology", "matcher", "pages", "queued", "records", "matched", "backlog")
+        return {name: getattr(self, name) for name in totals} | {
+            "top_concepts": [{"label": label, "records": n} for label, n in self.top_concepts],
+            "sites": [site.to_json() for site in self.sites],
+        }
+
+
+def catalog_status(db: str | Path = "whodoes.db") -> Status:
+    top = (
+        select(concepts.c.label, func.count())
+        .select_from(matches.join(records))
+        .join(concepts, and_(concepts.c.id == matches.c.concept_id, ~concepts.c.background))
+        .where(is_live)
+        .group_by(concepts.c.id, concepts.c.label)
+        .order_by(func.count().desc(), concepts.c.label)
+        .limit(_TOP)
+    )
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        return Status(
+            ontology=(get_property(connection, "ontology") or {}).get("name"),
+            matcher=(get_property(connection, "matcher") or {}).get("name"),
+            sites=tuple(site_reports(connection)),
+            top_concepts=tuple((label, count) for label, count in connection.execute(top)),
+            backlog=count_where(connection, is_live & records.c.to_classify),
+        )

@@ -1,0 +1,49 @@
+"""What a few pages of each site say about the whole crawl."""
+
+import math
+from pathlib import Path
+
+from sqlalchemy import func, select
+
+from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.entries import is_live, is_matched, read_entries
+from whodoes.catalog.schema import records, robots, sightings, sites
+from whodoes.crawl.report import site_reports
+from whodoes.fetch.robots import Robots
+from whodoes.urls import site_of
+
+TRIAL_PAGES = 5
+
+_SAMPLES_A_SITE = 3
+_MAX_SAMPLES = 30
+_ANSWER_SECONDS = 0.3  # a usual time for a page to arrive
+
+
+def sample_records(db: str | Path) -> list[Entry]:
+    """Return a few records of each site, the matched ones first."""
+    order = (is_matched.desc(), records.c.id)
+    place = func.row_number().over(partition_by=records.c.site_id, order_by=order).label("place")
+    ranked = select(records.c.id, place).where(is_live).subquery()
+    first = select(ranked.c.id).where(ranked.c.place <= _SAMPLES_A_SITE).order_by(ranked.c.place)
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        return read_entries(connection, sorted(connection.scalars(first.limit(_MAX_SAMPLES))))
+
+
+def estimate(db: str | Path, delay: float) -> tuple[int, float]:
+    """Return the fewest pages and seconds that are left. Sites are crawled side by side."""
+    fullest = select(sites.c.name, func.count()).select_from(sightings.join(records).join(sites))
+    fullest = fullest.group_by(sites.c.name, sightings.c.page_id).order_by(func.count())
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        per_page = {row[0]: row[1] for row in connection.execute(fullest)}
+        asked = {
+            site_of(f"{row.origin}/"): Robots(row.text).crawl_delay or 0
+            for row in connection.execute(select(robots))
+        }
+        reports = site_reports(connection)
+    pages, seconds = 0, 0.0
+    for site in reports:
+        unseen = max(0, (site.stated_total or 0) - site.records) if site.queued else 0
+        left = max(site.queued, math.ceil(unseen / per_page.get(site.name, math.inf)))
+        pages += left
+        seconds = max(seconds, left * (max(delay, asked.get(site.name, 0)) + _ANSWER_SECONDS))
+    return pages, seconds

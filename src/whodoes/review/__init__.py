@@ -1,0 +1,1 @@
+"""What a catalog learns: from people's decisions, and from its own records."""

@@ -1,0 +1,112 @@
+"""Accepting, rejecting and correcting. Each decision takes effect on its record at once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any
+
+from sqlalchemy import Connection, update
+
+from whodoes.catalog.decisions import add_decision, read_rulings
+from whodoes.catalog.entries import Entry, read_entries, read_entry
+from whodoes.catalog.matches import replace_matches
+from whodoes.catalog.records import rebuild_records
+from whodoes.catalog.schema import records
+from whodoes.classify import Example
+from whodoes.errors import UsageError, unknown_name
+from whodoes.model import Concept
+from whodoes.ontology import Ontology
+
+# The names that exports use, and the fields behind them.
+_TEXTS = {name: name for name in ("name", "website", "introduction", "area_served")}
+_LISTS = {name: name for name in ("phones", "faxes", "emails", "tags")}
+_LISTS["description"] = "descriptions"
+CORRECTABLE = (*_TEXTS, *_LISTS, "address")
+
+
+def find_leaf(ontology: Ontology, name: str) -> Concept:
+    """Return the leaf with this id or label."""
+    named = [c for c in ontology if c.label.casefold() == name.strip().casefold()]
+    candidates = [ontology[name]] if name in ontology else named
+    leaves = [concept for concept in candidates if not ontology.children(concept.id)]
+    if len(leaves) == 1:
+        return leaves[0]
+    if leaves:
+        ids = ", ".join(leaf.id for leaf in leaves)
+        raise UsageError(f"Several concepts are called {name!r}. Give one of their ids: {ids}.")
+    if candidates:
+        below = ", ".join(child.id for child in ontology.children(candidates[0].id)[:8])
+        raise UsageError(f"Only leaves take matches, and {name!r} is none. Look below it: {below}.")
+    known = {text.casefold(): text for leaf in ontology.leaves for text in (leaf.label, leaf.id)}
+    nearest = get_close_matches(name.casefold(), known, n=1, cutoff=0.5)
+    hint = f"Did you mean {known[nearest[0]]!r}?" if nearest else "See `whodoes ontology show`."
+    raise UsageError(f"There is no concept {name!r}. {hint}")
+
+
+def decide(
+    connection: Connection, entry: Entry, accepted: Sequence[str] = (), rejected: Sequence[str] = ()
+) -> None:
+    for concept_id in rejected:
+        add_decision(connection, entry.id, "reject", concept_id)
+    for concept_id in accepted:
+        add_decision(connection, entry.id, "accept", concept_id)
+    replace_matches(connection, {entry.id: entry.matches})
+    connection.execute(update(records).where(records.c.id == entry.id).values(to_index=True))
+
+
+def correct(connection: Connection, record_id: int, field: str, values: Sequence[str]) -> None:
+    """Set a field for good, whatever later crawls find. No value empties it."""
+    read_entry(connection, record_id)
+    values = [text for value in values if (text := " ".join(value.split()))]
+    key = field.casefold().replace("-", "_")
+    key = next((name for name in CORRECTABLE if name in (key, f"{key}s", f"{key}es")), field)
+    stored: Any
+    if key in _LISTS:
+        key, stored = _LISTS[key], values
+    elif key == "address":
+        stored = {"text": " ".join(values)} if values else None
+    elif key in _TEXTS:
+        stored = " ".join(values)
+    else:
+        raise unknown_name("field", field, CORRECTABLE)
+    if key == "name" and not values:
+        raise UsageError("A record needs a name. To remove the record, use `whodoes forget`.")
+    add_decision(connection, record_id, "correct", key, stored)
+    rebuild_records(connection, [record_id], None)
+
+
+def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:
+    """Return the decisions as examples for a matcher, as far as they fit this ontology."""
+    rulings = {key: r.concepts for key, r in read_rulings(connection).items() if r.concepts}
+    ids = list(rulings)
+    return fitting(
+        [
+            Example(
+                entry.record,
+                tuple(concept for concept, right in rulings[entry.id].items() if right),
+                tuple(concept for concept, right in rulings[entry.id].items() if not right),
+            )
+            for start in range(0, len(ids), 1000)
+            for entry in read_entries(connection, ids[start : start + 1000])
+        ],
+        ontology,
+    )
+
+
+def fitting(examples: Sequence[Example], ontology: Ontology) -> list[Example]:
+    """Keep what these examples say about concepts that the ontology has."""
+    kept = []
+    for example in examples:
+        concepts = tuple(concept for concept in example.concepts if concept in ontology)
+        rejected = tuple(concept for concept in example.rejected if concept in ontology)
+        if concepts or rejected or not (example.concepts or example.rejected):
+            kept.append(replace(example, concepts=concepts, rejected=rejected))
+    return kept
+
+
+def stranded_decisions(connection: Connection, ontology: Ontology) -> Counter[str]:
+    """Count, by concept, the decisions about what is no leaf of this ontology."""
+    leaves = {leaf.id for leaf in ontology.leaves}
+    rulings = read_rulings(connection).values()
+    return Counter(concept for r in rulings for concept in r.concepts if concept not in leaves)
