@@ -19,17 +19,24 @@ except ImportError as error:
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Okabe and Ito's colours, which stay apart for the colour-blind; past them, lines are dashed.
+# Okabe and Ito's colours, which stay apart for the colour-blind; past them, lines are dotted.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222")
 _WIDTH, _HEIGHT = 3.6, 2.5
 
 Line = tuple[Sequence[float], Sequence[float | None]]
 
 
-def line_style(number: int) -> tuple[str, str]:
-    """Return the colour of a matcher's line, and its style in words that CSS knows too."""
-    round_, place = divmod(number, len(_COLOURS))
-    return _COLOURS[place], ("solid", "dashed", "dotted")[round_ % 3]
+def line_styles(evaluation: Evaluation) -> list[tuple[str, str]]:
+    """Return each matcher's colour, and its kind of line in words that CSS knows too.
+
+    A variant such as sasf:learn=off often lies on another line, so it is dashed to show both.
+    """
+    styles = []
+    for number, result in enumerate(evaluation.results):
+        reused = number >= len(_COLOURS)
+        kind = "dotted" if reused else "dashed" if ":" in result.matcher else "solid"
+        styles.append((_COLOURS[number % len(_COLOURS)], kind))
+    return styles
 
 
 def interval_charts(evaluation: Evaluation) -> list[str]:
@@ -39,7 +46,7 @@ def interval_charts(evaluation: Evaluation) -> list[str]:
     for name, title in evaluation.titles.items():
         with _chart(charts, title, height=0.9 + 0.22 * len(results)) as axes:
             for row, result in enumerate(results):
-                colour, value = line_style(row)[0], result.figures[name]
+                colour, value = line_styles(evaluation)[row][0], result.figures[name]
                 if value is not None:
                     ends = result.intervals.get(name, (value, value))
                     axes.plot(ends, (row, row), color=colour, linewidth=4, alpha=0.35)
@@ -65,7 +72,12 @@ def curve_charts(evaluation: Evaluation) -> list[str]:
     charts = _indicator_charts(evaluation, across, lambda r: [(p.pages, p) for p in r.curve])
     with _chart(charts, "Total CPU seconds") as axes:
         curves = [result.curve for result in evaluation.results]
-        _draw(axes, across, [([p.pages for p in c], [p.seconds for p in c]) for c in curves])
+        _draw(
+            axes,
+            evaluation,
+            across,
+            [([p.pages for p in c], [p.seconds for p in c]) for c in curves],
+        )
     return charts
 
 
@@ -79,15 +91,14 @@ def _indicator_charts(
     for name, title in TITLES.items():
         lines = [([x for x, _ in s], [getattr(p.indicators, name) for _, p in s]) for s in series]
         with _chart(charts, title) as axes:
-            _draw(axes, across, lines)
+            _draw(axes, evaluation, across, lines)
             axes.set_ylim(0, None if name == "fallout" else 1)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
     return charts
 
 
-def _draw(axes: "Axes", across: str, lines: Sequence[Line]) -> None:
-    for number, (xs, ys) in enumerate(lines):
-        colour, style = line_style(number)
+def _draw(axes: "Axes", evaluation: Evaluation, across: str, lines: Sequence[Line]) -> None:
+    for (xs, ys), (colour, style) in zip(lines, line_styles(evaluation), strict=True):
         heights = [math.nan if y is None else y for y in ys]
         axes.plot(xs, heights, marker=".", color=colour, linestyle=style, clip_on=False)
     axes.set_xlabel(across)

@@ -30,14 +30,15 @@ class Ecbr(PublishedMethod):
         )
         self._descriptions = ConceptDescriptions(self.concepts)
         self._bounds: list[int] = self._descriptions.bounds.tolist()
-        self._postings: dict[str, list[int]] = {}
+        postings: dict[str, list[int]] = {}
         lengths = []
         for number, text in enumerate(self._descriptions.texts):
             terms = self._analyzer.terms(text)
             counted = set(terms) if index_terms else terms
             lengths.append(len(counted) or 1)
             for term in counted:
-                self._postings.setdefault(term, []).append(number)
+                postings.setdefault(term, []).append(number)
+        self._postings = {term: np.array(numbers) for term, numbers in postings.items()}
         self._lengths = np.array(lengths, dtype=float)
 
     def _classify_batch(self, visits: Sequence[Visit], top: int) -> Iterator[Classification]:
@@ -47,8 +48,8 @@ class Ecbr(PublishedMethod):
         texts = service_descriptions(record)
         found = np.zeros((len(texts) or 1, len(self._lengths)), dtype=np.intp)
         for row, text in enumerate(texts):
-            terms = self._postings.keys() & self._analyzer.terms(text)
-            if hits := [number for term in terms for number in self._postings[term]]:
+            if terms := self._postings.keys() & self._analyzer.terms(text):
+                hits = np.concatenate([self._postings[term] for term in terms])
                 found[row] = np.bincount(hits, minlength=len(self._lengths))
         shares = found.max(axis=0) / self._lengths
 

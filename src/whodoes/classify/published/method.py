@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from whodoes.classify.matcher import Classification, MatcherSettings
-from whodoes.classify.published.terms import Page, record_block
+from whodoes.classify.matcher import Classification, Example, MatcherSettings
+from whodoes.classify.published.terms import Page, page_of
 from whodoes.model import Concept, Match, Record
 
 TOLERANCE = 1e-9
@@ -19,12 +20,21 @@ Evidence = dict[str, Any]
 Visit = tuple[Record, Page]
 
 
+@dataclass(frozen=True, slots=True)
+class PageExample(Example):
+    """An example from a catalog, which knows the page that the record has to itself."""
+
+    page_text: str | None = None
+
+
 class PublishedMethod(ABC):
     """A `Matcher` that may also be shown pages, and whose answers may depend on earlier ones."""
 
     default_threshold: ClassVar[float]
     only_filters: ClassVar[bool] = False
     """Whether it only says if a record is on the topic, and names no leaf."""
+    keeps_counts: ClassVar[bool] = False
+    """Whether the pages that it has seen change its later scores."""
     learns_from_links = False
     """Whether its links, and so its threshold, change its later scores."""
 
@@ -44,16 +54,15 @@ class PublishedMethod(ABC):
         `pages` gives the text of each record's page, or None where the page holds other records
         too. A record without a page text is its own page.
         """
-        visits = _visits(records, pages)
-        return [
-            answer
-            for start in range(0, len(records), self.batch)
-            for answer in self._classify_batch(visits[start : start + self.batch], top)
-        ]
+        return list(self._classify_all(_visits(records, pages), top))
 
     def recount(self, records: Sequence[Record], pages: Sequence[str | None] = ()) -> None:
         """Take in records that an earlier run classified, to go on from where it stopped."""
         self._count([page for _, page in _visits(records, pages)])
+
+    def _classify_all(self, visits: Sequence[Visit], top: int) -> Iterator[Classification]:
+        for start in range(0, len(visits), self.batch):
+            yield from self._classify_batch(visits[start : start + self.batch], top)
 
     def _count(self, pages: Sequence[Page]) -> None:  # noqa: B027
         """Add pages to the method's statistics, if it keeps any."""
@@ -64,19 +73,22 @@ class PublishedMethod(ABC):
     def _answer(
         self, scores: Scores, top: int, explain: Callable[[int], Evidence]
     ) -> Classification:
-        """Rank the concepts, with ties in the ontology's order."""
+        """Rank the concepts, with ties in the ontology's order. Explain the best and the matched."""
         passed = int(np.count_nonzero(scores >= self.threshold - TOLERANCE))
         best = np.argsort(-scores, kind="stable")[: max(top, passed)]
         matches = []
         for number, score in zip(best.tolist(), scores[best].tolist(), strict=True):
             concept = self.concepts[number]
-            evidence = explain(number) if score else {}
+            evidence = explain(number) if score and len(matches) < max(passed, 1) else {}
             matches.append(Match(concept.id, concept.label, score, self.name, evidence))
         return Classification(tuple(matches[:top]), tuple(matches[:passed]))
 
 
 def _visits(records: Sequence[Record], pages: Sequence[str | None]) -> list[Visit]:
-    visits = []
-    for record, text in zip(records, pages or [None] * len(records), strict=True):
-        visits.append((record, text.splitlines() if text else record_block(record)))
-    return visits
+    texts = pages or [None] * len(records)
+    return [(record, page_of(record, text)) for record, text in zip(records, texts, strict=True)]
+
+
+def training_visits(training: Sequence[Example]) -> list[Visit]:
+    texts = [e.page_text if isinstance(e, PageExample) else None for e in training]
+    return _visits([example.record for example in training], texts)

@@ -7,8 +7,14 @@ import numpy as np
 from scipy.special import expit as sigmoid
 
 from whodoes.classify.matcher import Classification, Example, MatcherSettings
-from whodoes.classify.published.method import Evidence, PublishedMethod, Scores, Visit
-from whodoes.classify.published.terms import Page, record_block
+from whodoes.classify.published.method import (
+    Evidence,
+    PublishedMethod,
+    Scores,
+    Visit,
+    training_visits,
+)
+from whodoes.classify.published.terms import Page
 from whodoes.classify.published.topics import ConceptCounter, distances, find_topic, ids_under
 from whodoes.errors import UsageError
 from whodoes.ontology import Ontology
@@ -93,7 +99,7 @@ class Neural(PublishedMethod):
                 topic.label,
             )
         self._network = Network(len(self._inputs), published.seed)
-        inputs = self._frequencies([record_block(example.record) for example in training])
+        inputs = self._frequencies([page for _, page in training_visits(training)])
         self.rmse = self._network.train(inputs, targets)
         """The error on the training pages."""
 

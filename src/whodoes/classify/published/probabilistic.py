@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from whodoes.classify.matcher import Classification, Example, MatcherSettings
-from whodoes.classify.published.method import PublishedMethod, Scores, Visit
-from whodoes.classify.published.terms import Page, record_block
+from whodoes.classify.published.method import PublishedMethod, Scores, Visit, training_visits
+from whodoes.classify.published.terms import Page
 from whodoes.classify.published.topics import ConceptCounter, distances, find_topic, ids_under
 from whodoes.ontology import Ontology
 
@@ -19,6 +19,7 @@ class Probabilistic(PublishedMethod):
     """Takes each leaf under the topic as t, and scores a page as Σ W(k) · freq(k)."""
 
     default_threshold = 1.0  # untrained: as much as one mention of the leaf itself
+    keeps_counts = True
 
     def __init__(
         self, ontology: Ontology, settings: MatcherSettings, training: Sequence[Example] = ()
@@ -34,7 +35,7 @@ class Probabilistic(PublishedMethod):
         self._weights: dict[str, Scores] = {}
         self._pending: list[Counter[str]] = []
 
-        pages = [record_block(example.record) for example in training]
+        pages = [page for _, page in training_visits(training)]
         self._count(pages)
         self._update()
         if training and settings.threshold is None:

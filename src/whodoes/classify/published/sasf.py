@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from whodoes.classify.matcher import Classification, Example, MatcherSettings
-from whodoes.classify.published.method import TOLERANCE, Evidence, PublishedMethod, Visit
+from whodoes.classify.published.method import (
+    TOLERANCE,
+    Evidence,
+    PublishedMethod,
+    Visit,
+    training_visits,
+)
 from whodoes.classify.published.sesm import Sesm
 from whodoes.classify.published.stsm import Stsm
 from whodoes.classify.published.terms import (
@@ -49,6 +55,7 @@ class Sasf(PublishedMethod):
     """
 
     default_threshold = 0.6
+    keeps_counts = True
 
     def __init__(
         self, ontology: Ontology, settings: MatcherSettings, training: Sequence[Example] = ()
@@ -73,12 +80,20 @@ class Sasf(PublishedMethod):
         if self.name == "sasf":
             for leaf, text in zip(self._descriptions.owners, texts, strict=True):
                 self._know(leaf, text)
-            for leaf, concept in enumerate(self.concepts):
+            for concept in self.concepts:
                 for text in concept.learned_descriptions:
-                    self._know(leaf, text)
+                    self.teach(concept.id, text)
         # Training is a crawl of the training records: their labels are not used.
-        train = self.classify if self.learns_from_links else self.recount
-        train([example.record for example in training])
+        visits = training_visits(training)
+        if self.learns_from_links:
+            list(self._classify_all(visits, top=0))
+        else:
+            self._count([page for _, page in visits])
+
+    def teach(self, concept_id: str, text: str) -> None:
+        """Add a description that was learned earlier."""
+        if self.name == "sasf" and concept_id in self._leaf_numbers:
+            self._know(self._leaf_numbers[concept_id], text)
 
     def refuse(self, concept_id: str, text: str) -> None:
         """Never learn this description for this concept: a person has removed it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ class Analyzer:
         self.term: Callable[[str], str] = lru_cache(100_000)(lambda word: stem(base_form(word)))
 
     def words(self, text: str) -> Phrase:
-        return tuple(word for word in words(text) if word not in self._stop_words)
+        return tuple(filterfalse(self._stop_words.__contains__, words(text)))
 
     def terms(self, text: str) -> Phrase:
         return tuple(map(self.term, self.words(text)))
@@ -62,9 +63,11 @@ def service_descriptions(record: Record) -> list[str]:
     return list(dict.fromkeys((*record.descriptions, *record.tags)))
 
 
-def record_block(record: Record) -> Page:
-    """Return what counts as the page of a record that has none to itself."""
-    return [record.name, record.introduction or "", *service_descriptions(record)]
+def page_of(record: Record, text: str | None) -> Page:
+    """Return the lines of a record's own page or, if it has none, of its block in a listing."""
+    lines = text.splitlines() if text else [record.name, record.introduction or ""]
+    # A description may have been put together from several lines, or come from another page.
+    return [*lines, *(d for d in service_descriptions(record) if d not in (text or ""))]
 
 
 class ConceptDescriptions:
