@@ -76,7 +76,7 @@ class PublishedMethod(ABC):
         """Rank the concepts, with ties in the ontology's order. Explain the best and the matched."""
         passed = int(np.count_nonzero(scores >= self.threshold - TOLERANCE))
         best = np.argsort(-scores, kind="stable")[: max(top, passed)]
-        matches = []
+        matches: list[Match] = []
         for number, score in zip(best.tolist(), scores[best].tolist(), strict=True):
             concept = self.concepts[number]
             evidence = explain(number) if score and len(matches) < max(passed, 1) else {}
