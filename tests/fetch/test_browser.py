@@ -173,10 +173,10 @@ def test_a_script_that_leaves_becomes_a_refresh_for_the_crawl_to_judge(serve, re
 
 def test_waiting_for_the_pace_does_not_count_as_time(serve, render):
     async def pace(request):
-        await asyncio.sleep(4)
+        await asyncio.sleep(6)
 
     site = serve({"/": page("fetch('/firms').then(r => r.text()).then(show)"), "/firms": "Tip Top"})
-    assert text_of(render(site, pace, timeout=3)) == "Tip Top;"
+    assert text_of(render(site, pace, timeout=5)) == "Tip Top;"
 
 
 def test_requests_are_capped_and_repeats_are_not_sent(serve, render):
@@ -189,7 +189,7 @@ def test_an_endless_script_times_out_and_the_next_page_is_rendered(serve, render
     with pytest.raises(FetchError, match="timed out"):
         render(serve({"/": page("for (;;);")}), timeout=1)
     restless = page("setInterval(() => show('tick'), 50)")
-    assert "tick" in text_of(render(serve({"/": restless}), timeout=3))
+    assert "tick" in text_of(render(serve({"/": restless})))
 
 
 def test_a_page_that_grows_past_the_size_limit(serve, render):

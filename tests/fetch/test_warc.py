@@ -129,6 +129,7 @@ def test_two_crawls_cannot_write_one_archive(tmp_path):
 
     with pytest.raises(FileError, match="Another crawl"):
         asyncio.run(run())
+    assert [path.name for path in tmp_path.iterdir()] == ["a.warc"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no limit on file size to set")

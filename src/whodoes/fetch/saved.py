@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
 
 from whodoes.errors import FileError
+from whodoes.extract.decoding import decode
 from whodoes.fetch.body import GZIP_MAGIC, SNIFF_LENGTH, looks_like_html
 from whodoes.fetch.response import Cause, FetchError, Response
 from whodoes.fetch.settings import MAX_BODY
@@ -135,7 +135,7 @@ def _unpack_mhtml(data: bytes) -> tuple[str | None, str, bytes]:
 
 
 def _stated_url(body: bytes) -> str | None:
-    head = html_to_unicode(None, body[:_HEAD_LENGTH])[1]
+    head = decode(body[:_HEAD_LENGTH])
     if note := _SAVED_FROM.search(head):
         return _web_address(note[1] or (note[2] if "://" in note[2] else f"http://{note[2]}"))
     tree = LexborHTMLParser(head)

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from playwright.async_api import Browser, BrowserContext, Error, Page, Route
 from playwright.async_api import Request as BrowserRequest
-from w3lib.encoding import html_to_unicode
 
+from whodoes.extract.decoding import decode
 from whodoes.fetch.resources import Resources
 from whodoes.fetch.response import Cause, FetchError, Request, Response
 from whodoes.fetch.settings import FetchSettings
@@ -131,7 +131,7 @@ class Tab:
     async def _navigate(self, route: Route, asked: BrowserRequest) -> None:
         if not self._is_served:
             self._is_served = True
-            text = html_to_unicode(self._page.headers.get("content-type"), self._page.body)[1]
+            text = decode(self._page.body, self._page.headers.get("content-type"))
             await route.fulfill(content_type="text/html; charset=utf-8", body=text)
             return
         with suppress(Error):  # a pop-up has no frame yet

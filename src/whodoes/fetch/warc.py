@@ -46,7 +46,7 @@ class ArchivingFetcher:
 
     async def __aenter__(self) -> Self:
         with ExitStack() as stack, self._writing():
-            stack.enter_context(FileLock(f"{self._path}.lock", timeout=0, thread_local=False))
+            stack.enter_context(_locked(self._path))
             self._file = stack.enter_context(self._path.open("a+b", buffering=0))
             await asyncio.to_thread(self._drop_torn_record)
             self._file.seek(0)
@@ -163,6 +163,17 @@ def read_warc(path: Path, max_body: int = MAX_BODY) -> Iterator[Response]:
             except FetchError as error:
                 if error.cause != Cause.NOT_A_PAGE:
                     logger.warning("Skipped %s in %s: %s.", url, path, error)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    lock = Path(f"{path}.lock")
+    with FileLock(lock, timeout=0, thread_local=False):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows removes it on release instead
+                lock.unlink()
 
 
 def _records(path: Path, keep: int, start: Place | None = None) -> Iterator[WarcRecord]:
