@@ -23,7 +23,7 @@ def dataset(texts_file, ontology):
 
 
 def run(dataset, *names, training=(), **settings):
-    contenders = named_contenders(names, dataset.ontology, MatcherSettings(), training)
+    contenders = named_contenders(names, dataset, MatcherSettings(), training)
     return evaluate(dataset, contenders, BenchSettings(**{"resamples": 0} | settings)).results
 
 
@@ -107,16 +107,16 @@ def test_a_sample_keeps_its_order_and_repeats(dataset):
     assert dataset.sample(99, seed=3) == dataset
 
 
-def test_names_carry_their_own_settings(ontology):
+def test_names_carry_their_own_settings(dataset):
     shared = MatcherSettings(threshold=0.9)
     names = ["ecbr, sasf:learn=off:threshold=0.7", r"ecbr:stop_words=C:\stop.txt", "ecbr"]
-    ecbr, sasf, listed = (c.settings for c in named_contenders(names, ontology, shared))
+    ecbr, sasf, listed = (c.settings for c in named_contenders(names, dataset, shared))
     assert (ecbr.threshold, sasf.threshold, sasf.published.learn) == (0.9, 0.7, False)
-    assert listed.published.stop_words == r"C:\stop.txt"
+    assert listed.published.stop_words.endswith(r"C:\stop.txt")
 
 
-def test_all_includes_sasf_without_learning_and_neural_only_if_trained(ontology):
-    labels = [c.label for c in named_contenders(["all"], ontology, MatcherSettings())]
+def test_all_includes_sasf_without_learning_and_neural_only_if_trained(dataset):
+    labels = [c.label for c in named_contenders(["all"], dataset, MatcherSettings())]
     assert "sasf:learn=off" in labels
     assert "neural" not in labels
 
@@ -129,9 +129,9 @@ def test_all_includes_sasf_without_learning_and_neural_only_if_trained(ontology)
         ("sasf:train=x", "--train"),
     ],
 )
-def test_a_wrong_name_is_explained(ontology, name, message):
+def test_a_wrong_name_is_explained(dataset, name, message):
     with pytest.raises(UsageError, match=message):
-        named_contenders([name], ontology, MatcherSettings())
+        named_contenders([name], dataset, MatcherSettings())
 
 
 def test_thresholds_are_a_range_or_a_list():

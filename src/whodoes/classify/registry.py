@@ -23,6 +23,7 @@ _LOADERS = {
 }
 
 MATCHER_NAMES = tuple(_LOADERS)
+PUBLISHED_NAMES = tuple(name for name in _LOADERS if _LOADERS[name].startswith("published."))
 
 
 def load_matcher(

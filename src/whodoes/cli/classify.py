@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from whodoes.cli import options
+from whodoes.cli.choices import with_research
 from whodoes.cli.console import print_json, printable
 from whodoes.cli.ontology import chosen_ontology
 from whodoes.errors import UsageError
@@ -45,7 +46,6 @@ def classify(
     """Give each text in a file its concepts. A table comes back with columns added."""
     from whodoes.classify import MatcherSettings, load_matcher, read_examples, read_texts
     from whodoes.classify.outputs import to_csv, to_xlsx, with_concepts
-    from whodoes.classify.published.settings import PublishedSettings
     from whodoes.files import replacing
 
     concepts = chosen_ontology(ontology, topic, root, language, sheet, column)
@@ -55,10 +55,12 @@ def classify(
     if output:
         _check_output(output, file, is_table=texts.table is not None)
     changes = options.research_changes(train, topic_concept, assignments)
-    published = PublishedSettings().updated(changes)
-    settings = MatcherSettings(matcher or "semantic", threshold, model, published)
+    settings = with_research(MatcherSettings(matcher or "semantic", threshold, model), changes)
     taught = read_examples(examples, concepts) if examples else []
-    taught += read_examples(Path(published.train), concepts) if published.train else []
+    if settings.published.train:
+        from whodoes.jobs.training import read_training
+
+        taught += read_training(settings, concepts)
     chosen = load_matcher(concepts, settings, taught)
     answers = _answers(chosen, texts.records, top, quiet=not (output or texts.table))
 

@@ -98,6 +98,9 @@ def crawl(
     ca_bundle: CaBundle = None,
     warc: Warc = None,
     replay: Replay = None,
+    train: options.Train = None,
+    topic_concept: options.TopicConcept = None,
+    assignments: options.Assignments = None,
     root: options.Root = None,
     language: options.Language = None,
     sheet: options.Sheet = None,
@@ -136,8 +139,9 @@ def crawl(
                 ca_bundle=ca_bundle,
             ),
         )
+        research = options.research_changes(train, topic_concept, assignments)
         concepts = chosen_ontology(ontology, topic, root, language, sheet, column)
-        matching = chosen_matching(db, concepts, matcher, threshold, model, examples)
+        matching = chosen_matching(db, concepts, matcher, threshold, model, examples, research)
         summary = run_crawl(
             seeds, concepts, db, settings=settings, on_progress=on_progress, **matching
         )

@@ -38,6 +38,34 @@ def evaluate(
     ] = None,
     threshold: options.Threshold = None,
     model: options.Model = None,
+    db: Annotated[
+        str | None,
+        Option(
+            "--db", metavar="PATH", help="A catalog, in place of texts.", rich_help_panel=_CATALOG
+        ),
+    ] = None,
+    truth: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Its records' concepts. Without this, its reviews are the truth.",
+            rich_help_panel=_CATALOG,
+        ),
+    ] = None,
+    named_only: Annotated[
+        bool,
+        Option(
+            "--named-only", help="Judge only the records in the truth.", rich_help_panel=_CATALOG
+        ),
+    ] = False,
+    skip_missing: Annotated[
+        bool,
+        Option(
+            "--skip-missing",
+            help="Let the truth name records that the catalog lacks.",
+            rich_help_panel=_CATALOG,
+        ),
+    ] = False,
     top: Annotated[
         int, Option(min=1, help="The K of top-K accuracy.", rich_help_panel=_MEASURING)
     ] = 5,
@@ -88,10 +116,17 @@ def evaluate(
 ) -> None:
     """Measure matchers against labelled texts, or against a catalog's truth or reviews."""
     from whodoes import evaluate as bench
-    from whodoes.classify import MatcherSettings, read_examples
+    from whodoes.classify import MatcherSettings
     from whodoes.evaluate.sweep import DEFAULT_THRESHOLDS, parse_thresholds
+    from whodoes.jobs.matching import stored_choices
+    from whodoes.jobs.training import is_catalog, read_training
 
-    form = _format(output_format, as_json, output, inputs=[file, train])
+    if file and not db and is_catalog(file):
+        file, db = None, str(file)
+    if file and (db or truth or named_only or skip_missing):
+        raise UsageError("Give labelled texts, or a catalog with --db and its --truth; not both.")
+    catalog = db or options.DEFAULT_DB
+    form = _format(output_format, as_json, output, inputs=[file or Path(catalog), truth, train])
     if form == "html":
         from whodoes.evaluate import report  # noqa: F401  (a missing extra stops us before the work)
     swept = thresholds or (DEFAULT_THRESHOLDS if sweep or form == "html" else None)
@@ -99,20 +134,28 @@ def evaluate(
         top, parse_thresholds(swept) if swept else (), undefined, resamples, seed
     )
     concepts = chosen_ontology(ontology, None, root, language, sheet, column)
-    if file is None or concepts is None:
-        raise UsageError("Give a file of labelled texts, and its --ontology.")
-    dataset, settings = bench.read_text_dataset(file, concepts), MatcherSettings()
+    if file:
+        if concepts is None:
+            raise UsageError("Say which concepts the labels name, with --ontology.")
+        dataset, settings = bench.read_text_dataset(file, concepts), MatcherSettings()
+    else:
+        dataset = bench.read_catalog_dataset(
+            catalog, truth, concepts, named_only=named_only, skip_missing=skip_missing
+        )
+        settings = MatcherSettings() if matchers else stored_choices(catalog)[1]
+    dataset = dataset.sample(sample, seed) if sample else dataset
 
-    changes = [f"seed={seed}", *options.research_changes(train, topic_concept, assignments)]
-    settings = replace(settings, threshold=threshold, model=model)
-    settings = replace(settings, published=settings.published.updated(changes))
-    source = settings.published.train
-    training = read_examples(Path(source), dataset.ontology) if source else []
-    contenders = bench.named_contenders(matchers or (), dataset.ontology, settings, training)
-    found = bench.evaluate(
-        dataset.sample(sample, seed) if sample else dataset, contenders, measuring
+    changes = [f"seed={seed}"] * bool(seed)
+    changes += options.research_changes(train, topic_concept, assignments)
+    settings = replace(
+        settings,
+        threshold=settings.threshold if threshold is None else threshold,
+        model=model or settings.model,
+        published=settings.published.updated(changes),
     )
-    _show(found, form, output, per_concept)
+    training = read_training(settings, dataset.ontology)
+    contenders = bench.named_contenders(matchers or (), dataset, settings, training)
+    _show(bench.evaluate(dataset, contenders, measuring), form, output, per_concept)
 
 
 def _format(

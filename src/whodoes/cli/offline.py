@@ -25,6 +25,9 @@ def import_(
     examples: options.Examples = None,
     region: options.Region = None,
     rules: options.RulesFile = None,
+    train: options.Train = None,
+    topic_concept: options.TopicConcept = None,
+    assignments: options.Assignments = None,
     root: options.Root = None,
     language: options.Language = None,
     sheet: options.Sheet = None,
@@ -35,6 +38,7 @@ def import_(
         from whodoes.crawl.settings import CrawlSettings
         from whodoes.jobs.offline import import_pages
 
+        research = options.research_changes(train, topic_concept, assignments)
         concepts = chosen_ontology(ontology, topic, root, language, sheet, column)
         summary = import_pages(
             paths,
@@ -42,7 +46,7 @@ def import_(
             db,
             settings=CrawlSettings(region=region, rules=rules),
             on_progress=on_progress,
-            **chosen_matching(db, concepts, matcher, threshold, model, examples),
+            **chosen_matching(db, concepts, matcher, threshold, model, examples, research),
         )
     show_summary(summary, db)
 
@@ -60,6 +64,9 @@ def reclassify(
     ] = False,
     region: options.Region = None,
     rules: options.RulesFile = None,
+    train: options.Train = None,
+    topic_concept: options.TopicConcept = None,
+    assignments: options.Assignments = None,
     root: options.Root = None,
     language: options.Language = None,
     sheet: options.Sheet = None,
@@ -69,12 +76,13 @@ def reclassify(
     with showing_progress() as on_progress:
         from whodoes.jobs.offline import reading_settings, reclassify
 
+        research = options.research_changes(train, topic_concept, assignments)
         concepts = chosen_ontology(ontology, topic, root, language, sheet, column)
         summary = reclassify(
             db,
             concepts,
             extract=reading_settings(db, region, rules) if extract or region or rules else None,
             on_progress=on_progress,
-            **chosen_matching(db, concepts, matcher, threshold, model, examples),
+            **chosen_matching(db, concepts, matcher, threshold, model, examples, research),
         )
     show_summary(summary, db)

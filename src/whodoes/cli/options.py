@@ -106,5 +106,5 @@ def research_changes(
     train: Path | None, topic_concept: str | None, assignments: list[str] | None
 ) -> list[str]:
     """Return the research options in the form that `PublishedSettings.updated` takes."""
-    flags = {"train": train and train.absolute(), "topic_concept": topic_concept}
+    flags = {"train": train, "topic_concept": topic_concept}
     return [*(f"{key}={value}" for key, value in flags.items() if value), *(assignments or ())]

@@ -1,6 +1,7 @@
 """Measuring matchers against people's judgements."""
 
 from whodoes.evaluate.bench import BenchSettings, evaluate
+from whodoes.evaluate.catalog import read_catalog_dataset
 from whodoes.evaluate.contenders import Contender, named_contenders
 from whodoes.evaluate.dataset import Dataset, Item, read_text_dataset, text_dataset
 from whodoes.evaluate.indicators import Indicators
@@ -16,6 +17,7 @@ __all__ = [
     "Result",
     "evaluate",
     "named_contenders",
+    "read_catalog_dataset",
     "read_text_dataset",
     "text_dataset",
 ]

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
+from whodoes.classify import Classification, Example, Matcher, MatcherSettings, load_matcher
 from whodoes.classify.registry import MATCHER_NAMES
 from whodoes.errors import UsageError, unknown_name
-from whodoes.ontology import Ontology
+from whodoes.evaluate.dataset import Dataset
+from whodoes.model import Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,24 +21,42 @@ class Contender:
     """What it was built from, for the record."""
 
 
+class _Stored:
+    """Answers with the matches that the catalog holds. A sweep can only take some away."""
+
+    name = "stored"
+
+    def __init__(self, dataset: Dataset) -> None:
+        if not dataset.has_stored:
+            raise UsageError("Stored matches are judged only in a catalog, by a --truth file.")
+        # By identity, since two records of a catalog may be equal.
+        self._matches = {id(item.record): item.stored for item in dataset.items}
+
+    def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
+        found = [self._matches[id(record)] for record in records]
+        return [Classification(matches[:top], matches) for matches in found]
+
+
 def named_contenders(
     names: Iterable[str],
-    ontology: Ontology,
+    dataset: Dataset,
     settings: MatcherSettings,
     training: Sequence[Example] = (),
 ) -> list[Contender]:
-    """Read names such as "ecbr,sasf", "sasf:learn=off:threshold=0.7" and "all"."""
+    """Read names such as "ecbr,sasf", "sasf:learn=off:threshold=0.7", "all" and "stored"."""
     labels = [label.strip() for name in names for label in name.split(",") if label.strip()]
     everything = [name for name in MATCHER_NAMES if training or name != "neural"]
     everything.insert(everything.index("sasf") + 1, "sasf:learn=off")
     labels = [one for label in labels for one in (everything if label == "all" else [label])]
 
     def contender(label: str) -> Contender:
+        if label == _Stored.name:
+            return Contender(label, lambda _: _Stored(dataset))
         own = _settings(label, settings)
 
         def load(threshold: float | None) -> Matcher:
             chosen = own if threshold is None else replace(own, threshold=threshold)
-            return load_matcher(ontology, chosen, training)
+            return load_matcher(dataset.ontology, chosen, training)
 
         return Contender(label, load, own)
 
@@ -47,7 +66,7 @@ def named_contenders(
 def _settings(label: str, shared: MatcherSettings) -> MatcherSettings:
     name, *assignments = re.split(r":(?![\\/])", label)  # not at the colon of C:\stop.txt
     if name not in MATCHER_NAMES:
-        raise unknown_name("matcher", name, (*MATCHER_NAMES, "all"))
+        raise unknown_name("matcher", name, (*MATCHER_NAMES, "all", _Stored.name))
     settings = replace(shared, name=name)
     for assignment in assignments:
         key, _, value = assignment.partition("=")

@@ -9,7 +9,7 @@ from typing import Self
 from whodoes.classify import Example, read_examples
 from whodoes.errors import FileError
 from whodoes.evaluate.truth import read_claims
-from whodoes.model import Record
+from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 
 
@@ -22,6 +22,8 @@ class Item:
     """How many pages the crawl had visited when it found this record."""
     page_text: str | None = None
     """The text of its page, if it has one to itself."""
+    stored: tuple[Match, ...] = ()
+    """Its matches in its catalog."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,8 @@ class Dataset:
     items: Sequence[Item]
     pages: int
     """How many pages were visited in all."""
+    has_stored: bool = False
+    """Whether the items' stored matches can be judged: the truth must not come from them."""
 
     def __post_init__(self) -> None:
         if not self.items:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,10 @@ from whodoes.catalog.ontologies import queue_all, store_ontology, stored_ontolog
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
 from whodoes.classify.published.settings import PublishedSettings
+from whodoes.classify.registry import PUBLISHED_NAMES
 from whodoes.errors import CatalogError, UsageError
+from whodoes.jobs.published import is_guess
+from whodoes.jobs.training import read_training
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import Learned, list_learned, with_learned
@@ -51,8 +55,11 @@ class Matching:
         return self.matcher if is_fast else self._load(MatcherSettings("fast"))
 
     def _load(self, settings: MatcherSettings) -> Matcher:
-        examples = [*fitting(self.examples, self.ontology), *self.decided]
-        return load_matcher(with_learned(self.ontology, self.learned), settings, examples)
+        examples = [*fitting(self.examples, self.ontology), *read_training(settings, self.ontology)]
+        if settings.name in PUBLISHED_NAMES:  # as published, they take no lesson from reviews
+            return load_matcher(self.ontology, settings, examples)
+        ontology = with_learned(self.ontology, filterfalse(is_guess, self.learned))
+        return load_matcher(ontology, settings, [*examples, *self.decided])
 
     def taught(self, connection: Connection) -> "Matching":
         """Return this with all that the catalog has learned by now."""

@@ -8,6 +8,7 @@ from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entry
 from whodoes.catalog.matches import store_answers
 from whodoes.catalog.ontologies import queue_all
+from whodoes.classify.registry import PUBLISHED_NAMES
 from whodoes.crawl.intake import RANKED
 from whodoes.errors import UsageError
 from whodoes.jobs import stages
@@ -112,6 +113,8 @@ class Review:
             self._matching = self._matching.taught(connection)
 
     def _classify_now(self, entries: Sequence[Entry]) -> None:
+        if self._matching.settings.name in PUBLISHED_NAMES:  # decisions teach them nothing
+            return
         self._teach()
         answers = self._matching.matcher.classify([entry.record for entry in entries], RANKED)
         with self._catalog.writing() as connection:

@@ -5,10 +5,9 @@ from sqlalchemy import Connection, exists, select, update
 from whodoes.catalog import Catalog
 from whodoes.catalog.entries import count_where, entries_where, is_live
 from whodoes.catalog.fields import load_record
-from whodoes.catalog.matches import store_answers
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import hosts, is_queued, records, urls
-from whodoes.crawl.intake import RANKED
+from whodoes.jobs.classifier import Classifier
 from whodoes.jobs.matching import Matching
 from whodoes.jobs.progress import OnProgress, Progress
 from whodoes.review.learned import find_descriptions, relearn
@@ -44,18 +43,21 @@ def classify(catalog: Catalog, matching: Matching, on_progress: OnProgress) -> N
     waiting = select(*records.c["id", "revision", "fields"]).where(records.c.to_classify)
     with catalog.reading() as connection:
         done, total = 0, count_where(connection, records.c.to_classify)
+    if not total:
+        return
+    final = Classifier(catalog, matching)
     while True:
         with catalog.reading() as connection:
-            rows = connection.execute(waiting.order_by(records.c.id).limit(BATCH)).all()
+            rows = connection.execute(waiting.order_by(records.c.id).limit(final.batch)).all()
         if not rows:
             return
         on_progress(Progress("classifying", done=done, total=max(total, done + len(rows))))
-        answers = matching.matcher.classify([load_record(row.fields) for row in rows], RANKED)
+        answers = final.classify({row.id: load_record(row.fields) for row in rows})
         with catalog.writing() as connection:
             matching.check(connection)
             same = _revisions(connection, [row.id for row in rows])
             pairs = zip(rows, answers, strict=True)
-            store_answers(connection, {r.id: a for r, a in pairs if same.get(r.id) == r.revision})
+            final.store(connection, {r.id: a for r, a in pairs if same.get(r.id) == r.revision})
         done += len(rows)
 
 

@@ -60,6 +60,12 @@ class PublishedMethod(ABC):
         """Take in records that an earlier run classified, to go on from where it stopped."""
         self._count([page for _, page in _visits(records, pages)])
 
+    def teach(self, concept_id: str, text: str) -> None:  # noqa: B027
+        """Add a description that was learned earlier, if the method learns any."""
+
+    def refuse(self, concept_id: str, text: str) -> None:  # noqa: B027
+        """Never learn this description for this concept: a person has removed it."""
+
     def _classify_all(self, visits: Sequence[Visit], top: int) -> Iterator[Classification]:
         for start in range(0, len(visits), self.batch):
             yield from self._classify_batch(visits[start : start + self.batch], top)
@@ -73,7 +79,7 @@ class PublishedMethod(ABC):
     def _answer(
         self, scores: Scores, top: int, explain: Callable[[int], Evidence]
     ) -> Classification:
-        """Rank the concepts, with ties in the ontology's order. Explain the best and the matched."""
+        """Rank the concepts, ties in the ontology's order. Explain the best and the matched."""
         passed = int(np.count_nonzero(scores >= self.threshold - TOLERANCE))
         best = np.argsort(-scores, kind="stable")[: max(top, passed)]
         matches: list[Match] = []

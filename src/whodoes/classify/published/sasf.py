@@ -91,12 +91,10 @@ class Sasf(PublishedMethod):
             self._count([page for _, page in visits])
 
     def teach(self, concept_id: str, text: str) -> None:
-        """Add a description that was learned earlier."""
         if self.name == "sasf" and concept_id in self._leaf_numbers:
             self._know(self._leaf_numbers[concept_id], text)
 
     def refuse(self, concept_id: str, text: str) -> None:
-        """Never learn this description for this concept: a person has removed it."""
         if concept_id in self._leaf_numbers:
             self._refused.add((self._analyzer.terms(text), self._leaf_numbers[concept_id]))
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any, Self
 
 from whodoes.errors import UsageError, unknown_name
 from whodoes.text.stemmers import STEMMER_NAMES
+
+MAX_BATCH = 10_000
 
 _DIVISORS = ("service", "longer")
 _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
@@ -47,6 +50,8 @@ class PublishedSettings:
         for name, least in _LEAST.items():
             if getattr(self, name) < least:
                 raise UsageError(f"The setting {name} must be {least} or more.")
+        if self.batch > MAX_BATCH:
+            raise UsageError(f"The setting batch must be at most {MAX_BATCH:,}.")
         if not 0 < self.gamma <= 1:
             raise UsageError("The setting gamma must be above 0 and at most 1.")
 
@@ -77,4 +82,6 @@ def _parse(key: str, value: str, default: object) -> Any:
         except ValueError:
             kind = "a whole number" if isinstance(default, int) else "a number"
             raise UsageError(f"The setting {key} takes {kind}, not {value!r}.") from None
+    if key == "train" or (key == "stop_words" and value not in ("none", "english")):
+        return str(Path(value).expanduser().absolute())  # a crawl may resume in another folder
     return value

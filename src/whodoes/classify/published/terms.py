@@ -64,10 +64,10 @@ def service_descriptions(record: Record) -> list[str]:
 
 
 def page_of(record: Record, text: str | None) -> Page:
-    """Return the lines of a record's own page or, if it has none, of its block in a listing."""
-    lines = text.splitlines() if text else [record.name, record.introduction or ""]
-    # A description may have been put together from several lines, or come from another page.
-    return [*lines, *(d for d in service_descriptions(record) if d not in (text or ""))]
+    """Return a record's own page or, if it has none, its block in a listing."""
+    shown = [text] if text else [record.name, record.introduction or ""]
+    # A description may have come from markup, or from another page.
+    return [*shown, *(d for d in service_descriptions(record) if d not in (text or ""))]
 
 
 class ConceptDescriptions:
