@@ -280,6 +280,22 @@ Major Group,Minor Group,Detailed Occupation,
 """,
         "53-0000(53-3000(53-3032) 53-4000)",
     ),
+    "steps below a header": (
+        "SECTION,Division,Group,\nA,Farming,,\n,01,Crops,\n,,01.1,Cereals\n,02,Forestry,\n",
+        "A(01(01.1) 02)",
+    ),
+    "levels whose zeros are lost": (
+        "Division,Division Title,Group,Group Title\n1,Farming,11,Nurseries\n11,Food,111,Meat\n",
+        "01(011) 11(111)",
+    ),
+    "codes that name their rank": (
+        "Code,Title\nSection A,Farming\nDivision 01,Crops\nGroup 011,Cereals\n",
+        "A(01(011))",
+    ),
+    "codes of letters": (
+        "Code,Title\nTR,Transport\nTR-RD,Road\nTR-RD-VN,Vans\nHE,Health\nHE-GP,Doctors\n",
+        "TR(TR-RD(TR-RD-VN)) HE(HE-GP)",
+    ),
     "merged cells": (
         """\
 Category,Subcategory,Service,Description
@@ -293,6 +309,10 @@ Rail,Freight,Bulk trains,Coal and grain.
     "the child before its category": (
         "Service,Category\nTrucking,Road\nTaxis,Road\nBulk trains,Rail\n",
         "road(trucking taxis) rail(bulk-trains)",
+    ),
+    "levels from right to left": (
+        "TITLE,SUBGROUP,GROUP,SECTION\nCulture,,,A\nArts,,A10,A\nOpera,A11,A10,A\nZoos,A12,A10,A\n",
+        "A(A10(A11 A12))",
     ),
     "levels of labels with no header": (
         "Road,Trucking\nRoad,Taxis\nRail,Bulk trains\nRail,Trams\n",

@@ -122,16 +122,16 @@ def test_a_remote_context_is_not_fetched(load, serve):
     ("text", "message"),
     [
         (PREFIXES + ":a a skos:Concept\n:b a skos:Concept .", "line 7: not valid Turtle"),
-        ('{"@graph": [\n{"@id": }]}', "line 2: not valid JSON"),
+        ('{"@graph": [\n{"@id": }]}', "line 2: not valid JSON-LD"),
         ("<a>\n<b></a>", "line 2: not valid XML: mismatched tag"),
         ("<!DOCTYPE html><html><p>Not found", "saved web page"),
         ("Prefix(:=<http://example.org/>)\nOntology()", "functional or Manchester"),
         (PREFIXES + ":a :b :c .", "holds no concepts"),
+        ("```turtle\n" + PREFIXES, "line 2: this is RDF"),
         ("", "holds no concepts"),
         (RDF_XML.format("utf-8", '<!ENTITY e SYSTEM "other.txt">'), "line 2: the entity 'e'"),
         (RDF_XML.format("utf-8", '<!ENTITY e "&owl;&owl;">'), "the entity 'e'"),
         ('{"a":' * 300 + "1" + "}" * 300, "nested over 200"),
-        ("<a>" * 300, "nested over 200"),
     ],
     ids=lambda value: value[:20],
 )

@@ -1,15 +1,15 @@
 """Turning entries into an ontology, and finding what is wrong with them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Literal
 
 from whodoes.files import read_text
 from whodoes.ontology.entries import Entry
-from whodoes.ontology.rdf import local_name
+from whodoes.ontology.vocabulary import local_name
 
 MAX_DEPTH = 100
 _MAX_CYCLES = 20
@@ -94,24 +94,36 @@ def _cut_missing_parents(entries: dict[str, Entry]) -> Iterator[Problem]:
 
 def _cut_cycles(entries: dict[str, Entry]) -> Iterator[Problem]:
     for _ in range(_MAX_CYCLES):
-        try:
-            order = list(
-                TopologicalSorter({i: e.parents for i, e in entries.items()}).static_order()
-            )
-        except CycleError as found:
-            cycle = [entries[member] for member in found.args[1]]
-            members = " > ".join(f"{entry.label} [{entry.id}]" for entry in cycle)
-            yield error(cycle[0], f"a cycle: {members}. Remove one of these links.")
-            cycle[1].parents = [parent for parent in cycle[1].parents if parent != cycle[0].id]
-        else:
-            yield from _too_deep([entries[concept_id] for concept_id in order])
+        depths = _depths(entries)
+        if len(depths) == len(entries):
+            if deep := next((entries[i] for i, depth in depths.items() if depth > MAX_DEPTH), None):
+                yield error(deep, f"{deep.label!r} is over {MAX_DEPTH} levels deep. Flatten it.")
             return
+        # What no root reaches has a parent of the same kind, so climbing must come round.
+        climbed: dict[str, int] = {}
+        member = next(concept_id for concept_id in entries if concept_id not in depths)
+        while member not in climbed:
+            climbed[member] = len(climbed)
+            member = next(parent for parent in entries[member].parents if parent not in depths)
+        cycle = [entries[i] for i in (member, *reversed(list(climbed)[climbed[member] :]))]
+        members = " > ".join(f"{entry.label} [{entry.id}]" for entry in cycle)
+        yield error(cycle[0], f"a cycle: {members}. Remove one of these links.")
+        cycle[1].parents = [parent for parent in cycle[1].parents if parent != member]
 
 
-def _too_deep(parents_first: list[Entry]) -> Iterator[Problem]:
-    depths: dict[str, int] = {}
-    for entry in parents_first:
-        depths[entry.id] = 1 + max((depths[parent] for parent in entry.parents), default=0)
-        if depths[entry.id] > MAX_DEPTH:
-            yield error(entry, f"{entry.label!r} is over {MAX_DEPTH} levels deep. Flatten it.")
-            return
+def _depths(entries: dict[str, Entry]) -> dict[str, int]:
+    """Return the depth of each concept that is neither in a cycle nor below one."""
+    children = defaultdict(list)
+    for entry in entries.values():
+        for parent in entry.parents:
+            children[parent].append(entry.id)
+    waiting = {entry.id: len(entry.parents) for entry in entries.values()}
+    depths = {concept_id: 1 for concept_id, parents in waiting.items() if not parents}
+    queue = list(depths)
+    for concept_id in queue:
+        for child in children.get(concept_id, ()):
+            waiting[child] -= 1
+            if not waiting[child]:
+                depths[child] = depths[concept_id] + 1
+                queue.append(child)
+    return depths

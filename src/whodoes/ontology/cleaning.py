@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from whodoes.ontology.codes import bare_code
 from whodoes.ontology.entries import one_line
 
 _TAG = re.compile(r"</?(?:[biuap]|br|d[ltd]|[uo]l|li|t[rdh]|table|div|span|em|strong|sub)\b[^<>]*>")
@@ -34,19 +35,29 @@ _EXCEPTION = re.compile(
     r"|\s\((?:see|excluding|excludes)\b[^()]*\)",
     re.I,
 )
+# Most notes have none of this, and need no closer look.
+_HINTS = (*"<&\r\n", "xcl", "ncl", "see ", "classified", "covered", "cross", "example", "whole")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)][.!?])\s+(?=[A-Z])")
 _BULLET = re.compile(r"^(?:[-−–*•]|\([a-z]\))\s*")
 
 
 def clean_labels(labels: Sequence[str]) -> list[str]:
     """Clean a whole column, because a letter glued to a word is a footnote only if it recurs."""
-    cleaned = [without_marks(_DEPTH_DASHES.sub("", one_line(_plain(x, " ")))) for x in labels]
+    cleaned = [_without_marks(_DEPTH_DASHES.sub("", one_line(_plain(x, " ")))) for x in labels]
     glued = Counter(label[-1] for label in set(cleaned) if _GLUED.search(label[-2:]))
     marks = {letter for letter, count in glued.items() if count > max(1, len(set(cleaned)) / 100)}
     return [x[:-1] if x[-1:] in marks and _GLUED.search(x[-2:]) else x for x in cleaned]
 
 
-def without_marks(text: str) -> str:
+def clean_codes(codes: Sequence[str]) -> list[str]:
+    if all(re.fullmatch(r"(?:\d+\.0)?", code) for code in codes):  # whole numbers, saved as floats
+        return [code.removesuffix(".0") for code in codes]
+    return [
+        c if c.isalnum() and c.isascii() else bare_code(_without_marks(one_line(c))) for c in codes
+    ]
+
+
+def _without_marks(text: str) -> str:
     while (mark := _MARK.search(text, max(len(text) - 3, 1))) is not None:
         text = text[: mark.start()].rstrip()
     return text
@@ -54,6 +65,9 @@ def without_marks(text: str) -> str:
 
 def read_note(note: str) -> tuple[str, list[str]]:
     """Split an explanatory note into what the concept is, and the examples that it lists."""
+    lowered = note.lower()
+    if not any(hint in lowered for hint in _HINTS):
+        return one_line(note), []
     sentences: list[str] = []
     examples: list[str] = []
     state = "text"

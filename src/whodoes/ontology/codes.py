@@ -5,16 +5,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-_SECTION = re.compile(r"(?:(?:section|division|chapter|part)\s+)?(?:[a-z]{1,2}|[ivx]+)", re.I)
+_RANK = re.compile(r"^(?:sub-?)?(?:section|sector|division|group|class|chapter) (?=\S+$)", re.I)
+_SECTION = re.compile(r"[a-z]{1,2}|[ivx]+", re.I)
+_LETTERED = re.compile(r"[A-Z]+(?:[._-][A-Z]+)+")
 _NUMBERED = re.compile(r"(?=\D*\d)(?:[\w.:/–-]+|[a-z]?\d+(?:\s?[–-]\s?[a-z]?\d+|(?: \d+)+))", re.I)
 _RANGE = re.compile(r"([A-Z]?\d\w*)\s?[–-]\s?([A-Z]?\d\w*)")
 _CHECK_DIGIT = re.compile(r"\d{6,}-\d")
+_LAST_PART = re.compile(r"[./:_ -][^./:_ -]+$")
 _SEPARATORS = ".-/:_ "
 _MAX_RANGES = 2000
 
 
 def is_code(text: str) -> bool:
-    return len(text) <= 40 and bool(_NUMBERED.fullmatch(text) or _SECTION.fullmatch(text))
+    if text.isdigit():
+        return True
+    code = bare_code(text)
+    return len(code) <= 40 and any(
+        form.fullmatch(code) for form in (_NUMBERED, _SECTION, _LETTERED)
+    )
+
+
+def bare_code(text: str) -> str:
+    """Return "01" for "Division 01"."""
+    return _RANK.sub("", text) if " " in text else text
 
 
 def are_codes(values: Sequence[str]) -> bool:
@@ -35,9 +48,12 @@ def restore_zeros(codes: Sequence[str]) -> list[str]:
         return list(codes)
     short, rest = numbers[: falls[0]], numbers[falls[0] :]
     widths = {len(code) + 1 for _, code in short}
-    if not widths <= {len(code) for _, code in rest} or (len(widths) == 1 and max(widths) < 4):
-        return list(codes)
-    if len({len(code) for _, code in rest}) > len(widths) == 1 or _count_up(codes):
+    proper = {len(code) for _, code in rest}
+    # With a single width, 1, 2, 11, 12 could as well be two levels listed one after the other.
+    is_short = (
+        min(widths) == min(proper) if len(widths) > 1 else widths == proper and max(widths) > 3
+    )
+    if not is_short or _count_up(codes):
         return list(codes)
     padded = {index for index, _ in short}
     return [f"0{code}" if index in padded else code for index, code in enumerate(codes)]
@@ -57,12 +73,20 @@ def implied_parents(codes: Sequence[str]) -> dict[str, str]:
             parents[code] = holder
     if len(parents) < 0.25 * len(ordinary):
         parents = {}  # chance likenesses among arbitrary ids
+
+    parents = _by_parts(ordinary, set(plain)) | parents
     parents |= _by_section([code for code in plain if code not in parents], set(sections))
     return {plain[code]: plain[parent] for code, parent in parents.items()}
 
 
 def _plain(code: str) -> str:
     return code[:-2] if _CHECK_DIGIT.fullmatch(code) else code.upper().rstrip(".")
+
+
+def _by_parts(codes: list[str], known: set[str]) -> dict[str, str]:
+    """Put 1.2 under 1, and TR-RD under TR."""
+    heads = ((code, _LAST_PART.sub("", code)) for code in codes if not code.isalnum())
+    return {code: head for code, head in heads if head != code and head in known}
 
 
 def _by_prefix(codes: list[str]) -> dict[str, str]:
@@ -150,7 +174,9 @@ def _ranges(codes: list[str]) -> dict[str, tuple[str, str]]:
     hyphenated = sum("-" in code or "–" in code for code in codes)
     # 10-20 is no range beside 20-10, nor beside 10 itself unless its end is a code as well.
     known = set(codes)
-    parts = sum(low in known and high not in known for low, high in found.values())
+    parts = sum(
+        low.isdigit() and low in known and high not in known for low, high in found.values()
+    )
     are_ranges = len(found) >= 0.9 * hyphenated and parts <= len(found) / 2
     return found if are_ranges and len(found) < min(len(codes), _MAX_RANGES) else {}
 

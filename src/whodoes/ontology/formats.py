@@ -32,6 +32,7 @@ _RDF_SYNTAXES = (
 )
 _OBO = re.compile(r"(?:\A|[\r\n])(?:\[Term\]\s*[\r\n]|format-version:)", re.IGNORECASE)
 _OTHER_OWL = re.compile(_OPENING + r"(?:Prefix|Ontology)(?:\(|:[ \t]*[\w:]*[ \t]*<)")
+_RDF_LINE = re.compile(r'^[ \t[{]*(?:"@(?:id|context)" ?:|@prefix |<\?xml |<rdf:RDF)', re.MULTILINE)
 _SAMPLE = 200_000
 
 
@@ -64,6 +65,12 @@ def _read_text(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
     if _OTHER_OWL.match(text):
         raise OntologyError(
             f"{path} is in OWL's functional or Manchester syntax. Save it as Turtle or RDF/XML."
+        )
+    if found := _RDF_LINE.search(text, 0, _SAMPLE):
+        line = text.count("\n", 0, found.start()) + 1
+        raise OntologyError(
+            f"{path}, line {line}: this is RDF, but the file does not begin as RDF does. "
+            "Remove any stray text from the top."
         )
     return _read_lines(text, path, reading)
 

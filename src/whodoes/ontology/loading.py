@@ -1,5 +1,6 @@
 """Finding an ontology by name or path, reading it, and cutting a branch from it."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -39,24 +40,34 @@ def ontology_path(source: str | Path) -> Path:
 def load_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> Ontology:
     """Read a built-in ontology by its name, or a file in any of the known formats."""
     path = ontology_path(source)
-    entries, problems = assemble(read_entries(path, reading))
+    ontology, _, problems = _read(path, reading)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         more = f" `whodoes ontology check` lists {len(errors) - 1} more." if errors[1:] else ""
         raise OntologyError(f"{locate(errors[:1], path)[0]}{more}")
-    ontology = Ontology(path.stem, (entry.concept() for entry in entries.values()))
     return branch(ontology, reading.roots) if reading.roots else ontology
 
 
 def check_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> list[Problem]:
     """Return all that is wrong with an ontology, errors first."""
     path = ontology_path(source)
-    entries, problems = assemble(read_entries(path, reading))
-    ontology = Ontology(path.stem, (entry.concept() for entry in entries.values()))
+    ontology, entries, problems = _read(path, reading)
     if reading.roots:
         ontology = branch(ontology, reading.roots)
         problems = [p for p in problems if p.severity == "error" or p.concept_id in ontology]
     problems += lookalikes(ontology, entries)
     return locate(sorted(problems, key=lambda problem: problem.severity), path)
+
+
+def _read(path: Path, reading: ReadingOptions) -> tuple[Ontology, dict[str, Entry], list[Problem]]:
+    # A large file makes millions of objects and no cycles; looking for some takes a fifth longer.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        entries, problems = assemble(read_entries(path, reading))
+        return Ontology(path.stem, map(Entry.concept, entries.values())), entries, problems
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def topic_ontology(topics: Iterable[str]) -> Ontology:

@@ -7,7 +7,7 @@ from pathlib import Path
 from whodoes.errors import OntologyError
 from whodoes.ontology.entries import Entry, one_line
 
-_QUOTED = re.compile(r'"((?:\\.|[^\\"])*)"')
+_QUOTED = re.compile(r'"([^\\"]*(?:\\.[^\\"]*)*)"')
 _TRAILER = re.compile(r"\s(?:!(?:\s|$)|\{[^{}]*=).*")
 _ESCAPE = re.compile(r"\\(.)")
 
@@ -66,4 +66,6 @@ def _quoted(value: str) -> str:
 
 
 def _unescape(text: str) -> str:
-    return one_line(_ESCAPE.sub(lambda found: " " if found[1] in "ntW" else found[1], text))
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda found: " " if found[1] in "ntW" else found[1], text)
+    return one_line(text)

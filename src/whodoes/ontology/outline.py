@@ -96,11 +96,12 @@ def _set(entry: Entry, name: str, value: str) -> None:
 
 def split_list(text: str) -> list[str]:
     """Split at each bar that has no backslash before it."""
-    return [item for found in _ITEM.findall(text) if (item := unescape(found))]
+    items = _ITEM.findall(text) if "\\" in text else text.split("|")
+    return [item for found in items if (item := unescape(found))]
 
 
 def unescape(text: str) -> str:
-    return _ESCAPE.sub(r"\1", text.strip())
+    return (_ESCAPE.sub(r"\1", text) if "\\" in text else text).strip()
 
 
 def outline_lines(ontology: Ontology) -> Iterator[str]:

@@ -2,108 +2,46 @@
 
 import logging
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
 from whodoes.ontology.cleaning import read_note
 from whodoes.ontology.entries import Entry, one_line
-from whodoes.ontology.vocabulary import OWL, RDF, RDFS, SKOS, WHODOES
+from whodoes.ontology.graph import Graph, Statement
+from whodoes.ontology.vocabulary import OWL, RDF, RDFS, SKOS, local_name
 
 log = logging.getLogger(__name__)
 
-Statement = tuple[str, str, str, str | None]
-"""Subject, predicate, object and language. The language is None unless the object is text.
-Blank nodes begin with "_:"."""
-
-# Properties go by the last part of their IRI, since each publisher has its own namespace.
-_ROLES = {
-    "prefLabel": "preferred",
-    "label": "label",
-    **dict.fromkeys(("title", "name"), "title"),
-    **dict.fromkeys(("altLabel", "hiddenLabel", "alternateName", "IAO_0000118"), "synonym"),
-    **dict.fromkeys(("hasExactSynonym", "hasNarrowSynonym", "hasRelatedSynonym"), "synonym"),
-    **dict.fromkeys(("definition", "IAO_0000115"), "definition"),
-    **dict.fromkeys(("scopeNote", "inclusionNote", "coreContentNote"), "note"),
-    **dict.fromkeys(("additionalContentNote", "description", "comment"), "note"),
-    **dict.fromkeys(("conceptDescription", "example"), "description"),
-    "learnedConceptDescription": "learned",
-    **dict.fromkeys(("literalForm", "plainText", "nodeLiteral", "value"), "text"),
-    **dict.fromkeys(("topConceptOf", "inScheme"), "scheme"),
-    **{name: name for name in ("broader", "narrower", "hasTopConcept", "subClassOf", "notation")},
-    **{name: name for name in ("equivalentClass", "intersectionOf", "first", "rest")},
-    **{name: name for name in ("deprecated", "status", "term_status")},
-}
-_ROLES_BY_IRI = {RDF + "type": "type", WHODOES + "id": "id"}
 _CLASSES = {OWL + "Class", RDFS + "Class"}
 _NOT_CONCEPTS = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedCollection"}
 _RETIRED = {"deprecated", "obsolete", "retired", "archaic"}
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
-class _Graph:
-    """The statements that matter, by role and subject."""
-
-    def __init__(self, statements: Iterable[Statement], language: str) -> None:
-        self.language = language.lower().replace("_", "-")
-        self.subjects: dict[str, None] = {}
-        self.roles: dict[str, dict[str, list[tuple[str, str | None]]]] = defaultdict(dict)
-        known = dict(_ROLES_BY_IRI)
-        for subject, predicate, value, tag in statements:
-            if predicate not in known:
-                known[predicate] = _ROLES.get(local_name(predicate), "")
-            if role := known[predicate]:
-                self.subjects[subject] = None
-                self.roles[role].setdefault(subject, []).append((value, tag))
-
-    def values(self, node: str, role: str) -> list[str]:
-        return [value for value, _ in self.roles[role].get(node, ())]
-
-    def links(self, role: str) -> Iterator[tuple[str, str]]:
-        for subject, values in self.roles[role].items():
-            yield from ((subject, value) for value, tag in values if tag is None)
-
-    def texts(self, node: str, *roles: str, any_language: bool = False) -> list[str]:
-        """Return the texts in the wanted language, or in none. SKOS-XL keeps them a step away."""
-        found: list[tuple[str, str | None]] = []
-        for role in roles:
-            for value, tag in self.roles[role].get(node, ()):
-                found += self.roles["text"].get(value, ()) if tag is None else [(value, tag)]
-        if not found:
-            return []
-        ranked = [(self._distance(tag or ""), text) for text, tag in found if text.strip()]
-        ranked.sort(key=lambda pair: pair[0])
-        return [text for distance, text in ranked if any_language or distance <= 2]
-
-    def _distance(self, tag: str) -> int:
-        if tag == self.language:
-            return 0
-        if tag.partition("-")[0] == self.language.partition("-")[0]:
-            return 1
-        return 2 if not tag else 3 if tag.startswith("en") else 4
-
-
 def read_rdf(statements: Iterable[Statement], path: Path, language: str | None) -> list[Entry]:
-    graph = _Graph(statements, language or "en")
+    graph = Graph(statements)
     nodes, links = max(_skos(graph), _classes(graph), key=lambda found: len(found[0]))
     parents = defaultdict(list)
     for child, parent in links:
         if child != parent:
             parents[child].append(parent)
-    retired = {node for node in nodes if _is_retired(graph, node)}
-    _settle_language(graph, nodes, path, language)
-    ids = {node: own[0] for node in nodes if (own := graph.values(node, "id"))}
-    entries = []
+    language = _choose_language(graph.label_languages(nodes), language, path)
+    entries, retired = {}, set()
     for node in nodes:
-        if node not in retired:
-            entry = _entry(graph, node, ids.get(node, node), str(path))
-            entry.parents = [ids.get(p, p) for p in _living(parents, node, retired)]
-            entries.append(entry)
-    return entries
+        texts = graph.texts(node, language)
+        if _is_retired(graph, node, texts):
+            retired.add(node)
+        else:
+            entries[node] = _entry(node, texts, str(path))
+    for node, entry in entries.items():
+        living = _living(parents, node, retired)
+        entry.parents = [entries[above].id if above in entries else above for above in living]
+    return list(entries.values())
 
 
-def _skos(graph: _Graph) -> tuple[list[str], list[tuple[str, str]]]:
+def _skos(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:
     links = [*graph.links("broader"), *((low, high) for high, low in graph.links("narrower"))]
     types = list(graph.links("type"))
     others = {node for node, kind in types if kind in _NOT_CONCEPTS}
@@ -114,7 +52,7 @@ def _skos(graph: _Graph) -> tuple[list[str], list[tuple[str, str]]]:
     return nodes, [pair for pair in links if pair[1] not in others]
 
 
-def _classes(graph: _Graph) -> tuple[list[str], list[tuple[str, str]]]:
+def _classes(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:
     links = [
         (node, named) for node, above in graph.links("subClassOf") for named in _named(graph, above)
     ]
@@ -130,9 +68,10 @@ def _classes(graph: _Graph) -> tuple[list[str], list[tuple[str, str]]]:
     # Where classes are declared, a bare mention of another is a link to some other ontology.
     mentioned = dict.fromkeys(node for pair in links for node in pair if _is_own(node))
     declares = len(found) >= len(mentioned) / 2
-    labelled = graph.roles["label"].keys() - graph.roles["type"].keys()
-    found |= {node for node in mentioned if not declares or node in labelled}
-    nodes = [node for node in graph.subjects | mentioned if node in found and _is_own(node)]
+    for node in mentioned.keys() - found:
+        if not declares or (graph.has_label(node) and not graph.objects(node, "type")):
+            found.add(node)
+    nodes = [n for n in dict.fromkeys(graph.subjects) | mentioned if n in found and _is_own(n)]
     return nodes, [pair for pair in links if _is_own(pair[1])]
 
 
@@ -140,27 +79,27 @@ def _is_own(node: str) -> bool:
     return not node.startswith(("_:", OWL, RDF, RDFS, SKOS))
 
 
-def _named(graph: _Graph, node: str) -> list[str]:
+def _named(graph: Graph, node: str) -> list[str]:
     return _members(graph, node) if node.startswith("_:") else [node]
 
 
-def _members(graph: _Graph, node: str) -> list[str]:
+def _members(graph: Graph, node: str) -> list[str]:
     """Return the named classes of an intersection."""
-    cells = graph.values(node, "intersectionOf")
+    cells = list(graph.objects(node, "intersectionOf"))
     seen = set(cells)
     for cell in cells:
-        cells += [rest for rest in graph.values(cell, "rest") if rest not in seen]
+        cells += [rest for rest in graph.objects(cell, "rest") if rest not in seen]
         seen.add(cells[-1])
-    return [item for cell in cells for item in graph.values(cell, "first") if _is_own(item)]
+    return [item for cell in cells for item in graph.objects(cell, "first") if _is_own(item)]
 
 
-def _is_retired(graph: _Graph, node: str) -> bool:
-    statuses = graph.values(node, "status") + graph.values(node, "term_status")
-    return (
-        any(value.strip().lower() in ("true", "1") for value in graph.values(node, "deprecated"))
-        or OWL + "DeprecatedClass" in graph.values(node, "type")
-        or any(local_name(status).lower() in _RETIRED for status in statuses)
-    )
+def _is_retired(graph: Graph, node: str, texts: dict[str, list[str]]) -> bool:
+    if "deprecated" in texts and texts["deprecated"][0].strip().lower() in ("true", "1"):
+        return True
+    for status in graph.objects(node, "status") or texts.get("status", []):
+        if local_name(status).lower() in _RETIRED:
+            return True
+    return OWL + "DeprecatedClass" in graph.objects(node, "type")
 
 
 def _living(parents: dict[str, list[str]], node: str, retired: set[str]) -> list[str]:
@@ -172,39 +111,29 @@ def _living(parents: dict[str, list[str]], node: str, retired: set[str]) -> list
     return [parent for parent in found if parent not in retired]
 
 
-def _settle_language(graph: _Graph, nodes: list[str], path: Path, asked: str | None) -> None:
+def _choose_language(labels: Counter[str], asked: str | None, path: Path) -> str:
     """Take a language that the file has, so that notes and synonyms come with the labels."""
-    if any(graph.texts(node, "preferred", "label", "title") for node in nodes) and not asked:
-        return
-    labels = (graph.roles[role].values() for role in ("preferred", "label", "text"))
-    tags = [tag for role in labels for values in role for _, tag in values if tag]
-    if tags and graph.language.partition("-")[0] not in {tag.partition("-")[0] for tag in tags}:
-        graph.language = "en" if "en" in tags else max(sorted(set(tags)), key=tags.count)
-        if asked:
-            has = ", ".join(sorted(set(tags)))
-            log.warning("%s has no labels in %r, only in: %s.", path, asked, has)
+    wanted = (asked or "en").lower().replace("_", "-")
+    has = [tag for tag, _ in labels.most_common() if tag]
+    if not has or wanted.partition("-")[0] in has:
+        return wanted
+    if asked:
+        log.warning("%s has no labels in %r, only in: %s.", path, asked, ", ".join(sorted(has)))
+    return "en" if "en" in has or labels[""] > labels[has[0]] else has[0]
 
 
-def _entry(graph: _Graph, node: str, concept_id: str, place: str) -> Entry:
-    labels = (
-        graph.texts(node, "preferred", "label", any_language=True)
-        or graph.texts(node, "title", any_language=True)
-        or graph.texts(node, "notation")
-    )
-    label = labels[0] if labels else unquote(local_name(node))
-    if not labels or (concept_id == node and label[0].isupper() and node.endswith(label)):
+def _entry(node: str, texts: dict[str, list[str]], place: str) -> Entry:
+    labels = texts.get("preferred") or texts.get("label") or texts.get("title")
+    label = (labels or texts.get("notation") or [unquote(local_name(node))])[0]
+    if not labels or ("id" not in texts and label[0].isupper() and node.endswith(label)):
         label = _WORD_BREAK.sub(" ", label)  # a name made for programs, such as MovingCompany
-    entry = Entry(concept_id, one_line(label) or node, place, imports=True)
-    entry.alt_labels = [one_line(text) for text in graph.texts(node, "synonym")]
-    entry.descriptions = [one_line(text) for text in graph.texts(node, "description")]
-    entry.learned_descriptions = [one_line(text) for text in graph.texts(node, "learned")]
-    if definitions := graph.texts(node, "definition"):
-        entry.definition = one_line(definitions[0])
-    elif notes := [read_note(text) for text in graph.texts(node, "note")]:
+    entry = Entry(texts.get("id", [node])[0], one_line(label) or node, place, imports=True)
+    entry.alt_labels += map(one_line, texts.get("synonym", ()))
+    entry.descriptions += map(one_line, texts.get("description", ()))
+    entry.learned_descriptions += map(one_line, texts.get("learned", ()))
+    if "definition" in texts:
+        entry.definition = one_line(texts["definition"][0])
+    elif notes := [read_note(text) for text in texts.get("note", ())]:
         entry.definition = one_line(" ".join(text for text, _ in notes))
         entry.descriptions += [example for _, examples in notes for example in examples]
     return entry
-
-
-def local_name(iri: str) -> str:
-    return re.split(r"[/#:]", iri.rstrip("/#"))[-1]

@@ -1,5 +1,6 @@
 """The RDF namespaces that ontologies use, and the IRIs of concepts."""
 
+import re
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -22,3 +23,7 @@ def concept_iri(ontology_name: str, concept_id: str) -> str:
         with suppress(ValueError):
             return NamedNode(concept_id).value
     return f"{ontology_iri(ontology_name)}#{quote(concept_id, safe='', errors='replace')}"
+
+
+def local_name(iri: str) -> str:
+    return re.split(r"[/#:]", iri.rstrip("/#"))[-1]

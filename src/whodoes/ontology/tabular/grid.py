@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 _PLACEHOLDERS = {"na", "n/a", "n.a.", "#n/a", "null", "none", "nan", "\\n", "-", "--", "–", "—"}
 _PLACEHOLDERS |= {".", "..", "...", "…", "(blank)", "(none)"}
+_REMARK = re.compile(r"# |©|(?:sources?|notes?|footnotes?) ?:", re.IGNORECASE)
 _SCHEME = re.compile(r"(?:.*[:#/])?(?:concept ?)?scheme", re.IGNORECASE)
 
 
@@ -58,9 +59,9 @@ class Column:
 class Grid:
     """The rows that may be concepts: no titles, comments, placeholders or repeated headers."""
 
-    def __init__(self, sheet: Sheet, given: Iterable[str], language: str | None) -> None:
+    def __init__(self, sheet: Sheet, given: list[str], language: str | None) -> None:
         self.sheet = sheet
-        start = find_header(sheet, list(given))
+        start = find_header(sheet, given)
         self.has_header = start is not None
         """Whether it has headings that say something."""
         if start is None and (start := guess_header(sheet)) is not None:
@@ -68,8 +69,8 @@ class Grid:
         header = sheet.rows[start] if start is not None else None
         names = header.cells if header else ("",) * sheet.width
         self.place = sheet.place(header or sheet.rows[0])
-        own = [name_key(name) for name in CSV_HEADER]
-        self.is_own = set(own[:5]) <= set(map(name_key, names)) <= {"", *own}
+        own = {name_key(name) for name in CSV_HEADER[:5]}
+        self.is_own = own <= set(map(name_key, names))
         """Whether it has the columns that `convert` writes, whose text is taken as it stands."""
 
         rows = [
@@ -79,13 +80,13 @@ class Grid:
         """The cells of rows about the scheme itself, which top concepts may name as parent."""
         if not self.is_own:
             rows = [self._without_placeholders(row) for row in rows]
-            rows = [row for row in rows if any(row.cells) and not row.cells[0].startswith("# ")]
+            rows = [row for row in rows if not _is_remark(row)]
         if not header:
             rows = _below_titles(rows)
-            if staggered := _unstaggered(rows):
-                rows = staggered
-                depths = range(1, len(rows[0].cells) // 2 + 1)
-                names = tuple(f"level {n} {part}" for n in depths for part in ("code", "label"))
+        if not given and (staggered := _unstaggered(rows)):
+            rows = staggered
+            depths = range(1, len(rows[0].cells) // 2 + 1)
+            names = tuple(f"level {n} {part}" for n in depths for part in ("code", "label"))
         headings = [read_heading(name) for name in names]
         self.rows = self._current(rows, headings, language or "en")
         cells = zip(*(row.cells for row in self.rows), strict=True)
@@ -95,13 +96,15 @@ class Grid:
         ]
 
     def _without_placeholders(self, row: Row) -> Row:
-        cells = tuple("" if cell.lower() in _PLACEHOLDERS else cell for cell in row.cells)
-        if any(cell.endswith("cheme") and _SCHEME.fullmatch(cell) for cell in cells[:1]) or any(
-            cell.endswith("ConceptScheme") for cell in cells
+        cells = row.cells
+        if "cheme" in "".join(cells) and (
+            _SCHEME.fullmatch(cells[0]) or any(cell.endswith("ConceptScheme") for cell in cells)
         ):
             self.scheme_names.update(cells)
             return Row(row.number, ())
-        return Row(row.number, cells)
+        if _PLACEHOLDERS.isdisjoint(map(str.lower, cells)):
+            return row
+        return Row(row.number, tuple("" if c.lower() in _PLACEHOLDERS else c for c in cells))
 
     @staticmethod
     def _current(rows: list[Row], headings: list[Heading], language: str) -> list[Row]:
@@ -119,6 +122,11 @@ class Grid:
         return rows
 
 
+def _is_remark(row: Row) -> bool:
+    first = next(filter(None, row.cells), "")
+    return not first or bool(_REMARK.match(first))
+
+
 def _below_titles(rows: list[Row]) -> list[Row]:
     """In a table of codes with no known header, drop what comes before the first code."""
     coded = [is_code(next(filter(None, row.cells))) for row in rows[:200]]
@@ -130,6 +138,8 @@ def _below_titles(rows: list[Row]) -> list[Row]:
 
 def _unstaggered(rows: list[Row]) -> list[Row]:
     """If a code and its title move to the right with each level, give each level two columns."""
+    if sum(sum(map(bool, row.cells)) == 2 for row in rows[:200]) < 0.8 * len(rows[:200]):
+        return []
     pairs = [[(n, cell) for n, cell in enumerate(row.cells) if cell] for row in rows]
     coded = [pair for pair in pairs if len(pair) == 2 and is_code(pair[0][1])]
     depths = sorted({pair[0][0] for pair in coded})

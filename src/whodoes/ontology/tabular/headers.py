@@ -42,6 +42,10 @@ _QUALIFIER = (
     "|naics|sic|isic|nace|anzsic|unspsc|isco|soc|cpc|hs|gics"
 )
 _LEVEL = re.compile(rf"(?:(?:{_QUALIFIER}) |(?:sub|super)*(?:{_RANK}) )+")
+_RUN_TOGETHER = re.compile(
+    rf"({_RANK}|unique|concept|explanatory|scope|short|long)"
+    r"(?=(?:id|code|name|title|label|description|notes?)(?![a-z]))"
+)
 _FIELD = re.compile(rf"\b(?:{_CODE}|{_LABEL}|{_DESCRIPTION}|definition)\b")
 
 # The first that fits a heading wins.
@@ -81,7 +85,8 @@ class Heading:
 def read_heading(text: str) -> Heading:
     if len(text) > 60:
         return Heading()
-    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
+    spaced = _RUN_TOGETHER.sub(r"\1 ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
+    words = re.findall(r"[^\W\d_]+|\d+", spaced)
     language = ""
     for end in (-1, 0):
         if words and not language and words[end] in LANGUAGES and (end or words[0] != "uk"):

@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from whodoes.errors import OntologyError, UsageError, unknown_name
 from whodoes.ontology.codes import are_codes
@@ -26,6 +27,13 @@ class Level:
     code: Column | None = None
     label: Column | None = None
     definition: Column | None = None
+
+    @property
+    def key(self) -> Column:
+        """The column that tells its concepts apart."""
+        column = self.code or self.label
+        assert column is not None
+        return column
 
 
 @dataclass(slots=True)
@@ -125,7 +133,9 @@ def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
     """Group columns by rank. A code and the label beside it are one level."""
     levels: list[Level] = []
     plain_labels = [
-        c for c in columns if c.heading.role in ("label", "description") and not c.heading.level
+        c
+        for c in columns
+        if (c.heading.role in ("label", "description") or not c.name) and not c.heading.level
     ]
     for column in columns:
         name, last = column.heading.level, levels[-1] if levels else None
@@ -146,22 +156,28 @@ def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
         else:
             level.label = column
     levels = [level for level in levels if level.code or level.label]
-    keys = [key for level in levels if (key := level.code or level.label)]
-    if by_heading and all(column.is_full for column in keys):  # "Service, Category"
-        sizes = [column.distinct for column in keys]
-        if sizes == sorted(set(sizes), reverse=True):
-            levels.reverse()
+    if by_heading and not _nest(levels):  # as in "Service, Category"
+        widest_first = sorted(levels, key=lambda level: (-level.key.filled, level.key.distinct))
+        if _nest(widest_first):
+            return widest_first
     return levels
+
+
+def _nest(levels: list[Level]) -> bool:
+    """Tell whether each value stands below a single value of the level before."""
+    for upper, lower in pairwise(levels):
+        pairs = set(filter(all, zip(upper.key.values, lower.key.values, strict=True)))
+        if len(pairs) > len({value for _, value in pairs}):
+            return False
+    return True
 
 
 def _is_the_concept(level: Level, columns: list[Column], named: dict[str, list[Column]]) -> bool:
     """Tell "Category ID, Category name", which is each row's own, from a category above it."""
-    key = level.code or level.label
-    assert key is not None
     has_label = "label" in named or any(
         c.heading.role == "label" and not c.heading.level for c in columns
     )
-    return "level" not in named and (key.is_distinct and not (level.label and has_label))
+    return "level" not in named and (level.key.is_distinct and not (level.label and has_label))
 
 
 def _id_column(columns: list[Column]) -> Column | None:
@@ -184,7 +200,7 @@ def _label_column(columns: list[Column], layout: Layout, grid: Grid) -> Column |
             )
         return best
     if layout.levels and layout.levels[-1].label:
-        keys = [column.values for level in layout.levels if (column := level.code or level.label)]
+        keys = [level.key.values for level in layout.levels]
         if len(set(zip(*keys, strict=True))) > 0.8 * len(grid.rows):
             return None  # the levels name every row, so a description is its definition
     ranked = [c for c in texts if c.heading.level and c.is_distinct]

@@ -1,8 +1,10 @@
 """Tables with a column, or a pair of columns, for each level."""
 
-from whodoes.ontology.cleaning import clean_labels, read_note, without_marks
+from itertools import pairwise
+
+from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note
 from whodoes.ontology.codes import are_codes, is_code
-from whodoes.ontology.entries import Entry, one_line
+from whodoes.ontology.entries import Entry
 from whodoes.ontology.paths import PathTree, Step
 from whodoes.ontology.tabular.layout import Level
 
@@ -10,7 +12,7 @@ from whodoes.ontology.tabular.layout import Level
 def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
     """Read each row as a path. `rows` hold what the other columns say of the path's end."""
     tree = PathTree()
-    columns = [_steps(level, len(rows)) for level in levels]
+    columns = _with_zeros([_steps(level, len(rows)) for level in levels])
     last: list[Step] = []
     for index, (row, *cells) in enumerate(zip(rows, *columns, strict=True)):
         filled = [depth for depth, cell in enumerate(cells) if any(cell)]
@@ -30,10 +32,26 @@ def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
 
 def _steps(level: Level, count: int) -> list[Step]:
     blank = [""] * count
-    codes = [without_marks(one_line(code)) for code in level.code.values] if level.code else blank
+    codes = clean_codes(level.code.values) if level.code else blank
     if are_codes(codes):
         codes = [code if is_code(code) else "" for code in codes]  # a note below the table
     return list(zip(codes, clean_labels(level.label.values) if level.label else blank, strict=True))
+
+
+def _with_zeros(columns: list[list[Step]]) -> list[list[Step]]:
+    """Put back the zeros that a spreadsheet drops, if group 011 has become division 11."""
+    numbers = [{code for code, _ in column if code.isdigit()} for column in columns]
+    widths = [max(map(len, codes), default=0) for codes in numbers]
+    if not any(
+        upper & lower and narrow < wide and all(len(code) >= wide - 1 for code in lower)
+        for (upper, narrow), (lower, wide) in pairwise(zip(numbers, widths, strict=True))
+        if narrow > 1
+    ):
+        return columns
+    return [
+        [(code.zfill(width) if code.isdigit() else code, label) for code, label in column]
+        for column, width in zip(columns, widths, strict=True)
+    ]
 
 
 def _path(cells: list[Step], row: Entry) -> list[Step]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from whodoes.errors import OntologyError, UsageError
-from whodoes.ontology.cleaning import clean_labels, read_note, without_marks
+from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note
 from whodoes.ontology.codes import are_codes, implied_parents, is_code, restore_zeros
 from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
 from whodoes.ontology.outline import split_list, unescape
@@ -92,7 +92,7 @@ def _row_entries(grid: Grid, layout: Layout) -> list[Entry]:
     if grid.is_own:
         ids, labels = ([unescape(one_line(text)) for text in texts] for texts in (ids, labels))
     else:
-        ids, labels = [without_marks(one_line(code)) for code in ids], clean_labels(labels)
+        ids, labels = clean_codes(ids), clean_labels(labels)
     entries = [
         Entry(code, label if grid.is_own else _without_code(label, code), grid.sheet.place(row))
         for code, label, row in zip(ids, labels, grid.rows, strict=True)
