@@ -19,6 +19,7 @@ def test_a_name_stands_for_its_branches_unless_phones_or_an_id_narrow_it(write_l
 
     assert named(name="ACME cargo.") == [1, 2]
     assert named(name="Acme Cargo", phones=["(02) 5550 0002"]) == [2]
+    assert named(id=3.0, name="Cafe\N{COMBINING ACUTE ACCENT} Cars") == [3]
     assert named(id=1, name="Acme Cargo") == [1]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +58,7 @@ def read_claims(path: Path, ontology: Ontology) -> list[Claim]:
         claims.append(
             Claim(
                 place,
-                record_id=str(row.get("id") or "").strip(),
+                record_id=str(row.get("id") or "").strip().removesuffix(".0"),
                 name=str(row.get("name") or "").strip(),
                 phones=_phone_keys(_listed(row.get("phones"))),
                 concepts=tuple(c for c in found.values() if c and c in ontology),
@@ -117,7 +118,7 @@ def _fits(claim: Claim, record: Record) -> bool:
 
 
 def _name_key(name: str) -> str:
-    return "".join(words(name))
+    return "".join(words(unicodedata.normalize("NFKC", name)))
 
 
 def _phone_keys(phones: Sequence[str]) -> frozenset[str]:
@@ -140,7 +141,7 @@ def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     content = read_bytes(path)
     if not tables.is_workbook(content):
         text = decode(content, path) if content else ""
-        if text.lstrip()[:1] in "{[":
+        if text.lstrip()[:1] in "{[" or "json" in path.suffix.lower():
             yield from _json_rows(text, path)
             return
     table = tables.find_table(tables.read_sheets(path), _FIELDS)
