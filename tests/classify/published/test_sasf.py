@@ -46,6 +46,12 @@ def test_sesm_pairs_words_better_than_greed_does(method, wordnet):
     assert scores(matcher, advert("car truck"))["c0"] == pytest.approx(best)
 
 
+def test_sesm_pairs_only_the_start_of_an_endless_description(method):
+    matcher, filler = method("sesm", leaves(["zzyx"])), " ".join(f"w{n}" for n in range(2000))
+    assert scores(matcher, advert(f"zzyx {filler}"))["c0"] == pytest.approx(1 / 2001)
+    assert scores(matcher, advert(f"{filler} zzyx"))["c0"] == 0
+
+
 def test_a_stemmer_makes_words_equal_without_hiding_them_from_wordnet(method):
     matcher = method("sesm", leaves(["car hire"], ["zzyxing"]), stemmer="lovins")
     assert scores(matcher, advert("truck hire"))["c0"] == pytest.approx(0.8134, abs=5e-5)

@@ -11,6 +11,9 @@ from whodoes.classify.published.method import Scores
 from whodoes.classify.published.terms import Phrase
 from whodoes.text.wordnet import WordNet
 
+MAX_WORDS = 2000
+"""The words of a service description that may be paired. One so long scores next to nothing."""
+
 _CACHED_CELLS = 10_000_000  # 80 MB of word similarities
 _DIGITS = 12  # equal sums stay equal, in whatever order they were added
 
@@ -59,8 +62,8 @@ class Sesm:
         the assignment only where the ceiling is high enough to matter.
         """
         # A word cannot be paired more often than a concept description has words.
-        counts = Counter(words).items()
-        matrix = np.array([self._row(w) for w, n in counts for _ in range(min(n, self._longest))])
+        usable = [w for w, n in Counter(words).items() for _ in range(min(n, self._longest))]
+        matrix = np.array([self._row(word) for word in usable[:MAX_WORDS]])
         divisors = np.maximum(self._least_divisors, len(words))
         ceilings = np.add.reduceat(matrix.max(axis=0)[self._all_columns], self._starts)
         if len(words) < self._longest:
