@@ -1,33 +1,134 @@
-"""The other trades that a record is compared with, so that a plumber matches no carrier."""
+"""The common trades: rivals of an ontology or, where it covers them, its interpreters.
 
+A plumber matches no carrier because the entry "Plumbing" fits better. If the ontology holds
+plumbing, that entry must not compete. It lends its everyday phrases to the nearest leaves instead.
+"""
+
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from whodoes.classify.index import ConceptIndex, Mix
+from whodoes.classify.index import ConceptIndex
 from whodoes.classify.profile import Profile, profiles
 from whodoes.ontology import Ontology, load_ontology
-from whodoes.text.encoder import Encoder
+from whodoes.text.vectors import Matrix, softmax
 
-_NO_SERVICE = "no-service"
+NO_SERVICE = "no-service"
 
+_CLEAR_LEAD = 0.1
+"""By how much an ontology must fit an entry's phrases better than any other entry does."""
+_SAME_NAME = 0.7
+"""The cosine at which two names mean one trade."""
+_BROAD = 10
+"""The concepts below a root that let it claim the sector of its name."""
+_LOAN, _LOAN_SHARPNESS = 0.7, 30
+_DETOUR_SHARPNESS = 20
 
-def background(ontology: Ontology, mix: Mix, encoder: Encoder | None) -> list[Profile]:
-    """Return the rest of the ontology's taxonomy, and the common trades that neither covers."""
-    rest = profiles(ontology.background) if ontology.background else []
-    known, common = [*profiles(ontology), *rest], _common_trades()
-    index = ConceptIndex([*known, *common], mix, encoder)
-    likeness = index.vectors[len(known) :] @ index.vectors.T
-    np.fill_diagonal(likeness[:, len(known) :], -1)
-    covered = likeness.argmax(axis=1) < len(known)
-    return rest + [
-        trade
-        for trade, dropped in zip(common, covered, strict=True)
-        if trade.sector[1] == _NO_SERVICE or not dropped
-    ]
+Mask = NDArray[np.bool_]
 
 
 @cache
-def _common_trades() -> list[Profile]:
-    return profiles(load_ontology(Path(__file__).with_name("background.txt")))
+def _common() -> Ontology:
+    return load_ontology(Path(__file__).with_name("background.txt"))
+
+
+@cache
+def common_trades() -> Sequence[Profile]:
+    """Return the trades of the whole economy, and kinds of text that advertise nothing."""
+    return profiles(_common())
+
+
+class _Phrases:
+    """Every phrase of the common trades, compared with an index whose last leaves they are."""
+
+    def __init__(self, index: ConceptIndex) -> None:
+        trades = common_trades()
+        groups = [(trade.concept.label, *trade.concept.descriptions) for trade in trades]
+        self.known = index.known
+        self.vectors, self.likeness = index.compare([text for group in groups for text in group])
+        self.owners = np.repeat(np.arange(len(trades)), [len(group) for group in groups])
+        self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
+        self.sectors = np.array([trade.sector[1] for trade in trades])
+
+    def by_trade(self, rows: Matrix) -> Matrix:
+        """Average the rows of each trade's phrases."""
+        return np.array([part.mean(axis=0) for part in np.split(rows, self.starts[1:])])
+
+    def lead(self, ignored: Mask) -> Matrix:
+        """Return how much better than the entries not ignored the ontology fits each trade."""
+        others = np.where(ignored[self.owners], -1, self.likeness[:, self.known :])
+        return self.by_trade(self.likeness[:, : self.known].max(axis=1) - others.max(axis=1))
+
+
+class Background:
+    """Settles which common trades an ontology covers, and lends their phrases to its leaves."""
+
+    def __init__(self, index: ConceptIndex, ontology: Ontology, detour: float) -> None:
+        self._detour = detour
+        phrases = _Phrases(index)
+        self._known = known = phrases.known
+        self._meanings = phrases.by_trade(phrases.likeness)
+        self.covered = _covered(phrases, index, ontology)
+        self._silenced = known + np.flatnonzero(self.covered)
+        if (lent := self.covered[phrases.owners]).any():
+            # A phrase goes where it fits, and where the rest of its trade's phrases do.
+            fit = (
+                phrases.likeness[lent, :known] + self._meanings[phrases.owners[lent], :known]
+            ) / 2
+            shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
+            index.draw(_LOAN * shares.T @ phrases.vectors[lent])
+
+    def interpret(self, similarities: Matrix) -> Matrix:
+        """Mix into each row the similarities of the common trades that it resembles."""
+        if not self._detour:
+            return similarities
+        trades = similarities[:, self._known :]
+        weights = softmax(trades, _DETOUR_SHARPNESS) * (2 * trades.max(axis=1, keepdims=True))
+        return (1 - self._detour) * similarities + (self._detour * weights) @ self._meanings
+
+    def silence(self, similarities: Matrix) -> None:
+        """Take the covered trades out of the contest."""
+        similarities[:, self._silenced] = -1
+
+
+def _covered(phrases: _Phrases, index: ConceptIndex, ontology: Ontology) -> Mask:
+    sectors = phrases.sectors
+    covered = (phrases.lead(np.eye(len(sectors), dtype=bool)) > _CLEAR_LEAD) | _named(
+        phrases, index
+    )
+    # A terse taxonomy loses to an entry's close neighbours, so each sector is also judged whole.
+    reached = covered | (phrases.lead(sectors[:, None] == sectors) > 0)
+    claimed = _claimed_sectors(index, ontology)
+    for sector in set(sectors):
+        if sector in claimed or reached[sectors == sector].mean() >= 0.5:
+            covered[sectors == sector] = True
+    if covered.mean() >= 0.5:  # a taxonomy of the whole economy
+        covered[:] = True
+    trades: Mask = covered & (sectors != NO_SERVICE)
+    return trades
+
+
+def _named(phrases: _Phrases, index: ConceptIndex) -> Mask:
+    """Find the trades that a leaf names: by their label, or, as a bare topic does, by a phrase."""
+    leaves = index.leaves[: phrases.known]
+    names, likeness = index.compare([leaf.concept.label for leaf in leaves])
+    same = phrases.vectors @ names.T > _SAME_NAME
+    named: Mask = same[phrases.starts].any(axis=1)
+    for column, trade in enumerate(likeness[:, phrases.known :].argmax(axis=1)):
+        if not leaves[column].concept.descriptions:
+            named[trade] |= same[phrases.owners == trade, column].any()
+    return named
+
+
+def _claimed_sectors(index: ConceptIndex, ontology: Ontology) -> set[str]:
+    """Find the sectors that a topic names, or the root of a tree large enough to fill one."""
+    roots = [root for root in ontology.roots if not 0 < len(ontology.descendants(root.id)) < _BROAD]
+    if not roots:
+        return set()
+    sectors = _common().roots
+    names, _ = index.compare([concept.label for concept in (*sectors, *roots)])
+    same = (names[: len(sectors)] @ names[len(sectors) :].T).max(axis=1) > _SAME_NAME
+    return {sector.id for sector, claimed in zip(sectors, same, strict=True) if claimed}

@@ -11,7 +11,7 @@ from whodoes.ontology import Ontology
 FAST = Method(
     "fast",
     Mix(word_vectors=0.7, keywords=0.3),
-    Calibration(margin=15, likeness=6, offset=-2, phrase_offset=-1.5),
+    Calibration(margin=11, likeness=6, offset=-4.6, bare=2.0),
 )
 
 

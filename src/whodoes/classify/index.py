@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,8 +14,11 @@ from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix, unit
 from whodoes.text.wordvectors import word_vectors
 
-_FAMILY, _SECTOR = 0.25, 0.2
+_FAMILY, _SECTOR = 0.12, 0.1
 """How far a leaf's vector is drawn towards those of its siblings, and of its whole branch."""
+_C = 0
+_UNRELATED = 0.25
+"""The highest mean cosine between labels that an encoder may give. Some give 0.8."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +27,18 @@ class Mix:
 
     word_vectors: float
     keywords: float
+    detour: float = 0
+    """The share, in a whole record, of the common trades that it resembles."""
 
 
 class ConceptIndex:
     """Leaves, ready to be compared with texts."""
 
-    def __init__(self, leaves: Sequence[Profile], mix: Mix, encoder: Encoder | None) -> None:
-        self.leaves = leaves
+    def __init__(
+        self, leaves: Sequence[Profile], known: int, mix: Mix, encoder: Encoder | None
+    ) -> None:
+        """Index leaves, of which the first `known` are the user's."""
+        self.leaves, self.known = leaves, known
         self._mix, self._encoder = mix, encoder
         wordings = [wording for leaf in leaves for wording in leaf.wordings]
         words = [terms(wording.text) for wording in wordings]
@@ -40,19 +48,22 @@ class ConceptIndex:
 
         blocks = self._blocks([wording.text for wording in wordings], words)
         means = [unit(shares @ block) for block in blocks]
-        # What all concepts have in common tells none apart, and differs from encoder to encoder.
-        self._centres = [mean.sum(axis=0) / (len(mean) + 10) for mean in means]
+        # What all concepts have in common tells none apart.
+        self._centres = [
+            (means[0][:known].sum(axis=0) * _C + means[0].sum(axis=0)) / (known * _C + len(leaves)),
+            *(_excess(b[self._starts[:-1]]) for b in blocks[1:]),
+        ]
         self._wordings = self._join(blocks)
-        own = self._join(means)
-        self.vectors: Matrix = (
-            (1 - _FAMILY - _SECTOR) * own
-            + _FAMILY * self._shared(own, [leaf.family for leaf in leaves])
-            + _SECTOR * self._shared(own, [leaf.sector for leaf in leaves])
+        self._vectors = self._join(means)
+        self._vectors = (
+            (1 - _FAMILY - _SECTOR) * self._vectors
+            + _FAMILY * _shared(self._vectors, [leaf.family for leaf in leaves])
+            + _SECTOR * _shared(self._vectors, [leaf.sector for leaf in leaves])
         )
         self._keywords = KeywordIndex(
             [
-                [(words[at], max(0.5, wordings[at].weight * 0.6)) for at in range(start, end)]
-                for start, end in zip(self._starts, self._starts[1:], strict=False)
+                [(words[at], wordings[at].emphasis) for at in range(start, end)]
+                for start, end in pairwise(self._starts)
             ]
         )
 
@@ -64,8 +75,19 @@ class ConceptIndex:
         """Return a row for each text, with a column for each leaf."""
         found = self._keywords.scores(words)
         found *= self._mix.keywords
-        found += ((1 - self._mix.keywords) * vectors) @ self.vectors.T
+        found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
         return found
+
+    def compare(self, texts: Sequence[str]) -> tuple[Matrix, Matrix]:
+        """Return the vectors of some texts, and their similarities."""
+        words = [terms(text) for text in texts]
+        vectors = self.embed(texts, words)
+        return vectors, self.similarities(vectors, words)
+
+    def draw(self, pulls: Matrix) -> None:
+        """Turn each of the first leaves towards its row of `pulls`."""
+        vectors = self._vectors[: len(pulls)]
+        vectors[:] = unit(vectors + pulls) * np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def nearest_wording(self, leaf: int, vector: Matrix) -> str:
         """Quote the words of a leaf that are most like a text."""
@@ -78,14 +100,23 @@ class ConceptIndex:
 
     def _join(self, blocks: list[Matrix]) -> Matrix:
         """Put the blocks side by side, so that one product gives the mix of their cosines."""
-        share = self._mix.word_vectors / (1 - self._mix.keywords)
+        share = min(1, self._mix.word_vectors / (1 - self._mix.keywords))
         parts = zip(blocks, self._centres, (share, 1 - share), strict=False)
         return np.hstack([unit(block - centre) * part**0.5 for block, centre, part in parts])
 
-    @staticmethod
-    def _shared(vectors: Matrix, keys: Sequence[Hashable]) -> Matrix:
-        """Give each row the direction of all the rows with its key."""
-        numbers: dict[Hashable, int] = {}
-        groups = [numbers.setdefault(key, len(numbers)) for key in keys]
-        members = csr_array((np.ones(len(keys), np.float32), (groups, np.arange(len(keys)))))
-        return unit(members @ vectors)[groups]
+
+def _excess(labels: Matrix) -> Matrix:
+    """Return what to take from an encoder's vectors, so that all encoders have one scale."""
+    mean = labels.mean(axis=0)
+    common = float(mean @ mean)
+    allowed = _UNRELATED / (1 - _UNRELATED) * max(1 - common, 0)
+    excess: Matrix = mean * (1 - (allowed / common) ** 0.5 if common > allowed else 0)
+    return excess
+
+
+def _shared(vectors: Matrix, keys: Sequence[Hashable]) -> Matrix:
+    """Give each row the direction of all the rows with its key."""
+    numbers: dict[Hashable, int] = {}
+    groups = [numbers.setdefault(key, len(numbers)) for key in keys]
+    members = csr_array((np.ones(len(keys), np.float32), (groups, np.arange(len(keys)))))
+    return unit(members @ vectors)[groups]

@@ -130,4 +130,5 @@ def _frequent_phrases(
     frequent.sort(key=lambda usage: -len(usage.businesses))
     authored = (replace(concept, learned_descriptions=()) for concept in ontology)
     judge = fast.load(Ontology(ontology.name, authored, ontology.background), MatcherSettings(), ())
-    return list(zip(frequent, judge.nearest([usage.phrase for usage in frequent]), strict=True))
+    nearest = judge.nearest([usage.phrase for usage in frequent])
+    return [(usage, nearest[usage.phrase]) for usage in frequent]

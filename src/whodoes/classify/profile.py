@@ -11,10 +11,9 @@ _DESCRIPTIONS = 2.0
 _LEARNED = 0.5
 """What a concept's learned descriptions weigh together, however many they are."""
 
-# What a concept leaves out, and the words of a remainder class, say nothing of what it holds.
+# What a concept leaves out says nothing of what it holds.
 _NOISE = re.compile(
-    r"\s*\((?:except|excl\w*|not|other than)\b[^)]*\)"
-    r"|,?\s*\(?\b(?:not elsewhere \w+|n\.?e\.?c\b\.?)\)?",
+    r"\s*\((?:except|excl\w*|not|other than)\b[^)]*\)",
     re.IGNORECASE,
 )
 
@@ -27,6 +26,11 @@ class Wording:
     weight: float
     quote: str
     """The ontology's own words, to show as evidence."""
+
+    @property
+    def emphasis(self) -> float:
+        """What each of its words counts as a keyword."""
+        return max(0.5, 0.6 * self.weight)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from whodoes.model import Record
-from whodoes.text.phrases import phrases
+from whodoes.text.phrases import conjuncts, phrases
 from whodoes.text.terms import terms
 
 MAX_CHARACTERS = 10_000
@@ -34,7 +34,7 @@ class Reading:
 
 def read(record: Record) -> Reading:
     own = _own_words(record)
-    listed = list(dict.fromkeys(phrases(own)))
+    listed = list(dict.fromkeys(part for phrase in phrases(own) for part in conjuncts(phrase)))
     passages = _passages(own)
     parts = [(passage, len(passage) / len(own)) for passage in passages]
     parts += [

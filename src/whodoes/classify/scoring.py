@@ -1,79 +1,85 @@
-"""Turning similarities into scores that mean the same in every ontology."""
+"""Turning similarities into scores that mean the same in every ontology.
 
+Up to 0.5, the best leaf's score is the chance that the record belongs to the ontology's trade at
+all. Above that it rises only as far as this leaf stands out from the others.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from whodoes.classify.comparison import Views
+from whodoes.model import Concept
 from whodoes.text.vectors import Matrix
 
 THRESHOLD = 0.5
 
-_BEST_PHRASE = 0.2
-"""The share of a record's best phrase in its likeness to a leaf."""
-_LATER = 0.05
-"""How much less each later phrase counts: the main service tends to come first."""
-_SETTING = 0.3
-"""The share of the whole record in the reading of one of its phrases."""
+_LENGTH = 0.45
+"""Log odds for each factor of e in a text's length: a long text is less like any one leaf."""
+_PHRASE, _LONE_PHRASE = -1.5, -4.0
+"""Log odds for one phrase among several: in a record that belongs, and in one that does not."""
+_DESCRIBED = 4
+"""The descriptions that put a leaf on a par with the common trades."""
+_SHARPNESS = 30
 _FALL = 0.07
 """The gap to the best leaf over which a score falls by a factor of e."""
-_SHARPNESS = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """The log odds that a text belongs to the ontology's trade, as a line in two measures."""
+    """The log odds that a text belongs to the ontology's trade, as a sum."""
 
     margin: float
-    """For the lead of the best leaf over the best other trade."""
+    """Times the lead of the best leaf over the best other trade."""
     likeness: float
-    """For the similarity of the best leaf."""
+    """Times the similarity of the best leaf."""
     offset: float
-    phrase_offset: float
-    """Added for one phrase among several, which has more chances to fit by accident."""
+    bare: float
+    """For a leaf with no descriptions, which is up against trades that have them."""
 
 
-def blend(whole: Matrix, phrases: Matrix) -> Matrix:
-    """Return a record's similarities: of it as a whole, and then of each phrase in its setting."""
-    if not len(phrases):
-        return whole[None]
-    order = 1 / (1 + _LATER * np.arange(len(phrases), dtype=np.float32))
-    views = np.empty((len(phrases) + 1, len(whole)), np.float32)
-    views[0] = whole + _BEST_PHRASE * ((phrases * order[:, None]).max(axis=0) - whole)
-    views[1:] = (1 - _SETTING) * phrases + _SETTING * whole
-    return views
+class Scorer:
+    """Scores the leaves of one ontology, which are the first columns of the similarities."""
+
+    def __init__(self, leaves: Sequence[Concept], calibration: Calibration) -> None:
+        self._calibration = calibration
+        described = np.array([len(leaf.descriptions) for leaf in leaves], np.float32)
+        bareness = np.maximum(1 - described / _DESCRIBED, 0)
+        self._offsets = calibration.offset + calibration.bare * bareness
+
+    def scores(self, views: Views) -> Matrix:
+        """Return a row for each record, with a column for each leaf."""
+        own, rivals = np.hsplit(views.similarities, [len(self._offsets)])
+        winners = own.argmax(axis=1)
+        best = own[np.arange(len(own)), winners]
+        odds = (
+            self._calibration.margin * (best - rivals.max(axis=1))
+            + self._calibration.likeness * best
+            + self._offsets[winners]
+            + _LENGTH * np.log(views.lengths)
+        )
+        count = views.records
+        wholes, owners = np.arange(count), views.owners[count:]
+        odds[count:] += np.where(odds[owners] >= 0, _PHRASE, _LONE_PHRASE)
+
+        gaps = own[:count] - best[:count, None]
+        tops = _top_scores(odds[:count], gaps)
+        scores: Matrix = tops[:, None] * np.exp(gaps / _FALL)
+
+        # Each phrase adds its own best leaf, so that a list of three services gets three concepts.
+        rows = count + np.flatnonzero(odds[count:] >= 0)
+        cells = (views.owners[rows], winners[rows])
+        np.maximum.at(scores, cells, _top_scores(odds[rows], own[rows] - best[rows, None]))
+        # A record that belongs as a whole keeps its best leaf first.
+        ceilings = np.where(tops >= THRESHOLD, scores[wholes, winners[:count]], 1)[cells[0]]
+        scores[cells] = np.minimum(scores[cells], ceilings + (ceilings - THRESHOLD) * gaps[cells])
+        return scores
 
 
-def score(views: Matrix, starts: list[int], leaves: int, calibration: Calibration) -> Matrix:
-    """Return a row of scores for each record, whose views begin at `starts`.
-
-    The first columns of `views` are the ontology's leaves, and the others the background. Up to
-    0.5 the best leaf's score is the chance that the record belongs to the trade at all. Above
-    that, it rises only as far as this leaf stands out from the others.
-    """
-    own, firsts = views[:, :leaves], starts[:-1]
-    winners = own.argmax(axis=1)
-    best = own[np.arange(len(own)), winners]
-    rival = views[:, leaves:].max(axis=1, initial=0)
-    odds = calibration.margin * (best - rival) + calibration.likeness * best + calibration.offset
-    odds += calibration.phrase_offset
-    odds[firsts] -= calibration.phrase_offset
-    belongs = 0.5 + 0.5 * np.tanh(odds / 2)
-    gaps = own - best[:, None]
+def _top_scores(odds: NDArray[np.floating], gaps: Matrix) -> Matrix:
+    belongs = (1 / (1 + np.exp(-np.clip(odds, -30, 30)))).astype(np.float32)
     share = 1 / np.exp(_SHARPNESS * np.maximum(gaps, -1)).sum(axis=1)
-    tops = np.minimum(belongs, THRESHOLD + (belongs - THRESHOLD) * share)
-
-    scores: Matrix = tops[firsts, None] * np.exp(gaps[firsts] / _FALL)
-    # Each phrase adds its own best leaf, so that a list of three services gets three concepts.
-    records = np.repeat(np.arange(len(firsts)), np.diff(starts))
-    counted = tops >= THRESHOLD
-    np.maximum.at(scores, (records[counted], winners[counted]), tops[counted])
-    # A record that fits as a whole keeps its best leaf first.
-    main = (np.arange(len(firsts)), winners[firsts])
-    ceiling = np.where(tops[firsts] >= THRESHOLD, scores[main], 1)
-    main_scores = scores[main]
-    lowered = ceiling[:, None] - (ceiling[:, None] - THRESHOLD) * np.minimum(
-        -gaps[firsts] + 0.01, 1
-    )
-    np.minimum(scores, lowered, out=scores)
-    scores[main] = main_scores
-    return scores
+    tops: Matrix = np.minimum(belongs, THRESHOLD + (belongs - THRESHOLD) * share)
+    return tops

@@ -18,8 +18,8 @@ from whodoes.text.encoder import SentenceEncoder, default_model_folder
 
 SEMANTIC = Method(
     "semantic",
-    Mix(word_vectors=0.2, keywords=0.15),
-    Calibration(margin=20, likeness=6, offset=-2, phrase_offset=-1.5),
+    Mix(word_vectors=0.2, keywords=0.15, detour=0.25),
+    Calibration(margin=15, likeness=7, offset=-5.1, bare=2.1),
 )
 
 _HOPELESS = 0.01

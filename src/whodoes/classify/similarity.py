@@ -1,29 +1,27 @@
 """The matcher behind `fast` and `semantic`: the nearest leaves, unless another trade is nearer."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from whodoes.classify.background import background
+from whodoes.classify.comparison import Comparer, Views
 from whodoes.classify.corrections import MAX_EXAMPLES, Corrections
-from whodoes.classify.index import ConceptIndex, Mix
+from whodoes.classify.index import Mix
 from whodoes.classify.matcher import Classification, Example
-from whodoes.classify.profile import profiles
 from whodoes.classify.reading import Reading, read
-from whodoes.classify.scoring import THRESHOLD, Calibration, blend, score
+from whodoes.classify.scoring import THRESHOLD, Calibration, Scorer
 from whodoes.model import Concept, Match, Record
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
-from whodoes.text.terms import terms
-from whodoes.text.vectors import Matrix, unit
+from whodoes.text.vectors import Matrix
 
 MAX_MATCHES = 12
 
-_BATCH = 64
+_BATCH_CELLS = 1_000_000
+"""The similarities that are computed at once: few enough to stay in the processor's cache."""
 
 log = logging.getLogger(__name__)
 
@@ -48,19 +46,6 @@ class Nearest:
     """The similarity of the best other trade."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Measured:
-    """One record, compared with every leaf."""
-
-    reading: Reading
-    vectors: Matrix
-    """A row for each of its texts."""
-    similarities: Matrix
-    """A row for each of its texts."""
-    vector: Matrix
-    views: Matrix
-
-
 class SimilarityMatcher:
     """Compares records with the leaves of an ontology and with a background of other trades."""
 
@@ -75,113 +60,106 @@ class SimilarityMatcher:
         self.name = method.name
         self.threshold = THRESHOLD if threshold is None else threshold
         self._leaves = ontology.leaves
-        self._calibration = method.calibration
-        others = background(ontology, method.mix, encoder)
-        self._index = ConceptIndex([*profiles(ontology), *others], method.mix, encoder)
+        self._comparer = Comparer(ontology, method.mix, encoder)
+        self._scorer = Scorer(ontology.leaves, method.calibration)
         self._corrections = self._learn(ontology, examples)
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
-        answers = []
-        for start in range(0, len(records), _BATCH):
-            readings = [read(record) for record in records[start : start + _BATCH]]
-            found = iter(self._classify([reading for reading in readings if reading.weights], top))
-            answers += [next(found) if each.weights else self._nothing(top) for each in readings]
+        blank = tuple(Match(leaf.id, leaf.label, 0.0, self.name) for leaf in self._leaves[:top])
+        answers = [Classification(blank, ())] * len(records)
+        for positions, readings, views in self._batches(records):
+            if self._corrections:
+                self._corrections.apply(views)
+            scores = self._scorer.scores(views)
+            matching = np.minimum((scores >= self.threshold).sum(axis=1), MAX_MATCHES).tolist()
+            for number, ranking in enumerate(_rankings(scores, max(top, *matching) + 1)):
+                answers[positions[number]] = self._answer(
+                    readings[number], views.texts[number], ranking, top, matching[number]
+                )
         return answers
 
-    def nearest(self, phrases: Sequence[str]) -> list[Nearest]:
-        """Say where each phrase would fall if it stood alone."""
-        found, leaves = [], len(self._leaves)
-        for phrase in phrases:
-            words = [terms(phrase)]
-            view = self._index.similarities(self._index.embed([phrase], words), words)
-            best, rival = view[0, :leaves].argmax(), view[0, leaves:].max(initial=0)
-            scores = score(view, [0, 1], leaves, self._calibration)
-            numbers = map(float, (scores[0, best], view[0, best], rival))
-            found.append(Nearest(self._leaves[best], *numbers))
+    def nearest(self, phrases: Sequence[str]) -> dict[str, Nearest]:
+        """Say where each phrase that holds a term would fall if it stood alone."""
+        found, leaves = {}, len(self._leaves)
+        for positions, _, views in self._batches([Record(phrase) for phrase in phrases]):
+            scores = self._scorer.scores(views)
+            for position, row, likeness in zip(positions, scores, views.similarities, strict=True):
+                best = row.argmax()
+                numbers = map(float, (row[best], likeness[best], likeness[leaves:].max()))
+                found[phrases[position]] = Nearest(self._leaves[best], *numbers)
         return found
 
-    def _classify(self, readings: list[Reading], top: int) -> list[Classification]:
-        if not readings:
-            return []
-        measured = self._measure(readings)
-        views = np.vstack([record.views for record in measured])
-        sizes = [len(record.views) for record in measured]
-        if self._corrections:
-            changes = self._corrections(np.array([record.vector for record in measured]))
-            views += np.repeat(changes, sizes, axis=0)
-        starts = list(accumulate(sizes, initial=0))
-        scores = score(views, starts, len(self._leaves), self._calibration)
-        return [
-            self._answer(record, row, top) for record, row in zip(measured, scores, strict=True)
-        ]
-
-    def _measure(self, readings: Sequence[Reading]) -> list[_Measured]:
-        words = [found for reading in readings for found in reading.words]
-        vectors = self._index.embed([text for each in readings for text in each.texts], words)
-        similarities = self._index.similarities(vectors, words)
-        measured, start = [], 0
-        for reading in readings:
-            middle, end = start + len(reading.weights), start + len(reading.texts)
-            vector, whole = vectors[start], similarities[start]
-            if len(reading.weights) > 1:
-                weights = np.array(reading.weights, np.float32)
-                vector = weights @ vectors[start:middle]
-                # Averaging unlike passages shortens the vector, and would lower every similarity.
-                whole = weights @ similarities[start:middle] / np.linalg.norm(vector)
-                vector = unit(vector[None])[0]
-            views = blend(whole, similarities[middle:end])
-            measured.append(
-                _Measured(reading, vectors[start:end], similarities[start:end], vector, views)
-            )
-            start = end
-        return measured
+    def _batches(
+        self, records: Sequence[Record]
+    ) -> Iterator[tuple[list[int], list[Reading], Views]]:
+        """Compare the records that say something, and yield them with their positions."""
+        limit = _BATCH_CELLS // len(self._comparer.index.leaves)
+        positions, readings, texts = [], [], 0
+        for position, record in enumerate(records):
+            if (reading := read(record)).weights:
+                positions.append(position)
+                readings.append(reading)
+                texts += len(reading.texts)
+            if readings and (texts >= limit or position == len(records) - 1):
+                yield positions, readings, self._comparer.compare(readings)
+                positions, readings, texts = [], [], 0
 
     def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> Corrections | None:
         if len(examples) > MAX_EXAMPLES:
             log.warning("Learning from the last %d of %d examples.", MAX_EXAMPLES, len(examples))
-        pairs = [(example, read(example.record)) for example in examples[-MAX_EXAMPLES:]]
-        pairs = [(example, reading) for example, reading in pairs if reading.weights]
-        if not pairs:
+            examples = examples[-MAX_EXAMPLES:]
+        taught, vectors, similarities = [], [], []
+        for positions, _, views in self._batches([example.record for example in examples]):
+            taught += [examples[position] for position in positions]
+            vectors.append(views.vectors)
+            similarities.append(views.similarities[: views.records].copy())
+        if not taught:
             return None
-        vectors, similarities = [], []
-        for start in range(0, len(pairs), _BATCH):
-            for record in self._measure([reading for _, reading in pairs[start : start + _BATCH]]):
-                vectors.append(record.vector.copy())
-                similarities.append(record.views[0].copy())
-        columns: dict[str, list[int]] = {}
-        for column, leaf in enumerate(self._leaves):
-            for concept in (leaf, *ontology.ancestors(leaf.id)):
-                columns.setdefault(concept.id, []).append(column)
-        taught = [example for example, _ in pairs]
-        return Corrections(taught, columns, np.array(vectors), np.array(similarities))
+        return Corrections(ontology, taught, np.vstack(vectors), np.vstack(similarities))
 
-    def _answer(self, record: _Measured, scores: Matrix, top: int) -> Classification:
-        matching = min(int(np.count_nonzero(scores >= self.threshold)), MAX_MATCHES)
-        wanted = min(max(top, matching) + 1, len(scores))
-        chosen = np.argpartition(-scores, wanted - 1)[:wanted]
-        order = sorted(zip((-scores[chosen]).tolist(), chosen.tolist(), strict=True))
+    def _answer(
+        self,
+        reading: Reading,
+        texts: tuple[Matrix, Matrix],
+        ranking: list[tuple[int, float]],
+        top: int,
+        matching: int,
+    ) -> Classification:
         matches = []
-        for place, (negated, column) in enumerate(order[: max(top, matching)]):
+        for place, (column, score) in enumerate(ranking[: max(top, matching)]):
             leaf, evidence = self._leaves[column], {}
             if place < max(matching, 1):
-                evidence = self._evidence(record, column, order[place + 1 : place + 2])
-            matches.append(Match(leaf.id, leaf.label, -negated, self.name, evidence))
+                evidence = self._evidence(reading, texts, column)
+                for other, its_score in ranking[place + 1 : place + 2]:
+                    rival = self._leaves[other]
+                    its_score = round(its_score, 4)
+                    evidence["runner_up"] = {
+                        "id": rival.id,
+                        "label": rival.label,
+                        "score": its_score,
+                    }
+            matches.append(Match(leaf.id, leaf.label, score, self.name, evidence))
         return Classification(tuple(matches[:top]), tuple(matches[:matching]))
 
     def _evidence(
-        self, record: _Measured, column: int, following: list[tuple[float, int]]
+        self, reading: Reading, texts: tuple[Matrix, Matrix], column: int
     ) -> dict[str, Any]:
-        text = int(record.similarities[:, column].argmax())
-        runner_up = None
-        for negated, other in following:
-            leaf = self._leaves[other]
-            runner_up = {"id": leaf.id, "label": leaf.label, "score": round(-negated, 4)}
+        vectors, similarities = texts
+        best = similarities[:, column].argmax()
         return {
-            "phrase": record.reading.texts[text].strip(),
-            "description": self._index.nearest_wording(column, record.vectors[text]),
-            "runner_up": runner_up,
+            "phrase": reading.texts[best].strip(),
+            "description": self._comparer.index.nearest_wording(column, vectors[best]),
+            "runner_up": None,
         }
 
-    def _nothing(self, top: int) -> Classification:
-        ranked = (Match(leaf.id, leaf.label, 0.0, self.name) for leaf in self._leaves[:top])
-        return Classification(tuple(ranked), ())
+
+def _rankings(scores: Matrix, wanted: int) -> list[list[tuple[int, float]]]:
+    """Return each row's best columns with their scores, the best first."""
+    wanted = min(wanted, scores.shape[1])
+    columns = np.sort(np.argpartition(-scores, wanted - 1, axis=1)[:, :wanted], axis=1)
+    order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
+    columns = np.take_along_axis(columns, order, axis=1)
+    values = np.take_along_axis(scores, columns, axis=1)
+    return [
+        list(zip(*row, strict=True)) for row in zip(columns.tolist(), values.tolist(), strict=True)
+    ]

@@ -7,9 +7,22 @@ _BREAK = re.compile(
     r"|[.!?](?<=[^\W\d]{2}.)(?:\s|$|(?=[A-Z][a-z]))"  # a sentence's end, but not "U.S." or ".com"
 )
 _LEAD = re.compile(r"^(?:and|or|&|plus|also|including)\s+", re.IGNORECASE)
+_AND = re.compile(r"\s(?:and|&)\s", re.IGNORECASE)
+_SHORT = 80
 
 
 def phrases(text: str) -> list[str]:
     """Return the sentences, clauses and list items, in their order."""
     pieces = (_LEAD.sub("", piece.strip(" \t\r.-*")) for piece in _BREAK.split(text))
     return [piece for piece in pieces if len(piece) > 1]
+
+
+def conjuncts(phrase: str) -> list[str]:
+    """Split "plumbing and roofing", but not "air and sea freight", whose halves share a head."""
+    halves = _AND.split(phrase) if len(phrase) <= _SHORT else []
+    if len(halves) != 2:
+        return [phrase]
+    first, second = (half.strip() for half in halves)
+    if " " not in first and " " in second and not first.lower().endswith("ing"):
+        return [phrase]
+    return [first, second]
