@@ -20,11 +20,12 @@ NO_SERVICE = "no-service"
 
 _CLEAR_LEAD = 0.1
 """By how much an ontology must fit an entry's phrases better than any other entry does."""
-_SAME_NAME = 0.7
+_SAME_NAME = 0.85
 """The cosine at which two names mean one trade."""
 _BROAD = 10
 """The concepts below a root that let it claim the sector of its name."""
 _LOAN, _LOAN_SHARPNESS = 0.7, 30
+_ALLY_GAP = 0.03
 _DETOUR_SHARPNESS = 20
 
 Mask = NDArray[np.bool_]
@@ -45,13 +46,15 @@ class _Phrases:
     """Every phrase of the common trades, compared with an index whose last leaves they are."""
 
     def __init__(self, index: ConceptIndex) -> None:
-        trades = common_trades()
-        groups = [(trade.concept.label, *trade.concept.descriptions) for trade in trades]
+        trades = _common().leaves
+        groups = [(trade.label, *trade.alt_labels, *trade.descriptions) for trade in trades]
         self.known = index.known
         self.vectors, self.likeness = index.compare([text for group in groups for text in group])
         self.owners = np.repeat(np.arange(len(trades)), [len(group) for group in groups])
         self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
-        self.sectors = np.array([trade.sector[1] for trade in trades])
+        places = np.arange(len(self.owners)) - self.starts[self.owners]
+        self.is_name = places <= np.array([len(trade.alt_labels) for trade in trades])[self.owners]
+        self.sectors = np.array([trade.parents[0] for trade in trades])
 
     def by_trade(self, rows: Matrix) -> Matrix:
         """Average the rows of each trade's phrases."""
@@ -71,9 +74,17 @@ class Background:
         phrases = _Phrases(index)
         self._known = known = phrases.known
         self._meanings = phrases.by_trade(phrases.likeness)
-        self.covered = _covered(phrases, index, ontology)
-        self._silenced = known + np.flatnonzero(self.covered)
-        if (lent := self.covered[phrases.owners]).any():
+        named, wider = _named(phrases, index)
+        trades = phrases.sectors != NO_SERVICE
+        covered = trades & _covered(phrases, named, _claimed_sectors(index, ontology))
+        # A trade that is wider than a topic would outbid it, but has nothing to teach it.
+        self._silenced = known + np.flatnonzero(covered | (trades & wider))
+        self._allies: dict[int, NDArray[np.intp]] = {}
+        if len(ontology.leaves) == len(ontology) <= _BROAD:  # a few topics
+            hosts = np.where(covered, self._meanings[:, :known].argmax(axis=1), known)
+            topics = set(hosts[hosts < len(ontology)])
+            self._allies = {topic: known + np.flatnonzero(hosts == topic) for topic in topics}
+        if (lent := covered[phrases.owners]).any():
             # A phrase goes where it fits, and where the rest of its trade's phrases do.
             fit = (
                 phrases.likeness[lent, :known] + self._meanings[phrases.owners[lent], :known]
@@ -90,45 +101,41 @@ class Background:
         return (1 - self._detour) * similarities + (self._detour * weights) @ self._meanings
 
     def silence(self, similarities: Matrix) -> None:
-        """Take the covered trades out of the contest."""
+        """Take the covered trades out of the contest. A topic is as near as those that it holds."""
+        for topic, allies in self._allies.items():
+            nearest = similarities[:, allies].max(axis=1) - _ALLY_GAP
+            similarities[:, topic] = np.maximum(similarities[:, topic], nearest)
         similarities[:, self._silenced] = -1
 
 
-def _covered(phrases: _Phrases, index: ConceptIndex, ontology: Ontology) -> Mask:
+def _covered(phrases: _Phrases, named: Mask, claimed: set[str]) -> Mask:
     sectors = phrases.sectors
-    covered = (phrases.lead(np.eye(len(sectors), dtype=bool)) > _CLEAR_LEAD) | _named(
-        phrases, index
-    )
+    covered: Mask = named | (phrases.lead(np.eye(len(sectors), dtype=bool)) > _CLEAR_LEAD)
     # A terse taxonomy loses to an entry's close neighbours, so each sector is also judged whole.
     reached = covered | (phrases.lead(sectors[:, None] == sectors) > 0)
-    claimed = _claimed_sectors(index, ontology)
     for sector in set(sectors):
         if sector in claimed or reached[sectors == sector].mean() >= 0.5:
             covered[sectors == sector] = True
     if covered.mean() >= 0.5:  # a taxonomy of the whole economy
         covered[:] = True
-    trades: Mask = covered & (sectors != NO_SERVICE)
-    return trades
+    return covered
 
 
-def _named(phrases: _Phrases, index: ConceptIndex) -> Mask:
-    """Find the trades that a leaf names: by their label, or, as a bare topic does, by a phrase."""
-    leaves = index.leaves[: phrases.known]
-    names, likeness = index.compare([leaf.concept.label for leaf in leaves])
-    same = phrases.vectors @ names.T > _SAME_NAME
-    named: Mask = same[phrases.starts].any(axis=1)
-    for column, trade in enumerate(likeness[:, phrases.known :].argmax(axis=1)):
-        if not leaves[column].concept.descriptions:
-            named[trade] |= same[phrases.owners == trade, column].any()
-    return named
+def _named(phrases: _Phrases, index: ConceptIndex) -> tuple[Mask, Mask]:
+    """Find the trades that a leaf names, and those of which a bare leaf names one service."""
+    leaves = [leaf.concept for leaf in index.leaves[: phrases.known]]
+    same = phrases.vectors @ index.vectors([leaf.label for leaf in leaves]).T > _SAME_NAME
+    bare = [not leaf.descriptions for leaf in leaves]
+    return (
+        np.logical_or.reduceat(same.any(axis=1) & phrases.is_name, phrases.starts),
+        np.logical_or.reduceat(same[:, bare].any(axis=1), phrases.starts),
+    )
 
 
 def _claimed_sectors(index: ConceptIndex, ontology: Ontology) -> set[str]:
     """Find the sectors that a topic names, or the root of a tree large enough to fill one."""
     roots = [root for root in ontology.roots if not 0 < len(ontology.descendants(root.id)) < _BROAD]
-    if not roots:
-        return set()
-    sectors = _common().roots
-    names, _ = index.compare([concept.label for concept in (*sectors, *roots)])
-    same = (names[: len(sectors)] @ names[len(sectors) :].T).max(axis=1) > _SAME_NAME
-    return {sector.id for sector, claimed in zip(sectors, same, strict=True) if claimed}
+    names = [(top.id, name) for top in _common().roots for name in (top.label, *top.alt_labels)]
+    vectors = index.vectors([*(name for _, name in names), *(root.label for root in roots)])
+    same = (vectors[: len(names)] @ vectors[len(names) :].T > _SAME_NAME).any(axis=1)
+    return {sector for (sector, _), claimed in zip(names, same, strict=True) if claimed}

@@ -16,7 +16,7 @@ from whodoes.text.wordvectors import word_vectors
 
 _FAMILY, _SECTOR = 0.12, 0.1
 """How far a leaf's vector is drawn towards those of its siblings, and of its whole branch."""
-_C = 0
+_BARE_SAY = 10
 _UNRELATED = 0.25
 """The highest mean cosine between labels that an encoder may give. Some give 0.8."""
 
@@ -48,11 +48,13 @@ class ConceptIndex:
 
         blocks = self._blocks([wording.text for wording in wordings], words)
         means = [unit(shares @ block) for block in blocks]
-        # What all concepts have in common tells none apart.
-        self._centres = [
-            (means[0][:known].sum(axis=0) * _C + means[0].sum(axis=0)) / (known * _C + len(leaves)),
-            *(_excess(b[self._starts[:-1]]) for b in blocks[1:]),
+        # What all leaves have in common tells none apart. Bare labels share most, such as "services".
+        say = [
+            _BARE_SAY if n < known and not leaf.concept.descriptions else 1
+            for n, leaf in enumerate(leaves)
         ]
+        self._centres = [np.average(means[0], axis=0, weights=say).astype(np.float32)]
+        self._centres += [_excess(block[self._starts[:-1]]) for block in blocks[1:]]
         self._wordings = self._join(blocks)
         self._vectors = self._join(means)
         self._vectors = (
@@ -77,6 +79,9 @@ class ConceptIndex:
         found *= self._mix.keywords
         found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
         return found
+
+    def vectors(self, texts: Sequence[str]) -> Matrix:
+        return self.embed(texts, [terms(text) for text in texts])
 
     def compare(self, texts: Sequence[str]) -> tuple[Matrix, Matrix]:
         """Return the vectors of some texts, and their similarities."""
