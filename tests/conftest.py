@@ -97,3 +97,11 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def work(tmp_path):
+    """The catalog that `cli` uses by default."""
+    from tests.support.catalogs import Workspace
+
+    return Workspace(tmp_path)

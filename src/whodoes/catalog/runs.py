@@ -32,6 +32,7 @@ class Counts:
 
 
 _COUNTERS = (runs.c.pages, runs.c.failures, runs.c.records, runs.c.matches)
+_READ = select(*_COUNTERS).where(runs.c.id == bindparam("run"))
 _ADD = (
     update(runs)
     .where(runs.c.id == bindparam("run"))
@@ -60,4 +61,4 @@ def add_counts(connection: Connection, run_id: int, counts: Counts) -> None:
 
 
 def read_counts(connection: Connection, run_id: int) -> Counts:
-    return Counts(*connection.execute(select(*_COUNTERS).where(runs.c.id == run_id)).one())
+    return Counts(*connection.execute(_READ, {"run": run_id}).one())

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from whodoes.catalog.dialect import upsert
 from whodoes.catalog.keys import key_of
@@ -18,6 +18,12 @@ from whodoes.crawl.states import Role, State
 
 PROVIDER_PAGES = 5
 """The most pages that are read of a provider's own site."""
+
+_READ = (State.FETCHED, State.DUPLICATE, State.QUEUED)
+_NO_VALIDATORS = {"etag": None, "last_modified": None, "digest": 0}
+_ROLE = select(boundaries.c.role).where(
+    boundaries.c.run_id == bindparam("run"), boundaries.c.site_id == bindparam("site")
+)
 
 
 class Boundary:
@@ -50,10 +56,11 @@ class Boundary:
             self._frontier.allow_site(connection, site_id)
         self._reopen(connection, allowed)
         settings = self._settings
-        limits = sorted(self._scope.sites), settings.allow, settings.deny, settings.max_depth
-        if get_property(connection, "boundary") != key_of(repr(limits)):
+        rules = settings.allow, settings.deny, settings.max_depth, settings.sitemaps
+        limits = key_of(repr((sorted(self._scope.sites), rules)))
+        if get_property(connection, "boundary") != limits:
             self._frontier.reconsider(connection)
-            set_property(connection, "boundary", key_of(repr(limits)))
+            set_property(connection, "boundary", limits)
 
     def add_seeds(self, connection: Connection, seeds: Sequence[str], role: Role) -> None:
         starts = [_destination(connection, seed) for seed in seeds]
@@ -81,8 +88,8 @@ class Boundary:
         self._reopen(connection, [target_id])
 
     def role(self, connection: Connection, site_id: int) -> Role | None:
-        here = select(boundaries.c.role).where(self._ours, boundaries.c.site_id == site_id)
-        return Role(role) if (role := connection.scalar(here)) else None
+        role = connection.scalar(_ROLE, {"run": self._run_id, "site": site_id})
+        return Role(role) if role else None
 
     def _join(self, connection: Connection, url: str, role: Role) -> int:
         site_id, _ = register_host(connection, url)
@@ -119,10 +126,6 @@ class Boundary:
             .where(urls.c.checked_at < run.started_at)
             .values(state=State.QUEUED, cause=None, attempts=0)
         )
-
-
-_READ = (State.FETCHED, State.DUPLICATE, State.QUEUED)
-_NO_VALIDATORS = {"etag": None, "last_modified": None, "digest": 0}
 
 
 def seed_row(connection: Connection, seed: str) -> Any:

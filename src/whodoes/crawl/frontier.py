@@ -41,6 +41,10 @@ _NEXT = (
     .order_by(urls.c.priority.desc(), urls.c.id)
     .limit(1)
 )
+_THIS_SITE = (boundaries.c.run_id == bindparam("run")) & (boundaries.c.site_id == bindparam("site"))
+_BUDGETS = select(runs.c.budget, boundaries.c.budget).join_from(boundaries, runs).where(_THIS_SITE)
+_SPEND_RUN = update(runs).where(runs.c.id == bindparam("run")).values(budget=runs.c.budget - 1)
+_SPEND_SITE = update(boundaries).where(_THIS_SITE).values(budget=boundaries.c.budget - 1)
 
 
 @dataclass(slots=True)
@@ -233,13 +237,11 @@ def mark(connection: Connection, url_id: int, **values: Any) -> None:
 
 def spend(connection: Connection, run_id: int, site_id: int) -> bool:
     """Take one page request out of the run's and the site's budgets, if both have one left."""
-    run = runs.c.id == run_id
-    site = (boundaries.c.run_id == run_id) & (boundaries.c.site_id == site_id)
-    left = select(runs.c.budget, boundaries.c.budget).join_from(boundaries, runs).where(site)
-    if 0 in (connection.execute(left).first() or (0,)):
+    keys = {"run": run_id, "site": site_id}
+    if 0 in (connection.execute(_BUDGETS, keys).first() or (0,)):
         return False
-    connection.execute(update(runs).where(run).values(budget=runs.c.budget - 1))
-    connection.execute(update(boundaries).where(site).values(budget=boundaries.c.budget - 1))
+    connection.execute(_SPEND_RUN, {"run": run_id})
+    connection.execute(_SPEND_SITE, keys)
     return True
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import psutil
-from sqlalchemy import Connection, Select, bindparam, exists, func, or_, select, update
+from sqlalchemy import Connection, bindparam, exists, func, or_, select, update
 
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.schema import boundaries, hosts, is_queued, runs, sites, urls
@@ -21,6 +21,33 @@ _KEEP = (
     update(hosts)
     .where(hosts.c.id == bindparam("host"), hosts.c.lease_token == bindparam("token"))
     .values(lease_until=Now() + LEASE_SECONDS, ready_at=Now() + bindparam("wait"))
+)
+_HOLDERS = select(hosts.c.lease_owner).distinct()
+_WITH_WORK = (
+    select(hosts, (hosts.c.ready_at - Now()).label("wait"), sites.c.template)
+    .add_columns(func.coalesce(runs.c.budget, boundaries.c.budget).label("budget"))
+    .select_from(boundaries.join(runs).join(sites).join(hosts))
+    .where(
+        runs.c.id == bindparam("run"),
+        func.coalesce(runs.c.budget, 1) > 0,
+        func.coalesce(boundaries.c.budget, 1) > 0,
+        exists().where(urls.c.host_id == hosts.c.id, is_queued),
+    )
+)
+_IN_SERVICE = (
+    _WITH_WORK.with_only_columns(hosts.c.id).where(hosts.c.parked_until.is_(None)).limit(1)
+)
+_AVAILABLE = (
+    _WITH_WORK.where(
+        or_(
+            hosts.c.lease_token.is_(None),
+            hosts.c.lease_until < Now(),
+            hosts.c.lease_owner.in_(bindparam("dead", expanding=True)),
+        ),
+        func.coalesce(hosts.c.parked_until, 0) < Now(),
+    )
+    .order_by(hosts.c.ready_at)
+    .limit(bindparam("count"))
 )
 
 
@@ -61,44 +88,16 @@ def _is_dead(owner: str) -> bool:
         return isinstance(error, psutil.NoSuchProcess)
 
 
-def _with_work(run_id: int, *columns: Any) -> Select[Any]:
-    return (
-        select(*columns)
-        .select_from(boundaries.join(runs).join(sites).join(hosts))
-        .where(
-            runs.c.id == run_id,
-            func.coalesce(runs.c.budget, 1) > 0,
-            func.coalesce(boundaries.c.budget, 1) > 0,
-            exists().where(urls.c.host_id == hosts.c.id, is_queued),
-        )
-    )
-
-
 def work_remains(connection: Connection, run_id: int) -> bool:
     """Parked hosts do not count: they are tried again only while others keep the run going."""
-    query = _with_work(run_id, hosts.c.id).where(hosts.c.parked_until.is_(None))
-    return connection.scalar(query.limit(1)) is not None
+    return connection.scalar(_IN_SERVICE, {"run": run_id}) is not None
 
 
 def take_leases(connection: Connection, run_id: int, owner: str, count: int) -> list[Lease]:
     """Lease up to `count` hosts that have work, the longest rested first."""
-    holders = connection.scalars(select(hosts.c.lease_owner).distinct()).all()
+    holders = connection.scalars(_HOLDERS).all()
     dead = [holder for holder in holders if holder and holder != owner and _is_dead(holder)]
-    available = _with_work(
-        run_id,
-        hosts,
-        (hosts.c.ready_at - Now()).label("wait"),
-        func.coalesce(runs.c.budget, boundaries.c.budget).label("budget"),
-        sites.c.template,
-    ).where(
-        or_(
-            hosts.c.lease_token.is_(None),
-            hosts.c.lease_until < Now(),
-            hosts.c.lease_owner.in_(dead),
-        ),
-        func.coalesce(hosts.c.parked_until, 0) < Now(),
-    )
-    rows: list[Any] = list(connection.execute(available.order_by(hosts.c.ready_at).limit(count)))
+    rows = connection.execute(_AVAILABLE, {"run": run_id, "dead": dead, "count": count}).all()
     token = secrets.token_hex(8)
     if rows:
         connection.execute(

@@ -173,7 +173,7 @@ class Recorder:
         self, connection: Connection, seed: Task, site_id: int, named: Iterable[str]
     ) -> None:
         """Queue a site's sitemaps as if its seed linked to them."""
-        if self._settings.sitemaps and self.boundary.role(connection, site_id) == Role.SEED:
+        if self.boundary.role(connection, site_id) == Role.SEED:
             found = filter(None, (resolve(origin_of(seed.url), url) for url in named))
             leads = [Lead(url, 1, ordering.SITEMAP, seed.id, kind="sitemap") for url in found]
             self.frontier.add(connection, leads)

@@ -98,6 +98,7 @@ class Scope:
         self.allow = [Pattern(text) for text in settings.allow]
         self._deny = [Pattern(text) for text in settings.deny]
         self.max_depth = settings.max_depth
+        self._sitemaps = settings.sitemaps
         self._forgotten = forgotten
 
     def refusal(self, url: str, depth: int, *, sitemap: bool = False) -> Refusal | None:
@@ -111,7 +112,7 @@ class Scope:
             return Refusal.TOO_LONG
         if depth == 0:  # the user asked for this very page
             return None
-        if self.denies(url):
+        if self.denies(url) or (sitemap and not self._sitemaps):
             return Refusal.DENIED
         if not sitemap and (refusal := _shape_refusal(url)):
             return refusal

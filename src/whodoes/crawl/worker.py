@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
 from whodoes.catalog import Catalog
@@ -25,7 +25,8 @@ from whodoes.fetch.response import Fetcher
 MAX_HOSTS = 512
 """How many hosts one worker visits at once."""
 
-_POLL_SECONDS = 0.25
+_TICK_SECONDS = 0.05
+_TICKS_A_POLL = 20
 
 
 class Worker:
@@ -110,7 +111,7 @@ async def _supervise(crew: Crew, stop: threading.Event) -> None:
             if time.monotonic() - renewed_at > leases.LEASE_SECONDS / 8:
                 await clerk.write(leases.renew, {lease.token for lease in visits.values()})
                 renewed_at = time.monotonic()
-            for ended in await _wait_for_any(visits):
+            for ended in await _wait_for_any(visits, stop):
                 del visits[ended]
                 with suppress(leases.LeaseLostError):
                     ended.result()
@@ -121,11 +122,12 @@ async def _supervise(crew: Crew, stop: threading.Event) -> None:
         await clerk.write(leases.release_unused, list(visits.values()))
 
 
-async def _wait_for_any(visits: dict[asyncio.Task[None], leases.Lease]) -> set[asyncio.Task[None]]:
-    if not visits:  # other workers hold all the hosts that have work
-        await asyncio.sleep(_POLL_SECONDS)
-        return set()
-    ended, _ = await asyncio.wait(
-        visits, timeout=_POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED
-    )
-    return ended
+async def _wait_for_any(
+    visits: Collection[asyncio.Task[None]], stop: threading.Event
+) -> list[asyncio.Task[None]]:
+    """Wait until a visit ends, we are told to stop, or it is time to look for new hosts."""
+    for _ in range(_TICKS_A_POLL):
+        await asyncio.sleep(_TICK_SECONDS)
+        if (ended := [visit for visit in visits if visit.done()]) or stop.is_set():
+            return ended
+    return []

@@ -1,0 +1,41 @@
+import pytest
+
+from tests.support.directory import card, listing, name
+from whodoes import reclassify, search_catalog
+from whodoes.errors import UsageError
+from whodoes.jobs.offline import reading_settings
+from whodoes.jobs.reviewing import reviewing
+
+
+def test_a_provider_leaves_every_site_and_the_file_and_stays_out(serve, work, cli):
+    private = card(0, name="Quokkaline Carriers", profile="/quokkaline")
+    others = [card(number, profile=f"/{number}") for number in (1, 2)]
+    sites = [serve({"/": listing([private, *others])}) for _ in range(2)]
+    work.crawl(*sites)
+    with reviewing(work.db) as review:
+        review.correct(1, "emails", ["wombat@carrier.example"])
+    assert "2 records" in cli("forget", 1, "--yes").stdout
+    assert b"Quokkaline" not in work.db.read_bytes()
+    assert b"wombat" not in work.db.read_bytes()
+    for site in sites:
+        site.pages["/"] += "<!-- changed -->"
+    work.crawl(*sites, refresh=True)
+    reclassify(work.db, extract=reading_settings(work.db, None, None))
+    assert work.names() == sorted([name(1), name(2)] * 2)
+    assert search_catalog("Quokkaline", work.db, unmatched=True) == []
+    assert work.sql("SELECT body FROM pages") == [(None,), (None,)]
+
+
+def test_a_site_is_removed_and_never_asked_again(serve, work, cli):
+    gone = serve({"/": listing([0, 1])})
+    stays = serve({"/": listing([2, 3], [gone.url])})
+    work.crawl(gone)
+    cli("forget", gone.url, stdin="n\n", exit_code=1)
+    assert len(work.names()) == 2
+    cli("forget", gone.url, stdin="y\n")
+    gone.hits.clear()
+    work.crawl(stays, allow=("127.0.0.1",))
+    assert [record["id"] for record in work.records()] == [3, 4]  # ids are never used again
+    with pytest.raises(UsageError, match="forget"):
+        work.crawl(gone)
+    assert gone.hits == []

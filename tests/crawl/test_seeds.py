@@ -1,0 +1,58 @@
+import pytest
+from xlsxwriter import Workbook
+
+from whodoes.crawl.seeds import read_seeds
+from whodoes.errors import FileError, UsageError
+
+BOTH = ["https://a.example/", "http://b.example/list?q=1,2"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        ("Example.com", "https://example.com/"),
+        (" www.example.com/a#b ", "https://www.example.com/a"),
+        ("localhost:8000", "http://localhost:8000/"),
+        ("HTTP://bücher.example/a b", "http://xn--bcher-kva.example/a%20b"),
+    ],
+)
+def test_an_address_is_read_as_people_type_it(typed, url):
+    assert read_seeds([typed, typed]) == [url]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["", "not a url", "transport", "ftp://a.example", "htp://a.example", "http://", "http://[x",
+     "http://a.example:99999", "https://me:hunter2@a b", "http://a.example/" + "x" * 2000],
+)  # fmt: skip
+def test_a_malformed_seed_is_refused_without_showing_a_password(typed):
+    with pytest.raises(UsageError, match="not a web address") as refusal:
+        read_seeds([typed])
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("https://a.example/\nhttp://b.example/list?q=1,2\n", "utf-8"),
+        ("# sites\r\n\r\na.example  # first\r\nhttp://b.example/list?q=1,2", "utf-16"),
+        ("Our sites;;\n;;\nNom;Téléphone;Site\nA;1;a.example\nB;2;http://b.example/list?q=1,2", "cp1252"),
+        ('mail,Website\nx.example,a.example\ny.example,"http://b.example/list?q=1,2"', "utf-8-sig"),
+    ],
+)
+def test_a_file_of_seeds_is_read_however_it_was_saved(tmp_path, text, encoding):
+    (tmp_path / "sites").write_bytes(text.encode(encoding))
+    assert read_seeds([str(tmp_path / "sites")]) == BOTH
+
+
+def test_a_workbook_gives_its_addresses_and_names_the_cell_that_is_none(tmp_path, caplog):
+    with Workbook(tmp_path / "sites.xlsx") as book:
+        book.add_worksheet("Notes").write("A1", "See the next sheet")
+        book.add_worksheet("Sites").write_column("B2", ["URL", BOTH[0], "ask them", BOTH[1]])
+    assert read_seeds([tmp_path / "sites.xlsx"]) == BOTH
+    assert "sheet 'Sites', row 4" in caplog.text
+
+
+def test_a_missing_file_is_not_taken_for_a_host():
+    with pytest.raises(FileError, match=r"sites\.xlsx"):
+        read_seeds(["sites.xlsx"])
