@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 import xlsxwriter
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -99,6 +100,15 @@ def test_xlsx_cells_read_as_they_are_shown(file):
     (sheet,) = read_sheets(file)
     assert sheet.rows == [(3, ("11", "1.1", "01", "2024-02-01", "61299990000"))]
     assert sheet.place(sheet.rows[0]) == f"{file}, sheet 'Shown', row 3"
+
+
+def test_xls(file):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("One")
+    sheet.write(0, 0, 49)
+    sheet.write(0, 1, "Crèches")
+    book.save(str(file))
+    assert cells(file) == [("49", "Crèches")]
 
 
 def test_ods(file):

@@ -138,6 +138,8 @@ def test_columns_can_be_named_by_heading_or_letter(load):
     assert tree(load(text, columns={"id": ["ours"], "label": ["C"], "parent": ["Above"]})) == "r(t)"
     levels = {"level": ["Mode", "Offer"]}
     assert tree(load("Offer,Mode\nTaxis,Road\n", columns=levels)) == "road(taxis)"
+    depths = {"level": ["Stufe"], "label": ["Angebot"]}
+    assert tree(load("Stufe,Angebot\n1,Road\n2,Taxis\n", columns=depths)) == "road(taxis)"
     with pytest.raises(UsageError, match=r"no column 'Title'.*Ours, Theirs"):
         load(text, columns={"id": ["Ours"], "label": ["Title"]})
     with pytest.raises(UsageError, match="Did you mean 'label'"):

@@ -27,6 +27,7 @@ _INCLUDES = re.compile(
 )
 _REFERS = re.compile(
     r"^see\b|\bexclu(?:de[sd]?|ding)\b|\bnot include|\bsee (?:\w+ ){0,3}[A-Z]?\d"
+    r"|\b(?:are|is|remain) classified (?:in|under) (?!th(?:is|ese) )"
     r"|\b(?:classified|included|covered) (?:elsewhere|(?:in|under|as|to) (?:[\w.]+ ){0,3}[A-Z]?\d)",
     re.I,
 )

@@ -19,8 +19,7 @@ MAX_NESTING = 200
 # Relative IRIs need a base. It is taken off again, so that an id does not depend on the folder.
 _BASE = "whodoes://file/"
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
-_NOT_A_BRACKET = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^][{}"]++)++')
-_NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
 def turtle_statements(text: str, path: Path) -> Iterator[Statement]:
@@ -29,10 +28,16 @@ def turtle_statements(text: str, path: Path) -> Iterator[Statement]:
 
 
 def json_ld_statements(text: str, path: Path) -> Iterator[Statement]:
-    brackets = _NOT_A_BRACKET.sub("", text)
-    if max(accumulate(map(_NESTING.__getitem__, brackets)), default=0) > MAX_NESTING:
+    if _json_depth(text) > MAX_NESTING:
         raise OntologyError(f"{path} is nested over {MAX_NESTING} deep. Save it as Turtle.")
     return _parse(text, RdfFormat.JSON_LD, "JSON-LD", path)
+
+
+def _json_depth(text: str) -> int:
+    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    brackets = b"".join(marks.split(b'"')[::2])  # those outside strings
+    return max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets), default=0)
 
 
 def xml_statements(text: str, path: Path) -> Iterator[Statement]:

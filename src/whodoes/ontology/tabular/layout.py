@@ -56,7 +56,9 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
         return [column for column in free if column.heading.role in roles]
 
     layout = Layout(parents=named.get("parent") or ([] if "level" in named else having("parent")))
-    if "level" in named:
+    if len(named.get("level", ())) == 1 and named["level"][0].holds(r"\d"):
+        layout.depth = named["level"][0]
+    elif "level" in named:
         layout.levels = _levels(named["level"], by_heading=False)
     elif not layout.parents:
         layout.levels = _levels(free, by_heading=True)
@@ -65,7 +67,7 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
     used = [c for level in layout.levels for c in (level.code, level.label, level.definition)]
     free = [column for column in free if column not in used]
 
-    layout.depth = next((c for c in having("depth") if c.holds(r"\d{1,2}")), None)
+    layout.depth = layout.depth or next((c for c in having("depth") if c.holds(r"\d{1,2}")), None)
     layout.id = named.get("id", [None])[0] or _id_column(free)
     free = [column for column in free if column is not layout.id]
     layout.label = named.get("label", [None])[0] or _label_column(free, layout, grid)
