@@ -26,33 +26,43 @@ def advertisements(name: str) -> list[Record]:
     return [Record("", descriptions=(text[:LENGTH],)) for text in texts if len(text) >= LENGTH]
 
 
-def main() -> None:
+def fast() -> None:
     naics = labelled("boston-naics").ontology
     lists, prose = advertisements("boston-naics"), advertisements("charities-icnptso")
-    fast = load_matcher(naics, MatcherSettings("fast"))
+    matcher = load_matcher(naics, MatcherSettings("fast"))
     for kind, texts in (("prose", prose), ("lists", lists)):
-        rates = [len(texts) / seconds(lambda texts=texts: fast.classify(texts)) for _ in range(5)]
+        rates = [
+            len(texts) / seconds(lambda texts=texts: matcher.classify(texts)) for _ in range(5)
+        ]
         print_row(f"fast, {kind}, records a second", f"first {rates[0]:.0f}, best {max(rates):.0f}")
 
+
+def semantic() -> None:
+    naics, lists = labelled("boston-naics").ontology, advertisements("boston-naics")
     for state in ("cold", "warm"):
         took = seconds(lambda: load_matcher(naics, MatcherSettings()))
         print_row(f"semantic, seconds to load {len(naics.leaves):,} leaves, {state} cache", took)
-    semantic = load_matcher(naics, MatcherSettings())
+    matcher = load_matcher(naics, MatcherSettings())
     for state in ("new", "seen"):
-        rate = len(lists) / seconds(lambda: semantic.classify(lists))
+        rate = len(lists) / seconds(lambda: matcher.classify(lists))
         print_row(f"semantic, {state} lists, records a second", round(rate))
 
-    del semantic
+
+def skipping() -> None:
     transport = load_matcher(load_ontology("transport"), MatcherSettings())
     answers = transport.classify(records(labelled("boston-naics").examples))
     skipped = sum(answer.ranked[0].matcher == "fast" for answer in answers)
     print_row("semantic, % of all trades that skip the encoder", 100 * skipped / len(answers))
 
-    del transport, fast
+
+def teaching() -> None:
     examples = labelled("naics2022-index").examples[:3000]
     ontology = labelled("naics2022-index").ontology
     took = min(seconds(lambda: load_matcher(ontology, MatcherSettings(), examples)) for _ in "12")
     print_row("semantic, seconds to load again with 3,000 examples", took)
+
+
+def memory() -> None:
     if sys.platform == "linux":
         import resource
 
@@ -62,4 +72,5 @@ def main() -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         os.environ["WHODOES_CACHE"] = cache
-        main()
+        for part in (fast, semantic, skipping, teaching, memory):
+            part()

@@ -98,7 +98,8 @@ class Background:
             return similarities
         trades = similarities[:, self._known :]
         weights = softmax(trades, _DETOUR_SHARPNESS) * (2 * trades.max(axis=1, keepdims=True))
-        return (1 - self._detour) * similarities + (self._detour * weights) @ self._meanings
+        mixed: Matrix = (1 - self._detour) * similarities + self._detour * weights @ self._meanings
+        return mixed
 
     def silence(self, similarities: Matrix) -> None:
         """Take the covered trades out of the contest. A topic is as near as those that it holds."""
@@ -138,4 +139,4 @@ def _claimed_sectors(index: ConceptIndex, ontology: Ontology) -> set[str]:
     names = [(top.id, name) for top in _common().roots for name in (top.label, *top.alt_labels)]
     vectors = index.vectors([*(name for _, name in names), *(root.label for root in roots)])
     same = (vectors[: len(names)] @ vectors[len(names) :].T > _SAME_NAME).any(axis=1)
-    return {sector for (sector, _), claimed in zip(names, same, strict=True) if claimed}
+    return {names[at][0] for at in np.flatnonzero(same)}

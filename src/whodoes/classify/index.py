@@ -48,7 +48,7 @@ class ConceptIndex:
 
         blocks = self._blocks([wording.text for wording in wordings], words)
         means = [unit(shares @ block) for block in blocks]
-        # What all leaves have in common tells none apart. Bare labels share most, such as "services".
+        # What all leaves have in common tells none apart. Bare labels have most of it.
         say = [
             _BARE_SAY if n < known and not leaf.concept.descriptions else 1
             for n, leaf in enumerate(leaves)
