@@ -29,8 +29,8 @@ from whodoes.evaluate.results import TITLES
 from whodoes.evaluate.sweep import parse_thresholds
 
 SETS = ("boston-naics", "charities-icnptso", "anzsic-bic")
-UNTRAINED = "semantic,fast,ecbr,ecbr-index,sasf,sasf:learn=off,sasf:divisor=longer,sesm,stsm"
-SETTINGS = BenchSettings(thresholds=parse_thresholds("0.1:1:0.1"))
+UNTRAINED = "semantic,fast,ecbr,ecbr-index,sasf,sasf:learn=off,sesm,sesm:divisor=longer,stsm"
+SETTINGS = BenchSettings(thresholds=parse_thresholds("0.3:1:0.1"), resamples=200)
 COLUMNS = (*TITLES, "top_1", "top_5")
 HEADINGS = ("harvest", "precision", "MAP", "recall", "harmonic", "F2", "fallout", "top-1", "top-5")
 

@@ -79,7 +79,7 @@ class Sasf(PublishedMethod):
         self._refused: set[tuple[Phrase, int]] = set()
         if self.name == "sasf":
             for leaf, text in zip(self._descriptions.owners, texts, strict=True):
-                self._know(leaf, text)
+                self._know(leaf, text, analyzer.terms(text))
             for concept in self.concepts:
                 for text in concept.learned_descriptions:
                     self.teach(concept.id, text)
@@ -92,15 +92,14 @@ class Sasf(PublishedMethod):
 
     def teach(self, concept_id: str, text: str) -> None:
         if self.name == "sasf" and concept_id in self._leaf_numbers:
-            self._know(self._leaf_numbers[concept_id], text)
+            self._know(self._leaf_numbers[concept_id], text, self._analyzer.terms(text))
 
     def refuse(self, concept_id: str, text: str) -> None:
         if concept_id in self._leaf_numbers:
             self._refused.add((self._analyzer.terms(text), self._leaf_numbers[concept_id]))
 
-    def _know(self, leaf: int, text: str) -> bool:
+    def _know(self, leaf: int, text: str, terms: Phrase) -> bool:
         """Add a description for direct matching, and say whether it is new."""
-        terms = self._analyzer.terms(text)
         if not terms or leaf in self._known.get(terms, ()) or (terms, leaf) in self._refused:
             return False
         self._known.setdefault(terms, {})[leaf] = text
@@ -131,7 +130,7 @@ class Sasf(PublishedMethod):
         if self.learns_from_links:
             for leaf, evidence in board.evidence.items():
                 linked = board.scores[leaf] >= self.threshold - TOLERANCE
-                if linked and self._know(leaf, evidence["phrase"]):
+                if linked and self._know(leaf, evidence["phrase"], phrases[evidence["phrase"]]):
                     evidence["learned"] = True
         return self._answer(board.scores, top, board.evidence.__getitem__)
 
@@ -144,7 +143,7 @@ class Sasf(PublishedMethod):
             if ceilings[number] < cutoff:
                 break
             leaf, description = self._descriptions.owners[number], self._descriptions.texts[number]
-            if ceilings[number] > board.scores[leaf] and board.offer(
-                leaf, score(number), "sesm", text, description
-            ):
-                cutoff = board.cutoff(top, self.threshold)
+            if ceilings[number] > board.scores[leaf]:
+                improved = board.offer(leaf, score(number), "sesm", text, description)
+                if improved and cutoff < self.threshold - TOLERANCE:  # it can rise no further
+                    cutoff = board.cutoff(top, self.threshold)
