@@ -12,4 +12,6 @@ def test_the_command_line_starts_without_the_heavy_libraries():
     script = "import sys, whodoes.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "whodoes.cli.crawl" in loaded.split()
-    assert {"aiohttp", "numpy", "onnxruntime", "selectolax", "sqlalchemy"}.isdisjoint(loaded.split())
+    assert {"aiohttp", "numpy", "onnxruntime", "selectolax", "sqlalchemy"}.isdisjoint(
+        loaded.split()
+    )

@@ -15,7 +15,9 @@ def find(serve, work):
         card(3, PLUMBING),
     ]
     work.crawl(serve({"/": listing(cards)}))
-    return lambda query, **options: [e.record.name for e in search_catalog(query, work.db, **options)]
+    return lambda query, **options: [
+        e.record.name for e in search_catalog(query, work.db, **options)
+    ]
 
 
 def test_records_are_found_by_their_words_places_and_concepts(find):

@@ -84,7 +84,9 @@ def test_a_migration_that_rebuilds_a_table_keeps_its_children_and_a_backup(migra
         "        table.add_column(sa.Column('note', sa.Text))"
     )
     assert work.sql("SELECT version_num FROM catalog_format") == [(str(schema.FORMAT + 1),)]
-    assert work.sql("SELECT count(*), max(note) FROM records JOIN matches ON id = record_id") == [(2, None)]
+    assert work.sql("SELECT count(*), max(note) FROM records JOIN matches ON id = record_id") == [
+        (2, None)
+    ]
     [work.db] = tmp_path.glob("*.backup")
     assert work.records() == records
 

@@ -59,7 +59,9 @@ def test_a_business_in_two_categories_is_one_record_and_its_branch_another(serve
 
 def test_the_pages_of_a_company_make_one_provider(serve, work):
     def company(title, body):
-        menu = '<a href="/">Home</a> <a href="/services">Services</a> <a href="/contact">Contact</a>'
+        menu = (
+            '<a href="/">Home</a> <a href="/services">Services</a> <a href="/contact">Contact</a>'
+        )
         return (
             f'<html lang="en-AU"><title>{title} | Heron Carriers</title>'
             f'<header><a href="/"><img alt="Heron Carriers logo" src="/logo.png"></a><nav>{menu}</nav>'
@@ -73,7 +75,11 @@ def test_the_pages_of_a_company_make_one_provider(serve, work):
     )
     contact = "<h1>Contact us</h1><p>Phone (02) 5550 1234</p><p>4 Kiln Road, Fable Bay NSW 2992</p>"
     home = "<h1>Welcome</h1><p>We are a family business and have served Fable Bay since 1971.</p>"
-    pages = {"/": ("Home", home), "/services": ("Services", services), "/contact": ("Contact", contact)}
+    pages = {
+        "/": ("Home", home),
+        "/services": ("Services", services),
+        "/contact": ("Contact", contact),
+    }
     work.crawl(serve({path: company(*parts) for path, parts in pages.items()}))
     [record] = work.records()
     assert record["name"].startswith("Heron Carriers")

@@ -47,7 +47,9 @@ def test_decisions_outrank_the_machine_through_recrawls_and_reclassification(sit
     assert (record["phones"], record["address"]) == (["+61 2 5550 1111"], None)
     assert record["description"].endswith("Call now.")
     assert record["found_by"]["phones"] == "person"
-    assert [entry.record.name for entry in search_catalog("tow trucks", work.db, limit=1)] == [name(1)]
+    assert [entry.record.name for entry in search_catalog("tow trucks", work.db, limit=1)] == [
+        name(1)
+    ]
 
 
 def test_a_decision_teaches_the_matcher_at_once_and_a_later_one_overrules_it(site, work):
@@ -99,7 +101,11 @@ def test_a_new_ontology_needs_no_fetch_and_keeps_the_decisions_that_still_fit(si
     with caplog.at_level(logging.WARNING):
         reclassify(work.db, changed)
     assert "towing (1)" in caplog.text
-    assert [concepts(work, n) for n in range(3)] == [[("cold", "person")], [], [("plumbing", "fast")]]
+    assert [concepts(work, n) for n in range(3)] == [
+        [("cold", "person")],
+        [],
+        [("plumbing", "fast")],
+    ]
     reclassify(work.db, TRADES)
     assert concepts(work, 1) == [("towing", "person")]
     assert site.hits == []
@@ -138,7 +144,11 @@ def test_a_phrase_that_providers_share_is_learned_until_a_person_removes_it(serv
     cards = [card(n, f"{texts[n % 3]}; frozen pallet haulage") for n in range(6)]
     work.crawl(serve({"/": listing(cards)}))
     item = learned()["frozen pallet haulage"]
-    assert (item.concept_id, item.state, sorted(item.sources)) == ("cold", "learned", [*range(1, 7)])
+    assert (item.concept_id, item.state, sorted(item.sources)) == (
+        "cold",
+        "learned",
+        [*range(1, 7)],
+    )
     with reviewing(work.db) as review:
         review.judge_learned([item.id], "removed")
     reclassify(work.db)

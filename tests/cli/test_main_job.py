@@ -103,7 +103,9 @@ def test_changes_names_the_old_and_the_new_value(serve, work, cli):
     site.pages["/"] = listing([0, card(1, phone="(02) 5550 9999")])
     work.crawl(site, refresh=True)
     assert "phones: +61255500001 → +61255509999" in cli("changes").stdout
-    assert [c["change"] for c in lines(cli("changes", "--json", "--since", "2020-01-01"))] == ["new"] * 2
+    assert [c["change"] for c in lines(cli("changes", "--json", "--since", "2020-01-01"))] == [
+        "new"
+    ] * 2
 
 
 def test_review_takes_keys_and_explain_shows_the_evidence(serve, work, cli):
@@ -119,7 +121,9 @@ def test_review_takes_keys_and_explain_shows_the_evidence(serve, work, cli):
     assert work.record(first)["concepts"] == []
 
 
-def test_learned_descriptions_are_approved_and_exported_with_the_ontology(serve, work, cli, tmp_path):
+def test_learned_descriptions_are_approved_and_exported_with_the_ontology(
+    serve, work, cli, tmp_path
+):
     cards = [card(n, "Refrigerated freight; frozen pallet haulage") for n in range(4)]
     work.crawl(serve({"/": listing(cards)}))
     [learned] = lines(cli("learned", "list", "--json"))

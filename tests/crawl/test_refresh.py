@@ -97,7 +97,9 @@ def test_a_record_that_comes_back_keeps_its_id(serve, work):
     assert changes(work, since) == {}
 
 
-CHALLENGE = page("<h1>Checking your browser</h1><p>Verify you are human.</p>", title="Just a moment...")
+CHALLENGE = page(
+    "<h1>Checking your browser</h1><p>Verify you are human.</p>", title="Just a moment..."
+)
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,10 @@ def test_a_malformed_seed_is_refused_without_showing_a_password(typed):
     [
         ("https://a.example/\nhttp://b.example/list?q=1,2\n", "utf-8"),
         ("# sites\r\n\r\na.example  # first\r\nhttp://b.example/list?q=1,2", "utf-16"),
-        ("Our sites;;\n;;\nNom;Téléphone;Site\nA;1;a.example\nB;2;http://b.example/list?q=1,2", "cp1252"),
+        (
+            "Our sites;;\n;;\nNom;Téléphone;Site\nA;1;a.example\nB;2;http://b.example/list?q=1,2",
+            "cp1252",
+        ),
         ('mail,Website\nx.example,a.example\ny.example,"http://b.example/list?q=1,2"', "utf-8-sig"),
     ],
 )

@@ -91,6 +91,9 @@ class Background:
             ) / 2
             shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
             index.draw(_LOAN * shares.T @ phrases.vectors[lent])
+        if not detour and not self._allies:  # nothing reads their similarities, so save the work
+            index.drop(self._silenced)
+            self._silenced = self._silenced[:0]
 
     def interpret(self, similarities: Matrix) -> Matrix:
         """Mix into each row the similarities of the common trades that it resembles."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from whodoes.classify.profile import Profile
@@ -93,6 +94,13 @@ class ConceptIndex:
         """Turn each of the first leaves towards its row of `pulls`."""
         vectors = self._vectors[: len(pulls)]
         vectors[:] = unit(vectors + pulls) * np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def drop(self, leaves: NDArray[np.intp]) -> None:
+        """Leave out some of the leaves that come after the user's."""
+        kept = np.delete(np.arange(len(self.leaves)), leaves)
+        self.leaves = [self.leaves[leaf] for leaf in kept]
+        self._vectors = self._vectors[kept]
+        self._keywords.keep(kept)
 
     def nearest_wording(self, leaf: int, vector: Matrix) -> str:
         """Quote the words of a leaf that are most like a text."""

@@ -33,31 +33,28 @@ class Reading:
 
 
 def read(record: Record) -> Reading:
+    """Gather what a record says of its services, up to the limits."""
     own = _own_words(record)
+    parts = [(passage, len(passage) / len(own)) for passage in _passages(own)]
+    if record.name:
+        parts.append((_tidy(record.name)[:_PASSAGE], _NAME if own else 1.0))
+    if record.introduction:
+        parts.append((_tidy(record.introduction)[:_PASSAGE], _INTRODUCTION))
+    if record.context:
+        heading = _PLACE.sub("", _tidy(record.context)[:_PASSAGE])
+        parts.append((heading, _CONTEXT if own else _BARE_CONTEXT))
+    passages = [(text, found, weight) for text, weight in parts if (found := terms(text))]
+    total = sum(weight for _, _, weight in passages)
+
     listed = list(dict.fromkeys(part for phrase in phrases(own) for part in conjuncts(phrase)))
-    passages = _passages(own)
-    parts = [(passage, len(passage) / len(own)) for passage in passages]
-    parts += [
-        (_tidy(record.name)[:_PASSAGE], _NAME if own else 1.0),
-        (_tidy(record.introduction or "")[:_PASSAGE], _INTRODUCTION),
-        (
-            _PLACE.sub("", _tidy(record.context or "")[:_PASSAGE]),
-            _CONTEXT if own else _BARE_CONTEXT,
-        ),
-    ]
-    texts, words, weights = [], [], []
-    for text, weight in parts:
-        if text and (found := terms(text)):
-            texts.append(text)
-            words.append(found)
-            weights.append(weight)
-    if len(listed) > 1:
-        for text in _merged(listed):
-            if found := terms(text):
-                texts.append(text)
-                words.append(found)
-    total = sum(weights)
-    return Reading(texts, words, [weight / total for weight in weights])
+    if len(listed) > MAX_PHRASES:
+        listed = _merged(listed)
+    items = [(text, found) for text in listed if (found := terms(text))] if listed[1:] else []
+    return Reading(
+        [part[0] for part in (*passages, *items)],
+        [part[1] for part in (*passages, *items)],
+        [weight / total for _, _, weight in passages],
+    )
 
 
 def services(record: Record) -> list[str]:

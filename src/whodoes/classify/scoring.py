@@ -20,6 +20,8 @@ _LENGTH = 0.45
 """Log odds for each factor of e in a text's length: a long text is less like any one leaf."""
 _PHRASE, _LONE_PHRASE = -1.5, -4.0
 """Log odds for one phrase among several: in a record that belongs, and in one that does not."""
+_PLAIN = 0.42
+"""The similarity that a phrase needs to add a concept."""
 _DESCRIBED = 4
 """The descriptions that put a leaf on a par with the common trades."""
 _SHARPNESS = 30
@@ -69,7 +71,7 @@ class Scorer:
         scores: Matrix = tops[:, None] * np.exp(gaps / _FALL)
 
         # Each phrase adds its own best leaf, so that a list of three services gets three concepts.
-        rows = count + np.flatnonzero(odds[count:] >= 0)
+        rows = count + np.flatnonzero((odds[count:] >= 0) & (best[count:] >= _PLAIN))
         cells = (views.owners[rows], winners[rows])
         np.maximum.at(scores, cells, _top_scores(odds[rows], own[rows] - best[rows, None]))
         # A record that belongs as a whole keeps its best leaf first.

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from whodoes.text.vectors import Matrix
@@ -44,6 +45,10 @@ class KeywordIndex:
         self._postings = csr_array((presence, (columns, rows)), shape=(size, len(documents)))
         frequency = np.bincount(columns, minlength=size)
         self._rarity = np.sqrt(1 + np.log((1 + len(documents)) / (1 + frequency)), dtype=np.float32)
+
+    def keep(self, documents: NDArray[np.intp]) -> None:
+        """Score only these documents from now on."""
+        self._postings = self._postings[:, documents]
 
     def scores(self, texts: Sequence[Sequence[str]]) -> Matrix:
         """Return a row for each list of words, with a column for each document."""

@@ -3,11 +3,17 @@
 import re
 
 _BREAK = re.compile(
-    r"[;|•·●▪\n，。；、]|[,:](?!\d|//)|\s[-–—/*]\s"
-    r"|[.!?](?<=[^\W\d]{2}.)(?:\s|$|(?=[A-Z][a-z]))"  # a sentence's end, but not "U.S." or ".com"
+    r"""
+    [;|•·●▪\n，。；、,:.!?–—/*-]  # one class first, which the engine scans for quickly
+    (?: (?<=[;|•·●▪\n，。；、])
+      | (?<=[,:]) (?!\d|//)
+      | (?<=\s[–—/*-]) \s
+      | (?<=[^\W\d]{2}[.!?]) (?:\s|$|(?=[A-Z][a-z]))  # a sentence's end, not "U.S." or ".com"
+    )""",
+    re.VERBOSE,
 )
 _LEAD = re.compile(r"^(?:and|or|&|plus|also|including)\s+", re.IGNORECASE)
-_AND = re.compile(r"\s(?:and|&)\s", re.IGNORECASE)
+_AND = re.compile(" (?:and|And|AND|&) ")
 _SHORT = 80
 
 
