@@ -29,7 +29,8 @@ from whodoes.evaluate.results import TITLES
 from whodoes.evaluate.sweep import parse_thresholds
 
 SETS = ("boston-naics", "charities-icnptso", "anzsic-bic")
-UNTRAINED = "semantic,fast,ecbr,ecbr-index,sasf,sasf:learn=off,sesm,sesm:divisor=longer,stsm"
+UNTRAINED = "semantic,fast,ecbr,ecbr-index,sasf,sasf:learn=off,sesm,stsm"
+SHORT_PHRASES = "sasf:split=on:divisor=longer:learn=off"
 SETTINGS = BenchSettings(thresholds=parse_thresholds("0.3:1:0.1"), resamples=200)
 COLUMNS = (*TITLES, "top_1", "top_5")
 HEADINGS = ("harvest", "precision", "MAP", "recall", "harmonic", "F2", "fallout", "top-1", "top-5")
@@ -47,7 +48,9 @@ def demo_site():
         db, truth = Path(folder, "demo.db"), Path(folder, "truth.jsonl")
         site.write_truth(truth)
         run_crawl(url, "transport", db, matcher="fast", settings=CrawlSettings(delay=0))
-        return replace(read_catalog_dataset(db, truth, skip_missing=True), name="demo site")
+        # Only the records of real businesses count, so that extraction is not measured too.
+        dataset = read_catalog_dataset(db, truth, named_only=True, skip_missing=True)
+    return replace(dataset, name="demo site")
 
 
 def compare(dataset):
@@ -65,7 +68,7 @@ def compare(dataset):
     ((topic, _),) = roots.most_common(1)
     trained = ["probabilistic", f"neural:topic_concept={topic}"]
     contenders = [
-        *named_contenders([UNTRAINED], scored, MatcherSettings()),
+        *named_contenders([UNTRAINED, SHORT_PHRASES], scored, MatcherSettings()),
         *named_contenders(trained, scored, MatcherSettings(), training),
     ]
     *results, neural = evaluate(scored, contenders, SETTINGS).results

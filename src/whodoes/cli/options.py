@@ -95,8 +95,8 @@ Assignments = Annotated[
     Option(
         "--set",
         metavar="KEY=VALUE",
-        help="A setting of the published methods: stemmer, stop_words, divisor, min_count, learn, "
-        "batch, radius, gamma or seed.",
+        help="A setting of the published methods: stemmer, stop_words, split, divisor, min_count, "
+        "learn, batch, radius, gamma or seed.",
         rich_help_panel=RESEARCH,
     ),
 ]

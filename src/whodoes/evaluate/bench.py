@@ -9,6 +9,7 @@ import numpy as np
 
 from whodoes.classify import Classification, Matcher
 from whodoes.classify.published.method import PublishedMethod, Scores
+from whodoes.classify.scoring import THRESHOLD
 from whodoes.errors import UsageError
 from whodoes.evaluate.contenders import Contender
 from whodoes.evaluate.dataset import Dataset
@@ -85,6 +86,14 @@ def _replay(matcher: Matcher, dataset: Dataset, top: int) -> tuple[list[Classifi
     return answers, np.cumsum(costs)
 
 
+def _threshold_of(matcher: Matcher, contender: Contender) -> float | None:
+    if isinstance(matcher, PublishedMethod):
+        return matcher.threshold  # it may have been tuned
+    if contender.settings is None:
+        return None
+    return THRESHOLD if contender.settings.threshold is None else contender.settings.threshold
+
+
 class _Trial:
     """One matcher's run over one dataset."""
 
@@ -100,7 +109,7 @@ class _Trial:
         self._judgements = judgements
         self._settings = settings
         self._contender = contender
-        self._threshold: float | None = getattr(matcher, "threshold", None)
+        self._threshold = _threshold_of(matcher, contender)
         self._filters = isinstance(matcher, PublishedMethod) and matcher.only_filters
         self._learns_links = isinstance(matcher, PublishedMethod) and matcher.learns_from_links
         answers, self._seconds = _replay(matcher, dataset, settings.top)

@@ -52,6 +52,12 @@ def test_sesm_pairs_only_the_start_of_an_endless_description(method):
     assert scores(matcher, advert(f"{filler} zzyx"))["c0"] == 0
 
 
+def test_a_long_description_can_be_split_into_its_services(method):
+    ontology, record = leaves(["car hire"]), advert("Truck hire. Open seven days a week.")
+    assert scores(method("sesm", ontology), record)["c0"] < 0.4
+    assert scores(method("sesm", ontology, split=True), record)["c0"] > 0.8
+
+
 def test_a_stemmer_makes_words_equal_without_hiding_them_from_wordnet(method):
     matcher = method("sesm", leaves(["car hire"], ["zzyxing"]), stemmer="lovins")
     assert scores(matcher, advert("truck hire"))["c0"] == pytest.approx(0.8134, abs=5e-5)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from whodoes.classify.matcher import Classification, Example, MatcherSettings
 from whodoes.classify.published.terms import Page, page_of
 from whodoes.model import Concept, Match, Record
+from whodoes.text.phrases import phrases
 
 TOLERANCE = 1e-9
 """A score this little under the threshold reaches it: 3/5 must pass 0.6 however it is summed."""
@@ -45,6 +46,7 @@ class PublishedMethod(ABC):
         self.concepts = concepts
         """The concepts that it answers with."""
         self.batch = settings.published.batch
+        self._split = settings.published.split
 
     def classify(
         self, records: Sequence[Record], top: int = 5, pages: Sequence[str | None] = ()
@@ -67,6 +69,8 @@ class PublishedMethod(ABC):
         """Never learn this description for this concept: a person has removed it."""
 
     def _classify_all(self, visits: Sequence[Visit], top: int) -> Iterator[Classification]:
+        if self._split:
+            visits = [(_in_phrases(record), page) for record, page in visits]
         for start in range(0, len(visits), self.batch):
             yield from self._classify_batch(visits[start : start + self.batch], top)
 
@@ -88,6 +92,10 @@ class PublishedMethod(ABC):
             evidence = explain(number) if score and len(matches) < max(passed, 1) else {}
             matches.append(Match(concept.id, concept.label, score, self.name, evidence))
         return Classification(tuple(matches[:top]), tuple(matches[:passed]))
+
+
+def _in_phrases(record: Record) -> Record:
+    return replace(record, descriptions=tuple(p for d in record.descriptions for p in phrases(d)))
 
 
 def _visits(records: Sequence[Record], pages: Sequence[str | None]) -> list[Visit]:

@@ -27,6 +27,8 @@ class PublishedSettings:
     """The catalog or file of labelled texts that the method is trained on."""
     topic_concept: str | None = None
     """The topic of the two baselines. The default is the whole ontology."""
+    split: bool = False
+    """Whether each sentence or listed item of a description is a service description."""
     divisor: str = "service"
     """SeSM divides by the length of the `service` description, or of the `longer` one."""
     min_count: int = 1
