@@ -64,8 +64,9 @@ def test_the_pages_of_a_company_make_one_provider(serve, work):
         )
         return (
             f'<html lang="en-AU"><title>{title} | Heron Carriers</title>'
-            f'<header><a href="/"><img alt="Heron Carriers logo" src="/logo.png"></a><nav>{menu}</nav>'
-            f"</header><main>{body}</main><footer>© 2026 Heron Carriers Pty Ltd</footer>"
+            '<header><a href="/"><img alt="Heron Carriers logo" src="/logo.png"></a>'
+            f"<nav>{menu}</nav></header>"
+            f"<main>{body}</main><footer>© 2026 Heron Carriers Pty Ltd</footer>"
         )
 
     services = (

@@ -14,7 +14,7 @@ from whodoes.jobs.reviewing import reviewing
 from whodoes.review.learned import list_learned
 
 PIANOS = "Pianos tuned, crated and hoisted."
-RULES = "[[rules]]\nurl = '*'\nrecord = '.card'\nname = 'h3'\ndescription = '.where'"
+RULES = "[[site]]\nurl = '*'\nrecord = '.card'\nname = 'h3'\ndescription = '.where'"
 
 
 def concepts(work, number):

@@ -9,7 +9,7 @@ from whodoes import import_pages
 from whodoes.errors import FileError, UnavailableError
 from whodoes.fetch.browser import Renderer
 
-SHELL = '<html lang="en-AU"><title>Directory</title><div id="root"></div><script src="/app.js"></script>'
+SHELL = '<html lang="en-AU"><title>Us</title><div id="root"></div><script src="/app.js"></script>'
 SCRIPT = """
 fetch('/private/count').catch(() => {});
 fetch('/data').then(r => r.json()).then(cards => { root.innerHTML = cards.join('') })

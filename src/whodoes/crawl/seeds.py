@@ -17,6 +17,8 @@ _FILE_NAME = re.compile(r"[^/]*\.(?:csv|tsv|txt|xlsx?|ods)|(?:\.{0,2}|~)/.*", re
 _LOCAL = re.compile(r"(?:localhost|[\d.]{7,15}|\[[\da-f:.]+\])(?::\d+)?(?:[/?].*)?", re.IGNORECASE)
 _DOMAIN = re.compile(r"(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)\.?(?::\d+)?(?:[/?#]\S*)?")
 _WITH_SCHEME = re.compile(r"https?://(?:[^/\s]*@)?(?:[\w.-]+|\[\S+\])(?::\d*)?(?:[/?#].*)?", re.I)
+# A comma or semicolon belongs to an address only inside its query, and before more of it.
+_ADDRESS_ALONE = re.compile(r'[^\s,;|?"]+(?:\?\S*[^\s,;|])?(?:\s+#.*)?')
 _COLUMN = {"url": ("url", "urls", "seed", "seeds", "website", "web address", "link", "site")}
 
 
@@ -84,7 +86,7 @@ def _sheets(path: Path) -> list[Sheet]:
     if not is_workbook(content):
         lines = enumerate(map(str.strip, decode(content, path).splitlines()), 1)
         rows = [Row(number, (line,)) for number, line in lines if line and line[0] != "#"]
-        if all(re.fullmatch(r"https?://[^\s,;]+/\S*[^\s,;]", row.cells[0]) for row in rows):
+        if all(_ADDRESS_ALONE.fullmatch(row.cells[0]) for row in rows):
             return [Sheet(path, None, rows)]
     return read_sheets(path)
 

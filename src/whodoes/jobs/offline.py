@@ -82,8 +82,7 @@ def reading_settings(db: str | Path, region: str | None, rules: Path | None) -> 
         last = connection.scalar(readers.order_by(runs.c.id.desc()).limit(1)) or {}
     if last.get("rules") and not rules:
         raise UsageError(
-            f"The pages were read with the rules in {last['rules']}. Give --rules again, or an "
-            "empty file to read them without."
+            f"The pages were read with the rules in {last['rules']}. Give --rules again."
         )
     return CrawlSettings(
         region=region or last.get("region"),
