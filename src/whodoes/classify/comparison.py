@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from whodoes.classify.background import Background, common_trades
+from whodoes.classify.background import NO_SERVICE, Background, common_trades
 from whodoes.classify.index import ConceptIndex, Mix
 from whodoes.classify.profile import profiles
 from whodoes.classify.reading import Reading
@@ -22,6 +22,9 @@ _LATER = 0.2
 """How much less each later phrase counts there: the main service tends to come first."""
 _SETTING = 0.3
 """The share of the whole record in the reading of one of its phrases."""
+
+_Span = tuple[int, int, int]
+"""The rows at which a record's passages begin, its phrases begin, and its phrases end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,10 @@ class Comparer:
         known = [*profiles(ontology), *rest]
         self.index = ConceptIndex([*known, *common_trades()], len(known), mix, encoder)
         self._background = Background(self.index, ontology, mix.detour)
+        # The kinds of text that advertise nothing come last.
+        self._trades = len(self.index.leaves) - sum(
+            t.sector[1] == NO_SERVICE for t in common_trades()
+        )
 
     def compare(self, readings: Sequence[Reading]) -> Views:
         """Compare records, each of which says something."""
@@ -60,14 +67,7 @@ class Comparer:
             (start, start + len(each.weights), start + len(each.texts))
             for start, each in zip(starts, readings, strict=False)
         ]
-        passages = csr_array(
-            (
-                np.array([weight for each in readings for weight in each.weights], np.float32),
-                [row for start, middle, _ in spans for row in range(start, middle)],
-                list(accumulate((len(each.weights) for each in readings), initial=0)),
-            ),
-            shape=(len(readings), len(words)),
-        )
+        passages = self._passages(readings, spans, plain)
         means = passages @ vectors
         # Averaging unlike passages shortens the vector, and would lower every similarity.
         wholes = passages @ plain / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
@@ -91,3 +91,20 @@ class Comparer:
         self._background.silence(similarities)
         texts = [(vectors[start:end], plain[start:end]) for start, _, end in spans]
         return Views(count, similarities, np.array(owners), np.array(lengths), unit(means), texts)
+
+    def _passages(
+        self, readings: Sequence[Reading], spans: list[_Span], plain: Matrix
+    ) -> csr_array:
+        """Return each text's share in each record.
+
+        A passage counts by how well it fits any trade, so that "Smith & Sons" gives way to the
+        heading "Movers", and the heading "Our members" to "Joe's Plumbing".
+        """
+        rows = [row for start, middle, _ in spans for row in range(start, middle)]
+        sizes = [len(each.weights) for each in readings]
+        starts = list(accumulate(sizes, initial=0))
+        fits = plain[rows, : self._trades].max(axis=1)
+        weights = np.array([weight for each in readings for weight in each.weights], np.float32)
+        weights *= np.maximum(fits, 0.05) ** 2
+        weights /= np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)
+        return csr_array((weights, rows, starts), shape=(len(readings), len(plain)))

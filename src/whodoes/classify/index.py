@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from whodoes.classify.profile import Profile
 from whodoes.text.encoder import Encoder
 from whodoes.text.keywords import KeywordIndex
-from whodoes.text.terms import terms
+from whodoes.text.terms import spell_out, terms
 from whodoes.text.vectors import Matrix, unit
 from whodoes.text.wordvectors import word_vectors
 
@@ -109,7 +109,11 @@ class ConceptIndex:
 
     def _blocks(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Matrix]:
         blocks = [word_vectors().embed(words)]
-        return [*blocks, self._encoder.embed(texts)] if self._encoder else blocks
+        return (
+            [*blocks, self._encoder.embed([spell_out(text) for text in texts])]
+            if self._encoder
+            else blocks
+        )
 
     def _join(self, blocks: list[Matrix]) -> Matrix:
         """Put the blocks side by side, so that one product gives the mix of their cosines."""

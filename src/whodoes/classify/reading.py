@@ -13,8 +13,8 @@ MAX_PHRASES = 48
 _PASSAGE = 600
 """The characters that an encoder reads at once."""
 _NAME, _CONTEXT, _INTRODUCTION = 0.5, 0.4, 0.4
-_BARE_CONTEXT = 0.9
-"""The weight of the listing's heading beside a name alone, which often says nothing."""
+_TALKATIVE = 120
+"""The fewer characters than this a business says of itself, the more its listing's heading counts."""
 
 _PLACE = re.compile(r"\s(?:in|near|around|serving)\s+[A-Z].*")
 _CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
@@ -41,8 +41,8 @@ def read(record: Record) -> Reading:
     if record.introduction:
         parts.append((_tidy(record.introduction)[:_PASSAGE], _INTRODUCTION))
     if record.context:
-        heading = _PLACE.sub("", _tidy(record.context)[:_PASSAGE])
-        parts.append((heading, _CONTEXT if own else _BARE_CONTEXT))
+        silence = max(0, 1 - len(own) / _TALKATIVE)
+        parts.append((_heading(record), _CONTEXT + (1 - _CONTEXT) * silence))
     passages = [(text, found, weight) for text, weight in parts if (found := terms(text))]
     total = sum(weight for _, _, weight in passages)
 
@@ -64,6 +64,13 @@ def services(record: Record) -> list[str]:
 
 def _own_words(record: Record) -> str:
     return _tidy("\n".join((*record.descriptions, *record.tags)))
+
+
+def _heading(record: Record) -> str:
+    """Return the listing's heading without the place that it is about."""
+    heading = _PLACE.sub("", _tidy(record.context or "")[:_PASSAGE])
+    place = set(terms(record.address.text)) if record.address else set()
+    return " ".join(word for word in heading.split() if word.strip(",").casefold() not in place)
 
 
 def _tidy(text: str) -> str:

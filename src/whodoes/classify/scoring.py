@@ -18,8 +18,10 @@ THRESHOLD = 0.5
 
 _LENGTH = 0.45
 """Log odds for each factor of e in a text's length: a long text is less like any one leaf."""
-_PHRASE, _LONE_PHRASE = -1.5, -4.0
-"""Log odds for one phrase among several: in a record that belongs, and in one that does not."""
+_PHRASE = -0.5
+"""Log odds for a phrase, which says less than a record."""
+_CHANCE = -1.0
+"""Times the log of the phrases in a record that does not belong: one may fit by accident."""
 _PLAIN = 0.42
 """The similarity that a phrase needs to add a concept."""
 _DESCRIBED = 4
@@ -64,7 +66,11 @@ class Scorer:
         )
         count = views.records
         wholes, owners = np.arange(count), views.owners[count:]
-        odds[count:] += np.where(odds[owners] >= 0, _PHRASE, _LONE_PHRASE)
+        # A list of unlike services is near no one leaf as a whole, though each item may be.
+        listed = np.bincount(owners, minlength=count)
+        typical = np.bincount(owners, odds[count:], count) / np.maximum(listed, 1)
+        odds[:count] = np.where(listed > 1, np.maximum(odds[:count], typical), odds[:count])
+        odds[count:] += _PHRASE + np.where(odds[owners] < 0, _CHANCE * np.log(listed[owners]), 0)
 
         gaps = own[:count] - best[:count, None]
         tops = _top_scores(odds[:count], gaps)

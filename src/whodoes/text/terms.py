@@ -8,7 +8,7 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
-_IT = re.compile(r"\bI\.?T\b")
+_IT = re.compile(r"\bI\.?T\b(?!['’]S| (?:IS|WAS|HAS|ALSO|WILL|CAN|TO|PROVIDES)\b)")
 
 _STOP_WORDS = """
     a about all also an and any are as at be been both but by can do each etc for from has have
@@ -24,16 +24,21 @@ def terms(text: str) -> list[str]:
 
     Scripts that are written without spaces give overlapping pairs of characters.
     """
+    text = spell_out(text)
     if text.isascii():
         words = _ASCII_WORD.findall(text.lower())
     else:
         bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
         runs = _WORD.findall(unicodedata.normalize("NFC", bare).casefold())
         words = [word for run in runs for word in _cut(run)]
-    found = [word for word in words if word not in STOP_WORDS and not word.isdigit()]
-    if "T" in text and _IT.search(text):  # the trade, which only its capitals tell from the pronoun
-        found.append("IT")
-    return found
+    return [word for word in words if word not in STOP_WORDS and not word.isdigit()]
+
+
+def spell_out(text: str) -> str:
+    """Write "IT" in full: only its capitals tell it from the pronoun, and models drop those."""
+    if "IT" in text or "I.T" in text:
+        return _IT.sub("information technology", text)
+    return text
 
 
 def _cut(run: str) -> list[str]:
