@@ -1,22 +1,69 @@
 """`whodoes extract`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from whodoes.cli import options
-from whodoes.cli.console import print_json
+from whodoes.cli.console import print_json, say
+from whodoes.errors import FileError, UsageError
+
+if TYPE_CHECKING:
+    from whodoes.fetch.response import Response
 
 
 def extract(
-    file: Annotated[Path, Argument(help="A saved page.")],
+    page: Annotated[str, Argument(metavar="FILE|URL", help="A saved page, or one to fetch.")],
     url: Annotated[str | None, Option(help="Where the file came from. It is not fetched.")] = None,
     region: options.Region = None,
+    rules: options.RulesFile = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Say what was found and why, and print starter rules.")
+    ] = False,
 ) -> None:
     """Show the businesses on one page."""
-    from whodoes.extract import extract
+    from whodoes import extract as reader
+
+    region = reader.check_region(region) if region else None
+    selectors = reader.load_rules(rules) if rules else ()
+    source = _fetched(page, url) if "://" in page else _saved(Path(page), url)
+    body, kind = source.body, source.headers.get("content-type")
+    if explain:
+        for line in reader.explain(
+            body, source.url, content_type=kind, region=region, rules=selectors
+        ):
+            say(line)
+        return
+    found = reader.extract(body, source.url, content_type=kind, region=region, rules=selectors)
+    print_json({"records": [record.to_json() for record in found.records], "next": found.next_url})
+
+
+def _saved(path: Path, url: str | None) -> "Response":
+    from whodoes.fetch.response import Response
     from whodoes.files import read_bytes
 
-    found = extract(read_bytes(file), url or file.resolve().as_uri(), region=region)
-    print_json({"records": [record.to_json() for record in found.records], "next": found.next_url})
+    if not path.exists() and path.parts[:1] and path.parts[0].startswith("www."):
+        raise FileError(f"There is no file {path}. To fetch a page, start with https://.")
+    body = read_bytes(path)
+    if body.startswith((b"\x1f\x8b", b"PK\x03\x04", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
+        raise FileError(f"{path} is not a web page. Give an unpacked HTML file.")
+    return Response(_web_address(url) if url else path.resolve().as_uri(), 200, body=body)
+
+
+def _fetched(address: str, url: str | None) -> "Response":
+    import asyncio
+
+    from whodoes.fetch.single import fetch_page
+
+    if url:
+        raise UsageError("--url says where a file came from. Leave it out when giving a URL.")
+    return asyncio.run(fetch_page(_web_address(address)))
+
+
+def _web_address(text: str) -> str:
+    from whodoes.urls import resolve
+
+    if url := resolve("http://localhost/", text if "://" in text else f"https://{text}"):
+        return url
+    raise UsageError(f"{text!r} is not a web address. Give one like https://example.com/members.")

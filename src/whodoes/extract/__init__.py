@@ -1,9 +1,19 @@
 """From the bytes of a page to its text, links and records."""
 
+from whodoes.extract.explanation import explain
 from whodoes.extract.notices import Obstacle
 from whodoes.extract.page import Extraction, extract
-from whodoes.extract.phones import check_region
+from whodoes.extract.regions import check_region
 from whodoes.extract.rules import Rules, load_rules
 from whodoes.extract.template import Template
 
-__all__ = ["Extraction", "Obstacle", "Rules", "Template", "check_region", "extract", "load_rules"]
+__all__ = [
+    "Extraction",
+    "Obstacle",
+    "Rules",
+    "Template",
+    "check_region",
+    "explain",
+    "extract",
+    "load_rules",
+]

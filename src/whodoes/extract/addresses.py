@@ -5,92 +5,95 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from whodoes.extract import places
-from whodoes.extract.cues import EMAIL, LOCATED, WEB, cues_of
-from whodoes.extract.labels import split_label
-from whodoes.extract.layout import HEADINGS, Line
-from whodoes.extract.lexicon import Topics
+from whodoes.extract.cues import EMAIL, LOCATED, PLACED, WEB, cues_of
+from whodoes.extract.entries import Entry
+from whodoes.extract.layout import HEADINGS
+from whodoes.extract.lexicon import NOTHING, Topics
 from whodoes.extract.phones import find_numbers
 
-_MAX_PARTS = 7
-_FOREIGN = frozenset(
-    [
-        "phone",
-        "email",
-        "web",
-        "price",
-        "date",
-        "hours",
-        "rating",
-        "prose",
-        "generic",
-        "legal",
-        "role",
-        "goods",
-        "we",
-    ]
-)
+_MAX_PARTS = 8
+_FOREIGN = frozenset({"phone", "email", "web", "price", "date", "hours", "rating", "generic"})
+_STRENGTHS = {"street": 1.0, "postcode": 1.0, "road": 0.4, "place": 0.3}
 _DANGLING = re.compile(
-    r"(?:[\s,;|·•(/–-]+(?:(?:tel|t[eé]l[eé]?[fp]\w+|ph|phone|fax|call|e-?mail|toll free|[tpfe])"
-    r"(?: us)?(?: on| at)?\b[.:]*)?)+$",
+    r"[\s,;(/–-]+(?:tel|t[eé]l[eé]?[fp]\w+|ph|phone|fax|call|e-?mail|toll free|web\w*|[tpfe])"
+    r"(?: us)?(?: on| at)?[.: ]*$",
     re.IGNORECASE,
 )
 _IN_PROSE = re.compile(
-    r"\b(?:\d{1,5}[\w-]{0,4},? (?:[A-Z\d][\w.'’-]* ){1,4}"
+    r"\b(?:\d{1,5}[\w-]{0,4},? (?:[A-Z\d][\w.'’-]{0,20} ){1,4}"
     r"(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Lane|Ln|Way|Hwy|Highway|Place|Pkwy)"
-    r"|P\.? ?O\.? Box \d+)\b\.?(?:,? (?:#|[A-Z\d])[\w'’-]*){0,9}"
+    r"|P\.? ?O\.? Box \d+)\b(?:\.(?=,))?(?:,? (?:#|[A-Z\d])[\w'’-]*){0,9}"
 )
-
-
-@dataclass(slots=True)
-class Entry:
-    """A line with its label taken off."""
-
-    line: Line
-    text: str
-    label: str | None
-    cues: Topics
-
-    @classmethod
-    def of(cls, line: Line, label: str | None) -> "Entry":
-        text = split_label(line.text)[1]
-        return cls(line, text, label, cues_of(text))
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
     text: str
     entries: Sequence[Entry]
-    """The lines that hold nothing else."""
+    """The lines that hold nothing else of use."""
     strength: float
 
 
 def find_addresses(entries: Sequence[Entry]) -> Iterator[Found]:
     """Yield each address, grown from a line that is surely part of one."""
-    done = 0
+    entries = [entry for at, entry in enumerate(entries) if not _interrupts(entries, at)]
+    end = 0
     for at, entry in enumerate(entries):
-        if at < done or not _is_seed(entry):
+        if at < end or not _is_seed(entry):
             continue
         start = at
-        while start > max(done, at - 3) and _leads_up(entries[start - 1], entries[start : at + 1]):
+        while start > max(end, at - 3) and _leads_up(entries[start - 1], entries[start : at + 1]):
             start -= 1
-        done = at + 1
-        while done < min(len(entries), start + _MAX_PARTS) and _goes_on(
-            entries[start:done], entries[done]
-        ):
-            done += 1
-        parts = entries[start:done]
+        end, last = at + 1, min(len(entries), start + _MAX_PARTS)
+        while end < last and _goes_on(entries[start:end], entries[end : end + 3]):
+            end += 1
+        parts = entries[start:end]
         if text := _join(parts):
-            cues = cues_of(text).union(*(part.cues for part in parts))
-            is_labelled = any(part.label == "address" for part in parts)
-            strength = len(cues & LOCATED) + 0.8 * is_labelled + 0.3 * ("place" in cues)
-            yield Found(text, parts, strength + 0.4 * (entry.label == "place"))
+            strength = sum(_STRENGTHS.get(cue, 0) for cue in _cues(parts))
+            strength -= 0.2 * all(part.line.link for part in parts)  # "Route 66" may be a button
+            floor = 1.0 if any(part.label == "address" for part in parts) else 0.3
+            yield Found(text, parts, min(max(strength + 0.3 * (len(parts) > 1), floor), 2))
+
+
+def best_address(found: Sequence[Found]) -> Found | None:
+    """Return the fullest address, with its town if that stands apart from it."""
+    best = max(found, key=lambda address: address.strength, default=None)
+    if best is None or "," in best.text or cues_of(best.text) & {"postcode", "place"}:
+        return best
+    for other in found:
+        is_near = abs(other.entries[0].line.index - best.entries[0].line.index) < 6
+        if is_near and other.text not in best.text and "street" not in cues_of(other.text):
+            text, entries = f"{best.text}, {other.text}", [*best.entries, *other.entries]
+            return Found(text, entries, best.strength)
+    return best
 
 
 def address_in_prose(entries: Sequence[Entry]) -> Found | None:
     for entry in entries:
-        if "prose" in entry.cues and (found := _IN_PROSE.search(entry.text)):
-            return Found(_alone(found[0]), (), 0.5)
+        if "prose" in entry.cues and (found := _IN_PROSE.search(entry.text[:2_000])):
+            return Found(_alone(found[0]), (), 1)
     return None
+
+
+def _cues(parts: Sequence[Entry]) -> Topics:
+    """A postcode on a line of its own shows only beside its town."""
+    cues = NOTHING.union(*(part.cues for part in parts))
+    is_split = "postcode" not in cues and any(part.text.isdigit() for part in parts[1:])
+    if is_split and places.find_postcode(", ".join(part.text for part in parts)):
+        return cues | {"postcode"}
+    return cues
+
+
+def _interrupts(entries: Sequence[Entry], at: int) -> bool:
+    """Whether a phone stands between a street and its town, as it does in two columns."""
+    if (
+        not 0 < at < len(entries) - 1
+        or entries[at].cues & PLACED
+        or "phone" not in entries[at].cues
+    ):
+        return False
+    before, after = (entry.cues & PLACED for entry in (entries[at - 1], entries[at + 1]))
+    return before == {"street"} and bool(after) and "street" not in after
 
 
 def _is_seed(entry: Entry) -> bool:
@@ -99,21 +102,21 @@ def _is_seed(entry: Entry) -> bool:
     if entry.cues & LOCATED:
         return True
     if entry.label in ("address", "place"):
-        return not entry.cues & (_FOREIGN - {"prose", "legal"}) and len(entry.text) < 150
-    return "place" in entry.cues and not entry.cues & {"legal", "trade"}
+        is_sentence = "prose" in entry.cues and (entry.label == "place" or entry.text[-1] == ".")
+        return not entry.cues & _FOREIGN and not is_sentence
+    return bool(entry.cues & PLACED) and not entry.cues & {"legal", "trade", "generic"}
 
 
 def _is_part(entry: Entry) -> bool:
     """Whether a line could be a town, a building or a postcode."""
     if entry.label not in (None, "address", "place", "description", "business", "name"):
         return False
-    is_number = entry.text.replace(" ", "").replace("-", "").isdigit() and len(entry.text) < 11
-    if is_number or entry.text == ",":
-        return "phone" not in entry.cues
+    if len(entry.text) < 11 and not any(map(str.isalpha, entry.text)):
+        return not entry.cues & {"phone", "price"}
     return (
         len(entry.text) < 50
-        and not entry.cues & _FOREIGN
-        and not entry.text[0].islower()
+        and not entry.cues & (_FOREIGN | {"prose", "legal", "role", "goods"})
+        and (not entry.text[0].islower() or "place" in entry.cues)
         and ":" not in entry.text
         and entry.line.block.tag not in HEADINGS
     )
@@ -122,46 +125,67 @@ def _is_part(entry: Entry) -> bool:
 def _leads_up(entry: Entry, parts: Sequence[Entry]) -> bool:
     """Whether a line holds the street, or the town, that the lines after it lack."""
     first = parts[0]
-    if not _is_part(entry) or first.line.breaks > 1 or any("street" in p.cues for p in parts):
+    if not _is_part(entry) or first.line.breaks > 1 or entry.text.endswith("!"):
         return False
-    if places.may_be_street(first.text) and first is not parts[-1]:
+    if places.may_be_street(entry.text) or "road" in entry.cues:
+        return not places.may_be_street(first.text) or "postcode" in first.cues or not first.cues
+    if any("street" in part.cues for part in parts) or not _are_close(entry, first):
         return False
-    is_street = places.may_be_street(entry.text) or places.has_street(entry.text)
-    lacks_town = len(parts) == 1 and len(first.text.split()) <= 2 and "postcode" in first.cues
-    same_row = not first.line.breaks and entry.line.box.parent is first.line.box.parent
-    return (
-        is_street
-        or (lacks_town and not first.text[-1].islower())
-        or (same_row and len(first.text) < 9)
+    if "road" in first.cues:
+        return entry.text[0].isdigit()
+    lacks_town = len(parts) == 1 and len(first.text.split()) <= 2 and not first.text[-1].islower()
+    is_inside = (
+        len(parts) == 1
+        and "postcode" in first.cues
+        and entry.line.block is first.line.block
+        and (entry.line.index > first.line.block.start or first.line.block.tag == "td")
     )
+    return is_inside or ((lacks_town or not first.line.breaks) and "trade" not in entry.cues)
 
 
-def _goes_on(parts: Sequence[Entry], entry: Entry) -> bool:
-    last = parts[-1]
-    cues = last.cues.union(*(part.cues for part in parts))
+def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
+    last, entry = parts[-1], ahead[0]
+    cues = _cues(parts)
     if entry.line.breaks > 1 or last.cues & {"phone", "email"} or entry.text == last.text:
         return False
     if entry.cues & LOCATED:
         is_another = "postcode" in cues and ("postcode" in entry.cues or "street" in cues)
         return not is_another and "hours" not in entry.cues
+    is_whole = cues >= LOCATED and not last.text[-1].isdigit()
+    if entry.label in ("address", "place") and not is_whole and _is_seed(entry):
+        return True
     if not _is_part(entry):
         return False
-    if "place" in entry.cues or entry.label in ("address", "place"):
+    if "place" in entry.cues:
         return True
-    if "postcode" in cues and not last.text[-1].isdigit():
-        return False
-    block, before = entry.line.block, last.line.block
-    is_sibling = block.parent is before.parent and block.classes == before.classes
-    is_open = "postcode" not in cues and "place" not in cues and "trade" not in entry.cues
-    return (block is before or (is_sibling and block.tag != "td")) and (
-        is_open or entry.text.isdigit()
-    )
+    if "postcode" in cues:
+        return last.text[0].isdigit() and len(last.text) < 10 and _are_close(last, entry)
+    if _leads_to_the_end(ahead):
+        return True
+    return _are_close(last, entry) and not entry.cues & {"trade"} and "place" not in cues
+
+
+def _leads_to_the_end(entries: Sequence[Entry]) -> bool:
+    """Whether nothing but parts of an address stand before a postcode or a country."""
+    for entry in entries:
+        if entry.cues & {"postcode", "place", "road"}:
+            return not {"street", "postcode"} <= entry.cues
+        if not _is_part(entry) and "street" not in entry.cues:
+            break
+    return False
+
+
+def _are_close(one: Entry, other: Entry) -> bool:
+    """Whether two lines share a block, or stand in like blocks side by side."""
+    first, second = one.line.block, other.line.block
+    are_twins = first.parent is second.parent and first.classes == second.classes
+    return first is second or (are_twins and first.tag == second.tag != "td")
 
 
 def _join(parts: Sequence[Entry]) -> str:
     text = ""
     for part in parts:
-        if piece := (_alone(part.text) if len(part.text) > 12 else part.text).strip(" ,|·•–-"):
+        if piece := _alone(part.text).strip(" ,|·•–-"):
             is_on_row = not part.line.breaks and (piece[0].isdigit() or text[-1:].isdigit())
             text += piece if not text else f" {piece}" if is_on_row else f", {piece}"
     return text if any(map(str.isalpha, text)) else ""
@@ -169,19 +193,17 @@ def _join(parts: Sequence[Entry]) -> str:
 
 def _alone(text: str) -> str:
     """Return the address on a line that it shares with a name, phones or a web address."""
-    cues = cues_of(text)
-    if not cues & {"phone", "email", "web", "legal"} and not re.search("[|·•©]", text):
+    if not cues_of(text) & {"phone", "email", "web", "legal"} and not re.search("[|·•]", text):
         return text
     for number in find_numbers(text):
         if number.is_evident:
             text = text.replace(number.written, "|")
-    pieces = [
-        _DANGLING.sub("", p).strip() for p in re.split("[|·•]", WEB.sub("|", EMAIL.sub("|", text)))
-    ]
-    located = [at for at, piece in enumerate(pieces) if cues_of(piece) & (LOCATED | {"place"})]
+    text = WEB.sub("|", EMAIL.sub("|", text))
+    pieces = [_DANGLING.sub("", piece).strip(" ,;–-(") for piece in re.split("[|·•]", text)]
+    located = [at for at, piece in enumerate(pieces) if cues_of(piece) & PLACED]
     if not located:
         return pieces[0]
     parts = ", ".join(filter(None, pieces[located[0] : located[-1] + 1])).split(", ")
-    while len(parts) > 1 and "legal" in (cues := cues_of(parts[0])) and not cues & LOCATED:
+    while len(parts) > 1 and "legal" in (cues := cues_of(parts[0])) and not cues & PLACED:
         del parts[0]
     return ", ".join(parts)

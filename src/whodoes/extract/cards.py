@@ -19,6 +19,10 @@ class Card:
     start: int
     end: int
 
+    @property
+    def span(self) -> range:
+        return range(self.start, self.end)
+
     def lines(self, page: Document) -> list[Line]:
         """Return its lines but for the name."""
         own = self.name.line

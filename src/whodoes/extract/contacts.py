@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from whodoes.extract.addresses import Entry, address_in_prose, find_addresses
-from whodoes.extract.cues import EMAIL
+from whodoes.extract.addresses import address_in_prose, best_address, find_addresses
+from whodoes.extract.cues import EMAIL, PLACED
+from whodoes.extract.entries import Entry
 from whodoes.extract.layout import Box
 from whodoes.extract.phones import digits_of, distinct, e164, find_numbers
 from whodoes.extract.places import parse_address
@@ -29,13 +30,14 @@ class Contacts:
 def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[str]) -> Contacts:
     """Read `entries` and the attributes of `boxes`. `regions` are the page's likely countries."""
     addresses = list(find_addresses(entries))
-    best = max(addresses, key=lambda found: found.strength, default=None)
-    if best is None or best.strength < 0.5:
+    best = best_address(addresses)
+    if best is None or best.strength < 1:
         best = address_in_prose(entries) or best
     address = parse_address(best.text) if best else None
     regions = regions_near(address, regions)
     phones, faxes = _numbers(entries, boxes, regions)
-    used = {id(entry) for found in addresses for entry in found.entries}
+    used = {id(entry) for found in addresses for entry in found.entries if entry.cues & PLACED}
+    used.update(map(id, best.entries if best else ()))
     return Contacts(
         address,
         phones[:MAX_CONTACTS],
@@ -74,6 +76,8 @@ def _numbers(
 
 def normalised(numbers: Sequence[str], regions: Sequence[str]) -> tuple[str, ...]:
     """Return distinct numbers in E.164, or as written when they cannot be parsed."""
+    if not numbers:
+        return ()
     unique = distinct(numbers)[:MAX_CONTACTS]
     return distinct([e164(number, regions) or number for number in unique])
 

@@ -13,18 +13,22 @@ WEB = re.compile(
     r"(?<![\w@./-])(?:(?:https?://|www\.)[\w-]+\.[^\s,;|<>()]*[\w/]"
     r"|[a-z\d-]{3,63}\.(?:com|net|org|biz|co)(?:\.[a-z]{2})?(?![\w@.-]))"
 )
-_CURRENCY = r"[$€£¥₹₽₩₺₫฿]|\b(?:USD|EUR|GBP|AUD|CHF|Rs|kr|zł|Kč|Ft|руб|TL|RM|Rp)\b"
-_PRICE = re.compile(rf"(?:{_CURRENCY})\.? ?\d|\d ?(?:{_CURRENCY}|[円元원])")
-_DATE = re.compile(
-    r"\b\d\d?[./-]\d\d?[./-](?:20|19)\d\d\b|\b20\d\d[./年-]\d\d?[./月-]\d|\b\d\d?/\d\d?/\d\d\b"
-)
-_TIME = re.compile(r"\b\d\d?(?::\d\d|h\d\d|(?:\.\d\d)? ?(?:[ap]\.?m\b|uhr))", re.IGNORECASE)
+_CURRENCY = r"[$€£¥₹₽₩₺₫฿]|\b(?:USD|EUR|GBP|AUD|CHF|Rs|kr|zł|Kč|руб|RM|Rp)\b"
+_FIGURES = {
+    "price": re.compile(rf"(?:{_CURRENCY})\.? ?\d|\d ?(?:{_CURRENCY}|[円元원])"),
+    "hours": re.compile(r"\b\d\d?(?::\d\d|h\d\d|(?:\.\d\d)? ?(?:[ap]\.?m\b|[AP]\.?M\b|Uhr))"),
+    "date": re.compile(r"\b\d\d?[./-]\d\d?[./-](?:20|19)\d\d\b|\b20\d\d[./年-]\d\d?[./月-]\d"),
+    # A booth, a licence or a measure.
+    "code": re.compile(
+        r"^[A-Z]{0,4}[ .#-]?\d[\d./-]+[A-Z]?$|^\d[.,]\d\b|\d ?(?:kg|[mck]m|ml|miles?|GB|pcs)\b"
+    ),
+}
 _DIGIT = re.compile(r"\d")
-_SHORT = 60
-_MAX_READ = 600
+_DAY_OR_YEAR = re.compile(r"[0-3]?\d[a-z]{0,2}|(?:19|20)\d\d")
+_MAX_READ = 500
 
-CONTACT = frozenset({"phone", "email", "web", "street", "postcode"})
 LOCATED = frozenset({"street", "postcode"})
+PLACED = LOCATED | {"road", "place"}
 
 # These words say what a short line is. In a sentence they say nothing.
 _OF_SHORT_LINES = frozenset(
@@ -33,18 +37,21 @@ _OF_SHORT_LINES = frozenset(
 _NEEDING_CONTEXT = frozenset({"street", "month", "generic"})
 
 
+def cues_of(text: str) -> Topics:
+    return _cues(text[:_MAX_READ])
+
+
 @lru_cache(maxsize=20_000)
 def _cues(text: str) -> Topics:
     tokens = words(text)
     topics = TEXT.of_words(tokens)
     cues = set(topics - _NEEDING_CONTEXT)
-    length = len(tokens) if text.isascii() else len(tokens) + len(UNSPACED.findall(text)) // 3
-    is_capitalised = places.is_capitalised(text)
-    if length > 20 or (length > 5 and not is_capitalised):
-        cues.add("prose")
+    length = len(tokens) if text.isascii() else len(tokens) + len(UNSPACED.findall(text)) // 4
     if length > 10:
         cues -= _OF_SHORT_LINES
-    if all(token.isdigit() or "generic" in TEXT.of_word(token) for token in tokens):
+    if length > 5 and _is_prose(text, length, topics):
+        cues.add("prose")
+    elif all(token.isdigit() or "generic" in TEXT.of_word(token) for token in tokens):
         cues.add("generic")
     if "@" in text and EMAIL.search(text):
         cues.add("email")
@@ -52,13 +59,28 @@ def _cues(text: str) -> Topics:
         cues.add("web")
     if _DIGIT.search(text):
         cues |= _of_numbers(text, topics, is_prose="prose" in cues)
-    elif length <= 7 and is_capitalised and places.is_place(text):
-        cues.add("place")
+    elif length <= 14 and not cues & {"prose", "generic"}:
+        cues |= _of_place_names(text, topics)
+    # Neither "Denver, CO" nor "20 kg" is a company.
+    doubtful = r"\b\w\w\b" if cues & (PLACED | {"code"}) else r"\b[a-z]{2}\b"
+    if "legal" in cues and "legal" not in TEXT(re.sub(doubtful, "", text)):
+        cues.remove("legal")
     return frozenset(cues)
 
 
-def cues_of(text: str) -> Topics:
-    return _cues(text[:_MAX_READ])
+def _is_prose(text: str, length: int, topics: Topics) -> bool:
+    if length > 32:
+        return True
+    if length < 5 * text.count(",") + 12 and places.runs_like_an_address(text, topics):
+        return False
+    is_caseless = not text.isascii() and 3 * sum(map(str.islower, text)) < len(text)
+    is_long_sentence = length > 8 and (is_caseless or text[-1] in ".!")
+    return not places.is_capitalised(text) or (is_long_sentence and "street" not in topics)
+
+
+def _of_place_names(text: str, topics: Topics) -> set[str]:
+    cues = {"place"} if places.is_place(text) else set()
+    return cues | {"road"} if "street" in topics and places.is_road(text) else cues
 
 
 def _of_numbers(text: str, topics: Topics, *, is_prose: bool) -> set[str]:
@@ -68,20 +90,27 @@ def _of_numbers(text: str, topics: Topics, *, is_prose: bool) -> set[str]:
         if number.is_evident:
             cues.add("phone")
             rest = rest.replace(number.written, "|")
-    if not _DIGIT.search(rest):
+    if len(text) > 250 or not _DIGIT.search(rest):
         return cues
-    if len(text) < 2 * _SHORT:
-        if _PRICE.search(rest):
-            cues.add("price")
-        if _TIME.search(rest):
-            cues.add("hours")
-        if _DATE.search(rest) or ("month" in topics and "street" not in topics):
+    if len(text) < 120:
+        cues.update(cue for cue, pattern in _FIGURES.items() if pattern.search(rest))
+        if "month" in topics and "street" not in topics and _has_day_or_year(words(rest)):
             cues.add("date")
-    if not is_prose and not cues & {"price", "date"} and split_label(text)[0] != "number":
-        if places.has_street(rest):
-            cues.add("street")
-        if places.find_postcode(rest):
-            cues.add("postcode")
-    elif len(text) < 200 and text.count(",") > 1 and "street" in topics:
-        cues |= {"street", "postcode"} if places.find_postcode(rest) else set()
-    return cues
+    if is_prose or cues & {"price", "date"} or split_label(text)[0] == "number":
+        return cues
+    return cues | _of_address(rest, topics)
+
+
+def _has_day_or_year(tokens: list[str]) -> bool:
+    """Whether a number stands by the name of a month, as none does in "Del Mar, CA 92014"."""
+    months = [at for at, token in enumerate(tokens) if "month" in TEXT.of_word(token)]
+    near = (token for at in months for token in tokens[max(at - 2, 0) : at + 2])
+    return any(_DAY_OR_YEAR.fullmatch(token) for token in near)
+
+
+def _of_address(text: str, topics: Topics) -> set[str]:
+    cues = {"postcode"} if places.find_postcode(text) else set()
+    is_ended = bool(cues) or ("," in text and places.is_place(text))
+    if places.has_street(text, topics) or (is_ended and places.starts_with_street(text)):
+        return cues | {"street"}
+    return cues or ({"place"} if is_ended else set())

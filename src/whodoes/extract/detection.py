@@ -3,27 +3,39 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from whodoes.extract.cards import Card
-from whodoes.extract.columns import find_columns
+from whodoes.extract.columns import find_columns, likeliest
+from whodoes.extract.company import read_company
 from whodoes.extract.cues import cues_of
 from whodoes.extract.document import Document
 from whodoes.extract.fields import read_cards
 from whodoes.extract.labels import Labels
-from whodoes.extract.lexicon import PAGE
-from whodoes.extract.listing import Candidate, Scales, choose
-from whodoes.extract.names import alike, core
+from whodoes.extract.lexicon import LISTINGS
+from whodoes.extract.listing import Candidate, choose
+from whodoes.extract.names import core
 from whodoes.extract.notices import context_of
+from whodoes.extract.profile import read_profile
 from whodoes.extract.records import Roll
-from whodoes.extract.single import Reading, Single
+from whodoes.extract.signals import Observer
+from whodoes.extract.single import Reading, Setting
 from whodoes.extract.structured import read_declared, read_embedded
 from whodoes.extract.template import Knowledge
 from whodoes.model import Record
 
-MAX_COLUMNS = 150
-"""How many columns are weighed on one page, the longest first."""
-
-_OTHER_THINGS = ("prices", "dates", "goods", "properties", "jobs", "posts", "events")
+_OTHER_THINGS = (
+    "prices",
+    "dates",
+    "goods",
+    "properties",
+    "jobs",
+    "posts",
+    "events",
+    "job titles",
+    "questions",
+)
+_PLAIN_LISTING = 5.0
 
 
 @dataclass(slots=True)
@@ -41,142 +53,122 @@ class Findings:
         cards = (card for candidate in self.chosen for card in candidate.cards)
         return sorted(cards, key=lambda card: card.start)
 
+    @property
+    def covered(self) -> set[int]:
+        """The lines that are in a card."""
+        return {index for card in self.cards for index in card.span}
+
     def outside(self, page: Document) -> list[str]:
-        """Return the content that is in no card."""
-        covered = {index for card in self.cards for index in range(card.start, card.end)}
+        covered = self.covered
         return [line.text for line in page.main if line.index not in covered]
 
 
 class Detector:
     def __init__(self, page: Document, regions: Sequence[str], known: Knowledge) -> None:
         self._page = page
-        self._regions = regions
-        self._known = known
-        self._labels = Labels(page.lines)
-        self._declared = read_declared(page, regions)
-        names = [record.name for record in self._declared.businesses]
-        self._scales = Scales(page, self._labels, names if len(names) > 1 else ())
+        declared = read_declared(page, regions)
+        self._setting = Setting(page, Labels(page.lines), regions, declared, known)
+        self._declared = [record for record in declared.businesses if not self._is_site(record)]
+        self._observer = Observer(page, self._setting.labels)
+        self._observer.vouch_for(self._declared)
+
+    @cached_property
+    def _embedded(self) -> list[Record]:
+        found = read_embedded(self._page, self._setting.regions)
+        return [record for record in found if not self._is_site(record)]
 
     def detect(self) -> Findings:
-        found = Findings(self._known)
-        found.candidates = self._by_template()
-        found.chosen = choose(found.candidates)
-        if not found.chosen or self._leaves_contacts_out(found):
-            columns = sorted(find_columns(self._page), key=lambda column: -len(column.names))
-            found.candidates += map(self._scales.weigh, columns[:MAX_COLUMNS])
-            found.chosen = choose(found.candidates)
+        found = self._find_cards()
         records = self._listed(found)
-        if self._may_be_single(found, records) and (record := self._single(found, records)):
+        if record := self._single(found, records):
             found.records, found.chosen = [record], []
-            if record.kind == "company":
-                found.known = replace(found.known, company=found.known.company or record.name)
+            if record.kind == "company" and not found.known.company:
+                found.known = replace(found.known, company=record.name)
         elif records:
             found.records = records
             found.known = found.known.with_layouts(c.column.place for c in found.chosen)
-            if sum(bool(record.phones or record.address) for record in records) > 2:
+            is_reachable = sum(bool(record.phones or record.address) for record in records) > 2
+            if is_reachable and not found.known.company:
                 found.known = replace(found.known, is_directory=True)
         return found
 
-    def _by_template(self) -> list[Candidate]:
-        if not self._known.layouts:
-            return []
-        columns = find_columns(self._page, self._known.layouts)
-        return [self._scales.weigh(column, is_known=True) for column in columns]
-
-    def _leaves_contacts_out(self, found: Findings) -> bool:
-        """Whether a template has missed some cards, such as those of another layout."""
-        counts = Counter(cue for text in found.outside(self._page) for cue in cues_of(text))
-        return counts["phone"] > 1 or counts["street"] > 1
+    def _find_cards(self) -> Findings:
+        """Try the site's known layouts, and weigh every column only if those fall short."""
+        page, observe = self._page, self._observer.observe
+        found = Findings(self._setting.known)
+        if layouts := found.known.layouts:
+            found.candidates = [observe(c, is_known=True) for c in find_columns(page, layouts)]
+            found.chosen = choose(found.candidates)
+        if found.chosen:
+            missed = Counter(cue for text in found.outside(page) for cue in cues_of(text))
+            if max(missed["phone"], missed["street"], missed["legal"]) < 2:
+                return found
+        self._observer.vouch_for(self._embedded)
+        found.candidates += map(observe, likeliest(page, find_columns(page)))
+        found.chosen = choose(found.candidates)
+        return found
 
     def _listed(self, found: Findings) -> list[Record]:
-        page = self._page
-        roll = Roll(read_cards(page, found.cards, self._labels, self._regions))
-        is_visible = bool(roll.records)
-        declared = [record for record in self._declared.businesses if not self._is_site(record)]
-        unseen = [record for record in declared if not roll.complete(record, loosely=True)]
-        if not self._declared.other_things or is_visible:
-            unseen = [
-                record for record in unseen if record.address or record.phones or not is_visible
-            ]
-            if len(unseen) > 1 or (
-                unseen and not is_visible and self._known.layouts and not self._heads(unseen[0])
-            ):
-                for record in unseen:
-                    roll.add(record)
+        """Return the cards' records, completed by those that the page declares or embeds."""
+        page, setting = self._page, self._setting
+        cards = [card for card in found.cards if not page.is_own_name(card.name.text)]
+        roll = Roll(read_cards(page, cards, setting.labels, setting.regions))
+        roll.extend(self._declared, least=1 if self._expects_cards() else 2)
         # Scripts often hold the records of other pages too, so they add none to a listing.
-        is_empty = not roll.records
-        if is_empty or not all(record.phones and record.address for record in roll.records):
-            embedded = read_embedded(page, self._regions)
-            unseen = [record for record in embedded if not roll.complete(record, loosely=True)]
-            if is_empty and len(unseen) > 1 and "other" not in page.topics:
-                roll = Roll(unseen)
+        if not roll.records and "other" not in page.topics:
+            roll.extend(self._embedded, least=2)
+        elif not all(record.phones and record.address for record in roll.records):
+            for record in self._embedded:
+                roll.complete(record, loosely=True)
         context = context_of(page)
-        shared = Counter(record.profile_url for record in roll.records)
-        shared[page.address] += 1
+        owners = Counter([page.address, *(record.profile_url for record in roll.records)])
         return [
             replace(
-                record,
+                r,
                 context=context,
-                profile_url=record.profile_url if shared[record.profile_url] == 1 else None,
+                profile_url=r.profile_url if owners[r.profile_url] == 1 else None,
             )
-            for record in roll.records
+            for r in roll.records
         ]
+
+    def _expects_cards(self) -> bool:
+        return bool(self._page.topics & LISTINGS) and not any(map(self._heads, self._declared))
 
     def _is_site(self, record: Record) -> bool:
         """Whether structured data describes the directory itself."""
-        page = self._page
-        is_home = bool(
-            record.profile_url
-            and record.profile_url.count("/") == 3
-            and record.profile_url.endswith("/")
-        )
-        names = (page.first_meta("og:site_name"), page.site.partition(".")[0])
-        return is_home or any(alike(record.name, name) for name in names)
+        leads_home = bool(record.profile_url and not record.profile_url.split("/", 3)[3])
+        return leads_home or self._page.is_own_name(record.name)
 
     def _heads(self, record: Record) -> bool:
         page = self._page
-        return core(record.name) in core(
-            f"{page.title} {page.headline.text if page.headline else ''}"
-        )
-
-    def _may_be_single(self, found: Findings, records: list[Record]) -> bool:
-        """A strong listing that the page is about needs no second opinion."""
-        if not records or not found.chosen:
-            return True
-        return (
-            self._is_aside(found.chosen[0])
-            or (
-                "listing" not in self._page.topics
-                and (len(records) < 8 or found.chosen[0].score < 3)
-            )
-            or any(self._heads(r) for r in self._declared.businesses if not self._is_site(r))
-        )
-
-    def _is_aside(self, listing: Candidate) -> bool:
-        heading = self._scales.heading_over(listing.cards[0])
-        return heading is not None and "related" in PAGE(heading.text[:100])
+        headline = page.headline.text if page.headline else ""
+        return core(record.name) in core(f"{page.title} {headline} .")
 
     def _single(self, found: Findings, listed: list[Record]) -> Record | None:
         """Return the one business that the page is about, if that beats its listing."""
-        single = Single(self._page, self._labels, self._regions, self._declared, self._known)
-        repeats = self._declared.other_things > 2 or any(map(self._is_other, found.candidates))
-        bar = 0.0
-        if listed:
-            bar = found.chosen[0].score + 2 if found.chosen else 4
-        is_aside = bool(found.chosen) and self._is_aside(found.chosen[0])
-        end = found.cards[0].start if found.chosen else None
-        if profile := single.profile(end):
+        best = found.chosen[0] if found.chosen and listed else None
+        bar = best.score + 1.5 * best.share("many") if best else 4.0 * bool(listed)
+        is_beside = bool(best and "related" in self._observer.topics_over(best.cards[0]))
+        if not (bar < _PLAIN_LISTING or is_beside or any(map(self._heads, self._declared))):
+            return None
+        # Contacts in cards speak for the listing alone, except where one business is expected.
+        is_reachable = bool(best and best.share("phones", "addresses") > 0.5)
+        is_own_page = bool(best and best.share("page of one business"))
+        skipped = found.covered if best and not is_own_page else set()
+        if profile := read_profile(self._setting, skipped if is_reachable else ()):
             found.readings.append(profile)
-            if profile.score > (0 if is_aside else min(bar, 2)):
+            if profile.score > (0 if is_beside else min(bar, 2)):
                 return profile.record
-        if company := single.company(repeats_other_things=repeats):
+        repeats = self._setting.declared.other_things > 2
+        repeats = repeats or any(map(self._is_of_other_things, found.candidates))
+        if company := read_company(self._setting, skipped, repeats_other_things=repeats):
             found.readings.append(company)
-            if company.score > bar:
+            if company.score >= (bar if is_reachable or not best else max(best.score - 1, 0)):
                 return company.record
         return None
 
-    def _is_other(self, candidate: Candidate) -> bool:
+    def _is_of_other_things(self, candidate: Candidate) -> bool:
         """Whether products, posts or the like take up much of the page."""
         size = sum(card.end - card.start for card in candidate.cards)
-        is_large = len(candidate.cards) > 3 and size > 0.3 * len(self._page.main)
-        return is_large and any(candidate.signals.get(name, 0) > 0.6 for name in _OTHER_THINGS)
+        is_large = len(candidate.cards) > 3 and size > 0.4 * len(self._page.main)
+        return is_large and candidate.share(*_OTHER_THINGS) > 0.6

@@ -2,20 +2,40 @@
 
 import re
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.extract.layout import Box, Line, lay_out
-from whodoes.extract.lexicon import PAGE, Topics
+from whodoes.extract.lexicon import PAGE, Topics, squeezed
+from whodoes.extract.names import TITLE_DIVIDER, core
 from whodoes.extract.zones import mark_zones
 from whodoes.urls import resolve, site_of
 
+MAX_NESTING = 12_000
 MAX_REFRESH_DELAY = 10
+# Tags that stay open until they are closed.
+_NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|br|hr|img|input|meta|link|area|source|path|wbr)\b)[a-z]",
+    re.IGNORECASE,
+)
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_resolve = lru_cache(maxsize=20_000)(resolve)
 _START = attrgetter("start")
+
+
+def _within_nesting_limit(html: str) -> str:
+    """Cut a page where too many elements are open: the parser's time grows as their square."""
+    if html.count("<") < MAX_NESTING:
+        return html
+    depth = 0
+    for found in _NESTING_TAG.finditer(html):
+        depth = max(depth - 1, 0) if found[1] else depth + 1
+        if depth > MAX_NESTING:
+            return html[: found.start()]
+    return html
 
 
 class Document:
@@ -24,7 +44,7 @@ class Document:
     def __init__(self, html: str, url: str) -> None:
         self.html = html
         self.url = url
-        self.tree = LexborHTMLParser(html)
+        self.tree = LexborHTMLParser(_within_nesting_limit(html))
         assert self.tree.root is not None  # the parser supplies one
         self.layout = lay_out(self.tree.root)
         mark_zones(self.layout)
@@ -34,19 +54,32 @@ class Document:
         """The page's URL in normal form; None for a file."""
         self.site = site_of(self.address) if self.address else ""
         bases = [box.get("href") for box in self.layout.tagged("base") if "href" in box.attrs]
-        self._base = (bases and resolve(url, bases[0])) or url
+        self._base = (bases and resolve(url, bases[0])) or self.address or url
+        self._origin = "/".join(self._base.split("/", 3)[:3]) if bases or self.address else ""
         self._resolved: dict[str, str | None] = {}
 
     def resolve(self, href: str) -> str | None:
         if href not in self._resolved:
-            self._resolved[href] = resolve(self._base, href)
+            # Most links do not depend on the page's path, and stand on every page of the site.
+            is_rooted = self._origin and href.startswith(("/", "https://", "http://"))
+            self._resolved[href] = (
+                _resolve(self._origin, href) if is_rooted else resolve(self._base, href)
+            )
         return self._resolved[href]
 
     def target(self, link: Box | None) -> str | None:
         """Return the other page that a link leads to."""
-        href = link.get("href") if link else ""
+        href = link.attrs.get("href") if link else None
         url = self.resolve(href) if href and href[0] != "#" else None
         return url if url != self.address else None
+
+    def text_of(self, link: Box) -> str:
+        """Return an element's text, from its line if it has one to itself."""
+        if link.end - link.start == 1:
+            line = self.lines[link.start]
+            if line.link is link and not line.lead and not line.pictured:
+                return line.text
+        return link.text()
 
     def anchors_in(self, start: int, end: int) -> list[Box]:
         """Return the links that open among these lines."""
@@ -85,7 +118,13 @@ class Document:
     def topics(self) -> Topics:
         """What the title, the headline and the URL say that the page is about."""
         headline = self.headline.text if self.headline else ""
-        return PAGE(f"{self.title[:300]} | {headline[:300]} | {self.path.partition('?')[0]}")
+        said = self.topics_of(self.title) | self.topics_of(headline)
+        return said | PAGE(self.path.partition("?")[0])
+
+    def topics_of(self, title: str) -> Topics:
+        """Return the topics of a title, without those of the site's name in it."""
+        parts = TITLE_DIVIDER.split(title[:300])
+        return PAGE(" | ".join(part for part in parts if not self.is_own_name(part)))
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:
@@ -98,6 +137,19 @@ class Document:
 
     def first_meta(self, *names: str) -> str:
         return next((value for name in names for value in self.meta.get(name, ()) if value), "")
+
+    def is_own_name(self, name: str) -> bool:
+        """Whether a name is the site's own, going by its domain or by what its head declares."""
+        return core(name) in self._own_names
+
+    def is_mentioned_in(self, text: str) -> bool:
+        letters = squeezed(text[:1_000])
+        return any(name in letters for name in self._own_names if len(name) > 6)
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        domain, site_name = self.site.partition(".")[0], self.first_meta("og:site_name")
+        return {core(domain), core(self.site), core(site_name)} - {""}
 
     def related(self, relation: str) -> str | None:
         """Return the target of the first `<link>` with this relation."""

@@ -1,15 +1,16 @@
-"""Reading a listing's cards into records. What the cards share helps to read each of them."""
+"""Reading a listing's cards into records."""
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 
-from whodoes.extract.addresses import Entry
 from whodoes.extract.cards import MAX_CARD_LINES, Card
+from whodoes.extract.consensus import boilerplate, share_labels
 from whodoes.extract.contacts import read_contacts
-from whodoes.extract.cues import LOCATED, WEB
+from whodoes.extract.cues import WEB
 from whodoes.extract.document import Document
+from whodoes.extract.entries import Entry, entries_of
 from whodoes.extract.labels import Labels
 from whodoes.extract.layout import Box
 from whodoes.extract.lexicon import words
@@ -26,16 +27,9 @@ _START = attrgetter("start")
 def read_cards(
     page: Document, cards: Sequence[Card], labels: Labels, regions: Sequence[str]
 ) -> list[Record]:
-    contents = [
-        [
-            entry
-            for line in card.lines(page)
-            if not line.pictured and (entry := Entry.of(line, labels.of(line))).text
-        ]
-        for card in cards
-    ]
-    _share_labels(contents)
-    boilerplate = _boilerplate(page, contents)
+    contents = [entries_of(card.lines(page), labels, card.name.line) for card in cards]
+    share_labels(page, contents)
+    repeated = boilerplate(page, contents)
     anchors = [card.anchors(page) for card in cards]
     owners = Counter(
         url
@@ -50,7 +44,7 @@ def read_cards(
         boxes = _boxes(page, card)
         name = _full_name(card, boxes)
         contacts = read_contacts(entries, [*links, *boxes], regions)
-        wording = read_wording((e for e in contacts.rest if e.text not in boilerplate), name)
+        wording = read_wording((e for e in contacts.rest if e.text not in repeated), name)
         if own := card.name.line.link:
             links = [own, *links]
         shared_by = max(3, len(cards) // 2)
@@ -71,43 +65,6 @@ def read_cards(
         )
         records.append(with_source(record, "repeated block"))
     return records
-
-
-def _slot(entry: Entry) -> tuple[object, ...]:
-    line = entry.line
-    return line.box.path, line.box.classes, line.block.nth, line.index - line.block.start
-
-
-def _share_labels(contents: list[list[Entry]]) -> None:
-    """Where most cards have an address, the others have one too, however it is written."""
-    filled = Counter(_slot(entry) for entries in contents for entry in entries)
-    located = Counter(
-        _slot(entry)
-        for entries in contents
-        for entry in entries
-        if entry.cues & LOCATED or "place" in entry.cues
-    )
-    for entries in contents:
-        for entry in entries:
-            slot = _slot(entry)
-            if entry.label is None and located[slot] > 1 and 2 * located[slot] >= filled[slot]:
-                entry.label = "place"
-
-
-def _boilerplate(page: Document, contents: list[list[Entry]]) -> set[str]:
-    """Return the texts that most cards repeat, unless they are the listing's own category."""
-    counts = Counter(
-        text
-        for entries in contents
-        for text in {entry.text for entry in entries if entry.label != "category"}
-    )
-    subject = {word[:5] for word in words(page.title) if len(word) > 3}
-    return {
-        text
-        for text, count in counts.items()
-        if count > max(2, 0.6 * len(contents))
-        and not (len(text) < 40 and {w[:5] for w in words(text)[:1]} & subject)
-    }
 
 
 def _boxes(page: Document, card: Card) -> list[Box]:

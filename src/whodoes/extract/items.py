@@ -9,7 +9,8 @@ from typing import Any
 from whodoes.extract.contacts import normalised, regions_near
 from whodoes.extract.cues import EMAIL
 from whodoes.extract.document import Document
-from whodoes.extract.lexicon import squeezed
+from whodoes.extract.labels import class_words
+from whodoes.extract.lexicon import LABELS, squeezed, words
 from whodoes.extract.names import MAX_NAME
 from whodoes.extract.phones import find_numbers
 from whodoes.extract.places import COUNTRIES, parse_address
@@ -31,7 +32,7 @@ _KEYS = {
     "tags": "category categories tags servescuisine knowsabout servicetype services industry "
     "makesoffer hasoffercatalog",
     "area": "areaserved servicearea",
-    "address": "address fulladdress formattedaddress postaladdress adresse direccion location",
+    "address": "address addr adres fulladdress formattedaddress postaladdress adresse location",
     "street": "streetaddress street address1 addressline1 addressline line1 street1 strasse",
     "locality": "addresslocality city locality town suburb ort ville",
     "region": "addressregion state region province",
@@ -42,6 +43,7 @@ _KEYS = {
 _FIELDS = {
     key: (field, rank) for field, keys in _KEYS.items() for rank, key in enumerate(keys.split())
 }
+_OWNERS = ("store", "shop", "location", "listing", "physical", "mailing", "main", "primary")
 _INNER_KEYS = ("name", "itemOffered", "itemListElement", "@value", "value", "number", "rendered")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _SURROGATE = re.compile("[\ud800-\udfff\x00]")
@@ -51,7 +53,13 @@ Fields = dict[str, list[Any]]
 
 @lru_cache(maxsize=5_000)
 def field_of(key: str) -> tuple[str, int] | None:
-    return _FIELDS.get(squeezed(key.rpartition(":")[2].rpartition("/")[2]))
+    key = key.rpartition(":")[2].rpartition("/")[2]
+    if known := _FIELDS.get(squeezed(key)):
+        return known
+    # A key such as "store_phone" says whose field it is.
+    whose, *rest = words(class_words(key)) or [""]
+    is_ours = "business" in LABELS.of_word(whose) or whose in _OWNERS
+    return _FIELDS.get("".join(rest)) if is_ours else None
 
 
 def fields_of(item: Mapping[str, Any]) -> Fields:

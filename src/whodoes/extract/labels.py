@@ -3,11 +3,23 @@
 import re
 from functools import lru_cache
 
-from whodoes.extract.layout import Box, Line
-from whodoes.extract.lexicon import LABELS, UNSPACED
+from whodoes.extract.layout import HEADINGS, Box, Line
+from whodoes.extract.lexicon import LABELS, NOTHING, UNSPACED, Topics
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_PREFIX = re.compile(r"((?:[^\d:： ]{1,20} ){0,2}[^\d:： (]{1,20}) ?[:：](?!//) ?")
+# Words of labels that mean something else in a style sheet.
+_STYLING = re.compile(
+    r"(?<![a-z])(?:cell?|mob|ph|call|id|reg|dot|mc|land|based|web|about|place-\w+|state-\w+|has-\S+)"
+    r"(?![a-z])"
+)
+_PREFIX = re.compile(
+    r"((?:[^\d:： ]{1,20} ){0,2}[^\d:： (]{1,20}) ?[:：](?!//) ?|(📍|☎|📞|✉)\ufe0f? ?"
+)
+_SYMBOLS = {"📍": "address", "☎": "phone", "📞": "phone", "✉": "email"}
+_MAP = re.compile(r"[./]maps?[./?]")
+_NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-testid", "headers")
+_PICTURED = frozenset({"phone", "fax", "email", "address", "place", "hours", "person"})
+_LABEL_TAGS = HEADINGS | {"th", "td", "dt"}
 _MAX_LABELLED_LINES = 12
 
 
@@ -18,80 +30,90 @@ def class_words(names: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def label_in(names: str) -> str | None:
-    """Return the field that some class names, or the words of a label, stand for."""
-    return LABELS.first(class_words(names))
+def marked(names: str) -> Topics:
+    """Return the fields that some class names, or other names in markup, may stand for."""
+    return LABELS(_STYLING.sub(" ", class_words(names)))
 
 
 @lru_cache(maxsize=20_000)
 def split_label(text: str) -> tuple[str | None, str]:
     """Return the field that a line names at its start, if any, and the rest of the line."""
     if found := _PREFIX.match(text):
-        label = label_in(found[1])
+        label = _SYMBOLS[found[2]] if found[2] else LABELS.first(LABELS(found[1]))
         return (label, text[found.end() :]) if label else (None, text)
     # Chinese entries match inside a word, so only the shortest words are labels.
     longest = 4 if UNSPACED.search(text) else 24
-    if len(text) <= longest and text.replace(" ", "").isalpha() and LABELS.exactly(text):
-        return label_in(text), ""
+    if len(text) <= longest and text.replace(" ", "").replace("_", "").isalpha():
+        label = LABELS.first(LABELS.exactly(text))
+        return label, "" if label else text
     return None, text
 
 
 class Labels:
-    """Looks up the labels of a page's lines."""
+    """Looks up the labels of a page's lines. What a reader sees counts before the markup."""
 
     def __init__(self, lines: list[Line]) -> None:
         self._lines = lines
-        self._headers: dict[Box, dict[int, str | None]] = {}
+        self._headers: dict[Box, dict[int, Topics]] = {}
 
-    def of(self, line: Line) -> str | None:
-        """Return the nearest label. What a reader sees counts before what the markup says."""
-        return (
-            split_label(line.text)[0]
-            or self._before(line)
-            or (label_in(line.icon) if line.icon else None)
-            or self._around(line)
-        )
-
-    def _before(self, line: Line) -> str | None:
-        if not line.index:
-            return None
-        before = self._lines[line.index - 1]
-        label, rest = split_label(before.text)
-        is_label = not rest and not before.link and before.block.tag != "button"
-        if before.block.tag == "th" and before.block.parent is not line.block.parent:
-            return None  # the end of a row of headers
-        return label if is_label else None
-
-    def _around(self, line: Line) -> str | None:
+    def of(self, line: Line, name: Line | None = None) -> str | None:
+        """Return the nearest label. An element that also holds the card's `name` labels nothing."""
+        if label := split_label(line.text)[0] or self._before(line):
+            return label
+        topics = marked(line.icon) & _PICTURED if line.icon else NOTHING
         box: Box | None = line.box
         for _ in range(4):
-            if box is None or box.end - box.start > _MAX_LABELLED_LINES:
+            if topics or box is None or box.end - box.start > _MAX_LABELLED_LINES:
                 break
-            if box.tag == "address":
-                return "address"
-            if box.tag == "button":
-                return "control"
-            if box.tag == "td" and (label := self._header(box)):
-                return label
-            if box.attrs:
-                names = box.get("itemprop") or box.get("data-label") or box.get("data-testid")
-                if label := (names and label_in(names)) or label_in(box.classes):
-                    # "company" names a whole card as often as its name.
-                    return label if label != "business" or box.end - box.start < 3 else None
-            box = box.parent
-        return None
+            if name and box.start <= name.index < box.end:
+                break
+            topics, box = self._of_box(box), box.parent
+        return LABELS.first(topics)
 
-    def _header(self, cell: Box) -> str | None:
+    def of_name(self, line: Line) -> Topics:
+        """Return all that a line is called by the elements that hold nothing else."""
+        if label := split_label(line.text)[0] or self._before(line):
+            return frozenset({label})
+        own = (box for box in line.box.lineage(4) if box.end - box.start < 2 or box.tag == "td")
+        return NOTHING.union(*map(self._of_box, own))
+
+    def _before(self, line: Line) -> str | None:
+        before = self._lines[line.index - 1]
+        label, rest = split_label(before.text)
+        if label is None or rest or before.link or before.block.tag == "button" or not line.index:
+            return None
+        if before.block.tag == "th" and before.block.parent is not line.block.parent:
+            return None  # the end of a row of headers
+        # A word such as "Services" may as well be a tag, unless it is set like a label.
+        is_set_so = not line.breaks or before.block.tag in _LABEL_TAGS or before.text[-1] in ":："
+        return (
+            label if is_set_so or label in ("phone", "fax", "address", "place", "hours") else None
+        )
+
+    def _of_box(self, box: Box) -> Topics:
+        if box.tag == "address" or (box.tag == "a" and _MAP.search(box.get("href")[:60])):
+            return frozenset({"address"})
+        if box.tag == "button":
+            return frozenset({"control"})
+        if box.tag == "td" and (topics := self._header(box)):
+            return topics
+        if len(box.attrs) > bool(box.classes):
+            for attribute in _NAMING_ATTRIBUTES:
+                if (names := box.attrs.get(attribute)) and (topics := marked(names)):
+                    return topics
+        return marked(box.classes)
+
+    def _header(self, cell: Box) -> Topics:
         """Return the label at the top of a cell's column."""
         table = next((box for box in cell.lineage(4) if box.tag == "table"), None)
         if table is None:
-            return None
+            return NOTHING
         if table not in self._headers:
             lines = self._lines[table.start : min(table.end, table.start + 30)]
             cells = [(x, b) for x in lines for b in x.box.lineage(4) if b.tag in ("th", "td")]
             top = [(line, box) for line, box in cells if box.parent is cells[0][1].parent]
-            labels = {box.nth: label_in(line.text) for line, box in top if len(line.text) < 40}
-            known = sum(label is not None for label in labels.values())
+            labels = {box.nth: LABELS(line.text) for line, box in top if len(line.text) < 40}
+            known = sum(map(bool, labels.values()))
             is_header = all(box.tag == "th" for _, box in top) or 2 * known > len(top) > 2
             self._headers[table] = labels if is_header else {}
-        return self._headers[table].get(cell.nth)
+        return self._headers[table].get(cell.nth, NOTHING)

@@ -1,5 +1,6 @@
 """A page flattened into the lines that a reader sees, each tied to its place in the markup."""
 
+import re
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -29,6 +30,9 @@ _INLINE = _STYLES | frozenset(
         "nobr",
     ]
 )
+_ICON = re.compile(r"icon|\.svg$")
+_NAMING = frozenset(f"data-{name}" for name in ("name", "company", "company-name", "store-name"))
+_HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
 _UNSEEN = frozenset(
     [
         "script",
@@ -77,7 +81,7 @@ class Box:
 
 @dataclass(slots=True, eq=False)
 class Line:
-    """A run of text between two breaks, or the text that stands for an image."""
+    """A run of text between two breaks, or an attribute that stands for an image or a block."""
 
     index: int
     text: str
@@ -157,6 +161,8 @@ class _Flow:
                     self.inline(box, block, box if tag == "a" else link, depth)
                 elif tag in _UNSEEN:
                     box.start = box.end = len(lines)
+                    if tag == "svg":
+                        self.icon = f"{classes} {box.get('data-icon')} {box.get('aria-label')}"
                 else:
                     self.block(box, link, depth)
 
@@ -166,6 +172,8 @@ class _Flow:
             self.end_line()
         self.breaks = self.breaks or 1
         box.start = len(lines)
+        if box.attrs and not _NAMING.isdisjoint(box.attrs):
+            self.picture(box, box, link, box.get(min(_NAMING.intersection(box.attrs))))
         if depth < MAX_DEPTH:
             self.fill(box, box, link, depth + 1)
         elif text := box.text():
@@ -173,12 +181,14 @@ class _Flow:
         if self.line:
             self.end_line()
         box.end = len(lines)
+        if box.start == box.end and not self.icon:
+            self.icon = box.classes
         is_gap = box.start == box.end and box.tag in ("hr", "p")
         self.breaks = 2 if is_gap else self.breaks or 1
 
     def inline(self, box: Box, block: Box, link: Box | None, depth: int) -> None:
         lines = self.layout.lines
-        if self.line and self.closed and not _flows(self.line.text, self.closed, box):
+        if self.line and _ends(self.line.text, self.closed, box):
             self.end_line()
         box.start = len(lines) - (self.line is not None)
         if box.tag != "img" and depth < MAX_DEPTH:
@@ -193,16 +203,24 @@ class _Flow:
 
     def textless(self, box: Box, block: Box, link: Box | None) -> None:
         """An image or an empty link speaks through an attribute; anything else is an icon."""
-        lines = self.layout.lines
         if box.tag not in ("img", "a"):
-            self.icon = box.classes
-        elif text := " ".join(
-            (box.get("alt") or box.get("title") or box.get("aria-label")).split()
-        ):
+            self.icon = self.icon or box.classes
+        else:
+            self.picture(
+                box, block, link, box.get("alt") or box.get("title") or box.get("aria-label")
+            )
+        if box.tag == "img" and _ICON.search(source := box.get("src")[-80:]):
+            self.icon = source.rpartition("/")[2]
+
+    def picture(self, box: Box, block: Box, link: Box | None, attribute: str) -> None:
+        lines = self.layout.lines
+        if text := " ".join(attribute.split()):
             lines.append(Line(len(lines), text, box, block, link, pictured=True))
-            box.end += 1
+            box.end = len(lines)
 
     def write(self, text: str, box: Box, block: Box, link: Box | None) -> None:
+        if self.closed and self.line and block.tag in HEADINGS and _is_a_number(self.line.text):
+            self.end_line()  # a rank
         if line := self.line:
             if self.closed and not line.lead and line.box is not box and line.box is not block:
                 line.lead = " ".join(line.text.split())
@@ -223,9 +241,25 @@ class _Flow:
         self.line = self.closed = None
 
 
-def _flows(text: str, before: Box, after: Box) -> bool:
-    """Whether two inline elements that touch are one phrase, cut up by an editor."""
+def _is_a_number(text: str) -> bool:
+    return len(text) < 30 and text.strip(" \n\t\xa0.#-–:").isdigit()
+
+
+def _is_a_trailer(text: str, box: Box) -> bool:
+    """Whether an element is a badge or a note that closes a short line."""
+    if len(text) > 120 or not (box.tag == "small" or (box.tag == "span" and box.classes)):
+        return False
+    following = box.node.next
+    is_last = following is None or following.tag == "br" or following.is_empty_text_node
+    return is_last and not _HIGHLIGHT.search(box.classes)
+
+
+def _ends(text: str, before: Box | None, after: Box) -> bool:
+    """Whether a line ends at an inline element, after the element `before` or after bare text."""
+    if before is None:
+        return _is_a_number(text) if after.tag == "a" else _is_a_trailer(text, after)
     if before.tag in _STYLES and after.tag in _STYLES and after.tag != "i":
-        return True
+        return False
+    # Editors cut a phrase into like spans, and leave its spaces inside them.
     one_space = text[-1] in " \xa0" and not text[-2:].isspace()
-    return one_space and before.tag == after.tag != "a" and before.classes == after.classes
+    return not (one_space and before.tag == after.tag != "a" and before.classes == after.classes)

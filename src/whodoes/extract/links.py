@@ -12,7 +12,7 @@ def find_links(page: Document) -> tuple[Link, ...]:
     """Return one link for each distinct URL: the longest anchor, followed if any copy may be."""
     links: dict[str, Link] = {}
     for box in (*page.anchors, *page.layout.tagged("area", "frame", "iframe")):
-        href = box.get("src" if box.tag.endswith("frame") else "href")
+        href = box.attrs.get("href") or box.attrs.get("src")
         if not href or href[0] == "#" or not (url := page.resolve(href)):
             continue
         anchor, nofollow = anchor_text(page, box), "nofollow" in box.get("rel").lower()
@@ -26,7 +26,7 @@ def find_links(page: Document) -> tuple[Link, ...]:
 
 def anchor_text(page: Document, link: Box) -> str:
     """Return a link's text, or what stands for its image."""
-    text = link.text() or link.get("alt") or link.get("title") or link.get("aria-label")
+    text = page.text_of(link) or link.get("alt") or link.get("title") or link.get("aria-label")
     if not text and link.start < link.end and page.lines[link.start].pictured:
         text = page.lines[link.start].text
     return text[:_MAX_ANCHOR]

@@ -9,11 +9,12 @@ from whodoes.extract.lexicon import TEXT, squeezed, words
 
 MAX_NAME = 150
 _RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–-] )")
-_TRAILER = re.compile(r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|[\s:,;|–—»›→-]+)$", re.I)
+_TRAILER = re.compile(r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|(?:[\s:,;|–—›→-]| »)+)$", re.I)
 _PICTURE = re.compile(
     r"^(?:logo|image|photo|picture)(?: (?:of|for|de|von|di))?[: -]+|[ _-]+logo(?:tipo)?$", re.I
 )
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)$", re.IGNORECASE)
+TITLE_DIVIDER = re.compile(r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s)\s*|, (?!(?i:inc|llc|ltd|llp)\b)")
 DIVIDER = re.compile(r" [–—|·•»-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
 
 
@@ -29,10 +30,15 @@ def tidy(text: str) -> str:
 @lru_cache(maxsize=20_000)
 def may_be_name(text: str) -> bool:
     """Whether a text could be a name at all. Its column decides whether it is one."""
-    if not 2 <= len(text) <= MAX_NAME or _FILE.search(text) or split_label(text)[0]:
+    if not 2 <= len(text) <= MAX_NAME or "©" in text or _FILE.search(text) or split_label(text)[0]:
         return False
     cues = cues_of(text)
-    if "generic" in cues or "email" in cues or "phone" in cues or text.startswith(("http", "www.")):
+    if (
+        "generic" in cues
+        or "email" in cues
+        or "phone" in cues
+        or text.startswith(("http", "www.", "Copyright"))
+    ):
         return False
     is_sentence = "prose" in cues and (text[-1] in ".!?" or len(text) > 100)
     return "legal" in cues or not (is_sentence or {"street", "postcode"} <= cues)
@@ -60,4 +66,4 @@ def echoes(name: str, text: str) -> bool:
 
 
 def is_cut_short(name: str) -> bool:
-    return name.endswith(("...", "…"))
+    return name.endswith(("..", "…"))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from whodoes.extract.addresses import Entry
 from whodoes.extract.document import Document
+from whodoes.extract.entries import Entry
 from whodoes.extract.layout import HEADINGS
 from whodoes.extract.lexicon import OWN_PAGES, PAGE, squeezed
 from whodoes.extract.names import core
@@ -15,16 +15,22 @@ MAX_SERVICES = 40
 def introduction(page: Document, entries: Sequence[Entry], name: str) -> str | None:
     """Return the first paragraph in which a company speaks of itself, or the page's summary."""
     if "contact" not in page.topics:
-        for entry in entries:
+        for entry in (entry for entry in entries if entry.line.zone == "main"):
             is_about_itself = "we" in entry.cues or core(name) in squeezed(entry.text[:200])
             if is_about_itself and len(entry.text) > 50 and _is_sentence(entry):
                 return entry.text[:MAX_DESCRIPTION]
-    return page.first_meta("description", "og:description")[:MAX_DESCRIPTION] or None
+    footer = (e.text for e in entries if e.line.zone == "footer" and _is_offer(e))
+    summary = page.first_meta("description", "og:description") or next(footer, "")
+    return summary[:MAX_DESCRIPTION] or None
+
+
+def _is_offer(entry: Entry) -> bool:
+    return "offer" in entry.cues and _is_sentence(entry)
 
 
 def services(page: Document, entries: Sequence[Entry], name: str) -> tuple[str, ...]:
     """Return one text for each headed section, and for each item of a list of services."""
-    if "contact" in page.topics and "services" not in page.topics:
+    if "contact" in page.topics and "services" not in page.topics and page.path:
         return ()
     texts: list[str] = []
     for heading, body in _sections(entries):

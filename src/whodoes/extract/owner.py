@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from whodoes.extract.cues import EMAIL, LOCATED, cues_of
 from whodoes.extract.document import Document
 from whodoes.extract.lexicon import PAGE, squeezed, words
-from whodoes.extract.names import core, may_be_name, tidy
+from whodoes.extract.names import TITLE_DIVIDER, core, may_be_name, tidy
 from whodoes.extract.places import is_capitalised
 from whodoes.model import Record
 
@@ -22,11 +22,8 @@ _VOTES = {
     "headline": 0.7,
     "text": 0.7,
 }
-_TITLE_DIVIDER = re.compile(
-    r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s)\s*|, (?!(?i:inc|llc|ltd|llp)\b)"
-)
 _GREETING = re.compile(
-    r"^(?:welcome to|contact(?: us| information| for)?|about(?: us)?|willkommen bei)\s+"
+    r"^(?:welcome to|contact(?: us| for)?|about(?: us)?|willkommen bei)\s+"
     r"|\s+(?:home ?page|home|contact(?: us)?|website)$|[®™]",
     re.IGNORECASE,
 )
@@ -42,7 +39,7 @@ _CAPITALISED = re.compile(r"\b[A-Z][\w'’-]*(?:,? (?:(?:&|and|of) )?[A-Z][\w'�
 
 
 def title_parts(page: Document) -> list[str]:
-    parts = (_GREETING.sub("", part).strip() for part in _TITLE_DIVIDER.split(page.title[:300]))
+    parts = (_GREETING.sub("", part).strip() for part in TITLE_DIVIDER.split(page.title[:300]))
     return [part for part in parts if part]
 
 
@@ -68,13 +65,16 @@ def owner_of(page: Document, declared: Sequence[Record]) -> tuple[str, str] | No
             + 0.5 * sum(_VOTES[source] for source in inside)
             + 3.5 * max((_likeness(name, key, domain) for domain in domains), default=0)
             + ("legal" in cues)
-            + 0.5 * ("trade" in cues)
+            + ("trade" in cues)
             - 2 * ("prose" in cues or "place" in cues or not is_capitalised(name))
             - 3 * bool(PAGE.exactly(name))
         )
 
     if (best := max(keys, key=score, default=None)) is None:
         return None
+    # "Acme" has the domain's vote, but "Acme Roofing" is the name if as many sources say so.
+    fuller = [k for k in keys if k.startswith(best) and len(sources[k] - {"text"}) > 1]
+    best = max([best, *fuller], key=lambda key: len(sources[key]))
     name = max(
         spellings[best], key=lambda name: (" " in name, not name.isupper(), name[0].isupper())
     )
@@ -100,7 +100,7 @@ def _mentions(
     if len(declared) < 3:
         yield from (("structured data", record.name) for record in declared)
     site_name = page.first_meta("og:site_name", "application-name")
-    yield "site name", _TITLE_DIVIDER.split(site_name)[0]
+    yield "site name", TITLE_DIVIDER.split(site_name)[0]
     yield from (("title", part) for part in title_parts(page))
     if page.headline:
         yield "headline", page.headline.text
@@ -111,15 +111,15 @@ def _mentions(
             )
             leads_home = line.link and line.link.get("href") in ("/", page.address)
             if line.index < 30 and (leads_home or re.search("logo|brand", names, re.IGNORECASE)):
-                yield "logo", _TITLE_DIVIDER.split(line.text)[0]
+                yield "logo", TITLE_DIVIDER.split(line.text)[0]
         if line.pictured:
             continue
         if found := _COPYRIGHT.search(line.text):
             after = _AFTER_NAME.split(line.text[found.end() :][:200])[0]
-            yield "copyright", after or _TITLE_DIVIDER.split(line.text[: found.start()])[-1]
+            yield "copyright", after or TITLE_DIVIDER.split(line.text[: found.start()])[-1]
         elif "street" in cues_of(line.text):
             yield "over the address", page.lines[line.index - 1].text
-            yield "over the address", _TITLE_DIVIDER.split(line.text)[0]
+            yield "over the address", TITLE_DIVIDER.split(line.text)[0]
     starts = tuple(domain[:4] for domain in domains)
     for phrase in dict.fromkeys(_CAPITALISED.findall(f"{page.title} . {_sentences(page)}")):
         phrase = _GREETING.sub("", phrase)

@@ -9,8 +9,8 @@ from whodoes.extract.document import Document
 from whodoes.extract.links import find_links
 from whodoes.extract.notices import Obstacle, find_obstacle, stated_total
 from whodoes.extract.pager import find_next
-from whodoes.extract.phones import check_region, page_regions
-from whodoes.extract.rules import Rules
+from whodoes.extract.regions import check_region, page_regions
+from whodoes.extract.rules import Rules, rule_for
 from whodoes.extract.template import Knowledge, Template
 from whodoes.model import Link, Record
 
@@ -53,12 +53,8 @@ def extract(
     returned. The first of `rules` that fits the URL takes the place of detection.
     """
     page = Document(decode(body, content_type), url)
-    regions = page_regions(page, check_region(region) if region else None)
-    known = Knowledge.of(template)
-    if rule := next((rule for rule in rules if rule.fits(url)), None):
-        found = Findings(known, rule.records(page, regions))
-    else:
-        found = Detector(page, regions, known).detect()
+    rule = rule_for(url, rules)
+    found = find_records(page, region, Knowledge.of(template), rule)
     records = found.records
     is_listing = bool(records) and records[0].kind == "card"
     return Extraction(
@@ -74,3 +70,12 @@ def extract(
         obstacle=None if records else find_obstacle(page),
         template=found.known.template(),
     )
+
+
+def find_records(
+    page: Document, region: str | None, known: Knowledge, rule: Rules | None
+) -> Findings:
+    regions = page_regions(page, check_region(region) if region else None)
+    if rule:
+        return Findings(known, rule.records(page, regions))
+    return Detector(page, regions, known).detect()

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from whodoes.extract.document import Document
 from whodoes.extract.labels import class_words
@@ -26,6 +27,7 @@ _ENOUGH = 2.5
 
 _ARROWS = dict.fromkeys([">", "›", "→", "▶", "►", "▸", "❯", "〉", "＞", "⟩", "->"], "arrow")
 _ARROWS |= dict.fromkeys(["»", ">>", "≫", "››", "⇒"], "double arrow")
+_LABELLING = frozenset({"rel", "title", "aria-label"})
 _URL_ATTRIBUTES = re.compile(r"data-.*(?:url|href|link|next).*|hx-get")
 _NUMBER = re.compile(r"\W*(?:page )?(\d{1,5})\W*", re.IGNORECASE)
 _PAGE_IN_URL = re.compile(
@@ -63,9 +65,17 @@ def _page_number(url: str, default: int) -> int:
 def _controls(page: Document) -> Iterator[tuple[Box, str]]:
     """Yield the elements that lead to a URL, through `href` or a data attribute."""
     for box in page.layout.tagged("a", "button", "div", "li", "span", "nav", "ul"):
-        href = box.get("href").strip()
+        href = box.attrs.get("href")
         if href and not href.startswith(("#", "javascript:")):
-            yield box, href
+            # Most links can be passed over at a glance.
+            text = page.text_of(box) if box.end - box.start < 4 else "a whole card"
+            if (
+                len(text) < 3
+                or "next" in box.classes
+                or not _LABELLING.isdisjoint(box.attrs)
+                or _says_next(text)
+            ):
+                yield box, href
         elif len(box.attrs) > bool(box.classes):
             for name, value in box.attrs.items():
                 if value and _URL_ATTRIBUTES.fullmatch(name) and ("/" in value or "?" in value):
@@ -74,7 +84,7 @@ def _controls(page: Document) -> Iterator[tuple[Box, str]]:
 
 def _clues(page: Document, box: Box) -> set[str]:
     lines = page.lines[box.start : box.end] if box.end - box.start < 4 else []
-    text = box.text() if lines else ""
+    text = page.text_of(box) if lines else ""
     label = " ".join(
         [box.get("title"), box.get("aria-label"), *(x.text for x in lines if x.pictured)]
     )
@@ -85,7 +95,7 @@ def _clues(page: Document, box: Box) -> set[str]:
         clues.add("rel")
     if any(name.startswith("data-next") for name in box.attrs):
         clues |= {"attribute", "in a pager"}
-    if not clues and len(text) > 2:
+    if not clues and "next" not in box.classes and (len(text) > 2 or box.end - box.start > 3):
         return clues
     near = _PAGER(" ".join([label, *map(_names, box.lineage(2))]))
     around = _PAGER(" ".join(map(_names, box.lineage(5))))
@@ -104,6 +114,7 @@ def _names(box: Box) -> str:
     return class_words(f"{box.classes} {box.get('id')}") if box.tag != "body" else ""
 
 
+@lru_cache(maxsize=10_000)
 def _says_next(text: str) -> bool:
     """Whether a text means "next page", unlike "Next Day Couriers"."""
     if not 0 < len(text) < 40 or "next" not in _PAGER(text):
@@ -122,7 +133,7 @@ def _after_current_number(page: Document) -> Iterator[str]:
         (box, int(found[1]), url)
         for box in page.anchors
         if box.start < box.end <= box.start + 2
-        and (found := _NUMBER.fullmatch(box.text()))
+        and (found := _NUMBER.fullmatch(page.text_of(box)[:20]))
         and (url := page.target(box))
     ]
     linked = {(box.start, number): box for box, number, _ in numbered}

@@ -1,16 +1,13 @@
 """Finding phone numbers in text, and writing them in E.164."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import phonenumbers
-from phonenumbers import SUPPORTED_REGIONS, NumberParseException, PhoneNumberFormat
+from phonenumbers import NumberParseException, PhoneNumberFormat
 
-from whodoes.errors import UsageError
-from whodoes.extract.document import Document
 from whodoes.extract.lexicon import LABELS, words
 
 _CANDIDATE = re.compile(
@@ -21,53 +18,14 @@ _CANDIDATE = re.compile(
     )(?![\d%€])""",
     re.VERBOSE,
 )
+_NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[.-]\d{4}")
+_NOT_DIGITS = re.compile(r"\D+")
 _NOT_A_PHONE = re.compile(
     r"""(?:\d\d?[./-]\ ?\d\d?[./-]\ ?(?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?)(?:\ .*)?
       | (?:19|20)\d\d\ ?[/–-]\ ?(?:19|20)\d\d | \d{5}-\d{3,4} | \d+\.\d+
       | [1-9]\d{0,2}(?:\.\d{3}){3,} | \d\d?\.\d\d\ ?[–-]\ ?\d\d?\.\d\d.*
       | (?:\d\d?\ ){3,}\d | \d{1,3}(?:[ .]\d00)+(?:[ .]000)+""",
     re.VERBOSE,
-)
-_INTERNATIONAL = re.compile(r"\+ ?\(?(\d{1,3})[\d ().-]{7}")
-_LANGUAGE_HOMES = dict(
-    pair.split(":")
-    for pair in [
-        "bg:BG",
-        "cs:CZ",
-        "da:DK",
-        "de:DE",
-        "el:GR",
-        "et:EE",
-        "fi:FI",
-        "fr:FR",
-        "he:IL",
-        "hr:HR",
-        "hu:HU",
-        "id:ID",
-        "it:IT",
-        "ja:JP",
-        "ko:KR",
-        "lt:LT",
-        "lv:LV",
-        "nb:NO",
-        "nl:NL",
-        "no:NO",
-        "pl:PL",
-        "ro:RO",
-        "ru:RU",
-        "sk:SK",
-        "sl:SI",
-        "sv:SE",
-        "th:TH",
-        "tr:TR",
-        "uk:UA",
-        "vi:VN",
-        "zh:CN",
-    ]
-)
-# Countries whose domains are sold to the whole world.
-_VANITY_DOMAINS = frozenset(
-    ["AC", "AI", "CC", "CO", "FM", "GG", "IO", "LA", "LY", "ME", "NU", "SH", "SO", "TO", "TV", "WS"]
 )
 
 
@@ -89,16 +47,8 @@ class Number:
         return bool(self.label) or is_dialled or (digits >= 8 and not written.isdigit())
 
 
-def check_region(region: str) -> str:
-    """Return a country's code in capitals, or raise `UsageError`."""
-    code = region.strip().upper().replace("UK", "GB")
-    if code not in SUPPORTED_REGIONS:
-        raise UsageError(f"Unknown region {region!r}. Give a two-letter country code, such as AU.")
-    return code
-
-
 def digits_of(text: str) -> str:
-    return "".join(filter(str.isdecimal, text))
+    return _NOT_DIGITS.sub("", text)
 
 
 @lru_cache(maxsize=2_000)
@@ -134,34 +84,11 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
             yield start, at
 
 
-def page_regions(page: Document, given: str | None) -> tuple[str, ...]:
-    """Return the countries that a page's numbers may be in, the likeliest first."""
-    domain = page.site.rpartition(".")[2].upper().replace("UK", "GB")
-    is_national = domain not in _VANITY_DOMAINS or page.site.count(".") > 1
-    codes = Counter(_INTERNATIONAL.findall(page.text)).most_common(1)
-    dialled = _region_of_prefix(codes[0][0]) if codes else None
-    locale = page.layout.boxes[0].get("lang") or page.first_meta("og:locale", "content-language")
-    language, _, country = locale.replace("_", "-").partition("-")
-    regions = (
-        domain if is_national else None,
-        page.first_meta("geo.region", "geo.country")[:2].upper(),
-        given,
-        dialled,
-        # Publishing tools write "en-US" wherever they are used.
-        country.upper() if locale.lower() not in ("en-us", "en_us") else None,
-        _LANGUAGE_HOMES.get(language.lower()),
-    )
-    return tuple(dict.fromkeys(r for r in regions if r and r in SUPPORTED_REGIONS))
-
-
-def _region_of_prefix(digits: str) -> str | None:
-    regions = (phonenumbers.region_code_for_country_code(int(digits[:n])) for n in (1, 2, 3))
-    return next((region for region in regions if region in SUPPORTED_REGIONS), None)
-
-
 def e164(written: str, regions: Sequence[str]) -> str | None:
     """Return a number as dialled from abroad, read in the first country where it makes sense."""
     possible = []
+    if not regions and _NORTH_AMERICAN.fullmatch(written):
+        regions = ["US"]
     for region in regions or ["ZZ"]:  # the code for an unknown country
         try:
             number = phonenumbers.parse(written, region)
@@ -178,6 +105,8 @@ def e164(written: str, regions: Sequence[str]) -> str | None:
 
 def distinct(numbers: Sequence[str]) -> tuple[str, ...]:
     """Drop the numbers that are another spelling of one before."""
+    if len(numbers) < 2:
+        return tuple(numbers)
     by_tail: dict[str, str] = {}
     for number in numbers:
         tail = digits_of(number)[-7:]

@@ -2,12 +2,13 @@
 
 import re
 
-from whodoes.extract.lexicon import TEXT, UNSPACED, Lexicon, word_lists, words
+from whodoes.extract.lexicon import TEXT, UNSPACED, Lexicon, Topics, word_lists, words
 from whodoes.model import Address
 
 _LISTS = word_lists("places")
 COUNTRIES = Lexicon(_LISTS["countries"])
 _REGIONS = Lexicon(_LISTS["regions"])
+_CITIES = Lexicon({"city": _LISTS["cities"]})
 _STATES = {
     state: country
     for country, states in _LISTS["abbreviations"].items()
@@ -30,8 +31,14 @@ _ASIAN = re.compile(
     r"|[시군구] .{1,20}[로길동] ?\d"
 )
 _NUMBERED = re.compile(
-    r"\d{1,5}[a-zA-Z]?,? [A-Z][^\d]{2,30}|[^\W\d][^\d:]{3,35} \d{1,4} ?[a-zA-Z]?"
+    r"(?:No\.? ?|#)?\d{1,5}[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?)?,? [^\W\da-z][^\d]{2,40}"
+    r"|[^\W\d][^\d:]{3,40} \d{1,4} ?[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?){0,2}"
 )
+_DISTRICT = re.compile(
+    r"(?:Co\.|County|г\.|TP\.|Kota|Kab\.) ?\w+(?:[ -]\w+){0,2}|\w+ (?:County|Province)"
+)
+_PROVINCE = re.compile(r"\w[\w' ]{2,30}(?: \([A-Z]{2}\)| ?[/-] ?[A-Z]{2})")
+_NUMBERED_THINGS = ("box", "suite", "ste", "unit", "route", "highway", "road", "postfach")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SEPARATORS = re.compile(r" ?[,|·•] ?| [–-] ")
 
@@ -43,13 +50,39 @@ def is_capitalised(text: str) -> bool:
     return lower <= 1 or lower <= 0.35 * len(tokens)
 
 
-def has_street(text: str) -> bool:
-    return "street" in TEXT(text) or bool(not text.isascii() and _ASIAN.search(text))
+def has_street(text: str, topics: Topics | None = None) -> bool:
+    """`topics` are those of the text, where they are at hand."""
+    is_named = "street" in (TEXT(text) if topics is None else topics)
+    return is_named or bool(not text.isascii() and _ASIAN.search(text))
+
+
+def runs_like_an_address(text: str, topics: Topics) -> bool:
+    """Whether a numbered street comes first, or a postcode last, as they do in few sentences."""
+    if text.count(",") > 1 and find_postcode(text[-45:]) and text[-1] not in ".!":
+        return True
+    opening = " ".join(text.split()[:4])
+    return has_street(text, topics) and has_street(opening) and any(map(str.isdigit, text[:60]))
 
 
 def may_be_street(text: str) -> bool:
     """Whether a text is a name with a house number, as streets are in any language."""
     return bool(_NUMBERED.fullmatch(text.rstrip(", ")))
+
+
+def starts_with_street(text: str) -> bool:
+    first, *others = _SEPARATORS.split(text)
+    return bool(others) and may_be_street(first) and not find_postcode(first)
+
+
+def is_road(text: str) -> bool:
+    """Whether a text is a street without a number, which opens or ends with its kind."""
+    return any(
+        len(tokens := words(part)) > 1
+        and "street" in TEXT.of_word(tokens[0]) | TEXT.of_word(tokens[-1])
+        and not _STATES.get(part.split()[-1])
+        and is_capitalised(part)
+        for part in _SEPARATORS.split(text)
+    )
 
 
 def find_postcode(text: str) -> re.Match[str] | None:
@@ -63,11 +96,16 @@ def find_postcode(text: str) -> re.Match[str] | None:
         if _YEAR.fullmatch(found[0]) and not ("," in text and has_street(before)):
             continue
         town = _SEPARATORS.split(after)[0]
-        if town[:1].isupper() and len(town.split()) <= 4 and not has_street(town):
+        if (
+            town[:1].isupper()
+            and len(town.split()) <= 4
+            and not has_street(town)
+            and (before or not town[-1].isdigit())
+        ):
             return found
         is_last = not after or bool(COUNTRIES.exactly(after))
         if is_last and before[-1:].isalpha() and ("," in text or has_street(before)):
-            return None if words(before)[-1] in ("box", "suite", "ste", "unit") else found
+            return None if words(before)[-1] in _NUMBERED_THINGS else found
     return None
 
 
@@ -84,11 +122,15 @@ def region_at_end(text: str) -> tuple[str, str] | None:
 
 
 def is_place(text: str) -> bool:
-    """Whether a short text is a country, a region, or a town followed by one."""
+    """Whether a short text is a well-known place, or a town followed by one."""
     last = _SEPARATORS.split(text.rstrip(". "))[-1]
     if UNSPACED.search(last) and len(last) > 4:
         return False
-    if COUNTRIES.exactly(last):
+    if not is_capitalised(text):
+        return False
+    if COUNTRIES.exactly(last) or _CITIES.exactly(last) or _DISTRICT.fullmatch(last):
+        return True
+    if _PROVINCE.fullmatch(text) and not TEXT(text) & {"trade", "legal"}:
         return True
     region = region_at_end(last)
     return region is not None and region[0] == last and (last != text or len(last) > 2)

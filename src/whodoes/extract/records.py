@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
+from whodoes.extract.cues import cues_of
 from whodoes.extract.lexicon import squeezed
 from whodoes.extract.names import core, is_cut_short
 from whodoes.extract.phones import distinct
-from whodoes.model import Record
+from whodoes.model import Address, Record
 
 _FIELDS = [field.name for field in fields(Record) if field.name not in ("url", "kind", "found_by")]
 
@@ -27,6 +28,8 @@ def completed(record: Record, other: Record) -> Record:
         if (value := getattr(other, name)) and _adds(name, getattr(record, name), value)
     }
     sources = {name: other.found_by[name] for name in changes if name in other.found_by}
+    if record.address and other.address:
+        changes["address"] = _fuller(record.address, other.address)
     changes["faxes"] = distinct([*record.faxes, *other.faxes])
     changes["phones"] = distinct([*record.phones, *other.phones])
     changes["emails"] = tuple(dict.fromkeys([*record.emails, *other.emails]))
@@ -39,13 +42,27 @@ def _adds(field: str, own: Any, other: Any) -> bool:
         return True
     if field == "name":
         return is_cut_short(own)
-    if field == "address":
-        # A street beats a town; and of two spellings, the one with its parts told apart.
-        has_number = any(map(str.isdigit, own.text))
-        return not has_number and any(map(str.isdigit, other.text))
     if field == "descriptions":
         return len("".join(other)) > len("".join(own))
     return False
+
+
+def _fuller(own: Address, other: Address) -> Address:
+    """Put the street before a bare town. A street in another town is another office."""
+    town = own.locality or own.text
+    street, found, _ = other.text.rpartition(f", {town}")
+    if not found:
+        return own
+    if "street" not in cues_of(own.text):
+        place = own.text[own.text.find(town) :]
+        own = replace(own, text=f"{street.removesuffix(f', {town}')}, {place}")
+    return Address(
+        own.text,
+        own.locality or other.locality,
+        own.region or other.region,
+        own.postcode or other.postcode,
+        own.country or other.country,
+    )
 
 
 class Roll:
@@ -59,20 +76,29 @@ class Roll:
 
     def add(self, record: Record) -> None:
         if not self.complete(record):
-            for key in _keys(record):
+            for key in _keys(record) + _loose_keys(record)[: 2 if is_cut_short(record.name) else 1]:
                 self._places[key].append(len(self.records))
             self.records.append(record)
+
+    def extend(self, records: Iterable[Record], *, least: int) -> None:
+        """Complete the businesses that are here, and add the others if there are enough."""
+        new = [record for record in records if not self.complete(record, loosely=True)]
+        if self.records:
+            new = [record for record in new if record.address or record.phones]
+        for record in new if len(new) >= least else ():
+            self.add(record)
 
     def complete(self, record: Record, *, loosely: bool = False) -> bool:
         """Add what `record` knows to the same business, if it is here.
 
         Branches share a name, so their contacts must agree too, unless asked for `loosely`.
         """
-        for key in _keys(record):
+        for key in _keys(record) + (_loose_keys(record) if loosely else []):
             places = self._places.get(key, [])
             for place in places[-20:]:
                 known = self.records[place]
-                if (loosely and len(places) == 1) or not _conflict(known, record):
+                is_only = loosely and len(places) == 1
+                if is_only or (not key.startswith("?") and not _conflict(known, record)):
                     self.records[place] = completed(known, record)
                     return True
         return False
@@ -80,6 +106,12 @@ class Roll:
 
 def _keys(record: Record) -> list[str]:
     return list(filter(None, (core(record.name), record.profile_url)))
+
+
+def _loose_keys(record: Record) -> list[str]:
+    """Data may spell a name in another way than the page, or in full where the page cuts it."""
+    name = core(record.name)
+    return [f"?{name[:4]}{record.phones[0][-7:] if record.phones else name}", f"?{name[:12]}"]
 
 
 def _conflict(one: Record, other: Record) -> bool:

@@ -86,6 +86,10 @@ class Rules:
         )
 
 
+def rule_for(url: str, rules: Sequence[Rules]) -> Rules | None:
+    return next((rule for rule in rules if rule.fits(url)), None)
+
+
 def _split(rule: str) -> tuple[str, str]:
     selector, at, attribute = rule.rpartition("@")
     return (selector.strip(), attribute.strip()) if at and "]" not in attribute else (rule, "")

@@ -12,7 +12,7 @@ MAX_FAILURES = 50
 
 _DECODER = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r"""\[\s*[{\[]|\{\s*["']|"(?=[^"\\]{0,200}\\")""")
-_CONTACT_KEY = re.compile(r"""(?:hone|ddress|treet|elefon|dresse|[tT]el)\w{0,8}\\?["']?\s?:""")
+_CONTACT_KEY = re.compile(r"""(?:hone|ddr|treet|elefon|dres|ebsite|ity)\w{0,8}\\?["']?\s?:""")
 _JAVASCRIPT = re.compile(
     r"""(?P<json>"(?:[^"\\\n]|\\.)*+"?)|'(?P<quoted>(?:[^'\\\n]|\\.)*+)'?"""
     r"""|(?<![\w$])(?P<key>[\w$]++)(?=\s*+:)|,(?=\s*+[}\]])|//[^\n]*"""
@@ -38,9 +38,13 @@ def embedded_json(page: Document) -> Iterator[Any]:
             if found := _CONTACT_KEY.search(text):
                 yield from _values(text if '"' in found[0] else _as_json(text))
     for box in page.layout.boxes:
-        for value in box.attrs.values():
-            if value and value[0] in "[{" and _CONTACT_KEY.search(value):
-                yield from _values(value)
+        if len(box.attrs) > 1:
+            data = {name[5:]: value for name, value in box.attrs.items() if name[:5] == "data-"}
+            if len(data) > 1:
+                yield data
+            for value in box.attrs.values():
+                if value and value[0] in "[{":
+                    yield from unpacked(value)
 
 
 def _values(text: str) -> Iterator[Any]:

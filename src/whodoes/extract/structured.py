@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from whodoes.extract import markup, scripts
+from whodoes.extract.cues import LOCATED, cues_of
 from whodoes.extract.document import Document
 from whodoes.extract.items import Fields, fields_of, to_record
 from whodoes.extract.records import Roll, with_source
@@ -49,6 +50,7 @@ _MENTIONS = frozenset(
         "affiliation",
     ]
 )
+_CONTACT_FIELDS = ("phone", "address", "street", "locality")
 _NOT_A_BUSINESS_KEY = re.compile(
     r"price|bed(?:s|room)|salary|sku|start_?(?:date|time)|date_?posted|job|first_?name|mls", re.I
 )
@@ -86,7 +88,7 @@ def read_embedded(page: Document, regions: Sequence[str]) -> list[Record]:
     found = []
     for item in _objects(list(scripts.embedded_json(page)), in_strings=True):
         fields = fields_of(item)
-        if "name" in fields and not fields.keys().isdisjoint(("phone", "address", "street")):
+        if "name" in fields and not fields.keys().isdisjoint(_CONTACT_FIELDS):
             keys = [key for key in item if not key.lower().startswith("pricer")]
             if not any(map(_NOT_A_BUSINESS_KEY.match, keys)):
                 found.append((next(iter(item)), fields))
@@ -96,12 +98,16 @@ def read_embedded(page: Document, regions: Sequence[str]) -> list[Record]:
     return Roll(
         with_source(record, "embedded JSON")
         for record in records
-        if record and (record.phones or (record.address and " " in record.address.text))
+        if record
+        and (
+            record.phones
+            or (record.address and (record.website or cues_of(record.address.text) & LOCATED))
+        )
     ).records
 
 
 def _is_business(types: list[str], fields: Fields) -> bool:
-    has_contacts = not fields.keys().isdisjoint(("phone", "address", "street", "locality"))
+    has_contacts = not fields.keys().isdisjoint(_CONTACT_FIELDS)
     kinds = {re.split("[/:]", name)[-1] for name in types}
     if kinds & {"Card", "Service"}:  # a card may be a blog's author; a service may be only that
         return has_contacts

@@ -61,14 +61,17 @@ def is_platform(url: str) -> bool:
 
 def outside_url(page: Document, link: Box) -> str | None:
     """Return the other site that a link leads to, at once or through a counter of clicks."""
-    if not (url := page.target(link)):
-        return None
+    url = page.target(link)
+    return _outside(url, page.site) if url else None
+
+
+@lru_cache(maxsize=10_000)
+def _outside(url: str, site: str) -> str | None:
     if "?" in url and "http" in url[8:]:
         url = _forwarded(url) or url
-    return url if site_of(url) != page.site and not is_platform(url) else None
+    return url if site_of(url) != site and not is_platform(url) else None
 
 
-@lru_cache(maxsize=1_000)
 def _forwarded(url: str) -> str | None:
     if is_platform(url):
         return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from whodoes.extract.addresses import Entry
+from whodoes.extract.entries import Entry
 from whodoes.extract.lexicon import squeezed
 
 MAX_DESCRIPTION = 2_000

@@ -38,6 +38,8 @@ def mark_zones(layout: Layout) -> None:
             is_frame = False
         # A wrapper may be named for what it has beside it, and a tag may be left open.
         is_wrapper = len(lines) > max(30, 0.8 * len(layout.lines))
+        if zone == "menu" and len(lines) > 2 * sum(line.link is not None for line in lines) + 10:
+            zone = "aside"  # a grid that can be filtered is often named for its filter
         if (is_frame or box.tag == "nav") and not is_wrapper:
             for line in lines:
                 if line.zone == "main" or zone == "trail":
