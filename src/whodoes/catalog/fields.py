@@ -17,7 +17,7 @@ def load_record(fields: Mapping[str, Any]) -> Record:
     values = _with_tuples(fields)
     if "address" in values:
         values["address"] = Address(**values["address"])
-    return Record(**{"name": ""} | values)
+    return Record(values.pop("name", ""), **values)
 
 
 def load_concept(fields: Mapping[str, Any]) -> Concept:

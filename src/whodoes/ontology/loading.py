@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from whodoes.errors import OntologyError, UsageError
+from whodoes.errors import OntologyError, UsageError, unknown_name
 from whodoes.model import Concept
 from whodoes.ontology.checks import Problem, assemble, locate
 from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
@@ -31,9 +31,7 @@ def ontology_path(source: str | Path) -> Path:
         raise UsageError(f"Ontologies are not fetched. Download {source} and give the file's path.")
     path = Path(source)
     if not path.suffix and len(path.parts) <= 1 and not path.is_file():
-        raise UsageError(
-            f"Unknown ontology {str(source)!r}. Give a file, or one of: {', '.join(names)}."
-        )
+        raise unknown_name("ontology", str(source), names)
     return path
 
 
