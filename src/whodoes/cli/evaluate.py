@@ -1,5 +1,6 @@
 """`whodoes evaluate`."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,6 +11,8 @@ from whodoes.cli import options
 from whodoes.cli.evaluate_output import Format, chosen_format, show_evaluation
 from whodoes.cli.ontology import chosen_ontology
 from whodoes.errors import UsageError
+
+log = logging.getLogger(__name__)
 
 _CATALOG, _MEASURING, _OUTPUT = "Judging a catalog", "Measuring", "Output"
 
@@ -148,5 +151,7 @@ def evaluate(
         published=settings.published.updated(changes),
     )
     training = read_training(settings, dataset.ontology)
+    if training and Path(settings.published.train or "").samefile(file or catalog):
+        log.warning("The matchers are trained on the records that they are judged on.")
     contenders = bench.named_contenders(matchers or (), dataset, settings, training)
     show_evaluation(bench.evaluate(dataset, contenders, measuring), form, output, per_concept)

@@ -42,16 +42,19 @@ def line_styles(evaluation: Evaluation) -> list[tuple[str, str]]:
 def interval_charts(evaluation: Evaluation) -> list[str]:
     """Draw each figure of each matcher as a dot, on the line of its interval."""
     results = evaluation.results
+    labels = [
+        r.matcher.replace(":", ":\n", 1) if len(r.matcher) > 16 else r.matcher for r in results
+    ]
     charts: list[str] = []
     for name, title in evaluation.titles.items():
-        with _chart(charts, title, height=0.9 + 0.22 * len(results)) as axes:
+        with _chart(charts, title, height=0.8 + 0.25 * len(results)) as axes:
             for row, result in enumerate(results):
                 colour, value = line_styles(evaluation)[row][0], result.figures[name]
                 if value is not None:
                     ends = result.intervals.get(name, (value, value))
                     axes.plot(ends, (row, row), color=colour, linewidth=4, alpha=0.35)
                     axes.plot(value, row, "o", color=colour, markersize=5, clip_on=False)
-            axes.set_yticks(range(len(results)), [result.matcher for result in results])
+            axes.set_yticks(range(len(results)), labels)
             axes.set_ylim(len(results) - 0.5, -0.5)
             axes.set_xlim(0, None if name == "fallout" else 1)
             axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -125,7 +128,7 @@ def _chart(charts: list[str], title: str, height: float = _HEIGHT) -> Iterator["
     ):
         figure = Figure((_WIDTH, height), layout="constrained")
         axes = figure.add_subplot()
-        axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
+        figure.suptitle(title, x=0.02, ha="left", fontsize=10, fontweight="bold")
         yield axes
         svg = io.StringIO()
         blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
