@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-RecordKind = Literal["card", "profile", "company"]
-"""An entry in a listing, a directory's page about one business, or a page of its own site."""
+RecordKind = Literal["card", "profile", "company", "service"]
+"""An entry in a listing or a table, a directory's page about one business, a page of its own
+site, or a service that a document such as WSDL describes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,24 @@ class Address:
     region: str | None = None
     postcode: str | None = None
     country: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """One call of a web service, with the names of what it takes and what it gives."""
+
+    name: str
+    description: str | None = None
+    inputs: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "description": self.description,
+            "inputs": list(self.inputs),
+            "outputs": list(self.outputs),
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +61,8 @@ class Record:
     website: str | None = None
     profile_url: str | None = None
     """The directory's page about this business."""
+    operations: tuple[Operation, ...] = ()
+    """What a web service can be asked to do."""
     found_by: Mapping[str, str] = field(default_factory=dict, compare=False)
     """For each field, the kind of evidence that gave it."""
 
@@ -71,6 +92,7 @@ class Record:
             "country": address and address.country,
             "faxes": list(self.faxes),
             "profile_url": self.profile_url,
+            "operations": [operation.to_json() for operation in self.operations],
             "found_by": dict(self.found_by),
         }
 

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from whodoes.model import Address, Concept, Record
+from whodoes.model import Address, Concept, Operation, Record
 
 
-def dump(value: Record | Address | Concept) -> dict[str, Any]:
+def dump(value: Record | Address | Operation | Concept) -> dict[str, Any]:
     fields = {name: field for name in value.__slots__ if (field := getattr(value, name))}
     if "address" in fields:
         fields["address"] = dump(fields["address"])
+    if "operations" in fields:
+        fields["operations"] = list(map(dump, fields["operations"]))
     return fields
 
 
@@ -17,6 +19,8 @@ def load_record(fields: Mapping[str, Any]) -> Record:
     values = _with_tuples(fields)
     if "address" in values:
         values["address"] = Address(**values["address"])
+    if "operations" in values:
+        values["operations"] = tuple(Operation(**_with_tuples(o)) for o in values["operations"])
     return Record(values.pop("name", ""), **values)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import ColumnElement, Connection, column, delete, select, table, update
+from sqlalchemy import ColumnElement, Connection, Select, column, delete, select, table, update
 
 from whodoes.catalog import schema
 from whodoes.catalog.dialect import upsert
@@ -74,8 +74,17 @@ def _remember(connection: Connection, keys: Iterable[int]) -> None:
     connection.execute(upsert(forgotten).on_conflict_do_nothing(), [{"key": key} for key in keys])
 
 
+def _delete_clusters(connection: Connection, record_ids: Select[int]) -> None:
+    """A cluster's label may be a member's name, so the cluster goes with any of its members."""
+    members, clusters = schema.cluster_members, schema.clusters
+    touched = select(members.c.cluster_id).where(members.c.record_id.in_(record_ids))
+    connection.execute(delete(members).where(members.c.cluster_id.in_(touched)))
+    connection.execute(delete(clusters).where(clusters.c.id.not_in(select(members.c.cluster_id))))
+
+
 def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> int:
     ids = select(records.c.id).where(condition)
+    _delete_clusters(connection, ids)
     for owned in (sightings, schema.record_keys, schema.matches, schema.changes):
         connection.execute(delete(owned).where(owned.c.record_id.in_(ids)))
     # The one edit that the log of decisions ever sees: a correction may hold personal data.

@@ -34,6 +34,7 @@ def merge(sightings: Sequence[Record]) -> Record:
         kind=ordered[0].kind,
         descriptions=_distinct(text for record in ordered for text in record.descriptions),
         address=max(addresses, key=lambda address: bool(address.postcode), default=None),
+        operations=max((record.operations for record in ordered), key=len),
         found_by={name: how for record in ordered[::-1] for name, how in record.found_by.items()},
         **values,
     )

@@ -235,6 +235,25 @@ matches = Table(
     Index("ix_matches_concept", "concept_id"),
 )
 
+clusters = Table(  # derived: `whodoes cluster` replaces all those of one kind
+    "clusters",
+    metadata,
+    _id(),
+    _required("kind", Text),  # "group" or "duplicates"; a record is in at most one of each
+    _required("label", Text),
+    Column("concept_id", Text),  # the nearest concept
+    sqlite_autoincrement=True,
+)
+
+cluster_members = Table(
+    "cluster_members",
+    metadata,
+    _ref("cluster_id", "clusters", key=True),
+    _ref("record_id", "records", key=True),
+    Index("ix_cluster_members_record", "record_id"),
+    sqlite_with_rowid=False,
+)
+
 # What people said. It outlives the records and concepts that it names.
 
 decisions = Table(  # append-only; of two about the same thing, the later counts
