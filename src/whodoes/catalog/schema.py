@@ -158,6 +158,7 @@ pages = Table(
     _required("noindex", Boolean),
     Column("obstacle", Text),
     Column("stated_total", BigInteger),
+    _required("pagerank", Double, "0"),  # adds up to 1 over all pages, once a run has ended
     _required("links", LargeBinary),  # URL ids, packed
     Column("text", LargeBinary),  # compressed, like the body; both are absent if not to be kept
     Column("body", LargeBinary),

@@ -7,6 +7,7 @@ from whodoes.catalog.entries import count_where, entries_where, is_live
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import hosts, is_queued, records, urls
+from whodoes.crawl.pagerank import rank_pages
 from whodoes.jobs.classifier import Classifier
 from whodoes.jobs.matching import Matching
 from whodoes.jobs.progress import OnProgress, Progress
@@ -23,6 +24,7 @@ def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: O
         with catalog.reading() as connection:
             matching = matching.taught(connection)
         classify(catalog, matching, on_progress)
+    rank_pages(catalog)
     update_index(catalog)
 
 
