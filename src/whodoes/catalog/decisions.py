@@ -10,7 +10,8 @@ from sqlalchemy import Connection, bindparam, insert, select
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.schema import decisions
 
-Verdict = Literal["accept", "reject", "correct"]
+Verdict = Literal["accept", "reject", "correct", "group", "note", "shortlist"]
+"""The last three are about a record's provider."""
 
 _ALL = select(decisions).order_by(decisions.c.id)
 _SOME = _ALL.where(decisions.c.record_id.in_(bindparam("ids", expanding=True)))
@@ -45,6 +46,6 @@ def read_rulings(
     for row in connection.execute(query, {"ids": list(record_ids or ())}):
         if row.verdict == "correct":
             rulings[row.record_id].fields[row.subject] = row.value
-        else:
+        elif row.verdict in ("accept", "reject"):
             rulings[row.record_id].concepts[row.subject] = row.verdict == "accept"
     return dict(rulings)

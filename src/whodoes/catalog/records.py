@@ -23,7 +23,7 @@ _SIGHTED = (
 _REWRITE = (
     update(records)
     .where(records.c.id == bindparam("record"))
-    .values(revision=records.c.revision + 1, to_classify=True, to_index=True)
+    .values(revision=records.c.revision + 1, to_classify=True, to_merge=True, to_index=True)
 )
 _NOTE = upsert(changes)
 _NOTE = _NOTE.on_conflict_do_update(["run_id", "record_id"], set_={"after": _NOTE.excluded.after})

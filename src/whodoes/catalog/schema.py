@@ -176,16 +176,29 @@ records = Table(
     _required("name", Text),
     _required("fields", _Json),  # all live sightings merged, with people's corrections on top
     Column("ranking", _Json),  # the best leaves, matched or not, as [id, score]
+    Column("provider_id", _Id),  # its provider's oldest record; none until it has been merged
     _required("vanished", Boolean, "0"),
     _required("revision", Integer, "0"),  # tells a stage that the record changed under it
     _required("to_settle", Boolean, "0"),  # the queues of the stages
     _required("to_classify", Boolean, "1"),
+    _required("to_merge", Boolean, "1"),
     _required("to_index", Boolean, "1"),
     Index("ix_records_site", "site_id"),
     sqlite_autoincrement=True,
 )
-for _queue in (records.c.to_settle, records.c.to_classify, records.c.to_index):
+for _queue in (records.c.to_settle, records.c.to_classify, records.c.to_merge, records.c.to_index):
     _partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue)
+_partial_index(
+    "ix_records_provider", records.c.provider_id, where=records.c.provider_id.is_not(None)
+)
+
+blocks = Table(  # digests of contact details, to find a record's twins on any site. Derived
+    "blocks",
+    metadata,
+    Column("key", BigInteger, primary_key=True),
+    Column("record_id", _Id, primary_key=True),
+    sqlite_with_rowid=False,
+)
 
 record_keys = Table(  # digests of names and profile URLs, to know a record again
     "record_keys",
@@ -264,7 +277,7 @@ decisions = Table(  # append-only; of two about the same thing, the later counts
     _required("made_at", Double),
     _required("record_id", _Id),
     _required("verdict", Text),
-    _required("subject", Text),  # a concept's id or a field's name
+    _required("subject", Text),  # a concept's id, a field's name, a group's id, yes or no
     Column("value", _Json),
     Index("ix_decisions_record", "record_id"),
     sqlite_autoincrement=True,

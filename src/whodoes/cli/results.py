@@ -1,15 +1,13 @@
-"""`whodoes search`, `export` and `changes`."""
+"""`whodoes search` and `changes`."""
 
 import logging
-import sys
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from whodoes.cli import options
-from whodoes.cli.console import count, print_json, say
+from whodoes.cli.console import print_json, say
 from whodoes.cli.display import paragraph, show_entries
 
 log = logging.getLogger(__name__)
@@ -35,26 +33,6 @@ def search(
             print_json(entry.to_json())
     else:
         show_entries(entries)
-
-
-def export(
-    db: options.Db = options.DEFAULT_DB,
-    format_name: Annotated[
-        str | None,
-        Option("--format", metavar="NAME", help="jsonl or csv. By default, the file's extension."),
-    ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
-    ] = None,
-    everything: All = False,
-) -> None:
-    """Write a catalog's records to a file."""
-    from whodoes.export import export_catalog
-
-    target = sys.stdout.buffer if output in (None, Path("-")) else output
-    written = export_catalog(target or "", db, format_name=format_name, unmatched=everything)
-    if isinstance(target, Path):
-        log.info("Wrote %s to %s.", count(written, "record"), output)
 
 
 def changes(

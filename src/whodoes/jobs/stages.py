@@ -11,6 +11,7 @@ from whodoes.crawl.pagerank import rank_pages
 from whodoes.jobs.classifier import Classifier
 from whodoes.jobs.matching import Matching
 from whodoes.jobs.progress import OnProgress, Progress
+from whodoes.providers import update_providers
 from whodoes.review.learned import find_descriptions, relearn
 from whodoes.search.index import update_index
 
@@ -25,6 +26,7 @@ def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: O
             matching = matching.taught(connection)
         classify(catalog, matching, on_progress)
     rank_pages(catalog)
+    update_providers(catalog)
     update_index(catalog)
 
 

@@ -20,7 +20,7 @@ def stored_ranking(connection: Connection, ontology: Ontology, record_id: int) -
 
 def review_queue(connection: Connection, ontology: Ontology, limit: int) -> list[Entry]:
     """Return undecided records, first those whose review would teach the matcher most."""
-    decided = select(decisions.c.record_id).where(decisions.c.verdict != "correct")
+    decided = select(decisions.c.record_id).where(decisions.c.verdict.in_(("accept", "reject")))
     undecided = select(records.c.id, records.c.ranking).where(is_live, records.c.id.not_in(decided))
     rows = connection.execute(undecided.order_by(records.c.id.desc()).limit(SAMPLE)).all()
     entries = read_entries(connection, [row.id for row in rows])

@@ -1,0 +1,80 @@
+"""Reading providers back."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from whodoes.catalog.entries import read_entries
+from whodoes.catalog.schema import decisions, records
+from whodoes.errors import UsageError
+from whodoes.providers.decisions import stands
+from whodoes.providers.provider import Provider, assemble
+
+_BATCH = 500
+_IDS_A_QUERY = 5000
+
+
+def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]:
+    """Return these providers in this order, each once.
+
+    The id of any record stands for its provider, so an id that was merged away redirects.
+    """
+    owners = select(records.c.id, records.c.provider_id).where(records.c.id.in_(ids))
+    current = {row.id: row.provider_id for row in connection.execute(owners)}
+    wanted = list(dict.fromkeys(current.get(key) or key for key in ids))
+    waiting = [key for key, provider_id in current.items() if provider_id is None]
+    belongs = records.c.provider_id.in_(wanted)
+
+    live = defaultdict(list, {key: [key] for key in waiting})
+    vanished: dict[int, list[int]] = defaultdict(list)
+    members = select(*records.c["id", "provider_id", "vanished"]).where(belongs)
+    for row in connection.execute(members.order_by(records.c.id)):
+        (vanished if row.vanished else live)[row.provider_id].append(row.id)
+    shown = {key: found for key in wanted if (found := live[key] or vanished[key])}
+    record_ids = [record_id for found in shown.values() for record_id in found]
+    entries = {
+        entry.id: entry
+        for start in range(0, len(record_ids), _IDS_A_QUERY)
+        for entry in read_entries(connection, record_ids[start : start + _IDS_A_QUERY])
+    }
+    notes, shortlist = _remarks(connection, belongs)
+    return [
+        assemble(key, [entries[member] for member in found], notes.get(key), key in shortlist)
+        for key, found in shown.items()
+    ]
+
+
+def read_provider(connection: Connection, any_id: int) -> Provider:
+    if not 0 < any_id < 2**63 or not (found := read_providers(connection, [any_id])):
+        raise UsageError(
+            f"There is no provider or record {any_id}. `whodoes search` shows the ids."
+        )
+    return found[0]
+
+
+def providers_where(connection: Connection, condition: ColumnElement[bool]) -> Iterator[Provider]:
+    """Yield the providers with a record that meets a condition, by id, in constant memory."""
+    owner = records.c.provider_id
+    query = select(owner).where(condition, owner.is_not(None)).distinct().order_by(owner)
+    for ids in connection.scalars(query.execution_options(yield_per=_BATCH)).partitions():
+        yield from read_providers(connection, ids)
+
+
+def _remarks(
+    connection: Connection, belongs: ColumnElement[bool]
+) -> tuple[dict[int, str], set[int]]:
+    """Return the notes and the shortlist. Providers that became one keep all their notes."""
+    notes: dict[int, dict[str, None]] = defaultdict(dict)
+    shortlist = set()
+    for row in connection.execute(
+        select(records.c.provider_id, *decisions.c["verdict", "subject", "value"])
+        .join_from(records, decisions, records.c.id == decisions.c.record_id)
+        .where(belongs, decisions.c.verdict.in_(("note", "shortlist")), stands)
+        .order_by(decisions.c.id)
+    ):
+        if row.verdict == "note" and row.value:
+            notes[row.provider_id][row.value] = None
+        elif row.subject == "yes":
+            shortlist.add(row.provider_id)
+    return {key: " | ".join(texts) for key, texts in notes.items()}, shortlist
