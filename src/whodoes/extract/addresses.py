@@ -152,8 +152,8 @@ def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
         is_another = "postcode" in cues and ("postcode" in entry.cues or "street" in cues)
         return not is_another and "hours" not in entry.cues
     is_whole = cues >= LOCATED and not last.text[-1].isdigit()
-    if entry.label in ("address", "place") and not is_whole and _is_seed(entry):
-        return True
+    if entry.label in ("address", "place") and not is_whole:
+        return _is_part(entry) or _is_seed(entry)
     if not _is_part(entry):
         return False
     if "place" in entry.cues:

@@ -5,9 +5,8 @@ One idea covers cards, tables and bare paragraphs. Nothing here knows which colu
 
 import math
 import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -20,6 +19,9 @@ from whodoes.extract.names import DIVIDER, MAX_NAME, may_be_name, tidy
 MAX_COLUMNS = 30
 """How many columns are weighed on one page."""
 
+_HEAD = 400
+_FEW = 16
+_ENDS_A_CARD = re.compile(r"\d[\d ().-]{7}|@|www\.|://")
 _TELLING = PLACED | {"phone", "email", "web", "price", "date"}
 # Classes that tell one copy of a block from another, rather than its parts from each other.
 _VARYING = re.compile(r"\d{3}|[-_]\d\d$|^(?:odd|even|first|last|active|featured)$")
@@ -45,56 +47,72 @@ class Name:
 class Column:
     place: str
     """Names the place in a way that holds for the site's other pages."""
+    lines: list[Line]
+    read: Callable[[Line], Name | None]
     names: list[Name]
-    purity: float
-    """The share of the lines in that place that could be names."""
+    """Those among its first lines, which are enough to judge it by."""
+
+    @property
+    def purity(self) -> float:
+        """The share of its lines that could be names."""
+        return len(self.names) / min(len(self.lines), _HEAD)
+
+    @property
+    def size(self) -> float:
+        """About how many distinct names it has."""
+        return len({name.text for name in self.names}) * max(1, len(self.lines) / _HEAD)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.lines) > _HEAD
+
+    def all_names(self) -> list[Name]:
+        return [name for line in self.lines if (name := self.read(line))]
 
 
-def find_columns(page: Document, only: Collection[str] | None = None) -> list[Column]:
+def find_columns(page: Document, only: Collection[str] = ()) -> list[Column]:
     """Return the distinct columns of two names or more; or those at the places in `only`."""
-    groups: dict[str, list[Line]] = defaultdict(list)
-    paths = only and {place.split("|")[1] for place in only}
-    for line in page.lines:
-        if paths and line.block.path not in paths and "" not in paths:
-            continue
-        if line.zone not in ("menu", "trail"):
-            for place in _places(page, line):
-                groups[place].append(line)
     columns: dict[tuple[object, ...], Column] = {}
     readers = {"whole": cache(_whole), "lead": cache(_lead)}  # a line stands in several places
-    for place, lines in groups.items():
-        if len(lines) < 2 and only is None:
-            continue
-        for part, read in readers.items():
-            if only is not None and f"{part}|{place}" not in only:
+    fewest = 1 if only else 2
+    for place, lines in _groups(page, {place.split("|")[1] for place in only}).items():
+        for part, read in readers.items() if len(lines) >= fewest else ():
+            if (only and f"{part}|{place}" not in only) or (key := (part, *lines)) in columns:
                 continue
-            if (key := (part, *lines)) not in columns:
-                names = [name for line in lines if (name := read(line))]
-                if part == "lead" and not any(name.rest for name in names) and only is None:
-                    names = []  # the same as the whole lines
-                columns[key] = Column(f"{part}|{place}", names, len(names) / len(lines))
-    fewest = 2 if only is None else 1
+            names = [name for line in lines[:_HEAD] if (name := read(line))]
+            if part == "lead" and not only and not any(name.rest for name in names):
+                names = []  # the same as the whole lines
+            columns[key] = Column(f"{part}|{place}", lines, read, names)
     return [c for c in columns.values() if len(c.names) >= fewest and c.purity >= 0.3]
 
 
 def likeliest(page: Document, columns: list[Column]) -> list[Column]:
     """Return the columns worth weighing: long ones, and those close before telling lines."""
-    cues = [cues_of(line.text) for line in page.lines]
-    telling = [index for index, found in enumerate(cues) if not found.isdisjoint(_TELLING)]
+    is_telling = cache(lambda line: not cues_of(line.text).isdisjoint(_TELLING))
 
     def promise(column: Column) -> float:
-        lines = {name.text: name.line for name in column.names}.values()
-        reached = {bisect_left(telling, x.index): x.index for x in lines}
-        near = sum(at < len(telling) and telling[at] - index < 15 for at, index in reached.items())
-        firms = sum(not cues[line.index].isdisjoint(("legal", "trade")) for line in lines)
-        headings = sum(line.block.tag in HEADINGS for line in lines)
-        return (
-            column.purity
-            * math.log(len(lines) + 1)
-            * (0.4 + (near + firms + headings) / len(column.names))
+        lines = [name.line for name in column.names[:12]]
+        ends = [*(line.index for line in lines[1:]), len(page.lines)]
+        marks = sum(
+            any(map(is_telling, page.lines[line.index : min(end, line.index + 15)]))
+            + (not cues_of(line.text).isdisjoint(("legal", "trade")))
+            + (line.block.tag in HEADINGS)
+            for line, end in zip(lines, ends, strict=True)
         )
+        return column.purity * math.log(column.size + 1) * (0.4 + marks / len(lines))
 
     return sorted(columns, key=promise, reverse=True)[:MAX_COLUMNS]
+
+
+def _groups(page: Document, paths: Collection[str]) -> dict[str, list[Line]]:
+    """Group the lines by place. `paths`, if given, say which blocks are worth a look."""
+    groups: dict[str, list[Line]] = defaultdict(list)
+    is_any = not paths or "" in paths
+    for line in page.lines:
+        if (is_any or line.block.path in paths) and line.zone not in ("menu", "trail"):
+            for place in _places(page, line):
+                groups[place].append(line)
+    return groups
 
 
 def _places(page: Document, line: Line) -> Iterator[str]:
@@ -119,8 +137,9 @@ def _places(page: Document, line: Line) -> Iterator[str]:
         yield f"|{block.path.removesuffix('>p')}{inline}"  # editors wrap some items and not others
     if opens:
         yield f"{block.path}|first"
-        yield f"{block.path}|child {block.nth}"
-        if block.parent and block.parent.start == block.start:
+        if block.nth < _FEW:
+            yield f"{block.path}|child {block.nth}"
+        if block.parent and block.parent.start == block.start and block.parent.nth < _FEW:
             yield f"{block.path}|in child {block.parent.nth}"
     if block.classes or box.classes or block.tag in HEADINGS:
         yield f"|{look}|{is_first}"  # the same card at another depth
@@ -147,8 +166,7 @@ def _starts_afresh(page: Document, line: Line, before: int) -> bool:
     previous = page.lines[before]
     if previous.block.path != line.block.path:
         return True
-    is_located = not cues_of(line.text).isdisjoint(LOCATED)
-    return not is_located and not cues_of(previous.text).isdisjoint(("phone", "email", "web"))
+    return bool(_ENDS_A_CARD.search(previous.text)) and cues_of(line.text).isdisjoint(LOCATED)
 
 
 @lru_cache(maxsize=10_000)

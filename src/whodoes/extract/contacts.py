@@ -1,12 +1,11 @@
 """Reading the phones, faxes, emails and address among some lines and their links."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
 from whodoes.extract.addresses import address_in_prose, best_address, find_addresses
-from whodoes.extract.cues import EMAIL, PLACED
+from whodoes.extract.cues import DISGUISE, EMAIL, PLACED
 from whodoes.extract.entries import Entry
 from whodoes.extract.layout import Box
 from whodoes.extract.phones import digits_of, distinct, e164, find_numbers
@@ -14,7 +13,6 @@ from whodoes.extract.places import parse_address
 from whodoes.model import Address
 
 MAX_CONTACTS = 10
-_DISGUISE = re.compile(r" ?[\[(] ?(at|dot) ?[\])] ?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +101,6 @@ def _emails(entries: Sequence[Entry], boxes: Sequence[Box]) -> Iterator[str]:
             texts.append(unquote(href[7:].partition("?")[0]))
     for text in texts:
         if "@" not in text:
-            text = _DISGUISE.sub(lambda found: "@" if found[1].lower() == "at" else ".", text)
+            text = DISGUISE.sub(lambda found: "@" if found[1].lower() == "at" else ".", text)
         if "@" in text:
             yield from (email.lower() for email in EMAIL.findall(text))

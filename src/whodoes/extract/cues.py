@@ -9,6 +9,7 @@ from whodoes.extract.lexicon import TEXT, UNSPACED, Topics, words
 from whodoes.extract.phones import find_numbers
 
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.[a-zA-Z]{2,20}\b")
+DISGUISE = re.compile(r" ?[\[(] ?(at|dot) ?[\])] ?", re.IGNORECASE)
 WEB = re.compile(
     r"(?<![\w@./-])(?:(?:https?://|www\.)[\w-]+\.[^\s,;|<>()]*[\w/]"
     r"|[a-z\d-]{3,63}\.(?:com|net|org|biz|co)(?:\.[a-z]{2})?(?![\w@.-]))"
@@ -53,7 +54,7 @@ def _cues(text: str) -> Topics:
         cues.add("prose")
     elif all(token.isdigit() or "generic" in TEXT.of_word(token) for token in tokens):
         cues.add("generic")
-    if "@" in text and EMAIL.search(text):
+    if ("@" in text and EMAIL.search(text)) or ("at" in tokens and DISGUISE.search(text)):
         cues.add("email")
     if "." in text and WEB.search(text):
         cues.add("web")

@@ -98,14 +98,14 @@ class Detector:
         found = Findings(self._setting.known)
         if layouts := found.known.layouts:
             found.candidates = [observe(c, is_known=True) for c in find_columns(page, layouts)]
-            found.chosen = choose(found.candidates)
+            found.chosen = choose(page, found.candidates)
         if found.chosen:
             missed = Counter(cue for text in found.outside(page) for cue in cues_of(text))
             if max(missed["phone"], missed["street"], missed["legal"]) < 2:
                 return found
         self._observer.vouch_for(self._embedded)
         found.candidates += map(observe, likeliest(page, find_columns(page)))
-        found.chosen = choose(found.candidates)
+        found.chosen = choose(page, found.candidates)
         return found
 
     def _listed(self, found: Findings) -> list[Record]:
@@ -146,6 +146,8 @@ class Detector:
 
     def _single(self, found: Findings, listed: list[Record]) -> Record | None:
         """Return the one business that the page is about, if that beats its listing."""
+        if len(listed) == 1 and self._heads(listed[0]):
+            return replace(listed[0], kind="profile", context=None, profile_url=None)
         best = found.chosen[0] if found.chosen and listed else None
         bar = best.score + 1.5 * best.share("many") if best else 4.0 * bool(listed)
         is_beside = bool(best and "related" in self._observer.topics_over(best.cards[0]))

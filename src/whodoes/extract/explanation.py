@@ -103,14 +103,14 @@ def _starter(page: Document, candidates: list[Candidate]) -> Iterator[str]:
     cards = [card for candidate in candidates[:1] for card in candidate.cards if card.root]
     if cards:
         labels = Labels(page.lines)
-        votes: dict[str, Counter[str]] = {"record": Counter(), "name": Counter()}
+        votes: dict[str, Counter[str]] = {"name": Counter()}
         for card in cards[:50]:
             assert card.root is not None
-            votes["record"][_selector(card.root, None)] += 1
             votes["name"][_selector(card.name.line.box, card.root)] += 1
             for entry in entries_of(card.lines(page), labels, card.name.line):
                 if entry.line.index < card.root.end and (field := _field(entry)):
                     votes.setdefault(field, Counter())[_selector(entry.line.box, card.root)] += 1
+        selectors["record"] = _record_selector([card.root for card in cards if card.root])
         selectors |= {field: counts.most_common(1)[0][0] for field, counts in votes.items()}
     else:
         yield "# No block repeats, so these selectors are only examples."
@@ -129,20 +129,31 @@ def _field(entry: Entry) -> str | None:
     return "description" if "prose" in entry.cues and is_own_words(entry) else None
 
 
-def _selector(box: Box, root: Box | None) -> str:
-    """Describe an element within a card; or the card itself, by its nearest ancestors."""
+def _record_selector(roots: list[Box]) -> str:
+    """Describe the cards by a class that they share, or else by their path."""
+    shared = [name for name in roots[0].classes.split() if name in roots[-1].classes.split()]
+    name = next(filter(_is_plain, shared), None)
+    return f"{roots[0].tag}.{name}" if name else " > ".join(roots[0].path.split(">")[1:])
+
+
+def _is_plain(name: str) -> bool:
+    """Whether a class name can stand in a selector as it is."""
+    return name.replace("-", "_").isidentifier()
+
+
+def _selector(box: Box, root: Box) -> str:
+    """Describe an element within a card."""
     if box is root:
         return "@"
     steps = []
-    for step in box.lineage(4 if root else 3):
+    for step in box.lineage(4):
         if step is root:
             break
         name = stable(step.classes)
-        if name.replace("-", "_").isidentifier():
+        if _is_plain(name):
             steps.append(f"{step.tag}.{name}")
             break
-        is_placed = root is not None and step.parent is not None and _has_twin(step)
-        steps.append(f"{step.tag}:nth-child({step.nth + 1})" if is_placed else step.tag)
+        steps.append(f"{step.tag}:nth-child({step.nth + 1})" if _has_twin(step) else step.tag)
     return " > ".join(reversed(steps))
 
 

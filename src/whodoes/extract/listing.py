@@ -7,8 +7,9 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from whodoes.extract.cards import Card
+from whodoes.extract.cards import Card, cut
 from whodoes.extract.columns import Column
+from whodoes.extract.document import Document
 
 BUSINESSES = {
     "doubt": -3.3,
@@ -94,21 +95,30 @@ class Candidate:
     def rank(self) -> float:
         """Decides between columns that cover the same lines."""
         # Cutting cards in two doubles their number, but not the number of those with contacts.
-        size = len({name.text for name in self.column.names}) * (0.3 + self.share(*_REACH))
+        size = self.column.size * (0.3 + self.share(*_REACH))
         return weighed(self.signals, BUSINESSES | NAMES) + 2 * math.log(size)
+
+    @property
+    def has_contacts(self) -> bool:
+        return self.share("phones", "addresses") >= 0.7
 
     def share(self, *signals: str) -> float:
         return max(self.signals.get(name, 0) for name in signals)
 
 
-def choose(candidates: Iterable[Candidate]) -> list[Candidate]:
+def choose(page: Document, candidates: Iterable[Candidate]) -> list[Candidate]:
     """Return the best listing, and any others beside it, such as advertisements."""
     chosen: list[Candidate] = []
     taken: set[int] = set()
     for candidate in sorted(candidates, key=lambda candidate: -candidate.rank):
-        has_contacts = candidate.share("phones", "addresses") >= 0.7
-        if candidate.score <= 0 and not has_contacts:
+        if candidate.score <= 0 and not candidate.has_contacts:
             continue
+        if candidate.column.is_long:
+            if 2 * sum(card.name.line.index in taken for card in candidate.cards) > len(
+                candidate.cards
+            ):
+                continue
+            candidate = replace(candidate, cards=cut(page, candidate.column.all_names()))
         free = [card for card in candidate.cards if taken.isdisjoint(card.span)]
         is_apart = 2 * len(free) > len(candidate.cards)
         if chosen:
@@ -118,7 +128,9 @@ def choose(candidates: Iterable[Candidate]) -> list[Candidate]:
         if kept:
             chosen.append(replace(candidate, cards=kept))
         # Cards that fail under their best column, such as branches, get no try under a worse one.
-        taken.update(*(card.span for card in kept or (free if is_apart and has_contacts else ())))
+        taken.update(
+            *(card.span for card in kept or (free if is_apart and candidate.has_contacts else ()))
+        )
     return chosen
 
 

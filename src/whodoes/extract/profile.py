@@ -29,6 +29,7 @@ WEIGHTS = {
     "in a directory": 2.0,
     "page of other things": -2.5,
     "page of businesses": -2.0,
+    "one heading of many": -3.0,
     "the site's own page": -5.0,
 }
 
@@ -70,6 +71,7 @@ def read_profile(setting: Setting, skipped: Collection[int]) -> Reading | None:
         "in a directory": setting.in_directory or "business" in LABELS(page.path),
         "page of other things": "other" in page.topics or setting.declared.other_things > 0,
         "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS) and "legal" not in cues,
+        "one heading of many": heading is not None and _has_twins(page, heading),
         "the site's own page": _is_the_sites_own(setting, record),
     }
     return Reading(record, signals, WEIGHTS)
@@ -97,6 +99,13 @@ def _may_head(page: Document, line: Line) -> bool:
     name = tidy(line.lead or line.text[:300])
     cues = cues_of(name)
     return may_be_name(name) and not cues & {"prose", "directory"} and not page.is_own_name(name)
+
+
+def _has_twins(page: Document, heading: Line) -> bool:
+    """Whether a heading is that of one card among others."""
+    block = heading.block
+    twins = [box for box in page.layout.tagged(block.tag) if box.path == block.path]
+    return block.tag != "h1" and len(twins) > 2 and core(heading.text) not in core(page.title)
 
 
 def _under(page: Document, heading: Line | None) -> list[Line]:

@@ -63,6 +63,8 @@ class Observer:
     def observe(self, column: Column, *, is_known: bool = False) -> Candidate:
         """`is_known` says that this column held names on another page, so few are enough."""
         cards = cut(self._page, column.names)
+        if column.is_long:
+            cards.pop()  # with no name after it, it has taken in the rest
         sample = cards[:: math.ceil(len(cards) / (_SAMPLE // 4 if is_known else _SAMPLE))]
         contents = [[x for x in card.lines(self._page)[:80] if not x.pictured] for card in sample]
         seen: set[str] = set()
