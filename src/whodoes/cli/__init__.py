@@ -22,6 +22,7 @@ from whodoes.cli import (
     ontology,
     results,
     review,
+    search,
     upkeep,
 )
 from whodoes.errors import UsageError, WhodoesError
@@ -39,7 +40,7 @@ _STEPS = "One step at a time"
 
 app.command(rich_help_panel=_MAIN)(demo.demo)
 app.command(rich_help_panel=_MAIN)(crawl.crawl)
-app.command(rich_help_panel=_MAIN)(results.search)
+app.command(rich_help_panel=_MAIN)(search.search)
 app.command(rich_help_panel=_MAIN)(export.export)
 app.command(rich_help_panel=_UPKEEP)(upkeep.status)
 app.command(rich_help_panel=_UPKEEP)(results.changes)

@@ -71,6 +71,51 @@ RulesFile = Annotated[
     Option("--rules", metavar="FILE", help="Selectors for sites that defeat the detection."),
 ]
 
+_FILTERS = "Filters"
+Concepts = Annotated[
+    list[str] | None,
+    Option(
+        "--concept",
+        metavar="ID|LABEL",
+        help="Only this concept and those below it. Repeat it for several.",
+        rich_help_panel=_FILTERS,
+    ),
+]
+Place = Annotated[
+    str | None,
+    Option(
+        "--place",
+        metavar="WORDS",
+        help="Only with these words in the address or the area served.",
+        rich_help_panel=_FILTERS,
+    ),
+]
+Site = Annotated[
+    str | None,
+    Option("--site", metavar="SITE", help="Only from this site.", rich_help_panel=_FILTERS),
+]
+MinScore = Annotated[
+    float | None,
+    Option(
+        "--min-score",
+        min=0,
+        metavar="SCORE",
+        help="Only with a match that scores this or more.",
+        rich_help_panel=_FILTERS,
+    ),
+]
+Shortlisted = Annotated[
+    bool, Option("--shortlisted", help="Only shortlisted providers.", rich_help_panel=_FILTERS)
+]
+Cluster = Annotated[
+    int | None,
+    Option("--cluster", metavar="ID", help="Only this cluster.", rich_help_panel=_FILTERS),
+]
+All = Annotated[
+    bool,
+    Option("--all", help="Include the records that match no concept.", rich_help_panel=_FILTERS),
+]
+
 RESEARCH = "Research"
 Train = Annotated[
     Path | None,

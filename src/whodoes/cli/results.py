@@ -4,35 +4,15 @@ import logging
 from datetime import datetime
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from whodoes.cli import options
 from whodoes.cli.console import print_json, say
-from whodoes.cli.display import paragraph, show_entries
+from whodoes.cli.display import paragraph
 
 log = logging.getLogger(__name__)
 
 All = Annotated[bool, Option("--all", help="Include the records that match no concept.")]
-
-
-def search(
-    query: Annotated[list[str], Argument(metavar="QUERY", help="A service, a name or a place.")],
-    db: options.Db = options.DEFAULT_DB,
-    limit: Annotated[int, Option(min=1, metavar="N", help="The most records to show.")] = 20,
-    everything: All = False,
-    as_json: options.Json = False,
-) -> None:
-    """Find providers in a catalog."""
-    from whodoes.search import search_catalog
-
-    entries = search_catalog(" ".join(query), db, limit=limit, unmatched=everything)
-    if not entries:
-        log.info("Nothing found. Try other words%s.", "" if everything else ", or add --all")
-    elif as_json:
-        for entry in entries:
-            print_json(entry.to_json())
-    else:
-        show_entries(entries)
 
 
 def changes(

@@ -80,7 +80,7 @@ def topic_ontology(topics: Iterable[str]) -> Ontology:
 
 def branch(ontology: Ontology, roots: Sequence[str]) -> Ontology:
     """Keep the concepts with these ids or labels and all below them. The rest is the background."""
-    tops = [_find(ontology, root) for root in roots]
+    tops = [find_concept(ontology, root) for root in roots]
     inside = {c.id for top in tops for c in (top, *ontology.descendants(top.id))}
     # An ancestor with nothing else below it would become a leaf, and compete with its own branch.
     others = [leaf for leaf in ontology.leaves if leaf.id not in inside]
@@ -98,7 +98,8 @@ def _among(ontology: Ontology, ids: set[str]) -> list[Concept]:
     ]
 
 
-def _find(ontology: Ontology, name: str) -> Concept:
+def find_concept(ontology: Ontology, name: str) -> Concept:
+    """Return the concept with this id or label."""
     if name in ontology:
         return ontology[name]
     key = one_line(name).casefold()
