@@ -35,16 +35,17 @@ def ranking() -> None:
 
 
 def _f1(matcher, data, trade: str) -> float | None:
-    truth = [any(data.within(c, [trade]) for c in example.concepts) for example in data.examples]
+    sample = data.examples[: 6 * SAMPLE]
+    truth = [any(data.within(c, [trade]) for c in example.concepts) for example in sample]
     if sum(truth) < 20:
         return None
-    found = [bool(answer.matched) for answer in matcher.classify(records(data.examples), 1)]
+    found = [bool(answer.matched) for answer in matcher.classify(records(sample), 1)]
     both = sum(wanted and got for wanted, got in zip(truth, found, strict=True))
     return 200 * both / (sum(truth) + sum(found))
 
 
 def trades() -> None:
-    """The F1 with which an ontology tells its trade from all others, on every text."""
+    """The F1 with which an ontology tells its trade from all others, on up to 6,000 texts."""
     names = ("boston-naics", "anzsic-bic", "naics2022-index")
     print_row("ontology", "matcher", *names, "mean")
     for name, (naics, anzsic) in TRADES.items():

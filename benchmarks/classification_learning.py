@@ -17,11 +17,7 @@ ROUNDS = 5
 
 
 def _review(data, seed: int | None) -> list[float]:
-    """Label a pool in batches, and return the accuracy over all of it at each check.
-
-    A reviewed record is not counted as right for free: the matcher answers for it too. The
-    second list is for as many other records, which are never reviewed.
-    """
+    """Label half the texts in batches, and return the accuracy on the others at each check."""
     sample = data.examples[: 2 * SAMPLE]
     pool, unseen, taught, figures = sample[::2], sample[1::2], [], []
     if seed is not None:
@@ -67,7 +63,7 @@ def drift() -> None:
     print_row("set", *(f"round {number}" for number in range(ROUNDS + 1)))
     for name in SCORED[:2]:
         data = labelled(name)
-        sample = data.examples[: 3 * SAMPLE]
+        sample = data.examples[:SAMPLE]
         rounds = _rounds(data.ontology, records(sample))
         print_row(f"{name}, top-1", *(f"{data.accuracy(sample, a):.1f} ({n})" for a, n in rounds))
     data = labelled("boston-naics")

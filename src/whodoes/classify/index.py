@@ -18,6 +18,8 @@ from whodoes.text.wordvectors import word_vectors
 _FAMILY, _SECTOR = 0.12, 0.1
 """How far a leaf's vector is drawn towards those of its siblings, and of its whole branch."""
 _BARE_SAY = 10
+_QUOTATION = 0.6
+"""The cosine from which a text can be taken to repeat a description."""
 _UNRELATED = 0.25
 """The highest mean cosine between labels that an encoder may give. Some give 0.8."""
 
@@ -63,6 +65,15 @@ class ConceptIndex:
             + _FAMILY * _shared(self._vectors, [leaf.family for leaf in leaves])
             + _SECTOR * _shared(self._vectors, [leaf.sector for leaf in leaves])
         )
+        quoted = [
+            (at, column, wordings[at].discount)
+            for column, (start, end) in enumerate(pairwise(self._starts[: known + 1]))
+            for at in range(start, end)
+            if wordings[at].discount is not None
+        ]
+        self._quotable = self._wordings[[at for at, _, _ in quoted]]
+        self._quoted_leaves = np.array([column for _, column, _ in quoted], np.intp)
+        self._discounts = np.array([discount for _, _, discount in quoted], np.float32)
         self._keywords = KeywordIndex(
             [
                 [(words[at], wordings[at].emphasis) for at in range(start, end)]
@@ -79,6 +90,11 @@ class ConceptIndex:
         found = self._keywords.scores(words)
         found *= self._mix.keywords
         found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
+        # A leaf's vector is an average, and so is far from each of its more unusual descriptions.
+        cosines = vectors @ self._quotable.T
+        rows, quotes = np.nonzero(cosines > _QUOTATION)
+        floors = cosines[rows, quotes] - self._discounts[quotes]
+        np.maximum.at(found, (rows, self._quoted_leaves[quotes]), floors)
         return found
 
     def vectors(self, texts: Sequence[str]) -> Matrix:
@@ -98,7 +114,7 @@ class ConceptIndex:
     def drop(self, leaves: NDArray[np.intp]) -> None:
         """Leave out some of the leaves that come after the user's."""
         kept = np.delete(np.arange(len(self.leaves)), leaves)
-        self.leaves = [self.leaves[leaf] for leaf in kept]
+        self.leaves = [self.leaves[leaf] for leaf in kept.tolist()]
         self._vectors = self._vectors[kept]
         self._keywords.keep(kept)
 

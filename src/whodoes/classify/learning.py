@@ -1,5 +1,6 @@
 """Learning from a crawl: new descriptions for concepts, and concepts that the ontology lacks."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,8 +27,11 @@ _AGREEMENT = 0.6
 """The share of the businesses that use a phrase which must be confident matches of its concept."""
 _EXPLAINED = 0.4
 """The similarity at which a phrase is plainly a known concept, or another trade."""
+_UNKNOWN = 0.2
+"""The similarity below which a phrase is like nothing."""
 _NEAR = 0.15
 """The score that a phrase needs to be near the trade, if its businesses are not in it."""
+_PLAIN_WORDS = re.compile(r"[^()\[\]{}<>@#$€£%=\"]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,22 +74,16 @@ def learn_descriptions(
     """
     learned, counts = [], Counter[str]()
     for usage, nearest in _frequent_phrases(ontology, classified):
-        sources: dict[str, list[Key]] = {}
-        for key, matches in usage.businesses.values():
-            for match in matches:
-                if match.score >= _CONFIDENT and match.concept_id in ontology:
-                    sources.setdefault(match.concept_id, []).append(key)
-        needed = max(MIN_BUSINESSES, _AGREEMENT * len(usage.businesses))
-        agreed = [concept for concept, keys in sources.items() if len(keys) >= needed]
+        agreed = _agreed(ontology, usage)
         if nearest.leaf.id in agreed and nearest.likeness >= nearest.rival:
             concept = nearest.leaf.id
-        elif len(agreed) == 1 and max(nearest.likeness, nearest.rival) < _EXPLAINED:
-            concept = agreed[0]  # jargon: its users are all that is known of it
+        elif len(agreed) == 1 and nearest.likeness < _EXPLAINED and nearest.rival < _UNKNOWN:
+            (concept,) = agreed  # jargon: its users are all that is known of it
         else:
             continue
         if counts[concept] < MAX_LEARNED:
             counts[concept] += 1
-            learned.append(LearnedDescription(concept, usage.phrase, tuple(sources[concept])))
+            learned.append(LearnedDescription(concept, usage.phrase, tuple(agreed[concept])))
     return learned
 
 
@@ -93,17 +91,26 @@ def propose_concepts(
     ontology: Ontology, classified: Iterable[tuple[Key, Record, Sequence[Match]]]
 ) -> list[ProposedConcept[Key]]:
     """Return the frequent services near the trade that no leaf holds, the most offered first."""
-    classified = list(classified)
-    learned = {description.phrase for description in learn_descriptions(ontology, classified)}
     proposals = []
     for usage, nearest in _frequent_phrases(ontology, classified):
         keys, matches = zip(*usage.businesses.values(), strict=True)
         is_near = nearest.score >= _NEAR or sum(map(bool, matches)) >= _AGREEMENT * len(keys)
-        is_known = usage.phrase in learned or max(nearest.likeness, nearest.rival) >= _EXPLAINED
-        if is_near and not is_known:
+        is_new = max(nearest.rival, _UNKNOWN) < nearest.likeness < _EXPLAINED
+        if is_near and is_new and not _agreed(ontology, usage):
             label = usage.phrase[0].upper() + usage.phrase[1:]
             proposals.append(ProposedConcept(label, next(iter(nearest.leaf.parents), None), keys))
     return proposals
+
+
+def _agreed(ontology: Ontology, usage: _Usage[Key]) -> dict[str, list[Key]]:
+    """Return the concepts that most users of a phrase confidently match, with those users."""
+    sources: dict[str, list[Key]] = {}
+    for key, matches in usage.businesses.values():
+        for match in matches:
+            if match.score >= _CONFIDENT and match.concept_id in ontology:
+                sources.setdefault(match.concept_id, []).append(key)
+    needed = max(MIN_BUSINESSES, _AGREEMENT * len(usage.businesses))
+    return {concept: keys for concept, keys in sources.items() if len(keys) >= needed}
 
 
 def _frequent_phrases(
@@ -117,7 +124,8 @@ def _frequent_phrases(
         place = set(terms(record.address.text)) if record.address else set()
         for phrase in services(record):
             words = terms(phrase)
-            if 0 < len(words) <= _MAX_WORDS and not place.issuperset(words):
+            is_short = 0 < len(words) <= _MAX_WORDS and _PLAIN_WORDS.fullmatch(phrase)
+            if is_short and not place.issuperset(words):
                 usage = usages.setdefault(frozenset(map(stem, words)), _Usage())
                 usage.spellings[phrase] += 1
                 usage.businesses.setdefault(business, (key, matches))

@@ -8,6 +8,7 @@ from whodoes.ontology import Ontology
 
 _LABEL, _DEFINITION, _PATH = 0.6, 1.6, 0.8
 _DESCRIPTIONS = 2.0
+_DISCOUNT, _LEARNED_DISCOUNT = 0.25, 0.35
 _LEARNED = 0.5
 """What a concept's learned descriptions weigh together, however many they are."""
 
@@ -26,6 +27,8 @@ class Wording:
     weight: float
     quote: str
     """The ontology's own words, to show as evidence."""
+    discount: float | None = None
+    """A text that repeats it is as like the leaf as it is like this wording, less this much."""
 
     @property
     def emphasis(self) -> float:
@@ -66,14 +69,14 @@ def _wordings(line: list[Concept]) -> tuple[Wording, ...]:
         Wording(labels[0], _LABEL, leaf.label),
         Wording(". ".join(filter(None, whole)), _DEFINITION, leaf.definition or leaf.label),
         Wording(", ".join(labels[:3]), _PATH, " > ".join(reversed(labels[:3]))),
-        *_sharing((*leaf.alt_labels, *leaf.descriptions), _DESCRIPTIONS),
-        *_sharing(leaf.learned_descriptions, _LEARNED),
+        *_sharing((*leaf.alt_labels, *leaf.descriptions), _DESCRIPTIONS, _DISCOUNT),
+        *_sharing(leaf.learned_descriptions, _LEARNED, _LEARNED_DISCOUNT),
     )
 
 
-def _sharing(texts: tuple[str, ...], weight: float) -> list[Wording]:
+def _sharing(texts: tuple[str, ...], weight: float, discount: float) -> list[Wording]:
     # One phrase alone must not outweigh the label.
-    return [Wording(text, weight / max(len(texts), 4), text) for text in texts]
+    return [Wording(text, weight / max(len(texts), 4), text, discount) for text in texts]
 
 
 def _clean(text: str) -> str:

@@ -14,7 +14,7 @@ _PASSAGE = 600
 """The characters that an encoder reads at once."""
 _NAME, _CONTEXT, _INTRODUCTION = 0.5, 0.4, 0.4
 _TALKATIVE = 120
-"""The fewer characters than this a business says of itself, the more its listing's heading counts."""
+"""Below this many characters of a business's own, its listing's heading counts for more."""
 
 _PLACE = re.compile(r"\s(?:in|near|around|serving)\s+[A-Z].*")
 _CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
@@ -51,8 +51,8 @@ def read(record: Record) -> Reading:
         listed = _merged(listed)
     items = [(text, found) for text in listed if (found := terms(text))] if listed[1:] else []
     return Reading(
-        [part[0] for part in (*passages, *items)],
-        [part[1] for part in (*passages, *items)],
+        [text for text, _, _ in passages] + [text for text, _ in items],
+        [found for _, found, _ in passages] + [found for _, found in items],
         [weight / total for _, _, weight in passages],
     )
 

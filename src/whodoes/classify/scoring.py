@@ -4,6 +4,7 @@ Up to 0.5, the best leaf's score is the chance that the record belongs to the on
 all. Above that it rises only as far as this leaf stands out from the others.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,6 +25,8 @@ _CHANCE = -1.0
 """Times the log of the phrases in a record that does not belong: one may fit by accident."""
 _PLAIN = 0.42
 """The similarity that a phrase needs to add a concept."""
+_SIZE, _LARGE = 0.35, 100
+"""Log odds for each factor of e by which an ontology is small, and so its leaves are wide."""
 _DESCRIBED = 4
 """The descriptions that put a leaf on a par with the common trades."""
 _SHARPNESS = 30
@@ -52,6 +55,7 @@ class Scorer:
         described = np.array([len(leaf.descriptions) for leaf in leaves], np.float32)
         bareness = np.maximum(1 - described / _DESCRIBED, 0)
         self._offsets = calibration.offset + calibration.bare * bareness
+        self._offsets += _SIZE * max(0, math.log(_LARGE / len(leaves))) * (1 - bareness)
 
     def scores(self, views: Views) -> Matrix:
         """Return a row for each record, with a column for each leaf."""

@@ -16,6 +16,7 @@ from whodoes.text.vectors import Matrix
 MAX_VECTORS = 500_000
 
 _CHUNK = 256
+_MANY = 1_000
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,11 @@ class CachedEncoder:
     def embed(self, texts: Sequence[str]) -> Matrix:
         rows = np.empty((len(texts), self._encoder.dimensions), np.float32)
         # In chunks, so that an interrupted run keeps its work.
+        before, told = self.embedded, False
         for start in range(0, len(texts), _CHUNK):
+            if not told and self.embedded - before > _CHUNK // 2 and len(texts) - start > _MANY:
+                log.info("Embedding %s phrases. They are kept for next time.", f"{len(texts):,}")
+                told = True
             chunk = texts[start : start + _CHUNK]
             with self._lock:
                 try:

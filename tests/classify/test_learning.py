@@ -1,0 +1,131 @@
+"""Learning from people's examples, and from a crawl's own matches."""
+
+from dataclasses import replace
+
+from tests.support.adverts import advert, answer, matched
+from whodoes.classify import (
+    Classification,
+    Example,
+    MatcherSettings,
+    learn_descriptions,
+    load_matcher,
+    most_informative,
+    propose_concepts,
+)
+from whodoes.model import Match
+from whodoes.ontology import Ontology, branch
+
+FIRMS = ("Avon", "Bell", "Cole", "Dart")
+
+
+def test_one_example_moves_its_like_and_leaves_the_rest(matcher, carriers, settings):
+    taught = load_matcher(carriers, settings, [Example(advert("Gondola rides"), ("ferry",))])
+    assert matched(matcher, "Gondola rides for couples") == []
+    assert matched(taught, "Gondola rides for couples") == ["ferry"]
+    assert matched(taught, "Book a cab") == ["taxi"]
+    assert matched(taught, "Emergency plumber") == []
+
+
+def test_a_rejection_takes_away_that_concept_alone(matcher, carriers, settings):
+    text = "Water taxi service"
+    taught = load_matcher(carriers, settings, [Example(advert(text), (), rejected=("taxi",))])
+    assert "taxi" in matched(matcher, text)
+    assert "taxi" not in matched(taught, text)
+    assert matched(taught, "Minicab hire") == ["taxi"]
+
+
+def test_an_example_with_no_concepts_belongs_nowhere(matcher, carriers, settings):
+    text = "Taxi meters and cab signs"
+    assert matched(matcher, text) == ["taxi"]
+    assert matched(load_matcher(carriers, settings, [Example(advert(text), ())]), text) == []
+
+
+def test_an_example_may_name_a_parent_or_the_rest_of_the_taxonomy(carriers, settings):
+    record = advert("Cab company that carries chilled and frozen food")
+    freight = branch(carriers, ["freight"])
+    inside, outside = (
+        load_matcher(freight, settings, [Example(record, (concept,))])
+        for concept in ("freight", "passengers")
+    )
+    assert matched(inside, record) == ["reefer"]
+    assert matched(outside, record) == []
+
+
+def test_empty_and_contradictory_examples_do_no_harm(carriers, settings):
+    examples = [Example(advert(""), ("taxi",)), Example(advert("Lost"), ("gone",))]
+    examples += [Example(advert("Boats"), (concept,)) for concept in ("taxi", "ferry") * 20]
+    assert matched(load_matcher(carriers, settings, examples), "Cattle cartage") == ["livestock"]
+
+
+def test_review_starts_with_doubt_and_spreads_over_concepts():
+    def judged(text, concept, score):
+        return advert(text), Classification((Match(concept, concept, score, "fast"),), ())
+
+    answers = [
+        judged("sure", "taxi", 0.99),
+        judged("unsure", "taxi", 0.5),
+        judged("unsure", "taxi", 0.5),
+        judged("less unsure", "taxi", 0.7),
+        judged("another doubt", "ferry", 0.55),
+        judged("another, too", "ferry", 0.8),
+        judged("plain miss", "ferry", 0.01),
+    ]
+    order = most_informative(answers)
+    assert sorted(order) == list(range(7))
+    assert (order[:2], order[-1]) == ([1, 4], 2)
+    assert set(order[-3:]) == {0, 2, 6}
+    assert most_informative([]) == []
+
+
+def crawl(text, concept, score=0.9, names=FIRMS):
+    matches = [Match(concept, concept, score, "semantic")] if concept else []
+    return [(f"{name}-{concept}-{n}", advert(text, name), matches) for n, name in enumerate(names)]
+
+
+def test_a_phrase_of_several_confident_matches_is_learned_with_its_sources(carriers):
+    seen = crawl(
+        "Refrigerated freight, chilled haulage, free quotes, fully insured, plumbing", "reefer"
+    )
+    (learned,) = learn_descriptions(carriers, seen)
+    assert (learned.concept_id, learned.phrase) == ("reefer", "chilled haulage")
+    assert learned.sources == tuple(key for key, _, _ in seen)
+
+
+def test_nothing_is_learned_from_few_firms_weak_matches_or_disagreement(carriers):
+    others = ("Eden", "Ford", "Gale", "Hart")
+    for seen in (
+        crawl("chilled haulage", "reefer", names=FIRMS[:2]),
+        crawl("chilled haulage", "reefer", names=["Avon", "AVON Ltd", "Avon Inc.", "avon"]),
+        crawl("chilled haulage", "reefer", score=0.55),
+        crawl("chilled haulage", "reefer") + crawl("chilled haulage", "taxi", names=others),
+    ):
+        assert learn_descriptions(carriers, seen) == []
+
+
+def with_learned(ontology, concept_id, phrases):
+    changed = replace(ontology[concept_id], learned_descriptions=tuple(phrases))
+    return Ontology(ontology.name, (changed if c.id == concept_id else c for c in ontology))
+
+
+def test_a_learned_description_makes_its_jargon_match(matcher, carriers, settings):
+    taught = load_matcher(with_learned(carriers, "livestock", ["crate decks"]), settings)
+    before, after = (answer(each, "Crate decks").ranked[0] for each in (matcher, taught))
+    assert (after.concept_id, after.evidence["description"]) == ("livestock", "crate decks")
+    assert before.score < 0.5 < after.score
+
+
+def test_wrong_learned_descriptions_cannot_outweigh_the_author(carriers):
+    wrong = [f"dental {word}" for word in ("care", "clinic", "implants", "surgery", "crowns")] * 4
+    spoiled = load_matcher(with_learned(carriers, "taxi", wrong), MatcherSettings("fast"))
+    assert matched(spoiled, "Local taxi firm") == ["taxi"]
+    assert matched(spoiled, "Family dentist and orthodontist") == []
+
+
+def test_a_frequent_unmatched_service_near_the_trade_is_proposed(carriers):
+    seen = crawl("hovercraft crossings, free quotes", None) + crawl("Blocked drains", None)
+    seen += crawl("Hydrofoil crossings", None, names=FIRMS[:2]) + crawl(
+        "Cattle transport", "livestock"
+    )
+    (proposal,) = propose_concepts(carriers, seen)
+    assert (proposal.label, proposal.parent_id) == ("Hovercraft crossings", "passengers")
+    assert len(proposal.sources) == len(FIRMS)

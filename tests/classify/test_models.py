@@ -1,0 +1,131 @@
+"""Where the default matcher gets its model, and how little it runs it."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.support.adverts import advert, answer
+from whodoes.classify import MatcherSettings, load_matcher
+from whodoes.classify.background import common_trades
+from whodoes.classify.semantic import SEMANTIC
+from whodoes.classify.similarity import SimilarityMatcher
+from whodoes.errors import FileError
+from whodoes.files import cache_folder
+from whodoes.text.cache import CachedEncoder
+from whodoes.text.encoder import SentenceEncoder, default_model_folder
+from whodoes.text.vectors import unit
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return SentenceEncoder(default_model_folder())
+
+
+@pytest.fixture
+def model_copy(tmp_path):
+    folder = tmp_path / "model"
+    folder.mkdir()
+    shutil.copy(default_model_folder() / "tokenizer.json", folder)
+    shutil.copy(default_model_folder() / "onnx" / "model_quantized.onnx", folder / "mine.onnx")
+    return folder
+
+
+@pytest.fixture
+def texts(tmp_path):
+    (tmp_path / "texts.jsonl").write_text('{"text": "Book a cab"}\n{"text": "Island ferry"}\n')
+    return "texts.jsonl"
+
+
+def test_no_text_is_embedded_twice_even_by_another_run(encoder, tmp_path):
+    first, second = CachedEncoder(encoder, tmp_path), CachedEncoder(encoder, tmp_path)
+    vectors = first.embed(["taxi", "ferry", "taxi"])
+    assert np.array_equal(second.embed(["ferry", "taxi"]), vectors[1:])
+    assert (first.embedded, second.embedded) == (2, 0)
+
+
+def test_the_cache_drops_its_oldest_vectors(encoder, tmp_path):
+    cached = CachedEncoder(encoder, tmp_path, limit=2)
+    cached.embed(["a", "b", "c"])
+    cached.embed(["b", "c"])
+    assert cached.embedded == 3
+    cached.embed(["a"])
+    assert cached.embedded == 4
+
+
+def test_a_damaged_cache_costs_a_warning_and_nothing_else(encoder, tmp_path, caplog):
+    expected = CachedEncoder(encoder, tmp_path / "good").embed(["taxi"])
+    (kept,) = (tmp_path / "good").iterdir()
+    (tmp_path / kept.name).write_bytes(b"not a database" * 100)
+    assert np.array_equal(CachedEncoder(encoder, tmp_path).embed(["taxi"]), expected)
+    assert "Cannot keep vectors" in caplog.text
+
+
+def test_a_plain_miss_skips_the_encoder(carriers):
+    chosen = load_matcher(carriers, MatcherSettings())
+    answers = chosen.classify([advert("Family dentist"), advert("Book a cab")])
+    assert [each.ranked[0].matcher for each in answers] == ["fast", "semantic"]
+
+
+def test_a_model_from_a_folder_scores_like_the_default_and_skips_nothing(carriers, model_copy):
+    default = load_matcher(carriers, MatcherSettings())
+    brought = load_matcher(carriers, MatcherSettings(model=str(model_copy)))
+    assert answer(brought, "Book a cab") == answer(default, "Book a cab")
+    assert answer(brought, "Family dentist").ranked[0].matcher == "semantic"
+
+
+def test_the_pooling_saved_beside_a_model_is_used(encoder, model_copy):
+    (model_copy / "1_Pooling").mkdir()
+    (model_copy / "1_Pooling" / "config.json").write_text('{"pooling_mode_cls_token": true}')
+    first_token = SentenceEncoder(model_copy)
+    assert first_token.fingerprint != encoder.fingerprint
+    assert not np.allclose(first_token.embed(["taxi"]), encoder.embed(["taxi"]), atol=0.01)
+
+
+def test_an_encoder_that_finds_everything_alike_still_rejects(encoder, carriers):
+    cached = CachedEncoder(encoder, cache_folder())
+
+    class Narrow:
+        def embed(self, texts):
+            return unit(cached.embed(texts) + np.float32(0.1))
+
+    labels = Narrow().embed([trade.concept.label for trade in common_trades()])
+    assert (labels @ labels.T).mean() > 0.8
+    chosen = SimilarityMatcher(carriers, SEMANTIC, Narrow())
+    assert answer(chosen, "Book a cab").matched
+    assert not answer(chosen, "Truck repairs and tyres").matched
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (shutil.rmtree, "does not exist"),
+        (lambda folder: (folder / "mine.onnx").unlink(), "holds no .onnx file"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "holds no tokenizer.json"),
+        (lambda folder: (folder / "mine.onnx").write_text("junk"), "Cannot run the model"),
+        (lambda folder: (folder / "other.onnx").touch(), "several models"),
+    ],
+)
+def test_a_wrong_model_folder_is_an_error(carriers, model_copy, spoil, message):
+    spoil(model_copy)
+    with pytest.raises(FileError, match=message):
+        load_matcher(carriers, MatcherSettings(model=str(model_copy)))
+
+
+def test_a_kept_model_needs_no_network(cli, serve, carriers_file, texts):
+    hub = serve({})
+    done = cli("classify", texts, "--ontology", carriers_file, env={"HF_ENDPOINT": hub.origin})
+    assert "fast" not in done.stderr
+    assert hub.hits == []
+
+
+def test_without_the_model_it_warns_once_and_goes_on(cli, serve, carriers_file, texts, tmp_path):
+    env = {"HF_ENDPOINT": serve({}).origin, "HF_HUB_CACHE": str(tmp_path / "empty")}
+    done = cli("classify", texts, "--ontology", carriers_file, env=env)
+    assert done.stderr.count("warning:") == 1
+    assert "Going on with the fast matcher" in done.stderr
+    assert [json.loads(line)["matched"] for line in done.stdout.splitlines()] == [
+        ["taxi"],
+        ["ferry"],
+    ]
