@@ -2,9 +2,9 @@
 
     python benchmarks/methods_speed.py
 
-Each method starts with empty caches and sees each text once. ECBR and SeSM are also timed as their
-plain formulas, which compare every pair of descriptions. With WHODOES_TEST_DATA set, real texts
-are timed beside the demo's.
+A figure is the median of five rounds, in each of which the method starts with empty caches. ECBR
+and SeSM are also timed as their plain formulas, which compare every pair of descriptions. With
+WHODOES_TEST_DATA set, real texts are timed beside the demo's.
 """
 
 import json
@@ -12,6 +12,7 @@ import os
 import time
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 from scipy.optimize import linear_sum_assignment
 
@@ -25,6 +26,7 @@ from whodoes.text.tokens import words
 from whodoes.text.wordnet import load_wordnet
 
 METHODS = ("ecbr", "ecbr-index", "sasf", "sesm", "stsm", "neural", "probabilistic")
+ROUNDS = 5
 PLAIN_SAMPLE = 20
 
 
@@ -86,7 +88,8 @@ def main():
         print(f"\n{name}: {len(records)} records of {length:.0f} characters")
         for method in METHODS:
             taught = training if method == "neural" else ()
-            speed = rate(load_matcher(ontology, MatcherSettings(method), taught).classify, records)
+            fresh = (load_matcher(ontology, MatcherSettings(method), taught) for _ in range(ROUNDS))
+            speed = median(rate(matcher.classify, records) for matcher in fresh)
             line = f"{method:14}{speed:8,.0f} a second"
             plain = {"ecbr": plain_ecbr, "sesm": plain_sesm}.get(method)
             if plain and name == "demo":

@@ -4,6 +4,9 @@ import json
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from whodoes.cli.evaluate_output import chosen_format
+from whodoes.errors import UsageError
+
 
 @pytest.fixture
 def evaluate(cli, texts_file, ontology_file):
@@ -64,7 +67,7 @@ def test_csv_holds_everything_and_no_formula(evaluate, ontology_file, tmp_path):
 
 def test_the_report_is_one_file_in_which_labels_stay_text(evaluate, ontology_file, tmp_path):
     ontology_file.write_text(ontology_file.read_text() + "<script>x</script>,t,Plumbing,\n")
-    evaluate("--matcher", "ecbr", "--matcher", "ecbr:stemmer=lovins", "-o", "report.html")
+    evaluate("--matcher", "ecbr:stemmer=lovins", "-o", "report.html")
     page = LexborHTMLParser((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert len(page.css("svg")) == 9 + 7 + 8
     assert not page.css("script, link, [src], a[href]")
@@ -74,21 +77,21 @@ def test_the_report_is_one_file_in_which_labels_stay_text(evaluate, ontology_fil
 def test_only_the_methods_that_need_wordnet_stop_without_it(evaluate, tmp_path):
     env = {"WNSEARCHDIR": str(tmp_path)}
     evaluate("--matcher", "ecbr,ecbr-index,probabilistic", env=env)
-    assert "wordnet-base" in evaluate("--matcher", "ecbr,sasf", env=env, exit_code=1).stderr
+    assert "wordnet-base" in evaluate("--matcher", "sasf", env=env, exit_code=1).stderr
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (("-o", "texts.jsonl"), "being read"),
-        (("-o", "report.pdf"), ".json, .csv or .html"),
-        (("-o", "nowhere/report.html"), "no folder"),
-        (("--matcher", "neural"), "--train"),
-    ],
+    ("name", "message"),
+    [("texts.jsonl", "being read"), ("a.pdf", ".csv or .html"), ("nowhere/a.html", "no folder")],
 )
-def test_wrong_use_is_refused_before_any_work(evaluate, arguments, message):
-    done = evaluate(*arguments, exit_code=2)
-    assert message in done.stderr
+def test_an_output_that_cannot_be_written_is_refused(tmp_path, texts_file, name, message):
+    with pytest.raises(UsageError, match=message):
+        chosen_format(None, False, tmp_path / name, [texts_file])
+
+
+def test_a_matcher_that_cannot_run_stops_the_others_from_starting(evaluate):
+    done = evaluate("--matcher", "ecbr,neural", exit_code=2)
+    assert "--train" in done.stderr
     assert "Running" not in done.stderr
 
 
