@@ -122,10 +122,10 @@ def test_wrong_learned_descriptions_cannot_outweigh_the_author(carriers):
 
 
 def test_a_frequent_unmatched_service_near_the_trade_is_proposed(carriers):
-    seen = crawl("hovercraft crossings, free quotes", None) + crawl("Blocked drains", None)
+    seen = crawl("river crossings, free quotes", None) + crawl("Blocked drains", None)
     seen += crawl("Hydrofoil crossings", None, names=FIRMS[:2]) + crawl(
         "Cattle transport", "livestock"
     )
     (proposal,) = propose_concepts(carriers, seen)
-    assert (proposal.label, proposal.parent_id) == ("Hovercraft crossings", "passengers")
+    assert (proposal.label, proposal.parent_id) == ("River crossings", "passengers")
     assert len(proposal.sources) == len(FIRMS)

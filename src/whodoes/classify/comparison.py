@@ -53,7 +53,7 @@ class Comparer:
         self.index = ConceptIndex([*known, *common_trades()], len(known), mix, encoder)
         self._background = Background(self.index, ontology, mix.detour)
         # The kinds of text that advertise nothing come last.
-        self._trades = len(self.index.leaves) - sum(
+        self.trades = len(self.index.leaves) - sum(
             t.sector[1] == NO_SERVICE for t in common_trades()
         )
 
@@ -103,7 +103,7 @@ class Comparer:
         rows = [row for start, middle, _ in spans for row in range(start, middle)]
         sizes = [len(each.weights) for each in readings]
         starts = list(accumulate(sizes, initial=0))
-        fits = plain[rows, : self._trades].max(axis=1)
+        fits = plain[rows, : self.trades].max(axis=1)
         weights = np.array([weight for each in readings for weight in each.weights], np.float32)
         weights *= np.maximum(fits, 0.05) ** 2
         weights /= np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)

@@ -27,6 +27,8 @@ _AGREEMENT = 0.6
 """The share of the businesses that use a phrase which must be confident matches of its concept."""
 _EXPLAINED = 0.4
 """The similarity at which a phrase is plainly a known concept, or another trade."""
+_VAGUE = 0.3
+"""The similarity below which the matcher has no opinion of a phrase."""
 _UNKNOWN = 0.2
 """The similarity below which a phrase is like nothing."""
 _NEAR = 0.15
@@ -75,9 +77,9 @@ def learn_descriptions(
     learned, counts = [], Counter[str]()
     for usage, nearest in _frequent_phrases(ontology, classified):
         agreed = _agreed(ontology, usage)
-        if nearest.leaf.id in agreed and nearest.likeness >= nearest.rival:
+        if nearest.leaf.id in agreed and nearest.rival < max(nearest.likeness, _EXPLAINED):
             concept = nearest.leaf.id
-        elif len(agreed) == 1 and nearest.likeness < _EXPLAINED and nearest.rival < _UNKNOWN:
+        elif len(agreed) == 1 and max(nearest.likeness, nearest.rival) < _VAGUE:
             (concept,) = agreed  # jargon: its users are all that is known of it
         else:
             continue
@@ -139,4 +141,5 @@ def _frequent_phrases(
     authored = (replace(concept, learned_descriptions=()) for concept in ontology)
     judge = fast.load(Ontology(ontology.name, authored, ontology.background), MatcherSettings(), ())
     nearest = judge.nearest([usage.phrase for usage in frequent])
-    return [(usage, nearest[usage.phrase]) for usage in frequent]
+    pairs = ((usage, nearest[usage.phrase]) for usage in frequent)
+    return [(usage, near) for usage, near in pairs if near.filler < max(near.likeness, _UNKNOWN)]

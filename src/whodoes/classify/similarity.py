@@ -44,6 +44,8 @@ class Nearest:
     likeness: float
     rival: float
     """The similarity of the best other trade."""
+    filler: float
+    """The similarity of the best kind of text that advertises nothing."""
 
 
 class SimilarityMatcher:
@@ -80,12 +82,13 @@ class SimilarityMatcher:
 
     def nearest(self, phrases: Sequence[str]) -> dict[str, Nearest]:
         """Say where each phrase that holds a term would fall if it stood alone."""
-        found, leaves = {}, len(self._leaves)
+        found, leaves, trades = {}, len(self._leaves), self._comparer.trades
         for positions, _, views in self._batches([Record(phrase) for phrase in phrases]):
             scores = self._scorer.scores(views)
             for position, row, likeness in zip(positions, scores, views.similarities, strict=True):
                 best = row.argmax()
-                numbers = map(float, (row[best], likeness[best], likeness[leaves:].max()))
+                others = likeness[leaves:trades].max(initial=0), likeness[trades:].max()
+                numbers = map(float, (row[best], likeness[best], *others))
                 found[phrases[position]] = Nearest(self._leaves[best], *numbers)
         return found
 
