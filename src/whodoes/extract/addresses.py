@@ -16,7 +16,7 @@ _FOREIGN = frozenset({"phone", "email", "web", "price", "date", "hours", "rating
 _STRENGTHS = {"street": 1.0, "postcode": 1.0, "road": 0.4, "place": 0.3}
 _DANGLING = re.compile(
     r"[\s,;(/–-]+(?:tel|t[eé]l[eé]?[fp]\w+|ph|phone|fax|call|e-?mail|toll free|web\w*|[tpfe])"
-    r"(?: us)?(?: on| at)?[.: ]*$",
+    r"(?: us)?(?: on| at)?[.: ]*$| [–-] \w+: ?$",
     re.IGNORECASE,
 )
 _IN_PROSE = re.compile(
@@ -150,6 +150,7 @@ def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
         return False
     if entry.cues & LOCATED:
         is_another = "postcode" in cues and ("postcode" in entry.cues or "street" in cues)
+        is_another = is_another or (cues & PLACED == {"place"} and entry.cues >= LOCATED)
         return not is_another and "hours" not in entry.cues
     is_whole = cues >= LOCATED and not last.text[-1].isdigit()
     if entry.label in ("address", "place") and not is_whole:
@@ -186,14 +187,16 @@ def _join(parts: Sequence[Entry]) -> str:
     text = ""
     for part in parts:
         if piece := _alone(part.text).strip(" ,|·•–-"):
-            is_on_row = not part.line.breaks and (piece[0].isdigit() or text[-1:].isdigit())
+            is_on_row = not (part.line.breaks or part.nth) and (
+                piece[0].isdigit() or text[-1:].isdigit()
+            )
             text += piece if not text else f" {piece}" if is_on_row else f", {piece}"
     return text if any(map(str.isalpha, text)) else ""
 
 
 def _alone(text: str) -> str:
     """Return the address on a line that it shares with a name, phones or a web address."""
-    if not cues_of(text) & {"phone", "email", "web", "legal"} and not re.search("[|·•]", text):
+    if not cues_of(text) & {"phone", "email", "web", "legal"} and not re.search("[|·•]|:$", text):
         return text
     for number in find_numbers(text):
         if number.is_evident:

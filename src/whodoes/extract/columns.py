@@ -189,4 +189,5 @@ def _lead(line: Line) -> Name | None:
     name = tidy(lead) if len(lead) <= MAX_NAME else ""
     if not may_be_name(name):
         return None
-    return Name(name, line, text[len(lead) :].lstrip(" ,:：–—|·•»-"))
+    rest = text[len(lead) :].lstrip(" ,:：–—|·•»-")
+    return Name(name, line, rest[1:-1] if re.fullmatch(r"\([^()]*\)", rest) else rest)

@@ -50,7 +50,7 @@ def _slot(entry: Entry) -> object:
     line = entry.line
     classes = line.box.classes, line.block.classes
     nth = line.block.nth if line.block.tag == "td" or not any(classes) else None
-    return line.box.path, classes, nth, line.index - line.block.start
+    return line.box.path, classes, nth, line.index - line.block.start, entry.nth
 
 
 def _may_be_placed(entry: Entry) -> bool:

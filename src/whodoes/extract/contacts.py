@@ -31,7 +31,8 @@ def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[
     best = best_address(addresses)
     if best is None or best.strength < 1:
         best = address_in_prose(entries) or best
-    address = parse_address(best.text) if best else None
+    text = best.text if best else _in_attributes(boxes)
+    address = parse_address(text) if text else None
     regions = regions_near(address, regions)
     phones, faxes = _numbers(entries, boxes, regions)
     used = {id(entry) for found in addresses for entry in found.entries if entry.cues & PLACED}
@@ -42,6 +43,12 @@ def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[
         faxes[:MAX_CONTACTS],
         tuple(dict.fromkeys(_emails(entries, boxes)))[:MAX_CONTACTS],
         [entry for entry in entries if id(entry) not in used],
+    )
+
+
+def _in_attributes(boxes: Sequence[Box]) -> str:
+    return next(
+        (" ".join(b.get("data-address").split()) for b in boxes if b.get("data-address")), ""
     )
 
 

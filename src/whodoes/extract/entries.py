@@ -1,12 +1,15 @@
 """Lines made ready for reading fields from."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from whodoes.extract.cues import cues_of
 from whodoes.extract.labels import Labels, split_label
 from whodoes.extract.layout import Line
 from whodoes.extract.lexicon import Topics
+
+_BAR = re.compile(r" [|·•⋅] ")
 
 
 @dataclass(slots=True)
@@ -17,11 +20,20 @@ class Entry:
     text: str
     label: str | None
     cues: Topics
+    nth: int = 0
+    """Its place on a line that bars or bullets divide."""
 
 
 def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[Entry]:
-    return [
-        Entry(line, text, labels.of(line, name), cues_of(text))
-        for line in lines
-        if not line.pictured and (text := split_label(line.text)[1])
-    ]
+    entries = []
+    for whole in (line for line in lines if not line.pictured):
+        pieces = _BAR.split(whole.text) if len(whole.text) < 250 else [whole.text]
+        for nth, piece in enumerate(pieces):
+            line = (
+                replace(whole, text=piece, breaks=0 if nth else whole.breaks)
+                if pieces[1:]
+                else whole
+            )
+            if text := split_label(piece)[1]:
+                entries.append(Entry(line, text, labels.of(line, name), cues_of(text), nth))
+    return entries

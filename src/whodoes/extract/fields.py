@@ -8,7 +8,7 @@ from operator import attrgetter
 from whodoes.extract.cards import MAX_CARD_LINES, Card
 from whodoes.extract.consensus import boilerplate, share_labels
 from whodoes.extract.contacts import read_contacts
-from whodoes.extract.cues import WEB
+from whodoes.extract.cues import WEB, cues_of
 from whodoes.extract.document import Document
 from whodoes.extract.entries import Entry, entries_of
 from whodoes.extract.labels import Labels
@@ -97,7 +97,13 @@ def website_of(
     page: Document, name: str, entries: Sequence[Entry], links: Sequence[Box]
 ) -> str | None:
     """Return the outside address that is most like the name, or else the first."""
-    urls = [url for link in links if (url := outside_url(page, link))]
+    urls = [
+        url
+        for link in links
+        # A link inside a sentence may lead anywhere.
+        if (url := outside_url(page, link))
+        and (not _is_in_prose(page, link) or echoes(name, site_of(url)))
+    ]
     for entry in entries:
         if "web" in entry.cues and (found := WEB.search(entry.text)):
             url = written_url(found[0])
@@ -106,6 +112,11 @@ def website_of(
     if len(urls) > 1:
         urls.sort(key=lambda url: not echoes(name, site_of(url)))
     return urls[0] if urls else None
+
+
+def _is_in_prose(page: Document, link: Box) -> bool:
+    line = page.lines[min(link.start, len(page.lines) - 1)]
+    return line.link is not link and link.start < link.end and "prose" in cues_of(line.text)
 
 
 def _profile(page: Document, card: Card, links: Sequence[Box]) -> str | None:

@@ -122,6 +122,11 @@ def _numbers(values: Any, regions: Sequence[str]) -> tuple[str, ...]:
     return normalised(numbers, regions)
 
 
+def _is_in(part: str, line: str) -> bool:
+    """A street may be named after its town, so the start of the line does not count."""
+    return part in line.partition(",")[2] or line.endswith(part)
+
+
 def _address(fields: Fields) -> Address | None:
     for _ in range(2):  # a location may hold an address, which holds the parts
         inner = next(
@@ -135,7 +140,9 @@ def _address(fields: Fields) -> Address | None:
     )
     if not (line or locality):
         return None
-    missing = [part for part in (locality, region, postcode, country) if part and part not in line]
+    missing = [
+        part for part in (locality, region, postcode, country) if part and not _is_in(part, line)
+    ]
     read = parse_address(", ".join(part.strip(", ") for part in (line, *missing) if part))
     if country and len(country) != 2:
         country = min(COUNTRIES.exactly(country), default=None)

@@ -91,7 +91,7 @@ class Labels:
         )
 
     def _of_box(self, box: Box) -> Topics:
-        if box.tag == "address" or (box.tag == "a" and _MAP.search(box.get("href")[:60])):
+        if box.tag == "address" or (box.tag == "a" and self._is_mapped(box)):
             return frozenset({"address"})
         if box.tag == "button":
             return frozenset({"control"})
@@ -102,6 +102,10 @@ class Labels:
                 if (names := box.attrs.get(attribute)) and (topics := marked(names)):
                     return topics
         return marked(box.classes)
+
+    def _is_mapped(self, link: Box) -> bool:
+        """Whether a link to a map reads as a place, and not as "Show on a map"."""
+        return bool(_MAP.search(link.get("href")[:60]) and re.search(r"\d\d|,", link.text()))
 
     def _header(self, cell: Box) -> Topics:
         """Return the label at the top of a cell's column."""

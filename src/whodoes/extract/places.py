@@ -39,6 +39,9 @@ _DISTRICT = re.compile(
 )
 _PROVINCE = re.compile(r"\w[\w' ]{2,30}(?: \([A-Z]{2}\)| ?[/-] ?[A-Z]{2})")
 _NUMBERED_THINGS = ("box", "suite", "ste", "unit", "route", "highway", "road", "postfach")
+_ASIAN_TOWN = re.compile(
+    r"\w{2,4}[省都道府県市] ?\w{1,8}[市区區町村县]|\w{2,6}[시도] \w{1,5}[시군구]"
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SEPARATORS = re.compile(r" ?[,|·•] ?| [–-] ")
 
@@ -125,7 +128,7 @@ def is_place(text: str) -> bool:
     """Whether a short text is a well-known place, or a town followed by one."""
     last = _SEPARATORS.split(text.rstrip(". "))[-1]
     if UNSPACED.search(last) and len(last) > 4:
-        return False
+        return bool(_ASIAN_TOWN.fullmatch(last))
     if not is_capitalised(text):
         return False
     if COUNTRIES.exactly(last) or _CITIES.exactly(last) or _DISTRICT.fullmatch(last):

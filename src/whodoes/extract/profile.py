@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import takewhile
 
 from whodoes.extract.cues import cues_of
 from whodoes.extract.document import Document
@@ -44,7 +45,7 @@ def read_profile(setting: Setting, skipped: Collection[int]) -> Reading | None:
     span = page.anchors_in(lines[0].index, lines[-1].index + 2) if lines else []
     links = [link for link in span if link.start not in skipped and _in_content(page, link.start)]
     record, rest = setting.contacts(name, lines, links)
-    wording = read_wording(filter(_describes, rest), name)
+    wording = read_wording(filter(_describes, takewhile(_precedes_reviews, rest)), name)
     record = replace(
         record,
         descriptions=wording.descriptions,
@@ -121,6 +122,10 @@ def _under(page: Document, heading: Line | None) -> list[Line]:
 
 def _in_content(page: Document, index: int) -> bool:
     return page.lines[min(index, len(page.lines) - 1)].zone in ("main", "aside")
+
+
+def _precedes_reviews(entry: Entry) -> bool:
+    return not ("rating" in entry.cues and entry.line.block.tag in HEADINGS)
 
 
 def _describes(entry: Entry) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
-from whodoes.extract.cues import cues_of
+from whodoes.extract.cues import LOCATED, cues_of
 from whodoes.extract.lexicon import squeezed
 from whodoes.extract.names import core, is_cut_short
 from whodoes.extract.phones import distinct
+from whodoes.extract.places import may_be_street
 from whodoes.model import Address, Record
 
 _FIELDS = [field.name for field in fields(Record) if field.name not in ("url", "kind", "found_by")]
@@ -51,9 +52,10 @@ def _fuller(own: Address, other: Address) -> Address:
     """Put the street before a bare town. A street in another town is another office."""
     town = own.locality or own.text
     street, found, _ = other.text.rpartition(f", {town}")
+    cues = cues_of(own.text)
     if not found:
-        return own
-    if "street" not in cues_of(own.text):
+        return own if cues & (LOCATED | {"place"}) or "," in own.text else other
+    if "street" not in cues and not may_be_street(own.text.partition(",")[0]):
         place = own.text[own.text.find(town) :]
         own = replace(own, text=f"{street.removesuffix(f', {town}')}, {place}")
     return Address(

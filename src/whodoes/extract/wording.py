@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from whodoes.extract.entries import Entry
-from whodoes.extract.lexicon import squeezed
+from whodoes.extract.lexicon import TEXT, squeezed, words
 
 MAX_DESCRIPTION = 2_000
 MAX_TAGS = 30
@@ -28,6 +28,7 @@ _NOISE = frozenset(
 _OTHER_FIELDS = frozenset(
     ["phone", "fax", "email", "hours", "review", "person", "website", "control", "number"]
 )
+_QUOTED = re.compile(r">(?:q|blockquote|figcaption)\b")
 _MORE = re.compile(
     r"[\s\[(]*(?:\b(?:read|see|show|learn|view) (?:more|less)|(?<=[.…] )more)\W*$", re.I
 )
@@ -67,12 +68,19 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
 
 
 def is_own_words(entry: Entry) -> bool:
-    if entry.label in _OTHER_FIELDS or entry.line.box.tag in ("q", "blockquote", "figcaption"):
+    if entry.label in _OTHER_FIELDS or _QUOTED.search(entry.line.box.path) or _is_a_button(entry):
         return False
     if "prose" in entry.cues and (len(entry.text) > 80 or not entry.cues & _NOISE):
         return True
     is_wordy = 2 * sum(map(str.isalpha, entry.text)) > len(entry.text) > 1
     return is_wordy and not entry.cues & _NOISE and not entry.text.endswith(":")
+
+
+def _is_a_button(entry: Entry) -> bool:
+    """Whether a line is a short link that opens with a word such as "see"."""
+    if entry.line.link is None or len(entry.text) > 40 or entry.label == "category":
+        return False
+    return "verb" in TEXT.of_words(words(entry.text)[:1])
 
 
 def stated_area(text: str) -> str | None:
