@@ -1,4 +1,4 @@
-"""What learning gains: classification_learning.py [review] [drift]"""
+"""What learning gains, with the fast matcher: classification_learning.py [review] [drift]"""
 
 import random
 import sys
@@ -10,7 +10,7 @@ from classification_data import SCORED, labelled, print_row, records
 from whodoes.classify import MatcherSettings, learn_descriptions, load_matcher, most_informative
 from whodoes.ontology import Ontology, load_ontology
 
-SETTINGS = MatcherSettings()
+SETTINGS = MatcherSettings("fast")
 SAMPLE = 1000
 BATCH, CHECKS = 25, (50, 100, 200)
 ROUNDS = 5

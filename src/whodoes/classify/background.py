@@ -25,7 +25,9 @@ _SAME_NAME = 0.85
 _BROAD = 10
 """The concepts below a root that let it claim the sector of its name."""
 _LOAN, _LOAN_SHARPNESS = 0.7, 30
+"""How hard a lent phrase pulls, and how narrowly it picks its leaves."""
 _ALLY_GAP = 0.03
+"""How much less like a text a topic is than the trade that stands in for it."""
 _DETOUR_SHARPNESS = 20
 
 Mask = NDArray[np.bool_]
@@ -84,16 +86,19 @@ class Background:
             hosts = np.where(covered, self._meanings[:, :known].argmax(axis=1), known)
             topics = set(hosts[hosts < len(ontology)])
             self._allies = {topic: known + np.flatnonzero(hosts == topic) for topic in topics}
-        if (lent := covered[phrases.owners]).any():
-            # A phrase goes where it fits, and where the rest of its trade's phrases do.
-            fit = (
-                phrases.likeness[lent, :known] + self._meanings[phrases.owners[lent], :known]
-            ) / 2
-            shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
-            index.draw(_LOAN * shares.T @ phrases.vectors[lent])
+        if covered.any():
+            index.draw(self._loans(phrases, covered[phrases.owners]))
         if not detour and not self._allies:  # nothing reads their similarities, so save the work
             index.drop(self._silenced)
             self._silenced = self._silenced[:0]
+
+    def _loans(self, phrases: _Phrases, lent: Mask) -> Matrix:
+        """Share out phrases, each to the leaves that fit both it and the rest of its trade."""
+        alone = phrases.likeness[lent, : self._known]
+        fit = (alone + self._meanings[phrases.owners[lent], : self._known]) / 2
+        shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
+        pulls: Matrix = _LOAN * shares.T @ phrases.vectors[lent]
+        return pulls
 
     def interpret(self, similarities: Matrix) -> Matrix:
         """Mix into each row the similarities of the common trades that it resembles."""

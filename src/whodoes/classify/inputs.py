@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ _LABEL_FIELDS = {
     "rejected": ("rejected",),
 }
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, slots=True)
 class Texts:
@@ -43,6 +46,8 @@ def read_texts(path: Path, text_columns: Sequence[str] = ()) -> Texts:
     """Read records. `text_columns` names the columns or keys that hold the text."""
     fields = {name: (name,) for name in text_columns} or _TEXT_FIELDS
     rows, table = _rows(path, fields)
+    if table and not text_columns and "text" not in table.columns and table.sheet.width > 1:
+        log.warning("%s has no column of descriptions. Name one with --text-column.", path)
     if not text_columns:
         return Texts([_record(row, place) for place, row in rows], table)
     texts = [[_strings(row, name, place, True) for name in text_columns] for place, row in rows]

@@ -33,7 +33,8 @@ _UNKNOWN = 0.2
 """The similarity below which a phrase is like nothing."""
 _NEAR = 0.15
 """The score that a phrase needs to be near the trade, if its businesses are not in it."""
-_PLAIN_WORDS = re.compile(r"[^()\[\]{}<>@#$€£%=\"]+")
+_PLAIN_WORDS = re.compile(r"(?!.*\b\d+\b)[^()\[\]{}<>@#$€£%=\"]+")
+"""No count, price or bracket: those mark a page's furniture."""
 
 
 @dataclass(frozen=True, slots=True)

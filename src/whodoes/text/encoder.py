@@ -81,16 +81,23 @@ class SentenceEncoder:
 
 def default_model_folder() -> Path:
     """Return where the default model is kept. Only its first use touches the network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import (
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
 
     names = ("tokenizer.json", "onnx/model_quantized.onnx")
     kept = [try_to_load_from_cache(DEFAULT_MODEL, name) for name in names]
     if all(isinstance(path, str) for path in kept):
         return Path(str(kept[0])).parent
-    log.info("Downloading the model %s (23 MB). This happens once.", DEFAULT_MODEL)
     # The client logs each retry, and asks for a token that a public model does not need.
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     try:
+        # Ask once first: with no network, a download would spend half a minute on retries.
+        get_hf_file_metadata(hf_hub_url(DEFAULT_MODEL, names[0]), token=False, timeout=20)
+        log.info("Downloading the model %s (23 MB). This happens once.", DEFAULT_MODEL)
         paths = [hf_hub_download(DEFAULT_MODEL, name, token=False) for name in names]
     except Exception as error:  # the client's own errors, those of its HTTP library, and OSError
         raise UnavailableError(
