@@ -3,9 +3,9 @@
 from whodoes.extract.explanation import explain
 from whodoes.extract.notices import Obstacle
 from whodoes.extract.page import Extraction, extract
-from whodoes.extract.regions import check_region
 from whodoes.extract.rules import Rules, load_rules
 from whodoes.extract.template import Template
+from whodoes.extract.values.regions import check_region
 
 __all__ = [
     "Extraction",

@@ -5,23 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from whodoes.extract.cards import Card
-from whodoes.extract.columns import find_columns, likeliest
-from whodoes.extract.company import read_company
-from whodoes.extract.cues import cues_of
+from whodoes.extract.data.structured import read_declared, read_embedded
 from whodoes.extract.document import Document
-from whodoes.extract.fields import read_cards
-from whodoes.extract.labels import Labels
 from whodoes.extract.lexicon import LISTINGS
-from whodoes.extract.listing import Candidate, choose
-from whodoes.extract.names import core
+from whodoes.extract.listing.cards import Card
+from whodoes.extract.listing.columns import find_columns, likeliest
+from whodoes.extract.listing.fields import read_cards
+from whodoes.extract.listing.signals import Observer
+from whodoes.extract.listing.weighing import Candidate, choose
 from whodoes.extract.notices import context_of
-from whodoes.extract.profile import read_profile
 from whodoes.extract.records import Roll
-from whodoes.extract.signals import Observer
-from whodoes.extract.single import Reading, Setting
-from whodoes.extract.structured import read_declared, read_embedded
+from whodoes.extract.setting import Setting
+from whodoes.extract.single.company import read_company
+from whodoes.extract.single.profile import read_profile
+from whodoes.extract.single.reading import Reading
 from whodoes.extract.template import Knowledge
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.labels import Labels
+from whodoes.extract.values.names import core
 from whodoes.model import Record
 
 _OTHER_THINGS = (
@@ -69,7 +70,7 @@ class Detector:
         declared = read_declared(page, regions)
         self._setting = Setting(page, Labels(page.lines), regions, declared, known)
         self._declared = [record for record in declared.businesses if not self._is_site(record)]
-        self._observer = Observer(page, self._setting.labels)
+        self._observer = Observer(self._setting)
         self._observer.vouch_for(self._declared)
 
     @cached_property

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.extract.layout import Box, Line, lay_out
 from whodoes.extract.lexicon import PAGE, Topics, squeezed
-from whodoes.extract.names import TITLE_DIVIDER, core
+from whodoes.extract.values.names import TITLE_DIVIDER, core
 from whodoes.extract.zones import mark_zones
 from whodoes.urls import resolve, site_of
 

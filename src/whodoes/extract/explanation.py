@@ -4,21 +4,21 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from whodoes.extract.columns import stable
-from whodoes.extract.cues import PLACED
 from whodoes.extract.decoding import decode
 from whodoes.extract.detection import Findings
 from whodoes.extract.document import Document
-from whodoes.extract.entries import Entry, entries_of
-from whodoes.extract.labels import Labels
 from whodoes.extract.layout import Box
-from whodoes.extract.listing import BUSINESSES, Candidate
+from whodoes.extract.listing.columns import stable
+from whodoes.extract.listing.weighing import BUSINESSES, Candidate
 from whodoes.extract.notices import find_obstacle
 from whodoes.extract.page import find_records
 from whodoes.extract.pager import find_next
 from whodoes.extract.rules import Rules, rule_for
 from whodoes.extract.template import Knowledge
-from whodoes.extract.wording import is_own_words
+from whodoes.extract.values.cues import PLACED
+from whodoes.extract.values.entries import Entry, entries_of
+from whodoes.extract.values.labels import Labels
+from whodoes.extract.values.wording import is_own_words
 
 _SHOWN = 5
 _KINDS = {"profile": "a directory's profile", "company": "a company's own page"}

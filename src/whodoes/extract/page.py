@@ -9,9 +9,9 @@ from whodoes.extract.document import Document
 from whodoes.extract.links import find_links
 from whodoes.extract.notices import Obstacle, find_obstacle, stated_total
 from whodoes.extract.pager import find_next
-from whodoes.extract.regions import check_region, page_regions
 from whodoes.extract.rules import Rules, rule_for
 from whodoes.extract.template import Knowledge, Template
+from whodoes.extract.values.regions import check_region, page_regions
 from whodoes.model import Link, Record
 
 

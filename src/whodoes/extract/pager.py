@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from whodoes.extract.document import Document
-from whodoes.extract.labels import class_words
 from whodoes.extract.layout import Box
 from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
+from whodoes.extract.values.labels import class_words
 from whodoes.urls import site_of
 
 _PAGER = Lexicon(word_lists("pager"))

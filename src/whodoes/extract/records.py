@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
-from whodoes.extract.cues import LOCATED, cues_of
 from whodoes.extract.lexicon import squeezed
-from whodoes.extract.names import core, is_cut_short
-from whodoes.extract.phones import distinct
-from whodoes.extract.places import may_be_street
+from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.names import core, is_cut_short
+from whodoes.extract.values.phones import distinct
+from whodoes.extract.values.places import may_be_street
 from whodoes.model import Address, Record
 
 _FIELDS = [field.name for field in fields(Record) if field.name not in ("url", "kind", "found_by")]

@@ -10,15 +10,15 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from whodoes.errors import FileError, unknown_name
-from whodoes.extract.contacts import normalised, regions_near
-from whodoes.extract.cues import EMAIL
 from whodoes.extract.decoding import decode
 from whodoes.extract.document import Document
 from whodoes.extract.notices import context_of
-from whodoes.extract.phones import find_numbers
-from whodoes.extract.places import parse_address
 from whodoes.extract.records import Roll, with_source
-from whodoes.extract.websites import written_url
+from whodoes.extract.values.contacts import normalised, regions_near
+from whodoes.extract.values.cues import EMAIL
+from whodoes.extract.values.phones import find_numbers
+from whodoes.extract.values.places import parse_address
+from whodoes.extract.values.websites import written_url
 from whodoes.files import read_bytes
 from whodoes.model import Record
 

@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from whodoes.extract import places
-from whodoes.extract.labels import split_label
 from whodoes.extract.lexicon import TEXT, UNSPACED, Topics, words
-from whodoes.extract.phones import find_numbers
+from whodoes.extract.values import places
+from whodoes.extract.values.labels import split_label
+from whodoes.extract.values.phones import find_numbers
 
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.[a-zA-Z]{2,20}\b")
 DISGUISE = re.compile(r" ?[\[(] ?(at|dot) ?[\])] ?", re.IGNORECASE)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from whodoes.extract.cues import cues_of
-from whodoes.extract.labels import Labels, split_label
 from whodoes.extract.layout import Line
 from whodoes.extract.lexicon import Topics
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.labels import Labels, split_label
 
 _BAR = re.compile(r" [|·•⋅] ")
 

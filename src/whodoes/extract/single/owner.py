@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from whodoes.extract.cues import EMAIL, LOCATED, cues_of
 from whodoes.extract.document import Document
 from whodoes.extract.lexicon import PAGE, squeezed, words
-from whodoes.extract.names import TITLE_DIVIDER, core, may_be_name, tidy
-from whodoes.extract.places import is_capitalised
+from whodoes.extract.values.cues import EMAIL, LOCATED, cues_of
+from whodoes.extract.values.names import TITLE_DIVIDER, core, may_be_name, tidy
+from whodoes.extract.values.places import is_capitalised
 from whodoes.model import Record
 
 _VOTES = {

@@ -7,9 +7,9 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from whodoes.extract.cards import Card, cut
-from whodoes.extract.columns import Column
 from whodoes.extract.document import Document
+from whodoes.extract.listing.cards import Card, cut
+from whodoes.extract.listing.columns import Column
 
 BUSINESSES = {
     "doubt": -3.3,

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from whodoes.extract import markup, scripts
-from whodoes.extract.cues import LOCATED, cues_of
+from whodoes.extract.data import markup, scripts
+from whodoes.extract.data.items import Fields, fields_of, to_record
 from whodoes.extract.document import Document
-from whodoes.extract.items import Fields, fields_of, to_record
 from whodoes.extract.records import Roll, with_source
+from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.model import Record
 
 # schema.org has hundreds of types of business, and most say so at the end of their name.

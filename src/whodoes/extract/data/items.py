@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from whodoes.extract.contacts import normalised, regions_near
-from whodoes.extract.cues import EMAIL
 from whodoes.extract.document import Document
-from whodoes.extract.labels import class_words
 from whodoes.extract.lexicon import LABELS, squeezed, words
-from whodoes.extract.names import MAX_NAME
-from whodoes.extract.phones import find_numbers
-from whodoes.extract.places import COUNTRIES, parse_address
-from whodoes.extract.websites import is_platform, written_url
-from whodoes.extract.wording import MAX_DESCRIPTION, MAX_TAGS
+from whodoes.extract.values.contacts import normalised, regions_near
+from whodoes.extract.values.cues import EMAIL
+from whodoes.extract.values.labels import class_words
+from whodoes.extract.values.names import MAX_NAME
+from whodoes.extract.values.phones import find_numbers
+from whodoes.extract.values.places import COUNTRIES, parse_address
+from whodoes.extract.values.websites import is_platform, written_url
+from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
 from whodoes.model import Address, Record
 from whodoes.urls import site_of
 

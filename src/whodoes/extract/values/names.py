@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from whodoes.extract.cues import cues_of
-from whodoes.extract.labels import split_label
 from whodoes.extract.lexicon import TEXT, squeezed, words
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.labels import split_label
 
 MAX_NAME = 150
 _RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–-] )")

@@ -3,11 +3,11 @@
 import re
 from collections import Counter, defaultdict
 
-from whodoes.extract.cues import PLACED
 from whodoes.extract.document import Document
-from whodoes.extract.entries import Entry
 from whodoes.extract.lexicon import words
-from whodoes.extract.places import may_be_street
+from whodoes.extract.values.cues import PLACED
+from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.places import may_be_street
 
 _IN_A_TOWN = re.compile(r"\b(?:in|near|à|en|em|a|w|i) ((?:[^\W\da-z][\w-]+ ?){1,3})")
 _TOWN_AND_REGION = re.compile(r"(?:[^\W\da-z][^\W\d]+\b[ -]?){1,3}, [A-Z]{2,3}")

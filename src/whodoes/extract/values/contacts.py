@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from whodoes.extract.addresses import address_in_prose, best_address, find_addresses
-from whodoes.extract.cues import DISGUISE, EMAIL, PLACED
-from whodoes.extract.entries import Entry
 from whodoes.extract.layout import Box
-from whodoes.extract.phones import digits_of, distinct, e164, find_numbers
-from whodoes.extract.places import parse_address
+from whodoes.extract.values.addresses import address_in_prose, best_address, find_addresses
+from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED
+from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.phones import digits_of, distinct, e164, find_numbers
+from whodoes.extract.values.places import parse_address
 from whodoes.model import Address
 
 MAX_CONTACTS = 10

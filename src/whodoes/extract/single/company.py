@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from whodoes.extract.cues import LOCATED, cues_of
 from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES
-from whodoes.extract.names import alike
-from whodoes.extract.offers import introduction, services
 from whodoes.extract.records import completed, with_source
-from whodoes.extract.single import MAX_LINES, Reading, Setting
-from whodoes.extract.wording import stated_area
+from whodoes.extract.setting import MAX_LINES, Setting
+from whodoes.extract.single.offers import introduction, services
+from whodoes.extract.single.reading import Reading, read_business
+from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.names import alike
+from whodoes.extract.values.wording import stated_area
 from whodoes.urls import origin_of
 
 WEIGHTS = {
@@ -42,7 +43,7 @@ def read_company(
     name, source = setting.owner
     content = page.main[:MAX_LINES]
     frame = [line for line in page.lines if line.zone != "main"][-MAX_LINES:]
-    record, rest = setting.contacts(name, content + frame, page.anchors)
+    record, rest = read_business(setting, name, content + frame, page.anchors)
     body = [entry for entry in rest if entry.line.zone == "main"]
     intro = introduction(page, rest, name)
     area = next((entry.text for entry in rest if entry.label == "area"), None)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from whodoes.extract import places
-from whodoes.extract.cues import EMAIL, LOCATED, PLACED, WEB, cues_of
-from whodoes.extract.entries import Entry
 from whodoes.extract.layout import HEADINGS
 from whodoes.extract.lexicon import NOTHING, Topics
-from whodoes.extract.phones import find_numbers
+from whodoes.extract.values import places
+from whodoes.extract.values.cues import EMAIL, LOCATED, PLACED, WEB, cues_of
+from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.phones import find_numbers
 
 _MAX_PARTS = 8
 _FOREIGN = frozenset({"phone", "email", "web", "price", "date", "hours", "rating", "generic"})

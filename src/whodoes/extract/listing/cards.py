@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from whodoes.extract.columns import Name
 from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Box, Line
+from whodoes.extract.listing.columns import Name
 
 MAX_CARD_LINES = 300
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from whodoes.extract.document import Document
-from whodoes.extract.entries import Entry
 from whodoes.extract.layout import HEADINGS
 from whodoes.extract.lexicon import OWN_PAGES, PAGE, squeezed
-from whodoes.extract.names import core
-from whodoes.extract.wording import MAX_DESCRIPTION, is_own_words
+from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.names import core
+from whodoes.extract.values.wording import MAX_DESCRIPTION, is_own_words
 
 MAX_SERVICES = 40
 

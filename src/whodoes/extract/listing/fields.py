@@ -5,19 +5,19 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 
-from whodoes.extract.cards import MAX_CARD_LINES, Card
-from whodoes.extract.consensus import boilerplate, share_labels
-from whodoes.extract.contacts import read_contacts
-from whodoes.extract.cues import WEB, cues_of
 from whodoes.extract.document import Document
-from whodoes.extract.entries import Entry, entries_of
-from whodoes.extract.labels import Labels
 from whodoes.extract.layout import Box
 from whodoes.extract.lexicon import words
-from whodoes.extract.names import echoes, is_cut_short, tidy
+from whodoes.extract.listing.cards import MAX_CARD_LINES, Card
+from whodoes.extract.listing.consensus import boilerplate, share_labels
 from whodoes.extract.records import with_source
-from whodoes.extract.websites import is_platform, outside_url, written_url
-from whodoes.extract.wording import read_wording
+from whodoes.extract.values.contacts import read_contacts
+from whodoes.extract.values.cues import WEB, cues_of
+from whodoes.extract.values.entries import Entry, entries_of
+from whodoes.extract.values.labels import Labels
+from whodoes.extract.values.names import echoes, is_cut_short, tidy
+from whodoes.extract.values.websites import is_platform, outside_url, written_url
+from whodoes.extract.values.wording import read_wording
 from whodoes.model import Record
 from whodoes.urls import site_of
 

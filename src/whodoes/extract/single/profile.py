@@ -4,18 +4,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import takewhile
 
-from whodoes.extract.cues import cues_of
 from whodoes.extract.document import Document
-from whodoes.extract.entries import Entry
-from whodoes.extract.fields import website_of
 from whodoes.extract.layout import HEADINGS, Line
 from whodoes.extract.lexicon import LABELS, LISTINGS, OWN_PAGES, PAGE, squeezed
-from whodoes.extract.names import alike, core, echoes, may_be_name, tidy
-from whodoes.extract.owner import title_parts
-from whodoes.extract.phones import digits_of, find_numbers
+from whodoes.extract.listing.fields import website_of
 from whodoes.extract.records import completed, with_source
-from whodoes.extract.single import MAX_LINES, Reading, Setting
-from whodoes.extract.wording import read_wording
+from whodoes.extract.setting import MAX_LINES, Setting
+from whodoes.extract.single.owner import title_parts
+from whodoes.extract.single.reading import Reading, read_business
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.names import alike, core, echoes, may_be_name, tidy
+from whodoes.extract.values.phones import digits_of, find_numbers
+from whodoes.extract.values.wording import read_wording
 from whodoes.model import Record
 
 WEIGHTS = {
@@ -44,7 +45,7 @@ def read_profile(setting: Setting, skipped: Collection[int]) -> Reading | None:
     lines = [line for line in _under(page, heading) if line.index not in skipped]
     span = page.anchors_in(lines[0].index, lines[-1].index + 2) if lines else []
     links = [link for link in span if link.start not in skipped and _in_content(page, link.start)]
-    record, rest = setting.contacts(name, lines, links)
+    record, rest = read_business(setting, name, lines, links)
     wording = read_wording(filter(_describes, takewhile(_precedes_reviews, rest)), name)
     record = replace(
         record,

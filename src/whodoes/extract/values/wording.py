@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from whodoes.extract.entries import Entry
 from whodoes.extract.lexicon import TEXT, squeezed, words
+from whodoes.extract.values.entries import Entry
 
 MAX_DESCRIPTION = 2_000
 MAX_TAGS = 30

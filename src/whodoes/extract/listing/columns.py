@@ -10,11 +10,11 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from whodoes.extract.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.document import Document
-from whodoes.extract.labels import split_label
 from whodoes.extract.layout import HEADINGS, Line
-from whodoes.extract.names import DIVIDER, MAX_NAME, may_be_name, tidy
+from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
+from whodoes.extract.values.labels import split_label
+from whodoes.extract.values.names import DIVIDER, MAX_NAME, may_be_name, tidy
 
 MAX_COLUMNS = 30
 """How many columns are weighed on one page."""

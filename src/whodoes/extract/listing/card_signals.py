@@ -1,0 +1,116 @@
+"""What the rest of a card gives away."""
+
+import re
+from collections.abc import Set
+
+from whodoes.extract.layout import HEADINGS, Line
+from whodoes.extract.lexicon import NOTHING, PAGE, Topics
+from whodoes.extract.listing.cards import Card
+from whodoes.extract.listing.name_signals import is_a_kind, names_a_firm
+from whodoes.extract.setting import Setting
+from whodoes.extract.values.cues import PLACED, cues_of
+from whodoes.extract.values.names import core, echoes, may_be_name
+from whodoes.extract.values.websites import outside_url
+from whodoes.urls import site_of
+
+_COUNT = re.compile(r"\(\d+\)$")
+_COMMON_NOUN = re.compile(
+    r"[A-Z][a-z]+(?:[ ,&-]+[a-z]+)+|[A-Z][a-z]+(?:ers|ors|ists|ants|ians|ing)"
+)
+_CATEGORY_PATH = re.compile(r"(?:[ck]at[eé]gor|rubri|\btags?\b)[^/]*[/=][^/]*/?$", re.IGNORECASE)
+
+
+def of_contents(
+    setting: Setting, card: Card, lines: list[Line], vouched: Set[str], seen: set[str]
+) -> dict[str, bool]:
+    """Contacts count only the first time: those of the site itself stand on every card."""
+    page, name = setting.page, card.name.text
+    found = {line.text: cues_of(line.text) for line in lines}
+    cues, own = NOTHING.union(*found.values()), cues_of(name)
+    links = card.anchors(page)[:30]
+    hrefs = [link.get("href") for link in links]
+    sites = {site_of(url) for link in links if (url := outside_url(page, link))}
+    sites |= _having("web", found)
+    phones = _having("phone", found) or {href for href in hrefs if href.startswith("tel:")}
+    emails = _having("email", found) or {href for href in hrefs if href.startswith("mailto:")}
+    streets = _having("street", found)
+    addresses = streets | _having("postcode", found)
+    labels = NOTHING if addresses else {setting.labels.of(x, card.name.line) for x in lines[:12]}
+    has_phones, has_addresses, has_sites = (not x <= seen for x in (phones, addresses, sites))
+    seen |= phones | addresses | sites
+    has_place = bool(cues & {"place", "road"} or labels & {"address", "place"})
+    is_found = has_phones or has_addresses or has_sites or has_place
+    is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
+    is_surely_business = has_phones or "legal" in own or core(name) in vouched
+    leading = [own, *(found[x.text] for x in lines[:3] if x.link or x.block.tag in HEADINGS)]
+    is_person = not own & {"legal", "trade"} and any("role" in found[x.text] for x in lines[:2])
+    return {
+        "phones": has_phones,
+        "addresses": has_addresses,
+        "places": has_place and not has_addresses,
+        "websites": has_sites,
+        "emails": bool(emails),
+        "speaks of the site": not phones
+        and page.is_mentioned_in(" ".join(_having("prose", found))),
+        "the site's mail": any(f"@{page.site}" in email for email in emails),
+        "descriptions": "prose" in cues,
+        "prices": "price" in cues | own and not is_surely_business,
+        "dates": "date" in cues | own and not is_surely_business,
+        "goods": "goods" in cues,
+        "properties": {"property", "price"} <= cues | own,
+        "jobs": "job" in cues | own,
+        "job titles": is_person or any("role" in c and "legal" not in c for c in leading),
+        "posts": "post" in cues and "rating" not in cues and not has_phones,
+        "events": "date" in cues | own and bool(cues & {"event", "hours"}) and not has_phones,
+        "out of reach": not (
+            is_found or phones or addresses or emails or is_linked or card.name.line.link
+        ),
+        "categories": not (is_found or "legal" in own) and _is_a_category(card, lines),
+        "bare links": not lines and not sites and card.name.line.link is not None,
+        "echoed in links": is_linked,
+        "several in one": len(streets) > 2,
+        "names another": "legal" not in own
+        and any(names_a_firm(page, x, card) for x in lines[:12]),
+        "holds other names": _holds_another(card, lines),
+    }
+
+
+def _having(cue: str, found: dict[str, Topics]) -> set[str]:
+    return {text for text, cues in found.items() if cue in cues}
+
+
+def _is_a_category(card: Card, lines: list[Line]) -> bool:
+    """Whether a name is that of a trade, is filed as one, or comes with a count of entries."""
+    name, link = card.name.text, card.name.line.link
+    return bool(
+        is_a_kind(name)
+        or _COMMON_NOUN.fullmatch(name)
+        or (link and _CATEGORY_PATH.search(link.get("href")))
+        or _COUNT.search(card.name.line.text[-9:])
+        or any(
+            x.text[:1].isdigit() and len(x.text) < 20 and "results" in PAGE(x.text)
+            for x in lines[:3]
+        )
+    )
+
+
+def _holds_another(card: Card, lines: list[Line]) -> bool:
+    """Whether a card has a second line that is set like its name, as a run of cards would."""
+    own = card.name.line
+    is_styled = bool(own.block.classes or own.box.classes) or own.block.tag in HEADINGS
+    if own.block.tag in ("td", "th") or own.pictured or not (is_styled or own.box is not own.block):
+        return False
+    return any(
+        line.box.path == own.box.path
+        and (line.box.classes, line.block.classes) == (own.box.classes, own.block.classes)
+        and line.block is not own.block
+        and (is_styled or line.block.parent is own.block.parent)
+        and (
+            line.block.nth == own.block.nth
+            or line.block.parent is own.block.parent
+            or line.block.tag in HEADINGS
+        )
+        and may_be_name(line.text)
+        and not cues_of(line.text) & (PLACED | {"prose"})
+        for line in lines
+    )

@@ -1,0 +1,114 @@
+"""What a card's name, and the way that it is set, give away."""
+
+import re
+from collections.abc import Set
+
+from whodoes.extract.document import Document
+from whodoes.extract.layout import HEADINGS, Line
+from whodoes.extract.lexicon import TEXT, Topics, words
+from whodoes.extract.listing.cards import Card
+from whodoes.extract.setting import Setting
+from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
+from whodoes.extract.values.labels import marked
+from whodoes.extract.values.names import alike, core, may_be_name
+from whodoes.extract.values.places import is_capitalised
+from whodoes.extract.values.websites import outside_url
+
+_NOT_NAMES = LOCATED | {"code", "price", "date", "hours", "rating", "phone"}
+_OTHER_FIELDS = {
+    "address",
+    "place",
+    "category",
+    "description",
+    "person",
+    "review",
+    "hours",
+    "number",
+}
+_GOODS_PATH = re.compile(r"\b(?:produ[ck]t\w*|p|dp|item)\b", re.IGNORECASE)
+_PROFILE_PATH = re.compile(r"\b(?:profiles?|listing|fiche|ficha|eintrag)\b", re.IGNORECASE)
+
+
+def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
+    """`vouched` holds the names that the page's data lists."""
+    page, name, line = setting.page, card.name.text, card.name.line
+    cues, labels = cues_of(name), setting.labels.of_name(line)
+    is_firm = "legal" in cues and "prose" not in cues
+    is_headline = (
+        "prose" in cues or name.count(" ") > 8 or name[-1] == "!" or not is_capitalised(name)
+    )
+    tags = {box.tag for box in line.box.lineage(4) if box.end - box.start < 4}
+    is_heading = not tags.isdisjoint(HEADINGS)
+    is_named, is_other = bool(labels & {"name", "business"}), bool(labels & _OTHER_FIELDS)
+    url = page.target(line.link) or "///"
+    marks = [box.classes for box in card.root.lineage(2)] if card.root else []
+    is_filed = _is_filed(url)
+    is_called = is_filed or any("business" in marked(names) for names in marks)
+    is_outside = line.link is not None and outside_url(page, line.link) is not None
+    is_bare = card.end - card.start < 3 and line.link is not None and not is_outside
+    return {
+        "legal forms": is_firm,
+        "trade words": "trade" in cues and not (is_headline or is_bare or is_a_kind(name)),
+        "leads to the business": is_filed or is_outside,
+        "leads to goods": bool(_GOODS_PATH.search(_folder(url))),
+        "questions": name[-1] in "?？",
+        "structured data": core(name) in vouched,
+        "called businesses": "business" in labels or is_called,
+        "headlines": is_headline and "legal" not in cues,
+        "departments": "department" in cues and not cues & {"legal", "trade"},
+        "the site itself": page.is_own_name(name),
+        "in the frame": line.zone in ("header", "footer"),
+        "headings": is_heading,
+        "bold or linked": not tags.isdisjoint(("a", "b", "strong", "dt", "th")),
+        "called names": is_named and not is_other,
+        "first in card": all(x.pictured for x in page.lines[card.start : line.index][-5:]),
+        "other fields": (is_other and not is_named and not is_heading) or _is_another_field(cues),
+        "pictures": line.pictured,
+        "run on": _runs_on(card),
+    }
+
+
+def names_a_firm(page: Document, line: Line, card: Card) -> bool:
+    """Whether a line of a card, rather than its heading, is the business."""
+    if len(line.text) > 80 or not may_be_name(line.text) or alike(line.text, card.name.text):
+        return False
+    cues = cues_of(line.text)
+    if cues & (PLACED | {"prose"}):
+        return False
+    if "legal" in cues:
+        return True
+    own, url = (page.target(x.link) or "///" for x in (card.name.line, line))
+    return _is_filed(url) and not _is_filed(own) and bool(_GOODS_PATH.search(_folder(own)))
+
+
+def is_a_kind(name: str) -> bool:
+    """Whether a name has no word of its own, as "Freight Services" has none."""
+    return all(TEXT.of_word(word) & {"trade", "generic"} for word in words(name))
+
+
+def _folder(url: str) -> str:
+    return url.split("/", 3)[3].partition("?")[0].rstrip("/").rpartition("/")[0]
+
+
+def _is_filed(url: str) -> bool:
+    """Whether a URL is in a folder of businesses, such as /members/."""
+    return "business" in marked(folder := _folder(url)) or bool(_PROFILE_PATH.search(folder))
+
+
+def _is_another_field(cues: Topics) -> bool:
+    is_place = "place" in cues and "trade" not in cues
+    return "legal" not in cues and (is_place or bool(cues & _NOT_NAMES))
+
+
+def _runs_on(card: Card) -> bool:
+    """Whether a name holds more than its bold part, or was cut out of something for no reason."""
+    name, line = card.name, card.name.line
+    is_heading = line.block.tag in HEADINGS
+    if not name.rest:
+        return len(line.lead) > 3 and not is_heading
+    if line.lead:
+        return False
+    rest = cues_of(name.rest)
+    is_set_apart = line.box is not line.block or is_heading or bool(line.block.classes)
+    is_explained = "prose" in rest or "phone" in rest or (bool(rest & PLACED) and not is_set_apart)
+    return not is_explained or "legal" in cues_of(name.rest[:30])

@@ -1,0 +1,105 @@
+"""Turning what single cards give away into the signals of their column."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection
+from itertools import pairwise
+
+from whodoes.extract.layout import HEADINGS, Line
+from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE, Topics
+from whodoes.extract.listing.card_signals import of_contents
+from whodoes.extract.listing.cards import Card, cut
+from whodoes.extract.listing.columns import Column, stable
+from whodoes.extract.listing.name_signals import of_name
+from whodoes.extract.listing.weighing import Candidate
+from whodoes.extract.setting import Setting
+from whodoes.extract.values.names import core
+from whodoes.model import Record
+
+_SAMPLE = 24
+"""How many of a column's cards are looked at."""
+
+
+class Observer:
+    """Looks at the columns of one page."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._page = page = setting.page
+        self._vouched: set[str] = set()
+        headings = page.layout.tagged(*HEADINGS)
+        self._headings = sorted(box.start for box in headings if box.end > box.start)
+
+    def vouch_for(self, records: Collection[Record]) -> None:
+        """Note the businesses that the page's data lists. One alone is no list."""
+        if len(records) > 1:
+            self._vouched.update(core(record.name) for record in records)
+
+    def observe(self, column: Column, *, is_known: bool = False) -> Candidate:
+        """`is_known` says that this column held names on another page, so few are enough."""
+        cards = cut(self._page, column.names)
+        if column.is_long:
+            cards.pop()  # with no name after it, it has taken in the rest
+        sample = cards[:: math.ceil(len(cards) / (_SAMPLE // 4 if is_known else _SAMPLE))]
+        contents = [[x for x in card.lines(self._page)[:80] if not x.pictured] for card in sample]
+        seen: set[str] = set()
+        counts = Counter(
+            signal
+            for card, lines in zip(sample, contents, strict=True)
+            for observed in (
+                of_name(self._setting, card, self._vouched),
+                of_contents(self._setting, card, lines, self._vouched, seen),
+            )
+            for signal, is_present in observed.items()
+            if is_present
+        )
+        signals = {signal: count / len(sample) for signal, count in counts.items()}
+        # Few businesses spell out their legal form or their trade, so a few go a long way.
+        for signal in ("legal forms", "trade words"):
+            signals[signal] = min(1, 2 * max(0, counts[signal] - 0.6) / len(sample))
+        distinct = len({card.name.text for card in cards})
+        signals |= {
+            "doubt": 1,
+            "many": 1 if is_known else min(1, math.log(max(distinct - 1, 1), 9)),
+            "known layout": is_known and bool(counts.keys() & {"phones", "addresses", "websites"}),
+            "distinct": min(1, 1.5 * (distinct - 1) / (len(cards) - 1)) if cards[1:] else 1,
+            "pure": column.purity,
+            "regular": max(Counter(map(_shape, sample)).values()) / len(sample),
+            "ragged": _raggedness(contents),
+        }
+        return Candidate(column, cards, signals | self._surroundings(cards[0]))
+
+    def topics_over(self, card: Card) -> Topics:
+        """Return the topics of the heading, or the short line, that stands over a card."""
+        lines = self._page.lines
+        at = bisect_left(self._headings, card.start)
+        if at and card.start - self._headings[at - 1] < 8:
+            return PAGE(lines[self._headings[at - 1]].text[:200])
+        before = lines[max(card.start - 1, 0)]
+        return PAGE(before.text) if len(before.text) < 60 and not before.link else NOTHING
+
+    def _surroundings(self, first: Card) -> dict[str, float]:
+        near = self.topics_over(first)
+        topics = self._page.topics | near
+        is_listing = bool(topics & LISTINGS)
+        headline = self._page.headline
+        heading = self._page.topics_of(headline.text if headline else self._page.title)
+        return {
+            "headed as businesses": "businesses" in near | heading and "contact" not in topics,
+            "page of businesses": is_listing,
+            "page of other things": ("other" in topics) * (0.4 if is_listing else 1),
+            "page of one business": bool(topics & OWN_PAGES - {"services"}) and not is_listing,
+        } | ({"categories": 1} if "categories" in near and first.end - first.start < 4 else {})
+
+
+def _shape(card: Card) -> tuple[object, ...]:
+    line = card.name.line
+    return card.root and card.root.path, stable(line.block.classes), min(card.end - card.start, 2)
+
+
+def _raggedness(contents: list[list[Line]]) -> float:
+    """Return the share of cards that have no part in common with the next, beyond a few."""
+    parts = [{line.block.path for line in lines} for lines in contents if lines]
+    clashes = sum(4 * len(one & other) < len(one | other) for one, other in pairwise(parts))
+    return max(0, 1.5 * clashes / max(len(parts) - 1, 1) - 0.5)
