@@ -181,3 +181,22 @@ def test_partial_data_completes_the_cards_and_the_directory_is_left_out():
 def test_an_employer_in_a_job_posting_is_not_advertised():
     jobs = [{"@type": "JobPosting", "hiringOrganization": declared(b)} for b in US]
     assert names(page(script(jobs))) == []
+
+
+@pytest.mark.parametrize(
+    ("row", "around"),
+    [
+        ("<tr><td>{name}<td>Isny", "<table><tr><td>Firma<td>Ort{}</table>"),
+        ("<tr><td>{name}<td>Isny", "<table><tr><th colspan=2>2024<tr><th>Name<th>Town{}</table>"),
+        (
+            "<div><div>{name}</div><div>Isny</div></div>",
+            "<div><div>Name</div><div>City</div></div>{}",
+        ),
+        ("<div><h4>{name}</h4><p><img src='/i/location.png'> Isny</p></div>", "{}"),
+        ("<div><h4>{name}</h4><p><svg><use href='#pin'/></svg> Isny</p></div>", "{}"),
+        ("<div><h4>{name}</h4><p><b>City</b> Isny</p></div>", "{}"),
+    ],
+)
+def test_a_label_shows_that_an_unknown_word_is_a_town(row, around):
+    records = read(page("<h1>Members</h1>" + layout(row, around)(US))).records
+    assert [(r.name, r.address.text) for r in records] == [(b.name, "Isny") for b in US]

@@ -30,7 +30,7 @@ _INLINE = _STYLES | frozenset(
         "nobr",
     ]
 )
-_ICON = re.compile(r"icon|\.svg$")
+_ICON = re.compile(r"icon|\.(?:svg|png|gif)$")
 _NAMING = frozenset(f"data-{name}" for name in ("name", "company", "company-name", "store-name"))
 _HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
 _UNSEEN = frozenset(
@@ -162,7 +162,7 @@ class _Flow:
                 elif tag in _UNSEEN:
                     box.start = box.end = len(lines)
                     if tag == "svg":
-                        self.icon = f"{classes} {box.get('data-icon')} {box.get('aria-label')}"
+                        self.icon = _symbol(box)
                 else:
                     self.block(box, link, depth)
 
@@ -239,6 +239,12 @@ class _Flow:
         if line := self.line:
             line.text = " ".join(line.text.replace("\u200b", "").replace("\xad", "").split())
         self.line = self.closed = None
+
+
+def _symbol(svg: Box) -> str:
+    first = next(svg.node.iter(), None)
+    used = " ".join(map(str, first.attributes.values())) if first and first.tag == "use" else ""
+    return f"{svg.classes} {svg.get('data-icon')} {svg.get('aria-label')} {used}"
 
 
 def _is_a_number(text: str) -> bool:

@@ -46,12 +46,14 @@ def find_next(page: Document) -> str | None:
     for url in _after_current_number(page):
         clues[url].add("number")
     following = _page_number(page.url, default=1) + 1
+    # A saved file may come with no address or a wrong one, and still name its own.
+    stated = page.related("canonical") or page.resolve(page.first_meta("og:url") or "#")
+    sites = {page.site, site_of(stated) if stated else page.site}
     scores = {}
     for url, found in clues.items():
-        # A saved file may come with a wrong address, but its pager still counts up.
         if _page_number(url, default=0) == following:
             found.add("counts up")
-        if url != page.address and (site_of(url) == page.site or len(found) > 1):
+        if url != page.address and (site_of(url) in sites or len(found) > 1 or not page.site):
             scores[url] = sum(_WEIGHTS[clue] for clue in found)
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= _ENOUGH else None

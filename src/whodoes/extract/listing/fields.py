@@ -16,9 +16,10 @@ from whodoes.extract.values.cues import WEB, cues_of
 from whodoes.extract.values.entries import Entry, entries_of
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.names import echoes, is_cut_short, tidy
+from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.websites import is_platform, outside_url, written_url
 from whodoes.extract.values.wording import read_wording
-from whodoes.model import Record
+from whodoes.model import Address, Record
 from whodoes.urls import site_of
 
 _START = attrgetter("start")
@@ -54,7 +55,7 @@ def read_cards(
             descriptions=wording.descriptions,
             tags=wording.tags,
             area_served=wording.area_served,
-            address=contacts.address,
+            address=contacts.address or _flag(page, card),
             phones=contacts.phones,
             faxes=contacts.faxes,
             emails=contacts.emails,
@@ -81,6 +82,12 @@ def _boxes(page: Document, card: Card) -> list[Box]:
         if len(box.attrs) > bool(box.classes):
             found.append(box)
     return found
+
+
+def _flag(page: Document, card: Card) -> Address | None:
+    """Return the country that a card shows as a picture."""
+    texts = (line.text for line in page.lines[card.start : card.end][:20] if line.pictured)
+    return next((parse_address(text) for text in texts if COUNTRIES.exactly(text)), None)
 
 
 def _full_name(card: Card, boxes: Sequence[Box]) -> str:

@@ -95,7 +95,11 @@ def _of_numbers(text: str, topics: Topics, *, is_prose: bool) -> set[str]:
         return cues
     if len(text) < 120:
         cues.update(cue for cue, pattern in _FIGURES.items() if pattern.search(rest))
-        if "month" in topics and "street" not in topics and _has_day_or_year(words(rest)):
+        if (
+            "month" in topics
+            and not _of_address(rest, topics) & {"street", "place"}
+            and _has_day_or_year(words(rest))
+        ):
             cues.add("date")
     if is_prose or cues & {"price", "date"} or split_label(text)[0] == "number":
         return cues

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from whodoes.extract.layout import Line
 from whodoes.extract.lexicon import Topics
 from whodoes.extract.values.cues import cues_of
-from whodoes.extract.values.labels import Labels, split_label
+from whodoes.extract.values.labels import Labels, label_and_value
 
 _BAR = re.compile(r" [|·•⋅] ")
 
@@ -34,6 +34,6 @@ def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) 
                 if pieces[1:]
                 else whole
             )
-            if text := split_label(piece)[1]:
+            if text := label_and_value(line)[1]:
                 entries.append(Entry(line, text, labels.of(line, name), cues_of(text), nth))
     return entries

@@ -1,6 +1,7 @@
 """What the page calls a line: by a class name, an icon, a table header or the words before it."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
 from whodoes.extract.layout import HEADINGS, Box, Line
@@ -49,6 +50,18 @@ def split_label(text: str) -> tuple[str | None, str]:
     return None, text
 
 
+def label_and_value(line: Line) -> tuple[str | None, str]:
+    """Split a line at its label, which may be set apart by bold type or a dash, not a colon."""
+    label, value = split_label(line.text)
+    lead = line.lead if line.text.startswith(line.lead) else ""
+    if label is None and (lead := lead or line.text[:20].rpartition(" - ")[0]):
+        label, rest = split_label(lead)
+        if label and not rest:
+            return label, line.text[len(lead) :].lstrip(" -–")
+        return None, value
+    return label, value
+
+
 class Labels:
     """Looks up the labels of a page's lines. What a reader sees counts before the markup."""
 
@@ -58,7 +71,7 @@ class Labels:
 
     def of(self, line: Line, name: Line | None = None) -> str | None:
         """Return the nearest label. An element that also holds the card's `name` labels nothing."""
-        if label := split_label(line.text)[0] or self._before(line):
+        if label := label_and_value(line)[0] or self._before(line):
             return label
         topics = marked(line.icon) & _PICTURED if line.icon else NOTHING
         box: Box | None = line.box
@@ -95,7 +108,7 @@ class Labels:
             return frozenset({"address"})
         if box.tag == "button":
             return frozenset({"control"})
-        if box.tag == "td" and (topics := self._header(box)):
+        if box.tag in ("td", "div") and (topics := self._header(box)):
             return topics
         if len(box.attrs) > bool(box.classes):
             for attribute in _NAMING_ATTRIBUTES:
@@ -108,16 +121,23 @@ class Labels:
         return bool(_MAP.search(link.get("href")[:60]) and re.search(r"\d\d|,", link.text()))
 
     def _header(self, cell: Box) -> Topics:
-        """Return the label at the top of a cell's column."""
-        table = next((box for box in cell.lineage(4) if box.tag == "table"), None)
-        if table is None:
-            return NOTHING
+        """Return the label at the top of a cell's column, in a table or in a grid of blocks."""
+        ancestors = cell.lineage(4 if cell.tag == "td" else 3)
+        table = next((box for box in ancestors if box.tag == "table"), ancestors[-1])
         if table not in self._headers:
-            lines = self._lines[table.start : min(table.end, table.start + 30)]
-            cells = [(x, b) for x in lines for b in x.box.lineage(4) if b.tag in ("th", "td")]
-            top = [(line, box) for line, box in cells if box.parent is cells[0][1].parent]
-            labels = {box.nth: LABELS(line.text) for line, box in top if len(line.text) < 40}
-            known = sum(map(bool, labels.values()))
-            is_header = all(box.tag == "th" for _, box in top) or 2 * known > len(top) > 2
-            self._headers[table] = labels if is_header else {}
+            self._headers[table] = self._first_row(table)
         return self._headers[table].get(cell.nth, NOTHING)
+
+    def _first_row(self, table: Box) -> dict[int, Topics]:
+        rows: dict[Box | None, list[tuple[Line, Box]]] = defaultdict(list)
+        for line in self._lines[table.start : min(table.end, table.start + 30)]:
+            cells = (box for box in line.box.lineage(4) if box.tag in ("th", "td"))
+            cell = next(cells, line.block)
+            rows[cell.parent].append((line, cell))
+        top = next((row for row in rows.values() if len(row) > 1), [])  # after any title
+        read = LABELS if table.tag == "table" else LABELS.exactly
+        labels = {cell.nth: read(line.text) for line, cell in top if len(line.text) < 40}
+        known = sum(map(bool, labels.values()))
+        is_plain = not any(":" in line.text or line.link for line, _ in top)
+        is_header = all(cell.tag == "th" for _, cell in top) or (is_plain and 2 * known > len(top))
+        return labels if is_header else {}

@@ -35,12 +35,13 @@ _NUMBERED = re.compile(
     r"|[^\W\d][^\d:]{3,40} \d{1,4} ?[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?){0,2}"
 )
 _DISTRICT = re.compile(
-    r"(?:Co\.|County|г\.|TP\.|Kota|Kab\.) ?\w+(?:[ -]\w+){0,2}|\w+ (?:County|Province)"
+    r"(?:Co\.|County|г\.|TP\.|Kota|Kab\.) ?\w+(?:[ -]\w+){0,2}"
+    r"|\w+ (?:County|Province|State|District|Region)"
 )
 _PROVINCE = re.compile(r"\w[\w' ]{2,30}(?: \([A-Z]{2}\)| ?[/-] ?[A-Z]{2})")
 _NUMBERED_THINGS = ("box", "suite", "ste", "unit", "route", "highway", "road", "postfach")
 _ASIAN_TOWN = re.compile(
-    r"\w{2,4}[省都道府県市] ?\w{1,8}[市区區町村县]|\w{2,6}[시도] \w{1,5}[시군구]"
+    r"\w{2,4}[省都道府県市] ?\w{1,8}[市区區町村县]\w{0,12}$|\w{2,6}[시도] \w{1,5}[시군구]"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SEPARATORS = re.compile(r" ?[,|·•] ?| [–-] ")
@@ -125,18 +126,22 @@ def region_at_end(text: str) -> tuple[str, str] | None:
 
 
 def is_place(text: str) -> bool:
-    """Whether a short text is a well-known place, or a town followed by one."""
-    last = _SEPARATORS.split(text.rstrip(". "))[-1]
+    """Whether a short text is a well-known place, or a town with its region."""
+    parts = _SEPARATORS.split(text.rstrip(". "))
+    last = parts[-1]
     if UNSPACED.search(last) and len(last) > 4:
-        return bool(_ASIAN_TOWN.fullmatch(last))
+        return bool(_ASIAN_TOWN.match(last))
     if not is_capitalised(text):
         return False
     if COUNTRIES.exactly(last) or _CITIES.exactly(last) or _DISTRICT.fullmatch(last):
         return True
-    if _PROVINCE.fullmatch(text) and not TEXT(text) & {"trade", "legal"}:
-        return True
     region = region_at_end(last)
-    return region is not None and region[0] == last and (last != text or len(last) > 2)
+    if region is not None and region[0] == last:
+        return last != text or len(last) > 2
+    is_coded = (
+        region is not None and len(region[0]) < 4 and not last.isupper()
+    ) or _PROVINCE.fullmatch(text)
+    return bool(is_coded or _CITIES.exactly(parts[0])) and not TEXT(text) & {"trade", "legal"}
 
 
 def parse_address(text: str) -> Address:
