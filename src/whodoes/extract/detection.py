@@ -37,6 +37,7 @@ _OTHER_THINGS = (
     "questions",
 )
 _PLAIN_LISTING = 5.0
+_FIRST_COLUMNS = 8
 
 
 @dataclass(slots=True)
@@ -62,6 +63,11 @@ class Findings:
     def outside(self, page: Document) -> list[str]:
         covered = self.covered
         return [line.text for line in page.main if line.index not in covered]
+
+
+def _is_settled(listing: Candidate) -> bool:
+    doubts = ("names another", "holds other names", "several in one", "pictures", "other fields")
+    return listing.score > _PLAIN_LISTING and listing.share(*doubts) < 0.2
 
 
 class Detector:
@@ -105,7 +111,16 @@ class Detector:
             if max(missed["phone"], missed["street"], missed["legal"]) < 2:
                 return found
         self._observer.vouch_for(self._embedded)
-        found.candidates += map(observe, likeliest(page, find_columns(page)))
+        columns = likeliest(page, find_columns(page))
+        found.candidates += map(observe, columns[:_FIRST_COLUMNS])
+        # Once a listing is plain to see, the less likely columns inside it are its other fields.
+        found.chosen = [c for c in choose(page, found.candidates)[:1] if _is_settled(c)]
+        covered = found.covered
+        found.candidates += [
+            observe(column)
+            for column in columns[_FIRST_COLUMNS:]
+            if not covered.issuperset(name.line.index for name in column.names)
+        ]
         found.chosen = choose(page, found.candidates)
         return found
 

@@ -52,7 +52,7 @@ def of_contents(
         "emails": bool(emails),
         "speaks of the site": not phones
         and page.is_mentioned_in(" ".join(_having("prose", found))),
-        "the site's mail": any(f"@{page.site}" in email for email in emails),
+        "the site's mail": any(page.site and f"@{page.site}" in email for email in emails),
         "descriptions": "prose" in cues,
         "prices": "price" in cues | own and not is_surely_business,
         "dates": "date" in cues | own and not is_surely_business,

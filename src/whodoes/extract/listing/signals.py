@@ -17,7 +17,7 @@ from whodoes.extract.setting import Setting
 from whodoes.extract.values.names import core
 from whodoes.model import Record
 
-_SAMPLE = 24
+_SAMPLE = 16
 """How many of a column's cards are looked at."""
 
 
@@ -41,7 +41,7 @@ class Observer:
         cards = cut(self._page, column.names)
         if column.is_long:
             cards.pop()  # with no name after it, it has taken in the rest
-        sample = cards[:: math.ceil(len(cards) / (_SAMPLE // 4 if is_known else _SAMPLE))]
+        sample = cards[:: math.ceil(len(cards) / (_SAMPLE // 3 if is_known else _SAMPLE))]
         contents = [[x for x in card.lines(self._page)[:80] if not x.pictured] for card in sample]
         seen: set[str] = set()
         counts = Counter(
