@@ -22,10 +22,54 @@ KINDS = {
 }
 SITES = 12
 
-_SYLLABLES = "bar ken mor lin dal wes ton ash ford ley ham ber cor nel ric ston mac gil är né".split()
-_BRANDS = "ace apex metro city express star allied united coastal premier rapid northern".split()
+_SYLLABLES = [
+    "bar",
+    "ken",
+    "mor",
+    "lin",
+    "dal",
+    "wes",
+    "ton",
+    "ash",
+    "ford",
+    "ley",
+    "ham",
+    "ber",
+    "cor",
+    "nel",
+    "ric",
+    "ston",
+    "mac",
+    "gil",
+    "är",
+    "né",
+]
+_BRANDS = [
+    "ace",
+    "apex",
+    "metro",
+    "city",
+    "express",
+    "star",
+    "allied",
+    "united",
+    "coastal",
+    "premier",
+    "rapid",
+    "northern",
+]
 _TRADES = [
-    *"transport freight haulage logistics couriers removals towing plumbing dental".split(),
+    *[
+        "transport",
+        "freight",
+        "haulage",
+        "logistics",
+        "couriers",
+        "removals",
+        "towing",
+        "plumbing",
+        "dental",
+    ],
     *("freight services", "crane hire", "storage and distribution", "international shipping"),
 ]
 _LEGAL = ["Pty Ltd", "Pty. Ltd.", "P/L", "Ltd", "Limited", "Inc.", "LLC", "& Co", "GmbH"]
@@ -139,7 +183,9 @@ class World:
         name = name or f"{draw.choices(starts, [30, 20, 5, 8, 7, 10, 12, 8])[0]} {trade}"
         domain, handle = self._domain(name), f"{_slug(name)[:12]}{next(self._serial)}"
         hosted = [f"https://www.facebook.com/{handle}", f"https://{handle}.sitemaker.example/"]
-        website = draw.choices([f"https://www.{domain}/", draw.choice(hosted), None], [65, 12, 23])[0]
+        website = draw.choices([f"https://www.{domain}/", draw.choice(hosted), None], [65, 12, 23])[
+            0
+        ]
         has_mail = domain in (website or "") and draw.random() < 0.8
         email = f"info@{domain}" if has_mail else f"{handle}@{draw.choice(_MAIL_HOSTS)}"
         return Business(kind, name, (place,), website, email, self._phone())

@@ -109,7 +109,9 @@ CHALLENGE = page(
         (Reply(status=403), True),
         (CHALLENGE, True),
         (Reply(status=410), False),
-        (redirect("/"), False),
+        ("Error establishing a database connection", True),
+        (redirect("/down", 307), True),
+        (redirect("/", 301), False),
     ],
 )
 def test_a_page_that_fails_for_now_keeps_its_records(serve, work, reply, kept):

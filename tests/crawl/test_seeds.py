@@ -48,6 +48,16 @@ def test_a_file_of_seeds_is_read_however_it_was_saved(tmp_path, text, encoding):
     assert read_seeds([str(tmp_path / "sites")]) == BOTH
 
 
+def test_a_plain_list_keeps_commas_in_addresses_and_drops_remarks(tmp_path):
+    lines = ["My sites", "https://a.example/Springfield,IL/movers", "b.example, c.example plumbers"]
+    (tmp_path / "sites.txt").write_text("\n".join(lines))
+    assert read_seeds([tmp_path / "sites.txt"]) == [
+        lines[1],
+        "https://b.example/",
+        "https://c.example/",
+    ]
+
+
 def test_a_workbook_gives_its_addresses_and_names_the_cell_that_is_none(tmp_path, caplog):
     with Workbook(tmp_path / "sites.xlsx") as book:
         book.add_worksheet("Notes").write("A1", "See the next sheet")

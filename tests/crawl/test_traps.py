@@ -1,3 +1,4 @@
+import random
 import re
 from itertools import combinations
 
@@ -27,13 +28,13 @@ def test_an_endless_calendar_is_given_up_and_the_rest_is_read(serve, work):
 def test_facets_that_show_the_same_records_are_given_up(serve, work):
     def filtered(handler):
         chosen = set(re.findall(r"f(\d+)=", handler.path))
-        more = [sorted(chosen | set(extra)) for extra in combinations(map(str, range(16)), 1)]
+        more = [sorted(chosen | set(extra)) for extra in combinations(map(str, range(11)), 1)]
         links = ["/list?" + "&".join(f"f{facet}=on" for facet in facets) for facets in more]
         return listing([len(chosen) % 3, 3, 4], links)
 
     site = serve({"*": filtered})
     work.crawl(site.url + "list")
-    assert len(site.paths) < 120
+    assert len(site.paths) < 400  # of 2,048
     assert work.names() == sorted(map(name, range(5)))
 
 
@@ -57,3 +58,32 @@ def test_an_overlong_url_is_refused(serve, work):
     work.crawl(site)
     assert site.paths == ["/", fits]
     assert work.report(site).refused == {"URL too long": 1}
+
+
+def test_numbered_index_pages_are_no_trap(serve, work):
+    hubs = {f"/area?code={n}": page(f"Postcode {n}", [f"/area?code={n}&list"]) for n in range(160)}
+    lists = {f"/area?code={n}&list": listing([2 * n, 2 * n + 1]) for n in range(160)}
+    site = serve({"/": page("Areas", ["/areas"]), "/areas": page("Areas", hubs)} | hubs | lists)
+    assert work.crawl(site).counts.records == 320
+
+
+def test_a_plain_site_whose_pages_differ_only_in_numbers_is_read_whole(serve, work):
+    def tree(handler):
+        n = number_in(handler.path)
+        return page(f"Page {n}", [f"/p/{child}" for child in (2 * n, 2 * n + 1) if child <= 300])
+
+    assert work.crawl(serve({"*": tree}).url + "p/1").counts.pages == 300
+
+
+def test_a_chain_of_random_tokens_ends(serve, work):
+    chance = random.Random(1)
+    site = serve({"*": lambda handler: page("Welcome", [f"/{chance.randbytes(8).hex()}/home"])})
+    work.crawl(site)
+    assert len(site.paths) < 110
+
+
+def test_allow_overrules_the_suspicion(serve, work):
+    chain = {f"/a?n={n}": page(f"Step {n}", [f"/a?n={n + 1}"]) for n in range(40)}
+    site = serve({"/": page(links=["/a?n=0"]), "/a?n=40": listing([0, 1])} | chain)
+    assert work.crawl(site).counts.records == 0
+    assert work.crawl(site, allow=("/a?",)).counts.records == 2

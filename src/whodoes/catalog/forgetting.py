@@ -2,7 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, column, delete, select, table, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    column,
+    delete,
+    func,
+    select,
+    table,
+    update,
+)
 
 from whodoes.catalog import schema
 from whodoes.catalog.dialect import upsert
@@ -13,12 +23,20 @@ from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
 from whodoes.model import Record
 
+_COUNT = select(func.count()).select_from(forgotten)
+
 
 class Forgotten:
     """What must not come back."""
 
     def __init__(self, connection: Connection) -> None:
-        self._keys = frozenset(connection.scalars(select(forgotten.c.key)))
+        self._keys: frozenset[int] = frozenset()
+        self.update(connection)
+
+    def update(self, connection: Connection) -> None:
+        """Catch up with other processes. The list only grows, so its length tells."""
+        if connection.scalar(_COUNT) != len(self._keys):
+            self._keys = frozenset(connection.scalars(select(forgotten.c.key)))
 
     def has_site(self, name: str) -> bool:
         return bool(self._keys) and _site_key(name) in self._keys

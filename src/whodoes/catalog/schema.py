@@ -128,13 +128,14 @@ urls = Table(
     _required("anchor", Text, ""),
     _required("depth", Integer),
     _required("priority", Double, "0"),
-    _required("suspect", Boolean, "0"),  # linked only from pages that said nothing new
+    _required("staleness", Integer, "0"),  # stale pages in a row on the best way to it
     _required("hops", Integer, "0"),  # redirects, or sitemap indexes, since the last link
     _required("state", Text),
     Column("cause", Text),
     Column("same_as", _Id),  # where it redirects, or the page that it repeats
     _required("attempts", Integer, "0"),
     _required("due_at", Double, "0"),
+    _required("ask_again", Boolean, "0"),  # the answer may be another in the next run
     Column("checked_at", Double),
     sqlite_autoincrement=True,
 )

@@ -89,6 +89,10 @@ def store_finds(
     return Harvest(tuple(new), tuple(known[key][0] for key in completed))
 
 
+def has_records(connection: Connection, page_id: int) -> bool:
+    return connection.scalar(_SEEN_HERE, {"page": page_id}) is not None
+
+
 def retire_page(connection: Connection, page_id: int) -> None:
     """Note that a page no longer exists. Its copy goes, so nothing reads its records back in."""
     _retire(connection, page_id, connection.scalars(_SEEN_HERE, {"page": page_id}).all())

@@ -1,5 +1,6 @@
 """`whodoes crawl`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 from whodoes.cli import options
 from whodoes.cli.choices import chosen_matching
 from whodoes.cli.console import count, say
-from whodoes.cli.display import duration, show_entries, show_summary
+from whodoes.cli.display import command, duration, show_entries, show_summary
 from whodoes.cli.ontology import chosen_ontology
 from whodoes.cli.progress import showing_progress
 
@@ -147,8 +148,24 @@ def crawl(
         )
     if trial:
         _show_trial(summary, db, delay)
-    else:
-        show_summary(summary, db)
+        return
+    if refresh:
+        _show_changes(db)
+    elif summary.outcome == "finished" and not (summary.counts.pages or summary.counts.failures):
+        say("No page was left to fetch. To visit the stored ones again, add --refresh.")
+    show_summary(summary, db)
+
+
+def _show_changes(db: str) -> None:
+    from whodoes.catalog import Catalog
+    from whodoes.catalog.changes import list_changes
+
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        kinds = Counter(change.kind for change in list_changes(connection))
+    say(
+        f"Records: {kinds['new']:,} new, {kinds['changed']:,} changed, {kinds['vanished']:,} "
+        f"vanished. To list them: {command('changes', db)}"
+    )
 
 
 def _show_trial(summary: "Summary", db: str, delay: float) -> None:

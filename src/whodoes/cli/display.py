@@ -68,6 +68,12 @@ def show_totals(status: "Status") -> None:
 def show_trouble(site: "SiteReport", indent: int = 4) -> None:
     for host, reason in site.parked.items():
         paragraph(f"{host} is parked: {reason}. The next run tries it again.", indent)
+    if dropped := site.refused["trap"]:
+        paragraph(
+            f"{count(dropped, 'URL')} of {site.name} looked like an endless calendar or filter. "
+            "If they are not, name their path with --allow.",
+            indent,
+        )
     if site.advice:
         paragraph(f"No records from {site.name} ({site.why_empty}): {site.advice}.", indent)
 
@@ -82,7 +88,9 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
     if summary.outcome != "finished":
         say(f"Stopped at the {summary.outcome}, with {count(status.queued, 'page')} still queued.")
     show_totals(status)
-    if troubled := [site for site in status.sites if site.parked or site.advice]:
+    if troubled := [
+        site for site in status.sites if site.parked or site.advice or site.refused["trap"]
+    ]:
         say()
         for site in troubled[:_MAX_SITES]:
             show_trouble(site, indent=0)

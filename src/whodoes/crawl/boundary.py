@@ -1,24 +1,27 @@
 """The sites that a run works on: setting them up from its seeds, and moving them with a seed."""
 
+import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
 from whodoes.catalog.dialect import upsert
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import boundaries, hosts, pages, runs, sites, urls
-from whodoes.crawl.frontier import FIRST, Frontier, Lead, follow_redirects, mark
+from whodoes.crawl.frontier import FIRST, Frontier, Lead, follow_redirects, requeue
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
-from whodoes.crawl.states import Role, State
+from whodoes.crawl.states import NOINDEX, Role, State
 
 PROVIDER_PAGES = 5
 """The most pages that are read of a provider's own site."""
 
+_SITEMAP_NAME = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE)
 _READ = (State.FETCHED, State.DUPLICATE, State.QUEUED)
 _NO_VALIDATORS = {"etag": None, "last_modified": None, "digest": 0}
 _ROLE = select(boundaries.c.role).where(
@@ -63,15 +66,25 @@ class Boundary:
             set_property(connection, "boundary", limits)
 
     def add_seeds(self, connection: Connection, seeds: Sequence[str], role: Role) -> None:
-        starts = [_destination(connection, seed) for seed in seeds]
-        site_ids = {self._join(connection, url, role) for url in starts}
+        starts = [self._start_of(connection, seed, role) for seed in seeds]
+        site_ids = {self._join(connection, lead.url, role) for lead in starts}
         self.load(connection)
-        ids = self._frontier.add(connection, [Lead(url, 0, FIRST) for url in starts])
-        if role == Role.SEED:
-            for url_id in ids:
-                if follow_redirects(connection, url_id)[-1].state not in _READ:
-                    mark(connection, url_id, state=State.QUEUED, cause=None, same_as=None)
+        self._frontier.add(connection, starts)
         self._reopen(connection, site_ids)
+
+    def _start_of(self, connection: Connection, seed: str, role: Role) -> Lead:
+        """A seed that has moved for good starts where it led. Any other is asked again."""
+        lead = _seed_lead(seed)
+        if not (chain := seed_chain(connection, seed)):
+            return lead
+        *way, end = chain
+        unread = end.state not in _READ and role == Role.SEED
+        if not (unread or self._settings.refresh or any(row.ask_again for row in way)):
+            return replace(lead, url=end.url)
+        again = urls.c.id.in_([row.id for row in (chain if unread else way)])
+        requeue(connection, again)
+        connection.execute(update(urls).where(again).values(same_as=None))
+        return lead
 
     def move(self, connection: Connection, site_id: int, target: str) -> None:
         """Follow a seed that redirects to another site. Its old site is left, if it was alone."""
@@ -113,28 +126,32 @@ class Boundary:
         chosen = hosts.c.site_id.in_(site_ids)
         connection.execute(update(hosts).where(chosen).values(parked_until=None))
         run = connection.execute(select(runs).where(runs.c.id == self._run_id)).one()
-        again: Any = (urls.c.state == State.FAILED) & (urls.c.attempts > 0)
+        ours = urls.c.host_id.in_(select(hosts.c.id).where(chosen))
+        again = (urls.c.state == State.FAILED) & urls.c.ask_again
         if due_before := run.settings.get("due_before"):
             again |= (urls.c.state != State.REFUSED) & (urls.c.checked_at < due_before)
+        misread = self._read_otherwise_now()
+        on_site = pages.c.id.in_(select(urls.c.id).where(ours))
+        connection.execute(update(pages).where(misread, on_site).values(_NO_VALIDATORS))
+        again |= urls.c.id.in_(select(pages.c.id).where(misread)) & urls.c.state.in_(_READ)
+        requeue(connection, ours, again, urls.c.checked_at < run.started_at)
+
+    def _read_otherwise_now(self) -> ColumnElement[bool]:
+        """The stored pages of which this run may make something else."""
+        obstacles = ["blocked"]
         if self._settings.render != "never":
-            hidden = pages.c.obstacle == "needs a browser"
-            connection.execute(update(pages).where(hidden).values(_NO_VALIDATORS))
-            again |= urls.c.id.in_(select(pages.c.id).where(hidden))
-        connection.execute(
-            update(urls)
-            .where(urls.c.host_id.in_(select(hosts.c.id).where(chosen)), again)
-            .where(urls.c.checked_at < run.started_at)
-            .values(state=State.QUEUED, cause=None, attempts=0)
-        )
+            obstacles.append("needs a browser")
+        if not self._settings.strict_noindex:
+            return pages.c.obstacle.in_([*obstacles, NOINDEX])
+        return pages.c.obstacle.in_(obstacles) | (pages.c.noindex & pages.c.body.is_not(None))
 
 
-def seed_row(connection: Connection, seed: str) -> Any:
-    """Return the row of the URL where a seed is known to end up, or None for a new seed."""
-    url_id = connection.scalar(select(urls.c.id).where(urls.c.key == url_key(seed)))
-    return follow_redirects(connection, url_id)[-1] if url_id else None
+def seed_chain(connection: Connection, seed: str) -> list[Any]:
+    """Return the rows of a seed and of the URLs that it redirects to; none for a new seed."""
+    key = url_key(_seed_lead(seed).identity)
+    url_id = connection.scalar(select(urls.c.id).where(urls.c.key == key))
+    return follow_redirects(connection, url_id) if url_id else []
 
 
-def _destination(connection: Connection, seed: str) -> str:
-    """A seed that led to a readable page starts there; one that led nowhere starts afresh."""
-    row = seed_row(connection, seed)
-    return str(row.url) if row and row.state in _READ else seed
+def _seed_lead(seed: str) -> Lead:
+    return Lead(seed, 0, FIRST, kind="sitemap" if _SITEMAP_NAME.search(seed) else "page")

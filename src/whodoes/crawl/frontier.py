@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
 from whodoes.catalog.dialect import Now, upsert
 from whodoes.catalog.pages import unpack_links
@@ -24,7 +24,7 @@ _BATCH = 5000
 # Refusals that a new link, or a new boundary, can overturn.
 _REVISABLE = (Refusal.OUTSIDE, Refusal.DENIED, Refusal.TOO_DEEP, Refusal.TRAP)
 
-_MUTABLE = "host_id", "parent_id", "anchor", "depth", "priority", "suspect", "state", "cause"
+_MUTABLE = "host_id", "parent_id", "anchor", "depth", "priority", "staleness", "state", "cause"
 _KNOWN = select(*urls.c["id", "key", *_MUTABLE]).where(
     urls.c.key.in_(bindparam("keys", expanding=True))
 )
@@ -32,7 +32,7 @@ _INSERT = insert(urls).returning(urls.c.key, urls.c.id)
 _UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
 _NEXT = (
     select(
-        *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "suspect"],
+        *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "staleness"],
         *urls.c["hops", "attempts"],
         *pages.c["etag", "last_modified", "digest"],
     )
@@ -56,9 +56,14 @@ class Lead:
     priority: float
     parent_id: int | None = None
     anchor: str = ""
-    suspect: bool = False
+    staleness: int = 0
     kind: Literal["page", "sitemap"] = "page"
     hops: int = 0
+
+    @property
+    def identity(self) -> str:
+        """What is asked for as a sitemap may be linked to as a page, and is then both."""
+        return self.url if self.kind == "page" else f"{clean(self.url)}#sitemap"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +77,7 @@ class Task:
     anchor: str
     depth: int
     priority: float
-    suspect: bool
+    staleness: int
     hops: int
     attempts: int
     etag: str | None
@@ -87,7 +92,7 @@ class Frontier:
         self._run_id = run_id
         self._scope = scope
         self._site_budget = site_budget
-        self._seen: dict[str, tuple[int, int, float, bool]] = {}
+        self._seen: dict[str, tuple[int, int, float, int]] = {}
         self._hosts: dict[str, int] = {}
 
     def clear_cache(self) -> None:
@@ -100,18 +105,18 @@ class Frontier:
             self._seen.clear()
         news: dict[int, list[Lead]] = {}
         for lead in leads:
-            seen = self._seen.get(lead.url)
+            seen = self._seen.get(lead.identity)
             if (
                 not seen
                 or seen[1] > lead.depth
                 or seen[2] < lead.priority
-                or seen[3] > lead.suspect
+                or seen[3] > lead.staleness
             ):
-                news.setdefault(url_key(lead.url), []).append(lead)
+                news.setdefault(url_key(lead.identity), []).append(lead)
         keys = list(news)
         for start in range(0, len(keys), _BATCH):
             self._add(connection, {key: news[key] for key in keys[start : start + _BATCH]})
-        return [self._seen[lead.url][0] for lead in leads]
+        return [self._seen[lead.identity][0] for lead in leads]
 
     def _add(self, connection: Connection, news: dict[int, list[Lead]]) -> None:
         stored = {row.key: row._asdict() for row in connection.execute(_KNOWN, {"keys": [*news]})}
@@ -121,7 +126,7 @@ class Frontier:
             row = rows[key] = dict(old) if old else _new_row(key, leads[0])
             for lead in leads:
                 _improve(row, lead)
-            if not old or _is_revisable(row):
+            if not old or (row["cause"] in _REVISABLE and not _still_trapped(old, row)):
                 row |= self._verdict(connection, clean(leads[0].url), row["depth"], leads[0].kind)
             if not old:
                 added.append(row)
@@ -134,7 +139,12 @@ class Frontier:
                 rows[key]["id"] = url_id
         for key, row in rows.items():
             for lead in news[key]:
-                self._seen[lead.url] = row["id"], row["depth"], row["priority"], row["suspect"]
+                self._seen[lead.identity] = (
+                    row["id"],
+                    row["depth"],
+                    row["priority"],
+                    row["staleness"],
+                )
         if self._scope.max_depth is not None:
             nearer = [key for key, old in stored.items() if rows[key]["depth"] < old["depth"]]
             self._pass_depth_on(connection, {rows[key]["id"]: rows[key]["depth"] for key in nearer})
@@ -179,7 +189,7 @@ class Frontier:
         """Look again at all that an earlier boundary or depth limit refused."""
         query = (
             select(*urls.c["id", "url", "kind", "depth", "cause"])
-            .where(urls.c.cause.in_(set(_REVISABLE) - {Refusal.TRAP}))
+            .where(urls.c.cause.in_(_REVISABLE))
             .order_by(urls.c.id)
             .limit(_BATCH)
         )
@@ -204,7 +214,7 @@ def _new_row(key: int, lead: Lead) -> dict[str, Any]:
         "anchor": lead.anchor[:_MAX_ANCHOR],
         "depth": lead.depth,
         "priority": lead.priority,
-        "suspect": lead.suspect,
+        "staleness": lead.staleness,
         "hops": lead.hops,
         "state": State.QUEUED,
     }
@@ -215,11 +225,11 @@ def _improve(row: dict[str, Any], lead: Lead) -> None:
         row.update(priority=lead.priority, anchor=lead.anchor[:_MAX_ANCHOR] or row["anchor"])
     if lead.depth < row["depth"]:
         row.update(depth=lead.depth, parent_id=lead.parent_id)
-    row["suspect"] = row["suspect"] and lead.suspect
+    row["staleness"] = min(row["staleness"], lead.staleness)
 
 
-def _is_revisable(row: dict[str, Any]) -> bool:
-    return row["cause"] in _REVISABLE and not (row["cause"] == Refusal.TRAP and row["suspect"])
+def _still_trapped(old: dict[str, Any], row: dict[str, Any]) -> bool:
+    return bool(old["cause"] == Refusal.TRAP and row["staleness"] == old["staleness"])
 
 
 def next_task(connection: Connection, host_id: int) -> Task | float | None:
@@ -235,13 +245,20 @@ def mark(connection: Connection, url_id: int, **values: Any) -> None:
     connection.execute(_UPDATE, {"url_id": url_id, **values})
 
 
-def spend(connection: Connection, run_id: int, site_id: int) -> bool:
-    """Take one page request out of the run's and the site's budgets, if both have one left."""
+def requeue(connection: Connection, *conditions: ColumnElement[bool]) -> None:
+    """Give URLs a fresh start."""
+    fresh = {"cause": None, "attempts": 0, "hops": 0, "ask_again": False}
+    connection.execute(update(urls).where(*conditions).values(state=State.QUEUED, **fresh))
+
+
+def spend(connection: Connection, run_id: int, site_id: int, cost: int) -> bool:
+    """Take `cost`, which is 1 or 0, from the run's and the site's budgets, unless one is gone."""
     keys = {"run": run_id, "site": site_id}
     if 0 in (connection.execute(_BUDGETS, keys).first() or (0,)):
         return False
-    connection.execute(_SPEND_RUN, {"run": run_id})
-    connection.execute(_SPEND_SITE, keys)
+    if cost:
+        connection.execute(_SPEND_RUN, {"run": run_id})
+        connection.execute(_SPEND_SITE, keys)
     return True
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
@@ -18,6 +18,7 @@ from whodoes.catalog.sightings import Find, Harvest, Place, store_finds
 from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.states import NOINDEX
 from whodoes.extract import Extraction, extract, load_rules
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 RANKED = 3
 """How many leaves are remembered for each record, matched or not."""
 
+_NO_COPY = {"title": "", "text": None, "body": None}
 _READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total")
 _STORE = upsert(pages).values(fetched_at=Now())
 _STORE = _STORE.on_conflict_do_update(
@@ -84,36 +86,44 @@ class Intake:
         directives = extraction.robots | robots_directives(response)
         noindex = not directives.isdisjoint(("noindex", "none"))
         off_limits = noindex and self._settings.strict_noindex
-        found = () if off_limits else extraction.records
-        records = [record for record in found if not self._forgotten.has_business(record)]
-        keep_copy = not off_limits and len(records) == len(found)
+        records = () if off_limits else extraction.records
         row = {
-            "title": extraction.title if keep_copy else "",
+            "title": extraction.title,
             "content_type": content_type,
             "etag": response.headers.get("etag"),
             "last_modified": response.headers.get("last-modified"),
             "digest": key_of(response.body),
             "noindex": noindex,
-            "obstacle": extraction.obstacle,
+            "obstacle": NOINDEX if off_limits else extraction.obstacle,
             "stated_total": extraction.stated_total,
-            "text": compress(extraction.text.encode(errors="replace")) if keep_copy else None,
-            "body": compress(response.body) if keep_copy else None,
-        }
+            "text": compress(extraction.text.encode(errors="replace")),
+            "body": compress(response.body),
+        } | (_NO_COPY if off_limits else {})
         answers = self._matcher.classify(records, RANKED) if records else []
         nofollow = not directives.isdisjoint(("nofollow", "none"))
         return Reading(extraction, list(zip(records, answers, strict=True)), nofollow, row)
 
     def store(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""
+        reading = self._without_forgotten(connection, reading)
         row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
         connection.execute(_STORE, row)
         return self._store_records(connection, place, reading)
 
     def store_again(self, connection: Connection, place: Place, reading: Reading) -> None:
         """Store a new reading of a stored page. What the server said of it stays."""
+        reading = self._without_forgotten(connection, reading)
         read = {name: reading.row[name] for name in _READ_FROM_BODY}
         connection.execute(update(pages).where(pages.c.id == place.page_id).values(read))
         self._store_records(connection, place, reading)
+
+    def _without_forgotten(self, connection: Connection, reading: Reading) -> Reading:
+        """This is asked inside the commit, since `forget` may run beside a crawl."""
+        self._forgotten.update(connection)
+        kept = [pair for pair in reading.records if not self._forgotten.has_business(pair[0])]
+        if len(kept) == len(reading.records):
+            return reading
+        return replace(reading, records=kept, row={**reading.row, **_NO_COPY})
 
     def _store_records(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
         finds = [

@@ -3,13 +3,14 @@
 import time
 from collections import defaultdict
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, select
 
 from whodoes.catalog.dialect import Now, upsert
 from whodoes.catalog.schema import hosts, robots, urls
 from whodoes.crawl.clerk import Clerk
+from whodoes.crawl.frontier import requeue
 from whodoes.crawl.pace import Pace
-from whodoes.crawl.states import Refusal, State
+from whodoes.crawl.states import Refusal
 from whodoes.fetch.response import Fetcher, FetchError, Request, Response
 from whodoes.fetch.robots import Robots, RobotsUnavailable, read_robots
 from whodoes.urls import host_of, origin_of
@@ -86,8 +87,4 @@ def _store(connection: Connection, origin: str, text: str) -> None:
     connection.execute(statement.on_conflict_do_update(["origin"], set_=values))
     if before not in (None, text):  # what the old rules forbade gets another hearing
         host = select(hosts.c.id).where(hosts.c.name == host_of(f"{origin}/")).scalar_subquery()
-        connection.execute(
-            update(urls)
-            .where(urls.c.host_id == host, urls.c.cause == Refusal.ROBOTS)
-            .values(state=State.QUEUED, cause=None)
-        )
+        requeue(connection, urls.c.host_id == host, urls.c.cause == Refusal.ROBOTS)

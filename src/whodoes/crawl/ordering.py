@@ -4,8 +4,10 @@ import re
 
 from whodoes.model import Link
 
-SITEMAP = -1.0
-"""Sitemaps, and the pages that only they name, wait: a link says more about its target."""
+LISTED = -1.0
+"""Pages that only a sitemap names wait: a link says more about its target."""
+SITEMAP = -2.0
+"""Another sitemap is read only when no page is left, so a page limit holds them back too."""
 
 _ABOUT_ITSELF = re.compile(
     r"servi[cz]|leistung|dienst|what.we.do|solution|capabilit|about|[cz]onta[ct]|kontakt", re.I

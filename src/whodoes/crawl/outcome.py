@@ -8,9 +8,9 @@ from sqlalchemy import Connection, exists, select
 from whodoes.catalog.entries import entries_where, is_matched
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.schema import boundaries, hosts, is_queued, records, runs, sites, urls
-from whodoes.crawl.boundary import seed_row
+from whodoes.crawl.boundary import seed_chain
 from whodoes.crawl.normalise import clean
-from whodoes.crawl.states import Role, State
+from whodoes.crawl.states import Refusal, Role, State
 from whodoes.errors import CrawlError
 from whodoes.urls import resolve, site_of
 
@@ -48,7 +48,9 @@ def check_seeds(connection: Connection, seeds: Sequence[str]) -> None:
     troubles = {clean(seed): cause for seed in seeds if (cause := _trouble(connection, seed))}
     if len(troubles) == len(seeds) == 1:
         [(seed, cause)] = troubles.items()
-        raise CrawlError(f"Cannot read {seed}: {cause}. Check the address, or try again later.")
+        forbidden = cause.endswith(Refusal.ROBOTS)
+        way_out = "Ask the site's owner" if forbidden else "Check the address, or try again later"
+        raise CrawlError(f"Cannot read {seed}: {cause}. {way_out}.")
     for seed, cause in troubles.items():
         log.warning("Cannot read %s: %s.", seed, cause)
     if len(troubles) == len({clean(seed) for seed in seeds}):
@@ -56,7 +58,9 @@ def check_seeds(connection: Connection, seeds: Sequence[str]) -> None:
 
 
 def _trouble(connection: Connection, seed: str) -> str | None:
-    row = seed_row(connection, seed)
+    if not (chain := seed_chain(connection, seed)):
+        return "its site has been forgotten"
+    row = chain[-1]
     cause: str | None = None
     if row.state in (State.FAILED, State.REFUSED):
         cause = row.cause

@@ -1,5 +1,6 @@
 """What each kind of answer does to the catalog. Each method runs inside one transaction."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, bindparam, select, update
@@ -16,7 +17,7 @@ from whodoes.crawl.normalise import url_key, without_credentials
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Refusal, Role, State
-from whodoes.crawl.traps import Traps
+from whodoes.crawl.traps import Traps, staleness_after
 from whodoes.fetch.sitemaps import Sitemap
 from whodoes.model import Link
 from whodoes.urls import origin_of, resolve
@@ -26,6 +27,7 @@ MAX_REDIRECTS = 10
 MAX_SITEMAP_DEPTH = 3
 
 _LAST = -FIRST
+_SITEMAP_LIKE = re.compile(r"sitemap|\.(?:xml|txt|gz)\b", re.IGNORECASE)
 _DONE = update(urls).where(urls.c.id == bindparam("url_id")).values(checked_at=Now())
 _here = urls.alias()
 _SAME_BODY = (
@@ -49,7 +51,8 @@ class Recorder:
 
     def refusal(self, task: Task) -> Refusal | None:
         """Judge a queued URL again: the boundary, or what we know of the site, may have changed."""
-        if task.suspect and task.digest is None and self._traps.is_trap(task.url):
+        known = task.digest is not None or self._scope.allows(task.url)
+        if not known and self._traps.is_trap(task.url, task.staleness):
             return Refusal.TRAP
         return self._scope.refusal(task.url, task.depth, sitemap=task.kind == "sitemap")
 
@@ -69,8 +72,7 @@ class Recorder:
         fruitful = bool(harvest.new or harvest.completed)
         stale = not fruitful and self._traps.is_stale(site_id, reading.extraction.text)
         original = None if fruitful else self._original(connection, task, reading)
-        if task.suspect:
-            self._traps.observe(task.url, stale=stale)
+        self._traps.observe(task.url, task.staleness, stale=stale)
         _done(connection, task, State.DUPLICATE if original else State.FETCHED, same_as=original)
         if not reading.nofollow:
             leads = self._leads(connection, task, site_id, reading, stale)
@@ -109,7 +111,7 @@ class Recorder:
                 ),
                 task.id,
                 link.anchor,
-                suspect=stale,
+                staleness=staleness_after(task.url, task.staleness, link.url) if stale else 0,
             )
             for link in links
             if not link.nofollow
@@ -120,28 +122,42 @@ class Recorder:
         _done(connection, task, State.DUPLICATE if original else State.FETCHED, same_as=original)
         add_counts(connection, self._run_id, Counts(pages=1))
 
-    def redirect(self, connection: Connection, task: Task, site_id: int, target: str) -> None:
+    def redirect(
+        self,
+        connection: Connection,
+        task: Task,
+        site_id: int,
+        target: str,
+        *,
+        permanent: bool = False,
+    ) -> None:
         """Queue the target like any URL, so that boundary, robots.txt and pace all apply to it."""
         if task.hops >= MAX_REDIRECTS:
             self.failure(connection, task, "too many redirects")
+            return
+        if task.kind == "sitemap" and not _SITEMAP_LIKE.search(target):
+            self.failure(connection, task, "no sitemap")  # many sites send every miss home
             return
         if task.depth == 0:
             self.boundary.move(connection, site_id, target)
         hops = task.hops + 1
         lead = Lead(
-            target, task.depth, FIRST, task.parent_id, task.anchor, task.suspect, task.kind, hops
+            target, task.depth, FIRST, task.parent_id, task.anchor, task.staleness, task.kind, hops
         )
         [target_id] = self.frontier.add(connection, [lead])
         chain = follow_redirects(connection, target_id)
-        _done(connection, task, State.REDIRECTED, same_as=target_id, cause=chain[0].cause)
+        noted = {"same_as": target_id, "cause": chain[0].cause}
+        _done(
+            connection, task, State.REDIRECTED, ask_again=task.depth == 0 and not permanent, **noted
+        )
         if any(row.id == task.id for row in chain):
             # Some sites set a cookie or a session id and send us back. Go, until the limit.
             again = {"state": State.QUEUED, "cause": None, "same_as": None, "hops": hops}
             mark(connection, target_id, url=without_credentials(target), **again)
-        elif task.digest is not None and chain[0].state != State.REFUSED:
+        elif permanent and task.digest is not None and chain[0].state != State.REFUSED:
             retire_page(connection, task.id)
-        if task.suspect:
-            self._traps.observe(task.url, stale=chain[0].state != State.QUEUED)
+        if chain[0].state != State.QUEUED:
+            self._traps.observe(task.url, task.staleness, stale=True)
 
     def failure(
         self,
@@ -150,10 +166,14 @@ class Recorder:
         cause: str,
         *,
         transient: bool = False,
+        barred: bool = False,
         gone: bool = False,
     ) -> None:
-        """Retry a `transient` failure. A page keeps its records unless it is `gone`."""
-        attempts = task.attempts + 1 if transient else 0
+        """Retry a `transient` failure now and in the next run, and a `barred` page in the next.
+
+        A page keeps its records unless it is `gone`.
+        """
+        attempts = task.attempts + 1
         if transient and attempts < MAX_ATTEMPTS:
             backoff = max(self._settings.delay, 0.5) * 2**attempts
             # After a second failure it goes last, so that broken pages cannot block a site.
@@ -161,11 +181,10 @@ class Recorder:
             retry = {"attempts": attempts, "priority": priority, "cause": cause}
             mark(connection, task.id, due_at=connection.scalar(select(Now() + backoff)), **retry)
             return
-        _done(connection, task, State.FAILED, cause=cause, attempts=attempts)
+        _done(connection, task, State.FAILED, cause=cause, ask_again=transient or barred)
         if gone and task.digest is not None:
             retire_page(connection, task.id)
-        if task.suspect:
-            self._traps.observe(task.url, stale=True)
+        self._traps.observe(task.url, task.staleness, stale=True)
         if task.kind == "page":
             add_counts(connection, self._run_id, Counts(failures=1))
 
@@ -179,7 +198,7 @@ class Recorder:
             self.frontier.add(connection, leads)
 
     def sitemap(self, connection: Connection, task: Task, sitemap: Sitemap) -> None:
-        leads = [Lead(url, 2, ordering.SITEMAP, task.id) for url in sitemap.pages]
+        leads = [Lead(url, task.depth + 1, ordering.LISTED, task.id) for url in sitemap.pages]
         if task.hops < MAX_SITEMAP_DEPTH:
             leads += [
                 Lead(url, 1, ordering.SITEMAP, task.id, kind="sitemap", hops=task.hops + 1)
@@ -190,5 +209,5 @@ class Recorder:
 
 
 def _done(connection: Connection, task: Task, state: State, **values: object) -> None:
-    cleared = {"cause": None, "same_as": None, "attempts": 0}
+    cleared = {"cause": None, "same_as": None, "attempts": 0, "ask_again": False}
     connection.execute(_DONE, {"url_id": task.id, "state": state, **cleared, **values})

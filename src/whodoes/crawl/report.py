@@ -8,12 +8,13 @@ from sqlalchemy import Connection, func, select
 
 from whodoes.catalog.entries import is_live, is_matched
 from whodoes.catalog.schema import hosts, pages, records, sites, urls
-from whodoes.crawl.states import Refusal, State
+from whodoes.crawl.states import NOINDEX, Refusal, State
 
 _WAYS_OUT = {
     "robots": "robots.txt forbids the pages, so ask the site's owner",
     "needs a browser": "its listing is built in JavaScript; crawl with --render auto",
     "behind a search form": "search in a browser, and give the results' address as a seed",
+    NOINDEX: "leave out --strict-noindex to take them",
     "blocked": "the site turns crawlers away, so ask its owner",
     "nothing recognised": "try `whodoes extract URL --explain` on a page that lists businesses",
 }
@@ -50,9 +51,9 @@ class SiteReport:
             return "blocked"
         if self.refused[Refusal.ROBOTS] > max(0, self.fetched - 1):
             return "robots"
-        if self.fetched:
-            return "nothing recognised"
-        return "unreachable" if self.parked or self.failed else None
+        if self.parked or (self.failed and not self.fetched):
+            return "unreachable"
+        return "nothing recognised" if self.fetched else None
 
     @property
     def advice(self) -> str | None:

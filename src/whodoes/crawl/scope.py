@@ -10,7 +10,7 @@ from whodoes.catalog.forgetting import Forgotten
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Refusal
 from whodoes.errors import UsageError
-from whodoes.urls import resolve, site_of
+from whodoes.urls import origin_of, resolve, site_of
 
 MAX_URL_LENGTH = 2000
 MAX_SEGMENTS = 25
@@ -122,6 +122,10 @@ class Scope:
 
     def is_forgotten(self, url: str) -> bool:
         return self._forgotten.has_site(site_of(url))
+
+    def allows(self, url: str) -> bool:
+        """Whether the user singled this URL out, by more than its host."""
+        return any(p.matches(url) and not p.matches(f"{origin_of(url)}/") for p in self.allow)
 
     def denies(self, url: str) -> bool:
         against = _longest_match(self._deny, url)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from whodoes.crawl.scope import MAX_URL_LENGTH
 from whodoes.errors import FileError, UsageError
-from whodoes.files import decode, read_bytes
-from whodoes.tables import Row, Sheet, find_table, is_workbook, read_sheets
+from whodoes.files import read_text
+from whodoes.tables import Row, Sheet, find_table, read_sheets
 from whodoes.urls import resolve
 
 log = logging.getLogger(__name__)
@@ -17,8 +17,6 @@ _FILE_NAME = re.compile(r"[^/]*\.(?:csv|tsv|txt|xlsx?|ods)|(?:\.{0,2}|~)/.*", re
 _LOCAL = re.compile(r"(?:localhost|[\d.]{7,15}|\[[\da-f:.]+\])(?::\d+)?(?:[/?].*)?", re.IGNORECASE)
 _DOMAIN = re.compile(r"(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)\.?(?::\d+)?(?:[/?#]\S*)?")
 _WITH_SCHEME = re.compile(r"https?://(?:[^/\s]*@)?(?:[\w.-]+|\[\S+\])(?::\d*)?(?:[/?#].*)?", re.I)
-# A comma or semicolon belongs to an address only inside its query, and before more of it.
-_ADDRESS_ALONE = re.compile(r'[^\s,;|?"]+(?:\?\S*[^\s,;|])?(?:\s+#.*)?')
 _COLUMN = {"url": ("url", "urls", "seed", "seeds", "website", "web address", "link", "site")}
 
 
@@ -71,7 +69,7 @@ def _from_file(path: Path) -> list[str]:
             cell = row.cells[column]
             if not cell or row.cells[0].startswith("#"):
                 continue
-            if url := parse_address(re.sub(r"\s+#.*", "", cell)):
+            if url := parse_address(cell):
                 seeds.append(url)
             elif seeds or "/" in cell:  # what stands above the first address is a title
                 log.warning("%s: not a web address, so left out.", sheet.place(row))
@@ -81,20 +79,32 @@ def _from_file(path: Path) -> list[str]:
 
 
 def _sheets(path: Path) -> list[Sheet]:
-    """A plain list is one column, whatever commas and semicolons its addresses contain."""
-    content = read_bytes(path)
-    if not is_workbook(content):
-        lines = enumerate(map(str.strip, decode(content, path).splitlines()), 1)
-        rows = [Row(number, (line,)) for number, line in lines if line and line[0] != "#"]
-        if all(_ADDRESS_ALONE.fullmatch(row.cells[0]) for row in rows):
-            return [Sheet(path, None, rows)]
-    return read_sheets(path)
+    """A text file that is no table is a list, whose addresses may contain commas."""
+    sheets = read_sheets(path)
+    if sheets and sheets[0].name is None and not _is_table(sheets[0]):
+        rows = []
+        for number, line in enumerate(read_text(path).splitlines(), 1):
+            words = [word.strip(',;"') for word in re.sub(r"(^|\s)#.*", "", line).split()]
+            found = [word for word in words if parse_address(word)] or [" ".join(words)]
+            rows += [Row(number, (word,)) for word in found]
+        return [Sheet(path, None, rows)]
+    return sheets
+
+
+def _is_table(sheet: Sheet) -> bool:
+    """Whether the separator makes columns: a header names one, or others stand beside it."""
+    if sheet.width < 2 or (column := _address_column(sheet)) is None:
+        return False
+    if column > 0 or find_table([sheet], _COLUMN):
+        return True
+    beside = [row.cells[1] for row in sheet.rows if parse_address(row.cells[0])]
+    return len(beside) > 1 and all(cell and "/" not in cell for cell in beside)
 
 
 def _address_column(sheet: Sheet) -> int | None:
     """Take the column that is named for addresses if it has any, else the one with most."""
     counts = [
-        sum(parse_address(row.cells[column].split(" #")[0]) is not None for row in sheet.rows)
+        sum(parse_address(row.cells[column]) is not None for row in sheet.rows)
         for column in range(sheet.width)
     ]
     if (table := find_table([sheet], _COLUMN)) and counts[table.columns["url"]]:

@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+NOINDEX = "marked noindex"
+"""The obstacle of a page whose records `strict_noindex` held back."""
+
 
 class State(StrEnum):
     QUEUED = "queued"

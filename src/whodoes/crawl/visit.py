@@ -11,6 +11,7 @@ from typing import Concatenate, ParamSpec
 from sqlalchemy import Connection
 
 from whodoes.catalog.keys import key_of
+from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
 from whodoes.crawl.frontier import Task, next_task, spend
@@ -36,6 +37,8 @@ STRIKES = 10
 
 _NO_ANSWER, _ERROR, _RETRY, _BARRED = 2.0, 1.0, 0.5, 0.2
 _REDIRECTS = (301, 302, 303, 307, 308)
+_ERROR_MESSAGE_LENGTH = 500
+_ROBOTS_SECONDS = 15
 _BARRING = (401, 403, 451)
 
 
@@ -96,23 +99,25 @@ class Visit:
             await self._commit(self._recorder.refused, task, Refusal.ROBOTS)
             return True
         self._check_wait()
-        if task.kind == "page" and self._lease.limited:
-            paid = await self._crew.clerk.write(spend, self._crew.run_id, self._lease.site_id)
-            if not paid:
+        if self._lease.limited:
+            site_id, cost = self._lease.site_id, int(task.kind == "page")
+            if not await self._crew.clerk.write(spend, self._crew.run_id, site_id, cost):
                 return False
         await self._fetch(task, robots)
         return True
 
     async def _robots(self, task: Task) -> Robots:
         """While robots.txt cannot be read, nothing else is requested (RFC 9309, 2.3.1.4)."""
-        attempts = 0
+        attempts, give_up_at = 0, time.monotonic() + _ROBOTS_SECONDS
         while True:
             try:
                 return await self._crew.manners.robots(task.url)
             except RobotsUnavailable as error:
                 attempts += 1
                 hopeless = error.cause is not None and not error.cause.transient
-                too_long = self._pace.wait > self._crew.manners.patience
+                too_long = (
+                    time.monotonic() > give_up_at or self._pace.wait > self._crew.manners.patience
+                )
                 if hopeless or too_long or self._parked or attempts == MAX_ATTEMPTS:
                     raise _Parked(error.reason) from error
 
@@ -144,7 +149,8 @@ class Visit:
         site_id, status = self._lease.site_id, response.status
         location = response.headers.get("location")
         if status in _REDIRECTS and location and (target := resolve(task.url, location)):
-            await self._commit(self._recorder.redirect, task, site_id, target)
+            permanent = status in (301, 308)
+            await self._commit(self._recorder.redirect, task, site_id, target, permanent=permanent)
         elif status == HTTPStatus.NOT_MODIFIED and task.digest is not None:
             await self._commit(self._recorder.unchanged, task)
         elif not 200 <= status < 300:
@@ -167,12 +173,15 @@ class Visit:
             reading = await self._read(await rendering.render(response))
         if reading is None:
             await self._fail(task, "unreadable page")
-        elif reading.extraction.obstacle == "blocked" and task.digest is not None:
-            await self._fail(task, "blocked", _ERROR, transient=True)  # keep what it showed before
         elif target := _meta_redirect(task, reading):
             await self._commit(self._recorder.redirect, task, site_id, target)
+        elif (fault := _stand_in(reading)) and await self._had_records(task):
+            await self._fail(task, fault, _ERROR, transient=True)
         else:
             await self._commit(self._recorder.page, task, site_id, reading, robots.sitemaps)
+
+    async def _had_records(self, task: Task) -> bool:
+        return task.digest is not None and await self._crew.clerk.read(has_records, task.id)
 
     async def _read(self, response: Response) -> Reading | None:
         return await self._crew.clerk.run(self._crew.intake.read, response, self._lease.site_id)
@@ -190,7 +199,9 @@ class Visit:
     async def _fail(
         self, task: Task, cause: str, strikes: float = 0, *, transient: bool = False
     ) -> None:
-        await self._commit(self._recorder.failure, task, cause, transient=transient)
+        await self._commit(
+            self._recorder.failure, task, cause, transient=transient, barred=strikes == _BARRED
+        )
         if strikes:
             total = self._crew.strikes.get(self._lease.host_id, 0)
             total += _RETRY if task.attempts else strikes
@@ -212,6 +223,15 @@ class Visit:
             change(connection, *args, **kwargs)
 
         await self._crew.clerk.write(checked)
+
+
+def _stand_in(reading: Reading) -> str | None:
+    """Recognise what a site shows in place of a page when it is down, or suspects a crawler."""
+    found = reading.extraction
+    if found.obstacle in ("blocked", "needs a browser"):
+        return found.obstacle
+    is_bare = not (found.records or found.links) and len(found.text) < _ERROR_MESSAGE_LENGTH
+    return "empty page" if is_bare else None
 
 
 def _meta_redirect(task: Task, reading: Reading) -> str | None:

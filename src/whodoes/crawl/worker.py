@@ -86,8 +86,8 @@ def check_sources(settings: CrawlSettings, seeds: Sequence[str]) -> None:
     for path in settings.replay:
         if not path.is_file():
             raise FileError(f"There is no archive at {path}. Check the path.")
-    if settings.warc and not settings.warc.parent.is_dir():
-        raise FileError(f"Cannot write {settings.warc}: its folder does not exist. Make it first.")
+    if settings.warc and (settings.warc.is_dir() or not settings.warc.parent.is_dir()):
+        raise FileError(f"Cannot write {settings.warc}. Name a file in a folder that exists.")
 
 
 def _http_fetcher(settings: CrawlSettings, seeds: Sequence[str]) -> HttpFetcher:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -14,7 +15,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.runs import Outcome, read_counts, start_run
-from whodoes.catalog.schema import runs
+from whodoes.catalog.schema import is_queued, runs, urls
 from whodoes.classify import Example
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.normalise import clean
@@ -50,21 +51,21 @@ def run_crawl(
     Raises `CrawlError` if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
     """
     settings = check_reading(settings or CrawlSettings())
-    urls = read_seeds([seeds] if isinstance(seeds, str) else seeds)
-    check_sources(settings, urls)
+    starts = read_seeds([seeds] if isinstance(seeds, str) else seeds)
+    check_sources(settings, starts)
     with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
         started = time.monotonic()
         provisional = matching.provisional
         with catalog.writing() as connection:
             forgotten = Forgotten(connection)
-            if gone := next((url for url in urls if forgotten.has_site(site_of(url))), None):
+            if gone := next((url for url in starts if forgotten.has_site(site_of(url))), None):
                 raise UsageError(
                     f"This catalog was told to forget {site_of(gone)}. Leave it out of the seeds."
                 )
-            run_id = _start(connection, urls, settings)
+            run_id = _start(connection, starts, settings)
             intake = Intake(settings, provisional, forgotten, final=provisional is matching.matcher)
-            worker = Worker(catalog, run_id, urls, settings, Scope(settings, forgotten), intake)
-            worker.recorder.boundary.begin(connection, urls)
+            worker = Worker(catalog, run_id, starts, settings, Scope(settings, forgotten), intake)
+            worker.recorder.boundary.begin(connection, starts)
 
         deadline = time.monotonic() + (math.inf if settings.max_time is None else settings.max_time)
         in_time = _fetch(catalog, worker, run_id, deadline, on_progress)
@@ -80,25 +81,31 @@ def run_crawl(
         outcome = limited if in_time else Outcome.TIME_LIMIT
         summary = finish(catalog, matching, run_id, outcome, started, on_progress)
         with catalog.reading() as connection:
-            check_seeds(connection, urls)
+            check_seeds(connection, starts)
         return summary
 
 
 def _start(connection: Connection, seeds: Sequence[str], settings: CrawlSettings) -> int:
     remembered = settings.to_json() | {"seeds": [clean(seed) for seed in seeds]}
     if settings.refresh:
-        crawls = select(runs).where(runs.c.command == "crawl").order_by(runs.c.id.desc())
-        last = connection.execute(crawls.limit(1)).first()
-        # A refresh that was cut short goes on, and does not start again.
-        resumes = (
-            last
-            and last.outcome != Outcome.FINISHED
-            and last.settings["seeds"] == remembered["seeds"]
-        )
-        due_before = last.settings.get("due_before") if last and resumes else None
         now = connection.execute(select(Now())).scalar_one()
-        remembered["due_before"] = due_before or now - settings.older_than * 86400
+        remembered["due_before"] = (
+            _open_refresh(connection, remembered) or now - settings.older_than * 86400
+        )
     return start_run(connection, "crawl", remembered, settings.max_pages)
+
+
+def _open_refresh(connection: Connection, settings: dict[str, Any]) -> float | None:
+    """Return the cut-off of the same refresh, if that was stopped with due pages still to go."""
+    crawls = select(runs).where(runs.c.command == "crawl").order_by(runs.c.id.desc())
+    last = connection.execute(crawls.limit(1)).first()
+    if not last or last.outcome == Outcome.FINISHED:
+        return None
+    if any(last.settings[key] != settings[key] for key in ("seeds", "refresh", "older_than")):
+        return None
+    due_before: float = last.settings["due_before"]
+    waiting = select(urls.c.id).where(is_queued, urls.c.checked_at < due_before).limit(1)
+    return due_before if connection.scalar(waiting) else None
 
 
 def _fetch(

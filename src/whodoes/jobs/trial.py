@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import is_live, is_matched, read_entries
-from whodoes.catalog.schema import records, robots, sightings, sites
+from whodoes.catalog.schema import boundaries, records, robots, runs, sightings, sites
 from whodoes.crawl.report import site_reports
 from whodoes.fetch.robots import Robots
 from whodoes.urls import site_of
@@ -39,7 +39,9 @@ def estimate(db: str | Path, delay: float) -> tuple[int, float]:
             site_of(f"{row.origin}/"): Robots(row.text).crawl_delay or 0
             for row in connection.execute(select(robots))
         }
-        reports = site_reports(connection)
+        latest = boundaries.c.run_id == select(func.max(runs.c.id)).scalar_subquery()
+        tried = set(connection.scalars(select(sites.c.name).join(boundaries).where(latest)))
+        reports = [site for site in site_reports(connection) if site.name in tried]
     pages, seconds = 0, 0.0
     for site in reports:
         unseen = max(0, (site.stated_total or 0) - site.records) if site.queued else 0
