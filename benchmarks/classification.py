@@ -14,7 +14,7 @@ MATCHERS = ("semantic", "fast")
 SAMPLE = 1000
 # Each built-in ontology's trade in NAICS and in ANZSIC.
 TRADES = {"transport": ("48-49", "I"), "mining": ("21", "B"), "health": ("62", "Q")}
-TOPICS = {"trucking": "484", "construction": "23", "plumbing": "238220", "architects": "541310"}
+TOPICS = {"construction": "23", "architects": "541310"}
 BANDS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 

@@ -21,7 +21,7 @@ from whodoes.text.vectors import Matrix
 MAX_MATCHES = 12
 
 _BATCH_CELLS = 1_000_000
-"""The similarities that are computed at once: few enough to stay in the processor's cache."""
+"""The similarities that are computed at once, which bounds the memory that a batch takes."""
 
 log = logging.getLogger(__name__)
 
