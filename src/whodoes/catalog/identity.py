@@ -16,6 +16,8 @@ def name_key(site_id: int, record: Record) -> int:
     if record.kind == "company":
         first = next((word for word in name if word not in _ARTICLES), "")
         return key_of(f"{site_id} company {first}")
+    if record.kind == "service":  # each document has its own, whatever it calls them
+        return key_of(f"{site_id} service {record.url} {record.name}")
     return key_of(f"{site_id} name {''.join(name)}")
 
 
@@ -31,6 +33,8 @@ def traits(record: Record) -> list[int]:
         marks.append("".join(words(record.address.text)))
     if record.profile_url:
         marks.append(record.profile_url)
+    if record.kind == "service" and record.url:
+        marks.append(record.url)
     return [key_of(f"business {name} {mark}") for mark in marks or [""]]
 
 
@@ -51,6 +55,8 @@ def pick_namesake(
 
 
 def _fit(record: Record, other: Record, seen_here: bool, alone: bool) -> int:
+    if record.kind == "service":
+        return 1 + (record == other)
     phone = _share(map(_digits, record.phones), map(_digits, other.phones))
     if record.kind == "company":
         return int(bool(phone) or _nested(words(record.name), words(other.name)))

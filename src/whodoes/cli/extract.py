@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from whodoes.cli import options
-from whodoes.cli.console import print_json, say
+from whodoes.cli.console import count, print_json, say
 from whodoes.errors import FileError, UsageError
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def extract(
-    page: Annotated[str, Argument(metavar="FILE|URL", help="A saved page, or one to fetch.")],
+    page: Annotated[str, Argument(metavar="FILE|URL", help="A saved file, or one to fetch.")],
     url: Annotated[str | None, Option(help="Where the file came from. It is not fetched.")] = None,
     region: options.Region = None,
     rules: options.RulesFile = None,
@@ -22,33 +22,47 @@ def extract(
         bool, Option("--explain", help="Say what was found and why, and print starter rules.")
     ] = False,
 ) -> None:
-    """Show the businesses on one page."""
+    """Show the businesses or web services on one page or in one document."""
     from whodoes import extract as reader
+    from whodoes.documents import kind_of, read_document
 
     region = reader.check_region(region) if region else None
     selectors = reader.load_rules(rules) if rules else ()
     source = _fetched(page, url) if "://" in page else _saved(Path(page), url)
     body, kind = source.body, source.headers.get("content-type")
-    if explain:
+    if document := kind_of(body, kind):
+        found = read_document(document, body, source.url, content_type=kind, region=region)
+        if explain:
+            say(f"Read as {document}, which needs no rules: {count(len(found.records), 'record')}.")
+            return
+    elif explain:
         for line in reader.explain(
             body, source.url, content_type=kind, region=region, rules=selectors
         ):
             say(line)
         return
-    found = reader.extract(body, source.url, content_type=kind, region=region, rules=selectors)
+    else:
+        found = reader.extract(body, source.url, content_type=kind, region=region, rules=selectors)
     print_json({"records": [record.to_json() for record in found.records], "next": found.next_url})
 
 
 def _saved(path: Path, url: str | None) -> "Response":
-    from whodoes.fetch.response import Response
+    from whodoes.fetch.response import FetchError, Response
+    from whodoes.fetch.saved import saved_document
     from whodoes.files import read_bytes
 
     if not path.exists() and path.parts[:1] and path.parts[0].startswith("www."):
         raise FileError(f"There is no file {path}. To fetch a page, start with https://.")
+    source = _web_address(url) if url else path.resolve().as_uri()
+    try:
+        if path.is_file() and (document := saved_document(path)):
+            return Response(source, 200, document.headers, document.body)
+    except (FetchError, FileError) as error:
+        raise FileError(f"Cannot read {path}: {error}. Check the file.") from error
     body = read_bytes(path)
     if body.startswith((b"\x1f\x8b", b"PK\x03\x04", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
         raise FileError(f"{path} is not a web page. Give an unpacked HTML file.")
-    return Response(_web_address(url) if url else path.resolve().as_uri(), 200, body=body)
+    return Response(source, 200, body=body)
 
 
 def _fetched(address: str, url: str | None) -> "Response":

@@ -14,7 +14,8 @@ from whodoes.cli.progress import showing_progress
 
 def import_(
     paths: Annotated[
-        list[Path], Argument(metavar="PATH...", help="Saved pages, WARC files, or folders of them.")
+        list[Path],
+        Argument(metavar="PATH...", help="Pages, WARC, WSDL, OpenAPI, RDF, tables, or folders."),
     ],
     ontology: options.OntologySource = None,
     topic: options.Topic = None,
@@ -33,7 +34,7 @@ def import_(
     sheet: options.Sheet = None,
     column: options.Columns = None,
 ) -> None:
-    """Add saved pages and web archives to a catalog."""
+    """Add saved pages, web services and tables of businesses to a catalog."""
     with showing_progress() as on_progress:
         from whodoes.crawl.settings import CrawlSettings
         from whodoes.jobs.offline import import_pages

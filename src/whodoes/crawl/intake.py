@@ -19,6 +19,8 @@ from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import NOINDEX
+from whodoes.documents import kind_of, read_document
+from whodoes.errors import FileError
 from whodoes.extract import Extraction, extract, load_rules
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
@@ -69,20 +71,30 @@ class Intake:
         """Return None for a page that defeats us: one bad page must not stop a crawl."""
         try:
             return self._read(response, site_id)
+        except FileError as error:
+            log.warning("Skipped %s: %s", response.url, error)
+            return None
         except Exception as error:
             log.warning("Cannot read %s (%r). Please report this page.", response.url, error)
             return None
 
-    def _read(self, response: Response, site_id: int) -> Reading:
+    def _extract(self, response: Response, site_id: int) -> Extraction:
+        body, url, region = response.body, response.url, self._settings.region
         content_type = response.headers.get("content-type")
-        extraction = extract(
-            response.body,
-            response.url,
+        if kind := kind_of(body, content_type):
+            return read_document(kind, body, url, content_type=content_type, region=region)
+        return extract(
+            body,
+            url,
             content_type=content_type,
-            region=self._settings.region,
+            region=region,
             rules=self._rules,
             template=self.templates.get(site_id),
         )
+
+    def _read(self, response: Response, site_id: int) -> Reading:
+        content_type = response.headers.get("content-type")
+        extraction = self._extract(response, site_id)
         directives = extraction.robots | robots_directives(response)
         noindex = not directives.isdisjoint(("noindex", "none"))
         off_limits = noindex and self._settings.strict_noindex

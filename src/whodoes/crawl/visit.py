@@ -21,6 +21,7 @@ from whodoes.crawl.pace import is_overloaded
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.states import Refusal
+from whodoes.documents import kind_of
 from whodoes.fetch.response import FetchError, Request, Response
 from whodoes.fetch.robots import Robots, RobotsUnavailable
 from whodoes.fetch.sitemaps import read_sitemap
@@ -163,7 +164,7 @@ class Visit:
 
     async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
         site_id, rendering = self._lease.site_id, self._crew.rendering
-        if rendering.always:
+        if rendering.always and not kind_of(response.body, response.headers.get("content-type")):
             response = await rendering.render(response)
         if key_of(response.body) == task.digest:
             await self._commit(self._recorder.unchanged, task)

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Mapping
 
+from whodoes.documents.kinds import TABLE_TYPES, UndecidedError, sniff
 from whodoes.fetch.response import Cause, FetchError, Kind
 
 MAX_ROBOTS = 500 * 2**10  # RFC 9309, section 2.5
@@ -15,6 +16,7 @@ SNIFF_LENGTH = 2048
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("text/plain", "text/xml", "application/xml", "application/octet-stream")
+_DATA_TYPE = re.compile(r"[/+-](?:xml|json|ya?ml|wsdl|turtle|trig|n3|n-triples|csv)$|openapi")
 _MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf")
 _HTML_ROOT = re.compile(r"<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
 _HTML_TAG = re.compile(r"<(head|body|title|meta|script|div|table|ul|h[1-6]|p|a|br)[\s>/]", re.I)
@@ -31,12 +33,11 @@ class Body:
         self._coding = headers.get("content-encoding", "").strip().lower()
         self._type = media_type(headers)
         self._unsniffed = kind == "page" and self.needed and self._type not in _HTML_TYPES
+        self._sniff_at = SNIFF_LENGTH
         self._data = bytearray()
         if self._may_cut:
             return
-        if self._type.startswith(_MEDIA) or (
-            self._unsniffed and self._type and self._type not in _VAGUE_TYPES
-        ):
+        if self._type.startswith(_MEDIA) or (self._unsniffed and not _may_be_read(self._type)):
             raise FetchError(Cause.NOT_A_PAGE, self._type)
         if status == 206:  # we never ask for a part
             raise FetchError(Cause.TRUNCATED)
@@ -47,14 +48,14 @@ class Body:
     def feed(self, chunk: bytes) -> bool:
         """Take the next bytes as they were sent, and return whether more are wanted."""
         self._data += chunk
-        if self._unsniffed and len(self._data) >= SNIFF_LENGTH:
-            self._sniff()
+        if self._unsniffed and len(self._data) >= self._sniff_at:
+            self._sniff(ended=False)
         return len(self._data) <= self._limit
 
     def finish(self) -> bytes:
         """Return the inflated body."""
         if self._unsniffed and self._data:
-            self._sniff()
+            self._sniff(ended=True)
         try:
             body, ended = self._inflate(self._limit + 1)
         except FetchError:
@@ -72,10 +73,22 @@ class Body:
             raise FetchError(Cause.TRUNCATED)
         return body
 
-    def _sniff(self) -> None:
-        self._unsniffed = False
-        if not looks_like_html(self._inflate(SNIFF_LENGTH)[0], strict=bool(self._type)):
-            raise FetchError(Cause.NOT_A_PAGE, self._type)
+    def _sniff(self, *, ended: bool) -> None:
+        """Go on only with a page or a document. While that is open, look at twice as much."""
+        may_be_html = not self._type or self._type in _VAGUE_TYPES
+        while self._unsniffed:
+            head = self._inflate(self._sniff_at)[0][: self._sniff_at]
+            try:
+                is_html = may_be_html and looks_like_html(head, strict=bool(self._type))
+                if not is_html and not sniff(head):
+                    raise FetchError(Cause.NOT_A_PAGE, self._type)
+                self._unsniffed = False
+            except UndecidedError:
+                if len(head) < self._sniff_at and not ended:
+                    return
+                if len(head) < self._sniff_at or len(head) > self._limit:
+                    raise FetchError(Cause.NOT_A_PAGE, self._type) from None
+                self._sniff_at *= 2
 
     def _inflate(self, limit: int) -> tuple[bytes, bool]:
         data = bytes(self._data)
@@ -93,6 +106,10 @@ class Body:
 
     def _too_large(self) -> FetchError:
         return FetchError(Cause.TOO_LARGE, f"over {self._limit:,} bytes")
+
+
+def _may_be_read(media_type: str) -> bool:
+    return media_type in ("", *_VAGUE_TYPES, *TABLE_TYPES) or bool(_DATA_TYPE.search(media_type))
 
 
 def media_type(headers: Mapping[str, str]) -> str:

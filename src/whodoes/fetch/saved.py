@@ -1,4 +1,4 @@
-"""Pages that were saved to disk: by a browser, a mirroring tool or an archiver."""
+"""Pages and documents on disk: saved by a browser, a mirroring tool, an archiver or by hand."""
 
 import email
 import gzip
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
+from whodoes.documents import kind_of
 from whodoes.errors import FileError
 from whodoes.extract.decoding import decode
 from whodoes.fetch.body import GZIP_MAGIC, SNIFF_LENGTH, looks_like_html
@@ -24,9 +25,12 @@ from whodoes.urls import origin_of, resolve
 logger = logging.getLogger(__name__)
 
 MAX_MHTML = 100 * 2**20
+MAX_DOCUMENT = 200 * 2**20
 
 _HEAD_LENGTH = 2**18
 _HTML_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
+_DOCUMENT_SUFFIXES = {".json", ".yaml", ".yml"}
 _MHTML = re.compile(rb"^content-type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
 _SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+?)(?:\s|-->)"
@@ -40,13 +44,16 @@ _STATED_URL = (
 
 
 def read_saved(paths: Iterable[Path], max_body: int = MAX_BODY) -> Iterator[Response]:
-    """Yield the pages in these files and folders, and warn of each file that holds none."""
+    """Yield the pages and documents in these files and folders, and warn of other files."""
     seen: dict[str, bytes] = {}
     files = [file for given in paths for file in _files(given)]  # a wrong path fails at once
     for path in files:
         try:
             if _read(path, len(WARC_MAGIC)) == WARC_MAGIC:
                 yield from filter(_is_whole_page, read_warc(path, max_body))
+                continue
+            if document := saved_document(path):
+                yield document
                 continue
             url, content_type, body = _read_page(path, max_body)
         except (FetchError, FileError) as error:
@@ -57,6 +64,18 @@ def read_saved(paths: Iterable[Path], max_body: int = MAX_BODY) -> Iterator[Resp
         if not url or seen.setdefault(url, digest) != digest:
             url = path.resolve().as_uri()
         yield Response(url, 200, {"content-type": content_type}, body)
+
+
+def saved_document(path: Path) -> Response | None:
+    """Return a file that is no web page but one of the documents that we read."""
+    suffixes = {suffix.lower() for suffix in path.suffixes}
+    content_type = "text/csv" if suffixes & _TABLE_SUFFIXES else "application/octet-stream"
+    # Where keys are sorted, the one that marks OpenAPI comes near the end.
+    head = _read(path, MAX_DOCUMENT if suffixes & _DOCUMENT_SUFFIXES else _HEAD_LENGTH)
+    if not kind_of(head, content_type):
+        return None
+    body = _read_whole(path, MAX_DOCUMENT)
+    return Response(path.resolve().as_uri(), 200, {"content-type": content_type}, body)
 
 
 def _files(path: Path) -> Iterator[Path]:

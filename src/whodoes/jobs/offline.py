@@ -27,6 +27,11 @@ from whodoes.jobs.matching import MatcherChoice, Matching, OntologyChoice, open_
 from whodoes.jobs.progress import OnProgress, Progress, ignore
 from whodoes.jobs.run import Summary, check_reading, finish
 
+_NOTHING_READ = (
+    "None of these files holds a web page or a document that can be read. "
+    "Give HTML, MHTML, WARC, WSDL, OpenAPI, RDF or a table of businesses."
+)
+
 
 def import_pages(
     paths: Iterable[str | Path],
@@ -38,18 +43,21 @@ def import_pages(
     examples: Sequence[Example] | None = None,
     on_progress: OnProgress = ignore,
 ) -> Summary:
-    """Add saved pages, WARC files and folders of them. Of `settings`, those for reading count."""
+    """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
     settings = check_reading(settings or CrawlSettings())
     responses = read_saved(list(map(Path, paths)))
     if not (first := next(responses, None)):
-        raise FileError("None of these files holds a web page. Give HTML, MHTML or WARC files.")
+        raise FileError(_NOTHING_READ)
     with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
         started = time.monotonic()
         run_id, intake, forgotten = _start(catalog, "import", settings, matching)
         for response in chain([first], responses):
             if not forgotten.has_site(site_name(response.url)):
                 on_progress(Progress("reading", _import(catalog, run_id, intake, response)))
-        return finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
+        summary = finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
+    if summary.counts.failures and not summary.counts.pages:
+        raise FileError(_NOTHING_READ)
+    return summary
 
 
 def reclassify(

@@ -11,27 +11,25 @@ from whodoes.ontology.obo import read_obo
 from whodoes.ontology.outline import content_lines, has_outline_marks, read_outline
 from whodoes.ontology.paths import read_paths
 from whodoes.ontology.rdf import read_rdf
-from whodoes.ontology.rdf_syntax import json_ld_statements, turtle_statements, xml_statements
+from whodoes.ontology.rdf_syntax import (
+    OPENING,
+    TURTLE_OPENING,
+    json_ld_statements,
+    turtle_statements,
+    xml_statements,
+)
 from whodoes.ontology.tabular import has_header, read_tables
 from whodoes.tables import is_workbook, parse_delimited, parse_workbook
 
 MAX_BYTES = 200_000_000
 
-_OPENING = r"\A(?:\s|#[^\r\n]*+)*+"
 _RDF_SYNTAXES = (
-    (
-        re.compile(
-            _OPENING + r"(?:@prefix|@base|(?:prefix\s+[\w.-]*:|base)\s*<"
-            r"|(?:<[^\s<>?!]*[:#][^\s<>]*>|_:\S+)\s+(?:a\s|<\w+:(?://|\w+:)))",
-            re.IGNORECASE,
-        ),
-        turtle_statements,
-    ),
+    (TURTLE_OPENING, turtle_statements),
     (re.compile(r"\A\s*<[?!\w]"), xml_statements),
     (re.compile(r'\A\s*(?:\[\s*)*\{\s*["}]|\A\s*\[\s*["[\]]'), json_ld_statements),
 )
 _OBO = re.compile(r"(?:\A|[\r\n])(?:\[Term\]\s*[\r\n]|format-version:)", re.IGNORECASE)
-_OTHER_OWL = re.compile(_OPENING + r"(?:Prefix|Ontology)(?:\(|:[ \t]*[\w:]*[ \t]*<)")
+_OTHER_OWL = re.compile(OPENING + r"(?:Prefix|Ontology)(?:\(|:[ \t]*[\w:]*[ \t]*<)")
 _RDF_LINE = re.compile(r'^[ \t[{]*(?:"@(?:id|context)" ?:|@prefix |<\?xml |<rdf:RDF)', re.MULTILINE)
 _SAMPLE = 200_000
 

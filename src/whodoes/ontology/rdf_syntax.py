@@ -16,6 +16,13 @@ from whodoes.ontology.vocabulary import OWL, RDF
 
 MAX_NESTING = 200
 
+OPENING = r"\A(?:\s|#[^\r\n]*+)*+"
+TURTLE_OPENING = re.compile(
+    OPENING + r"(?:@prefix|@base|(?:prefix\s+[\w.-]*:|base)\s*<"
+    r"|(?:<[^\s<>?!]*[:#][^\s<>]*>|_:\S+)\s+(?:a\s|<\w+:(?://|\w+:)))",
+    re.IGNORECASE,
+)
+
 # Relative IRIs need a base. It is taken off again, so that an id does not depend on the folder.
 _BASE = "whodoes://file/"
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
@@ -28,12 +35,12 @@ def turtle_statements(text: str, path: Path) -> Iterator[Statement]:
 
 
 def json_ld_statements(text: str, path: Path) -> Iterator[Statement]:
-    if _json_depth(text) > MAX_NESTING:
+    if json_depth(text) > MAX_NESTING:
         raise OntologyError(f"{path} is nested over {MAX_NESTING} deep. Save it as Turtle.")
     return _parse(text, RdfFormat.JSON_LD, "JSON-LD", path)
 
 
-def _json_depth(text: str) -> int:
+def json_depth(text: str) -> int:
     unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
     brackets = b"".join(marks.split(b'"')[::2])  # those outside strings
@@ -53,6 +60,13 @@ def xml_statements(text: str, path: Path) -> Iterator[Statement]:
             "If it is a saved web page, download the raw file instead."
         )
     return _parse(text, RdfFormat.RDF_XML, "RDF/XML", path)
+
+
+def parse_xml(text: str, path: Path) -> ElementTree.Element:
+    """Return the root of any XML, unless it has external or exploding entities."""
+    text = _XML_DECLARATION.sub("", text)
+    _check_xml(text, path)
+    return ElementTree.fromstring(text)
 
 
 def _check_xml(text: str, path: Path) -> str:

@@ -14,7 +14,7 @@ from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.model import Record
 
 # schema.org has hundreds of types of business, and most say so at the end of their name.
-_BUSINESS = re.compile(
+BUSINESS_TYPE = re.compile(
     r"(?:Business|Organization|Corporation|Store|Shop|Service|Agency|Agent|Contractor|Company"
     r"|Dealer|Repair|Rental|Salon|Spa|Club|Center|Clinic|Office|Establishment|Restaurant|School"
     r"|Dentist|Physician|Hospital|Pharmacy|Optician|Care|Attorney|Notary|Electrician|Plumber|Painter"
@@ -112,7 +112,7 @@ def _is_business(types: list[str], fields: Fields) -> bool:
     if kinds & {"Card", "Service"}:  # a card may be a blog's author; a service may be only that
         return has_contacts
     is_person = "Person" in kinds or "ContactPoint" in kinds or "PostalAddress" in kinds
-    return any(map(_BUSINESS.search, kinds)) or ("phone" in fields and not is_person)
+    return any(map(BUSINESS_TYPE.search, kinds)) or ("phone" in fields and not is_person)
 
 
 def _objects(root: Any, *, in_strings: bool = False) -> Iterator[dict[str, Any]]:
