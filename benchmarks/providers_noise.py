@@ -232,7 +232,7 @@ class World:
     def _name(self, business: Business, place: Premises) -> str:
         draw, chance, name = self.draw, self.draw.random, business.name
         if chance() < 0.02:  # the company behind the trading name
-            return f"{self._word(2)} Holdings Pty Ltd"
+            return f"{''.join(random.Random(name).choices(_SYLLABLES, k=2)).title()} Holdings Ltd"
         if chance() < 0.05 and name.count(" ") > 1:
             name = name.rpartition(" ")[0]
         if chance() < 0.4:

@@ -1,11 +1,24 @@
 """All that depends on the database engine. The queries elsewhere are plain SQLAlchemy Core."""
 
+import json
 import os
 import sqlite3
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Double, Engine, QueuePool, Table, create_engine, event
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Engine,
+    QueuePool,
+    Table,
+    create_engine,
+    event,
+    func,
+    select,
+)
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
@@ -28,6 +41,19 @@ def _sqlite_now(*_: Any, **__: Any) -> str:
 def upsert(table: Table) -> sqlite.Insert:
     """Return an INSERT that takes an ON CONFLICT clause."""
     return sqlite.insert(table)
+
+
+def insert_tuples(connection: Connection, table: Table, rows: list[tuple[Any, ...]]) -> None:
+    """Insert whole rows of plain values, at a third of the cost of going through Core."""
+    if rows:
+        marks = ", ".join("?" * len(table.c))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({marks})", rows)
+
+
+def among(column: ColumnElement[int], numbers: Iterable[int]) -> ColumnElement[bool]:
+    """Return `column IN numbers` with one parameter: quicker, and for any number of them."""
+    listed = func.json_each(json.dumps(sorted(numbers))).table_valued("value")
+    return column.in_(select(listed.c.value))
 
 
 def sqlite_engine(path: Path, *, foreign_keys: bool = True) -> Engine:

@@ -1,7 +1,7 @@
 """A provider: one business, put together from its records."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,8 @@ from whodoes.catalog import Entry
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
 from whodoes.model import Address, Match, Record
+from whodoes.providers.places import Nearness, Place, nearness, place_of
+from whodoes.providers.traits import phone_tail
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +74,10 @@ def assemble(
     branches = _branches(entries)
     record = records[0]
     if len(records) > 1:
+        pooled = merge(records)
         record = replace(
-            merge(records),
+            pooled,
+            phones=_distinct_phones(pooled.phones),
             name=_agreed(records, "name"),
             website=_agreed(records, "website"),
             address=branches[0].address if branches else None,
@@ -93,6 +97,46 @@ def _agreed(records: Sequence[Record], field: str) -> Any:
 
 
 def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
-    return tuple(
-        Branch(e.record.address, e.record.phones, (e.id,)) for e in entries if e.record.address
+    """Group the records by building. One that gives only a town joins a branch in that town."""
+    placed = [
+        (place_of(address.text, address.locality, address.postcode), address, entry)
+        for entry in entries
+        if (address := entry.record.address)
+    ]
+    found: list[tuple[Place, Address, list[Entry]]] = []
+    by_number = defaultdict(list)
+    for place, address, entry in sorted(placed, key=lambda item: _vagueness(*item)):
+        known = by_number[place.number] if place.number else found
+        here = (there for other, text, there in known if _is_at(place, other) or text == address)
+        if (together := next(here, None)) is not None:
+            together.append(entry)
+        else:
+            found.append((place, address, [entry]))
+            by_number[place.number].append(found[-1])
+    branches = (
+        Branch(
+            address,
+            _distinct_phones(phone for entry in there for phone in entry.record.phones),
+            tuple(sorted(entry.id for entry in there)),
+        )
+        for _, address, there in found
     )
+    return tuple(sorted(branches, key=lambda branch: branch.record_ids))
+
+
+def _vagueness(place: Place, address: Address, entry: Entry) -> tuple[bool, bool, bool]:
+    """A branch shows the address that a person gave, or else the fullest."""
+    return not place.number, entry.record.found_by.get("address") != PERSON, not address.postcode
+
+
+def _is_at(place: Place, other: Place) -> bool:
+    return nearness(place, other) in (Nearness.SAME, Nearness.TOWN)
+
+
+def _distinct_phones(phones: Iterable[str]) -> tuple[str, ...]:
+    """Of two spellings of a number, keep the international one."""
+    spellings: dict[str, str] = {}
+    for phone in phones:
+        if not spellings.get(tail := phone_tail(phone) or phone, "").startswith("+"):
+            spellings[tail] = phone
+    return tuple(spellings.values())

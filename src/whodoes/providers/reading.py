@@ -7,8 +7,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.schema import decisions, records
-from whodoes.errors import UsageError
-from whodoes.providers.decisions import stands
+from whodoes.providers.decisions import provider_of, stands
 from whodoes.providers.provider import Provider, assemble
 
 _BATCH = 500
@@ -46,11 +45,7 @@ def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]
 
 
 def read_provider(connection: Connection, any_id: int) -> Provider:
-    if not 0 < any_id < 2**63 or not (found := read_providers(connection, [any_id])):
-        raise UsageError(
-            f"There is no provider or record {any_id}. `whodoes search` shows the ids."
-        )
-    return found[0]
+    return read_providers(connection, [provider_of(connection, any_id)])[0]
 
 
 def providers_where(connection: Connection, condition: ColumnElement[bool]) -> Iterator[Provider]:

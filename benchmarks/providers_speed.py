@@ -1,0 +1,53 @@
+"""CPU time and memory of the provider stage, beside the time to store the same records.
+
+python benchmarks/providers_speed.py [RECORDS]
+"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+
+import psutil
+from providers import add_records, new_catalog
+from providers_noise import World
+
+from whodoes.model import Record
+from whodoes.providers import update_providers
+
+STEP = 10_000
+
+
+def adverts(size: int, *, duplicates: bool) -> Iterator[tuple[int, Record]]:
+    found = World(1, towns=max(150, size // 130)).advertisements()
+    if not duplicates:
+        found = (next(group) for _, group in groupby(found, lambda advert: advert[0]))
+    return (advert[2:] for advert in islice(found, size))
+
+
+def main() -> None:
+    size = int(sys.argv[1]) if sys.argv[1:] else 100_000
+    print(
+        "| records | storing, µs | merging, µs | of the last 10,000 | memory, first and last, MB |"
+    )
+    print("|---|--:|--:|--:|--:|")
+    for label, duplicates in (("one for each business", False), ("with duplicates", True)):
+        found, storing, merging, memory = adverts(size, duplicates=duplicates), 0.0, [], []
+        with tempfile.TemporaryDirectory() as folder, new_catalog(Path(folder, "w.db")) as catalog:
+            while step := list(islice(found, STEP)):
+                started = time.process_time()
+                add_records(catalog, step)
+                stored = time.process_time()
+                update_providers(catalog)
+                storing += stored - started
+                merging.append(time.process_time() - stored)
+                memory.append(psutil.Process().memory_info().rss >> 20)
+        times = (storing / size, sum(merging) / size, merging[-1] / STEP)
+        cells = " | ".join(f"{seconds * 1e6:.0f}" for seconds in times)
+        print(f"| {size:,}, {label} | {cells} | {memory[0]}, {memory[-1]} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Joining records into providers, the surest pairs first."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from whodoes.providers.evidence import CERTAIN, LIKELY
+from whodoes.providers.traits import Traits
+
+
+@dataclass(slots=True)
+class _Summary:
+    """What a group's records say, as far as it can contradict another group."""
+
+    drawn: bool = False
+    outlet: bool = False
+    domains: set[str] = field(default_factory=set)
+    numbers: set[str] = field(default_factory=set)
+    towns: set[str] = field(default_factory=set)
+
+    def add(self, other: "_Summary") -> None:
+        self.drawn |= other.drawn
+        self.outlet |= other.outlet
+        self.domains |= other.domains
+        self.numbers |= other.numbers
+        self.towns |= other.towns
+
+    def refuses(self, other: "_Summary", weight: float) -> bool:
+        if self.drawn and other.drawn:
+            return True
+        elsewhere = _differ(self.numbers, other.numbers) or _differ(self.towns, other.towns)
+        if elsewhere and (self.outlet or other.outlet):
+            return True
+        if weight >= CERTAIN or self.domains & other.domains:
+            return False
+        return _differ(self.domains, other.domains) or (elsewhere and weight < LIKELY)
+
+
+def _differ(ours: set[str], theirs: set[str]) -> bool:
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+class Groups:
+    """Disjoint sets of ids. A set is named by its smallest."""
+
+    def __init__(self) -> None:
+        self._parents: dict[int, int] = {}
+        self._summaries: dict[int, _Summary] = defaultdict(_Summary)
+
+    def find(self, member: int) -> int:
+        root = member
+        while root in self._parents:
+            root = self._parents[root]
+        while member != root:
+            self._parents[member], member = root, self._parents[member]
+        return root
+
+    def describe(self, member: int, traits: Traits, *, outlet: bool) -> None:
+        """An outlet of a brand is joined with nothing that stands elsewhere."""
+        summary = self._summaries[self.find(member)]
+        summary.outlet |= outlet
+        summary.domains.update(traits.domains)
+        if traits.place and traits.place.number:
+            summary.numbers.add(traits.place.number)
+        if town := traits.territory or (traits.place and traits.place.town):
+            summary.towns.add(town)
+
+    def mark_drawn(self, member: int) -> None:
+        """A group that a person drew is never joined with another such group."""
+        self._summaries[self.find(member)].drawn = True
+
+    def join(self, one: int, other: int) -> None:
+        kept, gone = sorted((self.find(one), self.find(other)))
+        if kept != gone:
+            self._parents[gone] = kept
+            if gone in self._summaries:
+                self._summaries[kept].add(self._summaries.pop(gone))
+
+    def link(self, pairs: Iterable[tuple[float, int, int]]) -> None:
+        """Join weighed pairs. A sparse record that fits two strangers joins only the likelier."""
+        for weight, first, second in sorted(pairs, key=lambda pair: -pair[0]):
+            one, other = self.find(first), self.find(second)
+            if one != other and not self._summaries[one].refuses(self._summaries[other], weight):
+                self.join(one, other)

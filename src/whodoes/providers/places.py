@@ -1,0 +1,136 @@
+"""Comparing addresses that different sites wrote in their own ways."""
+
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
+
+from whodoes.providers.names import is_slip, plain_words
+
+_BOXES = frozenset(["po", "gpo", "pobox", "bag", "postfach", "postbus", "bp", "apartado"])
+_INSIDE = frozenset(
+    [
+        "unit",
+        "suite",
+        "ste",
+        "level",
+        "lvl",
+        "floor",
+        "shop",
+        "flat",
+        "apt",
+        "office",
+        "room",
+        "bldg",
+        "lot",
+    ]
+)
+_WAYS = _INSIDE | frozenset(
+    [
+        "street",
+        "road",
+        "avenue",
+        "ave",
+        "drive",
+        "lane",
+        "way",
+        "highway",
+        "hwy",
+        "boulevard",
+        "blvd",
+        "the",
+        "north",
+        "south",
+        "east",
+        "west",
+        "rue",
+        "calle",
+        "avenida",
+        "via",
+        "rua",
+        "strasse",
+        "str",
+    ]
+)
+
+
+class Place(NamedTuple):
+    """The parts of an address that survive rewriting. Any of them may be empty."""
+
+    number: str
+    street: str
+    """The first telling word of its name."""
+    town: str
+    postcode: str
+    words: tuple[str, ...]
+
+
+class Nearness(Enum):
+    SAME = "one building"
+    TOWN = "one town, and a street is missing"
+    UNKNOWN = "nothing to compare"
+    APART = "other streets or towns"
+
+
+def place_of(text: str, locality: str | None = None, postcode: str | None = None) -> Place:
+    if postcode:  # it would pass for a house number
+        before, _, after = text.rpartition(postcode)
+        text = f"{before} {after}"
+    words = plain_words(text)
+    if not postcode and len(words) > 1 and words[-1].isdigit() and len(words[-1]) > 3:
+        postcode = words.pop()
+    number, street = _building(words) if _BOXES.isdisjoint(words[:3]) else ("", "")
+    if locality:
+        town = _town(locality)
+    else:  # with no street, an address starts with its town
+        town = "" if number else next((w for w in words if len(w) > 3 and w.isalpha()), "")
+    return Place(number, street, town, (postcode or "").replace(" ", "").upper(), tuple(words))
+
+
+@lru_cache(maxsize=10_000)
+def _town(locality: str) -> str:
+    return " ".join(plain_words(locality))
+
+
+def _building(words: list[str]) -> tuple[str, str]:
+    """The house number is the last before the street's name, or else the first after it."""
+    number = street = ""
+    for word in words:
+        if word.isdigit():
+            number = word
+        elif not street and word not in _WAYS and (len(word) > 2 or not word.isascii()):
+            street = word.removesuffix("strasse").removesuffix("str")
+        if number and street:
+            return number, street
+    return "", ""
+
+
+def nearness(one: Place | None, other: Place | None) -> Nearness:
+    if not (one and other):
+        return Nearness.UNKNOWN
+    in_town = _same_town(one, other)
+    if one.number and other.number:
+        # A street's name may stand later, after that of a building or an estate.
+        named = _mentions(one, other.number, other.street) or _mentions(
+            other, one.number, one.street
+        )
+        return Nearness.SAME if named and in_town is not False else Nearness.APART
+    if in_town is None:
+        return Nearness.UNKNOWN
+    return Nearness.TOWN if in_town else Nearness.APART
+
+
+def _mentions(place: Place, number: str, street: str) -> bool:
+    return number in place.words and (
+        is_slip(street, place.street) or (street in place.words and street not in place.town)
+    )
+
+
+def _same_town(one: Place, other: Place) -> bool | None:
+    if one.postcode and one.postcode == other.postcode:
+        return True
+    for ours, theirs in ((one, other), (other, one)):
+        if ours.town and all(word in theirs.words for word in ours.town.split()):
+            return True
+    if (one.postcode and other.postcode) or (one.town and other.town):
+        return False
+    return None
