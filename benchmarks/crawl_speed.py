@@ -1,0 +1,57 @@
+"""CPU a page for the whole job, beside Scrapy and a bare loop: `crawl_speed.py [PAGES A HOST]`.
+
+Each crawler runs in its own process against eight loopback hosts, twice: on one page a host, and
+on many. The difference leaves out the cost of starting. Needs `pip install scrapy`, and POSIX.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from crawl_site import RECORDS, directories
+
+from whodoes import catalog_status
+
+HOSTS = 8
+RIVALS = {
+    "tuned": "Scrapy, tuned",
+    "stock": "Scrapy with LinkExtractor",
+    "bare": "aiohttp and selectolax",
+}
+
+
+def cpu_seconds(name: str, size: int) -> float:
+    """Crawl a directory whole, and check that nothing was skipped."""
+    with directories(HOSTS, size) as seeds, tempfile.TemporaryDirectory() as scratch:
+        db = Path(scratch, "speed.db")
+        if name in RIVALS:
+            command = [Path(__file__).with_name("crawl_rivals.py"), name, *seeds]
+        else:
+            command = ["-m", "whodoes", "crawl", *seeds, "--ontology", "transport"]
+            command += ["--matcher", name, "--db", db, "--delay", "0"]
+        before = os.times()
+        done = subprocess.run([sys.executable, *command], capture_output=True, check=True)
+        after = os.times()
+        found = int(done.stdout) if name in RIVALS else catalog_status(db).records
+    assert found == HOSTS * size * RECORDS, f"{name} found {found} records"
+    return sum(after[2:4]) - sum(before[2:4])
+
+
+def per_page(name: str, size: int) -> float:
+    cpu_seconds(name, 1)  # fills the caches on disk
+    start = cpu_seconds(name, 1)
+    milliseconds = (cpu_seconds(name, size) - start) / (HOSTS * (size - 1)) * 1000
+    label = RIVALS.get(name, f"whodoes --matcher {name}")
+    print(f"{label:30}{milliseconds:7.1f} ms a page, {start:.1f} s to start", flush=True)
+    return milliseconds
+
+
+if __name__ == "__main__":
+    pages = int(sys.argv[1]) if sys.argv[1:] else 250
+    times = {name: per_page(name, pages) for name in ("fast", *RIVALS)}
+    times["semantic"] = per_page("semantic", max(2, pages // 10))
+    for ours in ("fast", "semantic"):
+        ratios = (f"{times[ours] / times[name]:.2f} × {label}" for name, label in RIVALS.items())
+        print(f"{ours}: {', '.join(ratios)}")
