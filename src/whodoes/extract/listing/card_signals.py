@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from whodoes.extract.layout import HEADINGS, Line
+from whodoes.extract.layout import HEADINGS, Box, Line
 from whodoes.extract.lexicon import NOTHING, PAGE, Topics
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.name_signals import is_a_kind, names_a_firm
@@ -79,13 +79,17 @@ def _having(cue: str, found: dict[str, Topics]) -> set[str]:
     return {text for text, cues in found.items() if cue in cues}
 
 
+def is_a_category_link(link: Box) -> bool:
+    return bool(_CATEGORY_PATH.search(link.get("href")))
+
+
 def _is_a_category(card: Card, lines: list[Line]) -> bool:
     """Whether a name is that of a trade, is filed as one, or comes with a count of entries."""
     name, link = card.name.text, card.name.line.link
     return bool(
         is_a_kind(name)
         or _COMMON_NOUN.fullmatch(name)
-        or (link and _CATEGORY_PATH.search(link.get("href")))
+        or (link and is_a_category_link(link))
         or _COUNT.search(card.name.line.text[-9:])
         or any(
             x.text[:1].isdigit() and len(x.text) < 20 and "results" in PAGE(x.text)
