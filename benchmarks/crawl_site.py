@@ -48,11 +48,12 @@ class Directory:
     def _card(self, chance: random.Random, number: int) -> str:
         brand = _word(chance), _word(chance)
         street = f"{chance.randint(1, 400)} {_word(chance)} {chance.choice(_STREETS)}"
+        town = chance.choice(_TOWNS)
         return (
             f'<div class="card u1 u2"><div class="top"><h3 class="name">{" ".join(brand)} '
             f'{chance.choice(_KINDS)}</h3></div><div class="body">'
             f'<p class="about">{chance.choice(self._offers)} Based in {_word(chance)}.</p>'
-            f'<p class="row">{_ICON}<span class="address">{street}, {chance.choice(_TOWNS)}</span></p>'
+            f'<p class="row">{_ICON}<span class="address">{street}, {town}</span></p>'
             f'<p class="row">{_ICON}<span class="phone">(02) 9{number // 10**4 % 1000:03} '
             f'{number % 10**4:04}</span></p><p class="row">{_ICON}<a class="site" '
             f'href="https://www.{"".join(brand).lower()}.example/">Website</a></p></div></div>'

@@ -1,0 +1,111 @@
+"""How a crawl holds up as it grows: `crawl_scale.py pages [N] | frontier | hosts | start`."""
+
+import resource
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+from crawl_site import directories
+
+from whodoes import CrawlSettings, run_crawl
+
+
+def crawl(seeds: list[str], db: Path, on_progress=lambda _: None, **settings):
+    chosen = CrawlSettings(**{"delay": 0} | settings)
+    return run_crawl(
+        seeds, "transport", db, settings=chosen, matcher="fast", on_progress=on_progress
+    )
+
+
+class Meter:
+    """Notes pages, CPU time and the wall clock at each report of a crawl."""
+
+    def __init__(self, every: int = 0) -> None:
+        self.marks: list[tuple[int, float, float]] = []
+        self._every, self._shown = every, 0
+
+    def __call__(self, progress) -> None:
+        if progress.stage != "crawling" or not progress.counts.pages:
+            return
+        self.marks.append((progress.counts.pages, time.process_time(), time.monotonic()))
+        if (
+            self._every
+            and self.marks[-1][0] // self._every > self.marks[self._shown][0] // self._every
+        ):
+            memory = psutil.Process().memory_info().rss / 2**20
+            cost = self.cpu_a_page(self._shown)
+            print(f"up to {self.marks[-1][0]:7,} pages: {cost:.1f} ms, {memory:.0f} MB", flush=True)
+            self._shown = len(self.marks) - 1
+
+    def since(self, start: int) -> list[float]:
+        return [last - first for first, last in zip(self.marks[start], self.marks[-1], strict=True)]
+
+    def cpu_a_page(self, start: int = 0) -> float:
+        pages, cpu, _ = self.since(start)
+        return 1000 * cpu / pages
+
+
+def pages(db: Path, total: str = "100000") -> None:
+    """CPU a page and memory for each tenth of one long crawl, then for its stages."""
+    meter = Meter(every=int(total) // 10)
+    with directories(8, int(total) // 8 + 20) as seeds:
+        counts = crawl(seeds, db, meter).counts
+    stages = 1000 * (time.process_time() - meter.marks[-1][1]) / counts.pages
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"{counts.pages:,} pages, {counts.records:,} records, {db.stat().st_size / 2**20:,.0f} MB"
+    )
+    print(f"stages {stages:.1f} ms a page; peak memory {peak:.0f} MB")
+
+
+def frontier(db: Path) -> None:
+    """The same crawl before and after 5 million URLs of low priority join its host's queue."""
+    with directories(1, 2000) as seeds:
+        before, after = Meter(), Meter()
+        crawl(seeds, db, before, max_pages=400)
+        with closing(sqlite3.connect(db)) as connection, connection:
+            connection.execute(
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000000) "
+                "INSERT INTO urls (key, url, host_id, depth, priority, state) "
+                "SELECT random(), ? || i, 1, 3, -100 - i % 1000, 'queued' FROM n",
+                [seeds[0] + "?filler="],
+            )
+        crawl(seeds, db, after, max_pages=400)
+    small, large = before.cpu_a_page(), after.cpu_a_page()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{small:.1f} ms a page, then {large:.1f}: ratio {large / small:.2f}; peak {peak:.0f} MB")
+
+
+def hosts(db: Path) -> None:
+    """500 hosts that take half a second to answer, at the default pace."""
+    meter = Meter()
+    with directories(500, 1000, latency=0.5) as seeds:
+        crawl(seeds, db, meter, delay=1, max_pages=2500)
+    count, cpu, wall = meter.since(0)
+    print(f"{count / wall:.0f} pages a second, with the CPU busy for {cpu / wall:.0%} of the time")
+
+
+def start(_: Path) -> None:
+    def fastest(*arguments: str) -> float:
+        times = []
+        for _ in range(10):
+            began = time.perf_counter()
+            subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
+            times.append(time.perf_counter() - began)
+        return min(times)
+
+    ours, python = fastest("-m", "whodoes", "--help"), fastest("-c", "import typer.rich_utils")
+    print(f"whodoes --help {ours:.2f} s; Python with typer alone {python:.2f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        measure = {"pages": pages, "frontier": frontier, "hosts": hosts, "start": start}[
+            sys.argv[1]
+        ]
+        measure(Path(scratch, "scale.db"), *sys.argv[2:])
