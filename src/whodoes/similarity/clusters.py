@@ -1,0 +1,158 @@
+"""Clustering a catalog, and storing each cluster with its label and its nearest concept."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from sqlalchemy import Connection, delete, insert, select
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.entries import is_matched
+from whodoes.catalog.schema import cluster_members, clusters, concepts, records
+from whodoes.errors import UsageError
+from whodoes.similarity.duplicates import NAMELESS_BEST, THRESHOLD, near_duplicates
+from whodoes.similarity.features import live_records, words_of
+from whodoes.similarity.groups import MAX_GROUPS, broad_groups, group_labels
+from whodoes.similarity.incidence import Incidence
+from whodoes.similarity.rule import signature_of
+from whodoes.text.wordvectors import word_vectors
+
+ClusterKind = Literal["group", "duplicates"]
+
+_EXAMPLES = 5
+_Found = list[tuple[str, list[int]]]
+"""Labels with the ids of their records, the most typical first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    id: int
+    kind: ClusterKind
+    label: str
+    members: tuple[int, ...]
+    """The ids of its records."""
+    examples: tuple[str, ...]
+    """The names of the most typical ones."""
+    concept_id: str | None
+    """The leaf that its members come nearest to, even if none of them matches."""
+    concept_label: str | None
+    matched: int
+    """How many members match any concept."""
+
+    def to_json(self) -> dict[str, Any]:
+        concept = {"id": self.concept_id, "label": self.concept_label}
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "label": self.label,
+            "concept": concept if self.concept_id else None,
+            "size": len(self.members),
+            "matched": self.matched,
+            "examples": list(self.examples),
+            "members": list(self.members),
+        }
+
+
+def cluster_catalog(
+    db: str | Path = "whodoes.db",
+    *,
+    duplicates: bool = False,
+    threshold: float | None = None,
+    groups: int | None = None,
+) -> list[Cluster]:
+    """Cluster all records, matched or not, in place of the stored clusters of that kind.
+
+    The largest come first. `threshold` is for `duplicates`; `groups` is how many to make otherwise.
+    """
+    _check(duplicates, threshold, groups)
+    with Catalog(db) as catalog:
+        with catalog.reading() as connection:
+            if duplicates:
+                found = _duplicates(connection, threshold or THRESHOLD)
+            else:
+                found = _groups(connection, groups)
+        found.sort(key=lambda cluster: (-len(cluster[1]), min(cluster[1])))
+        with catalog.writing() as connection:
+            return _store(connection, "duplicates" if duplicates else "group", found)
+
+
+def _check(duplicates: bool, threshold: float | None, groups: int | None) -> None:
+    if threshold is not None and not duplicates:
+        raise UsageError("--threshold is for near-duplicates. Add --duplicates, or use --groups.")
+    if groups is not None and duplicates:
+        raise UsageError("--groups is for broad groups. Leave out --duplicates, or use --threshold.")
+    if threshold is not None and not NAMELESS_BEST < threshold <= 1:
+        raise UsageError(f"Give a --threshold above {NAMELESS_BEST} and at most 1.")
+    if groups is not None and not 1 <= groups <= MAX_GROUPS:
+        raise UsageError(f"Give --groups a number from 1 to {MAX_GROUPS}.")
+
+
+def _duplicates(connection: Connection, threshold: float) -> _Found:
+    ids, names, signatures = [], [], []
+    for batch in live_records(connection):
+        for record_id, record in batch.items():
+            ids.append(record_id)
+            names.append(record.name)
+            signatures.append(signature_of(record))
+    return [
+        (Counter(names[at] for at in members).most_common(1)[0][0], [ids[at] for at in members])
+        for members in (near_duplicates(signatures, threshold) if ids else ())
+    ]
+
+
+def _groups(connection: Connection, count: int | None) -> _Found:
+    ids: list[int] = []
+    words, blocks = Incidence(), []
+    for batch in live_records(connection):
+        texts = [words_of(record).everything for record in batch.values()]
+        ids += batch
+        blocks.append(word_vectors().embed(texts))
+        for text in texts:
+            words.add(text)
+    if not ids:
+        return []
+    vectors = np.concatenate(blocks)
+    del blocks
+    groups = broad_groups(vectors, count)
+    found = []
+    for label, members in zip(group_labels(words, groups), groups, strict=True):
+        typical = np.argsort(-vectors[members] @ vectors[members].mean(axis=0), kind="stable")
+        found.append((label, [ids[members[at]] for at in typical.tolist()]))
+    return found
+
+
+def _store(connection: Connection, kind: ClusterKind, found: _Found) -> list[Cluster]:
+    old = select(clusters.c.id).where(clusters.c.kind == kind)
+    connection.execute(delete(cluster_members).where(cluster_members.c.cluster_id.in_(old)))
+    connection.execute(delete(clusters).where(clusters.c.kind == kind))
+    known = select(concepts.c.id, concepts.c.label).where(~concepts.c.background)
+    labels = {row.id: row.label for row in connection.execute(known)}
+    about = select(*records.c["id", "name", "ranking"], is_matched.label("matched"))
+    rows = {row.id: row for row in connection.execute(about)}
+    stored = []
+    for label, ids in found:
+        if not all(record_id in rows for record_id in ids):
+            continue  # a member was forgotten meanwhile, and the label may name it
+        members = [rows[record_id] for record_id in ids]
+        concept_id = _nearest([member.ranking or () for member in members])
+        row = {"kind": kind, "label": label, "concept_id": concept_id}
+        cluster_id = connection.execute(insert(clusters).returning(clusters.c.id), row).scalar_one()
+        pairs = [{"cluster_id": cluster_id, "record_id": record_id} for record_id in ids]
+        connection.execute(insert(cluster_members), pairs)
+        examples = tuple(dict.fromkeys(member.name for member in members))[:_EXAMPLES]
+        concept = concept_id, labels.get(concept_id)
+        matched = sum(member.matched for member in members)
+        stored.append(Cluster(cluster_id, kind, label, tuple(ids), examples, *concept, matched))
+    return stored
+
+
+def _nearest(rankings: Sequence[Sequence[tuple[str, float]]]) -> str | None:
+    """Add up the members' scores. Their order decides where all are next to nothing."""
+    totals: dict[str, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, (concept_id, score) in enumerate(ranking, 1):
+            totals[concept_id] += score + 0.001 / rank
+    return max(totals, key=totals.__getitem__, default=None)
