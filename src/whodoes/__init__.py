@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from whodoes.model import Concept, Match, Record
     from whodoes.ontology import Ontology, load_ontology
     from whodoes.search import search_catalog
+    from whodoes.similarity import cluster_catalog, find_similar
 
 __version__ = "0.1.0"
 
@@ -38,8 +39,10 @@ __all__ = [
     "Record",
     "WhodoesError",
     "catalog_status",
+    "cluster_catalog",
     "export_catalog",
     "extract_page",
+    "find_similar",
     "import_pages",
     "load_matcher",
     "load_ontology",
@@ -60,6 +63,7 @@ _HOMES = {
     "jobs.status": ["catalog_status"],
     "model": ["Concept", "Match", "Record"],
     "ontology": ["Ontology", "load_ontology"],
+    "similarity": ["cluster_catalog", "find_similar"],
     "search": ["search_catalog"],
 }
 

@@ -23,6 +23,7 @@ from whodoes.cli import (
     results,
     review,
     search,
+    similar,
     upkeep,
 )
 from whodoes.errors import UsageError, WhodoesError
@@ -42,9 +43,11 @@ app.command(rich_help_panel=_MAIN)(demo.demo)
 app.command(rich_help_panel=_MAIN)(crawl.crawl)
 app.command(rich_help_panel=_MAIN)(search.search)
 app.command(rich_help_panel=_MAIN)(export.export)
+app.command(rich_help_panel=_MAIN)(similar.similar)
 app.command(rich_help_panel=_UPKEEP)(upkeep.status)
 app.command(rich_help_panel=_UPKEEP)(results.changes)
 app.command("import", rich_help_panel=_UPKEEP)(offline.import_)
+app.command(rich_help_panel=_UPKEEP)(similar.cluster)
 app.command(rich_help_panel=_UPKEEP)(upkeep.forget)
 app.command(rich_help_panel=_TEACH)(review.explain)
 app.command(rich_help_panel=_TEACH)(offline.reclassify)

@@ -28,7 +28,7 @@ def extract(
 
     region = reader.check_region(region) if region else None
     selectors = reader.load_rules(rules) if rules else ()
-    source = _fetched(page, url) if "://" in page else _saved(Path(page), url)
+    source = _fetched(page, url) if "://" in page else saved_file(Path(page), url)
     body, kind = source.body, source.headers.get("content-type")
     if document := kind_of(body, kind):
         found = read_document(document, body, source.url, content_type=kind, region=region)
@@ -46,7 +46,7 @@ def extract(
     print_json({"records": [record.to_json() for record in found.records], "next": found.next_url})
 
 
-def _saved(path: Path, url: str | None) -> "Response":
+def saved_file(path: Path, url: str | None) -> "Response":
     from whodoes.fetch.response import FetchError, Response
     from whodoes.fetch.saved import saved_document
     from whodoes.files import read_bytes
