@@ -26,14 +26,17 @@ from whodoes.cli import (
     similar,
     upkeep,
 )
+from whodoes.cli.help import Group, use_plain_help
 from whodoes.errors import UsageError, WhodoesError
 
 app = typer.Typer(
     name="whodoes",
     help="Find out who offers what in a trade: crawl, classify, search and export.",
     no_args_is_help=True,
+    cls=Group,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
 _MAIN, _UPKEEP, _TEACH = "The main job", "Keep a catalog", "Teach it"
@@ -57,6 +60,8 @@ app.command(rich_help_panel=_STEPS)(extract.extract)
 app.command(rich_help_panel=_STEPS)(classify.classify)
 app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
 app.command(rich_help_panel="Research")(evaluate.evaluate)
+
+use_plain_help(app)
 
 
 def main() -> None:

@@ -3,16 +3,17 @@
 from sqlalchemy import Connection, exists, select, update
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.entries import count_where, entries_where, is_live
+from whodoes.catalog.entries import count_where
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import hosts, is_queued, records, urls
+from whodoes.classify import learn_descriptions
 from whodoes.crawl.pagerank import rank_pages
 from whodoes.jobs.classifier import Classifier
 from whodoes.jobs.matching import Matching
 from whodoes.jobs.progress import OnProgress, Progress
 from whodoes.providers import update_providers
-from whodoes.review.learned import find_descriptions, relearn
+from whodoes.review.learned import recent_records, relearn
 from whodoes.search.index import update_index
 
 BATCH = 100
@@ -71,18 +72,17 @@ def _revisions(connection: Connection, ids: list[int]) -> dict[int, int]:
 
 
 def _learn(catalog: Catalog, matching: Matching) -> bool:
-    """Learn descriptions from what is new, and queue the records that use a changed one."""
+    """Learn descriptions from what is new, and queue the recent records that use a changed one."""
     if matching.matcher.name not in ("semantic", "fast"):  # no other's scores say "confident"
         return False
     with catalog.reading() as connection:
         if not count_where(connection, records.c.to_index):
             return False
-        found = find_descriptions(connection, matching.ontology)
+        recent = list(recent_records(connection))
+    found = learn_descriptions(matching.ontology, recent)
     with catalog.writing() as connection:
         phrases = [phrase.casefold() for phrase in relearn(connection, found)]
-        for entry in entries_where(connection, is_live) if phrases else ():
-            text = (entry.record.description or "").casefold()
-            if any(phrase in text for phrase in phrases):
-                queued = update(records).where(records.c.id == entry.id).values(to_classify=True)
-                connection.execute(queued)
-    return bool(phrases)
+        texts = {key: (record.description or "").casefold() for key, record, _ in recent}
+        users = [key for key, text in texts.items() if any(phrase in text for phrase in phrases)]
+        connection.execute(update(records).where(records.c.id.in_(users)).values(to_classify=True))
+    return bool(users)

@@ -14,14 +14,13 @@ from whodoes.catalog.schema import records
 from whodoes.classify import (
     LearnedDescription,
     ProposedConcept,
-    learn_descriptions,
     propose_concepts,
 )
 from whodoes.errors import UsageError
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 
-SAMPLE = 20_000
+SAMPLE = 5000
 """How many of the newest records are searched for phrases."""
 
 CRAWL = "crawl"
@@ -76,12 +75,8 @@ def judge_learned(connection: Connection, ids: Collection[int], state: LearnedSt
     connection.execute(update(learned).where(learned.c.id.in_(ids)).values(state=state))
 
 
-def find_descriptions(connection: Connection, ontology: Ontology) -> list[LearnedDescription[int]]:
-    return learn_descriptions(ontology, _sample(connection))
-
-
 def find_proposals(connection: Connection, ontology: Ontology) -> list[ProposedConcept[int]]:
-    return propose_concepts(ontology, _sample(connection))
+    return propose_concepts(ontology, recent_records(connection))
 
 
 def add_learned(
@@ -120,7 +115,7 @@ def relearn(connection: Connection, found: Sequence[LearnedDescription[int]]) ->
     return {phrase for _, phrase in old ^ new}
 
 
-def _sample(connection: Connection) -> Iterable[tuple[int, Record, Sequence[Match]]]:
+def recent_records(connection: Connection) -> Iterable[tuple[int, Record, Sequence[Match]]]:
     newest = select(records.c.id).order_by(records.c.id.desc()).offset(SAMPLE).limit(1)
     recent = records.c.id > (connection.scalar(newest) or 0)
     return ((e.id, e.record, e.matches) for e in entries_where(connection, is_live & recent))

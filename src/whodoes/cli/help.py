@@ -1,0 +1,56 @@
+"""Help in titled sections, as plain text: loading typer's own panels would double the start."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from typer import Typer
+from typer.core import TyperCommand, TyperGroup
+
+Sections = dict[str, list[tuple[str, str]]]
+
+
+class Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        pieces = super().collect_usage_pieces(ctx)
+        return [re.sub(r"[{}]|(?<=\.\.\.[}\]])\.\.\.", "", piece) for piece in pieces]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: Sections = defaultdict(list, Arguments=[], Options=[])
+        for parameter in self.get_params(ctx):
+            if row := parameter.get_help_record(ctx):
+                is_argument = parameter.param_type_name == "argument"
+                # Python's names for types say nothing to someone at a shell.
+                name = re.sub(r" <.*>", "" if is_argument else " VALUE", row[0])
+                title = _title(parameter, "Arguments" if is_argument else "Options")
+                sections[title].append((name, row[1]))
+        _write(formatter, sections)
+
+
+class Group(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        sections: Sections = defaultdict(list)
+        for name, command in self.commands.items():
+            sections[_title(command, "Commands")].append((name, command.get_short_help_str(200)))
+        _write(formatter, sections)
+
+
+def use_plain_help(app: Typer) -> None:
+    """Give this kind of help to all the commands that an app has by now."""
+    for command in app.registered_commands:
+        command.cls = Command
+    for group in app.registered_groups:
+        if group.typer_instance:
+            use_plain_help(group.typer_instance)
+
+
+def _title(item: object, default: str) -> str:
+    title = getattr(item, "rich_help_panel", None)
+    return title if isinstance(title, str) else default
+
+
+def _write(formatter: Any, sections: Sections) -> None:
+    for title, rows in sections.items():
+        if rows:
+            with formatter.section(title):
+                formatter.write_dl(rows)
