@@ -1,11 +1,15 @@
 """Knowing a record again, on another page of its site or in a later run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
 
 from whodoes.catalog.keys import key_of
 from whodoes.model import Address, Record
 from whodoes.text.tokens import words
+
+MAX_NAMESAKES = 50
 
 _ARTICLES = frozenset({"the", "la", "le", "el", "die", "der", "das", "de"})
 
@@ -36,6 +40,28 @@ def traits(record: Record) -> list[int]:
     if record.kind == "service" and record.url:
         marks.append(record.url)
     return [key_of(f"business {name} {mark}") for mark in marks or [""]]
+
+
+class Namesakes:
+    """The stored records of one name. A chain has too many to compare each with each."""
+
+    def __init__(self, stored: Mapping[int, Record]) -> None:
+        self._stored = stored
+        self._by_mark: dict[str, list[int]] = defaultdict(list)
+        for record_id, record in stored.items() if len(stored) > MAX_NAMESAKES else ():
+            for mark in _marks(record):
+                self._by_mark[mark].append(record_id)
+
+    def free_for(self, record: Record, taken: Collection[int]) -> dict[int, Record]:
+        """Return those not taken. Of many, only some with its address or its phone."""
+        marked = (key for mark in _marks(record) for key in self._by_mark.get(mark, ()))
+        free = (key for key in (marked if self._by_mark else self._stored) if key not in taken)
+        return {key: self._stored[key] for key in islice(free, MAX_NAMESAKES)}
+
+
+def _marks(record: Record) -> list[str]:
+    place = ["".join(words(record.address.text))] if record.address else []
+    return [*place, *map(_digits, record.phones)] or [record.description or ""]
 
 
 def pick_namesake(

@@ -1,14 +1,14 @@
 """Storing the records of one page: new ones are added, known ones are sighted again."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from whodoes.catalog.dialect import upsert
 from whodoes.catalog.fields import dump, load_record
-from whodoes.catalog.identity import pick_namesake
+from whodoes.catalog.identity import Namesakes, pick_namesake
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
@@ -84,7 +84,7 @@ def store_finds(
     seen |= {key: find.record for key, find in added.items()}
     _sight(connection, place, seen, known)
     _retire(connection, place.page_id, before.keys() - seen.keys())
-    if stale := {*completed, *altered, *(vanished & seen.keys())}:
+    for stale in _portions({*completed, *altered, *(vanished & seen.keys())}):
         rebuild_records(connection, stale, place.run_id)
     return Harvest(tuple(new), tuple(known[key][0] for key in completed))
 
@@ -102,23 +102,27 @@ def retire_page(connection: Connection, page_id: int) -> None:
 
 def _retire(connection: Connection, page_id: int, record_ids: Collection[int]) -> None:
     """These records may only have moved to the next page, so their fate is settled later."""
-    if record_ids:
-        here = (sightings.c.page_id == page_id) & sightings.c.record_id.in_(record_ids)
+    for ids in _portions(record_ids):
+        here = (sightings.c.page_id == page_id) & sightings.c.record_id.in_(ids)
         connection.execute(update(sightings).where(here).values(gone=True))
-        connection.execute(
-            update(records).where(records.c.id.in_(record_ids)).values(to_settle=True)
-        )
+        connection.execute(update(records).where(records.c.id.in_(ids)).values(to_settle=True))
+
+
+def _portions(values: Iterable[int]) -> Iterator[list[int]]:
+    """A table has more rows than one statement takes parameters."""
+    listed = list(values)
+    return (listed[at : at + _KEYS_A_QUERY] for at in range(0, len(listed), _KEYS_A_QUERY))
 
 
 def _look_up(
     connection: Connection, finds: Sequence[Find]
 ) -> tuple[dict[int, dict[int, Record]], set[int]]:
     """Return the stored records under each key, and the ids of those that had vanished."""
-    keys = list({key for find in finds for key in (find.name_key, *find.profile_keys)})
+    keys = {key for find in finds for key in (find.name_key, *find.profile_keys)}
     by_key: dict[int, dict[int, Record]] = defaultdict(dict)
     vanished = set()
-    for start in range(0, len(keys), _KEYS_A_QUERY):
-        for row in connection.execute(_KNOWN, {"keys": keys[start : start + _KEYS_A_QUERY]}):
+    for portion in _portions(keys):
+        for row in connection.execute(_KNOWN, {"keys": portion}):
             by_key[row.key][row.id] = load_record(row.fields)
             if row.vanished:
                 vanished.add(row.id)
@@ -130,13 +134,14 @@ def _identify(
 ) -> tuple[dict[int, list[Find]], list[Find]]:
     """Split finds into the known, by their record's id, and the new."""
     known: dict[int, list[Find]] = {}
+    namesakes = {key: Namesakes(stored) for key, stored in by_key.items()}
     # Those that fit without the benefit of the doubt choose first.
     for excused in ((), seen_here):
         new = []
         for find in finds:
             profiled = (key for profile in find.profile_keys for key in by_key.get(profile, ()))
-            namesakes = by_key.get(find.name_key, {})
-            free = {key: record for key, record in namesakes.items() if key not in known}
+            others = namesakes.get(find.name_key)
+            free = others.free_for(find.record, known) if others else {}
             if record_id := next(profiled, None) or pick_namesake(find.record, free, excused):
                 known.setdefault(record_id, []).append(find)
             else:

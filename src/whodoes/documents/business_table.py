@@ -110,8 +110,12 @@ def _record(
         " ".join(t.split()) for cell in cells.get("description", ()) for t in cell.split(" | ")
     )
     first = {field: values[0] for field, values in cells.items() if values}
+    address, line = record.address, fields["street"][0]
+    if address and address.postcode and address.postcode in line:  # it was whole already
+        address = replace(address, text=line)
     return replace(
         record,
+        address=address,
         descriptions=tuple(dict.fromkeys(filter(None, texts))),
         introduction=first.get("introduction"),
         context=first.get("context"),

@@ -41,6 +41,7 @@ _OPENAPI_KEY = re.compile(
     r"|basePath|schemes|consumes|produces|definitions|parameters|responses|securityDefinitions"
     r"|\$self|x-.*"
 )
+_JSON_OPENING = re.compile(r"(?:\[\s*)?\{")
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]++|\\.?)*+)(?:"(\s*:)?|\Z)|[][{}]', re.DOTALL)
 _YAML_OPENING = re.compile(r"(?:\s|#[^\r\n]*+|%YAML[^\r\n]*+|---)*+")
 _YAML_KEY = re.compile(r"""(?<![^\r\n])["']?([\w$@.-]+)["']?[ \t]*:(?=\s)""")
@@ -70,7 +71,7 @@ def sniff(head: bytes) -> Kind | None:
         return Kind.TURTLE
     if text.startswith("<"):
         return _xml_kind(text)
-    if text.startswith(("{", "[")):
+    if _JSON_OPENING.match(text):
         return _kind_by_keys(_json_keys(text))
     if has_header(text):
         return Kind.TABLE
@@ -112,7 +113,7 @@ def _json_keys(text: str) -> Iterator[str]:
             depth -= 1
         if token[2] and depth == top:
             yield token[1]
-        elif depth < top and token[0] != "[":
+        elif depth < top and token[0] == "}":
             yield ""
 
 

@@ -83,7 +83,9 @@ def _check(duplicates: bool, threshold: float | None, groups: int | None) -> Non
     if threshold is not None and not duplicates:
         raise UsageError("--threshold is for near-duplicates. Add --duplicates, or use --groups.")
     if groups is not None and duplicates:
-        raise UsageError("--groups is for broad groups. Leave out --duplicates, or use --threshold.")
+        raise UsageError(
+            "--groups is for broad groups. Leave out --duplicates, or use --threshold."
+        )
     if threshold is not None and not NAMELESS_BEST < threshold <= 1:
         raise UsageError(f"Give a --threshold above {NAMELESS_BEST} and at most 1.")
     if groups is not None and not 1 <= groups <= MAX_GROUPS:

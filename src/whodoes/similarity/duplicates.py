@@ -53,7 +53,7 @@ def _interchangeable(signatures: Sequence[Signature]) -> list[list[int]]:
 def _candidates(
     signatures: Sequence[Signature], threshold: float, component: NDArray[np.intp]
 ) -> Iterator[tuple[int, int]]:
-    """Yield the pairs, not yet in one component, whose names and descriptions leave them a chance."""
+    """Yield the pairs, still apart, whose names and descriptions leave them a chance."""
     # Two empty fields agree on "", which can only raise the bound.
     names = Incidence(each.name or [""] for each in signatures).matrix()
     texts = Incidence(each.description or [""] for each in signatures).matrix()

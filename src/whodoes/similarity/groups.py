@@ -18,6 +18,7 @@ _SAMPLE = 3000
 _ROUNDS = 10
 _BLOCK = 10_000
 _LABEL_WORDS = 3
+_EMPTY_WORDS = frozenset({"service", "services", "api", "get", "id", "description"})
 
 
 def broad_groups(vectors: Matrix, count: int | None = None) -> list[list[int]]:
@@ -57,6 +58,7 @@ def group_labels(words: Incidence, groups: Sequence[Sequence[int]]) -> Iterator[
         telling = here * rarity * (here >= min(2, here.max()))
         chosen: dict[str, str] = {}
         for column in np.argsort(-telling, kind="stable")[: 3 * _LABEL_WORDS].tolist():
-            if telling[column] and vocabulary[column][1:]:
-                chosen.setdefault(stem(vocabulary[column]), vocabulary[column])
+            word = vocabulary[column]
+            if telling[column] and word[1:] and word not in _EMPTY_WORDS:
+                chosen.setdefault(stem(word), word)
         yield ", ".join(list(chosen.values())[:_LABEL_WORDS]) or "unnamed"
