@@ -1,17 +1,23 @@
-"""Time importing, ranking and clustering a generated table of businesses, in CPU seconds.
+"""Time importing, ranking and clustering a generated table of businesses, on Linux.
 
-Usage: python benchmarks/services_scale.py [ROWS]
+Usage: python benchmarks/services_scale.py import|compare [ROWS]
 """
 
 import csv
 import random
+import resource
 import sys
 import tempfile
 import time
-import tracemalloc
 from pathlib import Path
 
+from sqlalchemy import insert
+
 import whodoes
+from whodoes.catalog import Catalog
+from whodoes.catalog.runs import start_run
+from whodoes.catalog.schema import records
+from whodoes.crawl.registry import register_host
 
 ENDINGS = ["Transport", "Logistics", "Freight", "& Sons", "Group", "Services Ltd", "Pty Ltd"]
 
@@ -31,11 +37,14 @@ def rows(count):
 def measure(title, job):
     started = time.process_time()
     result = job()
-    print(f"{title}: {time.process_time() - started:.1f} s", flush=True)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    print(
+        f"{title}: {time.process_time() - started:.1f} s of CPU, {peak:.0f} MB so far", flush=True
+    )
     return result
 
 
-def main(folder, count):
+def importing(folder, count):
     table, db = folder / "businesses.csv", folder / "businesses.db"
     with table.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("Company", "Services", "Phone", "Address"), *rows(count)])
@@ -47,15 +56,24 @@ def main(folder, count):
     with table.open("a", encoding="utf-8") as file:
         file.write("Latecomer Couriers,Same-day parcels,,\n")
     print(measure("import with a row added", load), "new records")
+
+
+def comparing(folder, count):
+    db = folder / "businesses.db"
+    with Catalog(db, create=True) as catalog, catalog.writing() as connection:
+        site_id, _ = register_host(connection, folder.as_uri())
+        place = {"site_id": site_id, "first_run_id": start_run(connection, "import", {})}
+        fields = ({"name": name, "descriptions": [text]} for name, text, *_ in rows(count))
+        connection.execute(
+            insert(records), [place | {"name": f["name"], "fields": f} for f in fields]
+        )
     measure("similar", lambda: whodoes.find_similar(2, db))
-    for title, duplicates in (("groups", False), ("near-duplicates", True)):
-        measure(title, lambda kind=duplicates: whodoes.cluster_catalog(db, duplicates=kind))
-        tracemalloc.start()
-        found = whodoes.cluster_catalog(db, duplicates=duplicates)
-        print(f"{len(found)} clusters; {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB at most")
-        tracemalloc.stop()
+    print(len(measure("groups", lambda: whodoes.cluster_catalog(db))), "clusters")
+    twins = measure("near-duplicates", lambda: whodoes.cluster_catalog(db, duplicates=True))
+    print(len(twins), "clusters")
 
 
 if __name__ == "__main__":
+    job = {"import": importing, "compare": comparing}[sys.argv[1]]
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 100_000)
+        job(Path(scratch), int(sys.argv[2]) if sys.argv[2:] else 100_000)
