@@ -7,36 +7,19 @@ Records arrive site by site, as in a crawl. The weights were tuned on seed 0.
 
 import sys
 import tempfile
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from itertools import islice
 from pathlib import Path
 
-from providers_noise import KINDS, SITES, World
-from sqlalchemy import insert, select
+from providers_catalogs import add_records, new_catalog, pairs
+from providers_noise import KINDS, World
+from sqlalchemy import select
 
-from whodoes.catalog import Catalog, schema
-from whodoes.catalog.fields import dump
-from whodoes.catalog.runs import start_run
+from whodoes.catalog import schema
 from whodoes.model import Record
 from whodoes.providers import update_providers
 
 RECORDS = 20_000
-
-
-def new_catalog(path: Path) -> Catalog:
-    catalog = Catalog(path, create=True)
-    with catalog.writing() as connection:
-        start_run(connection, "import", {})
-        names = [{"name": f"directory{site}.example"} for site in range(SITES)]
-        connection.execute(insert(schema.sites), names)
-    return catalog
-
-
-def add_records(catalog: Catalog, found: Iterable[tuple[int, Record]]) -> None:
-    rows = [{"site_id": site + 1, "name": r.name, "fields": dump(r)} for site, r in found]
-    with catalog.writing() as connection:
-        connection.execute(insert(schema.records).values(first_run_id=1, to_classify=False), rows)
 
 
 def merged(path: Path, found: list[tuple[int, Record]], step: int) -> list[int]:
@@ -48,10 +31,6 @@ def merged(path: Path, found: list[tuple[int, Record]], step: int) -> list[int]:
         with catalog.reading() as connection:
             owners = select(schema.records.c.provider_id).order_by(schema.records.c.id)
             return list(connection.scalars(owners))
-
-
-def pairs(labels: Iterable[Hashable]) -> int:
-    return sum(size * (size - 1) // 2 for size in Counter(labels).values())
 
 
 def scores(truth: list[int], providers: list[int], chosen: list[bool]) -> str:

@@ -11,7 +11,7 @@ from itertools import groupby, islice
 from pathlib import Path
 
 import psutil
-from providers import add_records, new_catalog
+from providers_catalogs import add_records, new_catalog
 from providers_noise import World
 
 from whodoes.model import Record

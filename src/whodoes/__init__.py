@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from whodoes.export import export_catalog
     from whodoes.extract import extract as extract_page
     from whodoes.fetch.settings import FetchSettings
+    from whodoes.jobs.corrections import import_corrections
     from whodoes.jobs.crawling import run_crawl
     from whodoes.jobs.offline import import_pages, reclassify
     from whodoes.jobs.status import catalog_status
@@ -43,6 +44,7 @@ __all__ = [
     "export_catalog",
     "extract_page",
     "find_similar",
+    "import_corrections",
     "import_pages",
     "load_matcher",
     "load_ontology",
@@ -58,6 +60,7 @@ _HOMES = {
     "errors": ["WhodoesError"],
     "export": ["export_catalog"],
     "fetch.settings": ["FetchSettings"],
+    "jobs.corrections": ["import_corrections"],
     "jobs.crawling": ["run_crawl"],
     "jobs.offline": ["import_pages", "reclassify"],
     "jobs.status": ["catalog_status"],

@@ -76,7 +76,7 @@ def test_a_sitemap_is_a_seed_and_a_page_limit_holds_back_its_parts(serve, work):
 def test_what_is_forgotten_during_a_crawl_stays_out(serve, work):
     def forget_then_answer(handler):
         with Catalog(work.db) as catalog, catalog.writing() as connection:
-            forget_business(connection, 1)
+            forget_business(connection, [1])
         return listing([0, 2])
 
     work.crawl(serve({"/": listing([0, 1], ["/b"]), "/b": forget_then_answer}))

@@ -7,6 +7,7 @@ from contextlib import closing
 
 from tests.support.directory import TRADES
 from whodoes import CrawlSettings, catalog_status, export_catalog, run_crawl
+from whodoes.search import Filters
 
 
 class Workspace:
@@ -21,7 +22,7 @@ class Workspace:
 
     def records(self, unmatched=True):
         file = io.BytesIO()
-        export_catalog(file, self.db, unmatched=unmatched)
+        export_catalog(file, self.db, filters=Filters(unmatched=unmatched))
         return [json.loads(line) for line in file.getvalue().splitlines()]
 
     def names(self, unmatched=True):

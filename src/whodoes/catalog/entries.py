@@ -27,10 +27,13 @@ class Entry:
     record: Record
     matches: tuple[Match, ...]
     """The best first."""
+    provider_id: int | None = None
+    """None until the record has been merged."""
 
     def to_json(self) -> dict[str, Any]:
         found = [match.to_json() | {"matcher": match.matcher} for match in self.matches]
-        return {"id": self.id, **self.record.to_json(), "site": self.site, "concepts": found}
+        place = {"site": self.site, "provider_id": self.provider_id}
+        return {"id": self.id, **self.record.to_json(), **place, "concepts": found}
 
 
 def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
@@ -44,9 +47,13 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
     ):
         match = Match(row.concept_id, row.label, row.score, row.matcher, row.evidence)
         matched[row.record_id].append(match)
-    query = select(records.c.id, records.c.fields, sites.c.name).join_from(records, sites)
+    query = select(*records.c["id", "fields", "provider_id"], sites.c.name).join_from(
+        records, sites
+    )
     found = {
-        row.id: Entry(row.id, row.name, load_record(row.fields), tuple(matched[row.id]))
+        row.id: Entry(
+            row.id, row.name, load_record(row.fields), tuple(matched[row.id]), row.provider_id
+        )
         for row in connection.execute(query.where(records.c.id.in_(ids)))
     }
     return [found[record_id] for record_id in ids if record_id in found]

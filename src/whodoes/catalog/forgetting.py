@@ -1,6 +1,6 @@
 """Removing a site or a business for good: from the file, and from every later crawl."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import (
     ColumnElement,
@@ -15,13 +15,15 @@ from sqlalchemy import (
 )
 
 from whodoes.catalog import schema
-from whodoes.catalog.dialect import upsert
-from whodoes.catalog.entries import entries_where, read_entry
+from whodoes.catalog.dialect import among, upsert
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.identity import traits
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
 from whodoes.model import Record
+from whodoes.text.tokens import words
+
+_PLACED = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
 
 _COUNT = select(func.count()).select_from(forgotten)
 
@@ -62,26 +64,41 @@ def forget_site(connection: Connection, name: str) -> int:
     return count
 
 
-def forget_business(connection: Connection, record_id: int) -> int:
-    """Remove a record, its twins on other sites and the stored copies of the pages they were on.
+def forget_business(connection: Connection, record_ids: Collection[int]) -> int:
+    """Remove a provider's records and the stored copies of the pages that they were on.
 
-    Return the number of records.
+    Return the number of records. One that says nothing but what these say goes with them.
     """
-    marks = {*traits(read_entry(connection, record_id).record), *_traits(connection, [record_id])}
-    everything = entries_where(connection, records.c.id.is_not(None))
-    ids = [entry.id for entry in everything if not marks.isdisjoint(traits(entry.record))]
-    _remember(connection, marks | _traits(connection, ids))
-    shown_on = select(sightings.c.page_id).where(sightings.c.record_id.in_(ids))
+    marks, names = _marks(connection, record_ids)
+    ids, shared = set(record_ids), set()
+    placed = set(connection.scalars(_PLACED))
+    everything = connection.execute(select(records.c.id, records.c.name))
+    for other in [row.id for row in everything if row.id not in ids and _plain(row.name) in names]:
+        theirs, _ = _marks(connection, [other])
+        if theirs <= marks and other not in placed:
+            ids.add(other)
+        else:  # such as another franchisee, with the same name and national number
+            shared |= theirs
+    _remember(connection, marks - shared)
+    shown_on = select(sightings.c.page_id).where(among(sightings.c.record_id, ids))
     blank = {"body": None, "text": None, "title": ""}
     connection.execute(update(pages).where(pages.c.id.in_(shown_on)).values(blank))
     connection.execute(update(urls).where(urls.c.parent_id.in_(shown_on)).values(anchor=""))
-    return _delete_records(connection, records.c.id.in_(ids))
+    return _delete_records(connection, among(records.c.id, ids))
 
 
-def _traits(connection: Connection, record_ids: Sequence[int]) -> set[int]:
-    """Each page may show other details, and each must be recognised."""
-    seen = select(sightings.c.fields).where(sightings.c.record_id.in_(record_ids))
-    return {key for fields in connection.scalars(seen) for key in traits(load_record(fields))}
+def _marks(connection: Connection, record_ids: Collection[int]) -> tuple[set[int], set[str]]:
+    """Return digests and names. Each page may show other details, and all must be recognised."""
+    forms = [
+        load_record(fields)
+        for source, key in ((records, records.c.id), (sightings, sightings.c.record_id))
+        for fields in connection.scalars(select(source.c.fields).where(among(key, record_ids)))
+    ]
+    return {key for form in forms for key in traits(form)}, {_plain(form.name) for form in forms}
+
+
+def _plain(name: str) -> str:
+    return "".join(words(name))
 
 
 def _site_key(name: str) -> int:
@@ -89,7 +106,8 @@ def _site_key(name: str) -> int:
 
 
 def _remember(connection: Connection, keys: Iterable[int]) -> None:
-    connection.execute(upsert(forgotten).on_conflict_do_nothing(), [{"key": key} for key in keys])
+    if rows := [{"key": key} for key in keys]:
+        connection.execute(upsert(forgotten).on_conflict_do_nothing(), rows)
 
 
 def _delete_clusters(connection: Connection, record_ids: Select[int]) -> None:
@@ -103,11 +121,17 @@ def _delete_clusters(connection: Connection, record_ids: Select[int]) -> None:
 def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> int:
     ids = select(records.c.id).where(condition)
     _delete_clusters(connection, ids)
-    for owned in (sightings, schema.record_keys, schema.matches, schema.changes):
+    for owned in (sightings, schema.record_keys, schema.blocks, schema.matches, schema.changes):
         connection.execute(delete(owned).where(owned.c.record_id.in_(ids)))
-    # The one edit that the log of decisions ever sees: a correction may hold personal data.
+    # The one edit that the log of decisions ever sees: its values may hold personal data.
     decisions = schema.decisions
     connection.execute(update(decisions).where(decisions.c.record_id.in_(ids)).values(value=None))
     index = table("record_index", column("rowid"))
     connection.execute(delete(index).where(index.c.rowid.in_(ids)))
-    return connection.execute(delete(records).where(condition)).rowcount
+    # Without an index, the check of a foreign key reads its whole table for each deleted record.
+    for name in ("record_keys", "changes"):
+        connection.exec_driver_sql(f"CREATE INDEX forgetting_{name} ON {name} (record_id)")
+    count = connection.execute(delete(records).where(condition)).rowcount
+    for name in ("record_keys", "changes"):
+        connection.exec_driver_sql(f"DROP INDEX forgetting_{name}")
+    return count

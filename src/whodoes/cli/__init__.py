@@ -20,6 +20,7 @@ from whodoes.cli import (
     learned,
     offline,
     ontology,
+    providers,
     results,
     review,
     search,
@@ -51,8 +52,10 @@ app.command(rich_help_panel=_UPKEEP)(upkeep.status)
 app.command(rich_help_panel=_UPKEEP)(results.changes)
 app.command("import", rich_help_panel=_UPKEEP)(offline.import_)
 app.command(rich_help_panel=_UPKEEP)(similar.cluster)
+app.add_typer(providers.app, name="provider", rich_help_panel=_UPKEEP)
 app.command(rich_help_panel=_UPKEEP)(upkeep.forget)
 app.command(rich_help_panel=_TEACH)(review.explain)
+app.command(rich_help_panel=_TEACH)(export.correct)
 app.command(rich_help_panel=_TEACH)(offline.reclassify)
 app.add_typer(review.app, name="review", rich_help_panel=_TEACH)
 app.add_typer(learned.app, name="learned", rich_help_panel=_TEACH)

@@ -49,28 +49,33 @@ def _tally(counts: Counter[str]) -> str:
 
 
 def forget(
-    what: Annotated[str, Argument(metavar="SITE|ID", help="A site's address, or a record's id.")],
+    what: Annotated[str, Argument(metavar="SITE|ID", help="A site's address, or a provider's id.")],
     db: options.Db = options.DEFAULT_DB,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a site or a provider for good. Later crawls leave it out."""
     from whodoes.catalog import Catalog
-    from whodoes.catalog.entries import read_entry
     from whodoes.catalog.forgetting import forget_business, forget_site
+    from whodoes.providers import read_provider, update_providers
+    from whodoes.providers.decisions import members_of
 
     with Catalog(db) as catalog:
-        record_id = int(what.lstrip("#")) if what.lstrip("#").isdecimal() else None
-        with catalog.reading() as connection:
-            name = (
-                _site(what) if record_id is None else read_entry(connection, record_id).record.name
-            )
+        if what.lstrip("#").isdecimal():
+            update_providers(catalog)
+            with catalog.reading() as connection:
+                provider = read_provider(connection, int(what.lstrip("#")))
+                members = members_of(connection, provider.id)
+            name, extent = provider.name, f" (#{provider.id}, {count(len(members), 'record')})"
+        else:
+            name, extent, members = _site(what), "", []
         if not yes:
-            confirm(f"Forget {printable(name)}? This cannot be undone.", abort=True, err=True)
+            confirm(
+                f"Forget {printable(name)}{extent}? This cannot be undone.", abort=True, err=True
+            )
         with catalog.writing() as connection:
-            if record_id is None:
-                removed = forget_site(connection, name)
-            else:
-                removed = forget_business(connection, record_id)
+            removed = (
+                forget_business(connection, members) if members else forget_site(connection, name)
+            )
         catalog.scrub()
     say(f"Forgot {name}, with {count(removed, 'record')}.")
 
@@ -84,6 +89,6 @@ def _site(text: str) -> str:
         return site_of(url)
     if text != LOCAL_SITE:
         raise UsageError(
-            f"{text!r} is neither a site nor a record's id. `whodoes search` shows the ids."
+            f"{text!r} is neither a site nor a provider's id. `whodoes search` shows the ids."
         )
     return text

@@ -1,5 +1,5 @@
-"""Writing a catalog's records to files, one module for each format."""
+"""Writing a catalog to files, and reading back what people corrected in them."""
 
-from whodoes.export.formats import FORMATS, export_catalog
+from whodoes.export.formats import FORMATS, export_catalog, format_of
 
-__all__ = ["FORMATS", "export_catalog"]
+__all__ = ["FORMATS", "export_catalog", "format_of"]

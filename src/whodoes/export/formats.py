@@ -1,25 +1,61 @@
 """Choosing the records and the format."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, get_args
 
-from whodoes.catalog import Catalog, Entry
-from whodoes.catalog.entries import count_where, entries_where, is_live, is_matched
-from whodoes.catalog.schema import records
-from whodoes.errors import UsageError, unknown_name
-from whodoes.export.csv import write_csv
+from sqlalchemy import ColumnElement, Connection, select, true
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.entries import count_where, is_live
+from whodoes.catalog.schema import hosts, pages, records, sightings, urls
+from whodoes.errors import CatalogError, UsageError, unknown_name
 from whodoes.export.jsonl import write_jsonl
+from whodoes.export.pages import write_pages
+from whodoes.export.rdf import write_rdf
+from whodoes.export.selection import By, Selection
+from whodoes.export.sheets import write_csv, write_xlsx
 from whodoes.files import replacing
+from whodoes.providers import update_providers
+from whodoes.search import Filters
+from whodoes.search.index import update_index
 
 log = logging.getLogger(__name__)
 
-FORMATS: dict[str, Callable[[Iterable[Entry], BinaryIO], None]] = {
-    "jsonl": write_jsonl,
-    "csv": write_csv,
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    extension: str
+    media_type: str
+    write: Callable[[Selection, BinaryIO], int]
+    """Returns how many records, providers or pages it wrote."""
+
+
+FORMATS = {
+    "jsonl": Format("jsonl", "application/jsonl", write_jsonl),
+    "csv": Format("csv", "text/csv", write_csv),
+    "xlsx": Format(
+        "xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx
+    ),
+    "turtle": Format("ttl", "text/turtle", partial(write_rdf, syntax="ttl")),
+    "rdfxml": Format("rdf", "application/rdf+xml", partial(write_rdf, syntax="rdf")),
+    "jsonld": Format("jsonld", "application/ld+json", partial(write_rdf, syntax="jsonld")),
+    "pages": Format("xml", "application/xml", write_pages),
 }
+
+
+def format_of(format_name: str | None, path: Path | None) -> str:
+    """Return the key in `FORMATS` of the named format, or else of the path's extension."""
+    asked = format_name or (path and path.suffix[1:]) or "jsonl"
+    key = "".join(filter(str.isalnum, asked.lower()))
+    for name, known in FORMATS.items():
+        if key in (name, known.extension):
+            return name
+    raise unknown_name("format", asked, FORMATS)
 
 
 def export_catalog(
@@ -27,30 +63,57 @@ def export_catalog(
     db: str | Path = "whodoes.db",
     *,
     format_name: str | None = None,
-    unmatched: bool = False,
+    by: By = "record",
+    filters: Filters | None = None,
 ) -> int:
-    """Write the matched records, or all, and return their number.
+    """Write the records that pass the filters, or their providers. Return their number.
 
     Unless it is named, the format follows a path's extension. A file appears only when complete.
     """
     path = Path(target) if isinstance(target, str | Path) else None
-    name = (format_name or (path and path.suffix[1:]) or "jsonl").lower()
-    if name not in FORMATS:
-        raise unknown_name("format", name, FORMATS)
-    wanted = is_live if unmatched else is_matched
-    with Catalog(db) as catalog, catalog.reading() as connection:
+    write = FORMATS[format_of(format_name, path)].write
+    if by not in get_args(By):
+        raise unknown_name("unit", by, get_args(By))
+    filters = filters or Filters()
+    with Catalog(db) as catalog:
         if path and path.exists() and path.samefile(catalog.path):
             raise UsageError(f"{path} is the catalog itself. Choose another name for the export.")
+        _catch_up(catalog, filters)
+        with catalog.reading() as connection:
+            condition = filters.condition(connection)
+            selection = Selection(connection, condition, by, _pages(connection, filters, condition))
+            with (
+                replacing(Path(target))
+                if isinstance(target, str | Path)
+                else nullcontext(target) as file
+            ):
+                return write(selection, file)
+
+
+def _catch_up(catalog: Catalog, filters: Filters) -> None:
+    """A crawl may have been stopped, or may still be running."""
+    try:
+        update_providers(catalog)
+        if filters.place:
+            update_index(catalog)
+    except CatalogError as error:
+        log.warning("The newest records are not merged into providers or indexed. %s", error)
+    with catalog.reading() as connection:
         if waiting := count_where(connection, is_live & records.c.to_classify):
             log.warning(
                 "%s records still have provisional matches. To finish them, run the crawl again "
                 "or `whodoes reclassify`.",
                 f"{waiting:,}",
             )
-        with (
-            replacing(Path(target))
-            if isinstance(target, str | Path)
-            else nullcontext(target) as file
-        ):
-            FORMATS[name](entries_where(connection, wanted), file)
-        return count_where(connection, wanted)
+
+
+def _pages(
+    connection: Connection, filters: Filters, condition: ColumnElement[bool]
+) -> ColumnElement[bool]:
+    """Choose all pages, or a site's. Any other filter leaves those that show a chosen record."""
+    if replace(filters, site=None, unmatched=False, concepts=tuple(filters.concepts)) != Filters():
+        showing = select(sightings.c.page_id).join(records).where(condition, ~sightings.c.gone)
+        return pages.c.id.in_(showing)
+    if site_id := filters.site_id(connection):
+        return urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site_id))
+    return true()

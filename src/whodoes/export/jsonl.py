@@ -1,12 +1,12 @@
-"""JSON Lines: one record on each line."""
+"""JSON Lines: one record or provider on each line."""
 
-from collections.abc import Iterable
 from typing import BinaryIO
 
-from whodoes.catalog import Entry
+from whodoes.export.selection import Selection
 from whodoes.text.escaping import json_line
 
 
-def write_jsonl(entries: Iterable[Entry], file: BinaryIO) -> None:
-    for entry in entries:
-        file.write(json_line(entry.to_json()).encode() + b"\n")
+def write_jsonl(selection: Selection, file: BinaryIO) -> int:
+    for item in selection:
+        file.write(json_line(item.to_json()).encode() + b"\n")
+    return selection.size

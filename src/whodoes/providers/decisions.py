@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, exists, insert, select, update
 
 from whodoes.catalog.decisions import Verdict
-from whodoes.catalog.dialect import Now
+from whodoes.catalog.dialect import Now, among
 from whodoes.catalog.schema import decisions, records
 from whodoes.errors import UsageError
 
@@ -80,15 +80,18 @@ def split_provider(connection: Connection, record_ids: Collection[int]) -> tuple
     return kept, new
 
 
-def set_note(connection: Connection, any_id: int, note: str) -> None:
-    """Replace a provider's note. An empty one removes it."""
-    members = members_of(connection, provider_of(connection, any_id))
-    _log(connection, members, "note", "", " ".join(note.split()) or None)
+def set_note(connection: Connection, any_id: int, note: str) -> int:
+    """Replace a provider's note; an empty one removes it. Return the provider's id."""
+    provider_id = provider_of(connection, any_id)
+    _log(connection, members_of(connection, provider_id), "note", "", note.strip() or None)
+    return provider_id
 
 
-def set_shortlisted(connection: Connection, any_id: int, shortlisted: bool) -> None:
-    members = members_of(connection, provider_of(connection, any_id))
-    _log(connection, members, "shortlist", "yes" if shortlisted else "no")
+def set_shortlisted(connection: Connection, any_id: int, shortlisted: bool) -> int:
+    provider_id = provider_of(connection, any_id)
+    answer = "yes" if shortlisted else "no"
+    _log(connection, members_of(connection, provider_id), "shortlist", answer)
+    return provider_id
 
 
 def drawn_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
@@ -102,7 +105,7 @@ def drawn_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
 
 def _draw(connection: Connection, members: Sequence[int], provider_id: int) -> None:
     _log(connection, members, "group", str(provider_id))
-    placed = update(records).where(records.c.id.in_(members))
+    placed = update(records).where(among(records.c.id, members))
     connection.execute(placed.values(provider_id=provider_id))
 
 

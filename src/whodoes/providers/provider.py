@@ -104,7 +104,7 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
         if (address := entry.record.address)
     ]
     found: list[tuple[Place, Address, list[Entry]]] = []
-    by_number = defaultdict(list)
+    by_number: dict[str, list[tuple[Place, Address, list[Entry]]]] = defaultdict(list)
     for place, address, entry in sorted(placed, key=lambda item: _vagueness(*item)):
         known = by_number[place.number] if place.number else found
         here = (there for other, text, there in known if _is_at(place, other) or text == address)

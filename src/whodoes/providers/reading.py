@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from operator import itemgetter
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.schema import decisions, records
@@ -12,6 +14,8 @@ from whodoes.providers.provider import Provider, assemble
 
 _BATCH = 500
 _IDS_A_QUERY = 5000
+# A record that still waits for the stage stands alone.
+_OWNER = func.coalesce(records.c.provider_id, records.c.id)
 
 
 def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]:
@@ -48,12 +52,20 @@ def read_provider(connection: Connection, any_id: int) -> Provider:
     return read_providers(connection, [provider_of(connection, any_id)])[0]
 
 
-def providers_where(connection: Connection, condition: ColumnElement[bool]) -> Iterator[Provider]:
-    """Yield the providers with a record that meets a condition, by id, in constant memory."""
-    owner = records.c.provider_id
-    query = select(owner).where(condition, owner.is_not(None)).distinct().order_by(owner)
-    for ids in connection.scalars(query.execution_options(yield_per=_BATCH)).partitions():
-        yield from read_providers(connection, ids)
+def providers_where(
+    connection: Connection, condition: ColumnElement[bool]
+) -> Iterator[tuple[Provider, set[int]]]:
+    """Yield providers by id, each with those of its records that meet a condition, if any do."""
+    chosen = select(_OWNER, records.c.id).where(condition).order_by(_OWNER)
+    rows = connection.execute(chosen.execution_options(yield_per=_BATCH))
+    groups = ((key, {row.id for row in group}) for key, group in groupby(rows, itemgetter(0)))
+    while batch := dict(islice(groups, _BATCH)):
+        for provider in read_providers(connection, list(batch)):
+            yield provider, batch[provider.id]
+
+
+def count_providers(connection: Connection, condition: ColumnElement[bool]) -> int:
+    return connection.execute(select(func.count(_OWNER.distinct())).where(condition)).scalar_one()
 
 
 def _remarks(

@@ -5,6 +5,12 @@ import re
 
 # Control characters, the marks that reorder text, and halves of pairs that cannot be encoded.
 _STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def xml_safe(text: str) -> str:
+    """Return text without the characters that XML cannot hold. Lines and tabs are kept."""
+    return _NOT_IN_XML.sub(" ", text)
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,162 @@
+"""Turning the edits in a spreadsheet into decisions.
+
+A record's row is treated as a provider with one record. A provider's cell pools its records, so a
+changed value is corrected in those that gave it, and a new one goes to the oldest.
+"""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from whodoes.catalog import Entry
+from whodoes.catalog.decisions import add_decision
+from whodoes.catalog.entries import read_entries
+from whodoes.catalog.fields import dump
+from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.records import rebuild_records
+from whodoes.errors import FileError, UsageError
+from whodoes.export.cells import read_phones, read_yes_or_no, split_list, was_mangled
+from whodoes.export.edits import Edit
+from whodoes.export.sheets import ADDRESS_PARTS, cells_of, digest
+from whodoes.model import Address
+from whodoes.ontology import Ontology
+from whodoes.providers import Provider, read_providers
+from whodoes.providers.decisions import set_note, set_shortlisted
+from whodoes.providers.provider import assemble
+from whodoes.review.decisions import correct, decide, find_leaf
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """One cell that was taken over."""
+
+    id: int
+    name: str
+    column: str
+    old: str
+    new: str
+
+
+def apply_edits(connection: Connection, edits: Sequence[Edit]) -> list[Correction]:
+    """Store what differs from the catalog. Raise `FileError` at a cell that cannot be read."""
+    ontology = stored_ontology(connection) or Ontology("", ())
+    done = []
+    for edit in edits:
+        if not (provider := _read(connection, edit)):
+            log.warning("%s: %s %s has been forgotten since.", edit.place, edit.by, edit.id)
+            continue
+        before = _cells(provider)
+        try:
+            cells = {
+                name: cell
+                for name, cell in edit.cells.items()
+                if digest(cell) != digest(before[name])
+                and not was_mangled(name, cell, before[name], lossy=edit.lossy)
+            }
+            _apply(connection, ontology, provider, replace(edit, cells=cells))
+        except UsageError as error:
+            raise FileError(f"{edit.place}: {error} Nothing was changed.") from error
+        after = _cells(_read(connection, edit) or provider)
+        done += [
+            Correction(provider.id, provider.name, name, before[name], after[name])
+            for name in cells
+            if before[name] != after[name]
+        ]
+    return done
+
+
+def _read(connection: Connection, edit: Edit) -> Provider | None:
+    found = read_providers(connection, [edit.id])
+    if not found or edit.by == "provider":
+        return found[0] if found else None
+    entries = read_entries(connection, [edit.id])
+    return assemble(edit.id, entries, found[0].note, found[0].shortlisted) if entries else None
+
+
+def _cells(provider: Provider) -> dict[str, str]:
+    return {name: str(cell) for name, cell in cells_of(provider).items()}
+
+
+def _apply(connection: Connection, ontology: Ontology, provider: Provider, edit: Edit) -> None:
+    for name, cell in edit.cells.items():
+        if name == "note":
+            set_note(connection, provider.id, cell)
+        elif name == "shortlisted":
+            set_shortlisted(connection, provider.id, read_yes_or_no(cell))
+        elif name == "concepts":
+            _reassign(connection, ontology, provider, cell, edit.concept_ids)
+        elif name not in ("address", *ADDRESS_PARTS):
+            for entry, field, values in _field_values(provider, name, cell):
+                correct(connection, entry.id, field, values)
+    if not edit.cells.keys().isdisjoint(("address", *ADDRESS_PARTS)):
+        _move(connection, provider, edit.cells)
+
+
+def _field_values(
+    provider: Provider, name: str, cell: str
+) -> Iterator[tuple[Entry, str, Sequence[str]]]:
+    record = provider.record
+    if name in ("phones", "faxes"):
+        yield from _spread(provider, name, name, read_phones(cell, record))
+    elif name == "emails":
+        yield from _spread(provider, name, name, re.findall(r"[^\s|;,]+", cell))
+    elif name == "description":  # its last part is the tags
+        texts, tags = split_list(cell), ", ".join(record.tags)
+        if tags not in texts:
+            yield from _spread(provider, "tags", "tags", [])
+        yield from _spread(provider, name, "descriptions", [text for text in texts if text != tags])
+    else:
+        shown = getattr(record, name)
+        giving = [e for e in provider.entries if getattr(e.record, name) == shown or not cell]
+        yield from ((entry, name, [cell]) for entry in (giving if shown else giving[:1]))
+
+
+def _spread(
+    provider: Provider, name: str, field: str, values: Sequence[str]
+) -> Iterator[tuple[Entry, str, Sequence[str]]]:
+    """Take from each record what is no longer in the list, and give the oldest what is new."""
+    held = {value for entry in provider.entries for value in getattr(entry.record, field)}
+    for entry in provider.entries:
+        own = getattr(entry.record, field)
+        is_oldest = entry is provider.entries[0]
+        kept = tuple(value for value in values if value in own or (is_oldest and value not in held))
+        if kept != own:
+            yield entry, name, kept
+
+
+def _move(connection: Connection, provider: Provider, cells: dict[str, str]) -> None:
+    """Correct the first branch. A part that stood in the old text goes if the new one lacks it."""
+    old = provider.record.address or Address("")
+    parts = {name: getattr(old, name) or "" for name in ADDRESS_PARTS}
+    text = cells.get("address", old.text)
+    for name, part in parts.items():
+        if name in cells:
+            parts[name] = cells[name]
+            if part and "address" not in cells:
+                text = cells[name].join(text.rsplit(part, 1))
+        elif not text or (part in old.text and part not in text):
+            parts[name] = ""
+    text = " ".join((text or " ".join(parts.values())).split())
+    stored = dump(Address(text, **parts)) if text else None
+    ids = provider.branches[0].record_ids if provider.branches else (provider.entries[0].id,)
+    for record_id in ids:
+        add_decision(connection, record_id, "correct", "address", stored)
+    rebuild_records(connection, ids, None)
+
+
+def _reassign(
+    connection: Connection, ontology: Ontology, provider: Provider, cell: str, exported: str | None
+) -> None:
+    """A concept that came after the export was never seen, so it is not rejected."""
+    current = {match.label.casefold(): match.concept_id for match in provider.matches}
+    wanted = [current.get(n.casefold()) or find_leaf(ontology, n).id for n in split_list(cell)]
+    seen = split_list(exported) if exported is not None else list(current.values())
+    rejected = [concept for concept in seen if concept in ontology and concept not in wanted]
+    added = [concept for concept in wanted if concept not in seen]
+    for entry in provider.entries:
+        decide(connection, entry, added if entry is provider.entries[0] else (), rejected)

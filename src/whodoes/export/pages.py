@@ -1,0 +1,42 @@
+"""The page pool as XML: each stored page's text, and the page that led to it."""
+
+from typing import BinaryIO
+from xml.sax.saxutils import escape, quoteattr
+
+import zstandard
+from sqlalchemy import select
+
+from whodoes.catalog.schema import pages, urls
+from whodoes.export.selection import Selection, timestamp
+from whodoes.text.escaping import xml_safe
+
+
+def write_pages(selection: Selection, file: BinaryIO) -> int:
+    parents = urls.alias()
+    stored = (
+        select(*pages.c["id", "fetched_at", "title", "noindex", "text"], urls.c.url)
+        .add_columns(parents.c.url.label("parent"))
+        .select_from(pages.join(urls).outerjoin(parents, parents.c.id == urls.c.parent_id))
+        .where(pages.c.text.is_not(None), selection.page_condition)
+        .order_by(pages.c.id)
+        .execution_options(yield_per=50)
+    )
+    written = 0
+    file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<pages>\n')
+    for page in selection.connection.execute(stored):
+        about = {"id": str(page.id), "fetched": timestamp(page.fetched_at)}
+        parts = {"url": page.url, "parent": page.parent}
+        if page.noindex:
+            about["noindex"] = "true"
+        else:
+            parts |= {"title": page.title, "text": zstandard.decompress(page.text).decode()}
+        attributes = " ".join(f"{name}={quoteattr(value)}" for name, value in about.items())
+        elements = "".join(
+            f"    <{name}>{escape(xml_safe(text))}</{name}>\n"
+            for name, text in parts.items()
+            if text is not None
+        )
+        file.write(f"  <page {attributes}>\n{elements}  </page>\n".encode())
+        written += 1
+    file.write(b"</pages>\n")
+    return written

@@ -1,0 +1,47 @@
+"""The part of a catalog that an export holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from whodoes.catalog import Entry
+from whodoes.catalog.entries import count_where, entries_where
+from whodoes.catalog.keys import key_of
+from whodoes.catalog.schema import runs
+from whodoes.providers import Provider
+from whodoes.providers.reading import count_providers, providers_where
+
+By = Literal["record", "provider"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    connection: Connection
+    condition: ColumnElement[bool]
+    """On `records`. A provider is selected, with all its records, if one of them meets it."""
+    by: By
+    page_condition: ColumnElement[bool]
+
+    def __iter__(self) -> Iterator[Entry | Provider]:
+        if self.by == "record":
+            return entries_where(self.connection, self.condition)
+        return (provider for provider, _ in providers_where(self.connection, self.condition))
+
+    @cached_property
+    def size(self) -> int:
+        count = count_where if self.by == "record" else count_providers
+        return count(self.connection, self.condition)
+
+
+def catalog_mark(connection: Connection) -> str:
+    """Return what tells this catalog's ids from another's: a digest of the moment it was begun."""
+    begun = connection.scalar(select(runs.c.started_at).order_by(runs.c.id).limit(1))
+    return f"{key_of(repr(begun)) % 2**48:012x}"
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

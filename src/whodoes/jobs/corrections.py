@@ -1,0 +1,42 @@
+"""Taking over the corrections that a person made in an exported spreadsheet."""
+
+from pathlib import Path
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.ontologies import queue_all
+from whodoes.export.corrections import Correction, apply_edits
+from whodoes.export.edits import read_edits
+from whodoes.export.selection import catalog_mark
+from whodoes.jobs import stages
+from whodoes.jobs.matching import stored_matching
+from whodoes.jobs.progress import OnProgress, ignore
+from whodoes.providers import update_providers
+from whodoes.search.index import update_index
+
+
+def import_corrections(
+    path: str | Path,
+    db: str | Path = "whodoes.db",
+    *,
+    dry_run: bool = False,
+    on_progress: OnProgress = ignore,
+) -> list[Correction]:
+    """Store every changed cell as a decision, or none of them. Return what changed."""
+    with Catalog(db) as catalog:
+        with catalog.reading() as connection:
+            mark = catalog_mark(connection)
+        edits = read_edits(Path(path), mark)
+        update_providers(catalog)
+        with catalog.writing() as connection:
+            corrections = apply_edits(connection, edits)
+            if dry_run:
+                connection.rollback()
+            elif any(correction.column == "concepts" for correction in corrections):
+                queue_all(connection)  # the matcher learns from them
+        if corrections and not dry_run:
+            with catalog.reading() as connection:
+                matching = stored_matching(connection)
+            stages.classify(catalog, matching, on_progress)
+            update_providers(catalog)
+            update_index(catalog)
+    return corrections

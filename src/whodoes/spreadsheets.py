@@ -1,0 +1,96 @@
+"""Writing CSV and xlsx in which text stays text: no cell runs as a formula or changes its form."""
+
+import codecs
+import csv
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from whodoes.errors import FileError
+
+MAX_CELL = 32_767
+"""The most characters that Excel keeps in a cell."""
+MAX_ROWS = 1_048_576
+
+Cell = str | float | None
+
+_FORMULA = re.compile(r"[=+\-@\t\r＝＋－＠]")
+_SIGNED_NUMBER = re.compile(r"[+-][\d\s().,-]*")
+# Where the list separator is ";", Excel cuts a line of CSV there, whatever the quotes say.
+_FORMULA_AFTER_SEMICOLON = re.compile(r';(?="*[=+\-@])')
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_CONVERTED = re.compile(
+    rf"""(?![1-9]\d{{0,5}}$)  # a small whole number comes back as it was
+    (?: true | false | \#[\w/]+[!?]?
+      | (?=.*\d) (?:[\d\s.,:/()%$€£+-] | (?<=\d)e(?=[\d+-]) | {_MONTH} | [ap]m$)+ )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def defused(text: str) -> str:
+    """Return a CSV cell that runs no formula. A number with a sign is left as it is."""
+    text = _FORMULA_AFTER_SEMICOLON.sub("; ", text)
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def guarded(text: str) -> str:
+    """Return a CSV cell that is also not turned into a number or a date."""
+    if _SIGNED_NUMBER.fullmatch(text) or (len(text) < 40 and _CONVERTED.fullmatch(text)):
+        return f"'{text}"
+    return defused(text)
+
+
+def unguarded(cell: str) -> str:
+    """Drop a guarding apostrophe, but not that of "'t Hoekje"."""
+    is_guard = cell.startswith("'") and (not cell[1:2].isalpha() or guarded(cell[1:]) == cell)
+    return cell[1:] if is_guard else cell
+
+
+def write_csv(rows: Iterable[Sequence[Cell]], file: BinaryIO) -> None:
+    # Without the byte order mark, Excel reads the file in the machine's legacy encoding.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
+    writer.writerows([guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
+
+
+def write_xlsx(
+    rows: Iterable[Sequence[Cell]],
+    file: BinaryIO,
+    widths: Mapping[int, int] | None = None,
+    hidden: Collection[int] = (),
+) -> None:
+    """Write a header and its rows in constant memory. Texts are typed as text, even when empty."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    with TemporaryDirectory() as scratch:
+        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        sheet = book.add_worksheet()
+        bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
+        for column, width in (widths or {}).items():
+            sheet.set_column(column, column, width, None, {"hidden": column in hidden})
+        number = column = 0
+        try:
+            for number, row in enumerate(rows):
+                for column, cell in enumerate(row):
+                    if cell == "":
+                        failed = sheet.write_blank(number, column, None, text)
+                    elif isinstance(cell, str):
+                        # XlsxWriter copies "<r>…</r>" into the file as markup.
+                        plain = f"{cell} " if cell.endswith("</r>") else cell
+                        failed = sheet.write_string(number, column, plain, text if number else bold)
+                    else:
+                        failed = cell is not None and sheet.write_number(number, column, cell)
+                    if failed:
+                        raise FileError(
+                            f"Row {number + 1:,} is too large for xlsx. Write CSV instead."
+                        )
+        except BaseException:
+            sheet.row_data_fh.close()
+            raise
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, number, column)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
