@@ -28,12 +28,13 @@ def adverts(size: int, *, duplicates: bool) -> Iterator[tuple[int, Record]]:
 
 
 def main() -> None:
-    size = int(sys.argv[1]) if sys.argv[1:] else 100_000
+    largest = int(sys.argv[1]) if sys.argv[1:] else 50_000
     print(
         "| records | storing, µs | merging, µs | of the last 10,000 | memory, first and last, MB |"
     )
     print("|---|--:|--:|--:|--:|")
-    for label, duplicates in (("one for each business", False), ("with duplicates", True)):
+    for size, duplicates in ((50_000, False), (largest, True)):
+        label = "with duplicates" if duplicates else "one for each business"
         found, storing, merging, memory = adverts(size, duplicates=duplicates), 0.0, [], []
         with tempfile.TemporaryDirectory() as folder, new_catalog(Path(folder, "w.db")) as catalog:
             while step := list(islice(found, STEP)):

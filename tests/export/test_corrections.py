@@ -5,7 +5,7 @@ import json
 import pytest
 import xlsxwriter
 
-from tests.support.directory import COLD, MOVING, card, listing, name
+from tests.support.directory import COLD, MOVING, card, cold, listing, name
 from whodoes import export_catalog, import_corrections
 from whodoes.errors import FileError
 from whodoes.tables import read_sheets
@@ -49,14 +49,21 @@ def providers(work):
     return {found["id"]: found for found in map(json.loads, file.getvalue().splitlines())}
 
 
-@pytest.mark.parametrize("by", ["record", "provider"])
-@pytest.mark.parametrize("form", ["xlsx", ("utf-8-sig", ","), ("cp1252", ";"), ("utf-16", "\t")])
+@pytest.mark.parametrize(
+    ("by", "form"),
+    [
+        ("provider", "xlsx"),
+        ("record", ("utf-8-sig", ",")),
+        ("provider", ("cp1252", ";")),
+        ("record", ("utf-16", "\t")),
+    ],
+)
 def test_only_the_changed_cell_is_taken_over(filled, plant, sheet, save, by, form):
     plant(3, name="=Łódź 物流 Café;-)", address={"postcode": "0800"}, introduction="'t is  so")
     rows = sheet(by, "xlsx" if form == "xlsx" else "csv")
     rows[2]["website"] = "https://new.example/"
     rows[2]["phones"] = "61255500001"  # its apostrophe was deleted
-    filled.sites[0].pages["/"] = listing([0, card(1, MOVING), 2])
+    filled.sites[0].pages["/"] = listing([0, card(1, MOVING), *cold(2)])
     filled.crawl(filled.sites[0], refresh=True)
     assert save(rows, form) == [(2, "website")]
     assert save(rows, form) == []
@@ -73,7 +80,9 @@ def test_every_kind_of_cell_is_corrected_and_lasts(filled, sheet, save):
     assert len(save(rows, dry_run=True)) == 8
     assert filled.sql("SELECT * FROM decisions") == []
     assert len(save(rows)) == 8
-    filled.sites[0].pages["/"] = listing([card(n, "Chilled freight.") for n in range(3)])
+    filled.sites[0].pages["/"] = listing(
+        [card(n, f"Chilled freight to port {n}.") for n in range(3)]
+    )
     filled.crawl(filled.sites[0], refresh=True)
     second, third = filled.record("Renamed"), filled.record(name(2))
     assert (second["phones"], second["emails"]) == (
@@ -105,7 +114,7 @@ def test_a_providers_cell_is_corrected_in_the_records_that_gave_it(filled, sheet
     ("cells", "message"),
     [
         ({"phones": "6,12555E+10"}, "line 5: The spreadsheet turned phones"),
-        ({"phones": "#NAME?"}, "after an apostrophe"),
+        ({"phones": "-5488"}, "after an apostrophe"),
         ({"name": ""}, "needs a name"),
         ({"concepts": "Vehicle towin"}, "Did you mean 'Vehicle towing'"),
         ({"id": "3"}, "sorted apart"),

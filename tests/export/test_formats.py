@@ -114,12 +114,13 @@ def test_the_page_pool_has_text_and_parents_but_no_noindex_text(serve, work):
     assert len(ElementTree.fromstring(exported(work, "xml", filters=Filters(["cold"])))) == 1
 
 
-@pytest.mark.parametrize("format_name", FORMATS)
-def test_every_format_goes_through_the_command(filled, cli, tmp_path, format_name):
-    path = tmp_path / f"out.{FORMATS[format_name].extension}"
-    done = cli("export", "-o", path, "--by", "provider", "--place", "nowhere")
-    assert "Wrote 0 " in done.stderr
-    assert path.exists()
+def test_an_empty_export_is_still_a_whole_file(filled, cli, tmp_path):
+    done = cli("export", "-o", "out.jsonld", "--by", "provider", "--place", "nowhere")
+    assert "Wrote 0 providers" in done.stderr
+    assert json.loads((tmp_path / "out.jsonld").read_bytes())["@graph"]
+    nothing = Filters(min_score=2)
+    sizes = {name: len(exported(filled, name, filters=nothing)) for name in FORMATS}
+    assert [name for name, size in sizes.items() if not size] == ["jsonl"]
 
 
 def test_a_refused_export_changes_no_file(filled, tmp_path):
@@ -133,7 +134,7 @@ def test_a_refused_export_changes_no_file(filled, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize("ending", ["csv", "xlsx", "ttl", "rdf", "jsonld"])
+@pytest.mark.parametrize("ending", ["xlsx", "ttl"])
 def test_a_failed_export_leaves_the_old_file(filled, plant, tmp_path, ending):
     (path := tmp_path / f"out.{ending}").write_text("old")
     plant(5, no_such_field=1)

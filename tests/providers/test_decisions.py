@@ -1,17 +1,28 @@
-import json
-
 import pytest
 
-from tests.support.directory import card, listing, name
+from tests.support.directory import card, cold, listing, name
+from whodoes.catalog import Catalog
 from whodoes.errors import UsageError
 from whodoes.model import Record
-from whodoes.providers import merge_providers, set_note, set_shortlisted, split_provider
+from whodoes.providers import (
+    merge_providers,
+    read_provider,
+    set_note,
+    set_shortlisted,
+    split_provider,
+)
 
 ACME, ZENITH = Record("Acme", phones=("+61255500001",)), Record("Zenith", phones=("+61270100002",))
 
 
-def show(cli, any_id):
-    return json.loads(cli("provider", "show", any_id, "--json").stdout)
+def show(work, any_id):
+    with Catalog(work.db) as catalog, catalog.reading() as connection:
+        return read_provider(connection, any_id).to_json()
+
+
+def decide(work, decision, *arguments):
+    with Catalog(work.db) as catalog, catalog.writing() as connection:
+        decision(connection, *arguments)
 
 
 def owners(work):
@@ -65,7 +76,7 @@ def test_a_wrong_decision_is_refused(shelf, work, decision, ids, message):
 
 
 def test_ids_and_decisions_survive_a_recrawl(serve, work, cli):
-    sites = [serve({"/": listing([0, 1, 2, 3])}) for _ in range(2)]
+    sites = [serve({"/": listing(cold(0, 1, 2, 3))}) for _ in range(2)]
     crawl_each(work, sites)
     assert owners(work) == [1, 2, 3, 4] * 2
     cli("provider", "split", 6)
@@ -74,11 +85,11 @@ def test_ids_and_decisions_survive_a_recrawl(serve, work, cli):
     assert "(shortlisted)" in cli("provider", "shortlist", 4).stdout
     moved = card(0, phone="(02) 7010 4444", address="9 Kiln Road, Sample Creek NSW 2993")
     sites[1].pages["/"] = listing(
-        [*(card(n, "Tow trucks, day and night.") for n in (3, 2, 1)), moved]
+        [*(card(n, f"Tow trucks from yard {n}.") for n in (3, 2, 1)), moved]
     )
     crawl_each(work, sites, refresh=True)
     assert owners(work) == [1, 2, 3, 3, 1, 6, 3, 3]
-    found = show(cli, 4)
+    found = show(work, 4)
     assert (found["id"], found["note"], found["shortlisted"]) == (3, "Ask for Jo", True)
     assert {concept["id"] for concept in found["concepts"]} == {"cold", "towing"}
     assert "#8" in cli("provider", "show", 3).stdout
@@ -89,25 +100,26 @@ def test_an_id_outlives_the_oldest_record(serve, work, cli):
     crawl_each(work, sites)
     sites[0].pages["/"] = listing([1, 2])
     work.crawl(sites[0], refresh=True)
-    assert [source["id"] for source in show(cli, 1)["sources"]] == [3, 5]
+    assert [source["id"] for source in show(work, 1)["sources"]] == [3, 5]
     cli("forget", sites[0].url, "--yes")
     sites[1].pages["/"] = listing([card(0, "Tow trucks, day and night."), 1])
     work.crawl(sites[1], refresh=True)
     assert owners(work) == [1, 2, 1, 2]
-    assert show(cli, 1)["name"] == name(0)
+    assert show(work, 1)["name"] == name(0)
 
 
 def test_forgetting_any_of_its_ids_removes_the_whole_provider_and_no_other(serve, work, cli):
     sites = [serve({"/": listing(cards)}) for cards in ([0, 1, 2], [0, 1, 3])]
     crawl_each(work, sites)
-    cli("provider", "merge", 1, 6)
-    cli("provider", "note", 1, "wombat")
-    cli("provider", "split", 5)
+    decide(work, merge_providers, [1, 6])
+    decide(work, set_note, 1, "wombat")
+    decide(work, split_provider, [5])
     assert "3 records" in cli("forget", 4, stdin="y\n").stderr
     cli("forget", 2, "--yes")
     assert b"wombat" not in work.db.read_bytes()
     assert work.sql("SELECT DISTINCT record_id FROM blocks ORDER BY 1") == [(3,), (5,)]
-    assert "no provider" in cli("provider", "show", 1, exit_code=2).stderr
+    with pytest.raises(UsageError, match="no provider"):
+        show(work, 1)
     sites[1].pages["/"] += "<!-- changed -->"
     work.crawl(sites[1], refresh=True)
     assert owners(work) == [3, 5]

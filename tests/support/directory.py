@@ -70,6 +70,11 @@ def card(number, description=COLD, **fields):
     )
 
 
+def cold(*numbers):
+    """Cards that each have their own words. A text that all cards repeat is no description."""
+    return [card(n, f"Refrigerated freight and chilled trucking from depot {n}.") for n in numbers]
+
+
 def page(body="", links=(), head="", title="Trade directory"):
     anchors = "".join(f'<li><a href="{href}">More</a></li>' for href in links)
     return (

@@ -6,11 +6,10 @@ import re
 from collections.abc import Sequence
 
 from whodoes.classify.matcher import Classification
-from whodoes.errors import FileError
+from whodoes.spreadsheets import defused, write_xlsx
 from whodoes.tables import Table
 
 _COLUMNS = ("concept_id", "concept", "score", "other_concepts", "evidence", "nearest")
-_FORMULA = re.compile(r"[=+\-@\t\r](?![\d\s().,-]*$)")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d{0,8}[1-9])?")  # no code or phone is changed by this
 
 
@@ -37,27 +36,20 @@ def _cells(answer: Classification) -> list[str]:
 
 
 def to_csv(rows: Sequence[Sequence[str]]) -> str:
-    """Write CSV in which no cell opens as a formula."""
+    """Write CSV in which no cell opens as a formula. The user's numbers and codes stay as typed."""
     text = io.StringIO()
-    csv.writer(text).writerows(
-        ["'" + cell if _FORMULA.match(cell) else cell for cell in row] for row in rows
-    )
+    csv.writer(text).writerows(map(defused, row) for row in rows)
     return text.getvalue()
 
 
 def to_xlsx(rows: Sequence[Sequence[str]]) -> bytes:
-    from xlsxwriter import Workbook
-
+    header, *body = rows
+    codes = len(header) - len(_COLUMNS)
+    typed = (
+        [float(c) if n != codes and _NUMBER.fullmatch(c) else c for n, c in enumerate(row)]
+        for row in body
+    )
+    widths = {n: min(2 + max(len(row[n]) for row in rows), 55) for n in range(len(header))}
     content = io.BytesIO()
-    codes = len(rows[0]) - len(_COLUMNS)
-    with Workbook(content, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        for number, row in enumerate(rows):
-            for column, cell in enumerate(row):
-                if number and column != codes and _NUMBER.fullmatch(cell):
-                    sheet.write_number(number, column, float(cell))
-                elif cell and sheet.write_string(number, column, cell, None if number else bold):
-                    raise FileError(f"Row {number + 1} is too large for xlsx. Write CSV instead.")
-        sheet.freeze_panes(1, 0)
-        sheet.autofit(400)
+    write_xlsx([header, *typed], content, widths)
     return content.getvalue()

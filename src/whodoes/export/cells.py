@@ -5,6 +5,7 @@ import re
 import phonenumbers
 
 from whodoes.errors import UsageError
+from whodoes.export.sheets import plain
 from whodoes.extract.values.phones import e164
 from whodoes.model import Record
 from whodoes.spreadsheets import unguarded
@@ -29,16 +30,16 @@ def was_mangled(column: str, cell: str, stored: str, *, lossy: bool) -> bool:
         )
     if cell.isdecimal() and cell == stored.lstrip("+0"):
         return True
-    if not lossy or stored.isascii():
+    if not lossy:
         return False
     # Excel saves a letter that the encoding lacks as "?", or as one that looks like it.
-    stored = " ".join(stored.split())
     pattern = "".join(
-        re.escape(c) if c.isascii() else ".." if c > "\uffff" else "." for c in stored
+        re.escape(c) if c.isascii() else ".." if c > "\uffff" else "." for c in plain(stored)
     )
-    if re.fullmatch(pattern, " ".join(cell.split())):
+    if re.fullmatch(pattern, plain(cell)):
         return True
-    if cell.count("?") > stored.count("?"):
+    is_suspect = not stored.isascii() or (column != "website" and re.search(r"\?[\w?]", cell))
+    if is_suspect and cell.count("?") > stored.count("?"):
         raise UsageError(f"Letters of {column} were saved as '?'. Save as CSV UTF-8 or as xlsx.")
     return False
 

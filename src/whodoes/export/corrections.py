@@ -108,7 +108,7 @@ def _field_values(
     elif name == "description":  # its last part is the tags
         texts, tags = split_list(cell), ", ".join(record.tags)
         if tags not in texts:
-            yield from _spread(provider, "tags", "tags", [])
+            yield from ((entry, "tags", []) for entry in provider.entries)
         yield from _spread(provider, name, "descriptions", [text for text in texts if text != tags])
     else:
         shown = getattr(record, name)
@@ -152,11 +152,12 @@ def _move(connection: Connection, provider: Provider, cells: dict[str, str]) -> 
 def _reassign(
     connection: Connection, ontology: Ontology, provider: Provider, cell: str, exported: str | None
 ) -> None:
-    """A concept that came after the export was never seen, so it is not rejected."""
+    """Accept what the cell lists. A concept that came after the export is not rejected."""
     current = {match.label.casefold(): match.concept_id for match in provider.matches}
     wanted = [current.get(n.casefold()) or find_leaf(ontology, n).id for n in split_list(cell)]
     seen = split_list(exported) if exported is not None else list(current.values())
     rejected = [concept for concept in seen if concept in ontology and concept not in wanted]
-    added = [concept for concept in wanted if concept not in seen]
+    new = [concept for concept in wanted if concept not in current.values()]
     for entry in provider.entries:
-        decide(connection, entry, added if entry is provider.entries[0] else (), rejected)
+        kept = [match.concept_id for match in entry.matches if match.concept_id in wanted]
+        decide(connection, entry, kept + new * (entry is provider.entries[0]), rejected)

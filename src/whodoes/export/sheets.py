@@ -1,6 +1,5 @@
 """CSV and xlsx: the columns, and the check by which a person's edits are later told apart."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from hashlib import blake2b
@@ -74,8 +73,12 @@ def digest(cell: Cell) -> str:
     """Return a few characters that stay the same however a spreadsheet saves the cell."""
     if not cell:
         return "A" * DIGEST_LENGTH
-    text = " ".join(re.sub("; ?", "; ", str(cell)).lstrip("' ").split())
-    return b64encode(blake2b(text.encode(), digest_size=3).digest(), b"._").decode()
+    return b64encode(blake2b(plain(str(cell)).encode(), digest_size=3).digest(), b"._").decode()
+
+
+def plain(cell: str) -> str:
+    """Return a cell without the differences that guards and spacing make."""
+    return " ".join(cell.replace(";", "; ").lstrip("' ").split())
 
 
 def check_of(cells: Mapping[str, Cell], by: By, mark: str) -> str:

@@ -136,15 +136,16 @@ def likeness(one: Name, other: Name) -> Likeness:
         return Likeness.SAME
     if short[0] != long[0] and partial_ratio(short, long, score_cutoff=70) == 0:
         return Likeness.UNLIKE  # the usual case, found quickly
-    if len(short) > len(long):
+    if (len(short), one) > (len(long), other):
         one, other, short, long = other, one, long, short
     # Initials and numbers tell firms apart by one character: "A & B Cranes", "Depot 2".
-    marked = [word for word in one if len(word) < 3] != [word for word in other if len(word) < 3]
-    if not marked and OSA.distance(short, long, score_cutoff=2) <= 1 + (len(short) > 15):
+    ours, theirs = ([word for word in name if len(word) < 3] for name in (one, other))
+    if ours == theirs and OSA.distance(short, long, score_cutoff=2) <= 1 + (len(short) > 15):
         return Likeness.NEAR
-    if short in long or is_slip(short, long[: len(short)]):
+    marks_agree = "".join(theirs).startswith("".join(ours)) or not theirs
+    if short in long or (marks_agree and is_slip(short, long[: len(short)])):
         return Likeness.NESTED
-    shared = [any(is_slip(word, theirs) for theirs in other) for word in one]
+    shared = [any(is_slip(word, twin) for twin in other) for word in one]
     if all(shared):
         return Likeness.NESTED
     if is_slip(one[0], other[0]) and (len(one[0]) > 1 or one[:2] == other[:2]):
