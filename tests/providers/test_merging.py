@@ -70,6 +70,7 @@ def test_twins_are_one_provider(shelf, one, other):
         (ad("City Towing", KILN, PHONE), ad("City Towing", WHARF, OTHER_PHONE)),
         (ad("Acme Freight", KILN, PHONE), ad("Zenith Freight", KILN, PHONE)),
         (ad("Smith Plumbing", KILN, PHONE), ad("Smith Transport", KILN, OTHER_PHONE)),
+        (ad("Sydney Couriers", phone=PHONE), ad("Sydney Towing", phone=PHONE)),
         (ad("A & B Cranes", KILN), ad("A & R Cranes", KILN)),
         (ad("City Towing", email="a@isp.example"), ad("City Towing", email="b@isp.example")),
         (

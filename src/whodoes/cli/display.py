@@ -104,5 +104,5 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
 def _next_steps(status: "Status") -> list[str]:
     if status.top_concepts:
         query = shlex.quote(status.top_concepts[0][0].lower())
-        return [f"search {query}", "export -o providers.csv", "review", "status"]
+        return [f"search {query}", "export --by provider -o providers.csv", "review", "status"]
     return ["export --all -o records.csv", "status"] if status.records else ["status"]

@@ -19,7 +19,7 @@ CERTAIN = 10.0
 """The least that joins two providers with different domains."""
 
 STRANGERS = 3
-"""A detail that is given under this many unlike names belongs to none of them."""
+"""A detail that is given under this many different names belongs to none of them."""
 TERRITORIES = 3
 """Outlets that are mostly named for their towns, and for this many, are taken for a franchise."""
 
@@ -36,7 +36,7 @@ _NAME = {
     Likeness.SAME: 5.0,
     Likeness.NEAR: 4.5,
     Likeness.NESTED: 3.0,
-    Likeness.KIN: 0.0,
+    Likeness.KIN: -0.5,
     Likeness.UNLIKE: -5.0,
 }
 _PLACE = {Nearness.SAME: 4.5, Nearness.TOWN: 2.0, Nearness.UNKNOWN: 0.0, Nearness.APART: -1.5}
@@ -60,7 +60,7 @@ def sharing_among(holders: Iterable[Traits]) -> Sharing:
             return Sharing.BRAND
     different: list[tuple[str, ...]] = []
     for name in dict.fromkeys(traits.name for traits in named):
-        if all(likeness(name, other) is Likeness.UNLIKE for other in different):
+        if all(_NAME[likeness(name, other)] < 0 for other in different):
             different.append(name)
             if len(different) == STRANGERS:
                 return Sharing.PUBLIC
