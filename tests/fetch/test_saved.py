@@ -75,10 +75,10 @@ def test_a_folder(tmp_path, caplog):
         (tmp_path / "deep/packed.gz").as_uri(): b"<html>Packed",
     }
     assert [message.rpartition(": ")[2] for message in caplog.messages] == [
-        "not a page.",
+        "not a page, nor WSDL, OpenAPI, RDF or a table of businesses.",
         "too large (over 10,485,760 bytes).",
-        "not a page.",
-        "not a page.",
+        "not a page, nor WSDL, OpenAPI, RDF or a table of businesses.",
+        "not a page, nor WSDL, OpenAPI, RDF or a table of businesses.",
         "its gzip data is damaged.",
     ]
 

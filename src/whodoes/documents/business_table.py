@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from whodoes.documents.columns import COLUMNS, column_key, field_of
 from whodoes.errors import FileError
@@ -30,7 +31,7 @@ log = logging.getLogger(__name__)
 _POOLED = ("description", "tags", "phone", "fax", "email")
 """Fields that may have several columns. For the others, the best column counts."""
 _GUARD = re.compile(r"^'(?=[=+\-@＝＋－＠\d])")
-_BLANKS = frozenset({"-", "--", "–", "—", "?", "n/a", "#n/a", "none", "null", "nan", "unknown"})
+_BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown"})
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -93,8 +94,10 @@ def _warn(table: Table, rows: Sequence[Row], fault: str) -> None:
 
 
 def _values(row: Row, positions: Sequence[int]) -> list[str]:
-    cells = (_GUARD.sub("", row.cells[position]) for position in positions)
-    return [cell for cell in cells if cell and cell.casefold() not in _BLANKS]
+    cells = (_GUARD.sub("", normalize("NFC", row.cells[position])) for position in positions)
+    return [
+        cell for cell in cells if any(map(str.isalnum, cell)) and cell.casefold() not in _BLANKS
+    ]
 
 
 def _record(

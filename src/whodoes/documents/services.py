@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from unicodedata import normalize
 
 from whodoes.documents.identifiers import Wording
 from whodoes.model import Operation, Record
@@ -32,7 +33,7 @@ def prose(value: object, limit: int = MAX_PROSE) -> str:
     if not isinstance(value, str):
         return ""
     text = _LINK.sub(r"\1", _MARKUP.sub(" ", value[: 4 * limit]))
-    return " ".join(_DROPPED.sub("", html.unescape(text)).split())[:limit]
+    return " ".join(_DROPPED.sub("", normalize("NFC", html.unescape(text))).split())[:limit]
 
 
 def identifier(value: object) -> str:

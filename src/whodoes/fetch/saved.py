@@ -123,7 +123,7 @@ def _read_page(path: Path, max_body: int) -> tuple[str | None, str, bytes]:
     elif _is_html(path, head):
         body = _read_whole(path, max_body)
     else:
-        raise FetchError(Cause.NOT_A_PAGE)
+        raise FileError("not a page, nor WSDL, OpenAPI, RDF or a table of businesses")
     return url or _stated_url(body), content_type, body
 
 
