@@ -51,10 +51,10 @@ def _centres(points: Matrix, groups: Sequence[int]) -> Matrix:
 def group_labels(words: Incidence, groups: Sequence[Sequence[int]]) -> Iterator[str]:
     """Name each group by the words that most of its members use, and few others."""
     matrix, vocabulary = words.matrix(), list(words.columns)
-    everywhere = matrix.sum(axis=0)
+    everywhere = np.bincount(matrix.indices, minlength=matrix.shape[1])
     rarity = np.log((1 + matrix.shape[0]) / np.maximum(everywhere, 1))
     for members in groups:
-        here = matrix[np.array(members)].sum(axis=0)
+        here = np.bincount(matrix[np.array(members)].indices, minlength=matrix.shape[1])
         telling = here * rarity * (here >= min(2, here.max()))
         chosen: dict[str, str] = {}
         for column in np.argsort(-telling, kind="stable")[: 3 * _LABEL_WORDS].tolist():
