@@ -104,6 +104,10 @@ class Link:
     url: str
     anchor: str = ""
     nofollow: bool = False
+    context: str = ""
+    """The text around it."""
+    place: str = ""
+    """Its place in the page's template, which like links share."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,8 @@ def forget_site(connection: Connection, name: str) -> int:
     for host in connection.scalars(select(hosts.c.name).where(hosts.c.site_id.in_(site))).all():
         origins = (f"http://{host}", f"https://{host}")
         connection.execute(delete(schema.robots).where(schema.robots.c.origin.in_(origins)))
+    its_hosts = select(hosts.c.id).where(hosts.c.site_id.in_(site))
+    connection.execute(delete(schema.courses).where(schema.courses.c.host_id.in_(its_hosts)))
     for owned in (hosts, schema.boundaries):
         connection.execute(delete(owned).where(owned.c.site_id.in_(site)))
     connection.execute(delete(sites).where(sites.c.name == name))

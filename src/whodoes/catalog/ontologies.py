@@ -4,7 +4,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from whodoes.catalog.fields import dump, load_concept
 from whodoes.catalog.properties import get_property, set_property
-from whodoes.catalog.schema import concepts, matches, records
+from whodoes.catalog.schema import concepts, matches, pages, records
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 
@@ -34,6 +34,7 @@ def store_ontology(connection: Connection, ontology: Ontology) -> None:
     known = select(concepts.c.id).where(~concepts.c.background)
     connection.execute(delete(matches).where(matches.c.concept_id.not_in(known)))
     connection.execute(update(records).values(ranking=None))
+    connection.execute(update(pages).values(topic=None, concept_id=None))
     queue_all(connection)
 
 

@@ -108,6 +108,19 @@ hosts = Table(
     Index("ix_hosts_site", "site_id"),
 )
 
+courses = Table(  # how the crawl of each host has gone, and what its strategy has learned
+    "courses",
+    metadata,
+    _ref("host_id", "hosts", key=True),
+    _required("pages", Integer),
+    _required("barren_run", Integer),
+    _required("barren_chain", Integer),
+    _required("surprise", Double),  # since some of the queue was last scored again
+    _required("swept_priority", Double),  # how far down the queue that has come
+    _required("swept_id", _Id),
+    Column("memory", LargeBinary),
+)
+
 robots = Table(
     "robots",
     metadata,
@@ -129,6 +142,8 @@ urls = Table(
     _required("depth", Integer),
     _required("priority", Double, "0"),
     _required("staleness", Integer, "0"),  # stale pages in a row on the best way to it
+    _required("barren", Integer, "0"),  # the same, of barren pages
+    Column("notes", LargeBinary),  # the link strategy's own
     _required("hops", Integer, "0"),  # redirects, or sitemap indexes, since the last link
     _required("state", Text),
     Column("cause", Text),
@@ -159,6 +174,8 @@ pages = Table(
     _required("noindex", Boolean),
     Column("obstacle", Text),
     Column("stated_total", BigInteger),
+    Column("topic", Double),  # how well it fits the ontology; none until it has been classified
+    Column("concept_id", Text),  # its nearest leaf
     _required("pagerank", Double, "0"),  # adds up to 1 over all pages, once a run has ended
     _required("links", LargeBinary),  # URL ids, packed
     Column("text", LargeBinary),  # compressed, like the body; both are absent if not to be kept

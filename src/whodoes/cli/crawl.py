@@ -44,6 +44,12 @@ VisitProviders = Annotated[
 NoSitemaps = Annotated[bool, _option(_BOUNDARY, "Follow links only.", None, "--no-sitemaps")]
 Refresh = Annotated[bool, _option(_BOUNDARY, "Revisit the stored pages.", None, "--refresh")]
 OlderThan = Annotated[float, _option(_BOUNDARY, "Refresh only pages of this age.", "DAYS")]
+StrategyName = Annotated[
+    str, _option("Focus", "The order of pages: focused, breadth, depth or pagerank.", "NAME")
+]
+Prefer = Annotated[
+    list[str] | None, _option("Focus", "First follow links with this anchor or URL.", "PATTERN")
+]
 Delay = Annotated[float, _option(_MANNERS, "The pause between requests to a host.", "SECONDS")]
 Timeout = Annotated[float, _option(_MANNERS, "The time that one request may take.", "SECONDS")]
 Contact = Annotated[str | None, _option(_MANNERS, "Where site owners reach you.", "URL|EMAIL")]
@@ -89,6 +95,8 @@ def crawl(
     no_sitemaps: NoSitemaps = False,
     refresh: Refresh = False,
     older_than: OlderThan = 0,
+    strategy: StrategyName = "focused",
+    prefer: Prefer = None,
     delay: Delay = 1,
     timeout: Timeout = 30,
     contact: Contact = None,
@@ -122,6 +130,8 @@ def crawl(
             delay=delay,
             allow=tuple(allow or ()),
             deny=tuple(deny or ()),
+            strategy=strategy,
+            prefer=tuple(prefer or ()),
             sitemaps=not no_sitemaps,
             visit_providers=visit_providers and not trial,
             strict_noindex=strict_noindex,

@@ -74,6 +74,12 @@ def show_trouble(site: "SiteReport", indent: int = 4) -> None:
             "If they are not, name their path with --allow.",
             indent,
         )
+    if site.left_dry:
+        paragraph(
+            f"{site.name} has run dry: after a long run of pages with nothing new and nothing on "
+            f"topic, {count(site.left_dry, 'page')} went unread. To go on anyway, give --max-pages.",
+            indent,
+        )
     if site.advice:
         paragraph(f"No records from {site.name} ({site.why_empty}): {site.advice}.", indent)
 
@@ -89,7 +95,9 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
         say(f"Stopped at the {summary.outcome}, with {count(status.queued, 'page')} still queued.")
     show_totals(status)
     if troubled := [
-        site for site in status.sites if site.parked or site.advice or site.refused["trap"]
+        site
+        for site in status.sites
+        if site.parked or site.advice or site.left_dry or site.refused["trap"]
     ]:
         say()
         for site in troubled[:_MAX_SITES]:

@@ -38,6 +38,8 @@ def _show_site(site: "SiteReport") -> None:
     paragraph(f"records  {site.records:,}{stated}, {site.matched:,} matched")
     others = {"duplicate": site.duplicates, "redirected": site.redirected, "queued": site.queued}
     paragraph(f"pages    {_tally(Counter({'fetched': site.fetched, **others})) or 'none'}")
+    if site.fetched:
+        paragraph(f"on topic {count(site.on_topic, 'page')}")
     for heading, causes in (("refused", site.refused), ("failed", site.failed)):
         if causes:
             paragraph(f"{heading:9}{_tally(causes)}")

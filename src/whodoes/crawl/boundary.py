@@ -10,13 +10,14 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, selec
 from whodoes.catalog.dialect import upsert
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.properties import get_property, set_property
-from whodoes.catalog.schema import boundaries, hosts, pages, runs, sites, urls
+from whodoes.catalog.schema import boundaries, courses, hosts, pages, runs, sites, urls
 from whodoes.crawl.frontier import FIRST, Frontier, Lead, follow_redirects, requeue
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
-from whodoes.crawl.states import NOINDEX, Role, State
+from whodoes.crawl.states import NOINDEX, Refusal, Role, State
+from whodoes.model import Link
 
 PROVIDER_PAGES = 5
 """The most pages that are read of a provider's own site."""
@@ -67,7 +68,7 @@ class Boundary:
 
     def add_seeds(self, connection: Connection, seeds: Sequence[str], role: Role) -> None:
         starts = [self._start_of(connection, seed, role) for seed in seeds]
-        site_ids = {self._join(connection, lead.url, role) for lead in starts}
+        site_ids = {self._join(connection, lead.link.url, role) for lead in starts}
         self.load(connection)
         self._frontier.add(connection, starts)
         self._reopen(connection, site_ids)
@@ -80,7 +81,7 @@ class Boundary:
         *way, end = chain
         unread = end.state not in _READ and role == Role.SEED
         if not (unread or self._settings.refresh or any(row.ask_again for row in way)):
-            return replace(lead, url=end.url)
+            return replace(lead, link=Link(end.url))
         again = urls.c.id.in_([row.id for row in (chain if unread else way)])
         requeue(connection, again)
         connection.execute(update(urls).where(again).values(same_as=None))
@@ -130,6 +131,11 @@ class Boundary:
         again = (urls.c.state == State.FAILED) & urls.c.ask_again
         if due_before := run.settings.get("due_before"):
             again |= (urls.c.state != State.REFUSED) & (urls.c.checked_at < due_before)
+        if self._settings.has_budget:
+            requeue(connection, ours, urls.c.cause == Refusal.DRY)
+        if self._settings.refresh:
+            its_hosts = courses.c.host_id.in_(select(hosts.c.id).where(chosen))
+            connection.execute(update(courses).where(its_hosts).values(barren_run=0))
         misread = self._read_otherwise_now()
         on_site = pages.c.id.in_(select(urls.c.id).where(ours))
         connection.execute(update(pages).where(misread, on_site).values(_NO_VALIDATORS))
@@ -154,4 +160,4 @@ def seed_chain(connection: Connection, seed: str) -> list[Any]:
 
 
 def _seed_lead(seed: str) -> Lead:
-    return Lead(seed, 0, FIRST, kind="sitemap" if _SITEMAP_NAME.search(seed) else "page")
+    return Lead(Link(seed), 0, FIRST, kind="sitemap" if _SITEMAP_NAME.search(seed) else "page")

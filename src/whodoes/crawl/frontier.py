@@ -1,30 +1,45 @@
 """The URLs that a catalog knows of, and which one to fetch next. It all stays on disk."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
 from whodoes.catalog.dialect import Now, upsert
 from whodoes.catalog.pages import unpack_links
-from whodoes.catalog.schema import boundaries, is_queued, pages, runs, urls
+from whodoes.catalog.schema import boundaries, courses, is_queued, pages, runs, urls
 from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import MAX_URL_LENGTH, Scope
 from whodoes.crawl.states import Refusal, Role, State
+from whodoes.model import Link
 from whodoes.urls import host_of
 
-FIRST = 1e6
-"""The priority of seeds and of the targets of redirects. Links score between 0 and a few."""
+FIRST = 1e12
+"""Added to the score of a seed or of the target of a redirect, to make its priority."""
+PREFERRED = 1e9
+"""The same, for a link that the user prefers."""
 
 _MAX_CACHED = 100_000
 _MAX_ANCHOR = 200
 _BATCH = 5000
+_GIVEN_UP = (Refusal.TRAP, Refusal.DRY)
 # Refusals that a new link, or a new boundary, can overturn.
-_REVISABLE = (Refusal.OUTSIDE, Refusal.DENIED, Refusal.TOO_DEEP, Refusal.TRAP)
+_REVISABLE = (Refusal.OUTSIDE, Refusal.DENIED, Refusal.TOO_DEEP, *_GIVEN_UP)
 
-_MUTABLE = "host_id", "parent_id", "anchor", "depth", "priority", "staleness", "state", "cause"
+_MUTABLE = (
+    "host_id",
+    "parent_id",
+    "anchor",
+    "depth",
+    "priority",
+    "staleness",
+    "barren",
+    "notes",
+    "state",
+    "cause",
+)
 _KNOWN = select(*urls.c["id", "key", *_MUTABLE]).where(
     urls.c.key.in_(bindparam("keys", expanding=True))
 )
@@ -35,8 +50,11 @@ _NEXT = (
         *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "staleness"],
         *urls.c["hops", "attempts"],
         *pages.c["etag", "last_modified", "digest"],
+        *urls.c["host_id", "barren", "notes"],
+        *courses.c["barren_run", "barren_chain"],
     )
     .outerjoin_from(urls, pages)
+    .outerjoin(courses, courses.c.host_id == urls.c.host_id)
     .where(urls.c.host_id == bindparam("host"), is_queued, urls.c.due_at <= Now())
     .order_by(urls.c.priority.desc(), urls.c.id)
     .limit(1)
@@ -51,19 +69,34 @@ _SPEND_SITE = update(boundaries).where(_THIS_SITE).values(budget=boundaries.c.bu
 class Lead:
     """One reason to fetch a URL."""
 
-    url: str
+    link: Link
     depth: int
-    priority: float
+    priority: float = 0
     parent_id: int | None = None
-    anchor: str = ""
     staleness: int = 0
     kind: Literal["page", "sitemap"] = "page"
     hops: int = 0
+    barren: int = 0
+    notes: bytes | None = None
+    urgent: bool = False
+    """To be judged even if the URL is settled."""
 
     @property
     def identity(self) -> str:
         """What is asked for as a sitemap may be linked to as a page, and is then both."""
-        return self.url if self.kind == "page" else f"{clean(self.url)}#sitemap"
+        return self.link.url if self.kind == "page" else f"{clean(self.link.url)}#sitemap"
+
+
+Judge = Callable[[Sequence[tuple[dict[str, Any], Lead]]], Sequence[bool]]
+"""Scores the rows of URLs that wait, and says of each whether more leads would change nothing."""
+
+
+class _Seen(NamedTuple):
+    id: int
+    depth: int
+    staleness: int
+    barren: int
+    settled: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +116,12 @@ class Task:
     etag: str | None
     last_modified: str | None
     digest: int | None
+    host_id: int
+    barren: int
+    notes: bytes | None
+    barren_run: int | None
+    """This and the next are its host's."""
+    barren_chain: int | None
 
 
 class Frontier:
@@ -92,14 +131,16 @@ class Frontier:
         self._run_id = run_id
         self._scope = scope
         self._site_budget = site_budget
-        self._seen: dict[str, tuple[int, int, float, int]] = {}
+        self._seen: dict[str, _Seen] = {}
         self._hosts: dict[str, int] = {}
 
     def clear_cache(self) -> None:
         """For when the boundary has moved, and refused URLs deserve another look."""
         self._seen.clear()
 
-    def add(self, connection: Connection, leads: Sequence[Lead]) -> list[int]:
+    def add(
+        self, connection: Connection, leads: Sequence[Lead], judge: Judge | None = None
+    ) -> list[int]:
         """Queue or refuse new URLs, and let known ones gain from their leads. Return their ids."""
         if len(self._seen) > _MAX_CACHED:
             self._seen.clear()
@@ -107,18 +148,22 @@ class Frontier:
         for lead in leads:
             seen = self._seen.get(lead.identity)
             if (
-                not seen
-                or seen[1] > lead.depth
-                or seen[2] < lead.priority
-                or seen[3] > lead.staleness
+                not (seen and seen.settled)
+                or seen.depth > lead.depth
+                or seen.staleness > lead.staleness
+                or seen.barren > lead.barren
+                or lead.priority
+                or lead.urgent
             ):
                 news.setdefault(url_key(lead.identity), []).append(lead)
         keys = list(news)
         for start in range(0, len(keys), _BATCH):
-            self._add(connection, {key: news[key] for key in keys[start : start + _BATCH]})
-        return [self._seen[lead.identity][0] for lead in leads]
+            self._add(connection, {key: news[key] for key in keys[start : start + _BATCH]}, judge)
+        return [self._seen[lead.identity].id for lead in leads]
 
-    def _add(self, connection: Connection, news: dict[int, list[Lead]]) -> None:
+    def _add(
+        self, connection: Connection, news: dict[int, list[Lead]], judge: Judge | None
+    ) -> None:
         stored = {row.key: row._asdict() for row in connection.execute(_KNOWN, {"keys": [*news]})}
         rows, added, changed = {}, [], []
         for key, leads in news.items():
@@ -127,8 +172,16 @@ class Frontier:
             for lead in leads:
                 _improve(row, lead)
             if not old or (row["cause"] in _REVISABLE and not _still_trapped(old, row)):
-                row |= self._verdict(connection, clean(leads[0].url), row["depth"], leads[0].kind)
-            if not old:
+                row |= self._verdict(
+                    connection, clean(leads[0].link.url), row["depth"], leads[0].kind
+                )
+        waiting = {key: row for key, row in rows.items() if _may_be_fetched(row)}
+        settled = {}
+        if judge and waiting:
+            answers = judge([(rows[key], news[key][0]) for key in waiting])
+            settled = dict(zip(waiting, answers, strict=True))
+        for key, row in rows.items():
+            if not (old := stored.get(key)):
                 added.append(row)
             elif row != old:
                 changed.append({"url_id": row["id"], **{name: row[name] for name in _MUTABLE}})
@@ -138,13 +191,11 @@ class Frontier:
             for key, url_id in connection.execute(_INSERT, added):
                 rows[key]["id"] = url_id
         for key, row in rows.items():
+            done = row["state"] not in (State.QUEUED, State.REFUSED)
+            ways = (0, 0) if done else (row["staleness"], row["barren"])
+            seen = _Seen(row["id"], row["depth"], *ways, settled.get(key, key not in waiting))
             for lead in news[key]:
-                self._seen[lead.identity] = (
-                    row["id"],
-                    row["depth"],
-                    row["priority"],
-                    row["staleness"],
-                )
+                self._seen[lead.identity] = seen
         if self._scope.max_depth is not None:
             nearer = [key for key, old in stored.items() if rows[key]["depth"] < old["depth"]]
             self._pass_depth_on(connection, {rows[key]["id"]: rows[key]["depth"] for key in nearer})
@@ -208,28 +259,45 @@ class Frontier:
 def _new_row(key: int, lead: Lead) -> dict[str, Any]:
     return {
         "key": key,
-        "url": clean(lead.url)[: MAX_URL_LENGTH + 1],
+        "url": clean(lead.link.url)[: MAX_URL_LENGTH + 1],
         "kind": lead.kind,
         "parent_id": lead.parent_id,
-        "anchor": lead.anchor[:_MAX_ANCHOR],
+        "anchor": lead.link.anchor[:_MAX_ANCHOR],
         "depth": lead.depth,
         "priority": lead.priority,
         "staleness": lead.staleness,
+        "barren": lead.barren,
+        "notes": lead.notes,
         "hops": lead.hops,
         "state": State.QUEUED,
     }
 
 
 def _improve(row: dict[str, Any], lead: Lead) -> None:
-    if lead.priority > row["priority"]:
-        row.update(priority=lead.priority, anchor=lead.anchor[:_MAX_ANCHOR] or row["anchor"])
+    if lead.priority >= FIRST:
+        row["priority"] = max(row["priority"], lead.priority)
+    if row["state"] == State.QUEUED:
+        row["anchor"] = max(row["anchor"], lead.link.anchor[:_MAX_ANCHOR], key=len)
     if lead.depth < row["depth"]:
         row.update(depth=lead.depth, parent_id=lead.parent_id)
     row["staleness"] = min(row["staleness"], lead.staleness)
+    row["barren"] = min(row["barren"], lead.barren)
 
 
 def _still_trapped(old: dict[str, Any], row: dict[str, Any]) -> bool:
-    return bool(old["cause"] == Refusal.TRAP and row["staleness"] == old["staleness"])
+    same_way = row["staleness"] == old["staleness"] and row["barren"] == old["barren"]
+    return old["cause"] in _GIVEN_UP and same_way
+
+
+def _may_be_fetched(row: dict[str, Any]) -> bool:
+    """A URL that keeps failing has been put last, and stays there."""
+    waits = row["state"] == State.QUEUED or row["cause"] in (Refusal.TOO_DEEP, *_GIVEN_UP)
+    return waits and bool(row["priority"] >= 0)
+
+
+def own_score(priority: float) -> float:
+    """Return the strategy's part of a priority."""
+    return max(priority, 0) % PREFERRED
 
 
 def next_task(connection: Connection, host_id: int) -> Task | float | None:

@@ -19,12 +19,14 @@ from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import NOINDEX
+from whodoes.crawl.topic import Topic
 from whodoes.documents import kind_of, read_document
 from whodoes.errors import FileError
 from whodoes.extract import Extraction, extract, load_rules
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
 from whodoes.model import Record
+from whodoes.text.vectors import Matrix
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ RANKED = 3
 """How many leaves are remembered for each record, matched or not."""
 
 _NO_COPY = {"title": "", "text": None, "body": None}
-_READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total")
+_READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total", "topic", "concept_id")
 _STORE = upsert(pages).values(fetched_at=Now())
 _STORE = _STORE.on_conflict_do_update(
     ["id"], set_={name: value for name, value in _STORE.excluded.items() if name != "id"}
@@ -49,6 +51,8 @@ class Reading:
     records: Sequence[tuple[Record, Classification]]
     nofollow: bool
     row: Mapping[str, Any]
+    vector: Matrix | None
+    """The meaning of its text, unless its records speak for it."""
 
 
 class Intake:
@@ -58,9 +62,16 @@ class Intake:
     """
 
     def __init__(
-        self, settings: CrawlSettings, matcher: Matcher, forgotten: Forgotten, *, final: bool
+        self,
+        settings: CrawlSettings,
+        matcher: Matcher,
+        topic: Topic,
+        forgotten: Forgotten,
+        *,
+        final: bool,
     ) -> None:
         self.templates: dict[int, Mapping[str, Any] | None] = {}
+        self.topic = topic
         self._settings = settings
         self._rules = load_rules(settings.rules) if settings.rules else ()
         self._matcher = matcher
@@ -99,7 +110,7 @@ class Intake:
         noindex = not directives.isdisjoint(("noindex", "none"))
         off_limits = noindex and self._settings.strict_noindex
         records = () if off_limits else extraction.records
-        row = {
+        row: dict[str, Any] = {
             "title": extraction.title,
             "content_type": content_type,
             "etag": response.headers.get("etag"),
@@ -113,7 +124,8 @@ class Intake:
         } | (_NO_COPY if off_limits else {})
         answers = self._matcher.classify(records, RANKED) if records else []
         nofollow = not directives.isdisjoint(("nofollow", "none"))
-        return Reading(extraction, list(zip(records, answers, strict=True)), nofollow, row)
+        row["topic"], row["concept_id"], vector = self.topic.page(extraction, answers)
+        return Reading(extraction, list(zip(records, answers, strict=True)), nofollow, row, vector)
 
     def store(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""

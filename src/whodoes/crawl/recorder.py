@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, urls
-from whodoes.catalog.sightings import Place, retire_page
-from whodoes.crawl import ordering
+from whodoes.catalog.sightings import Harvest, Place, retire_page
+from whodoes.crawl import drought
 from whodoes.crawl.boundary import Boundary
-from whodoes.crawl.frontier import FIRST, Frontier, Lead, Task, follow_redirects, mark
+from whodoes.crawl.frontier import FIRST, Frontier, Lead, Task, follow_redirects, mark, own_score
 from whodoes.crawl.intake import Intake, Reading, store_links
 from whodoes.crawl.normalise import url_key, without_credentials
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Refusal, Role, State
+from whodoes.crawl.steering import Steering
+from whodoes.crawl.strategies import Visited
+from whodoes.crawl.strategies.classic import AboutItself
+from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.traps import Traps, staleness_after
 from whodoes.fetch.sitemaps import Sitemap
 from whodoes.model import Link
@@ -27,6 +32,9 @@ MAX_REDIRECTS = 10
 MAX_SITEMAP_DEPTH = 3
 
 _LAST = -FIRST
+_SITEMAP = -1.0
+"""A sitemap is read only when no page is left: a link says more about its target."""
+_NEWEST = select(func.max(urls.c.id))
 _SITEMAP_LIKE = re.compile(r"sitemap|\.(?:xml|txt|gz)\b", re.IGNORECASE)
 _DONE = update(urls).where(urls.c.id == bindparam("url_id")).values(checked_at=Now())
 _here = urls.alias()
@@ -43,6 +51,7 @@ class Recorder:
     def __init__(self, run_id: int, settings: CrawlSettings, scope: Scope, intake: Intake) -> None:
         self.frontier = Frontier(run_id, scope, settings.max_pages_per_site)
         self.boundary = Boundary(run_id, settings, scope, self.frontier)
+        self.steering = Steering(settings, intake.topic)
         self._run_id = run_id
         self._settings = settings
         self._scope = scope
@@ -54,10 +63,14 @@ class Recorder:
         known = task.digest is not None or self._scope.allows(task.url)
         if not known and self._traps.is_trap(task.url, task.staleness):
             return Refusal.TRAP
+        if not known and (refusal := drought.refusal(task, has_budget=self._settings.has_budget)):
+            return refusal
         return self._scope.refusal(task.url, task.depth, sitemap=task.kind == "sitemap")
 
     def refused(self, connection: Connection, task: Task, refusal: Refusal) -> None:
         mark(connection, task.id, state=State.REFUSED, cause=refusal)
+        if refusal == Refusal.DRY and not self._settings.allow:
+            drought.give_up(connection, task.host_id)
 
     def page(
         self,
@@ -74,9 +87,20 @@ class Recorder:
         original = None if fruitful else self._original(connection, task, reading)
         self._traps.observe(task.url, task.staleness, stale=stale)
         _done(connection, task, State.DUPLICATE if original else State.FETCHED, same_as=original)
-        if not reading.nofollow:
-            leads = self._leads(connection, task, site_id, reading, stale)
-            store_links(connection, task.id, self.frontier.add(connection, leads))
+        with self.steering.course(connection, task.host_id) as course:
+            page = _visited(task, course.pages, reading, harvest)
+            self.steering.learn(course, page)
+            newest, ids = connection.execute(_NEWEST).scalar_one(), []
+            if not reading.nofollow:
+                visiting = self.boundary.role(connection, site_id) == Role.PROVIDER
+                strategy = AboutItself() if visiting else self.steering.strategy
+                judge = partial(self.steering.judge, strategy, page)
+                ids = self.frontier.add(connection, _leads(task, reading, page, stale=stale), judge)
+                store_links(connection, task.id, ids)
+                if not visiting:
+                    self.steering.reconsider(connection, course, task, paid=not page.barren)
+            leads_on = max(ids, default=0) > newest
+            drought.observe(course, task, barren=bool(page.barren), leads_on=leads_on)
         if task.depth == 0:
             self._queue_sitemaps(connection, task, site_id, sitemaps or ["/sitemap.xml"])
 
@@ -94,28 +118,6 @@ class Recorder:
             _SAME_BODY, {"digest": reading.row["digest"], "page": task.id}
         )
         return same
-
-    def _leads(
-        self, connection: Connection, task: Task, site_id: int, reading: Reading, stale: bool
-    ) -> list[Lead]:
-        links, next_url = list(reading.extraction.links), reading.extraction.next_url
-        if next_url and all(link.url != next_url for link in links):
-            links.append(Link(next_url))
-        visiting = self.boundary.role(connection, site_id) == Role.PROVIDER
-        return [
-            Lead(
-                link.url,
-                task.depth + 1,
-                ordering.link_priority(
-                    link, is_next=link.url == next_url, on_provider_site=visiting
-                ),
-                task.id,
-                link.anchor,
-                staleness=staleness_after(task.url, task.staleness, link.url) if stale else 0,
-            )
-            for link in links
-            if not link.nofollow
-        ]
 
     def unchanged(self, connection: Connection, task: Task) -> None:
         original = connection.scalar(select(urls.c.same_as).where(urls.c.id == task.id))
@@ -141,9 +143,9 @@ class Recorder:
         if task.depth == 0:
             self.boundary.move(connection, site_id, target)
         hops = task.hops + 1
-        lead = Lead(
-            target, task.depth, FIRST, task.parent_id, task.anchor, task.staleness, task.kind, hops
-        )
+        link, priority = Link(target, task.anchor), FIRST + own_score(task.priority)
+        way = task.staleness, task.kind, hops, task.barren, task.notes
+        lead = Lead(link, task.depth, priority, task.parent_id, *way)
         [target_id] = self.frontier.add(connection, [lead])
         chain = follow_redirects(connection, target_id)
         noted = {"same_as": target_id, "cause": chain[0].cause}
@@ -187,6 +189,9 @@ class Recorder:
         self._traps.observe(task.url, task.staleness, stale=True)
         if task.kind == "page":
             add_counts(connection, self._run_id, Counts(failures=1))
+            with self.steering.course(connection, task.host_id) as course:
+                self.steering.learn(course, _visited(task, course.pages))
+                drought.observe(course, task, barren=True, leads_on=False)
 
     def _queue_sitemaps(
         self, connection: Connection, seed: Task, site_id: int, named: Iterable[str]
@@ -194,18 +199,65 @@ class Recorder:
         """Queue a site's sitemaps as if its seed linked to them."""
         if self.boundary.role(connection, site_id) == Role.SEED:
             found = filter(None, (resolve(origin_of(seed.url), url) for url in named))
-            leads = [Lead(url, 1, ordering.SITEMAP, seed.id, kind="sitemap") for url in found]
+            leads = [Lead(Link(url), 1, _SITEMAP, seed.id, kind="sitemap") for url in found]
             self.frontier.add(connection, leads)
 
     def sitemap(self, connection: Connection, task: Task, sitemap: Sitemap) -> None:
-        leads = [Lead(url, task.depth + 1, ordering.LISTED, task.id) for url in sitemap.pages]
+        leads = [Lead(Link(url), task.depth + 1, 0, task.id, barren=1) for url in sitemap.pages]
         if task.hops < MAX_SITEMAP_DEPTH:
             leads += [
-                Lead(url, 1, ordering.SITEMAP, task.id, kind="sitemap", hops=task.hops + 1)
+                Lead(Link(url), 1, _SITEMAP, task.id, kind="sitemap", hops=task.hops + 1)
                 for url in sitemap.sitemaps
             ]
-        self.frontier.add(connection, leads)
+        with self.steering.course(connection, task.host_id) as course:
+            judge = partial(self.steering.judge, self.steering.strategy, None)
+            newest = connection.execute(_NEWEST).scalar_one()
+            if max(self.frontier.add(connection, leads, judge), default=0) > newest:
+                course.barren_run = 0  # it may name pages of quite another kind
         _done(connection, task, State.FETCHED)
+
+
+def _visited(
+    task: Task, step: int, reading: Reading | None = None, harvest: Harvest | None = None
+) -> Visited:
+    way = task.url, task.depth, step, own_score(task.priority), task.notes
+    if not reading or not harvest:
+        return Visited(*way, barren=task.barren + 1)
+    good = harvest.new or harvest.completed or reading.row["topic"] >= ON_TOPIC
+    found = [(record, bool(answer.matched)) for record, answer in reading.records]
+    return Visited(
+        *way,
+        barren=0 if good else task.barren + 1,
+        topic=reading.row["topic"],
+        records=len(found),
+        matched=sum(matched for _, matched in found),
+        new_records=len(harvest.new),
+        new_matched=sum(bool(find.answer.matched) for find in harvest.new),
+        completed=sum(bool(find.answer.matched) for find in harvest.completed),
+        link_count=len(reading.extraction.links),
+        next_url=reading.extraction.next_url,
+        is_company=any(record.kind == "company" for record, _ in found),
+        profiles={record.profile_url: matched for record, matched in found if record.profile_url},
+        vector=reading.vector,
+    )
+
+
+def _leads(task: Task, reading: Reading, page: Visited, *, stale: bool) -> list[Lead]:
+    links = list(reading.extraction.links)
+    if page.next_url and all(link.url != page.next_url for link in links):
+        links.append(Link(page.next_url))
+    return [
+        Lead(
+            link,
+            task.depth + 1,
+            parent_id=task.id,
+            staleness=staleness_after(task.url, task.staleness, link.url) if stale else 0,
+            barren=page.barren,
+            urgent=link.url == page.next_url,
+        )
+        for link in links
+        if not link.nofollow
+    ]
 
 
 def _done(connection: Connection, task: Task, state: State, **values: object) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 from whodoes.catalog.entries import is_live, is_matched
 from whodoes.catalog.schema import hosts, pages, records, sites, urls
 from whodoes.crawl.states import NOINDEX, Refusal, State
+from whodoes.crawl.topic import ON_TOPIC
 
 _WAYS_OUT = {
     "robots": "robots.txt forbids the pages, so ask the site's owner",
@@ -35,6 +36,7 @@ class SiteReport:
     obstacles: Counter[str] = field(default_factory=Counter)
     parked: dict[str, str] = field(default_factory=dict)
     """The reason, for each parked host."""
+    on_topic: int = 0
     records: int = 0
     matched: int = 0
     stated_total: int | None = None
@@ -56,12 +58,17 @@ class SiteReport:
         return "nothing recognised" if self.fetched else None
 
     @property
+    def left_dry(self) -> int:
+        """The pages that were left because the site had run dry."""
+        return self.refused[Refusal.DRY]
+
+    @property
     def advice(self) -> str | None:
         return _WAYS_OUT.get(self.why_empty or "")
 
     def to_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
-        return values | {"why_empty": self.why_empty}
+        return values | {"left_dry": self.left_dry, "why_empty": self.why_empty}
 
 
 def site_reports(connection: Connection) -> list[SiteReport]:
@@ -69,12 +76,20 @@ def site_reports(connection: Connection) -> list[SiteReport]:
     _count_urls(connection, reports)
     for host in connection.execute(select(hosts).where(hosts.c.parked_until.is_not(None))):
         reports[host.site_id].parked[host.name] = host.parked_reason
-    for site_id, obstacle, count, stated in connection.execute(
-        select(hosts.c.site_id, pages.c.obstacle, func.count(), func.max(pages.c.stated_total))
+    on_topic = func.count().filter(pages.c.topic >= ON_TOPIC, urls.c.state == State.FETCHED)
+    for site_id, obstacle, count, stated, topical in connection.execute(
+        select(
+            hosts.c.site_id,
+            pages.c.obstacle,
+            func.count(),
+            func.max(pages.c.stated_total),
+            on_topic,
+        )
         .select_from(pages.join(urls).join(hosts))
         .group_by(hosts.c.site_id, pages.c.obstacle)
     ):
         report = reports[site_id]
+        report.on_topic += topical
         report.stated_total = max(report.stated_total or 0, stated or 0) or None
         if obstacle:
             report.obstacles[obstacle] = count

@@ -10,6 +10,7 @@ from whodoes.catalog.forgetting import Forgotten
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Refusal
 from whodoes.errors import UsageError
+from whodoes.model import Link
 from whodoes.urls import origin_of, resolve, site_of
 
 MAX_URL_LENGTH = 2000
@@ -65,6 +66,10 @@ class Pattern:
     def matches(self, url: str) -> bool:
         start = "" if self.text.startswith("/") else "*"
         return self.reaches(url) or _fits(start + self.text, _split(url)[1])
+
+    def describes(self, link: Link) -> bool:
+        """Whether the pattern fits a link's URL or, in any case of letters, its anchor."""
+        return self.matches(link.url) or _fits(f"*{self.text}".casefold(), link.anchor.casefold())
 
     @property
     def address(self) -> str | None:

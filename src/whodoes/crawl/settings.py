@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from whodoes.crawl.strategies.protocol import STRATEGY_NAMES, Strategy
 from whodoes.errors import UsageError, unknown_name
 from whodoes.fetch.settings import FetchSettings
 
@@ -36,6 +37,9 @@ class CrawlSettings:
     """The least pause after each answer from a host, in seconds."""
     allow: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
+    strategy: str | Strategy = "focused"
+    prefer: tuple[str, ...] = ()
+    """Patterns of the anchors or URLs that go before all others."""
     sitemaps: bool = True
     visit_providers: bool = False
     strict_noindex: bool = False
@@ -57,13 +61,20 @@ class CrawlSettings:
                 raise UsageError(f"{flag} is {value}. Give a number from {least} to {_MOST:,}.")
         if self.render not in get_args(Render):
             raise unknown_name("way to render", self.render, get_args(Render))
+        if isinstance(self.strategy, str) and self.strategy not in STRATEGY_NAMES:
+            raise unknown_name("strategy", self.strategy, STRATEGY_NAMES)
         if self.older_than and not self.refresh:
             raise UsageError("--older-than says which pages to revisit. Add --refresh.")
+
+    @property
+    def has_budget(self) -> bool:
+        return self.max_pages is not None or self.max_pages_per_site is not None
 
     def to_json(self) -> dict[str, Any]:
         """Return what a run remembers. Headers and the proxy may hold secrets, and stay out."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return values | {
+            "strategy": getattr(self.strategy, "name", self.strategy),
             "rules": self.rules and self.rules.name,
             "warc": self.warc and self.warc.name,
             "replay": [path.name for path in self.replay],

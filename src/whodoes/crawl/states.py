@@ -25,6 +25,7 @@ class Refusal(StrEnum):
     NOT_A_PAGE = "not a page"
     REPEATING = "repeating path"
     TRAP = "trap"
+    DRY = "site ran dry"
     FORGOTTEN = "forgotten"
 
 

@@ -78,7 +78,7 @@ class Worker:
 
 def check_sources(settings: CrawlSettings, seeds: Sequence[str]) -> None:
     """Raise now what would stop a worker from starting, before any file is touched."""
-    for text in settings.deny:
+    for text in (*settings.deny, *settings.prefer):
         Pattern(text)
     _http_fetcher(settings, seeds)
     if settings.render != "never":

@@ -6,6 +6,7 @@ from whodoes.model import Link
 
 MAX_LINKS = 5_000
 _MAX_ANCHOR = 200
+_CONTEXT = 50
 
 
 def find_links(page: Document) -> tuple[Link, ...]:
@@ -20,8 +21,23 @@ def find_links(page: Document) -> tuple[Link, ...]:
             anchor, nofollow = max(known.anchor, anchor, key=len), nofollow and known.nofollow
         elif len(links) == MAX_LINKS:
             break
-        links[url] = Link(url, anchor, nofollow)
+        context, place = (known.context, known.place) if known else _setting(page, box, anchor)
+        links[url] = Link(url, anchor, nofollow, context, place)
     return tuple(links.values())
+
+
+def _setting(page: Document, link: Box, anchor: str) -> tuple[str, str]:
+    """Return the words around a link in the page's own content, and its place."""
+    lines = page.lines[link.start : link.start + 2]
+    if not lines or lines[0].zone != "main":
+        return "", link.path
+    text = lines[0].text
+    if len(text) > len(anchor):
+        at = max(text.find(anchor), 0)
+        text = text[max(at - _CONTEXT, 0) : at + len(anchor) + _CONTEXT]
+    else:
+        text = "" if lines[-1].link else lines[-1].text[: 2 * _CONTEXT]
+    return text, f"{link.path} {link.classes.partition(' ')[0]}"
 
 
 def anchor_text(page: Document, link: Box) -> str:

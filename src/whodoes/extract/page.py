@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from whodoes.extract.decoding import decode
 from whodoes.extract.detection import Detector, Findings
@@ -13,6 +14,8 @@ from whodoes.extract.rules import Rules, rule_for
 from whodoes.extract.template import Knowledge, Template
 from whodoes.extract.values.regions import check_region, page_regions
 from whodoes.model import Link, Record
+
+_OPENING, _OPENING_LINES = 1200, 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,8 @@ class Extraction:
     """What seems to hide the records, on a page without any."""
     template: Template | None = None
     """To be passed in with the next page of the same site."""
+    opening: str = ""
+    """The start of the page's own text, without its menus and lists of links."""
 
 
 def extract(
@@ -69,7 +74,13 @@ def extract(
         stated_total=stated_total(page, len(records), found.outside(page)) if is_listing else None,
         obstacle=None if records else find_obstacle(page),
         template=found.known.template(),
+        opening=_opening(page),
     )
+
+
+def _opening(page: Document) -> str:
+    prose = (line.text for line in page.main if not line.link or line.lead)
+    return " ".join(islice(prose, _OPENING_LINES))[:_OPENING]
 
 
 def find_records(

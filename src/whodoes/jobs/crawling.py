@@ -24,6 +24,7 @@ from whodoes.crawl.scope import Scope
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Role
+from whodoes.crawl.topic import Topic
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.errors import UsageError
 from whodoes.jobs.matching import MatcherChoice, OntologyChoice, open_matching
@@ -63,9 +64,16 @@ def run_crawl(
                     f"This catalog was told to forget {site_of(gone)}. Leave it out of the seeds."
                 )
             run_id = _start(connection, starts, settings)
-            intake = Intake(settings, provisional, forgotten, final=provisional is matching.matcher)
+            intake = Intake(
+                settings,
+                provisional,
+                Topic(matching.ontology),
+                forgotten,
+                final=provisional is matching.matcher,
+            )
             worker = Worker(catalog, run_id, starts, settings, Scope(settings, forgotten), intake)
             worker.recorder.boundary.begin(connection, starts)
+        worker.recorder.steering.reorder(catalog)
 
         deadline = time.monotonic() + (math.inf if settings.max_time is None else settings.max_time)
         in_time = _fetch(catalog, worker, run_id, deadline, on_progress)

@@ -20,6 +20,7 @@ from whodoes.crawl.intake import Intake
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.registry import register_host, register_page, site_name
 from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, UsageError
 from whodoes.fetch.response import Response
 from whodoes.fetch.saved import read_saved
@@ -106,7 +107,13 @@ def _start(
     with catalog.writing() as connection:
         forgotten = Forgotten(connection)
         run_id = start_run(connection, command, settings.to_json())
-    intake = Intake(settings, provisional, forgotten, final=provisional is matching.matcher)
+    intake = Intake(
+        settings,
+        provisional,
+        Topic(matching.ontology),
+        forgotten,
+        final=provisional is matching.matcher,
+    )
     return run_id, intake, forgotten
 
 

@@ -1,14 +1,17 @@
 """The work that follows fetching. Its queues are in the catalog, so it resumes after a kill."""
 
 from sqlalchemy import Connection, exists, select, update
+from zstandard import decompress
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.entries import count_where
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import hosts, is_queued, records, urls
+from whodoes.catalog.schema import hosts, is_queued, pages, records, urls
 from whodoes.classify import learn_descriptions
 from whodoes.crawl.pagerank import rank_pages
+from whodoes.crawl.topic import Topic
+from whodoes.extract import extract
 from whodoes.jobs.classifier import Classifier
 from whodoes.jobs.matching import Matching
 from whodoes.jobs.progress import OnProgress, Progress
@@ -26,6 +29,7 @@ def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: O
         with catalog.reading() as connection:
             matching = matching.taught(connection)
         classify(catalog, matching, on_progress)
+    classify_pages(catalog, matching)
     rank_pages(catalog)
     update_providers(catalog)
     update_index(catalog)
@@ -64,6 +68,30 @@ def classify(catalog: Catalog, matching: Matching, on_progress: OnProgress) -> N
             pairs = zip(rows, answers, strict=True)
             final.store(connection, {r.id: a for r, a in pairs if same.get(r.id) == r.revision})
         done += len(rows)
+
+
+def classify_pages(catalog: Catalog, matching: Matching) -> None:
+    """Read the stored pages whose topic a change of ontology has wiped."""
+    topic = Topic(matching.ontology)
+    waiting = select(*pages.c["id", "body", "content_type"], urls.c.url).join(urls)
+    waiting = waiting.where(pages.c.topic.is_(None), pages.c.body.is_not(None))
+    after = 0
+    while True:
+        with catalog.reading() as connection:
+            query = waiting.where(pages.c.id > after).order_by(pages.c.id).limit(BATCH)
+            if not (rows := connection.execute(query).all()):
+                return
+        found = {}
+        for row in rows:
+            page = extract(decompress(row.body), row.url, content_type=row.content_type)
+            answers = matching.provisional.classify(page.records, 1) if page.records else []
+            found[row.id] = topic.page(page, answers)
+        with catalog.writing() as connection:
+            matching.check(connection)
+            for page_id, (score, leaf, _) in found.items():
+                values = {"topic": score, "concept_id": leaf}
+                connection.execute(update(pages).where(pages.c.id == page_id).values(values))
+        after = rows[-1].id
 
 
 def _revisions(connection: Connection, ids: list[int]) -> dict[int, int]:

@@ -30,6 +30,10 @@ class Status:
         return sum(site.fetched for site in self.sites)
 
     @property
+    def on_topic(self) -> int:
+        return sum(site.on_topic for site in self.sites)
+
+    @property
     def queued(self) -> int:
         return sum(site.queued for site in self.sites)
 
@@ -42,7 +46,16 @@ class Status:
         return sum(site.matched for site in self.sites)
 
     def to_json(self) -> dict[str, Any]:
-        totals = ("ontology", "matcher", "pages", "queued", "records", "matched", "backlog")
+        totals = (
+            "ontology",
+            "matcher",
+            "pages",
+            "on_topic",
+            "queued",
+            "records",
+            "matched",
+            "backlog",
+        )
         return {name: getattr(self, name) for name in totals} | {
             "top_concepts": [{"label": label, "records": n} for label, n in self.top_concepts],
             "sites": [site.to_json() for site in self.sites],

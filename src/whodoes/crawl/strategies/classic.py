@@ -1,0 +1,58 @@
+"""The strategies that need no ontology."""
+
+import re
+from collections.abc import Sequence
+
+from whodoes.crawl.pagerank import DAMPING
+from whodoes.crawl.strategies.protocol import Candidate, Visited
+from whodoes.model import Link
+
+_ABOUT_ITSELF = re.compile(
+    r"servi[cz]|leistung|dienst|what.we.do|solution|capabilit|about|[cz]onta[ct]|kontakt", re.I
+)
+
+
+class BreadthFirst:
+    name = "breadth"
+
+    def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
+        for candidate in candidates:
+            candidate.settled = True  # a shorter way is looked up in any case
+        return [1 / (1 + candidate.depth) for candidate in candidates]
+
+
+class DepthFirst:
+    """The queue as a stack: the links of the latest page go first."""
+
+    name = "depth"
+
+    def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
+        # A stored queue has lost its history, but the deepest URL is the likeliest to be recent.
+        return [page.step + 1 if page else 1 - 1 / (1 + c.depth) for c in candidates]
+
+
+class PageRank:
+    """Each page passes its rank on as it is fetched: one sweep of the power method.
+
+    Ranks are scaled to a mean of 1, so that they do not depend on the number of pages.
+    """
+
+    name = "pagerank"
+
+    def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
+        share = DAMPING * (page.score or 1) / max(page.link_count, 1) if page else 0
+        return [max(candidate.score or 0, 1 - DAMPING) + share for candidate in candidates]
+
+
+class AboutItself:
+    """For a provider's own site, of which only a few pages are read."""
+
+    name = "provider"
+
+    def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
+        return [float(is_about_itself(candidate.link)) for candidate in candidates]
+
+
+def is_about_itself(link: Link) -> bool:
+    """Whether a link leads to a business's services, about or contact page."""
+    return bool(_ABOUT_ITSELF.search(f"{link.anchor} {link.url.split('/', 3)[3]}"))

@@ -1,0 +1,85 @@
+"""What every link strategy takes and gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from whodoes.model import Link
+
+if TYPE_CHECKING:
+    from whodoes.text.vectors import Matrix
+
+STRATEGY_NAMES = ("focused", "breadth", "depth", "pagerank")
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A link to a page that is in scope and not yet fetched."""
+
+    link: Link
+    depth: int
+    score: float | None = None
+    """What the strategy said of this URL before."""
+    notes: bytes | None = None
+    """The strategy's own. What it leaves here is stored with the URL."""
+    settled: bool = False
+    """Set this if more links to the URL would change nothing. It saves looking them up."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visited:
+    """A page that has just been requested. One that failed has only its first fields."""
+
+    url: str
+    depth: int
+    step: int
+    """How many pages of its host came before it."""
+    score: float = 0
+    """What the strategy said of the link that led here, and its notes on it."""
+    notes: bytes | None = None
+    barren: int = 0
+    """The barren pages in a row that end with this one."""
+    topic: float = 0
+    """How well its text fits the ontology, from 0 to 1."""
+    records: int = 0
+    matched: int = 0
+    new_records: int = 0
+    new_matched: int = 0
+    completed: int = 0
+    """Known, matched records about which it said something more."""
+    link_count: int = 0
+    next_url: str | None = None
+    is_company: bool = False
+    """Whether it is a page of a business's own site."""
+    profiles: Mapping[str, bool] = field(default_factory=dict)
+    """For each record's own page, whether the record matched."""
+    vector: "Matrix | None" = None
+    """The meaning of its text."""
+
+
+class Strategy(Protocol):
+    """Orders each host's queue. Among equals, the URL that was found first goes first."""
+
+    @property
+    def name(self) -> str:
+        """A crawl that resumes under another name scores its queue again."""
+
+    def score(self, candidates: Sequence[Candidate], page: Visited | None) -> Sequence[float]:
+        """Return a number from 0 to 100 million for each. A URL keeps its highest.
+
+        `page` holds the links. It is None for the URLs of a sitemap or of the stored queue.
+        """
+
+
+@runtime_checkable
+class Learner(Strategy, Protocol):
+    """A strategy that changes its mind. A URL keeps its latest score, not its highest."""
+
+    def recall(self, memory: bytes | None) -> None:
+        """Turn to one host, with what `memory` last gave for it."""
+
+    def learn(self, page: Visited) -> float:
+        """Return the surprise. Whenever that adds up to 1, some of the queue is scored again."""
+
+    def memory(self) -> bytes:
+        """Return all that is known of this host. It is committed with each page."""
