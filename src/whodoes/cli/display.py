@@ -77,7 +77,8 @@ def show_trouble(site: "SiteReport", indent: int = 4) -> None:
     if site.left_dry:
         paragraph(
             f"{site.name} has run dry: after a long run of pages with nothing new and nothing on "
-            f"topic, {count(site.left_dry, 'page')} went unread. To go on anyway, give --max-pages.",
+            f"topic, {count(site.left_dry, 'page')} went unread. "
+            "To go on anyway, give --max-pages.",
             indent,
         )
     if site.advice:

@@ -165,40 +165,38 @@ class Frontier:
         self, connection: Connection, news: dict[int, list[Lead]], judge: Judge | None
     ) -> None:
         stored = {row.key: row._asdict() for row in connection.execute(_KNOWN, {"keys": [*news]})}
-        rows, added, changed = {}, [], []
-        for key, leads in news.items():
-            old = stored.get(key)
-            row = rows[key] = dict(old) if old else _new_row(key, leads[0])
-            for lead in leads:
-                _improve(row, lead)
-            if not old or (row["cause"] in _REVISABLE and not _still_trapped(old, row)):
-                row |= self._verdict(
-                    connection, clean(leads[0].link.url), row["depth"], leads[0].kind
-                )
-        waiting = {key: row for key, row in rows.items() if _may_be_fetched(row)}
-        settled = {}
-        if judge and waiting:
-            answers = judge([(rows[key], news[key][0]) for key in waiting])
-            settled = dict(zip(waiting, answers, strict=True))
-        for key, row in rows.items():
-            if not (old := stored.get(key)):
-                added.append(row)
-            elif row != old:
-                changed.append({"url_id": row["id"], **{name: row[name] for name in _MUTABLE}})
-        if changed:
-            connection.execute(_UPDATE, changed)
-        if added:
+        rows = {
+            key: self._row(connection, key, stored.get(key), leads) for key, leads in news.items()
+        }
+        waiting = [(row, news[key][0]) for key, row in rows.items() if _may_be_fetched(row)]
+        answers = judge(waiting) if judge and waiting else [False] * len(waiting)
+        settled = {row["key"]: answer for (row, _), answer in zip(waiting, answers, strict=True)}
+        if changed := [rows[key] for key, old in stored.items() if rows[key] != old]:
+            changes = [{"url_id": row["id"], **{n: row[n] for n in _MUTABLE}} for row in changed]
+            connection.execute(_UPDATE, changes)
+        if added := [row for key, row in rows.items() if key not in stored]:
             for key, url_id in connection.execute(_INSERT, added):
                 rows[key]["id"] = url_id
         for key, row in rows.items():
             done = row["state"] not in (State.QUEUED, State.REFUSED)
             ways = (0, 0) if done else (row["staleness"], row["barren"])
-            seen = _Seen(row["id"], row["depth"], *ways, settled.get(key, key not in waiting))
+            seen = _Seen(row["id"], row["depth"], *ways, settled.get(key, True))
             for lead in news[key]:
                 self._seen[lead.identity] = seen
         if self._scope.max_depth is not None:
             nearer = [key for key, old in stored.items() if rows[key]["depth"] < old["depth"]]
             self._pass_depth_on(connection, {rows[key]["id"]: rows[key]["depth"] for key in nearer})
+
+    def _row(
+        self, connection: Connection, key: int, old: dict[str, Any] | None, leads: list[Lead]
+    ) -> dict[str, Any]:
+        first = leads[0]
+        row = dict(old) if old else _new_row(key, first)
+        for lead in leads:
+            _improve(row, lead)
+        if not old or (row["cause"] in _REVISABLE and not _still_trapped(old, row)):
+            row |= self._verdict(connection, clean(first.link.url), row["depth"], first.kind)
+        return row
 
     def _verdict(self, connection: Connection, url: str, depth: int, kind: str) -> dict[str, Any]:
         refusal = self._scope.refusal(url, depth, sitemap=kind == "sitemap")
