@@ -37,7 +37,10 @@ def crawl(directory, strategy="focused"):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() as folder:
+    with (
+        ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         seed, db = f"http://127.0.0.1:{server.server_port}/", Path(folder, "focus.db")
         for spent in range(0, BUDGET, SLICE):  # in slices, so as to stop once the goal is met

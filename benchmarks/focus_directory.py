@@ -109,7 +109,7 @@ class Directory:
         self._hubs([label for label, _, _ in trades])
 
     def _providers(self, trade, pages):
-        label, name, services = trade
+        _, name, services = trade
         found = []
         for _ in range(round(max(pages - len(_TOWNS) / 2, 3) / (1 + 2 / _PER_PAGE))):
             number = len(self._everyone) + len(found)
@@ -174,7 +174,7 @@ class Directory:
 
     def _articles(self, section, count, words):
         titles = [
-            f"{self._random.choice(words).capitalize()}: {' '.join(self._random.sample(_GOSSIP, 2))}"
+            " ".join([self._random.choice(words).capitalize(), *self._random.sample(_GOSSIP, 2)])
             for _ in range(count)
         ]
         for at, title in enumerate(titles):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from whodoes.catalog import Entry
     from whodoes.classify import Classification, Example, Matcher, MatcherSettings, load_matcher
     from whodoes.crawl.settings import CrawlSettings
+    from whodoes.crawl.strategies import Candidate, Strategy, Visited
     from whodoes.errors import WhodoesError
     from whodoes.export import export_catalog
     from whodoes.extract import extract as extract_page
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Candidate",
     "Classification",
     "Concept",
     "CrawlSettings",
@@ -38,6 +40,8 @@ __all__ = [
     "MatcherSettings",
     "Ontology",
     "Record",
+    "Strategy",
+    "Visited",
     "WhodoesError",
     "catalog_status",
     "cluster_catalog",
@@ -57,6 +61,7 @@ _HOMES = {
     "catalog": ["Entry"],
     "classify": ["Classification", "Example", "Matcher", "MatcherSettings", "load_matcher"],
     "crawl.settings": ["CrawlSettings"],
+    "crawl.strategies": ["Candidate", "Strategy", "Visited"],
     "errors": ["WhodoesError"],
     "export": ["export_catalog"],
     "fetch.settings": ["FetchSettings"],

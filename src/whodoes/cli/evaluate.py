@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from whodoes.cli import options
+from whodoes.cli.evaluate_harvest import show_harvest
 from whodoes.cli.evaluate_output import Format, chosen_format, show_evaluation
 from whodoes.cli.ontology import chosen_ontology
 from whodoes.errors import UsageError
@@ -61,6 +62,16 @@ def evaluate(
             rich_help_panel=_CATALOG,
         ),
     ] = False,
+    harvest: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=10**9,
+            metavar="REQUESTS",
+            help="Instead, replay each link strategy over its pages with this budget.",
+            rich_help_panel=_CATALOG,
+        ),
+    ] = None,
     top: Annotated[
         int, Option(min=1, help="The K of top-K accuracy.", rich_help_panel=_MEASURING)
     ] = 5,
@@ -126,6 +137,11 @@ def evaluate(
     )
     if form == "html":
         from whodoes.evaluate import report  # noqa: F401  (a missing extra stops us before the work)
+    if harvest:
+        if file or truth or matchers or ontology:
+            raise UsageError("--harvest replays a catalog as it is. Give only --db and the output.")
+        show_harvest(catalog, harvest, form, output)
+        return
     swept = thresholds or (DEFAULT_THRESHOLDS if sweep or form == "html" else None)
     measuring = bench.BenchSettings(
         top, parse_thresholds(swept) if swept else (), undefined, resamples, seed

@@ -2,8 +2,9 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 from whodoes.errors import missing_extra
@@ -82,6 +83,18 @@ def curve_charts(evaluation: Evaluation) -> list[str]:
             [([p.pages for p in c], [p.seconds for p in c]) for c in curves],
         )
     return charts
+
+
+def total_chart(title: str, across: str, totals: Mapping[str, Sequence[int]]) -> str:
+    """Draw named running totals, each of which has an entry for every step."""
+    charts: list[str] = []
+    with _chart(charts, title) as axes:
+        for (name, values), colour in zip(totals.items(), cycle(_COLOURS)):
+            axes.plot([0, *values], color=colour, label=name)
+        axes.set_xlabel(across)
+        axes.set_ylim(bottom=0)
+        axes.legend(frameon=False)
+    return charts[0]
 
 
 def _indicator_charts(

@@ -81,7 +81,11 @@ class Replay:
             if not (candidate := self._queue.get(link.url)):
                 continue
             self._barren[link.url] = min(page.barren, self._barren.get(link.url, page.barren))
-            if not candidate.settled or page.depth + 1 < candidate.depth or link.url == page.next_url:
+            if (
+                not candidate.settled
+                or page.depth + 1 < candidate.depth
+                or link.url == page.next_url
+            ):
                 candidate.link, candidate.depth = link, min(candidate.depth, page.depth + 1)
                 candidates.append(candidate)
         self._score(candidates, page)
