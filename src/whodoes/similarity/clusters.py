@@ -13,7 +13,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.entries import is_matched
 from whodoes.catalog.schema import cluster_members, clusters, concepts, records
 from whodoes.errors import UsageError
-from whodoes.similarity.duplicates import NAMELESS_BEST, THRESHOLD, near_duplicates
+from whodoes.similarity.duplicates import BEST_WITH_A_GAP, THRESHOLD, near_duplicates
 from whodoes.similarity.features import live_records, words_of
 from whodoes.similarity.groups import MAX_GROUPS, broad_groups, group_labels
 from whodoes.similarity.incidence import Incidence
@@ -86,8 +86,8 @@ def _check(duplicates: bool, threshold: float | None, groups: int | None) -> Non
         raise UsageError(
             "--groups is for broad groups. Leave out --duplicates, or use --threshold."
         )
-    if threshold is not None and not NAMELESS_BEST < threshold <= 1:
-        raise UsageError(f"Give a --threshold above {NAMELESS_BEST} and at most 1.")
+    if threshold is not None and not BEST_WITH_A_GAP < threshold <= 1:
+        raise UsageError(f"Give a --threshold above {BEST_WITH_A_GAP} and at most 1.")
     if groups is not None and not 1 <= groups <= MAX_GROUPS:
         raise UsageError(f"Give --groups a number from 1 to {MAX_GROUPS}.")
 

@@ -2,18 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
 
 from whodoes.similarity.incidence import Incidence
 from whodoes.similarity.rule import Signature, agreement
 
 THRESHOLD = 0.8
-NAMELESS_BEST = 0.75
-"""The best score of two records whose names share nothing. Thresholds must lie above it."""
+BEST_WITH_A_GAP = 0.75
+"""The best score of two records of which one lacks a field. Thresholds must lie above it."""
 
-_PAIRS_AT_ONCE = 2_000_000
+_PAIRS_AT_ONCE = 1_000_000
 _ROUNDING = 1e-9
 
 
@@ -52,24 +54,50 @@ def _interchangeable(signatures: Sequence[Signature]) -> list[list[int]]:
 
 def _candidates(
     signatures: Sequence[Signature], threshold: float, component: NDArray[np.intp]
-) -> Iterator[tuple[int, int]]:
+) -> Iterator[list[int]]:
     """Yield the pairs, still apart, whose names and descriptions leave them a chance."""
     # Two empty fields agree on "", which can only raise the bound.
     names = Incidence(each.name or [""] for each in signatures).matrix()
     texts = Incidence(each.description or [""] for each in signatures).matrix()
-    name_sizes, text_sizes = np.diff(names.indptr), np.diff(texts.indptr)
+    # Above BEST_WITH_A_GAP, a pair has the same fields. The parameters are given full marks here.
     fields = np.array([2 + bool(each.inputs) + bool(each.outputs) for each in signatures])
-    by_stem = names.T.tocsr()
-    work = np.cumsum(names @ np.diff(by_stem.indptr).astype(np.int64)) // _PAIRS_AT_ONCE
+    needed = 2 - fields * (1 - threshold)
+    stems = csr_array(hstack([names, texts]))
+    probes, by_stem = _probes(stems, names.shape[1], needed.tolist()), stems.T.tocsr()
+    work = np.cumsum(probes @ np.diff(by_stem.indptr).astype(np.int64)) // _PAIRS_AT_ONCE
     for block in np.split(np.arange(len(signatures)), np.flatnonzero(np.diff(work)) + 1):
-        overlap = (names[block] @ by_stem).tocoo()
-        later = block[overlap.row] < overlap.col
-        rows, columns = block[overlap.row[later]], overlap.col[later]
-        # What the other fields may still lose. A field that only one side has loses too much.
-        spare = fields[rows] * (1 - threshold) - 1
-        spare += 2 * overlap.data[later] / (name_sizes[rows] + name_sizes[columns])
-        hopeful = (spare >= 0) & (component[rows] != component[columns])
-        rows, columns, spare = rows[hopeful], columns[hopeful], spare[hopeful]
-        shared = texts[rows].multiply(texts[columns]).sum(axis=1)
-        hopeful = spare + 2 * shared / (text_sizes[rows] + text_sizes[columns]) >= 1
-        yield from zip(rows[hopeful].tolist(), columns[hopeful].tolist(), strict=True)
+        found = (probes[block] @ by_stem).tocoo()
+        pairs = np.array([block[found.row], found.col])
+        pairs = pairs[:, (pairs[0] < pairs[1]) & (component[pairs[0]] != component[pairs[1]])]
+        lacking = needed[pairs[0]] - _dice(names, pairs)
+        pairs, lacking = pairs[:, lacking <= 1], lacking[lacking <= 1]
+        yield from pairs[:, _dice(texts, pairs) >= lacking].T.tolist()
+
+
+def _probes(
+    stems: "csr_array[np.int32]", first_of_text: int, needed: Sequence[float]
+) -> "csr_array[np.int32]":
+    """Drop each record's commonest stems, as long as sharing all of those would not be enough.
+
+    Any near-duplicate then has one of the rest, which few records do: a prefix filter.
+    """
+    uses = np.bincount(stems.indices).tolist()
+    rows, columns = [], []
+    for row, (start, end) in enumerate(pairwise(stems.indptr.tolist())):
+        own = stems.indices[start:end].tolist()
+        in_text = sum(stem >= first_of_text for stem in own)
+        sizes, dropped = (len(own) - in_text, in_text), [0, 0]
+        for stem in sorted(own, key=uses.__getitem__, reverse=True):
+            dropped[stem >= first_of_text] += 1
+            best = sum(2 * n / (n + size) for n, size in zip(dropped, sizes, strict=True))
+            if best >= needed[row]:
+                dropped[stem >= first_of_text] -= 1
+                rows.append(row)
+                columns.append(stem)
+    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=stems.shape)
+
+
+def _dice(sets: "csr_array[np.int32]", pairs: NDArray[np.intp]) -> NDArray[np.float64]:
+    ones, others = sets[pairs[0]], sets[pairs[1]]
+    shared = np.diff(csr_array(ones.multiply(others)).indptr)
+    return np.asarray(2 * shared / (np.diff(ones.indptr) + np.diff(others.indptr)), np.float64)
