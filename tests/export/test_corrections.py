@@ -63,6 +63,7 @@ def test_only_the_changed_cell_is_taken_over(filled, plant, sheet, save, by, for
     rows = sheet(by, "xlsx" if form == "xlsx" else "csv")
     rows[2]["website"] = "https://new.example/"
     rows[2]["phones"] = "61255500001"  # its apostrophe was deleted
+    rows[5] |= {"id": "5.00", "postcode": "2,992"}  # given a number format
     filled.sites[0].pages["/"] = listing([0, card(1, MOVING), *cold(2)])
     filled.crawl(filled.sites[0], refresh=True)
     assert save(rows, form) == [(2, "website")]

@@ -8,6 +8,7 @@ from typing import Any
 
 from whodoes.evaluate.indicators import Indicators
 from whodoes.evaluate.results import Evaluation, Result
+from whodoes.spreadsheets import defused
 
 _HEADINGS = ("Harvest", "Prec.", "MAP", "Recall", "Harm.", "F2", "Fallout")
 _NOTHING = "–"
@@ -103,8 +104,8 @@ def _rows(result: Result) -> Iterator[dict[str, Any]]:
 
 
 def _csv_cell(value: object) -> object:
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-        return f"'{value}"  # a spreadsheet would run it as a formula
+    if isinstance(value, str):
+        return defused(value)
     return round(value, 6) if isinstance(value, float) else value
 
 

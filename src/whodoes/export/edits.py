@@ -10,7 +10,7 @@ from pathlib import Path
 
 from whodoes.errors import FileError
 from whodoes.export.selection import By
-from whodoes.export.sheets import CHECKED, DIGEST_LENGTH, digest
+from whodoes.export.sheets import CHECKED, DIGEST_LENGTH, digest, plain
 from whodoes.files import read_bytes
 from whodoes.spreadsheets import unguarded
 from whodoes.tables import find_table, is_workbook, read_sheets
@@ -49,7 +49,7 @@ def read_edits(path: Path, mark: str) -> list[Edit]:
             added += 1
             continue
         digests = [check[at : at + DIGEST_LENGTH] for at in range(1, len(check), DIGEST_LENGTH)]
-        number = _whole_number(table.cell(row, "id"))
+        number = plain(table.cell(row, "id"))
         is_whole = check[0] in _UNITS and len(check) == 1 + DIGEST_LENGTH * len(CHECKED)
         if not is_whole or digests[0] != digest(f"{mark} {number}"):
             raise FileError(
@@ -63,16 +63,10 @@ def read_edits(path: Path, mark: str) -> list[Edit]:
         }
         if cells:
             before = table.cell(row, "concept_ids") if "concept_ids" in table.columns else None
-            edits.append(Edit(place, _UNITS[check[0]], number, cells, before, lossy))
+            edits.append(Edit(place, _UNITS[check[0]], int(number), cells, before, lossy))
     if added:
         log.warning("Rows with no check are left out: %s. `whodoes import` adds businesses.", added)
     return edits
-
-
-def _whole_number(cell: str) -> int:
-    """Read an id, also if it was formatted as 1,234 or 12.00."""
-    text = cell.removesuffix(".00").removesuffix(",00").removesuffix(".0")
-    return int("".join(filter(str.isdecimal, text))[:18] or 0)
 
 
 def _is_lossy(content: bytes) -> bool:

@@ -1,9 +1,11 @@
 """CSV and xlsx: the columns, and the check by which a person's edits are later told apart."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from hashlib import blake2b
 from typing import Any, BinaryIO
+from unicodedata import normalize
 
 from whodoes import spreadsheets
 from whodoes.catalog import Entry
@@ -32,6 +34,7 @@ CHECKED = (
 """The columns that `check` holds a digest of, in this order."""
 DIGEST_LENGTH = 4
 
+_FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
 _WIDTHS = {"id": 8, "name": 32, "concepts": 32, "score": 8, "description": 60, "address": 40}
 _WIDTHS |= dict.fromkeys(("emails", "website", "branches", "note", "url", "urls"), 30)
 
@@ -77,8 +80,10 @@ def digest(cell: Cell) -> str:
 
 
 def plain(cell: str) -> str:
-    """Return a cell without the differences that guards and spacing make."""
-    return " ".join(cell.replace(";", "; ").lstrip("' ").split())
+    """Return a cell without the differences that guards, spacing and number formats make."""
+    text = " ".join(normalize("NFC", cell).replace(";", "; ").lstrip("' ").split())
+    number = _FORMATTED_NUMBER.fullmatch(text)
+    return re.sub(r"\D", "", number[1]) if number else text
 
 
 def check_of(cells: Mapping[str, Cell], by: By, mark: str) -> str:
