@@ -53,13 +53,13 @@ def main() -> None:
     truth = [(seed, advert[0]) for seed in adverts for advert in adverts[seed]]
     kinds = [advert[1] for world in adverts.values() for advert in world]
     print("| pairs of | true pairs | precision | recall |\n|---|--:|--:|--:|")
-    for step in (RECORDS, 100):
+    for step in (RECORDS, 1000):
         providers = []
         for seed, world in adverts.items():
             with tempfile.TemporaryDirectory() as folder:
                 found = merged(Path(folder, "w.db"), [advert[2:] for advert in world], step)
             providers += [(seed, provider) for provider in found]
-        label = "all" if step == RECORDS else f"all, merged after every {step} records"
+        label = "all" if step == RECORDS else f"all, merged after every {step:,} records"
         print(f"| {label} | {scores(truth, providers, [True] * len(truth))} |")
         for kind in KINDS if step == RECORDS else ():
             print(f"| {kind} | {scores(truth, providers, [k == kind for k in kinds])} |")

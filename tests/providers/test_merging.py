@@ -109,6 +109,13 @@ def test_franchisees_stay_apart_and_find_their_own_twins(shelf):
     assert shelf.add(*outlets, bare) == [1, 2, 3, 4, 5, 2]
 
 
+def test_outlets_are_parted_once_a_third_shows_the_franchise(shelf):
+    brand = {"website": "https://mowers.example/"}
+    outlets = [ad(f"Mowers {t}", f"{n + 1} High St, {t}", **brand) for n, t in enumerate(TOWNS)]
+    assert shelf.add(*outlets[:2]) == [1, 1]
+    assert shelf.add(outlets[2]) == [1, 2, 3]
+
+
 def test_branches_that_share_a_mailbox_are_no_franchise(shelf):
     mail = "info@acme.example"
     branches = [ad(f"Acme {t}", f"{n + 1} High St, {t}", email=mail) for n, t in enumerate(TOWNS)]

@@ -43,11 +43,13 @@ def update_providers(catalog: Catalog, batch: int = BATCH) -> None:
             if not connection.execute(_QUEUED.limit(1)).first():
                 return
         with catalog.writing() as connection:
-            _merge_batch(connection, batch)
+            if doubtful := _merge(connection, _QUEUED.limit(batch)):
+                _merge(connection, _RECORDS.where(among(records.c.provider_id, doubtful)))
 
 
-def _merge_batch(connection: Connection, size: int) -> None:
-    batch, before = _read(connection, _QUEUED.limit(size))
+def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
+    """Place some records. Return the providers that these have shown to be franchises."""
+    batch, before = _read(connection, chosen)
     # A changed record may no longer belong, so its whole provider is decided again.
     reopened = _RECORDS.where(among(records.c.provider_id, set(before.values())))
     mates, before = _read(connection, reopened)
@@ -77,6 +79,12 @@ def _merge_batch(connection: Connection, size: int) -> None:
         groups.describe(record_id, traits[record_id], outlet=is_outlet(traits[record_id], sharing))
     groups.link(pairs)
     _store(connection, groups, batch, set(owners.values()))
+
+    territories = defaultdict(set)
+    for record_id in owners:
+        if traits[record_id].territory and is_outlet(traits[record_id], sharing):
+            territories[groups.find(record_id)].add(traits[record_id].territory)
+    return {provider_id for provider_id, towns in territories.items() if len(towns) > 1}
 
 
 def _read(
