@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from whodoes.classify.index import ConceptIndex
 from whodoes.classify.profile import Profile, profiles
 from whodoes.ontology import Ontology, load_ontology
+from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix, softmax
 
 NO_SERVICE = "no-service"
@@ -51,16 +53,20 @@ class _Phrases:
         trades = _common().leaves
         groups = [(trade.label, *trade.alt_labels, *trade.descriptions) for trade in trades]
         self.known = index.known
-        self.vectors, self.likeness = index.compare([text for group in groups for text in group])
+        texts = [text for group in groups for text in group]
+        self.vectors, self.likeness = index.compare(texts, [terms(text) for text in texts])
         self.owners = np.repeat(np.arange(len(trades)), [len(group) for group in groups])
         self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
+        shares = (1 / np.bincount(self.owners)[self.owners]).astype(np.float32)
+        self._shares = csr_array((shares, (self.owners, np.arange(len(texts)))))
         places = np.arange(len(self.owners)) - self.starts[self.owners]
         self.is_name = places <= np.array([len(trade.alt_labels) for trade in trades])[self.owners]
         self.sectors = np.array([trade.parents[0] for trade in trades])
 
     def by_trade(self, rows: Matrix) -> Matrix:
         """Average the rows of each trade's phrases."""
-        return np.array([part.mean(axis=0) for part in np.split(rows, self.starts[1:])])
+        means: Matrix = self._shares @ rows
+        return means
 
     def lead(self, ignored: Mask) -> Matrix:
         """Return how much better than the entries not ignored the ontology fits each trade."""

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from whodoes.classify.background import NO_SERVICE, Background, common_trades
 from whodoes.classify.index import ConceptIndex, Mix
+from whodoes.classify.memo import Memo
 from whodoes.classify.profile import profiles
 from whodoes.classify.reading import Reading
 from whodoes.ontology import Ontology
@@ -52,6 +53,7 @@ class Comparer:
         known = [*profiles(ontology), *rest]
         self.index = ConceptIndex([*known, *common_trades()], len(known), mix, encoder)
         self._background = Background(self.index, ontology, mix.detour)
+        self._memo = Memo(self.index)
         # The kinds of text that advertise nothing come last.
         self.trades = len(self.index.leaves) - sum(
             t.sector[1] == NO_SERVICE for t in common_trades()
@@ -60,8 +62,9 @@ class Comparer:
     def compare(self, readings: Sequence[Reading]) -> Views:
         """Compare records, each of which says something."""
         words = [found for reading in readings for found in reading.words]
-        vectors = self.index.embed([text for each in readings for text in each.texts], words)
-        plain = self.index.similarities(vectors, words)
+        # The last digits of a matrix product depend on its shape, so a lone record starts afresh.
+        source = self._memo if len(readings) > 1 else self.index
+        vectors, plain = source.compare([text for each in readings for text in each.texts], words)
         starts = list(accumulate((len(each.texts) for each in readings), initial=0))
         spans = [
             (start, start + len(each.weights), start + len(each.texts))

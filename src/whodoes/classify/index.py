@@ -20,6 +20,8 @@ _FAMILY, _SECTOR = 0.12, 0.1
 _BARE_SAY = 10
 _QUOTATION = 0.6
 """The cosine from which a text can be taken to repeat a description."""
+_QUOTED_CELLS = 4_000_000
+"""The cosines with descriptions that are held at once."""
 _UNRELATED = 0.25
 """The highest mean cosine between labels that an encoder may give. Some give 0.8."""
 
@@ -81,30 +83,27 @@ class ConceptIndex:
             ]
         )
 
-    def embed(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> Matrix:
-        """Return a vector of length 1 for each text, given with its terms."""
-        return self._join(self._blocks(texts, words))
+    def vectors(self, texts: Sequence[str]) -> Matrix:
+        """Return a vector of length 1 for each text."""
+        return self._join(self._blocks(texts, [terms(text) for text in texts]))
 
-    def similarities(self, vectors: Matrix, words: Sequence[Sequence[str]]) -> Matrix:
-        """Return a row for each text, with a column for each leaf."""
+    def compare(
+        self, texts: Sequence[str], words: Sequence[Sequence[str]]
+    ) -> tuple[Matrix, Matrix]:
+        """Return the vectors of texts, given with their terms, and their likeness to each leaf."""
+        vectors = self._join(self._blocks(texts, words))
         found = self._keywords.scores(words)
         found *= self._mix.keywords
         found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
         # A leaf's vector is an average, and so is far from each of its more unusual descriptions.
-        cosines = vectors @ self._quotable.T
-        rows, quotes = np.nonzero(cosines > _QUOTATION)
-        floors = cosines[rows, quotes] - self._discounts[quotes]
-        np.maximum.at(found, (rows, self._quoted_leaves[quotes]), floors)
-        return found
-
-    def vectors(self, texts: Sequence[str]) -> Matrix:
-        return self.embed(texts, [terms(text) for text in texts])
-
-    def compare(self, texts: Sequence[str]) -> tuple[Matrix, Matrix]:
-        """Return the vectors of some texts, and their similarities."""
-        words = [terms(text) for text in texts]
-        vectors = self.embed(texts, words)
-        return vectors, self.similarities(vectors, words)
+        step = _QUOTED_CELLS // max(len(texts), 1)
+        for first in range(0, len(self._quotable), step):
+            cosines = self._quotable[first : first + step] @ vectors.T
+            near = np.flatnonzero(cosines > _QUOTATION)
+            quotes, rows = np.divmod(near + first * len(texts), len(texts))
+            floors = cosines.ravel()[near] - self._discounts[quotes]
+            np.maximum.at(found, (rows, self._quoted_leaves[quotes]), floors)
+        return vectors, found
 
     def draw(self, pulls: Matrix) -> None:
         """Turn each of the first leaves towards its row of `pulls`."""

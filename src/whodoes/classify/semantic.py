@@ -1,7 +1,8 @@
 """The default matcher, which adds a sentence encoder to what `fast` knows."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 
 from whodoes.classify import fast
@@ -33,17 +34,22 @@ class SemanticMatcher:
 
     name = SEMANTIC.name
 
-    def __init__(self, matcher: SimilarityMatcher, screen: Matcher | None) -> None:
-        self._matcher, self._screen = matcher, screen
+    def __init__(self, build: Callable[[], SimilarityMatcher], screen: SimilarityMatcher | None) -> None:
+        self._build, self.screen = build, screen
+
+    @cached_property
+    def _matcher(self) -> SimilarityMatcher:
+        """Built late: a crawl needs it only at its end, and many commands never do."""
+        return self._build()
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
         # One at a time, because the last digits of a matrix product depend on its shape.
         return [self._classify(record, top) for record in records]
 
     def _classify(self, record: Record, top: int) -> Classification:
-        if self._screen:
-            (first,) = self._screen.classify([record], top)
-            if first.ranked and first.ranked[0].score < _HOPELESS * self._matcher.threshold:
+        if self.screen:
+            (first,) = self.screen.classify([record], top)
+            if first.ranked and first.ranked[0].score < _HOPELESS * self.screen.threshold:
                 return first
         return self._matcher.classify([record], top)[0]
 
@@ -55,8 +61,8 @@ def load(ontology: Ontology, settings: MatcherSettings, examples: Sequence[Examp
         log.warning("%s Going on with the fast matcher.", error)
         return fast.load(ontology, settings, examples)
     encoder = CachedEncoder(SentenceEncoder(folder), cache_folder())
-    matcher = SimilarityMatcher(ontology, SEMANTIC, encoder, settings.threshold, examples)
+    build = partial(SimilarityMatcher, ontology, SEMANTIC, encoder, settings.threshold, examples)
     # Another model may know languages that `fast` does not, so nothing is ruled out for it.
     return SemanticMatcher(
-        matcher, None if settings.model else fast.load(ontology, settings, examples)
+        build, None if settings.model else fast.load(ontology, settings, examples)
     )

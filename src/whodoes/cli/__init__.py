@@ -70,6 +70,8 @@ use_plain_help(app)
 def main() -> None:
     """Run a command. Exit with 1 when the job failed and with 2 for wrong use."""
     console.prepare()
+    # Our matrices are small, and a second BLAS thread would only spin between them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     try:
         app(prog_name="whodoes")
     except WhodoesError as error:

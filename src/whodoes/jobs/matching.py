@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import Connection
 
@@ -51,6 +51,8 @@ class Matching:
     @cached_property
     def provisional(self) -> Matcher:
         """The matcher that is quick enough to run on each page as it is fetched."""
+        if screen := getattr(self.matcher, "screen", None) if not self.own_matcher else None:
+            return cast(Matcher, screen)  # the default matcher holds a `fast` of its own
         is_fast = self.matcher.name == "fast"
         return self.matcher if is_fast else self._load(MatcherSettings("fast"))
 

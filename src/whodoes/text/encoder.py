@@ -3,7 +3,9 @@
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
@@ -17,6 +19,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 
 _WEIGHTS = ("model_quantized.onnx", "model.onnx")
+_THREADS, _TEXTS_A_THREAD = 8, 16
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +65,12 @@ class SentenceEncoder:
 
     def embed(self, texts: Sequence[str]) -> Matrix:
         # One at a time, because a quantized model scales its numbers by the whole batch.
-        rows = [self._embed(text) for text in texts]
+        threads = min(os.cpu_count() or 1, _THREADS, len(texts) // _TEXTS_A_THREAD)
+        if threads > 1:
+            with ThreadPoolExecutor(threads) as pool:
+                rows = list(pool.map(self._embed, texts))
+        else:
+            rows = [self._embed(text) for text in texts]
         return unit(np.array(rows, np.float32).reshape(len(rows), self.dimensions))
 
     def _embed(self, text: str) -> Matrix:

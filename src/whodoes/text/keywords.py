@@ -1,9 +1,8 @@
 """Scoring texts against documents by the stems that they share."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain, repeat
 
 import numpy as np
 import Stemmer
@@ -30,9 +29,10 @@ class KeywordIndex:
         self._columns: dict[str, int] = {}
         rows, columns, weights = [], [], []
         for row, document in enumerate(documents):
-            counts: Counter[str] = Counter()
+            counts: dict[str, float] = {}
             for words, weight in document:
-                counts.update(dict.fromkeys(map(stem, words), weight))
+                for term in dict.fromkeys(map(stem, words)):
+                    counts[term] = counts.get(term, 0) + weight
             for term, count in counts.items():
                 rows.append(row)
                 columns.append(self._columns.setdefault(term, len(self._columns)))
@@ -42,7 +42,8 @@ class KeywordIndex:
         relative = lengths[rows] / max(lengths.mean(), 1e-9)
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * relative)
         presence = (weights / (weights + damping)).astype(np.float32)
-        self._postings = csr_array((presence, (columns, rows)), shape=(size, len(documents)))
+        cells = np.array([columns, rows], np.int32)
+        self._postings = csr_array((presence, tuple(cells)), shape=(size, len(documents)))
         frequency = np.bincount(columns, minlength=size)
         self._rarity = np.sqrt(1 + np.log((1 + len(documents)) / (1 + frequency)), dtype=np.float32)
 
@@ -52,11 +53,14 @@ class KeywordIndex:
 
     def scores(self, texts: Sequence[Sequence[str]]) -> Matrix:
         """Return a row for each list of words, with a column for each document."""
-        unknown, column = len(self._columns), self._columns.get
+        unknown = len(self._columns)
         stems = [dict.fromkeys(map(stem, words)) for words in texts]
-        used = np.array([column(term, unknown) for text in stems for term in text], np.intp)
-        starts = list(accumulate(map(len, stems), initial=0))
-        query = csr_array((self._rarity[used], used, starts), shape=(len(texts), unknown + 1))
-        query.data /= np.repeat(query @ np.ones(unknown + 1, np.float32), np.diff(starts))
+        starts = np.fromiter(accumulate(map(len, stems), initial=0), np.int32)
+        columns = map(self._columns.get, chain.from_iterable(stems), repeat(unknown))
+        used = np.fromiter(columns, np.int32, starts[-1])
+        rows = np.repeat(np.arange(len(texts)), np.diff(starts))
+        weights = self._rarity[used]
+        weights /= np.bincount(rows, weights)[rows]
+        query = csr_array((weights, used, starts), shape=(len(texts), unknown + 1))
         shares: Matrix = (query @ self._postings).toarray()
         return shares

@@ -12,14 +12,15 @@ _BREAK = re.compile(
     )""",
     re.VERBOSE,
 )
-_LEAD = re.compile(r"^(?:and|or|&|plus|also|including)\s+", re.IGNORECASE)
+_LEAD = re.compile(r"(?:and|or|&|plus|also|including)\s+", re.IGNORECASE)
 _AND = re.compile(" (?:and|And|AND|&) ")
 _SHORT = 80
 
 
 def phrases(text: str) -> list[str]:
     """Return the sentences, clauses and list items, in their order."""
-    pieces = (_LEAD.sub("", piece.strip(" \t\r.-*")) for piece in _BREAK.split(text))
+    pieces = [piece.strip(" \t\r.-*") for piece in _BREAK.split(text)]
+    pieces = [piece[lead.end() :] if (lead := _LEAD.match(piece)) else piece for piece in pieces]
     return [piece for piece in pieces if len(piece) > 1]
 
 

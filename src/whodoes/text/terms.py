@@ -5,7 +5,8 @@ import unicodedata
 
 # Python's \w leaves out combining marks, and would cut Indic and Thai words at each vowel.
 _WORD = re.compile(r"(?:[^\W_]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff])+")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ASCII_FOLD = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, range(128))) * 2
+"""A table for `bytes.translate`, which finds words several times faster than a pattern does."""
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _IT = re.compile(r"\bI\.?T\b(?!['’]S| (?:IS|WAS|HAS|ALSO|WILL|CAN|TO|PROVIDES)\b)")
@@ -26,7 +27,7 @@ def terms(text: str) -> list[str]:
     """
     text = spell_out(text)
     if text.isascii():
-        words = _ASCII_WORD.findall(text.lower())
+        words = text.encode().translate(_ASCII_FOLD).decode().split()
     else:
         bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
         runs = _WORD.findall(unicodedata.normalize("NFC", bare).casefold())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -29,20 +29,22 @@ class WordVectors:
 
     def embed(self, texts: Sequence[Sequence[str]]) -> Matrix:
         """Return a row of length 1 for each list of words, or of zeros for an empty list."""
-        columns: dict[str, int] = {}
-        used = [columns.setdefault(word, len(columns)) for words in texts for word in words]
-        starts = list(accumulate(map(len, texts), initial=0))
+        flat = list(chain.from_iterable(texts))
+        columns = {word: column for column, word in enumerate(dict.fromkeys(flat))}
+        used = np.fromiter(map(columns.get, flat), np.int32, len(flat))
+        starts = np.fromiter(accumulate(map(len, texts), initial=0), np.int32)
         shape = (len(texts), len(columns))
         counts = csr_array((np.ones(len(used), np.float32), used, starts), shape=shape)
         counts.sum_duplicates()
         counts.data = 1 + np.log(counts.data)
-        table = np.array([self._vector(word) for word in columns], np.float32)
+        table = np.frombuffer(b"".join(map(self._vector, columns)), np.float32)
         return unit(counts @ table.reshape(len(columns), self._pieces.shape[1]))
 
-    def _add_pieces(self, word: str) -> Matrix:
+    def _add_pieces(self, word: str) -> bytes:
+        """Return a word's vector as bytes, which join faster than arrays stack."""
         pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
         vector: Matrix = self._pieces[pieces].sum(axis=0, dtype=np.float32)
-        return vector
+        return vector.tobytes()
 
 
 @cache
