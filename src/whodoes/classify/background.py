@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from whodoes.classify.index import ConceptIndex
-from whodoes.classify.profile import Profile, profiles
+from whodoes.classify.profile import DESCRIBED, Profile, profiles
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix, softmax
@@ -26,6 +26,10 @@ _SAME_NAME = 0.85
 """The cosine at which two names mean one trade."""
 _BROAD = 10
 """The concepts below a root that let it claim the sector of its name."""
+_SMALL = 80
+"""The leaves up to which each is likely to be a whole trade."""
+_BORROWED = 0.1
+"""How much less a repeated description counts when it is the trade's and not the leaf's own."""
 _LOAN, _LOAN_SHARPNESS = 0.7, 30
 """How hard a lent phrase pulls, and how narrowly it picks its leaves."""
 _ALLY_GAP = 0.03
@@ -84,14 +88,32 @@ class Background:
         self._meanings = phrases.by_trade(phrases.likeness)
         named, wider = _named(phrases, index)
         trades = phrases.sectors != NO_SERVICE
-        covered = trades & _covered(phrases, named, _claimed_sectors(index, ontology))
+        held = trades & (named | (phrases.lead(np.eye(len(trades), dtype=bool)) > _CLEAR_LEAD))
+        covered = trades & _covered(phrases, held, _claimed_sectors(index, ontology))
         # A trade that is wider than a topic would outbid it, but has nothing to teach it.
         self._silenced = known + np.flatnonzero(covered | (trades & wider))
-        self._allies: dict[int, NDArray[np.intp]] = {}
-        if len(ontology.leaves) == len(ontology) <= _BROAD:  # a few topics
-            hosts = np.where(covered, self._meanings[:, :known].argmax(axis=1), known)
-            topics = set(hosts[hosts < len(ontology)])
-            self._allies = {topic: known + np.flatnonzero(hosts == topic) for topic in topics}
+        self._allies: dict[int, list[int]] = {}
+        hosts = self._meanings[:, :known].argmax(axis=1).tolist()
+        if len(ontology.leaves) == len(ontology) <= _BROAD:  # a topic may hold a whole sector
+            allied = covered
+        else:
+            allied = held & (known <= _SMALL)
+        for trade in np.flatnonzero(allied).tolist():
+            host = hosts[trade]
+            if (
+                host < len(ontology.leaves)
+                and len(index.leaves[host].concept.descriptions) < DESCRIBED
+            ):
+                self._allies.setdefault(host, []).append(known + trade)
+        index.quote(
+            {
+                ally: host
+                for host, allies in self._allies.items()
+                for ally in allies
+                if held[ally - known]
+            },
+            _BORROWED,
+        )
         if covered.any():
             index.draw(self._loans(phrases, covered[phrases.owners]))
         if not detour and not self._allies:  # nothing reads their similarities, so save the work
@@ -116,16 +138,16 @@ class Background:
         return mixed
 
     def silence(self, similarities: Matrix) -> None:
-        """Take the covered trades out of the contest. A topic is as near as those that it holds."""
+        """Take the covered trades out of the contest. A bare leaf is as near as those it holds."""
         for topic, allies in self._allies.items():
             nearest = similarities[:, allies].max(axis=1) - _ALLY_GAP
             similarities[:, topic] = np.maximum(similarities[:, topic], nearest)
         similarities[:, self._silenced] = -1
 
 
-def _covered(phrases: _Phrases, named: Mask, claimed: set[str]) -> Mask:
-    sectors = phrases.sectors
-    covered: Mask = named | (phrases.lead(np.eye(len(sectors), dtype=bool)) > _CLEAR_LEAD)
+def _covered(phrases: _Phrases, held: Mask, claimed: set[str]) -> Mask:
+    """Widen the trades that the ontology plainly holds to the sectors that it fills."""
+    sectors, covered = phrases.sectors, held.copy()
     # A terse taxonomy loses to an entry's close neighbours, so each sector is also judged whole.
     reached = covered | (phrases.lead(sectors[:, None] == sectors) > 0)
     for sector in set(sectors):

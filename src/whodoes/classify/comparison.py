@@ -23,6 +23,8 @@ _LATER = 0.2
 """How much less each later phrase counts there: the main service tends to come first."""
 _SETTING = 0.3
 """The share of the whole record in the reading of one of its phrases."""
+_HEADING = 0.7
+"""The share by which a heading's likeness to each leaf is raised, up to that of its best."""
 
 _Span = tuple[int, int, int]
 """The rows at which a record's passages begin, its phrases begin, and its phrases end."""
@@ -71,6 +73,7 @@ class Comparer:
             for start, each in zip(starts, readings, strict=False)
         ]
         passages = self._passages(readings, spans, plain)
+        _widen_headings(readings, spans, plain)
         means = passages @ vectors
         # Averaging unlike passages shortens the vector, and would lower every similarity.
         wholes = passages @ plain / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
@@ -111,3 +114,13 @@ class Comparer:
         weights *= np.maximum(fits, 0.05) ** 2
         weights /= np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)
         return csr_array((weights, rows, starts), shape=(len(readings), len(plain)))
+
+
+def _widen_headings(readings: Sequence[Reading], spans: list[_Span], plain: Matrix) -> None:
+    """A heading names a family of services, and must leave the choice among them to the record."""
+    rows = [middle - 1 for each, (_, middle, _) in zip(readings, spans, strict=True) if each.reach]
+    if rows:
+        reaches = np.array([each.reach for each in readings if each.reach], np.float32)
+        headings = plain[rows]
+        raised = headings * (1 + _HEADING * reaches[:, None])
+        plain[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))

@@ -1,6 +1,6 @@
 """Measuring how alike texts and concepts are, by meaning and by shared words."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -67,15 +67,9 @@ class ConceptIndex:
             + _FAMILY * _shared(self._vectors, [leaf.family for leaf in leaves])
             + _SECTOR * _shared(self._vectors, [leaf.sector for leaf in leaves])
         )
-        quoted = [
-            (at, column, wordings[at].discount)
-            for column, (start, end) in enumerate(pairwise(self._starts[: known + 1]))
-            for at in range(start, end)
-            if wordings[at].discount is not None
-        ]
-        self._quotable = self._wordings[[at for at, _, _ in quoted]]
-        self._quoted_leaves = np.array([column for _, column, _ in quoted], np.intp)
-        self._discounts = np.array([discount for _, _, discount in quoted], np.float32)
+        self._quotable = self._wordings[:0]
+        self._quoted_leaves, self._discounts = np.empty(0, np.intp), np.empty(0, np.float32)
+        self.quote({leaf: leaf for leaf in range(known)})
         self._keywords = KeywordIndex(
             [
                 [(words[at], wordings[at].emphasis) for at in range(start, end)]
@@ -109,6 +103,20 @@ class ConceptIndex:
         """Turn each of the first leaves towards its row of `pulls`."""
         vectors = self._vectors[: len(pulls)]
         vectors[:] = unit(vectors + pulls) * np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def quote(self, credited: Mapping[int, int], discount: float = 0) -> None:
+        """Let a text that repeats a description of each key count for the leaf that it maps to."""
+        quoted = [
+            (at, leaf, wording.discount + discount)
+            for source, leaf in credited.items()
+            for at, wording in enumerate(self.leaves[source].wordings, self._starts[source])
+            if wording.discount is not None
+        ]
+        if quoted:
+            rows, leaves, discounts = zip(*quoted, strict=True)
+            self._quotable = np.vstack([self._quotable, self._wordings[list(rows)]])
+            self._quoted_leaves = np.append(self._quoted_leaves, leaves)
+            self._discounts = np.append(self._discounts, np.array(discounts, np.float32))
 
     def drop(self, leaves: NDArray[np.intp]) -> None:
         """Leave out some of the leaves that come after the user's."""

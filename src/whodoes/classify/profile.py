@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 
+DESCRIBED = 4
+"""The descriptions that put a leaf on a par with the common trades."""
+
 _LABEL, _DEFINITION, _PATH = 0.6, 1.6, 0.8
 _DESCRIPTIONS = 2.0
 _DISCOUNT, _LEARNED_DISCOUNT = 0.25, 0.35
@@ -76,7 +79,7 @@ def _wordings(line: list[Concept]) -> tuple[Wording, ...]:
 
 def _sharing(texts: tuple[str, ...], weight: float, discount: float) -> list[Wording]:
     # One phrase alone must not outweigh the label.
-    return [Wording(text, weight / max(len(texts), 4), text, discount) for text in texts]
+    return [Wording(text, weight / max(len(texts), DESCRIBED), text, discount) for text in texts]
 
 
 def _clean(text: str) -> str:

@@ -16,7 +16,7 @@ _NAME, _CONTEXT, _INTRODUCTION = 0.5, 0.4, 0.4
 _TALKATIVE = 120
 """Below this many characters of a business's own, its listing's heading counts for more."""
 
-_PLACE = re.compile(r"\s(?:in|near|around|serving)\s+[A-Z].*")
+_PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
 _CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
 
 
@@ -30,6 +30,8 @@ class Reading:
     """The terms of each text."""
     weights: list[float]
     """The share of each passage in the whole. Empty when the record says nothing."""
+    reach: float = 0
+    """If the last passage is a heading, how far the record's own words may move it: 0 to 1."""
 
 
 def read(record: Record) -> Reading:
@@ -40,10 +42,11 @@ def read(record: Record) -> Reading:
         parts.append((_tidy(record.name)[:_PASSAGE], _NAME if own else 1.0))
     if record.introduction:
         parts.append((_tidy(record.introduction)[:_PASSAGE], _INTRODUCTION))
-    if record.context:
-        silence = max(0, 1 - len(own) / _TALKATIVE)
-        parts.append((_heading(record), _CONTEXT + (1 - _CONTEXT) * silence))
     passages = [(text, found, weight) for text, weight in parts if (found := terms(text))]
+    reach = 0.0
+    if record.context and (found := terms(heading := _heading(record))):
+        reach = min(1, len(own) / _TALKATIVE)
+        passages.append((heading, found, 1 - (1 - _CONTEXT) * reach))
     total = sum(weight for _, _, weight in passages)
 
     listed = list(dict.fromkeys(part for phrase in phrases(own) for part in conjuncts(phrase)))
@@ -54,6 +57,7 @@ def read(record: Record) -> Reading:
         [text for text, _, _ in passages] + [text for text, _ in items],
         [found for _, found, _ in passages] + [found for _, found in items],
         [weight / total for _, _, weight in passages],
+        reach,
     )
 
 
@@ -69,7 +73,9 @@ def _own_words(record: Record) -> str:
 def _heading(record: Record) -> str:
     """Return the listing's heading without the place that it is about."""
     heading = _PLACE.sub("", _tidy(record.context or "")[:_PASSAGE])
-    place = set(terms(record.address.text)) if record.address else set()
+    if not record.address:
+        return heading
+    place = set(terms(record.address.text))
     return " ".join(word for word in heading.split() if word.strip(",").casefold() not in place)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whodoes.classify.comparison import Views
+from whodoes.classify.profile import DESCRIBED
 from whodoes.model import Concept
 from whodoes.text.vectors import Matrix
 
@@ -27,8 +28,6 @@ _PLAIN = 0.42
 """The similarity that a phrase needs to add a concept."""
 _SIZE, _LARGE = 0.35, 100
 """Log odds for each factor of e by which an ontology is small, and so its leaves are wide."""
-_DESCRIBED = 4
-"""The descriptions that put a leaf on a par with the common trades."""
 _SHARPNESS = 30
 _FALL = 0.07
 """The gap to the best leaf over which a score falls by a factor of e."""
@@ -53,7 +52,7 @@ class Scorer:
     def __init__(self, leaves: Sequence[Concept], calibration: Calibration) -> None:
         self._calibration = calibration
         described = np.array([len(leaf.descriptions) for leaf in leaves], np.float32)
-        bareness = np.maximum(1 - described / _DESCRIBED, 0)
+        bareness = np.maximum(1 - described / DESCRIBED, 0)
         self._offsets = calibration.offset + calibration.bare * bareness
         self._offsets += _SIZE * max(0, math.log(_LARGE / len(leaves))) * (1 - bareness)
 

@@ -34,7 +34,9 @@ class SemanticMatcher:
 
     name = SEMANTIC.name
 
-    def __init__(self, build: Callable[[], SimilarityMatcher], screen: SimilarityMatcher | None) -> None:
+    def __init__(
+        self, build: Callable[[], SimilarityMatcher], screen: SimilarityMatcher | None
+    ) -> None:
         self._build, self.screen = build, screen
 
     @cached_property
