@@ -63,6 +63,14 @@ def test_a_decision_teaches_the_matcher_at_once_and_a_later_one_overrules_it(sit
     assert concepts(work, 3) == concepts(work, 4) == []
 
 
+def test_rejecting_one_of_two_matches_leaves_the_other(serve, work):
+    work.crawl(serve({"/": listing([card(0, "Refrigerated freight; furniture removals"), 1, 2])}))
+    assert sorted(concepts(work, 0)) == [("cold", "fast"), ("moving", "fast")]
+    with reviewing(work.db) as review:
+        review.reject(record_id(work, 0), ["cold"])
+    assert concepts(work, 0) == [("moving", "fast")]
+
+
 def test_a_catalog_remembers_its_examples(site, work):
     reclassify(work.db, examples=[Example(Record("", descriptions=(PIANOS,)), ("moving",))])
     reclassify(work.db)

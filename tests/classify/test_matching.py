@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.adverts import advert, answer, matched
 from whodoes.classify import MatcherSettings, load_matcher
+from whodoes.classify.registry import MAX_LEAVES
 from whodoes.errors import UsageError
 from whodoes.model import Address, Concept, Record
 from whodoes.ontology import Ontology, branch, load_ontology, topic_ontology
@@ -132,6 +133,45 @@ def test_a_single_topic_finds_its_trade_in_other_words(settings, topic, yes, no)
     assert answer(chosen, yes).matched
     assert answer(chosen, yes).matched[0].evidence["runner_up"] is None
     assert not answer(chosen, no).matched
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("Blocked drains, hot water systems and leaking taps.", ["Plumbing"]),
+        ("Tax returns, bookkeeping and payroll for small firms.", ["Accounting"]),
+        ("Termite inspections and rat baiting.", []),
+    ],
+)
+def test_bare_leaves_of_a_small_tree_stand_for_their_trades(settings, text, labels):
+    leaves = [Concept(label, label, ("all",)) for label in ("Plumbing", "Accounting", "Florists")]
+    chosen = load_matcher(Ontology("town", [Concept("all", "Local services"), *leaves]), settings)
+    assert matched(chosen, text) == labels
+
+
+def test_a_heading_names_the_family_and_the_record_the_leaf(matcher):
+    text = "We take cattle and sheep from the farm gate to the saleyards, on any day of the week. "
+    record = Record("Kelly Ltd", descriptions=(text * 2,), context="Removals and freight")
+    assert matched(matcher, record)[0] == "livestock"
+
+
+def test_texts_that_were_met_before_get_the_same_answers(carriers):
+    chosen = load_matcher(carriers, MatcherSettings("fast"))
+    records = [advert("Taxi; horse transport"), advert("Dentist"), advert("Horse transport")]
+    first = chosen.classify(records)
+    for one, other in zip(first[::-1], chosen.classify(records[::-1]), strict=True):
+        assert [m.score for m in one.ranked] == pytest.approx(
+            [m.score for m in other.ranked], abs=1e-5
+        )
+
+
+def test_too_many_leaves_are_refused_but_a_branch_of_them_is_not(caplog):
+    huge = Ontology("huge", [Concept(str(n), "Taxis") for n in range(MAX_LEAVES + 1)])
+    with pytest.raises(UsageError, match=r"25,001 leaves.*--root"):
+        load_matcher(huge, MatcherSettings())
+    chosen = load_matcher(branch(huge, ["7"]), MatcherSettings("fast"))
+    assert matched(chosen, "Taxi service") == ["7"]
+    assert "too large to compete" in caplog.text
 
 
 def test_two_letter_terms_count(settings):

@@ -35,6 +35,8 @@ _LOAN, _LOAN_SHARPNESS = 0.7, 30
 _ALLY_GAP = 0.03
 """How much less like a text a topic is than the trade that stands in for it."""
 _DETOUR_SHARPNESS = 20
+_BLOCK = 400
+"""The phrases that are handled at once, which bounds the memory that many leaves take."""
 
 Mask = NDArray[np.bool_]
 
@@ -58,7 +60,14 @@ class _Phrases:
         groups = [(trade.label, *trade.alt_labels, *trade.descriptions) for trade in trades]
         self.known = index.known
         texts = [text for group in groups for text in group]
-        self.vectors, self.likeness = index.compare(texts, [terms(text) for text in texts])
+        self.likeness = np.empty((len(texts), len(index.leaves)), np.float32)
+        vectors = []
+        for start in range(0, len(texts), _BLOCK):
+            block = texts[start : start + _BLOCK]
+            found, likeness = index.compare(block, [terms(text) for text in block])
+            self.likeness[start : start + _BLOCK] = likeness
+            vectors.append(found)
+        self.vectors = np.vstack(vectors)
         self.owners = np.repeat(np.arange(len(trades)), [len(group) for group in groups])
         self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
         shares = (1 / np.bincount(self.owners)[self.owners]).astype(np.float32)
@@ -122,10 +131,12 @@ class Background:
 
     def _loans(self, phrases: _Phrases, lent: Mask) -> Matrix:
         """Share out phrases, each to the leaves that fit both it and the rest of its trade."""
-        alone = phrases.likeness[lent, : self._known]
-        fit = (alone + self._meanings[phrases.owners[lent], : self._known]) / 2
-        shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
-        pulls: Matrix = _LOAN * shares.T @ phrases.vectors[lent]
+        pulls = np.zeros((self._known, phrases.vectors.shape[1]), np.float32)
+        for rows in np.array_split(np.flatnonzero(lent), 1 + lent.sum() // _BLOCK):
+            alone = phrases.likeness[rows, : self._known]
+            fit = (alone + self._meanings[phrases.owners[rows], : self._known]) / 2
+            shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
+            pulls += _LOAN * shares.T @ phrases.vectors[rows]
         return pulls
 
     def interpret(self, similarities: Matrix) -> Matrix:
@@ -161,7 +172,9 @@ def _covered(phrases: _Phrases, held: Mask, claimed: set[str]) -> Mask:
 def _named(phrases: _Phrases, index: ConceptIndex) -> tuple[Mask, Mask]:
     """Find the trades that a leaf names, and those of which a bare leaf names one service."""
     leaves = [leaf.concept for leaf in index.leaves[: phrases.known]]
-    same = phrases.vectors @ index.vectors([leaf.label for leaf in leaves]).T > _SAME_NAME
+    labels = index.vectors([leaf.label for leaf in leaves])
+    blocks = np.array_split(phrases.vectors, 1 + len(phrases.vectors) // _BLOCK)
+    same = np.vstack([block @ labels.T > _SAME_NAME for block in blocks])
     bare = [not leaf.descriptions for leaf in leaves]
     return (
         np.logical_or.reduceat(same.any(axis=1) & phrases.is_name, phrases.starts),

@@ -72,8 +72,9 @@ class Comparer:
             (start, start + len(each.weights), start + len(each.texts))
             for start, each in zip(starts, readings, strict=False)
         ]
-        passages = self._passages(readings, spans, plain)
-        _widen_headings(readings, spans, plain)
+        fits = plain[:, : self.trades].max(axis=1)
+        self._temper_headings(readings, spans, plain, fits)
+        passages = _passages(readings, spans, fits)
         means = passages @ vectors
         # Averaging unlike passages shortens the vector, and would lower every similarity.
         wholes = passages @ plain / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
@@ -98,29 +99,33 @@ class Comparer:
         texts = [(vectors[start:end], plain[start:end]) for start, _, end in spans]
         return Views(count, similarities, np.array(owners), np.array(lengths), unit(means), texts)
 
-    def _passages(
-        self, readings: Sequence[Reading], spans: list[_Span], plain: Matrix
-    ) -> csr_array:
-        """Return each text's share in each record.
-
-        A passage counts by how well it fits any trade, so that "Smith & Sons" gives way to the
-        heading "Movers", and the heading "Our members" to "Joe's Plumbing".
-        """
-        rows = [row for start, middle, _ in spans for row in range(start, middle)]
-        sizes = [len(each.weights) for each in readings]
-        starts = list(accumulate(sizes, initial=0))
-        fits = plain[rows, : self.trades].max(axis=1)
-        weights = np.array([weight for each in readings for weight in each.weights], np.float32)
-        weights *= np.maximum(fits, 0.05) ** 2
-        weights /= np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)
-        return csr_array((weights, rows, starts), shape=(len(readings), len(plain)))
-
-
-def _widen_headings(readings: Sequence[Reading], spans: list[_Span], plain: Matrix) -> None:
-    """A heading names a family of services, and must leave the choice among them to the record."""
-    rows = [middle - 1 for each, (_, middle, _) in zip(readings, spans, strict=True) if each.reach]
-    if rows:
-        reaches = np.array([each.reach for each in readings if each.reach], np.float32)
+    def _temper_headings(
+        self, readings: Sequence[Reading], spans: list[_Span], plain: Matrix, fits: Matrix
+    ) -> None:
+        """Keep a directory's words from drowning those of the business."""
+        pairs = zip(readings, spans, strict=True)
+        reaches = {span[1] - 1: each.reach for each, span in pairs if each.reach is not None}
+        if not reaches:
+            return
+        rows = np.array(list(reaches))
         headings = plain[rows]
-        raised = headings * (1 + _HEADING * reaches[:, None])
+        # "Business directory" is somewhat like a trade, but much more like a page's furniture.
+        fits[rows] -= np.maximum(headings[:, self.trades :].max(axis=1) - fits[rows], 0)
+        # A heading names a family of services, and leaves the choice among them to the record.
+        raised = headings * (1 + _HEADING * np.array(list(reaches.values()), np.float32)[:, None])
         plain[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))
+
+
+def _passages(readings: Sequence[Reading], spans: list[_Span], fits: Matrix) -> csr_array:
+    """Return each text's share in each record.
+
+    A passage counts by how well it fits any trade, so that "Smith & Sons" gives way to the
+    heading "Movers", and the heading "Our members" to "Joe's Plumbing".
+    """
+    rows = np.array([row for start, middle, _ in spans for row in range(start, middle)], np.int32)
+    sizes = [len(each.weights) for each in readings]
+    starts = np.fromiter(accumulate(sizes, initial=0), np.int32)
+    weights = np.array([weight for each in readings for weight in each.weights], np.float32)
+    weights *= np.maximum(fits[rows], 0.05) ** 2
+    weights /= np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)
+    return csr_array((weights, rows, starts), shape=(len(readings), len(fits)))

@@ -30,7 +30,7 @@ class Reading:
     """The terms of each text."""
     weights: list[float]
     """The share of each passage in the whole. Empty when the record says nothing."""
-    reach: float = 0
+    reach: float | None = None
     """If the last passage is a heading, how far the record's own words may move it: 0 to 1."""
 
 
@@ -43,7 +43,7 @@ def read(record: Record) -> Reading:
     if record.introduction:
         parts.append((_tidy(record.introduction)[:_PASSAGE], _INTRODUCTION))
     passages = [(text, found, weight) for text, weight in parts if (found := terms(text))]
-    reach = 0.0
+    reach = None
     if record.context and (found := terms(heading := _heading(record))):
         reach = min(1, len(own) / _TALKATIVE)
         passages.append((heading, found, 1 - (1 - _CONTEXT) * reach))

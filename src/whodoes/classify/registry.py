@@ -1,5 +1,6 @@
 """The matchers by name."""
 
+import logging
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
@@ -22,8 +23,13 @@ _LOADERS = {
     "probabilistic": "published.probabilistic:Probabilistic",
 }
 
+MAX_LEAVES = 25_000
+"""For `semantic` and `fast`, which compare each text with every leaf."""
+
 MATCHER_NAMES = tuple(_LOADERS)
 PUBLISHED_NAMES = tuple(name for name in _LOADERS if _LOADERS[name].startswith("published."))
+
+log = logging.getLogger(__name__)
 
 
 def load_matcher(
@@ -32,8 +38,25 @@ def load_matcher(
     """Make the matcher that the settings name, taught by the examples."""
     if settings.name not in _LOADERS:
         raise unknown_name("matcher", settings.name, MATCHER_NAMES)
-    if settings.name in ("semantic", "fast") and not 0 <= (settings.threshold or 0) <= 1:
-        raise UsageError(f"The threshold {settings.threshold} is no score. Give one from 0 to 1.")
+    if settings.name not in PUBLISHED_NAMES:
+        if not 0 <= (settings.threshold or 0) <= 1:
+            raise UsageError(
+                f"The threshold {settings.threshold} is no score. Give one from 0 to 1."
+            )
+        ontology = _within_limit(ontology)
     module, function = _LOADERS[settings.name].split(":")
     load: Loader = getattr(import_module(f"whodoes.classify.{module}"), function)
     return load(ontology, settings, examples)
+
+
+def _within_limit(ontology: Ontology) -> Ontology:
+    leaves = len(ontology.leaves)
+    if leaves > MAX_LEAVES:
+        raise UsageError(
+            f"The ontology has {leaves:,} leaves, and a matcher takes {MAX_LEAVES:,}. "
+            "Choose a branch with --root."
+        )
+    if ontology.background and leaves + len(ontology.background.leaves) > MAX_LEAVES:
+        log.warning("The rest of the taxonomy is too large to compete with the chosen branch.")
+        return Ontology(ontology.name, ontology)
+    return ontology

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -51,8 +51,14 @@ class Matching:
     @cached_property
     def provisional(self) -> Matcher:
         """The matcher that is quick enough to run on each page as it is fetched."""
-        if screen := getattr(self.matcher, "screen", None) if not self.own_matcher else None:
-            return cast(Matcher, screen)  # the default matcher holds a `fast` of its own
+        from whodoes.classify.semantic import SemanticMatcher
+
+        if (
+            not self.own_matcher
+            and isinstance(self.matcher, SemanticMatcher)
+            and self.matcher.screen
+        ):
+            return self.matcher.screen
         is_fast = self.matcher.name == "fast"
         return self.matcher if is_fast else self._load(MatcherSettings("fast"))
 
