@@ -149,10 +149,14 @@ def test_bare_leaves_of_a_small_tree_stand_for_their_trades(settings, text, labe
     assert matched(chosen, text) == labels
 
 
-def test_a_heading_names_the_family_and_the_record_the_leaf(matcher):
-    text = "We take cattle and sheep from the farm gate to the saleyards, on any day of the week. "
-    record = Record("Kelly Ltd", descriptions=(text * 2,), context="Removals and freight")
-    assert matched(matcher, record)[0] == "livestock"
+def test_a_heading_names_the_family_and_the_record_the_leaf():
+    text = (
+        "Pianos of every size moved up and down stairs by a crew that does nothing else, "
+        "with blankets, skids and straps."
+    )
+    record = Record("Kelly Ltd", descriptions=(text,), context="Removals")
+    chosen = load_matcher(load_ontology("transport"), MatcherSettings("fast"))
+    assert matched(chosen, record) == ["piano-moving"]
 
 
 def test_texts_that_were_met_before_get_the_same_answers(carriers):
