@@ -1,71 +1,50 @@
-"""A parsed page, and what its head says about it."""
+"""A page as a reader sees it, and what its head says about it."""
 
 import re
 from bisect import bisect_left
-from functools import cached_property, lru_cache
+from collections.abc import Set
+from copy import copy
+from functools import cached_property
 from operator import attrgetter
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
-
-from whodoes.extract.layout import Box, Line, lay_out
+from whodoes.extract.layout import Box, Layout, Line, lay_out
 from whodoes.extract.lexicon import PAGE, Topics, squeezed
+from whodoes.extract.source import Source
 from whodoes.extract.values.names import TITLE_DIVIDER, core
 from whodoes.extract.zones import mark_zones
-from whodoes.urls import resolve, site_of
 
-MAX_NESTING = 12_000
 MAX_REFRESH_DELAY = 10
-# Tags that stay open until they are closed.
-_NESTING_TAG = re.compile(
-    r"<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|br|hr|img|input|meta|link|area|source|path|wbr)\b)[a-z]",
-    re.IGNORECASE,
-)
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
-_resolve = lru_cache(maxsize=20_000)(resolve)
 _START = attrgetter("start")
 
 
-def _within_nesting_limit(html: str) -> str:
-    """Cut a page where too many elements are open: the parser's time grows as their square."""
-    if html.count("<") < MAX_NESTING:
-        return html
-    depth = 0
-    for found in _NESTING_TAG.finditer(html):
-        depth = max(depth - 1, 0) if found[1] else depth + 1
-        if depth > MAX_NESTING:
-            return html[: found.start()]
-    return html
-
-
-class Document:
+class Document(Source):
     """What every kind of evidence starts from."""
 
-    def __init__(self, html: str, url: str) -> None:
-        self.html = html
-        self.url = url
-        self.tree = LexborHTMLParser(_within_nesting_limit(html))
-        assert self.tree.root is not None  # the parser supplies one
-        self.layout = lay_out(self.tree.root)
-        mark_zones(self.layout)
-        self.lines = self.layout.lines
-        self.anchors = [box for box in self.layout.tagged("a") if "href" in box.attrs]
-        self.address = resolve(url, "")
-        """The page's URL in normal form; None for a file."""
-        self.site = site_of(self.address) if self.address else ""
-        bases = [box.get("href") for box in self.layout.tagged("base") if "href" in box.attrs]
-        self._base = (bases and resolve(url, bases[0])) or self.address or url
-        self._origin = "/".join(self._base.split("/", 3)[:3]) if bases or self.address else ""
-        self._resolved: dict[str, str | None] = {}
+    _skipped: Set[int] = frozenset()
 
-    def resolve(self, href: str) -> str | None:
-        if href not in self._resolved:
-            # Most links do not depend on the page's path, and stand on every page of the site.
-            is_rooted = self._origin and href.startswith(("/", "https://", "http://"))
-            self._resolved[href] = (
-                _resolve(self._origin, href) if is_rooted else resolve(self._base, href)
-            )
-        return self._resolved[href]
+    def without(self, skipped: Set[int]) -> "Document":
+        """Return the page with the elements of these `mem_id`s left empty, to save their layout."""
+        rest = copy(self)
+        for name in vars(Document):
+            vars(rest).pop(name, None)  # cached from the whole layout
+        rest._skipped = skipped
+        return rest
+
+    @cached_property
+    def layout(self) -> Layout:
+        layout = lay_out(self.root, self._skipped)
+        mark_zones(layout)
+        return layout
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return self.layout.lines
+
+    @cached_property
+    def anchors(self) -> list[Box]:
+        return [box for box in self.layout.tagged("a") if "href" in box.attrs]
 
     def target(self, link: Box | None) -> str | None:
         """Return the other page that a link leads to."""
@@ -89,10 +68,6 @@ class Document:
     @cached_property
     def main(self) -> list[Line]:
         return [line for line in self.lines if line.zone == "main" and not line.pictured]
-
-    @cached_property
-    def text(self) -> str:
-        return " ".join([line.text for line in self.lines if not line.pictured])
 
     @cached_property
     def title(self) -> str:

@@ -1,6 +1,7 @@
 """A page flattened into the lines that a reader sees, each tied to its place in the markup."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -33,7 +34,7 @@ _INLINE = _STYLES | frozenset(
 _ICON = re.compile(r"icon|\.(?:svg|png|gif)$")
 _NAMING = frozenset(f"data-{name}" for name in ("name", "company", "company-name", "store-name"))
 _HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
-_UNSEEN = frozenset(
+UNSEEN = frozenset(
     [
         "script",
         "style",
@@ -113,8 +114,9 @@ class Layout:
         return [box for tag in tags for box in self.by_tag.get(tag, ())]
 
 
-def lay_out(root: LexborNode) -> Layout:
-    flow = _Flow()
+def lay_out(root: LexborNode, skipped: Set[int] = frozenset()) -> Layout:
+    """Lay a page out. The elements whose `mem_id` is `skipped` count as empty."""
+    flow = _Flow(skipped)
     box = Box(root, "html", root.attributes, "", None, "html", 0, 0)
     flow.layout.boxes.append(box)
     flow.fill(box, box, None, 0)
@@ -129,7 +131,8 @@ class _Flow:
     One thing differs. Inline elements that touch are mostly styled apart, so they start new lines.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, skipped: Set[int]) -> None:
+        self.skipped = skipped
         self.layout = Layout()
         self.line: Line | None = None
         self.closed: Box | None = None  # the inline element that the open line ends with
@@ -138,6 +141,8 @@ class _Flow:
 
     def fill(self, parent: Box, block: Box, link: Box | None, depth: int) -> None:
         layout, lines = self.layout, self.layout.lines
+        if self.skipped and parent.node.mem_id in self.skipped:
+            return
         nth = 0
         for node in parent.node.iter(include_text=True):
             tag = node.tag
@@ -159,7 +164,7 @@ class _Flow:
                 layout.by_tag.setdefault(tag, []).append(box)
                 if tag in _INLINE:
                     self.inline(box, block, box if tag == "a" else link, depth)
-                elif tag in _UNSEEN:
+                elif tag in UNSEEN:
                     box.start = box.end = len(lines)
                     if tag == "svg":
                         self.icon = _symbol(box)

@@ -1,0 +1,99 @@
+"""A parsed page, and all that the parser can say of it without a walk in Python."""
+
+import re
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from whodoes.extract.layout import UNSEEN
+from whodoes.urls import resolve, site_of
+
+MAX_NESTING = 12_000
+# Tags that stay open until they are closed.
+_NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|br|hr|img|input|meta|link|area|source|path|wbr)\b)[a-z]",
+    re.IGNORECASE,
+)
+_WITHIN_WORDS = "b, strong, em, u, mark, wbr"
+_MAX_LINK_NODES = 100
+_resolve = lru_cache(maxsize=20_000)(resolve)
+
+
+class Hyperlink(NamedTuple):
+    node: LexborNode
+    attrs: dict[str, str | None]
+    text: str
+
+
+def _within_nesting_limit(html: str) -> str:
+    """Cut a page where too many elements are open: the parser's time grows as their square."""
+    if html.count("<") < MAX_NESTING:
+        return html
+    depth = 0
+    for found in _NESTING_TAG.finditer(html):
+        depth = max(depth - 1, 0) if found[1] else depth + 1
+        if depth > MAX_NESTING:
+            return html[: found.start()]
+    return html
+
+
+def _text_of(link: LexborNode) -> str:
+    """Return the start of a link's text. Links can be nested, so it is not read to the end."""
+    first = link.first_child
+    if first and not first.next and (text := first.text_content):
+        return " ".join(text.split())
+    texts = (
+        text[:1_000]
+        for node in islice(link.traverse(include_text=True), _MAX_LINK_NODES)
+        if (text := node.text_content) and node.parent and node.parent.tag not in UNSEEN
+    )
+    return " ".join(" ".join(texts).split())
+
+
+class Source:
+    def __init__(self, html: str, url: str) -> None:
+        self.html = html
+        self.url = url
+        self.tree = LexborHTMLParser(_within_nesting_limit(html))
+        assert self.tree.root is not None  # the parser supplies one
+        self.root = self.tree.root
+        self.address = resolve(url, "")
+        """The page's URL in normal form; None for a file."""
+        self.site = site_of(self.address) if self.address else ""
+        bases = [node.attrs.sget("href") for node in self.tree.tags("base") if "href" in node.attrs]
+        self._base = (bases and resolve(url, bases[0])) or self.address or url
+        self._origin = "/".join(self._base.split("/", 3)[:3]) if bases or self.address else ""
+        self._resolved: dict[str, str | None] = {}
+
+    def resolve(self, href: str) -> str | None:
+        if href not in self._resolved:
+            # Most links do not depend on the page's path, and stand on every page of the site.
+            is_rooted = self._origin and href.startswith(("/", "https://", "http://"))
+            self._resolved[href] = (
+                _resolve(self._origin, href) if is_rooted else resolve(self._base, href)
+            )
+        return self._resolved[href]
+
+    @cached_property
+    def hyperlinks(self) -> list[Hyperlink]:
+        """The elements that lead to another page or show one, in the page's order."""
+        return [
+            Hyperlink(node, node.attributes, _text_of(node))
+            for node in self.root.css("a[href], area, frame, iframe")
+        ]
+
+    @cached_property
+    def text(self) -> str:
+        """What a reader sees, on one line."""
+        seen = self.tree.clone()
+        for node in reversed(seen.css(", ".join(UNSEEN))):
+            node.decompose(recursive=False)
+        # Unwrapping moves all that is inside, so it is kept to the innermost elements.
+        if styled := [node for node in seen.css(_WITHIN_WORDS) if not any(node.iter())]:
+            for node in styled:
+                node.unwrap(delete_empty=True)
+            seen.merge_text_nodes()
+        text = seen.root.text(separator=" ") if seen.root else ""
+        return " ".join(text.replace("\u200b", "").replace("\xad", "").split())
