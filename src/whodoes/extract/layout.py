@@ -167,7 +167,7 @@ class _Flow:
                 elif tag in UNSEEN:
                     box.start = box.end = len(lines)
                     if tag == "svg":
-                        self.icon = _symbol(box)
+                        self.icon = symbol(node, attrs)
                 else:
                     self.block(box, link, depth)
 
@@ -246,10 +246,12 @@ class _Flow:
         self.line = self.closed = None
 
 
-def _symbol(svg: Box) -> str:
-    first = next(svg.node.iter(), None)
+def symbol(svg: LexborNode, attrs: dict[str, str | None]) -> str:
+    """Return the names that a drawing goes by."""
+    first = next(svg.iter(), None)
     used = " ".join(map(str, first.attributes.values())) if first and first.tag == "use" else ""
-    return f"{svg.classes} {svg.get('data-icon')} {svg.get('aria-label')} {used}"
+    get = attrs.get
+    return f"{get('class') or ''} {get('data-icon') or ''} {get('aria-label') or ''} {used}"
 
 
 def _is_a_number(text: str) -> bool:

@@ -13,6 +13,8 @@ from whodoes.extract.pager import find_next
 from whodoes.extract.rules import Rules, rule_for
 from whodoes.extract.template import Knowledge, Template
 from whodoes.extract.values.regions import check_region, page_regions
+from whodoes.extract.wrapper.induction import induce
+from whodoes.extract.wrapper.replay import replay
 from whodoes.model import Link, Record
 
 _OPENING, _OPENING_LINES = 1200, 60
@@ -59,7 +61,12 @@ def extract(
     """
     page = Document(decode(body, content_type), url)
     rule = rule_for(url, rules)
-    found = find_records(page, region, Knowledge.of(template), rule)
+    region, known = check_region(region) if region else None, Knowledge.of(template)
+    if not rule and (replayed := replay(page, region, known)):
+        page, found = replayed.rest, Findings(known, replayed.records)
+    else:
+        found = find_records(page, region, known, rule)
+        found.known = induce(page, region, found)
     records = found.records
     is_listing = bool(records) and records[0].kind == "card"
     return Extraction(

@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from selectolax.lexbor import LexborNode
+
 from whodoes.extract.document import Document
 from whodoes.extract.layout import Box
 from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
+from whodoes.extract.source import Source
 from whodoes.extract.values.labels import class_words
 from whodoes.urls import site_of
 
@@ -57,6 +60,24 @@ def find_next(page: Document) -> str | None:
             scores[url] = sum(_WEIGHTS[clue] for clue in found)
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= _ENOUGH else None
+
+
+def possible_controls(page: Source) -> Iterator[LexborNode]:
+    """Yield the elements that `find_next` may need, at a glance and without a layout."""
+    for node, attrs, text in page.hyperlinks:
+        if _NUMBER.fullmatch(text[:20]) and (item := node.parent):
+            yield item.parent or item  # the whole row of numbers
+        elif (
+            len(text) < 3
+            or _says_next(text)
+            or (len(attrs) > 1 and any(map(_may_say_next, attrs.items())))
+        ):
+            yield node
+
+
+def _may_say_next(attribute: tuple[str, str | None]) -> bool:
+    name, value = attribute[0], attribute[1] or ""
+    return "next" in f"{name} {value}".lower() or (name in _LABELLING and _says_next(value))
 
 
 def _page_number(url: str, default: int) -> int:

@@ -43,7 +43,7 @@ def read_cards(
     records = []
     for card, entries, links in zip(cards, contents, anchors, strict=True):
         boxes = _boxes(page, card)
-        name = _full_name(card, boxes)
+        name = full_name(card, boxes)
         contacts = read_contacts(entries, [*links, *boxes], regions)
         wording = read_wording((e for e in contacts.rest if e.text not in repeated), name)
         if own := card.name.line.link:
@@ -62,7 +62,7 @@ def read_cards(
             website=website_of(
                 page, name, entries, [x for x in links if owners[page.target(x)] < shared_by]
             ),
-            profile_url=_profile(page, card, [x for x in links if owners[page.target(x)] <= 1]),
+            profile_url=profile_of(page, card, [x for x in links if owners[page.target(x)] <= 1]),
         )
         records.append(with_source(record, "repeated block"))
     return records
@@ -90,7 +90,7 @@ def _flag(page: Document, card: Card) -> Address | None:
     return next((parse_address(text) for text in texts if COUNTRIES.exactly(text)), None)
 
 
-def _full_name(card: Card, boxes: Sequence[Box]) -> str:
+def full_name(card: Card, boxes: Sequence[Box]) -> str:
     """Return the name, from an attribute if the page cuts it short."""
     name = card.name.text
     if not is_cut_short(name):
@@ -126,7 +126,7 @@ def _is_in_prose(page: Document, link: Box) -> bool:
     return line.link is not link and link.start < link.end and "prose" in cues_of(line.text)
 
 
-def _profile(page: Document, card: Card, links: Sequence[Box]) -> str | None:
+def profile_of(page: Document, card: Card, links: Sequence[Box]) -> str | None:
     """Return the page on this site that the name links to, or that a link spells the name in."""
     inside = [
         (link, url)

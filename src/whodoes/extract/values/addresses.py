@@ -48,7 +48,7 @@ def find_addresses(entries: Sequence[Entry]) -> Iterator[Found]:
         while end < last and _goes_on(entries[start:end], entries[end : end + 3]):
             end += 1
         parts = entries[start:end]
-        if text := _join(parts):
+        if text := joined(parts):
             strength = sum(_STRENGTHS.get(cue, 0) for cue in _cues(parts))
             strength -= 0.2 * all(part.line.link for part in parts)  # "Route 66" may be a button
             floor = 1.0 if any(part.label == "address" for part in parts) else 0.3
@@ -183,7 +183,7 @@ def _are_close(one: Entry, other: Entry) -> bool:
     return first is second or (are_twins and first.tag == second.tag != "td")
 
 
-def _join(parts: Sequence[Entry]) -> str:
+def joined(parts: Sequence[Entry]) -> str:
     text = ""
     for part in parts:
         if piece := _alone(part.text).strip(" ,|·•–-"):

@@ -34,14 +34,14 @@ def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[
     text = best.text if best else _in_attributes(boxes)
     address = parse_address(text) if text else None
     regions = regions_near(address, regions)
-    phones, faxes = _numbers(entries, boxes, regions)
+    phones, faxes = numbers_in(entries, boxes, regions)
     used = {id(entry) for found in addresses for entry in found.entries if entry.cues & PLACED}
     used.update(map(id, best.entries if best else ()))
     return Contacts(
         address,
         phones[:MAX_CONTACTS],
         faxes[:MAX_CONTACTS],
-        tuple(dict.fromkeys(_emails(entries, boxes)))[:MAX_CONTACTS],
+        tuple(dict.fromkeys(emails_in(entries, boxes)))[:MAX_CONTACTS],
         [entry for entry in entries if id(entry) not in used],
     )
 
@@ -58,7 +58,7 @@ def regions_near(address: Address | None, regions: Sequence[str]) -> Sequence[st
     return list(dict.fromkeys([country, *regions])) if country else regions
 
 
-def _numbers(
+def numbers_in(
     entries: Sequence[Entry], boxes: Sequence[Box], regions: Sequence[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     phones: list[str] = []
@@ -100,7 +100,7 @@ def _dialled(boxes: Sequence[Box]) -> Iterator[str]:
                 yield from (number.written for number in find_numbers(value[:100]))
 
 
-def _emails(entries: Sequence[Entry], boxes: Sequence[Box]) -> Iterator[str]:
+def emails_in(entries: Sequence[Entry], boxes: Sequence[Box]) -> Iterator[str]:
     texts = [entry.text for entry in entries if "@" in entry.text or "at" in entry.text]
     for box in boxes:
         href = box.get("href")

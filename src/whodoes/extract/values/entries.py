@@ -9,7 +9,7 @@ from whodoes.extract.lexicon import Topics
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import Labels, label_and_value
 
-_BAR = re.compile(r" [|·•⋅] ")
+BAR = re.compile(r" [|·•⋅] ")
 
 
 @dataclass(slots=True)
@@ -27,7 +27,7 @@ class Entry:
 def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[Entry]:
     entries = []
     for whole in (line for line in lines if not line.pictured):
-        pieces = _BAR.split(whole.text) if len(whole.text) < 250 else [whole.text]
+        pieces = BAR.split(whole.text) if len(whole.text) < 250 else [whole.text]
         for nth, piece in enumerate(pieces):
             line = (
                 replace(whole, text=piece, breaks=0 if nth else whole.breaks)

@@ -18,7 +18,7 @@ _PREFIX = re.compile(
 )
 _SYMBOLS = {"📍": "address", "☎": "phone", "📞": "phone", "✉": "email"}
 _MAP = re.compile(r"[./]maps?[./?]")
-_NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-testid", "headers")
+NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-testid", "headers")
 _PICTURED = frozenset({"phone", "fax", "email", "address", "place", "hours", "person"})
 _LABEL_TAGS = HEADINGS | {"th", "td", "dt"}
 _MAX_LABELLED_LINES = 12
@@ -112,7 +112,7 @@ class Labels:
         if box.tag in ("td", "div") and (topics := self._header(box)):
             return topics
         if len(box.attrs) > bool(box.classes):
-            for attribute in _NAMING_ATTRIBUTES:
+            for attribute in NAMING_ATTRIBUTES:
                 if (names := box.attrs.get(attribute)) and (topics := marked(names)):
                     return topics
         return marked(box.classes)

@@ -20,6 +20,7 @@ _CANDIDATE = re.compile(
 )
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[.-]\d{4}")
 _NOT_DIGITS = re.compile(r"\D+")
+_LAST_DIGITS = re.compile(r"(?<=[\d ().+-]{5})(?:\d[ .-]?){3,5}\d$", re.ASCII)
 _NOT_A_PHONE = re.compile(
     r"""(?:\d\d?[./-]\ ?\d\d?[./-]\ ?(?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?)(?:\ .*)?
       | (?:19|20)\d\d\ ?[/–-]\ ?(?:19|20)\d\d | \d{5}-\d{3,4} | \d+\.\d+
@@ -86,9 +87,20 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 
 def e164(written: str, regions: Sequence[str]) -> str | None:
     """Return a number as dialled from abroad, read in the first country where it makes sense."""
-    possible = []
     if not regions and _NORTH_AMERICAN.fullmatch(written):
         regions = ["US"]
+    # In one country, numbers that differ only in their last digits are read alike.
+    if (len(regions) < 2 or written[:1] == "+") and (found := _LAST_DIGITS.search(written)):
+        last = digits_of(found[0])
+        like = _parsed(f"{written[: found.start()]}{'5' * len(last)}", tuple(regions[:1]))
+        if like and like.endswith("5" * len(last)):
+            return like[: -len(last)] + last
+    return _parsed(written, tuple(regions))
+
+
+@lru_cache(maxsize=10_000)
+def _parsed(written: str, regions: Sequence[str]) -> str | None:
+    possible = []
     for region in regions or ["ZZ"]:  # the code for an unknown country
         try:
             number = phonenumbers.parse(written, region)

@@ -28,7 +28,7 @@ _NOISE = frozenset(
 _OTHER_FIELDS = frozenset(
     ["phone", "fax", "email", "hours", "review", "person", "website", "control", "number"]
 )
-_QUOTED = re.compile(r">(?:q|blockquote|figcaption)\b")
+QUOTED = re.compile(r">(?:q|blockquote|figcaption)\b")
 _MORE = re.compile(
     r"[\s\[(]*(?:\b(?:read|see|show|learn|view) (?:more|less)|(?<=[.…] )more)\W*$", re.I
 )
@@ -68,7 +68,7 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
 
 
 def is_own_words(entry: Entry) -> bool:
-    if entry.label in _OTHER_FIELDS or _QUOTED.search(entry.line.box.path) or _is_a_button(entry):
+    if entry.label in _OTHER_FIELDS or QUOTED.search(entry.line.box.path) or _is_a_button(entry):
         return False
     if "prose" in entry.cues and (len(entry.text) > 80 or not entry.cues & _NOISE):
         return True

@@ -1,0 +1,1 @@
+"""The fast path: a wrapper, induced from listings that detection has read, reads those after."""

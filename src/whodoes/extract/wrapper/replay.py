@@ -1,0 +1,136 @@
+"""Reading a listing with its site's wrapper, or declining to."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from itertools import pairwise
+
+from selectolax.lexbor import LexborNode, SelectolaxError
+
+from whodoes.extract.data.structured import read_declared, read_embedded
+from whodoes.extract.document import Document
+from whodoes.extract.layout import Box
+from whodoes.extract.listing.cards import Card
+from whodoes.extract.listing.columns import find_columns
+from whodoes.extract.listing.signals import Observer
+from whodoes.extract.pager import possible_controls
+from whodoes.extract.records import Roll
+from whodoes.extract.setting import Setting
+from whodoes.extract.template import Knowledge
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.labels import Labels
+from whodoes.extract.values.regions import page_regions
+from whodoes.extract.wrapper.cards import follow, to_records
+from whodoes.extract.wrapper.parts import Parts, UnseenError, key
+from whodoes.extract.wrapper.steps import FITS, repeated_texts
+from whodoes.model import Record
+
+MIN_CARDS = 3
+"""Fewer cards say too little about their page, so detection weighs them."""
+_READ_ANYWHERE = "h1, script, meta, link, [itemscope], [typeof], .vcard, .h-card"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    records: list[Record]
+    rest: Document
+    """The page without its cards and most of its frame."""
+
+
+def replay(page: Document, region: str | None, known: Knowledge) -> Replayed | None:
+    """Return the records of a page that is like those that the wrapper was induced from."""
+    if not known.wrapper.cards:
+        return None
+    try:
+        return _replay(page, region, known)
+    except (UnseenError, SelectolaxError) as reason:
+        log.debug("%s is left to detection: %s", page.url, reason)
+        return None
+
+
+def _replay(page: Document, region: str | None, known: Knowledge) -> Replayed:
+    steps = known.wrapper.steps
+    found = [Parts.of(node) for node in page.root.css(", ".join(known.wrapper.cards))]
+    lines = [parts.lines(steps) for parts in found]
+    repeated = repeated_texts(lines)
+    followed = (follow(*card, steps, repeated) for card in zip(found, lines, strict=True))
+    cards = [card for card in followed if card]
+    if len(cards) < MIN_CARDS:
+        raise UnseenError("few cards")
+    roots = {card.parts.root.node.mem_id for card in cards}
+    rest = page.without(roots | _frame(page, known.wrapper.frame, roots))
+    regions = page_regions(rest, region)
+    setting = Setting(rest, Labels(rest.lines), regions, read_declared(rest, regions), known)
+    holes = [box for box in rest.layout.boxes if box.node.mem_id in roots]
+    if len(holes) < len(cards) or not rest.lines:
+        raise UnseenError("cards out of place")
+    _check_rest(setting, holes)
+    first = Card(cards[0].card.name, None, holes[0].start, holes[0].end)
+    if steps.get(page_key(setting, first)) != FITS:
+        raise UnseenError("another kind of page")
+    records = to_records(rest, cards, regions)
+    _check_records(setting, records, [box for card in cards for box in card.parts.boxes])
+    return Replayed(records, rest)
+
+
+def page_key(setting: Setting, first: Card) -> str:
+    """Name a kind of page by its topics and those of the heading over its cards."""
+    over = Observer(setting).topics_over(first)
+    return key(" ".join(sorted(setting.page.topics)), " ".join(sorted(over)))
+
+
+def _frame(page: Document, selectors: Sequence[str], cards: Set[int]) -> set[int]:
+    """Return the parts of the frame that have nothing to say, and so need no layout."""
+    wanted = [*possible_controls(page), *page.root.css(_READ_ANYWHERE)]
+    whole = {node.mem_id for node in wanted}
+    opened = _ancestors(wanted)
+    if not cards.isdisjoint(_ancestors([n for n in wanted if n.tag != "a"]) | whole):
+        raise UnseenError("structured data in a card")
+    parts = [nodes[0] for one in selectors if len(nodes := page.root.css(one)) == 1]
+    skipped = set()
+    while parts:
+        node = parts.pop()
+        if node.mem_id not in whole:
+            if node.mem_id in opened:
+                parts += node.iter()
+            else:
+                skipped.add(node.mem_id)
+    return skipped
+
+
+def _ancestors(nodes: Sequence[LexborNode]) -> set[int]:
+    found: set[int] = set()
+    for node in nodes:
+        parent = node.parent
+        while parent is not None and parent.mem_id not in found:
+            found.add(parent.mem_id)
+            parent = parent.parent
+    return found
+
+
+def _check_rest(setting: Setting, holes: Sequence[Box]) -> None:
+    """Decline if what is around the cards could add to them, or outweigh them."""
+    rest = setting.page
+    if not all(rest.is_own_name(record.name) for record in setting.declared.businesses):
+        raise UnseenError("structured data")
+    cues = Counter(cue for line in rest.main for cue in cues_of(line.text))
+    if cues["phone"] or cues["street"] or cues["legal"] > 1:
+        raise UnseenError("contacts outside the cards")
+    if find_columns(rest, setting.known.layouts):
+        raise UnseenError("names outside the cards")
+    if 2 * sum(one.end < other.start for one, other in pairwise(holes)) >= len(holes):
+        raise UnseenError("text between the cards")
+
+
+def _check_records(setting: Setting, records: Sequence[Record], boxes: Sequence[Box]) -> None:
+    reach = {(record.phones, record.address, record.website) for record in records}
+    if 2 * len(reach - {((), None, None)}) <= len(records):
+        raise UnseenError("few contacts")
+    if not all(record.phones and record.address for record in records):
+        rest = setting.page
+        rest.layout.boxes += boxes  # their attributes may hold data too
+        if read_embedded(rest, setting.regions):
+            raise UnseenError("data in scripts")
