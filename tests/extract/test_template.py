@@ -23,17 +23,18 @@ CARDS = {
     '[<a href="{site}">Website</a>]</div>',
     "linked": '<article class="hit"><h2><a href="/firm/{slug}">{name}</a></h2>[<div>{about}</div>]'
     '<address>{street}<br>{town}</address>[<a href="tel:{phone}">Call</a>]'
-    '[<a href="mailto:hello@{slug}.example">Email</a>]<ul class="tags"><li>{tag}</li></ul></article>',
+    '[<a href="mailto:hello@{slug}.example">Email</a>]<p class="tags">{tag}</p></article>',
     "labelled": "<li><strong>{name}</strong><br>{about}<br>{street}, {town}<br>"
     "<b>Phone:</b> {phone}[<br><b>Fax:</b> {fax}][<br>www.{slug}.example]</li>",
-    "rows": '<tr><td><a href="{site}">{name}</a></td><td>{street}, {town}</td><td>{phone}</td></tr>',
+    "rows": '<tr><td><a href="{site}">{name}</a></td><td>{street}, {town}</td>'
+    "<td>{phone}</td></tr>",
 }
 AROUND = {
     "labelled": "<ul>{}</ul>",
     "rows": "<table><tr><th>Company</th><th>Address</th><th>Phone</th></tr>{}</table>",
 }
 ABOUT = [
-    "We carry chilled and frozen food between the ports and the inland towns, every day of the week.",
+    "We carry chilled and frozen food between the ports and inland towns, every day of the year.",
     "Customs clearance and bonded storage for importers, with 3 sheds by the wharf since 1987.",
     "Heavy haulage with pilots and permits arranged. Serving Dubbo, Orange and the Central West.",
     "Parcels picked up and delivered on the same day.",

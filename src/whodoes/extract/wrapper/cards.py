@@ -15,7 +15,7 @@ from whodoes.extract.values.addresses import address_in_prose, joined
 from whodoes.extract.values.contacts import MAX_CONTACTS, emails_in, numbers_in, regions_near
 from whodoes.extract.values.cues import LOCATED
 from whodoes.extract.values.entries import Entry
-from whodoes.extract.values.names import core, may_be_name, tidy
+from whodoes.extract.values.names import core
 from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.wording import read_wording
 from whodoes.extract.wrapper import steps as roles

@@ -8,9 +8,9 @@ from zlib import crc32
 from selectolax.lexbor import LexborNode
 
 from whodoes.extract.layout import UNSEEN, Box, Line, symbol
-from whodoes.extract.lexicon import NOTHING, Topics
+from whodoes.extract.lexicon import Topics
 from whodoes.extract.listing.columns import stable
-from whodoes.extract.values.cues import PLACED, cues_of
+from whodoes.extract.values.cues import PLACED
 from whodoes.extract.values.entries import BAR, Entry
 from whodoes.extract.values.labels import NAMING_ATTRIBUTES, label_and_value, marked
 from whodoes.extract.values.places import may_be_street
@@ -126,7 +126,9 @@ def pieces(line: Line) -> Iterator[Entry]:
     """Yield the pieces between a line's bars, each with the label that it spells out."""
     texts = BAR.split(line.text) if len(line.text) < 250 else [line.text]
     for nth, text in enumerate(texts):
-        piece = Line(line.index, text, line.box, line.box, line.link, line.lead) if texts[1:] else line
+        piece = (
+            Line(line.index, text, line.box, line.box, line.link, line.lead) if texts[1:] else line
+        )
         label, value = label_and_value(piece)
         yield Entry(piece, value, label, cues_at_a_glance(value), nth)
 

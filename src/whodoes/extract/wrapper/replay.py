@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,7 +15,6 @@ from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import find_columns
 from whodoes.extract.listing.signals import Observer
 from whodoes.extract.pager import possible_controls
-from whodoes.extract.records import Roll
 from whodoes.extract.setting import Setting
 from whodoes.extract.template import Knowledge
 from whodoes.extract.values.cues import cues_of
