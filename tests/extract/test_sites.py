@@ -81,7 +81,7 @@ def test_a_template_rescues_a_page_with_one_record():
 
 
 def test_a_template_settles_with_several_layouts():
-    contents = [CARD(US), FULL["table with headers"](US)]
+    contents = [CARD(US), FULL["table with headers"](US)] * 2  # the second time gives a wrapper
     assert learned(*contents) == learned(*contents, CARD(US[:3]), "<p>Nothing", *contents)
 
 

@@ -13,7 +13,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _STYLES = frozenset(
     ["b", "strong", "i", "em", "u", "font", "mark", "sup", "sub", "abbr", "big", "wbr"]
 )
-_INLINE = _STYLES | frozenset(
+INLINE = _STYLES | frozenset(
     [
         "a",
         "span",
@@ -162,7 +162,7 @@ class _Flow:
                 nth += 1
                 layout.boxes.append(box)
                 layout.by_tag.setdefault(tag, []).append(box)
-                if tag in _INLINE:
+                if tag in INLINE:
                     self.inline(box, block, box if tag == "a" else link, depth)
                 elif tag in UNSEEN:
                     box.start = box.end = len(lines)

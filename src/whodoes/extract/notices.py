@@ -1,10 +1,12 @@
 """What a page says about its results: their subject, their number, or why there are none."""
 
 import re
+from collections.abc import Iterable
+from itertools import islice
 from typing import Literal
 
 from whodoes.extract.document import Document
-from whodoes.extract.layout import Box
+from whodoes.extract.layout import Box, Line
 from whodoes.extract.lexicon import PAGE, words
 
 Obstacle = Literal["needs a browser", "behind a search form", "blocked"]
@@ -20,6 +22,7 @@ _ASKS_FOR_SCRIPTS = re.compile(
 )
 _SEARCH = re.compile(r"search|find|such|recherch|busca|cerca|zoek|keyword|postcode|zip", re.I)
 _LITTLE_TEXT = 600
+_OPENING, _OPENING_LINES = 1200, 60
 
 
 def context_of(page: Document) -> str | None:
@@ -27,6 +30,12 @@ def context_of(page: Document) -> str | None:
     trail = [line.text for line in page.lines if line.zone == "trail" and words(line.text)]
     headline = page.headline if page.headline and page.headline.zone == "main" else None
     return ((headline and headline.text) or " > ".join(trail[1:]) or page.title)[:300] or None
+
+
+def opening_of(main: Iterable[Line]) -> str:
+    """Return the start of a page's own text, without its lists of links."""
+    prose = (line.text for line in main if not line.link or line.lead)
+    return " ".join(islice(prose, _OPENING_LINES))[:_OPENING]
 
 
 def stated_total(page: Document, shown: int, outside: list[str]) -> int | None:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from whodoes.extract.decoding import decode
 from whodoes.extract.detection import Detector, Findings
 from whodoes.extract.document import Document
 from whodoes.extract.links import find_links
-from whodoes.extract.notices import Obstacle, find_obstacle, stated_total
+from whodoes.extract.notices import Obstacle, find_obstacle, opening_of, stated_total
 from whodoes.extract.pager import find_next
 from whodoes.extract.rules import Rules, rule_for
 from whodoes.extract.template import Knowledge, Template
@@ -16,8 +15,6 @@ from whodoes.extract.values.regions import check_region, page_regions
 from whodoes.extract.wrapper.induction import induce
 from whodoes.extract.wrapper.replay import replay
 from whodoes.model import Link, Record
-
-_OPENING, _OPENING_LINES = 1200, 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +60,9 @@ def extract(
     rule = rule_for(url, rules)
     region, known = check_region(region) if region else None, Knowledge.of(template)
     if not rule and (replayed := replay(page, region, known)):
-        page, found = replayed.rest, Findings(known, replayed.records)
+        page, main, found = replayed.rest, replayed.main, Findings(known, replayed.records)
     else:
-        found = find_records(page, region, known, rule)
+        main, found = page.main, find_records(page, region, known, rule)
         found.known = induce(page, region, found)
     records = found.records
     is_listing = bool(records) and records[0].kind == "card"
@@ -81,13 +78,8 @@ def extract(
         stated_total=stated_total(page, len(records), found.outside(page)) if is_listing else None,
         obstacle=None if records else find_obstacle(page),
         template=found.known.template(),
-        opening=_opening(page),
+        opening=opening_of(main),
     )
-
-
-def _opening(page: Document) -> str:
-    prose = (line.text for line in page.main if not line.link or line.lead)
-    return " ".join(islice(prose, _OPENING_LINES))[:_OPENING]
 
 
 def find_records(

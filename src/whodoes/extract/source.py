@@ -1,6 +1,7 @@
 """A parsed page, and all that the parser can say of it without a walk in Python."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -17,7 +18,7 @@ _NESTING_TAG = re.compile(
     re.IGNORECASE,
 )
 _WITHIN_WORDS = "b, strong, em, u, mark, wbr"
-_MAX_LINK_NODES = 100
+_MAX_NODES = 100
 _resolve = lru_cache(maxsize=20_000)(resolve)
 
 
@@ -39,17 +40,21 @@ def _within_nesting_limit(html: str) -> str:
     return html
 
 
-def _text_of(link: LexborNode) -> str:
-    """Return the start of a link's text. Links can be nested, so it is not read to the end."""
-    first = link.first_child
-    if first and not first.next and (text := first.text_content):
+def text_of(node: LexborNode) -> str:
+    """Return the text of a text node, or of the start of an element."""
+    inner = node.first_child or node
+    if (inner is node or inner.next is None) and (text := inner.text_content):
         return " ".join(text.split())
-    texts = (
-        text[:1_000]
-        for node in islice(link.traverse(include_text=True), _MAX_LINK_NODES)
-        if (text := node.text_content) and node.parent and node.parent.tag not in UNSEEN
-    )
-    return " ".join(" ".join(texts).split())
+    return " ".join(" ".join([(x.text_content or "")[:1_000] for x in texts_in(node)]).split())
+
+
+def texts_in(node: LexborNode) -> Iterator[LexborNode]:
+    """Yield the first texts to be seen. Links can be nested, so none is read to its end."""
+    inside = islice(node.traverse(include_text=True), _MAX_NODES) if node.first_child else [node]
+    for inner in inside:
+        text = inner.text_content
+        if text and not text.isspace() and inner.parent and inner.parent.tag not in UNSEEN:
+            yield inner
 
 
 class Source:
@@ -80,7 +85,7 @@ class Source:
     def hyperlinks(self) -> list[Hyperlink]:
         """The elements that lead to another page or show one, in the page's order."""
         return [
-            Hyperlink(node, node.attributes, _text_of(node))
+            Hyperlink(node, node.attributes, text_of(node))
             for node in self.root.css("a[href], area, frame, iframe")
         ]
 

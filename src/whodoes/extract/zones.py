@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+from selectolax.lexbor import LexborNode
+
 from whodoes.extract.layout import Box, Layout
 
 _LANDMARKS = {
@@ -33,17 +35,29 @@ def mark_zones(layout: Layout) -> None:
     copies = Counter((box.path, box.classes, box.get("id"), zone) for box, zone in marked)
     for box, zone in sorted(marked, key=lambda pair: pair[0].start - pair[0].end):
         lines = layout.lines[box.start : box.end]
-        is_frame = copies[box.path, box.classes, box.get("id"), zone] == 1
+        is_single = copies[box.path, box.classes, box.get("id"), zone] == 1
         if zone in ("header", "footer") and ">article>" in box.path:
-            is_frame = False
+            is_single = False
         # A wrapper may be named for what it has beside it, and a tag may be left open.
         is_wrapper = len(lines) > max(30, 0.8 * len(layout.lines))
         if zone == "menu" and len(lines) > 2 * sum(line.link is not None for line in lines) + 10:
             zone = "aside"  # a grid that can be filtered is often named for its filter
-        if (is_frame or box.tag == "nav") and not is_wrapper:
+        if (is_single or box.tag == "nav") and not is_wrapper:
             for line in lines:
                 if line.zone == "main" or zone == "trail":
                     line.zone = zone
+
+
+def is_frame(node: LexborNode) -> bool:
+    """Whether an element is plainly part of the frame, going by its own tag and names."""
+    tag = node.tag
+    if tag not in _CONTAINERS:
+        return False
+    attrs = node.attributes
+    zone = _LANDMARKS.get(tag) or _LANDMARKS.get(attrs.get("role") or "")
+    if zone == "header" or zone == "footer":  # cards have them too
+        return not (node.parent and node.parent.tag in ("article", "li"))
+    return bool(zone or _named(attrs.get("class") or "") or _named(attrs.get("id") or ""))
 
 
 def _zone(box: Box) -> str | None:

@@ -33,6 +33,7 @@ class Followed:
 
     parts: Parts
     card: Card
+    lines: list[Line]
     entries: list[Entry]
     address: list[Entry]
     words: list[Entry]
@@ -63,7 +64,9 @@ def follow(
                 words.append(entry)
     if lines and name is None:
         raise UnseenError("a card without a name")
-    return name and Followed(parts, Card(name, None, 0, 0), entries, address, words)
+    if name is None:
+        return None
+    return Followed(parts, Card(name, None, 0, 0), [x for _, x in lines], entries, address, words)
 
 
 def _next(

@@ -14,6 +14,7 @@ from whodoes.extract.layout import Box, Line
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import stable
 from whodoes.extract.listing.consensus import boilerplate, share_labels
+from whodoes.extract.notices import opening_of
 from whodoes.extract.pager import find_next
 from whodoes.extract.setting import Setting
 from whodoes.extract.template import Knowledge, Wrapper
@@ -54,6 +55,7 @@ def induce(page: Document, region: str | None, found: Findings) -> Knowledge:
         replayed
         and replayed.records == found.records
         and [line.text for line in replayed.rest.main] == found.outside(page)
+        and opening_of(replayed.main) == opening_of(page.main)
         and find_next(replayed.rest) == find_next(page)
     ):
         return replace(wider, wrapper=replace(wider.wrapper, failures=0))
@@ -88,7 +90,7 @@ def _widened(page: Document, found: Findings) -> Wrapper:
     contents = [entries_of(card.lines(page), labels, card.name.line) for card in cards]
     share_labels(page, contents)
     unwanted = boilerplate(page, contents)
-    lessons = []
+    lessons: list[Lesson] = []
     for (at, card), entries in zip(own.items(), contents, strict=True):
         steps = _steps(entries, unwanted)
         lessons += _lessons(card, _seen(page, card), lines[at], steps, repeated, unwanted)

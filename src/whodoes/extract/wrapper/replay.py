@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from whodoes.extract.data.structured import read_declared, read_embedded
 from whodoes.extract.document import Document
-from whodoes.extract.layout import Box
+from whodoes.extract.layout import Box, Line
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import find_columns
 from whodoes.extract.listing.signals import Observer
@@ -37,6 +38,8 @@ class Replayed:
     records: list[Record]
     rest: Document
     """The page without its cards and most of its frame."""
+    main: list[Line]
+    """The page's own lines, with those of the cards in their places."""
 
 
 def replay(page: Document, region: str | None, known: Knowledge) -> Replayed | None:
@@ -72,7 +75,9 @@ def _replay(page: Document, region: str | None, known: Knowledge) -> Replayed:
         raise UnseenError("another kind of page")
     records = to_records(rest, cards, regions)
     _check_records(setting, records, [box for card in cards for box in card.parts.boxes])
-    return Replayed(records, rest)
+    rows = [(hole.start, card.lines) for hole, card in zip(holes, cards, strict=True)]
+    rows = sorted([*rows, *((line.index, [line]) for line in rest.main)], key=itemgetter(0))
+    return Replayed(records, rest, [line for _, lines in rows for line in lines])
 
 
 def page_key(setting: Setting, first: Card) -> str:
