@@ -331,6 +331,30 @@ Rail,Freight,Bulk trains,Coal and grain.
         "Term,Broader term\nRoad,\nTrucking,Road\nTaxis,road\n",
         "road(trucking taxis)",
     ),
+    "pairs of parent and child, with no row for the top": (
+        "Parent,Child\nTransport,Road\nTransport,Air\nRoad,Taxis\n",
+        "transport(road(taxis) air)",
+    ),
+    "classes below owl:Thing": (
+        "Class ID,Preferred Label,Obsolete,Superclass(es)\nx:1,Care,false,owl:Thing\n"
+        "x:2,Dentists,false,x:1\nx:3,Leeches,true,x:1\n",
+        "x:1(x:2)",
+    ),
+    "a pivot table with counts and totals": (
+        "Category,Subcategory,Count\nRoad,Taxis,4\n,Buses,5\nRoad Total,,9\nAir,Cargo,3\n"
+        "Air Total,,3\nGrand Total,,12\n",
+        "road(taxis buses) air(cargo)",
+    ),
+    "specialties below their groupings": (
+        "Code,Grouping,Classification,Specialization\n20K00X,Doctors,Allergy,\n"
+        "20KA2X,Doctors,Allergy,Asthma\n31N00X,Homes,Nursing homes,\n",
+        "doctors(20K00X(20KA2X)) homes(31N00X)",
+    ),
+    "numbered lines, some of them empty": (
+        "ligne;Code;Intitulés de la nomenclature\n1;SECTION H;Transports\n2;;\n"
+        "3;49;Transports terrestres\n4;49.1;Trains\n",
+        "H(49(49.1))",
+    ),
     "zero for no parent": (
         "Category ID,Parent Category ID,Category Name\n5,0,Road\n53,5,Trucking\n7,NULL,Rail\n",
         "5(53) 7",

@@ -79,6 +79,34 @@ def test_owl_classes_without_labels_and_anonymous_ones(load, serve):
     assert not site.hits
 
 
+def test_labels_lose_notation_and_markup_and_definitions_their_exclusions(load):
+    ontology = load(f"""{PREFIXES}
+        :h skos:notation "H" ; skos:prefLabel "H Transport" ;
+            skos:definition "<p>Moving goods.</p> This section excludes: repairs." .
+        :rail skos:broader :h ; skos:notation "49" ; skos:prefLabel "49 Rail &amp; <i>tram</i>" .
+    """)
+    assert [(c.label, c.definition) for c in ontology] == [
+        ("Transport", "Moving goods."),
+        ("Rail & tram", None),
+    ]
+
+
+def test_concepts_may_have_a_class_of_their_own(load):
+    ontology = load(
+        PREFIXES + ":Mode rdfs:subClassOf skos:Concept . :Road a :Mode . :Air a :Mode ."
+    )
+    assert [concept.label for concept in ontology] == ["Road", "Air"]
+
+
+def test_the_bookkeeping_classes_of_obo_are_no_concepts(load):
+    ontology = load(f"""{PREFIXES}
+        @prefix obo: <http://www.geneontology.org/formats/oboInOwl#> .
+        :Care a owl:Class . obo:Subset a owl:Class . obo:ObsoleteClass a owl:Class .
+        :Leeches a owl:Class ; rdfs:subClassOf obo:ObsoleteClass .
+    """)
+    assert [concept.label for concept in ontology] == ["Care"]
+
+
 def test_rdfs_with_no_declarations(load):
     assert tree(load(PREFIXES + ":Vans rdfs:subClassOf :Road .")).replace(X, "") == "Road(Vans)"
 

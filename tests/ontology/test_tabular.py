@@ -82,6 +82,36 @@ def test_labels_lose_footnote_marks_markup_and_their_own_code(load):
     ]
 
 
+def test_codes_that_were_kept_as_text(load):
+    assert tree(load('Code,Title\n="01",Crops\n="011",Cereals\n\'012,Rice\n')) == "01(011 012)"
+
+
+def labels_of(load, labels):
+    rows = [["Code", "Title"], *enumerate(labels, 1)]
+    return [concept.label for concept in load(delimited(rows))]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    ["Ferries 1/", "Ferries1)", "Ferries [note 12]", "Ferries (a)", "Ferries (*)", "Ferries¹,²",
+     "Ferries ⁽¹⁾", "**Ferries**", "<B>Ferries</B>", "Fer\xadries\u200b"],
+)  # fmt: skip
+def test_a_mark_is_dropped(load, marked):
+    assert labels_of(load, [marked, "Taxis (class 1)"]) == ["Ferries", "Taxis (class 1)"]
+
+
+@pytest.mark.parametrize("mark", [" (CS)", "CAN", "."])
+def test_some_marks_are_dropped_only_if_they_recur(load, mark):
+    labels = ["Ferries", "Taxis", "Trams", "Scans (CT)", "Other n.e.c."]
+    assert labels_of(load, [label + mark for label in labels[:3]] + labels[3:]) == labels
+    assert labels_of(load, [labels[0] + mark, *labels[1:]])[0] == labels[0] + mark
+
+
+def test_flags_that_tell_labels_apart_stay(load):
+    labels = ["Haulage (UK)", "Haulage (EU)", "Post (UK)", "Post (EU)"]
+    assert labels_of(load, labels) == labels
+
+
 @pytest.mark.parametrize(
     ("note", "definition", "examples"),
     [

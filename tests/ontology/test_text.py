@@ -14,6 +14,7 @@ from whodoes.model import Concept
         "Road\r\n\tFreight, light\r\n\t\tVans\r\n\tTaxis\r\nRail",
         "# Modes\n- Road\n    * Freight, light  # small\n\n        * Vans\n    * Taxis\n- Rail\n",
         "1. Road\n   1. Freight, light\n      1. Vans\n   2. Taxis\n2. Rail\n",
+        "Road\n├── Freight, light\n│   └── Vans\n└── Taxis\nRail\n",
         "Road > Freight, light > Vans\nRoad > Taxis\nRail\n",
         "# Version 1\nRoad\nRoad>Freight, light\nRoad>Freight, light>Vans\nroad>Taxis\nRail\n",
     ],
@@ -22,7 +23,7 @@ def test_plain_text(load, text):
     assert tree(load(text)) == "road(freight-light(vans) taxis) rail"
 
 
-@pytest.mark.parametrize("gap", [" - ", "\t", " ", ",", ": "])
+@pytest.mark.parametrize("gap", [" - ", "\t", " ", ",", ": ", "  : "])
 def test_paths_with_ids_in_any_order(load, gap):
     ontology = load(f"9{gap}Road > Vans, small\n1{gap}Road\n12{gap}Road > Taxis\n")
     assert tree(ontology) == "1(9 12)"

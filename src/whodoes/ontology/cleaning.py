@@ -5,14 +5,25 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from whodoes.ontology.codes import bare_code
+from whodoes.ontology.codes import bare_code, is_code
 from whodoes.ontology.entries import one_line
 
-_TAG = re.compile(r"</?(?:[biuap]|br|d[ltd]|[uo]l|li|t[rdh]|table|div|span|em|strong|sub)\b[^<>]*>")
-_SUPERSCRIPT = re.compile(r"<sup>[^<]*</sup>")
-_MARK = re.compile(r"(?:[*†‡]|(?<!\bm)[¹²³⁴-⁹⁰]|\[\w\]|\(\d\)|(?<=[a-z])\([a-h]\))$")
-_GLUED = re.compile(r"(?<=[a-z).])[A-Z]$")
-_DEPTH_DASHES = re.compile(r"^(?:[-–] ?)+ ")
+_TAG = re.compile(
+    r"</?(?:[biuap]|br|d[ltd]|[uo]l|li|t[rdh]|table|div|span|em|strong|sub)\b[^<>]*>", re.I
+)
+_SUPERSCRIPT = re.compile(r"<sup>[^<]*</sup>", re.I)
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+_MARK = re.compile(
+    r"(?:[*†‡]|\(\*+\)|(?<!\b[ck]m)(?<!\bm)⁽?[¹²³⁴-⁹⁰]+(?:,[¹²³⁴-⁹⁰]+)*⁾?"
+    r"|\[(?:[Nn]ote )?(?:\w|\d\d)\]|\(\d\)|(?<=[a-z ])\([a-h]\)|(?<=[a-z]{3})\d\)|\s\d/)$"
+)
+_LONGEST_MARK = len("[note 12]")
+_GLUED = re.compile(r"(?:(?<=[a-z).])[A-Z]|(?<=[a-z]{3})[A-Z]{2,3})$")
+_FLAG = re.compile(r" \([A-Z]{1,2}\)$")
+_FULL_STOP = re.compile(r"(?<=\w{4})\.$|(?<=\))\.$")
+_CODE_END = re.compile(r"[.:]?\s+(?:[-–] )?")
+_LETTER_END = re.compile(r"\s?[-–:] ")
+_LEAD = re.compile(r"^(?:[-–] ?)+ |^\*+ ?(?=\w)")
 
 _EXAMPLES = re.compile(r"(?:illustrative )?examples?\b[^:\n]{0,60}:\s*$", re.I)
 # What follows one of these belongs elsewhere, up to the end of the paragraph.
@@ -43,11 +54,54 @@ _BULLET = re.compile(r"^(?:[-−–*•]|\([a-z]\))\s*")
 
 
 def clean_labels(labels: Sequence[str]) -> list[str]:
-    """Clean a whole column, because a letter glued to a word is a footnote only if it recurs."""
-    cleaned = [_without_marks(_DEPTH_DASHES.sub("", one_line(_plain(x, " ")))) for x in labels]
-    glued = Counter(label[-1] for label in set(cleaned) if _GLUED.search(label[-2:]))
-    marks = {letter for letter, count in glued.items() if count > max(1, len(set(cleaned)) / 100)}
-    return [x[:-1] if x[-1:] in marks and _GLUED.search(x[-2:]) else x for x in cleaned]
+    """Clean a whole column, because some marks are told from text only by recurring."""
+    cleaned = [_without_marks(_LEAD.sub("", plain_text(label))) for label in labels]
+    distinct = set(cleaned) - {""}
+    if sum(label.endswith(".") for label in distinct) > max(2, len(distinct) / 2):
+        cleaned = [_FULL_STOP.sub("", label) for label in cleaned]
+    return without_flags(_without_glued(cleaned))
+
+
+def plain_text(markup: str) -> str:
+    text = _plain(markup, " ")
+    return one_line(text if text.isascii() else _INVISIBLE.sub("", text))
+
+
+def _without_glued(labels: list[str]) -> list[str]:
+    """Drop superscripts that have become plain capitals, as in "Air TransportT"."""
+    endings = _endings(labels, _GLUED)
+    uses = Counter(endings.values())
+    least = max(2, len(set(labels)) / 100)
+    return [x.removesuffix(endings[x]) if uses[endings.get(x, "")] >= least else x for x in labels]
+
+
+def without_flags(labels: list[str]) -> list[str]:
+    """Drop flags such as "(CS)" if many labels have one, except where it tells two apart."""
+    flags = _endings(labels, _FLAG)
+    uses = Counter(flags.values())
+    bare = {label: label.removesuffix(flag) for label, flag in flags.items() if uses[flag] > 1}
+    if len(bare) < max(3, len(set(labels)) / 5):
+        return labels
+    namesakes = Counter(label.removesuffix(flag) for label, flag in flags.items())
+    return [bare[x] if x in bare and namesakes[bare[x]] == 1 else x for x in labels]
+
+
+def _endings(labels: list[str], ending: re.Pattern[str]) -> dict[str, str]:
+    found = ((label, ending.search(label, max(len(label) - 5, 0))) for label in labels)
+    return {label: match[0] for label, match in found if match}
+
+
+def without_codes(labels: list[str], codes: Sequence[str]) -> list[str]:
+    """Return "Land transport" for "49 - Land transport"."""
+    repeats = [x.startswith(code) and is_code(code) for x, code in zip(labels, codes, strict=True)]
+    is_habit = sum(repeats) > 0.9 * len(labels)  # otherwise "A levels" may be section A's title
+
+    def rest(label: str, code: str) -> str:
+        gap = (_CODE_END if is_habit or code[0].isdigit() else _LETTER_END).match(label, len(code))
+        return label[gap.end() :] if gap else label
+
+    rows = zip(labels, codes, repeats, strict=True)
+    return [rest(label, code) if is_repeated else label for label, code, is_repeated in rows]
 
 
 def clean_codes(codes: Sequence[str]) -> list[str]:
@@ -59,9 +113,17 @@ def clean_codes(codes: Sequence[str]) -> list[str]:
 
 
 def _without_marks(text: str) -> str:
-    while (mark := _MARK.search(text, max(len(text) - 3, 1))) is not None:
+    while not text[-1:].isalpha() and (
+        mark := _MARK.search(text, max(len(text) - _LONGEST_MARK, 1))
+    ):
         text = text[: mark.start()].rstrip()
     return text
+
+
+def without_exclusions(definition: str) -> str:
+    """Cut a definition where a heading such as "Excludes:" begins."""
+    text = plain_text(definition)
+    return _ELSEWHERE.split(text, maxsplit=1)[0].strip() if ":" in text else text
 
 
 def read_note(note: str) -> tuple[str, list[str]]:
@@ -99,4 +161,4 @@ def _plain(text: str, gap: str) -> str:
 
 
 def _gap(tag: str, gap: str) -> str:
-    return "" if re.match(r"</?(?:[biua]|span|em|strong|sub)\b", tag) else gap
+    return "" if re.match(r"</?(?:[biua]|span|em|strong|sub)\b", tag, re.I) else gap

@@ -25,6 +25,7 @@ _LISTS = {
 _ATTRIBUTE = re.compile(r"(definition|learned|synonym|description|parent)s?\s*:(.*)", re.IGNORECASE)
 _ID = re.compile(r"\s\[((?:\\.|[^\\\[\]])+)\]$")
 _BULLET = re.compile(r"^[-*+•◦▪–]\s+")
+_BRANCHES = re.compile(r"^[ \xa0│]*[├└]─+", re.MULTILINE)
 _COUNTER = re.compile(r"^(?:\d+|[a-z]|[ivx]+)[.)] ")
 _COMMENT = re.compile(r"^\s*#.*|\s#(\s.*|$)")
 _ITEM = re.compile(r"(?:\\.|\\$|[^\\|])+")
@@ -34,6 +35,8 @@ _LINE_WIDTH = 100
 
 def content_lines(text: str) -> list[tuple[int, str]]:
     """Return the numbered lines that hold something, without their comments."""
+    if "─" in text:  # a drawn tree, as `ontology show` prints it
+        text = _BRANCHES.sub(lambda drawn: " " * len(drawn[0]), text)
     lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     bare = ((n, (_COMMENT.sub("", line) if "#" in line else line).rstrip()) for n, line in lines)
     return [(number, line) for number, line in bare if line]

@@ -61,7 +61,7 @@ def split_path(text: str) -> list[Step]:
 def leading_ids(lines: Sequence[str]) -> list[tuple[str, str]]:
     """Split each line into an id and the rest, if nearly all begin with an id of their own."""
     found = [_LEADING_ID.match(line) for line in lines]
-    marked = all(f and re.search(r"\t|\s[-–|]\s", f[0]) for f in found)
+    marked = all(f and re.search(r"\t|\s[-–:|]\s", f[0]) for f in found)
     pairs = [
         (f[1], line[f.end() :]) if f and (marked or is_code(f[1])) else ("", line)
         for f, line in zip(found, lines, strict=True)

@@ -7,16 +7,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
-from whodoes.ontology.cleaning import read_note
+from whodoes.ontology.cleaning import (
+    plain_text,
+    read_note,
+    without_codes,
+    without_exclusions,
+    without_flags,
+)
 from whodoes.ontology.entries import Entry, one_line
 from whodoes.ontology.graph import Graph, Statement
-from whodoes.ontology.vocabulary import OWL, RDF, RDFS, SKOS, local_name
+from whodoes.ontology.vocabulary import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, local_name, ontology_iri
 
 log = logging.getLogger(__name__)
 
 _CLASSES = {OWL + "Class", RDFS + "Class"}
 _NOT_CONCEPTS = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedCollection"}
 _RETIRED = {"deprecated", "obsolete", "retired", "archaic"}
+_CONVERTED = ontology_iri("")
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
@@ -28,24 +35,38 @@ def read_rdf(statements: Iterable[Statement], path: Path, language: str | None) 
         if child != parent:
             parents[child].append(parent)
     language = _choose_language(graph.label_languages(nodes), language, path)
-    entries, retired = {}, set()
+    # What `convert` wrote is taken as it stands.
+    verbatim = any(node.startswith(_CONVERTED) for node in graph.subjects)
+    entries, codes, retired = {}, [], set()
     for node in nodes:
         texts = graph.texts(node, language)
         if _is_retired(graph, node, texts):
             retired.add(node)
         else:
-            entries[node] = _entry(node, texts, str(path))
+            entries[node] = _entry(node, texts, str(path), verbatim)
+            codes.append(texts.get("notation", [""])[0])
+    if not verbatim:
+        _clean_labels(list(entries.values()), codes)
     for node, entry in entries.items():
         living = _living(parents, node, retired)
         entry.parents = [entries[above].id if above in entries else above for above in living]
     return list(entries.values())
 
 
+def _clean_labels(entries: list[Entry], codes: list[str]) -> None:
+    """Footnote marks stay: RDF has no footnotes, and "lipoprotein(a)" is a name."""
+    labels = without_codes([plain_text(entry.label) for entry in entries], codes)
+    for entry, label in zip(entries, without_flags(labels), strict=True):
+        entry.label = label or entry.label
+
+
 def _skos(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:
     links = [*graph.links("broader"), *((low, high) for high, low in graph.links("narrower"))]
     types = list(graph.links("type"))
     others = {node for node, kind in types if kind in _NOT_CONCEPTS}
-    found = {node for node, kind in types if kind == SKOS + "Concept"}
+    kinds = {SKOS + "Concept"}
+    kinds |= {kind for kind, above in graph.links("subClassOf") if above in kinds}
+    found = {node for node, kind in types if kind in kinds}
     found |= {top for _, top in graph.links("hasTopConcept")}
     found |= {node for pair in links for node in pair}
     nodes = [node for node in graph.subjects if node in found and node not in others]
@@ -76,7 +97,7 @@ def _classes(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:
 
 
 def _is_own(node: str) -> bool:
-    return not node.startswith(("_:", OWL, RDF, RDFS, SKOS))
+    return not node.startswith(("_:", OWL, RDF, RDFS, SKOS, OBO_IN_OWL))
 
 
 def _named(graph: Graph, node: str) -> list[str]:
@@ -99,6 +120,8 @@ def _is_retired(graph: Graph, node: str, texts: dict[str, list[str]]) -> bool:
     for status in graph.objects(node, "status") or texts.get("status", []):
         if local_name(status).lower() in _RETIRED:
             return True
+    if OBO_IN_OWL + "ObsoleteClass" in graph.objects(node, "subClassOf"):
+        return True
     return OWL + "DeprecatedClass" in graph.objects(node, "type")
 
 
@@ -122,17 +145,18 @@ def _choose_language(labels: Counter[str], asked: str | None, path: Path) -> str
     return "en" if "en" in has or labels[""] > labels[has[0]] else has[0]
 
 
-def _entry(node: str, texts: dict[str, list[str]], place: str) -> Entry:
+def _entry(node: str, texts: dict[str, list[str]], place: str, verbatim: bool) -> Entry:
     labels = texts.get("preferred") or texts.get("label") or texts.get("title")
     label = (labels or texts.get("notation") or [unquote(local_name(node))])[0]
-    if not labels or ("id" not in texts and label[0].isupper() and node.endswith(label)):
+    if not labels or (not verbatim and label[0].isupper() and node.endswith(label)):
         label = _WORD_BREAK.sub(" ", label)  # a name made for programs, such as MovingCompany
     entry = Entry(texts.get("id", [node])[0], one_line(label) or node, place, imports=True)
     entry.alt_labels += map(one_line, texts.get("synonym", ()))
     entry.descriptions += map(one_line, texts.get("description", ()))
     entry.learned_descriptions += map(one_line, texts.get("learned", ()))
     if "definition" in texts:
-        entry.definition = one_line(texts["definition"][0])
+        definition = texts["definition"][0]
+        entry.definition = one_line(definition) if verbatim else without_exclusions(definition)
     elif notes := [read_note(text) for text in texts.get("note", ())]:
         entry.definition = one_line(" ".join(text for text, _ in notes))
         entry.descriptions += [example for _, examples in notes for example in examples]

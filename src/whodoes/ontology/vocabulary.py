@@ -11,6 +11,7 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 WHODOES = "urn:whodoes:terms#"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 
 
 def ontology_iri(name: str) -> str:

@@ -5,27 +5,16 @@ from collections.abc import Sequence
 
 from whodoes.classify.published.settings import PublishedSettings
 from whodoes.classify.published.terms import Analyzer, ConceptDescriptions, Page, PhraseFinder
-from whodoes.errors import UsageError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
+from whodoes.ontology.loading import find_concept
 
 
 def find_topic(ontology: Ontology, name: str | None) -> Concept | None:
     """Return the concept with this id or label; with no name, the root if there is only one."""
     if name is None:
         return ontology.roots[0] if len(ontology.roots) == 1 else None
-    if name in ontology:
-        return ontology[name]
-    named = [concept for concept in ontology if concept.label.casefold() == name.casefold()]
-    if len(named) == 1:
-        return named[0]
-    if named:
-        ids = ", ".join(concept.id for concept in named)
-        raise UsageError(f"Several concepts are called {name!r}. Give one of their ids: {ids}.")
-    raise UsageError(
-        f"The ontology {ontology.name} has no concept {name!r} to take as the topic. "
-        "List its ids with: whodoes ontology show"
-    )
+    return find_concept(ontology, name)
 
 
 def ids_under(ontology: Ontology, topic: Concept) -> set[str]:

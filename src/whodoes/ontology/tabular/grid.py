@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 _PLACEHOLDERS = {"na", "n/a", "n.a.", "#n/a", "null", "none", "nan", "\\n", "-", "--", "–", "—"}
 _PLACEHOLDERS |= {".", "..", "...", "…", "(blank)", "(none)"}
 _REMARK = re.compile(r"# |©|(?:sources?|notes?|footnotes?) ?:", re.IGNORECASE)
+_KEPT_AS_TEXT = re.compile(r"""="([^"]*)"|'(\d[\d.]*)""")
 _SCHEME = re.compile(r"(?:.*[:#/])?(?:concept ?)?scheme", re.IGNORECASE)
 
 
@@ -96,15 +97,19 @@ class Grid:
         ]
 
     def _without_placeholders(self, row: Row) -> Row:
-        cells = row.cells
-        if "cheme" in "".join(cells) and (
+        cells, joined = row.cells, "".join(row.cells)
+        if "cheme" in joined and (
             _SCHEME.fullmatch(cells[0]) or any(cell.endswith("ConceptScheme") for cell in cells)
         ):
             self.scheme_names.update(cells)
             return Row(row.number, ())
-        if _PLACEHOLDERS.isdisjoint(map(str.lower, cells)):
+        if (
+            _PLACEHOLDERS.isdisjoint(map(str.lower, cells))
+            and "=" not in joined
+            and "'" not in joined
+        ):
             return row
-        return Row(row.number, tuple("" if c.lower() in _PLACEHOLDERS else c for c in cells))
+        return Row(row.number, tuple(map(_value, cells)))
 
     @staticmethod
     def _current(rows: list[Row], headings: list[Heading], language: str) -> list[Row]:
@@ -120,6 +125,13 @@ class Grid:
                 wanted = next(tag for tag in (language.lower()[:2], "en", tags[0]) if tag in tags)
                 rows = [row for row, tag in zip(rows, tags, strict=True) if tag in (wanted, "")]
         return rows
+
+
+def _value(cell: str) -> str:
+    """Read ="01" and '01, by which a publisher keeps a spreadsheet from dropping the zero."""
+    if kept := _KEPT_AS_TEXT.fullmatch(cell):
+        return kept[1] or kept[2] or ""
+    return "" if cell.lower() in _PLACEHOLDERS else cell
 
 
 def _is_remark(row: Row) -> bool:

@@ -36,6 +36,7 @@ _RANK = (
     "section|sector|division|group|class|categor(?:y|ies)|cat|segment|family|commodity|chapter"
     "|heading|block|major|minor|broad|unit|industry|domain|area|theme|topics?|services?|brick"
     "|activity|occupation|product|type|level|lvl|tier|l|digit|niveau|ebene|child|item"
+    "|grouping|classification|speciali[sz]ation|special(?:i)?ty"
 )
 _QUALIFIER = (
     r"\d+|sub|super|main|top|primary|secondary|detailed|national|business|first|second|third"
@@ -51,7 +52,8 @@ _FIELD = re.compile(rf"\b(?:{_CODE}|{_LABEL}|{_DESCRIPTION}|definition)\b")
 # The first that fits a heading wins.
 _ROLES = {
     "ignored": r".*\b(?:exclu\w+|cross ref\w*|see also|rulings?|order|sort|version|scheme"
-    r"|top concept|narrower|children|related|reference|change|disaggregated|level headings)\b.*",
+    r"|top concept|narrower|children|related|reference|change|disaggregated|level headings)\b.*"
+    r"|count|total|amount|price|share|percent(?:age)?|weight|row|ligne",
     "parent": r"(?:\w+ ){0,2}(?:parent\w*|broader|belongs to|sub ?class of|child of|part of|is a"
     r"|super ?class|superior|upper|father|reports to|rolls? up|übergeordnet\w*|padre|pid)"
     r"(?: \w+){0,3}|under",
@@ -63,10 +65,11 @@ _ROLES = {
     "learned": r"learned(?: concept)?(?: descriptions?)?",
     "descriptions": r"descriptions|concept descriptions?|(?:\w+ )?(?:examples?|keywords|phrases)"
     r"|index (?:entries|items|terms)|included occupations|primary activities",
-    "definition": r"(?:\w+ ){0,3}(?:d[eé]finition|notes?|includes?(?: also)?|inclusions?|scope"
+    "definition": r"(?:\w+ ){0,3}(?:d[eé]finitions?|notes?|includes?(?: also)?|inclusions?|scope"
     r"|explanation)",
     "id": rf"(?:\w+ ){{0,4}}(?:\w*code|{_CODE})(?: \d+| value)?|code(?: \w+){{1,3}}",
-    "label": rf"(?:\w+ ){{0,4}}(?:\w*title|{_LABEL})(?: \d+)?|(?:name|title) of(?: \w+){{1,3}}",
+    "label": rf"(?:\w+ ){{0,4}}(?:\w*title|{_LABEL})(?: \d+)?|(?:name|title) of(?: \w+){{1,3}}"
+    r"|(?:intitul|libell)[eé]s?(?: \w+)*",
     "description": rf"(?:\w+ ){{0,4}}(?:{_DESCRIPTION})(?: \d+| of \w+)?",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
@@ -85,6 +88,7 @@ class Heading:
 def read_heading(text: str) -> Heading:
     if len(text) > 60:
         return Heading()
+    text = re.sub(r"(?<=\w)\(e?s\)", "", text)  # a plural, not Spanish
     spaced = _RUN_TOGETHER.sub(r"\1 ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
     words = re.findall(r"[^\W\d_]+|\d+", spaced)
     language = ""

@@ -158,20 +158,21 @@ def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
         else:
             level.label = column
     levels = [level for level in levels if level.code or level.label]
-    if by_heading and not _nest(levels):  # as in "Service, Category"
+    if by_heading and (misfit := _misfit(levels)) > 1:  # as in "Service, Category"
         widest_first = sorted(levels, key=lambda level: (-level.key.filled, level.key.distinct))
-        if _nest(widest_first):
+        # A few labels, such as "Other", may recur under several parents even in the right order.
+        if _misfit(widest_first) <= (1.5 if misfit > 3 else 1):
             return widest_first
     return levels
 
 
-def _nest(levels: list[Level]) -> bool:
-    """Tell whether each value stands below a single value of the level before."""
+def _misfit(levels: list[Level]) -> float:
+    """Return how many parents a value has on average, at the worst level. In a tree it is 1."""
+    worst = 1.0
     for upper, lower in pairwise(levels):
-        pairs = set(filter(all, zip(upper.key.values, lower.key.values, strict=True)))
-        if len(pairs) > len({value for _, value in pairs}):
-            return False
-    return True
+        if pairs := set(filter(all, zip(upper.key.values, lower.key.values, strict=True))):
+            worst = max(worst, len(pairs) / len({value for _, value in pairs}))
+    return worst
 
 
 def _is_the_concept(level: Level, columns: list[Column], named: dict[str, list[Column]]) -> bool:

@@ -18,6 +18,8 @@ def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
         filled = [depth for depth, cell in enumerate(cells) if any(cell)]
         if not filled and not (row.label and last):
             continue
+        if filled and _is_total(cells[filled[-1]][1], last):
+            continue
         # Cells to the left are empty where they are merged, or would repeat the row above.
         start = filled[0] if filled else len(levels)
         last = [*(last + [("", "")] * start)[:start], *cells[start:]]
@@ -28,6 +30,12 @@ def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
                 entry = tree.add(_path(last[: depth + 1], Entry("", "", "")), row.place)
                 entry.definition = entry.definition or read_note(notes.values[index])[0]
     return tree.entries()
+
+
+def _is_total(label: str, above: list[Step]) -> bool:
+    """Tell the rows that a pivot table adds: "Road Total" below "Road", and "Grand Total"."""
+    summed, _, word = label.rpartition(" ")
+    return word == "Total" and (summed == "Grand" or any(summed == name for _, name in above))
 
 
 def _steps(level: Level, count: int) -> list[Step]:

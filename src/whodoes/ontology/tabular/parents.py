@@ -3,12 +3,13 @@
 import re
 from itertools import pairwise
 
-from whodoes.ontology.entries import Entry, link, one_line
+from whodoes.ontology.entries import Entry, link, one_line, slug
 from whodoes.ontology.outline import split_list
 from whodoes.ontology.tabular.grid import Column, Grid
 from whodoes.ontology.tabular.layout import Layout
+from whodoes.ontology.vocabulary import OWL
 
-_NO_PARENT = {"0", "-1", "root", "top", "total"}
+_NO_PARENT = {"0", "-1", "root", "top", "total", "thing", "owl:thing", f"{OWL.lower()}thing"}
 
 
 def parents_by_column(rows: dict[int, Entry], grid: Grid, layout: Layout) -> list[Entry]:
@@ -29,11 +30,20 @@ def parents_by_column(rows: dict[int, Entry], grid: Grid, layout: Layout) -> lis
                 if parent is None and (name.lower() in _NO_PARENT or name in grid.scheme_names):
                     continue
                 entry.parents.append(parent or name)
-    # Some publishers make every top concept its own parent, and leave no cell empty.
-    if all(entry.parents for entry in entries):
-        for entry in entries:
-            entry.parents = [parent for parent in entry.parents if parent != entry.id]
-    return entries
+    if not all(entry.parents for entry in entries):
+        return entries
+    # With no cell empty, each top concept is its own parent, or has no row of its own.
+    for entry in entries:
+        entry.parents = [parent for parent in entry.parents if parent != entry.id]
+    if layout.id or not all(entry.parents for entry in entries):
+        return entries
+    tops: dict[str, Entry] = {}
+    for entry in entries:
+        for number, name in enumerate(entry.parents):
+            if name not in ids:
+                top = tops.setdefault(slug(name), Entry(slug(name), name, entry.place))
+                entry.parents[number] = top.id
+    return [*tops.values(), *entries]
 
 
 def _namings(rows: dict[int, Entry], grid: Grid, layout: Layout) -> list[dict[str, str]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from whodoes.errors import OntologyError, UsageError
-from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note
+from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note, without_codes
 from whodoes.ontology.codes import are_codes, implied_parents, is_code, restore_zeros
 from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
 from whodoes.ontology.outline import split_list, unescape
@@ -92,9 +92,10 @@ def _row_entries(grid: Grid, layout: Layout) -> list[Entry]:
     if grid.is_own:
         ids, labels = ([unescape(one_line(text)) for text in texts] for texts in (ids, labels))
     else:
-        ids, labels = clean_codes(ids), clean_labels(labels)
+        ids = clean_codes(ids)
+        labels = without_codes(clean_labels(labels), ids)
     entries = [
-        Entry(code, label if grid.is_own else _without_code(label, code), grid.sheet.place(row))
+        Entry(code, label, grid.sheet.place(row))
         for code, label, row in zip(ids, labels, grid.rows, strict=True)
     ]
     for role, columns in layout.texts.items():
@@ -103,15 +104,6 @@ def _row_entries(grid: Grid, layout: Layout) -> list[Entry]:
                 if text:
                     _add_text(entry, role, text, grid.is_own)
     return entries
-
-
-def _without_code(label: str, code: str) -> str:
-    if is_code(code) and label.startswith(code):
-        mark = r"[.:]?\s+(?:[-–] )?" if code[0].isdigit() else r"\s?[-–:] "
-        return (
-            label[found.end() :] if (found := re.compile(mark).match(label, len(code))) else label
-        )
-    return label
 
 
 def _add_text(entry: Entry, role: str, text: str, verbatim: bool) -> None:
