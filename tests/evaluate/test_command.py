@@ -95,6 +95,13 @@ def test_a_matcher_that_cannot_run_stops_the_others_from_starting(evaluate):
     assert "Running" not in done.stderr
 
 
+def test_classify_prints_the_raw_score(cli, tmp_path):
+    (tmp_path / "air.csv").write_text("id,label,alt_labels\nc,air cargo,door to door freight\n")
+    (tmp_path / "one.jsonl").write_text('{"text": "door to door removals"}')
+    done = cli("classify", "one.jsonl", "--ontology", "air.csv", "--matcher", "ecbr")
+    assert json.loads(done.stdout)["ranked"][0]["score"] == 3 / 4
+
+
 def test_classify_takes_the_research_options(cli, texts_file, ontology_file):
     def matched(*arguments):
         done = cli("classify", texts_file, "--ontology", ontology_file, "--matcher", *arguments)

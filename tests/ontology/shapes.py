@@ -355,6 +355,21 @@ Rail,Freight,Bulk trains,Coal and grain.
         "3;49;Transports terrestres\n4;49.1;Trains\n",
         "H(49(49.1))",
     ),
+    "a parent's code with its title": (
+        "Code,Name,Parent code\nV,Transport,\nV1,Freight,V - Transport\nW9,Air,V1 - Freight\n",
+        "V(V1(W9))",
+    ),
+    "a group's code beside each row's own label": (
+        "conceptType,iscoGroup,preferredLabel,description,code\n"
+        "Job,8332,Lorry driver,Drives.,8332.1\nJob,8332,Tanker driver,Hauls fuel.,8332.2\n"
+        "Job,9333,Porter,Carries.,9333.1\nJob,9333,Packer,Packs.,9333.2\n",
+        "8332.1 8332.2 9333.1 9333.2",
+    ),
+    "definitions in the rows below the titles": (
+        "Sector,,Industry,\n20,Transport,2010,Airlines\n,,,Firms that fly people for a fare.\n"
+        ",,2020,Railways\n,,,Firms that run trains of any kind.\n",
+        "20(2010 2020)",
+    ),
     "zero for no parent": (
         "Category ID,Parent Category ID,Category Name\n5,0,Road\n53,5,Trucking\n7,NULL,Rail\n",
         "5(53) 7",

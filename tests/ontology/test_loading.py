@@ -56,7 +56,7 @@ def test_topics():
 
 
 @pytest.mark.parametrize(
-    ("source", "message"), [("transprot", "health, mining, transport"), ("https://x/y", "Download")]
+    ("source", "message"), [("law", "health, mining, transport"), ("https://x/y", "Download")]
 )
 def test_what_is_neither_a_name_nor_a_file(source, message):
     with pytest.raises(UsageError, match=message):

@@ -23,6 +23,11 @@ def test_plain_text(load, text):
     assert tree(load(text)) == "road(freight-light(vans) taxis) rail"
 
 
+def test_codes_may_name_their_rank(load):
+    text = "Section H - Transport\nDivision 49 - Land transport\nGroup 491 - Railways\n"
+    assert tree(load(text)) == "H(49(491))"
+
+
 @pytest.mark.parametrize("gap", [" - ", "\t", " ", ",", ": ", "  : "])
 def test_paths_with_ids_in_any_order(load, gap):
     ontology = load(f"9{gap}Road > Vans, small\n1{gap}Road\n12{gap}Road > Taxis\n")

@@ -5,7 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-_RANK = re.compile(r"^(?:sub-?)?(?:section|sector|division|group|class|chapter) (?=\S+$)", re.I)
+RANK = r"(?i:(?:sub-?)?(?:section|sector|division|group|class|chapter) )"
+"""A word that may stand before a code."""
+
+_RANKED = re.compile(rf"^{RANK}(?=\S+$)")
 _SECTION = re.compile(r"[a-z]{1,2}|[ivx]+", re.I)
 _LETTERED = re.compile(r"[A-Z]+(?:[._-][A-Z]+)+")
 _NUMBERED = re.compile(r"(?=\D*\d)(?:[\w.:/–-]+|[a-z]?\d+(?:\s?[–-]\s?[a-z]?\d+|(?: \d+)+))", re.I)
@@ -27,7 +30,7 @@ def is_code(text: str) -> bool:
 
 def bare_code(text: str) -> str:
     """Return "01" for "Division 01"."""
-    return _RANK.sub("", text) if " " in text else text
+    return _RANKED.sub("", text) if " " in text else text
 
 
 def are_codes(values: Sequence[str]) -> bool:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from whodoes.errors import OntologyError
-from whodoes.ontology.codes import is_code
+from whodoes.ontology.codes import RANK, is_code
 from whodoes.ontology.entries import Entry, link, one_line
 
 Step = tuple[str, str]
 """A code and a label. Either may be empty."""
 
-_LEADING_ID = re.compile(r"(\S+?)(?:\s+[-–:|]\s+|\s*[\t,;|]\s*|[:.)]?\s+)(?=\S)")
+_LEADING_ID = re.compile(rf"{RANK}?(\S+?)(?:\s+[-–:|]\s+|\s*[\t,;|]\s*|[:.)]?\s+)(?=\S)")
 
 
 class PathTree:

@@ -47,13 +47,14 @@ _RUN_TOGETHER = re.compile(
     rf"({_RANK}|unique|concept|explanatory|scope|short|long)"
     r"(?=(?:id|code|name|title|label|description|notes?)(?![a-z]))"
 )
+_ASIDE = re.compile(r"(?<=\w)\((?:e?s|\w+=.*)\)")  # "Class(es)", or "altLabel@en(separator=;)"
 _FIELD = re.compile(rf"\b(?:{_CODE}|{_LABEL}|{_DESCRIPTION}|definition)\b")
 
 # The first that fits a heading wins.
 _ROLES = {
     "ignored": r".*\b(?:exclu\w+|cross ref\w*|see also|rulings?|order|sort|version|scheme"
     r"|top concept|narrower|children|related|reference|change|disaggregated|level headings)\b.*"
-    r"|count|total|amount|price|share|percent(?:age)?|weight|row|ligne",
+    r"|count|total|amount|price|share|percent(?:age)?|weight|row|ligne|concept type",
     "parent": r"(?:\w+ ){0,2}(?:parent\w*|broader|belongs to|sub ?class of|child of|part of|is a"
     r"|super ?class|superior|upper|father|reports to|rolls? up|übergeordnet\w*|padre|pid)"
     r"(?: \w+){0,3}|under",
@@ -88,7 +89,7 @@ class Heading:
 def read_heading(text: str) -> Heading:
     if len(text) > 60:
         return Heading()
-    text = re.sub(r"(?<=\w)\(e?s\)", "", text)  # a plural, not Spanish
+    text = _ASIDE.sub("", text)
     spaced = _RUN_TOGETHER.sub(r"\1 ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
     words = re.findall(r"[^\W\d_]+|\d+", spaced)
     language = ""

@@ -145,7 +145,9 @@ def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
         beside = bool(last and last.code and not last.label and not is_code)
         if by_heading and not name:
             if last and last.code and beside and len(plain_labels) > 1 and column in plain_labels:
-                last.label = column if column.index == last.code.index + 1 else None
+                # A label that changes more often than the code is the row's own.
+                fits = column.distinct <= 1.1 * last.code.distinct
+                last.label = column if fits and column.index == last.code.index + 1 else None
             continue
         level = next((level for level in levels if name and level.name == name), None)
         if level is None:

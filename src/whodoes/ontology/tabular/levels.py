@@ -20,6 +20,10 @@ def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
             continue
         if filled and _is_total(cells[filled[-1]][1], last):
             continue
+        if not row.label and _is_definition(cells, last):
+            entry = tree.add(_path(last, row), row.place)
+            entry.definition = entry.definition or read_note(cells[-1][1])[0]
+            continue
         # Cells to the left are empty where they are merged, or would repeat the row above.
         start = filled[0] if filled else len(levels)
         last = [*(last + [("", "")] * start)[:start], *cells[start:]]
@@ -36,6 +40,13 @@ def _is_total(label: str, above: list[Step]) -> bool:
     """Tell the rows that a pivot table adds: "Road Total" below "Road", and "Grand Total"."""
     summed, _, word = label.rpartition(" ")
     return word == "Total" and (summed == "Grand" or any(summed == name for _, name in above))
+
+
+def _is_definition(cells: list[Step], above: list[Step]) -> bool:
+    """Tell a sentence with no code, which some publishers put in the row below a title."""
+    *upper, (code, text) = cells
+    is_alone = not code and not any(map(any, upper))
+    return is_alone and bool(above and above[-1][0]) and len(text.split()) > 4
 
 
 def _steps(level: Level, count: int) -> list[Step]:

@@ -27,6 +27,9 @@ def parents_by_column(rows: dict[int, Entry], grid: Grid, layout: Layout) -> lis
         for cell in (column.values[index] for column in columns):
             for name in _split(one_line(cell), names, grid.is_own):
                 parent = name if name in ids else names.get(_key(name))
+                parent = parent or names.get(
+                    _key(name.partition(" - ")[0])
+                )  # "49 - Land transport"
                 if parent is None and (name.lower() in _NO_PARENT or name in grid.scheme_names):
                     continue
                 entry.parents.append(parent or name)
