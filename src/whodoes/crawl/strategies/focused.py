@@ -12,21 +12,21 @@ from whodoes.crawl.topic import Topic
 from whodoes.text.vectors import Matrix, unit
 
 PRIOR = {
-    "bias": -3.0,
+    "bias": -2.0,
     "words": 4.0,
     "context": 1.5,
-    "resemblance": 4.0,
+    "resemblance": 3.0,
     "best": 0.5,
-    "votes": 1.5,
-    "shares": 1.5,
-    "sightings": -1.0,
+    "votes": 3.0,
+    "shares": 2.0,
+    "sightings": -3.0,
     "barren": -0.2,
     "record": 2.0,
     "misses": -0.7,
 }
 """The log odds that a link pays, for each unit of evidence, before a site has taught any."""
 
-_MEASURE_DOUBT, _TRAIT_DOUBT = 0.05, 0.1
+_MEASURE_DOUBT, _TRAIT_DOUBT = 0.01, 0.1
 """The variances of the first weights."""
 _MAX_CERTAINTY = 20
 """Keeps weights able to move, for a part of a site that runs out."""
@@ -34,7 +34,7 @@ _MAX_SIGHTINGS = 12
 _ADVERTISES = 10
 """The records that show a site to be a directory, where mere articles are worth little."""
 _OTHER_RECORDS, _ARTICLE, _COMPLETION, _CREDIT = 0.05, 0.02, 0.5, 0.1
-_CURIOSITY, _BOREDOM = 0.05, 100
+_CURIOSITY, _BOREDOM = 0.05, 400
 """The bonus of an untried kind of link grows to 1 over this many pages without a new match."""
 
 _MEMORY = np.dtype(
@@ -87,7 +87,7 @@ class Focused:
         kinds = notes["traits"][:, 0]
         tries = self._known["tries"][kinds]
         promise = _CREDIT * np.minimum(self._known["credit"][kinds] / (1 + tries), 1)
-        curiosity = _CURIOSITY + min(float(self._known["idle"]) / _BOREDOM, 1)
+        curiosity = _CURIOSITY + min(float(self._known["idle"]) / _BOREDOM, 1) ** 3
         scores = self._chance(notes, _measures(notes)) + promise + curiosity / (1 + tries) ** 3
         scores += 2 * (notes["next"] ** 3 + notes["own"])
         return list(scores.tolist())
