@@ -26,10 +26,10 @@ def tarpit(branches):
 
 
 def test_the_wanted_trade_is_found_past_opaque_urls_a_decoy_and_a_stop(serve, work):
-    directory = Directory(3000, seed=1, opaque=True, decoy=True)
+    directory = Directory(5000, seed=1, opaque=True, decoy=True)
     site = serve(directory.pages)
     for _ in range(2):
-        work.crawl(site, ontology=directory.ontology, max_pages=150)
+        work.crawl(site, ontology=directory.ontology, max_pages=250)
     assert directory.requests_for(0.9, site.paths)[0]
 
 

@@ -34,7 +34,9 @@ _MAX_SIGHTINGS = 12
 _ADVERTISES = 10
 """The records that show a site to be a directory, where mere articles are worth little."""
 _OTHER_RECORDS, _ARTICLE, _COMPLETION, _CREDIT = 0.05, 0.02, 0.5, 0.1
-_CURIOSITY, _BOREDOM = 0.05, 400
+_BLANKS = 5
+"""The tries without a record that halve the chance of a kind of link in a directory."""
+_CURIOSITY, _BOREDOM = 0.05, 250
 """The bonus of an untried kind of link grows to 1 over this many pages without a new match."""
 
 _MEMORY = np.dtype(
@@ -43,6 +45,7 @@ _MEMORY = np.dtype(
         ("certainty", "<f4", (SLOTS + len(PRIOR),)),
         ("tries", "<f4", (512,)),  # for each kind of link
         ("credit", "<f4", (512,)),  # the listings that it led to in more than one step
+        ("blanks", "<f4", (512,)),  # its tries since it last led to a record
         ("theme", "<f4", (256,)),  # the sum of the relevant pages' vectors
         ("usual", "<f4", (256,)),  # the same, of the others
         ("records", "<f4"),
@@ -88,7 +91,10 @@ class Focused:
         tries = self._known["tries"][kinds]
         promise = _CREDIT * np.minimum(self._known["credit"][kinds] / (1 + tries), 1)
         curiosity = _CURIOSITY + min(float(self._known["idle"]) / _BOREDOM, 1) ** 3
-        scores = self._chance(notes, _measures(notes)) + promise + curiosity / (1 + tries) ** 3
+        chance = self._chance(notes, _measures(notes))
+        if self._known["records"] >= _ADVERTISES:  # the weights alone unlearn a decoy too slowly
+            chance = chance / (1 + self._known["blanks"][kinds] / _BLANKS)
+        scores = chance + promise + curiosity / (1 + tries) ** 3
         scores += 2 * (notes["next"] ** 3 + notes["own"])
         return list(scores.tolist())
 
@@ -106,7 +112,9 @@ class Focused:
         error = self._fit(notes, self._reward(page))
         kind = notes["traits"][0, 0]
         known["tries"][kind] += 1
+        known["blanks"][kind] = 0 if page.records else known["blanks"][kind] + 1
         if page.new_records > 1:
+            known["blanks"][notes["trail"][0]] = 0
             known["credit"][notes["trail"][0]] += (1, 0.5)
         turned = was_directory != (known["records"] >= _ADVERTISES)
         return float(abs(error) + turned + 1 / known["tries"][kind] ** 2)
