@@ -142,7 +142,7 @@ def test_nofollow_is_obeyed_in_all_three_forms(serve, work):
             "/header": Reply(page(links=["/no3"]), headers={"X-Robots-Tag": "nofollow"}),
         }
     )
-    work.crawl(site)
+    work.crawl(site, strategy="breadth")
     assert site.paths == ["/", "/meta", "/header"]
 
 
