@@ -1,13 +1,19 @@
 """URLs as browsers read them (the WHATWG standard), and the sites that they belong to."""
 
+import re
 from functools import cache, lru_cache
 from typing import Any
 
-from ada_url import URL, HostType, join_url
+from ada_url import join_url
+
+# What the standard leaves as it is, so that the parser can be spared.
+_PLAIN = re.compile(r"https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+/(?:[\w/~-]|(?<!/)\.)*+", re.ASCII)
 
 
 def resolve(base: str, href: str) -> str | None:
     """Return the absolute HTTP(S) URL that `href` names, without its fragment, or None."""
+    if _PLAIN.fullmatch(href):
+        return href
     try:
         url: str = join_url(base, href)
     except ValueError:
@@ -28,19 +34,20 @@ def host_of(url: str) -> str:
 
 def site_of(url: str) -> str:
     """Return the registrable domain of a resolved URL; for an IP address, that and the port."""
-    return _site_of_origin(origin_of(url))
+    return _site_of_host(host_of(url))
 
 
 @lru_cache(maxsize=10_000)
-def _site_of_origin(origin: str) -> str:
-    url = URL(origin)
-    if url.host_type != HostType.DEFAULT:
-        return str(url.host)
-    return str(_public_suffixes().privatesuffix(url.hostname) or url.host)
+def _site_of_host(host: str) -> str:
+    name = host.partition(":")[0]
+    if name.startswith("[") or name.rpartition(".")[2].isdigit():
+        return host
+    return str(_public_suffixes("xn--" in name).privatesuffix(name) or host)
 
 
 @cache
-def _public_suffixes() -> Any:
+def _public_suffixes(in_punycode: bool) -> Any:
+    """Encoding the list takes most of the time to load it, and few hosts need that."""
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=in_punycode)

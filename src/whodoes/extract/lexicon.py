@@ -54,6 +54,8 @@ class Lexicon:
         self.of_word = lru_cache(maxsize=50_000)(self._of_word)
 
     def _of_word(self, word: str) -> Topics:
+        if word.isdigit() and word not in self._entries:
+            return NOTHING
         found = set(self._entries.get(word, ()))
         for key, fits in ((word[:3] + "*", word.startswith), ("*" + word[-3:], word.endswith)):
             if key in self._affixes:

@@ -65,16 +65,17 @@ def find_next(page: Document) -> str | None:
 def possible_controls(page: Source) -> Iterator[LexborNode]:
     """Yield the elements that `find_next` may need, at a glance and without a layout."""
     for node, attrs, text in page.hyperlinks:
-        if _NUMBER.fullmatch(text[:20]) and (item := node.parent):
-            yield item.parent or item  # the whole row of numbers
-        elif (
-            len(text) < 3
-            or _says_next(text)
-            or (len(attrs) > 1 and any(map(_may_say_next, attrs.items())))
-        ):
-            yield node
+        if _may_turn_a_page(text) or (len(attrs) > 1 and any(map(_may_say_next, attrs.items()))):
+            row = node.parent and node.parent.parent
+            yield row if row and _NUMBER.fullmatch(text[:20]) else node
 
 
+@lru_cache(maxsize=20_000)
+def _may_turn_a_page(text: str) -> bool:
+    return len(text) < 3 or bool(_NUMBER.fullmatch(text[:20])) or _says_next(text)
+
+
+@lru_cache(maxsize=2_000)
 def _may_say_next(attribute: tuple[str, str | None]) -> bool:
     name, value = attribute[0], attribute[1] or ""
     return "next" in f"{name} {value}".lower() or (name in _LABELLING and _says_next(value))

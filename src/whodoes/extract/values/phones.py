@@ -57,6 +57,8 @@ def find_numbers(text: str) -> tuple[Number, ...]:
     numbers: list[Number] = []
     for start, end in _spans(text):
         written = text[start:end]
+        if written == text:
+            return () if _NOT_A_PHONE.fullmatch(text) else (Number(text, start, end, None),)
         since = numbers[-1].end if numbers else 0
         before = words(text[max(since, start - 24) : start])[-3:]
         topics = LABELS.of_words(before[-1:]) or LABELS.of_words(before)

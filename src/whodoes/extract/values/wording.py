@@ -50,12 +50,11 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
     sentences: dict[str, None] = {}
     tags: dict[str, None] = {}
     area = None
-    own_name = squeezed(name)
     for entry in entries:
         if entry.label == "area":
             area = area or entry.text
-        elif is_own_words(entry) and squeezed(entry.text) != own_name:
-            text = _MORE.sub("", entry.text[:MAX_DESCRIPTION]).strip(" |·•–-")
+        elif is_own_words(entry) and not _is_only(name, entry.text):
+            text = _without_more(entry.text[:MAX_DESCRIPTION]).strip(" |·•–-")
             is_list = entry.label == "category" and not text.endswith(".")
             if is_list or (
                 len(text) < 40 and entry.label != "description" and "prose" not in entry.cues
@@ -65,6 +64,15 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
                 sentences[text] = None
     text = " ".join(_without_teasers(list(sentences)))[:MAX_DESCRIPTION]
     return Wording((text,) if text else (), tuple(tags)[:MAX_TAGS], area or stated_area(text))
+
+
+def _is_only(name: str, text: str) -> bool:
+    return len(text) < len(name) + 40 and squeezed(text) == squeezed(name)
+
+
+def _without_more(text: str) -> str:
+    end = text[-40:].lower()
+    return _MORE.sub("", text) if "more" in end or "less" in end else text
 
 
 def is_own_words(entry: Entry) -> bool:
@@ -91,6 +99,8 @@ def stated_area(text: str) -> str | None:
 
 def _without_teasers(texts: list[str]) -> list[str]:
     """Drop a text that is only the start of another."""
+    if len(texts) < 2:
+        return texts
     starts = [text.rstrip(".… ") for text in texts[:30]]
     return [
         text

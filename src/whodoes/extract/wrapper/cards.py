@@ -91,7 +91,8 @@ def to_records(page: Document, cards: Sequence[Followed], regions: Sequence[str]
     records = []
     for one, found in zip(cards, links, strict=True):
         boxes, own = one.parts.boxes, one.card.name.line.link
-        found.sort(key=lambda link: link[0] is not own)
+        if own and found:
+            found.sort(key=lambda link: link[0] is not own)
         name = full_name(one.card, boxes)
         if page.is_own_name(name):
             raise UnseenError("the site's own card")

@@ -6,42 +6,50 @@ Each gives the answer of the full reading, as far as a card's fields depend on i
 import re
 from functools import lru_cache
 
-from whodoes.extract.lexicon import NOTHING, TEXT, Topics
+from whodoes.extract.lexicon import LABELS, NOTHING, TEXT, Topics
 from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.extract.values.names import may_be_name, tidy
-from whodoes.extract.values.places import parse_address
+from whodoes.extract.values.places import has_street, parse_address
 from whodoes.model import Address
 
 _NAME = re.compile(r"(?!Logo|Image|Photo|Picture|Copyright)([A-Z][a-z]+)(?: [A-Za-z&]+){1,7}")
 _PHONE = re.compile(r"\(\d{2,4}\) \d{3,4}[ -]\d{4}|(?:\+\d\d? \d{1,4}|0\d{1,4})(?: \d{3,4}){2}")
 _STREET = re.compile(r"[1-9]\d{0,2} (?:[A-Z][a-z]+ ){1,3}([A-Z][a-z]+), (.{5,40})")
-_SENTENCE = re.compile(r"[A-Z][A-Za-z ,;'’&–-]*+(?:[.!] [A-Za-z ,;'’&–-]*+)*+[.!…]?")
+_SENTENCES = re.compile(r"(?:[A-Za-z ,;'’&$–-]++|[.!?] |\d{1,4}(?=[ ,.-] ?[A-Za-z]))++\.")
+_LOWER_CASE_WORD = re.compile(r" [a-z][^ ]{3}")
+_DIGIT = re.compile(r"\d")
 _PROSE, _NUMBER = frozenset({"prose"}), frozenset({"phone", "generic"})
 _ANY_STREET = "1 Main Street"
 
 
 def name_in(text: str) -> str | None:
     """Return the name that a line holds, if it may be one."""
-    found = _NAME.fullmatch(text) if 24 < len(text) < 100 or text.count(" ") > 1 else None
+    is_no_label = len(text) > 24 or not LABELS.exactly(text)
+    found = _NAME.fullmatch(text) if is_no_label and len(text) < 100 else None
     if found and "ogo" not in text and "generic" not in TEXT.of_word(found[1].lower()):
         return text
     return name if may_be_name(name := tidy(text)) else None
 
 
-def cues_at_a_glance(text: str) -> Topics:
+def plain_cues(text: str) -> Topics:
+    """Return the cues of a line that is plain and has no label, or else none."""
     if len(text) > 80:
-        if _SENTENCE.fullmatch(text) and text[-1] == "." and _is_mostly_lower(text):
+        if _is_prose(text) and " - " not in text[:20]:
             return _PROSE
     elif _PHONE.fullmatch(text):
         return _NUMBER
     elif plain_address(text):
         return LOCATED
-    return cues_of(text) if text else NOTHING
+    return NOTHING
 
 
-def _is_mostly_lower(text: str) -> bool:
-    tokens = text[:500].split()
-    return len(tokens) > 8 and 2 * sum([len(x) > 3 and x >= "a" for x in tokens]) > len(tokens)
+def _is_prose(text: str) -> bool:
+    """Whether a text is sentences in lower case, with no contact in them."""
+    if not _SENTENCES.fullmatch(text) or (spaces := text.count(" ")) < 8:
+        return False
+    if _DIGIT.search(text, 0, 60) and has_street(" ".join(text.split()[:4])):
+        return False
+    return spaces > 32 or len(_LOWER_CASE_WORD.findall(text)) > 0.35 * (spaces + 1)
 
 
 @lru_cache(maxsize=1_000)

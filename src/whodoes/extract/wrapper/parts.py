@@ -8,13 +8,13 @@ from zlib import crc32
 from selectolax.lexbor import LexborNode
 
 from whodoes.extract.layout import UNSEEN, Box, Line, symbol
-from whodoes.extract.lexicon import Topics
+from whodoes.extract.lexicon import NOTHING, Topics
 from whodoes.extract.listing.columns import stable
-from whodoes.extract.values.cues import PLACED
+from whodoes.extract.values.cues import PLACED, cues_of
 from whodoes.extract.values.entries import BAR, Entry
 from whodoes.extract.values.labels import NAMING_ATTRIBUTES, label_and_value, marked
 from whodoes.extract.values.places import may_be_street
-from whodoes.extract.wrapper.glance import cues_at_a_glance
+from whodoes.extract.wrapper.glance import plain_cues
 
 _MAX_DEPTH = 30
 _OF_ANY_LINE = PLACED | {"prose", "phone", "email", "web"}
@@ -25,13 +25,9 @@ class UnseenError(Exception):
     """The page has something that the wrapper has not met, so detection must read it."""
 
 
+@lru_cache(maxsize=10_000)
 def key(*facts: object) -> str:
     """Return a short name for a situation, which is the same in every process."""
-    return _key(facts)
-
-
-@lru_cache(maxsize=10_000)
-def _key(facts: tuple[object, ...]) -> str:
     return f"{crc32(repr(facts).encode()):08x}"
 
 
@@ -124,13 +120,18 @@ def spaced(text: str) -> str:
 
 def pieces(line: Line) -> Iterator[Entry]:
     """Yield the pieces between a line's bars, each with the label that it spells out."""
+    if not line.lead and (cues := plain_cues(line.text)):
+        yield Entry(line, line.text, None, cues)
+        return
     texts = BAR.split(line.text) if len(line.text) < 250 else [line.text]
     for nth, text in enumerate(texts):
         piece = (
             Line(line.index, text, line.box, line.box, line.link, line.lead) if texts[1:] else line
         )
         label, value = label_and_value(piece)
-        yield Entry(piece, value, label, cues_at_a_glance(value), nth)
+        yield Entry(
+            piece, value, label, (plain_cues(value) or cues_of(value)) if value else NOTHING, nth
+        )
 
 
 def kind_of(entry: Entry) -> str:
