@@ -1,12 +1,13 @@
 """The links that a crawler may follow, read straight from the parser's tree."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
 from whodoes.extract.layout import INLINE
-from whodoes.extract.source import Hyperlink, Source, text_of, texts_in
+from whodoes.extract.source import Source, text_of, texts_in
 from whodoes.extract.zones import is_frame
 from whodoes.model import Link
 
@@ -15,18 +16,18 @@ _MAX_ANCHOR = 200
 _MAX_PLACE = 1_000
 _CONTEXT = 50
 _NEIGHBOURS = 12
+_link = lru_cache(maxsize=5_000)(Link)  # menus stand on every page
 
 
 def find_links(page: Source) -> tuple[Link, ...]:
     """Return one link for each distinct URL: the longest anchor, followed if any copy may be."""
     links: dict[str, Link] = {}
-    places = _Places()
-    for link in page.hyperlinks:
-        node, attrs, text = link
+    places = _Places(page.root)
+    for node, attrs, text in page.hyperlinks:
         href = attrs.get("href") or attrs.get("src")
         if not href or href[0] == "#" or not (url := page.resolve(href)):
             continue
-        anchor = (text or _stand_in(link))[:_MAX_ANCHOR]
+        anchor = (text or _stand_in(node))[:_MAX_ANCHOR]
         nofollow = "rel" in attrs and "nofollow" in (attrs["rel"] or "").lower()
         if known := links.get(url):
             if len(anchor) > len(known.anchor) or nofollow < known.nofollow:
@@ -38,13 +39,13 @@ def find_links(page: Source) -> tuple[Link, ...]:
             if not in_frame:
                 place += " " + (attrs.get("class") or "").partition(" ")[0]
                 context = _context(node, anchor)
-            links[url] = Link(url, anchor, nofollow, context, place)
+            links[url] = _link(url, anchor, nofollow, context, place)
     return tuple(links.values())
 
 
-def _stand_in(link: Hyperlink) -> str:
+def _stand_in(link: LexborNode) -> str:
     """Return what speaks for a link that has no text: its own label, or its image's."""
-    for node in (link.node, link.node.css_first("img")):
+    for node in (link, link.css_first("img")):
         attrs = node.attributes if node else {}
         if label := attrs.get("alt") or attrs.get("title") or attrs.get("aria-label"):
             return " ".join(label.split())
@@ -54,15 +55,15 @@ def _stand_in(link: Hyperlink) -> str:
 class _Places:
     """Gives the tags from the root down to an element, and whether it is in the site's frame."""
 
-    def __init__(self) -> None:
-        self._known: dict[int, tuple[str, bool]] = {}
+    def __init__(self, root: LexborNode) -> None:
+        self._known = {root.mem_id: ("html", False)}
 
     def of(self, node: LexborNode | None) -> tuple[str, bool]:
         new = []
-        while node is not None and node.mem_id not in self._known and node.tag != "html":
+        while node is not None and node.mem_id not in self._known:
             new.append(node)
             node = node.parent
-        path, in_frame = self._known.get(node.mem_id if node else 0, ("html", False))
+        path, in_frame = ("", False) if node is None else self._known[node.mem_id]
         for node in reversed(new):
             if len(path) < _MAX_PLACE:
                 path = f"{path}>{node.tag}"

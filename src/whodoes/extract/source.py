@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -17,15 +16,13 @@ _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|br|hr|img|input|meta|link|area|source|path|wbr)\b)[a-z]",
     re.IGNORECASE,
 )
-_WITHIN_WORDS = "b, strong, em, u, mark, wbr"
+# A word may run through the styles, so they must not divide the text.
+_UNSEEN_OR_STYLED = ", ".join([*UNSEEN, "b", "strong", "em", "u", "mark", "wbr"])
 _MAX_NODES = 100
 _resolve = lru_cache(maxsize=20_000)(resolve)
 
-
-class Hyperlink(NamedTuple):
-    node: LexborNode
-    attrs: dict[str, str | None]
-    text: str
+Hyperlink = tuple[LexborNode, dict[str, str | None], str]
+"""An element, its attributes and its text."""
 
 
 def _within_nesting_limit(html: str) -> str:
@@ -38,6 +35,11 @@ def _within_nesting_limit(html: str) -> str:
         if depth > MAX_NESTING:
             return html[: found.start()]
     return html
+
+
+def _holds_one_text(node: LexborNode) -> bool:
+    first = node.first_child
+    return first is None or (first.next is None and first.is_text_node)
 
 
 def text_of(node: LexborNode) -> str:
@@ -85,7 +87,7 @@ class Source:
     def hyperlinks(self) -> list[Hyperlink]:
         """The elements that lead to another page or show one, in the page's order."""
         return [
-            Hyperlink(node, node.attributes, text_of(node))
+            (node, node.attributes, text_of(node))
             for node in self.root.css("a[href], area, frame, iframe")
         ]
 
@@ -93,12 +95,14 @@ class Source:
     def text(self) -> str:
         """What a reader sees, on one line."""
         seen = self.tree.clone()
-        for node in reversed(seen.css(", ".join(UNSEEN))):
-            node.decompose(recursive=False)
-        # Unwrapping moves all that is inside, so it is kept to the innermost elements.
-        if styled := [node for node in seen.css(_WITHIN_WORDS) if not any(node.iter())]:
-            for node in styled:
+        is_cut = False
+        for node in reversed(seen.css(_UNSEEN_OR_STYLED)):
+            if node.tag in UNSEEN:
+                node.decompose(recursive=False)
+            elif _holds_one_text(node):  # unwrapping takes time for all that is inside
                 node.unwrap(delete_empty=True)
+                is_cut = True
+        if is_cut:
             seen.merge_text_nodes()
         text = seen.root.text(separator=" ") if seen.root else ""
         return " ".join(text.replace("\u200b", "").replace("\xad", "").split())

@@ -32,6 +32,7 @@ QUOTED = re.compile(r">(?:q|blockquote|figcaption)\b")
 _MORE = re.compile(
     r"[\s\[(]*(?:\b(?:read|see|show|learn|view) (?:more|less)|(?<=[.…] )more)\W*$", re.I
 )
+_AREA_WORD = re.compile("serv|cover|across|throughout")  # far quicker to look for
 _AREA = re.compile(
     r"\b(?i:serving|servicing|we serve|we cover|covering|(?:services?|clients|customers) "
     r"(?:throughout|across))(?: all of| all)?(?: the)? "
@@ -93,7 +94,7 @@ def _is_a_button(entry: Entry) -> bool:
 
 def stated_area(text: str) -> str | None:
     """Return the places after words such as "serving"."""
-    found = _AREA.search(text)
+    found = _AREA.search(text) if _AREA_WORD.search(text.lower()) else None
     return re.sub(r"(?:,| and| the| &|\s)+$", "", found[1]) if found else None
 
 

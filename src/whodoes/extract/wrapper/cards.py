@@ -27,7 +27,7 @@ from whodoes.model import Address, Record
 _START, _NAME = Step(roles.START), Step(roles.NAME)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Followed:
     """A card whose lines all have their roles."""
 

@@ -49,7 +49,7 @@ def _is_prose(text: str) -> bool:
         return False
     if _DIGIT.search(text, 0, 60) and has_street(" ".join(text.split()[:4])):
         return False
-    return spaces > 32 or len(_LOWER_CASE_WORD.findall(text)) > 0.35 * (spaces + 1)
+    return len(_LOWER_CASE_WORD.findall(text)) > 0.35 * (spaces + 1)
 
 
 @lru_cache(maxsize=1_000)
