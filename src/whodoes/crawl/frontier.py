@@ -179,8 +179,8 @@ class Frontier:
                 rows[key]["id"] = url_id
         for key, row in rows.items():
             done = row["state"] not in (State.QUEUED, State.REFUSED)
-            ways = (0, 0) if done else (row["staleness"], row["barren"])
-            seen = _Seen(row["id"], row["depth"], *ways, settled.get(key, True))
+            staleness, barren = (0, 0) if done else (row["staleness"], row["barren"])
+            seen = _Seen(row["id"], row["depth"], staleness, barren, settled.get(key, True))
             for lead in news[key]:
                 self._seen[lead.identity] = seen
         if self._scope.max_depth is not None:

@@ -33,7 +33,7 @@ def pagerank(
     starts = np.concatenate([[0], degrees.cumsum()], dtype=np.int32)
     links = csc_array((np.ones(len(ends)), ends, starts), shape=(size, size))
     shares = DAMPING / np.maximum(degrees, 1)
-    ranks = np.full(size, 1 / size)
+    ranks: NDArray[np.float64] = np.full(size, 1 / size)
     while True:
         passed = links @ (ranks * shares)
         before, ranks = ranks, passed + (1 - passed.sum()) / size
