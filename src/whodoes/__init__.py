@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from whodoes.jobs.status import catalog_status
     from whodoes.model import Concept, Match, Record
     from whodoes.ontology import Ontology, load_ontology
-    from whodoes.search import search_catalog
+    from whodoes.search import Filters, search_catalog
     from whodoes.similarity import cluster_catalog, find_similar
 
 __version__ = "0.1.0"
@@ -35,6 +35,7 @@ __all__ = [
     "Entry",
     "Example",
     "FetchSettings",
+    "Filters",
     "Match",
     "Matcher",
     "MatcherSettings",
@@ -72,7 +73,7 @@ _HOMES = {
     "model": ["Concept", "Match", "Record"],
     "ontology": ["Ontology", "load_ontology"],
     "similarity": ["cluster_catalog", "find_similar"],
-    "search": ["search_catalog"],
+    "search": ["Filters", "search_catalog"],
 }
 
 

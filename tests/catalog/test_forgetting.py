@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.directory import card, listing, name
-from whodoes import reclassify, search_catalog
+from whodoes import Filters, reclassify, search_catalog
 from whodoes.errors import UsageError
 from whodoes.jobs.offline import reading_settings
 from whodoes.jobs.reviewing import reviewing
@@ -22,7 +22,7 @@ def test_a_provider_leaves_every_site_and_the_file_and_stays_out(serve, work, cl
     work.crawl(*sites, refresh=True)
     reclassify(work.db, extract=reading_settings(work.db, None, None))
     assert work.names() == sorted([name(1), name(2)] * 2)
-    assert search_catalog("Quokkaline", work.db, unmatched=True) == []
+    assert search_catalog("Quokkaline", work.db, filters=Filters(unmatched=True)) == []
     assert work.sql("SELECT body FROM pages") == [(None,), (None,)]
 
 

@@ -93,5 +93,6 @@ class Catalog:
         with self.writing() as connection:
             if not inspect(connection).get_table_names():  # another process may have been first
                 schema.metadata.create_all(connection, checkfirst=False)
-                dialect.create_text_index(connection)
+                for index in dialect.TEXT_INDEXES:
+                    dialect.create_text_index(connection, index)
                 connection.execute(insert(schema.catalog_format), {"version_num": schema.FORMAT})

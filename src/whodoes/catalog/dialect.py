@@ -14,10 +14,12 @@ from sqlalchemy import (
     Engine,
     QueuePool,
     Table,
+    TableClause,
     create_engine,
     event,
     func,
     select,
+    sql,
 )
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.ext.compiler import compiles
@@ -96,16 +98,27 @@ def prepare_file(engine: Engine) -> None:
     run_alone(engine, "PRAGMA journal_mode = WAL")
 
 
-def create_text_index(connection: Connection) -> None:
+# `words` holds what a segmenter makes of the Chinese in the other columns.
+record_index = sql.table(
+    "record_index", *map(sql.column, ("rowid", "name", "about", "place", "words"))
+)
+page_index = sql.table("page_index", *map(sql.column, ("rowid", "title", "text", "words")))
+TEXT_INDEXES = (record_index, page_index)
+
+
+def create_text_index(
+    connection: Connection, index: TableClause, *, temporary: bool = False
+) -> None:
     connection.exec_driver_sql(
-        "CREATE VIRTUAL TABLE record_index USING fts5"
-        "(name, description, concepts, place, tokenize = 'porter unicode61 remove_diacritics 2')"
+        f"CREATE VIRTUAL TABLE {'temp.' * temporary}{index.name} USING fts5"
+        f"({', '.join(index.c.keys()[1:])}, tokenize = 'porter unicode61 remove_diacritics 2')"
     )
 
 
 def scrub(engine: Engine) -> None:
     """Rewrite the file, so that deleted rows cannot be read out of its free space."""
-    run_alone(engine, "INSERT INTO record_index(record_index) VALUES ('optimize')")
+    for index in TEXT_INDEXES:
+        run_alone(engine, f"INSERT INTO {index.name}({index.name}) VALUES ('optimize')")
     run_alone(engine, "VACUUM")
     run_alone(engine, "PRAGMA wal_checkpoint(TRUNCATE)")
 

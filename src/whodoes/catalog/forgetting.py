@@ -6,20 +6,19 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
-    column,
     delete,
     func,
     select,
-    table,
     update,
 )
 
 from whodoes.catalog import schema
-from whodoes.catalog.dialect import among, upsert
+from whodoes.catalog.dialect import among, page_index, record_index, upsert
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.identity import traits
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
+from whodoes.catalog.shards import outdate_shards
 from whodoes.model import Record
 from whodoes.text.tokens import words
 
@@ -53,6 +52,7 @@ def forget_site(connection: Connection, name: str) -> int:
     site = select(sites.c.id).where(sites.c.name == name)
     count = _delete_records(connection, records.c.site_id.in_(site))
     on_site = urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id.in_(site)))
+    _unindex_pages(connection, select(urls.c.id).where(on_site))
     connection.execute(delete(pages).where(pages.c.id.in_(select(urls.c.id).where(on_site))))
     connection.execute(delete(urls).where(on_site))
     for host in connection.scalars(select(hosts.c.name).where(hosts.c.site_id.in_(site))).all():
@@ -83,6 +83,7 @@ def forget_business(connection: Connection, record_ids: Collection[int]) -> int:
             shared |= theirs
     _remember(connection, marks - shared)
     shown_on = select(sightings.c.page_id).where(among(sightings.c.record_id, ids))
+    _unindex_pages(connection, shown_on)
     blank = {"body": None, "text": None, "title": ""}
     connection.execute(update(pages).where(pages.c.id.in_(shown_on)).values(blank))
     connection.execute(update(urls).where(urls.c.parent_id.in_(shown_on)).values(anchor=""))
@@ -120,6 +121,11 @@ def _delete_clusters(connection: Connection, record_ids: Select[int]) -> None:
     connection.execute(delete(clusters).where(clusters.c.id.not_in(select(members.c.cluster_id))))
 
 
+def _unindex_pages(connection: Connection, ids: Select[int]) -> None:
+    connection.execute(delete(page_index).where(page_index.c.rowid.in_(ids)))
+    connection.execute(delete(schema.indexed_pages).where(schema.indexed_pages.c.id.in_(ids)))
+
+
 def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> int:
     ids = select(records.c.id).where(condition)
     _delete_clusters(connection, ids)
@@ -128,8 +134,8 @@ def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> i
     # The one edit that the log of decisions ever sees: its values may hold personal data.
     decisions = schema.decisions
     connection.execute(update(decisions).where(decisions.c.record_id.in_(ids)).values(value=None))
-    index = table("record_index", column("rowid"))
-    connection.execute(delete(index).where(index.c.rowid.in_(ids)))
+    connection.execute(delete(record_index).where(record_index.c.rowid.in_(ids)))
+    outdate_shards(connection, connection.scalars(ids))
     # Without an index, the check of a foreign key reads its whole table for each deleted record.
     for name in ("record_keys", "changes"):
         connection.exec_driver_sql(f"CREATE INDEX forgetting_{name} ON {name} (record_id)")

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     literal_column,
+    true,
 )
 
 FORMAT = 1
@@ -205,7 +206,8 @@ records = Table(
     sqlite_autoincrement=True,
 )
 for _queue in (records.c.to_settle, records.c.to_classify, records.c.to_merge, records.c.to_index):
-    _partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue)
+    # Spelt as a query on the bare column is, or SQLite would not use the index.
+    _partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue == true())
 _partial_index(
     "ix_records_provider", records.c.provider_id, where=records.c.provider_id.is_not(None)
 )
@@ -284,6 +286,21 @@ cluster_members = Table(
     _ref("record_id", "records", key=True),
     Index("ix_cluster_members_record", "record_id"),
     sqlite_with_rowid=False,
+)
+
+shards = Table(  # derived, for search: see catalog/shards.py
+    "shards",
+    metadata,
+    Column("number", _Id, primary_key=True, autoincrement=False),
+    _required("revision", Integer, "0"),
+    Column("stamp", Text),  # the version, model and ontology that it was built with
+    Column("summaries", LargeBinary),
+    Column("matches", LargeBinary),
+    Column("words", LargeBinary),
+)
+
+indexed_pages = Table(  # derived: the copy of each page that its text index holds
+    "indexed_pages", metadata, _id(), _required("fetched_at", Double)
 )
 
 # What people said. It outlives the records and concepts that it names.

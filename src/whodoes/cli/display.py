@@ -37,11 +37,11 @@ def paragraph(text: str, indent: int = 4, lines: int | None = None) -> None:
         print(line)
 
 
-def show_entry(entry: "Entry", lines: int | None = 2) -> None:
+def show_entry(entry: "Entry", lines: int | None = 2, snippet: str = "") -> None:
     record = entry.record
     say(f"{record.name}  #{entry.id}")
     paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in entry.matches) or "No match")
-    paragraph(record.description or "", lines=lines)
+    paragraph(snippet or record.description or "", lines=None if snippet else lines)
     address = record.address.text if record.address else None
     paragraph(" · ".join(filter(None, (*record.phones[:2], *record.emails[:1], address))))
     say(f"    {record.website or record.url}")

@@ -1,32 +1,133 @@
 """`whodoes search`."""
 
 import logging
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from whodoes.cli import options
-from whodoes.cli.console import print_json
-from whodoes.cli.display import show_entries
+from whodoes.cli.console import count, print_json, say
+from whodoes.cli.display import paragraph, show_entry
+from whodoes.cli.providers import show_provider
+from whodoes.errors import UsageError
+
+if TYPE_CHECKING:
+    from whodoes.search import Hit, Results
+    from whodoes.search.counts import Counts
+    from whodoes.search.expansion import Expansion
 
 log = logging.getLogger(__name__)
 
+_SHOWN = 10
+
 
 def search(
-    query: Annotated[list[str], Argument(metavar="QUERY", help="A service, a name or a place.")],
+    query: Annotated[
+        list[str] | None, Argument(metavar="QUERY", help="A service, a name or a place.")
+    ] = None,
     db: options.Db = options.DEFAULT_DB,
-    limit: Annotated[int, Option(min=1, metavar="N", help="The most records to show.")] = 20,
-    everything: options.All = False,
+    limit: Annotated[int, Option(min=1, metavar="N", help="The most results to show.")] = 20,
+    by: Annotated[
+        Literal["record", "provider"], Option(help="Show each record, or each business once.")
+    ] = "record",
+    pages: Annotated[bool, Option("--pages", help="Search the text of the pages.")] = False,
+    counts: Annotated[
+        bool, Option("--counts", help="Count the results by concept, place, site and score.")
+    ] = False,
     as_json: options.Json = False,
+    concept: options.Concepts = None,
+    place: options.Place = None,
+    site: options.Site = None,
+    min_score: options.MinScore = None,
+    shortlisted: options.Shortlisted = False,
+    cluster: options.Cluster = None,
+    everything: options.All = False,
+    ranking: Annotated[
+        Literal["hybrid", "cosine"],
+        Option(help="cosine is the plain published ranking.", rich_help_panel=options.RESEARCH),
+    ] = "hybrid",
 ) -> None:
-    """Find providers in a catalog."""
-    from whodoes.search import search_catalog
+    """Find providers in a catalog. With filters and no query, list all that pass."""
+    from whodoes.catalog import Catalog
+    from whodoes.search import Filters, Searcher
 
-    entries = search_catalog(" ".join(query), db, limit=limit, unmatched=everything)
-    if not entries:
-        log.info("Nothing found. Try other words%s.", "" if everything else ", or add --all")
+    text = " ".join(query or ())
+    filters = Filters(concept or (), place, site, min_score, shortlisted, cluster, everything)
+    if not (text.strip() or counts or site or filters.is_about_records):
+        if query is None:
+            raise UsageError("Say what to look for: give a query, or a filter such as --concept.")
+        log.info("Nothing found: the query is blank.")
+        return
+    if pages and (counts or by == "provider"):
+        raise UsageError("--counts and --by provider are about records. Leave out --pages.")
+    results: Results[Any]
+    with Catalog(db) as catalog:
+        searcher = Searcher(catalog)
+        if pages:
+            results = searcher.pages(text, filters, limit=limit, ranking=ranking)
+        else:
+            find = searcher.providers if by == "provider" else searcher.records
+            results = find(text, filters, limit=limit, ranking=ranking, counts=counts)
+
+    _show_expansion(results.expansion)
+    if results.counts and as_json:
+        print_json({"total": results.total, **results.counts.to_json()})
+    elif not results.hits:
+        log.info(
+            "Nothing found. Try other words%s.", "" if everything or pages else ", or add --all"
+        )
+    elif results.counts:
+        _show_counts(results.total, results.counts)
     elif as_json:
-        for entry in entries:
-            print_json(entry.to_json())
+        for hit in results.hits:
+            print_json(hit.to_json())
     else:
-        show_entries(entries)
+        for hit in results.hits:
+            _show_hit(hit)
+        more = ". --limit shows more" * (len(results.hits) == limit < results.total)
+        sys.stdout.flush()
+        log.info("Found %s%s.", count(results.total, "page" if pages else "record"), more)
+
+
+def _show_expansion(expansion: "Expansion") -> None:
+    for typed, meant in expansion.corrections.items():
+        log.info('Read "%s" as "%s".', typed, meant)
+    if expansion.missing:
+        log.info("Not in the catalog: %s.", ", ".join(expansion.missing))
+    if expansion.concepts:
+        log.info("Concepts: %s.", "; ".join(concept.label for concept, _ in expansion.concepts))
+    for weight in dict.fromkeys(expansion.phrases.values()):
+        log.info("Also, at weight %g: %s.", weight, "; ".join(expansion.weighing(weight)))
+
+
+def _show_hit(hit: "Hit[Any]") -> None:
+    from whodoes.catalog import Entry
+    from whodoes.providers import Provider
+
+    if isinstance(hit.found, Entry):
+        show_entry(hit.found, snippet=hit.snippet.text)
+    elif isinstance(hit.found, Provider):
+        show_provider(hit.found)
+    else:
+        say(hit.found.title or hit.found.url)
+        paragraph(hit.snippet.text)
+        say(f"    {hit.found.url}")
+    say()
+
+
+def _show_counts(total: int, counts: "Counts") -> None:
+    say(f"{count(total, 'record')}")
+    groups = {
+        "--concept": counts.concepts,
+        "--place": counts.places,
+        "--site": counts.sites,
+        "--min-score": counts.scores,
+    }
+    for option, values in groups.items():
+        if values:
+            say()
+            say(f"By {option}")
+        for value in values[:_SHOWN]:
+            suffix = f" [{value.value}]" if values is counts.concepts else ""
+            say(f"{value.records:9,}  {value.label}{suffix}")

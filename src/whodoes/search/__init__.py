@@ -1,6 +1,7 @@
-"""Finding records in a catalog."""
+"""Finding records, providers and pages in a catalog."""
 
 from whodoes.search.filters import Filters
-from whodoes.search.query import search_catalog
+from whodoes.search.results import Hit, Results
+from whodoes.search.searcher import Searcher, search_catalog
 
-__all__ = ["Filters", "search_catalog"]
+__all__ = ["Filters", "Hit", "Results", "Searcher", "search_catalog"]

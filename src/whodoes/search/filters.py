@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, exists, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select
 
 from whodoes.catalog.entries import is_live
 from whodoes.catalog.ontologies import stored_ontology
@@ -11,8 +11,9 @@ from whodoes.catalog.schema import cluster_members, clusters, matches, records, 
 from whodoes.errors import UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
-from whodoes.search.index import record_index
-from whodoes.text.tokens import words
+from whodoes.providers import is_shortlisted
+from whodoes.search.fulltext import records_at
+from whodoes.search.words import split_words
 from whodoes.urls import resolve, site_of
 
 
@@ -34,7 +35,10 @@ class Filters:
     """Whether records that match no concept count too."""
 
     def condition(self, connection: Connection) -> ColumnElement[bool]:
-        """Return these filters as a condition on `records`. Unknown names are refused."""
+        """Return these filters as a condition on `records`. Unknown names are refused.
+
+        `place` is looked up in the text index, so call `index.catch_up` first.
+        """
         wanted = [is_live, *(records.c.id.in_(ids) for ids in self.id_lists(connection))]
         if self.needs_match:
             match = exists().where(matches.c.record_id == records.c.id)
@@ -47,14 +51,18 @@ class Filters:
         if site_id := self.site_id(connection):
             wanted.append(records.c.site_id == site_id)
         if self.place:
-            query = "place: (" + " ".join(f'"{word}"' for word in words(self.place) or [""]) + ")"
-            there = literal_column("record_index").op("MATCH")(query)
-            wanted.append(records.c.id.in_(select(record_index.c.rowid).where(there)))
+            wanted.append(records.c.id.in_(records_at(split_words(self.place))))
         return and_(*wanted)
 
     @property
     def needs_match(self) -> bool:
         return not self.unmatched or bool(self.concepts) or self.min_score is not None
+
+    @property
+    def is_about_records(self) -> bool:
+        """Whether any filter is set that only a record can pass."""
+        chosen = self.concepts or self.place or self.shortlisted
+        return bool(chosen) or self.min_score is not None or self.cluster is not None
 
     def concept_ids(self, ontology: Ontology) -> set[str]:
         tops = [find_concept(ontology, name) for name in self.concepts]
@@ -71,7 +79,7 @@ class Filters:
 
     def id_lists(self, connection: Connection) -> list[Select[int]]:
         """Return queries for the ids of the records that have been put on a chosen list."""
-        lists = []
+        lists = [select(records.c.id).where(is_shortlisted)] if self.shortlisted else []
         if self.cluster is not None:
             if self.cluster not in set(connection.scalars(select(clusters.c.id))):
                 raise UsageError(

@@ -1,53 +1,65 @@
-"""The full-text index. It is derived: queueing every record builds it again."""
+"""The stage that keeps the text index in step with the records. It does only what is cheap."""
 
-from functools import cache
+import logging
+import re
 
-from sqlalchemy import column, delete, insert, select, table, update
+from sqlalchemy import select, update
 
-from whodoes.catalog import Catalog, Entry
-from whodoes.catalog.entries import read_entries
-from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog import Catalog
+from whodoes.catalog.fields import load_record
 from whodoes.catalog.schema import records
+from whodoes.catalog.shards import outdate_shards
+from whodoes.errors import CatalogError
+from whodoes.model import Record
+from whodoes.search.fulltext import RecordText, index_records
 
-_BATCH = 1000
+log = logging.getLogger(__name__)
 
-record_index = table(
-    "record_index", *map(column, ("rowid", "name", "description", "concepts", "place"))
+_WAITING = (
+    select(*records.c["id", "fields", "vanished"])
+    .where(records.c.to_index)
+    .order_by(records.c.id)
+    .limit(2000)
 )
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def update_index(catalog: Catalog) -> None:
-    """Index the records that are new or have changed."""
-    waiting = select(records.c.id).where(records.c.to_index).order_by(records.c.id).limit(_BATCH)
+    """Index the records that are new or have changed. With none, it writes nothing."""
     with catalog.reading() as connection:
-        if connection.scalar(waiting) is None or not (ontology := stored_ontology(connection)):
+        if connection.scalar(_WAITING.limit(1)) is None:
             return
-
-    @cache
-    def names_of(concept_id: str) -> str:
-        """A record is also found by its concepts' synonyms, and by the concepts above them."""
-        if concept_id not in ontology:
-            return ""
-        concept = ontology[concept_id]
-        above = (ancestor.label for ancestor in ontology.ancestors(concept_id))
-        return " | ".join([concept.label, *concept.alt_labels, *above])
-
-    def row(entry: Entry) -> dict[str, object]:
-        record = entry.record
-        own_words = (record.description, record.introduction, record.context)
-        place = (record.address and record.address.text, record.area_served)
-        return {
-            "rowid": entry.id,
-            "name": record.name,
-            "description": " | ".join(filter(None, own_words)),
-            "concepts": " | ".join(names_of(match.concept_id) for match in entry.matches),
-            "place": " | ".join(text for text in place if isinstance(text, str)),
-        }
-
     while True:
         with catalog.writing() as connection:
-            if not (ids := connection.scalars(waiting).all()):
+            texts = {
+                key: None if vanished else text_of(load_record(fields))
+                for key, fields, vanished in connection.execute(_WAITING)
+            }
+            if not texts:
                 return
-            connection.execute(delete(record_index).where(record_index.c.rowid.in_(ids)))
-            connection.execute(insert(record_index), list(map(row, read_entries(connection, ids))))
-            connection.execute(update(records).where(records.c.id.in_(ids)).values(to_index=False))
+            index_records(connection, texts)
+            outdate_shards(connection, texts)
+            done = records.c.to_index & records.c.id.between(min(texts), max(texts))
+            connection.execute(update(records).where(done).values(to_index=False))
+
+
+def catch_up(catalog: Catalog) -> None:
+    """Index what a stopped or running crawl has left, if the catalog can be written."""
+    try:
+        update_index(catalog)
+    except CatalogError as error:
+        log.warning("The newest records are not searched. %s", error)
+
+
+def text_of(record: Record) -> RecordText:
+    about = [record.description, record.introduction, record.context]
+    if record.kind == "service":
+        about.append(_JOINT.sub(" ", record.name))
+    for operation in record.operations:
+        parted = _JOINT.sub(" ", operation.name)
+        about += dict.fromkeys((operation.name, parted, operation.description))
+    place = [record.area_served]
+    if address := record.address:
+        parts = (address.locality, address.region, address.postcode, address.country)
+        place += [address.text, *(part for part in parts if part and part not in address.text)]
+    return RecordText(record.name, " | ".join(filter(None, about)), " | ".join(filter(None, place)))

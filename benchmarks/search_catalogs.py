@@ -1,0 +1,51 @@
+"""Filling a catalog with given records and matches, as if they had been crawled."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from sqlalchemy import insert
+
+from whodoes.catalog import Catalog, schema
+from whodoes.catalog.fields import dump
+from whodoes.catalog.matches import insert_matches
+from whodoes.catalog.ontologies import store_ontology
+from whodoes.catalog.runs import start_run
+from whodoes.model import Match, Record
+from whodoes.ontology import Ontology
+
+SITES = 50
+A_PAGE = 20
+
+
+def fill(
+    catalog: Catalog, ontology: Ontology, found: Iterable[tuple[Record, Sequence[Match]]]
+) -> None:
+    """Add records with ids from 1, and leave them queued for the index."""
+    with catalog.writing() as connection:
+        store_ontology(connection, ontology)
+        run = start_run(connection, "import", {}, None)
+        names = [{"name": f"site{n}.example"} for n in range(SITES)]
+        connection.execute(insert(schema.sites), names)
+    numbered = enumerate(found, 1)
+    while batch := list(islice(numbered, 500 * A_PAGE)):
+        pages = [key for key, _ in batch[::A_PAGE]]
+        blank = {"run_id": run, "fetched_at": 0, "title": "", "noindex": False, "links": b""}
+        done = {"first_run_id": run, "to_classify": False, "to_merge": False}
+        rows = {
+            schema.urls: [
+                {"id": n, "key": n, "url": f"/{n}", "depth": 0, "state": "fetched"} for n in pages
+            ],
+            schema.pages: [blank | {"id": n, "digest": n} for n in pages],
+            schema.records: [
+                done | {"id": n, "site_id": 1 + n % SITES, "name": r.name, "fields": dump(r)}
+                for n, (r, _) in batch
+            ],
+            schema.sightings: [
+                {"page_id": n - (n - 1) % A_PAGE, "record_id": n, "run_id": run, "fields": {}}
+                for n, _ in batch
+            ],
+        }
+        with catalog.writing() as connection:
+            for table, values in rows.items():
+                connection.execute(insert(table), values)
+            insert_matches(connection, {n: matches for n, (_, matches) in batch})

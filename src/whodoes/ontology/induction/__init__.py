@@ -1,0 +1,1 @@
+"""Proposing an ontology from what businesses say of themselves."""

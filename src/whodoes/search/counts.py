@@ -1,0 +1,103 @@
+"""Counting the hits by concept, place, site and score."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from whodoes.catalog.entries import read_entries
+from whodoes.catalog.schema import sites
+from whodoes.search.fulltext import Ids
+from whodoes.search.shards import town_of
+from whodoes.search.snapshot import Snapshot
+
+MAX_VALUES = 20
+"""Of places and of sites."""
+
+_SCORES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    value: str
+    """What to give the filter."""
+    label: str
+    records: int
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """The most frequent first, and scores from the highest."""
+
+    concepts: tuple[Count, ...] = ()
+    """A concept counts the records of all below it, each once."""
+    places: tuple[Count, ...] = ()
+    sites: tuple[Count, ...] = ()
+    scores: tuple[Count, ...] = ()
+    """The records whose best match has at least that score."""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def count_hits(connection: Connection, snapshot: Snapshot, ids: Ids) -> Counts:
+    return Counts(
+        _concepts(snapshot, ids),
+        _places(connection, snapshot, ids),
+        _sites(connection, snapshot, ids),
+        _scores(snapshot, ids),
+    )
+
+
+def _concepts(snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+    ontology, is_hit = snapshot.ontology, snapshot.mask_of(ids)
+    below = defaultdict(list)
+    for leaf in ontology.leaves:
+        members = snapshot.records_in(leaf.id)
+        if (members := members[is_hit[members]]).size:
+            for concept in (leaf, *ontology.ancestors(leaf.id)):
+                below[concept.id].append(members)
+    counts = [
+        Count(key, ontology[key].label, _distinct(snapshot, parts)) for key, parts in below.items()
+    ]
+    return tuple(sorted(counts, key=lambda count: (-count.records, count.label)))
+
+
+def _distinct(snapshot: Snapshot, parts: list[Ids]) -> int:
+    if len(parts) == 1:
+        return len(parts[0])
+    return int(np.count_nonzero(snapshot.mask_of(np.concatenate(parts))))
+
+
+def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+    ids = ids[snapshot.towns[ids] > 0]
+    digests = snapshot.towns[ids]
+    towns, sizes = np.unique(digests, return_counts=True)
+    # Only a digest of each town is at hand, so one of its records is read for the name.
+    samples = {
+        int(ids[np.argmax(digests == towns[n])]): int(sizes[n])
+        for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES]
+    }
+    named = [(town_of(e.record), samples[e.id]) for e in read_entries(connection, list(samples))]
+    return tuple(Count(town, town, size) for town, size in named if town)
+
+
+def _sites(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+    sizes = np.bincount(snapshot.sites[ids])
+    largest = [int(n) for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES] if sizes[n]]
+    query = select(sites.c.id, sites.c.name).where(sites.c.id.in_(largest))
+    names = {row.id: row.name for row in connection.execute(query)}
+    return tuple(Count(names[key], names[key], int(sizes[key])) for key in largest)
+
+
+def _scores(snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+    best = snapshot.best_scores[ids]
+    sizes = [0, *(int(np.count_nonzero(best >= least)) for least in _SCORES)]
+    return tuple(
+        Count(f"{least:g}", f"{least:g} or more", size)
+        for least, (above, size) in zip(_SCORES, pairwise(sizes), strict=True)
+        if size > above
+    )

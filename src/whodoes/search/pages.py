@@ -1,0 +1,153 @@
+"""Searching the text of pages. Their index is brought up to date when someone asks."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import zstandard
+from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, insert, select
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.schema import hosts, indexed_pages, pages, records, runs, sightings, urls
+from whodoes.crawl.states import State
+from whodoes.search import fulltext
+from whodoes.search.expansion import RELATIVE, SYNONYM, Expansion, Lexicon
+from whodoes.search.filters import Filters
+from whodoes.search.meaning import embed
+from whodoes.search.snapshot import Snapshot
+from whodoes.search.spelling import corrections
+from whodoes.search.words import key_words
+from whodoes.text.terms import terms
+
+log = logging.getLogger(__name__)
+
+_BATCH = 500
+_STAMP = "page_index"
+
+_is_shown = and_(pages.c.text.is_not(None), ~pages.c.noindex, urls.c.state != State.DUPLICATE)
+_SHOWN = select(pages.c.id).join_from(pages, urls).where(_is_shown)
+
+
+@dataclass(frozen=True, slots=True)
+class PageText:
+    id: int
+    url: str
+    title: str
+    text: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"url": self.url, "title": self.title}
+
+
+def update_page_index(catalog: Catalog) -> None:
+    """Index the pages that are new or were fetched again, and drop those no longer shown."""
+    wanted = _SHOWN.add_columns(pages.c.fetched_at)
+    with catalog.reading() as connection:
+        if (stamp := _stamp(connection)) == get_property(connection, _STAMP):
+            return
+        shown = set(map(tuple, connection.execute(wanted)))
+        indexed = set(map(tuple, connection.execute(select(indexed_pages))))
+    stale = sorted({page_id for page_id, _ in shown ^ indexed})
+    if len(stale) > 4 * _BATCH:
+        log.info("Preparing %s pages for search.", f"{len(stale):,}")
+    for ids in _batches(stale):
+        with catalog.writing() as connection:
+            _index(connection, ids)
+            connection.execute(delete(indexed_pages).where(indexed_pages.c.id.in_(ids)))
+            now = wanted.where(pages.c.id.in_(ids))
+            connection.execute(insert(indexed_pages).from_select(["id", "fetched_at"], now))
+    with catalog.writing() as connection:
+        set_property(connection, _STAMP, stamp)
+
+
+def index_pages_for_now(connection: Connection) -> None:
+    """For a catalog that cannot be written: the index lasts as long as this transaction."""
+    fulltext.shadow_page_index(connection)
+    for ids in _batches(connection.scalars(_SHOWN).all()):
+        _index(connection, ids)
+
+
+def read_texts(connection: Connection, ids: Sequence[int]) -> Iterator[PageText]:
+    query = _SHOWN.add_columns(urls.c.url, pages.c.title, pages.c.text)
+    for batch in _batches(ids):
+        rows = {row.id: row for row in connection.execute(query.where(pages.c.id.in_(batch)))}
+        for row in filter(None, map(rows.get, batch)):
+            yield PageText(row.id, row.url, row.title, zstandard.decompress(row.text).decode())
+
+
+def score_pages(
+    connection: Connection, snapshot: Snapshot, lexicon: Lexicon, query: str
+) -> tuple[dict[int, float], Expansion]:
+    """Score pages by BM25: for the query's words, and for less its synonyms and relatives."""
+    has = partial(fulltext.has_page_with, connection)
+    typed = key_words(query)
+    fixed = corrections(
+        [word for word in typed if not lexicon.using(word)],
+        lambda: [*snapshot.words, *lexicon.words],
+        has,
+    )
+    words = [fixed.get(word, word) for word in typed]
+    namings = lexicon.named(words)
+    near = lexicon.near(embed([terms(" ".join(words))])[0])
+    phrases = {lexicon.ontology[key].label.lower(): RELATIVE for key in near if not namings}
+    phrases |= lexicon.phrases(namings)
+    missing = tuple(word for word in words if not has(word))
+    expansion = Expansion(fixed, missing, phrases=phrases)
+
+    own = [*words, " ".join(words)] if 2 * len(missing) < len(words) else []
+    scores: Counter[int] = Counter()
+    groups = {1.0: own, 0.8: expansion.weighing(SYNONYM), 0.2: expansion.weighing(RELATIVE)}
+    for weight, group in groups.items():
+        if group:
+            scores.update(
+                {k: weight * s for k, s in fulltext.page_scores(connection, group).items()}
+            )
+    return dict(scores), expansion
+
+
+def page_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
+    """A page passes a filter on records if it shows a record that does."""
+    wanted = [_is_shown]
+    if site_id := filters.site_id(connection):
+        wanted.append(urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site_id)))
+    if filters.is_about_records:
+        here = and_(sightings.c.page_id == pages.c.id, ~sightings.c.gone)
+        passes = and_(records.c.id == sightings.c.record_id, filters.condition(connection))
+        wanted.append(exists().where(here, passes))
+    return and_(*wanted)
+
+
+def pages_where(connection: Connection, condition: ColumnElement[bool]) -> Sequence[int]:
+    return connection.scalars(_SHOWN.where(condition)).all()
+
+
+def order_pages(
+    connection: Connection, scores: Mapping[int, float], condition: ColumnElement[bool]
+) -> list[int]:
+    """Return the pages that meet a condition: by score, then PageRank, then URL."""
+    query = _SHOWN.add_columns(pages.c.pagerank, urls.c.url).where(condition)
+    rows = [
+        (-float(f"{scores[page_id]:.9g}"), -rank, url, page_id)
+        for ids in _batches(sorted(scores))
+        for page_id, rank, url in connection.execute(query.where(pages.c.id.in_(ids)))
+    ]
+    return [row[-1] for row in sorted(rows)]
+
+
+def _stamp(connection: Connection) -> list[int]:
+    """Every change to a page is counted by some run."""
+    totals = func.count(), func.count(runs.c.ended_at), func.sum(runs.c.pages + runs.c.failures)
+    return list(connection.execute(select(*totals)).one())
+
+
+def _index(connection: Connection, ids: Sequence[int]) -> None:
+    texts = {page.id: (page.title, page.text) for page in read_texts(connection, ids)}
+    fulltext.index_pages(connection, {page_id: texts.get(page_id) for page_id in ids})
+
+
+def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))

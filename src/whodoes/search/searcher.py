@@ -1,0 +1,223 @@
+"""The way in to search."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.entries import entries_where, read_entries
+from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.properties import get_property
+from whodoes.catalog.schema import records, shards
+from whodoes.errors import CatalogError, UsageError, unknown_name
+from whodoes.model import Record
+from whodoes.ontology import Ontology
+from whodoes.providers import Provider, read_providers
+from whodoes.search import cosine, pages
+from whodoes.search.counts import count_hits
+from whodoes.search.expansion import SYNONYM, Expansion, Lexicon
+from whodoes.search.filters import Filters
+from whodoes.search.index import catch_up, text_of
+from whodoes.search.order import Ranked, first
+from whodoes.search.pages import PageText
+from whodoes.search.ranking import Query
+from whodoes.search.results import Hit, Results
+from whodoes.search.shards import load_shards
+from whodoes.search.snapshot import Snapshot
+from whodoes.search.snippets import Snippet, snippet
+from whodoes.search.words import MAX_QUERY, key_words
+
+Ranking = Literal["hybrid", "cosine"]
+
+_BATCH = 500
+_ANY = Filters()
+
+
+class Searcher:
+    """Searches an open catalog, and follows its changes.
+
+    Keep one for as long as the catalog is open: it holds what makes later queries quick. Threads
+    may share it. A blank query lists all that passes the filters.
+    """
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._lock = threading.Lock()
+        self._about: object = None
+        self._lexicon = Lexicon(Ontology("", ()))
+        self._snapshot = Snapshot(self._lexicon.ontology, {})
+
+    def records(
+        self,
+        query: str,
+        filters: Filters = _ANY,
+        *,
+        limit: int = 20,
+        offset: int = 0,
+        ranking: Ranking = "hybrid",
+        counts: bool = False,
+    ) -> Results[Entry]:
+        _check(limit, offset, ranking)
+        with self._reading() as (connection, snapshot, lexicon):
+            ranked = _rank(connection, snapshot, lexicon, query, filters, ranking)
+            ids = first(connection, ranked.ids, ranked.scores, offset + limit)[offset:]
+            words = _marked(query, ranked.expansion)
+            hits = [
+                Hit(entry, float(ranked.scores[entry.id]), _snippet(entry.record, words))
+                for start in range(0, len(ids), _BATCH)
+                for entry in read_entries(connection, ids[start : start + _BATCH])
+            ]
+            counted = count_hits(connection, snapshot, ranked.ids) if counts else None
+            return Results(hits, len(ranked.ids), ranked.expansion, counted)
+
+    def providers(
+        self,
+        query: str,
+        filters: Filters = _ANY,
+        *,
+        limit: int = 20,
+        offset: int = 0,
+        ranking: Ranking = "hybrid",
+        counts: bool = False,
+    ) -> Results[Provider]:
+        """A provider ranks as its best record. The total and the counts are of records."""
+        _check(limit, offset, ranking)
+        with self._reading() as (connection, snapshot, lexicon):
+            ranked = _rank(connection, snapshot, lexicon, query, filters, ranking)
+            leaders = _one_a_provider(connection, ranked, offset + limit)[offset:]
+            words = _marked(query, ranked.expansion)
+            hits = []
+            for start in range(0, len(leaders), _BATCH):
+                batch = leaders[start : start + _BATCH]
+                for key, provider in zip(batch, read_providers(connection, batch), strict=True):
+                    best = next(
+                        (e.record for e in provider.entries if e.id == key), provider.record
+                    )
+                    hits.append(Hit(provider, float(ranked.scores[key]), _snippet(best, words)))
+            counted = count_hits(connection, snapshot, ranked.ids) if counts else None
+            return Results(hits, len(ranked.ids), ranked.expansion, counted)
+
+    def pages(
+        self,
+        query: str,
+        filters: Filters = _ANY,
+        *,
+        limit: int = 20,
+        offset: int = 0,
+        ranking: Ranking = "hybrid",
+    ) -> Results[PageText]:
+        _check(limit, offset, ranking)
+        try:
+            pages.update_page_index(self._catalog)
+            is_indexed = True
+        except CatalogError:
+            is_indexed = False
+        with self._reading() as (connection, snapshot, lexicon):
+            wanted = pages.page_condition(connection, filters)
+            if not query.strip():
+                scores = dict.fromkeys(pages.pages_where(connection, wanted), 0.0)
+                expansion = Expansion()
+            elif ranking == "cosine":
+                weights = cosine.expand(query[:MAX_QUERY], lexicon.ontology)
+                texts = pages.read_texts(connection, pages.pages_where(connection, wanted))
+                scores = {p.id: score for p in texts if (score := cosine.cosine(weights, p.text))}
+                expansion = Expansion(phrases=weights)
+            else:
+                if not is_indexed:
+                    pages.index_pages_for_now(connection)
+                scores, expansion = pages.score_pages(connection, snapshot, lexicon, query)
+            ids, words = pages.order_pages(connection, scores, wanted), _marked(query, expansion)
+            found = pages.read_texts(connection, ids[offset : offset + limit])
+            hits = [Hit(page, scores[page.id], snippet(page.text, words)) for page in found]
+            return Results(hits, len(ids), expansion)
+
+    @contextmanager
+    def _reading(self) -> Iterator[tuple[Connection, Snapshot, Lexicon]]:
+        """Yield a connection, and a snapshot of just what that connection sees."""
+        catch_up(self._catalog)
+        with self._catalog.reading() as connection:
+            with self._lock:
+                self._refresh(connection)
+                current = connection, self._snapshot, self._lexicon
+            yield current
+
+    def _refresh(self, connection: Connection) -> None:
+        if (about := get_property(connection, "ontology")) != self._about:
+            self._lexicon = Lexicon(stored_ontology(connection) or Ontology("", ()))
+            self._snapshot, self._about = Snapshot(self._lexicon.ontology, {}), about
+        held, ontology = self._snapshot.shards, self._lexicon.ontology
+        stale = {
+            number: revision
+            for number, revision in connection.execute(select(shards.c.number, shards.c.revision))
+            if number not in held or held[number].revision != revision
+        }
+        if stale:
+            loaded = load_shards(self._catalog, connection, ontology, stale)
+            self._snapshot = Snapshot(ontology, {**held, **loaded})
+
+
+def search_catalog(
+    query: str, db: str | Path = "whodoes.db", *, limit: int = 20, filters: Filters = _ANY
+) -> list[Entry]:
+    """Return the records that fit any typed text best. For many queries, keep a `Searcher`."""
+    with Catalog(db) as catalog:
+        return [hit.found for hit in Searcher(catalog).records(query, filters, limit=limit).hits]
+
+
+def _check(limit: int, offset: int, ranking: str) -> None:
+    if ranking not in ("hybrid", "cosine"):
+        raise unknown_name("ranking", ranking, ("hybrid", "cosine"))
+    if limit < 0 or offset < 0:
+        raise UsageError("A search's limit and offset cannot be negative. Give 0 or more.")
+
+
+def _rank(
+    connection: Connection,
+    snapshot: Snapshot,
+    lexicon: Lexicon,
+    query: str,
+    filters: Filters,
+    ranking: Ranking,
+) -> Ranked:
+    if not query.strip():
+        ids = np.flatnonzero(snapshot.passing(connection, filters))
+        return Ranked(ids, snapshot.best_scores.clip(0).astype(np.float32), Expansion())
+    if ranking == "hybrid":
+        return Query(connection, snapshot, lexicon, query).rank(
+            snapshot.passing(connection, filters)
+        )
+    weights = cosine.expand(query[:MAX_QUERY], lexicon.ontology)
+    scores = np.zeros(snapshot.size, np.float32)
+    for entry in entries_where(connection, filters.condition(connection)):
+        if entry.id < snapshot.size:
+            scores[entry.id] = cosine.cosine(weights, " ".join(text_of(entry.record)[:2]))
+    return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))
+
+
+def _one_a_provider(connection: Connection, ranked: Ranked, number: int) -> list[int]:
+    """Return the best record of each of the first providers."""
+    owner = func.coalesce(records.c.provider_id, records.c.id)
+    leaders: dict[int, int] = {}
+    seen = 0
+    while len(leaders) < number and seen < len(ranked.ids):
+        ids = first(connection, ranked.ids, ranked.scores, seen + _BATCH)[seen:]
+        query = select(records.c.id, owner).where(records.c.id.in_(ids))
+        owners = dict(connection.execute(query).all())
+        for key in ids:
+            leaders.setdefault(owners[key], key)
+        seen += len(ids)
+    return list(leaders.values())[:number]
+
+
+def _marked(query: str, expansion: Expansion) -> list[str]:
+    synonyms = (word for phrase in expansion.weighing(SYNONYM) for word in key_words(phrase))
+    return [*key_words(query), *expansion.corrections.values(), *synonyms]
+
+
+def _snippet(record: Record, words: list[str]) -> Snippet:
+    return snippet(text_of(record).about, words)

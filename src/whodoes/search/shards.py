@@ -1,0 +1,140 @@
+"""Building and keeping shards: the numbers that let a query weigh every record at once.
+
+They cost more than a crawl can spare, so the first search that needs one builds it.
+"""
+
+import logging
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+from sqlalchemy import Connection, select, update
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.fields import load_record
+from whodoes.catalog.pages import compress
+from whodoes.catalog.schema import matches, records, shards
+from whodoes.catalog.shards import SHARD_SIZE
+from whodoes.errors import CatalogError
+from whodoes.model import Record
+from whodoes.ontology import Ontology
+from whodoes.search.index import text_of
+from whodoes.search.meaning import CODE_WORDS, MODEL, binary_codes, embed, gist
+from whodoes.search.words import fold, split_words
+from whodoes.text.terms import STOP_WORDS
+
+log = logging.getLogger(__name__)
+
+SUMMARY = np.dtype(
+    [
+        ("site", "<u4"),  # 0 where there is no live record
+        ("town", "<u4"),  # a digest, or 0
+        ("name", "<u4"),  # a digest
+        ("length", "<u4"),
+        ("code", "<u8", CODE_WORDS),
+    ]
+)
+MATCH = np.dtype([("record", "<u4"), ("concept", "<u4"), ("score", "<f8")])
+
+_VERSION = 1
+_QUICK = 10
+"""So many shards are built without a word."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    revision: int
+    summaries: NDArray[np.void]
+    """One for each id of its run."""
+    matches: NDArray[np.void]
+    """A concept is known by its position in the ontology."""
+    packed_words: bytes
+
+    @property
+    def words(self) -> list[str]:
+        return zstandard.decompress(self.packed_words).decode().split()
+
+
+def town_of(record: Record) -> str | None:
+    return (record.address.locality or record.address.region) if record.address else None
+
+
+def digest(text: str | None) -> int:
+    return zlib.crc32(fold(text or "").encode(errors="replace"))
+
+
+def load_shards(
+    catalog: Catalog, connection: Connection, ontology: Ontology, revisions: Mapping[int, int]
+) -> dict[int, Shard]:
+    """Read these shards. Build those that are stale, and keep them if the catalog allows."""
+    stamp = f"{_VERSION} {MODEL} {ontology.fingerprint}"
+    loaded = {
+        row.number: Shard(
+            row.revision,
+            np.frombuffer(row.summaries, SUMMARY),
+            np.frombuffer(row.matches, MATCH),
+            row.words,
+        )
+        for row in connection.execute(
+            select(shards).where(shards.c.number.in_(revisions), shards.c.stamp == stamp)
+        )
+    }
+    stale = sorted(revisions.keys() - loaded.keys())
+    if len(stale) > _QUICK:
+        log.info(
+            "Preparing about %s records for search.", f"{round(len(stale) * SHARD_SIZE, -3):,}"
+        )
+    positions = {concept.id: position for position, concept in enumerate(ontology)}
+    for number in stale:
+        shard = loaded[number] = _build(connection, number, revisions[number], positions)
+        unchanged = (shards.c.number == number) & (shards.c.revision == shard.revision)
+        values = {
+            "stamp": stamp,
+            "summaries": shard.summaries.tobytes(),
+            "matches": shard.matches.tobytes(),
+            "words": shard.packed_words,
+        }
+        with suppress(CatalogError), catalog.writing() as writer:
+            writer.execute(update(shards).where(unchanged).values(values))
+    return loaded
+
+
+def _build(
+    connection: Connection, number: int, revision: int, positions: Mapping[str, int]
+) -> Shard:
+    first, last = number * SHARD_SIZE, (number + 1) * SHARD_SIZE - 1
+    live = select(*records.c["id", "site_id", "fields"]).where(~records.c.vanished)
+    rows = connection.execute(live.where(records.c.id.between(first, last))).all()
+    found = [load_record(row.fields) for row in rows]
+    texts = list(map(text_of, found))
+    gists = list(map(gist, texts))
+
+    summaries = np.zeros(SHARD_SIZE, SUMMARY)
+    at = np.array([row.id - first for row in rows], np.intp)
+    summaries["site"][at] = [row.site_id for row in rows]
+    summaries["town"][at] = [digest(town_of(record)) for record in found]
+    summaries["name"][at] = [name_digest(record.name) for record in found]
+    summaries["length"][at] = list(map(len, gists))
+    summaries["code"][at] = binary_codes(embed(gists))
+
+    stored = select(*matches.c["record_id", "concept_id", "score"])
+    matched = [
+        (record_id, positions[concept_id], score)
+        for record_id, concept_id, score in connection.execute(
+            stored.where(matches.c.record_id.between(first, last))
+        )
+        if concept_id in positions
+    ]
+    words = set(split_words(" ".join(part for text in texts for part in text)))
+    spelt = " ".join(word for word in words if word.isalpha())
+    return Shard(revision, summaries, np.array(matched, MATCH), compress(spelt.encode()))
+
+
+def name_digest(name: str) -> int:
+    """A name is the same without its punctuation, articles and legal suffixes."""
+    words = split_words(name)
+    return digest("".join([word for word in words if word not in STOP_WORDS] or words))

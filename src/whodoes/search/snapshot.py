@@ -1,0 +1,96 @@
+"""A catalog's shards at one moment, joined into arrays that a record's id indexes."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
+
+from whodoes.catalog.shards import SHARD_SIZE
+from whodoes.ontology import Ontology
+from whodoes.search.filters import Filters
+from whodoes.search.fulltext import records_with
+from whodoes.search.shards import MATCH, SUMMARY, Shard
+from whodoes.search.words import split_words
+from whodoes.text.vectors import Matrix
+
+Mask = NDArray[np.bool_]
+
+
+class Snapshot:
+    def __init__(self, ontology: Ontology, shards: Mapping[int, Shard]) -> None:
+        self.ontology = ontology
+        self.shards = shards
+        self.size = (max(shards, default=0) + 1) * SHARD_SIZE
+        summaries = np.zeros(self.size, SUMMARY)
+        for number, shard in shards.items():
+            summaries[number * SHARD_SIZE : (number + 1) * SHARD_SIZE] = shard.summaries
+        self.sites, self.towns, self.names = (summaries[f].copy() for f in ("site", "town", "name"))
+        self.codes = summaries["code"].T.copy()
+        self.live: Mask = self.sites > 0
+        self.count = int(self.live.sum())
+        lengths = summaries["length"].astype(np.float32)
+        self.lengths: Matrix = lengths / np.float32(max(1, lengths.sum() / max(1, self.count)))
+        """As a multiple of the mean."""
+
+        matches = np.concatenate([np.empty(0, MATCH), *(s.matches for s in shards.values())])
+        order = np.argsort(matches["concept"])
+        self.match_records = matches["record"][order].astype(np.intp)
+        self.match_concepts = matches["concept"][order]
+        self.match_scores = matches["score"][order]
+        starts = np.searchsorted(self.match_concepts, np.arange(len(ontology) + 1)).tolist()
+        self._spans = {c.id: slice(*starts[n : n + 2]) for n, c in enumerate(ontology)}
+        self._matched = self.mask_of(self.match_records)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Every word of every record, as it is spelt."""
+        return set().union(*(shard.words for shard in self.shards.values()))
+
+    @cached_property
+    def best_scores(self) -> NDArray[np.float64]:
+        """The score of each record's best match, or -1."""
+        best = np.full(self.size, -1.0)
+        np.maximum.at(best, self.match_records, self.match_scores)
+        return best
+
+    def mask_of(self, ids: NDArray[np.intp]) -> Mask:
+        mask = np.zeros(self.size, np.bool_)
+        mask[ids[ids < self.size]] = True
+        return mask
+
+    def records_in(self, leaf_id: str) -> NDArray[np.intp]:
+        return self.match_records[self._spans[leaf_id]]
+
+    def spread(self, weights: Mapping[str, float]) -> Matrix:
+        """Give each record the highest weight of its concepts, less where the match is unsure."""
+        spread = np.zeros(self.size, np.float32)
+        for concept_id, weight in weights.items():
+            if (ids := self.records_in(concept_id)).size:
+                sureness = 0.5 + 0.5 * self.match_scores[self._spans[concept_id]].clip(0, 1)
+                spread[ids] = np.maximum(spread[ids], weight * sureness)
+        return spread
+
+    def passing(self, connection: Connection, filters: Filters) -> Mask:
+        """Return the records that `Filters.condition` would select, without a scan of the table."""
+        mask = self.live.copy()
+        if filters.concepts:
+            chosen = np.zeros(len(self.match_records), np.bool_)
+            for concept_id in filters.concept_ids(self.ontology):
+                chosen[self._spans[concept_id]] = True
+            if filters.min_score is not None:
+                chosen &= self.match_scores >= filters.min_score
+            mask &= self.mask_of(self.match_records[chosen])
+        elif filters.needs_match:
+            mask &= self._matched
+            if filters.min_score is not None:
+                mask &= self.best_scores >= filters.min_score
+        if site_id := filters.site_id(connection):
+            mask &= self.sites == site_id
+        if filters.place:
+            for word in split_words(filters.place) or [""]:
+                mask &= self.mask_of(records_with(connection, [word], "place"))
+        for query in filters.id_lists(connection):
+            mask &= self.mask_of(np.fromiter(connection.scalars(query), np.intp))
+        return mask

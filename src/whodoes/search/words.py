@@ -1,0 +1,88 @@
+"""The words of queries and of indexed text, which must be cut alike."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from Stemmer import Stemmer
+
+from whodoes.text.terms import STOP_WORDS, spell_out
+
+MAX_QUERY = 1000
+"""Characters."""
+MAX_WORDS = 32
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Chinese characters
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_CHINESE = re.compile("[\u3400-\u9fff]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+
+def fold(text: str) -> str:
+    """Return text in lower case and without accents."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).casefold()
+
+
+def split_words(text: str) -> list[str]:
+    """Return all the words, folded. A run of a script without spaces counts as one."""
+    return (_ASCII_WORD if text.isascii() else WORD).findall(fold(text))
+
+
+def key_words(text: str) -> list[str]:
+    """Return the words to look for, each once. Stop words count only if there is nothing else."""
+    found = [word for run in split_words(spell_out(text[:MAX_QUERY])) for word in _cut(run)]
+    telling = [word for word in found if word not in STOP_WORDS]
+    return list(dict.fromkeys(telling or found))[:MAX_WORDS]
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """Return the Porter stem, as the text index does. Threads cannot share a stemmer."""
+    return str(Stemmer("porter", 0).stemWord(word))
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_CHARACTER.match(word))
+
+
+def spaced(text: str) -> str:
+    """Return text as it is indexed.
+
+    Each character of a script without spaces stands alone, so that a phrase finds any word of it,
+    whichever segmenter cut the query and whether or not one was there to cut the text.
+    """
+    text = spell_out(text)
+    return text if text.isascii() else _CHARACTER.sub(r" \g<0> ", fold(text))
+
+
+def chinese_words(text: str) -> str:
+    """Return the words that the segmenter sees. They tell a word from two that merely touch."""
+    runs = () if text.isascii() else _CHINESE.findall(text)
+    if runs and (segment := _segmenter()):
+        return " ".join(word for run in runs for word in segment(run))
+    return ""
+
+
+def _cut(run: str) -> list[str]:
+    if not is_unspaced(run):
+        return [run]
+    if _CHINESE.fullmatch(run) and (segment := _segmenter()):
+        found = segment(run)
+        return [word for word in found if len(word) > 1] or [run]  # the rest is mostly particles
+    return [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+
+
+@cache
+def _segmenter() -> Callable[[str], list[str]] | None:
+    try:
+        from rjieba import cut_for_search
+    except ImportError:
+        return None
+    return cut_for_search
