@@ -81,12 +81,12 @@ def mean_ndcg(search: Search, asked: Queries) -> float:
 
 
 def main() -> None:
-    print_row("set", "queries", "BM25", "cosine", "hybrid")
+    print_row("set", "queries", "BM25", "whodoes")
     for name in SCORED:
         with tempfile.TemporaryDirectory() as folder, Catalog(f"{folder}/db", create=True) as db:
             build(name, db)
             searcher = Searcher(db)
-            searches = bm25(name), ours(searcher, "cosine"), ours(searcher, "hybrid")
+            searches = bm25(name), ours(searcher, "hybrid")
             for kind, asked in zip(("labels", "reworded"), queries(name), strict=True):
                 print_row(name, kind, *(mean_ndcg(search, asked) for search in searches))
 

@@ -2,10 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from sqlalchemy import select
+from sqlalchemy.dialects import sqlite
+
 from tests.support.directory import MOVING, PLUMBING, card, listing, name, page
 from whodoes import Concept, Filters, Ontology, reclassify
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import forget_business, forget_site
+from whodoes.catalog.schema import records
 from whodoes.jobs.reviewing import reviewing
 
 
@@ -94,3 +98,8 @@ def test_page_search_leaves_out_noindex_duplicate_and_vanished_pages(serve, work
     work.crawl(site, refresh=True)
     assert paths(searcher, "zeppelin") == ["/story"]
     assert work.sql("SELECT rowid FROM page_index WHERE page_index MATCH 'airships'") == []
+
+
+def test_looking_for_new_records_does_not_scan_the_table(site, work):
+    query = select(records.c.id).where(records.c.to_index).compile(dialect=sqlite.dialect())
+    assert "ix_records_to_index" in str(work.sql(f"EXPLAIN QUERY PLAN {query}"))

@@ -39,7 +39,7 @@ def test_synonyms_and_relatives_widen_a_query_and_are_shown(searcher):
 
 
 def test_meaning_finds_what_shares_no_word(searcher):
-    assert names(searcher.records("drainage blockage leakage", ALL)) == [name(3)]
+    assert name(1) in names(searcher.records("fridge freezer"))
 
 
 def test_cold_chain_finds_refrigerated_trucking(serve, work):

@@ -17,6 +17,7 @@ from whodoes.cli import (
     evaluate,
     export,
     extract,
+    induce,
     learned,
     offline,
     ontology,
@@ -61,6 +62,7 @@ app.add_typer(review.app, name="review", rich_help_panel=_TEACH)
 app.add_typer(learned.app, name="learned", rich_help_panel=_TEACH)
 app.command(rich_help_panel=_STEPS)(extract.extract)
 app.command(rich_help_panel=_STEPS)(classify.classify)
+ontology.app.command()(induce.induce)
 app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
 app.command(rich_help_panel="Research")(evaluate.evaluate)
 

@@ -35,7 +35,7 @@ _CONCEPT, _MEANING, _RELATIVE, _PHRASE, _RARE, _NAME = 0.8, 1.5, 0.1, 0.15, 1.0,
 
 _FEW = 3
 """A word is rare if no more records than this have it."""
-_ALIKE, _ALIKE_WITH_A_WORD = 0.5, 0.35
+_ALIKE, _ALIKE_WITH_A_WORD = 0.45, 0.35
 """The cosines from which meaning alone makes a hit."""
 _TAIL = 0.35
 """A hit has at least this share of the best score."""

@@ -1,0 +1,57 @@
+"""`whodoes ontology induce`."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from whodoes.cli import options
+from whodoes.cli.console import count
+from whodoes.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+
+def induce(
+    db: options.Db = options.DEFAULT_DB,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="FILE", help="A new .txt, .csv, .ttl or .owl file."),
+    ] = None,
+    method: Annotated[
+        Literal["phrases", "rules"], Option(help="rules are the published association rules.")
+    ] = "phrases",
+    support: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="The least share of the records behind a concept: 0.004, or 0.1 for rules.",
+        ),
+    ] = None,
+) -> None:
+    """Propose an ontology from all the records of a catalog, to edit and crawl with."""
+    from whodoes.files import replacing
+    from whodoes.jobs.inducing import induce_from_catalog
+    from whodoes.ontology import FORMATS, serialize_ontology
+
+    by_ending = {ending: name for name, ending in FORMATS.items()}
+    if not (format_name := by_ending.get(output.suffix.lower()) if output else "outline"):
+        raise UsageError(f"Cannot tell a format from {output}. End it in {', '.join(by_ending)}.")
+    if output and output.exists():
+        raise UsageError(f"{output} exists, and may hold your edits. Remove it, or name another.")
+    ontology = induce_from_catalog(db, method, support)
+    content = serialize_ontology(ontology, format_name)
+    if output is None:
+        sys.stdout.buffer.write(content)
+        return
+    with replacing(output) as file:
+        file.write(content)
+    log.info(
+        "Wrote %s to %s. Edit it, then give it to `whodoes reclassify --ontology`.",
+        count(len(ontology), "concept"),
+        output,
+    )
