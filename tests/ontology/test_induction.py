@@ -43,7 +43,9 @@ def test_too_little_text_is_an_error(method, texts):
         induce_ontology(texts, method)
 
 
-def test_the_command_writes_a_file_that_loads_and_spares_an_existing_one(serve, work, cli, tmp_path):
+def test_the_command_writes_a_file_that_loads_and_spares_an_existing_one(
+    serve, work, cli, tmp_path
+):
     work.crawl(serve({"/": listing([card(n, text) for n, text in enumerate(OFFERS)])}))
     cli("ontology", "induce", "-o", "trades.txt")
     labels = {concept.label for concept in load_ontology(tmp_path / "trades.txt")}

@@ -46,7 +46,7 @@ def test_nothing_derived_keeps_what_was_forgotten(site, searcher, work):
     assert paths(searcher, "quokkamatic")
     with Catalog(work.db) as catalog:
         with catalog.writing() as connection:
-            forget_business(connection, work.record(name(4))["id"])
+            forget_business(connection, [work.record(name(4))["id"]])
         catalog.scrub()
         assert b"quokkamat" not in work.db.read_bytes().lower()
         assert work.sql("SELECT words, summaries FROM shards") == [(None, None)]

@@ -1,4 +1,4 @@
-"""`whodoes search` and `changes`."""
+"""`whodoes changes`."""
 
 import logging
 from datetime import datetime
