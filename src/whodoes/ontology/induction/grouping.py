@@ -1,10 +1,9 @@
 """The default method: phrases of like meaning make a leaf, and like leaves make a branch."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from whodoes.model import Concept
@@ -28,7 +27,9 @@ def concepts_by_phrases(texts: Sequence[str], support: float = SUPPORT) -> list[
     if not (offers := find_offers(texts, least=2)):
         return []
     vectors = word_vectors().embed([offer.telling_words for offer in offers])
-    groups = _groups(vectors, "average", _SAME, "distance")
+    groups = [[0]]
+    if len(offers) > 1:
+        groups = _groups(fcluster(linkage(vectors, "average", "cosine"), _SAME, "distance"))
     sizes = [len(_users([offers[n] for n in group])) for group in groups]
     largest = sorted(range(len(groups)), key=lambda n: -sizes[n])[:MAX_LEAVES]
     groups = [groups[n] for n in largest if sizes[n] >= max(2, support * len(texts))]
@@ -42,7 +43,8 @@ def concepts_by_phrases(texts: Sequence[str], support: float = SUPPORT) -> list[
     shared = np.array([[len(a & b) / (len(a) * len(b)) ** 0.5 for b in users] for a in users])
     features = unit((np.eye(len(leaves)) + shared).astype(np.float32) @ meanings)
     concepts = []
-    for group in _groups(features, "ward", len(leaves) // _LEAVES_A_BRANCH, "maxclust"):
+    branches = fcluster(linkage(features, "ward"), len(leaves) // _LEAVES_A_BRANCH, "maxclust")
+    for group in _groups(branches):
         members = [leaves[n] for n in group]
         parents: tuple[str, ...] = ()
         if len(members) > 1:
@@ -52,14 +54,11 @@ def concepts_by_phrases(texts: Sequence[str], support: float = SUPPORT) -> list[
     return concepts
 
 
-def _groups(rows: NDArray[np.float32], method: str, cut: float, by: str) -> list[list[int]]:
-    """Cluster rows, and keep their order within and among the clusters."""
-    if len(rows) == 1:
-        return [[0]]
-    metric = "euclidean" if method == "ward" else "cosine"
+def _groups(clusters: Iterable[int]) -> list[list[int]]:
+    """Gather the rows of each cluster, and keep their order within and among the clusters."""
     groups = defaultdict(list)
-    for row, group in enumerate(fcluster(linkage(rows, method, metric), cut, by)):
-        groups[group].append(row)
+    for row, cluster in enumerate(clusters):
+        groups[cluster].append(row)
     return list(groups.values())
 
 
