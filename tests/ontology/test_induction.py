@@ -48,6 +48,6 @@ def test_the_command_writes_a_file_that_loads_and_spares_an_existing_one(
 ):
     work.crawl(serve({"/": listing([card(n, text) for n, text in enumerate(OFFERS)])}))
     cli("ontology", "induce", "-o", "trades.txt")
-    labels = {concept.label for concept in load_ontology(tmp_path / "trades.txt")}
-    assert {"Carpet cleaning", "Catering", "Wedding cakes"} <= labels
+    leaves = {c.label: c.descriptions for c in load_ontology(tmp_path / "trades.txt")}
+    assert leaves == {"Rug cleaning": ("carpet cleaning",), "Catering": (), "Wedding cakes": ()}
     assert "exists" in cli("ontology", "induce", "-o", "trades.txt", exit_code=2).stderr
