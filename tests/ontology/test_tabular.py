@@ -94,7 +94,7 @@ def labels_of(load, labels):
 @pytest.mark.parametrize(
     "marked",
     ["Ferries 1/", "Ferries1)", "Ferries [note 12]", "Ferries (a)", "Ferries (*)", "Ferries¹,²",
-     "Ferries ⁽¹⁾", "**Ferries**", "<B>Ferries</B>", "Fer\xadries\u200b"],
+     "Ferries ⁽¹⁾", "**Ferries**", "<B>Ferries</B>", "Fer\xadries\u200b", "Ferries\0"],
 )  # fmt: skip
 def test_a_mark_is_dropped(load, marked):
     assert labels_of(load, [marked, "Taxis (class 1)"]) == ["Ferries", "Taxis (class 1)"]

@@ -12,7 +12,7 @@ _TAG = re.compile(
     r"</?(?:[biuap]|br|d[ltd]|[uo]l|li|t[rdh]|table|div|span|em|strong|sub)\b[^<>]*>", re.I
 )
 _SUPERSCRIPT = re.compile(r"<sup>[^<]*</sup>", re.I)
-_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\0\xad\u200b\u2060\ufeff]")
 _MARK = re.compile(
     r"(?:[*†‡]|\(\*+\)|(?<!\b[ck]m)(?<!\bm)⁽?[¹²³⁴-⁹⁰]+(?:,[¹²³⁴-⁹⁰]+)*⁾?"
     r"|\[(?:[Nn]ote )?(?:\w|\d\d)\]|\(\d\)|(?<=[a-z ])\([a-h]\)|(?<=[a-z]{3})\d\)|\s\d/)$"
@@ -64,7 +64,7 @@ def clean_labels(labels: Sequence[str]) -> list[str]:
 
 def plain_text(markup: str) -> str:
     text = _plain(markup, " ")
-    return one_line(text if text.isascii() else _INVISIBLE.sub("", text))
+    return one_line(text if text.isprintable() else _INVISIBLE.sub("", text))
 
 
 def _without_glued(labels: list[str]) -> list[str]:
