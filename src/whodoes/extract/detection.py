@@ -8,6 +8,7 @@ from functools import cached_property
 from whodoes.extract.data.structured import read_declared, read_embedded
 from whodoes.extract.document import Document
 from whodoes.extract.lexicon import LISTINGS
+from whodoes.extract.listing.adverts import find_adverts
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import find_columns, likeliest
 from whodoes.extract.listing.fields import read_cards
@@ -128,6 +129,9 @@ class Detector:
         """Return the cards' records, completed by those that the page declares or embeds."""
         page, setting = self._page, self._setting
         cards = [card for card in found.cards if not page.is_own_name(card.name.text)]
+        adverts = find_adverts(page, found.cards) if cards else []
+        cards += [card for card in adverts if not page.is_own_name(card.name.text)]
+        cards.sort(key=lambda card: card.start)
         roll = Roll(read_cards(page, cards, setting.labels, setting.regions))
         roll.extend(self._declared, least=1 if self._expects_cards() else 2)
         # Scripts often hold the records of other pages too, so they add none to a listing.

@@ -9,6 +9,7 @@ from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.name_signals import is_a_kind, names_a_firm
 from whodoes.extract.setting import Setting
 from whodoes.extract.values.cues import PLACED, cues_of
+from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.names import core, echoes, may_be_name
 from whodoes.extract.values.websites import outside_url
 from whodoes.urls import site_of
@@ -39,6 +40,7 @@ def of_contents(
     has_phones, has_addresses, has_sites = (not x <= seen for x in (phones, addresses, sites))
     seen |= phones | addresses | sites
     has_place = bool(cues & {"place", "road"} or labels & {"address", "place"})
+    has_place = has_place or any(is_a_place(x.text) for x in lines[:8])
     is_found = has_phones or has_addresses or has_sites or has_place
     is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
     is_surely_business = has_phones or "legal" in own or core(name) in vouched
@@ -88,6 +90,7 @@ def _is_a_category(card: Card, lines: list[Line]) -> bool:
     name, link = card.name.text, card.name.line.link
     return bool(
         is_a_kind(name)
+        or is_a_place(name)
         or _COMMON_NOUN.fullmatch(name)
         or (link and is_a_category_link(link))
         or _COUNT.search(card.name.line.text[-9:])

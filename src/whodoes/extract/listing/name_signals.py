@@ -9,6 +9,7 @@ from whodoes.extract.lexicon import TEXT, Topics, words
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.setting import Setting
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
+from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.labels import marked
 from whodoes.extract.values.names import alike, core, may_be_name
 from whodoes.extract.values.places import is_capitalised
@@ -50,7 +51,7 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
         "legal forms": is_firm,
         "trade words": "trade" in cues and not (is_headline or is_bare or is_a_kind(name)),
         "leads to the business": is_filed or is_outside,
-        "leads to goods": bool(_GOODS_PATH.search(_folder(url))),
+        "leads to goods": bool(_GOODS_PATH.search(folder_of(url))),
         "questions": name[-1] in "?？",
         "structured data": core(name) in vouched,
         "called businesses": "business" in labels or is_called,
@@ -63,6 +64,7 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
         "called names": is_named and not is_other,
         "first in card": all(x.pictured for x in page.lines[card.start : line.index][-5:]),
         "other fields": (is_other and not is_named and not is_heading) or _is_another_field(cues),
+        "towns": is_a_place(name),
         "pictures": line.pictured,
         "run on": _runs_on(card),
     }
@@ -78,7 +80,7 @@ def names_a_firm(page: Document, line: Line, card: Card) -> bool:
     if "legal" in cues:
         return True
     own, url = (page.target(x.link) or "///" for x in (card.name.line, line))
-    return _is_filed(url) and not _is_filed(own) and bool(_GOODS_PATH.search(_folder(own)))
+    return _is_filed(url) and not _is_filed(own) and bool(_GOODS_PATH.search(folder_of(own)))
 
 
 def is_a_kind(name: str) -> bool:
@@ -86,13 +88,13 @@ def is_a_kind(name: str) -> bool:
     return all(TEXT.of_word(word) & {"trade", "generic"} for word in words(name))
 
 
-def _folder(url: str) -> str:
+def folder_of(url: str) -> str:
     return url.split("/", 3)[3].partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
 def _is_filed(url: str) -> bool:
     """Whether a URL is in a folder of businesses, such as /members/."""
-    return "business" in marked(folder := _folder(url)) or bool(_PROFILE_PATH.search(folder))
+    return "business" in marked(folder := folder_of(url)) or bool(_PROFILE_PATH.search(folder))
 
 
 def _is_another_field(cues: Topics) -> bool:

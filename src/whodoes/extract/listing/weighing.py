@@ -64,6 +64,7 @@ NAMES = {
     "other fields": -6.0,
     "leads to goods": -3.0,
     "names another": -4.0,
+    "towns": -3.0,
     "pictures": -1.5,
     "run on": -3.5,
     "several in one": -3.0,

@@ -9,6 +9,7 @@ from whodoes.extract.lexicon import NOTHING, Topics
 from whodoes.extract.values import places
 from whodoes.extract.values.cues import EMAIL, LOCATED, PLACED, WEB, cues_of
 from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.phones import find_numbers
 
 _MAX_PARTS = 8
@@ -103,7 +104,8 @@ def _is_seed(entry: Entry) -> bool:
         return True
     if entry.label in ("address", "place"):
         is_sentence = "prose" in entry.cues and (entry.label == "place" or entry.text[-1] == ".")
-        return not entry.cues & _FOREIGN and not is_sentence
+        is_sentence = is_sentence and not (names_a_place(entry.text) and entry.text[-1] != ".")
+        return not entry.cues & (_FOREIGN - {"date"}) and not is_sentence
     return bool(entry.cues & PLACED) and not entry.cues & {"legal", "trade", "generic"}
 
 
@@ -111,6 +113,8 @@ def _is_part(entry: Entry) -> bool:
     """Whether a line could be a town, a building or a postcode."""
     if entry.label not in (None, "address", "place", "description", "business", "name"):
         return False
+    if entry.text in places.STATES:
+        return True
     if len(entry.text) < 11 and not any(map(str.isalpha, entry.text)):
         return not entry.cues & {"phone", "price"}
     return (
@@ -129,10 +133,13 @@ def _leads_up(entry: Entry, parts: Sequence[Entry]) -> bool:
         return False
     if places.may_be_street(entry.text) or "road" in entry.cues:
         return not places.may_be_street(first.text) or "postcode" in first.cues or not first.cues
-    if any("street" in part.cues for part in parts) or not _are_close(entry, first):
+    if any("street" in part.cues for part in parts) or not are_close(entry, first):
         return False
     if "road" in first.cues:
         return entry.text[0].isdigit()
+    if first.nth or not (first.line.breaks or "postcode" in first.cues):
+        # Beside its town, a card often names its trade.
+        return names_a_place(entry.text) or places.may_be_premises(entry.text)
     lacks_town = len(parts) == 1 and len(first.text.split()) <= 2 and not first.text[-1].islower()
     is_inside = (
         len(parts) == 1
@@ -157,13 +164,16 @@ def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
         return _is_part(entry) or _is_seed(entry)
     if not _is_part(entry):
         return False
-    if "place" in entry.cues:
+    if "place" in entry.cues or (names_a_place(entry.text) and "postcode" not in cues):
+        return True
+    is_code = entry.text in places.STATES or (entry.text.isdigit() and 3 < len(entry.text) < 7)
+    if is_code and "postcode" not in cues and entry.line.block.parent is last.line.block.parent:
         return True
     if "postcode" in cues:
-        return last.text[0].isdigit() and len(last.text) < 10 and _are_close(last, entry)
+        return last.text[0].isdigit() and len(last.text) < 10 and are_close(last, entry)
     if _leads_to_the_end(ahead):
         return True
-    return _are_close(last, entry) and not entry.cues & {"trade"} and "place" not in cues
+    return are_close(last, entry) and not entry.cues & {"trade"} and "place" not in cues
 
 
 def _leads_to_the_end(entries: Sequence[Entry]) -> bool:
@@ -176,7 +186,7 @@ def _leads_to_the_end(entries: Sequence[Entry]) -> bool:
     return False
 
 
-def _are_close(one: Entry, other: Entry) -> bool:
+def are_close(one: Entry, other: Entry) -> bool:
     """Whether two lines share a block, or stand in like blocks side by side."""
     first, second = one.line.block, other.line.block
     are_twins = first.parent is second.parent and first.classes == second.classes
@@ -185,6 +195,8 @@ def _are_close(one: Entry, other: Entry) -> bool:
 
 def joined(parts: Sequence[Entry]) -> str:
     text = ""
+    if any(parts[0].text in part.text for part in parts[1:]) and not parts[0].text.isdigit():
+        parts = parts[1:]  # a card may show its town over its full address
     for part in parts:
         if piece := _alone(part.text).strip(" ,|·•–-"):
             is_on_row = not (part.line.breaks or part.nth) and (

@@ -1,18 +1,25 @@
 """Reading the phones, faxes, emails and address among some lines and their links."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from whodoes.extract.layout import Box
 from whodoes.extract.values.addresses import address_in_prose, best_address, find_addresses
-from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED
+from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED, cues_of
 from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.phones import digits_of, distinct, e164, find_numbers
 from whodoes.extract.values.places import parse_address
 from whodoes.model import Address
 
 MAX_CONTACTS = 10
+_PLACE_ATTRIBUTE = re.compile(r"data-(?:\w+-)?(?:addr|address|adresse|location|street|city|town)")
+_MAP_QUERY = re.compile(
+    r"(?:maps?|waze)\b.*?"
+    r"(?:[?&](?:q|query|daddr|destination|address)=([^&]+)|/(?:place|search|dir/)/([^/?]+))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +54,18 @@ def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[
 
 
 def _in_attributes(boxes: Sequence[Box]) -> str:
-    return next(
-        (" ".join(b.get("data-address").split()) for b in boxes if b.get("data-address")), ""
-    )
+    """Return the address that a card keeps for its scripts, or hands to a map."""
+    for box in boxes:
+        if text := " ".join(box.get("data-address").split()):
+            return text
+        values = [v for name, v in box.attrs.items() if v and _PLACE_ATTRIBUTE.fullmatch(name)]
+        if query := _MAP_QUERY.search((box.get("href") or box.get("src"))[:600]):
+            values = [unquote_plus(query[1] or query[2])]
+        text = " ".join(", ".join(values).split())
+        is_plain = 0 < len(text) < 250 and not re.search(r"[{<\[]|\d\.\d{4}", text)
+        if is_plain and (cues_of(text) & PLACED or names_a_place(text)):
+            return text
+    return ""
 
 
 def regions_near(address: Address | None, regions: Sequence[str]) -> Sequence[str]:

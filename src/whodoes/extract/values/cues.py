@@ -35,7 +35,7 @@ PLACED = LOCATED | {"road", "place"}
 _OF_SHORT_LINES = frozenset(
     {"hours", "rating", "goods", "property", "job", "role", "post", "event"}
 )
-_NEEDING_CONTEXT = frozenset({"street", "month", "generic"})
+_NEEDING_CONTEXT = frozenset({"street", "month", "generic", "premises", "paid"})
 
 
 def cues_of(text: str) -> Topics:

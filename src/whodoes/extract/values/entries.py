@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 
 from whodoes.extract.layout import Line
 from whodoes.extract.lexicon import Topics
-from whodoes.extract.values.cues import cues_of
-from whodoes.extract.values.labels import Labels, label_and_value
+from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.labels import Labels, label_and_value, split_label
+from whodoes.extract.values.phones import find_numbers
+from whodoes.extract.values.places import may_be_premises
 
 BAR = re.compile(r" [|·•⋅] ")
+_BEFORE_A_PHONE = re.compile(r"(?i)[\s,;(–—-]*(?:\b(?:tel\w*|tél\w*|ph|phone|call|[tp])\b[.: ]*)?$")
+_AFTER_A_TRADE = re.compile(r" [–—/-] | in |, ")
 
 
 @dataclass(slots=True)
@@ -24,10 +28,35 @@ class Entry:
     """Its place on a line that bars or bullets divide."""
 
 
+def _fields_of(text: str) -> list[str]:
+    """Part a line before the phone that closes it, and between a trade and its town."""
+    cues = cues_of(text)
+    if cues.isdisjoint(("phone", "trade")) or len(text) > 500:
+        return [text]
+    if split_label(text)[0] and "trade" not in cues_of(text.partition(":")[0]):
+        return [text]
+    if "phone" in cues:
+        number = next((n for n in find_numbers(text) if n.is_evident), None)
+        if number is None or cues & LOCATED or any(map(str.islower, text[number.end :])):
+            return [text]
+        gap = _BEFORE_A_PHONE.search(text, max(number.start - 20, 0), number.start)
+        head = text[: gap.start()] if gap else ""
+        is_run_in = gap and gap[0] == " " and (number.label or re.search(r"\b(?:on|at)$", head))
+        if len(head) < 4 or is_run_in or head[-1] in ":：" or "generic" in cues_of(head):
+            return [text]
+        return [*_fields_of(head), text[len(head) :].lstrip(" ,;–—-")]
+    trade, *town = _AFTER_A_TRADE.split(text, maxsplit=1)
+    if town and ":" not in trade and not may_be_premises(trade) and cues_of(trade) - {"offer"} == {"trade"}:
+        place = cues_of(town[0])
+        return [trade, *town] if place and place <= {"place", "postcode"} else [text]
+    return [text]
+
+
 def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[Entry]:
     entries = []
     for whole in (line for line in lines if not line.pictured):
         pieces = BAR.split(whole.text) if len(whole.text) < 250 else [whole.text]
+        pieces = [part for piece in pieces for part in _fields_of(piece)]
         for nth, piece in enumerate(pieces):
             line = (
                 replace(whole, text=piece, breaks=0 if nth else whole.breaks)

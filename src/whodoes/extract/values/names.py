@@ -14,6 +14,7 @@ _PICTURE = re.compile(
     r"^(?:logo|image|photo|picture)(?: (?:of|for|de|von|di))?[: -]+|[ _-]+logo(?:tipo)?$", re.I
 )
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)$", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?i)(?:company|business|member|store) (?:\d+|[a-z])")
 TITLE_DIVIDER = re.compile(r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s)\s*|, (?!(?i:inc|llc|ltd|llp)\b)")
 DIVIDER = re.compile(r" [–—|·•»-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
 
@@ -33,6 +34,8 @@ def may_be_name(text: str) -> bool:
     if not 2 <= len(text) <= MAX_NAME or "©" in text or _FILE.search(text) or split_label(text)[0]:
         return False
     cues = cues_of(text)
+    if _NUMBERED.fullmatch(text):
+        return True
     if (
         "generic" in cues
         or "email" in cues

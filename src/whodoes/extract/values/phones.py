@@ -19,6 +19,7 @@ _CANDIDATE = re.compile(
     re.VERBOSE,
 )
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[.-]\d{4}")
+_LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
 _NOT_DIGITS = re.compile(r"\D+")
 _LAST_DIGITS = re.compile(r"(?<=[\d ().+-]{5})(?:\d[ .-]?){3,5}\d$", re.ASCII)
 _NOT_A_PHONE = re.compile(
@@ -69,6 +70,8 @@ def find_numbers(text: str) -> tuple[Number, ...]:
         label = "phone" if "phone" in topics else "fax" if "fax" in topics else None
         if before[-2:] in (["tel", "fax"], ["phone", "fax"]):
             label = "phone"
+        if end == len(text) and text.isascii() and _LOCAL.fullmatch(written):
+            label = label or "phone"  # with more after it, it is a house or a Japanese postcode
         if label or not _NOT_A_PHONE.fullmatch(written):
             numbers.append(Number(written, start, end, label))
     return tuple(numbers)

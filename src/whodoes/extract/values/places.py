@@ -9,26 +9,26 @@ _LISTS = word_lists("places")
 COUNTRIES = Lexicon(_LISTS["countries"])
 _REGIONS = Lexicon(_LISTS["regions"])
 _CITIES = Lexicon({"city": _LISTS["cities"]})
-_STATES = {
+STATES = {
     state: country
     for country, states in _LISTS["abbreviations"].items()
     for state in states.split()
 }
 
 _POSTCODE = re.compile(
-    r"""(?<![\w$€£#.-])(?:
+    r"""(?:(?<![\w$€£#.-])|(?<=[a-z]-)(?=\d{6}))(?:
         (?P<GB>[A-Z]{1,2}\d[A-Z\d]?\ ?\d[ABD-HJLNP-UW-Z]{2})
       | (?P<CA>[A-Z]\d[A-Z][ -]?\d[A-Z]\d)
       | (?P<IE>[AC-FHKNPRTV-Y]\d\d\ [AC-FHKNPRTV-Y][\dAC-FHKNPRTV-Y]{3})
       | (?P<NL>[1-9]\d{3}\ ?[A-Z]{2})(?=,?\ [A-Z'])
       | (?P<JP>〒\ ?\d{3}-\d{4})
-      | (?P<any>(?:[A-Z]{1,2}-)?(?:\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|\d{3}\ \d\d|\d{4,6}))
+      | (?P<any>(?<=[a-z]\ )[1-8]\d\d\ \d{3}$|(?:[A-Z]{1,2}-)?(?:\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|\d{3}\ \d\d|\d{4,6}))
     )(?![\w%+/-]|[.,]\d|\ \d{3})""",
     re.VERBOSE,
 )
 _ASIAN = re.compile(
     r"[省市都道府県縣].{0,12}[区區市町村县郡镇].{0,24}[\d一二三四五六七八九]|[路街道].{0,8}\d+[号號]"
-    r"|[시군구] .{1,20}[로길동] ?\d"
+    r"|[시군구] .{1,20}[로길동리] ?\d|[市区町村郡]\w{0,12}\d[-−－]\d|(?<!\S)[ตอจถซ]\.\S"
 )
 _NUMBERED = re.compile(
     r"(?:No\.? ?|#)?\d{1,5}[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?)?,? [^\W\da-z][^\d]{2,40}"
@@ -43,8 +43,13 @@ _NUMBERED_THINGS = ("box", "suite", "ste", "unit", "route", "highway", "road", "
 _ASIAN_TOWN = re.compile(
     r"\w{2,4}[省都道府県市] ?\w{1,8}[市区區町村县]\w{0,12}$|\w{2,6}[시도] \w{1,5}[시군구]"
 )
+# In English the kind of a street comes last, and "Road Freight" is none.
+_NEVER_FIRST = frozenset(
+    "road street drive lane way highway court square close circle walk floor level building unit "
+    "suite sector trail place plot terrace garden gardens row loop circuit dr".split()
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_SEPARATORS = re.compile(r" ?[,|·•] ?| [–-] ")
+_SEPARATORS = re.compile(r" ?[,،|·•] ?| [–-] ")
 
 
 def is_capitalised(text: str) -> bool:
@@ -73,6 +78,11 @@ def may_be_street(text: str) -> bool:
     return bool(_NUMBERED.fullmatch(text.rstrip(", ")))
 
 
+def may_be_premises(text: str) -> bool:
+    """Whether a text has a word for a street, a building or a district."""
+    return not TEXT(text).isdisjoint(("premises", "street"))
+
+
 def starts_with_street(text: str) -> bool:
     first, *others = _SEPARATORS.split(text)
     return bool(others) and may_be_street(first) and not find_postcode(first)
@@ -82,8 +92,8 @@ def is_road(text: str) -> bool:
     """Whether a text is a street without a number, which opens or ends with its kind."""
     return any(
         len(tokens := words(part)) > 1
-        and "street" in TEXT.of_word(tokens[0]) | TEXT.of_word(tokens[-1])
-        and not _STATES.get(part.split()[-1])
+        and "street" in TEXT.of_words([tokens[-1], *({tokens[0]} - _NEVER_FIRST)])
+        and not STATES.get(part.split()[-1])
         and is_capitalised(part)
         for part in _SEPARATORS.split(text)
     )
@@ -116,7 +126,7 @@ def find_postcode(text: str) -> re.Match[str] | None:
 def region_at_end(text: str) -> tuple[str, str] | None:
     """Return the state or province that ends a text, and its country."""
     tokens = text.replace(",", " ").split()[-3:]
-    if tokens and (country := _STATES.get(tokens[-1].replace(".", ""))):
+    if tokens and (country := STATES.get(tokens[-1].replace(".", ""))):
         return tokens[-1], country
     for start in range(len(tokens)):
         name = " ".join(tokens[start:])
