@@ -23,7 +23,9 @@ HEADER = "# Place names from libphonenumber (Apache-2.0). Written by benchmarks/
 def main() -> None:
     areas = {name for names in GEOCODE_DATA.values() for name in names.values()}
     towns = {part for name in areas for part in re.split(r"[,/()]| - ", name)}
-    countries = {names.get(code, "") for names in LOCALE_DATA.values() for code in LANGUAGES.split()}
+    countries = {
+        names.get(code, "") for names in LOCALE_DATA.values() for code in LANGUAGES.split()
+    }
     keys = {
         key(name)
         for name in towns | countries

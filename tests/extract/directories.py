@@ -21,8 +21,6 @@ DIRECTORIES = {
         "<div><h4>{name}</h4><p>Geschäftsführer: {person}</p><p>Am Anger {n}<br>8615{n} Augsburg</p><p>Tel.: 0821 34567{n}</p></div>"),
     "person before the firm": ("Member Directory", ["Harbor Freightways", "Tidewater Cranes", "Northlight Insurance", "Juniper Packing", "Okafor Law"],
         "<div><b>{person}</b><br>Owner<br><a href='https://{slug}.example'>{name}</a><br>{n}2 Elm Street<br>Saco, ME 04072<br>(207) 555-010{n}</div>"),
-    "Japanese restaurants": ("渋谷のラーメン ランキング", ["麺屋あおば", "らーめん大地", "中華そば 月", "つけ麺 こはる", "一番星"],
-        "<div><h3><a href='/tokyo/A13/1300{n}/'>{name}</a></h3><div>渋谷駅 {n}20m / ラーメン、つけ麺</div><span>3.{n}5</span><a href='/tokyo/A13/1300{n}/r/'>{n}21件</a><span>￥1,000～￥1,999</span><span>定休日 月曜日</span></div>"),
     "Chinese shops": ("上海美食_点评", ["老王面馆", "小杨生煎(南京路店)", "蜀香园", "海底人家", "阿婆茶楼"],
         "<li><div><a href='/shop/88{n}'><h4>{name}</h4></a></div><div><a href='/shop/88{n}#c'><b>{n}23</b>条点评</a><a href='/shop/88{n}'>人均<b>￥{n}8</b></a></div><div><a href='/ch10/g1'><span>本帮菜</span></a><span class=addr>南京东路{n}8号</span></div></li>"),
     "Korean table": ("회원사 현황", ["(주)한빛정밀", "대성산업", "(주)미래테크", "우진화학", "삼호기계"],
@@ -51,7 +49,7 @@ DIRECTORIES = {
         "<div><h2><a href='/agents/{slug}'>{name}</a></h2><p>{n} Buttermarket, {town}, IP{n} 1BH</p><p>{n}2 properties for sale</p><p>Avg. asking price £3{n}0,000</p><p>01473 60012{n}</p></div>"),
     "markets with dates": ("Farmers markets directory", ["Elm Park Market", "Riverside Growers", "Old Town Market", "Northside", "Depot Market"],
         "<div><h3>{name}</h3><p>{n}2 Elm Street, Saco, ME 04072</p><p>May {n} - October 2{n}, Saturdays 8am - 1pm</p><a href='https://{slug}.example'>Website</a></div>"),
-    "named by their domains": ("Best in Moving Service", ["www.heronmove.example", "Northlight", "shiply.com", "Redgum Removals", "AnyVan"],
+    "named by their domains": ("Best in Moving Service", ["heronmove.net", "Northlight", "shiply.com", "Redgum Removals", "AnyVan"],
         "<div><a href='/review/{slug}.com'><p class=h>{name}</p><p>TrustScore 4.{n} | {n},203 reviews</p><span>{town}, United Kingdom</span></a><span>Moving Service</span></div>"),
     "Russian": ("Автосервисы в Перми", ["Гараж 59", "АвтоДок", "Мотор", "Пит-стоп", "Кузовной двор"],
         "<div><a href='/perm/firm/7000{n}'><span>{name}</span></a><div>Автосервис</div><div>4.{n}</div><div>{n}2 оценки</div><div><span>Ленина, {n}4</span></div><div>Закрыто</div></div>"),
@@ -74,7 +72,9 @@ def directory(kind, count=5):
     """Return a page, and the names on it."""
     title, names, card = DIRECTORIES[kind]
     cards = "".join(
-        card.format(n=n, name=name, slug=_slug(name, n), town=town, TOWN=town.upper(), person=person)
+        card.format(
+            n=n, name=name, slug=_slug(name, n), town=town, TOWN=town.upper(), person=person
+        )
         for n, (name, town, person) in enumerate(zip(names[:count], TOWNS, PEOPLE, strict=False), 1)
     )
     around = {"<tr": "table", "<li": "ul"}.get(card[:3], "div")

@@ -26,18 +26,15 @@ def _fits(text: str) -> bool:
 
 
 def _guess(body: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import EncodingEra, detect_all
 
     # Markup is ASCII in every encoding, and would drown out the few bytes that tell them apart.
     sample = b" ".join(part for part in body.replace(b">", b"<").split(b"<") if not part.isascii())
-    guesses = from_bytes(sample[:50_000], cp_isolation=_WEB_ENCODINGS, preemptive_behaviour=False)
-    best = guesses.best()
-    if best is None or any(g.encoding == "cp1252" and g.chaos <= best.chaos for g in guesses):
-        return "cp1252"
-    return best.encoding
-
-
-_WEB_ENCODINGS = [
-    *(f"cp{page}" for page in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 874, 932, 949)),
-    *("gb18030", "big5", "euc_jp", "koi8_r"),
-]
+    guesses = detect_all(
+        sample[:50_000], ignore_threshold=True, encoding_era=EncodingEra.MODERN_WEB
+    )
+    best = guesses[0]
+    western = next((g["confidence"] for g in guesses if g["encoding"] == "Windows-1252"), 0)
+    # A few accents fit many alphabets. Browsers settle the doubt in this way too.
+    is_in_doubt = best["confidence"] < min(0.15, 2.5 * western)
+    return "cp1252" if is_in_doubt else best["encoding"] or "cp1252"

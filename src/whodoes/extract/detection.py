@@ -129,7 +129,8 @@ class Detector:
         """Return the cards' records, completed by those that the page declares or embeds."""
         page, setting = self._page, self._setting
         cards = [card for card in found.cards if not page.is_own_name(card.name.text)]
-        adverts = find_adverts(page, found.cards) if cards else []
+        is_listing = cards or (self._declared and self._expects_cards())
+        adverts = find_adverts(page, found.cards) if is_listing else []
         cards += [card for card in adverts if not page.is_own_name(card.name.text)]
         cards.sort(key=lambda card: card.start)
         roll = Roll(read_cards(page, cards, setting.labels, setting.regions))

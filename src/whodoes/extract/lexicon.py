@@ -22,7 +22,7 @@ _WORD = re.compile("[\\w\u0900-\u0963\u0966-\u0e7f]+")
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("_", " "))
+    return _WORD.findall(text.replace("İ", "i").lower().replace("_", " "))
 
 
 def squeezed(text: str) -> str:

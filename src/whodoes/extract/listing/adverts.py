@@ -33,7 +33,9 @@ def find_adverts(page: Document, cards: Sequence[Card]) -> list[Card]:
         taken.update(range(root.start, root.end))
         if name := next(filter(_is_set_as_a_name, lines), None):
             url = page.target(name.link)
-            if _is_paid_for(root, lines) or (url and (url.split("/", 3)[2], folder_of(url)) in folders):
+            if _is_paid_for(root, lines) or (
+                url and (url.split("/", 3)[2], folder_of(url)) in folders
+            ):
                 adverts.append(Card(Name(tidy(name.text), name), root, root.start, root.end))
     return adverts[:MAX_ADVERTS]
 

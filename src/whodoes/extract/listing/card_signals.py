@@ -4,16 +4,18 @@ import re
 from collections.abc import Set
 
 from whodoes.extract.layout import HEADINGS, Box, Line
-from whodoes.extract.lexicon import NOTHING, PAGE, Topics
+from whodoes.extract.lexicon import NOTHING, Topics
 from whodoes.extract.listing.cards import Card
-from whodoes.extract.listing.name_signals import is_a_kind, names_a_firm
+from whodoes.extract.listing.name_signals import is_a_count, is_a_kind, names_a_firm
 from whodoes.extract.setting import Setting
 from whodoes.extract.values.cues import PLACED, cues_of
-from whodoes.extract.values.gazetteer import is_a_place
+from whodoes.extract.values.gazetteer import is_a_place, names_a_place
 from whodoes.extract.values.names import core, echoes, may_be_name
+from whodoes.extract.values.places import may_be_premises
 from whodoes.extract.values.websites import outside_url
 from whodoes.urls import site_of
 
+_COMMA = re.compile("[,،]")
 _COUNT = re.compile(r"\(\d+\)$")
 _COMMON_NOUN = re.compile(
     r"[A-Z][a-z]+(?:[ ,&-]+[a-z]+)+|[A-Z][a-z]+(?:ers|ors|ists|ants|ians|ing)"
@@ -40,17 +42,25 @@ def of_contents(
     has_phones, has_addresses, has_sites = (not x <= seen for x in (phones, addresses, sites))
     seen |= phones | addresses | sites
     has_place = bool(cues & {"place", "road"} or labels & {"address", "place"})
-    has_place = has_place or any(is_a_place(x.text) for x in lines[:8])
+    has_place = has_place or any(_may_be_placed(x.text, found[x.text]) for x in lines[:8])
     is_found = has_phones or has_addresses or has_sites or has_place
     is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
     is_surely_business = has_phones or "legal" in own or core(name) in vouched
     leading = [own, *(found[x.text] for x in lines[:3] if x.link or x.block.tag in HEADINGS)]
-    is_person = not own & {"legal", "trade"} and any("role" in found[x.text] for x in lines[:2])
+    is_person = not own & {"legal", "trade"} and any(
+        "role" in found[x.text] and ":" not in x.text for x in lines[:2]
+    )
     return {
         "phones": has_phones,
         "addresses": has_addresses,
         "places": has_place and not has_addresses,
         "websites": has_sites,
+        "their own websites": has_sites and any(echoes(name, site) for site in sites),
+        "rated or open": is_found
+        and not phones
+        and bool(cues & {"rating", "hours"})
+        and "date" not in cues,
+        "say what they do": bool(cues & {"offer", "trade", "we"}) and not is_a_kind(name),
         "emails": bool(emails),
         "speaks of the site": not phones
         and page.is_mentioned_in(" ".join(_having("prose", found))),
@@ -59,7 +69,7 @@ def of_contents(
         "prices": "price" in cues | own and not is_surely_business,
         "dates": "date" in cues | own and not is_surely_business,
         "goods": "goods" in cues,
-        "properties": {"property", "price"} <= cues | own,
+        "properties": {"property", "price"} <= cues | own and "rating" not in cues,
         "jobs": "job" in cues | own,
         "job titles": is_person or any("role" in c and "legal" not in c for c in leading),
         "posts": "post" in cues and "rating" not in cues and not has_phones,
@@ -75,6 +85,15 @@ def of_contents(
         and any(names_a_firm(page, x, card) for x in lines[:12]),
         "holds other names": _holds_another(card, lines),
     }
+
+
+def _may_be_placed(text: str, cues: Topics) -> bool:
+    if cues - {"department", "trade"}:
+        return False
+    is_numbered = any(map(str.isdigit, text))
+    return names_a_place(text) or (
+        is_numbered and bool(_COMMA.search(text)) and may_be_premises(text)
+    )
 
 
 def _having(cue: str, found: dict[str, Topics]) -> set[str]:
@@ -94,10 +113,7 @@ def _is_a_category(card: Card, lines: list[Line]) -> bool:
         or _COMMON_NOUN.fullmatch(name)
         or (link and is_a_category_link(link))
         or _COUNT.search(card.name.line.text[-9:])
-        or any(
-            x.text[:1].isdigit() and len(x.text) < 20 and "results" in PAGE(x.text)
-            for x in lines[:3]
-        )
+        or any(is_a_count(x.text) for x in lines[:3] if not x.link)
     )
 
 

@@ -1,15 +1,12 @@
 """The words that a site prints on every card, which are not those of the business."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 
 from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS
 from whodoes.extract.lexicon import words
 from whodoes.extract.listing.card_signals import is_a_category_link
-from whodoes.extract.values.cues import PLACED
 from whodoes.extract.values.entries import Entry
-from whodoes.extract.values.places import may_be_street
 
 _LABEL_TAGS = HEADINGS | {"dt", "th", "label", "b", "strong", "summary"}
 
@@ -43,5 +40,3 @@ def _is_the_sites_word(page: Document, entry: Entry) -> bool:
 
 def subject_of(page: Document) -> str:
     return f"{page.title[:300]} | {page.headline.text[:300] if page.headline else ''}"
-
-

@@ -5,7 +5,7 @@ from collections.abc import Set
 
 from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Line
-from whodoes.extract.lexicon import TEXT, Topics, words
+from whodoes.extract.lexicon import PAGE, TEXT, Topics, words
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.setting import Setting
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
@@ -47,6 +47,7 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
     is_called = is_filed or any("business" in marked(names) for names in marks)
     is_outside = line.link is not None and outside_url(page, line.link) is not None
     is_bare = card.end - card.start < 3 and line.link is not None and not is_outside
+    above = page.lines[max(card.start, line.index - 5) : line.index]
     return {
         "legal forms": is_firm,
         "trade words": "trade" in cues and not (is_headline or is_bare or is_a_kind(name)),
@@ -62,8 +63,10 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
         "headings": is_heading,
         "bold or linked": not tags.isdisjoint(("a", "b", "strong", "dt", "th")),
         "called names": is_named and not is_other,
-        "first in card": all(x.pictured for x in page.lines[card.start : line.index][-5:]),
-        "other fields": (is_other and not is_named and not is_heading) or _is_another_field(cues),
+        "first in card": all(x.pictured or x.text.rstrip(".").isdigit() for x in above),
+        "other fields": (is_other and not is_named and not is_heading)
+        or _is_another_field(cues)
+        or is_a_count(name),
         "towns": is_a_place(name),
         "pictures": line.pictured,
         "run on": _runs_on(card),
@@ -81,6 +84,11 @@ def names_a_firm(page: Document, line: Line, card: Card) -> bool:
         return True
     own, url = (page.target(x.link) or "///" for x in (card.name.line, line))
     return _is_filed(url) and not _is_filed(own) and bool(_GOODS_PATH.search(folder_of(own)))
+
+
+def is_a_count(text: str) -> bool:
+    """Whether a text is a number of entries, such as "12 businesses"."""
+    return text[:1].isdigit() and len(text) < 20 and "results" in PAGE(text)
 
 
 def is_a_kind(name: str) -> bool:

@@ -33,12 +33,14 @@ def label_places(contents: Sequence[list[Entry]], names: Sequence[Line], subject
     for entries, name in zip(contents, names, strict=True):
         before_a_street.update(id(a) for a, b in pairwise(entries) if "street" in b.cues)
         after_a_street.update(id(b) for a, b in pairwise(entries) if _lacks_a_town(a))
+        copies: Counter[object] = Counter()  # a street and its town are often set alike
         for entry in entries:
             if entry.label in _UNLABELLED or entry.label in _LOOSELY_LABELLED:
-                slots[_slot(entry, name)].append(entry)
+                copies[slot := _slot(entry, name)] += 1
+                slots[slot, copies[slot]].append(entry)
     for entries in slots.values():
         is_expected = 2 * sum(id(entry) in after_a_street for entry in entries) > len(entries)
-        if len(entries) < 1.5 * len(contents) and _hold_places(entries, towns, is_expected):
+        if 4 * len(entries) >= len(contents) and _hold_places(entries, towns, is_expected):
             is_full = 2 * sum(bool(entry.cues & LOCATED) for entry in entries) > len(entries)
             for entry in entries:
                 if id(entry) in before_a_street and not (_is_placed(entry) or _is_likely(entry)):
@@ -127,6 +129,10 @@ def _label_premises(entries: Sequence[Entry], counts: Counter[str]) -> None:
         is_a_name = counts[text] == 1 and not entry.cues & {"trade", "prose", "offer"}
         is_inside = entry.line.block is below.line.block and entry.line.box is entry.line.block
         is_a_name = is_a_name and entry.line.block.tag != "td"
-        if not (((has_postcode or is_inside) and is_a_name) or may_be_premises(text) or names_a_place(text)):
+        if not (
+            ((has_postcode or is_inside) and is_a_name)
+            or may_be_premises(text)
+            or names_a_place(text)
+        ):
             return
         entry.label = entry.label or "place"

@@ -1,11 +1,13 @@
 """Turning what single cards give away into the signals of their column."""
 
 import math
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
 from itertools import pairwise
 
+from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Line
 from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE, Topics
 from whodoes.extract.listing.card_signals import of_contents
@@ -14,11 +16,15 @@ from whodoes.extract.listing.columns import Column, stable
 from whodoes.extract.listing.name_signals import of_name
 from whodoes.extract.listing.weighing import Candidate
 from whodoes.extract.setting import Setting
+from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.names import core
 from whodoes.model import Record
 
 _SAMPLE = 16
 """How many of a column's cards are looked at."""
+_ALSO_OF_BUSINESSES = ("prices", "properties", "dates", "events")
+_PAGED = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|strona|sida|side|страница) \d|results?\b")
+_SOMEWHERE = re.compile(r"(?:\S+ ){1,4}(in|near|à|en|em|a|i|w|в) ([^\W\da-zа-я][^:|]{2,40})")
 
 
 class Observer:
@@ -29,6 +35,7 @@ class Observer:
         self._page = page = setting.page
         self._vouched: set[str] = set()
         headings = page.layout.tagged(*HEADINGS)
+        self._is_of_results = _is_of_results(page)
         self._headings = sorted(box.start for box in headings if box.end > box.start)
 
     def vouch_for(self, records: Collection[Record]) -> None:
@@ -67,8 +74,23 @@ class Observer:
             "pure": column.purity,
             "regular": max(Counter(map(_shape, sample)).values()) / len(sample),
             "ragged": _raggedness(contents),
+            "interleaved": _interleaving(cards[:_SAMPLE]),
         }
-        return Candidate(column, cards, signals | self._surroundings(cards[0]))
+        return Candidate(column, cards, self._in_context(signals | self._surroundings(cards[0])))
+
+    def _in_context(self, signals: dict[str, float]) -> dict[str, float]:
+        """Weaken the signals that the page, or another signal, explains."""
+        page, known = self._page, self._setting.known
+        if signals["headed as businesses"] and not page.topics & {"other"}:
+            # Hotels have beds, markets have dates, and estate agents have houses for sale.
+            signals |= {
+                name: 0.4 * signals[name] for name in _ALSO_OF_BUSINESSES if name in signals
+            }
+        if "headlines" in signals:
+            signals["headlines"] *= 1 - 0.7 * signals.get("phones", 0)
+        if known.company or page.topics & OWN_PAGES or not (page.path or page.topics & LISTINGS):
+            signals.pop("say what they do", None)  # so do a company's own services
+        return signals
 
     def topics_over(self, card: Card) -> Topics:
         """Return the topics of the heading, or the short line, that stands over a card."""
@@ -88,6 +110,7 @@ class Observer:
         return {
             "headed as businesses": "businesses" in near | heading and "contact" not in topics,
             "page of businesses": is_listing,
+            "page of results": not is_listing and self._is_of_results,
             "page of other things": ("other" in topics) * (0.4 if is_listing else 1),
             "page of one business": bool(topics & OWN_PAGES - {"services"}) and not is_listing,
         } | ({"categories": 1} if "categories" in near and first.end - first.start < 4 else {})
@@ -96,6 +119,24 @@ class Observer:
 def _shape(card: Card) -> tuple[object, ...]:
     line = card.name.line
     return card.root and card.root.path, stable(line.block.classes), min(card.end - card.start, 2)
+
+
+def _is_of_results(page: Document) -> bool:
+    """Whether a page is one of several, or is headed as in "Roofers in Leeds"."""
+    for title in (page.title[:200], page.headline.text[:200] if page.headline else ""):
+        town = _SOMEWHERE.match(title)
+        if _PAGED.search(title) or (town and (town[1] == "в" or names_a_place(town[2]))):
+            return "other" not in page.topics
+    return False
+
+
+def _interleaving(cards: list[Card]) -> float:
+    """Return how often a bare name is set unlike the one before, as the fields of a card are."""
+    clashes = sum(
+        len(one.span) == len(other.span) == 1 and one.name.look != other.name.look
+        for one, other in pairwise(cards)
+    )
+    return max(0, 1.5 * clashes / max(len(cards) - 1, 1) - 0.5)
 
 
 def _raggedness(contents: list[list[Line]]) -> float:

@@ -8,6 +8,7 @@ from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Line
 from whodoes.extract.lexicon import LABELS, LISTINGS, OWN_PAGES, PAGE, squeezed
 from whodoes.extract.listing.fields import website_of
+from whodoes.extract.listing.name_signals import is_a_count
 from whodoes.extract.records import completed, with_source
 from whodoes.extract.setting import MAX_LINES, Setting
 from whodoes.extract.single.owner import title_parts
@@ -31,6 +32,7 @@ WEIGHTS = {
     "in a directory": 2.0,
     "page of other things": -2.5,
     "page of businesses": -2.0,
+    "counts its entries": -3.0,
     "one heading of many": -3.0,
     "the site's own page": -5.0,
 }
@@ -73,6 +75,7 @@ def read_profile(setting: Setting, skipped: Collection[int]) -> Reading | None:
         "in a directory": setting.in_directory or "business" in LABELS(page.path),
         "page of other things": "other" in page.topics or setting.declared.other_things > 0,
         "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS) and "legal" not in cues,
+        "counts its entries": any(is_a_count(line.text.partition(",")[0]) for line in lines[:2]),
         "one heading of many": heading is not None and _has_twins(page, heading),
         "the site's own page": _is_the_sites_own(setting, record),
     }

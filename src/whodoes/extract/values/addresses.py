@@ -20,6 +20,7 @@ _DANGLING = re.compile(
     r"(?: us)?(?: on| at)?[.: ]*$| [–-] \w+: ?$",
     re.IGNORECASE,
 )
+_BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
 _IN_PROSE = re.compile(
     r"\b(?:\d{1,5}[\w-]{0,4},? (?:[A-Z\d][\w.'’-]{0,20} ){1,4}"
     r"(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Lane|Ln|Way|Hwy|Highway|Place|Pkwy)"
@@ -140,7 +141,8 @@ def _leads_up(entry: Entry, parts: Sequence[Entry]) -> bool:
     if first.nth or not (first.line.breaks or "postcode" in first.cues):
         # Beside its town, a card often names its trade.
         return names_a_place(entry.text) or places.may_be_premises(entry.text)
-    lacks_town = len(parts) == 1 and len(first.text.split()) <= 2 and not first.text[-1].islower()
+    lacks_town = len(parts) == 1 and len(first.text.split()) <= 2 and first.cues != {"place"}
+    lacks_town = lacks_town and first.text[-1].isalnum() and not first.text[-1].islower()
     is_inside = (
         len(parts) == 1
         and "postcode" in first.cues
@@ -166,7 +168,7 @@ def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
         return False
     if "place" in entry.cues or (names_a_place(entry.text) and "postcode" not in cues):
         return True
-    is_code = entry.text in places.STATES or (entry.text.isdigit() and 3 < len(entry.text) < 7)
+    is_code = entry.text in places.STATES or _BARE_POSTCODE.fullmatch(entry.text)
     if is_code and "postcode" not in cues and entry.line.block.parent is last.line.block.parent:
         return True
     if "postcode" in cues:

@@ -54,6 +54,8 @@ def _cues(text: str) -> Topics:
         cues.add("prose")
     elif all(token.isdigit() or "generic" in TEXT.of_word(token) for token in tokens):
         cues.add("generic")
+    if "(주)" in text or "(株)" in text or "（株）" in text:
+        cues.add("legal")
     if ("@" in text and EMAIL.search(text)) or ("at" in tokens and DISGUISE.search(text)):
         cues.add("email")
     if "." in text and WEB.search(text):
@@ -74,7 +76,7 @@ def _is_prose(text: str, length: int, topics: Topics) -> bool:
         return True
     if length < 5 * text.count(",") + 12 and places.runs_like_an_address(text, topics):
         return False
-    is_caseless = not text.isascii() and 3 * sum(map(str.islower, text)) < len(text)
+    is_caseless = not text.isascii() and 3 * sum(map(str.islower, text.lower())) < len(text)
     is_long_sentence = length > 8 and (is_caseless or text[-1] in ".!")
     return not places.is_capitalised(text) or (is_long_sentence and "street" not in topics)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from whodoes.extract.layout import Line
-from whodoes.extract.lexicon import Topics
+from whodoes.extract.lexicon import LABELS, Topics
 from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.extract.values.labels import Labels, label_and_value, split_label
 from whodoes.extract.values.phones import find_numbers
@@ -13,6 +13,7 @@ from whodoes.extract.values.places import may_be_premises
 
 BAR = re.compile(r" [|·•⋅] ")
 _BEFORE_A_PHONE = re.compile(r"(?i)[\s,;(–—-]*(?:\b(?:tel\w*|tél\w*|ph|phone|call|[tp])\b[.: ]*)?$")
+_LEADS_TO_A_NUMBER = re.compile(r"(?i)\b(?:on|at|us|fax|f|mob\w*|cell|free|no|au|al|unter)\.?$")
 _AFTER_A_TRADE = re.compile(r" [–—/-] | in |, ")
 
 
@@ -41,12 +42,24 @@ def _fields_of(text: str) -> list[str]:
             return [text]
         gap = _BEFORE_A_PHONE.search(text, max(number.start - 20, 0), number.start)
         head = text[: gap.start()] if gap else ""
-        is_run_in = gap and gap[0] == " " and (number.label or re.search(r"\b(?:on|at)$", head))
-        if len(head) < 4 or is_run_in or head[-1] in ":：" or "generic" in cues_of(head):
+        is_run_in = gap and gap[0] == " " and _LEADS_TO_A_NUMBER.search(head[-12:])
+        is_labelled = gap and gap[0] == " " and LABELS(head[-12:]) & {"phone", "fax"}
+        if (
+            len(head) < 4
+            or is_run_in
+            or head[-1] in ":："
+            or is_labelled
+            or "generic" in cues_of(head)
+        ):
             return [text]
         return [*_fields_of(head), text[len(head) :].lstrip(" ,;–—-")]
     trade, *town = _AFTER_A_TRADE.split(text, maxsplit=1)
-    if town and ":" not in trade and not may_be_premises(trade) and cues_of(trade) - {"offer"} == {"trade"}:
+    if (
+        town
+        and ":" not in trade
+        and not may_be_premises(trade)
+        and cues_of(trade) - {"offer"} == {"trade"}
+    ):
         place = cues_of(town[0])
         return [trade, *town] if place and place <= {"place", "postcode"} else [text]
     return [text]

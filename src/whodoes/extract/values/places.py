@@ -28,7 +28,8 @@ _POSTCODE = re.compile(
 )
 _ASIAN = re.compile(
     r"[省市都道府県縣].{0,12}[区區市町村县郡镇].{0,24}[\d一二三四五六七八九]|[路街道].{0,8}\d+[号號]"
-    r"|[시군구] .{1,20}[로길동리] ?\d|[市区町村郡]\w{0,12}\d[-−－]\d|(?<!\S)[ตอจถซ]\.\S"
+    r"|[시군구] .{1,20}[로길동리] ?\d"
+    r"|[市区町村郡]\w{0,12}\d[-−－]\d|(?<!\S)[ตอจถซ]\.\S"
 )
 _NUMBERED = re.compile(
     r"(?:No\.? ?|#)?\d{1,5}[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?)?,? [^\W\da-z][^\d]{2,40}"
@@ -45,8 +46,35 @@ _ASIAN_TOWN = re.compile(
 )
 # In English the kind of a street comes last, and "Road Freight" is none.
 _NEVER_FIRST = frozenset(
-    "road street drive lane way highway court square close circle walk floor level building unit "
-    "suite sector trail place plot terrace garden gardens row loop circuit dr".split()
+    [
+        "road",
+        "street",
+        "drive",
+        "lane",
+        "way",
+        "highway",
+        "court",
+        "square",
+        "close",
+        "circle",
+        "walk",
+        "floor",
+        "level",
+        "building",
+        "unit",
+        "suite",
+        "sector",
+        "trail",
+        "place",
+        "plot",
+        "terrace",
+        "garden",
+        "gardens",
+        "row",
+        "loop",
+        "circuit",
+        "dr",
+    ]
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SEPARATORS = re.compile(r" ?[,،|·•] ?| [–-] ")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from whodoes.extract.lexicon import TEXT, squeezed, words
 from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.places import is_capitalised
 
 MAX_DESCRIPTION = 2_000
 MAX_TAGS = 30
@@ -29,6 +30,11 @@ _OTHER_FIELDS = frozenset(
     ["phone", "fax", "email", "hours", "review", "person", "website", "control", "number"]
 )
 QUOTED = re.compile(r">(?:q|blockquote|figcaption)\b")
+_QUOTES = frozenset('"“”„«»')
+_OWN_VOICE = re.compile(
+    r"(?i)\b(?:I(?: am|['’]m) an?|I (?:offer|provide|help|work|speciali[sz]e)|my (?:clients?|"
+    r"customers|name|work|practice|business|goal|aim|approach|services?|studio|team))\b"
+)
 _MORE = re.compile(
     r"[\s\[(]*(?:\b(?:read|see|show|learn|view) (?:more|less)|(?<=[.…] )more)\W*$", re.I
 )
@@ -54,7 +60,7 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
     for entry in entries:
         if entry.label == "area":
             area = area or entry.text
-        elif is_own_words(entry) and not _is_only(name, entry.text):
+        elif is_own_words(entry) and not _is_a_review(entry) and not _is_only(name, entry.text):
             text = _without_more(entry.text[:MAX_DESCRIPTION]).strip(" |·•–-")
             is_list = entry.label == "category" and not text.endswith(".")
             if is_list or (
@@ -77,12 +83,27 @@ def _without_more(text: str) -> str:
 
 
 def is_own_words(entry: Entry) -> bool:
-    if entry.label in _OTHER_FIELDS or QUOTED.search(entry.line.box.path) or _is_a_button(entry):
+    if entry.label in _OTHER_FIELDS or _is_a_button(entry):
+        return False
+    if QUOTED.search(entry.line.box.path) and entry.cues & {"we", "offer", "praise"} != {
+        "we",
+        "offer",
+    }:
         return False
     if "prose" in entry.cues and (len(entry.text) > 80 or not entry.cues & _NOISE):
         return True
     is_wordy = 2 * sum(map(str.isalpha, entry.text)) > len(entry.text) > 1
     return is_wordy and not entry.cues & _NOISE and not entry.text.endswith(":")
+
+
+def _is_a_review(entry: Entry) -> bool:
+    """Whether a sentence stands in quotation marks, or has the voice of a customer."""
+    if "prose" not in entry.cues or is_capitalised(entry.text[:300]):
+        return False
+    text = _without_more(entry.text[:MAX_DESCRIPTION])
+    is_quoted = text[:1] in _QUOTES and text.rstrip(".… ")[-1:] in _QUOTES
+    is_personal = "i" in entry.cues and "we" not in entry.cues and not _OWN_VOICE.search(text)
+    return (is_quoted and "we" not in entry.cues) or (is_personal and "praise" in entry.cues)
 
 
 def _is_a_button(entry: Entry) -> bool:
