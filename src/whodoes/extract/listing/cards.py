@@ -50,6 +50,8 @@ class Card:
 def cut(page: Document, names: list[Name]) -> list[Card]:
     """Give each name the largest element that holds no other, and its siblings up to the next."""
     places = [-1, *(name.line.index for name in names), len(page.lines)]
+    if page.headline and page.headline.index < places[1]:
+        places[0] = page.headline.index  # or a lone card would take in the whole page
     cards = [_enclose(name, places[at], places[at + 2]) for at, name in enumerate(names)]
     limits = [*(card.start for card in cards[1:]), len(page.lines)]
     ends = [_siblings_end(page, card, limit) for card, limit in zip(cards, limits, strict=True)]

@@ -1,4 +1,4 @@
-"""The words that a site prints on every card, which are not those of the business."""
+"""What the cards of a listing have in common, which helps to read each of them."""
 
 from collections import Counter
 
@@ -6,16 +6,22 @@ from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS
 from whodoes.extract.lexicon import words
 from whodoes.extract.listing.card_signals import is_a_category_link
+from whodoes.extract.listing.place_columns import label_places
 from whodoes.extract.values.entries import Entry
 
 _LABEL_TAGS = HEADINGS | {"dt", "th", "label", "b", "strong", "summary"}
+
+
+def share_labels(page: Document, contents: list[list[Entry]]) -> None:
+    """Where some cards have a place, the others have one too, however it is written."""
+    label_places(contents, _subject(page))
 
 
 def boilerplate(page: Document, contents: list[list[Entry]]) -> set[str]:
     """Return the buttons, labels and notices that most cards repeat. A shared trade is none."""
     entries = {e.text: e for card in contents for e in card if e.label != "category"}
     counts = Counter(text for card in contents for text in {entry.text for entry in card})
-    stems = {word[:5] for word in words(subject_of(page)) if len(word) > 3}
+    stems = {word[:5] for word in words(_subject(page)) if len(word) > 3}
     return {
         text
         for text, entry in entries.items()
@@ -38,5 +44,5 @@ def _is_the_sites_word(page: Document, entry: Entry) -> bool:
     return is_set_as_label or (not after.breaks and after.box.classes != line.box.classes)
 
 
-def subject_of(page: Document) -> str:
+def _subject(page: Document) -> str:
     return f"{page.title[:300]} | {page.headline.text[:300] if page.headline else ''}"

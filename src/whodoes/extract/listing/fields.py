@@ -9,8 +9,7 @@ from whodoes.extract.document import Document
 from whodoes.extract.layout import Box
 from whodoes.extract.lexicon import words
 from whodoes.extract.listing.cards import MAX_CARD_LINES, Card
-from whodoes.extract.listing.consensus import boilerplate, subject_of
-from whodoes.extract.listing.place_columns import label_places
+from whodoes.extract.listing.consensus import boilerplate, share_labels
 from whodoes.extract.records import with_source
 from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.cues import WEB, cues_of
@@ -30,7 +29,7 @@ def read_cards(
     page: Document, cards: Sequence[Card], labels: Labels, regions: Sequence[str]
 ) -> list[Record]:
     contents = [entries_of(card.lines(page), labels, card.name.line) for card in cards]
-    label_places(contents, [card.name.line for card in cards], subject_of(page))
+    share_labels(page, contents)
     repeated = boilerplate(page, contents)
     anchors = [card.anchors(page) for card in cards]
     owners = Counter(

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from whodoes.extract.layout import HEADINGS, Line
+from whodoes.extract.layout import HEADINGS
 from whodoes.extract.listing.columns import stable
 from whodoes.extract.values.addresses import are_close
 from whodoes.extract.values.cues import LOCATED, PLACED
@@ -24,19 +24,19 @@ _ELSEWHERE = frozenset({"phone", "email", "web", "price", "hours", "rating", "ge
 _MAX_LINES_ABOVE = 4
 
 
-def label_places(contents: Sequence[list[Entry]], names: Sequence[Line], subject: str) -> None:
+def label_places(contents: Sequence[list[Entry]], subject: str) -> None:
     """Label the entries that are part of an address. `subject` is the listing's heading."""
     towns = {town.strip() for town in _IN_A_TOWN.findall(subject)}
     slots: dict[object, list[Entry]] = defaultdict(list)
     after_a_street: set[int] = set()
     before_a_street: set[int] = set()
-    for entries, name in zip(contents, names, strict=True):
+    for entries in contents:
         before_a_street.update(id(a) for a, b in pairwise(entries) if "street" in b.cues)
         after_a_street.update(id(b) for a, b in pairwise(entries) if _lacks_a_town(a))
         copies: Counter[object] = Counter()  # a street and its town are often set alike
         for entry in entries:
             if entry.label in _UNLABELLED or entry.label in _LOOSELY_LABELLED:
-                copies[slot := _slot(entry, name)] += 1
+                copies[slot := _slot(entry)] += 1
                 slots[slot, copies[slot]].append(entry)
     for entries in slots.values():
         is_expected = 2 * sum(id(entry) in after_a_street for entry in entries) > len(entries)
@@ -51,8 +51,8 @@ def label_places(contents: Sequence[list[Entry]], names: Sequence[Line], subject
         _label_premises(entries, counts)
 
 
-def _slot(entry: Entry, name: Line) -> object:
-    line, block = entry.line, entry.line.block
+def _slot(entry: Entry) -> object:
+    line, block, name = entry.line, entry.line.block, entry.name or entry.line
     classes = stable(line.box.classes), stable(block.classes)
     nth = None
     if block.tag == "td" or not any(classes):

@@ -27,6 +27,8 @@ class Entry:
     cues: Topics
     nth: int = 0
     """Its place on a line that bars or bullets divide."""
+    name: Line | None = None
+    """The line that names its card."""
 
 
 def _fields_of(text: str) -> list[str]:
@@ -77,5 +79,5 @@ def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) 
                 else whole
             )
             if text := label_and_value(line)[1]:
-                entries.append(Entry(line, text, labels.of(line, name), cues_of(text), nth))
+                entries.append(Entry(line, text, labels.of(line, name), cues_of(text), nth, name))
     return entries

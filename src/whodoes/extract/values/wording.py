@@ -85,10 +85,8 @@ def _without_more(text: str) -> str:
 def is_own_words(entry: Entry) -> bool:
     if entry.label in _OTHER_FIELDS or _is_a_button(entry):
         return False
-    if QUOTED.search(entry.line.box.path) and entry.cues & {"we", "offer", "praise"} != {
-        "we",
-        "offer",
-    }:
+    is_own_voice = {"we", "offer"} <= entry.cues and "praise" not in entry.cues
+    if QUOTED.search(entry.line.box.path) and not is_own_voice:
         return False
     if "prose" in entry.cues and (len(entry.text) > 80 or not entry.cues & _NOISE):
         return True
