@@ -1,5 +1,6 @@
-"""How a crawl holds up as it grows: `crawl_scale.py pages [N] | frontier | hosts | start`."""
+"""How a crawl holds up as it grows: `crawl_scale.py pages [N COPIES] | frontier | hosts | start`."""
 
+import multiprocessing
 import resource
 import sqlite3
 import subprocess
@@ -50,17 +51,53 @@ class Meter:
         return 1000 * cpu / pages
 
 
-def pages(db: Path, total: str = "100000") -> None:
-    """CPU a page and memory for each tenth of one long crawl, then for its stages."""
-    meter = Meter(every=int(total) // 10)
-    with directories(8, int(total) // 8 + 20) as seeds:
-        counts = crawl(seeds, db, meter).counts
-    stages = 1000 * (time.process_time() - meter.marks[-1][1]) / counts.pages
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(
-        f"{counts.pages:,} pages, {counts.records:,} records, {db.stat().st_size / 2**20:,.0f} MB"
-    )
-    print(f"stages {stages:.1f} ms a page; peak memory {peak:.0f} MB")
+def pages(db: Path, real: str = "10000", copies: str = "9") -> None:
+    """Crawl `real` pages, grow the catalog by copying its rows, and crawl a tenth as many again.
+
+    With no copies, give a large number: that is one long crawl, shown tenth by tenth.
+    """
+    tenth = int(real) // 10
+    with directories(8, int(real) // 5) as seeds:
+        for limit, more in ((int(real), int(copies)), (tenth, 0)):
+            meter = Meter(every=tenth - 20)
+            summary = crawl(seeds, db, meter, max_pages=limit)
+            stages = time.process_time() - meter.marks[-1][1]
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(
+                f"{summary.status.pages:,} pages, {summary.status.records:,} records, "
+                f"{db.stat().st_size / 2**20:,.0f} MB on disk: {meter.cpu_a_page():.1f} ms a page, "
+                f"then {stages:.0f} s of stages; peak memory {peak:.0f} MB",
+                flush=True,
+            )
+            if more:  # in another process, so that its memory does not count
+                grower = multiprocessing.Process(target=copy_rows, args=(db, more))
+                grower.start()
+                grower.join()
+                assert grower.exitcode == 0
+
+
+def copy_rows(db: Path, copies: int) -> None:
+    """Repeat all that was fetched and found, under new ids and new random keys."""
+    tables = ("urls", "pages", "records", "record_keys", "sightings", "matches", "blocks")
+    with closing(sqlite3.connect(db)) as connection, connection:
+        connection.execute("PRAGMA journal_mode = OFF")
+        connection.execute("PRAGMA cache_size = -2000000")
+        [[step]] = connection.execute("SELECT max(seq) FROM sqlite_sequence")
+        for table in tables:
+            names = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
+            ids = [name for name in names if name in ("id", "record_id", "page_id", "provider_id")]
+            values = dict.fromkeys(names) | {name: f"{name} + :shift" for name in ids}
+            values |= {"key": "random()"} if "key" in names else {}
+            columns = ", ".join(value or name for name, value in values.items())
+            done = " AND state != 'queued'" if table == "urls" else ""
+            for copy in range(1, copies + 1):
+                connection.execute(
+                    f"INSERT INTO {table} SELECT {columns} FROM {table} "
+                    f"WHERE {ids[0]} <= :step{done}",
+                    {"shift": copy * step, "step": step},
+                )
+        connection.commit()
+        connection.execute("PRAGMA journal_mode = WAL")
 
 
 def frontier(db: Path) -> None:
