@@ -4,6 +4,7 @@ import pytest
 
 from tests.extract.address_forms import FORMS, NAMES, PLACES, listing
 from tests.extract.directories import DIRECTORIES, directory
+from tests.extract.other_things import OTHER_THINGS, other_things
 from tests.extract.pages import CARD, US, layout, names, page, read
 from whodoes.demo.site import build_site
 from whodoes.extract import extract
@@ -24,6 +25,11 @@ def test_most_forms_of_address_are_read_whole_wherever_they_stand(place):
 def test_directories_of_many_kinds(kind):
     html, listed = directory(kind)
     assert names(html) == listed
+
+
+@pytest.mark.parametrize("kind", OTHER_THINGS)
+def test_other_things_with_towns_ratings_or_trades_give_nothing(kind):
+    assert names(other_things(kind)) == []
 
 
 @pytest.mark.parametrize("count", [2, 5])
@@ -82,6 +88,18 @@ def test_a_trade_on_the_line_of_the_town(line):
 def test_reviews_stay_out_of_descriptions(text, is_kept):
     cards = layout(f"<div><h3>{{name}}</h3><p>{text}</p><p>{{phone}}</p></div>")
     assert read(page(cards(US))).records[0].descriptions == ((text,) if is_kept else ())
+
+
+@pytest.mark.parametrize(
+    ("row", "address"),
+    [
+        ("<td>Tartu<td>{phone}<td>Estonia", "Tartu, Estonia"),
+        ("<td>We are a haulier based in Tartu, and drive daily.<td>{phone}", "Tartu"),
+    ],
+)
+def test_a_town_apart_from_its_country_or_inside_a_sentence(row, address):
+    table = layout("<tr><td><b>{name}</b>" + row, "<table>{}</table>")
+    assert {record.address.text for record in read(page(table(US))).records} == {address}
 
 
 def test_a_lone_advertisement_is_a_record_and_a_help_line_is_not():

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
-from whodoes.extract.lexicon import squeezed
+from whodoes.extract.lexicon import squeezed, words
 from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.extract.values.names import core, is_cut_short
 from whodoes.extract.values.phones import distinct
@@ -50,6 +50,8 @@ def _adds(field: str, own: Any, other: Any) -> bool:
 
 def _fuller(own: Address, other: Address) -> Address:
     """Put the street before a bare town. A street in another town is another office."""
+    if set(words(own.text)) < set(words(other.text)) and not (own.postcode and own.locality):
+        return other
     town = own.locality or own.text
     street, found, _ = other.text.rpartition(f", {town}")
     cues = cues_of(own.text)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Set
 
 from whodoes.extract.layout import HEADINGS, Box, Line
-from whodoes.extract.lexicon import NOTHING, Topics
+from whodoes.extract.lexicon import LABELS, NOTHING, TEXT, Topics
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.name_signals import is_a_count, is_a_kind, names_a_firm
 from whodoes.extract.setting import Setting
 from whodoes.extract.values.cues import PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place, names_a_place
 from whodoes.extract.values.names import core, echoes, may_be_name
-from whodoes.extract.values.places import may_be_premises
+from whodoes.extract.values.places import may_be_premises, may_be_street
 from whodoes.extract.values.websites import outside_url
 from whodoes.urls import site_of
 
@@ -56,11 +56,10 @@ def of_contents(
         "places": has_place and not has_addresses,
         "websites": has_sites,
         "their own websites": has_sites and any(echoes(name, site) for site in sites),
-        "rated or open": is_found
-        and not phones
-        and bool(cues & {"rating", "hours"})
-        and "date" not in cues,
-        "say what they do": bool(cues & {"offer", "trade", "we"}) and not is_a_kind(name),
+        "rated or open": is_found and not phones and _is_rated_or_open(found, cues),
+        "say what they do": _is_like_a_firm(name, own)
+        and bool(cues & {"offer", "trade", "we"})
+        and not cues & {"date", "price", "rating", "post", "hours", "job"},
         "emails": bool(emails),
         "speaks of the site": not phones
         and page.is_mentioned_in(" ".join(_having("prose", found))),
@@ -68,6 +67,7 @@ def of_contents(
         "descriptions": "prose" in cues,
         "prices": "price" in cues | own and not is_surely_business,
         "dates": "date" in cues | own and not is_surely_business,
+        "ratings": "rating" in cues,
         "goods": "goods" in cues,
         "properties": {"property", "price"} <= cues | own and "rating" not in cues,
         "jobs": "job" in cues | own,
@@ -87,12 +87,24 @@ def of_contents(
     }
 
 
+def _is_like_a_firm(name: str, cues: Topics) -> bool:
+    is_short = name.count(" ") < 3 and not is_a_kind(name)
+    return is_short and (bool(cues & {"trade", "legal"}) or "business" in LABELS(name))
+
+
+def _is_rated_or_open(found: dict[str, Topics], cues: Topics) -> bool:
+    """A time alone may be that of a post, and goods and reviewers have ratings too."""
+    if cues & {"date", "price", "job"} or {"we", "praise"} <= cues:
+        return False
+    return "rating" in cues or any("hours" in TEXT(text) for text in _having("hours", found))
+
+
 def _may_be_placed(text: str, cues: Topics) -> bool:
     if cues - {"department", "trade"}:
         return False
     is_numbered = any(map(str.isdigit, text))
     return names_a_place(text) or (
-        is_numbered and bool(_COMMA.search(text)) and may_be_premises(text)
+        is_numbered and bool(_COMMA.search(text)) and (may_be_premises(text) or may_be_street(text))
     )
 
 

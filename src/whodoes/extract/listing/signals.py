@@ -22,7 +22,7 @@ from whodoes.model import Record
 
 _SAMPLE = 16
 """How many of a column's cards are looked at."""
-_ALSO_OF_BUSINESSES = ("prices", "properties", "dates", "events")
+_OF_BUSINESSES = ("phones", "addresses", "say what they do", "rated or open", "legal forms")
 _PAGED = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|strona|sida|side|страница) \d|results?\b")
 _SOMEWHERE = re.compile(r"(?:\S+ ){1,4}(in|near|à|en|em|a|i|w|в) ([^\W\da-zа-я][^:|]{2,40})")
 
@@ -81,15 +81,25 @@ class Observer:
     def _in_context(self, signals: dict[str, float]) -> dict[str, float]:
         """Weaken the signals that the page, or another signal, explains."""
         page, known = self._page, self._setting.known
-        if signals["headed as businesses"] and not page.topics & {"other"}:
+
+        def share(*names: str) -> float:
+            return max(signals.get(name, 0) for name in names)
+
+        def weaken(name: str, by: float) -> None:
+            if name in signals:
+                signals[name] *= 1 - by
+
+        if signals["headed as businesses"] and "other" not in page.topics:
             # Hotels have beds, markets have dates, and estate agents have houses for sale.
-            signals |= {
-                name: 0.4 * signals[name] for name in _ALSO_OF_BUSINESSES if name in signals
-            }
-        if "headlines" in signals:
-            signals["headlines"] *= 1 - 0.7 * signals.get("phones", 0)
+            for name in ("prices", "properties", "dates", "events"):
+                weaken(name, 0.6 * share("phones", "their own websites", "ratings"))
+        weaken("headlines", 0.7 * share("phones"))
+        weaken("trade words", 0.7 * share("dates", "posts"))  # headlines speak of trades too
         if known.company or page.topics & OWN_PAGES or not (page.path or page.topics & LISTINGS):
-            signals.pop("say what they do", None)  # so do a company's own services
+            weaken("say what they do", 1)  # so do a company's own services
+        # Anything may come in pages, or be in a town.
+        weaken("page of results", 1 - share(*_OF_BUSINESSES))
+        signals.pop("ratings", None)  # alone, it speaks for neither side
         return signals
 
     def topics_over(self, card: Card) -> Topics:

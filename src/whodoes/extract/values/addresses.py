@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from whodoes.extract.layout import HEADINGS
-from whodoes.extract.lexicon import NOTHING, Topics
+from whodoes.extract.lexicon import NOTHING, Topics, words
 from whodoes.extract.values import places
 from whodoes.extract.values.cues import EMAIL, LOCATED, PLACED, WEB, cues_of
 from whodoes.extract.values.entries import Entry
@@ -21,6 +21,10 @@ _DANGLING = re.compile(
     re.IGNORECASE,
 )
 _BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
+_BASED_IN = re.compile(
+    r"\b(?i:(?:based|located|headquartered) in|sitz in|(?:basée?|située?) à|sede (?:en|em|a)) "
+    r"((?:[^\W\da-z][\w'’-]*(?:,? (?=[^\W\da-z]))?){1,5})"
+)
 _IN_PROSE = re.compile(
     r"\b(?:\d{1,5}[\w-]{0,4},? (?:[A-Z\d][\w.'’-]{0,20} ){1,4}"
     r"(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Lane|Ln|Way|Hwy|Highway|Place|Pkwy)"
@@ -60,14 +64,34 @@ def find_addresses(entries: Sequence[Entry]) -> Iterator[Found]:
 def best_address(found: Sequence[Found]) -> Found | None:
     """Return the fullest address, with its town if that stands apart from it."""
     best = max(found, key=lambda address: address.strength, default=None)
-    if best is None or "," in best.text or cues_of(best.text) & {"postcode", "place"}:
+    if best is None or (best.strength >= 2 and "postcode" in cues_of(best.text)):
         return best
-    for other in found:
-        is_near = abs(other.entries[0].line.index - best.entries[0].line.index) < 6
-        if is_near and other.text not in best.text and "street" not in cues_of(other.text):
-            text, entries = f"{best.text}, {other.text}", [*best.entries, *other.entries]
-            return Found(text, entries, best.strength)
+    is_bare = "," not in best.text and not cues_of(best.text) & {"postcode", "place"}
+    for other in found[:_MAX_PARTS]:
+        first = other.entries[0]
+        is_near = abs(first.line.index - best.entries[0].line.index) < _MAX_PARTS
+        is_new = not set(words(other.text)) & set(words(best.text))
+        is_new = is_new and "," not in other.text and best.text.count(",") < 2
+        is_apart = other.text not in best.text if is_bare else is_new and _is_labelled(first)
+        if is_near and is_apart and "street" not in cues_of(other.text):
+            is_bare = False
+            best = Found(
+                f"{best.text}, {other.text}", [*best.entries, *other.entries], best.strength
+            )
     return best
+
+
+def _is_labelled(entry: Entry) -> bool:
+    """Whether a line is a place in a column of a card, as a country is beside a town."""
+    return entry.name is not None and entry.label in ("address", "place")
+
+
+def town_in_prose(entries: Sequence[Entry]) -> Found | None:
+    for entry in entries:
+        found = _BASED_IN.search(entry.text[:2_000]) if "prose" in entry.cues else None
+        if found and names_a_place(found[1]):
+            return Found(found[1], (), 0.3)
+    return None
 
 
 def address_in_prose(entries: Sequence[Entry]) -> Found | None:
@@ -99,6 +123,8 @@ def _interrupts(entries: Sequence[Entry], at: int) -> bool:
 
 
 def _is_seed(entry: Entry) -> bool:
+    if entry.cues >= LOCATED and entry.label != "area":
+        return True
     if entry.label in ("hours", "area", "number", "review") or len(entry.text) > 250:
         return False
     if entry.cues & LOCATED:
@@ -172,7 +198,8 @@ def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
     if is_code and "postcode" not in cues and entry.line.block.parent is last.line.block.parent:
         return True
     if "postcode" in cues:
-        return last.text[0].isdigit() and len(last.text) < 10 and are_close(last, entry)
+        is_beside = are_close(last, entry) or names_a_place(entry.text)
+        return last.text[0].isdigit() and len(last.text) < 10 and is_beside
     if _leads_to_the_end(ahead):
         return True
     return are_close(last, entry) and not entry.cues & {"trade"} and "place" not in cues

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from urllib.parse import unquote, unquote_plus
 
 from whodoes.extract.layout import Box
-from whodoes.extract.values.addresses import address_in_prose, best_address, find_addresses
+from whodoes.extract.values.addresses import (
+    address_in_prose,
+    best_address,
+    find_addresses,
+    town_in_prose,
+)
 from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED, cues_of
 from whodoes.extract.values.entries import Entry
 from whodoes.extract.values.gazetteer import names_a_place
@@ -39,6 +44,8 @@ def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[
     if best is None or best.strength < 1:
         best = address_in_prose(entries) or best
     text = best.text if best else _in_attributes(boxes)
+    if not text and (town := town_in_prose(entries)):
+        text = town.text
     address = parse_address(text) if text else None
     regions = regions_near(address, regions)
     phones, faxes = numbers_in(entries, boxes, regions)

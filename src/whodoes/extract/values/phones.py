@@ -23,7 +23,8 @@ _LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
 _NOT_DIGITS = re.compile(r"\D+")
 _LAST_DIGITS = re.compile(r"(?<=[\d ().+-]{5})(?:\d[ .-]?){3,5}\d$", re.ASCII)
 _NOT_A_PHONE = re.compile(
-    r"""(?:\d\d?[./-]\ ?\d\d?[./-]\ ?(?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?)(?:\ .*)?
+    r"""(?:\d\d?[./-]\ ?\d\d?[./-]\ ?(?:19|20)\d\d
+      | (?:1[34]|19|20)\d\d[./-]\d\d?[./-]\d\d?)(?:\ .*)?
       | (?:19|20)\d\d\ ?[/–-]\ ?(?:19|20)\d\d | \d{5}-\d{3,4} | \d+\.\d+
       | [1-9]\d{0,2}(?:\.\d{3}){3,} | \d\d?\.\d\d\ ?[–-]\ ?\d\d?\.\d\d.*
       | (?:\d\d?\ ){3,}\d | \d{1,3}(?:[ .]\d00)+(?:[ .]000)+""",
@@ -58,7 +59,7 @@ def find_numbers(text: str) -> tuple[Number, ...]:
     numbers: list[Number] = []
     for start, end in _spans(text):
         written = text[start:end]
-        if written == text:
+        if written == text and not _LOCAL.fullmatch(text):
             return () if _NOT_A_PHONE.fullmatch(text) else (Number(text, start, end, None),)
         since = numbers[-1].end if numbers else 0
         before = words(text[max(since, start - 24) : start])[-3:]
