@@ -2,17 +2,22 @@
 
     python benchmarks/extraction_speed.py
 
-Each listing has new businesses inside the same frame, as the pages of one site do.
+Each listing has new businesses inside the same frame, as the pages of one site do. If
+WHODOES_TEST_DATA names a folder, the saved listings in its pages/listings are timed too.
 """
 
+import gzip
+import os
 import random
 import time
-from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 
+from crawl_site import Directory
 from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.extract import extract
+from whodoes.extract.template import Template
 
 URL = "https://www.guide.example/freight?page=1"
 WORDS = [
@@ -53,31 +58,45 @@ def listing(count: int, seed: int) -> bytes:
     ).encode()
 
 
-def cpu_ms(job: Callable[[bytes], object], pages: list[bytes]) -> float:
-    times = []
+def settled(pages: list[bytes]) -> Template | None:
+    template = None
+    for page in pages:
+        template = extract(page, URL, template=template).template
+    return template
+
+
+def report(label: str, pages: list[bytes], template: Template | None = None) -> None:
+    wholes, parses = [], []
     for page in pages:
         started = time.process_time()
-        job(page)
-        times.append(1000 * (time.process_time() - started))
-    return median(times)
+        extract(page, URL, template=template)
+        between = time.process_time()
+        LexborHTMLParser(page)
+        wholes.append(between - started)
+        parses.append(time.process_time() - between)
+    whole, size = median(wholes), median(map(len, pages)) // 1000
+    print(f"{label} ({size:.0f} KB): {1000 * whole:.1f} ms, {whole / median(parses):.0f}× parsing")
 
 
 def main() -> None:
-    template = extract(listing(20, 0), URL).template
-    cases = {
-        "listing, first of its site": ([listing(20, seed) for seed in range(1, 100)], None),
-        "listing, template known": ([listing(20, seed) for seed in range(100, 200)], template),
-        "1,000 records": ([listing(1_000, 200)], None),
-        "6,500 records": ([listing(6_500, 201)], None),
-        "10,000 nested elements": ([b"<div>x" * 10_000], None),
-        "50,000 siblings": ([b"".join(b"<p>Item %d</p>" % n for n in range(50_000))], None),
+    directory = Directory(100)
+    sites = {
+        "cards with icons": [directory.page(1, number).encode() for number in range(200)],
+        "cards with profile links": [listing(20, seed) for seed in range(200)],
     }
-    for label, (pages, known) in cases.items():
-        whole = cpu_ms(lambda page, known=known: extract(page, URL, template=known), pages)
-        parser = cpu_ms(LexborHTMLParser, pages)
-        print(
-            f"{label} ({len(pages[0]) // 1000} KB): {whole:.1f} ms, {whole / parser:.0f}× parsing"
-        )
+    for label, pages in sites.items():
+        template = settled(pages[:50])
+        report(f"{label}, first of its site", pages[50:100])
+        report(f"{label}, template settled", pages[100:], template)
+    report("1,000 records", [listing(1_000, 200)])
+    report("6,500 records", [listing(6_500, 201)])
+    report("10,000 nested elements", [b"<div>x" * 10_000])
+    report("50,000 siblings", [b"".join(b"<p>Item %d</p>" % n for n in range(50_000))])
+    if folder := os.environ.get("WHODOES_TEST_DATA"):
+        files = sorted(Path(folder, "pages", "listings").glob("*.html.gz"))
+        saved = [gzip.decompress(file.read_bytes()) for file in files]
+        report("saved listings of 40 to 150 KB", [x for x in saved if 40_000 < len(x) < 150_000])
+        report("the largest saved listing", [max(saved, key=len)])
 
 
 if __name__ == "__main__":
