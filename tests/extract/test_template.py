@@ -37,6 +37,7 @@ ABOUT = [
     "We carry chilled and frozen food between the ports and inland towns, every day of the year.",
     "Customs clearance and bonded storage for importers, with 3 sheds by the wharf since 1987.",
     "Heavy haulage with pilots and permits arranged. Serving Dubbo, Orange and the Central West.",
+    "I was very happy with the friendly driver and would highly recommend them to all my friends.",
     "Parcels picked up and delivered on the same day.",
     "Pallets &amp; cartons moved by people who answer the phone, and who turn up when they say so.",
 ]
@@ -73,7 +74,7 @@ def listing(style, seed, extra=""):
 
 def learned(style):
     template = None
-    for seed in range(12):
+    for seed in range(40):
         template = extract(listing(style, seed).encode(), URL, template=template).template
         template = json.loads(json.dumps(template))
     return template
@@ -124,6 +125,8 @@ ODDITIES = [
     "<em>cold</em>",
     "<!-- note -->",
     " | Sydney",
+    " (02) 9777 8888",
+    "<blockquote>They were quick and careful, and nothing at all was broken.</blockquote>",
     "$40",
     "...",
     "<div class=card><h3>Odd Freight Pty Ltd</h3>(02) 9333 4444</div>",

@@ -17,8 +17,9 @@ from whodoes.extract.wrapper.glance import name_in, plain_address, plain_cues
 from whodoes.urls import resolve, site_of
 
 WORDS = (
-    "We move heavy freight and pallets across the state, Acme Logo Pty Ltd Co Main Street Road "
-    "May Phone Website Contact Us More Copyright Dubbo NSW & - 24 2830 days. www acme.com"
+    "We I recommend move heavy freight and pallets across the state, Acme Logo Pty Ltd Co "
+    "Main Street Road May Phone Website Contact Us More Copyright "
+    "Dubbo NSW & - 24 2830 days. www acme.com"
 )
 
 
@@ -62,6 +63,7 @@ def test_a_glance_agrees_with_a_full_reading():
             if cues := plain_cues(text):
                 glanced += 1
                 telling = PLACED | {"prose", "phone", "email", "web"}
+                telling |= {"i", "we", "offer", "praise"} if "prose" in cues else set()
                 assert (cues & telling, split_label(text)[0]) == (cues_of(text) & telling, None)
                 assert cues != LOCATED or plain_address(text) == parse_address(text)
     assert glanced > 2_000

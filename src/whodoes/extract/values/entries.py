@@ -11,7 +11,7 @@ from whodoes.extract.values.labels import Labels, label_and_value, split_label
 from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import may_be_premises
 
-BAR = re.compile(r" [|·•⋅] ")
+_BAR = re.compile(r" [|·•⋅] ")
 _BEFORE_A_PHONE = re.compile(r"(?i)[\s,;(–—-]*(?:\b(?:tel\w*|tél\w*|ph|phone|call|[tp])\b[.: ]*)?$")
 _LEADS_TO_A_NUMBER = re.compile(r"(?i)\b(?:on|at|us|fax|f|mob\w*|cell|free|no|au|al|unter)\.?$")
 _AFTER_A_TRADE = re.compile(r" [–—/-] | in |, ")
@@ -67,11 +67,16 @@ def _fields_of(text: str) -> list[str]:
     return [text]
 
 
+def pieces_of(text: str) -> list[str]:
+    """Part a line at its bars, and where one field runs into another."""
+    pieces = _BAR.split(text) if len(text) < 250 else [text]
+    return [part for piece in pieces for part in _fields_of(piece)]
+
+
 def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[Entry]:
     entries = []
     for whole in (line for line in lines if not line.pictured):
-        pieces = BAR.split(whole.text) if len(whole.text) < 250 else [whole.text]
-        pieces = [part for piece in pieces for part in _fields_of(piece)]
+        pieces = pieces_of(whole.text)
         for nth, piece in enumerate(pieces):
             line = (
                 replace(whole, text=piece, breaks=0 if nth else whole.breaks)

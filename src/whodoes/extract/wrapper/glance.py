@@ -14,11 +14,12 @@ from whodoes.model import Address
 
 _NAME = re.compile(r"(?!Logo|Image|Photo|Picture|Copyright)([A-Z][a-z]+)(?: [A-Za-z&]+){1,7}")
 _PHONE = re.compile(r"\(\d{2,4}\) \d{3,4}[ -]\d{4}|(?:\+\d\d? \d{1,4}|0\d{1,4})(?: \d{3,4}){2}")
-_STREET = re.compile(r"[1-9]\d{0,2} (?:[A-Z][a-z]+ ){1,3}([A-Z][a-z]+), (.{5,40})")
+_STREET = re.compile(r"[1-9]\d{0,2} (?:[A-Z][a-z]+ ){1,3}([A-Z][a-z]+), ([\w ,.'-]{5,40})")
 _SENTENCES = re.compile(r"(?:[A-Za-z ,;'’&$–-]++|[.!?] |\d{1,4}(?=[ ,.-] ?[A-Za-z]))++\.")
 _LOWER_CASE_WORD = re.compile(r" [a-z][^ ]{3}")
 _DIGIT = re.compile(r"\d")
 _PROSE, _NUMBER = frozenset({"prose"}), frozenset({"phone", "generic"})
+_VOICES = frozenset({"i", "we", "offer", "praise"})  # tell a review from a description
 _ANY_STREET = "1 Main Street"
 
 
@@ -35,7 +36,7 @@ def plain_cues(text: str) -> Topics:
     """Return the cues of a line that is plain and has no label, or else none."""
     if len(text) > 80:
         if _is_prose(text) and " - " not in text[:20]:
-            return _PROSE
+            return _PROSE | (TEXT(text[:500]) & _VOICES)
     elif _PHONE.fullmatch(text):
         return _NUMBER
     elif plain_address(text):

@@ -22,7 +22,6 @@ from whodoes.extract.values.addresses import best_address, find_addresses
 from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.entries import Entry, entries_of
 from whodoes.extract.values.labels import Labels
-from whodoes.extract.values.wording import QUOTED
 from whodoes.extract.wrapper import steps as roles
 from whodoes.extract.wrapper.parts import Parts, UnseenError, key, pieces, spaced
 from whodoes.extract.wrapper.replay import MIN_CARDS, page_key, replay
@@ -156,7 +155,7 @@ def _steps(entries: list[Entry], unwanted: set[str]) -> dict[tuple[int, int], St
     roles_of = {
         id(entry): roles.WORDS
         for entry in read_contacts(entries, (), ()).rest
-        if entry.text not in unwanted and not QUOTED.search(entry.line.box.path)
+        if entry.text not in unwanted
     } | dict.fromkeys(map(id, best.entries if best else ()), roles.ADDRESS)
     return {
         (entry.line.index, entry.nth): Step(

@@ -1,7 +1,7 @@
 """A card as a row of lines, each known by the markup before it and by the kind of its text."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from zlib import crc32
 
@@ -11,9 +11,10 @@ from whodoes.extract.layout import UNSEEN, Box, Line, symbol
 from whodoes.extract.lexicon import NOTHING, Topics
 from whodoes.extract.listing.columns import stable
 from whodoes.extract.values.cues import PLACED, cues_of
-from whodoes.extract.values.entries import BAR, Entry
+from whodoes.extract.values.entries import Entry, pieces_of
 from whodoes.extract.values.labels import NAMING_ATTRIBUTES, label_and_value, marked
 from whodoes.extract.values.places import may_be_street
+from whodoes.extract.values.wording import QUOTED
 from whodoes.extract.wrapper.glance import plain_cues
 
 _MAX_DEPTH = 30
@@ -39,6 +40,7 @@ class Run:
     """The tags since the text before."""
     text: str
     link: Box | None
+    quote: Box | None
 
 
 @dataclass(slots=True)
@@ -50,6 +52,7 @@ class Parts:
     boxes: list[Box] = field(default_factory=list)
     """The elements that have attributes beside their class."""
     _markup: str = ""
+    _quote: Box | None = None
 
     @classmethod
     def of(cls, card: LexborNode) -> "Parts":
@@ -68,19 +71,17 @@ class Parts:
         if len(attrs) > bool(classes):
             box = Box(node, tag, attrs, classes, None, "", 0, 0)
             self.boxes.append(box)
-            if tag == "a":
-                link = box
-            elif tag == "img":
-                names += f" {box.get('src')[-80:].rpartition('/')[2]}"
-            if not attrs.keys().isdisjoint(NAMING_ATTRIBUTES):
-                names += " " + " ".join(map(box.get, NAMING_ATTRIBUTES))
+            link, names = box if tag == "a" else link, _names(box)
         self._markup += _opening(tag, classes, names)
+        outer = self._quote
+        if _is_quoting(tag):
+            self._quote = Box(node, tag, attrs, classes, None, f">{tag}", 0, 0)
         child = None if tag in UNSEEN else node.first_child
         while child is not None:
             if (inner := child.tag) == "-text":
                 text = child.text_content or " "
                 if not text.isspace():
-                    self.runs.append(Run(self._markup, text, link))
+                    self.runs.append(Run(self._markup, text, link, self._quote))
                     self._markup = ""
                 elif self.runs:
                     self.runs[-1].text += " "
@@ -88,6 +89,7 @@ class Parts:
                 self._enter(child, inner, link, depth + 1)
             child = child.next
         self._markup += f"</{tag}>"
+        self._quote = outer
 
     def lines(self, steps: Mapping[str, str]) -> list[tuple[str, Line]]:
         """Return each line with its markup. `steps` name the markup that does not end a line."""
@@ -99,7 +101,7 @@ class Parts:
                     line.lead = spaced(line.text)
                 line.text += run.text
             else:
-                line = Line(len(lines), run.text, self.root, self.root, run.link)
+                line = Line(len(lines), run.text, run.quote or self.root, self.root, run.link)
                 lines.append((run.markup, line))
         for _, line in lines:
             line.text = spaced(line.text)
@@ -112,6 +114,19 @@ def _opening(tag: str, classes: str, names: str) -> str:
     return f"<{tag} {stable(classes)} {' '.join(sorted(marked(names)))}>"
 
 
+def _names(box: Box) -> str:
+    """Return all that may label an element's text, or the text after an icon."""
+    names = [box.classes, box.get("src")[-80:].rpartition("/")[2]]
+    if not box.attrs.keys().isdisjoint(NAMING_ATTRIBUTES):
+        names += map(box.get, NAMING_ATTRIBUTES)
+    return " ".join(names)
+
+
+@lru_cache(maxsize=200)
+def _is_quoting(tag: str) -> bool:
+    return bool(QUOTED.search(f">{tag}"))
+
+
 def spaced(text: str) -> str:
     if not text.isascii():
         text = text.replace("\u200b", "").replace("\xad", "")
@@ -119,19 +134,15 @@ def spaced(text: str) -> str:
 
 
 def pieces(line: Line) -> Iterator[Entry]:
-    """Yield the pieces between a line's bars, each with the label that it spells out."""
+    """Yield a line's pieces, each with the label that it spells out."""
     if not line.lead and (cues := plain_cues(line.text)):
         yield Entry(line, line.text, None, cues)
         return
-    texts = BAR.split(line.text) if len(line.text) < 250 else [line.text]
+    texts = pieces_of(line.text)
     for nth, text in enumerate(texts):
-        piece = (
-            Line(line.index, text, line.box, line.box, line.link, line.lead) if texts[1:] else line
-        )
+        piece = replace(line, text=text) if texts[1:] else line
         label, value = label_and_value(piece)
-        yield Entry(
-            piece, value, label, (plain_cues(value) or cues_of(value)) if value else NOTHING, nth
-        )
+        yield Entry(piece, value, label, cues_of(value) if value else NOTHING, nth)
 
 
 def kind_of(entry: Entry) -> str:
