@@ -101,7 +101,7 @@ def assert_same_both_ways(html, template, url=URL):
 def test_a_wrapper_settles_small_and_reads_later_pages(templates, style):
     template = templates[style]
     assert len(json.dumps(template)) < 3_000
-    for seed in range(100, 105):
+    for seed in range(200, 205):
         html = listing(style, seed)
         assert is_replayed(html, template)
         found = assert_same_both_ways(html, template)
