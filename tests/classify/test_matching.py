@@ -157,6 +157,7 @@ def test_a_heading_names_the_family_and_the_record_the_leaf():
     record = Record("Kelly Ltd", descriptions=(text,), context="Removals")
     chosen = load_matcher(load_ontology("transport"), MatcherSettings("fast"))
     assert matched(chosen, record) == ["piano-moving"]
+    assert "Pianos" in answer(chosen, record).matched[0].evidence["phrase"]
 
 
 def test_texts_that_were_met_before_get_the_same_answers(carriers):

@@ -73,11 +73,11 @@ class Comparer:
             for start, each in zip(starts, readings, strict=False)
         ]
         fits = plain[:, : self.trades].max(axis=1)
-        self._temper_headings(readings, spans, plain, fits)
+        tempered = self._temper_headings(readings, spans, plain, fits)
         passages = _passages(readings, spans, fits)
         means = passages @ vectors
         # Averaging unlike passages shortens the vector, and would lower every similarity.
-        wholes = passages @ plain / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
+        wholes = passages @ tempered / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
         wholes = self._background.interpret(wholes)
 
         count = len(readings)
@@ -101,19 +101,21 @@ class Comparer:
 
     def _temper_headings(
         self, readings: Sequence[Reading], spans: list[_Span], plain: Matrix, fits: Matrix
-    ) -> None:
-        """Keep a directory's words from drowning those of the business."""
+    ) -> Matrix:
+        """Lower the fits of empty headings, and return similarities in which headings are wider."""
         pairs = zip(readings, spans, strict=True)
         reaches = {span[1] - 1: each.reach for each, span in pairs if each.reach is not None}
         if not reaches:
-            return
+            return plain
         rows = np.array(list(reaches))
         headings = plain[rows]
         # "Business directory" is somewhat like a trade, but much more like a page's furniture.
         fits[rows] -= np.maximum(headings[:, self.trades :].max(axis=1) - fits[rows], 0)
         # A heading names a family of services, and leaves the choice among them to the record.
         raised = headings * (1 + _HEADING * np.array(list(reaches.values()), np.float32)[:, None])
-        plain[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))
+        tempered = plain.copy()  # evidence is chosen by the plain ones
+        tempered[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))
+        return tempered
 
 
 def _passages(readings: Sequence[Reading], spans: list[_Span], fits: Matrix) -> csr_array:

@@ -148,7 +148,11 @@ class SimilarityMatcher:
         self, reading: Reading, texts: tuple[Matrix, Matrix], column: int
     ) -> dict[str, Any]:
         vectors, similarities = texts
-        best = similarities[:, column].argmax()
+        likeness = similarities[:, column]
+        if reading.reach:  # a business's own words explain more than its heading does
+            likeness = likeness.copy()
+            likeness[len(reading.weights) - 1] *= 1 - reading.reach / 2
+        best = likeness.argmax()
         return {
             "phrase": reading.texts[best].strip(),
             "description": self._comparer.index.nearest_wording(column, vectors[best]),

@@ -37,9 +37,8 @@ class WordVectors:
         counts = csr_array((np.ones(len(used), np.float32), used, starts), shape=shape)
         counts.sum_duplicates()
         counts.data = 1 + np.log(counts.data)
-        table: Matrix = np.frombuffer(b"".join(map(self._vector, columns)), np.float32)
-        sums: Matrix = counts @ table.reshape(len(columns), self._pieces.shape[1])
-        return unit(sums)
+        table = np.frombuffer(b"".join(map(self._vector, columns)), np.float32)
+        return unit(np.asarray(counts @ table.reshape(len(columns), self._pieces.shape[1])))
 
     def _add_pieces(self, word: str) -> bytes:
         """Return a word's vector as bytes, which join faster than arrays stack."""
