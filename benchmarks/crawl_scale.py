@@ -1,4 +1,4 @@
-"""How a crawl holds up as it grows: `crawl_scale.py pages [N COPIES] | frontier | hosts | start`."""
+"""How a crawl scales: `crawl_scale.py pages [N COPIES] | frontier | hosts | start`."""
 
 import multiprocessing
 import resource

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
-from protego import Protego
 
 from whodoes.demo import Site, serve
+from whodoes.fetch.robots import Robots
 
 
 def connect(url):
@@ -22,16 +22,16 @@ def ask(connection, path, method="GET", headers=None):
 
 def test_the_sitemap_lists_what_robots_txt_allows_and_one_connection_serves_it_all(site, capfd):
     with serve(site) as url, connect(url) as connection:
-        robots = Protego.parse(ask(connection, "/robots.txt")[1])
+        robots = Robots(ask(connection, "/robots.txt")[1])
         first_socket = connection.sock
         assert list(robots.sitemaps) == [f"{url}sitemap.xml"]
         response, sitemap = ask(connection, "/sitemap.xml")
         assert response.headers.get_content_type() == "application/xml"
         listed = {loc.text for loc in ElementTree.fromstring(sitemap).iterfind(".//{*}loc")}
-        assert all(robots.can_fetch(page, "whodoes") for page in listed)
+        assert all(robots.allows(page) for page in listed)
         paths = {page.replace(url, "/") for page in listed}
         assert set(site.pages) - paths == {"/robots.txt", "/sitemap.xml", "/members/add-listing"}
-        assert not robots.can_fetch(f"{url}members/add-listing", "whodoes")
+        assert not robots.allows(f"{url}members/add-listing")
         assert {ask(connection, path)[0].status for path in paths} == {200}
         assert connection.sock is first_socket
     assert capfd.readouterr() == ("", "")

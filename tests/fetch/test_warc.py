@@ -110,7 +110,7 @@ def test_a_run_resumes_after_a_kill_at_any_byte(tmp_path, name):
         assert checked_urls(path) == [A + "1"] * (size >= first) + [A + "3"], size
 
 
-@pytest.mark.parametrize("content", [b"my notes", b"W", gzip.compress(b"my notes\n")])
+@pytest.mark.parametrize("content", [b"my notes", b"W", gzip.compress(b"my notes\n", mtime=0)])
 def test_another_kind_of_file_is_left_alone(tmp_path, content):
     (path := tmp_path / "notes").write_bytes(content + b"ork\n" * (content == b"W"))
     before = path.read_bytes()

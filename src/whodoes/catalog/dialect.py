@@ -70,6 +70,8 @@ def sqlite_engine(path: Path, *, foreign_keys: bool = True) -> Engine:
         try:
             connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
             connection.execute("PRAGMA synchronous = NORMAL")
+            # A commit touches index pages all over the file; rarer checkpoints write each once.
+            connection.execute("PRAGMA wal_autocheckpoint = 8000")
             connection.execute("PRAGMA cache_size = -32000")
         except sqlite3.Error:
             connection.close()

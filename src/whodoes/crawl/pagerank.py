@@ -36,8 +36,9 @@ def pagerank(
     ranks: NDArray[np.float64] = np.full(size, 1 / size)
     while True:
         passed = links @ (ranks * shares)
-        before, ranks = ranks, passed + (1 - passed.sum()) / size
-        if np.abs(ranks - before).sum() < tolerance:
+        passed += (1 - passed.sum()) / size
+        change, ranks[:] = np.abs(passed - ranks).sum(), passed
+        if change < tolerance:
             return ranks
 
 

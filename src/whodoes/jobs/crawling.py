@@ -33,7 +33,7 @@ from whodoes.jobs.run import Summary, check_reading, finish
 from whodoes.jobs.stages import classify
 from whodoes.urls import site_of
 
-_TICK_SECONDS = 0.2
+_TICK_SECONDS = 0.5
 
 
 def run_crawl(

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection
+from threadpoolctl import threadpool_limits
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.fields import dump, load_record
@@ -107,6 +108,8 @@ def open_matching(
         catalog = catalog or stack.enter_context(Catalog(db, create=True))
         with catalog.writing() as connection:
             _adopt(connection, matching, name)
+        # A job's matrices are small, and more BLAS threads would spin between them.
+        stack.enter_context(threadpool_limits(1))
         yield catalog, matching
 
 
