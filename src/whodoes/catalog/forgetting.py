@@ -121,6 +121,22 @@ def _delete_clusters(connection: Connection, record_ids: Select[int]) -> None:
     connection.execute(delete(clusters).where(clusters.c.id.not_in(select(members.c.cluster_id))))
 
 
+def _delete_lessons(connection: Connection) -> None:
+    """Remove what only forgotten records taught: it may be a business's whole description."""
+    learned, matches = schema.learned_descriptions, schema.matches
+    lessons = connection.execute(select(learned)).all()
+    sources = {source for lesson in lessons for source in lesson.sources}
+    left = set(connection.scalars(select(records.c.id).where(among(records.c.id, sources))))
+    for lesson in lessons:
+        if left.isdisjoint(lesson.sources):
+            connection.execute(delete(learned).where(learned.c.id == lesson.id))
+            quoting = update(matches).where(
+                matches.c.concept_id == lesson.concept_id,
+                matches.c.evidence["description"].as_string() == lesson.phrase,
+            )
+            connection.execute(quoting.values(evidence={}))
+
+
 def _unindex_pages(connection: Connection, ids: Select[int]) -> None:
     connection.execute(delete(page_index).where(page_index.c.rowid.in_(ids)))
     connection.execute(delete(schema.indexed_pages).where(schema.indexed_pages.c.id.in_(ids)))
@@ -142,4 +158,5 @@ def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> i
     count = connection.execute(delete(records).where(condition)).rowcount
     for name in ("record_keys", "changes"):
         connection.exec_driver_sql(f"DROP INDEX forgetting_{name}")
+    _delete_lessons(connection)
     return count
