@@ -29,6 +29,10 @@ def ad(name, address=None, phone=None, email=None, website=None, **more):
     )
 
 
+def api(name, endpoint):
+    return ad(name, website=f"https://{endpoint}", kind="service")
+
+
 @pytest.mark.parametrize(
     ("one", "other"),
     [
@@ -57,6 +61,9 @@ def ad(name, address=None, phone=None, email=None, website=None, **more):
             ad("Acme", website="https://acme.example/"),
             ad("Acme Tracking API", website="https://api.acme.example/v2", kind="service"),
         ),
+        (ad("Acme", website="https://acme.example/"), api("Acme Rates", "rates.acme.example")),
+        (api("Acme Rates", "api.acme.example/rates"), api("Acme Tracking", "acme.example/track")),
+        (api("Rates", "host.example/jo/rates"), api("Rates", "host.example/jo/rates")),
     ],
 )
 def test_twins_are_one_provider(shelf, one, other):
@@ -82,10 +89,10 @@ def test_twins_are_one_provider(shelf, one, other):
             ad("City Towing", website="https://citytow2.sites.example/"),
         ),
         (ad("Acme Freight", KILN, PHONE), ad("Acme Freight", kind="service")),
-        (
-            ad("PriceService", website="https://host.example/", kind="service"),
-            ad("PriceService", website="https://host.example/", kind="service"),
-        ),
+        (api("PriceService", "host.example/"), api("PriceService", "host.example/")),
+        (api("Weather", "localhost:8080/api"), api("Weather", "localhost:8080/api")),
+        (api("Orders", "api.example.com/v1"), api("Orders", "api.example.com/v1")),
+        (api("Cloud Rates", "a.cloudy.example"), api("Cloud Tracker", "b.cloudy.example")),
     ],
 )
 def test_strangers_stay_apart(shelf, one, other):

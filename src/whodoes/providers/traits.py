@@ -17,6 +17,11 @@ _WEBSITE = re.compile(
       | (?P<path>[^#]*) )""",
     re.VERBOSE,
 )
+_PLACEHOLDER = re.compile(
+    r"(?:(?:.*\.)?(?:localhost|example\.(?:com|net|org)|tempuri\.org)|127\.[\d.]+|0\.0\.0\.0)(?::\d+)?"
+)
+"""Hosts that a web service names until it is deployed."""
+_API_LABEL = re.compile(r"^(?:apis?|ws|soap|rest|(?:web)?services?|developers?|docs)\d?\.")
 
 
 class Traits(NamedTuple):
@@ -66,11 +71,16 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
             hosts.append(host)
     if (website := fields.get("website")) and (parts := _WEBSITE.match(website.lower())):
         host, path = parts.groups()
-        if path:
+        domain, is_service = _named_after(name, host), fields.get("kind") == "service"
+        placeholder = is_service and _PLACEHOLDER.fullmatch(host)
+        if path and not placeholder:
             handles.append(f"{host}/{path.rstrip('/')}")
-        if domain := _named_after(name, host):
+        if is_service and (placeholder or domain != _API_LABEL.sub("", host)):
+            # One host may serve many makers' APIs, and an API may be named for its host.
+            hosts.append(domain or host)
+        elif domain:
             domains.append(domain)
-        elif path or fields.get("kind") == "service":  # one host may serve many makers' APIs
+        elif path:
             hosts.append(host)
         else:
             domains.append(host)
