@@ -90,3 +90,18 @@ def test_our_own_export_reads_back(work):
     for field in ("name", "description", "phones", "address", "postcode", "website"):
         assert after.to_json()[field] == before[field]
     assert after.name == "=Best Movers"
+
+
+@pytest.mark.parametrize(
+    ("cell", "website"),
+    [
+        ("http://m.example/our fleet/", "http://m.example/our%20fleet/"),
+        ("m.example/about us.html", "http://m.example/about%20us.html"),
+        ("m.example/fleet (old site)", "http://m.example/fleet"),
+        ("m.example/fleet or n.example/vans", "http://m.example/fleet"),
+        ("http://m.example/fleet http://n.example/", "http://m.example/fleet"),
+    ],
+)
+def test_a_space_ends_a_website_unless_its_path_goes_on(cell, website):
+    (record,) = read(f"Company,Website\nMuller Cargo,{cell}", content_type="text/csv")
+    assert record.website == website

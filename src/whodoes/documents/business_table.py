@@ -33,6 +33,10 @@ _POOLED = ("description", "tags", "phone", "fax", "email")
 _GUARD = re.compile(r"^'(?=[=+\-@＝＋－＠\d])")
 _BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown"})
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
+_SPACED_URL = re.compile(
+    r"(?:https?://)?[^\s/]+/\S*\w(?: [\w%-]+)+(?:/\S*|\.(?:s?html?|php|aspx?|pdf))"
+)
+"""A space within a path. Any other ends the address, as before a remark or a second address."""
 
 
 def read_business_table(
@@ -128,5 +132,6 @@ def _record(
 
 
 def _address(cell: str) -> str | None:
-    written = re.split(r"[;,]?\s", cell, maxsplit=1)[0]
+    spaced = _SPACED_URL.fullmatch(cell)
+    written = cell if spaced else re.split(r"[;,]?\s", cell, maxsplit=1)[0]
     return written_url(written) if "." in written and "@" not in written.split("/")[0] else None
