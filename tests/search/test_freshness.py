@@ -91,12 +91,14 @@ def test_page_search_leaves_out_noindex_duplicate_and_vanished_pages(serve, work
     site = serve({"/": home, "/story": story, "/twin": story, "/hidden": hidden, "/titled": titled})
     work.crawl(site)
     searcher = searcher_of()
-    assert paths(searcher, "zeppelin") == ["/titled", "/story"]
+    best, original = paths(searcher, "zeppelin")
+    assert best == "/titled"
+    assert original in ("/story", "/twin")  # whichever the crawl came to first
     assert paths(searcher, "movers") == paths(searcher, "", concepts=["moving"]) == ["/"]
     assert paths(searcher, "zeppelin", concepts=["moving"]) == []
     del site.pages["/titled"]
     work.crawl(site, refresh=True)
-    assert paths(searcher, "zeppelin") == ["/story"]
+    assert paths(searcher, "zeppelin") == [original]
     assert work.sql("SELECT rowid FROM page_index WHERE page_index MATCH 'airships'") == []
 
 
