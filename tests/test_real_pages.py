@@ -17,7 +17,7 @@ def test_real_listings_become_a_searchable_list_under_naics(outside_data, serve,
     index = "".join(f'<p><a href="{path}/">{number}</a>' for number, path in enumerate(saved))
     site = serve({"/": page(index)} | {f"{path}/": reply for path, reply in saved.items()})
     naics = outside_data / "labels" / "naics2022-index" / "concepts.csv"
-    work.crawl(site, ontology=naics, max_depth=1)
+    work.crawl(site, ontology=naics, matcher="semantic", max_depth=1)
     for query, code in (("plumber", "238220"), ("movers", "484210"), ("flight school", "611512")):
         found = search_catalog(query, work.db, limit=10)
         right = [entry for entry in found if code in (match.concept_id for match in entry.matches)]

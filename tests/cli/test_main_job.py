@@ -84,7 +84,7 @@ def test_status_explains_each_site(serve, work, cli):
     site = serve({"/": page(links=["/a", "/b"]), "/robots.txt": "User-agent: *\nDisallow: /a"})
     work.crawl(site)
     shown = " ".join(cli("status").stdout.split())
-    assert "1 fetched refused 1 forbidden by robots.txt failed 1 HTTP 404" in shown
+    assert "1 fetched on topic 0 pages refused 1 forbidden by robots.txt failed 1 HTTP 404" in shown
     assert "No records from" in shown
 
 
