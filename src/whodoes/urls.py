@@ -32,6 +32,11 @@ def host_of(url: str) -> str:
     return url.split("/", 3)[2].rpartition("@")[2]
 
 
+def without_credentials(url: str) -> str:
+    """Return a resolved URL without its user name and password."""
+    return f"{origin_of(url)}/{url.split('/', 3)[3]}" if "@" in url else url
+
+
 def site_of(url: str) -> str:
     """Return the registrable domain of a resolved URL; for an IP address, that and the port."""
     return _site_of_host(host_of(url))

@@ -4,7 +4,7 @@ import re
 import string
 
 from whodoes.catalog.keys import key_of
-from whodoes.urls import origin_of
+from whodoes.urls import without_credentials
 
 _NOISE = re.compile(
     r"""(?: utm_\w+ | (?:g|d|fb|ms|y|tw|tt)clk?id | [gw]braid | gad_source | srsltid | igshid
@@ -18,10 +18,6 @@ _NOISE = re.compile(
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)", re.I)
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
-
-
-def without_credentials(url: str) -> str:
-    return f"{origin_of(url)}/{url.split('/', 3)[3]}" if "@" in url else url
 
 
 def clean(url: str) -> str:

@@ -14,7 +14,7 @@ from whodoes.crawl import drought
 from whodoes.crawl.boundary import Boundary
 from whodoes.crawl.frontier import FIRST, Frontier, Lead, Task, follow_redirects, mark, own_score
 from whodoes.crawl.intake import Intake, Reading, store_links
-from whodoes.crawl.normalise import url_key, without_credentials
+from whodoes.crawl.normalise import url_key
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Refusal, Role, State
@@ -25,7 +25,7 @@ from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.traps import Traps, staleness_after
 from whodoes.fetch.sitemaps import Sitemap
 from whodoes.model import Link
-from whodoes.urls import origin_of, resolve
+from whodoes.urls import origin_of, resolve, without_credentials
 
 MAX_ATTEMPTS = 3
 MAX_REDIRECTS = 10

@@ -20,7 +20,7 @@ from whodoes.fetch.response import Cause, FetchError, Response
 from whodoes.fetch.settings import MAX_BODY
 from whodoes.fetch.warc import read_warc
 from whodoes.fetch.warc_records import WARC_MAGIC
-from whodoes.urls import origin_of, resolve
+from whodoes.urls import origin_of, resolve, without_credentials
 
 logger = logging.getLogger(__name__)
 
@@ -167,4 +167,4 @@ def _stated_url(body: bytes) -> str | None:
 def _web_address(text: str) -> str | None:
     """Return an absolute HTTP(S) URL without the password that it may have been saved with."""
     url = resolve(text, "")
-    return f"{origin_of(url)}/{url.split('/', 3)[3]}" if url else None
+    return without_credentials(url) if url else None

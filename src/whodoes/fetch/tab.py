@@ -11,7 +11,7 @@ from whodoes.extract.decoding import decode
 from whodoes.fetch.resources import Resources
 from whodoes.fetch.response import Cause, FetchError, Request, Response
 from whodoes.fetch.settings import FetchSettings
-from whodoes.urls import origin_of, resolve
+from whodoes.urls import origin_of, resolve, without_credentials
 
 MAX_POST = 2**20
 
@@ -160,7 +160,7 @@ class Tab:
         if origin_of(url) != origin or asked.method == "POST":
             headers["origin"] = origin
         request = Request(
-            f"{origin_of(url)}/{url.split('/', 3)[3]}",
+            without_credentials(url),
             "resource",
             method="POST" if asked.method == "POST" else "GET",
             headers=headers,
