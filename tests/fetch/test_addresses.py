@@ -93,3 +93,28 @@ def test_a_seeds_address_is_permitted_on_any_port(serve, fetch):
 def test_the_system_resolver():
     assert "127.0.0.1" in permitted(AddressGuard(["http://localhost/"]), "localhost")
     assert permitted(AddressGuard([]), "localhost") == Cause.PRIVATE_ADDRESS
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "0x7f.1", "[::ffff:127.0.0.1]", "inside.test"])
+def test_public_only_makes_no_exception_for_a_seed(serve, fetch, host):
+    site = serve({"/": "<p>Private"})
+    hosts = {"inside.test": ["127.0.0.1"]}
+    error = fetch(f"http://{host}:{site.port}/", hosts=hosts, public_only=True)
+    assert (error.cause, site.hits) == (Cause.PRIVATE_ADDRESS, [])
+
+
+def test_public_only_makes_no_exception_for_an_allowed_network():
+    assert permitted(guard(allowed=["10.0.0.0/8"]).public_only(), "10.0.0.1") == (
+        Cause.PRIVATE_ADDRESS
+    )
+
+
+def test_public_only_asks_no_proxy_for_a_name_that_is_known_to_be_private(serve, fetch):
+    proxy = serve({})
+    hosts = {"mixed.test": [PUBLIC, "10.0.0.1"], "open.test": [PUBLIC]}
+
+    def through_proxy(host):
+        return fetch(f"http://{host}/", hosts=hosts, proxy=proxy.origin, public_only=True)
+
+    assert (through_proxy("mixed.test").cause, proxy.hits) == (Cause.PRIVATE_ADDRESS, [])
+    assert through_proxy("open.test").status == through_proxy("unknown.test").status == 404

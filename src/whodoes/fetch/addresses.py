@@ -5,6 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
+from itertools import filterfalse
 
 from ada_url import URL
 
@@ -37,6 +38,10 @@ class AddressGuard:
         # Whether each seed's name is a private one; None until its first lookup says.
         self._seed_names: dict[str, bool | None] = {h: None for h in hosts if not _literal(h)}
 
+    def public_only(self) -> "AddressGuard":
+        """Return a guard that makes no exception."""
+        return AddressGuard((), (), self._resolver)
+
     async def resolve(self, host: str) -> list[str]:
         """Return the addresses of `host` that may be connected to, or raise `FetchError`."""
         found = [_plain(host)] if _literal(_plain(host)) else await self._look_up(host)
@@ -56,6 +61,19 @@ class AddressGuard:
             permitted = not is_local or host in self._seed_names
         if not permitted:
             raise FetchError(Cause.PRIVATE_ADDRESS, host)
+
+    async def check_if_known(self, host: str) -> None:
+        """Refuse a host with any private address, of which a proxy might pick one.
+
+        A name that cannot be looked up here passes: often only the proxy has a name server.
+        """
+        self.check_unresolved(host)
+        try:
+            found = [] if _literal(_plain(host)) else await self._look_up(host)
+        except FetchError:
+            return
+        if private := next(filterfalse(self._permits, found), None):
+            raise FetchError(Cause.PRIVATE_ADDRESS, private)
 
     def _permits(self, text: str) -> bool:
         address = _destination(ip_address(text))

@@ -40,7 +40,7 @@ class HttpFetcher:
 
     def __init__(self, settings: FetchSettings, seeds: Sequence[str], guard: AddressGuard) -> None:
         self._settings = settings
-        self._guard = guard
+        self._guard = guard.public_only() if settings.public_only else guard
         self._credentials = Credentials(seeds, settings.headers)
         self._proxies = Proxies(settings.proxy)
         self._tls = _tls_context(settings.ca_bundle)
@@ -86,7 +86,10 @@ class HttpFetcher:
         url = URL(parsed.href, encoded=True)
         if parsed.href.endswith("?") and not url.raw_query_string:  # which yarl would drop
             url = url.with_path(url.raw_path + "?", encoded=True)
-        if proxy := self._proxies.for_url(url):
+        proxy = self._proxies.for_url(url)
+        if proxy and self._settings.public_only:
+            await self._guard.check_if_known(parsed.hostname)
+        elif proxy:
             self._guard.check_unresolved(parsed.hostname)
         elif parsed.host_type != ada_url.HostType.DEFAULT:
             await self._guard.resolve(parsed.hostname)  # aiohttp asks no resolver about these

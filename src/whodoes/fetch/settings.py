@@ -32,6 +32,8 @@ class FetchSettings:
     proxy: str | None = field(default=None, repr=False)
     ca_bundle: Path | None = None
     """Certificates to trust beside the system's."""
+    public_only: bool = False
+    """Refuse even the private addresses that seeds or `allow` name: someone else chose those."""
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout < math.inf:
