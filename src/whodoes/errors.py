@@ -12,6 +12,10 @@ class UsageError(WhodoesError):
     """An argument or a setting is wrong."""
 
 
+class NotFoundError(UsageError):
+    """An id or a name stands for nothing."""
+
+
 class FileError(WhodoesError):
     """A file cannot be read or written, or does not hold what it should."""
 

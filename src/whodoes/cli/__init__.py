@@ -25,6 +25,7 @@ from whodoes.cli import (
     results,
     review,
     search,
+    serve,
     similar,
     upkeep,
 )
@@ -49,6 +50,7 @@ app.command(rich_help_panel=_MAIN)(crawl.crawl)
 app.command(rich_help_panel=_MAIN)(search.search)
 app.command(rich_help_panel=_MAIN)(export.export)
 app.command(rich_help_panel=_MAIN)(similar.similar)
+app.command(rich_help_panel=_MAIN)(serve.serve)
 app.command(rich_help_panel=_UPKEEP)(upkeep.status)
 app.command(rich_help_panel=_UPKEEP)(results.changes)
 app.command("import", rich_help_panel=_UPKEEP)(offline.import_)

@@ -1,0 +1,74 @@
+"""`whodoes serve`."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from whodoes.cli import options
+from whodoes.cli.console import say
+from whodoes.errors import missing_extra
+
+if TYPE_CHECKING:
+    from whodoes.web.settings import WebSettings
+
+log = logging.getLogger(__name__)
+
+State = Annotated[
+    Path | None,
+    Option(
+        metavar="FOLDER",
+        help="Where the web app keeps its accounts. By default, beside the catalog.",
+    ),
+]
+
+
+def serve(
+    db: options.Db = options.DEFAULT_DB,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    names: Annotated[
+        list[str] | None,
+        Option("--name", metavar="HOST", help="A host name under which people reach the server."),
+    ] = None,
+    allow_private: Annotated[
+        bool,
+        Option("--allow-private", help="Let crawls reach private addresses and local files."),
+    ] = False,
+    state: State = None,
+) -> None:
+    """Run the web app: search, correct, crawl and watch in a browser."""
+    with needing_web():
+        from whodoes.web.settings import WebSettings, state_folder
+
+    folder = state or state_folder(db)
+    run_server(WebSettings(db, folder, host, port, tuple(names or ()), allow_private))
+
+
+def run_server(settings: "WebSettings") -> None:
+    with needing_web():
+        from whodoes.web.server import open_server
+
+    with open_server(settings) as server, suppress(KeyboardInterrupt):
+        say(f"The web app is at {server.url}/. Ctrl-C stops it.")
+        if server.setup_url:
+            say("Open this link to make the administrator's account. It works once:")
+            say(f"    {server.setup_url}")
+        if settings.host not in ("127.0.0.1", "::1", "localhost"):
+            log.warning("Passwords cross the network in the clear unless a proxy adds HTTPS.")
+        sys.stdout.flush()
+        server.run()
+
+
+@contextmanager
+def needing_web() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise missing_extra("The web app", "web") from error

@@ -1,0 +1,1 @@
+"""Who may do what: accounts, sessions, tokens, and the guard on every route."""

@@ -1,0 +1,122 @@
+"""The guard on every route: the role, then the size of the body, then CSRF.
+
+It runs before FastAPI reads the body, so a stranger's upload is never parsed.
+"""
+
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+
+from whodoes.web.access.bodies import MAX_BODY, check_text, limited
+from whodoes.web.access.cookies import csrf_token, read_cookie, same_secret
+from whodoes.web.access.users import Role, User
+from whodoes.web.backend import backend_of
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    role: Role | Literal["anyone"]
+    uploads: bool
+
+
+def needs(
+    role: Role | Literal["anyone"], *, uploads: bool = False
+) -> Callable[[Endpoint], Endpoint]:
+    """Declare the least role for a route. One that takes files says so, to get the larger limit."""
+
+    def declare(endpoint: Endpoint) -> Endpoint:
+        vars(endpoint)["rule"] = Rule(role, uploads)
+        return endpoint
+
+    return declare
+
+
+class GuardedRoute(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        if "rule" not in vars(endpoint):
+            raise TypeError(f"{path} declares no role. Put @needs(...) on {endpoint.__name__}.")
+        self.rule: Rule = vars(endpoint)["rule"]
+        options["openapi_extra"] = {"x-role": self.rule.role} | (options["openapi_extra"] or {})
+        super().__init__(path, endpoint, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            await run_in_threadpool(identify, request)
+            _check_role(request, self.rule)
+            most = backend_of(request).settings.max_upload if self.rule.uploads else MAX_BODY
+            request = limited(request, most)
+            async with request.form() as form:
+                if request.method not in ("GET", "HEAD") and not _bearer(request):
+                    _check_csrf(request, request.headers.get("x-csrf-token") or form.get("csrf"))
+                await check_text(request, form)
+                return await handle(request)
+
+        return guarded
+
+
+def page_router() -> APIRouter:
+    return APIRouter(route_class=GuardedRoute, include_in_schema=False)
+
+
+def api_router(tag: str) -> APIRouter:
+    """Its paths are served under /api."""
+    return APIRouter(route_class=GuardedRoute, prefix="/api", tags=[tag])
+
+
+def is_api(request: Request) -> bool:
+    return str(request.scope["path"]).startswith("/api/")
+
+
+def identify(request: Request) -> None:
+    """Note who is asking. The API takes a token or a session; pages take only a session."""
+    keys = backend_of(request).keys
+    if token := _bearer(request):
+        holder = keys.holder("token", token)
+    else:
+        holder = keys.holder("session", read_cookie(request, "session"))
+    request.state.user, request.state.key_id = holder or (None, None)
+
+
+async def _current_user(request: Request) -> User:
+    user: User = request.state.user
+    return user
+
+
+CurrentUser = Annotated[User, Depends(_current_user)]
+
+
+def _bearer(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if is_api(request) and scheme.lower() == "bearer" else ""
+
+
+def _check_role(request: Request, rule: Rule) -> None:
+    if rule.role == "anyone":
+        return
+    if (user := request.state.user) is None:
+        raise HTTPException(
+            401,
+            "Log in, or send a token from your account page as `Authorization: Bearer …`.",
+            {"WWW-Authenticate": "Bearer"},
+        )
+    if not user.may(rule.role):
+        raise HTTPException(
+            403, f"This needs the {rule.role} role, and yours is {user.role}. Ask an administrator."
+        )
+
+
+def _check_csrf(request: Request, token: object) -> None:
+    secret = read_cookie(request, "session")
+    is_ours = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    if not (is_ours and secret and same_secret(token, csrf_token(secret))):
+        raise HTTPException(
+            403, "This form is out of date or came from another site. Reload it and try again."
+        )

@@ -1,0 +1,48 @@
+"""All that the routes share for as long as the server runs."""
+
+import secrets
+from contextlib import ExitStack
+from typing import Annotated, Self
+
+from fastapi import Depends, Request
+
+from whodoes.catalog import Catalog
+from whodoes.search import Searcher
+from whodoes.web.access.keys import Keys
+from whodoes.web.access.store import AccountStore
+from whodoes.web.access.users import Users
+from whodoes.web.settings import WebSettings
+
+
+class Backend:
+    """Threads share it. A catalog that does not exist yet is made, empty and with no ontology."""
+
+    def __init__(self, settings: WebSettings) -> None:
+        self.settings = settings
+        with ExitStack() as stack:
+            self.catalog = stack.enter_context(Catalog(settings.db, create=True))
+            store = stack.enter_context(AccountStore(settings.state))
+            self.searcher = Searcher(self.catalog)
+            self.users = Users(store, settings.hashing)
+            self.keys = Keys(store, settings.session_idle)
+            self.setup_secret = None if self.users.has_administrator() else secrets.token_urlsafe()
+            """What lets one person make the first administrator."""
+            self._opened = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+
+def backend_of(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+async def _backend(request: Request) -> Backend:
+    return backend_of(request)
+
+
+Shared = Annotated[Backend, Depends(_backend)]

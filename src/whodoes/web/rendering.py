@@ -1,0 +1,112 @@
+"""Turning templates into answers. Whatever a template prints is escaped."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from whodoes.urls import resolve, without_credentials
+from whodoes.web.access.cookies import csrf_token, new_secret, read_cookie, set_cookie
+from whodoes.web.backend import backend_of
+
+STATIC = Path(__file__).parent / "static"
+
+_MAX_NOTICE = 300
+
+
+def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    """Every template also gets `request`, `user`, `settings`, `csrf`, `notice` and `here`."""
+    known = read_cookie(request, "session")
+    secret, notice = known or new_secret(), unquote(read_cookie(request, "notice"))
+    common = {
+        "request": request,
+        "user": getattr(request.state, "user", None),
+        "settings": backend_of(request).settings,
+        "csrf": csrf_token(secret),
+        "notice": notice,
+        "error": None,
+        "here": lambda **changes: changed_url(request, **changes),
+    }
+    html = _templates().get_template(template).render(common | values)
+    response = HTMLResponse(html.encode(errors="replace"), status)
+    if not known:
+        set_cookie(request, response, "session", secret)
+    if notice:
+        set_cookie(request, response, "notice", "")
+    return response
+
+
+def redirect(request: Request, path: str, notice: str = "") -> RedirectResponse:
+    """Answer a form by going to one of our pages, which shows the notice once."""
+    response = RedirectResponse(local_path(path), 303)
+    if notice:
+        text = quote(notice[:_MAX_NOTICE], safe="", errors="replace")
+        set_cookie(request, response, "notice", text, timedelta(minutes=1))
+    return response
+
+
+def local_path(path: str) -> str:
+    """Return a path that a visitor gave if it stays on this server, and else the home page."""
+    is_local = path.startswith("/") and not path.startswith("//")
+    return path if is_local and path.isprintable() and "\\" not in path else "/"
+
+
+def changed_url(request: Request, path: str | None = None, **changes: object) -> str:
+    """Return this page's address with some parameters changed. None or "" removes one."""
+    pairs: list[tuple[str, object]] = [
+        pair for pair in request.query_params.multi_items() if pair[0] not in changes
+    ]
+    query = urlencode([pair for pair in (*pairs, *changes.items()) if pair[1] not in (None, "")])
+    return local_path(path or quote(request.scope["path"])) + f"?{query}" * bool(query)
+
+
+def web_address(text: str | None) -> str | None:
+    """Return crawled text as a link's target if it is an HTTP(S) URL. All else stays text."""
+    url = resolve("about:blank", text or "")
+    return url and without_credentials(url)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _moment(seconds: float | None, style: str = "date") -> Markup:
+    """A script rewrites it in the reader's time zone."""
+    if seconds is None:
+        return Markup("never")
+    moment = datetime.fromtimestamp(seconds, UTC)
+    text = f"{moment.day} {moment:%b %Y}" + f", {moment:%H:%M} UTC" * (style == "time")
+    element = Markup('<time datetime="{}" data-style="{}">{}</time>')
+    return element.format(moment.isoformat(timespec="seconds"), style, text)
+
+
+@cache
+def _static(name: str) -> str:
+    """The address changes with the content, so browsers may keep the file for good."""
+    return f"/static/{name}?v={hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:8]}"
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("whodoes.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "counted": counted,
+        "moment": _moment,
+        "web_address": web_address,
+    }
+    environment.globals["static"] = _static
+    return environment

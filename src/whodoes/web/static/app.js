@@ -1,0 +1,66 @@
+// Small comforts. Every page works without them.
+"use strict";
+
+// This runs before the page is drawn, so a chosen theme never flashes.
+const root = document.documentElement;
+root.dataset.theme = localStorage.getItem("theme") ?? "";
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  root.dataset.theme = next === system ? "" : next;
+  localStorage.setItem("theme", root.dataset.theme);
+}
+
+function showLocalTimes(within) {
+  for (const time of within.querySelectorAll("time[data-style]")) {
+    const timeStyle = time.dataset.style === "time" ? "short" : undefined;
+    const format = { dateStyle: "medium", timeStyle };
+    time.textContent = new Date(time.dateTime).toLocaleString(undefined, format);
+  }
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(except)) menu.open = false;
+  }
+}
+
+document.addEventListener("DOMContentLoaded", () => showLocalTimes(document));
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target);
+  if (target.closest("[data-switch-theme]")) switchTheme();
+  if (target.closest("[data-back]")) history.back();
+});
+
+// One key presses the control that names it in `data-key`, or moves into such a field.
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Escape") {
+    target.closest("details.menu")?.querySelector("summary").focus();
+    closeMenus(null);
+    if (target.matches("input[data-key]")) target.blur();
+  }
+  const isTyping = target.matches("input:not([type=checkbox], [type=radio]), textarea, select");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(key.toLowerCase())}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input")) control.select();
+  else control.click();
+  control.focus();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.type !== "file") return;
+  const limit = Number(target.form.dataset.maxBytes);
+  const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+  target.setCustomValidity(size > limit ? `The limit is ${limit / 2 ** 20} MB.` : "");
+  target.reportValidity();
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

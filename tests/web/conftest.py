@@ -1,0 +1,92 @@
+import shutil
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
+
+from tests.support.programs import require
+from tests.support.web import running
+from whodoes import CrawlSettings, run_crawl
+from whodoes.demo import build_site, serve
+from whodoes.errors import UnavailableError
+from whodoes.fetch.chromium import find_chromium
+
+
+@pytest.fixture(scope="session")
+def demo_db(tmp_path_factory):
+    """The crawled demo directory. Copy it before changing it."""
+    db = tmp_path_factory.mktemp("demo") / "demo.db"
+    with serve(build_site()) as url:
+        run_crawl(url, "transport", db, settings=CrawlSettings(delay=0), matcher="fast")
+    return db
+
+
+@pytest.fixture(scope="session")
+def app(demo_db, tmp_path_factory):
+    """One app on the demo's results, for the tests that change nothing."""
+    folder = tmp_path_factory.mktemp("app")
+    with running(shutil.copy(demo_db, folder), folder / "state") as app:
+        yield app
+
+
+@pytest.fixture(scope="session")
+def viewer(app):
+    return app.client("viewer")
+
+
+@pytest.fixture(scope="session")
+def reviewer(app):
+    return app.client("reviewer")
+
+
+@pytest.fixture(scope="session")
+def administrator(app):
+    return app.client("administrator")
+
+
+@pytest.fixture
+def start_app(tmp_path):
+    """Start an app of the test's own: `start_app(copy_of=demo_db, allow_private=True)`.
+
+    Its catalog is the one that `work` and `cli` use.
+    """
+    numbers = count()
+    with ExitStack() as stack:
+
+        def start(copy_of=None, **settings):
+            db = tmp_path / "whodoes.db"
+            if copy_of:
+                shutil.copy(copy_of, db)
+            state = tmp_path / f"whodoes.db.web{next(numbers) or ''}"
+            return stack.enter_context(running(db, state, **settings))
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session: while it lives, no other event loop can run in this thread."""
+    from playwright.sync_api import sync_playwright
+
+    try:
+        program = find_chromium()
+    except UnavailableError:
+        require(False, "apt-get install chromium")
+    arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=arguments)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A Chromium tab. A console error, or a request to a second host, fails the test."""
+    errors, origins = [], set()
+    with browser.new_context() as context:
+        context.on("console", lambda said: said.type == "error" and errors.append(said.text))
+        context.on("weberror", lambda thrown: errors.append(str(thrown.error)))
+        context.on("request", lambda request: origins.add(request.url.split("/")[2]))
+        yield context.new_page()
+    assert errors == []
+    assert len(origins) <= 1, origins
