@@ -28,6 +28,10 @@ class CatalogError(WhodoesError):
     """A catalog cannot be opened or written."""
 
 
+class CatalogBusyError(CatalogError):
+    """A catalog is locked or out of reach. The same thing may work a little later."""
+
+
 class CrawlError(WhodoesError):
     """A crawl could not read any of its seeds."""
 

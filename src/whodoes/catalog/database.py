@@ -10,22 +10,27 @@ from sqlalchemy import Connection, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from whodoes.catalog import dialect, schema
-from whodoes.errors import CatalogError, UsageError
+from whodoes.catalog.storage import open_storage
+from whodoes.errors import CatalogError
+from whodoes.location import is_url, shown
+
+
+class MissingCatalogError(CatalogError):
+    """Nothing has been stored at this address yet."""
 
 
 class Catalog:
-    """An open catalog. With `create`, a missing one is made; an older format is upgraded."""
+    """An open catalog, in an SQLite file or at a PostgreSQL URL.
+
+    With `create`, a missing one is made. An older format is upgraded.
+    """
 
     def __init__(self, db: str | Path, *, create: bool = False) -> None:
-        if "://" in str(db):
-            raise UsageError("A catalog is an SQLite file. Give --db a path, not a URL.")
-        self.path = Path(db)
-        if not create and not self.path.exists():
-            raise CatalogError(
-                f"There is no catalog at {db}. Make one with `whodoes crawl`, or check --db."
-            )
-        self._engine = dialect.sqlite_engine(self.path)
-        self._writer = self._engine.execution_options(writes=True)
+        self.address = str(db)
+        """For opening it again. It may hold a password."""
+        self.name = shown(db)
+        self.storage = open_storage(db)
+        self.path = self.storage.path
         try:
             self._check_format(create)
         except BaseException:
@@ -39,60 +44,86 @@ class Catalog:
         self.close()
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.storage.reader.dispose()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """Read from one consistent snapshot, without holding up writers."""
-        with self._explaining(), self._engine.connect() as connection:
+        with self._explaining(), self.storage.reader.connect() as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """Commit everything in the block, or nothing."""
-        with self._explaining(), self._writer.begin() as connection:
+        """Commit everything in the block, or nothing. No one else writes meanwhile."""
+        with self._explaining(), self.storage.writing(None) as connection:
+            yield connection
+
+    @contextmanager
+    def committing(self, site_id: int = 0) -> Iterator[Connection]:
+        """Write as a worker does: beside other workers, but alone on the site, if one is named.
+
+        A collision raises `CatalogBusyError`, and the block must then be run again.
+        """
+        with self._explaining(), self.storage.writing(site_id) as connection:
             yield connection
 
     def scrub(self) -> None:
-        """Leave no trace of deleted rows in the file."""
+        """Leave no trace of deleted rows in the tables' files."""
         with self._explaining():
-            dialect.scrub(self._engine)
+            self.storage.scrub()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
             yield
         except (DBAPIError, sqlite3.Error) as error:
-            if advice := dialect.advice(getattr(error, "orig", error)):
-                raise CatalogError(f"Cannot use {self.path}: {advice}.") from error
+            if fault := self.storage.fault(getattr(error, "orig", error)):
+                kind, advice = fault
+                raise kind(f"Cannot use {self.name}: {advice}.") from error
             raise
 
     def _check_format(self, create: bool) -> None:
-        with self.reading() as connection:
-            tables = inspect(connection).get_table_names()
-            known = schema.catalog_format.name in tables
-            version = connection.scalar(select(schema.catalog_format)) if known else None
-        if create and not tables:
+        tables, version = [], None
+        if not self.path or self.path.exists():
+            with self.reading() as connection:
+                tables = inspect(connection).get_table_names()
+                if schema.catalog_format.name in tables:
+                    version = connection.scalar(select(schema.catalog_format))
+        if not tables and not create:
+            raise MissingCatalogError(
+                f"There is no catalog at {self.name}. Make one with `whodoes crawl`, or check --db."
+            )
+        if not tables:
             self._create()
         elif not str(version).isdecimal():
-            raise CatalogError(f"{self.path} is not a whodoes catalog. Give --db another path.")
+            other = "an empty database" if is_url(self.address) else "another path"
+            raise CatalogError(f"{self.name} is not a whodoes catalog. Give --db {other}.")
         elif int(str(version)) > schema.FORMAT:
             raise CatalogError(
-                f"{self.path} has format {version}, from a newer whodoes; this one reads up to "
+                f"{self.name} has format {version}, from a newer whodoes; this one reads up to "
                 f"format {schema.FORMAT}. Upgrade whodoes."
             )
         elif int(str(version)) < schema.FORMAT:
             from whodoes.catalog.upgrade import upgrade
 
             with self._explaining():
-                upgrade(self.path)
+                upgrade(self.address)
 
     def _create(self) -> None:
         with self._explaining():
-            dialect.prepare_file(self._engine)
+            self.storage.prepare()
         with self.writing() as connection:
             if not inspect(connection).get_table_names():  # another process may have been first
                 schema.metadata.create_all(connection, checkfirst=False)
                 for index in dialect.TEXT_INDEXES:
-                    dialect.create_text_index(connection, index)
-                connection.execute(insert(schema.catalog_format), {"version_num": schema.FORMAT})
+                    self.storage.create_text_index(connection, index)
+                stamp = {"version_num": str(schema.FORMAT)}
+                connection.execute(insert(schema.catalog_format), stamp)
+
+
+def open_existing(db: str | Path) -> Catalog | None:
+    """Return None where nothing has been stored yet."""
+    try:
+        return Catalog(db)
+    except MissingCatalogError:
+        return None

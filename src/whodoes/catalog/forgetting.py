@@ -130,10 +130,10 @@ def _delete_lessons(connection: Connection) -> None:
     for lesson in lessons:
         if left.isdisjoint(lesson.sources):
             connection.execute(delete(learned).where(learned.c.id == lesson.id))
-            quoting = update(matches).where(
-                matches.c.concept_id == lesson.concept_id,
-                matches.c.evidence["description"].as_string() == lesson.phrase,
-            )
+            its = matches.c.concept_id == lesson.concept_id
+            found = connection.execute(select(*matches.c["record_id", "evidence"]).where(its))
+            ids = [key for key, why in found if why.get("description") == lesson.phrase]
+            quoting = update(matches).where(its, among(matches.c.record_id, ids))
             connection.execute(quoting.values(evidence={}))
 
 

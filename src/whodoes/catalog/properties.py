@@ -14,4 +14,6 @@ def get_property(connection: Connection, name: str) -> Any:
 
 def set_property(connection: Connection, name: str, value: Any) -> None:
     statement = upsert(properties).values(name=name, value=value)
-    connection.execute(statement.on_conflict_do_update(["name"], set_={"value": value}))
+    connection.execute(
+        statement.on_conflict_do_update(index_elements=["name"], set_={"value": value})
+    )

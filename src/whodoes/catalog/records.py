@@ -26,7 +26,9 @@ _REWRITE = (
     .values(revision=records.c.revision + 1, to_classify=True, to_merge=True, to_index=True)
 )
 _NOTE = upsert(changes)
-_NOTE = _NOTE.on_conflict_do_update(["run_id", "record_id"], set_={"after": _NOTE.excluded.after})
+_NOTE = _NOTE.on_conflict_do_update(
+    index_elements=["run_id", "record_id"], set_={"after": _NOTE.excluded.after}
+)
 
 
 def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | None) -> None:

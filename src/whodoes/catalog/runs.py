@@ -17,6 +17,7 @@ class Outcome(StrEnum):
     FINISHED = "finished"
     PAGE_LIMIT = "page limit"
     TIME_LIMIT = "time limit"
+    PAUSED = "paused"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,7 @@ class Counts:
 
 _COUNTERS = (runs.c.pages, runs.c.failures, runs.c.records, runs.c.matches)
 _READ = select(*_COUNTERS).where(runs.c.id == bindparam("run"))
+_STOPPING = select(runs.c.stopping).where(runs.c.id == bindparam("run"))
 _ADD = (
     update(runs)
     .where(runs.c.id == bindparam("run"))
@@ -53,6 +55,15 @@ def end_run(connection: Connection, run_id: int, outcome: Outcome) -> None:
     connection.execute(
         update(runs).where(runs.c.id == run_id).values(ended_at=Now(), outcome=outcome)
     )
+
+
+def ask_to_stop(connection: Connection, run_id: int) -> None:
+    """Pause a crawl, from any process. It stops within a second or two."""
+    connection.execute(update(runs).where(runs.c.id == run_id).values(stopping=True))
+
+
+def is_stopping(connection: Connection, run_id: int) -> bool:
+    return bool(connection.scalar(_STOPPING, {"run": run_id}))
 
 
 def add_counts(connection: Connection, run_id: int, counts: Counts) -> None:

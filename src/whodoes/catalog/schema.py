@@ -32,6 +32,8 @@ metadata = MetaData(
 
 # SQLite numbers rows only through a key whose type is spelt INTEGER.
 _Id = BigInteger().with_variant(Integer, "sqlite")
+# Text sorts by code point on both databases, whatever the locale of a server.
+_Text = Text().with_variant(Text(collation="C"), "postgresql")
 _Json = JSON(none_as_null=True)
 
 
@@ -52,22 +54,23 @@ def _partial_index(name: str, *columns: Any, where: Any) -> Index:
 
 
 # Alembic keeps its revision here.
-catalog_format = Table("catalog_format", metadata, Column("version_num", Text, primary_key=True))
+catalog_format = Table("catalog_format", metadata, Column("version_num", _Text, primary_key=True))
 
 properties = Table(
-    "properties", metadata, Column("name", Text, primary_key=True), Column("value", _Json)
+    "properties", metadata, Column("name", _Text, primary_key=True), Column("value", _Json)
 )
 
 runs = Table(
     "runs",
     metadata,
     _id(),
-    _required("command", Text),
+    _required("command", _Text),
     _required("settings", _Json),
     _required("started_at", Double),
     Column("ended_at", Double),
-    Column("outcome", Text),
+    Column("outcome", _Text),
     Column("budget", Integer),  # page requests left, shared by all workers
+    _required("stopping", Boolean, "0"),  # tells all its workers, wherever they are
     _required("pages", Integer, "0"),
     _required("failures", Integer, "0"),
     _required("records", Integer, "0"),
@@ -80,7 +83,7 @@ sites = Table(
     "sites",
     metadata,
     _id(),
-    Column("name", Text, nullable=False, unique=True),
+    Column("name", _Text, nullable=False, unique=True),
     Column("template", _Json),
 )
 
@@ -89,7 +92,7 @@ boundaries = Table(  # the sites that a run works on
     metadata,
     _ref("run_id", "runs", key=True),
     _ref("site_id", "sites", key=True),
-    _required("role", Text),
+    _required("role", _Text),
     _required("seeds", Integer, "0"),
     Column("budget", Integer),
 )
@@ -99,12 +102,12 @@ hosts = Table(
     metadata,
     _id(),
     _ref("site_id", "sites"),
-    Column("name", Text, nullable=False, unique=True),
+    Column("name", _Text, nullable=False, unique=True),
     _required("ready_at", Double, "0"),  # no request before this
     Column("parked_until", Double),
-    Column("parked_reason", Text),
-    Column("lease_token", Text),
-    Column("lease_owner", Text),
+    Column("parked_reason", _Text),
+    Column("lease_token", _Text),
+    Column("lease_owner", _Text),
     Column("lease_until", Double),
     Index("ix_hosts_site", "site_id"),
 )
@@ -125,8 +128,8 @@ courses = Table(  # how the crawl of each host has gone, and what its strategy h
 robots = Table(
     "robots",
     metadata,
-    Column("origin", Text, primary_key=True),
-    _required("text", Text),
+    Column("origin", _Text, primary_key=True),
+    _required("text", _Text),
     _required("fetched_at", Double),
 )
 
@@ -135,19 +138,19 @@ urls = Table(
     metadata,
     _id(),
     Column("key", BigInteger, nullable=False, unique=True),
-    _required("url", Text),
-    _required("kind", Text, "page"),
+    _required("url", _Text),
+    _required("kind", _Text, "page"),
     _ref("host_id", "hosts", optional=True),  # none while it lies outside every boundary
     Column("parent_id", _Id),  # the page that led to it
-    _required("anchor", Text, ""),
+    _required("anchor", _Text, ""),
     _required("depth", Integer),
     _required("priority", Double, "0"),
     _required("staleness", Integer, "0"),  # stale pages in a row on the best way to it
     _required("barren", Integer, "0"),  # the same, of barren pages
     Column("notes", LargeBinary),  # the link strategy's own
     _required("hops", Integer, "0"),  # redirects, or sitemap indexes, since the last link
-    _required("state", Text),
-    Column("cause", Text),
+    _required("state", _Text),
+    Column("cause", _Text),
     Column("same_as", _Id),  # where it redirects, or the page that it repeats
     _required("attempts", Integer, "0"),
     _required("due_at", Double, "0"),
@@ -167,16 +170,16 @@ pages = Table(
     _ref("id", "urls", key=True),
     _ref("run_id", "runs"),
     _required("fetched_at", Double),
-    _required("title", Text),
-    Column("content_type", Text),
-    Column("etag", Text),
-    Column("last_modified", Text),
+    _required("title", _Text),
+    Column("content_type", _Text),
+    Column("etag", _Text),
+    Column("last_modified", _Text),
     _required("digest", BigInteger),
     _required("noindex", Boolean),
-    Column("obstacle", Text),
+    Column("obstacle", _Text),
     Column("stated_total", BigInteger),
     Column("topic", Double),  # how well it fits the ontology; none until it has been classified
-    Column("concept_id", Text),  # its nearest leaf
+    Column("concept_id", _Text),  # its nearest leaf
     _required("pagerank", Double, "0"),  # adds up to 1 over all pages, once a run has ended
     _required("links", LargeBinary),  # URL ids, packed
     Column("text", LargeBinary),  # compressed, like the body; both are absent if not to be kept
@@ -192,7 +195,7 @@ records = Table(
     _id(),
     _ref("site_id", "sites"),
     _ref("first_run_id", "runs"),
-    _required("name", Text),
+    _required("name", _Text),
     _required("fields", _Json),  # all live sightings merged, with people's corrections on top
     Column("ranking", _Json),  # the best leaves, matched or not, as [id, score]
     Column("provider_id", _Id),  # its provider's oldest record; none until it has been merged
@@ -251,10 +254,10 @@ changes = Table(  # a record before and after a run; no value where it was not o
 concepts = Table(
     "concepts",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", _Text, primary_key=True),
     Column("background", Boolean, primary_key=True),
     _required("position", Integer),
-    _required("label", Text),
+    _required("label", _Text),
     _required("fields", _Json),
 )
 
@@ -262,9 +265,9 @@ matches = Table(
     "matches",
     metadata,
     _ref("record_id", "records", key=True),
-    Column("concept_id", Text, primary_key=True),
+    Column("concept_id", _Text, primary_key=True),
     _required("score", Double),
-    _required("matcher", Text),
+    _required("matcher", _Text),
     _required("evidence", _Json),
     Index("ix_matches_concept", "concept_id"),
 )
@@ -273,9 +276,9 @@ clusters = Table(  # derived: `whodoes cluster` replaces all those of one kind
     "clusters",
     metadata,
     _id(),
-    _required("kind", Text),  # "group" or "duplicates"; a record is in at most one of each
-    _required("label", Text),
-    Column("concept_id", Text),  # the nearest concept
+    _required("kind", _Text),  # "group" or "duplicates"; a record is in at most one of each
+    _required("label", _Text),
+    Column("concept_id", _Text),  # the nearest concept
     sqlite_autoincrement=True,
 )
 
@@ -293,7 +296,7 @@ shards = Table(  # derived, for search: see catalog/shards.py
     metadata,
     Column("number", _Id, primary_key=True, autoincrement=False),
     _required("revision", Integer, "0"),
-    Column("stamp", Text),  # the version, model and ontology that it was built with
+    Column("stamp", _Text),  # the version, model and ontology that it was built with
     Column("summaries", LargeBinary),
     Column("matches", LargeBinary),
     Column("words", LargeBinary),
@@ -311,8 +314,8 @@ decisions = Table(  # append-only; of two about the same thing, the later counts
     _id(),
     _required("made_at", Double),
     _required("record_id", _Id),
-    _required("verdict", Text),
-    _required("subject", Text),  # a concept's id, a field's name, a group's id, yes or no
+    _required("verdict", _Text),
+    _required("subject", _Text),  # a concept's id, a field's name, a group's id, yes or no
     Column("value", _Json),
     Index("ix_decisions_record", "record_id"),
     sqlite_autoincrement=True,
@@ -322,10 +325,10 @@ learned_descriptions = Table(
     "learned_descriptions",
     metadata,
     _id(),
-    _required("concept_id", Text),
-    _required("phrase", Text),
-    _required("learner", Text),
-    _required("state", Text),
+    _required("concept_id", _Text),
+    _required("phrase", _Text),
+    _required("learner", _Text),
+    _required("state", _Text),
     _required("sources", _Json),  # record ids
     Index("ix_learned_descriptions_phrase", "concept_id", "phrase", unique=True),
     sqlite_autoincrement=True,

@@ -11,7 +11,7 @@ SHARD_SIZE = 2048
 
 _EMPTIED = dict.fromkeys(("stamp", "summaries", "matches", "words"))
 _OUTDATE = upsert(shards).on_conflict_do_update(
-    ["number"], set_={"revision": shards.c.revision + 1, **_EMPTIED}
+    index_elements=["number"], set_={"revision": shards.c.revision + 1, **_EMPTIED}
 )
 
 

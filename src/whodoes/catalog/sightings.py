@@ -12,6 +12,7 @@ from whodoes.catalog.identity import Namesakes, pick_namesake
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
+from whodoes.catalog.runs import Counts
 from whodoes.catalog.schema import pages, record_keys, records, sightings
 from whodoes.classify import Classification
 from whodoes.model import Record
@@ -31,7 +32,7 @@ _ADD_RECORDS = insert(records).returning(records.c.id)
 _ADD_KEYS = upsert(record_keys).on_conflict_do_nothing()
 _SIGHT = upsert(sightings)
 _SIGHT = _SIGHT.on_conflict_do_update(
-    ["page_id", "record_id"],
+    index_elements=["page_id", "record_id"],
     set_={"run_id": _SIGHT.excluded.run_id, "fields": _SIGHT.excluded.fields, "gone": False},
 )
 
@@ -62,6 +63,10 @@ class Harvest:
     new: tuple[Find, ...] = ()
     completed: tuple[Find, ...] = ()
     """Known records about which it said something more."""
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(1, 0, len(self.new), sum(bool(find.answer.matched) for find in self.new))
 
 
 def store_finds(

@@ -9,29 +9,38 @@ from alembic.config import Config
 from sqlalchemy import Connection, func, inspect, select, table
 
 from whodoes.catalog import dialect, schema
+from whodoes.catalog.sqlite import SqliteFile
+from whodoes.catalog.storage import open_storage
 from whodoes.errors import CatalogError
+from whodoes.location import is_url, shown
 
 log = logging.getLogger(__name__)
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def upgrade(path: Path, migrations: Path = MIGRATIONS) -> None:
-    """Back up, then run the migrations in one transaction that is checked before it commits."""
-    backup = path.with_name(f"{path.name}.{time.strftime('%Y%m%d-%H%M%S')}.backup")
+def upgrade(db: str | Path, migrations: Path = MIGRATIONS) -> None:
+    """Run the migrations in one transaction that is checked before it commits.
+
+    A file is backed up first. A server's backups are its owner's.
+    """
     # To alter a table, SQLite copies it and drops the old one, which foreign keys would act on.
-    engine = dialect.sqlite_engine(path, foreign_keys=False)
+    storage = open_storage(db) if is_url(db) else SqliteFile(Path(db), foreign_keys=False)
+    kept = ""
     try:
-        dialect.run_alone(engine, "VACUUM INTO ?", str(backup))
-        with engine.execution_options(writes=True).begin() as connection:
+        if isinstance(storage, SqliteFile):
+            backup = Path(f"{db}.{time.strftime('%Y%m%d-%H%M%S')}.backup")
+            storage.back_up(backup)
+            kept = f" The old version is kept as {backup}."
+        with storage.writing(None) as connection:
             before = _row_counts(connection)
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(migrations).replace("%", "%%"))
             command.upgrade(config, "head")
-            _check(connection, before, path)
+            _check(connection, before, shown(db))
     finally:
-        engine.dispose()
-    log.info("Upgraded %s to the current format. The old version is kept as %s.", path, backup)
+        storage.reader.dispose()
+    log.info("Upgraded %s to the current format.%s", shown(db), kept)
 
 
 def _row_counts(connection: Connection) -> dict[str, int]:
@@ -42,12 +51,13 @@ def _row_counts(connection: Connection) -> dict[str, int]:
     }
 
 
-def _check(connection: Connection, before: dict[str, int], path: Path) -> None:
+def _check(connection: Connection, before: dict[str, int], name: str) -> None:
     after = _row_counts(connection)
-    harmed = {name for name, count in before.items() if after.get(name, 0) < count}
-    harmed.update(row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check"))
+    harmed = {table for table, count in before.items() if after.get(table, 0) < count}
+    if dialect.is_sqlite(connection):
+        harmed.update(row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check"))
     if harmed:
         raise CatalogError(
-            f"Upgrading {path} would harm its {', '.join(sorted(harmed))}, so it is unchanged. "
+            f"Upgrading {name} would harm its {', '.join(sorted(harmed))}, so it is unchanged. "
             "Please report this, and open it with the version that made it."
         )

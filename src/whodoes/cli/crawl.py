@@ -50,6 +50,10 @@ StrategyName = Annotated[
 Prefer = Annotated[
     list[str] | None, _option("Focus", "First follow links with this anchor or URL.", "PATTERN")
 ]
+Workers = Annotated[int, _option("Scale", "Processes that share the hosts.", "N")]
+ClusterAddress = Annotated[
+    str | None, _option("Scale", "Crawl on this Dask scheduler's workers.", "ADDRESS")
+]
 Delay = Annotated[float, _option(_MANNERS, "The pause between requests to a host.", "SECONDS")]
 Timeout = Annotated[float, _option(_MANNERS, "The time that one request may take.", "SECONDS")]
 Contact = Annotated[str | None, _option(_MANNERS, "Where site owners reach you.", "URL|EMAIL")]
@@ -97,6 +101,8 @@ def crawl(
     older_than: OlderThan = 0,
     strategy: StrategyName = "focused",
     prefer: Prefer = None,
+    workers: Workers = 1,
+    cluster: ClusterAddress = None,
     delay: Delay = 1,
     timeout: Timeout = 30,
     contact: Contact = None,
@@ -142,6 +148,8 @@ def crawl(
             render=render,
             warc=warc,
             replay=tuple(replay or ()),
+            workers=workers,
+            cluster=cluster,
             fetch=FetchSettings(
                 timeout=timeout,
                 contact=contact,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from whodoes.cli.console import count, printable, say
 from whodoes.cli.options import DEFAULT_DB
+from whodoes.location import shown
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
@@ -20,7 +21,7 @@ _MAX_SITES = 10
 
 def command(words: str, db: str) -> str:
     """Return a command that can be pasted into a shell."""
-    return f"whodoes {words}" + ("" if db == DEFAULT_DB else f" --db {shlex.quote(db)}")
+    return f"whodoes {words}" + ("" if db == DEFAULT_DB else f" --db {shlex.quote(shown(db))}")
 
 
 def duration(seconds: float) -> str:
@@ -93,7 +94,8 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
             f"{count(counts.records, 'new record')}, {count(counts.failures, 'error')}."
         )
     if summary.outcome != "finished":
-        say(f"Stopped at the {summary.outcome}, with {count(status.queued, 'page')} still queued.")
+        why = "Paused" if summary.outcome == "paused" else f"Stopped at the {summary.outcome}"
+        say(f"{why}, with {count(status.queued, 'page')} still queued.")
     show_totals(status)
     if troubled := [
         site

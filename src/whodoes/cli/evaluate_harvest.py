@@ -7,6 +7,7 @@ from pathlib import Path
 
 from whodoes.cli.console import say
 from whodoes.cli.evaluate_output import Format
+from whodoes.location import short_name
 
 _STEPS = 10
 
@@ -19,7 +20,7 @@ def show_harvest(db: str, budget: int, form: Format, output: Path | None) -> Non
 
     curves = harvest_curves(db, budget)
     if form == "html":
-        content = to_html(curves, Path(db).name)
+        content = to_html(curves, short_name(db))
     else:
         content = to_csv(curves) if form == "csv" else json.dumps(list(map(asdict, curves))) + "\n"
     if output:

@@ -7,7 +7,15 @@ from typer import Option
 
 DEFAULT_DB = "whodoes.db"
 
-Db = Annotated[str, Option("--db", metavar="PATH", help="The catalog.")]
+Db = Annotated[
+    str,
+    Option(
+        "--db",
+        envvar="WHODOES_DB",
+        metavar="PATH|URL",
+        help="The catalog: a file, or a PostgreSQL URL.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 OntologySource = Annotated[

@@ -117,7 +117,9 @@ class Boundary:
             run_id=self._run_id, site_id=site_id, role=role, seeds=1, budget=budget
         )
         more = {"seeds": boundaries.c.seeds + 1}
-        connection.execute(statement.on_conflict_do_update(["run_id", "site_id"], set_=more))
+        connection.execute(
+            statement.on_conflict_do_update(index_elements=["run_id", "site_id"], set_=more)
+        )
         return site_id
 
     def _reopen(self, connection: Connection, site_ids: Collection[int]) -> None:

@@ -13,6 +13,7 @@ from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import MAX_URL_LENGTH, Scope
 from whodoes.crawl.states import Refusal, Role, State
+from whodoes.errors import CatalogBusyError
 from whodoes.model import Link
 from whodoes.urls import host_of
 
@@ -45,6 +46,7 @@ _KNOWN = select(*urls.c["id", "key", *_MUTABLE]).where(
 )
 _INSERT = insert(urls).returning(urls.c.key, urls.c.id)
 _UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
+_IMPROVE = _UPDATE.where(urls.c.state == bindparam("was"), urls.c.depth == bindparam("was_at"))
 _NEXT = (
     select(
         *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "staleness"],
@@ -61,6 +63,7 @@ _NEXT = (
 )
 _THIS_SITE = (boundaries.c.run_id == bindparam("run")) & (boundaries.c.site_id == bindparam("site"))
 _BUDGETS = select(runs.c.budget, boundaries.c.budget).join_from(boundaries, runs).where(_THIS_SITE)
+_BUDGETS = _BUDGETS.with_for_update(key_share=True)
 _SPEND_RUN = update(runs).where(runs.c.id == bindparam("run")).values(budget=runs.c.budget - 1)
 _SPEND_SITE = update(boundaries).where(_THIS_SITE).values(budget=boundaries.c.budget - 1)
 
@@ -138,6 +141,11 @@ class Frontier:
         """For when the boundary has moved, and refused URLs deserve another look."""
         self._seen.clear()
 
+    def forget(self) -> None:
+        """For when a transaction has been rolled back, with the ids that it gave out."""
+        self._seen.clear()
+        self._hosts.clear()
+
     def add(
         self, connection: Connection, leads: Sequence[Lead], judge: Judge | None = None
     ) -> list[int]:
@@ -171,9 +179,8 @@ class Frontier:
         waiting = [(row, news[key][0]) for key, row in rows.items() if _may_be_fetched(row)]
         answers = judge(waiting) if judge and waiting else [False] * len(waiting)
         settled = {row["key"]: answer for (row, _), answer in zip(waiting, answers, strict=True)}
-        if changed := [rows[key] for key, old in stored.items() if rows[key] != old]:
-            changes = [{"url_id": row["id"], **{n: row[n] for n in _MUTABLE}} for row in changed]
-            connection.execute(_UPDATE, changes)
+        if changed := [(old, rows[key]) for key, old in stored.items() if rows[key] != old]:
+            _store_changes(connection, changed)
         if added := [row for key, row in rows.items() if key not in stored]:
             for key, url_id in connection.execute(_INSERT, added):
                 rows[key]["id"] = url_id
@@ -254,6 +261,17 @@ class Frontier:
                 connection.execute(_UPDATE, {"url_id": row.id, **verdict})
 
 
+def _store_changes(connection: Connection, changed: Sequence[tuple[dict[str, Any], ...]]) -> None:
+    """A URL on another site may have been fetched since it was read. That must not be undone."""
+    changes = [
+        {"url_id": old["id"], "was": old["state"], "was_at": old["depth"]}
+        | {name: new[name] for name in _MUTABLE}
+        for old, new in changed
+    ]
+    if connection.execute(_IMPROVE, changes).rowcount < len(changes):
+        raise CatalogBusyError("Two workers changed the same URL. Run this again.")
+
+
 def _new_row(key: int, lead: Lead) -> dict[str, Any]:
     return {
         "key": key,
@@ -305,6 +323,12 @@ def next_task(connection: Connection, host_id: int) -> Task | float | None:
     soonest = select(func.min(urls.c.due_at) - Now()).where(urls.c.host_id == host_id, is_queued)
     wait: float | None = connection.scalar(soonest)
     return wait
+
+
+def is_waiting(connection: Connection, task: Task) -> bool:
+    """Whether nothing has been committed about a task since it was picked."""
+    same = select(urls.c.id).where(urls.c.id == task.id, urls.c.attempts == task.attempts)
+    return connection.scalar(same.where(is_queued)) is not None
 
 
 def mark(connection: Connection, url_id: int, **values: Any) -> None:

@@ -12,7 +12,6 @@ from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.identity import name_key, profile_key
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.pages import compress, pack_links
-from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, sites, urls
 from whodoes.catalog.sightings import Find, Harvest, Place, store_finds
 from whodoes.classify import Classification, Matcher
@@ -37,7 +36,8 @@ _NO_COPY = {"title": "", "text": None, "body": None}
 _READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total", "topic", "concept_id")
 _STORE = upsert(pages).values(fetched_at=Now())
 _STORE = _STORE.on_conflict_do_update(
-    ["id"], set_={name: value for name, value in _STORE.excluded.items() if name != "id"}
+    index_elements=["id"],
+    set_={name: value for name, value in _STORE.excluded.items() if name != "id"},
 )
 _ALIASES = select(urls.c.key).where(urls.c.same_as == bindparam("page"))
 _LINK = update(pages).where(pages.c.id == bindparam("page"))
@@ -134,12 +134,12 @@ class Intake:
         connection.execute(_STORE, row)
         return self._store_records(connection, place, reading)
 
-    def store_again(self, connection: Connection, place: Place, reading: Reading) -> None:
+    def store_again(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
         """Store a new reading of a stored page. What the server said of it stays."""
         reading = self._without_forgotten(connection, reading)
         read = {name: reading.row[name] for name in _READ_FROM_BODY}
         connection.execute(update(pages).where(pages.c.id == place.page_id).values(read))
-        self._store_records(connection, place, reading)
+        return self._store_records(connection, place, reading)
 
     def _without_forgotten(self, connection: Connection, reading: Reading) -> Reading:
         """This is asked inside the commit, since `forget` may run beside a crawl."""
@@ -160,8 +160,6 @@ class Intake:
             for record, answer in reading.records
         ]
         harvest = store_finds(connection, place, finds, final=self._final)
-        matched = sum(bool(find.answer.matched) for find in harvest.new)
-        add_counts(connection, place.run_id, Counts(1, 0, len(harvest.new), matched))
         template = reading.extraction.template
         if template and template != self.templates.get(place.site_id):
             self.templates[place.site_id] = template

@@ -1,5 +1,6 @@
 """Only the worker that holds a host's lease may fetch from it, or commit what it fetched."""
 
+import math
 import os
 import secrets
 import socket
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import psutil
-from sqlalchemy import Connection, bindparam, exists, func, or_, select, update
+from sqlalchemy import Connection, bindparam, exists, func, or_, select, tuple_, update
 
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.schema import boundaries, hosts, is_queued, runs, sites, urls
@@ -34,8 +35,13 @@ _WITH_WORK = (
         exists().where(urls.c.host_id == hosts.c.id, is_queued),
     )
 )
-_IN_SERVICE = (
-    _WITH_WORK.with_only_columns(hosts.c.id).where(hosts.c.parked_until.is_(None)).limit(1)
+_IN_SERVICE = _WITH_WORK.with_only_columns(hosts.c.id).where(hosts.c.parked_until.is_(None))
+_ANY_IN_SERVICE = _IN_SERVICE.limit(1)
+_ANY_HELD = (
+    select(hosts.c.id)
+    .join(boundaries, boundaries.c.site_id == hosts.c.site_id)
+    .where(boundaries.c.run_id == bindparam("run"), hosts.c.lease_until > Now())
+    .limit(1)
 )
 _AVAILABLE = (
     _WITH_WORK.where(
@@ -46,8 +52,9 @@ _AVAILABLE = (
         ),
         func.coalesce(hosts.c.parked_until, 0) < Now(),
     )
-    .order_by(hosts.c.ready_at)
+    .order_by(hosts.c.ready_at, hosts.c.id)
     .limit(bindparam("count"))
+    .with_for_update(of=hosts, skip_locked=True)
 )
 
 
@@ -90,7 +97,17 @@ def _is_dead(owner: str) -> bool:
 
 def work_remains(connection: Connection, run_id: int) -> bool:
     """Parked hosts do not count: they are tried again only while others keep the run going."""
-    return connection.scalar(_IN_SERVICE, {"run": run_id}) is not None
+    return connection.scalar(_ANY_IN_SERVICE, {"run": run_id}) is not None
+
+
+def any_held(connection: Connection, run_id: int) -> bool:
+    return connection.scalar(_ANY_HELD, {"run": run_id}) is not None
+
+
+def fair_share(connection: Connection, run_id: int, workers: int) -> int:
+    """Return how many of the hosts that have work fall to each worker."""
+    count = select(func.count()).select_from(_IN_SERVICE.subquery())
+    return math.ceil(connection.execute(count, {"run": run_id}).scalar_one() / workers)
 
 
 def take_leases(connection: Connection, run_id: int, owner: str, count: int) -> list[Lease]:
@@ -121,8 +138,9 @@ def take_leases(connection: Connection, run_id: int, owner: str, count: int) -> 
     ]
 
 
-def renew(connection: Connection, tokens: set[str]) -> None:
-    held = hosts.c.lease_token.in_(tokens)
+def renew(connection: Connection, taken: Iterable[Lease]) -> None:
+    pairs = [(lease.host_id, lease.token) for lease in taken]
+    held = tuple_(hosts.c.id, hosts.c.lease_token).in_(pairs)
     connection.execute(update(hosts).where(held).values(lease_until=Now() + LEASE_SECONDS))
 
 

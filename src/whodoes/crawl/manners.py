@@ -84,7 +84,7 @@ def _store(connection: Connection, origin: str, text: str) -> None:
     before, _ = _stored(connection, origin)
     values = {"text": text, "fetched_at": Now()}
     statement = upsert(robots).values(origin=origin, **values)
-    connection.execute(statement.on_conflict_do_update(["origin"], set_=values))
+    connection.execute(statement.on_conflict_do_update(index_elements=["origin"], set_=values))
     if before not in (None, text):  # what the old rules forbade gets another hearing
         host = select(hosts.c.id).where(hosts.c.name == host_of(f"{origin}/")).scalar_subquery()
         requeue(connection, urls.c.host_id == host, urls.c.cause == Refusal.ROBOTS)

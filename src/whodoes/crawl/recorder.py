@@ -103,6 +103,7 @@ class Recorder:
             drought.observe(course, task, barren=bool(page.barren), leads_on=leads_on)
         if task.depth == 0:
             self._queue_sitemaps(connection, task, site_id, sitemaps or ["/sitemap.xml"])
+        add_counts(connection, self._run_id, harvest.counts)  # last: all workers want this row
 
     def _original(self, connection: Connection, task: Task, reading: Reading) -> int | None:
         """Return the stored page that this one repeats: its canonical page, or one of equal bytes.
@@ -188,10 +189,10 @@ class Recorder:
             retire_page(connection, task.id)
         self._traps.observe(task.url, task.staleness, stale=True)
         if task.kind == "page":
-            add_counts(connection, self._run_id, Counts(failures=1))
             with self.steering.course(connection, task.host_id) as course:
                 self.steering.learn(course, _visited(task, course.pages))
                 drought.observe(course, task, barren=True, leads_on=False)
+            add_counts(connection, self._run_id, Counts(failures=1))
 
     def _queue_sitemaps(
         self, connection: Connection, seed: Task, site_id: int, named: Iterable[str]

@@ -36,5 +36,5 @@ def register_page(connection: Connection, url: str) -> int:
     key = url_key(url)
     values = {"host_id": host_id, "state": State.FETCHED, "cause": None}
     statement = upsert(urls).values(key=key, url=clean(url), depth=1, checked_at=Now(), **values)
-    statement = statement.on_conflict_do_update(["key"], set_=values)
+    statement = statement.on_conflict_do_update(index_elements=["key"], set_=values)
     return int(connection.execute(statement.returning(urls.c.id)).scalar_one())

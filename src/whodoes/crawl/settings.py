@@ -20,6 +20,7 @@ _LEAST = {
     "older_than": 0,
 }
 _MOST = 10**9
+MAX_WORKERS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,10 @@ class CrawlSettings:
     render: Render = "never"
     warc: Path | None = None
     replay: tuple[Path, ...] = ()
+    workers: int = 1
+    """Processes on this machine. Each host is with one at a time, so they need several hosts."""
+    cluster: str | None = None
+    """The address of a Dask scheduler, whose workers then do the crawling."""
     fetch: FetchSettings = field(default_factory=FetchSettings)
 
     def __post_init__(self) -> None:
@@ -65,6 +70,15 @@ class CrawlSettings:
             raise unknown_name("strategy", self.strategy, STRATEGY_NAMES)
         if self.older_than and not self.refresh:
             raise UsageError("--older-than says which pages to revisit. Add --refresh.")
+        self._check_workers()
+
+    def _check_workers(self) -> None:
+        if not 1 <= self.workers <= MAX_WORKERS:
+            raise UsageError(f"--workers is {self.workers}. Give a number from 1 to {MAX_WORKERS}.")
+        if self.cluster and self.workers > 1:
+            raise UsageError("A cluster has as many workers as you start. Leave out --workers.")
+        if self.warc and (self.cluster or self.workers > 1):
+            raise UsageError("Only one worker can write an archive. Leave out --warc, or use one.")
 
     @property
     def has_budget(self) -> bool:

@@ -43,7 +43,9 @@ _OUT_LINKS = select(pages.c.links).where(pages.c.id == bindparam("page"))
 _SET = update(urls).where(urls.c.id == bindparam("url_id"))
 _LOAD = select(*courses.c[1:]).where(courses.c.host_id == bindparam("host"))
 _SAVE = upsert(courses)
-_SAVE = _SAVE.on_conflict_do_update(["host_id"], set_=dict(_SAVE.excluded.items()[1:]))
+_SAVE = _SAVE.on_conflict_do_update(
+    index_elements=["host_id"], set_=dict(_SAVE.excluded.items()[1:])
+)
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
+from itertools import count
 from typing import Concatenate, ParamSpec
 
 from sqlalchemy import Connection
@@ -14,7 +15,7 @@ from whodoes.catalog.keys import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
-from whodoes.crawl.frontier import Task, next_task, spend
+from whodoes.crawl.frontier import Task, is_waiting, next_task, spend
 from whodoes.crawl.intake import Intake, Reading
 from whodoes.crawl.manners import Manners
 from whodoes.crawl.pace import is_overloaded
@@ -55,6 +56,7 @@ class Crew:
     rendering: Rendering
     strikes: dict[int, float]
     """For each host that is failing now, how badly."""
+    ends_at: float
 
 
 class _Parked(Exception):  # noqa: N818
@@ -65,32 +67,40 @@ class Visit:
     def __init__(self, crew: Crew, lease: leases.Lease) -> None:
         self._crew = crew
         self._recorder = crew.recorder
-        self._lease = lease
+        self.lease = lease
         self._parked = lease.parked
         self._pace = crew.manners.pace(lease.host)
         self._pace.hold(max(lease.wait, self._pace.pause if lease.taken_over else 0))
         crew.intake.templates.setdefault(lease.site_id, lease.template)
+        self._leave_at = time.monotonic() + STAY_SECONDS
+        self._confirmed_at = time.monotonic()
+        self._next: Task | float | None = 0.0
+        """What the last commit found to do next: a URL, seconds to wait, or nothing."""
+
+    def leave(self) -> None:
+        """End after the request that is under way."""
+        self._leave_at = 0
 
     async def run(self) -> None:
-        leave_at = time.monotonic() + STAY_SECONDS
         try:
-            while time.monotonic() < leave_at and await self._step():
+            while time.monotonic() < self._leave_at and await self._step():
                 pass
         except _Parked as reason:
-            log.warning("%s is parked: %s.", self._lease.host, reason)
+            log.warning("%s is parked: %s.", self.lease.host, reason)
             await self._crew.clerk.write(
-                leases.set_parked, self._lease, str(reason), self._pace.wait
+                leases.set_parked, self.lease, str(reason), self._pace.wait
             )
         finally:
-            await self._crew.clerk.write(leases.release, self._lease, self._pace.wait)
+            await self._crew.clerk.write(leases.release, self.lease, self._pace.wait)
 
     async def _step(self) -> bool:
         """Deal with the host's best URL. Return whether there may be more to do."""
-        task = await self._crew.clerk.read(next_task, self._lease.host_id)
-        if task is None:
+        task, self._next = self._next, 0.0
+        if task is None or time.monotonic() > self._crew.ends_at:
             return False
         if not isinstance(task, Task):
             await asyncio.sleep(min(task, 1))
+            self._next = await self._crew.clerk.read(next_task, self.lease.host_id)
             return True
         if refusal := self._recorder.refusal(task):
             await self._commit(self._recorder.refused, task, refusal)
@@ -100,8 +110,10 @@ class Visit:
             await self._commit(self._recorder.refused, task, Refusal.ROBOTS)
             return True
         self._check_wait()
-        if self._lease.limited:
-            site_id, cost = self._lease.site_id, int(task.kind == "page")
+        if not await self._await_turn():
+            return False
+        if self.lease.limited:
+            site_id, cost = self.lease.site_id, int(task.kind == "page")
             if not await self._crew.clerk.write(spend, self._crew.run_id, site_id, cost):
                 return False
         await self._fetch(task, robots)
@@ -121,6 +133,16 @@ class Visit:
                 )
                 if hopeless or too_long or self._parked or attempts == MAX_ATTEMPTS:
                     raise _Parked(error.reason) from error
+
+    async def _await_turn(self) -> bool:
+        """Sit out the pause. Return False if the worker's time ends first."""
+        if wait := self._pace.wait:
+            await asyncio.sleep(min(wait, self._crew.ends_at - time.monotonic()))
+        if time.monotonic() - self._confirmed_at > leases.LEASE_SECONDS / 2:
+            # This process may have been frozen, and the host be another's by now.
+            await self._crew.clerk.write(leases.check, self.lease, self._pace.wait)
+            self._confirmed_at = time.monotonic()
+        return time.monotonic() < self._crew.ends_at
 
     def _check_wait(self) -> None:
         if (wait := self._pace.wait) <= self._crew.manners.patience:
@@ -147,7 +169,7 @@ class Visit:
             await self._forgive()
 
     async def _accept(self, task: Task, response: Response, robots: Robots) -> None:
-        site_id, status = self._lease.site_id, response.status
+        site_id, status = self.lease.site_id, response.status
         location = response.headers.get("location")
         if status in _REDIRECTS and location and (target := resolve(task.url, location)):
             permanent = status in (301, 308)
@@ -163,7 +185,7 @@ class Visit:
             await self._take_page(task, response, robots)
 
     async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
-        site_id, rendering = self._lease.site_id, self._crew.rendering
+        site_id, rendering = self.lease.site_id, self._crew.rendering
         if rendering.always and not kind_of(response.body, response.headers.get("content-type")):
             response = await rendering.render(response)
         if key_of(response.body) == task.digest:
@@ -185,7 +207,7 @@ class Visit:
         return task.digest is not None and await self._crew.clerk.read(has_records, task.id)
 
     async def _read(self, response: Response) -> Reading | None:
-        return await self._crew.clerk.run(self._crew.intake.read, response, self._lease.site_id)
+        return await self._crew.clerk.run(self._crew.intake.read, response, self.lease.site_id)
 
     async def _fail_with_status(self, task: Task, status: int) -> None:
         cause = f"HTTP {status}"
@@ -204,26 +226,36 @@ class Visit:
             self._recorder.failure, task, cause, transient=transient, barred=strikes == _BARRED
         )
         if strikes:
-            total = self._crew.strikes.get(self._lease.host_id, 0)
+            total = self._crew.strikes.get(self.lease.host_id, 0)
             total += _RETRY if task.attempts else strikes
-            self._crew.strikes[self._lease.host_id] = total
+            self._crew.strikes[self.lease.host_id] = total
             if total >= STRIKES:
                 raise _Parked(f"it keeps failing ({cause})")
 
     async def _forgive(self) -> None:
-        self._crew.strikes.pop(self._lease.host_id, None)
+        self._crew.strikes.pop(self.lease.host_id, None)
         if self._parked:
             self._parked = False
-            await self._crew.clerk.write(leases.set_parked, self._lease, None, self._pace.wait)
+            await self._crew.clerk.write(leases.set_parked, self.lease, None, self._pace.wait)
 
     async def _commit(
-        self, change: Callable[Concatenate[Connection, P], None], *args: P.args, **kwargs: P.kwargs
+        self,
+        change: Callable[Concatenate[Connection, Task, P], None],
+        task: Task,
+        *args: P.args,
+        **kwargs: P.kwargs,
     ) -> None:
-        def checked(connection: Connection) -> None:
-            leases.check(connection, self._lease, self._pace.wait)
-            change(connection, *args, **kwargs)
+        tries = count()
 
-        await self._crew.clerk.write(checked)
+        def checked(connection: Connection) -> Task | float | None:
+            leases.check(connection, self.lease, self._pace.wait)
+            # A connection may break after the server has committed, and before it says so.
+            if not next(tries) or is_waiting(connection, task):
+                change(connection, task, *args, **kwargs)
+            return next_task(connection, self.lease.host_id)
+
+        self._next = await self._crew.clerk.write_site(self.lease.site_id, checked)
+        self._confirmed_at = time.monotonic()
 
 
 def _stand_in(reading: Reading) -> str | None:

@@ -1,12 +1,16 @@
 """The worker loop: lease hosts and visit them, many at once, until no work is left."""
 
 import asyncio
+import math
 import threading
 import time
 from collections.abc import Collection, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
+from sqlalchemy import Connection
+
 from whodoes.catalog import Catalog
+from whodoes.catalog.runs import is_stopping
 from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
 from whodoes.crawl.intake import Intake
@@ -42,26 +46,32 @@ class Worker:
         intake: Intake,
     ) -> None:
         self.recorder = Recorder(run_id, settings, scope, intake)
+        self.settings = settings
         self._catalog = catalog
         self._run_id = run_id
         self._seeds = seeds
-        self._settings = settings
+        self._strikes: dict[int, float] = {}
         self._scope = scope
         self._intake = intake
 
-    async def run(self, stop: threading.Event) -> None:
-        """Crawl until the work or the budget is gone, or `stop` is set."""
-        settings = self._settings
+    async def run(self, stop: threading.Event, workers: int = 1, ends_at: float = math.inf) -> bool:
+        """Crawl a share of the hosts until the work or the budget is gone, or told to stop.
+
+        From `ends_at` no request begins. Return whether that cut the work short.
+        """
+        settings = self.settings
         async with AsyncExitStack() as stack:
-            clerk = stack.enter_context(closing(Clerk(self._catalog)))
+            clerk = Clerk(self._catalog, stop, self.recorder.frontier.forget)
+            stack.enter_context(closing(clerk))
             fetcher = await self._open_fetcher(stack)
             manners = Manners(fetcher, clerk, None if settings.replay else settings.delay)
             rendering = await stack.enter_async_context(Rendering(settings, manners, self._scope))
-            crew = Crew(self._run_id, clerk, manners, self._intake, self.recorder, rendering, {})
-            await _supervise(crew, stop)
+            tools = clerk, manners, self._intake, self.recorder, rendering
+            await _supervise(Crew(self._run_id, *tools, self._strikes, ends_at), stop, workers)
+        return time.monotonic() >= ends_at
 
     async def _open_fetcher(self, stack: AsyncExitStack) -> Fetcher:
-        settings = self._settings
+        settings = self.settings
         fetcher: Fetcher
         if settings.replay:
             from whodoes.fetch.warc import ReplayFetcher
@@ -95,31 +105,53 @@ def _http_fetcher(settings: CrawlSettings, seeds: Sequence[str]) -> HttpFetcher:
     return HttpFetcher(settings.fetch, seeds, AddressGuard(seeds, allowed))
 
 
-async def _supervise(crew: Crew, stop: threading.Event) -> None:
+async def _supervise(crew: Crew, stop: threading.Event, workers: int) -> None:
     owner, clerk = leases.own_name(), crew.clerk
-    visits: dict[asyncio.Task[None], leases.Lease] = {}
+    visits: dict[asyncio.Task[None], Visit] = {}
     renewed_at = time.monotonic()
     try:
         while not stop.is_set():
-            if await clerk.read(leases.work_remains, crew.run_id):
-                await clerk.read(crew.recorder.boundary.load)
-                free = MAX_HOSTS - len(visits)
-                for lease in await clerk.write(leases.take_leases, crew.run_id, owner, free):
-                    visits[asyncio.create_task(Visit(crew, lease).run())] = lease
+            if (share := await clerk.read(_share, crew.run_id, workers)) is None:
+                return
+            if share and time.monotonic() < crew.ends_at:
+                for visit in list(visits.values())[share:]:
+                    visit.leave()  # another worker has fewer
+                for lease in await _lease(crew, owner, share - len(visits)):
+                    visit = Visit(crew, lease)
+                    visits[asyncio.create_task(visit.run())] = visit
             elif not visits:
                 return
             if time.monotonic() - renewed_at > leases.LEASE_SECONDS / 8:
-                await clerk.write(leases.renew, {lease.token for lease in visits.values()})
+                await clerk.write(leases.renew, [visit.lease for visit in visits.values()])
                 renewed_at = time.monotonic()
             for ended in await _wait_for_any(visits, stop):
                 del visits[ended]
                 with suppress(leases.LeaseLostError):
                     ended.result()
     finally:
-        for visit in visits:
-            visit.cancel()
+        for task in visits:
+            task.cancel()
         await asyncio.gather(*visits, return_exceptions=True)
-        await clerk.write(leases.release_unused, list(visits.values()))
+        if visits:
+            await clerk.write(leases.release_unused, [visit.lease for visit in visits.values()])
+
+
+def _share(connection: Connection, run_id: int, workers: int) -> int | None:
+    """Return how many hosts to hold: 0 when no work is left, and None when the run is paused."""
+    if is_stopping(connection, run_id):
+        return None
+    if workers == 1:
+        return MAX_HOSTS * leases.work_remains(connection, run_id)
+    return min(MAX_HOSTS, leases.fair_share(connection, run_id, workers))
+
+
+async def _lease(crew: Crew, owner: str, count: int) -> list[leases.Lease]:
+    def take(connection: Connection) -> list[leases.Lease]:
+        taken = leases.take_leases(connection, crew.run_id, owner, count) if count > 0 else []
+        crew.recorder.boundary.load(connection)  # after that, so that it holds these hosts' sites
+        return taken
+
+    return await crew.clerk.write(take)
 
 
 async def _wait_for_any(

@@ -15,6 +15,7 @@ from whodoes.errors import CatalogError
 from whodoes.evaluate.dataset import Dataset, Item
 from whodoes.evaluate.truth import read_truth
 from whodoes.jobs.training import own_page_texts
+from whodoes.location import short_name
 from whodoes.ontology import Ontology
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,9 @@ def read_catalog_dataset(
         ontology = ontology or own
         entries = list(entries_where(connection, is_live))
         if ontology is None or not entries:
-            raise CatalogError(f"{db} holds no record to evaluate. Crawl or import some first.")
+            raise CatalogError(
+                f"{catalog.name} holds no record to evaluate. Crawl or import some first."
+            )
         if truth:
             labels = read_truth(truth, ontology, {e.id: e.record for e in entries}, skip_missing)
         else:
@@ -58,7 +61,7 @@ def read_catalog_dataset(
         for e, text in zip(entries, texts, strict=True)
     ]
     items.sort(key=lambda item: item.pages_visited)
-    return Dataset(Path(db).name, ontology, items, page_count, has_stored=bool(comparable))
+    return Dataset(short_name(db), ontology, items, page_count, has_stored=bool(comparable))
 
 
 def _reviewed(

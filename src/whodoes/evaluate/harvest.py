@@ -45,7 +45,9 @@ def harvest_curves(
         starts = connection.scalars(select(urls.c.key).where(urls.c.depth == 0).order_by(urls.c.id))
         seeds = list(dict.fromkeys(addresses[key] for key in starts if key in addresses))
         if not ontology or not seeds:
-            raise CatalogError(f"{db} holds no crawl to replay. Crawl a site into it first.")
+            raise CatalogError(
+                f"{catalog.name} holds no crawl to replay. Crawl a site into it first."
+            )
         topic = Topic(ontology)
         site = _snapshots(connection, addresses, topic)
     curves = []

@@ -76,7 +76,7 @@ def export_catalog(
         raise unknown_name("unit", by, get_args(By))
     filters = filters or Filters()
     with Catalog(db) as catalog:
-        if path and path.exists() and path.samefile(catalog.path):
+        if path and catalog.path and path.exists() and path.samefile(catalog.path):
             raise UsageError(f"{path} is the catalog itself. Choose another name for the export.")
         _catch_up(catalog, filters)
         with catalog.reading() as connection:

@@ -1,11 +1,8 @@
 """The main job: crawl, then classify and index what was found."""
 
-import asyncio
-import math
-import threading
 import time
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +11,26 @@ from sqlalchemy import Connection, select
 from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.forgetting import Forgotten
-from whodoes.catalog.runs import Outcome, read_counts, start_run
+from whodoes.catalog.patience import Patience
+from whodoes.catalog.runs import Outcome, start_run
 from whodoes.catalog.schema import is_queued, runs, urls
 from whodoes.classify import Example
-from whodoes.crawl.intake import Intake
 from whodoes.crawl.normalise import clean
 from whodoes.crawl.outcome import check_seeds, limit_reached, provider_sites
-from whodoes.crawl.scope import Scope
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Role
-from whodoes.crawl.topic import Topic
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.errors import UsageError
-from whodoes.jobs.matching import MatcherChoice, OntologyChoice, open_matching
-from whodoes.jobs.progress import OnProgress, Progress, ignore
-from whodoes.jobs.run import Summary, check_reading, finish
+from whodoes.jobs.cluster import Cluster
+from whodoes.jobs.foreman import Foreman, Paused
+from whodoes.jobs.matching import MatcherChoice, Matching, OntologyChoice, open_matching
+from whodoes.jobs.progress import OnProgress, ignore
+from whodoes.jobs.run import Summary, check_reading, finish, summarise
+from whodoes.jobs.shifts import Order, check_portable, new_worker
 from whodoes.jobs.stages import classify
+from whodoes.location import is_url
 from whodoes.urls import site_of
-
-_TICK_SECONDS = 0.5
 
 
 def run_crawl(
@@ -54,43 +51,73 @@ def run_crawl(
     settings = check_reading(settings or CrawlSettings())
     starts = read_seeds([seeds] if isinstance(seeds, str) else seeds)
     check_sources(settings, starts)
-    with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
+    _check_workers(db, settings)
+    with ExitStack() as stack:
+        cluster = stack.enter_context(Cluster(settings.cluster)) if settings.cluster else None
+        choices = open_matching(db, ontology, matcher, examples, create=True)
+        catalog, matching = stack.enter_context(choices)
         started = time.monotonic()
-        provisional = matching.provisional
-        with catalog.writing() as connection:
-            forgotten = Forgotten(connection)
-            if gone := next((url for url in starts if forgotten.has_site(site_of(url))), None):
-                raise UsageError(
-                    f"This catalog was told to forget {site_of(gone)}. Leave it out of the seeds."
-                )
-            run_id = _start(connection, starts, settings)
-            intake = Intake(
-                settings,
-                provisional,
-                Topic(matching.ontology),
-                forgotten,
-                final=provisional is matching.matcher,
-            )
-            worker = Worker(catalog, run_id, starts, settings, Scope(settings, forgotten), intake)
-            worker.recorder.boundary.begin(connection, starts)
-        worker.recorder.steering.reorder(catalog)
-
-        deadline = time.monotonic() + (math.inf if settings.max_time is None else settings.max_time)
-        in_time = _fetch(catalog, worker, run_id, deadline, on_progress)
-        if in_time and settings.visit_providers:
-            classify(catalog, matching, on_progress)
-            with catalog.writing() as connection:
-                websites = provider_sites(connection, run_id, forgotten)
-                worker.recorder.boundary.add_seeds(connection, websites, Role.PROVIDER)
-            in_time = _fetch(catalog, worker, run_id, deadline, on_progress)
-
-        with catalog.reading() as connection:
-            limited = Outcome.PAGE_LIMIT if limit_reached(connection, run_id) else Outcome.FINISHED
-        outcome = limited if in_time else Outcome.TIME_LIMIT
-        summary = finish(catalog, matching, run_id, outcome, started, on_progress)
+        order, worker = _begin(catalog, matching, starts, settings)
+        foreman = Foreman(catalog, order, cluster, on_progress)
+        try:
+            outcome = _gather(catalog, matching, order.run_id, worker, foreman)
+            del worker  # its caches make room for the stages
+            summary = finish(catalog, matching, order.run_id, outcome, started, foreman.report)
+        except Paused:
+            return summarise(catalog, order.run_id, Outcome.PAUSED, started)
         with catalog.reading() as connection:
             check_seeds(connection, starts)
         return summary
+
+
+def _begin(
+    catalog: Catalog, matching: Matching, seeds: Sequence[str], settings: CrawlSettings
+) -> tuple[Order, Worker]:
+    provisional = matching.provisional
+    final = provisional is matching.matcher
+    if matching.own_matcher and (settings.workers > 1 or settings.cluster):
+        final = False  # only this process has it
+    with catalog.writing() as connection:
+        forgotten = Forgotten(connection)
+        if gone := next((url for url in seeds if forgotten.has_site(site_of(url))), None):
+            raise UsageError(
+                f"This catalog was told to forget {site_of(gone)}. Leave it out of the seeds."
+            )
+        order = Order(catalog.address, _start(connection, seeds, settings), seeds, settings, final)
+        worker = new_worker(catalog, connection, order, matching, provisional)
+        worker.recorder.boundary.begin(connection, seeds)
+    worker.recorder.steering.reorder(catalog)
+    return order, worker
+
+
+def _gather(
+    catalog: Catalog, matching: Matching, run_id: int, worker: Worker, foreman: Foreman
+) -> Outcome:
+    def add_providers() -> None:
+        classify(catalog, matching, foreman.report)
+        worker.recorder.frontier.forget()
+        with catalog.writing() as connection:
+            websites = provider_sites(connection, run_id, Forgotten(connection))
+            worker.recorder.boundary.add_seeds(connection, websites, Role.PROVIDER)
+
+    def outcome() -> Outcome:
+        with catalog.reading() as connection:
+            return Outcome.PAGE_LIMIT if limit_reached(connection, run_id) else Outcome.FINISHED
+
+    in_time = foreman.fetch(worker)
+    foreman.classify(matching)
+    if in_time and worker.settings.visit_providers:
+        Patience()(add_providers)
+        in_time = foreman.fetch(worker)
+        foreman.classify(matching)
+    return Patience()(outcome) if in_time else Outcome.TIME_LIMIT
+
+
+def _check_workers(db: str | Path, settings: CrawlSettings) -> None:
+    if settings.cluster and not is_url(db):
+        raise UsageError("A cluster's workers cannot share a file. Give --db a PostgreSQL URL.")
+    if settings.cluster or settings.workers > 1:
+        check_portable(settings)
 
 
 def _start(connection: Connection, seeds: Sequence[str], settings: CrawlSettings) -> int:
@@ -114,26 +141,3 @@ def _open_refresh(connection: Connection, settings: dict[str, Any]) -> float | N
     due_before: float = last.settings["due_before"]
     waiting = select(urls.c.id).where(is_queued, urls.c.checked_at < due_before).limit(1)
     return due_before if connection.scalar(waiting) else None
-
-
-def _fetch(
-    catalog: Catalog, worker: Worker, run_id: int, deadline: float, on_progress: OnProgress
-) -> bool:
-    """Run the worker in a thread, so that this one can report and be interrupted.
-
-    That also serves callers whose own thread has an event loop, as in a notebook. Return whether
-    the worker ended before the deadline.
-    """
-    stop = threading.Event()
-    with ThreadPoolExecutor(1, thread_name_prefix="crawl") as thread:
-        try:
-            work = thread.submit(lambda: asyncio.run(worker.run(stop)))
-            while not wait([work], _TICK_SECONDS).done and time.monotonic() < deadline:
-                with catalog.reading() as connection:
-                    counts = read_counts(connection, run_id)
-                on_progress(Progress("crawling", counts))
-            in_time = work.done()
-        finally:
-            stop.set()
-        work.result()
-    return in_time

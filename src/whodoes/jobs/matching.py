@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from threadpoolctl import threadpool_limits
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.database import open_existing
 from whodoes.catalog.fields import dump, load_record
 from whodoes.catalog.ontologies import queue_all, store_ontology, stored_ontology
 from whodoes.catalog.properties import get_property, set_property
@@ -60,8 +61,11 @@ class Matching:
             and self.matcher.screen
         ):
             return self.matcher.screen
-        is_fast = self.matcher.name == "fast"
-        return self.matcher if is_fast else self._load(MatcherSettings("fast"))
+        return self.matcher if self.matcher.name == "fast" else self.fast
+
+    @cached_property
+    def fast(self) -> Matcher:
+        return self._load(MatcherSettings("fast"))
 
     def _load(self, settings: MatcherSettings) -> Matcher:
         examples = [*fitting(self.examples, self.ontology), *read_training(settings, self.ontology)]
@@ -97,12 +101,11 @@ def open_matching(
     if isinstance(ontology, str | Path):
         ontology = load_ontology(ontology)
     with ExitStack() as stack:
-        catalog = None
-        if create and not (Path(db).exists() and Path(db).stat().st_size):
+        catalog = open_existing(db) if create else Catalog(db)
+        if not catalog:
             matching = _choose(None, ontology, matcher, examples)
         else:
-            catalog = stack.enter_context(Catalog(db, create=create))
-            with catalog.reading() as connection:
+            with stack.enter_context(catalog).reading() as connection:
                 matching = _choose(connection, ontology, matcher, examples).taught(connection)
         name = matching.matcher.name  # loading it may fail, or fall back on another
         catalog = catalog or stack.enter_context(Catalog(db, create=True))
@@ -119,9 +122,9 @@ def stored_matching(connection: Connection) -> Matching:
 
 def stored_choices(db: str | Path) -> tuple[Ontology | None, MatcherSettings]:
     """Return what a catalog used last, or the defaults if it does not exist yet."""
-    if not (Path(db).exists() and Path(db).stat().st_size):
+    if not (catalog := open_existing(db)):
         return None, MatcherSettings()
-    with Catalog(db, create=True) as catalog, catalog.reading() as connection:
+    with catalog, catalog.reading() as connection:
         return stored_ontology(connection), _settings(get_property(connection, "matcher"))
 
 

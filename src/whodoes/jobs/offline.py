@@ -125,7 +125,7 @@ def _import(catalog: Catalog, run_id: int, intake: Intake, response: Response) -
     with catalog.writing() as connection:
         if reading:
             place = Place(site_id, register_page(connection, response.url), run_id)
-            intake.store(connection, place, reading)
+            add_counts(connection, run_id, intake.store(connection, place, reading).counts)
         else:
             add_counts(connection, run_id, Counts(pages=known, failures=not known))
         return read_counts(connection, run_id)
@@ -150,7 +150,10 @@ def _extract_again(catalog: Catalog, run_id: int, intake: Intake, on_progress: O
                 headers["x-robots-tag"] = "noindex"
             if reading := intake.read(Response(page.url, 200, headers, page.body), page.site_id):
                 with catalog.writing() as connection:
-                    intake.store_again(connection, Place(page.site_id, page.id, run_id), reading)
+                    place = Place(page.site_id, page.id, run_id)
+                    add_counts(
+                        connection, run_id, intake.store_again(connection, place, reading).counts
+                    )
                     counts = read_counts(connection, run_id)
                 on_progress(Progress("reading", counts))
         after = batch[-1].id

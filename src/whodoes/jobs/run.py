@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.patience import Patience
 from whodoes.catalog.runs import Counts, Outcome, end_run, read_counts
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.extract import check_region, load_rules
@@ -38,8 +39,15 @@ def finish(
     started: float,
     on_progress: OnProgress,
 ) -> Summary:
-    run_stages(catalog, matching, run_id, on_progress)
-    with catalog.writing() as connection:
-        end_run(connection, run_id, outcome)
-        counts = read_counts(connection, run_id)
-    return Summary(outcome, counts, time.monotonic() - started, catalog_status(catalog.path))
+    Patience()(lambda: run_stages(catalog, matching, run_id, on_progress))
+    return summarise(catalog, run_id, outcome, started)
+
+
+def summarise(catalog: Catalog, run_id: int, outcome: Outcome, started: float) -> Summary:
+    def end() -> Summary:
+        with catalog.writing() as connection:
+            end_run(connection, run_id, outcome)
+            counts = read_counts(connection, run_id)
+        return Summary(outcome, counts, time.monotonic() - started, catalog_status(catalog.address))
+
+    return Patience()(end)

@@ -1,6 +1,6 @@
 """The work that follows fetching. Its queues are in the catalog, so it resumes after a kill."""
 
-from sqlalchemy import Connection, exists, select, update
+from sqlalchemy import ColumnElement, Connection, exists, select, update
 from zstandard import decompress
 
 from whodoes.catalog import Catalog
@@ -47,9 +47,11 @@ def settle(catalog: Catalog, run_id: int) -> None:
             connection.execute(update(records).where(records.c.id.in_(ids)).values(to_settle=False))
 
 
-def classify(catalog: Catalog, matching: Matching, on_progress: OnProgress) -> None:
-    """Give the queued records their final matches, in the order in which they were found."""
-    waiting = select(*records.c["id", "revision", "fields"]).where(records.c.to_classify)
+def classify(
+    catalog: Catalog, matching: Matching, on_progress: OnProgress, *share: ColumnElement[bool]
+) -> None:
+    """Give the queued records, or a share, their final matches in the order they were found."""
+    waiting = select(*records.c["id", "revision", "fields"]).where(records.c.to_classify, *share)
     with catalog.reading() as connection:
         done, total = 0, count_where(connection, records.c.to_classify)
     if not total:

@@ -95,7 +95,10 @@ def add_learned(
         statement = upsert(learned).values(learner=learner, state="learned")
         refreshed = {"sources": statement.excluded.sources}
         connection.execute(
-            statement.on_conflict_do_update(["concept_id", "phrase"], set_=refreshed), rows
+            statement.on_conflict_do_update(
+                index_elements=["concept_id", "phrase"], set_=refreshed
+            ),
+            rows,
         )
 
 

@@ -51,7 +51,7 @@ class Filters:
         if site_id := self.site_id(connection):
             wanted.append(records.c.site_id == site_id)
         if self.place:
-            wanted.append(records.c.id.in_(records_at(split_words(self.place))))
+            wanted.append(records.c.id.in_(records_at(connection, split_words(self.place))))
         return and_(*wanted)
 
     @property

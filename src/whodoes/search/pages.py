@@ -11,6 +11,7 @@ import zstandard
 from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, insert, select
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.dialect import page_index
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import hosts, indexed_pages, pages, records, runs, sightings, urls
 from whodoes.crawl.states import State
@@ -64,9 +65,9 @@ def update_page_index(catalog: Catalog) -> None:
         set_property(connection, _STAMP, stamp)
 
 
-def index_pages_for_now(connection: Connection) -> None:
+def index_pages_for_now(catalog: Catalog, connection: Connection) -> None:
     """For a catalog that cannot be written: the index lasts as long as this transaction."""
-    fulltext.shadow_page_index(connection)
+    catalog.storage.create_text_index(connection, page_index, temporary=True)
     for ids in _batches(connection.scalars(_SHOWN).all()):
         _index(connection, ids)
 

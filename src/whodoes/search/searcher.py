@@ -129,7 +129,7 @@ class Searcher:
                 expansion = Expansion(phrases=weights)
             else:
                 if not is_indexed:
-                    pages.index_pages_for_now(connection)
+                    pages.index_pages_for_now(self._catalog, connection)
                 scores, expansion = pages.score_pages(connection, snapshot, lexicon, query)
             ids, words = pages.order_pages(connection, scores, wanted), _marked(query, expansion)
             found = pages.read_texts(connection, ids[offset : offset + limit])

@@ -1,0 +1,140 @@
+"""A catalog in a PostgreSQL database, where workers commit pages of different sites at once.
+
+One advisory lock keeps the rest as simple as on SQLite: any other writer holds it alone.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg.abc import Buffer
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.string import StrDumperUnknown
+from sqlalchemy import Connection, Engine, TableClause, create_engine, func, select
+
+from whodoes.catalog.dialect import TEXT_INDEXES
+from whodoes.catalog.schema import metadata
+from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, FULL, LOCKED
+from whodoes.errors import CatalogBusyError, CatalogError, UsageError
+from whodoes.location import split_secrets
+
+_LOCK = int.from_bytes(b"whod")
+_ALONE = f"SELECT pg_advisory_xact_lock({_LOCK})"
+# The server ends the transaction of a worker that has frozen, well before the others give up.
+_BESIDE = (
+    f"SELECT set_config('idle_in_transaction_session_timeout', '{BUSY_SECONDS // 2}s', true), "
+    f"pg_advisory_xact_lock_shared({_LOCK})"
+)
+_ON_A_SITE = f"{_BESIDE}, pg_advisory_xact_lock({_LOCK}, %s)"
+
+_DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "30", "application_name": "whodoes"}
+_COLLIDED = CatalogBusyError, "two workers wanted the same rows. Run this again"
+_FAULTS = {  # by SQLSTATE
+    "23505": _COLLIDED,
+    "40001": _COLLIDED,
+    "40P01": _COLLIDED,
+    "55P03": LOCKED,
+    "53100": FULL,
+    "XX001": DAMAGED,
+    "XX002": DAMAGED,
+    "25006": (CatalogError, "it is read-only. Use the primary server, or a copy"),
+    "42501": (CatalogError, "this user may not do that. Use one who owns the database"),
+    "3F000": (CatalogError, "it has no schema for the tables. Create one, or check search_path"),
+    "22P05": (CatalogError, "its encoding is not UTF8. Make one with `createdb --encoding UTF8`"),
+}
+
+
+class _Text(StrDumperUnknown):
+    """A page may hold U+0000, which PostgreSQL cannot."""
+
+    def dump(self, obj: str) -> Buffer | None:
+        return obj.replace("\0", " ").encode()
+
+
+class PostgresqlDatabase:
+    path: Path | None = None
+
+    def __init__(self, url: str) -> None:
+        address, secrets = split_secrets(url.replace("+psycopg://", "://", 1))
+        try:
+            given = conninfo_to_dict(address)
+        except psycopg.Error as error:
+            raise UsageError(f"Cannot read the URL {address}: {_line(error)}.") from None
+        self._parameters: dict[str, Any] = _DEFAULTS | given | secrets | {"client_encoding": "utf8"}
+        self._writer = create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            isolation_level="READ COMMITTED",
+            pool_pre_ping=True,
+            use_native_hstore=False,
+            hide_parameters=True,
+        )
+        self.reader: Engine = self._writer.execution_options(isolation_level="REPEATABLE READ")
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        connection = psycopg.connect(**self._parameters)
+        connection.adapters.register_dumper(str, _Text)
+        # Compiling a plan takes longer than any of our queries.
+        connection.execute(f"SET jit = off; SET lock_timeout = '{BUSY_SECONDS}s'")
+        connection.commit()
+        return connection
+
+    @contextmanager
+    def writing(self, beside: int | None) -> Iterator[Connection]:
+        with self._writer.begin() as connection:
+            if beside:
+                connection.exec_driver_sql(_ON_A_SITE, (beside,))
+            else:
+                connection.exec_driver_sql(_ALONE if beside is None else _BESIDE)
+            yield connection
+
+    def prepare(self) -> None:
+        """The server's owner has done all that is needed."""
+
+    def create_text_index(
+        self, connection: Connection, index: TableClause, *, temporary: bool = False
+    ) -> None:
+        connection.exec_driver_sql(
+            f"CREATE {'TEMPORARY ' * temporary}TABLE {index.name} "
+            "(rowid bigint PRIMARY KEY, length integer NOT NULL, terms tsvector NOT NULL); "
+            f"CREATE INDEX ix_{index.name}_terms ON {index.name} USING gin (terms)"
+        )
+
+    def last_ids(self, connection: Connection) -> dict[str, int]:
+        numbered = (t.name for t in metadata.sorted_tables if t.autoincrement_column is not None)
+        return {
+            table: last
+            for table in numbered
+            if (last := connection.scalar(select(func.pg_sequence_last_value(_sequence(table)))))
+        }
+
+    def skip_ids(self, connection: Connection, table: str, last: int) -> None:
+        connection.execute(select(func.setval(_sequence(table), last)))
+
+    def scrub(self) -> None:
+        tables = ", ".join([*metadata.tables, *(index.name for index in TEXT_INDEXES)])
+        with self._writer.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {tables}")
+
+    def fault(self, error: BaseException) -> tuple[type[CatalogError], str] | None:
+        if not isinstance(error, psycopg.Error):
+            return None
+        if known := _FAULTS.get(error.sqlstate or ""):
+            return known
+        if isinstance(error, psycopg.OperationalError) or error.sqlstate == "25P03":
+            missing = "does not exist" in str(error) and "database" in str(error)
+            way_out = "Make it with `createdb`" if missing else "Check the server and the URL"
+            return CatalogBusyError, f"{_line(error)}. {way_out}"
+        return None
+
+
+def _sequence(table: str) -> Any:
+    column = metadata.tables[table].autoincrement_column
+    assert column is not None
+    return func.pg_get_serial_sequence(table, column.name)
+
+
+def _line(error: psycopg.Error) -> str:
+    return str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL: ").strip()

@@ -1,0 +1,97 @@
+"""A catalog in an SQLite file, where writers take turns."""
+
+import os
+import sqlite3
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from sqlalchemy import Connection, QueuePool, TableClause, create_engine, event
+
+from whodoes.catalog.dialect import TEXT_INDEXES
+from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, FULL, LOCKED
+from whodoes.errors import CatalogError
+
+_ADVICE = {
+    "IOERR": "the disk failed or is full. Nothing committed is lost: mend that and run again",
+    "READONLY": "it is read-only. Copy it to a place where you can write",
+    "CANTOPEN": "it cannot be opened. Check that its folder exists and that you may use it",
+    "NOTADB": "it is not a whodoes catalog. Give --db another path",
+}
+_FAULTS = {name: (CatalogError, advice) for name, advice in _ADVICE.items()}
+_FAULTS |= {"FULL": FULL, "BUSY": LOCKED, "CORRUPT": DAMAGED}
+
+
+class SqliteFile:
+    def __init__(self, path: Path, *, foreign_keys: bool = True) -> None:
+        self.path: Path | None = path
+        # A reader of a WAL file must create a companion, which a read-only folder forbids.
+        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        self._uri = path.resolve().as_uri() + ("?immutable=1" if frozen and path.exists() else "")
+        self._foreign_keys = foreign_keys
+        self.reader = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, hide_parameters=True
+        )
+        event.listen(self.reader, "begin", _begin)
+        self._writer = self.reader.execution_options(writes=True)
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.execute(f"PRAGMA foreign_keys = {int(self._foreign_keys)}")
+            connection.execute("PRAGMA synchronous = NORMAL")
+            # A commit touches index pages all over the file; rarer checkpoints write each once.
+            connection.execute("PRAGMA wal_autocheckpoint = 8000")
+            connection.execute("PRAGMA cache_size = -32000")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def writing(self, beside: int | None) -> AbstractContextManager[Connection]:
+        return self._writer.begin()
+
+    def prepare(self) -> None:
+        """Let readers work beside a writer. The file remembers this."""
+        self._run_alone("PRAGMA journal_mode = WAL")
+
+    def create_text_index(
+        self, connection: Connection, index: TableClause, *, temporary: bool = False
+    ) -> None:
+        connection.exec_driver_sql(
+            f"CREATE VIRTUAL TABLE {'temp.' * temporary}{index.name} USING fts5"
+            f"({', '.join(index.c.keys()[1:])}, tokenize = 'porter unicode61 remove_diacritics 2')"
+        )
+
+    def last_ids(self, connection: Connection) -> dict[str, int]:
+        rows = connection.exec_driver_sql("SELECT name, seq FROM sqlite_sequence")
+        return {row.name: row.seq for row in rows}
+
+    def skip_ids(self, connection: Connection, table: str, last: int) -> None:
+        connection.exec_driver_sql("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
+        connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last))
+
+    def back_up(self, target: Path) -> None:
+        self._run_alone("VACUUM INTO ?", str(target))
+
+    def scrub(self) -> None:
+        for index in TEXT_INDEXES:
+            self._run_alone(f"INSERT INTO {index.name}({index.name}) VALUES ('optimize')")
+        self._run_alone("VACUUM")
+        self._run_alone("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def fault(self, error: BaseException) -> tuple[type[CatalogError], str] | None:
+        name = getattr(error, "sqlite_errorname", "")
+        return _FAULTS.get(name.removeprefix("SQLITE_").partition("_")[0])
+
+    def _run_alone(self, statement: str, *parameters: object) -> None:
+        """Run a statement that SQLite refuses inside a transaction."""
+        with self.reader.connect() as connection:
+            connection.connection.cursor().execute(statement, parameters)
+
+
+def _begin(connection: Connection) -> None:
+    # A transaction that turns from reading to writing fails at once if another wrote between.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -1,0 +1,67 @@
+"""What a catalog asks of the database that holds it."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Protocol
+
+from sqlalchemy import Connection, Engine, TableClause
+
+from whodoes.errors import CatalogBusyError, CatalogError, UsageError, missing_extra
+from whodoes.location import is_url
+
+BUSY_SECONDS = 60
+"""How long a writer waits for another."""
+
+
+class Storage(Protocol):
+    path: Path | None
+    reader: Engine
+    """Its transactions see one snapshot."""
+
+    def writing(self, beside: int | None) -> AbstractContextManager[Connection]:
+        """Return a transaction. See `Catalog.writing` and `Catalog.committing`."""
+
+    def prepare(self) -> None:
+        """Make an empty database ready for its tables."""
+
+    def create_text_index(
+        self, connection: Connection, index: TableClause, *, temporary: bool = False
+    ) -> None: ...
+
+    def last_ids(self, connection: Connection) -> Mapping[str, int]:
+        """Return the highest id that each table has given out, though its row may be gone."""
+
+    def skip_ids(self, connection: Connection, table: str, last: int) -> None:
+        """Give out only higher ids from now on."""
+
+    def scrub(self) -> None:
+        """Rewrite the tables, so that deleted rows cannot be read out of their free space."""
+
+    def fault(self, error: BaseException) -> tuple[type[CatalogError], str] | None:
+        """Return the cause and the way out of a fault of the storage; None for any other error."""
+
+
+def open_storage(db: str | Path) -> Storage:
+    if not is_url(db):
+        from whodoes.catalog.sqlite import SqliteFile
+
+        return SqliteFile(Path(db))
+    if not str(db).startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
+        raise UsageError("Give --db the path of a file, or a URL that starts with postgresql://.")
+    try:
+        from whodoes.catalog.postgresql import PostgresqlDatabase
+    except ImportError as error:
+        raise missing_extra("PostgreSQL", "cluster") from error
+    return PostgresqlDatabase(str(db))
+
+
+LOCKED = (
+    CatalogBusyError,
+    f"another program has kept it locked for {BUSY_SECONDS} s. Close that program",
+)
+FULL = (
+    CatalogError,
+    "the disk is full. Nothing committed is lost: free some space and run this again",
+)
+DAMAGED = CatalogError, "it is damaged. Restore a backup, or crawl into a new catalog"

@@ -1,0 +1,26 @@
+"""What search asks of a database's text index."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from sqlalchemy import ColumnElement
+
+
+class Phrase(NamedTuple):
+    """Words that must follow each other, in any inflection."""
+
+    text: str
+    column: str | None
+    """None for any."""
+
+
+class TextIndex(Protocol):
+    def add(self, rows: Mapping[int, Sequence[str]]) -> None:
+        """Index one text for each column, under an id."""
+
+    def has_any(self, phrases: Sequence[Phrase]) -> ColumnElement[bool]: ...
+
+    def has_all(self, phrases: Sequence[Phrase]) -> ColumnElement[bool]: ...
+
+    def bm25(self, phrases: Sequence[Phrase], first_weight: float) -> dict[int, float]:
+        """Score the rows that have any phrase. The first column weighs more than the others."""
