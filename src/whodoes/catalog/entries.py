@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
 
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.schema import concepts, matches, records, sites
-from whodoes.errors import UsageError
+from whodoes.errors import NotFoundError
 from whodoes.model import Match, Record
 
 _BATCH = 500
@@ -61,7 +61,7 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
 
 def read_entry(connection: Connection, record_id: int) -> Entry:
     if not 0 < record_id < 2**63 or not (found := read_entries(connection, [record_id])):
-        raise UsageError(f"There is no record {record_id}. `whodoes search` shows records' ids.")
+        raise NotFoundError(f"There is no record {record_id}. `whodoes search` shows records' ids.")
     return found[0]
 
 

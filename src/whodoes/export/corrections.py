@@ -1,32 +1,27 @@
 """Turning the edits in a spreadsheet into decisions.
 
-A record's row is treated as a provider with one record. A provider's cell pools its records, so a
-changed value is corrected in those that gave it, and a new one goes to the oldest.
+A record's row is treated as a provider with one record.
 """
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from whodoes.catalog import Entry
-from whodoes.catalog.decisions import add_decision
 from whodoes.catalog.entries import read_entries
-from whodoes.catalog.fields import dump
 from whodoes.catalog.ontologies import stored_ontology
-from whodoes.catalog.records import rebuild_records
 from whodoes.errors import FileError, UsageError
 from whodoes.export.cells import read_phones, read_yes_or_no, split_list, was_mangled
 from whodoes.export.edits import Edit
-from whodoes.export.sheets import ADDRESS_PARTS, cells_of, digest
-from whodoes.model import Address
+from whodoes.export.sheets import cells_of, digest
 from whodoes.ontology import Ontology
 from whodoes.providers import Provider, read_providers
+from whodoes.providers.corrections import ADDRESS_PARTS, correct_address, correct_field
 from whodoes.providers.decisions import set_note, set_shortlisted
 from whodoes.providers.provider import assemble
-from whodoes.review.decisions import correct, decide, find_leaf
+from whodoes.review.decisions import decide, find_leaf
 
 log = logging.getLogger(__name__)
 
@@ -91,62 +86,23 @@ def _apply(connection: Connection, ontology: Ontology, provider: Provider, edit:
         elif name == "concepts":
             _reassign(connection, ontology, provider, cell, edit.concept_ids)
         elif name not in ("address", *ADDRESS_PARTS):
-            for entry, field, values in _field_values(provider, name, cell):
-                correct(connection, entry.id, field, values)
+            for field, values in _field_values(provider, name, cell).items():
+                correct_field(connection, provider, field, values)
     if not edit.cells.keys().isdisjoint(("address", *ADDRESS_PARTS)):
-        _move(connection, provider, edit.cells)
+        correct_address(connection, provider, edit.cells)
 
 
-def _field_values(
-    provider: Provider, name: str, cell: str
-) -> Iterator[tuple[Entry, str, Sequence[str]]]:
+def _field_values(provider: Provider, name: str, cell: str) -> dict[str, Sequence[str]]:
     record = provider.record
     if name in ("phones", "faxes"):
-        yield from _spread(provider, name, name, read_phones(cell, record))
-    elif name == "emails":
-        yield from _spread(provider, name, name, re.findall(r"[^\s|;,]+", cell))
-    elif name == "description":  # its last part is the tags
+        return {name: read_phones(cell, record)}
+    if name == "emails":
+        return {name: re.findall(r"[^\s|;,]+", cell)}
+    if name == "description":  # its last part is the tags
         texts, tags = split_list(cell), ", ".join(record.tags)
-        if tags not in texts:
-            yield from ((entry, "tags", []) for entry in provider.entries)
-        yield from _spread(provider, name, "descriptions", [text for text in texts if text != tags])
-    else:
-        shown = getattr(record, name)
-        giving = [e for e in provider.entries if getattr(e.record, name) == shown or not cell]
-        yield from ((entry, name, [cell]) for entry in (giving if shown else giving[:1]))
-
-
-def _spread(
-    provider: Provider, name: str, field: str, values: Sequence[str]
-) -> Iterator[tuple[Entry, str, Sequence[str]]]:
-    """Take from each record what is no longer in the list, and give the oldest what is new."""
-    held = {value for entry in provider.entries for value in getattr(entry.record, field)}
-    for entry in provider.entries:
-        own = getattr(entry.record, field)
-        is_oldest = entry is provider.entries[0]
-        kept = tuple(value for value in values if value in own or (is_oldest and value not in held))
-        if kept != own:
-            yield entry, name, kept
-
-
-def _move(connection: Connection, provider: Provider, cells: dict[str, str]) -> None:
-    """Correct the first branch. A part that stood in the old text goes if the new one lacks it."""
-    old = provider.record.address or Address("")
-    parts = {name: getattr(old, name) or "" for name in ADDRESS_PARTS}
-    text = cells.get("address", old.text)
-    for name, part in parts.items():
-        if name in cells:
-            parts[name] = cells[name]
-            if part and "address" not in cells:
-                text = cells[name].join(text.rsplit(part, 1))
-        elif not text or (part in old.text and part not in text):
-            parts[name] = ""
-    text = " ".join((text or " ".join(parts.values())).split())
-    stored = dump(Address(text, **parts)) if text else None
-    ids = provider.branches[0].record_ids if provider.branches else (provider.entries[0].id,)
-    for record_id in ids:
-        add_decision(connection, record_id, "correct", "address", stored)
-    rebuild_records(connection, ids, None)
+        own = [text for text in texts if text != tags]
+        return {name: own} if tags in texts else {name: own, "tags": []}
+    return {name: [cell]}
 
 
 def _reassign(

@@ -1,7 +1,7 @@
 """Choosing the records and the format."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +11,7 @@ from typing import BinaryIO, get_args
 from sqlalchemy import ColumnElement, Connection, select, true
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import count_where, is_live
 from whodoes.catalog.schema import hosts, pages, records, sightings, urls
 from whodoes.errors import CatalogError, UsageError, unknown_name
@@ -65,9 +66,11 @@ def export_catalog(
     format_name: str | None = None,
     by: By = "record",
     filters: Filters | None = None,
+    ids: Sequence[int] | None = None,
 ) -> int:
     """Write the records that pass the filters, or their providers. Return their number.
 
+    With `ids`, as `Searcher.ids` returns them, it writes those records in that order instead.
     Unless it is named, the format follows a path's extension. A file appears only when complete.
     """
     path = Path(target) if isinstance(target, str | Path) else None
@@ -80,8 +83,9 @@ def export_catalog(
             raise UsageError(f"{path} is the catalog itself. Choose another name for the export.")
         _catch_up(catalog, filters)
         with catalog.reading() as connection:
-            condition = filters.condition(connection)
-            selection = Selection(connection, condition, by, _pages(connection, filters, condition))
+            condition = filters.condition(connection) if ids is None else among(records.c.id, ids)
+            shown_on = _pages(connection, filters, condition)
+            selection = Selection(connection, condition, by, shown_on, ids)
             with (
                 replacing(Path(target))
                 if isinstance(target, str | Path)

@@ -1,6 +1,6 @@
 """The part of a catalog that an export holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,13 +9,15 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Connection, select
 
 from whodoes.catalog import Entry
-from whodoes.catalog.entries import count_where, entries_where
+from whodoes.catalog.entries import count_where, entries_where, read_entries
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import runs
 from whodoes.providers import Provider
-from whodoes.providers.reading import count_providers, providers_where
+from whodoes.providers.reading import count_providers, providers_where, read_providers
 
 By = Literal["record", "provider"]
+
+_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,12 @@ class Selection:
     """On `records`. A provider is selected, with all its records, if one of them meets it."""
     by: By
     page_condition: ColumnElement[bool]
+    order: Sequence[int] | None = None
+    """All the records that meet the condition, if they are not to go by id."""
 
     def __iter__(self) -> Iterator[Entry | Provider]:
+        if self.order is not None:
+            return self._in_order(self.order)
         if self.by == "record":
             return entries_where(self.connection, self.condition)
         return (provider for provider, _ in providers_where(self.connection, self.condition))
@@ -35,6 +41,15 @@ class Selection:
     def size(self) -> int:
         count = count_where if self.by == "record" else count_providers
         return count(self.connection, self.condition)
+
+    def _in_order(self, ids: Sequence[int]) -> Iterator[Entry | Provider]:
+        read = read_entries if self.by == "record" else read_providers
+        written = set()
+        for start in range(0, len(ids), _BATCH):
+            for item in read(self.connection, ids[start : start + _BATCH]):
+                if item.id not in written:
+                    written.add(item.id)
+                    yield item
 
 
 def catalog_mark(connection: Connection) -> str:

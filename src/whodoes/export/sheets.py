@@ -12,11 +12,11 @@ from whodoes.catalog import Entry
 from whodoes.errors import UsageError
 from whodoes.export.selection import By, Selection, catalog_mark
 from whodoes.providers import Provider
+from whodoes.providers.corrections import ADDRESS_PARTS
 from whodoes.spreadsheets import MAX_CELL, MAX_ROWS, Cell
 from whodoes.text.escaping import printable
 
 SEPARATOR = " | "
-ADDRESS_PARTS = ("locality", "region", "postcode", "country")
 
 _COMMON = (
     *("id", "name", "concepts", "concept_ids", "score", "description"),

@@ -27,6 +27,7 @@ from whodoes.jobs.training import read_training
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import Learned, list_learned, with_learned
+from whodoes.review.lessons import queue_for_lessons
 
 log = logging.getLogger(__name__)
 
@@ -159,6 +160,7 @@ def _choose(
 def _adopt(connection: Connection, matching: Matching, matcher_name: str) -> None:
     before = get_property(connection, "ontology")
     store_ontology(connection, matching.ontology)
+    queue_for_lessons(connection)
     if before and before["fingerprint"] != matching.ontology.fingerprint:
         log.info("The ontology has changed, so the stored records will be classified again.")
         if stranded := stranded_decisions(connection, matching.ontology):

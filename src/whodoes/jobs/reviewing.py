@@ -7,16 +7,17 @@ from pathlib import Path
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entry
 from whodoes.catalog.matches import store_answers
-from whodoes.catalog.ontologies import queue_all
 from whodoes.classify.registry import PUBLISHED_NAMES
 from whodoes.crawl.intake import RANKED
 from whodoes.errors import UsageError
 from whodoes.jobs import stages
-from whodoes.jobs.matching import stored_matching
+from whodoes.jobs.matching import Matching, stored_matching
 from whodoes.jobs.progress import OnProgress, ignore
 from whodoes.model import Match
+from whodoes.ontology import Ontology
 from whodoes.review import decisions
 from whodoes.review.learned import LearnedState, judge_learned
+from whodoes.review.lessons import add_lesson, queue_for_lessons
 from whodoes.review.queue import review_queue, stored_ranking
 from whodoes.search.index import update_index
 
@@ -24,13 +25,15 @@ _LOOKAHEAD = 30
 
 
 class Review:
-    """Each decision returns the record as it now stands. Concepts are named by id or label."""
+    """Each decision returns the record as it now stands. Concepts are named by id or label.
 
-    def __init__(self, catalog: Catalog) -> None:
+    Whoever holds the catalog's ontology already may pass it, to spare the reading.
+    """
+
+    def __init__(self, catalog: Catalog, ontology: Ontology | None = None) -> None:
         self.decisions = 0
         self._catalog = catalog
-        with catalog.reading() as connection:
-            self._matching = stored_matching(connection)
+        self._ontology = self._matching().ontology if ontology is None else ontology
 
     def entry(self, record_id: int) -> Entry:
         with self._catalog.reading() as connection:
@@ -38,12 +41,12 @@ class Review:
 
     def ranked(self, entry: Entry) -> list[Match]:
         with self._catalog.reading() as connection:
-            return stored_ranking(connection, self._matching.ontology, entry.id)
+            return stored_ranking(connection, self._ontology, entry.id)
 
     def waiting(self, limit: int) -> list[Entry]:
         """Return the undecided records, the most informative first."""
         with self._catalog.reading() as connection:
-            return review_queue(connection, self._matching.ontology, limit)
+            return review_queue(connection, self._ontology, limit)
 
     def one_by_one(self, limit: int) -> Iterator[Entry]:
         """Yield the next record to decide, chosen in the light of the decisions so far."""
@@ -88,37 +91,39 @@ class Review:
         with self._catalog.writing() as connection:
             judge_learned(connection, ids, state)
             if state == "removed":
-                queue_all(connection)
+                add_lesson(connection)
                 self.decisions += 1
 
     def finish(self, on_progress: OnProgress) -> None:
         """Let every record gain from the decisions."""
         if self.decisions:
-            self._teach()
-            stages.classify(self._catalog, self._matching, on_progress)
+            with self._catalog.writing() as connection:
+                queue_for_lessons(connection)
+            stages.classify(self._catalog, self._matching(), on_progress)
             update_index(self._catalog)
 
     def _ids(self, concepts: Sequence[str]) -> list[str]:
-        return [decisions.find_leaf(self._matching.ontology, name).id for name in concepts]
+        return [decisions.find_leaf(self._ontology, name).id for name in concepts]
 
     def _decide(self, entry: Entry, accepted: Sequence[str], rejected: Sequence[str]) -> Entry:
         with self._catalog.writing() as connection:
             decisions.decide(connection, entry, accepted, rejected)
-            queue_all(connection)
+            add_lesson(connection)
         self.decisions += 1
         return self.entry(entry.id)
 
-    def _teach(self) -> None:
+    def _matching(self) -> Matching:
+        """Return the matcher as all decisions so far have taught it."""
         with self._catalog.reading() as connection:
-            self._matching = self._matching.taught(connection)
+            return stored_matching(connection)
 
     def _classify_now(self, entries: Sequence[Entry]) -> None:
-        if self._matching.settings.name in PUBLISHED_NAMES:  # decisions teach them nothing
+        matching = self._matching()
+        if matching.settings.name in PUBLISHED_NAMES:  # decisions teach them nothing
             return
-        self._teach()
-        answers = self._matching.matcher.classify([entry.record for entry in entries], RANKED)
+        answers = matching.matcher.classify([entry.record for entry in entries], RANKED)
         with self._catalog.writing() as connection:
-            self._matching.check(connection)
+            matching.check(connection)
             store_answers(connection, {e.id: a for e, a in zip(entries, answers, strict=True)})
 
 

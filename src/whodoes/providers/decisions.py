@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, exists, insert, select, update
 from whodoes.catalog.decisions import Verdict
 from whodoes.catalog.dialect import Now, among
 from whodoes.catalog.schema import decisions, records
-from whodoes.errors import UsageError
+from whodoes.errors import NotFoundError, UsageError
 
 _later, _member = decisions.alias("later"), records.alias("member")
 
@@ -38,7 +38,7 @@ def provider_of(connection: Connection, any_id: int) -> int:
         row = connection.execute(select(records.c.provider_id).where(column == any_id)).first()
         if row:
             return int(row.provider_id or any_id)
-    raise UsageError(f"There is no provider or record {any_id}. `whodoes search` shows the ids.")
+    raise NotFoundError(f"There is no provider or record {any_id}. `whodoes search` shows the ids.")
 
 
 def members_of(connection: Connection, provider_id: int) -> list[int]:

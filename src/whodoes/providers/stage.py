@@ -43,8 +43,19 @@ def update_providers(catalog: Catalog, batch: int = BATCH) -> None:
             if not connection.execute(_QUEUED.limit(1)).first():
                 return
         with catalog.writing() as connection:
-            if doubtful := _merge(connection, _QUEUED.limit(batch)):
-                _merge(connection, _RECORDS.where(among(records.c.provider_id, doubtful)))
+            _place(connection, _QUEUED.limit(batch))
+
+
+def place_records(connection: Connection, ids: Collection[int]) -> None:
+    """Let new records jump the queue, so that a person can decide about them during a crawl."""
+    chosen = _QUEUED.where(among(records.c.id, ids), records.c.provider_id.is_(None))
+    if connection.execute(chosen).first():
+        _place(connection, chosen)
+
+
+def _place(connection: Connection, chosen: Select[int, int, Any]) -> None:
+    if doubtful := _merge(connection, chosen):
+        _merge(connection, _RECORDS.where(among(records.c.provider_id, doubtful)))
 
 
 def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:

@@ -20,9 +20,9 @@ from whodoes.ontology import Ontology
 
 # The names that exports use, and the fields behind them.
 _TEXTS = {name: name for name in ("name", "website", "introduction", "area_served")}
-_LISTS = {name: name for name in ("phones", "faxes", "emails", "tags")}
-_LISTS["description"] = "descriptions"
-CORRECTABLE = (*_TEXTS, *_LISTS, "address")
+LISTS = {name: name for name in ("phones", "faxes", "emails", "tags")}
+LISTS["description"] = "descriptions"
+CORRECTABLE = (*_TEXTS, *LISTS, "address")
 
 
 def find_leaf(ontology: Ontology, name: str) -> Concept:
@@ -55,21 +55,25 @@ def decide(
     connection.execute(update(records).where(records.c.id == entry.id).values(to_index=True))
 
 
+def field_named(name: str) -> str:
+    """Return the correctable field that a name stands for, in the singular or the plural."""
+    key = name.casefold().replace("-", "_")
+    for field in CORRECTABLE:
+        if field in (key, f"{key}s", f"{key}es", key.removesuffix("s")):
+            return field
+    raise unknown_name("field", name, CORRECTABLE)
+
+
 def correct(connection: Connection, record_id: int, field: str, values: Sequence[str]) -> None:
     """Set a field for good, whatever later crawls find. No value empties it."""
     read_entry(connection, record_id)
     values = [text for value in values if (text := " ".join(value.split()))]
-    key = field.casefold().replace("-", "_")
-    key = next((name for name in CORRECTABLE if name in (key, f"{key}s", f"{key}es")), field)
-    stored: Any
-    if key in _LISTS:
-        key, stored = _LISTS[key], values
+    key = field_named(field)
+    stored: Any = " ".join(values)
+    if key in LISTS:
+        key, stored = LISTS[key], values
     elif key == "address":
-        stored = {"text": " ".join(values)} if values else None
-    elif key in _TEXTS:
-        stored = " ".join(values)
-    else:
-        raise unknown_name("field", field, CORRECTABLE)
+        stored = {"text": stored} if values else None
     if key == "name" and not values:
         raise UsageError("A record needs a name. To remove the record, use `whodoes forget`.")
     add_decision(connection, record_id, "correct", key, stored)

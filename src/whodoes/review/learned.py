@@ -16,7 +16,7 @@ from whodoes.classify import (
     ProposedConcept,
     propose_concepts,
 )
-from whodoes.errors import UsageError
+from whodoes.errors import NotFoundError
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 
@@ -71,7 +71,7 @@ def with_learned(ontology: Ontology, phrases: Iterable[Learned]) -> Ontology:
 def judge_learned(connection: Connection, ids: Collection[int], state: LearnedState) -> None:
     known = set(connection.scalars(select(learned.c.id)))
     if unknown := ", ".join(str(key) for key in ids if key not in known):
-        raise UsageError(f"No learned description has the id {unknown}. See `whodoes learned`.")
+        raise NotFoundError(f"No learned description has the id {unknown}. See `whodoes learned`.")
     connection.execute(update(learned).where(learned.c.id.in_(ids)).values(state=state))
 
 

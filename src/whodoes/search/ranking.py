@@ -49,7 +49,7 @@ class Query:
     ) -> None:
         self._connection, self._snapshot, self._lexicon = connection, snapshot, lexicon
         self._text = text[:MAX_QUERY]
-        self._having = cache(lambda word: records_with(connection, [word]))
+        self._having = cache(lambda word: self._with([word]))
         typed = key_words(text)
         fixed = corrections(typed, lambda: [*snapshot.words, *lexicon.words], self._uses)
         self._words = list(dict.fromkeys(fixed.get(word, word) for word in typed))
@@ -76,9 +76,9 @@ class Query:
         rough = rough_cosines(snapshot.codes, self._vector) * np.float32(self._vector.any())
         scores = words + _CONCEPT * concepts + _MEANING * rough
         if relatives := self.expansion.weighing(RELATIVE):
-            scores[records_with(self._connection, relatives)] += _RELATIVE
+            scores[self._with(relatives)] += _RELATIVE
         if len(self._words) > 1:
-            scores[records_with(self._connection, [" ".join(self._words)])] += _PHRASE
+            scores[self._with([" ".join(self._words)])] += _PHRASE
 
         # A query that is mostly about what the catalog lacks is not answered by its other words.
         is_known = 2 * len(self.expansion.missing) < len(self._words)
@@ -105,6 +105,11 @@ class Query:
             scores[unread] -= max(0, scores[unread].max() - floor)
         return Ranked(np.flatnonzero(hits), scores, self.expansion)
 
+    def _with(self, phrases: Sequence[str], column: str | None = None) -> Ids:
+        """The text index may be ahead of the snapshot."""
+        ids = records_with(self._connection, phrases, column)
+        return ids[ids < self._snapshot.size]
+
     def _uses(self, word: str) -> int:
         return len(self._having(word)) or int(bool(self._lexicon.using(word)))
 
@@ -122,14 +127,12 @@ class Query:
 
     def _word_scores(self) -> Matrix:
         """Add up the words that each record has: itself, as a synonym or through a concept."""
-        connection, snapshot = self._connection, self._snapshot
+        snapshot = self._snapshot
         synonyms: dict[str, Ids] = {}
         for stems in {naming.stems for naming in self._namings}:
             alike = [naming for naming in self._namings if naming.stems == stems]
             if phrases := [p for p, w in self._lexicon.phrases(alike).items() if w == SYNONYM]:
-                synonyms |= dict.fromkeys(
-                    self._words_of(alike[0]), records_with(connection, phrases)
-                )
+                synonyms |= dict.fromkeys(self._words_of(alike[0]), self._with(phrases))
         scores = np.zeros(snapshot.size, np.float32)
         for word, weight in self._weights.items():
             presence = snapshot.spread(self._lexicon.using(word)) * _BY_CONCEPT
@@ -138,9 +141,9 @@ class Query:
             if (ids := self._having(word)).size:
                 own = 1 / (1 + _LENGTH_EFFECT * (snapshot.lengths[ids].clip(max=3) - 1))
                 presence[ids] = np.maximum(presence[ids], own)
-                presence[records_with(connection, [word], "name")] += _IN_NAME
+                presence[self._with([word], "name")] += _IN_NAME
                 if is_unspaced(word):
-                    presence[records_with(connection, [word], "words")] += _AS_WORD
+                    presence[self._with([word], "words")] += _AS_WORD
                 if len(ids) <= _FEW and not self._lexicon.using(word):
                     presence[ids] += _RARE
             scores += weight * presence

@@ -1,7 +1,7 @@
 """The way in to search."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -10,6 +10,7 @@ import numpy as np
 from sqlalchemy import Connection, func, select
 
 from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import entries_where, read_entries
 from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.properties import get_property
@@ -43,10 +44,15 @@ class Searcher:
 
     Keep one for as long as the catalog is open: it holds what makes later queries quick. Threads
     may share it. A blank query lists all that passes the filters.
+
+    A query first catches up with the catalog, which a crawl makes slow. While `may_lag` returns
+    true it does not, and the owner calls `refresh` now and then.
     """
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, may_lag: Callable[[], bool] = lambda: False) -> None:
         self._catalog = catalog
+        self._may_lag = may_lag
+        self._latest: tuple[Snapshot, Lexicon] | None = None
         self._lock = threading.Lock()
         self._about: object = None
         self._lexicon = Lexicon(Ontology("", ()))
@@ -136,15 +142,28 @@ class Searcher:
             hits = [Hit(page, scores[page.id], snippet(page.text, words)) for page in found]
             return Results(hits, len(ids), expansion)
 
+    def ids(self, query: str, filters: Filters = _ANY) -> list[int]:
+        """Return every record that is found, the best first."""
+        with self._reading() as (connection, snapshot, lexicon):
+            ranked = _rank(connection, snapshot, lexicon, query, filters, "hybrid")
+            return first(connection, ranked.ids, ranked.scores, len(ranked.ids))
+
+    def refresh(self) -> None:
+        with self._reading(catching_up=True):
+            pass
+
     @contextmanager
-    def _reading(self) -> Iterator[tuple[Connection, Snapshot, Lexicon]]:
-        """Yield a connection, and a snapshot of just what that connection sees."""
-        catch_up(self._catalog)
+    def _reading(self, catching_up: bool = False) -> Iterator[tuple[Connection, Snapshot, Lexicon]]:
+        """Yield a connection, and a snapshot of what that connection sees, or of a little less."""
+        latest = self._latest if not catching_up and self._may_lag() else None
+        if not latest:
+            catch_up(self._catalog)
         with self._catalog.reading() as connection:
-            with self._lock:
-                self._refresh(connection)
-                current = connection, self._snapshot, self._lexicon
-            yield current
+            if not latest:
+                with self._lock:
+                    self._refresh(connection)
+                    latest = self._latest = self._snapshot, self._lexicon
+            yield connection, *latest
 
     def _refresh(self, connection: Connection) -> None:
         if (about := get_property(connection, "ontology")) != self._about:
@@ -205,10 +224,10 @@ def _one_a_provider(connection: Connection, ranked: Ranked, number: int) -> list
     leaders: dict[int, int] = {}
     seen = 0
     while len(leaders) < number and seen < len(ranked.ids):
-        ids = first(connection, ranked.ids, ranked.scores, seen + _BATCH)[seen:]
-        query = select(records.c.id, owner).where(records.c.id.in_(ids))
+        ids = first(connection, ranked.ids, ranked.scores, 2 * max(seen, number))[seen:]
+        query = select(records.c.id, owner).where(among(records.c.id, ids))
         owners = dict(connection.execute(query).all())
-        for key in ids:
+        for key in filter(owners.__contains__, ids):
             leaders.setdefault(owners[key], key)
         seen += len(ids)
     return list(leaders.values())[:number]

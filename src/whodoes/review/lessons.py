@@ -1,0 +1,26 @@
+"""Decisions that the rest of the catalog has yet to gain from.
+
+A decision only counts itself here, because queueing a million records takes many seconds.
+"""
+
+from sqlalchemy import Connection
+
+from whodoes.catalog.ontologies import queue_all
+from whodoes.catalog.properties import get_property, set_property
+
+_WAITING = "lessons"
+
+
+def waiting_lessons(connection: Connection) -> int:
+    return int(get_property(connection, _WAITING) or 0)
+
+
+def add_lesson(connection: Connection) -> None:
+    set_property(connection, _WAITING, waiting_lessons(connection) + 1)
+
+
+def queue_for_lessons(connection: Connection) -> None:
+    """If any lesson is waiting, queue every record to be classified again."""
+    if waiting_lessons(connection):
+        queue_all(connection)
+        set_property(connection, _WAITING, 0)
