@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +26,7 @@ _SETTING = 0.3
 _HEADING = 0.7
 """The share by which a heading's likeness to each leaf is raised, up to that of its best."""
 
-_Span = tuple[int, int, int]
-"""The rows at which a record's passages begin, its phrases begin, and its phrases end."""
+_Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,66 +67,79 @@ class Comparer:
         source = self._memo if len(readings) > 1 else self.index
         vectors, plain = source.compare([text for each in readings for text in each.texts], words)
         starts = list(accumulate((len(each.texts) for each in readings), initial=0))
-        spans = [
-            (start, start + len(each.weights), start + len(each.texts))
-            for start, each in zip(starts, readings, strict=False)
-        ]
-        fits = plain[:, : self.trades].max(axis=1)
-        tempered = self._temper_headings(readings, spans, plain, fits)
-        passages = _passages(readings, spans, fits)
-        means = passages @ vectors
-        # Averaging unlike passages shortens the vector, and would lower every similarity.
-        wholes = passages @ tempered / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
-        wholes = self._background.interpret(wholes)
-
+        passages, phrases = _rows(readings, starts)
         count = len(readings)
-        owners = [*range(count), *(n for n, (_, a, b) in enumerate(spans) for _ in range(a, b))]
-        lengths = [sum(map(len, words[start:middle])) for start, middle, _ in spans]
-        lengths += [len(found) for _, middle, end in spans for found in words[middle:end]]
-        similarities = np.empty((len(owners), plain.shape[1]), np.float32)
-        similarities[:count] = wholes
-        order = 1 / (1 + _LATER * np.arange(len(words), dtype=np.float32))[:, None]
-        row = count
-        for whole, (_, middle, end) in zip(similarities, spans, strict=False):
-            if listed := end - middle:
-                phrases, views = plain[middle:end], similarities[row : row + listed]
-                np.multiply(phrases, 1 - _SETTING, out=views)
-                views += _SETTING * whole
-                whole += _BEST_PHRASE * ((phrases * order[:listed]).max(axis=0) - whole)
-                row += listed
+        lengths = np.fromiter(map(len, words), np.intp, len(words))
+        firsts = np.fromiter(accumulate((len(x.weights) for x in readings), initial=0), np.int32)
+
+        tempered = plain[passages]  # a copy: evidence is chosen by the plain ones
+        fits = tempered[:, : self.trades].max(axis=1)
+        self._temper_headings(readings, firsts[1:] - 1, tempered, fits)
+        shares = _shares(readings, firsts, fits)
+        means = shares @ vectors[passages]
+        # Averaging unlike passages shortens the vector, and would lower every similarity.
+        wholes = shares @ tempered / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
+
+        listed = [len(each.texts) - len(each.weights) for each in readings]
+        similarities = _blend(self._background.interpret(wholes), plain[phrases], listed)
         self._background.silence(similarities)
-        texts = [(vectors[start:end], plain[start:end]) for start, _, end in spans]
-        return Views(count, similarities, np.array(owners), np.array(lengths), unit(means), texts)
+        return Views(
+            count,
+            similarities,
+            np.concatenate([np.arange(count), np.repeat(np.arange(count), listed)]),
+            np.concatenate([np.add.reduceat(lengths[passages], firsts[:-1]), lengths[phrases]]),
+            unit(means),
+            [(vectors[start:end], plain[start:end]) for start, end in pairwise(starts)],
+        )
 
     def _temper_headings(
-        self, readings: Sequence[Reading], spans: list[_Span], plain: Matrix, fits: Matrix
-    ) -> Matrix:
-        """Lower the fits of empty headings, and return similarities in which headings are wider."""
-        pairs = zip(readings, spans, strict=True)
-        reaches = {span[1] - 1: each.reach for each, span in pairs if each.reach is not None}
-        if not reaches:
-            return plain
-        rows = np.array(list(reaches))
-        headings = plain[rows]
+        self, readings: Sequence[Reading], lasts: NDArray[np.int32], passages: Matrix, fits: Matrix
+    ) -> None:
+        """Lower the fits of empty headings, and make all headings wider."""
+        reaches = np.array([each.reach for each in readings if each.reach is not None], np.float32)
+        if not len(reaches):
+            return
+        rows = lasts[[each.reach is not None for each in readings]]
+        headings = passages[rows]
         # "Business directory" is somewhat like a trade, but much more like a page's furniture.
         fits[rows] -= np.maximum(headings[:, self.trades :].max(axis=1) - fits[rows], 0)
         # A heading names a family of services, and leaves the choice among them to the record.
-        raised = headings * (1 + _HEADING * np.array(list(reaches.values()), np.float32)[:, None])
-        tempered = plain.copy()  # evidence is chosen by the plain ones
-        tempered[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))
-        return tempered
+        raised = headings * (1 + _HEADING * reaches[:, None])
+        passages[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))
 
 
-def _passages(readings: Sequence[Reading], spans: list[_Span], fits: Matrix) -> csr_array:
-    """Return each text's share in each record.
+def _rows(readings: Sequence[Reading], starts: list[int]) -> tuple[_Rows, _Rows]:
+    """Return the rows of all the passages, and those of all the phrases."""
+    passages: list[int] = []
+    phrases: list[int] = []
+    for each, (start, end) in zip(readings, pairwise(starts), strict=True):
+        passages += range(start, start + len(each.weights))
+        phrases += range(start + len(each.weights), end)
+    return np.array(passages, np.intp), np.array(phrases, np.intp)
+
+
+def _shares(readings: Sequence[Reading], firsts: NDArray[np.int32], fits: Matrix) -> csr_array:
+    """Return each passage's share in each record.
 
     A passage counts by how well it fits any trade, so that "Smith & Sons" gives way to the
     heading "Movers", and the heading "Our members" to "Joe's Plumbing".
     """
-    rows = np.array([row for start, middle, _ in spans for row in range(start, middle)], np.int32)
-    sizes = [len(each.weights) for each in readings]
-    starts = np.fromiter(accumulate(sizes, initial=0), np.int32)
     weights = np.array([weight for each in readings for weight in each.weights], np.float32)
-    weights *= np.maximum(fits[rows], 0.05) ** 2
-    weights /= np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)
-    return csr_array((weights, rows, starts), shape=(len(readings), len(fits)))
+    weights *= np.maximum(fits, 0.05) ** 2
+    weights /= np.repeat(np.add.reduceat(weights, firsts[:-1]), firsts[1:] - firsts[:-1])
+    columns = np.arange(len(fits), dtype=np.int32)
+    return csr_array((weights, columns, firsts), shape=(len(readings), len(fits)))
+
+
+def _blend(wholes: Matrix, phrases: Matrix, listed: list[int]) -> Matrix:
+    """Stack records on their phrases, each drawn towards the other. This uses up `phrases`."""
+    blended = np.empty((len(wholes) + len(phrases), wholes.shape[1]), np.float32)
+    best, views = blended[: len(wholes)], blended[len(wholes) :]
+    np.multiply(phrases, 1 - _SETTING, out=views)
+    views += np.repeat(_SETTING * wholes, listed, axis=0)
+    places = np.array([place for count in listed for place in range(count)], np.float32)
+    phrases *= 1 / (1 + _LATER * places[:, None])
+    for row, (start, end) in enumerate(pairwise(accumulate(listed, initial=0))):
+        best[row] = phrases[start:end].max(axis=0) if end > start else wholes[row]
+    best[:] = wholes + _BEST_PHRASE * (best - wholes)
+    return blended

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from whodoes.classify.comparison import Views
 from whodoes.classify.matcher import Example
@@ -26,6 +25,8 @@ class Corrections:
         self, ontology: Ontology, examples: Sequence[Example], vectors: Matrix, similarities: Matrix
     ) -> None:
         """Fit to examples, given their vectors and their similarities before any learning."""
+        from scipy.linalg import cho_factor, cho_solve
+
         columns = _columns(ontology)
         errors = softmax(similarities, _SHARPNESS)
         for row, example in zip(errors, examples, strict=True):

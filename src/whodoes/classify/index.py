@@ -62,6 +62,7 @@ class ConceptIndex:
         self._centres += [_excess(block[self._starts[:-1]]) for block in blocks[1:]]
         self._wordings = self._join(blocks)
         self._vectors = self._join(means)
+        self.dimensions: int = self._vectors.shape[1]
         self._vectors = (
             (1 - _FAMILY - _SECTOR) * self._vectors
             + _FAMILY * _shared(self._vectors, [leaf.family for leaf in leaves])
@@ -89,15 +90,18 @@ class ConceptIndex:
         found = self._keywords.scores(words)
         found *= self._mix.keywords
         found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
-        # A leaf's vector is an average, and so is far from each of its more unusual descriptions.
-        step = _QUOTED_CELLS // max(len(texts), 1)
+        self._add_quotations(vectors, found)
+        return vectors, found
+
+    def _add_quotations(self, vectors: Matrix, found: Matrix) -> None:
+        """A leaf's vector is an average, and so is far from each of its unusual descriptions."""
+        step = _QUOTED_CELLS // max(len(vectors), 1)
         for first in range(0, len(self._quotable), step):
             cosines = self._quotable[first : first + step] @ vectors.T
             near = np.flatnonzero(cosines > _QUOTATION)
-            quotes, rows = np.divmod(near + first * len(texts), len(texts))
+            quotes, rows = np.divmod(near + first * len(vectors), len(vectors))
             floors = cosines.ravel()[near] - self._discounts[quotes]
             np.maximum.at(found, (rows, self._quoted_leaves[quotes]), floors)
-        return vectors, found
 
     def draw(self, pulls: Matrix) -> None:
         """Turn each of the first leaves towards its row of `pulls`."""
@@ -142,7 +146,8 @@ class ConceptIndex:
         """Put the blocks side by side, so that one product gives the mix of their cosines."""
         share = min(1, self._mix.word_vectors / (1 - self._mix.keywords))
         parts = zip(blocks, self._centres, (share, 1 - share), strict=False)
-        return np.hstack([unit(block - centre) * part**0.5 for block, centre, part in parts])
+        scaled = [unit(block - centre) * part**0.5 for block, centre, part in parts]
+        return np.hstack(scaled) if scaled[1:] else scaled[0]
 
 
 def _excess(labels: Matrix) -> Matrix:

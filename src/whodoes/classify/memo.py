@@ -1,5 +1,6 @@
 """Remembering how texts compared: headings, tags and names of services come again and again."""
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from whodoes.classify.index import ConceptIndex
 from whodoes.text.vectors import Matrix
 
-_BYTES = 32_000_000
+_BYTES = 16_000_000
 
 
 class Memo:
@@ -15,16 +16,26 @@ class Memo:
 
     def __init__(self, index: ConceptIndex) -> None:
         self._index = index
-        self._rows: dict[str, tuple[Matrix, Matrix]] = {}
+        self._lock = threading.Lock()
+        self._rows: dict[str, int] = {}
+        widths = index.dimensions, len(index.leaves)
+        size = _BYTES // (4 * sum(widths))
+        self._vectors, self._likeness = (np.empty((size, width), np.float32) for width in widths)
 
     def compare(
         self, texts: Sequence[str], words: Sequence[Sequence[str]]
     ) -> tuple[Matrix, Matrix]:
-        rows = self._rows  # another thread may replace it, but never empties it
-        if new := {text: its for text, its in zip(texts, words, strict=True) if text not in rows}:
-            vectors, similarities = self._index.compare(list(new), list(new.values()))
-            rows.update(zip(new, zip(vectors, similarities, strict=True), strict=True))
-            if len(rows) * (vectors[0].nbytes + similarities[0].nbytes) > _BYTES:
-                self._rows = {}
-        kept = [rows[text] for text in texts]
-        return np.array([row for row, _ in kept]), np.array([row for _, row in kept])
+        if len(texts) > len(self._vectors):
+            return self._index.compare(texts, words)
+        with self._lock:
+            rows = self._rows
+            if len(rows) + len(texts) > len(self._vectors):
+                rows.clear()
+            new = {text: its for text, its in zip(texts, words, strict=True) if text not in rows}
+            if new:
+                start, end = len(rows), len(rows) + len(new)
+                found = self._index.compare(list(new), list(new.values()))
+                self._vectors[start:end], self._likeness[start:end] = found
+                rows.update(zip(new, range(start, end), strict=True))
+            wanted = np.array([rows[text] for text in texts])
+            return self._vectors[wanted], self._likeness[wanted]

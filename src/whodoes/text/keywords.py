@@ -15,7 +15,7 @@ _SATURATION = 0.5  # BM25's k1
 _LENGTH_EFFECT = 0.5  # BM25's b
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Return the Snowball stem. Each call has its own stemmer, as threads cannot share one."""
     return str(Stemmer.Stemmer("english", 0).stemWord(word))

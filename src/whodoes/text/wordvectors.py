@@ -1,9 +1,11 @@
 """Static word vectors, from the weights that the wordllama package carries."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
-from itertools import accumulate, chain
+from itertools import chain
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -19,32 +21,34 @@ class WordVectors:
     def __init__(self) -> None:
         # Read directly, because importing wordllama reconfigures logging.
         locate = distribution("wordllama").locate_file
-        (self._pieces,) = load_file(
+        (halves,) = load_file(
             str(locate("wordllama/weights/l2_supercat_256.safetensors"))
         ).values()
-        self._tokenizer = Tokenizer.from_file(
+        self._table = halves.astype(np.float32)
+        self._splitter = Tokenizer.from_file(
             str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json"))
-        )
-        self._vector = lru_cache(maxsize=30_000)(self._add_pieces)
+        ).model
+        self._pieces = lru_cache(maxsize=20_000)(self._split)
 
     def embed(self, texts: Sequence[Sequence[str]]) -> Matrix:
         """Return a row of length 1 for each list of words, or of zeros for an empty list."""
-        flat = list(chain.from_iterable(texts))
-        columns = {word: column for column, word in enumerate(dict.fromkeys(flat))}
-        used = np.fromiter(map(columns.get, flat), np.int32, len(flat))
-        starts = np.fromiter(accumulate(map(len, texts), initial=0), np.int32)
-        shape = (len(texts), len(columns))
-        counts = csr_array((np.ones(len(used), np.float32), used, starts), shape=shape)
-        counts.sum_duplicates()
-        counts.data = 1 + np.log(counts.data)
-        table = np.frombuffer(b"".join(map(self._vector, columns)), np.float32)
-        return unit(np.asarray(counts @ table.reshape(len(columns), self._pieces.shape[1])))
+        pieces: list[int] = []
+        weights: list[float] = []
+        starts = [0]
+        for words in texts:
+            pieces += chain.from_iterable(map(self._pieces, words))
+            if len(set(words)) == len(words):
+                weights += [1.0] * (len(pieces) - len(weights))
+            else:  # each repetition adds less than the last
+                shares = {word: (1 + math.log(n)) / n for word, n in Counter(words).items()}
+                weights += [shares[word] for word in words for _ in self._pieces(word)]
+            starts.append(len(pieces))
+        cells = np.array(weights, np.float32), np.array(pieces, np.int32), np.array(starts, np.int32)
+        return unit(csr_array(cells, shape=(len(texts), len(self._table))) @ self._table)
 
-    def _add_pieces(self, word: str) -> bytes:
-        """Return a word's vector as bytes, which join faster than arrays stack."""
-        pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
-        vector: Matrix = self._pieces[pieces].sum(axis=0, dtype=np.float32)
-        return vector.tobytes()
+    def _split(self, word: str) -> tuple[int, ...]:
+        """Return the rows of a word's pieces. The model writes the space before a word as "▁"."""
+        return tuple([piece.id for piece in self._splitter.tokenize(f"▁{word}")])
 
 
 @cache
