@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from whodoes.classify.profile import Profile
+from whodoes.classify.quotations import Quotations
 from whodoes.text.encoder import Encoder
 from whodoes.text.keywords import KeywordIndex
 from whodoes.text.terms import spell_out, terms
@@ -18,10 +19,8 @@ from whodoes.text.wordvectors import word_vectors
 _FAMILY, _SECTOR = 0.12, 0.1
 """How far a leaf's vector is drawn towards those of its siblings, and of its whole branch."""
 _BARE_SAY = 10
-_QUOTATION = 0.6
-"""The cosine from which a text can be taken to repeat a description."""
-_QUOTED_CELLS = 4_000_000
-"""The cosines with descriptions that are held at once."""
+_SKETCHED = 64
+"""Word vectors are trained so that this many of their first dimensions can stand for all."""
 _UNRELATED = 0.25
 """The highest mean cosine between labels that an encoder may give. Some give 0.8."""
 
@@ -68,8 +67,7 @@ class ConceptIndex:
             + _FAMILY * _shared(self._vectors, [leaf.family for leaf in leaves])
             + _SECTOR * _shared(self._vectors, [leaf.sector for leaf in leaves])
         )
-        self._quotable = self._wordings[:0]
-        self._quoted_leaves, self._discounts = np.empty(0, np.intp), np.empty(0, np.float32)
+        self._quotations = Quotations(self._wordings, self.dimensions if encoder else _SKETCHED)
         self.quote({leaf: leaf for leaf in range(known)})
         self._keywords = KeywordIndex(
             [
@@ -87,21 +85,10 @@ class ConceptIndex:
     ) -> tuple[Matrix, Matrix]:
         """Return the vectors of texts, given with their terms, and their likeness to each leaf."""
         vectors = self._join(self._blocks(texts, words))
-        found = self._keywords.scores(words)
-        found *= self._mix.keywords
-        found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
-        self._add_quotations(vectors, found)
+        found = ((1 - self._mix.keywords) * vectors) @ self._vectors.T
+        self._keywords.add_scores(words, found, self._mix.keywords)
+        self._quotations.credit(vectors, found)
         return vectors, found
-
-    def _add_quotations(self, vectors: Matrix, found: Matrix) -> None:
-        """A leaf's vector is an average, and so is far from each of its unusual descriptions."""
-        step = _QUOTED_CELLS // max(len(vectors), 1)
-        for first in range(0, len(self._quotable), step):
-            cosines = self._quotable[first : first + step] @ vectors.T
-            near = np.flatnonzero(cosines > _QUOTATION)
-            quotes, rows = np.divmod(near + first * len(vectors), len(vectors))
-            floors = cosines.ravel()[near] - self._discounts[quotes]
-            np.maximum.at(found, (rows, self._quoted_leaves[quotes]), floors)
 
     def draw(self, pulls: Matrix) -> None:
         """Turn each of the first leaves towards its row of `pulls`."""
@@ -117,10 +104,7 @@ class ConceptIndex:
             if wording.discount is not None
         ]
         if quoted:
-            rows, leaves, discounts = zip(*quoted, strict=True)
-            self._quotable = np.vstack([self._quotable, self._wordings[list(rows)]])
-            self._quoted_leaves = np.append(self._quoted_leaves, leaves)
-            self._discounts = np.append(self._discounts, np.array(discounts, np.float32))
+            self._quotations.add(*zip(*quoted, strict=True))
 
     def drop(self, leaves: NDArray[np.intp]) -> None:
         """Leave out some of the leaves that come after the user's."""

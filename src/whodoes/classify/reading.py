@@ -1,7 +1,9 @@
 """The texts that stand for a record, and how much each counts."""
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from whodoes.model import Record
 from whodoes.text.phrases import conjuncts, phrases
@@ -19,9 +21,11 @@ _TALKATIVE = 120
 _PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
 _CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
 
+_Text = tuple[str, list[str]]
+"""A text with its terms."""
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+
+class Reading(NamedTuple):
     """A record as the matchers see it."""
 
     texts: list[str]
@@ -42,23 +46,28 @@ def read(record: Record) -> Reading:
         parts.append((_tidy(record.name)[:_PASSAGE], _NAME if own else 1.0))
     if record.introduction:
         parts.append((_tidy(record.introduction)[:_PASSAGE], _INTRODUCTION))
-    passages = [(text, found, weight) for text, weight in parts if (found := terms(text))]
+    texts, words, weights = [], [], []
+    for text, weight in parts:
+        if found := terms(text):
+            texts.append(text)
+            words.append(found)
+            weights.append(weight)
     reach = None
-    if record.context and (found := terms(heading := _heading(record))):
+    heading, found = _heading(record)
+    if found:
         reach = min(1, len(own) / _TALKATIVE)
-        passages.append((heading, found, 1 - (1 - _CONTEXT) * reach))
-    total = sum(weight for _, _, weight in passages)
+        texts.append(heading)
+        words.append(found)
+        weights.append(1 - (1 - _CONTEXT) * reach)
+    total = sum(weights)
 
-    listed = list(dict.fromkeys(part for phrase in phrases(own) for part in conjuncts(phrase)))
+    listed = dict(chain.from_iterable(map(_items, phrases(own))))
     if len(listed) > MAX_PHRASES:
-        listed = _merged(listed)
-    items = [(text, found) for text in listed if (found := terms(text))] if listed[1:] else []
-    return Reading(
-        [text for text, _, _ in passages] + [text for text, _ in items],
-        [found for _, found, _ in passages] + [found for _, found in items],
-        [weight / total for _, _, weight in passages],
-        reach,
-    )
+        listed = {text: terms(text) for text in _merged(list(listed))}
+    if len(listed) > 1:
+        texts += filter(listed.get, listed)
+        words += filter(None, listed.values())
+    return Reading(texts, words, [weight / total for weight in weights], reach)
 
 
 def services(record: Record) -> list[str]:
@@ -70,13 +79,24 @@ def _own_words(record: Record) -> str:
     return _tidy("\n".join((*record.descriptions, *record.tags)))
 
 
-def _heading(record: Record) -> str:
+@lru_cache(maxsize=2_000)
+def _items(phrase: str) -> list[_Text]:
+    return [(part, terms(part)) for part in conjuncts(phrase)]
+
+
+def _heading(record: Record) -> _Text:
     """Return the listing's heading without the place that it is about."""
-    heading = _PLACE.sub("", _tidy(record.context or "")[:_PASSAGE])
-    if not record.address:
-        return heading
-    place = set(terms(record.address.text))
-    return " ".join(word for word in heading.split() if word.strip(",").casefold() not in place)
+    heading, found = _subject((record.context or "")[:MAX_CHARACTERS])
+    if record.address and not (place := set(terms(record.address.text))).isdisjoint(found):
+        heading = " ".join(x for x in heading.split() if x.strip(",").casefold() not in place)
+        return heading, terms(heading)
+    return heading, found
+
+
+@lru_cache(maxsize=100)
+def _subject(context: str) -> _Text:
+    heading = _PLACE.sub("", _tidy(context)[:_PASSAGE])
+    return heading, terms(heading)
 
 
 def _tidy(text: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
+
+from whodoes.text.tokens import ascii_words
 
 # Python's \w leaves out combining marks, and would cut Indic and Thai words at each vowel.
 _WORD = re.compile(r"(?:[^\W_]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff])+")
-_ASCII_FOLD = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, range(128))) * 2
-"""A table for `bytes.translate`, which finds words several times faster than a pattern does."""
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _IT = re.compile(r"\bI\.?T\b(?!['’]S| (?:IS|WAS|HAS|ALSO|WILL|CAN|TO|PROVIDES)\b)")
@@ -27,12 +28,12 @@ def terms(text: str) -> list[str]:
     """
     text = spell_out(text)
     if text.isascii():
-        words = text.encode().translate(_ASCII_FOLD).decode().split()
+        words = ascii_words(text)
     else:
         bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
         runs = _WORD.findall(unicodedata.normalize("NFC", bare).casefold())
         words = [word for run in runs for word in _cut(run)]
-    return [word for word in words if word not in STOP_WORDS and not word.isdigit()]
+    return list(filterfalse(str.isdigit, filterfalse(STOP_WORDS.__contains__, words)))
 
 
 def spell_out(text: str) -> str:

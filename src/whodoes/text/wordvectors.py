@@ -21,9 +21,7 @@ class WordVectors:
     def __init__(self) -> None:
         # Read directly, because importing wordllama reconfigures logging.
         locate = distribution("wordllama").locate_file
-        (halves,) = load_file(
-            str(locate("wordllama/weights/l2_supercat_256.safetensors"))
-        ).values()
+        (halves,) = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors"))).values()
         self._table = halves.astype(np.float32)
         self._splitter = Tokenizer.from_file(
             str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json"))
@@ -43,8 +41,13 @@ class WordVectors:
                 shares = {word: (1 + math.log(n)) / n for word, n in Counter(words).items()}
                 weights += [shares[word] for word in words for _ in self._pieces(word)]
             starts.append(len(pieces))
-        cells = np.array(weights, np.float32), np.array(pieces, np.int32), np.array(starts, np.int32)
-        return unit(csr_array(cells, shape=(len(texts), len(self._table))) @ self._table)
+        cells = (
+            np.array(weights, np.float32),
+            np.array(pieces, np.int32),
+            np.array(starts, np.int32),
+        )
+        counts = csr_array(cells, shape=(len(texts), len(self._table)))
+        return unit(np.asarray(counts @ self._table))
 
     def _split(self, word: str) -> tuple[int, ...]:
         """Return the rows of a word's pieces. The model writes the space before a word as "▁"."""

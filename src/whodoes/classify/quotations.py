@@ -1,0 +1,45 @@
+"""Finding the texts that repeat a description.
+
+A leaf's vector is an average, and so is far from each of its more unusual descriptions.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whodoes.text.vectors import Matrix, unit
+
+_QUOTATION = 0.6
+"""The cosine from which a text can be taken to repeat a description."""
+_SUSPECT = 0.45
+"""The cosine between their sketches that all but one in a thousand such pairs exceed."""
+_CELLS = 4_000_000
+"""The cosines that are held at once."""
+
+
+class Quotations:
+    """Some rows of `wordings`, each of which counts for a leaf."""
+
+    def __init__(self, wordings: Matrix, sketched: int) -> None:
+        """The first `sketched` dimensions of a vector are enough to rule most pairs out."""
+        self._wordings, self._sketched = wordings, sketched
+        self._rows = self._leaves = np.empty(0, np.intp)
+        self._discounts = np.empty(0, np.float32)
+        self._sketches = wordings[:0, :sketched]
+
+    def add(self, rows: Sequence[int], leaves: Sequence[int], discounts: Sequence[float]) -> None:
+        self._rows = np.append(self._rows, rows)
+        self._leaves = np.append(self._leaves, leaves)
+        self._discounts = np.append(self._discounts, np.array(discounts, np.float32))
+        self._sketches = unit(self._wordings[self._rows, : self._sketched])
+
+    def credit(self, vectors: Matrix, likeness: Matrix) -> None:
+        """Raise each text's likeness to the leaves that it quotes."""
+        sketches = unit(vectors[:, : self._sketched]).T
+        step = _CELLS // max(len(vectors), 1)
+        for first in range(0, len(self._sketches), step):
+            suspects = np.flatnonzero(self._sketches[first : first + step] @ sketches > _SUSPECT)
+            quotes, texts = np.divmod(suspects + first * len(vectors), len(vectors))
+            cosines = np.einsum("ij,ij->i", self._wordings[self._rows[quotes]], vectors[texts])
+            floors = np.where(cosines > _QUOTATION, cosines - self._discounts[quotes], -np.inf)
+            np.maximum.at(likeness, (texts, self._leaves[quotes]), floors)
