@@ -7,7 +7,8 @@ from typing import Any
 from ada_url import join_url
 
 # What the standard leaves as it is, so that the parser can be spared.
-_PLAIN = re.compile(r"https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+/(?:[\w/~-]|(?<!/)\.)*+", re.ASCII)
+_PLAIN_PATH = re.compile(r"/(?!/)(?:[\w/~-]++|(?<!/)\.)*+(?:\?[\w=&%+.,/~-]++)?", re.ASCII)
+_PLAIN = re.compile(rf"https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+{_PLAIN_PATH.pattern}", re.ASCII)
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -19,6 +20,11 @@ def resolve(base: str, href: str) -> str | None:
     except ValueError:
         return None
     return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
+
+
+def resolve_rooted(origin: str, href: str) -> str | None:
+    """Resolve a link that starts at the root, or is absolute. `origin` is in normal form."""
+    return origin + href if _PLAIN_PATH.fullmatch(href) else resolve(origin, href)
 
 
 def origin_of(url: str) -> str:
@@ -42,7 +48,7 @@ def site_of(url: str) -> str:
     return _site_of_host(host_of(url))
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=5_000)
 def _site_of_host(host: str) -> str:
     name = host.partition(":")[0]
     if name.startswith("[") or name.rpartition(".")[2].isdigit():

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from whodoes.demo import build_site
 from whodoes.extract import extract
 from whodoes.extract.document import Document
+from whodoes.extract.links import find_links
 from whodoes.extract.template import MAX_FAILURES, Knowledge, Wrapper
 from whodoes.extract.wrapper.replay import replay
 
@@ -86,7 +87,8 @@ def templates():
 
 
 def is_replayed(html, template, url=URL):
-    return replay(Document(html, url), None, Knowledge.of(template)) is not None
+    page = Document(html, url)
+    return replay(page, None, Knowledge.of(template), find_links(page).controls) is not None
 
 
 def assert_same_both_ways(html, template, url=URL):

@@ -8,19 +8,30 @@ from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
+from whodoes.extract.values.cues import PLACED, cues_of
+from whodoes.extract.values.entries import pieces_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import may_be_name, tidy
 from whodoes.extract.values.phones import e164
 from whodoes.extract.values.places import parse_address
-from whodoes.extract.wrapper.glance import name_in, plain_address, plain_cues
-from whodoes.urls import resolve, site_of
+from whodoes.extract.wrapper.glance import glance, name_in, plain_address
+from whodoes.urls import resolve, resolve_rooted, site_of
 
 WORDS = (
     "We I recommend move heavy freight and pallets across the state, Acme Logo Pty Ltd Co "
     "Main Street Road May Phone Website Contact Us More Copyright "
-    "Dubbo NSW & - 24 2830 days. www acme.com"
+    "Dubbo NSW & - 24 2830 days. www acme.com Inc. LLC O'Neil Door-to-Door 2019 800 5551234 AM Tel"
 )
+TOWNS = [
+    "Dubbo NSW 2830",
+    "Portland, ME 04101",
+    "Perth WA 6000",
+    "Del Mar, CA 2019",
+    "Leeds LS1 4AP",
+    "Dubbo",
+]
+PHONES = ["(0#) #### 20##", "(###) ###-####", "+1 ###.###.####", "+61 # #### ####", "0### ### ###"]
+PATHS = st.from_regex(r"(https://a\.com)?/[a./~%?=&'2e]{0,8}", fullmatch=True)
 
 
 def test_phones_are_written_as_the_library_writes_them():
@@ -38,32 +49,49 @@ def test_phones_are_written_as_the_library_writes_them():
 
 
 @settings(max_examples=300, derandomize=True)
-@given(st.from_regex(r"https?://[ax1.-]{1,6}\.(com|0x1|12)/[a./~_%-]{0,8}", fullmatch=True))
+@given(st.from_regex(r"https?://[ax1.-]{1,6}\.(com|0x1|12)/[a./~_%-]{0,8}", fullmatch=True) | PATHS)
 def test_urls_are_resolved_as_the_standard_says(href):
     try:
         expected = join_url("https://a.example/", href)
     except ValueError:
         expected = None
     assert resolve("https://a.example/", href) == expected
+    assert resolve_rooted("https://a.example", href) == expected
 
 
 def test_a_suffix_in_punycode_is_known():
     assert site_of("https://www.shop.xn--55qx5d.cn/") == "shop.xn--55qx5d.cn"
 
 
-def test_a_glance_agrees_with_a_full_reading():
-    chance, words, glanced = random.Random(2), WORDS.split(), 0
-    for _ in range(2_000):
-        name = " ".join(chance.choices(words, k=chance.randint(1, 4)))
+def lines(chance):
+    words = WORDS.split()
+    name = " ".join(chance.choices(words, k=chance.randint(1, 3)))
+    prose = " ".join(chance.choices(words[: chance.randint(9, 42)], k=chance.randint(12, 40)))
+    street = (
+        f"{chance.randint(1, 10 ** chance.randint(1, 5))} {name} {chance.choice(['Road', 'St'])}"
+    )
+    town = chance.choice(TOWNS)
+    phone = re.sub("#", lambda _: chance.choice("0123456789"), chance.choice(PHONES))
+    return [prose, f"{prose}.", street, town, f"{street}, {town}", phone, f"{name}: {phone}"]
+
+
+def test_a_glance_finds_the_same_names():
+    chance = random.Random(2)
+    for _ in range(3_000):
+        name = " ".join(chance.choices(WORDS.split(), k=chance.randint(1, 7)))
         assert name_in(name) == (tidy(name) if may_be_name(tidy(name)) else None)
-        prose = " ".join(chance.choices(words[: chance.randint(9, 32)], k=chance.randint(12, 40)))
-        town = chance.choice(["Dubbo NSW 2830", "Portland, ME 04101", "Leeds LS1 4AP", "Dubbo"])
-        phone = f"(0{chance.randrange(10)}) {chance.randrange(100, 9999)} 2020"
-        for text in (f"{prose}.", f"{chance.randint(1, 999)} {name} Road, {town}", phone):
-            if cues := plain_cues(text):
-                glanced += 1
-                telling = PLACED | {"prose", "phone", "email", "web"}
-                telling |= {"i", "we", "offer", "praise"} if "prose" in cues else set()
-                assert (cues & telling, split_label(text)[0]) == (cues_of(text) & telling, None)
-                assert cues != LOCATED or plain_address(text) == parse_address(text)
-    assert glanced > 2_000
+
+
+def test_a_glance_agrees_with_a_full_reading():
+    chance, glanced = random.Random(2), 0
+    telling = PLACED | {"prose", "phone", "email", "web"}
+    for text in (text for _ in range(2_000) for text in lines(chance)):
+        if seen := glance(text):
+            glanced += 1
+            label, value, cues = seen
+            assert pieces_of(text) == [text]
+            assert (label, value) == split_label(text)
+            assert cues & telling == cues_of(value) & telling, text
+        if address := plain_address(text):
+            assert address == parse_address(text)
+    assert glanced > 3_000

@@ -242,8 +242,16 @@ class _Flow:
 
     def end_line(self) -> None:
         if line := self.line:
-            line.text = " ".join(line.text.replace("\u200b", "").replace("\xad", "").split())
+            line.text = spaced(line.text)
         self.line = self.closed = None
+
+
+def spaced(text: str) -> str:
+    """Return a text on one line, with single spaces and no hidden breaks."""
+    text = text.strip()
+    if text.isprintable() and "  " not in text:
+        return text
+    return " ".join(text.replace("\u200b", "").replace("\xad", "").split())
 
 
 def symbol(svg: LexborNode, attrs: dict[str, str | None]) -> str:

@@ -7,14 +7,16 @@ Entries in scripts that put no space between words match anywhere.
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
+from whodoes.text.tokens import ascii_words
+
 Topics = frozenset[str]
 NOTHING: Topics = frozenset()
+_MAX_WORDS = 30_000
 
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3200-\u9fff\uac00-\ud7af]")
 # Indic scripts and Thai write vowels as marks, which are not letters to `re`.
@@ -22,12 +24,27 @@ _WORD = re.compile("[\\w\u0900-\u0963\u0966-\u0e7f]+")
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():
+        return ascii_words(text)
     return _WORD.findall(text.replace("İ", "i").lower().replace("_", " "))
 
 
 def squeezed(text: str) -> str:
     """Return the letters and digits alone, in lower case: what is left of a name in a URL."""
     return "".join(words(text))
+
+
+class _Met(dict[str, Topics]):
+    """The topics of the words met so far. It answers twice as fast as `lru_cache`."""
+
+    def __init__(self, read: Callable[[str], Topics]) -> None:
+        self._read = read
+
+    def __missing__(self, word: str) -> Topics:
+        if len(self) >= _MAX_WORDS:
+            self.clear()
+        topics = self[word] = self._read(word)
+        return topics
 
 
 class Lexicon:
@@ -37,7 +54,8 @@ class Lexicon:
         self._order = tuple(lists)
         self._entries: dict[str, set[str]] = defaultdict(set)
         self._phrases: dict[tuple[str, str], list[tuple[list[str], str]]] = defaultdict(list)
-        self._affixes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._prefixes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._suffixes: dict[str, list[tuple[str, str]]] = defaultdict(list)
         unspaced = []
         for topic, entries in lists.items():
             for entry in entries.split():
@@ -45,36 +63,41 @@ class Lexicon:
                     unspaced.append(entry)
                 elif len(parts := words(entry)) > 1:
                     self._phrases[parts[0], parts[1]].append((parts, topic))
-                elif "*" in (entry[0], entry[-1]):
-                    self._affixes[entry[:3] + "*" if entry[-1] == "*" else "*" + entry[-3:]].append(
-                        (entry.strip("*"), topic)
-                    )
+                elif entry[-1] == "*":
+                    self._prefixes[entry[:3]].append((entry.strip("*"), topic))
+                elif entry[0] == "*":
+                    self._suffixes[entry[-3:]].append((entry.strip("*"), topic))
                 self._entries[entry].add(topic)
         self._unspaced = re.compile("|".join(sorted(unspaced, key=len, reverse=True)) or "$^")
-        self.of_word = lru_cache(maxsize=50_000)(self._of_word)
+        self._openers = {first for first, _ in self._phrases}
+        self.of_word = _Met(self._of_word).__getitem__
 
     def _of_word(self, word: str) -> Topics:
-        if word.isdigit() and word not in self._entries:
-            return NOTHING
-        found = set(self._entries.get(word, ()))
-        for key, fits in ((word[:3] + "*", word.startswith), ("*" + word[-3:], word.endswith)):
-            if key in self._affixes:
-                found.update(topic for affix, topic in self._affixes[key] if fits(affix))
+        found = list(self._entries.get(word, ()))
+        if prefixes := self._prefixes.get(word[:3]):
+            found += [topic for prefix, topic in prefixes if word.startswith(prefix)]
+        if suffixes := self._suffixes.get(word[-3:]):
+            found += [topic for suffix, topic in suffixes if word.endswith(suffix)]
         if not word.isascii():
-            found.update(*(self._entries[entry] for entry in self._unspaced.findall(word)))
-        return frozenset(found) or NOTHING
+            found += [x for entry in self._unspaced.findall(word) for x in self._entries[entry]]
+        return frozenset(found) if found else NOTHING
 
     def of_words(self, tokens: list[str]) -> Topics:
-        found = NOTHING.union(*map(self.of_word, tokens))
-        if not self._phrases.keys().isdisjoint(pairwise(tokens)):
-            for start, pair in enumerate(pairwise(tokens)):
-                for phrase, topic in self._phrases.get(pair, ()):
-                    if tokens[start : start + len(phrase)] == phrase:
-                        found |= {topic}
+        found = NOTHING.union(*filter(None, map(self.of_word, tokens)))
+        if self._openers.isdisjoint(tokens) or self._phrases.keys().isdisjoint(pairwise(tokens)):
+            return found
+        for start, pair in enumerate(pairwise(tokens)):
+            for phrase, topic in self._phrases.get(pair, ()):
+                if tokens[start : start + len(phrase)] == phrase:
+                    found |= {topic}
         return found
 
     def __call__(self, text: str) -> Topics:
         return self.of_words(words(text))
+
+    def words_of(self, topic: str) -> frozenset[str]:
+        """Return a topic's entries, for a quick look at a topic that has only whole words."""
+        return frozenset(entry for entry, topics in self._entries.items() if topic in topics)
 
     def first(self, topics: Topics) -> str | None:
         """Return the one of some topics that is listed first."""

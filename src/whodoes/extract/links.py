@@ -1,14 +1,15 @@
 """The links that a crawler may follow, read straight from the parser's tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
 from whodoes.extract.layout import INLINE
-from whodoes.extract.source import Source, text_of, texts_in
-from whodoes.extract.zones import is_frame
+from whodoes.extract.pager import possible_control
+from whodoes.extract.source import ROOTED, Source, text_of, texts_in
+from whodoes.extract.zones import CONTAINERS, is_frame
 from whodoes.model import Link
 
 MAX_LINKS = 5_000
@@ -16,31 +17,122 @@ _MAX_ANCHOR = 200
 _MAX_PLACE = 1_000
 _CONTEXT = 50
 _NEIGHBOURS = 12
-_link = lru_cache(maxsize=5_000)(Link)  # menus stand on every page
+_HYPERLINKS = "a[href], area, frame, iframe"
+_MENU_SIZES = range(8, 500)
+
+_Place = tuple[str, LexborNode | None]
+"""The tags from the root down to an element, and the part of the site's frame that holds it."""
 
 
-def find_links(page: Source) -> tuple[Link, ...]:
-    """Return one link for each distinct URL: the longest anchor, followed if any copy may be."""
+@dataclass(slots=True)
+class _Menu:
+    """A part of the frame, as far as the pages before have shown it."""
+
+    is_met: bool = False
+    links: Sequence[Link] | None = None
+
+
+@lru_cache(maxsize=1_000)
+def _menu(origin: str, path: str, digest: int) -> _Menu:
+    return _Menu()
+
+
+@dataclass(slots=True)
+class Hyperlinks:
+    """What a page links to."""
+
+    links: tuple[Link, ...] = ()
+    """One for each distinct URL: the longest anchor, followed if any copy may be."""
+    controls: list[LexborNode] = field(default_factory=list)
+    """The elements that may belong to a pager."""
+
+
+def find_links(page: Source) -> Hyperlinks:
+    reader, nodes = _Reader(page), page.root.css(_HYPERLINKS)
+    links: list[Link] = []
+    at = 0
+    while at < len(nodes):
+        path, frame = reader.place_of(nodes[at].parent)
+        if frame is None:
+            if link := reader.link(nodes[at], path, in_frame=False):
+                links.append(link)
+            at += 1
+        else:
+            size = len(frame.css(_HYPERLINKS))
+            links += reader.menu(frame, nodes[at : at + size])
+            at += size
+    return Hyperlinks(_distinct(links), reader.controls)
+
+
+def _distinct(found: Iterable[Link]) -> tuple[Link, ...]:
     links: dict[str, Link] = {}
-    places = _Places(page.root)
-    for node, attrs, text in page.hyperlinks:
+    for link in found:
+        if (known := links.get(link.url)) is None:
+            if len(links) < MAX_LINKS:
+                links[link.url] = link
+        elif len(link.anchor) > len(known.anchor) or link.nofollow < known.nofollow:
+            anchor, nofollow = (
+                max(known.anchor, link.anchor, key=len),
+                link.nofollow & known.nofollow,
+            )
+            links[link.url] = Link(link.url, anchor, nofollow, known.context, known.place)
+    return tuple(links.values())
+
+
+class _Reader:
+    def __init__(self, page: Source) -> None:
+        self.controls: list[LexborNode] = []
+        self._page = page
+        self._places: dict[int, _Place] = {page.root.mem_id: ("html", None)}
+
+    def link(self, node: LexborNode, path: str, *, in_frame: bool) -> Link | None:
+        attrs, text = node.attributes, text_of(node)
+        if (control := possible_control(node, attrs, text)) is not None:
+            self.controls.append(control)
         href = attrs.get("href") or attrs.get("src")
-        if not href or href[0] == "#" or not (url := page.resolve(href)):
-            continue
+        if not href or href[0] == "#" or not (url := self._page.resolve(href)):
+            return None
         anchor = (text or _stand_in(node))[:_MAX_ANCHOR]
         nofollow = "rel" in attrs and "nofollow" in (attrs["rel"] or "").lower()
-        if known := links.get(url):
-            if len(anchor) > len(known.anchor) or nofollow < known.nofollow:
-                anchor, nofollow = max(known.anchor, anchor, key=len), nofollow and known.nofollow
-                links[url] = Link(url, anchor, nofollow, known.context, known.place)
-        elif len(links) < MAX_LINKS:
-            path, in_frame = places.of(node.parent)
-            place, context = f"{path}>{node.tag}", ""
-            if not in_frame:
-                place += " " + (attrs.get("class") or "").partition(" ")[0]
-                context = _context(node, anchor)
-            links[url] = _link(url, anchor, nofollow, context, place)
-    return tuple(links.values())
+        if in_frame:
+            return Link(url, anchor, nofollow, "", f"{path}>{node.tag}")
+        look = (attrs.get("class") or "").partition(" ")[0]
+        return Link(url, anchor, nofollow, _context(node, anchor), f"{path}>{node.tag} {look}")
+
+    def menu(self, frame: LexborNode, nodes: Sequence[LexborNode]) -> Sequence[Link]:
+        """Read the links in a part of the frame, unless its markup stood on two pages before."""
+        menu, controls = _Menu(), len(self.controls)
+        if len(nodes) in _MENU_SIZES and self._page.origin:
+            menu = _menu(self._page.origin, self.place_of(frame)[0], hash(frame.html))
+        if menu.links is not None:
+            return menu.links
+        found = (self.link(node, self.place_of(node.parent)[0], in_frame=True) for node in nodes)
+        links = list(filter(None, found))
+        if menu.is_met and len(self.controls) == controls and all(map(_is_same_anywhere, nodes)):
+            menu.links = links
+        menu.is_met = True
+        return links
+
+    def place_of(self, node: LexborNode | None) -> _Place:
+        new, places = [], self._places
+        while node is not None and (number := node.mem_id) not in places:
+            new.append((node, number))
+            node = node.parent
+        path, frame = ("", None) if node is None else places[number]
+        for node, number in reversed(new):
+            tag = node.tag
+            if len(path) < _MAX_PLACE:
+                path = f"{path}>{tag}"
+            if frame is None and tag in CONTAINERS and is_frame(node):
+                frame = node
+            places[number] = path, frame
+        return path, frame
+
+
+def _is_same_anywhere(link: LexborNode) -> bool:
+    """Whether a link leads to the same place from every page of its site."""
+    href = link.attrs.sget("href") or link.attrs.sget("src")
+    return href.startswith((*ROOTED, "#", "mailto:", "tel:", "javascript:"))
 
 
 def _stand_in(link: LexborNode) -> str:
@@ -52,29 +144,9 @@ def _stand_in(link: LexborNode) -> str:
     return ""
 
 
-class _Places:
-    """Gives the tags from the root down to an element, and whether it is in the site's frame."""
-
-    def __init__(self, root: LexborNode) -> None:
-        self._known = {root.mem_id: ("html", False)}
-
-    def of(self, node: LexborNode | None) -> tuple[str, bool]:
-        new = []
-        while node is not None and node.mem_id not in self._known:
-            new.append(node)
-            node = node.parent
-        path, in_frame = ("", False) if node is None else self._known[node.mem_id]
-        for node in reversed(new):
-            if len(path) < _MAX_PLACE:
-                path = f"{path}>{node.tag}"
-            in_frame = in_frame or is_frame(node)
-            self._known[node.mem_id] = path, in_frame
-        return path, in_frame
-
-
 def _context(link: LexborNode, anchor: str) -> str:
     """Return the words around a link on its line, or else those of the next line."""
-    before = " ".join(reversed(list(_beside(link, "prev"))))[-_CONTEXT:]
+    before = " ".join(reversed(_beside(link, "prev")))[-_CONTEXT:]
     after = " ".join(_beside(link, "next"))[:_CONTEXT]
     if any(map(str.isalpha, before + after)):
         return f"{before} {anchor} {after}".strip()
@@ -84,22 +156,25 @@ def _context(link: LexborNode, anchor: str) -> str:
             break
         if (following := node.next) is None:
             node = node.parent
-        elif first := next(texts_in(node := following), None):
+        elif (node := following).is_empty_text_node:
+            continue
+        elif first := next(texts_in(node), None):
             is_linked = first.parent is not None and first.parent.tag == "a"
             return "" if is_linked else text_of(first)[: 2 * _CONTEXT]
     return ""
 
 
-def _beside(link: LexborNode, side: str) -> Iterator[str]:
-    """Yield the texts on one side of a link, as far as its line or a link that touches it."""
-    step, length = attrgetter(side), 0
-    node = step(link)
+def _beside(link: LexborNode, side: str) -> list[str]:
+    """Return the texts on one side of a link, as far as its line or a link that touches it."""
+    texts, length = [], 0
+    node = link
     for _ in range(_NEIGHBOURS):
-        if node is None or length > _CONTEXT or (node.tag == "a" and not length):
-            return
-        if node.tag != "-text" and node.tag not in INLINE:
-            return
+        if (node := getattr(node, side)) is None or length > _CONTEXT:
+            break
+        tag = node.tag
+        if tag != "-text" and (tag not in INLINE or (tag == "a" and not length)):
+            break
         if text := text_of(node):
             length += len(text)
-            yield text
-        node = step(node)
+            texts.append(text)
+    return texts

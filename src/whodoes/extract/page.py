@@ -57,19 +57,20 @@ def extract(
     returned. The first of `rules` that fits the URL takes the place of detection.
     """
     page = Document(decode(body, content_type), url)
+    hyperlinks = find_links(page)
     rule = rule_for(url, rules)
     region, known = check_region(region) if region else None, Knowledge.of(template)
-    if not rule and (replayed := replay(page, region, known)):
+    if not rule and (replayed := replay(page, region, known, hyperlinks.controls)):
         page, main, found = replayed.rest, replayed.main, Findings(known, replayed.records)
     else:
         main, found = page.main, find_records(page, region, known, rule)
-        found.known = induce(page, region, found)
+        found.known = induce(page, region, found, hyperlinks.controls)
     records = found.records
     is_listing = bool(records) and records[0].kind == "card"
     return Extraction(
         title=page.title,
         text=page.text,
-        links=find_links(page),
+        links=hyperlinks.links,
         records=tuple(records),
         next_url=rule.next_url(page) if rule and rule.next else find_next(page),
         canonical_url=page.related("canonical"),

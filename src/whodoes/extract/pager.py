@@ -10,7 +10,6 @@ from selectolax.lexbor import LexborNode
 from whodoes.extract.document import Document
 from whodoes.extract.layout import Box
 from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
-from whodoes.extract.source import Source
 from whodoes.extract.values.labels import class_words
 from whodoes.urls import site_of
 
@@ -33,6 +32,7 @@ _ARROWS |= dict.fromkeys(["»", ">>", "≫", "››", "⇒"], "double arrow")
 _LABELLING = frozenset({"rel", "title", "aria-label"})
 _URL_ATTRIBUTES = re.compile(r"data-.*(?:url|href|link|next).*|hx-get")
 _NUMBER = re.compile(r"\W*(?:page )?(\d{1,5})\W*", re.IGNORECASE)
+_NEIGHBOURS = re.compile(r"(?<![\d.,:/-])(\d+)(?=\D{1,12}(\d+))")
 _PAGE_IN_URL = re.compile(
     r"(?<![a-z])(?:p|pg|page[a-z_]{0,7}|pagina|seite|strona|sayfa|trang)[=/_-]?(\d{1,5})(?!\w)",
     re.IGNORECASE,
@@ -62,23 +62,21 @@ def find_next(page: Document) -> str | None:
     return best if best and scores[best] >= _ENOUGH else None
 
 
-def possible_controls(page: Source) -> Iterator[LexborNode]:
-    """Yield the elements that `find_next` may need, at a glance and without a layout."""
-    for node, attrs, text in page.hyperlinks:
-        if _may_turn_a_page(text) or (len(attrs) > 1 and any(map(_may_say_next, attrs.items()))):
-            row = node.parent and node.parent.parent
-            yield row if row and _NUMBER.fullmatch(text[:20]) else node
+def possible_control(
+    link: LexborNode, attrs: dict[str, str | None], text: str
+) -> LexborNode | None:
+    """Return the element that `find_next` may need for a link, at a glance."""
+    if _NUMBER.fullmatch(text, 0, 20):
+        return (link.parent and link.parent.parent) or link  # its row
+    if len(text) < 3 or _says_next(text):
+        return link
+    return link if len(attrs) > 1 and _may_say_next(attrs) else None
 
 
-@lru_cache(maxsize=20_000)
-def _may_turn_a_page(text: str) -> bool:
-    return len(text) < 3 or bool(_NUMBER.fullmatch(text[:20])) or _says_next(text)
-
-
-@lru_cache(maxsize=2_000)
-def _may_say_next(attribute: tuple[str, str | None]) -> bool:
-    name, value = attribute[0], attribute[1] or ""
-    return "next" in f"{name} {value}".lower() or (name in _LABELLING and _says_next(value))
+def _may_say_next(attrs: dict[str, str | None]) -> bool:
+    if "next" in str(attrs).lower():
+        return True
+    return any(_says_next(attrs[name] or "") for name in _LABELLING.intersection(attrs))
 
 
 def _page_number(url: str, default: int) -> int:
@@ -138,7 +136,7 @@ def _names(box: Box) -> str:
     return class_words(f"{box.classes} {box.get('id')}") if box.tag != "body" else ""
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=5_000)
 def _says_next(text: str) -> bool:
     """Whether a text means "next page", unlike "Next Day Couriers"."""
     if not 0 < len(text) < 40 or "next" not in _PAGER(text):
@@ -168,10 +166,12 @@ def _after_current_number(page: Document) -> Iterator[str]:
             is_next = _is_current(before)
         else:
             row = " ".join(page.lines[at].text[-200:] for at in near)
-            is_next = bool(re.search(rf"(?<![\d.,:/-]){number - 1}\D{{1,12}}{number}(?!\d)", row))
-        in_calendar = "carousel" in _PAGER(" ".join(map(_names, box.lineage(6))))
-        if is_next and number > 1 and not in_calendar:
-            yield url
+            pair = str(number - 1), str(number)
+            is_next = pair[0] in row and pair in _NEIGHBOURS.findall(row)
+        if is_next and number > 1:
+            in_calendar = "carousel" in _PAGER(" ".join(map(_names, box.lineage(6))))
+            if not in_calendar:
+                yield url
 
 
 def _is_current(link: Box) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from whodoes.extract.layout import UNSEEN
-from whodoes.urls import resolve, site_of
+from whodoes.extract.layout import UNSEEN, spaced
+from whodoes.urls import resolve, resolve_rooted, site_of
 
 MAX_NESTING = 12_000
 # Tags that stay open until they are closed.
@@ -19,10 +19,8 @@ _NESTING_TAG = re.compile(
 # A word may run through the styles, so they must not divide the text.
 _UNSEEN_OR_STYLED = ", ".join([*UNSEEN, "b", "strong", "em", "u", "mark", "wbr"])
 _MAX_NODES = 100
-_resolve = lru_cache(maxsize=20_000)(resolve)
-
-Hyperlink = tuple[LexborNode, dict[str, str | None], str]
-"""An element, its attributes and its text."""
+ROOTED = ("/", "https://", "http://")
+"""How the links begin that do not depend on their page's path."""
 
 
 def _within_nesting_limit(html: str) -> str:
@@ -46,8 +44,8 @@ def text_of(node: LexborNode) -> str:
     """Return the text of a text node, or of the start of an element."""
     inner = node.first_child or node
     if (inner is node or inner.next is None) and (text := inner.text_content):
-        return " ".join(text.split())
-    return " ".join(" ".join([(x.text_content or "")[:1_000] for x in texts_in(node)]).split())
+        return spaced(text)
+    return spaced(" ".join([(x.text_content or "")[:1_000] for x in texts_in(node)]))
 
 
 def texts_in(node: LexborNode) -> Iterator[LexborNode]:
@@ -71,25 +69,16 @@ class Source:
         self.site = site_of(self.address) if self.address else ""
         bases = [node.attrs.sget("href") for node in self.tree.tags("base") if "href" in node.attrs]
         self._base = (bases and resolve(url, bases[0])) or self.address or url
-        self._origin = "/".join(self._base.split("/", 3)[:3]) if bases or self.address else ""
+        self.origin = "/".join(self._base.split("/", 3)[:3]) if bases or self.address else ""
         self._resolved: dict[str, str | None] = {}
 
     def resolve(self, href: str) -> str | None:
         if href not in self._resolved:
-            # Most links do not depend on the page's path, and stand on every page of the site.
-            is_rooted = self._origin and href.startswith(("/", "https://", "http://"))
+            is_rooted = self.origin and href.startswith(ROOTED)
             self._resolved[href] = (
-                _resolve(self._origin, href) if is_rooted else resolve(self._base, href)
+                resolve_rooted(self.origin, href) if is_rooted else resolve(self._base, href)
             )
         return self._resolved[href]
-
-    @cached_property
-    def hyperlinks(self) -> list[Hyperlink]:
-        """The elements that lead to another page or show one, in the page's order."""
-        return [
-            (node, node.attributes, text_of(node))
-            for node in self.root.css("a[href], area, frame, iframe")
-        ]
 
     @cached_property
     def text(self) -> str:
@@ -104,5 +93,6 @@ class Source:
                 is_cut = True
         if is_cut:
             seen.merge_text_nodes()
-        text = seen.root.text(separator=" ") if seen.root else ""
-        return " ".join(text.replace("\u200b", "").replace("\xad", "").split())
+        return (
+            spaced(seen.root.text(separator=" ", strip=True, skip_empty=True)) if seen.root else ""
+        )

@@ -13,7 +13,7 @@ MAX_STEPS = 300
 MAX_FAILURES = 10
 AMBIGUOUS = "?"
 """The outcome of a situation that has had two."""
-_VERSION = 2
+_VERSION = 3
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,12 +25,12 @@ _NAMES = re.compile(
     r"(?:[-_]*(?:wrap|wrapper|container|area|bar|top|bottom|widgets|banner|menu|list))?(?: |$)",
     re.IGNORECASE,
 )
-_CONTAINERS = ("div", "ul", "ol", "section", "table", "td", "p", "nav", "header", "footer", "aside")
+CONTAINERS = ("div", "ul", "ol", "section", "table", "td", "p", "nav", "header", "footer", "aside")
 
 
 def mark_zones(layout: Layout) -> None:
     """Set the zone of each line: header, menu, trail, aside, footer, or else main."""
-    marked = [(box, zone) for box in layout.tagged(*_CONTAINERS) if (zone := _zone(box))]
+    marked = [(box, zone) for box in layout.tagged(*CONTAINERS) if (zone := _zone(box))]
     # Cards have headers and footers too, but those repeat.
     copies = Counter((box.path, box.classes, box.get("id"), zone) for box, zone in marked)
     for box, zone in sorted(marked, key=lambda pair: pair[0].start - pair[0].end):
@@ -49,12 +49,9 @@ def mark_zones(layout: Layout) -> None:
 
 
 def is_frame(node: LexborNode) -> bool:
-    """Whether an element is plainly part of the frame, going by its own tag and names."""
-    tag = node.tag
-    if tag not in _CONTAINERS:
-        return False
+    """Whether a container is plainly part of the frame, going by its own tag and names."""
     attrs = node.attributes
-    zone = _LANDMARKS.get(tag) or _LANDMARKS.get(attrs.get("role") or "")
+    zone = _LANDMARKS.get(node.tag or "") or _LANDMARKS.get(attrs.get("role") or "")
     if zone == "header" or zone == "footer":  # cards have them too
         return not (node.parent and node.parent.tag in ("article", "li"))
     return bool(zone or _named(attrs.get("class") or "") or _named(attrs.get("id") or ""))

@@ -31,15 +31,20 @@ _CARD_CLASSES = {
 
 
 def microdata(page: Document) -> list[Item]:
-    return _read(page, _microdata) if "itemscope" in page.html else []
+    return _read(page, _microdata) if _uses(page, "itemscope") else []
 
 
 def rdfa(page: Document) -> list[Item]:
-    return _read(page, _rdfa) if " typeof=" in page.html else []
+    return _read(page, _rdfa) if _uses(page, "typeof") else []
 
 
 def microformats(page: Document) -> list[Item]:
-    return _read(page, _microformat) if "vcard" in page.html or "h-card" in page.html else []
+    classes = " ".join([box.classes for box in page.layout.boxes])
+    return _read(page, _microformat) if "vcard" in classes or "h-card" in classes else []
+
+
+def _uses(page: Document, attribute: str) -> bool:
+    return any(attribute in box.attrs for box in page.layout.boxes)
 
 
 def _microdata(box: Box) -> tuple[str | None, list[str]]:

@@ -21,6 +21,7 @@ from whodoes.model import Address
 
 MAX_CONTACTS = 10
 _PLACE_ATTRIBUTE = re.compile(r"data-(?:\w+-)?(?:addr|address|adresse|location|street|city|town)")
+_MAY_HOLD_MAIL = re.compile(r"[@\[(]")
 _MAP_QUERY = re.compile(
     r"(?:maps?|waze)\b.*?"
     r"(?:[?&](?:q|query|daddr|destination|address)=([^&]+)|/(?:place|search|dir/)/([^/?]+))"
@@ -97,8 +98,11 @@ def numbers_in(
             if is_labelled or number.is_evident or (is_alone and e164(number.written, regions)):
                 is_fax = (number.label or entry.label) == "fax"
                 (faxes if is_fax else phones).append(number.written)
-    fax_tails = {digits_of(fax)[-7:] for fax in faxes}
-    phones += [number for number in _dialled(boxes) if digits_of(number)[-7:] not in fax_tails]
+    for dialled in _dialled(boxes):
+        if dialled not in phones and not any(
+            digits_of(x)[-7:] == digits_of(dialled)[-7:] for x in faxes
+        ):
+            phones.append(dialled)
     return normalised(phones, regions), normalised(faxes, regions)
 
 
@@ -106,6 +110,8 @@ def normalised(numbers: Sequence[str], regions: Sequence[str]) -> tuple[str, ...
     """Return distinct numbers in E.164, or as written when they cannot be parsed."""
     if not numbers:
         return ()
+    if len(numbers) == 1:
+        return (e164(numbers[0], regions) or numbers[0],)
     unique = distinct(numbers)[:MAX_CONTACTS]
     return distinct([e164(number, regions) or number for number in unique])
 
@@ -124,7 +130,7 @@ def _dialled(boxes: Sequence[Box]) -> Iterator[str]:
 
 
 def emails_in(entries: Sequence[Entry], boxes: Sequence[Box]) -> Iterator[str]:
-    texts = [entry.text for entry in entries if "@" in entry.text or "at" in entry.text]
+    texts = [entry.text for entry in entries if _MAY_HOLD_MAIL.search(entry.text)]
     for box in boxes:
         href = box.get("href")
         if href[:7].lower() == "mailto:":

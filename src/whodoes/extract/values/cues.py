@@ -14,6 +14,7 @@ WEB = re.compile(
     r"(?<![\w@./-])(?:(?:https?://|www\.)[\w-]+\.[^\s,;|<>()]*[\w/]"
     r"|[a-z\d-]{3,63}\.(?:com|net|org|biz|co)(?:\.[a-z]{2})?(?![\w@.-]))"
 )
+_DOMAIN = re.compile(r"\.[^\s,;|<>()]")  # far quicker to look for
 _CURRENCY = r"[$€£¥₹₽₩₺₫฿]|\b(?:USD|EUR|GBP|AUD|CHF|Rs|kr|zł|Kč|руб|RM|Rp)\b"
 _FIGURES = {
     "price": re.compile(rf"(?:{_CURRENCY})\.? ?\d|\d ?(?:{_CURRENCY}|[円元원])"),
@@ -27,6 +28,7 @@ _FIGURES = {
 _DIGIT = re.compile(r"\d")
 _DAY_OR_YEAR = re.compile(r"[0-3]?\d[a-z]{0,2}|(?:19|20)\d\d")
 _MAX_READ = 500
+_FIGURE_LEAD = 5
 
 LOCATED = frozenset({"street", "postcode"})
 PLACED = LOCATED | {"road", "place"}
@@ -42,7 +44,7 @@ def cues_of(text: str) -> Topics:
     return _cues(text[:_MAX_READ])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def _cues(text: str) -> Topics:
     tokens = words(text)
     topics = TEXT.of_words(tokens)
@@ -58,16 +60,17 @@ def _cues(text: str) -> Topics:
         cues.add("legal")
     if ("@" in text and EMAIL.search(text)) or ("at" in tokens and DISGUISE.search(text)):
         cues.add("email")
-    if "." in text and WEB.search(text):
+    if _DOMAIN.search(text) and WEB.search(text):
         cues.add("web")
     if _DIGIT.search(text):
         cues |= _of_numbers(text, topics, is_prose="prose" in cues)
     elif length <= 14 and not cues & {"prose", "generic"}:
         cues |= _of_place_names(text, topics)
     # Neither "Denver, CO" nor "20 kg" is a company.
-    doubtful = r"\b\w\w\b" if cues & (PLACED | {"code"}) else r"\b[a-z]{2}\b"
-    if "legal" in cues and "legal" not in TEXT(re.sub(doubtful, "", text)):
-        cues.remove("legal")
+    if "legal" in cues:
+        doubtful = r"\b\w\w\b" if cues & (PLACED | {"code"}) else r"\b[a-z]{2}\b"
+        if "legal" not in TEXT(re.sub(doubtful, "", text)):
+            cues.remove("legal")
     return frozenset(cues)
 
 
@@ -93,10 +96,12 @@ def _of_numbers(text: str, topics: Topics, *, is_prose: bool) -> set[str]:
         if number.is_evident:
             cues.add("phone")
             rest = rest.replace(number.written, "|")
-    if len(text) > 250 or not _DIGIT.search(rest):
+    if len(text) > 250 or not (digit := _DIGIT.search(rest)):
         return cues
     if len(text) < 120:
-        cues.update(cue for cue, pattern in _FIGURES.items() if pattern.search(rest))
+        # No figure starts long before its first digit, and the patterns are slow to scan with.
+        start = max(digit.start() - _FIGURE_LEAD, 0)
+        cues.update([cue for cue, pattern in _FIGURES.items() if pattern.search(rest, start)])
         if (
             "month" in topics
             and not _of_address(rest, topics) & {"street", "place"}

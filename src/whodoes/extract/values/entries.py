@@ -58,6 +58,7 @@ def _fields_of(text: str) -> list[str]:
     trade, *town = _AFTER_A_TRADE.split(text, maxsplit=1)
     if (
         town
+        and not town[0][:1].islower()
         and ":" not in trade
         and not may_be_premises(trade)
         and cues_of(trade) - {"offer"} == {"trade"}
@@ -69,8 +70,9 @@ def _fields_of(text: str) -> list[str]:
 
 def pieces_of(text: str) -> list[str]:
     """Part a line at its bars, and where one field runs into another."""
-    pieces = _BAR.split(text) if len(text) < 250 else [text]
-    return [part for piece in pieces for part in _fields_of(piece)]
+    if len(text) >= 250 or not _BAR.search(text):
+        return _fields_of(text)
+    return [part for piece in _BAR.split(text) for part in _fields_of(piece)]
 
 
 def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[Entry]:
@@ -83,6 +85,6 @@ def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) 
                 if pieces[1:]
                 else whole
             )
-            if text := label_and_value(line)[1]:
+            if text := label_and_value(line.text, line.lead)[1]:
                 entries.append(Entry(line, text, labels.of(line, name), cues_of(text), nth, name))
     return entries

@@ -27,12 +27,12 @@ def _names() -> frozenset[str]:
     return frozenset(text.splitlines()[1:])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def is_a_place(text: str) -> bool:
     return len(text) < 40 and key(text) in _names()
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def names_a_place(text: str) -> bool:
     """Whether a short text is the name of a place, or has one between commas or numbers."""
     parts = _DIVIDERS.split(text) if len(text) < 160 else ()

@@ -24,22 +24,22 @@ _LABEL_TAGS = HEADINGS | {"th", "td", "dt"}
 _MAX_LABELLED_LINES = 12
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def class_words(names: str) -> str:
     """Return class names as words: "companyName" as "company name"."""
     return _HUMP.sub(" ", names[:300]).lower()
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def marked(names: str) -> Topics:
     """Return the fields that some class names, or other names in markup, may stand for."""
     return LABELS(_STYLING.sub(" ", class_words(names)))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def split_label(text: str) -> tuple[str | None, str]:
     """Return the field that a line names at its start, if any, and the rest of the line."""
-    if found := _PREFIX.match(text):
+    if (":" in text or not text.isascii()) and (found := _PREFIX.match(text)):
         label = _SYMBOLS[found[2]] if found[2] else LABELS.first(LABELS(found[1]))
         return (label, text[found.end() :]) if label else (None, text)
     # Chinese entries match inside a word, so only the shortest words are labels.
@@ -50,14 +50,14 @@ def split_label(text: str) -> tuple[str | None, str]:
     return None, text
 
 
-def label_and_value(line: Line) -> tuple[str | None, str]:
-    """Split a line at its label, which may be set apart by bold type or a dash, not a colon."""
-    label, value = split_label(line.text)
-    lead = line.lead if line.text.startswith(line.lead) else ""
-    if label is None and (lead := lead or line.text[:20].rpartition(" - ")[0]):
+def label_and_value(text: str, lead: str) -> tuple[str | None, str]:
+    """Split a line at its label, which may be set apart as its `lead` or by a dash, not a colon."""
+    label, value = split_label(text)
+    lead = lead if text.startswith(lead) else ""
+    if label is None and (lead := lead or text[:20].rpartition(" - ")[0]):
         label, rest = split_label(lead)
         if label and not rest:
-            return label, line.text[len(lead) :].lstrip(" -–")
+            return label, text[len(lead) :].lstrip(" -–")
         return None, value
     return label, value
 
@@ -72,7 +72,7 @@ class Labels:
 
     def of(self, line: Line, name: Line | None = None) -> str | None:
         """Return the nearest label. An element that also holds the card's `name` labels nothing."""
-        if label := label_and_value(line)[0] or self._before(line):
+        if label := label_and_value(line.text, line.lead)[0] or self._before(line):
             return label
         topics = marked(line.icon) & _PICTURED if line.icon else NOTHING
         box: Box | None = line.box

@@ -19,7 +19,7 @@ TITLE_DIVIDER = re.compile(r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s)\s*
 DIVIDER = re.compile(r" [–—|·•»-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def tidy(text: str) -> str:
     """Return a name without its rank, its label and what trails it."""
     label, rest = split_label(text)
@@ -28,7 +28,7 @@ def tidy(text: str) -> str:
     return _PICTURE.sub("", _TRAILER.sub("", _RANK.sub("", text)))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def may_be_name(text: str) -> bool:
     """Whether a text could be a name at all. Its column decides whether it is one."""
     if not 2 <= len(text) <= MAX_NAME or "©" in text or _FILE.search(text) or split_label(text)[0]:
@@ -47,7 +47,7 @@ def may_be_name(text: str) -> bool:
     return "legal" in cues or not (is_sentence or {"street", "postcode"} <= cues)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def core(name: str) -> str:
     """Return what stays the same when a name is written another way."""
     tokens = [token for token in words(name) if token not in ("the", "and")]

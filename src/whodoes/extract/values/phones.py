@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import phonenumbers
 from phonenumbers import NumberParseException, PhoneNumberFormat
@@ -11,16 +11,21 @@ from phonenumbers import NumberParseException, PhoneNumberFormat
 from whodoes.extract.lexicon import LABELS, words
 
 _CANDIDATE = re.compile(
-    r"""(?<![\w+/=#$€£])(?<!\d[.,-])(?:
+    r"""(?=[\d(+])(?<![\w+/=#$€£])(?<!\d[.,-])(?:
         (?:\+?1[ .-]{0,3})?(?:\([2-9]\d\d\)[ .-]{0,3}|[2-9]\d\d\ ?[ ./–-]\ ?)\d{3}\ ?[ .–-]\ ?\d{4}
       | (?:1[ .-])?\(?8\d\d\)?[ .-]{1,2}(?=[\d-]{0,5}[A-Z]{3})[A-Z\d][A-Z\d-]{6,9}
       | (?:\(?\+\ ?|\()?\d(?:[ ()./‐-–-]{0,3}\d){6,30}
     )(?![\d%€])""",
     re.VERBOSE,
 )
+# What every candidate has, and the engine finds far sooner: seven digits, or a number in letters.
+_DIALLABLE = re.compile(
+    r"\d(?:(?:[ ()./‐-–-]{0,3}\d){6}|(?<=8)\d\d\)?[ .-]{1,2}[\d-]{0,5}[A-Z]{3})"
+)
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[.-]\d{4}")
 _LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
 _NOT_DIGITS = re.compile(r"\D+")
+_ASCII_NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdigit())
 _LAST_DIGITS = re.compile(r"(?<=[\d ().+-]{5})(?:\d[ .-]?){3,5}\d$", re.ASCII)
 _NOT_A_PHONE = re.compile(
     r"""(?:\d\d?[./-]\ ?\d\d?[./-]\ ?(?:19|20)\d\d
@@ -32,8 +37,7 @@ _NOT_A_PHONE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Number:
+class Number(NamedTuple):
     """What may be a phone number, and where it stands in its text."""
 
     written: str
@@ -45,17 +49,21 @@ class Number:
     @property
     def is_evident(self) -> bool:
         """Whether its label or its shape alone shows it to be a phone."""
-        digits, written = len(digits_of(self.written)), self.written
-        is_dialled = written[0] in "+(0" and digits >= 8
-        return bool(self.label) or is_dialled or (digits >= 8 and not written.isdigit())
+        written = self.written
+        is_set_so = written[0] in "+(0" or not written.isdigit()
+        return bool(self.label) or (is_set_so and len(digits_of(written)) >= 8)
 
 
 def digits_of(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_NOT_DIGITS).decode()
     return _NOT_DIGITS.sub("", text)
 
 
 @lru_cache(maxsize=2_000)
 def find_numbers(text: str) -> tuple[Number, ...]:
+    if not _DIALLABLE.search(text):
+        return ()
     numbers: list[Number] = []
     for start, end in _spans(text):
         written = text[start:end]
@@ -87,7 +95,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
             cuts = [cut.start() for cut in re.finditer(r" [/–(+-]|/| 0| (?=\d{3}[.-])", found[0])]
             whole = [cut for cut in cuts if 8 <= len(digits_of(found[0][:cut])) <= 13]
             at = start + whole[0] if whole else at
-        if len(digits_of(text[start:at])) <= 15:
+        if at - start <= 15 or len(digits_of(text[start:at])) <= 15:
             yield start, at
 
 
@@ -104,7 +112,7 @@ def e164(written: str, regions: Sequence[str]) -> str | None:
     return _parsed(written, tuple(regions))
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=5_000)
 def _parsed(written: str, regions: Sequence[str]) -> str | None:
     possible = []
     for region in regions or ["ZZ"]:  # the code for an unknown country

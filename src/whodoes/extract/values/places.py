@@ -16,7 +16,7 @@ STATES = {
 }
 
 _POSTCODE = re.compile(
-    r"""(?:(?<![\w$€£#.-])|(?<=[a-z]-)(?=\d{6}))(?:
+    r"""(?=[A-Z\d〒])(?:(?<![\w$€£#.-])|(?<=[a-z]-)(?=\d{6}))(?:
         (?P<GB>[A-Z]{1,2}\d[A-Z\d]?\ ?\d[ABD-HJLNP-UW-Z]{2})
       | (?P<CA>[A-Z]\d[A-Z][ -]?\d[A-Z]\d)
       | (?P<IE>[AC-FHKNPRTV-Y]\d\d\ [AC-FHKNPRTV-Y][\dAC-FHKNPRTV-Y]{3})
@@ -84,7 +84,7 @@ _SEPARATORS = re.compile(r" ?[,،|·•] ?| [–-] ")
 def is_capitalised(text: str) -> bool:
     """Whether a text is written like a name or an address, and not like a sentence."""
     tokens = text.split()
-    lower = sum(token[0].islower() and len(token) > 3 for token in tokens)
+    lower = len([token for token in tokens if len(token) > 3 and token[0].islower()])
     return lower <= 1 or lower <= 0.35 * len(tokens)
 
 

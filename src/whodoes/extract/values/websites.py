@@ -65,7 +65,7 @@ def outside_url(page: Document, link: Box) -> str | None:
     return _outside(url, page.site) if url else None
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=5_000)
 def _outside(url: str, site: str) -> str | None:
     if "?" in url and "http" in url[8:]:
         url = _forwarded(url) or url

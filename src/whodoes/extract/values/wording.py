@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from whodoes.extract.lexicon import TEXT, squeezed, words
+from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.entries import Entry
 from whodoes.extract.values.places import is_capitalised
 
@@ -29,8 +30,11 @@ _NOISE = frozenset(
 _OTHER_FIELDS = frozenset(
     ["phone", "fax", "email", "hours", "review", "person", "website", "control", "number"]
 )
-QUOTED = re.compile(r">(?:q|blockquote|figcaption)\b")
+QUOTING = ("q", "blockquote", "figcaption")
+_QUOTED = re.compile(rf">(?:{'|'.join(QUOTING)})\b")
+_BETWEEN_TAGS = re.compile("[,;|·•]")
 _QUOTES = frozenset('"“”„«»')
+_I = TEXT.words_of("i")
 _OWN_VOICE = re.compile(
     r"(?i)\b(?:I(?: am|['’]m) an?|I (?:offer|provide|help|work|speciali[sz]e)|my (?:clients?|"
     r"customers|name|work|practice|business|goal|aim|approach|services?|studio|team))\b"
@@ -66,7 +70,7 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
             if is_list or (
                 len(text) < 40 and entry.label != "description" and "prose" not in entry.cues
             ):
-                tags |= dict.fromkeys(filter(None, map(str.strip, re.split("[,;|·•]", text))))
+                tags |= dict.fromkeys(filter(None, map(str.strip, _BETWEEN_TAGS.split(text))))
             else:
                 sentences[text] = None
     text = " ".join(_without_teasers(list(sentences)))[:MAX_DESCRIPTION]
@@ -85,8 +89,7 @@ def _without_more(text: str) -> str:
 def is_own_words(entry: Entry) -> bool:
     if entry.label in _OTHER_FIELDS or _is_a_button(entry):
         return False
-    is_own_voice = {"we", "offer"} <= entry.cues and "praise" not in entry.cues
-    if QUOTED.search(entry.line.box.path) and not is_own_voice:
+    if _QUOTED.search(entry.line.box.path) and not _is_own_voice(entry):
         return False
     if "prose" in entry.cues and (len(entry.text) > 80 or not entry.cues & _NOISE):
         return True
@@ -94,14 +97,22 @@ def is_own_words(entry: Entry) -> bool:
     return is_wordy and not entry.cues & _NOISE and not entry.text.endswith(":")
 
 
+def _is_own_voice(entry: Entry) -> bool:
+    cues = cues_of(entry.text)
+    return {"we", "offer"} <= cues and "praise" not in cues
+
+
 def _is_a_review(entry: Entry) -> bool:
     """Whether a sentence stands in quotation marks, or has the voice of a customer."""
-    if "prose" not in entry.cues or is_capitalised(entry.text[:300]):
+    if "prose" not in entry.cues:
         return False
-    text = _without_more(entry.text[:MAX_DESCRIPTION])
+    may_be_one = entry.text[:1] in _QUOTES or not _I.isdisjoint(words(entry.text[:500]))
+    if not may_be_one or is_capitalised(entry.text[:300]):
+        return False
+    text, cues = _without_more(entry.text[:MAX_DESCRIPTION]), cues_of(entry.text)
     is_quoted = text[:1] in _QUOTES and text.rstrip(".… ")[-1:] in _QUOTES
-    is_personal = "i" in entry.cues and "we" not in entry.cues and not _OWN_VOICE.search(text)
-    return (is_quoted and "we" not in entry.cues) or (is_personal and "praise" in entry.cues)
+    is_personal = "i" in cues and "we" not in cues and not _OWN_VOICE.search(text)
+    return (is_quoted and "we" not in cues) or (is_personal and "praise" in cues)
 
 
 def _is_a_button(entry: Entry) -> bool:

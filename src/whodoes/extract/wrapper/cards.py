@@ -20,7 +20,8 @@ from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.wording import read_wording
 from whodoes.extract.wrapper import steps as roles
 from whodoes.extract.wrapper.glance import name_in, plain_address
-from whodoes.extract.wrapper.parts import Parts, UnseenError, pieces
+from whodoes.extract.wrapper.parts import Parts, UnseenError
+from whodoes.extract.wrapper.pieces import Piece, pieces
 from whodoes.extract.wrapper.steps import Step, boilerplate_key, entry_key, name_key, read_step
 from whodoes.model import Address, Record
 
@@ -51,13 +52,15 @@ def follow(
                 raise UnseenError(f"the name {line.text!r}")
             name, step = Name(text, line), _NAME
             continue
-        for entry in pieces(line):
-            step = _next(step, markup, entry, steps, is_repeated=line.text in repeated)
+        for piece in pieces(line.text, line.lead):
+            step = _next(step, markup, piece, steps, is_repeated=line.text in repeated)
             if step.role == roles.NO_CARD:
                 return None
-            if step.role != roles.LABEL:
-                entry.label, entry.line.breaks = step.label, step.breaks
-                entries.append(entry)
+            if step.role == roles.LABEL:
+                continue
+            own = line if piece.text == line.text else replace(line, text=piece.text)
+            own.breaks = step.breaks
+            entries.append(entry := Entry(own, piece.value, step.label, piece.cues, piece.nth))
             if step.role == roles.ADDRESS:
                 address.append(entry)
             elif step.role == roles.WORDS:
@@ -70,13 +73,13 @@ def follow(
 
 
 def _next(
-    before: Step, markup: str, entry: Entry, steps: Mapping[str, str], *, is_repeated: bool
+    before: Step, markup: str, piece: Piece, steps: Mapping[str, str], *, is_repeated: bool
 ) -> Step:
-    known = steps.get(boilerplate_key(before, markup, entry)) if is_repeated else None
-    known = known or steps.get(entry_key(before, markup, entry, is_repeated=is_repeated))
+    known = steps.get(boilerplate_key(before, markup, piece)) if is_repeated else None
+    known = known or steps.get(entry_key(before, markup, piece, is_repeated=is_repeated))
     if step := read_step(known or ""):
         return step
-    raise UnseenError(f"the line {entry.line.text!r}")
+    raise UnseenError(f"the line {piece.text!r}")
 
 
 def to_records(page: Document, cards: Sequence[Followed], regions: Sequence[str]) -> list[Record]:
@@ -118,7 +121,7 @@ def to_records(page: Document, cards: Sequence[Followed], regions: Sequence[str]
 
 
 def _address(one: Followed) -> Address | None:
-    if len(one.address) == 1 and (address := plain_address(one.address[0].text)):
+    if address := _plain_address(one.address):
         return address
     is_sure = any(entry.cues & LOCATED for entry in one.address)
     if not is_sure and address_in_prose(one.entries):
@@ -127,6 +130,16 @@ def _address(one: Followed) -> Address | None:
         return parse_address(text)
     if any(box.get("data-address") or COUNTRIES.exactly(box.get("alt")) for box in one.parts.boxes):
         raise UnseenError("an address in an attribute")
+    return None
+
+
+def _plain_address(parts: Sequence[Entry]) -> Address | None:
+    """Read an address on one line, or a street with its town on the next."""
+    match parts:
+        case [whole]:
+            return plain_address(whole.text)
+        case [street, town] if town.line.breaks and "legal" not in street.cues | town.cues:
+            return plain_address(f"{street.text}, {town.text}")
     return None
 
 

@@ -5,43 +5,68 @@ Each gives the answer of the full reading, as far as a card's fields depend on i
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-from whodoes.extract.lexicon import LABELS, NOTHING, TEXT, Topics
+from whodoes.extract.lexicon import LABELS, TEXT, Topics, words
 from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import may_be_name, tidy
-from whodoes.extract.values.places import has_street, parse_address
+from whodoes.extract.values.places import STATES, has_street, parse_address
 from whodoes.model import Address
 
-_NAME = re.compile(r"(?!Logo|Image|Photo|Picture|Copyright)([A-Z][a-z]+)(?: [A-Za-z&]+){1,7}")
-_PHONE = re.compile(r"\(\d{2,4}\) \d{3,4}[ -]\d{4}|(?:\+\d\d? \d{1,4}|0\d{1,4})(?: \d{3,4}){2}")
-_STREET = re.compile(r"[1-9]\d{0,2} (?:[A-Z][a-z]+ ){1,3}([A-Z][a-z]+), ([\w ,.'-]{5,40})")
-_SENTENCES = re.compile(r"(?:[A-Za-z ,;'’&$–-]++|[.!?] |\d{1,4}(?=[ ,.-] ?[A-Za-z]))++\.")
+_NAME = re.compile(
+    r"(?!Logo|Image|Photo|Picture|Copyright)([A-Z][A-Za-z'’-]*[A-Za-z])"
+    r"(?:,? (?:[A-Za-z&][A-Za-z'’]*|(\d{1,6})(?! \d))){1,7}(?:(?<= Inc| Ltd)\.|(?<= Co)\.)?"
+)
+_PHONE = re.compile(
+    r"([A-Za-z ]{1,15}: )?((?:\+1[ -])?(?:\(\d{2,4}\) \d{3,4}[ -]|[2-9]\d\d[.-]\d{3}[.-])\d{4}"
+    r"|(?:\+\d\d? \d{1,4}|0\d{1,4})(?: \d{3,4}){2})"
+)
+_STREET = re.compile(r"([1-9]\d{0,4}) ((?:[A-Z][a-z]+ ){1,3})([A-Z][a-z]+)(?:, ([\w ,.'-]{5,40}))?")
+_TOWN = re.compile(r"((?:[A-Z][a-z]+,? ){1,3}([A-Z]{2,3}) )(\d{4,5})")
+_SENTENCES = re.compile(
+    r"[A-Za-z](?:[A-Za-z ,;'’&$–-]++|[.!?](?: |$)|\d{1,6}+(?=[ ,.-] ?[A-Za-z]|\.?$))++"
+)
 _LOWER_CASE_WORD = re.compile(r" [a-z][^ ]{3}")
 _DIGIT = re.compile(r"\d")
 _PROSE, _NUMBER = frozenset({"prose"}), frozenset({"phone", "generic"})
-_VOICES = frozenset({"i", "we", "offer", "praise"})  # tell a review from a description
+_OF_STREETS = frozenset({"street", "premises", "generic"})
 _ANY_STREET = "1 Main Street"
+
+
+class Glance(NamedTuple):
+    label: str | None
+    value: str
+    cues: Topics
 
 
 def name_in(text: str) -> str | None:
     """Return the name that a line holds, if it may be one."""
     is_no_label = len(text) > 24 or not LABELS.exactly(text)
     found = _NAME.fullmatch(text) if is_no_label and len(text) < 100 else None
-    if found and "ogo" not in text and "generic" not in TEXT.of_word(found[1].lower()):
-        return text
+    if found and "ogo" not in text.lower() and "generic" not in TEXT.of_word(words(found[1])[0]):
+        is_short = text[-1] != "." or len(words(text)) < 6  # or it may be a sentence
+        if is_short and not (found[2] and ("," in text or has_street(text))):
+            return text
     return name if may_be_name(name := tidy(text)) else None
 
 
-def plain_cues(text: str) -> Topics:
-    """Return the cues of a line that is plain and has no label, or else none."""
+def glance(text: str) -> Glance | None:
+    """Read a line that is plainly one sentence or more, one phone, or part of an address."""
     if len(text) > 80:
         if _is_prose(text) and " - " not in text[:20]:
-            return _PROSE | (TEXT(text[:500]) & _VOICES)
-    elif _PHONE.fullmatch(text):
-        return _NUMBER
+            return Glance(None, text, _PROSE)
+    elif found := _PHONE.fullmatch(text):
+        label = split_label(found[1])[0] if found[1] else None
+        if label in ("phone", "fax") or not found[1]:
+            return Glance(label, found[2], _NUMBER)
     elif plain_address(text):
-        return LOCATED
-    return NOTHING
+        return Glance(None, text, LOCATED)
+    elif (found := _STREET.fullmatch(text)) and not found[4] and _is_plain_street(found):
+        return Glance(None, text, cues_of(f"1 Main {found[3]}"))
+    elif (stand_in := _any_postcode(text)) and (cues := cues_of(stand_in)) == {"postcode"}:
+        return Glance(None, text, cues)
+    return None
 
 
 def _is_prose(text: str) -> bool:
@@ -50,22 +75,37 @@ def _is_prose(text: str) -> bool:
         return False
     if _DIGIT.search(text, 0, 60) and has_street(" ".join(text.split()[:4])):
         return False
+    if text[-1] != "." and not text[-1].islower():  # it may close with a town or a postcode
+        return False
     return len(_LOWER_CASE_WORD.findall(text)) > 0.35 * (spaces + 1)
 
 
-@lru_cache(maxsize=1_000)
+@lru_cache(maxsize=200)
 def plain_address(text: str) -> Address | None:
     """Read a numbered street before a town, since few towns serve for many streets."""
     found = _STREET.fullmatch(text)
-    if not found or not (town := _town(found[2])):
+    if not found or not found[4] or not _is_plain_street(found):
         return None
-    topics = TEXT.of_words(text[: found.end(1)].lower().split()[1:])
-    if "street" not in TEXT.of_word(found[1].lower()) or topics & {"legal", "month"}:
+    stand_in = _any_postcode(found[4])
+    town = _town(stand_in or found[4])
+    if not town or (len(found[1]) > 3 and not town.postcode):  # the number may pass for one
         return None
-    return Address(text, town.locality, town.region, town.postcode, town.country)
+    postcode = text.rpartition(" ")[2] if stand_in else town.postcode
+    return Address(text, town.locality, town.region, postcode, town.country)
 
 
-@lru_cache(maxsize=10_000)
+def _is_plain_street(found: re.Match[str]) -> bool:
+    name, kind = found[2].lower().split(), found[3].lower()
+    return "street" in TEXT.of_word(kind) and TEXT.of_words([*name, kind]) <= _OF_STREETS
+
+
+def _any_postcode(text: str) -> str | None:
+    """Return a town and its state with another postcode, which reads the same."""
+    found = _TOWN.fullmatch(text)
+    return found[1] + "5" * len(found[3]) if found and found[2] in STATES else None
+
+
+@lru_cache(maxsize=5_000)
 def _town(text: str) -> Address | None:
     whole = f"{_ANY_STREET}, {text}"
     address, cues = parse_address(whole), cues_of(whole)

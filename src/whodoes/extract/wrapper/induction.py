@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from selectolax.lexbor import SelectolaxError
+from selectolax.lexbor import LexborNode, SelectolaxError
 
 from whodoes.extract.data.structured import Declared
 from whodoes.extract.detection import Findings
 from whodoes.extract.document import Document
-from whodoes.extract.layout import Box, Line
+from whodoes.extract.layout import Box, Line, spaced
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import stable
 from whodoes.extract.listing.consensus import boilerplate, share_labels
@@ -23,7 +23,8 @@ from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.entries import Entry, entries_of
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.wrapper import steps as roles
-from whodoes.extract.wrapper.parts import Parts, UnseenError, key, pieces, spaced
+from whodoes.extract.wrapper.parts import Parts, UnseenError, key
+from whodoes.extract.wrapper.pieces import pieces
 from whodoes.extract.wrapper.replay import MIN_CARDS, page_key, replay
 from whodoes.extract.wrapper.steps import Step, boilerplate_key, entry_key, name_key, repeated_texts
 
@@ -38,7 +39,9 @@ Lesson = tuple[str, str]
 """The key of a situation, and what came of it."""
 
 
-def induce(page: Document, region: str | None, found: Findings) -> Knowledge:
+def induce(
+    page: Document, region: str | None, found: Findings, controls: Sequence[LexborNode]
+) -> Knowledge:
     """Widen the site's wrapper to this page, if replaying it then gives what detection gave."""
     known = found.known
     if not known.wrapper.may_learn or not _is_instructive(found):
@@ -49,7 +52,7 @@ def induce(page: Document, region: str | None, found: Findings) -> Knowledge:
         return replace(known, wrapper=known.wrapper.after_failure())
     except SelectolaxError:  # a selector that was damaged in storage
         return replace(known, wrapper=Wrapper(failures=known.wrapper.failures + 1))
-    replayed = replay(page, region, wider)
+    replayed = replay(page, region, wider, controls)
     if (
         replayed
         and replayed.records == found.records
@@ -94,8 +97,8 @@ def _widened(page: Document, found: Findings) -> Wrapper:
         steps = _steps(entries, unwanted)
         lessons += _lessons(card, _seen(page, card), lines[at], steps, repeated, unwanted)
     for markup, line in (other[0] for at, other in lines.items() if other and at not in own):
-        entry, is_repeated = next(pieces(line)), line.text in repeated
-        situation = entry_key(Step(roles.START), markup, entry, is_repeated=is_repeated)
+        piece, is_repeated = pieces(line.text, line.lead)[0], line.text in repeated
+        situation = entry_key(Step(roles.START), markup, piece, is_repeated=is_repeated)
         lessons.append((situation, str(Step(roles.NO_CARD))))
     return wrapper.widened((), (), lessons)
 
@@ -181,10 +184,10 @@ def _lessons(
             yield name_key(before, markup), roles.NAME
             before = Step(roles.NAME)
             continue
-        for entry in pieces(line):
-            step = steps.get((real.index, entry.nth), Step(roles.LABEL, entry.label))
-            if entry.text in unwanted and line.text in repeated:
-                yield boilerplate_key(before, markup, entry), str(step)
+        for piece in pieces(line.text, line.lead):
+            step = steps.get((real.index, piece.nth), Step(roles.LABEL, piece.label))
+            if piece.value in unwanted and line.text in repeated:
+                yield boilerplate_key(before, markup, piece), str(step)
             else:
-                yield entry_key(before, markup, entry, is_repeated=line.text in repeated), str(step)
+                yield entry_key(before, markup, piece, is_repeated=line.text in repeated), str(step)
             before = step

@@ -1,25 +1,18 @@
 """A card as a row of lines, each known by the markup before it and by the kind of its text."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from zlib import crc32
 
 from selectolax.lexbor import LexborNode
 
-from whodoes.extract.layout import UNSEEN, Box, Line, symbol
-from whodoes.extract.lexicon import NOTHING, Topics
+from whodoes.extract.layout import UNSEEN, Box, Line, spaced, symbol
 from whodoes.extract.listing.columns import stable
-from whodoes.extract.values.cues import PLACED, cues_of
-from whodoes.extract.values.entries import Entry, pieces_of
-from whodoes.extract.values.labels import NAMING_ATTRIBUTES, label_and_value, marked
-from whodoes.extract.values.places import may_be_street
-from whodoes.extract.values.wording import QUOTED
-from whodoes.extract.wrapper.glance import plain_cues
+from whodoes.extract.values.labels import NAMING_ATTRIBUTES, marked
+from whodoes.extract.values.wording import QUOTING
 
 _MAX_DEPTH = 30
-_OF_ANY_LINE = PLACED | {"prose", "phone", "email", "web"}
-_OF_SHORT_LINES = _OF_ANY_LINE | {"price", "date", "hours", "rating", "generic", "legal", "trade"}
 
 
 class UnseenError(Exception):
@@ -40,7 +33,8 @@ class Run:
     """The tags since the text before."""
     text: str
     link: Box | None
-    quote: Box | None
+    box: Box
+    """The quotation that it stands in, or else its card."""
 
 
 @dataclass(slots=True)
@@ -51,45 +45,43 @@ class Parts:
     runs: list[Run] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     """The elements that have attributes beside their class."""
-    _markup: str = ""
-    _quote: Box | None = None
 
     @classmethod
     def of(cls, card: LexborNode) -> "Parts":
         parts = cls(Box(card, "", {}, "", None, "", 0, 0))
-        parts._enter(card, card.tag or "", None, 0)
+        parts._walk([card], "", None, parts.root, 0)
         return parts
 
-    def _enter(self, node: LexborNode, tag: str, link: Box | None, depth: int) -> None:
+    def _walk(
+        self, nodes: Iterable[LexborNode], markup: str, link: Box | None, box: Box, depth: int
+    ) -> str:
+        """Take in some siblings that follow `markup`, and return the markup after the last text."""
         if depth > _MAX_DEPTH:
             raise UnseenError("deep nesting")
-        attrs = node.attributes
-        classes = names = attrs.get("class") or ""
-        if tag == "svg":
-            self._markup += _opening(tag, "", symbol(node, attrs))
-            return
-        if len(attrs) > bool(classes):
-            box = Box(node, tag, attrs, classes, None, "", 0, 0)
-            self.boxes.append(box)
-            link, names = box if tag == "a" else link, _names(box)
-        self._markup += _opening(tag, classes, names)
-        outer = self._quote
-        if _is_quoting(tag):
-            self._quote = Box(node, tag, attrs, classes, None, f">{tag}", 0, 0)
-        child = None if tag in UNSEEN else node.first_child
-        while child is not None:
-            if (inner := child.tag) == "-text":
-                text = child.text_content or " "
-                if not text.isspace():
-                    self.runs.append(Run(self._markup, text, link, self._quote))
-                    self._markup = ""
+        for node in nodes:
+            tag = node.tag
+            if tag == "-text":
+                if (text := node.text_content) and not text.isspace():
+                    self.runs.append(Run(markup, text, link, box))
+                    markup = ""
                 elif self.runs:
                     self.runs[-1].text += " "
-            elif inner and inner != "-comment":
-                self._enter(child, inner, link, depth + 1)
-            child = child.next
-        self._markup += f"</{tag}>"
-        self._quote = outer
+            elif tag == "svg":
+                markup += _opening(tag, "", symbol(node, node.attributes))
+            elif tag and tag != "-comment":
+                attrs, its_link, its_box = node.attributes, link, box
+                classes = names = attrs.get("class") or ""
+                if len(attrs) > bool(classes):
+                    self.boxes.append(own := Box(node, tag, attrs, classes, None, "", 0, 0))
+                    its_link, names = own if tag == "a" else link, _names(own)
+                if tag in QUOTING:
+                    its_box = Box(node, tag, attrs, classes, None, f">{tag}", 0, 0)
+                markup += _opening(tag, classes, names)
+                if tag not in UNSEEN:
+                    inside = node.iter(include_text=True)
+                    markup = self._walk(inside, markup, its_link, its_box, depth + 1)
+                markup = f"{markup}</{tag}>"
+        return markup
 
     def lines(self, steps: Mapping[str, str]) -> list[tuple[str, Line]]:
         """Return each line with its markup. `steps` name the markup that does not end a line."""
@@ -101,14 +93,14 @@ class Parts:
                     line.lead = spaced(line.text)
                 line.text += run.text
             else:
-                line = Line(len(lines), run.text, run.quote or self.root, self.root, run.link)
+                line = Line(len(lines), run.text, run.box, self.root, run.link)
                 lines.append((run.markup, line))
         for _, line in lines:
             line.text = spaced(line.text)
         return lines
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=2_000)
 def _opening(tag: str, classes: str, names: str) -> str:
     """Describe a tag by what is the same on every card, and by the fields that it may name."""
     return f"<{tag} {stable(classes)} {' '.join(sorted(marked(names)))}>"
@@ -116,45 +108,9 @@ def _opening(tag: str, classes: str, names: str) -> str:
 
 def _names(box: Box) -> str:
     """Return all that may label an element's text, or the text after an icon."""
-    names = [box.classes, box.get("src")[-80:].rpartition("/")[2]]
-    if not box.attrs.keys().isdisjoint(NAMING_ATTRIBUTES):
-        names += map(box.get, NAMING_ATTRIBUTES)
-    return " ".join(names)
-
-
-@lru_cache(maxsize=200)
-def _is_quoting(tag: str) -> bool:
-    return bool(QUOTED.search(f">{tag}"))
-
-
-def spaced(text: str) -> str:
-    if not text.isascii():
-        text = text.replace("\u200b", "").replace("\xad", "")
-    return " ".join(text.split())
-
-
-def pieces(line: Line) -> Iterator[Entry]:
-    """Yield a line's pieces, each with the label that it spells out."""
-    if not line.lead and (cues := plain_cues(line.text)):
-        yield Entry(line, line.text, None, cues)
-        return
-    texts = pieces_of(line.text)
-    for nth, text in enumerate(texts):
-        piece = replace(line, text=text) if texts[1:] else line
-        label, value = label_and_value(piece)
-        yield Entry(piece, value, label, cues_of(value) if value else NOTHING, nth)
-
-
-def kind_of(entry: Entry) -> str:
-    """Describe a text by all that may decide which field it belongs to."""
-    text = entry.text
-    cues = _telling(entry.cues)
-    if cues or not text:
-        return f"{entry.label} {entry.nth} {cues}"
-    return f"{entry.label} {entry.nth} {len(text) < 50} {text[0].islower()} {may_be_street(text)}"
-
-
-@lru_cache(maxsize=2_000)
-def _telling(cues: Topics) -> str:
-    is_plain = "prose" in cues or "postcode" in cues
-    return " ".join(sorted(cues & (_OF_ANY_LINE if is_plain else _OF_SHORT_LINES)))
+    attrs, names = box.attrs, box.classes
+    if "src" in attrs:
+        names += " " + box.get("src")[-80:].rpartition("/")[2]
+    if not attrs.keys().isdisjoint(NAMING_ATTRIBUTES):
+        names = " ".join([names, *map(box.get, NAMING_ATTRIBUTES)])
+    return names

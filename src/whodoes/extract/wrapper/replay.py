@@ -15,7 +15,6 @@ from whodoes.extract.layout import Box, Line
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import find_columns
 from whodoes.extract.listing.signals import Observer
-from whodoes.extract.pager import possible_controls
 from whodoes.extract.setting import Setting
 from whodoes.extract.template import Knowledge
 from whodoes.extract.values.cues import cues_of
@@ -42,18 +41,25 @@ class Replayed:
     """The page's own lines, with those of the cards in their places."""
 
 
-def replay(page: Document, region: str | None, known: Knowledge) -> Replayed | None:
-    """Return the records of a page that is like those that the wrapper was induced from."""
+def replay(
+    page: Document, region: str | None, known: Knowledge, controls: Sequence[LexborNode]
+) -> Replayed | None:
+    """Return the records of a page that is like those that the wrapper was induced from.
+
+    `controls` are the elements that may belong to its pager.
+    """
     if not known.wrapper.cards:
         return None
     try:
-        return _replay(page, region, known)
+        return _replay(page, region, known, controls)
     except (UnseenError, SelectolaxError) as reason:
         log.debug("%s is left to detection: %s", page.url, reason)
         return None
 
 
-def _replay(page: Document, region: str | None, known: Knowledge) -> Replayed:
+def _replay(
+    page: Document, region: str | None, known: Knowledge, controls: Sequence[LexborNode]
+) -> Replayed:
     steps = known.wrapper.steps
     found = [Parts.of(node) for node in page.root.css(", ".join(known.wrapper.cards))]
     lines = [parts.lines(steps) for parts in found]
@@ -63,7 +69,7 @@ def _replay(page: Document, region: str | None, known: Knowledge) -> Replayed:
     if len(cards) < MIN_CARDS:
         raise UnseenError("few cards")
     roots = {card.parts.root.node.mem_id for card in cards}
-    rest = page.without(roots | _frame(page, known.wrapper.frame, roots))
+    rest = page.without(roots | _frame(page, known.wrapper.frame, roots, controls))
     regions = page_regions(rest, region)
     setting = Setting(rest, Labels(rest.lines), regions, read_declared(rest, regions), known)
     holes = [box for box in rest.layout.boxes if box.node.mem_id in roots]
@@ -86,9 +92,11 @@ def page_key(setting: Setting, first: Card) -> str:
     return key(" ".join(sorted(setting.page.topics)), " ".join(sorted(over)))
 
 
-def _frame(page: Document, selectors: Sequence[str], cards: Set[int]) -> set[int]:
+def _frame(
+    page: Document, selectors: Sequence[str], cards: Set[int], controls: Sequence[LexborNode]
+) -> set[int]:
     """Return the parts of the frame that have nothing to say, and so need no layout."""
-    wanted = [*possible_controls(page), *page.root.css(_READ_ANYWHERE)]
+    wanted = [*controls, *page.root.css(_READ_ANYWHERE)]
     whole = {node.mem_id for node in wanted}
     opened = _ancestors(wanted)
     if not cards.isdisjoint(_ancestors([n for n in wanted if n.tag != "a"]) | whole):

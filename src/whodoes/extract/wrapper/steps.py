@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from whodoes.extract.layout import Line
-from whodoes.extract.values.entries import Entry
-from whodoes.extract.wrapper.parts import key, kind_of
+from whodoes.extract.wrapper.parts import key
+from whodoes.extract.wrapper.pieces import Piece
 
 START = "start"
 NAME = "name"
@@ -49,13 +49,13 @@ def name_key(before: Step, markup: str) -> str:
     return key(before, markup)
 
 
-def entry_key(before: Step, markup: str, entry: Entry, *, is_repeated: bool) -> str:
-    return key(before, markup, kind_of(entry), is_repeated and bool(entry.text))
+def entry_key(before: Step, markup: str, piece: Piece, *, is_repeated: bool) -> str:
+    return key(before, markup, piece.kind, is_repeated and bool(piece.value))
 
 
-def boilerplate_key(before: Step, markup: str, entry: Entry) -> str:
+def boilerplate_key(before: Step, markup: str, piece: Piece) -> str:
     """The site's own words on every card are known by their text."""
-    return key(before, markup, entry.text)
+    return key(before, markup, piece.value)
 
 
 def repeated_texts(cards: Sequence[Iterable[tuple[str, Line]]]) -> set[str]:
