@@ -45,9 +45,7 @@ def review(
     with showing_progress() as on_progress, reviewing(db, on_progress) as session:
         if as_json:
             for entry in session.waiting(limit):
-                print_json(
-                    entry.to_json() | {"ranked": [m.to_json() for m in session.ranked(entry)]}
-                )
+                print_json(session.explained(entry))
             return
         for entry in session.one_by_one(limit):
             if not _ask(session, entry):
@@ -149,13 +147,10 @@ def explain(
 
     with reviewing(db) as session:
         entry = session.entry(record)
+        if as_json:
+            print_json(session.explained(entry))
+            return
         ranked = session.ranked(entry)
-    if as_json:
-        evidence = {match.concept_id: match.evidence for match in entry.matches}
-        print_json(
-            entry.to_json() | {"evidence": evidence, "ranked": [m.to_json() for m in ranked]}
-        )
-        return
     show_entry(entry, lines=None)
     for match in entry.matches:
         say()

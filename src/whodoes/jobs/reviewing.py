@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entry
@@ -33,7 +35,10 @@ class Review:
     def __init__(self, catalog: Catalog, ontology: Ontology | None = None) -> None:
         self.decisions = 0
         self._catalog = catalog
-        self._ontology = self._matching().ontology if ontology is None else ontology
+        if ontology is None:
+            with catalog.reading() as connection:
+                ontology = stored_matching(connection).ontology
+        self._ontology = ontology
 
     def entry(self, record_id: int) -> Entry:
         with self._catalog.reading() as connection:
@@ -42,6 +47,12 @@ class Review:
     def ranked(self, entry: Entry) -> list[Match]:
         with self._catalog.reading() as connection:
             return stored_ranking(connection, self._ontology, entry.id)
+
+    def explained(self, entry: Entry) -> dict[str, Any]:
+        """Return a record as JSON, with the evidence for its matches and its nearest leaves."""
+        evidence = {match.concept_id: match.evidence for match in entry.matches}
+        ranked = [match.to_json() for match in self.ranked(entry)]
+        return entry.to_json() | {"evidence": evidence, "ranked": ranked}
 
     def waiting(self, limit: int) -> list[Entry]:
         """Return the undecided records, the most informative first."""
@@ -115,7 +126,9 @@ class Review:
     def _matching(self) -> Matching:
         """Return the matcher as all decisions so far have taught it."""
         with self._catalog.reading() as connection:
-            return stored_matching(connection)
+            matching = replace(stored_matching(connection), ontology=self._ontology)
+            matching.check(connection)
+        return matching
 
     def _classify_now(self, entries: Sequence[Entry]) -> None:
         matching = self._matching()
