@@ -1,14 +1,14 @@
 """The file that holds accounts, sessions and tokens. It keeps hashes only, never a secret."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sqlite3
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import Column, Connection, Double, ForeignKey, Integer, MetaData, Table, Text
 from sqlalchemy.exc import DBAPIError
 
-from whodoes.catalog import dialect
+from whodoes.catalog.sqlite import SqliteFile
 from whodoes.errors import FileError
 
 metadata = MetaData()
@@ -50,24 +50,30 @@ attempts = Table(
 class AccountStore:
     """Always SQLite, in a folder that only its owner can read."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "accounts.db"
+    def __init__(self, folder: Path, *, create: bool = True) -> None:
+        path = folder / "accounts.db"
+        if not (create or path.exists()):
+            raise FileError(
+                f"There are no accounts in {folder}. Add one with `whodoes user add`, "
+                "or check --db and --state."
+            )
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.path.touch(mode=0o600)
+            path.touch(mode=0o600)
         except OSError as error:
             raise FileError(
                 f"Cannot keep accounts in {folder}: {error.strerror}. Give --state another folder."
             ) from error
-        self._engine = dialect.sqlite_engine(self.path)
-        self._writer = self._engine.execution_options(writes=True)
+        self._file = SqliteFile(path)
         try:
+            self._file.prepare()
             with self.writing() as connection:
                 metadata.create_all(connection)
-        except DBAPIError as error:
+        except (DBAPIError, sqlite3.Error) as error:
             self.close()
+            reason = getattr(error, "orig", error)
             raise FileError(
-                f"Cannot use {self.path}: {error.orig}. Move it away to start with no accounts."
+                f"Cannot use {path}: {reason}. Move it away to start with no accounts."
             ) from error
 
     def __enter__(self) -> Self:
@@ -77,14 +83,10 @@ class AccountStore:
         self.close()
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._file.reader.dispose()
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._engine.connect() as connection:
-            yield connection
+    def reading(self) -> Connection:
+        return self._file.reader.connect()
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        with self._writer.begin() as connection:
-            yield connection
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self._file.writing(None)
