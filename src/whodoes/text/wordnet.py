@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from whodoes.text.wordnet_index import Database, Index, find_database, load_index, with_ancestors
 
@@ -62,6 +62,21 @@ class WordNet:
     def ancestors(self, synsets: Iterable[int]) -> set[int]:
         """Return the synsets themselves and all above them, by hypernym and instance links."""
         return with_ancestors(synsets, self._index["hypernyms"])
+
+    def hypernyms(self, synsets: Iterable[int]) -> set[int]:
+        """Return the synsets one step above, by hypernym and instance links."""
+        return {above for synset in synsets for above in self._index["hypernyms"][synset]}
+
+    def holonyms(self, synsets: Iterable[int]) -> set[int]:
+        """Return the wholes of which these are directly a part, a member or a substance."""
+        return {whole for synset in synsets for whole in self._wholes.get(synset, ())}
+
+    @cached_property
+    def _wholes(self) -> dict[int, list[int]]:
+        wholes: dict[int, list[int]] = {}
+        for part, whole in self._index["holonyms"]:
+            wholes.setdefault(part, []).append(whole)
+        return wholes
 
     def information_content(self, synset: int) -> float:
         """Return 1 for a synset with nothing below it, and less the more it covers."""

@@ -17,7 +17,7 @@ from whodoes.files import cache_folder, read_bytes, replacing
 
 log = logging.getLogger(__name__)
 
-_FORMAT = 1
+_FORMAT = 2
 _SYSTEM_PREFIXES = ("/usr", "/usr/local", "/opt/homebrew")
 _PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _INSTALL = (
@@ -31,6 +31,8 @@ class Index(TypedDict):
     exceptions: dict[str, dict[str, list[str]]]
     """By part of speech, the base forms of irregular words."""
     hypernyms: list[list[int]]
+    holonyms: list[list[int]]
+    """Pairs of a synset and a whole of which it is a part, a member or a substance."""
     sizes: list[int]
     """For each synset, how many distinct synsets lie at or below it."""
 
@@ -114,13 +116,16 @@ def _build(database: Database) -> Index:
     """Read the files, whose format the manual page wndb(5) describes."""
     numbers: dict[tuple[str, str], int] = {}
     above: list[list[tuple[str, str]]] = []
+    wholes: list[tuple[int, str]] = []
     for part in _PARTS.values():
         for row in database.rows(f"data.{part}"):
             numbers[part, row[0]] = len(above)
             count_at = 4 + 2 * int(row[3], 16)
             pointers = range(count_at + 1, count_at + 1 + 4 * int(row[count_at]), 4)
+            wholes += [(len(above), row[i + 1]) for i in pointers if row[i][0] == "#"]
             above.append([(_PARTS[row[i + 2]], row[i + 1]) for i in pointers if row[i][0] == "@"])
     hypernyms = [[numbers[target] for target in targets] for targets in above]
+    holonyms = [[synset, numbers["noun", offset]] for synset, offset in wholes]
     sizes = [0] * len(hypernyms)
     for synset in range(len(hypernyms)):
         for ancestor in with_ancestors([synset], hypernyms):
@@ -129,7 +134,7 @@ def _build(database: Database) -> Index:
         part: {
             row[0]: [numbers[part, offset] for offset in row[-int(row[2]) :]]
             for row in database.rows(f"index.{part}")
-            if "_" not in row[0]  # text is looked up word by word
+            if part == "noun" or "_" not in row[0]  # only nouns are looked up as phrases
         }
         for part in _PARTS.values()
     }
@@ -137,7 +142,9 @@ def _build(database: Database) -> Index:
     for part, irregular in exceptions.items():
         for word, *forms in database.rows(f"{part}.exc"):
             irregular.setdefault(word, []).extend(forms)
-    return Index(senses=senses, exceptions=exceptions, hypernyms=hypernyms, sizes=sizes)
+    return Index(
+        senses=senses, exceptions=exceptions, hypernyms=hypernyms, holonyms=holonyms, sizes=sizes
+    )
 
 
 def with_ancestors(synsets: Iterable[int], hypernyms: list[list[int]]) -> set[int]:
