@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from whodoes.classify import Classification, Example, Matcher, MatcherSettings, load_matcher
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.crawl.strategies import Candidate, Strategy, Visited
+    from whodoes.crawl.team_settings import Measure, TeamSettings
     from whodoes.errors import WhodoesError
     from whodoes.export import export_catalog
     from whodoes.extract import extract as extract_page
@@ -39,9 +40,11 @@ __all__ = [
     "Match",
     "Matcher",
     "MatcherSettings",
+    "Measure",
     "Ontology",
     "Record",
     "Strategy",
+    "TeamSettings",
     "Visited",
     "WhodoesError",
     "catalog_status",
@@ -63,6 +66,7 @@ _HOMES = {
     "classify": ["Classification", "Example", "Matcher", "MatcherSettings", "load_matcher"],
     "crawl.settings": ["CrawlSettings"],
     "crawl.strategies": ["Candidate", "Strategy", "Visited"],
+    "crawl.team_settings": ["Measure", "TeamSettings"],
     "errors": ["WhodoesError"],
     "export": ["export_catalog"],
     "fetch.settings": ["FetchSettings"],

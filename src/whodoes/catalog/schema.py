@@ -156,6 +156,7 @@ urls = Table(
     _required("due_at", Double, "0"),
     _required("ask_again", Boolean, "0"),  # the answer may be another in the next run
     Column("checked_at", Double),
+    Column("owner", _Text),  # its one agent, in a crawl with teams
     sqlite_autoincrement=True,
 )
 
@@ -304,6 +305,68 @@ shards = Table(  # derived, for search: see catalog/shards.py
 
 indexed_pages = Table(  # derived: the copy of each page that its text index holds
     "indexed_pages", metadata, _id(), _required("fetched_at", Double)
+)
+
+# Teams. A plain crawl leaves all of this empty.
+
+_owned = urls.c.owner.is_not(None)
+_partial_index(
+    "ix_urls_owner_queue",
+    *(urls.c.owner, urls.c.host_id, urls.c.priority.desc(), urls.c.id),
+    where=is_queued & _owned,
+)
+_partial_index(
+    "ix_urls_owner_read",
+    *urls.c["owner", "checked_at"],
+    where=_owned & urls.c.checked_at.is_not(None),
+)
+
+agents = Table(  # those that crawl; a team's coordinator keeps no state
+    "agents",
+    metadata,
+    Column("name", _Text, primary_key=True),
+    _required("team", Integer),
+    _required("turns", Integer),
+    _required("queue", Integer),
+    _required("excluded", Boolean),
+)
+
+understanding = Table(  # how well one agent understood another at the latest review
+    "understanding",
+    metadata,
+    Column("agent", _Text, primary_key=True),
+    Column("other", _Text, primary_key=True),
+    _required("score", Double),
+)
+
+contracts = Table(  # those not yet reported on
+    "contracts",
+    metadata,
+    _id(),
+    _required("requester", _Text),
+    _required("contractor", _Text),
+    _required("links", Integer),
+    sqlite_autoincrement=True,
+)
+
+awards = Table(  # their URLs. `forget` may remove one, so it is no foreign key
+    "awards",
+    metadata,
+    Column("url_id", _Id, primary_key=True, autoincrement=False),
+    _ref("contract_id", "contracts"),
+    Index("ix_awards_contract", "contract_id"),
+)
+
+messages = Table(  # they count links and never name one, so `forget` has nothing to remove
+    "messages",
+    metadata,
+    _id(),
+    _required("sent_at", Double),
+    Column("contract", _Id),
+    _required("kind", _Text),
+    _required("sender", _Text),
+    _required("receiver", _Text),
+    _required("text", _Text),
 )
 
 # What people said. It outlives the records and concepts that it names.

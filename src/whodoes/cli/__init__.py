@@ -18,6 +18,7 @@ from whodoes.cli import (
     export,
     extract,
     induce,
+    lattice,
     learned,
     offline,
     ontology,
@@ -27,6 +28,7 @@ from whodoes.cli import (
     search,
     serve,
     similar,
+    teams,
     upkeep,
 )
 from whodoes.cli.help import Group, use_plain_help
@@ -67,6 +69,8 @@ app.command(rich_help_panel=_STEPS)(classify.classify)
 ontology.app.command()(induce.induce)
 app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
 app.command(rich_help_panel="Research")(evaluate.evaluate)
+app.command(rich_help_panel="Research")(teams.teams)
+app.command(rich_help_panel="Research")(lattice.lattice)
 
 use_plain_help(app)
 

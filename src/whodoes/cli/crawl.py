@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from whodoes.cli import options
+from whodoes.cli import options, teams
 from whodoes.cli.choices import chosen_matching
 from whodoes.cli.console import count, say
 from whodoes.cli.display import command, duration, show_entries, show_summary
@@ -116,6 +116,9 @@ def crawl(
     train: options.Train = None,
     topic_concept: options.TopicConcept = None,
     assignments: options.Assignments = None,
+    team: teams.Topics = None,
+    agents: teams.Agents = None,
+    team_set: teams.Assignments = None,
     root: options.Root = None,
     language: options.Language = None,
     sheet: options.Sheet = None,
@@ -150,6 +153,7 @@ def crawl(
             replay=tuple(replay or ()),
             workers=workers,
             cluster=cluster,
+            teams=teams.chosen_teams(team, agents, team_set),
             fetch=FetchSettings(
                 timeout=timeout,
                 contact=contact,

@@ -331,6 +331,11 @@ def is_waiting(connection: Connection, task: Task) -> bool:
     return connection.scalar(same.where(is_queued)) is not None
 
 
+def queued_task(connection: Connection, host_id: int, url_id: int) -> Task | None:
+    row = connection.execute(_NEXT.where(urls.c.id == url_id), {"host": host_id}).first()
+    return Task(*row) if row else None
+
+
 def mark(connection: Connection, url_id: int, **values: Any) -> None:
     connection.execute(_UPDATE, {"url_id": url_id, **values})
 

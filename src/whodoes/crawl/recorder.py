@@ -6,13 +6,24 @@ from functools import partial
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
+from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, urls
 from whodoes.catalog.sightings import Harvest, Place, retire_page
 from whodoes.crawl import drought
 from whodoes.crawl.boundary import Boundary
-from whodoes.crawl.frontier import FIRST, Frontier, Lead, Task, follow_redirects, mark, own_score
+from whodoes.crawl.frontier import (
+    FIRST,
+    Frontier,
+    Judge,
+    Lead,
+    Task,
+    follow_redirects,
+    mark,
+    next_task,
+    own_score,
+)
 from whodoes.crawl.intake import Intake, Reading, store_links
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.scope import Scope
@@ -48,6 +59,8 @@ _SAME_BODY = (
 
 
 class Recorder:
+    """A crawl in teams overrides the five methods from `prepare` to `queue`."""
+
     def __init__(self, run_id: int, settings: CrawlSettings, scope: Scope, intake: Intake) -> None:
         self.frontier = Frontier(run_id, scope, settings.max_pages_per_site)
         self.boundary = Boundary(run_id, settings, scope, self.frontier)
@@ -57,6 +70,33 @@ class Recorder:
         self._scope = scope
         self._intake = intake
         self._traps = Traps()
+
+    def prepare(self, catalog: Catalog) -> None:
+        """Called once in a run, before any worker starts."""
+        self.steering.reorder(catalog)
+
+    def conclude(self, catalog: Catalog) -> None:
+        """Called once in a run, when all workers have ended."""
+
+    def next_task(self, connection: Connection, host_id: int) -> Task | float | None:
+        return next_task(connection, host_id)
+
+    def observe(
+        self,
+        connection: Connection,
+        task: Task,
+        step: int,
+        reading: Reading | None = None,
+        harvest: Harvest | None = None,
+    ) -> Visited:
+        """Describe a page, or a failed request for one, to the strategy."""
+        return visited(task, step, reading, harvest)
+
+    def queue(
+        self, connection: Connection, task: Task, leads: Sequence[Lead], judge: Judge | None = None
+    ) -> list[int]:
+        """Add the URLs that a task led to."""
+        return self.frontier.add(connection, leads, judge)
 
     def refusal(self, task: Task) -> Refusal | None:
         """Judge a queued URL again: the boundary, or what we know of the site, may have changed."""
@@ -88,14 +128,14 @@ class Recorder:
         self._traps.observe(task.url, task.staleness, stale=stale)
         _done(connection, task, State.DUPLICATE if original else State.FETCHED, same_as=original)
         with self.steering.course(connection, task.host_id) as course:
-            page = _visited(task, course.pages, reading, harvest)
+            page = self.observe(connection, task, course.pages, reading, harvest)
             self.steering.learn(course, page)
             newest, ids = connection.execute(_NEWEST).scalar_one(), []
             if not reading.nofollow:
                 visiting = self.boundary.role(connection, site_id) == Role.PROVIDER
                 strategy = AboutItself() if visiting else self.steering.strategy
                 judge = partial(self.steering.judge, strategy, page)
-                ids = self.frontier.add(connection, _leads(task, reading, page, stale=stale), judge)
+                ids = self.queue(connection, task, _leads(task, reading, page, stale=stale), judge)
                 store_links(connection, task.id, ids)
                 if not visiting:
                     self.steering.reconsider(connection, course, task, paid=not page.barren)
@@ -147,7 +187,7 @@ class Recorder:
         link, priority = Link(target, task.anchor), FIRST + own_score(task.priority)
         way = task.staleness, task.kind, hops, task.barren, task.notes
         lead = Lead(link, task.depth, priority, task.parent_id, *way)
-        [target_id] = self.frontier.add(connection, [lead])
+        [target_id] = self.queue(connection, task, [lead])
         chain = follow_redirects(connection, target_id)
         noted = {"same_as": target_id, "cause": chain[0].cause}
         _done(
@@ -190,7 +230,7 @@ class Recorder:
         self._traps.observe(task.url, task.staleness, stale=True)
         if task.kind == "page":
             with self.steering.course(connection, task.host_id) as course:
-                self.steering.learn(course, _visited(task, course.pages))
+                self.steering.learn(course, self.observe(connection, task, course.pages))
                 drought.observe(course, task, barren=True, leads_on=False)
             add_counts(connection, self._run_id, Counts(failures=1))
 
@@ -201,7 +241,7 @@ class Recorder:
         if self.boundary.role(connection, site_id) == Role.SEED:
             found = filter(None, (resolve(origin_of(seed.url), url) for url in named))
             leads = [Lead(Link(url), 1, _SITEMAP, seed.id, kind="sitemap") for url in found]
-            self.frontier.add(connection, leads)
+            self.queue(connection, seed, leads)
 
     def sitemap(self, connection: Connection, task: Task, sitemap: Sitemap) -> None:
         leads = [Lead(Link(url), task.depth + 1, 0, task.id, barren=1) for url in sitemap.pages]
@@ -213,12 +253,12 @@ class Recorder:
         with self.steering.course(connection, task.host_id) as course:
             judge = partial(self.steering.judge, self.steering.strategy, None)
             newest = connection.execute(_NEWEST).scalar_one()
-            if max(self.frontier.add(connection, leads, judge), default=0) > newest:
+            if max(self.queue(connection, task, leads, judge), default=0) > newest:
                 course.barren_run = 0  # it may name pages of quite another kind
         _done(connection, task, State.FETCHED)
 
 
-def _visited(
+def visited(
     task: Task, step: int, reading: Reading | None = None, harvest: Harvest | None = None
 ) -> Visited:
     way = task.url, task.depth, step, own_score(task.priority), task.notes

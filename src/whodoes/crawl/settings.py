@@ -1,11 +1,12 @@
 """What a crawl may do."""
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from whodoes.crawl.strategies.protocol import STRATEGY_NAMES, Strategy
+from whodoes.crawl.team_settings import TeamSettings
 from whodoes.errors import UsageError, unknown_name
 from whodoes.fetch.settings import FetchSettings
 
@@ -57,6 +58,7 @@ class CrawlSettings:
     cluster: str | None = None
     """The address of a Dask scheduler, whose workers then do the crawling."""
     fetch: FetchSettings = field(default_factory=FetchSettings)
+    teams: TeamSettings | None = None
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
@@ -68,6 +70,8 @@ class CrawlSettings:
             raise unknown_name("way to render", self.render, get_args(Render))
         if isinstance(self.strategy, str) and self.strategy not in STRATEGY_NAMES:
             raise unknown_name("strategy", self.strategy, STRATEGY_NAMES)
+        if self.teams and self.strategy != "focused":
+            raise UsageError("Teams judge links by their topics. Leave out --strategy.")
         if self.older_than and not self.refresh:
             raise UsageError("--older-than says which pages to revisit. Add --refresh.")
         self._check_workers()
@@ -89,6 +93,7 @@ class CrawlSettings:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return values | {
             "strategy": getattr(self.strategy, "name", self.strategy),
+            "teams": self.teams and asdict(self.teams),
             "rules": self.rules and self.rules.name,
             "warc": self.warc and self.warc.name,
             "replay": [path.name for path in self.replay],

@@ -15,7 +15,7 @@ from whodoes.catalog.keys import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
-from whodoes.crawl.frontier import Task, is_waiting, next_task, spend
+from whodoes.crawl.frontier import Task, is_waiting, spend
 from whodoes.crawl.intake import Intake, Reading
 from whodoes.crawl.manners import Manners
 from whodoes.crawl.pace import is_overloaded
@@ -100,7 +100,7 @@ class Visit:
             return False
         if not isinstance(task, Task):
             await asyncio.sleep(min(task, 1))
-            self._next = await self._crew.clerk.read(next_task, self.lease.host_id)
+            self._next = await self._crew.clerk.read(self._recorder.next_task, self.lease.host_id)
             return True
         if refusal := self._recorder.refusal(task):
             await self._commit(self._recorder.refused, task, refusal)
@@ -252,7 +252,7 @@ class Visit:
             # A connection may break after the server has committed, and before it says so.
             if not next(tries) or is_waiting(connection, task):
                 change(connection, task, *args, **kwargs)
-            return next_task(connection, self.lease.host_id)
+            return self._recorder.next_task(connection, self.lease.host_id)
 
         self._next = await self._crew.clerk.write_site(self.lease.site_id, checked)
         self._confirmed_at = time.monotonic()

@@ -44,8 +44,9 @@ class Worker:
         settings: CrawlSettings,
         scope: Scope,
         intake: Intake,
+        recorder: type[Recorder] = Recorder,
     ) -> None:
-        self.recorder = Recorder(run_id, settings, scope, intake)
+        self.recorder = recorder(run_id, settings, scope, intake)
         self.settings = settings
         self._catalog = catalog
         self._run_id = run_id

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,11 @@ def run_crawl(
     settings = check_reading(settings or CrawlSettings())
     starts = read_seeds([seeds] if isinstance(seeds, str) else seeds)
     check_sources(settings, starts)
+    if settings.teams:
+        from whodoes.teams.forming import check_teams
+
+        joined = check_teams(settings.teams)
+        ontology = joined if ontology is None else ontology
     _check_workers(db, settings)
     with ExitStack() as stack:
         cluster = stack.enter_context(Cluster(settings.cluster)) if settings.cluster else None
@@ -61,6 +67,7 @@ def run_crawl(
         foreman = Foreman(catalog, order, cluster, on_progress)
         try:
             outcome = _gather(catalog, matching, order.run_id, worker, foreman)
+            Patience()(partial(worker.recorder.conclude, catalog))
             del worker  # its caches make room for the stages
             summary = finish(catalog, matching, order.run_id, outcome, started, foreman.report)
         except Paused:
@@ -86,7 +93,7 @@ def _begin(
         order = Order(catalog.address, _start(connection, seeds, settings), seeds, settings, final)
         worker = new_worker(catalog, connection, order, matching, provisional)
         worker.recorder.boundary.begin(connection, seeds)
-    worker.recorder.steering.reorder(catalog)
+    worker.recorder.prepare(catalog)
     return order, worker
 
 

@@ -71,7 +71,12 @@ def new_worker(
 ) -> Worker:
     settings, forgotten = order.settings, Forgotten(connection)
     intake = Intake(settings, matcher, Topic(matching.ontology), forgotten, final=order.final)
-    return Worker(catalog, order.run_id, order.seeds, settings, Scope(settings, forgotten), intake)
+    parts = order.run_id, order.seeds, settings, Scope(settings, forgotten), intake
+    if not settings.teams:
+        return Worker(catalog, *parts)
+    from whodoes.teams.recorder import TeamRecorder
+
+    return Worker(catalog, *parts, TeamRecorder)
 
 
 class _TimeIsUp(Exception):  # noqa: N818

@@ -1,0 +1,82 @@
+"""What an agent knows: the lattice of its latest pages. It is derived, and never stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import zstandard
+from sqlalchemy import Connection, bindparam, select
+
+from whodoes.catalog.dialect import among
+from whodoes.catalog.pages import unpack_links
+from whodoes.catalog.schema import pages, urls
+from whodoes.crawl.states import State
+from whodoes.crawl.team_settings import TeamSettings
+from whodoes.teams.keywords import Wording, telling_terms
+from whodoes.teams.lattice import Context, Lattice, build_lattice
+from whodoes.teams.roster import Agent
+from whodoes.teams.topics import parse_topic
+
+_CACHED_PAGES = 500
+_LATEST = (
+    select(urls.c.id, urls.c.url, pages.c.title, pages.c.text, pages.c.links)
+    .join_from(urls, pages)
+    .where(urls.c.owner == bindparam("agent"), urls.c.checked_at.is_not(None))
+    .where(urls.c.state == State.FETCHED, pages.c.text.is_not(None))
+    .order_by(urls.c.checked_at.desc(), urls.c.id.desc())
+    .limit(bindparam("count"))
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Knowledge:
+    lattice: Lattice
+    page_ids: Sequence[int]
+    """For each object."""
+    links: Sequence[bytes]
+    """For each object, the packed ids that it links to."""
+
+
+class Reader:
+    """Builds agents' lattices. It keeps the words of recent pages, which reviews read again."""
+
+    def __init__(self, settings: TeamSettings) -> None:
+        self._settings = settings
+        self._wording = lru_cache(_CACHED_PAGES)(_wording)
+
+    def knowledge(self, connection: Connection, agent: Agent) -> Knowledge:
+        settings = self._settings
+        keys = {"agent": agent.name, "count": settings.lattice_pages}
+        rows = connection.execute(_LATEST, keys).all()[::-1]
+        wordings = [self._wording(row.title, row.text) for row in rows]
+        given = parse_topic(settings.topics[agent.team]).keywords
+        keywords = given or telling_terms(wordings, settings.lattice_keywords)
+        found = [
+            (row.url, [keyword for keyword in keywords if wording.has(keyword)])
+            for row, wording in zip(rows, wordings, strict=True)
+        ]
+        # A keyword that it has never met is no part of what an agent understands.
+        met = [keyword for keyword in keywords if any(keyword in its for _, its in found)]
+        context = Context.of(found, met).within(settings.lattice_concepts)
+        ids, links = [row.id for row in rows], [row.links for row in rows]
+        return Knowledge(build_lattice(context), ids, links)
+
+
+def _wording(title: str, text: bytes) -> Wording:
+    return Wording(f"{title}\n{zstandard.decompress(text).decode()}")
+
+
+def links_among(connection: Connection, known: Sequence[Knowledge]) -> dict[str, set[str]]:
+    """Return the hyperlinks among the agents' pages. One that redirects counts for its target."""
+    names = {
+        page_id: url
+        for each in known
+        for page_id, url in zip(each.page_ids, each.lattice.context.objects, strict=True)
+    }
+    aliases = select(urls.c.id, urls.c.same_as).where(among(urls.c.same_as, names))
+    names |= {alias: names[page_id] for alias, page_id in connection.execute(aliases)}
+    return {
+        url: {names[target] for target in unpack_links(packed) if target in names} - {url}
+        for each in known
+        for url, packed in zip(each.lattice.context.objects, each.links, strict=True)
+    }
