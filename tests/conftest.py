@@ -17,6 +17,26 @@ settings.load_profile("quick")
 GUARD = Path(__file__).parent / "support" / "guard"
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-on-postgresql",
+        action="store_true",
+        help="Also repeat on PostgreSQL the slow tests that start the real command.",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    """Run each test of a catalog on both databases, unless it says which it wants."""
+    marks = list(metafunc.definition.iter_markers())
+    chosen = any(
+        m.name == "sqlite" or (m.name == "parametrize" and m.args[0] == "work") for m in marks
+    )
+    is_slow = not {"cli", "start"}.isdisjoint(metafunc.fixturenames)
+    wanted = not is_slow or metafunc.config.getoption("--all-on-postgresql")
+    if "work" in metafunc.fixturenames and wanted and not chosen:
+        metafunc.parametrize("work", ["sqlite", "postgresql"], indirect=True)
+
+
 def pytest_configure(config):
     if hasattr(config, "workerinput"):
         return  # a worker inherits all of this
@@ -30,6 +50,7 @@ def pytest_configure(config):
     os.environ["WHODOES_CACHE"] = scratch.name
     os.environ["WHODOES_TEST_ESCAPES"] = str(Path(scratch.name, "escapes"))
     os.environ["PYTHONPATH"] = str(GUARD)
+    os.environ.pop("WHODOES_DB", None)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     runpy.run_path(str(GUARD / "sitecustomize.py"))
@@ -99,9 +120,26 @@ def cli(tmp_path):
     return run
 
 
+@pytest.fixture(scope="session")
+def postgresql():
+    from tests.support.postgresql import Server, find_programs
+
+    require(find_programs(), "apt-get install postgresql")
+    server = Server()
+    yield server
+    server.close()
+
+
 @pytest.fixture
-def work(tmp_path):
-    """The catalog that `cli` uses by default."""
+def work(tmp_path, request, monkeypatch):
+    """The catalog that `cli` uses by default, on each of the two databases."""
     from tests.support.catalogs import Workspace
 
-    return Workspace(tmp_path)
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield Workspace(tmp_path)
+        return
+    server = request.getfixturevalue("postgresql")
+    url = server.new_database()
+    monkeypatch.setenv("WHODOES_DB", url)
+    yield Workspace(tmp_path, url)
+    server.drop(url)

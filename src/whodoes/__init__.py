@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from whodoes.export import export_catalog
     from whodoes.extract import extract as extract_page
     from whodoes.fetch.settings import FetchSettings
+    from whodoes.jobs.copying import copy_catalog
     from whodoes.jobs.corrections import import_corrections
     from whodoes.jobs.crawling import run_crawl
     from whodoes.jobs.offline import import_pages, reclassify
@@ -49,6 +50,7 @@ __all__ = [
     "WhodoesError",
     "catalog_status",
     "cluster_catalog",
+    "copy_catalog",
     "export_catalog",
     "extract_page",
     "find_similar",
@@ -70,6 +72,7 @@ _HOMES = {
     "errors": ["WhodoesError"],
     "export": ["export_catalog"],
     "fetch.settings": ["FetchSettings"],
+    "jobs.copying": ["copy_catalog"],
     "jobs.corrections": ["import_corrections"],
     "jobs.crawling": ["run_crawl"],
     "jobs.offline": ["import_pages", "reclassify"],

@@ -20,8 +20,8 @@ def test_a_provider_leaves_every_site_and_the_file_and_stays_out(serve, work, cl
     with reviewing(work.db) as review:
         review.correct(1, "emails", ["wombat@carrier.example"])
     assert "2 records" in cli("forget", 1, "--yes").stdout
-    assert b"Quokkaline" not in work.db.read_bytes()
-    assert b"wombat" not in work.db.read_bytes()
+    assert b"Quokkaline" not in work.stored_bytes()
+    assert b"wombat" not in work.stored_bytes()
     for site in sites:
         site.pages["/"] += "<!-- changed -->"
     work.crawl(*sites, refresh=True)
@@ -42,9 +42,9 @@ def test_a_learned_description_goes_with_the_last_of_its_sources(serve, work, cl
         replace_matches(connection, {3: [Match(concept, "", 1.0, "sasf", {"description": own})]})
     cli("forget", 1, "--yes")
     assert work.sql("SELECT phrase FROM learned_descriptions WHERE learner = 'sasf'") == [(shared,)]
-    assert b"Quokka" not in work.db.read_bytes()
+    assert b"Quokka" not in work.stored_bytes()
     cli("forget", 2, "--yes")
-    assert b"Wombat" not in work.db.read_bytes()
+    assert b"Wombat" not in work.stored_bytes()
 
 
 def test_a_site_is_removed_and_never_asked_again(serve, work, cli):

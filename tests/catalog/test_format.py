@@ -77,6 +77,7 @@ def migrate(serve, work, tmp_path):
     return run
 
 
+@pytest.mark.sqlite
 def test_a_migration_that_rebuilds_a_table_keeps_its_children_and_a_backup(migrate, work, tmp_path):
     records = work.records()
     migrate(

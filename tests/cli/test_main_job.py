@@ -90,7 +90,7 @@ def test_status_explains_each_site(serve, work, cli):
 
 def test_crawled_text_cannot_steer_the_terminal(serve, work, cli):
     work.crawl(serve({"/": listing([0, 1])}))
-    work.sql("UPDATE records SET fields = json_set(fields, '$.name', ?)", "[red]\x1b]0;x\x07\x9bCo")
+    work.plant(1, name="[red]\x1b]0;x\x07\x9bCo")
     for command in (["search", "freight"], ["search", "freight", "--json"], ["explain", 1]):
         shown = cli(*command).stdout
         assert "[red]" in shown

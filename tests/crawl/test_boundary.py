@@ -72,7 +72,7 @@ def test_secrets_stay_with_the_seed_and_out_of_the_catalog(serve, work, caplog):
     assert site.hits[-1].headers["Authorization"].startswith("Basic ")
     assert other.paths == ["/", "/a"]
     assert not any("X-Key" in hit.headers or "Authorization" in hit.headers for hit in other.hits)
-    kept = work.db.read_bytes() + caplog.text.encode()
+    kept = work.stored_bytes() + caplog.text.encode()
     assert b"hunter2" not in kept
     assert b"open-sesame" not in kept
 

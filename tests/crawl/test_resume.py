@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -53,7 +54,8 @@ def wait_for(site, requests, process):
 def assert_whole(work, site, size):
     assert work.names() == sorted(map(name, range(2 * size)))
     assert work.report(site).fetched == size
-    assert work.sql("PRAGMA integrity_check") == [("ok",)]
+    if isinstance(work.db, Path):
+        assert work.sql("PRAGMA integrity_check") == [("ok",)]
 
 
 def test_kills_at_random_moments_lose_nothing_and_double_nothing(serve, work, start):
@@ -116,6 +118,7 @@ def test_a_worker_that_lost_its_lease_cannot_commit(serve, work, start):
 
 
 @posix
+@pytest.mark.sqlite
 def test_a_full_disk_is_one_clear_line_and_loses_nothing(serve, work, start):
     import resource
 
@@ -123,7 +126,7 @@ def test_a_full_disk_is_one_clear_line_and_loses_nothing(serve, work, start):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
 
     site = serve(directory(100))
-    work.crawl(site, ontology=write_ontology(work.db.with_name("trades.csv")), max_pages=1)
+    work.crawl(site, ontology=write_ontology(work.folder / "trades.csv"), max_pages=1)
     process = start(site, preexec_fn=small_disk)
     _, errors = process.communicate()
     assert process.returncode == 1

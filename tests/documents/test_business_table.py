@@ -68,7 +68,7 @@ def test_a_table_without_names_is_refused():
 
 
 def load(work, name, lines):
-    path = work.db.with_name(name)
+    path = work.folder / name
     path.write_text("\n".join(["Company,Services,Phone,Address", *lines]), encoding="utf-8")
     return import_pages([path], "transport", work.db, matcher="fast").counts.records
 
@@ -85,7 +85,7 @@ def test_importing_again_doubles_nothing_even_in_a_chain(work):
 def test_our_own_export_reads_back(work):
     load(work, "a.csv", ['=Best Movers,-Removals,+61 8 9321 4567,"1 Hay St, Darwin NT 0800"'])
     [before] = work.records()
-    export_catalog(exported := work.db.with_name("out.csv"), work.db)
+    export_catalog(exported := work.folder / "out.csv", work.db)
     [after] = read(exported.read_bytes())
     for field in ("name", "description", "phones", "address", "postcode", "website"):
         assert after.to_json()[field] == before[field]

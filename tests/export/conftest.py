@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from tests.support.directory import MOVING, card, cold, listing
@@ -17,10 +15,4 @@ def filled(serve, work):
 
 @pytest.fixture
 def plant(filled):
-    """Put into a record what a page could have said."""
-
-    def put(record_id, **fields):
-        patch = "UPDATE records SET fields = json_patch(fields, ?) WHERE id = ?"
-        filled.sql(patch, json.dumps(fields), record_id)
-
-    return put
+    return filled.plant

@@ -126,6 +126,7 @@ def test_an_empty_export_is_still_a_whole_file(filled, cli, tmp_path):
     assert [name for name, size in sizes.items() if not size] == ["jsonl"]
 
 
+@pytest.mark.sqlite
 def test_a_refused_export_changes_no_file(filled, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(UsageError, match="Did you mean 'jsonl'"):
@@ -147,6 +148,6 @@ def test_a_failed_export_leaves_the_old_file(filled, plant, tmp_path, ending):
 
 
 def test_an_export_catches_up_and_tells_of_provisional_matches(filled, caplog):
-    filled.sql("UPDATE records SET to_classify = 1, to_merge = 1, provider_id = NULL")
+    filled.sql("UPDATE records SET to_classify = true, to_merge = true, provider_id = NULL")
     assert len(lines(filled, by="provider")) == 4
     assert "provisional" in caplog.text

@@ -133,6 +133,7 @@ def test_two_crawls_cannot_write_one_archive(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no limit on file size to set")
+@pytest.mark.sqlite
 def test_a_full_disk_leaves_whole_records(tmp_path):
     import resource
 

@@ -29,6 +29,6 @@ class Shelf:
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    with new_catalog(tmp_path / "whodoes.db") as catalog:
+def shelf(work):
+    with new_catalog(work.db) as catalog:
         yield Shelf(catalog)

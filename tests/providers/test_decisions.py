@@ -38,10 +38,10 @@ def test_the_machine_adds_to_a_drawn_group_but_never_joins_or_parts_one(shelf, w
     assert shelf.add(ACME, ACME, ACME, ZENITH) == [1, 1, 1, 4]
     assert shelf.decide(split_provider, [2]) == (1, 2)
     assert shelf.decide(merge_providers, [4, 2]) == 2
-    work.sql("UPDATE records SET to_merge = 1")
+    work.sql("UPDATE records SET to_merge = true")
     assert shelf.add(ZENITH, ACME, batch=1) == [1, 2, 1, 2, 2, 1]
     shelf.decide(merge_providers, [1, 5])
-    work.sql("UPDATE records SET to_merge = 1")
+    work.sql("UPDATE records SET to_merge = true")
     assert set(shelf.add(ACME)) == {1}
 
 
@@ -116,7 +116,7 @@ def test_forgetting_any_of_its_ids_removes_the_whole_provider_and_no_other(serve
     decide(work, split_provider, [5])
     assert "3 records" in cli("forget", 4, stdin="y\n").stderr
     cli("forget", 2, "--yes")
-    assert b"wombat" not in work.db.read_bytes()
+    assert b"wombat" not in work.stored_bytes()
     assert work.sql("SELECT DISTINCT record_id FROM blocks ORDER BY 1") == [(3,), (5,)]
     with pytest.raises(UsageError, match="no provider"):
         show(work, 1)

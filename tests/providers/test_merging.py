@@ -133,7 +133,7 @@ def test_a_chain_is_one_provider_and_fills_only_bounded_blocks(shelf, work):
     shops = [ad("Acme", f"{n} High St", website="https://acme.example/") for n in range(1, 301)]
     assert set(shelf.add(*shops, batch=50)) == {1}
     assert len(shelf.provider(1).branches) == 300
-    assert work.sql("SELECT max(n) FROM (SELECT count(*) n FROM blocks GROUP BY key)") == [
+    assert work.sql("SELECT max(n) FROM (SELECT count(*) n FROM blocks GROUP BY key) sizes") == [
         (MAX_BLOCK,)
     ]
 

@@ -16,7 +16,7 @@ def other(site, serve, work):
     other = serve({"/": listing([card(0), card(7), card(8, MOVING)])})
     work.crawl(other)
     work.sql("INSERT INTO clusters(id, kind, label) VALUES (1, 'group', 'Some')")
-    work.sql("INSERT INTO cluster_members SELECT 1, id FROM records WHERE id % 2")
+    work.sql("INSERT INTO cluster_members SELECT 1, id FROM records WHERE id % 2 = 1")
     with Catalog(work.db) as catalog, catalog.writing() as connection:
         add_decision(connection, work.record(name(2))["id"], "shortlist", "yes")
     return other

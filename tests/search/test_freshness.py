@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from sqlalchemy import select
 from sqlalchemy.dialects import sqlite
 
@@ -48,7 +49,7 @@ def test_nothing_derived_keeps_what_was_forgotten(site, searcher, work):
         with catalog.writing() as connection:
             forget_business(connection, [work.record(name(4))["id"]])
         catalog.scrub()
-        assert b"quokkamat" not in work.db.read_bytes().lower()
+        assert b"quokkamat" not in work.stored_bytes().lower()
         assert work.sql("SELECT words, summaries FROM shards") == [(None, None)]
         assert searcher.records("quokkamatik").expansion.corrections == {}
         assert paths(searcher, "quokkamatic") == []
@@ -61,20 +62,21 @@ def test_shards_are_built_by_the_first_search_and_again_for_another_model(site, 
     assert work.sql("SELECT stamp FROM shards") == [(None,)]
     before = names(searcher_of(), "chilled")
     [(stamp,)] = work.sql("SELECT stamp FROM shards")
-    work.sql("UPDATE shards SET stamp = 'another', summaries = x'00'")
+    work.sql("UPDATE shards SET stamp = 'another', summaries = ?", b"0")
     assert names(searcher_of(), "chilled") == before
     assert work.sql("SELECT stamp FROM shards") == [(stamp,)] != [(None,)]
 
 
+@pytest.mark.sqlite
 def test_a_read_only_catalog_is_searched(site, work, searcher_of, monkeypatch):
-    before = work.db.read_bytes()
+    before = work.stored_bytes()
     monkeypatch.setattr("os.access", lambda *_: False)  # permissions do not bind a superuser
     searcher = searcher_of()
     for _ in range(2):
         assert names(searcher, "folwers") == [name(0)]
         assert paths(searcher, "flowers") == ["/"]
     assert work.sql("SELECT stamp FROM shards") == [(None,)]
-    assert work.db.read_bytes() == before
+    assert work.stored_bytes() == before
 
 
 def test_threads_share_a_searcher(searcher):
@@ -99,9 +101,10 @@ def test_page_search_leaves_out_noindex_duplicate_and_vanished_pages(serve, work
     del site.pages["/titled"]
     work.crawl(site, refresh=True)
     assert paths(searcher, "zeppelin") == [original]
-    assert work.sql("SELECT rowid FROM page_index WHERE page_index MATCH 'airships'") == []
+    assert "airship" not in str(work.sql("SELECT * FROM page_index")).lower()
 
 
+@pytest.mark.sqlite
 def test_looking_for_new_records_does_not_scan_the_table(site, work):
     query = select(records.c.id).where(records.c.to_index).compile(dialect=sqlite.dialect())
     assert "ix_records_to_index" in str(work.sql(f"EXPLAIN QUERY PLAN {query}"))

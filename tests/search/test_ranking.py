@@ -87,7 +87,9 @@ def test_pagerank_breaks_ties(serve, work, searcher_of):
     work.crawl(serve({"/": listing([], ["/a", "/b"]), "/a": twins(1, 2, 3), "/b": twins(4, 5, 6)}))
     for page, first in (("/a", 1), ("/b", 4)):
         work.sql(
-            "UPDATE pages SET pagerank = id IN (SELECT id FROM urls WHERE url LIKE ?)", f"%{page}"
+            "UPDATE pages SET pagerank = (SELECT count(*) FROM urls u "
+            "WHERE u.id = pages.id AND url LIKE ?)",
+            f"%{page}",
         )
         assert names(searcher_of().records("chilled"))[0] == f"Acme Haulage {first}"
 

@@ -39,3 +39,5 @@ def prepare() -> None:
     log.handlers = [_Messages()]
     log.setLevel(logging.INFO)
     log.propagate = False
+    # Dask would print a traceback for each lost connection, of which we say enough.
+    logging.getLogger("distributed.client").disabled = True

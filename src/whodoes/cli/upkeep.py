@@ -1,4 +1,4 @@
-"""`whodoes status` and `forget`."""
+"""`whodoes status`, `copy` and `forget`."""
 
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +9,7 @@ from whodoes.cli import options
 from whodoes.cli.console import count, print_json, printable, say
 from whodoes.cli.display import command, paragraph, show_totals, show_trouble
 from whodoes.errors import UsageError
+from whodoes.location import shown
 
 if TYPE_CHECKING:
     from whodoes.crawl.report import SiteReport
@@ -48,6 +49,20 @@ def _show_site(site: "SiteReport") -> None:
 
 def _tally(counts: Counter[str]) -> str:
     return ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
+
+
+def copy(
+    source: Annotated[str, Argument(metavar="FROM", help="A catalog's file or PostgreSQL URL.")],
+    target: Annotated[str, Argument(metavar="TO", help="A new file, or an empty database.")],
+) -> None:
+    """Copy a whole catalog between files and PostgreSQL, either way."""
+    from whodoes.jobs.copying import copy_catalog
+
+    rows = copy_catalog(source, target)
+    say(
+        f"Copied {count(rows['pages'], 'page')}, {count(rows['records'], 'record')} and "
+        f"{count(rows['decisions'], 'decision')} to {shown(target)}."
+    )
 
 
 def forget(

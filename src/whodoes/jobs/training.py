@@ -11,7 +11,8 @@ from whodoes.catalog.entries import entries_where, is_live
 from whodoes.catalog.schema import pages, sightings
 from whodoes.classify import Example, MatcherSettings, read_examples
 from whodoes.classify.published.method import PageExample
-from whodoes.errors import FileError
+from whodoes.errors import FileError, UsageError
+from whodoes.location import is_url
 from whodoes.ontology import Ontology
 
 _SQLITE = b"SQLite format 3\0"
@@ -22,6 +23,8 @@ def read_training(settings: MatcherSettings, ontology: Ontology) -> list[Example
     """A catalog's labels are its matches, as people's decisions left them."""
     if not settings.published.train:
         return []
+    if is_url(settings.published.train):
+        raise UsageError("--train takes a file. Make one of that catalog with `whodoes copy`.")
     path = Path(settings.published.train)
     if not is_catalog(path):
         examples = read_examples(path, ontology)

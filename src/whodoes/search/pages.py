@@ -65,6 +65,12 @@ def update_page_index(catalog: Catalog) -> None:
         set_property(connection, _STAMP, stamp)
 
 
+def forget_page_index(connection: Connection) -> None:
+    """Have the next search of pages index them all."""
+    connection.execute(delete(indexed_pages))
+    set_property(connection, _STAMP, None)
+
+
 def index_pages_for_now(catalog: Catalog, connection: Connection) -> None:
     """For a catalog that cannot be written: the index lasts as long as this transaction."""
     catalog.storage.create_text_index(connection, page_index, temporary=True)

@@ -1,0 +1,55 @@
+"""Moving a whole catalog to another file or database."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, Table, func, insert, select, update
+
+from whodoes.catalog import Catalog, schema
+from whodoes.errors import CatalogError, UsageError
+from whodoes.search.index import update_index
+from whodoes.search.pages import forget_page_index
+
+_BATCH = 200
+
+_TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.catalog_format]
+
+
+def copy_catalog(source: str | Path, target: str | Path) -> dict[str, int]:
+    """Copy a catalog as it is at one moment, with all its ids. Return the rows of each table.
+
+    The target must be new or empty, and stays so unless the copy is complete.
+    """
+    with Catalog(source) as old, Catalog(target, create=True) as new:
+        with old.reading() as reader, new.writing() as writer:
+            if any(writer.execute(select(table).limit(1)).first() for table in _TABLES):
+                raise UsageError(
+                    f"{new.name} holds a catalog already. Give a new file or an empty database."
+                )
+            counts = {table.name: _copy(reader, writer, table, new) for table in _TABLES}
+            spent = old.storage.last_ids(reader)
+            for table in _TABLES:
+                if (column := table.autoincrement_column) is not None:
+                    highest = writer.scalar(select(func.max(column))) or 0
+                    if last := max(highest, spent.get(table.name, 0)):
+                        new.storage.skip_ids(writer, table.name, last)
+            _start_afresh(writer)
+        update_index(new)
+    return counts
+
+
+def _copy(reader: Connection, writer: Connection, table: Table, target: Catalog) -> int:
+    rows = reader.execute(select(table), execution_options={"yield_per": _BATCH})
+    for batch in rows.partitions():
+        writer.execute(insert(table), [row._asdict() for row in batch])
+    count = select(func.count()).select_from(table)
+    if (copied := writer.execute(count).scalar_one()) != reader.scalar(count):
+        raise CatalogError(f"{target.name} did not take all of {table.name}. Please report this.")
+    return copied
+
+
+def _start_afresh(writer: Connection) -> None:
+    """No worker holds a host of the copy, and each database has its own kind of text index."""
+    free = dict.fromkeys(("lease_token", "lease_owner", "lease_until"))
+    writer.execute(update(schema.hosts).values(free))
+    writer.execute(update(schema.records).values(to_index=True))
+    forget_page_index(writer)
