@@ -164,6 +164,7 @@ urls = Table(
 is_queued = urls.c.state == literal_column("'queued'")
 _partial_index("ix_urls_queue", urls.c.host_id, urls.c.priority.desc(), urls.c.id, where=is_queued)
 _partial_index("ix_urls_same_as", urls.c.same_as, where=urls.c.same_as.is_not(None))
+_partial_index("ix_urls_tree", urls.c.parent_id, urls.c.id, where=urls.c.checked_at.is_not(None))
 
 pages = Table(
     "pages",

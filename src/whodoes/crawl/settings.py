@@ -97,5 +97,7 @@ class CrawlSettings:
             "rules": self.rules and self.rules.name,
             "warc": self.warc and self.warc.name,
             "replay": [path.name for path in self.replay],
-            "fetch": {"timeout": self.fetch.timeout, "user_agent": self.fetch.user_agent},
+            "fetch": {
+                name: getattr(self.fetch, name) for name in ("timeout", "contact", "user_agent")
+            },
         }

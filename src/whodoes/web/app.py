@@ -11,14 +11,17 @@ from whodoes.web.access.headers import SafeHeaders
 from whodoes.web.api import document
 from whodoes.web.backend import Backend
 from whodoes.web.failures import Failure, explain_failures
+from whodoes.web.jobs import routes
 from whodoes.web.pages import login, search
 from whodoes.web.rendering import STATIC
 
 PAGES = [
     login.router,
     search.router,
+    *routes.PAGES,
 ]
 API = [
+    *routes.API,
     document.router,
 ]
 

@@ -1,0 +1,196 @@
+"""The board of jobs: a small file in which each job's process says how it is getting on.
+
+It is no part of the catalog, so a job can be started, watched and stopped while the catalog is
+busy, and a catalog that is handed on names nobody.
+"""
+
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Literal
+
+import psutil
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Double,
+    Enum,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    delete,
+    insert,
+    select,
+    update,
+)
+
+from whodoes.catalog.sqlite import SqliteFile
+from whodoes.errors import WhodoesError
+
+KEPT = 200
+"""How many of the latest jobs are remembered."""
+
+Kind = Literal["crawl", "reclassify", "induce", "cluster", "evaluate", "harvest"]
+WRITERS: tuple[Kind, ...] = ("crawl", "reclassify")
+"""One of these may run at a time, and one job of any other kind beside it."""
+
+_DIED = (
+    "The job's process ended without a word: the machine was restarted, or ran out of memory. "
+    "Nothing that it had stored is lost. Start it again."
+)
+
+
+class JobState(StrEnum):
+    RUNNING = "running"
+    DONE = "done"
+    STOPPED = "stopped"
+    FAILED = "failed"
+
+
+_metadata = MetaData()
+_jobs = Table(
+    "jobs",
+    _metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("user", Text, nullable=False),
+    Column("state", Enum(JobState), nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("pid", Integer, nullable=False),
+    Column("born", Double, nullable=False),  # a process id alone may be used again
+    Column("stopping", Boolean, nullable=False, default=False),
+    Column("stage", Text),
+    Column("done", Integer, nullable=False, default=0),
+    Column("total", Integer, nullable=False, default=0),
+    Column("run_id", Integer),
+    Column("notes", JSON, nullable=False, default=[]),
+    Column("error", Text),
+    Column("result", JSON),
+    sqlite_autoincrement=True,
+)
+
+
+class BusyError(WhodoesError):
+    """Another job has to end first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    kind: Kind
+    title: str
+    user: str
+    state: JobState
+    started_at: float
+    ended_at: float | None
+    stopping: bool
+    """Whether someone has asked it to stop."""
+    stage: str | None
+    """What it last said that it was doing."""
+    done: int
+    total: int
+    """Records, while classifying."""
+    run_id: int | None
+    """A crawl's run in the catalog."""
+    notes: Sequence[str]
+    """What the command line would have shown on standard error."""
+    error: str | None
+
+    @property
+    def running(self) -> bool:
+        return self.state == JobState.RUNNING
+
+
+class Board:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = SqliteFile(path)
+        self._file.prepare()
+        with self.writing() as connection:
+            _metadata.create_all(connection)
+
+    def close(self) -> None:
+        self._file.reader.dispose()
+
+    def add(self, kind: Kind, title: str, user: str, run_id: int | None = None) -> int:
+        """Enter a job as this process's own, or raise `BusyError`."""
+        self.running()  # a dead one must not stand in the way
+        rivals = _jobs.c.kind.in_(WRITERS) if kind in WRITERS else _jobs.c.kind.not_in(WRITERS)
+        running = select(_jobs.c.title).where(rivals, _jobs.c.state == JobState.RUNNING)
+        about = {"kind": kind, "title": title, "user": user, "run_id": run_id}
+        start = {"state": JobState.RUNNING, "started_at": time.time(), **_identity(None)}
+        with self.writing() as connection:
+            if rival := connection.scalar(running):
+                raise BusyError(f"“{rival}” is still running. Wait for it to end, or stop it.")
+            added = insert(_jobs).values(about | start).returning(_jobs.c.id)
+            job_id: int = connection.execute(added).scalar_one()
+            old = (_jobs.c.id <= job_id - KEPT) & (_jobs.c.state != JobState.RUNNING)
+            connection.execute(delete(_jobs).where(old))
+        return job_id
+
+    def hand_over(self, job_id: int, pid: int) -> None:
+        """Name the process on whose life the job now depends."""
+        self.change(job_id, **_identity(pid))
+
+    def change(self, job_id: int, **values: Any) -> None:
+        """Change a job that is running. What has ended stays as it ended."""
+        running = (_jobs.c.id == job_id) & (_jobs.c.state == JobState.RUNNING)
+        with self.writing() as connection:
+            connection.execute(update(_jobs).where(running).values(values))
+
+    def end(self, job_id: int, state: JobState, **values: Any) -> None:
+        self.change(job_id, state=state, ended_at=time.time(), **values)
+
+    def ask_to_stop(self, job_id: int) -> None:
+        self.change(job_id, stopping=True)
+
+    def get(self, job_id: int) -> Job | None:
+        return next(iter(self._where(_jobs.c.id == job_id)), None)
+
+    def latest(self, *kinds: Kind) -> list[Job]:
+        """Return the jobs of these kinds, or of all, the newest first."""
+        return self._where(*([_jobs.c.kind.in_(kinds)] if kinds else []))
+
+    def running(self) -> list[Job]:
+        return self._where(_jobs.c.state == JobState.RUNNING)
+
+    def result(self, job_id: int) -> Any:
+        with self._file.reader.connect() as connection:
+            return connection.scalar(select(_jobs.c.result).where(_jobs.c.id == job_id))
+
+    def _where(self, *conditions: ColumnElement[bool]) -> list[Job]:
+        query = select(*_jobs.c[(*Job.__slots__, "pid", "born")]).where(*conditions)
+        with self._file.reader.connect() as connection:
+            rows = connection.execute(query.order_by(_jobs.c.id.desc())).all()
+        if dead := [
+            r.id for r in rows if r.state == JobState.RUNNING and not _lives(r.pid, r.born)
+        ]:
+            for job_id in dead:
+                self.end(job_id, JobState.FAILED, error=_DIED)
+            return self._where(*conditions)
+        return [Job(**{name: getattr(row, name) for name in Job.__slots__}) for row in rows]
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self._file.writing(None)
+
+
+def _identity(pid: int | None) -> dict[str, Any]:
+    process = psutil.Process(pid)
+    return {"pid": process.pid, "born": process.create_time()}
+
+
+def _lives(pid: int, born: float) -> bool:
+    try:
+        process = psutil.Process(pid)
+        return abs(process.create_time() - born) < 5 and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return not isinstance(error, psutil.NoSuchProcess)

@@ -1,0 +1,155 @@
+"""What each kind of job does: the command line's own calls, with results that JSON can hold."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from sqlalchemy import func, select
+
+from whodoes.background.drafts import Draft, as_file, keep_draft
+from whodoes.background.reporting import Reporter
+from whodoes.catalog import Catalog
+from whodoes.catalog.schema import runs
+from whodoes.classify import MatcherSettings
+from whodoes.crawl.normalise import clean
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.errors import CatalogError
+from whodoes.jobs.crawling import run_crawl
+from whodoes.jobs.inducing import induce_from_catalog
+from whodoes.jobs.matching import stored_choices
+from whodoes.jobs.offline import reclassify
+from whodoes.jobs.progress import Progress
+from whodoes.ontology import Ontology
+from whodoes.ontology.induction import Method
+
+
+@dataclass(frozen=True)
+class Crawling:
+    db: str
+    seeds: Sequence[str]
+    settings: CrawlSettings
+    ontology: Ontology | None = None
+    matcher: MatcherSettings | None = None
+
+    def __call__(self, reporter: Reporter) -> None:
+        with Catalog(self.db, create=True) as catalog:
+            with catalog.reading() as connection:
+                before = connection.scalar(select(func.max(runs.c.id))) or 0
+            run_id = None
+
+            def on_progress(progress: Progress | None) -> None:
+                nonlocal run_id
+                if not run_id and (run_id := self._own_run(catalog, before)):
+                    reporter.run_began(run_id)
+                if progress:
+                    reporter.progress(progress)
+
+            try:
+                run_crawl(
+                    self.seeds,
+                    self.ontology,
+                    self.db,
+                    settings=self.settings,
+                    matcher=self.matcher,
+                    on_progress=on_progress,
+                )
+            finally:
+                on_progress(None)  # a short crawl ends before its first report
+
+    def _own_run(self, catalog: Catalog, after: int) -> int | None:
+        seeds = set(map(clean, self.seeds))
+        with catalog.reading() as connection:
+            newer = connection.execute(select(runs).where(runs.c.id > after).order_by(runs.c.id))
+            return next((r.id for r in newer if set(r.settings.get("seeds", ())) == seeds), None)
+
+
+@dataclass(frozen=True)
+class Reclassifying:
+    db: str
+    ontology: Ontology | None
+    matcher: MatcherSettings | None
+
+    def __call__(self, reporter: Reporter) -> dict[str, int]:
+        status = reclassify(
+            self.db, self.ontology, matcher=self.matcher, on_progress=reporter.progress
+        ).status
+        return {"records": status.records, "matched": status.matched}
+
+
+@dataclass(frozen=True)
+class Inducing:
+    db: str
+    method: Method
+    support: float | None
+
+    def __call__(self, reporter: Reporter) -> dict[str, str]:
+        ontology = induce_from_catalog(self.db, self.method, self.support)
+        return {"draft": keep_draft(reporter.board, Draft(ontology))}
+
+
+@dataclass(frozen=True)
+class Clustering:
+    db: str
+    duplicates: bool
+    threshold: float | None
+    groups: int | None
+
+    def __call__(self, _: Reporter) -> dict[str, Any]:
+        from whodoes.similarity import cluster_catalog
+
+        found = cluster_catalog(
+            self.db, duplicates=self.duplicates, threshold=self.threshold, groups=self.groups
+        )
+        return {"kind": "duplicates" if self.duplicates else "group", "clusters": len(found)}
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Evaluating:
+    """Judges matchers by labelled texts, else by a catalog's truth, else by its reviews."""
+
+    db: str
+    matchers: Sequence[str]
+    sample: int | None = None
+    texts: Upload | None = None
+    truth: Upload | None = None
+
+    def __call__(self, _: Reporter) -> dict[str, Any]:
+        from whodoes import evaluate as bench
+        from whodoes.evaluate.sweep import DEFAULT_THRESHOLDS, parse_thresholds
+
+        ontology, settings = stored_choices(self.db)
+        if not ontology:
+            raise CatalogError("The catalog has no ontology to judge by. Run a crawl first.")
+        if self.texts:
+            with as_file(self.texts.name, self.texts.content) as path:
+                dataset = bench.read_text_dataset(path, ontology)
+        elif self.truth:
+            with as_file(self.truth.name, self.truth.content) as path:
+                dataset = bench.read_catalog_dataset(self.db, path, skip_missing=True)
+        else:
+            dataset = bench.read_catalog_dataset(self.db)
+        dataset = dataset.sample(self.sample, seed=0) if self.sample else dataset
+        shared = MatcherSettings() if self.matchers else settings
+        contenders = bench.named_contenders(self.matchers, dataset, shared)
+        sweep = bench.BenchSettings(thresholds=parse_thresholds(DEFAULT_THRESHOLDS))
+        evaluation = bench.evaluate(dataset, contenders, sweep)
+        # The settings may name folders of the server.
+        results = [replace(result, settings=None) for result in evaluation.results]
+        return replace(evaluation, results=results).to_json()
+
+
+@dataclass(frozen=True)
+class Replaying:
+    db: str
+    budget: int
+
+    def __call__(self, _: Reporter) -> list[dict[str, Any]]:
+        from whodoes.evaluate.harvest import harvest_curves
+
+        return [asdict(curve) for curve in harvest_curves(self.db, self.budget)]

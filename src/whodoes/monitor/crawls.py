@@ -1,0 +1,125 @@
+"""Crawls as people think of them: a run, together with the runs that resumed it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from whodoes.catalog.dialect import Now
+from whodoes.catalog.runs import Counts, Outcome
+from whodoes.catalog.schema import boundaries, decisions, forgotten, hosts, runs, sites
+from whodoes.urls import host_of
+
+
+@dataclass(frozen=True, slots=True)
+class Crawl:
+    """An import counts too, as a crawl with no seeds."""
+
+    runs: Sequence[Row[Any]]
+    """The oldest first."""
+
+    @property
+    def id(self) -> int:
+        return int(self.runs[0].id)
+
+    @property
+    def run_ids(self) -> list[int]:
+        return [run.id for run in self.runs]
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return dict(self.runs[-1].settings)
+
+    @property
+    def seeds(self) -> Sequence[str]:
+        return list(self.settings.get("seeds", ()))
+
+    @property
+    def title(self) -> str:
+        return title_of(self.seeds) if self.seeds else "Imported files"
+
+    @property
+    def started_at(self) -> float:
+        return float(self.runs[0].started_at)
+
+    @property
+    def ended_at(self) -> float | None:
+        ended: float | None = self.runs[-1].ended_at
+        return ended
+
+    @property
+    def seconds(self) -> float:
+        """How long it ran, pauses aside. A run that was killed does not say."""
+        return float(sum(run.ended_at - run.started_at for run in self.runs if run.ended_at))
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return Outcome(outcome) if (outcome := self.runs[-1].outcome) else None
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(*(sum(getattr(run, name) for run in self.runs) for name in Counts.__slots__))
+
+    @property
+    def page_limit(self) -> int | None:
+        """As someone set it. A run that resumed with what was left of it has a lower one."""
+        for earlier, run in reversed(list(pairwise([self.runs[0], *self.runs]))):
+            if (limit := run.settings.get("max_pages")) != earlier.budget or run is earlier:
+                break
+        return int(limit) if limit else None
+
+    @property
+    def next_budget(self) -> int | None:
+        """The page limit to resume with: what is left of it, or else as much again."""
+        return self.runs[-1].budget or self.page_limit
+
+
+def title_of(seeds: Sequence[str]) -> str:
+    first, *others = dict.fromkeys(host_of(seed).removeprefix("www.") for seed in seeds)
+    return f"{first} and {len(others):,} more" if others else first
+
+
+def list_crawls(connection: Connection) -> list[Crawl]:
+    """Return the crawls and imports, the one that ran last first."""
+    gathering = select(runs).where(runs.c.command.in_(("crawl", "import"))).order_by(runs.c.id)
+    chains: list[list[Row[Any]]] = []
+    unfinished: dict[object, list[Row[Any]]] = {}
+    for run in connection.execute(gathering):
+        key = frozenset(run.settings.get("seeds", ())), run.settings.get("due_before")
+        if not (chain := unfinished.pop(key, [])):
+            chains.append(chain)
+        chain.append(run)
+        if run.command == "crawl" and run.outcome != Outcome.FINISHED:
+            unfinished[key] = chain
+    return [Crawl(chain) for chain in sorted(chains, key=lambda chain: -chain[-1].id)]
+
+
+def fetching_runs(connection: Connection) -> set[int]:
+    """Return the runs that are fetching now, from whatever process or machine."""
+    leased = select(hosts.c.site_id).where(hosts.c.lease_until > Now())
+    newest = (
+        select(func.max(boundaries.c.run_id))
+        .where(boundaries.c.site_id.in_(leased))
+        .group_by(boundaries.c.site_id)
+    )
+    unended = select(runs.c.id).where(runs.c.id.in_(newest), runs.c.ended_at.is_(None))
+    return set(connection.scalars(unended))
+
+
+def site_names(connection: Connection, crawl: Crawl) -> set[str]:
+    ours = select(sites.c.name).join(boundaries).where(boundaries.c.run_id.in_(crawl.run_ids))
+    return set(connection.scalars(ours))
+
+
+def catalog_version(connection: Connection) -> tuple[Any, ...]:
+    """Return a value that changes whenever a run or a person has changed the catalog."""
+    work = select(
+        func.count(), func.count(runs.c.ended_at), func.sum(runs.c.pages + runs.c.failures)
+    )
+    return (
+        *connection.execute(work).one(),
+        connection.scalar(select(func.max(decisions.c.id))),
+        connection.scalar(select(func.count()).select_from(forgotten)),
+    )

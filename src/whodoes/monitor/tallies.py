@@ -1,0 +1,85 @@
+"""Answers that take a scan of the catalog, worked out in the background and kept."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from sqlalchemy import Connection
+
+from whodoes.catalog import Catalog
+from whodoes.monitor.crawls import catalog_version
+
+_KEPT = 32
+_PATIENCE_SECONDS = 0.06
+_REST = 4
+"""A tally that took a second is not taken again for this many, so a crawl keeps its processor."""
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Tally(Generic[T]):
+    value: T | None
+    """None until it has been counted once."""
+    current: bool
+
+
+@dataclass(slots=True)
+class _Entry:
+    value: Any = None
+    version: object = None
+    rest_until: float = 0
+    counting: Future[None] | None = None
+
+
+class Tallies:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._entries: dict[Hashable, _Entry] = {}
+        self._lock = threading.Lock()
+        self._threads = ThreadPoolExecutor(3, thread_name_prefix="tally")
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+
+    def get(
+        self, key: Hashable, count: Callable[[Connection], T], *, insist: bool, moving: bool
+    ) -> Tally[T]:
+        """Return the latest answer, after a moment's wait for a newer one if it is out of date.
+
+        To `insist` is to wait for a current answer. While the catalog is `moving`, under a running
+        job, none is current, and any will do.
+        """
+        with self._catalog.reading() as connection:
+            version = object() if moving else catalog_version(connection)
+        while True:
+            with self._lock:
+                entry = self._entries[key] = self._entries.pop(key, _Entry())
+                if len(self._entries) > _KEPT:
+                    del self._entries[next(iter(self._entries))]
+                if entry.version == version:
+                    return Tally(entry.value, current=True)
+                needed = insist and (entry.value is None or not moving)
+                ours = not entry.counting and (needed or time.monotonic() >= entry.rest_until)
+                if ours:
+                    entry.counting = self._threads.submit(self._count, entry, count, version)
+                counting = entry.counting
+            if counting and wait([counting], None if needed else _PATIENCE_SECONDS).done:
+                counting.result()
+            if ours or not needed:
+                return Tally(entry.value, current=entry.version == version and not moving)
+
+    def _count(self, entry: _Entry, count: Callable[[Connection], object], version: object) -> None:
+        began = time.monotonic()
+        try:
+            with self._catalog.reading() as connection:
+                value = count(connection)
+            with self._lock:
+                entry.value, entry.version = value, version
+        finally:
+            with self._lock:
+                now = time.monotonic()
+                entry.rest_until, entry.counting = now + _REST * (now - began), None

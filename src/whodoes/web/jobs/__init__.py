@@ -1,0 +1,1 @@
+"""What the pages and the API share about crawls, ontologies and research."""

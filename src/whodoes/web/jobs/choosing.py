@@ -1,0 +1,106 @@
+"""The part of a form that chooses an ontology, and the preview of its choice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.datastructures import FormData
+
+from whodoes.errors import UsageError, WhodoesError
+from whodoes.jobs.matching import stored_choices
+from whodoes.model import Concept
+from whodoes.ontology import Ontology, built_in_names
+from whodoes.review.decisions import stranded_decisions
+from whodoes.web.jobs.desk import Desk
+from whodoes.web.jobs.forms import checked, lines_of, text_of, upload_of
+from whodoes.web.jobs.orders import MATCHERS, OntologyOrder
+from whodoes.web.jobs.starting import upload_ontology
+from whodoes.web.jobs.wording import in_web_terms
+from whodoes.web.outline import Level, outline
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """From the catalog's own ontology."""
+
+    replaces: str
+    added: int
+    removed: int
+    stranded: int
+    """People's decisions about concepts that the new one lacks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    ontology: Ontology
+    tree: Level
+    sample: Concept
+    """The leaf with the most to say, to show which text was read as what."""
+    is_upload: bool
+    warnings: Sequence[str]
+    difference: Difference | None
+
+
+def preview(desk: Desk, order: OntologyOrder) -> Preview:
+    ontology, own, difference = order.chosen_ontology(desk), desk.ontology(), None
+    if own and own.fingerprint != ontology.fingerprint:
+        with desk.catalog.reading() as connection:
+            stranded = stranded_decisions(connection, ontology).total()
+        added, removed = (
+            sum(c.id not in b for c in a) for a, b in ((ontology, own), (own, ontology))
+        )
+        difference = Difference(own.name, added, removed, stranded)
+    sample = max(ontology.leaves, key=lambda c: bool(c.alt_labels) + bool(c.definition))
+    warnings = desk.draft(order.draft).warnings if order.draft else ()
+    return Preview(ontology, outline(ontology), sample, bool(order.draft), warnings, difference)
+
+
+class Choice:
+    """What the form says, ready to be shown again."""
+
+    def __init__(self, desk: Desk, form: FormData) -> None:
+        self._desk = desk
+        self.own = desk.ontology()
+        self.built_in = built_in_names()
+        self.draft = text_of(form, "draft")
+        usual = "upload" if self.draft else "own" if self.own else ""
+        self.source = text_of(form, "source") or usual
+        self.topics, self.roots = lines_of(form, "topics"), lines_of(form, "roots")
+        self.language, self.sheet = text_of(form, "language"), text_of(form, "sheet")
+        self.columns = lines_of(form, "columns")
+        self.preview: Preview | None = None
+        self.problem = ""
+        try:
+            if self.source == "upload" and (file := upload_of(form.get("ontology_file"))):
+                self.draft = ""
+                self.draft = upload_ontology(desk, file, self.language, self.sheet, self.columns)
+            if self._is_made():
+                self.preview = preview(desk, checked(OntologyOrder, self._fields()))
+        except WhodoesError as error:
+            self.problem = in_web_terms(str(error))
+
+    def order_values(self) -> dict[str, Any]:
+        """Return the fields of an `OntologyOrder`, or raise what is wrong with the choice."""
+        if self.problem:
+            raise UsageError("The ontology cannot be used. Its preview says why.")
+        if not self.preview:
+            raise UsageError("Say what to look for: choose an ontology, or list some services.")
+        return self._fields()
+
+    def _is_made(self) -> bool:
+        return bool({"upload": self.draft, "topics": self.topics}.get(self.source, self.source))
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "ontology": None if self.source in ("own", "upload", "topics") else self.source,
+            "draft": self.draft if self.source == "upload" else None,
+            "topics": self.topics if self.source == "topics" else [],
+            "roots": self.roots,
+        }
+
+
+def matcher_values(desk: Desk) -> dict[str, Any]:
+    """Return what the matcher's fields start with."""
+    _, settings = stored_choices(desk.db)
+    name = settings.name if settings.name in MATCHERS else None
+    return {"matcher": name, "threshold": settings.threshold}

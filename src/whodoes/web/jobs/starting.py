@@ -1,0 +1,80 @@
+"""Starting the jobs that need no network."""
+
+from collections.abc import Sequence
+
+from whodoes.background import work
+from whodoes.background.board import Job
+from whodoes.background.drafts import keep_draft, read_upload
+from whodoes.errors import UsageError
+from whodoes.ontology import ReadingOptions
+from whodoes.web.access.users import User
+from whodoes.web.jobs.desk import Desk
+from whodoes.web.jobs.orders import (
+    ClusterOrder,
+    EvaluateOrder,
+    HarvestOrder,
+    InduceOrder,
+    MatchingOrder,
+)
+
+
+def upload_ontology(
+    desk: Desk, file: work.Upload, language: str, sheet: str, columns: Sequence[str]
+) -> str:
+    """Read and keep an ontology, and return its token. Nothing in the catalog changes."""
+    named: dict[str, list[str]] = {}
+    for column in columns:
+        role, _, name = column.partition("=")
+        if not name.strip():
+            raise UsageError(f"“{column}” does not name a column. Write it like label=Title.")
+        named.setdefault(role.strip().lower(), []).append(name.strip())
+    reading = ReadingOptions(language or None, sheet or None, named)
+    return keep_draft(desk.board, read_upload(file.name, file.content, reading))
+
+
+def start_reclassifying(desk: Desk, user: User, order: MatchingOrder) -> Job:
+    ontology = order.chosen_ontology(desk)
+    job = work.Reclassifying(desk.db, ontology, order.chosen_matcher(desk))
+    return desk.start("reclassify", f"Classifying by {ontology.name[:80]}", user, job)
+
+
+def start_inducing(desk: Desk, user: User, order: InduceOrder) -> Job:
+    _check_in_use(desk)
+    job = work.Inducing(desk.db, order.method, order.support)
+    return desk.start("induce", "Proposing an ontology", user, job)
+
+
+def start_clustering(desk: Desk, user: User, order: ClusterOrder) -> Job:
+    _check_in_use(desk)
+    if order.groups if order.duplicates else order.threshold:
+        raise UsageError("Give a number of groups for groups, or a threshold for near-duplicates.")
+    job = work.Clustering(desk.db, order.duplicates, order.threshold, order.groups)
+    title = "Finding near-duplicates" if order.duplicates else "Grouping similar services"
+    return desk.start("cluster", title, user, job)
+
+
+def start_evaluating(
+    desk: Desk,
+    user: User,
+    order: EvaluateOrder,
+    texts: work.Upload | None = None,
+    truth: work.Upload | None = None,
+) -> Job:
+    _check_in_use(desk)
+    if texts and truth:
+        raise UsageError("Give labelled texts or the catalog's true answers, not both.")
+    judge = file.name[-60:] if (file := texts or truth) else "the reviews"
+    title = f"{', '.join(dict.fromkeys(order.matchers)) or 'The matcher'} against {judge}"
+    job = work.Evaluating(desk.db, order.matchers, order.sample, texts, truth)
+    return desk.start("evaluate", title, user, job)
+
+
+def start_replaying(desk: Desk, user: User, order: HarvestOrder) -> Job:
+    _check_in_use(desk)
+    title = f"Link strategies over {order.budget:,} requests"
+    return desk.start("harvest", title, user, work.Replaying(desk.db, order.budget))
+
+
+def _check_in_use(desk: Desk) -> None:
+    if not desk.ontology():
+        raise UsageError("The catalog is empty. Run a crawl first.")

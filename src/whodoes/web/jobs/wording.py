@@ -1,0 +1,52 @@
+"""The library's messages name flags and commands. Here they name fields and pages."""
+
+import re
+from dataclasses import replace
+
+from fastapi import HTTPException
+
+from whodoes.background.board import Job
+from whodoes.errors import WhodoesError
+
+_PHRASES = {
+    "`whodoes ontology show` lists the ids": "The preview and the Ontology page list the ids",
+    "Give a file with --truth, or judge some with `whodoes review`": (
+        "Judge some on the Review page, or upload a file of true answers"
+    ),
+    "To leave them out, add --named-only.": "",
+    "try `whodoes extract URL --explain` on a page that lists businesses": (
+        "open its pages in the tree, and start from one that lists businesses"
+    ),
+    "crawl with --render auto": "crawl it again with “Run scripts” set to “When needed”",
+    "leave out --strict-noindex": "crawl it again from here",
+    "Say what to look for, with --ontology or --topic": "Say what to look for: choose an ontology",
+}
+_FIELDS = {
+    "--allow": "Also crawl",
+    "--column": "Columns",
+    "--groups": "Groups",
+    "--language": "Language",
+    "--max-pages": "Pages in all",
+    "--region": "Country",
+    "--root": "Branches",
+    "--sheet": "Sheet",
+    "--support": "Least share",
+    "--team": "Teams",
+    "--threshold": "Threshold",
+}
+_FLAG = re.compile(rf"(?<![\w'-])({'|'.join(_FIELDS)})(?![\w-])")
+
+
+def in_web_terms(message: str) -> str:
+    for phrase, ours in _PHRASES.items():
+        message = message.replace(phrase, ours)
+    return _FLAG.sub(lambda flag: f"“{_FIELDS[flag[1]]}”", message).strip()
+
+
+def explained(error: WhodoesError | HTTPException) -> str:
+    return in_web_terms(error.detail if isinstance(error, HTTPException) else str(error))
+
+
+def reworded(job: Job) -> Job:
+    notes = list(map(in_web_terms, job.notes))
+    return replace(job, notes=notes, error=job.error and in_web_terms(job.error))

@@ -1,0 +1,163 @@
+"""The list of crawls, and one crawl as it goes."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from whodoes.errors import NotFoundError
+from whodoes.monitor.changes import MAX_SHOWN
+from whodoes.monitor.curve import Point
+from whodoes.monitor.tree import children, read_node, roots, stored_page
+from whodoes.web.access.guard import CurrentUser, needs, page_router
+from whodoes.web.charts import LineChart, line_chart
+from whodoes.web.jobs.crawling import pause_crawl, refresh_crawl, resume_crawl
+from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, Id, PageNumber, page_of
+from whodoes.web.jobs.watching import changes_of, curve_of, sites_of, watch, watch_all
+from whodoes.web.rendering import redirect, render
+
+router = page_router()
+
+MAX_TEXT = 100_000
+
+
+@router.get("/crawls")
+@needs("viewer")
+def crawls_page(request: Request, desk: AtDesk, page: PageNumber = 1) -> Response:
+    jobs, crawls = desk.board.latest("crawl"), watch_all(desk)
+    return render(
+        request,
+        "crawls/list.html",
+        crawls=page_of(crawls, page),
+        page=page,
+        has_next=len(crawls) > page * PAGE_SIZE,
+        starting=next((job for job in jobs[:1] if not job.run_id), None),
+        live=any(watched.moving for watched in crawls) or any(job.running for job in jobs),
+    )
+
+
+@router.get("/crawls/{crawl_id}")
+@needs("viewer")
+def crawl_page(request: Request, desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> Response:
+    watched = watch(desk, crawl_id)
+    curve, sites = curve_of(desk, watched), sites_of(desk, watched)
+    standings = sites.value or []
+    return render(
+        request,
+        "crawls/overview.html",
+        watched=watched,
+        live=watched.active or not (curve.current and sites.current),
+        total=curve.value[-1] if curve.value and curve.current else None,
+        charts=curve.value and _harvest_charts(curve.value),
+        sites=None if sites.value is None else page_of(standings, page),
+        queued=sum(site.report.queued for site in standings),
+        page=page,
+        has_next=len(standings) > page * PAGE_SIZE,
+    )
+
+
+@router.get("/crawls/{crawl_id}/tree")
+@needs("viewer")
+def tree_page(request: Request, desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> Response:
+    watched = watch(desk, crawl_id)
+    seeds = watched.crawl.seeds
+    with desk.catalog.reading() as connection:
+        nodes = roots(connection, page_of(seeds, page))
+        opened = {node.id: children(connection, node.id, 0, PAGE_SIZE) for node in nodes[:1]}
+    return render(
+        request,
+        "crawls/tree.html",
+        watched=watched,
+        live=watched.active,
+        nodes=nodes,
+        opened=opened,
+        page=page,
+        has_next=len(seeds) > page * PAGE_SIZE,
+    )
+
+
+@router.get("/crawls/{crawl_id}/changes")
+@needs("viewer")
+def changes_page(
+    request: Request,
+    desk: AtDesk,
+    crawl_id: Id,
+    unmatched: Annotated[bool, Query(alias="all")] = False,
+) -> Response:
+    watched = watch(desk, crawl_id)
+    is_first = all(other.crawl.id >= watched.crawl.id for other in watch_all(desk))
+    changes = None if is_first else changes_of(desk, watched, unmatched=unmatched)
+    return render(
+        request,
+        "crawls/changes.html",
+        watched=watched,
+        live=watched.active or bool(changes and not changes.current),
+        is_first=is_first,
+        digest=changes and changes.value,
+        unmatched=unmatched,
+        most=MAX_SHOWN,
+    )
+
+
+@router.post("/crawls/{crawl_id}/pause")
+@needs("administrator")
+def pause(request: Request, desk: AtDesk, crawl_id: Id) -> Response:
+    if (watched := watch(desk, crawl_id)).active:  # it may have ended under the pointer
+        pause_crawl(desk, watched)
+    return redirect(request, f"/crawls/{crawl_id}")
+
+
+@router.post("/crawls/{crawl_id}/resume")
+@needs("administrator")
+def resume(request: Request, desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Response:
+    return redirect(request, f"/jobs/{resume_crawl(desk, user, watch(desk, crawl_id)).id}")
+
+
+@router.post("/crawls/{crawl_id}/refresh")
+@needs("administrator")
+def refresh(request: Request, desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Response:
+    return redirect(request, f"/jobs/{refresh_crawl(desk, user, watch(desk, crawl_id)).id}")
+
+
+@router.get("/pages/{page_id}")
+@needs("viewer")
+def stored_page_page(request: Request, desk: AtDesk, page_id: Id, page: PageNumber = 1) -> Response:
+    with desk.catalog.reading() as connection:
+        if not (stored := stored_page(connection, page_id)):
+            raise NotFoundError(f"There is no page {page_id}.")
+        below = children(connection, page_id, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+        same = read_node(connection, stored.node.same_as or 0)
+    return render(
+        request,
+        "crawls/page.html",
+        stored=stored,
+        same=same,
+        below=below,
+        page=page,
+        has_next=stored.node.children > page * PAGE_SIZE,
+        max_text=MAX_TEXT,
+    )
+
+
+@router.get("/pages/{page_id}/branch")
+@needs("viewer")
+def branch_part(request: Request, desk: AtDesk, page_id: Id) -> Response:
+    """The part of the tree that a script fetches when a branch is opened."""
+    with desk.catalog.reading() as connection:
+        if not (node := read_node(connection, page_id)):
+            raise NotFoundError(f"There is no page {page_id}.")
+        below = children(connection, page_id, 0, PAGE_SIZE)
+    return render(request, "crawls/branch.html", node=node, below=below)
+
+
+def _harvest_charts(curve: list[Point]) -> list[LineChart]:
+    if len(curve) < 2:
+        return []
+    records = {
+        "Matched": [(point.pages, point.matched) for point in curve],
+        "All new records": [(point.pages, point.records) for point in curve],
+    }
+    rate = {"Pages on topic": [(point.pages, point.on_topic / point.pages) for point in curve[1:]]}
+    return [
+        line_chart("Harvest", "Pages stored", records),
+        line_chart("Harvest rate", "Pages stored", rate, shares=True),
+    ]

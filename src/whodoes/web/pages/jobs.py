@@ -1,0 +1,50 @@
+"""A job while it runs, and what came of it."""
+
+from fastapi import Request, Response
+
+from whodoes.background.board import Job, JobState
+from whodoes.background.drafts import read_draft
+from whodoes.web.access.guard import needs, page_router
+from whodoes.web.jobs.choosing import preview
+from whodoes.web.jobs.desk import AtDesk, Desk, Id
+from whodoes.web.jobs.orders import OntologyOrder
+from whodoes.web.jobs.watching import watch
+from whodoes.web.rendering import redirect, render
+
+router = page_router()
+
+
+@router.get("/jobs/{job_id}")
+@needs("viewer")
+def job_page(request: Request, desk: AtDesk, job_id: Id) -> Response:
+    job = desk.job(job_id)
+    result = desk.board.result(job_id)
+    if place := _own_page(desk, job, result):
+        return redirect(request, place)
+    draft = result and job.kind == "induce" and read_draft(desk.board, result["draft"])
+    return render(
+        request,
+        "job.html",
+        job=job,
+        live=job.running,
+        result=result,
+        preview=draft and preview(desk, OntologyOrder.model_validate(result)),
+    )
+
+
+@router.post("/jobs/{job_id}/stop")
+@needs("administrator")
+def stop(request: Request, desk: AtDesk, job_id: Id) -> Response:
+    desk.board.ask_to_stop(desk.job(job_id).id)
+    return redirect(request, f"/jobs/{job_id}")
+
+
+def _own_page(desk: Desk, job: Job, result: dict[str, object]) -> str | None:
+    """Return the page that shows this job's work, if it has come that far."""
+    if job.run_id:
+        return f"/crawls/{watch(desk, job.run_id).crawl.id}"
+    if job.state != JobState.DONE:
+        return None
+    if job.kind == "cluster":
+        return f"/research/clusters?kind={result['kind']}"
+    return f"/research/evaluations/{job.id}" if job.kind in ("evaluate", "harvest") else None

@@ -1,0 +1,105 @@
+"""Browsing the ontology, and putting another in its place."""
+
+from typing import Any
+
+from fastapi import HTTPException, Request, Response
+from starlette.datastructures import FormData
+
+from whodoes.errors import NotFoundError, WhodoesError
+from whodoes.model import Concept
+from whodoes.ontology import Ontology
+from whodoes.web.access.guard import CurrentUser, needs, page_router
+from whodoes.web.jobs.choosing import Choice, matcher_values
+from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk
+from whodoes.web.jobs.forms import Posted, checked, defaults, form_values, read_form
+from whodoes.web.jobs.orders import MATCHERS, InduceOrder, MatchingOrder
+from whodoes.web.jobs.starting import start_inducing, start_reclassifying
+from whodoes.web.jobs.wording import explained
+from whodoes.web.outline import outline, way_to
+from whodoes.web.rendering import redirect, render
+
+router = page_router()
+
+
+@router.get("/ontology")
+@needs("viewer")
+def ontology_page(request: Request, desk: AtDesk, concept: str = "", q: str = "") -> Response:
+    if not (ontology := desk.ontology()):
+        return render(request, "ontology/none.html")
+    if concept and concept not in ontology:
+        raise NotFoundError("The ontology has no such concept. It may have been replaced.")
+    way = way_to(ontology, concept) if concept else []
+    return render(
+        request,
+        "ontology/browse.html",
+        ontology=ontology,
+        tree=outline(ontology, {step.id for step in way}),
+        way=way,
+        q=q,
+        found=_find(ontology, q) if q.strip() else None,
+        most=PAGE_SIZE,
+        running=[job for job in desk.board.running() if job.kind in ("reclassify", "induce")],
+    )
+
+
+@router.get("/ontology/change")
+@needs("administrator")
+def change_form(request: Request, desk: AtDesk, draft: str = "") -> Response:
+    choice = Choice(desk, FormData(draft=draft, source="upload"))
+    return _form(request, choice, matcher_values(desk))
+
+
+@router.post("/ontology/change")
+@needs("administrator", uploads=True)
+def change(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
+    choice, values = Choice(desk, form), form_values(MatchingOrder, form)
+    if "preview" in form:
+        return _form(request, choice, values)
+    try:
+        order = checked(MatchingOrder, values | choice.order_values())
+        job = start_reclassifying(desk, user, order)
+    except (WhodoesError, HTTPException) as error:
+        return _form(request, choice, values, explained(error))
+    return redirect(request, f"/jobs/{job.id}")
+
+
+@router.post("/ontology/preview")
+@needs("administrator", uploads=True)
+def preview_part(request: Request, desk: AtDesk, form: Posted) -> Response:
+    """The part of a form that a script fetches when the choice of ontology changes."""
+    return render(request, "ontology/preview.html", choice=Choice(desk, form))
+
+
+@router.get("/ontology/induce")
+@needs("administrator")
+def induce_form(request: Request, desk: AtDesk) -> Response:
+    return render(request, "ontology/induce.html", jobs=desk.board.latest("induce")[:5])
+
+
+@router.post("/ontology/induce")
+@needs("administrator")
+def induce(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
+    return redirect(request, f"/jobs/{start_inducing(desk, user, read_form(InduceOrder, form)).id}")
+
+
+def _form(request: Request, choice: Choice, values: dict[str, Any], error: str = "") -> Response:
+    return render(
+        request,
+        "ontology/change.html",
+        400 if error else 200,
+        choice=choice,
+        values=defaults(MatchingOrder) | values,
+        matchers=MATCHERS,
+        error=error,
+    )
+
+
+def _find(ontology: Ontology, text: str) -> list[Concept]:
+    """Return the concepts with the text in their label, then those with it elsewhere."""
+    key = text.strip().casefold()
+    found = [
+        concept
+        for concept in ontology
+        if key in "\n".join((concept.id, concept.label, *concept.alt_labels)).casefold()
+    ]
+    return sorted(found, key=lambda concept: key not in concept.label.casefold())
