@@ -12,6 +12,8 @@ from whodoes.crawl.topic import ON_TOPIC
 
 POINTS = 80
 
+_NO_END = 2**62
+
 
 @dataclass(frozen=True, slots=True)
 class Point:
@@ -43,8 +45,10 @@ def harvest_curve(connection: Connection, run_ids: Sequence[int]) -> list[Point]
         records.c.first_run_id.in_(run_ids)
     )
     # Ids rise with time, so the newest record on the pages so far tells which were known by then.
+    *early, final = connection.execute(steps.order_by(stored.c.step)).all() or [(0, 0, None)]
     curve, known = [Point()], 0
-    for size, topical, last_id in connection.execute(steps.order_by(stored.c.step)).all():
+    # The last step takes all the rest, whose pages a later crawl may have stored anew.
+    for size, topical, last_id in (*early, (*final[:2], _NO_END)):
         between = records.c.id.between(known + 1, known := max(known, last_id or 0))
         new, matched = connection.execute(found.where(between)).one()
         last = curve[-1]

@@ -46,7 +46,7 @@ def crawl_page(request: Request, desk: AtDesk, crawl_id: Id, page: PageNumber = 
         "crawls/overview.html",
         watched=watched,
         live=watched.active or not (curve.current and sites.current),
-        total=curve.value[-1] if curve.value and curve.current else None,
+        total=curve.value[-1] if curve.value and not watched.active else None,
         charts=curve.value and _harvest_charts(curve.value),
         sites=None if sites.value is None else page_of(standings, page),
         queued=sum(site.report.queued for site in standings),
@@ -150,7 +150,7 @@ def branch_part(request: Request, desk: AtDesk, page_id: Id) -> Response:
 
 
 def _harvest_charts(curve: list[Point]) -> list[LineChart]:
-    if len(curve) < 2:
+    if not curve[-1].pages:
         return []
     records = {
         "Matched": [(point.pages, point.matched) for point in curve],
