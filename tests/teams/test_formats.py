@@ -45,6 +45,7 @@ def read(tmp_path_factory):
         CXT.encode("utf-16"),
         ",fur,tail,wings\ncat,X,X,\nMöwe,,X,X\nsnail,,,\n",
         "Pets;;;\n\nanimal;fur;tail;wings\ncat;x;x\n;;;\nMöwe;;x;x\nsnail\n",
+        ",fur,tail,wings\ncat,X,X,\nMöwe,,X,X\nsnail,,,\n\nX = yes\n",
         "\tfur\ttail\twings\ncat\t1\t1\t0\nMöwe\t0\t1\t1\nsnail\t0\t0\t0\n\nSource: our own\n",
         ",,fur,tail,wings,\n,cat,TRUE,yes,no,\n,Möwe,FALSE,✓,1.0,\n,snail,-,.,0,\n",
         '"fur","tail","wings"\n"cat",1,1,0\n"Möwe",0,1,1\n"snail",0,0,0\n',
@@ -56,7 +57,7 @@ def read(tmp_path_factory):
             <NOD id="3"><EXT><OBJ id="1"/></EXT><INT><ATT id="1"/><ATT id="2"/></INT></NOD>
             </NODS></LAT>""",
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_one_context_in_many_forms(read, content):
     assert read(content) == PETS
@@ -72,7 +73,8 @@ def test_a_workbook_with_a_cover_sheet(tmp_path):
     assert read_context(tmp_path / "pets.xlsx") == PETS
 
 
-def test_names_that_are_numbers_marks_or_twins(read):
+def test_names_that_are_numbers_marks_or_twins_and_a_table_without_crosses(read):
+    assert read(",a,b\nc,,\nd,,\n") == Context(("c", "d"), ("a", "b"), (0, 0))
     assert read("B\n\n2\n1\n\n1\n1\n3\nX\n.\n") == Context(("1", "1"), ("3",), (1, 0))
     assert read(",x,y\n1,x,\n2,x,x\n") == Context(("1", "2"), ("x", "y"), (1, 3))
 

@@ -105,3 +105,8 @@ def test_the_telling_terms_are_subjects_and_not_the_menu():
     subjects = ["coal, coal", "coal and coal drills", "drills, drills, a drill", "ore ore ore ore"]
     pages = [Wording(f"Home Contact Login. It was {text}, it was.") for text in subjects]
     assert telling_terms(pages, 2) == ["coal", "drills"]
+
+
+def test_on_a_listing_the_telling_terms_are_those_of_its_offers():
+    listing = Wording("Phone Street Haulage. Phone Street Cranes.", offers="Haulage\nCranes")
+    assert telling_terms([listing, listing, Wording("About us")], 5) == ["cranes", "haulage"]

@@ -176,6 +176,8 @@ def crawl(
     elif summary.outcome == "finished" and not (summary.counts.pages or summary.counts.failures):
         say("No page was left to fetch. To visit the stored ones again, add --refresh.")
     show_summary(summary, db)
+    if team:
+        say(f"    {command('teams', db)}")
 
 
 def _show_changes(db: str) -> None:

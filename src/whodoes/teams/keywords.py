@@ -5,6 +5,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
+from heapq import nsmallest
+from itertools import chain
 
 from whodoes.text.chinese import CHINESE, segmenter
 from whodoes.text.keywords import stem
@@ -15,6 +17,7 @@ log = logging.getLogger(__name__)
 MAX_CHARACTERS = 20_000
 """How much of a page is read."""
 
+_ONCE = 0.2
 _COMMON = """
     after again between called could during first had he her him his how however if known many may
     most much new no one only out over same she should since some them then there through two under
@@ -24,39 +27,54 @@ _COMMONPLACE = frozenset(map(stem, _COMMON.split()))
 
 
 class Wording:
-    """The words of one page. All forms of a word count as one."""
+    """The words of one page. All forms of a word count as one.
 
-    def __init__(self, text: str) -> None:
+    `offers` is what its records say of their services. It stands for the page's subject, which
+    the addresses and labels of a listing would drown.
+    """
+
+    def __init__(self, text: str, offers: str = "") -> None:
         words = _words(text[:MAX_CHARACTERS])
-        stems = [stem(word) for word in words]
-        self._line = f" {' '.join(stems)} "
-        self.counts = Counter(stems)
-        self.forms = Counter(words)
+        self._line = _line(words)
+        self.stems = frozenset(self._line.split())
+        self.forms = Counter(_words(offers[:MAX_CHARACTERS]) or words)
+        counts = Counter(map(stem, self.forms.elements()))
+        # A subject recurs, while the words of a menu or a footer come once.
+        self.stress = {
+            term: math.log(times) + _ONCE
+            for term, times in counts.items()
+            if len(term) > (2 if term.isascii() else 1)
+            and term in self.stems
+            and term not in _COMMONPLACE
+        }
 
     def has(self, keyword: str) -> bool:
         """Whether the keyword's words stand together on the page, in their order."""
-        stems = [stem(word) for word in _words(keyword)]
-        return bool(stems) and f" {' '.join(stems)} " in self._line
+        words = _words(keyword)
+        return bool(words) and _line(words) in self._line
 
 
-def telling_terms(own: Sequence[Wording], count: int) -> list[str]:
-    """Return the terms that most pages dwell on, best first, each in its commonest form.
-
-    A page's subject recurs in it, while the words of a menu or a footer come once on every page.
-    """
+def telling_terms(pages: Sequence[Wording], count: int) -> list[str]:
+    """Return the best terms by TF-IDF, each in its commonest form. Those of one page come last."""
+    spread = Counter(chain.from_iterable(page.stems for page in pages))
     weights: defaultdict[str, float] = defaultdict(float)
-    spread = Counter(term for page in own for term in page.counts)
-    for page in own:
-        for term, times in page.counts.items():
-            if len(term) > (2 if term.isascii() else 1) and term not in _COMMONPLACE:
-                rarity = math.log(1 + len(own) / spread[term])
-                weights[term] += (math.log(times) + 0.01) * rarity
-    best = sorted(weights, key=lambda term: (spread[term] == 1, -weights[term], term))[:count]
-    forms: Counter[str] = Counter()
-    for page in own:
-        forms.update(page.forms)
-    labels = {stem(word): word for word, _ in reversed(forms.most_common())}
-    return [labels[term] for term in best]
+    for page in pages:
+        for term, stress in page.stress.items():
+            weights[term] += stress
+
+    def rank(term: str) -> tuple[bool, float, str]:
+        return spread[term] == 1, -weights[term] * math.log((len(pages) + 1) / spread[term]), term
+
+    forms: dict[str, Counter[str]] = {term: Counter() for term in nsmallest(count, weights, rank)}
+    for page in pages:
+        for word, times in page.forms.items():
+            if (term := stem(word)) in forms:
+                forms[term][word] += times
+    return [its_own.most_common(1)[0][0] for its_own in forms.values()]
+
+
+def _line(words: Sequence[str]) -> str:
+    return f" {' '.join(map(stem, words))} "
 
 
 def _words(text: str) -> list[str]:

@@ -8,8 +8,9 @@ import zstandard
 from sqlalchemy import Connection, bindparam, select
 
 from whodoes.catalog.dialect import among
+from whodoes.catalog.fields import load_record
 from whodoes.catalog.pages import unpack_links
-from whodoes.catalog.schema import pages, urls
+from whodoes.catalog.schema import pages, sightings, urls
 from whodoes.crawl.states import State
 from whodoes.crawl.team_settings import TeamSettings
 from whodoes.teams.keywords import Wording, telling_terms
@@ -48,7 +49,9 @@ class Reader:
         settings = self._settings
         keys = {"agent": agent.name, "count": settings.lattice_pages}
         rows = connection.execute(_LATEST, keys).all()[::-1]
-        wordings = [self._wording(row.title, row.text) for row in rows]
+        ids = [row.id for row in rows]
+        offers = _offers(connection, ids)
+        wordings = [self._wording(row.title, row.text, offers[row.id]) for row in rows]
         given = parse_topic(settings.topics[agent.team]).keywords
         keywords = given or telling_terms(wordings, settings.lattice_keywords)
         found = [
@@ -58,12 +61,22 @@ class Reader:
         # A keyword that it has never met is no part of what an agent understands.
         met = [keyword for keyword in keywords if any(keyword in its for _, its in found)]
         context = Context.of(found, met).within(settings.lattice_concepts)
-        ids, links = [row.id for row in rows], [row.links for row in rows]
-        return Knowledge(build_lattice(context), ids, links)
+        return Knowledge(build_lattice(context), ids, [row.links for row in rows])
 
 
-def _wording(title: str, text: bytes) -> Wording:
-    return Wording(f"{title}\n{zstandard.decompress(text).decode()}")
+def _wording(title: str, text: bytes, offers: str) -> Wording:
+    whole = f"{title}\n{zstandard.decompress(text).decode()}"
+    return Wording(whole, f"{title}\n{offers}" if offers.strip() else "")
+
+
+def _offers(connection: Connection, page_ids: Sequence[int]) -> dict[int, str]:
+    """Return, for each page, the descriptions of the records on it."""
+    query = select(sightings.c.page_id, sightings.c.fields).order_by(sightings.c.record_id)
+    query = query.where(among(sightings.c.page_id, page_ids), ~sightings.c.gone)
+    offers = dict.fromkeys(page_ids, "")
+    for page_id, fields in connection.execute(query):
+        offers[page_id] += f"{load_record(fields).description or ''}\n"
+    return offers
 
 
 def links_among(connection: Connection, known: Sequence[Knowledge]) -> dict[str, set[str]]:

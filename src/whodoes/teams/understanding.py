@@ -92,7 +92,8 @@ class Understanding:
         return shares
 
     def _linked(self, sources: Sequence[str], targets: Sequence[str]) -> Scores:
-        cells = [[url in self._links.get(source, ()) for url in targets] for source in sources]
+        outgoing = (self._links.get(source, ()) for source in sources)
+        cells = [[url in links for url in targets] for links in outgoing]
         return np.array(cells, float).reshape(len(sources), len(targets))
 
     def _by_terms(self, first: Lattice, second: Lattice) -> Scores:

@@ -1,13 +1,17 @@
 """A context as a table: a row for each object, a column for each attribute, and crosses."""
 
 import io
+import logging
 from collections.abc import Sequence
+from itertools import dropwhile, pairwise
 from pathlib import Path
 
 from whodoes.errors import FileError
 from whodoes.spreadsheets import Cell, unguarded, write_csv
 from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet
 from whodoes.teams.lattice import Context, mask_of
+
+log = logging.getLogger(__name__)
 
 _YES = "x × ✓ ✔ * + 1 1.0 1,0 true t yes y wahr ja vrai oui verdadero sí"
 _NO = ". - – 0 0.0 0,0 false f no n falsch nein faux non falso"
@@ -24,8 +28,7 @@ def read(sheets: Sequence[Sheet], path: Path) -> Context:
             "the objects in the first column, and an X where an object has an attribute."
         )
     body = [row for row in rows if row.number > header.number and row.cells != header.cells]
-    if any(all(row.cells) and not all(map(_is_cross, row.cells[1:])) for row in body):
-        body = [row for row in body if any(row.cells[1:])]  # every object spells out its noughts
+    body = _without_notes(body, header, sheet)
     names = header.cells[1:]
     if header.cells[0] and not names[-1] and all(header.cells[:-1]) and _is_full(body):
         names = header.cells[:-1]  # R writes no cell above the objects
@@ -48,9 +51,23 @@ def _is_full(rows: Sequence[Row]) -> bool:
 
 def _without_empty_columns(rows: Sequence[Row]) -> list[Row]:
     """A column that holds only a title counts as empty, if it lies left of the table."""
-    wide = [row for row in rows if sum(map(bool, row.cells)) > 1]
-    first = min((next(n for n, cell in enumerate(row.cells) if cell) for row in wide), default=0)
+    table = list(dropwhile(lambda row: sum(map(bool, row.cells)) < 2, rows))
+    first = min((next(n for n, cell in enumerate(row.cells) if cell) for row in table), default=0)
     return [Row(row.number, row.cells[first:]) for row in rows if any(row.cells[first:])]
+
+
+def _without_notes(body: list[Row], header: Row, sheet: Sheet) -> list[Row]:
+    """Last rows without marks are objects, unless they stand apart or the others have no blanks."""
+    end = max((n for n, row in enumerate(body, 1) if any(row.cells[1:])), default=0)
+    table = body[:end]
+    spacing = max((row.number - last.number for last, row in pairwise([header, *table])), default=0)
+    marks = [cell for row in table for cell in row.cells[1:]]
+    spells_noughts = all(marks) and not all(map(_is_cross, marks))
+    for at in range(end, len(body)) if table else ():
+        if body[at].number - body[at - 1].number > spacing or spells_noughts:
+            log.info("%s: from here on, rows are taken as notes.", sheet.place(body[at]))
+            return body[:at]
+    return body
 
 
 def _header(rows: Sequence[Row]) -> Row | None:

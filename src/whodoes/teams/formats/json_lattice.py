@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from whodoes.documents.trees import load_json
 from whodoes.errors import FileError
 from whodoes.teams.lattice import Context, Lattice, mask_of
 from whodoes.text.escaping import json_line
@@ -10,6 +9,8 @@ from whodoes.text.escaping import json_line
 
 def read(text: str, path: Path) -> Context:
     """Return the context: an object has the attributes of every concept that holds it."""
+    from whodoes.documents.trees import load_json
+
     concepts = load_json(text, path).get("concepts")
     if not isinstance(concepts, list) or not all(map(_is_concept, concepts)):
         raise FileError(

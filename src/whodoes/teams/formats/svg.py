@@ -12,7 +12,6 @@ from html import escape
 from urllib.parse import unquote
 
 from whodoes.errors import WhodoesError
-from whodoes.teams.formats.layout import place, rows_of
 from whodoes.teams.lattice import Lattice
 from whodoes.text.escaping import printable, xml_safe
 
@@ -82,6 +81,8 @@ def lattice_svg(lattice: Lattice) -> str:
 
 def _arrange(lattice: Lattice, nodes: Sequence[_Node]) -> tuple[float, float]:
     """Set each node's place. Return the size of the whole."""
+    from whodoes.teams.formats.layout import place, rows_of
+
     rows: dict[int, list[_Node]] = {}
     for row, node in sorted(zip(rows_of(lattice), nodes, strict=True), key=lambda pair: pair[0]):
         rows.setdefault(row, []).append(node)
