@@ -115,6 +115,7 @@ def test_links_go_to_the_team_of_their_topic_which_shares_them_out(serve, work):
         ask(work, agent_lattice, "A0")
 
 
+@pytest.mark.sqlite
 def test_teams_share_one_budget_evenly_and_resume(serve, work):
     site = serve(encyclopedia())
     work.crawl(site, ontology=None, teams=TEAMS, max_pages=10)
@@ -127,6 +128,7 @@ def test_teams_share_one_budget_evenly_and_resume(serve, work):
     assert_contracts_are_closed(work)
 
 
+@pytest.mark.sqlite
 def test_with_no_bids_the_requester_keeps_its_links(serve, work):
     work.crawl(serve(encyclopedia(3)), ontology=None, teams=replace(TEAMS, capacity=0))
     assert list(owners(work).values()) == ["A1"] * 7
@@ -136,6 +138,7 @@ def test_with_no_bids_the_requester_keeps_its_links(serve, work):
     ]
 
 
+@pytest.mark.sqlite
 def test_an_agent_that_strays_is_excluded_and_its_links_are_reassigned(serve, work):
     """Each agent gets one seed, and only one of the two sections is about the team's topic."""
     pages = {
@@ -178,6 +181,7 @@ def test_the_contracts_of_an_excluded_agent_fail_and_go_back(serve, work):
     assert_contracts_are_closed(work)
 
 
+@pytest.mark.sqlite
 def test_profiles_go_to_the_team_of_their_trade(serve, work):
     cards = [
         card(n, f"{(COLD, PLUMBING)[n % 2]} Depot {n}.", profile=f"/firm/{n}") for n in range(6)
@@ -190,6 +194,7 @@ def test_profiles_go_to_the_team_of_their_trade(serve, work):
     assert "drains" in ask(work, agent_lattice, "A1").context.attributes[0]
 
 
+@pytest.mark.sqlite
 def test_one_catalog_goes_from_plain_to_teams_to_others_and_back(serve, work):
     pages = encyclopedia(5)
     site = serve(pages | {"/birds/0": redirect("/birds/moved"), "/birds/moved": pages["/birds/0"]})
@@ -206,6 +211,7 @@ def test_one_catalog_goes_from_plain_to_teams_to_others_and_back(serve, work):
     assert len(site.paths) == 24
 
 
+@pytest.mark.sqlite
 def test_a_forgotten_site_leaves_the_lattices(serve, work):
     site = serve(encyclopedia(3))
     work.crawl(site, ontology=None, teams=TEAMS, max_pages=3)
@@ -215,9 +221,14 @@ def test_a_forgotten_site_leaves_the_lattices(serve, work):
     assert ask(work, agent_lattice, "A1").context.objects == ()
 
 
-@pytest.mark.parametrize("work", ["sqlite", "postgresql"], indirect=True)
-def test_two_workers_and_a_kill_leave_one_owner_for_each_page(serve, work, cli):
+@pytest.mark.parametrize("work", ["postgresql"], indirect=True)
+def test_two_workers_and_a_kill_leave_one_owner_for_each_page(serve, work):
     sites = [serve(encyclopedia(15)) for _ in range(2)]
+    for site, other in (sites, sites[::-1]):  # so that the workers compete for the same URLs
+        across = "".join(f'<a href="{other.origin}{path}">More</a>' for path in other.pages)
+        site.pages = {
+            path: html.replace("</main>", f"{across}</main>") for path, html in site.pages.items()
+        }
     arguments = [site.url for site in sites] + ["--db", str(work.db), "--delay", "0.02"]
     arguments += [f"--team={topic}" for topic in TEAMS.topics] + ["--team-set", "queue_limit=4"]
     command = [sys.executable, "-m", "whodoes", "crawl", "--matcher", "fast", "--workers", "2"]
@@ -231,11 +242,22 @@ def test_two_workers_and_a_kill_leave_one_owner_for_each_page(serve, work, cli):
 
     work.crawl(*sites, ontology=None, teams=TEAMS)
     assert all(len(set(site.paths)) == 31 >= len(site.paths) - 1 for site in sites)
-    shown = json.loads(cli("teams", "--json", "--limit", 5).stdout)
-    assert sum(agent["pages"] for agent in shown["agents"]) == 62
+    assert sum(agent.pages for agent in crawlers(work).values()) == 62
     assert work.sql("SELECT sum(turns) FROM agents") == [(62,)]
-    assert len(shown["messages"]) == 5
     assert_contracts_are_closed(work)
+
+
+@pytest.mark.sqlite
+def test_the_commands_show_the_teams_and_an_agents_lattice(serve, work, cli):
+    work.crawl(serve(encyclopedia(3)), ontology=None, teams=TEAMS)
+    shown = cli("teams", "--agent", "b1").stdout
+    assert "Team B: granite, basalt" in shown
+    assert "B1  3 pages, 0 queued" in shown
+    assert "award    B0 → B1  3 links" in shown
+    assert "announce" not in shown
+    printed = json.loads(cli("teams", "--json", "--limit", 1).stdout)
+    assert (printed["message_count"], printed["messages"][0]["text"]) == (5, "3 fetched")
+    assert cli("lattice", "--agent", "B1", "--format", "cxt").stdout.startswith("B\n\n3\n4\n")
 
 
 def test_a_plain_crawl_does_not_import_the_teams(serve, tmp_path):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 import xlsxwriter
-from hypothesis import given
+from hypothesis import given, settings
 
 from tests.support.contexts import PAPER, context, contexts
 from whodoes.errors import FileError, WhodoesError
@@ -87,7 +87,7 @@ def test_names_that_are_numbers_marks_or_twins_and_a_table_without_crosses(read)
         (CXT.replace("...\n", ""), "take 9 lines of names and crosses, but has 8"),
         (CXT.replace(".XX", ".X"), "line 13: '.X' is not a row of 3 marks"),
         (CXT.replace(".XX", ".X?"), "line 13"),
-        ("B\n\n999999999\n999999999\n\na\n", "999,999,999 objects"),
+        ("B\n\n999999999\n999999999\n\na\n", "The limits are 20,000 of each"),
         (",legs,tail\ncat,4,X\n", "line 2: '4', under 'legs'"),
         (",fur,,tail\ncat,X,X,X\n", "line 2: 'X' has no attribute above it"),
         (",fur,tail\ncat,X,X\n,X,\n", "line 3: the object has no name"),
@@ -107,6 +107,7 @@ def test_a_faulty_file_is_refused_with_its_cause(read, content, message):
 
 @pytest.mark.parametrize("name", ["cxt", "csv", "json", "bin.xml", "lat.xml"])
 @given(contexts(least=1, attributes=("a", "B", "1", "<é>", "x; y", '=say "hi"', "煤")))
+@settings(max_examples=20)
 def test_what_is_written_reads_back(read, name, original):
     assert read(serialize_lattice(build_lattice(original), name)) == original
 

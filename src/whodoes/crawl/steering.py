@@ -138,8 +138,9 @@ class Steering:
             if not (same_lessons := before[:2] == self._order[:2]):
                 connection.execute(update(courses).values(memory=None))
                 # These are not scored again, and another strategy could not read their notes.
-                first = urls.c.priority >= FIRST / 2, urls.c.notes.is_not(None)
-                connection.execute(update(urls).where(*first).values(notes=None))
+                skipped = (urls.c.priority >= FIRST / 2) | urls.c.host_id.is_(None)
+                noted = update(urls).where(skipped, urls.c.notes.is_not(None))
+                connection.execute(noted.values(notes=None))
             if before[1] != self._order[1]:
                 connection.execute(update(courses).values(barren_run=0, barren_chain=0))
         batch = _LINKS.add_columns(urls.c.host_id).order_by(urls.c.id).limit(_REORDER_BATCH)

@@ -11,7 +11,6 @@ from whodoes.teams.formats.svg import lattice_svg
 from whodoes.teams.lattice import Context, Lattice
 
 MAX_BYTES = 50_000_000
-MAX_CELLS = 10_000_000
 
 _WRITERS: dict[str, Callable[[Lattice], str]] = {
     "json": json_lattice.write,
@@ -28,13 +27,6 @@ def read_context(path: Path) -> Context:
     content = read_bytes(path)
     if len(content) > MAX_BYTES:
         raise FileError(f"{path} is over {MAX_BYTES:,} bytes. Leave out some objects.")
-    context = _parse(content, path)
-    if len(context.objects) * len(context.attributes) > MAX_CELLS:
-        raise FileError(f"{path} has over {MAX_CELLS:,} cells. Leave out some objects.")
-    return context
-
-
-def _parse(content: bytes, path: Path) -> Context:
     if is_workbook(content):
         return cross_table.read(parse_workbook(content, path), path)
     text = decode(content, path) if content else ""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whodoes.errors import FileError
+from whodoes.teams.formats.size import check_size
 from whodoes.teams.lattice import Context
 from whodoes.text.escaping import printable
 
@@ -36,6 +37,7 @@ def read(text: str, path: Path) -> Context:
         )
     # The name may be a number, and so may the first object.
     height, width, body = min(readings, key=lambda r: abs(len(r[2]) - _length(r[0], r[1])))
+    check_size(height, width, path)
     if len(body) != _length(height, width):
         raise FileError(
             f"{path} declares {height:,} objects and {width:,} attributes, which take "

@@ -9,6 +9,7 @@ from pathlib import Path
 from whodoes.errors import FileError
 from whodoes.spreadsheets import Cell, unguarded, write_csv
 from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet
+from whodoes.teams.formats.size import check_size
 from whodoes.teams.lattice import Context, mask_of
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def read(sheets: Sequence[Sheet], path: Path) -> Context:
     if header.cells[0] and not names[-1] and all(header.cells[:-1]) and _is_full(body):
         names = header.cells[:-1]  # R writes no cell above the objects
     named = [column for column, name in enumerate(names) if name]
+    check_size(len(body), len(named), path)
     masks = []
     for row in body:
         _check(row, names, sheet)

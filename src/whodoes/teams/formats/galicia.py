@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from whodoes.errors import FileError
 from whodoes.ontology.rdf_syntax import parse_xml
+from whodoes.teams.formats.size import check_size
 from whodoes.teams.lattice import Context, Lattice, members
 from whodoes.text.escaping import xml_safe
 
@@ -19,6 +20,7 @@ def read(text: str, path: Path) -> Context:
             "Save the context as .cxt or CSV."
         )
     objects, attributes = _listed(root, "OBJS/OBJ"), _listed(root, "ATTS/ATT")
+    check_size(len(objects), len(attributes), path)
     bits = {key: 1 << position for position, key in enumerate(attributes)}
     rows = dict.fromkeys(objects, 0)
     try:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from whodoes.errors import FileError
+from whodoes.teams.formats.size import check_size
 from whodoes.teams.lattice import Context, Lattice, mask_of
 from whodoes.text.escaping import json_line
 
@@ -20,11 +21,12 @@ def read(text: str, path: Path) -> Context:
     # The top lists every object in order, and the bottom every attribute.
     names = dict.fromkeys(name for concept in concepts[::-1] for name in concept["attributes"])
     columns = {name: column for column, name in enumerate(names)}
-    rows: dict[str, int] = {}
+    rows = dict.fromkeys((name for concept in concepts for name in concept["objects"]), 0)
+    check_size(len(rows), len(columns), path)
     for concept in concepts:
         intent = mask_of(columns[name] for name in concept["attributes"])
         for name in concept["objects"]:
-            rows[name] = rows.get(name, 0) | intent
+            rows[name] |= intent
     return Context(tuple(rows), tuple(columns), tuple(rows.values()))
 
 

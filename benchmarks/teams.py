@@ -1,0 +1,142 @@
+"""Three topics and one budget: cooperating teams, three separate crawls, and one joined crawl.
+
+These are real crawls of Wikispeedia's link graph (West, Pineau & Precup), served on loopback from
+the folder that WHODOES_TEST_DATA names. Arguments choose among the sets of three topics, from 0.
+"""
+
+import sys
+import tempfile
+import threading
+import time
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from focus_topics import read_articles, topics
+
+from whodoes import CrawlSettings, TeamSettings, run_crawl
+from whodoes.catalog import Catalog
+from whodoes.teams import joined_ontology, list_agents
+
+BUDGET, START, SETS = 600, "United_Kingdom", 6
+
+
+class Result(NamedTuple):
+    shares: list[float]
+    """Of each topic's articles, in percent."""
+    repeated: int
+    excluded: int
+    seconds: float
+
+
+def render(article):
+    def shown(title):
+        return escape(title.replace("_", " "))
+
+    text = "".join(f"<p>{escape(line)}</p>" for line in article["text"].splitlines())
+    links = "".join(
+        f'<li><a href="/wiki/{quote(to, safe="")}">{shown(to)}</a></li>' for to in article["links"]
+    )
+    title = shown(article["title"])
+    return f"<!doctype html><title>{title}</title><h1>{title}</h1>{text}<ul>{links}</ul>".encode()
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+
+    def do_GET(self):
+        article = self.server.articles.get(unquote(self.path.removeprefix("/wiki/")))
+        self.server.asked += [article["title"]] if article else []
+        body = render(article) if article else b""
+        self.send_response(200 if article else 404)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+def crawl(seed, keywords, budget, teams=None):
+    """Return how many agents were excluded."""
+    settings = CrawlSettings(budget, delay=0, sitemaps=False, teams=teams)
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder, "teams.db")
+        run_crawl(seed, joined_ontology(keywords), db, settings=settings, matcher="fast")
+        with Catalog(db) as catalog, catalog.reading() as connection:
+            return sum(agent.excluded for agent in list_agents(connection))
+
+
+def cooperating(seed, keywords):
+    return crawl(seed, keywords, BUDGET, TeamSettings(keywords))
+
+
+def separate(seed, keywords):
+    return sum(crawl(seed, [its_own], BUDGET // len(keywords)) for its_own in keywords)
+
+
+def joined(seed, keywords):
+    return crawl(seed, keywords, BUDGET)
+
+
+def reachable(articles):
+    found, stack = {START}, [START]
+    while stack:
+        stack += (new := set(articles[stack.pop()]["links"]) - found)
+        found |= new
+    return [articles[title] for title in found]
+
+
+def compare(server, chosen, ways):
+    """Yield each way's result. An article counts whichever crawl or team asked for it."""
+    seed = f"http://127.0.0.1:{server.server_port}/wiki/{START}"
+    keywords = tuple(", ".join(concept.label for concept in ontology) for ontology, _ in chosen)
+    articles = reachable(server.articles)
+    wanted = [
+        {a["title"] for a in articles if any(c.startswith(categories) for c in a["categories"])}
+        for _, categories in chosen
+    ]
+    for way in ways:
+        server.asked, started = [], time.process_time()
+        excluded = way(seed, keywords)
+        asked = set(server.asked)
+        shares = [100 * len(asked & titles) / len(titles) for titles in wanted]
+        yield Result(
+            shares, len(server.asked) - len(asked), excluded, time.process_time() - started
+        )
+
+
+def main(ways=(cooperating, separate, joined)):
+    everything, results = topics(), []
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.articles = read_articles()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        print(f"{'':48}", *(f"{way.__name__:>21}" for way in ways))
+        for number in map(int, sys.argv[1:] or range(SETS)):
+            chosen = everything[number : 3 * SETS : SETS]
+            results.append(list(compare(server, chosen, ways)))
+            cells = (
+                f"{mean(shares):.1f} ({', '.join(f'{share:.0f}' for share in shares)})"
+                for shares, *_ in results[-1]
+            )
+            names = ", ".join(ontology.name for ontology, _ in chosen)
+            print(f"{names:48}", *(f"{cell:>21}" for cell in cells), flush=True)
+        server.shutdown()
+    summaries = {
+        "mean share": lambda result: mean(result.shares),
+        "share of the worst-served topic": lambda result: min(result.shares),
+        "repeated requests": lambda result: result.repeated,
+        "excluded agents": lambda result: result.excluded,
+        "CPU seconds": lambda result: result.seconds,
+    }
+    for name, figure in summaries.items():
+        columns = zip(*results, strict=True)
+        print(f"{name:48}", *(f"{mean(map(figure, column)):21.1f}" for column in columns))
+
+
+if __name__ == "__main__":
+    main()
