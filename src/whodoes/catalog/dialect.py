@@ -37,13 +37,6 @@ def upsert(table: Table) -> postgresql.Insert:
     return postgresql.insert(table)
 
 
-def insert_tuples(connection: Connection, table: Table, rows: list[tuple[Any, ...]]) -> None:
-    """Insert whole rows of plain values, at a third of the cost of going through Core."""
-    if rows:
-        marks = ", ".join(["?" if is_sqlite(connection) else "%s"] * len(table.c))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({marks})", rows)
-
-
 class _Among(FunctionElement[bool]):
     inherit_cache = True
 

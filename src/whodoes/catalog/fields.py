@@ -1,9 +1,26 @@
 """Records and concepts as the JSON that the catalog stores. Empty fields are left out."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
+
 from whodoes.model import Address, Concept, Operation, Record
+
+
+def to_json(value: object) -> str:
+    try:
+        return orjson.dumps(value).decode()
+    except TypeError:  # it is ten times as quick, but takes no half of a surrogate pair
+        return json.dumps(value)
+
+
+def from_json(text: str | bytes) -> Any:
+    try:
+        return orjson.loads(text)
+    except ValueError:
+        return json.loads(text)
 
 
 def dump(value: Record | Address | Operation | Concept) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Storing a matcher's answers, under the decisions that people made."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
+from whodoes.catalog.bulk import insert_rows
 from whodoes.catalog.decisions import Ruling, read_rulings
+from whodoes.catalog.fields import to_json
 from whodoes.catalog.schema import concepts, matches, records
 from whodoes.classify import Classification
 from whodoes.model import Match
@@ -13,7 +14,6 @@ from whodoes.model import Match
 PERSON = "person"
 """Stands in the place of a matcher's name on a match that someone accepted."""
 
-_INSERT = insert(matches)
 _CLASSIFIED = (
     update(records)
     .where(records.c.id == bindparam("record"))
@@ -26,19 +26,18 @@ def ranking_of(answer: Classification) -> list[tuple[str, float]]:
 
 
 def insert_matches(connection: Connection, found: Mapping[int, Iterable[Match]]) -> None:
-    rows: list[dict[str, Any]] = [
-        {
-            "record_id": record_id,
-            "concept_id": match.concept_id,
-            "score": match.score,
-            "matcher": match.matcher,
-            "evidence": dict(match.evidence),
-        }
+    rows = [
+        (
+            record_id,
+            match.concept_id,
+            float(match.score),
+            match.matcher,
+            to_json(dict(match.evidence)),
+        )
         for record_id, matched in found.items()
         for match in matched
     ]
-    if rows:
-        connection.execute(_INSERT, rows)
+    insert_rows(connection, matches, rows)
 
 
 def replace_matches(connection: Connection, found: Mapping[int, Sequence[Match]]) -> None:

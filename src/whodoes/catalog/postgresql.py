@@ -11,12 +11,14 @@ from typing import Any
 import psycopg
 from psycopg.abc import Buffer
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.json import set_json_loads
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import Connection, Engine, TableClause, create_engine, func, select
 
 from whodoes.catalog.dialect import TEXT_INDEXES
+from whodoes.catalog.fields import from_json
 from whodoes.catalog.schema import metadata
-from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, FULL, LOCKED
+from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
 from whodoes.errors import CatalogBusyError, CatalogError, UsageError
 from whodoes.location import split_secrets
 
@@ -69,13 +71,14 @@ class PostgresqlDatabase:
             isolation_level="READ COMMITTED",
             pool_pre_ping=True,
             use_native_hstore=False,
-            hide_parameters=True,
+            **ENGINE_OPTIONS,
         )
         self.reader: Engine = self._writer.execution_options(isolation_level="REPEATABLE READ")
 
     def _connect(self) -> psycopg.Connection[Any]:
         connection = psycopg.connect(**self._parameters)
         connection.adapters.register_dumper(str, _Text)
+        set_json_loads(from_json, connection)
         # Compiling a plan takes longer than any of our queries.
         connection.execute(f"SET jit = off; SET lock_timeout = '{BUSY_SECONDS}s'")
         connection.commit()

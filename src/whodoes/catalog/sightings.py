@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
+from whodoes.catalog.bulk import insert_numbered, insert_rows
 from whodoes.catalog.dialect import upsert
-from whodoes.catalog.fields import dump, load_record
+from whodoes.catalog.fields import dump, load_record, to_json
 from whodoes.catalog.identity import Namesakes, pick_namesake
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
@@ -28,7 +29,7 @@ _KNOWN = (
 _SEEN_HERE = select(sightings.c.record_id, sightings.c.fields).where(
     sightings.c.page_id == bindparam("page"), ~sightings.c.gone
 )
-_ADD_RECORDS = insert(records).returning(records.c.id)
+_NEW_RECORD = ("site_id", "first_run_id", "to_classify", "name", "fields", "ranking")
 _ADD_KEYS = upsert(record_keys).on_conflict_do_nothing()
 _SIGHT = upsert(sightings)
 _SIGHT = _SIGHT.on_conflict_do_update(
@@ -45,6 +46,10 @@ class Find:
     name_key: int
     profile_keys: tuple[int, ...]
     answer: Classification
+
+    @property
+    def keys(self) -> set[int]:
+        return {self.name_key, *self.profile_keys}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +89,7 @@ def store_finds(
     completed = [key for key in seen if _says_more(seen[key], stored[key])]
     altered = [key for key in seen if key in before and before[key] != seen[key]]
 
-    added = _add_records(connection, place, new, final)
-    known |= {key: [find] for key, find in added.items()}
-    seen |= {key: find.record for key, find in added.items()}
+    _add_records(connection, place, new, final)
     _sight(connection, place, seen, known)
     _retire(connection, place.page_id, before.keys() - seen.keys())
     for stale in _portions({*completed, *altered, *(vanished & seen.keys())}):
@@ -123,7 +126,7 @@ def _look_up(
     connection: Connection, finds: Sequence[Find]
 ) -> tuple[dict[int, dict[int, Record]], set[int]]:
     """Return the stored records under each key, and the ids of those that had vanished."""
-    keys = {key for find in finds for key in (find.name_key, *find.profile_keys)}
+    keys = {key for find in finds for key in find.keys}
     by_key: dict[int, dict[int, Record]] = defaultdict(dict)
     vanished = set()
     for portion in _portions(keys):
@@ -139,6 +142,8 @@ def _identify(
 ) -> tuple[dict[int, list[Find]], list[Find]]:
     """Split finds into the known, by their record's id, and the new."""
     known: dict[int, list[Find]] = {}
+    if not by_key:
+        return known, list(finds)
     namesakes = {key: Namesakes(stored) for key, stored in by_key.items()}
     # Those that fit without the benefit of the doubt choose first.
     for excused in ((), seen_here):
@@ -159,20 +164,22 @@ def _says_more(sighted: Record, stored: Record) -> bool:
     return merge([stored, sighted]) != stored
 
 
-def _add_records(
-    connection: Connection, place: Place, finds: Sequence[Find], final: bool
-) -> dict[int, Find]:
-    if not finds:
-        return {}
-    shared = {"site_id": place.site_id, "first_run_id": place.run_id, "to_classify": not final}
+def _add_records(connection: Connection, place: Place, finds: Sequence[Find], final: bool) -> None:
+    fields = [to_json(dump(find.record)) for find in finds]
+    origin = place.site_id, place.run_id, not final
     rows = [
-        shared | {"name": f.record.name, "fields": dump(f.record), "ranking": ranking_of(f.answer)}
-        for f in finds
+        (*origin, find.record.name, text, to_json(ranking_of(find.answer)))
+        for find, text in zip(finds, fields, strict=True)
     ]
-    # Ids rise with the rows, in whatever order the database returns them.
-    added = dict(zip(sorted(connection.scalars(_ADD_RECORDS, rows)), finds, strict=True))
+    added = dict(zip(insert_numbered(connection, records, _NEW_RECORD, rows), finds, strict=True))
     insert_matches(connection, {key: find.answer.matched for key, find in added.items()})
-    return added
+    sighted = [
+        (place.page_id, record_id, place.run_id, text, False)
+        for record_id, text in zip(added, fields, strict=True)
+    ]
+    insert_rows(connection, sightings, sighted)
+    keys = [(key, record_id) for record_id, find in added.items() for key in find.keys]
+    insert_rows(connection, record_keys, keys)
 
 
 def _sight(
@@ -190,6 +197,6 @@ def _sight(
         {"key": key, "record_id": record_id}
         for record_id, group in finds.items()
         for find in group
-        for key in (find.name_key, *find.profile_keys)
+        for key in find.keys
     ]
     connection.execute(_ADD_KEYS, keys)

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection, QueuePool, TableClause, create_engine, event
 
 from whodoes.catalog.dialect import TEXT_INDEXES
-from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, FULL, LOCKED
+from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
 from whodoes.errors import CatalogError
 
 _ADVICE = {
@@ -29,7 +29,7 @@ class SqliteFile:
         self._uri = path.resolve().as_uri() + ("?immutable=1" if frozen and path.exists() else "")
         self._foreign_keys = foreign_keys
         self.reader = create_engine(
-            "sqlite://", creator=self._connect, poolclass=QueuePool, hide_parameters=True
+            "sqlite://", creator=self._connect, poolclass=QueuePool, **ENGINE_OPTIONS
         )
         event.listen(self.reader, "begin", _begin)
         self._writer = self.reader.execution_options(writes=True)

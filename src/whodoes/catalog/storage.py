@@ -3,15 +3,23 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from sqlalchemy import Connection, Engine, TableClause
 
+from whodoes.catalog.fields import from_json, to_json
 from whodoes.errors import CatalogBusyError, CatalogError, UsageError, missing_extra
 from whodoes.location import is_url
 
 BUSY_SECONDS = 60
 """How long a writer waits for another."""
+
+ENGINE_OPTIONS: Mapping[str, Any] = {
+    "hide_parameters": True,
+    "json_serializer": to_json,
+    "json_deserializer": from_json,
+    "pool_use_lifo": True,  # the connection that was used last has the warm cache
+}
 
 
 class Storage(Protocol):

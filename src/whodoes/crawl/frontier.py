@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
+from whodoes.catalog.bulk import insert_numbered
 from whodoes.catalog.dialect import Now, upsert
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.schema import boundaries, courses, is_queued, pages, runs, urls
@@ -22,7 +24,7 @@ FIRST = 1e12
 PREFERRED = 1e9
 """The same, for a link that the user prefers."""
 
-_MAX_CACHED = 100_000
+_MAX_CACHED = 50_000
 _MAX_ANCHOR = 200
 _BATCH = 5000
 _GIVEN_UP = (Refusal.TRAP, Refusal.DRY)
@@ -41,10 +43,9 @@ _MUTABLE = (
     "state",
     "cause",
 )
-_KNOWN = select(*urls.c["id", "key", *_MUTABLE]).where(
-    urls.c.key.in_(bindparam("keys", expanding=True))
-)
-_INSERT = insert(urls).returning(urls.c.key, urls.c.id)
+_READ = ("id", "key", *_MUTABLE)
+_KNOWN = select(*urls.c[_READ]).where(urls.c.key.in_(bindparam("keys", expanding=True)))
+_NEW = ("key", "url", "kind", "hops", *_MUTABLE)
 _UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
 _IMPROVE = _UPDATE.where(urls.c.state == bindparam("was"), urls.c.depth == bindparam("was_at"))
 _NEXT = (
@@ -131,6 +132,8 @@ class Frontier:
     """One worker's view of the frontier, with a bounded cache of the URLs that it has seen."""
 
     def __init__(self, run_id: int, scope: Scope, site_budget: int | None) -> None:
+        self.discovered = 0
+        """How many URLs this worker was the first to meet."""
         self._run_id = run_id
         self._scope = scope
         self._site_budget = site_budget
@@ -172,7 +175,8 @@ class Frontier:
     def _add(
         self, connection: Connection, news: dict[int, list[Lead]], judge: Judge | None
     ) -> None:
-        stored = {row.key: row._asdict() for row in connection.execute(_KNOWN, {"keys": [*news]})}
+        known = connection.execute(_KNOWN, {"keys": [*news]}).all()
+        stored = {row[1]: dict(zip(_READ, row, strict=True)) for row in known}
         rows = {
             key: self._row(connection, key, stored.get(key), leads) for key, leads in news.items()
         }
@@ -181,9 +185,11 @@ class Frontier:
         settled = {row["key"]: answer for (row, _), answer in zip(waiting, answers, strict=True)}
         if changed := [(old, rows[key]) for key, old in stored.items() if rows[key] != old]:
             _store_changes(connection, changed)
-        if added := [row for key, row in rows.items() if key not in stored]:
-            for key, url_id in connection.execute(_INSERT, added):
-                rows[key]["id"] = url_id
+        added = [row for key, row in rows.items() if key not in stored]
+        ids = insert_numbered(connection, urls, _NEW, list(map(itemgetter(*_NEW), added)))
+        for row, url_id in zip(added, ids, strict=True):
+            row["id"] = url_id
+        self.discovered += len(added)
         for key, row in rows.items():
             done = row["state"] not in (State.QUEUED, State.REFUSED)
             staleness, barren = (0, 0) if done else (row["staleness"], row["barren"])

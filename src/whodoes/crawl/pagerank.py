@@ -1,11 +1,11 @@
 """PageRank (Brin & Page, 1998) over the links that a catalog has stored."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, Executable, Result, bindparam, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.schema import pages, urls
@@ -20,48 +20,49 @@ _STORE = update(pages).where(pages.c.id == bindparam("page"))
 Ids = NDArray[np.integer]
 
 
-def pagerank(
-    targets: Sequence[Ids], size: int, tolerance: float = _TOLERANCE
-) -> NDArray[np.float64]:
-    """Rank `size` nodes, of which the first link to their `targets`, each at most once.
+def _pagerank(blocks: Sequence[tuple[Ids, Ids]], size: int) -> NDArray[np.float64]:
+    """Rank nodes, given in blocks: how many links each has, and all their targets in a row.
 
     The ranks add up to 1. A node without links shares its rank among all.
     """
-    degrees = np.zeros(size, np.int64)
-    degrees[: len(targets)] = [len(links) for links in targets]
-    ends = np.concatenate([np.zeros(0, np.int32), *targets], dtype=np.int32)
-    starts = np.concatenate([[0], degrees.cumsum()], dtype=np.int32)
-    links = csc_array((np.ones(len(ends)), ends, starts), shape=(size, size))
-    shares = DAMPING / np.maximum(degrees, 1)
+    shares = DAMPING / np.maximum(np.concatenate([degrees for degrees, _ in blocks]), 1)
     ranks: NDArray[np.float64] = np.full(size, 1 / size)
     while True:
-        passed = links @ (ranks * shares)
+        given, passed, start = ranks * shares, np.zeros(size), 0
+        for degrees, targets in blocks:
+            along = given[start : start + len(degrees)].repeat(degrees)
+            passed += np.bincount(targets, along, size)
+            start += len(degrees)
         passed += (1 - passed.sum()) / size
         change, ranks[:] = np.abs(passed - ranks).sum(), passed
-        if change < tolerance:
+        if change < _TOLERANCE:
             return ranks
 
 
 def rank_pages(catalog: Catalog) -> None:
     """Bring the `pagerank` of the stored pages up to date. Only links between them count."""
     with catalog.reading() as connection:
-        rows = connection.execute(select(pages.c.id, pages.c.pagerank).order_by(pages.c.id)).all()
-        if not rows:
+        stored = select(pages.c.id, pages.c.pagerank).order_by(pages.c.id)
+        rows = np.fromiter(map(tuple, _streamed(connection, stored)), "i8, f8")
+        if not len(rows):
             return
-        targets = _links_between(connection, np.array([row.id for row in rows]))
-    ranks = pagerank(targets, len(rows)).tolist()
-    changed = [
-        {"page": row.id, "pagerank": rank}
-        for row, rank in zip(rows, ranks, strict=True)
-        if abs(rank - row.pagerank) > _TOLERANCE
-    ]
+        ids, before = rows["f0"], rows["f1"]
+        blocks = _links_between(connection, ids)
+    ranks = _pagerank(blocks, len(ids))
+    changed = np.flatnonzero(np.abs(ranks - before) > _TOLERANCE)
     for start in range(0, len(changed), _BATCH):
+        batch = changed[start : start + _BATCH]
         with catalog.writing() as connection:
-            connection.execute(_STORE, changed[start : start + _BATCH])
+            values = [{"page": int(ids[n]), "pagerank": float(ranks[n])} for n in batch]
+            connection.execute(_STORE, values)
 
 
-def _links_between(connection: Connection, ids: Ids) -> list[Ids]:
-    """Return each page's links as positions in `ids`. A redirect or a copy passes its links on."""
+def _streamed(connection: Connection, query: Executable) -> Result[*tuple[Any, ...]]:
+    return connection.execute(query, execution_options={"yield_per": _BATCH})
+
+
+def _links_between(connection: Connection, ids: Ids) -> list[tuple[Ids, Ids]]:
+    """Return the pages' links as positions in `ids`. A redirect or a copy passes its links on."""
     aliases = connection.execute(
         select(urls.c.id, urls.c.same_as).where(urls.c.same_as.is_not(None))
     )
@@ -71,8 +72,12 @@ def _links_between(connection: Connection, ids: Ids) -> list[Ids]:
     places[ids] = np.arange(len(ids))
     for _ in range(_MAX_HOPS):
         places[alias] = np.where(places[meant] < 0, places[alias], places[meant])
-    targets: list[Ids] = []
-    for here, packed in enumerate(connection.scalars(select(pages.c.links).order_by(pages.c.id))):
-        found = np.unique(places[np.minimum(np.frombuffer(packed, "<u4"), beyond)])
-        targets.append(found[(found >= 0) & (found != here)])
-    return targets
+    blocks: list[tuple[Ids, Ids]] = []
+    stored = _streamed(connection, select(pages.c.id, pages.c.links).order_by(pages.c.id))
+    for batch in stored.partitions(_BATCH):
+        targets = []
+        for page_id, packed in batch:
+            found = np.unique(places[np.minimum(np.frombuffer(packed, "<u4"), beyond)])
+            targets.append(found[(found >= 0) & (found != ids.searchsorted(page_id))])
+        blocks.append((np.array(list(map(len, targets))), np.concatenate(targets)))
+    return blocks

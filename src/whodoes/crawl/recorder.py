@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import Now
@@ -45,7 +45,6 @@ MAX_SITEMAP_DEPTH = 3
 _LAST = -FIRST
 _SITEMAP = -1.0
 """A sitemap is read only when no page is left: a link says more about its target."""
-_NEWEST = select(func.max(urls.c.id))
 _SITEMAP_LIKE = re.compile(r"sitemap|\.(?:xml|txt|gz)\b", re.IGNORECASE)
 _DONE = update(urls).where(urls.c.id == bindparam("url_id")).values(checked_at=Now())
 _here = urls.alias()
@@ -130,16 +129,19 @@ class Recorder:
         with self.steering.course(connection, task.host_id) as course:
             page = self.observe(connection, task, course.pages, reading, harvest)
             self.steering.learn(course, page)
-            newest, ids = connection.execute(_NEWEST).scalar_one(), []
+            known = self.frontier.discovered
             if not reading.nofollow:
-                visiting = self.boundary.role(connection, site_id) == Role.PROVIDER
+                visiting = (
+                    self._settings.visit_providers
+                    and self.boundary.role(connection, site_id) == Role.PROVIDER
+                )
                 strategy = AboutItself() if visiting else self.steering.strategy
                 judge = partial(self.steering.judge, strategy, page)
                 ids = self.queue(connection, task, _leads(task, reading, page, stale=stale), judge)
                 store_links(connection, task.id, ids)
                 if not visiting:
                     self.steering.reconsider(connection, course, task, paid=not page.barren)
-            leads_on = max(ids, default=0) > newest
+            leads_on = self.frontier.discovered > known
             drought.observe(course, task, barren=bool(page.barren), leads_on=leads_on)
         if task.depth == 0:
             self._queue_sitemaps(connection, task, site_id, sitemaps or ["/sitemap.xml"])
@@ -252,8 +254,9 @@ class Recorder:
             ]
         with self.steering.course(connection, task.host_id) as course:
             judge = partial(self.steering.judge, self.steering.strategy, None)
-            newest = connection.execute(_NEWEST).scalar_one()
-            if max(self.queue(connection, task, leads, judge), default=0) > newest:
+            known = self.frontier.discovered
+            self.queue(connection, task, leads, judge)
+            if self.frontier.discovered > known:
                 course.barren_run = 0  # it may name pages of quite another kind
         _done(connection, task, State.FETCHED)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
@@ -48,7 +48,7 @@ _SAVE = _SAVE.on_conflict_do_update(
 )
 
 
-@dataclass(slots=True)
+@dataclass
 class Course:
     """How the crawl of one host has gone so far. The fields are the columns of `courses`."""
 
@@ -76,7 +76,7 @@ class Steering:
             self._learner.recall(course.memory)
         yield course
         course.memory = self._learner.memory() if self._learner else None
-        connection.execute(_SAVE, {"host_id": host_id, **asdict(course)})
+        connection.execute(_SAVE, {"host_id": host_id, **vars(course)})
 
     def judge(
         self, strategy: Strategy, page: Visited | None, found: Sequence[tuple[dict[str, Any], Lead]]

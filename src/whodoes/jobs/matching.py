@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection
-from threadpoolctl import threadpool_limits
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.database import open_existing
@@ -24,6 +23,7 @@ from whodoes.classify.registry import PUBLISHED_NAMES
 from whodoes.errors import CatalogError, UsageError
 from whodoes.jobs.published import is_guess
 from whodoes.jobs.training import read_training
+from whodoes.jobs.tuning import tuned
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import Learned, list_learned, with_learned
@@ -112,8 +112,7 @@ def open_matching(
         catalog = catalog or stack.enter_context(Catalog(db, create=True))
         with catalog.writing() as connection:
             _adopt(connection, matching, name)
-        # A job's matrices are small, and more BLAS threads would spin between them.
-        stack.enter_context(threadpool_limits(1))
+        stack.enter_context(tuned())
         yield catalog, matching
 
 

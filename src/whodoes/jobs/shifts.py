@@ -12,7 +12,6 @@ from functools import cached_property
 from typing import Literal
 
 from sqlalchemy import Connection
-from threadpoolctl import threadpool_limits
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import Forgotten
@@ -29,6 +28,7 @@ from whodoes.errors import UsageError
 from whodoes.jobs.matching import Matching, stored_matching
 from whodoes.jobs.progress import OnProgress, Progress
 from whodoes.jobs.stages import classify
+from whodoes.jobs.tuning import tuned
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +94,7 @@ class Hand:
         """Return whether the shift ended with more to do."""
         ends_at = time.monotonic() + shift.seconds
         try:
-            with threadpool_limits(1):
+            with tuned():
                 if shift.duty == "classify":
                     return Patience(stop)(lambda: self._classify(shift, ends_at, stop))
                 worker = Patience(stop)(lambda: self._worker)

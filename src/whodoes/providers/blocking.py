@@ -7,7 +7,8 @@ from operator import itemgetter
 
 from sqlalchemy import Connection, select
 
-from whodoes.catalog.dialect import among, insert_tuples
+from whodoes.catalog.bulk import insert_rows
+from whodoes.catalog.dialect import among
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import blocks
 from whodoes.providers.traits import Traits
@@ -81,5 +82,5 @@ def _file(connection: Connection, keyed: Iterable[tuple[str, int]]) -> dict[str,
         added = [seeker for seeker in seekers if seeker not in members][: MAX_BLOCK - len(members)]
         rows += [(digest, seeker) for seeker in added]
         found[key] = Block(members + added, seekers)
-    insert_tuples(connection, blocks, sorted(rows, key=itemgetter(0)))
+    insert_rows(connection, blocks, sorted(rows, key=itemgetter(0)))
     return found

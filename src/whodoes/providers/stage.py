@@ -20,7 +20,7 @@ from whodoes.providers.evidence import ENOUGH, Sharing, is_outlet, sharing_among
 from whodoes.providers.grouping import Groups
 from whodoes.providers.traits import Traits, traits_of
 
-BATCH = 5000
+BATCH = 2500
 
 _RECORDS = select(*records.c["id", "provider_id", "fields"])
 _QUEUED = _RECORDS.where(records.c.to_merge).order_by(records.c.id)

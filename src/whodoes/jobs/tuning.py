@@ -1,0 +1,23 @@
+"""Settings of the whole process that suit a long job. They are put back when it ends."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from threadpoolctl import threadpool_limits
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+
+@contextmanager
+def tuned() -> Iterator[None]:
+    # A page makes thousands of short-lived objects. At Python's usual threshold they are searched
+    # for cycles while still in use, which takes a fourteenth of a crawl's time.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        # A job's matrices are small, and more BLAS threads would spin between them.
+        with threadpool_limits(1):
+            yield
+    finally:
+        gc.set_threshold(*thresholds)
