@@ -45,16 +45,17 @@ def administrator(app):
 
 
 @pytest.fixture
-def start_app(tmp_path):
+def start_app(tmp_path, request):
     """Start an app of the test's own: `start_app(copy_of=demo_db, allow_private=True)`.
 
     Its catalog is the one that `work` and `cli` use.
     """
     numbers = count()
+    work = request.getfixturevalue("work") if "work" in request.fixturenames else None
     with ExitStack() as stack:
 
         def start(copy_of=None, **settings):
-            db = tmp_path / "whodoes.db"
+            db = work.db if work and not copy_of else tmp_path / "whodoes.db"
             if copy_of:
                 shutil.copy(copy_of, db)
             state = tmp_path / f"whodoes.db.web{next(numbers) or ''}"

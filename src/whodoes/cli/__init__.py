@@ -30,6 +30,7 @@ from whodoes.cli import (
     similar,
     teams,
     upkeep,
+    user,
 )
 from whodoes.cli.help import Group, use_plain_help
 from whodoes.errors import UsageError, WhodoesError
@@ -60,6 +61,7 @@ app.command(rich_help_panel=_UPKEEP)(similar.cluster)
 app.add_typer(providers.app, name="provider", rich_help_panel=_UPKEEP)
 app.command(rich_help_panel=_UPKEEP)(upkeep.copy)
 app.command(rich_help_panel=_UPKEEP)(upkeep.forget)
+app.add_typer(user.app, name="user", rich_help_panel=_UPKEEP)
 app.command(rich_help_panel=_TEACH)(review.explain)
 app.command(rich_help_panel=_TEACH)(export.correct)
 app.command(rich_help_panel=_TEACH)(offline.reclassify)

@@ -11,6 +11,7 @@ from whodoes.cli import options
 from whodoes.cli.console import say
 from whodoes.cli.display import show_entries, show_summary
 from whodoes.cli.progress import showing_progress
+from whodoes.cli.serve import DEFAULT_PORT, Port, needing_web, run_server
 from whodoes.errors import UsageError
 
 _QUERY = "refrigerated freight"
@@ -24,10 +25,17 @@ def demo(
     truth: Annotated[
         Path | None, Option(metavar="FILE", help="Write the site's true answers, for `evaluate`.")
     ] = None,
+    serving: Annotated[
+        bool, Option("--serve", help="Then open the web app on the results.")
+    ] = False,
+    port: Port = DEFAULT_PORT,
 ) -> None:
     """Crawl a small invented directory on this machine, and show what was found."""
     if db and Path(db).exists():
         raise UsageError(f"{db} exists, and invented records do not belong in it. Give a new path.")
+    if serving:
+        with needing_web():
+            from whodoes.web.settings import WebSettings, state_folder
     with ExitStack() as stack:
         with showing_progress() as on_progress:
             from whodoes.crawl.settings import CrawlSettings
@@ -50,7 +58,11 @@ def demo(
         say()
         say(f'$ whodoes search "{_QUERY}" --limit 3')
         show_entries(search_catalog(_QUERY, path, limit=3))
+        if serving:
+            run_server(WebSettings(path, state_folder(path), port=port), opening=True)
+            return
     if not db:
         say("Next")
+        say("    whodoes demo --serve    opens these results in the web app")
         say("    whodoes demo --db demo.db    keeps these results, to search, export and review")
         say("    whodoes crawl URL --ontology transport --trial    tries a real directory")

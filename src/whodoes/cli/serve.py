@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Option, launch
 
 from whodoes.cli import options
 from whodoes.cli.console import say
@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+DEFAULT_PORT = 8000
+
+Port = Annotated[
+    int, Option(min=0, max=65535, metavar="N", help="The web app's port. 0 takes a free one.")
+]
 State = Annotated[
     Path | None,
     Option(
@@ -29,7 +34,7 @@ State = Annotated[
 
 def serve(
     db: options.Db = options.DEFAULT_DB,
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    port: Port = DEFAULT_PORT,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
@@ -39,7 +44,7 @@ def serve(
     ] = None,
     allow_private: Annotated[
         bool,
-        Option("--allow-private", help="Let crawls reach private addresses and local files."),
+        Option("--allow-private", help="Let crawls reach private addresses."),
     ] = False,
     state: State = None,
 ) -> None:
@@ -51,7 +56,7 @@ def serve(
     run_server(WebSettings(db, folder, host, port, tuple(names or ()), allow_private))
 
 
-def run_server(settings: "WebSettings") -> None:
+def run_server(settings: "WebSettings", *, opening: bool = False) -> None:
     with needing_web():
         from whodoes.web.server import open_server
 
@@ -63,6 +68,8 @@ def run_server(settings: "WebSettings") -> None:
         if settings.host not in ("127.0.0.1", "::1", "localhost"):
             log.warning("Passwords cross the network in the clear unless a proxy adds HTTPS.")
         sys.stdout.flush()
+        if opening and sys.stdout.isatty():
+            launch(server.setup_url or server.url)
         server.run()
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from whodoes.catalog import Entry
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.matches import PERSON
-from whodoes.catalog.schema import decisions, pages, sightings, urls
+from whodoes.catalog.schema import decisions, pages, records, sightings, urls
 from whodoes.model import Record
 from whodoes.providers.provider import Provider
 
@@ -55,9 +55,11 @@ class Service:
 @dataclass(frozen=True, slots=True)
 class Provenance:
     fields: dict[str, list[Fact]]
-    """"address" has a fact for each branch, in their order."""
+    """The field "address" has a fact for each branch, in their order."""
     concepts: list[Service]
     records: dict[int, Source]
+    has_vanished: bool
+    """Whether no page shows it any more."""
 
 
 def trace(connection: Connection, provider: Provider) -> Provenance:
@@ -81,7 +83,10 @@ def trace(connection: Connection, provider: Provider) -> Provenance:
         Service(m.concept_id, m.label, m.score, dict(m.evidence), matched[m.concept_id])
         for m in provider.matches
     ]
-    return Provenance(fields, concepts, {entry.id: history.of(entry) for entry in entries})
+    # A provider shows its vanished records only when it has no others.
+    vanished = connection.scalar(select(records.c.vanished).where(records.c.id == entries[0].id))
+    origins = {entry.id: history.of(entry) for entry in entries}
+    return Provenance(fields, concepts, origins, bool(vanished))
 
 
 def values_of(record: Record, field: str) -> Sequence[str]:

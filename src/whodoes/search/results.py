@@ -33,3 +33,5 @@ class Results(Generic[Found]):
     """How many records or pages were found in all."""
     expansion: Expansion
     counts: Counts | None = None
+    providers: int | None = None
+    """How many there are in all, in a search for providers that found few records."""

@@ -19,6 +19,7 @@ from whodoes.errors import CatalogError, UsageError, unknown_name
 from whodoes.model import Record
 from whodoes.ontology import Ontology
 from whodoes.providers import Provider, read_providers
+from whodoes.providers.reading import count_providers
 from whodoes.search import cosine, pages
 from whodoes.search.counts import count_hits
 from whodoes.search.expansion import SYNONYM, Expansion, Lexicon
@@ -36,6 +37,8 @@ from whodoes.search.words import MAX_QUERY, key_words
 Ranking = Literal["hybrid", "cosine"]
 
 _BATCH = 500
+_COUNTED = 2000
+"""Among so many records, counting the providers is quick."""
 _ANY = Filters()
 
 
@@ -106,7 +109,10 @@ class Searcher:
                     )
                     hits.append(Hit(provider, float(ranked.scores[key]), _snippet(best, words)))
             counted = count_hits(connection, snapshot, ranked.ids) if counts else None
-            return Results(hits, len(ranked.ids), ranked.expansion, counted)
+            total = None
+            if counts and len(ranked.ids) <= _COUNTED:
+                total = count_providers(connection, among(records.c.id, ranked.ids.tolist()))
+            return Results(hits, len(ranked.ids), ranked.expansion, counted, total)
 
     def pages(
         self,

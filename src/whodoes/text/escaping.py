@@ -5,6 +5,7 @@ import re
 
 # Control characters, the marks that reorder text, and halves of pairs that cannot be encoded.
 _STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_STEERING_IN_LINES = re.compile(f"(?![\t\n\r]){_STEERING.pattern}")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -16,6 +17,11 @@ def xml_safe(text: str) -> str:
 def printable(text: str) -> str:
     """Return untrusted text as one harmless line."""
     return _STEERING.sub(" ", text)
+
+
+def unsteered(text: str) -> str:
+    """Do the same, but keep lines and tabs."""
+    return text if text.isprintable() else _STEERING_IN_LINES.sub(" ", text)
 
 
 def json_line(value: object) -> str:

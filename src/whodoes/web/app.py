@@ -8,21 +8,25 @@ from starlette.types import Scope
 
 from whodoes import __version__
 from whodoes.web.access.headers import SafeHeaders
-from whodoes.web.api import document
+from whodoes.web.api import document, providers
+from whodoes.web.api import review as review_api
+from whodoes.web.api import search as search_api
+from whodoes.web.api import users as users_api
 from whodoes.web.backend import Backend
 from whodoes.web.failures import Failure, explain_failures
 from whodoes.web.jobs import routes
-from whodoes.web.pages import login, search
+from whodoes.web.pages import account, learning, login, provider, reference, review, search, users
 from whodoes.web.rendering import STATIC
 
 PAGES = [
-    login.router,
-    search.router,
+    *(search.router, provider.router, review.router, learning.router),
     *routes.PAGES,
+    *(login.router, account.router, users.router, reference.router),
 ]
 API = [
+    *(search_api.router, providers.router, review_api.router),
     *routes.API,
-    document.router,
+    *(users_api.router, document.router),
 ]
 
 

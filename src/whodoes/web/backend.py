@@ -7,10 +7,17 @@ from typing import Annotated, Self
 from fastapi import Depends, Request
 
 from whodoes.catalog import Catalog
-from whodoes.search import Searcher
+from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.properties import get_property
+from whodoes.jobs.curating import Curator
+from whodoes.jobs.reviewing import Review
+from whodoes.ontology import Ontology
+from whodoes.review.lessons import waiting_lessons
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.users import Users
+from whodoes.web.following import Follower
+from whodoes.web.proposals import Proposals
 from whodoes.web.settings import WebSettings
 
 
@@ -19,10 +26,13 @@ class Backend:
 
     def __init__(self, settings: WebSettings) -> None:
         self.settings = settings
+        self._ontology: tuple[object, Ontology] = None, Ontology("The empty catalog", ())
         with ExitStack() as stack:
             self.catalog = stack.enter_context(Catalog(settings.db, create=True))
             store = stack.enter_context(AccountStore(settings.state))
-            self.searcher = Searcher(self.catalog)
+            self.searcher = stack.enter_context(Follower(self.catalog)).searcher
+            self.proposals = stack.enter_context(Proposals(self.catalog))
+            self.curator = Curator(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)
             self.setup_secret = None if self.users.has_administrator() else secrets.token_urlsafe()
@@ -34,6 +44,21 @@ class Backend:
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
+
+    def ontology(self) -> Ontology:
+        """Return the catalog's, which is empty before the first crawl."""
+        with self.catalog.reading() as connection:
+            about, (known, ontology) = get_property(connection, "ontology"), self._ontology
+            if about != known and (stored := stored_ontology(connection)):
+                self._ontology = about, (ontology := stored)
+        return ontology
+
+    def review(self) -> Review:
+        return Review(self.catalog, self.ontology())
+
+    def lessons(self) -> int:
+        with self.catalog.reading() as connection:
+            return waiting_lessons(connection)
 
 
 def backend_of(request: Request) -> Backend:

@@ -14,6 +14,7 @@ from whodoes.errors import CatalogError, NotFoundError, UnavailableError, Whodoe
 from whodoes.web.access.attempts import TooManyAttemptsError
 from whodoes.web.access.guard import identify, is_api
 from whodoes.web.access.headers import SAFE_HEADERS
+from whodoes.web.jobs.wording import explained
 from whodoes.web.rendering import changed_url, redirect, render
 
 _TITLES = {
@@ -49,7 +50,7 @@ def status_of(error: WhodoesError) -> int:
 def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(WhodoesError)
     def ours(request: Request, error: WhodoesError) -> Response:
-        return _answer(request, status_of(error), str(error))
+        return _answer(request, status_of(error), explained(error))
 
     @app.exception_handler(HTTPException)
     def refused(request: Request, error: HTTPException) -> Response:

@@ -1,7 +1,7 @@
 """Turning templates into answers. Whatever a template prints is escaped."""
 
 import hashlib
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,12 @@ from urllib.parse import quote, unquote, urlencode
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
-from whodoes.urls import resolve, without_credentials
+from whodoes.errors import WhodoesError
 from whodoes.web.access.cookies import csrf_token, new_secret, read_cookie, set_cookie
 from whodoes.web.backend import backend_of
+from whodoes.web.formats import FILTERS, TESTS, harmless
+from whodoes.web.jobs.wording import explained
 
 STATIC = Path(__file__).parent / "static"
 
@@ -34,6 +35,8 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         "error": None,
         "here": lambda **changes: changed_url(request, **changes),
     }
+    if isinstance(error := values.get("error"), WhodoesError):
+        values["error"] = explained(error)
     html = _templates().get_template(template).render(common | values)
     response = HTMLResponse(html.encode(errors="replace"), status)
     if not known:
@@ -67,26 +70,6 @@ def changed_url(request: Request, path: str | None = None, **changes: object) ->
     return local_path(path or quote(request.scope["path"])) + f"?{query}" * bool(query)
 
 
-def web_address(text: str | None) -> str | None:
-    """Return crawled text as a link's target if it is an HTTP(S) URL. All else stays text."""
-    url = resolve("about:blank", text or "")
-    return url and without_credentials(url)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def _moment(seconds: float | None, style: str = "date") -> Markup:
-    """A script rewrites it in the reader's time zone."""
-    if seconds is None:
-        return Markup("never")
-    moment = datetime.fromtimestamp(seconds, UTC)
-    text = f"{moment.day} {moment:%b %Y}" + f", {moment:%H:%M} UTC" * (style == "time")
-    element = Markup('<time datetime="{}" data-style="{}">{}</time>')
-    return element.format(moment.isoformat(timespec="seconds"), style, text)
-
-
 @cache
 def _static(name: str) -> str:
     """The address changes with the content, so browsers may keep the file for good."""
@@ -99,14 +82,12 @@ def _templates() -> Environment:
         loader=PackageLoader("whodoes.web"),
         autoescape=True,
         undefined=StrictUndefined,
+        finalize=harmless,
+        auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
-        "number": "{:,}".format,
-        "counted": counted,
-        "moment": _moment,
-        "web_address": web_address,
-    }
+    environment.filters |= FILTERS
+    environment.tests |= TESTS
     environment.globals["static"] = _static
     return environment

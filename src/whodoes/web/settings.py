@@ -4,11 +4,12 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from argon2 import Parameters
 from argon2.profiles import RFC_9106_LOW_MEMORY
 from platformdirs import user_data_path
+
+from whodoes.location import is_url, shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,7 @@ class WebSettings:
     names: tuple[str, ...] = ()
     """Other host names under which people reach the server."""
     allow_private: bool = False
-    """Whether a crawl started here may reach private addresses and read local files."""
+    """Whether a crawl started here may reach private addresses."""
     max_upload: int = 20 * 2**20
     """In bytes."""
     session_idle: timedelta = timedelta(hours=12)
@@ -33,8 +34,7 @@ class WebSettings:
 
 def state_folder(db: str | Path) -> Path:
     """Return the usual folder for a catalog's app: beside a file, or among the user's data."""
-    if "://" not in str(db):
+    if not is_url(db):
         return Path(f"{db}.web")
-    url = urlsplit(str(db))
-    place = f"{url.netloc.rpartition('@')[2]}{url.path}"  # a new password must not move it
-    return user_data_path("whodoes") / "web" / hashlib.sha256(place.encode()).hexdigest()[:16]
+    digest = hashlib.sha256(shown(db).encode()).hexdigest()  # a new password must not move it
+    return user_data_path("whodoes") / "web" / digest[:16]

@@ -9,6 +9,14 @@ from whodoes.background.board import Job
 from whodoes.errors import WhodoesError
 
 _PHRASES = {
+    "`whodoes search` shows the ids": "It may have been forgotten. Search for its name",
+    "`whodoes search` shows records' ids": "It may have been forgotten. Search for its name",
+    "`whodoes provider show ID` lists them": "Its page lists them",
+    "`whodoes cluster` shows their ids": "They are listed under Research",
+    "`whodoes user list` shows them": "The Users page lists them",
+    "See `whodoes ontology show`": "The Ontology page lists them",
+    "See `whodoes learned`": "They are listed under Review",
+    "To remove the record, use `whodoes forget`.": "",
     "`whodoes ontology show` lists the ids": "The preview and the Ontology page list the ids",
     "Give a file with --truth, or judge some with `whodoes review`": (
         "Judge some on the Review page, or upload a file of true answers"

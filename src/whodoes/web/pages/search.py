@@ -1,15 +1,78 @@
-"""Search and browse."""
+"""Search and browse. The whole state of the view is in its address."""
 
-from fastapi import Request, Response
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import Annotated, Literal
 
+from fastapi import Query, Request, Response
+from pydantic import Field
+from sqlalchemy import exists, select
+
+from whodoes.catalog.entries import is_live
+from whodoes.location import short_name
+from whodoes.ontology.loading import find_concept
+from whodoes.search.snippets import Snippet
 from whodoes.web.access.guard import needs, page_router
 from whodoes.web.backend import Shared
+from whodoes.web.concepts import concept_tree, lineage
 from whodoes.web.rendering import render
+from whodoes.web.searching import Download, Question, answer, download
 
 router = page_router()
+
+PAGE_SIZE, MAX_PAGE = 20, 500
+
+_ENOUGH = 60
+
+
+class View(Question):
+    by: Literal["record", "provider", "page"] = "provider"
+    page: Annotated[int, Field(ge=1, le=MAX_PAGE)] = 1
 
 
 @router.get("/")
 @needs("viewer")
-def search_page(request: Request, backend: Shared, q: str = "") -> Response:
-    return render(request, "search.html", q=q, results=backend.searcher.providers(q))
+def search_page(request: Request, backend: Shared, view: Annotated[View, Query()]) -> Response:
+    with backend.catalog.reading() as connection:
+        has_records = connection.scalar(select(exists().where(is_live)))
+    if not has_records and view.by != "page":
+        return render(request, "welcome.html", name=short_name(backend.catalog.address))
+    # One more than is shown tells whether there is a next page.
+    results = answer(backend, view, PAGE_SIZE + 1, (view.page - 1) * PAGE_SIZE, counts=True)
+    ontology = backend.ontology()
+    chosen = [find_concept(ontology, name) for name in view.filters.concepts]
+    top = chosen[0] if len(chosen) == 1 else None
+    return render(
+        request,
+        "search.html",
+        view=view,
+        results=results,
+        hits=results.hits[:PAGE_SIZE],
+        has_next=len(results.hits) > PAGE_SIZE and view.page < MAX_PAGE,
+        chosen=chosen,
+        above=lineage(ontology, top.id) if top else [],
+        tree=concept_tree(ontology, results.counts.concepts, top) if results.counts else [],
+        stretches=_stretches,
+    )
+
+
+@router.get("/download")
+@needs("viewer")
+def download_results(backend: Shared, wanted: Annotated[Download, Query()]) -> Response:
+    return download(backend, wanted)
+
+
+def _stretches(snippet: Snippet) -> Iterator[tuple[str, bool]]:
+    """Yield the text piece by piece, and whether each is a word of the query.
+
+    Once enough is said, later parts (tags, the listing's heading) show only if they hold one.
+    """
+    start = 0
+    for part in snippet.text.split(" | "):
+        end = start + len(part)
+        marks = [mark for mark in snippet.marks if start <= mark[0] < end]
+        if marks or start < _ENOUGH:
+            yield " · " * bool(start), False
+            for number, edges in enumerate(pairwise([start, *chain(*marks), end])):
+                yield snippet.text[slice(*edges)], bool(number % 2)
+        start = end + len(" | ")

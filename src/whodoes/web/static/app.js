@@ -26,13 +26,23 @@ function closeMenus(except) {
   }
 }
 
-document.addEventListener("DOMContentLoaded", () => showLocalTimes(document));
+document.addEventListener("DOMContentLoaded", () => {
+  showLocalTimes(document);
+  // On a phone, a row of tabs may be wider than the screen.
+  for (const tab of document.querySelectorAll("nav > [aria-current]")) {
+    tab.parentElement.scrollLeft = tab.offsetLeft + tab.offsetWidth / 2 - innerWidth / 2;
+  }
+});
 
 document.addEventListener("click", ({ target }) => {
   closeMenus(target);
   if (target.closest("[data-switch-theme]")) switchTheme();
   if (target.closest("[data-back]")) history.back();
 });
+
+// A second key, pressed before the next page is there, would overrule the first.
+let isSending = false;
+addEventListener("pageshow", () => (isSending = false));
 
 // One key presses the control that names it in `data-key`, or moves into such a field.
 document.addEventListener("keydown", (event) => {
@@ -43,8 +53,8 @@ document.addEventListener("keydown", (event) => {
     if (target.matches("input[data-key]")) target.blur();
   }
   const isTyping = target.matches("input:not([type=checkbox], [type=radio]), textarea, select");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const control = document.querySelector(`[data-key="${CSS.escape(key.toLowerCase())}"]`);
+  if (isSending || isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const control = document.querySelector(`[data-key~="${CSS.escape(key.toLowerCase())}"]`);
   if (!control) return;
   event.preventDefault();
   if (control.matches("input")) control.select();
@@ -63,4 +73,5 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  isSending = !event.defaultPrevented;
 });

@@ -1,0 +1,118 @@
+"""The rest of Review: learned descriptions, proposed concepts, and corrections from a sheet."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import wait
+from typing import Annotated, Literal
+
+from fastapi import Form, Query, Request, Response, UploadFile
+
+from whodoes.catalog.entries import read_entries
+from whodoes.errors import FileError, UsageError
+from whodoes.review.learned import list_learned
+from whodoes.web.access.guard import CurrentUser, needs, page_router
+from whodoes.web.backend import Backend, Shared
+from whodoes.web.inputs import Id
+from whodoes.web.jobs.desk import AtDesk
+from whodoes.web.rendering import changed_url, redirect, render
+from whodoes.web.teaching import correct_from_sheet, start_learning
+
+router = page_router()
+
+Page = Annotated[int, Query(ge=1, le=10**6)]
+
+PAGE_SIZE, SOURCES = 50, 3
+
+_PATIENCE = 0.1
+"""Seconds to wait for proposals before the page says that they are on their way."""
+
+
+@router.post("/review/apply")
+@needs("reviewer")
+def apply_lessons(request: Request, desk: AtDesk, user: CurrentUser) -> Response:
+    return redirect(request, f"/jobs/{start_learning(desk, user).id}")
+
+
+@router.get("/review/learned")
+@needs("reviewer")
+def learned_page(request: Request, backend: Shared, page: Page = 1) -> Response:
+    with backend.catalog.reading() as connection:
+        phrases = list_learned(connection, removed=True)
+    shown = phrases[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    return render(
+        request,
+        "learned.html",
+        phrases=shown,
+        page=page,
+        has_next=len(phrases) > page * PAGE_SIZE,
+        ontology=backend.ontology(),
+        names=_names(backend, (phrase.sources for phrase in shown)),
+        lessons=backend.lessons(),
+    )
+
+
+@router.post("/review/learned/{key}")
+@needs("reviewer")
+def judge_phrase(
+    request: Request,
+    backend: Shared,
+    key: Id,
+    state: Annotated[Literal["approved", "removed"], Form()],
+) -> Response:
+    backend.review().judge_learned([key], state)
+    notice = "Approved: it stays." if state == "approved" else "Removed: it is not learned again."
+    return redirect(request, f"{changed_url(request, '/review/learned')}#phrase-{key}", notice)
+
+
+@router.get("/review/proposals")
+@needs("reviewer")
+def proposals_page(request: Request, backend: Shared, page: Page = 1) -> Response:
+    ontology = backend.ontology()
+    finding = backend.proposals.latest(ontology)
+    is_ready = bool(wait([finding], _PATIENCE).done)
+    found = finding.result() if is_ready else []
+    shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    return render(
+        request,
+        "proposals.html",
+        is_ready=is_ready,
+        proposals=shown,
+        page=page,
+        has_next=len(found) > page * PAGE_SIZE,
+        ontology=ontology,
+        names=_names(backend, (proposal.sources for proposal in shown)),
+        lessons=backend.lessons(),
+    )
+
+
+@router.get("/review/sheet")
+@needs("reviewer")
+def sheet_form(request: Request, backend: Shared) -> Response:
+    return render(request, "sheet.html", corrections=None, lessons=backend.lessons())
+
+
+@router.post("/review/sheet")
+@needs("reviewer", uploads=True)
+def take_sheet(
+    request: Request, backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
+) -> Response:
+    corrections, error = None, None
+    try:
+        corrections = correct_from_sheet(backend, file, dry_run=dry_run)
+    except (FileError, UsageError) as refusal:
+        error = refusal
+    return render(
+        request,
+        "sheet.html",
+        400 if error else 200,
+        corrections=corrections,
+        dry_run=dry_run,
+        lessons=backend.lessons(),
+        error=error,
+    )
+
+
+def _names(backend: Backend, sources: Iterable[Sequence[int]]) -> dict[int, str]:
+    """Return the names of the first few records of each list."""
+    ids = sorted({key for keys in sources for key in keys[:SOURCES]})
+    with backend.catalog.reading() as connection:
+        return {entry.id: entry.record.name for entry in read_entries(connection, ids)}

@@ -1,0 +1,164 @@
+"""A provider: what is known and from where, and the forms that change it."""
+
+from typing import Annotated
+
+from fastapi import Form, Query, Request, Response
+
+from whodoes.errors import UsageError
+from whodoes.providers import Provider, read_provider
+from whodoes.providers.provenance import MAX_RECORDS, trace
+from whodoes.search import Filters
+from whodoes.web.access.guard import needs, page_router
+from whodoes.web.backend import Backend, Shared
+from whodoes.web.concepts import leaf_choices, lineage
+from whodoes.web.formats import counted
+from whodoes.web.inputs import MAX_ITEMS, Id, Ids, Name, Text
+from whodoes.web.rendering import changed_url, redirect, render
+
+router = page_router()
+
+Typed = Annotated[Text, Form()]
+Chosen = Annotated[Name, Form()]
+Flag = Annotated[bool, Form()]
+
+_CANDIDATES = 10
+
+
+@router.get("/providers/{key}")
+@needs("viewer")
+def provider_page(request: Request, backend: Shared, key: Id, edit: Name = "") -> Response:
+    provider = _read(backend, key)
+    if provider.id != key:  # a record's id, or one that was merged away
+        return redirect(request, changed_url(request, f"/providers/{provider.id}"))
+    return _show(request, backend, provider, edit)
+
+
+@router.post("/providers/{key}/fields/{field}")
+@needs("reviewer")
+def correct_field(
+    request: Request, backend: Shared, key: Id, field: Name, value: Typed = ""
+) -> Response:
+    try:
+        if len(lines := value.splitlines()) > MAX_ITEMS:
+            raise UsageError(f"A field holds at most {MAX_ITEMS} lines.")
+        provider = backend.curator.correct(key, field, lines)
+    except UsageError as error:
+        return _show(request, backend, _read(backend, key), field, value, error)
+    return _done(request, provider, "Corrected. Later crawls will not change it.", field)
+
+
+@router.post("/providers/{key}/branches/{branch}")
+@needs("reviewer")
+def correct_address(
+    request: Request,
+    backend: Shared,
+    key: Id,
+    branch: int,
+    address: Typed = "",
+    locality: Chosen = "",
+    region: Chosen = "",
+    postcode: Chosen = "",
+    country: Chosen = "",
+) -> Response:
+    parts = {"locality": locality, "region": region, "postcode": postcode, "country": country}
+    provider = backend.curator.move(key, branch, {"address": address, **parts})
+    return _done(request, provider, "Corrected. Later crawls will not change it.", "branches")
+
+
+@router.post("/providers/{key}/concepts")
+@needs("reviewer")
+def judge_concept(
+    request: Request, backend: Shared, key: Id, concept: Chosen = "", offered: Flag = True
+) -> Response:
+    try:
+        provider = backend.curator.judge(key, backend.ontology(), concept, offered=offered)
+    except UsageError as error:
+        return _show(request, backend, _read(backend, key), "concept", concept, error)
+    return _done(request, provider, "Service confirmed." if offered else "Service removed.")
+
+
+@router.post("/providers/{key}/note")
+@needs("reviewer")
+def write_note(request: Request, backend: Shared, key: Id, note: Typed = "") -> Response:
+    provider = backend.curator.note(key, note.replace("\r\n", "\n"))
+    return _done(request, provider, "Note saved." if provider.note else "Note removed.")
+
+
+@router.post("/providers/{key}/shortlist")
+@needs("reviewer")
+def shortlist(
+    request: Request, backend: Shared, key: Id, shortlisted: Flag = True, back: Typed = ""
+) -> Response:
+    provider = backend.curator.shortlist(key, shortlisted)
+    notice = f"{provider.name} is {'on' if shortlisted else 'off'} the shortlist."
+    return redirect(request, back or f"/providers/{provider.id}", notice)
+
+
+@router.get("/providers/{key}/merge")
+@needs("reviewer")
+def merge_form(
+    request: Request, backend: Shared, key: Id, q: Annotated[Text, Query()] = ""
+) -> Response:
+    provider = _read(backend, key)
+    q = q.strip() or provider.name
+    hits = backend.searcher.providers(q, Filters(unmatched=True), limit=_CANDIDATES + 1).hits
+    others = [hit.found for hit in hits if hit.found.id != provider.id][:_CANDIDATES]
+    return render(request, "merge.html", provider=provider, q=q, others=others)
+
+
+@router.post("/providers/{key}/merge")
+@needs("reviewer")
+def merge(request: Request, backend: Shared, key: Id, other: Annotated[Id, Form()]) -> Response:
+    provider = backend.curator.merge([key, other])
+    records = counted(len(provider.entries), "record")
+    return _done(request, provider, f"Merged. {provider.name} now has {records}.")
+
+
+@router.post("/providers/{key}/split")
+@needs("reviewer")
+def split(
+    request: Request, backend: Shared, key: Id, record: Annotated[Ids | None, Form()] = None
+) -> Response:
+    provider = _read(backend, key)
+    if not record or not set(record) < {entry.id for entry in provider.entries}:
+        error = UsageError("Tick the records of the other business, and leave at least one.")
+        return _show(request, backend, provider, error=error)
+    _, taken = backend.curator.split(record)
+    return _done(request, taken, f"Split. This is what was taken out of {provider.name}.")
+
+
+def _read(backend: Backend, key: int) -> Provider:
+    with backend.catalog.reading() as connection:
+        return read_provider(connection, key)
+
+
+def _show(
+    request: Request,
+    backend: Backend,
+    provider: Provider,
+    edit: str = "",
+    typed: str | None = None,
+    error: UsageError | None = None,
+) -> Response:
+    """`edit` names the form that is open, and `typed` what it held when it was refused."""
+    with backend.catalog.reading() as connection:
+        provenance = trace(connection, provider)
+    ontology, may_edit = backend.ontology(), request.state.user.may("reviewer")
+    return render(
+        request,
+        "provider.html",
+        400 if error else 200,
+        provider=provider,
+        provenance=provenance,
+        most=MAX_RECORDS,
+        above={service.id: lineage(ontology, service.id) for service in provenance.concepts},
+        choices=leaf_choices(ontology) if may_edit else [],
+        may_edit=may_edit,
+        edit=edit if may_edit else "",
+        typed=typed,
+        error=error,
+    )
+
+
+def _done(request: Request, provider: Provider, notice: str, part: str = "") -> Response:
+    return redirect(request, f"/providers/{provider.id}" + f"#{part}" * bool(part), notice)

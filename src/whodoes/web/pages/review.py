@@ -1,0 +1,107 @@
+"""Review: one record at a time, each decision on one key."""
+
+from typing import Annotated, Literal
+
+from fastapi import Form, Query, Request, Response
+from sqlalchemy import func, select
+
+from whodoes.catalog import Entry
+from whodoes.catalog.entries import read_entries
+from whodoes.catalog.schema import decisions
+from whodoes.errors import NotFoundError, UsageError
+from whodoes.web.access.guard import needs, page_router
+from whodoes.web.backend import Backend, Shared
+from whodoes.web.concepts import leaf_choices, lineage
+from whodoes.web.inputs import MAX_ITEMS, Id, Name
+from whodoes.web.rendering import changed_url, redirect, render
+
+router = page_router()
+
+Skipped = Annotated[str, Query(pattern=r"^[0-9]{1,15}(-[0-9]{1,15})*$", max_length=2000)]
+"""The records that this sitting has passed over travel in the address."""
+
+_DECIDED = select(func.count(decisions.c.record_id.distinct())).where(
+    decisions.c.verdict.in_(("accept", "reject"))
+)
+
+
+@router.get("/review")
+@needs("reviewer")
+def next_record(
+    request: Request, backend: Shared, skipped: Skipped | None = None, last: Id | None = None
+) -> Response:
+    passed = _ids(skipped)
+    waiting = backend.review().waiting(len(passed) + 1)
+    entry = next((entry for entry in waiting if entry.id not in passed), None)
+    return _show(request, backend, entry, passed, last)
+
+
+@router.get("/review/records/{key}")
+@needs("reviewer")
+def one_record(
+    request: Request, backend: Shared, key: Id, skipped: Skipped | None = None
+) -> Response:
+    return _show(request, backend, backend.review().entry(key), _ids(skipped))
+
+
+@router.post("/review/records/{key}")
+@needs("reviewer")
+def decide(
+    request: Request,
+    backend: Shared,
+    key: Id,
+    verdict: Annotated[Literal["accept", "reject", "reassign"], Form()] = "reassign",
+    concept: Annotated[Name, Form()] = "",
+    skipped: Skipped | None = None,
+) -> Response:
+    review = backend.review()
+    try:
+        if verdict == "reassign":
+            review.reassign(key, [concept])
+        elif verdict == "accept":
+            review.accept(key)
+        else:
+            review.reject(key)
+    except NotFoundError:
+        raise
+    except UsageError as error:
+        entry = review.entry(key)
+        return _show(request, backend, entry, _ids(skipped), typed=concept, error=error)
+    return redirect(request, changed_url(request, "/review", last=key))
+
+
+def _ids(skipped: str | None) -> list[int]:
+    return [int(key) for key in skipped.split("-")] if skipped else []
+
+
+def _show(
+    request: Request,
+    backend: Backend,
+    entry: Entry | None,
+    skipped: list[int],
+    last: int | None = None,
+    typed: str = "",
+    error: UsageError | None = None,
+) -> Response:
+    ontology = backend.ontology()
+    with backend.catalog.reading() as connection:
+        previous = read_entries(connection, [last] if last else [])
+        decided = connection.scalar(_DECIDED)
+    ranked = backend.review().ranked(entry) if entry else []
+    shown = (*ranked, *entry.matches) if entry else ()
+    return render(
+        request,
+        "review.html",
+        400 if error else 200,
+        entry=entry,
+        ranked=ranked,
+        above={match.concept_id: lineage(ontology, match.concept_id) for match in shown},
+        choices=leaf_choices(ontology),
+        skipped=skipped,
+        skipping="-".join(map(str, [*skipped, entry.id][-MAX_ITEMS:])) if entry else "",
+        previous=previous[0] if previous else None,
+        decided=decided,
+        lessons=backend.lessons(),
+        typed=typed,
+        error=error,
+    )

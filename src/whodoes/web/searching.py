@@ -1,0 +1,86 @@
+"""What the search page and the API share: the question, and its answer as a file."""
+
+import tempfile
+from contextlib import ExitStack
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+from starlette.background import BackgroundTask
+
+from whodoes.errors import UsageError
+from whodoes.export import FORMATS, export_catalog
+from whodoes.search import Filters, Results
+from whodoes.web.backend import Backend
+from whodoes.web.inputs import MAX_ITEMS, Id, Name, Text
+
+
+class Question(BaseModel, use_attribute_docstrings=True):
+    q: Text = ""
+    """A service, a name or a place. If it is blank, all that passes the filters is listed."""
+    by: Literal["record", "provider", "page"] = "record"
+    concept: Annotated[list[Name], Field(max_length=MAX_ITEMS)] = []
+    """Ids or labels, of which any will do. Each includes all below it."""
+    place: Name = ""
+    """Words that are all in the address or the area served."""
+    site: Name = ""
+    min_score: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    shortlisted: bool = False
+    cluster: Id | None = None
+    all: bool = False
+    """Whether records that match no concept count too."""
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(
+            concepts=tuple(filter(None, self.concept)),
+            place=self.place.strip() or None,
+            site=self.site or None,
+            min_score=self.min_score,
+            shortlisted=self.shortlisted,
+            cluster=self.cluster,
+            unmatched=self.all,
+        )
+
+
+class Download(Question):
+    format: Literal["jsonl", "csv", "xlsx", "turtle", "rdfxml", "jsonld", "pages"] = "jsonl"
+
+
+def answer(
+    backend: Backend, question: Question, limit: int, offset: int = 0, *, counts: bool = False
+) -> Results[Any]:
+    searcher, text, filters = backend.searcher, question.q, question.filters
+    if question.by == "page":
+        return searcher.pages(text, filters, limit=limit, offset=offset)
+    find = searcher.providers if question.by == "provider" else searcher.records
+    return find(text, filters, limit=limit, offset=offset, counts=counts)
+
+
+def download(backend: Backend, wanted: Download) -> Response:
+    """The file is complete before its first byte is sent, so a fault cannot cut it short."""
+    if wanted.by == "page":
+        raise UsageError("A download lists records or providers. For pages, use the format pages.")
+    ids = backend.searcher.ids(wanted.q, wanted.filters) if wanted.q.strip() else None
+    kind = FORMATS[wanted.format]
+    with ExitStack() as stack:
+        file = stack.enter_context(tempfile.TemporaryFile())
+        export_catalog(
+            file,
+            backend.settings.db,
+            format_name=wanted.format,
+            by=wanted.by,
+            filters=wanted.filters,
+            ids=ids,
+        )
+        name = "pages" if wanted.format == "pages" else f"{wanted.by}s"
+        headers = {
+            "Content-Disposition": f'attachment; filename="{name}.{kind.extension}"',
+            "Content-Length": str(file.tell()),
+        }
+        file.seek(0)
+        chunks = iter(partial(file.read, 2**18), b"")
+        closing = BackgroundTask(stack.pop_all().close)
+    return StreamingResponse(chunks, 200, headers, kind.media_type, closing)
