@@ -21,7 +21,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--all-on-postgresql",
         action="store_true",
-        help="Also repeat on PostgreSQL the slow tests that start the real command.",
+        help="Also repeat on PostgreSQL the slow tests, and those that start the real command.",
     )
 
 
@@ -32,6 +32,7 @@ def pytest_generate_tests(metafunc):
         m.name == "sqlite" or (m.name == "parametrize" and m.args[0] == "work") for m in marks
     )
     is_slow = not {"cli", "start"}.isdisjoint(metafunc.fixturenames)
+    is_slow |= any(mark.name == "slow" for mark in marks)
     wanted = not is_slow or metafunc.config.getoption("--all-on-postgresql")
     if "work" in metafunc.fixturenames and wanted and not chosen:
         metafunc.parametrize("work", ["sqlite", "postgresql"], indirect=True)

@@ -81,6 +81,7 @@ def test_a_folder_of_saved_pages_is_imported_once(work, tmp_path):
     assert work.record(name(2))["url"] == (folder / "b.htm").as_uri()
 
 
+@pytest.mark.sqlite
 def test_an_import_of_nothing_makes_no_catalog(work, tmp_path):
     (tmp_path / "notes.txt").write_text("nothing here")
     with pytest.raises(FileError):

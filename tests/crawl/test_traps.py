@@ -2,6 +2,8 @@ import random
 import re
 from itertools import combinations
 
+import pytest
+
 from tests.support.directory import listing, name, page
 
 
@@ -9,6 +11,7 @@ def number_in(path):
     return int(re.search(r"\d+$", path)[0])
 
 
+@pytest.mark.slow
 def test_an_endless_calendar_is_given_up_and_the_rest_is_read(serve, work):
     def calendar(handler):
         year = number_in(handler.path)
@@ -25,6 +28,7 @@ def test_an_endless_calendar_is_given_up_and_the_rest_is_read(serve, work):
     assert len(site.paths) == asked
 
 
+@pytest.mark.slow
 def test_facets_that_show_the_same_records_are_given_up(serve, work):
     def filtered(handler):
         chosen = set(re.findall(r"f(\d+)=", handler.path))
@@ -38,6 +42,7 @@ def test_facets_that_show_the_same_records_are_given_up(serve, work):
     assert work.names() == sorted(map(name, range(5)))
 
 
+@pytest.mark.slow
 def test_long_pagination_with_new_records_is_no_trap(serve, work):
     pages = {f"/?page={n}": listing([2 * n, 2 * n + 1], [f"/?page={n + 1}"]) for n in range(70)}
     site = serve(pages)
@@ -60,6 +65,7 @@ def test_an_overlong_url_is_refused(serve, work):
     assert work.report(site).refused == {"URL too long": 1}
 
 
+@pytest.mark.slow
 def test_numbered_index_pages_are_no_trap(serve, work):
     hubs = {f"/area?code={n}": page(f"Postcode {n}", [f"/area?code={n}&list"]) for n in range(160)}
     lists = {f"/area?code={n}&list": listing([2 * n, 2 * n + 1]) for n in range(160)}

@@ -1,10 +1,9 @@
 import json
-import shutil
 
 import pytest
 
 from tests.support.documents import read, wsdl
-from whodoes import Record, cluster_catalog, find_similar, import_pages
+from whodoes import Record, cluster_catalog, copy_catalog, find_similar, import_pages
 from whodoes.errors import UsageError
 
 SERVICES = [
@@ -36,7 +35,8 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def db(built, work):
-    return shutil.copy(built, work.db)
+    copy_catalog(built, work.db)
+    return work.db
 
 
 def names(hits):

@@ -57,7 +57,10 @@ class Workspace:
         """Put into a record what a page could have said."""
         with Catalog(self.db) as catalog, catalog.writing() as connection:
             it = records.c.id == record_id
-            fields = connection.scalar(select(records.c.fields).where(it)) | fields
+            stored = connection.scalar(select(records.c.fields).where(it))
+            if fields.get("address"):
+                fields["address"] = stored.get("address", {}) | fields["address"]
+            fields = stored | fields
             kept = {name: value for name, value in fields.items() if value is not None}
             connection.execute(update(records).where(it).values(fields=kept))
 

@@ -53,6 +53,10 @@ class Server:
         self.stop("immediate")
         shutil.rmtree(self._folder)
 
+    @property
+    def pid(self):
+        return int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def url(self, database):
         return f"postgresql://crawler:{PASSWORD}@127.0.0.1:{self.port}/{database}"
 
