@@ -8,13 +8,13 @@ from ada_url import join_url
 
 # What the standard leaves as it is, so that the parser can be spared.
 _PLAIN_PATH = re.compile(r"/(?!/)(?:[\w/~-]++|(?<!/)\.)*+(?:\?[\w=&%+.,/~-]++)?", re.ASCII)
-_PLAIN = re.compile(rf"https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+{_PLAIN_PATH.pattern}", re.ASCII)
+_PLAIN = re.compile(rf"https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+({_PLAIN_PATH.pattern})?", re.ASCII)
 
 
 def resolve(base: str, href: str) -> str | None:
     """Return the absolute HTTP(S) URL that `href` names, without its fragment, or None."""
-    if _PLAIN.fullmatch(href):
-        return href
+    if plain := _PLAIN.fullmatch(href):
+        return href if plain[1] else f"{href}/"
     try:
         url: str = join_url(base, href)
     except ValueError:

@@ -1,14 +1,17 @@
 """A site's wrapper must give what detection gives, only sooner."""
 
+import gc
 import json
 import logging
 import random
 import re
 from dataclasses import replace
+from urllib.parse import urljoin
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.demo import build_site
 from whodoes.extract import extract
@@ -29,6 +32,7 @@ CARDS = {
     "<b>Phone:</b> {phone}[<br><b>Fax:</b> {fax}][<br>www.{slug}.example]</li>",
     "rows": '<tr><td><a href="{site}">{name}</a></td><td>{street}, {town}</td>'
     "<td>{phone}</td></tr>",
+    "siblings": "<h3>{name}</h3><p>{about}</p><p>{street}, {town}<br>Phone: {phone}</p><hr>",
 }
 AROUND = {
     "labelled": "<ul>{}</ul>",
@@ -190,3 +194,26 @@ def test_the_demo_site_reads_the_same_both_ways():
             template = assert_same_both_ways(html, template, url).template
     assert replayed > 0
     assert len(json.dumps(template)) < 10_000
+
+
+def test_a_page_is_freed_without_the_garbage_collector(templates):
+    def trees():
+        return sum(isinstance(thing, LexborHTMLParser) for thing in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = trees()
+        for template in (None, templates["blocks"]):
+            assert extract(listing("blocks", 99).encode(), URL, template=template).records
+        assert trees() == before
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("href", ["/topic/{n}", "topic-{n}", "?topic={n}"])
+def test_a_menu_that_recurs_leads_to_the_right_places_from_each_page(href):
+    menu = "".join(f'<a href="{href.format(n=n)}">Topic {n}</a>' for n in range(10))
+    for url in (f"https://{host}.example/{folder}/" for host in "ab" for folder in "wxyz"):
+        links = extract(f'<nav>{menu}</nav><a href="/end">End</a>'.encode(), url).links
+        expected = [urljoin(url, href.format(n=n)) for n in range(10)] + [urljoin(url, "/end")]
+        assert [link.url for link in links] == expected

@@ -2,13 +2,14 @@
 
 import random
 import re
+from collections import Counter
 
 import phonenumbers
 from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whodoes.extract.values.cues import PLACED, cues_of
+from whodoes.extract.values.cues import PLACED, count_contacts, cues_of
 from whodoes.extract.values.entries import pieces_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import may_be_name, tidy
@@ -20,7 +21,8 @@ from whodoes.urls import resolve, resolve_rooted, site_of
 WORDS = (
     "We I recommend move heavy freight and pallets across the state, Acme Logo Pty Ltd Co "
     "Main Street Road May Phone Website Contact Us More Copyright "
-    "Dubbo NSW & - 24 2830 days. www acme.com Inc. LLC O'Neil Door-to-Door 2019 800 5551234 AM Tel"
+    "Dubbo NSW & - 24 2830 days. www acme.com "
+    "Inc. LLC O'Neil Door-to-Door 2019 800 5551234 12-3 AM Tel"
 )
 TOWNS = [
     "Dubbo NSW 2830",
@@ -29,6 +31,7 @@ TOWNS = [
     "Del Mar, CA 2019",
     "Leeds LS1 4AP",
     "Dubbo",
+    "Sydney",
 ]
 PHONES = ["(0#) #### 20##", "(###) ###-####", "+1 ###.###.####", "+61 # #### ####", "0### ### ###"]
 PATHS = st.from_regex(r"(https://a\.com)?/[a./~%?=&'2e]{0,8}", fullmatch=True)
@@ -49,7 +52,9 @@ def test_phones_are_written_as_the_library_writes_them():
 
 
 @settings(max_examples=300, derandomize=True)
-@given(st.from_regex(r"https?://[ax1.-]{1,6}\.(com|0x1|12)/[a./~_%-]{0,8}", fullmatch=True) | PATHS)
+@given(
+    st.from_regex(r"https?://[ax1.-]{1,6}\.(com|0x1|12)(/[a./~_%-]{0,8})?", fullmatch=True) | PATHS
+)
 def test_urls_are_resolved_as_the_standard_says(href):
     try:
         expected = join_url("https://a.example/", href)
@@ -95,3 +100,10 @@ def test_a_glance_agrees_with_a_full_reading():
         if address := plain_address(text):
             assert address == parse_address(text)
     assert glanced > 3_000
+
+
+def test_contacts_are_counted_as_a_full_reading_finds_them():
+    chance = random.Random(3)
+    texts = [text for _ in range(1_000) for text in lines(chance)]
+    found = Counter(cue for text in texts for cue in cues_of(text) & {"phone", "street", "legal"})
+    assert count_contacts(texts) == found

@@ -58,7 +58,8 @@ class Scorer:
 
     def scores(self, views: Views) -> Matrix:
         """Return a row for each record, with a column for each leaf."""
-        own, rivals = np.hsplit(views.similarities, [len(self._offsets)])
+        leaves = len(self._offsets)
+        own, rivals = views.similarities[:, :leaves], views.similarities[:, leaves:]
         winners = own.argmax(axis=1)
         best = own[np.arange(len(own)), winners]
         odds = (
@@ -90,7 +91,7 @@ class Scorer:
 
 
 def _top_scores(odds: NDArray[np.floating], gaps: Matrix) -> Matrix:
-    belongs = (1 / (1 + np.exp(-np.clip(odds, -30, 30)))).astype(np.float32)
+    belongs = (1 / (1 + np.exp(-np.maximum(odds, -30)))).astype(np.float32)
     share = 1 / np.exp(_SHARPNESS * np.maximum(gaps, -1)).sum(axis=1)
     tops: Matrix = np.minimum(belongs, THRESHOLD + (belongs - THRESHOLD) * share)
     return tops

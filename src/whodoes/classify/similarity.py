@@ -164,9 +164,9 @@ def _rankings(scores: Matrix, wanted: int) -> list[list[tuple[int, float]]]:
     """Return each row's best columns with their scores, the best first."""
     wanted = min(wanted, scores.shape[1])
     columns = np.sort(np.argpartition(-scores, wanted - 1, axis=1)[:, :wanted], axis=1)
-    order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
-    columns = np.take_along_axis(columns, order, axis=1)
-    values = np.take_along_axis(scores, columns, axis=1)
+    rows = np.arange(len(scores))[:, None]
+    columns = columns[rows, np.argsort(-scores[rows, columns], axis=1, kind="stable")]
+    values = scores[rows, columns]
     return [
         list(zip(*row, strict=True)) for row in zip(columns.tolist(), values.tolist(), strict=True)
     ]

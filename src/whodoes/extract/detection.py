@@ -21,7 +21,7 @@ from whodoes.extract.single.company import read_company
 from whodoes.extract.single.profile import read_profile
 from whodoes.extract.single.reading import Reading
 from whodoes.extract.template import Knowledge
-from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.cues import count_contacts
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.names import core
 from whodoes.model import Record
@@ -108,8 +108,8 @@ class Detector:
             found.candidates = [observe(c, is_known=True) for c in find_columns(page, layouts)]
             found.chosen = choose(page, found.candidates)
         if found.chosen:
-            missed = Counter(cue for text in found.outside(page) for cue in cues_of(text))
-            if max(missed["phone"], missed["street"], missed["legal"]) < 2:
+            missed = count_contacts(found.outside(page))
+            if max(missed.values(), default=0) < 2:
                 return found
         self._observer.vouch_for(self._embedded)
         columns = likeliest(page, find_columns(page))

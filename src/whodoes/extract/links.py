@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from whodoes.extract.layout import INLINE
 from whodoes.extract.pager import possible_control
-from whodoes.extract.source import ROOTED, Source, text_of, texts_in
+from whodoes.extract.source import ROOTED, Source, first_text, text_of
 from whodoes.extract.zones import CONTAINERS, is_frame
 from whodoes.model import Link
 
@@ -146,19 +146,18 @@ def _stand_in(link: LexborNode) -> str:
 
 def _context(link: LexborNode, anchor: str) -> str:
     """Return the words around a link on its line, or else those of the next line."""
-    before = " ".join(reversed(_beside(link, "prev")))[-_CONTEXT:]
-    after = " ".join(_beside(link, "next"))[:_CONTEXT]
-    if any(map(str.isalpha, before + after)):
-        return f"{before} {anchor} {after}".strip()
+    before, after = _beside(link, "prev"), _beside(link, "next")
+    if before or after:
+        left, right = " ".join(reversed(before))[-_CONTEXT:], " ".join(after)[:_CONTEXT]
+        if any(map(str.isalpha, left + right)):
+            return f"{left} {anchor} {right}".strip()
     node: LexborNode | None = link
     for _ in range(_NEIGHBOURS):
         if node is None:
             break
         if (following := node.next) is None:
             node = node.parent
-        elif (node := following).is_empty_text_node:
-            continue
-        elif first := next(texts_in(node), None):
+        elif first := first_text(node := following):
             is_linked = first.parent is not None and first.parent.tag == "a"
             return "" if is_linked else text_of(first)[: 2 * _CONTEXT]
     return ""

@@ -21,6 +21,7 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|requires?|activ\w+|turn on).{0,30}javascript|loading", re.I
 )
 _SEARCH = re.compile(r"search|find|such|recherch|busca|cerca|zoek|keyword|postcode|zip", re.I)
+_DIGIT = re.compile(r"\d")
 _LITTLE_TEXT = 600
 _OPENING, _OPENING_LINES = 1200, 60
 
@@ -40,7 +41,7 @@ def opening_of(main: Iterable[Line]) -> str:
 
 def stated_total(page: Document, shown: int, outside: list[str]) -> int | None:
     """Return the size that a listing states in the lines `outside` of its cards."""
-    texts = [text for text in (*outside, page.title) if len(text) < 160]
+    texts = [text for text in (*outside, page.title) if len(text) < 160 and _DIGIT.search(text)]
     for text in texts:
         if (found := _RANGE_OF.search(text)) and (total := _number(found[1])) >= shown:
             return total

@@ -136,9 +136,13 @@ def _names(box: Box) -> str:
     return class_words(f"{box.classes} {box.get('id')}") if box.tag != "body" else ""
 
 
-@lru_cache(maxsize=5_000)
 def _says_next(text: str) -> bool:
     """Whether a text means "next page", unlike "Next Day Couriers"."""
+    return _are_words_for_next(text.rstrip("0123456789"))  # numbered links share an answer
+
+
+@lru_cache(maxsize=5_000)
+def _are_words_for_next(text: str) -> bool:
     if not 0 < len(text) < 40 or "next" not in _PAGER(text):
         return False
     if UNSPACED.search(text):

@@ -17,7 +17,7 @@ _NESTING_TAG = re.compile(
     re.IGNORECASE,
 )
 # A word may run through the styles, so they must not divide the text.
-_UNSEEN_OR_STYLED = ", ".join([*UNSEEN, "b", "strong", "em", "u", "mark", "wbr"])
+_STYLED = "b, strong, em, u, mark, wbr"
 _MAX_NODES = 100
 ROOTED = ("/", "https://", "http://")
 """How the links begin that do not depend on their page's path."""
@@ -45,10 +45,22 @@ def text_of(node: LexborNode) -> str:
     inner = node.first_child or node
     if (inner is node or inner.next is None) and (text := inner.text_content):
         return spaced(text)
-    return spaced(" ".join([(x.text_content or "")[:1_000] for x in texts_in(node)]))
+    return spaced(" ".join([(x.text_content or "")[:1_000] for x in _texts_in(node)]))
 
 
-def texts_in(node: LexborNode) -> Iterator[LexborNode]:
+def first_text(node: LexborNode) -> LexborNode | None:
+    """Return the first text to be seen in a node. Mostly it is its first descendant."""
+    inner = node
+    for _ in range(4):
+        if inner.tag in UNSEEN or (child := inner.first_child) is None:
+            break
+        inner = child
+    if (text := inner.text_content) and not text.isspace():
+        return inner
+    return next(_texts_in(node), None) if node.first_child else None
+
+
+def _texts_in(node: LexborNode) -> Iterator[LexborNode]:
     """Yield the first texts to be seen. Links can be nested, so none is read to its end."""
     inside = islice(node.traverse(include_text=True), _MAX_NODES) if node.first_child else [node]
     for inner in inside:
@@ -84,15 +96,13 @@ class Source:
     def text(self) -> str:
         """What a reader sees, on one line."""
         seen = self.tree.clone()
+        seen.strip_tags(list(UNSEEN))
         is_cut = False
-        for node in reversed(seen.css(_UNSEEN_OR_STYLED)):
-            if node.tag in UNSEEN:
-                node.decompose(recursive=False)
-            elif _holds_one_text(node):  # unwrapping takes time for all that is inside
+        for node in reversed(seen.css(_STYLED)):
+            if _holds_one_text(node):  # unwrapping takes time for all that is inside
                 node.unwrap(delete_empty=True)
                 is_cut = True
         if is_cut:
             seen.merge_text_nodes()
-        return (
-            spaced(seen.root.text(separator=" ", strip=True, skip_empty=True)) if seen.root else ""
-        )
+        text = seen.root.text(separator=" ", strip=True, skip_empty=True) if seen.root else ""
+        return spaced(text)

@@ -1,11 +1,10 @@
 """Static word vectors, from the weights that the wordllama package carries."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -30,28 +29,26 @@ class WordVectors:
 
     def embed(self, texts: Sequence[Sequence[str]]) -> Matrix:
         """Return a row of length 1 for each list of words, or of zeros for an empty list."""
-        pieces: list[int] = []
-        weights: list[float] = []
-        starts = [0]
-        for words in texts:
-            pieces += chain.from_iterable(map(self._pieces, words))
-            if len(set(words)) == len(words):
-                weights += [1.0] * (len(pieces) - len(weights))
-            else:  # each repetition adds less than the last
-                shares = {word: (1 + math.log(n)) / n for word, n in Counter(words).items()}
-                weights += [shares[word] for word in words for _ in self._pieces(word)]
-            starts.append(len(pieces))
+        bags = list(map(_counted, texts))
+        pieces = list(map(self._pieces, chain.from_iterable(bags)))
+        ends = np.fromiter(accumulate(map(len, pieces), initial=0), np.int32)
+        counts = np.fromiter(chain.from_iterable([bag.values() for bag in bags]), np.float32)
         cells = (
-            np.array(weights, np.float32),
-            np.array(pieces, np.int32),
-            np.array(starts, np.int32),
+            (1 + np.log(counts)).repeat(ends[1:] - ends[:-1]),
+            np.fromiter(chain.from_iterable(pieces), np.int32),
+            ends[list(accumulate(map(len, bags), initial=0))],
         )
-        counts = csr_array(cells, shape=(len(texts), len(self._table)))
-        return unit(np.asarray(counts @ self._table))
+        weights = csr_array(cells, shape=(len(texts), len(self._table)))
+        return unit(np.asarray(weights @ self._table))
 
     def _split(self, word: str) -> tuple[int, ...]:
         """Return the rows of a word's pieces. The model writes the space before a word as "▁"."""
         return tuple([piece.id for piece in self._splitter.tokenize(f"▁{word}")])
+
+
+def _counted(words: Sequence[str]) -> dict[str, int]:
+    once = dict.fromkeys(words, 1)
+    return once if len(once) == len(words) else Counter(words)  # which is slow to set up
 
 
 @cache

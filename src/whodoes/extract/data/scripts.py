@@ -12,7 +12,8 @@ MAX_FAILURES = 50
 
 _DECODER = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r"""\[\s*[{\[]|\{\s*["']|"(?=[^"\\]{0,200}\\")""")
-_CONTACT_KEY = re.compile(r"""(?:hone|ddr|treet|elefon|dres|ebsite|ity)\w{0,8}\\?["']?\s?:""")
+_CONTACT_WORDS = ("hone", "ddr", "treet", "elefon", "dres", "ebsite", "ity")
+_CONTACT_KEY = re.compile(rf"""(?:{"|".join(_CONTACT_WORDS)})\w{{0,8}}\\?["']?\s?:""")
 _JAVASCRIPT = re.compile(
     r"""(?P<json>"(?:[^"\\\n]|\\.)*+"?)|'(?P<quoted>(?:[^'\\\n]|\\.)*+)'?"""
     r"""|(?<![\w$])(?P<key>[\w$]++)(?=\s*+:)|,(?=\s*+[}\]])|//[^\n]*"""
@@ -35,7 +36,8 @@ def embedded_json(page: Document) -> Iterator[Any]:
     for script in page.layout.tagged("script"):
         if "ld+json" not in script.get("type").lower():
             text = script.node.text()
-            if found := _CONTACT_KEY.search(text):
+            is_promising = any(word in text for word in _CONTACT_WORDS)  # far quicker to tell
+            if is_promising and (found := _CONTACT_KEY.search(text)):
                 yield from _values(text if '"' in found[0] else _as_json(text))
     for box in page.layout.boxes:
         if len(box.attrs) > 1:

@@ -72,10 +72,16 @@ class Column:
 
 def find_columns(page: Document, only: Collection[str] = ()) -> list[Column]:
     """Return the distinct columns of two names or more; or those at the places in `only`."""
+    groups = _groups(page, {place.split("|")[1] for place in only})
+    if only:
+        places = {place.partition("|")[2] for place in only}
+        groups = {place: lines for place, lines in groups.items() if place in places}
+    if not groups:
+        return []
     columns: dict[tuple[object, ...], Column] = {}
     readers = {"whole": cache(_whole), "lead": cache(_lead)}  # a line stands in several places
     fewest = 1 if only else 2
-    for place, lines in _groups(page, {place.split("|")[1] for place in only}).items():
+    for place, lines in groups.items():
         for part, read in readers.items() if len(lines) >= fewest else ():
             if (only and f"{part}|{place}" not in only) or (key := (part, *lines)) in columns:
                 continue

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
+from functools import cached_property
 from itertools import pairwise
 
 from whodoes.extract.document import Document
@@ -35,8 +36,11 @@ class Observer:
         self._page = page = setting.page
         self._vouched: set[str] = set()
         headings = page.layout.tagged(*HEADINGS)
-        self._is_of_results = _is_of_results(page)
         self._headings = sorted(box.start for box in headings if box.end > box.start)
+
+    @cached_property
+    def _is_of_results(self) -> bool:
+        return _is_of_results(self._page)
 
     def vouch_for(self, records: Collection[Record]) -> None:
         """Note the businesses that the page's data lists. One alone is no list."""

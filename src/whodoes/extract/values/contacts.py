@@ -15,7 +15,7 @@ from whodoes.extract.values.addresses import (
 from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED, cues_of
 from whodoes.extract.values.entries import Entry
 from whodoes.extract.values.gazetteer import names_a_place
-from whodoes.extract.values.phones import digits_of, distinct, e164, find_numbers
+from whodoes.extract.values.phones import PLAIN_NUMBER, digits_of, distinct, e164, find_numbers
 from whodoes.extract.values.places import parse_address
 from whodoes.model import Address
 
@@ -92,6 +92,9 @@ def numbers_in(
         if entry.label == "number" or not (
             is_labelled or "phone" in entry.cues or "generic" in entry.cues
         ):
+            continue
+        if PLAIN_NUMBER.fullmatch(entry.text) and (is_labelled or entry.text == entry.line.text):
+            (faxes if entry.label == "fax" else phones).append(entry.text)
             continue
         for number in find_numbers(entry.line.text):
             is_alone = number.written == entry.text and len(digits_of(entry.text)) > 7

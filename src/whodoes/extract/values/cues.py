@@ -1,6 +1,8 @@
 """What a line of text looks like, whatever its markup: a phone, a street, a price, a button."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from whodoes.extract.lexicon import TEXT, UNSPACED, Topics, words
@@ -38,10 +40,25 @@ _OF_SHORT_LINES = frozenset(
     {"hours", "rating", "goods", "property", "job", "role", "post", "event"}
 )
 _NEEDING_CONTEXT = frozenset({"street", "month", "generic", "premises", "paid"})
+_CONTACTS = frozenset({"phone", "street", "legal"})
+# Without a telling word, they take many digits, a number beside a divider, or another script.
+_MAY_BE_CONTACT = re.compile(r"\d{7}|\d\W{1,4}\d|8\d\d\W|[,|\x80-\U0010ffff]| - ")
 
 
 def cues_of(text: str) -> Topics:
     return _cues(text[:_MAX_READ])
+
+
+def count_contacts(texts: Iterable[str]) -> Counter[str]:
+    """Count the lines with a phone, a street or a legal form. Most need no full reading."""
+    return Counter(
+        [
+            cue
+            for text in texts
+            if _MAY_BE_CONTACT.search(text) or not TEXT(text[:_MAX_READ]).isdisjoint(_CONTACTS)
+            for cue in cues_of(text) & _CONTACTS
+        ]
+    )
 
 
 @lru_cache(maxsize=5_000)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from whodoes.extract.layout import HEADINGS, Box, Line
 from whodoes.extract.lexicon import LABELS, NOTHING, UNSPACED, Topics
@@ -67,7 +67,7 @@ class Labels:
 
     def __init__(self, lines: list[Line]) -> None:
         self._lines = lines
-        self._of_box = cache(self._read_box)
+        self._of_boxes: dict[Box, Topics] = {}
         self._headers: dict[Box, dict[int, Topics]] = {}
 
     def of(self, line: Line, name: Line | None = None) -> str | None:
@@ -103,6 +103,12 @@ class Labels:
         return (
             label if is_set_so or label in ("phone", "fax", "address", "place", "hours") else None
         )
+
+    def _of_box(self, box: Box) -> Topics:
+        # A cache around the method would make a cycle, which keeps the page's whole tree alive.
+        if (topics := self._of_boxes.get(box)) is None:
+            topics = self._of_boxes[box] = self._read_box(box)
+        return topics
 
     def _read_box(self, box: Box) -> Topics:
         if box.tag == "address" or (box.tag == "a" and self._is_mapped(box)):

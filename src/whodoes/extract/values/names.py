@@ -33,9 +33,9 @@ def may_be_name(text: str) -> bool:
     """Whether a text could be a name at all. Its column decides whether it is one."""
     if not 2 <= len(text) <= MAX_NAME or "©" in text or _FILE.search(text) or split_label(text)[0]:
         return False
-    cues = cues_of(text)
     if _NUMBERED.fullmatch(text):
         return True
+    cues = cues_of(text)
     if (
         "generic" in cues
         or "email" in cues

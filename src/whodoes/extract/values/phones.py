@@ -23,6 +23,11 @@ _DIALLABLE = re.compile(
     r"\d(?:(?:[ ()./‐-–-]{0,3}\d){6}|(?<=8)\d\d\)?[ .-]{1,2}[\d-]{0,5}[A-Z]{3})"
 )
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[.-]\d{4}")
+PLAIN_NUMBER = re.compile(
+    r"(?:\+1[ -])?(?:\(\d{2,4}\) \d{3,4}[ -]|[2-9]\d\d[.-]\d{3}[.-])\d{4}"
+    r"|(?:\+\d\d? \d{1,3}|0\d{1,4})(?: \d{3,4}){2}"
+)
+"""The commonest ways to write a phone, which nothing else is written like."""
 _LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
 _NOT_DIGITS = re.compile(r"\D+")
 _ASCII_NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdigit())
@@ -101,7 +106,9 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 
 def e164(written: str, regions: Sequence[str]) -> str | None:
     """Return a number as dialled from abroad, read in the first country where it makes sense."""
-    if not regions and _NORTH_AMERICAN.fullmatch(written):
+    if not regions and "+" not in written and "＋" not in written:
+        if not _NORTH_AMERICAN.fullmatch(written):
+            return None
         regions = ["US"]
     # In one country, numbers that differ only in their last digits are read alike.
     if (len(regions) < 2 or written[:1] == "+") and (found := _LAST_DIGITS.search(written)):

@@ -42,10 +42,13 @@ _OWN_VOICE = re.compile(
 _MORE = re.compile(
     r"[\s\[(]*(?:\b(?:read|see|show|learn|view) (?:more|less)|(?<=[.…] )more)\W*$", re.I
 )
-_AREA_WORD = re.compile("serv|cover|across|throughout")  # far quicker to look for
+_SERVING = (
+    "serving|servicing|we serve|we cover|covering"
+    "|(?:services?|clients|customers) (?:throughout|across)"
+)
+_AREA_WORD = re.compile(_SERVING)  # far quicker to look for
 _AREA = re.compile(
-    r"\b(?i:serving|servicing|we serve|we cover|covering|(?:services?|clients|customers) "
-    r"(?:throughout|across))(?: all of| all)?(?: the)? "
+    rf"\b(?i:{_SERVING})(?: all of| all)?(?: the)? "
     r"((?:[A-Z][\w'’-]*(?:, and |, | and the | and | & | )?){1,12}(?:surrounding \w+|area|region)?)"
 )
 

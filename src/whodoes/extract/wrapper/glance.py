@@ -8,20 +8,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from whodoes.extract.lexicon import LABELS, TEXT, Topics, words
-from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import may_be_name, tidy
+from whodoes.extract.values.phones import PLAIN_NUMBER
 from whodoes.extract.values.places import STATES, has_street, parse_address
 from whodoes.model import Address
 
 _NAME = re.compile(
     r"(?!Logo|Image|Photo|Picture|Copyright)([A-Z][A-Za-z'’-]*[A-Za-z])"
-    r"(?:,? (?:[A-Za-z&][A-Za-z'’]*|(\d{1,6})(?! \d))){1,7}(?:(?<= Inc| Ltd)\.|(?<= Co)\.)?"
+    r"(?:,? (?:[A-Za-z&][A-Za-z'’]*|(\d{1,6}|\d{1,3}-\d{1,3})(?! \d))){1,7}"
+    r"(?:(?<= Inc| Ltd)\.|(?<= Co)\.)?"
 )
-_PHONE = re.compile(
-    r"([A-Za-z ]{1,15}: )?((?:\+1[ -])?(?:\(\d{2,4}\) \d{3,4}[ -]|[2-9]\d\d[.-]\d{3}[.-])\d{4}"
-    r"|(?:\+\d\d? \d{1,4}|0\d{1,4})(?: \d{3,4}){2})"
-)
+_PHONE = re.compile(rf"([A-Za-z ]{{1,15}}: )?({PLAIN_NUMBER.pattern})")
 _STREET = re.compile(r"([1-9]\d{0,4}) ((?:[A-Z][a-z]+ ){1,3})([A-Z][a-z]+)(?:, ([\w ,.'-]{5,40}))?")
 _TOWN = re.compile(r"((?:[A-Z][a-z]+,? ){1,3}([A-Z]{2,3}) )(\d{4,5})")
 _SENTENCES = re.compile(
@@ -31,7 +30,7 @@ _LOWER_CASE_WORD = re.compile(r" [a-z][^ ]{3}")
 _DIGIT = re.compile(r"\d")
 _PROSE, _NUMBER = frozenset({"prose"}), frozenset({"phone", "generic"})
 _OF_STREETS = frozenset({"street", "premises", "generic"})
-_ANY_STREET = "1 Main Street"
+_ANY_STREET = "1 Main"
 
 
 class Glance(NamedTuple):
@@ -60,10 +59,10 @@ def glance(text: str) -> Glance | None:
         label = split_label(found[1])[0] if found[1] else None
         if label in ("phone", "fax") or not found[1]:
             return Glance(label, found[2], _NUMBER)
-    elif plain_address(text):
-        return Glance(None, text, LOCATED)
+    elif located := _located(text):
+        return Glance(None, text, located[1])
     elif (found := _STREET.fullmatch(text)) and not found[4] and _is_plain_street(found):
-        return Glance(None, text, cues_of(f"1 Main {found[3]}"))
+        return Glance(None, text, cues_of(f"{_ANY_STREET} {found[3]}"))
     elif (stand_in := _any_postcode(text)) and (cues := cues_of(stand_in)) == {"postcode"}:
         return Glance(None, text, cues)
     return None
@@ -80,18 +79,23 @@ def _is_prose(text: str) -> bool:
     return len(_LOWER_CASE_WORD.findall(text)) > 0.35 * (spaces + 1)
 
 
-@lru_cache(maxsize=200)
 def plain_address(text: str) -> Address | None:
+    located = _located(text)
+    return located[0] if located else None
+
+
+@lru_cache(maxsize=200)
+def _located(text: str) -> tuple[Address, Topics] | None:
     """Read a numbered street before a town, since few towns serve for many streets."""
     found = _STREET.fullmatch(text)
     if not found or not found[4] or not _is_plain_street(found):
         return None
     stand_in = _any_postcode(found[4])
-    town = _town(stand_in or found[4])
+    town, cues = _in_town(found[3], stand_in or found[4])
     if not town or (len(found[1]) > 3 and not town.postcode):  # the number may pass for one
         return None
     postcode = text.rpartition(" ")[2] if stand_in else town.postcode
-    return Address(text, town.locality, town.region, postcode, town.country)
+    return Address(text, town.locality, town.region, postcode, town.country), cues
 
 
 def _is_plain_street(found: re.Match[str]) -> bool:
@@ -106,8 +110,9 @@ def _any_postcode(text: str) -> str | None:
 
 
 @lru_cache(maxsize=5_000)
-def _town(text: str) -> Address | None:
-    whole = f"{_ANY_STREET}, {text}"
+def _in_town(kind: str, town: str) -> tuple[Address | None, Topics]:
+    """Read any street of a kind in a town."""
+    whole = f"{_ANY_STREET} {kind}, {town}"
     address, cues = parse_address(whole), cues_of(whole)
-    is_plain = cues >= LOCATED and not cues & {"prose", "phone", "email", "web", "legal"}
-    return address if is_plain and address.text == whole and address.locality else None
+    is_plain = "street" in cues and not cues & {"prose", "phone", "email", "web", "legal", "trade"}
+    return address if is_plain and address.text == whole and address.locality else None, cues

@@ -23,7 +23,7 @@ from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.entries import Entry, entries_of
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.wrapper import steps as roles
-from whodoes.extract.wrapper.parts import Parts, UnseenError, key
+from whodoes.extract.wrapper.parts import Parts, UnseenError, find_cards, key, sibling_key
 from whodoes.extract.wrapper.pieces import pieces
 from whodoes.extract.wrapper.replay import MIN_CARDS, page_key, replay
 from whodoes.extract.wrapper.steps import Step, boilerplate_key, entry_key, name_key, repeated_texts
@@ -80,8 +80,10 @@ def _widened(page: Document, found: Findings) -> Wrapper:
     selectors = list(dict.fromkeys(map(_selector, roots)))
     labels = Labels(page.lines)
     setting = Setting(page, labels, (), Declared([], 0), found.known)
-    wrapper = found.known.wrapper.widened(selectors, _frame(page, found), ())
-    parts = {node.mem_id: Parts.of(node) for node in page.root.css(", ".join(wrapper.cards))}
+    wrapper = found.known.wrapper.widened(
+        selectors, _frame(page, found), _siblings(page, cards, roots)
+    )
+    parts = {one.root.node.mem_id: one for one in find_cards(page.root, wrapper)}
     own = {root.node.mem_id: card for root, card in zip(roots, cards, strict=True)}
     if not own.keys() <= parts.keys():
         raise UnseenError("cards that no selector finds")
@@ -108,15 +110,28 @@ def _seen(page: Document, card: Card) -> list[Line]:
 
 
 def _roots(cards: Sequence[Card]) -> list[Box]:
-    """Return each card's element. Of several around the same lines, take the usual one."""
+    """Return each card's first element. Of several around the same lines, take the usual one."""
     choices = [
         [box for box in card.name.line.box.lineage() if range(box.start, box.end) == card.span]
+        or ([card.root] if card.root and card.root.start == card.start else [])
         for card in cards
     ]
     if not all(choices) or any(card.name.rest or card.name.line.pictured for card in cards):
         raise UnseenError("cards or names without an element of their own")
     uses = Counter(box.path for boxes in choices for box in boxes)
     return [max(reversed(boxes), key=lambda box: uses[box.path]) for boxes in choices]
+
+
+def _siblings(page: Document, cards: Sequence[Card], roots: Sequence[Box]) -> Iterator[Lesson]:
+    """Yield the kinds of element that cards are spread over, after their first."""
+    boxes = {box.node.mem_id: box for box in page.layout.boxes}
+    for card, root in zip(cards, roots, strict=True):
+        node, end = root.node.next, root.end
+        while node is not None and end < card.end:
+            if box := boxes.get(node.mem_id):
+                end = box.end
+                yield sibling_key(node), roles.GOES_ON
+            node = node.next
 
 
 def _selector(box: Box) -> str:

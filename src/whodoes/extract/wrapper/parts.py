@@ -1,6 +1,6 @@
 """A card as a row of lines, each known by the markup before it and by the kind of its text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from zlib import crc32
@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from whodoes.extract.layout import UNSEEN, Box, Line, spaced, symbol
 from whodoes.extract.listing.columns import stable
+from whodoes.extract.template import Wrapper
 from whodoes.extract.values.labels import NAMING_ATTRIBUTES, marked
 from whodoes.extract.values.wording import QUOTING
 
@@ -42,14 +43,16 @@ class Parts:
     """What is in a card. Its boxes have no place in a layout."""
 
     root: Box
+    nodes: Sequence[LexborNode]
+    """Its element, and the siblings that it is spread over."""
     runs: list[Run] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     """The elements that have attributes beside their class."""
 
     @classmethod
-    def of(cls, card: LexborNode) -> "Parts":
-        parts = cls(Box(card, "", {}, "", None, "", 0, 0))
-        parts._walk([card], "", None, parts.root, 0)
+    def of(cls, nodes: Sequence[LexborNode]) -> "Parts":
+        parts = cls(Box(nodes[0], "", {}, "", None, "", 0, 0), nodes)
+        parts._walk(nodes, "", None, parts.root, 0)
         return parts
 
     def _walk(
@@ -98,6 +101,28 @@ class Parts:
         for _, line in lines:
             line.text = spaced(line.text)
         return lines
+
+
+def find_cards(root: LexborNode, wrapper: Wrapper) -> list[Parts]:
+    """Return each element that is set like a card, with the siblings that belong to it."""
+    firsts = root.css(", ".join(wrapper.cards))
+    numbers = {node.mem_id for node in firsts}
+    cards = []
+    for first in firsts:
+        nodes, node = [first], first.next
+        while node is not None and node.mem_id not in numbers:
+            if not node.is_empty_text_node:
+                if sibling_key(node) not in wrapper.steps:
+                    break
+                nodes.append(node)
+            node = node.next
+        cards.append(Parts.of(nodes))
+    return cards
+
+
+def sibling_key(node: LexborNode) -> str:
+    classes = node.attributes.get("class") if node.is_element_node else None
+    return key("sibling", node.tag, stable(classes or ""))
 
 
 @lru_cache(maxsize=2_000)

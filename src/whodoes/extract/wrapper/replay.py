@@ -1,7 +1,6 @@
 """Reading a listing with its site's wrapper, or declining to."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,11 +16,11 @@ from whodoes.extract.listing.columns import find_columns
 from whodoes.extract.listing.signals import Observer
 from whodoes.extract.setting import Setting
 from whodoes.extract.template import Knowledge
-from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.cues import count_contacts
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.regions import page_regions
 from whodoes.extract.wrapper.cards import follow, to_records
-from whodoes.extract.wrapper.parts import Parts, UnseenError, key
+from whodoes.extract.wrapper.parts import UnseenError, find_cards, key
 from whodoes.extract.wrapper.steps import FITS, repeated_texts
 from whodoes.model import Record
 
@@ -61,7 +60,7 @@ def _replay(
     page: Document, region: str | None, known: Knowledge, controls: Sequence[LexborNode]
 ) -> Replayed:
     steps = known.wrapper.steps
-    found = [Parts.of(node) for node in page.root.css(", ".join(known.wrapper.cards))]
+    found = find_cards(page.root, known.wrapper)
     lines = [parts.lines(steps) for parts in found]
     repeated = repeated_texts(lines)
     followed = (follow(*card, steps, repeated) for card in zip(found, lines, strict=True))
@@ -69,13 +68,16 @@ def _replay(
     if len(cards) < MIN_CARDS:
         raise UnseenError("few cards")
     roots = {card.parts.root.node.mem_id for card in cards}
-    rest = page.without(roots | _frame(page, known.wrapper.frame, roots, controls))
+    inside = {node.mem_id for card in cards for node in card.parts.nodes}
+    rest = page.without(inside | _frame(page, known.wrapper.frame, inside, controls))
     regions = page_regions(rest, region)
     setting = Setting(rest, Labels(rest.lines), regions, read_declared(rest, regions), known)
     holes = [box for box in rest.layout.boxes if box.node.mem_id in roots]
     if len(holes) < len(cards) or not rest.lines:
         raise UnseenError("cards out of place")
     _check_rest(setting, holes)
+    if len(inside) > len(roots):
+        _check_spread(rest, holes)
     first = Card(cards[0].card.name, None, holes[0].start, holes[0].end)
     if steps.get(page_key(setting, first)) != FITS:
         raise UnseenError("another kind of page")
@@ -128,13 +130,21 @@ def _check_rest(setting: Setting, holes: Sequence[Box]) -> None:
     rest = setting.page
     if not all(rest.is_own_name(record.name) for record in setting.declared.businesses):
         raise UnseenError("structured data")
-    cues = Counter(cue for line in rest.main for cue in cues_of(line.text))
+    cues = count_contacts([line.text for line in rest.main])
     if cues["phone"] or cues["street"] or cues["legal"] > 1:
         raise UnseenError("contacts outside the cards")
     if find_columns(rest, setting.known.layouts):
         raise UnseenError("names outside the cards")
     if 2 * sum(one.end < other.start for one, other in pairwise(holes)) >= len(holes):
         raise UnseenError("text between the cards")
+
+
+def _check_spread(rest: Document, holes: Sequence[Box]) -> None:
+    """No element closes a card of several siblings, so any text after one may belong to it."""
+    last = holes[-1]
+    after = rest.lines[last.end : last.parent.end if last.parent else None][:1]
+    if holes[0].end < last.start or any(line.zone == "main" and not line.link for line in after):
+        raise UnseenError("text after a card")
 
 
 def _check_records(setting: Setting, records: Sequence[Record], boxes: Sequence[Box]) -> None:

@@ -24,6 +24,8 @@ LABEL = "label"
 NO_CARD = "no-card"
 """Opens an element that is set like a card and is none, such as a row of headers."""
 JOINS = "joins"
+GOES_ON = "goes-on"
+"""Follows a card's element, and belongs to the card."""
 FITS = "fits"
 
 
