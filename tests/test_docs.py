@@ -1,14 +1,17 @@
 """The manual keeps up with the product."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
 import whodoes
+from docs.commands import reference
 from tests.support.directory import MOVING, card, listing, name
 from whodoes.cli import app
+from whodoes.cli.examples import examples_of
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -24,22 +27,23 @@ def commands(command, words="whodoes"):
 COMMANDS = dict(commands(get_command(app)))
 
 
-def test_every_command_option_and_public_name_is_in_the_manual():
-    options = {
-        max(parameter.opts, key=len)
-        for words, command in COMMANDS.items()
-        for parameter in command.params
-        if parameter.param_type_name == "option" and words != "whodoes"
-    }
-    wanted = {*COMMANDS, *options - {"--output"}, *whodoes.__all__}
-    assert {text for text in wanted if not re.search(rf"{text}(?![\w-])", MANUAL)} == set()
+def test_the_command_reference_is_up_to_date():
+    assert PAGES[ROOT / "docs/commands.md"] == reference(), "run: python docs/commands.py"
 
 
-def test_every_command_line_in_the_manual_uses_options_that_exist():
-    for line in re.findall(r"^(?:\$ )?(whodoes [a-z].*)", MANUAL.replace("\\\n", ""), re.MULTILINE):
+def test_every_command_has_an_example_and_every_public_name_is_in_the_manual():
+    assert [words for words in list(COMMANDS)[1:] if not examples_of(words.partition(" ")[2])] == []
+    assert [name for name in whodoes.__all__ if not re.search(rf"{name}\b", MANUAL)] == []
+
+
+def test_every_command_line_in_the_manual_and_the_help_parses():
+    blocks = re.findall(r"```\w*\n(.*?)```", MANUAL.replace("\\\n", ""), re.DOTALL)
+    lines = re.findall(r"^(?:\$ |  )?(whodoes [a-z].*)", "".join(blocks), re.MULTILINE)
+    assert len(lines) > 100
+    for line in lines:
         words = max((words for words in COMMANDS if f"{line} ".startswith(f"{words} ")), key=len)
-        known = {option for parameter in COMMANDS[words].params for option in parameter.opts}
-        assert set(re.findall(r" (--[\w-]+)", line.partition(" #")[0])) <= known, line
+        arguments = shlex.split(re.sub(r" [>|] .*", "", line.removeprefix(words)), comments=True)
+        COMMANDS[words].make_context(words, arguments)
 
 
 def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():

@@ -13,6 +13,7 @@ from whodoes.cli.display import show_entries, show_summary
 from whodoes.cli.progress import showing_progress
 from whodoes.cli.serve import DEFAULT_PORT, Port, needing_web, run_server
 from whodoes.errors import UsageError
+from whodoes.location import is_url
 
 _QUERY = "refrigerated freight"
 
@@ -31,6 +32,8 @@ def demo(
     port: Port = DEFAULT_PORT,
 ) -> None:
     """Crawl a small invented directory on this machine, and show what was found."""
+    if db and is_url(db):
+        raise UsageError("The demo keeps its results in a file. Give --db a new path.")
     if db and Path(db).exists():
         raise UsageError(f"{db} exists, and invented records do not belong in it. Give a new path.")
     if serving:

@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from whodoes.cli import options
 from whodoes.cli.evaluate_harvest import show_harvest
 from whodoes.cli.evaluate_output import Format, chosen_format, show_evaluation
 from whodoes.cli.ontology import chosen_ontology
 from whodoes.errors import UsageError
+from whodoes.location import is_url
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ _CATALOG, _MEASURING, _OUTPUT = "Judging a catalog", "Measuring", "Output"
 
 
 def evaluate(
+    context: Context,
     file: Annotated[
         Path | None,
         Argument(help='Labelled texts: JSON Lines, each {"text", "concepts"}, or a table.'),
@@ -34,12 +36,7 @@ def evaluate(
     ] = None,
     threshold: options.Threshold = None,
     model: options.Model = None,
-    db: Annotated[
-        str | None,
-        Option(
-            "--db", metavar="PATH", help="A catalog, in place of texts.", rich_help_panel=_CATALOG
-        ),
-    ] = None,
+    db: options.Db = options.DEFAULT_DB,
     truth: Annotated[
         Path | None,
         Option(
@@ -127,11 +124,13 @@ def evaluate(
     from whodoes.jobs.matching import stored_choices
     from whodoes.jobs.training import is_catalog, read_training
 
-    if file and not db and is_catalog(file):
-        file, db = None, str(file)
-    if file and (db or truth or named_only or skip_missing):
+    catalog, is_named = db, options.is_typed(context, "db")
+    if file and not is_named and is_catalog(file):
+        file, catalog = None, str(file)
+    if file and is_url(file):
+        raise UsageError("A catalog in PostgreSQL is no file. Give its URL with --db.")
+    if file and (is_named or truth or named_only or skip_missing):
         raise UsageError("Give labelled texts, or a catalog with --db and its --truth; not both.")
-    catalog = db or options.DEFAULT_DB
     form = chosen_format(
         output_format, as_json, output, inputs=[file or Path(catalog), truth, train]
     )
@@ -167,7 +166,8 @@ def evaluate(
         published=settings.published.updated(changes),
     )
     training = read_training(settings, dataset.ontology)
-    if training and Path(settings.published.train or "").samefile(file or catalog):
+    judged = file or Path(catalog)
+    if training and judged.exists() and judged.samefile(settings.published.train or ""):
         log.warning("The matchers are trained on the records that they are judged on.")
     contenders = bench.named_contenders(matchers or (), dataset, settings, training)
     show_evaluation(bench.evaluate(dataset, contenders, measuring), form, output, per_concept)

@@ -7,10 +7,20 @@ from typing import Any
 from typer import Typer
 from typer.core import TyperCommand, TyperGroup
 
+from whodoes.cli.examples import examples_of
+from whodoes.cli.settings_file import use_settings_file
+
 Sections = dict[str, list[tuple[str, str]]]
 
 
 class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        use_settings_file(ctx, args)
+        return super().parse_args(ctx, args)
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        _write_examples(ctx, formatter)
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         pieces = super().collect_usage_pieces(ctx)
         return [re.sub(r"[{}]|(?<=\.\.\.[}\]])\.\.\.", "", piece) for piece in pieces]
@@ -28,6 +38,14 @@ class Command(TyperCommand):
 
 
 class Group(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if ctx.parent and self.commands.keys().isdisjoint(args):
+            use_settings_file(ctx, args)
+        return super().parse_args(ctx, args)
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        _write_examples(ctx, formatter)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         sections: Sections = defaultdict(list)
         for name, command in self.commands.items():
@@ -40,8 +58,15 @@ def use_plain_help(app: Typer) -> None:
     for command in app.registered_commands:
         command.cls = Command
     for group in app.registered_groups:
+        group.cls = Group
         if group.typer_instance:
             use_plain_help(group.typer_instance)
+
+
+def _write_examples(ctx: Any, formatter: Any) -> None:
+    if ctx.parent and (examples := examples_of(ctx.command_path.partition(" ")[2])):
+        with formatter.section("Examples"):
+            formatter.write("".join(f"  {line}\n" for line in examples))
 
 
 def _title(item: object, default: str) -> str:

@@ -36,11 +36,9 @@ def induce(
     """Propose an ontology from all the records of a catalog, to edit and crawl with."""
     from whodoes.files import replacing
     from whodoes.jobs.inducing import induce_from_catalog
-    from whodoes.ontology import FORMATS, serialize_ontology
+    from whodoes.ontology import format_of, serialize_ontology
 
-    by_ending = {ending: name for name, ending in FORMATS.items()}
-    if not (format_name := by_ending.get(output.suffix.lower()) if output else "outline"):
-        raise UsageError(f"Cannot tell a format from {output}. End it in {', '.join(by_ending)}.")
+    format_name = format_of(output)
     if output and output.exists():
         raise UsageError(f"{output} exists, and may hold your edits. Remove it, or name another.")
     ontology = induce_from_catalog(db, method, support)

@@ -9,7 +9,6 @@ from typer import Argument, Option, Typer
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.progress import showing_progress
-from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.review.learned import LearnedState
@@ -91,12 +90,10 @@ def export(
     from whodoes.catalog import Catalog
     from whodoes.files import replacing
     from whodoes.jobs.matching import stored_matching
-    from whodoes.ontology import FORMATS, serialize_ontology
+    from whodoes.ontology import format_of, serialize_ontology
     from whodoes.review.learned import list_learned, with_learned
 
-    by_ending = {ending: name for name, ending in FORMATS.items()}
-    if not (format_name := by_ending.get(output.suffix.lower())):
-        raise UsageError(f"Cannot tell a format from {output}. End it with {', '.join(by_ending)}.")
+    format_name = format_of(output)
     with Catalog(db) as catalog, catalog.reading() as connection:
         ontology = stored_matching(connection).ontology
         phrases = [p for p in list_learned(connection) if p.state == "approved" or not approved]

@@ -112,12 +112,9 @@ def convert(
 ) -> None:
     """Write an ontology in another format, or copy a built-in one to edit."""
     from whodoes.files import replacing
-    from whodoes.ontology import FORMATS, load_ontology, serialize_ontology
+    from whodoes.ontology import format_of, load_ontology, serialize_ontology
 
-    by_ending = {ending: name for name, ending in FORMATS.items()}
-    format_name = format_name or (by_ending.get(output.suffix.lower()) if output else "outline")
-    if format_name is None:
-        raise UsageError(f"Cannot tell a format from {output}. Add --format {'|'.join(FORMATS)}.")
+    format_name = format_name or format_of(output)
     if output and output.resolve() == Path(source).resolve():
         raise UsageError(f"{output} is the file being read. Write to another.")
     ontology = load_ontology(source, _reading(root, language, sheet, column))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 DEFAULT_DB = "whodoes.db"
 
@@ -153,6 +153,12 @@ Assignments = Annotated[
         rich_help_panel=RESEARCH,
     ),
 ]
+
+
+def is_typed(context: Context, name: str) -> bool:
+    """Whether an option is on the command line, and not only in the settings or the environment."""
+    source = context.get_parameter_source(name)
+    return bool(source and source.name == "COMMANDLINE")
 
 
 def research_changes(

@@ -37,7 +37,7 @@ def review(
 ) -> None:
     """Correct matches and fields, the most informative records first. The matcher learns."""
     if context.invoked_subcommand:
-        if db != options.DEFAULT_DB:
+        if options.is_typed(context, "db"):
             raise UsageError(f"Put --db after `{context.invoked_subcommand}`.")
         return
     from whodoes.jobs.reviewing import reviewing

@@ -110,7 +110,7 @@ class Hand:
     @cached_property
     def _worker(self) -> Worker:
         matching = self._matching
-        matcher = matching.matcher if self._order.final else matching.fast
+        matcher = matching.matcher if matching.settings.name == "fast" else matching.fast
         with self._catalog.reading() as connection:
             return new_worker(self._catalog, connection, self._order, matching, matcher)
 

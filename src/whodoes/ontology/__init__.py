@@ -11,7 +11,7 @@ from whodoes.ontology.loading import (
     topic_ontology,
 )
 from whodoes.ontology.vocabulary import concept_iri
-from whodoes.ontology.writing import FORMATS, serialize_ontology
+from whodoes.ontology.writing import FORMATS, format_of, serialize_ontology
 
 __all__ = [
     "FORMATS",
@@ -22,6 +22,7 @@ __all__ = [
     "built_in_names",
     "check_ontology",
     "concept_iri",
+    "format_of",
     "load_ontology",
     "serialize_ontology",
     "topic_ontology",

@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from whodoes.errors import unknown_name
+from whodoes.errors import UsageError, unknown_name
 from whodoes.model import Concept
 from whodoes.ontology.entries import one_line
 from whodoes.ontology.hierarchy import Ontology
@@ -120,3 +121,11 @@ _WRITERS: dict[str, Callable[[Ontology], bytes]] = {
 }
 FORMATS = {"skos": ".ttl", "owl": ".owl", "csv": ".csv", "outline": ".txt"}
 """The formats that can be written, with their usual extensions."""
+
+
+def format_of(path: Path | None) -> str:
+    """Return the format that a file's name asks for. Without a file it is the outline."""
+    for name, ending in FORMATS.items():
+        if ending == (path.suffix.lower() if path else ".txt"):
+            return name
+    raise UsageError(f"Cannot tell a format from {path}. End it in {', '.join(FORMATS.values())}.")

@@ -1,0 +1,65 @@
+"""The examples that end each command's help."""
+
+_LINES = """
+demo
+demo --serve
+crawl directory.example/members --ontology transport --trial
+crawl sites.xlsx --ontology categories.xlsx --contact you@example.org
+crawl sites.xlsx --refresh --older-than 28
+search "refrigerated freight" --place melbourne
+search --concept "Household removals" --json
+export --by provider -o suppliers.xlsx
+export --all --format jsonl
+similar 42
+similar quote.wsdl --limit 5
+serve --db suppliers.db
+status
+changes --since 2026-01-31
+import saved-pages/ suppliers.xlsx --ontology transport
+cluster --groups 12
+cluster --duplicates
+copy whodoes.db postgresql://crawler@db.example/trades
+forget directory.example
+provider show 17
+provider merge 17 52
+provider split 52
+provider note 17 "Asked for a quote"
+provider shortlist 17 23
+user add analyst --role reviewer
+user list
+user role analyst administrator
+user password analyst
+user token analyst --label nightly --days 30
+user revoke analyst
+user remove analyst
+explain 12
+correct suppliers.xlsx --dry-run
+reclassify --ontology categories.xlsx
+reclassify --extract --rules rules.toml
+review
+review accept 12
+review reject 12 cold-storage
+review reassign 12 "Refrigerated trucking"
+review correct 12 phones "+61 2 5550 1234"
+learned list
+learned approve 3 4
+learned remove 5
+learned proposals
+learned export transport.ttl --approved
+extract members.html --url https://directory.example/members
+classify suppliers.xlsx --ontology transport -o classified.xlsx
+ontology list
+ontology show transport --depth 2
+ontology check categories.xlsx
+ontology convert categories.xlsx -o categories.ttl
+ontology induce -o draft.txt
+evaluate labelled.jsonl --ontology transport --matcher all -o report.html
+evaluate --harvest 500 -o harvest.html
+teams --agent A1
+lattice planets.cxt -o planets.svg
+"""
+
+
+def examples_of(words: str) -> list[str]:
+    """Return the command lines for a command such as "provider merge"."""
+    return [f"whodoes {line}" for line in _LINES.splitlines() if f"{line} ".startswith(f"{words} ")]
