@@ -15,7 +15,8 @@ from whodoes import CrawlSettings, run_crawl
 
 VARIANTS = {"plain": {}, "opaque": {"opaque": True}, "decoy": {"decoy": True}}
 VARIANTS["both"] = VARIANTS["opaque"] | VARIANTS["decoy"]
-BUDGET, SLICE = 2000, 700
+VARIANTS["bare"] = VARIANTS["both"] | {"bare": True}
+BUDGET, SLICE = 2000, 200
 
 
 def crawl(directory, strategy="focused"):

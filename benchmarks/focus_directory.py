@@ -5,7 +5,8 @@ a pager, a filter by town and a profile for each provider. The wanted trade has 
 Profiles also link to neighbours of any trade, and a magazine of 5% advertises nobody.
 
 `opaque` takes all meaning out of the URLs. `decoy` adds 15% of articles in the very words of the
-ontology, linked from every page, without one provider.
+ontology, linked from every page, without one provider. `bare` leaves the services out of the
+listings, so that only a profile tells the trade.
 """
 
 import random
@@ -86,8 +87,8 @@ class Provider:
 class Directory:
     """`pages` holds the HTML by path, and `shown` the wanted providers on each page."""
 
-    def __init__(self, size=20_000, seed=0, *, opaque=False, decoy=False):
-        self._random, self._opaque = random.Random(seed), opaque
+    def __init__(self, size=20_000, seed=0, *, opaque=False, decoy=False, bare=False):
+        self._random, self._opaque, self._bare = random.Random(seed), opaque, bare
         self.pages, self.shown, self.profiles = {}, {}, set()
         trades = self._random.sample(TRADES, len(TRADES))
         _, self.trade, services = wanted = self._random.choice(trades)
@@ -145,20 +146,24 @@ class Directory:
         paths = [base, *(f"{base}?page={n + 1}" for n in range(1, len(chunks)))]
         for at, chunk in enumerate(chunks):
             cards = "".join(
-                f"<div class=card><h3>{self._link(p.path, p.name)}</h3>{self._details(p)}</div>"
+                f"<div class=card><h3>{self._link(p.path, p.name)}</h3>"
+                f"{self._contacts(p) if self._bare else self._details(p)}</div>"
                 for p in chunk
             )
             pager = [(paths[n], n + 1) for n in range(max(at - 2, 0), min(at + 3, len(paths)))]
             pager += [(path, "Next") for path in paths[at + 1 : at + 2]]
             body = f"<div>{cards}</div><div class=pager>{self._list(pager)}</div>"
             self._page(paths[at], title, body, self._list(filters))
-            if is_wanted:
+            if is_wanted and not self._bare:
                 self.shown[self._url(paths[at])] = {provider.number for provider in chunk}
 
     def _details(self, provider):
+        offer = ", ".join(provider.services).capitalize()
+        return f"<p>{offer}. {_BOASTS[provider.number % 5]}</p>{self._contacts(provider)}"
+
+    def _contacts(self, provider):
         number = provider.number
         return (
-            f"<p>{', '.join(provider.services).capitalize()}. {_BOASTS[number % 5]}</p>"
             f"<p>{number % 300 + 1} High Street, {provider.town} NSW 2{number % 900 + 100}</p>"
             f"<p>Phone: (02) 55{50 + number // 10_000} {number % 10_000:04}</p>"
         )

@@ -1,13 +1,14 @@
 """The share of each topic's articles that 200 requests find, replayed on a real link graph.
 
 The graph is Wikispeedia's (West, Pineau & Precup), in the folder that WHODOES_TEST_DATA names.
+The column `fast` is `focused` without the sentence encoder.
 """
 
 from itertools import islice
 from statistics import mean
 from urllib.parse import quote
 
-from focus_topics import read_articles, topics
+from focus_topics import UNSEEN, read_articles, topics
 
 from whodoes.crawl.strategies import Visited
 from whodoes.crawl.strategies.protocol import STRATEGY_NAMES
@@ -15,7 +16,10 @@ from whodoes.crawl.strategies.registry import load_strategy
 from whodoes.crawl.topic import Topic
 from whodoes.evaluate.replay import Replay, Snapshot
 from whodoes.extract import Extraction
+from whodoes.files import cache_folder
 from whodoes.model import Link
+from whodoes.text.cache import CachedEncoder
+from whodoes.text.encoder import SentenceEncoder, default_model_folder
 
 BUDGET, START = 200, "United_Kingdom"
 
@@ -27,8 +31,8 @@ def url_of(title):
 class Wiki(dict):
     """Articles by URL, each classified when it is first asked for."""
 
-    def __init__(self, articles, ontology, categories):
-        self.topic = Topic(ontology)
+    def __init__(self, articles, ontology, categories, encoder=None):
+        self.topic = Topic(ontology, encoder)
         self._articles = {url_of(title): article for title, article in articles.items()}
         reachable, stack = {START}, [START]
         while stack:
@@ -49,7 +53,8 @@ class Wiki(dict):
         links = [Link(url_of(to), to.replace("_", " ")) for to in article["links"]]
         text = Extraction(title, "", (), (), opening=f"{title} {article['text']}"[:1200])
         score, _, vector = self.topic.page(text, [])
-        page = Visited(url, 0, 0, topic=score, link_count=len(links), vector=vector)
+        sizes = {"link_count": len(links), "prose": len(text.opening)}
+        page = Visited(url, 0, 0, topic=score, vector=vector, **sizes)
         return self.setdefault(url, Snapshot(page, links))
 
     def harvest(self, name):
@@ -59,13 +64,17 @@ class Wiki(dict):
 
 
 def main():
-    articles, rows = read_articles(), []
-    print(f"{'':24}", *(f"{name:>9}" for name in STRATEGY_NAMES))
-    for ontology, categories in topics():
-        wiki = Wiki(articles, ontology, categories)
-        rows.append([wiki.harvest(name) for name in STRATEGY_NAMES])
-        print(f"{ontology.name:24}", *(f"{share:9.1f}" for share in rows[-1]))
-    print(f"{'mean':24}", *(f"{mean(column):9.1f}" for column in zip(*rows, strict=True)))
+    articles, columns = read_articles(), ["focused", "fast", *STRATEGY_NAMES[1:]]
+    encoder = CachedEncoder(SentenceEncoder(default_model_folder()), cache_folder())
+    for title, chosen in (("tuning", topics()), ("unseen", topics(UNSEEN))):
+        print(f"{title:28}", *(f"{name:>9}" for name in columns))
+        rows = []
+        for ontology, categories in chosen:
+            fast = Wiki(articles, ontology, categories)
+            rows.append([Wiki(articles, ontology, categories, encoder).harvest("focused")])
+            rows[-1] += map(fast.harvest, STRATEGY_NAMES)
+            print(f"{ontology.name:28}", *(f"{share:9.1f}" for share in rows[-1]), flush=True)
+        print(f"{'mean':28}", *(f"{mean(column):9.1f}" for column in zip(*rows, strict=True)))
 
 
 if __name__ == "__main__":

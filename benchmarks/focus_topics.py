@@ -31,6 +31,19 @@ War | History.Military History.Pre_1900_Military History.World_War_II | Battles,
 Aircraft and ships | Design_and_Technology.Air_and_Sea | Airliners, Military aircraft, Ships, Airports, Boats
 Games | Everyday_life.Games Everyday_life.Computer_and_Video | Board games, Card games, Video games, Game consoles, Chess
 """  # noqa: E501
+# No weight was fitted to these.
+UNSEEN = """
+Television | Everyday_life.Television Everyday_life.Cartoons | Television series, Cartoons, Sitcoms, Comic strips, Broadcasters
+Literature | Language_and_literature.Novels Language_and_literature.Poetry Language_and_literature.Theatre Language_and_literature.Literature Language_and_literature.General People.Writers | Novels, Poetry, Plays, Authors, Literary genres
+Insects, reptiles and fish | Science.Biology.Insects | Insects, Snakes and lizards, Sharks, Freshwater fish, Amphibians, Turtles
+Ancient history | History.Ancient History.Archaeology | Ancient Egypt, Ancient Greece, Roman Empire, Mesopotamia, Mythology, Archaeological sites
+Africa | Geography.African | African countries, African cities, African rivers and lakes, African deserts
+Engineering | Design_and_Technology.Engineering | Bridges, Engines, Dams and canals, Machines, Electronics, Power generation
+Food | Everyday_life.Food | Fruit, Vegetables, Cereals, Meat, Dishes, Farming
+Natural disasters | Geography.Natural_Dis Geography.Storms | Earthquakes, Hurricanes, Floods, Volcanic eruptions, Tsunamis
+British monarchs | People.Monarchs | Kings of England, Queens of England, Kings of Scotland, Royal houses
+Oceania | Geography.Geography_of_Oceania | Australia, New Zealand, Pacific islands, Australian cities
+"""  # noqa: E501
 
 
 def read_articles() -> dict[str, dict]:

@@ -25,12 +25,12 @@ def tarpit(branches):
     return answer
 
 
-def test_the_wanted_trade_is_found_past_opaque_urls_and_a_stop(serve, work):
-    directory = Directory(5000, seed=1, opaque=True)
+def test_the_wanted_trade_is_found_past_opaque_urls_a_decoy_and_a_stop(serve, work):
+    directory = Directory(5000, seed=1, opaque=True, decoy=True)
     site = serve(directory.pages)
     for _ in range(2):
-        work.crawl(site, ontology=directory.ontology, max_pages=250)
-    assert directory.requests_for(0.9, site.paths)[0]
+        work.crawl(site, ontology=directory.ontology, max_pages=110)
+    assert all(directory.requests_for(0.9, site.paths))
 
 
 def test_what_was_learned_outlasts_a_run(serve, work):

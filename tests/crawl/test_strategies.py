@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.directory import PLUMBING, card, listing, page
+from tests.support.directory import COLD, PLUMBING, card, listing, name, page
 from whodoes import CrawlSettings
 from whodoes.errors import UsageError
 
@@ -85,3 +85,37 @@ def test_a_preference_outranks_the_strategy_also_when_given_later(serve, work, p
 def test_a_mistyped_strategy_is_refused():
     with pytest.raises(UsageError, match="Did you mean 'focused'"):
         CrawlSettings(strategy="focussed")
+
+
+def test_a_listing_of_bare_names_is_judged_by_a_few_of_its_profiles(serve, work):
+    pages = {"/": menu(a="One", b="Two", c="Three")}
+    for start, (path, trade) in enumerate({"/a": PLUMBING, "/b": PLUMBING, "/c": COLD}.items()):
+        numbers = range(20 * start, 20 * start + 20)
+        pages[path] = listing([card(n, "", profile=f"/firm/{n}") for n in numbers])
+        for n in numbers:
+            pages[f"/firm/{n}"] = page(card(n, trade).replace("h3", "h1"), title=name(n))
+    site = serve(pages)
+    work.crawl(site, max_pages=34)
+    assert {f"/firm/{n}" for n in range(40, 60)} <= set(site.paths)
+
+
+def test_articles_that_pass_for_profiles_do_not_hide_the_listings(serve, work):
+    def article(handler):
+        n = int(handler.path[1:])
+        more = "".join(f'<li><a href="/{2 * n + k}">Tow trucks</a></li>' for k in (0, 1))
+        text = f"<h1>{name(n)}</h1><p>{COLD} Mail comes from 12 Wharf Street.</p><ul>{more}</ul>"
+        return page(text, title=f"{name(n)} | Trade directory")
+
+    pages = {"/": menu(**{"1": "Tow trucks", "a": "One"}), "/a": menu(b="Two"), "*": article}
+    site = serve(pages | {"/b": listing(range(200, 212))})
+    work.crawl(site, max_pages=12)
+    assert "/b" in site.paths
+
+
+def test_the_encoder_knows_what_anchors_belong_with_a_relevant_page(serve, work):
+    text = "<p>Refrigerated trucking carries chilled freight in heavy trucks and trailers.</p>"
+    # Word vectors alone put the first nearer.
+    links = '<li><a href="/a">Trinity</a></li><li><a href="/b">Lorries</a></li>'
+    site = serve({"/": page(f"{text}<ul>{links}</ul>", title="Trucks"), "*": page()})
+    work.crawl(site, matcher="semantic", max_pages=2)
+    assert order(site) == "b"

@@ -15,7 +15,7 @@ from whodoes.files import cache_folder
 from whodoes.model import Record
 from whodoes.ontology import Ontology
 from whodoes.text.cache import CachedEncoder
-from whodoes.text.encoder import SentenceEncoder, default_model_folder
+from whodoes.text.encoder import Encoder, SentenceEncoder, default_model_folder
 
 SEMANTIC = Method(
     "semantic",
@@ -35,9 +35,12 @@ class SemanticMatcher:
     name = SEMANTIC.name
 
     def __init__(
-        self, build: Callable[[], SimilarityMatcher], screen: SimilarityMatcher | None
+        self,
+        build: Callable[[], SimilarityMatcher],
+        screen: SimilarityMatcher | None,
+        encoder: Encoder,
     ) -> None:
-        self._build, self.screen = build, screen
+        self._build, self.screen, self.encoder = build, screen, encoder
 
     @cached_property
     def _matcher(self) -> SimilarityMatcher:
@@ -65,6 +68,5 @@ def load(ontology: Ontology, settings: MatcherSettings, examples: Sequence[Examp
     encoder = CachedEncoder(SentenceEncoder(folder), cache_folder())
     build = partial(SimilarityMatcher, ontology, SEMANTIC, encoder, settings.threshold, examples)
     # Another model may know languages that `fast` does not, so nothing is ruled out for it.
-    return SemanticMatcher(
-        build, None if settings.model else fast.load(ontology, settings, examples)
-    )
+    screen = None if settings.model else fast.load(ontology, settings, examples)
+    return SemanticMatcher(build, screen, encoder)

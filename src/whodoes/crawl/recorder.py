@@ -32,6 +32,7 @@ from whodoes.crawl.states import Refusal, Role, State
 from whodoes.crawl.steering import Steering
 from whodoes.crawl.strategies import Visited
 from whodoes.crawl.strategies.classic import AboutItself
+from whodoes.crawl.strategies.protocol import is_doubtful
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.traps import Traps, staleness_after
 from whodoes.fetch.sitemaps import Sitemap
@@ -279,9 +280,15 @@ def visited(
         new_matched=sum(bool(find.answer.matched) for find in harvest.new),
         completed=sum(bool(find.answer.matched) for find in harvest.completed),
         link_count=len(reading.extraction.links),
+        prose=len(reading.extraction.opening),
         next_url=reading.extraction.next_url,
         is_company=any(record.kind == "company" for record, _ in found),
-        profiles={record.profile_url: matched for record, matched in found if record.profile_url},
+        is_doubtful=bool(harvest.new) and is_doubtful([record for record, _ in found]),
+        profiles={
+            record.profile_url: matched if matched or record.description else None
+            for record, matched in found
+            if record.profile_url
+        },
         vector=reading.vector,
     )
 

@@ -15,6 +15,7 @@ from whodoes.classify.background import common_trades
 from whodoes.classify.profile import Profile, profiles
 from whodoes.extract import Extraction
 from whodoes.ontology import Ontology
+from whodoes.text.encoder import Encoder
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix, unit
 from whodoes.text.wordvectors import word_vectors
@@ -22,19 +23,27 @@ from whodoes.text.wordvectors import word_vectors
 ON_TOPIC = 0.5
 """The score from which a page is on topic."""
 
+DIMENSIONS, WORDS, ENCODED = 640, slice(256), slice(256, 640)
+"""A page's vector has a part from word vectors, and one from the encoder if there is one."""
+
 _MIDPOINT, _SLOPE = 0.27, 18
 _CHANCE = 0.03
 """Times the log of the leaves beyond a few: among many, one is near any text."""
 _FEW_LEAVES = 8
+_TITLE = 0.3
 _LEAD_WORDS, _MAX_WORDS = 30, 120
+_ENCODED_CHARACTERS = 200
 _MAX_CACHED = 20_000
 
 
 class Topic:
     """Likeness to an ontology: the mean of that to its nearest leaf and that to all of them."""
 
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, ontology: Ontology, encoder: Encoder | None = None) -> None:
+        """The encoder serves only to compare anchors with pages. No page's score depends on it."""
         self.ontology = ontology
+        self.encodes = encoder is not None
+        self._encoder = encoder
         self._cache: dict[str, tuple[Matrix, float]] = {}
 
     @cached_property
@@ -67,7 +76,19 @@ class Topic:
             return 0.0, None, None
         nearest = self.ontology.leaves[int((self._leaves @ vector[0]).argmax())]
         odds = _SLOPE * (self._likeness(vector)[0] - _MIDPOINT)
-        return float(1 / (1 + np.exp(-odds))), nearest.id, vector[0]
+        # The title counts for more here, since it is anchors that the vector is compared with.
+        by_words = unit(vector + _TITLE * _centred(parts[:1]))
+        texts = [] if answers else [extraction.title, extraction.opening or extraction.title]
+        encoded = unit(self.encode(texts).sum(axis=0, keepdims=True))
+        return float(1 / (1 + np.exp(-odds))), nearest.id, np.hstack([by_words, encoded])[0]
+
+    def encode(self, texts: Sequence[str]) -> Matrix:
+        """Return the encoder's vectors, cut or padded to the width that is kept for them."""
+        rows = np.zeros((len(texts), ENCODED.stop - ENCODED.start), np.float32)
+        if self._encoder and texts:
+            found = self._encoder.embed([text[:_ENCODED_CHARACTERS] for text in texts])
+            rows[:, : found.shape[1]] = found[:, : rows.shape[1]]
+        return unit(rows)
 
     def phrases(self, texts: Sequence[str]) -> list[tuple[Matrix, float]]:
         """Return the vector and the likeness of each short text. Sites repeat most of them."""

@@ -82,7 +82,8 @@ def _snapshots(
         seen.join_from(sightings, records).where(~sightings.c.gone)
     ):
         shown[page_id][record_id] = bool(matched)
-        profiles[fields.get("profile_url")] = bool(matched)
+        is_described = matched or fields.get("descriptions") or fields.get("tags")
+        profiles[fields.get("profile_url")] = bool(matched) if is_described else None
     scores = {row.id: row.topic or 0 for row in connection.execute(select(*pages.c["id", "topic"]))}
     site = {}
     for page in all_pages(connection):
@@ -92,6 +93,7 @@ def _snapshots(
             for link in found.links
             if not link.nofollow and (url := addresses.get(url_key(link.url)))
         }
+        listed = {addresses.get(url_key(r.profile_url)) for r in found.records if r.profile_url}
         visited = Visited(
             page.url,
             depth=0,
@@ -100,9 +102,10 @@ def _snapshots(
             records=len(its),
             matched=sum(its.values()),
             link_count=len(found.links),
+            prose=len(found.opening),
             next_url=found.next_url,
             is_company=any(record.kind == "company" for record in found.records),
-            profiles={url: profiles[url] for url in links if url in profiles},
+            profiles={url: profiles[url] for url in links if url in listed and url in profiles},
             vector=None if its else topic.page(found, [])[2],
         )
         site[page.url] = Snapshot(visited, list(links.values()), its)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
@@ -28,6 +28,9 @@ from whodoes.ontology import Ontology, load_ontology
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import Learned, list_learned, with_learned
 from whodoes.review.lessons import queue_for_lessons
+
+if TYPE_CHECKING:
+    from whodoes.text.encoder import Encoder
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +70,15 @@ class Matching:
     @cached_property
     def fast(self) -> Matcher:
         return self._load(MatcherSettings("fast"))
+
+    @property
+    def encoder(self) -> "Encoder | None":
+        """The matcher's sentence encoder, if it has one."""
+        from whodoes.classify.semantic import SemanticMatcher
+
+        if self.own_matcher or self.settings.name != SemanticMatcher.name:
+            return None
+        return self.matcher.encoder if isinstance(self.matcher, SemanticMatcher) else None
 
     def _load(self, settings: MatcherSettings) -> Matcher:
         examples = [*fitting(self.examples, self.ontology), *read_training(settings, self.ontology)]

@@ -70,7 +70,9 @@ def new_worker(
     catalog: Catalog, connection: Connection, order: Order, matching: Matching, matcher: Matcher
 ) -> Worker:
     settings, forgotten = order.settings, Forgotten(connection)
-    intake = Intake(settings, matcher, Topic(matching.ontology), forgotten, final=order.final)
+    is_focused = settings.strategy == "focused" and not settings.teams
+    topic = Topic(matching.ontology, matching.encoder if is_focused else None)
+    intake = Intake(settings, matcher, topic, forgotten, final=order.final)
     parts = order.run_id, order.seeds, settings, Scope(settings, forgotten), intake
     if not settings.teams:
         return Worker(catalog, *parts)

@@ -15,7 +15,7 @@ from whodoes.ontology import Ontology
 class Viewpoint:
     def __init__(self, ontology: Ontology) -> None:
         self._topic = Topic(ontology)
-        self.strategy: Learner = Focused(self._topic)
+        self.strategy: Learner = Focused(self._topic, scouts=False)
 
     @cached_property
     def _matcher(self) -> Matcher:

@@ -1,51 +1,45 @@
 """What is known of a URL before it is fetched, packed into the notes that the frontier keeps."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
-from urllib.parse import unquote
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whodoes.crawl.strategies.classic import is_about_itself
 from whodoes.crawl.strategies.protocol import Candidate, Visited
-from whodoes.crawl.topic import ON_TOPIC, Topic
+from whodoes.crawl.strategies.traits import DOUBTS, KIND, Source, parse
+from whodoes.crawl.topic import Topic
+from whodoes.model import Link
 
-SLOTS = 4096
-"""Traits are hashed into this many weights. Slot 0 stands for no trait."""
-_KINDS, _STRUCTURES = 512, 1536  # where those two ranges end: words must not blur them
-_WORDS = 3
-_MAX_LEVEL = 4
 _TELLING = 0.25
+_BRIEF = 300
 
 NOTES = np.dtype(
     [
         ("words", "<f4"),  # the best likeness to the ontology, of its anchors and its URL
         ("context", "<f4"),  # the same, of the text around them
         ("resemblance", "<f4"),  # of its anchor to the relevant pages, when it was last scored
+        ("sense", "<f4"),  # the same by the sentence encoder, or 0 if that was not asked
         ("best", "<f4"),  # the relevance of the best page that links to it
         ("votes", "<f4"),  # the sum of those pages' relevance
         ("shares", "<f4"),  # the same, with less for a page of many links
         ("sightings", "<f4"),
         ("barren", "<f4"),
         ("record", "<f4"),  # 1 for the page of a matched record, -1 for that of another
-        ("next", "<f4"),  # how far it goes on with a fruitful listing
-        ("misses", "<f4"),  # listings in a row with no match, on the way to it
-        ("own", "<f4"),  # a business's page about itself
-        ("traits", "<u2", (5 + _WORDS,)),  # its kind comes first
-        ("trail", "<u2", (2,)),  # the kinds of the links that led to its page
+        ("next", "?"),  # the next page of a fruitful listing
+        ("turns", "?"),  # to another page of the same listing
+        ("menu", "?"),  # on a seed, or on a page that is little but links
+        ("scout", "?"),  # to be tried for its kind, however poor its chance
+        ("misses", "<f4"),  # pages of records in a row with no match, on the way to it
+        ("own", "?"),  # a business's page about itself
+        ("traits", "<u2", (len(DOUBTS),)),
+        ("trail", "<u2", (4,)),  # the kinds of the links that led to it, since the last records
     ]
 )
 Notes = NDArray[Any]
 
 _BLANK = bytes(NOTES.itemsize)
-_DIGITS = re.compile(r"\d+")
-_LETTERS = re.compile(r"[^\W\d_]{3,}")
-_OPAQUE = re.compile(r"\w*\d\w*|\.\w{2,4}$")
-_VALUES = re.compile(r"=[^&]*")
 
 
 def unpack(notes: Sequence[bytes | None]) -> Notes:
@@ -56,6 +50,16 @@ def relevance(page: Visited) -> float:
     """A listing is as relevant as its records; any other page, as its text."""
     share = (page.matched / page.records) ** 0.5 if page.records else 0
     return share if page.records > 2 else max(share, page.topic)
+
+
+def advertises(page: Visited) -> bool:
+    """Whether a page has records of the sort that a directory holds."""
+    return bool(page.records) and not page.is_company and not page.is_doubtful
+
+
+def is_bare(page: Visited) -> bool:
+    """Whether a listing gives little but names, and leaves it to the profiles to say more."""
+    return 2 * sum(matched is None for matched in page.profiles.values()) > page.records
 
 
 def gather(candidates: Sequence[Candidate], page: Visited | None, topic: Topic) -> Notes:
@@ -70,7 +74,7 @@ def gather(candidates: Sequence[Candidate], page: Visited | None, topic: Topic) 
 
 def label(candidate: Candidate) -> str:
     """Return the words that stand for a link."""
-    return candidate.link.anchor or _parse(candidate.link.url)[2]
+    return candidate.link.anchor or parse(candidate.link.url)[2]
 
 
 def _sight(notes: Notes, candidates: list[Candidate], page: Visited, topic: Topic) -> Notes:
@@ -81,22 +85,26 @@ def _sight(notes: Notes, candidates: list[Candidate], page: Visited, topic: Topi
         text
         for link, record in zip(links, records, strict=True)
         for text in (
-            (link.anchor, _parse(link.url)[2], link.context) if record is None else ("", "", "")
+            (link.anchor, parse(link.url)[2], link.context) if record is None else ("", "", "")
         )
     ]
     likeness = np.array([value for _, value in topic.phrases(texts)]).reshape(-1, 3)
     words, worth = likeness[:, :2].max(axis=1), relevance(page)
     [before] = unpack([page.notes])
-    misses = 0 if page.matched else before["misses"] + bool(page.records)
+    is_judged = advertises(page) and not is_bare(page)
+    misses = 0 if page.matched else before["misses"] + is_judged
+    turns = [bool(page.records) and _turns_the_page(link, page) for link in links]
 
     first = notes["sightings"] == 0
-    if (better := np.flatnonzero(first | (worth > notes["best"] + 0.2))).size:
-        notes["traits"][better] = [
-            _traits(candidates[n], page, telling=bool(words[n] > _TELLING)) for n in better
+    better = first | (worth > notes["best"] + 0.2) | (misses < notes["misses"])
+    if rows := np.flatnonzero(better).tolist():
+        source = Source(page, before["traits"].tolist(), is_sequel=bool(before["turns"]))
+        telling = (words > _TELLING).tolist()
+        notes["traits"][rows] = [
+            source.traits(candidates[n], telling=telling[n], turns=turns[n]) for n in rows
         ]
-        notes["trail"][better] = (
-            (0, 0) if page.records else (before["traits"][0], before["trail"][0])
-        )
+        notes["turns"][rows] = [turns[n] for n in rows]
+        notes["trail"][rows] = 0 if is_judged else (before["traits"][KIND], *before["trail"][:-1])
     for name, value in (("barren", page.barren), ("misses", misses)):
         notes[name] = np.where(first, value, np.minimum(notes[name], value))
     notes["words"] = np.where(first, words, np.maximum(notes["words"], words))
@@ -105,45 +113,16 @@ def _sight(notes: Notes, candidates: list[Candidate], page: Visited, topic: Topi
     notes["votes"] += worth
     notes["shares"] += worth / max(page.link_count, 1) ** 0.5
     notes["sightings"] += 1
+    notes["menu"] |= bool(page.url) and (page.depth == 0 or page.prose < _BRIEF)
     for n, (link, record) in enumerate(zip(links, records, strict=True)):
         if record is not None:
             notes["record"][n] = 1 if record else -1
-        if link.url == page.next_url and page.new_records:
-            notes["next"][n] = 0.5 ** max(misses - 1, 0)
+        if link.url == page.next_url and page.new_records and is_judged and misses < 2:
+            notes["next"][n] = True
         if page.is_company and is_about_itself(link):
-            notes["own"][n] = 1
+            notes["own"][n] = True
     return notes
 
 
-def _traits(candidate: Candidate, page: Visited, *, telling: bool) -> list[int]:
-    link = candidate.link
-    shape, folder, _ = _parse(link.url)
-    source = page.records and 1 + bool(page.matched), page.topic >= ON_TOPIC, page.is_company
-    record = page.profiles.get(link.url)
-    kind = f"{link.place} {shape} {min(candidate.depth, _MAX_LEVEL)} {telling} {record}"
-    words = _LETTERS.findall(link.anchor.lower())[:_WORDS] if record is None else []
-    return [
-        _slot(kind, 1, _KINDS),
-        _slot(shape, _KINDS, _STRUCTURES),
-        _slot(f"{link.place} {source} {record}", _KINDS, _STRUCTURES),
-        _slot(folder, _STRUCTURES, SLOTS),
-        _slot(f"{page.url} {link.place}", _STRUCTURES, SLOTS),  # shared with its siblings
-        *(_slot(word, _STRUCTURES, SLOTS) for word in words),
-        *[0] * (_WORDS - len(words)),
-    ]
-
-
-def _slot(trait: str, start: int, end: int) -> int:
-    return start + crc32(trait.encode(errors="replace")) % (end - start)
-
-
-@lru_cache(maxsize=10_000)
-def _parse(url: str) -> tuple[str, str, str]:
-    """Return a URL's shape, its folder and its words."""
-    path, _, query = url.split("/", 3)[3].partition("?")
-    *folders, last = path.rstrip("/").split("/")
-    shape = f"{folders[:1]} {len(folders)} {last.isdigit()} {_VALUES.sub('', query)}"
-    folder = path if query else "/".join(folders)
-    text = unquote(" ".join([*folders[-2:], last, query]) if query or last.isdigit() else last)
-    words = _LETTERS.findall(_OPAQUE.sub(" ", text.replace("_", " ")))
-    return _DIGITS.sub("0", shape), _DIGITS.sub("0", folder), " ".join(words)
+def _turns_the_page(link: Link, page: Visited) -> bool:
+    return link.url == page.next_url or link.anchor.isdigit()

@@ -1,4 +1,8 @@
-"""The focused strategy: a logistic model of what a link will yield, learned while crawling."""
+"""The focused strategy: what a link will yield, learned while crawling.
+
+A site is read for its topic until it has shown itself to be a directory. From then on only records
+count: a link is worth the chance that it leads to some, times the chance that those match.
+"""
 
 from collections.abc import Sequence
 
@@ -6,50 +10,50 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from whodoes.crawl.strategies.evidence import SLOTS, Notes, gather, label, relevance, unpack
+from whodoes.crawl.strategies.evidence import (
+    Notes,
+    advertises,
+    gather,
+    is_bare,
+    label,
+    relevance,
+    unpack,
+)
+from whodoes.crawl.strategies.odds import ODDS, Odds
 from whodoes.crawl.strategies.protocol import Candidate, Visited
-from whodoes.crawl.topic import Topic
-from whodoes.text.vectors import Matrix, unit
+from whodoes.crawl.strategies.theme import THEME, Theme
+from whodoes.crawl.strategies.traits import ANCHOR, KIND, KINDS, SIBLINGS, SLOTS
+from whodoes.crawl.topic import ON_TOPIC, Topic
 
-PRIOR = {
-    "bias": -2.0,
-    "words": 4.0,
-    "context": 1.5,
-    "resemblance": 3.0,
-    "best": 0.5,
-    "votes": 3.0,
-    "shares": 2.0,
-    "sightings": -3.0,
-    "barren": -0.2,
-    "record": 2.0,
-    "misses": -0.7,
-}
-"""The log odds that a link pays, for each unit of evidence, before a site has taught any."""
-
-_MEASURE_DOUBT, _TRAIT_DOUBT = 0.01, 0.1
-"""The variances of the first weights."""
-_MAX_CERTAINTY = 20
-"""Keeps weights able to move, for a part of a site that runs out."""
 _MAX_SIGHTINGS = 12
+_MAX_ENCODED = 32
+"""The anchors that one call may newly give to the encoder, since it runs inside a commit."""
 _ADVERTISES = 10
-"""The records that show a site to be a directory, where mere articles are worth little."""
-_OTHER_RECORDS, _ARTICLE, _COMPLETION, _CREDIT = 0.05, 0.02, 0.5, 0.1
-_BLANKS = 5
-"""The tries without a record that halve the chance of a kind of link in a directory."""
-_CURIOSITY, _BOREDOM = 0.05, 250
-"""The bonus of an untried kind of link grows to 1 over this many pages without a new match."""
+"""The records that show a site to be a directory."""
+_ARTICLE_HASTE, _RECORD_HASTE = 0.1, 1.0
+"""A trade fills whole branches of a directory, so one page of records teaches much."""
+_COMPLETION = 0.6
+"""The reward for more about a known match. New matches earn up to 1."""
+_OTHER_RECORD = 0.01
+"""What the profile of a record with no match is worth, beside an unknown link."""
+_PATIENCE = 40
+"""A kind of link is scouted again after this many pages, then after four times as many."""
+_SCOUT_SHARE, _SCOUTS = 0.1, 15
+"""Scouts may waste this share of the requests: so many more from menus, and fewer from prose."""
+_RESTLESS, _CALMING = 0.5, 300
+"""The surprise of any page without a match, and the run of such pages that halves it."""
 
 _MEMORY = np.dtype(
     [
-        ("weights", "<f4", (SLOTS + len(PRIOR),)),  # what has been added to the prior
-        ("certainty", "<f4", (SLOTS + len(PRIOR),)),
-        ("tries", "<f4", (512,)),  # for each kind of link
-        ("credit", "<f4", (512,)),  # the listings that it led to in more than one step
-        ("blanks", "<f4", (512,)),  # its tries since it last led to a record
-        ("theme", "<f4", (256,)),  # the sum of the relevant pages' vectors
-        ("usual", "<f4", (256,)),  # the same, of the others
+        ("odds", ODDS),
+        ("theme", THEME),
+        ("tries", "<f4", (KINDS,)),  # for each kind of link
+        ("finds", "<f4", (KINDS,)),  # the pages with records that it led to, at once or in the end
+        ("misses", "u1", (SLOTS,)),  # for each trait: pages of records since its last match
+        ("pages", "<f8"),
         ("records", "<f4"),
-        ("idle", "<f4"),
+        ("wasted", "<f4"),  # by scouting
+        ("idle", "<f4"),  # pages since the last match
     ]
 )
 
@@ -57,111 +61,117 @@ _MEMORY = np.dtype(
 class Focused:
     name = "focused"
 
-    def __init__(self, topic: Topic) -> None:
-        self._topic = topic
-        self._prior = np.array(list(PRIOR.values()), np.float32)
-        self._known = np.zeros((), _MEMORY)
+    def __init__(self, topic: Topic, *, scouts: bool = True) -> None:
+        """Do without `scouts` if scores are to be compared between topics."""
+        self._topic, self._may_scout = topic, scouts
         self._packed: bytes | None = None
+        self.recall(None)
 
     def recall(self, memory: bytes | None) -> None:
         if memory is None or memory != self._packed:
             raw = zstandard.decompress(memory) if memory else _MEMORY.itemsize
             self._known = np.frombuffer(bytearray(raw), _MEMORY).reshape(())
+            self._odds = Odds(self._known["odds"])
+            self._theme = Theme(self._known["theme"], self._topic)
         self._packed = None
 
     def memory(self) -> bytes:
         self._packed = zstandard.compress(self._known.tobytes(), -1)
         return self._packed
 
+    @property
+    def _is_directory(self) -> bool:
+        return bool(self._known["records"] >= _ADVERTISES)
+
     def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
         notes = gather(candidates, page, self._topic)
-        labels = [
-            "" if record else label(candidate)
-            for candidate, record in zip(candidates, notes["record"].tolist(), strict=True)
-        ]
-        vectors = np.array([vector for vector, _ in self._topic.phrases(labels)])
-        resemblance = vectors @ self._theme()
-        # Learning needs the value by which the link was chosen, and has no anchor to work it out.
-        notes["resemblance"] = resemblance
+        if self._is_directory:
+            notes["resemblance"] = notes["sense"] = notes["scout"] = 0
+            scores = self._worth(notes)
+        else:
+            self._compare(notes, [label(candidate) for candidate in candidates])
+            scores = self._worth(notes)
+            notes["scout"] = self._may_scout and self._scouts(notes, scores)
+        scores += notes["scout"] + _precedence(notes)
         packed, size = notes.tobytes(), notes.itemsize
         for n, settled in enumerate((notes["sightings"] >= _MAX_SIGHTINGS).tolist()):
             candidates[n].notes, candidates[n].settled = packed[n * size : (n + 1) * size], settled
-
-        kinds = notes["traits"][:, 0]
-        tries = self._known["tries"][kinds]
-        promise = _CREDIT * np.minimum(self._known["credit"][kinds] / (1 + tries), 1)
-        curiosity = _CURIOSITY + min(float(self._known["idle"]) / _BOREDOM, 1) ** 3
-        chance = self._chance(notes, _measures(notes))
-        if self._known["records"] >= _ADVERTISES:  # the weights alone unlearn a decoy too slowly
-            chance = chance / (1 + self._known["blanks"][kinds] / _BLANKS)
-        scores = chance + promise + curiosity / (1 + tries) ** 3
-        scores += 2 * (notes["next"] ** 3 + notes["own"])
         return list(scores.tolist())
 
+    def _worth(self, notes: Notes) -> NDArray[np.float64]:
+        """Return what each link is expected to yield, from 0 to 1."""
+        chance, traits = self._odds.chance(notes), notes["traits"]
+        if not self._is_directory:
+            return chance
+        tries, finds = self._known["tries"][traits[:, KIND]], self._known["finds"][traits[:, KIND]]
+        reach = np.minimum((1 + finds) / (1 + tries), 1) ** 3
+        # Matches are rare, so a miss teaches the model little. But links that belong together tend
+        # to miss together, and it pays to turn to others first.
+        misses = 1.0 + self._known["misses"][traits[:, [SIBLINGS, ANCHOR]]]
+        worth: NDArray[np.float64] = chance * reach / (misses[:, 0] * misses[:, 1] ** 0.5)
+        return np.where(notes["record"] < 0, _OTHER_RECORD * worth, worth)
+
+    def _compare(self, notes: Notes, labels: list[str]) -> None:
+        """Note how like the theme each link is. Learning needs that, and is not told the anchor."""
+        notes["resemblance"] = self._theme.resemblance(labels)
+        if self._theme.is_encoded:
+            best = np.argsort(-self._odds.chance(notes), kind="stable")
+            is_new = notes["sense"][best] == 0
+            rows = np.concatenate([best[~is_new], best[is_new][:_MAX_ENCODED]])
+            notes["sense"][rows] = self._theme.sense([labels[row] for row in rows])
+
+    def _scouts(self, notes: Notes, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Mark the best link of each kind that has had too few tries to rule out records behind it.
+
+        Without this, articles on the topic would hold the crawl while the listings go unseen.
+        """
+        known, chosen = self._known, np.zeros(len(notes), np.bool_)
+        allowance = _SCOUT_SHARE * known["pages"] - known["wasted"]
+        order = np.argsort(-scores, kind="stable")
+        order = order[allowance > np.where(notes["menu"][order], -_SCOUTS, _SCOUTS)]
+        kinds, firsts = np.unique(notes["traits"][order, KIND], return_index=True)
+        blanks = known["tries"][kinds] - 2 * known["finds"][kinds]
+        chosen[order[firsts]] = blanks <= np.sqrt(known["pages"] / _PATIENCE)
+        return chosen
+
     def learn(self, page: Visited) -> float:
-        known = self._known
-        was_directory = known["records"] >= _ADVERTISES
-        known["records"] += page.new_records * (page.records > 2 or page.new_matched > 0)
-        known["idle"] = 0 if page.new_matched else known["idle"] + 1
+        known, was_directory = self._known, self._is_directory
+        has_records = advertises(page)
+        known["pages"] += 1
+        known["records"] += page.new_records * has_records
+        known["idle"] = 0 if has_records and page.matched else known["idle"] + 1
         if page.vector is not None:
-            known["theme"] += relevance(page) ** 2 * page.vector
-            known["usual"] += (1 - relevance(page)) * page.vector
+            self._theme.add(page.vector, relevance(page))
+        if turned := self._is_directory and not was_directory:
+            self._odds.forget()
         if not page.notes:
             return 0
         notes = unpack([page.notes])
-        error = self._fit(notes, self._reward(page))
-        kind = notes["traits"][0, 0]
-        known["tries"][kind] += 1
-        known["blanks"][kind] = 0 if page.records else known["blanks"][kind] + 1
-        if page.new_records > 1:
-            known["blanks"][notes["trail"][0]] = 0
-            known["credit"][notes["trail"][0]] += (1, 0.5)
-        turned = was_directory != (known["records"] >= _ADVERTISES)
-        return float(abs(error) + turned + 1 / known["tries"][kind] ** 2)
+        [note] = notes
+        # A stored score that is far too high suggests that the next ones are as well.
+        outdated = page.score > 1.5 * (self._worth(notes) + _precedence(notes))[0]
+        known["tries"][note["traits"][KIND]] += 1
+        if has_records and (page.new_records or page.records == 1):
+            known["finds"][[note["traits"][KIND], *note["trail"]]] += 1
+        elif page.topic < ON_TOPIC:
+            known["wasted"] += note["scout"]
+        error = 0.0
+        if not self._is_directory:
+            error = self._odds.fit(notes, page.topic, haste=_ARTICLE_HASTE)
+        elif has_records and not is_bare(page):
+            error = self._learn_records(page, notes)
+        unrest = _RESTLESS / (1 + known["idle"] / _CALMING) if known["idle"] else 0
+        return float(abs(error) + outdated + turned + unrest)
 
-    def _reward(self, page: Visited) -> float:
-        if page.new_matched:
-            return min(1, 0.7 + 0.1 * page.new_matched)
-        if page.completed:
-            return _COMPLETION
-        reading = _ARTICLE if self._known["records"] >= _ADVERTISES else 1
-        return max(reading * page.topic, _OTHER_RECORDS * bool(page.new_records))
-
-    def _chance(self, notes: Notes, measures: Matrix) -> NDArray[np.floating]:
-        weights = self._known["weights"]
-        odds = measures @ (self._prior + weights[SLOTS:]) + weights[notes["traits"]].sum(axis=1)
-        chance: NDArray[np.floating] = 1 / (1 + np.exp(-np.clip(odds, -20, 20, dtype=float)))
-        return chance
-
-    def _fit(self, notes: Notes, reward: float) -> float:
-        """Take one step of Bayesian logistic regression, with a variance for each weight."""
-        measures = _measures(notes)
-        chance = float(self._chance(notes, measures)[0])
-        traits = [slot for slot in notes["traits"][0].tolist() if slot]
-        slots = np.array([*traits, *range(SLOTS, SLOTS + len(PRIOR))])
-        values = np.concatenate([np.ones(len(traits)), measures[0]])
-        certainty = self._known["certainty"]
-        doubts = 1 / (1 / np.where(slots < SLOTS, _TRAIT_DOUBT, _MEASURE_DOUBT) + certainty[slots])
-        self._known["weights"][slots] += doubts * values * (reward - chance)
-        gained = chance * (1 - chance) * values**2
-        certainty[slots] = np.minimum(certainty[slots] + gained, _MAX_CERTAINTY)
-        return reward - chance
-
-    def _theme(self) -> Matrix:
-        """Return what sets this site's relevant pages apart, in its own words (Rocchio, 1971)."""
-        sums = np.array([self._known["theme"], self._known["usual"]])
-        theme, usual = unit(sums)
-        strength = float(np.linalg.norm(sums[0]))
-        apart: Matrix = (theme - 0.5 * usual) * (strength / (strength + 0.5))
-        return apart
+    def _learn_records(self, page: Visited, notes: Notes) -> float:
+        slots = notes["traits"][0, [SIBLINGS, ANCHOR]]
+        misses, slots = self._known["misses"], slots[slots > 0]
+        misses[slots] = 0 if page.matched else np.minimum(misses[slots], 254) + 1
+        reward = min(1, 0.7 + 0.1 * page.new_matched) if page.new_matched else 0
+        reward = max(reward, _COMPLETION * bool(page.completed))
+        return self._odds.fit(notes, reward, haste=_RECORD_HASTE)
 
 
-def _measures(notes: Notes) -> Matrix:
-    """Return a column for each weight of `PRIOR`. Counts enter by their logarithms."""
-    measures = np.ones((len(notes), len(PRIOR)), np.float32)
-    for column, name in enumerate(PRIOR):
-        if name in ("votes", "sightings", "barren", "misses"):
-            measures[:, column] = np.log1p(notes[name])
-        elif name != "bias":
-            measures[:, column] = notes[name]
-    return measures
+def _precedence(notes: Notes) -> NDArray[np.float64]:
+    """Return what puts a link before any that has only its chance, or is a scout."""
+    return np.where(notes["next"] | notes["own"], 2.0, 0.0)

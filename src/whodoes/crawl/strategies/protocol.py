@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from whodoes.model import Link
+from whodoes.model import Link, Record
 
 if TYPE_CHECKING:
     from whodoes.text.vectors import Matrix
@@ -48,13 +48,25 @@ class Visited:
     completed: int = 0
     """Known, matched records about which it said something more."""
     link_count: int = 0
+    prose: int = 0
+    """The length of the start of its own text, without menus and links."""
     next_url: str | None = None
     is_company: bool = False
     """Whether it is a page of a business's own site."""
-    profiles: Mapping[str, bool] = field(default_factory=dict)
-    """For each record's own page, whether the record matched."""
+    is_doubtful: bool = False
+    """Whether its only record is new and has no contacts, like an article taken for a profile."""
+    profiles: Mapping[str, bool | None] = field(default_factory=dict)
+    """For each record's own page, whether the record matched; None if it said too little."""
     vector: "Matrix | None" = None
     """The meaning of its text."""
+
+
+def is_doubtful(records: Sequence[Record]) -> bool:
+    if len(records) != 1:
+        return False
+    [record] = records
+    place = record.address and (record.address.locality or record.address.postcode)
+    return not (place or record.phones or record.emails or record.website or record.operations)
 
 
 class Strategy(Protocol):
