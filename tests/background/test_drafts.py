@@ -1,6 +1,7 @@
 import pytest
 
-from whodoes.background.drafts import KEPT, Draft, as_file, keep_draft, read_draft, read_upload
+from whodoes.background.drafts import KEPT, Draft, keep_draft, read_draft, read_upload
+from whodoes.background.uploads import Upload
 from whodoes.errors import OntologyError, WhodoesError
 from whodoes.ontology import ReadingOptions, branch, load_ontology
 
@@ -11,7 +12,7 @@ def test_a_draft_comes_back_whole_until_it_is_old(board):
     token = keep_draft(board, Draft(cut, ["Mind this."]))
     draft = read_draft(board, token)
     assert (draft.ontology.fingerprint, draft.warnings) == (cut.fingerprint, ["Mind this."])
-    small = read_upload("a.txt", b"Towing", ReadingOptions())
+    small = read_upload(Upload("a.txt", b"Towing"), ReadingOptions())
     for _ in range(KEPT):
         keep_draft(board, small)
     assert read_draft(board, token) is None
@@ -20,7 +21,7 @@ def test_a_draft_comes_back_whole_until_it_is_old(board):
 def test_every_error_of_an_upload_is_listed_without_the_servers_folder():
     table = b"id,label,parent\n1,Road,\n2,Towing,7\n3,Removals,8\n"
     with pytest.raises(OntologyError) as raised:
-        read_upload("trades.csv", table, ReadingOptions())
+        read_upload(Upload("trades.csv", table), ReadingOptions())
     assert [line.partition(",")[0] for line in str(raised.value).splitlines()] == ["trades.csv"] * 2
 
 
@@ -28,7 +29,7 @@ def test_every_error_of_an_upload_is_listed_without_the_servers_folder():
     "name", ["../../x.csv", "/x.csv", "C:\\x.csv", "..", "", "NUL.txt", "a\0b", "é" * 999]
 )
 def test_an_uploads_name_stays_in_its_folder(name):
-    with as_file(name, b"content") as path:
+    with Upload(name, b"content").as_file() as path:
         assert list(path.parent.iterdir()) == [path]
         assert path.parent.name.startswith("whodoes-")
         assert path.stem.upper() != "NUL"
@@ -60,7 +61,7 @@ def test_an_upload_that_refers_elsewhere_reads_nothing_there(name, tmp_path, ser
     for target in (secret.as_uri(), site.url):
         content = REFERRING[name].format(target=target).encode()
         try:
-            told = list(read_upload(name, content, ReadingOptions()).ontology)
+            told = list(read_upload(Upload(name, content), ReadingOptions()).ontology)
         except WhodoesError as error:
             told = error
         assert "Swordfish" not in repr(told)

@@ -6,8 +6,9 @@ import pytest
 
 from tests.background import jobs
 from tests.support.waiting import eventually
-from whodoes.background.board import KEPT, BusyError, JobState
+from whodoes.background.board import KEPT, BusyError
 from whodoes.background.launching import launch
+from whodoes.background.tables import JobState
 
 
 def ended(board, job_id):

@@ -36,6 +36,7 @@ def read(work):
     return run
 
 
+@pytest.mark.sqlite
 def test_a_resumed_crawl_is_one_crawl_and_a_refresh_another(work, site, read):
     work.crawl(site, max_pages=2)
     [crawl] = read(list_crawls)
@@ -73,6 +74,7 @@ def test_the_tree_leads_from_the_seed_to_each_page_and_its_records(work, site, r
     assert "depot 4" in stored.text
 
 
+@pytest.mark.sqlite
 def test_changes_are_counted_by_kind(work, site, read):
     work.crawl(site)
     site.pages["/two"] = listing([card(3, "Refrigerated freight, now by night too."), *cold(4, 6)])
@@ -81,6 +83,7 @@ def test_changes_are_counted_by_kind(work, site, read):
     assert digest.totals == {"new": 1, "changed": 1, "vanished": 1}
 
 
+@pytest.mark.sqlite
 def test_a_slow_tally_keeps_no_page_waiting_and_is_taken_once(work):
     go, counted = threading.Event(), []
 

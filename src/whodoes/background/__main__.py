@@ -9,9 +9,10 @@ from pathlib import Path
 
 
 def main() -> None:
-    order = sys.stdin.buffer.read()  # before the slow imports, in case the server is about to exit
-    from whodoes.background.board import Board, JobState
+    order = sys.stdin.buffer.read()  # before the slow imports: the server is waiting
+    from whodoes.background.board import Board
     from whodoes.background.reporting import Reporter
+    from whodoes.background.tables import JobState
     from whodoes.errors import WhodoesError
 
     for number in (signal.SIGINT, signal.SIGTERM):

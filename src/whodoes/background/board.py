@@ -8,29 +8,20 @@ import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal
 
 import psutil
 from sqlalchemy import (
-    JSON,
-    Boolean,
-    Column,
     ColumnElement,
     Connection,
-    Double,
-    Enum,
-    Integer,
-    MetaData,
-    Table,
-    Text,
     delete,
     insert,
     select,
     update,
 )
 
+from whodoes.background.tables import JobState, jobs, metadata
 from whodoes.catalog.sqlite import SqliteFile
 from whodoes.errors import WhodoesError
 
@@ -44,38 +35,6 @@ WRITERS: tuple[Kind, ...] = ("crawl", "reclassify")
 _DIED = (
     "The job's process ended without a word: the machine was restarted, or ran out of memory. "
     "Nothing that it had stored is lost. Start it again."
-)
-
-
-class JobState(StrEnum):
-    RUNNING = "running"
-    DONE = "done"
-    STOPPED = "stopped"
-    FAILED = "failed"
-
-
-_metadata = MetaData()
-_jobs = Table(
-    "jobs",
-    _metadata,
-    Column("id", Integer, primary_key=True),
-    Column("kind", Text, nullable=False),
-    Column("title", Text, nullable=False),
-    Column("user", Text, nullable=False),
-    Column("state", Enum(JobState), nullable=False),
-    Column("started_at", Double, nullable=False),
-    Column("ended_at", Double),
-    Column("pid", Integer, nullable=False),
-    Column("born", Double, nullable=False),  # a process id alone may be used again
-    Column("stopping", Boolean, nullable=False, default=False),
-    Column("stage", Text),
-    Column("done", Integer, nullable=False, default=0),
-    Column("total", Integer, nullable=False, default=0),
-    Column("run_id", Integer),
-    Column("notes", JSON, nullable=False, default=[]),
-    Column("error", Text),
-    Column("result", JSON),
-    sqlite_autoincrement=True,
 )
 
 
@@ -116,7 +75,7 @@ class Board:
         self._file = SqliteFile(path)
         self._file.prepare()
         with self.writing() as connection:
-            _metadata.create_all(connection)
+            metadata.create_all(connection)
 
     def close(self) -> None:
         self._file.reader.dispose()
@@ -124,17 +83,17 @@ class Board:
     def add(self, kind: Kind, title: str, user: str, run_id: int | None = None) -> int:
         """Enter a job as this process's own, or raise `BusyError`."""
         self.running()  # a dead one must not stand in the way
-        rivals = _jobs.c.kind.in_(WRITERS) if kind in WRITERS else _jobs.c.kind.not_in(WRITERS)
-        running = select(_jobs.c.title).where(rivals, _jobs.c.state == JobState.RUNNING)
+        rivals = jobs.c.kind.in_(WRITERS) if kind in WRITERS else jobs.c.kind.not_in(WRITERS)
+        running = select(jobs.c.title).where(rivals, jobs.c.state == JobState.RUNNING)
         about = {"kind": kind, "title": title, "user": user, "run_id": run_id}
         start = {"state": JobState.RUNNING, "started_at": time.time(), **_identity(None)}
         with self.writing() as connection:
             if rival := connection.scalar(running):
                 raise BusyError(f"“{rival}” is still running. Wait for it to end, or stop it.")
-            added = insert(_jobs).values(about | start).returning(_jobs.c.id)
+            added = insert(jobs).values(about | start).returning(jobs.c.id)
             job_id: int = connection.execute(added).scalar_one()
-            old = (_jobs.c.id <= job_id - KEPT) & (_jobs.c.state != JobState.RUNNING)
-            connection.execute(delete(_jobs).where(old))
+            old = (jobs.c.id <= job_id - KEPT) & (jobs.c.state != JobState.RUNNING)
+            connection.execute(delete(jobs).where(old))
         return job_id
 
     def hand_over(self, job_id: int, pid: int) -> None:
@@ -143,9 +102,9 @@ class Board:
 
     def change(self, job_id: int, **values: Any) -> None:
         """Change a job that is running. What has ended stays as it ended."""
-        running = (_jobs.c.id == job_id) & (_jobs.c.state == JobState.RUNNING)
+        running = (jobs.c.id == job_id) & (jobs.c.state == JobState.RUNNING)
         with self.writing() as connection:
-            connection.execute(update(_jobs).where(running).values(values))
+            connection.execute(update(jobs).where(running).values(values))
 
     def end(self, job_id: int, state: JobState, **values: Any) -> None:
         self.change(job_id, state=state, ended_at=time.time(), **values)
@@ -154,23 +113,23 @@ class Board:
         self.change(job_id, stopping=True)
 
     def get(self, job_id: int) -> Job | None:
-        return next(iter(self._where(_jobs.c.id == job_id)), None)
+        return next(iter(self._where(jobs.c.id == job_id)), None)
 
     def latest(self, *kinds: Kind) -> list[Job]:
         """Return the jobs of these kinds, or of all, the newest first."""
-        return self._where(*([_jobs.c.kind.in_(kinds)] if kinds else []))
+        return self._where(*([jobs.c.kind.in_(kinds)] if kinds else []))
 
     def running(self) -> list[Job]:
-        return self._where(_jobs.c.state == JobState.RUNNING)
+        return self._where(jobs.c.state == JobState.RUNNING)
 
     def result(self, job_id: int) -> Any:
-        with self._file.reader.connect() as connection:
-            return connection.scalar(select(_jobs.c.result).where(_jobs.c.id == job_id))
+        with self.reading() as connection:
+            return connection.scalar(select(jobs.c.result).where(jobs.c.id == job_id))
 
     def _where(self, *conditions: ColumnElement[bool]) -> list[Job]:
-        query = select(*_jobs.c[(*Job.__slots__, "pid", "born")]).where(*conditions)
-        with self._file.reader.connect() as connection:
-            rows = connection.execute(query.order_by(_jobs.c.id.desc())).all()
+        query = select(*jobs.c[(*Job.__slots__, "pid", "born")]).where(*conditions)
+        with self.reading() as connection:
+            rows = connection.execute(query.order_by(jobs.c.id.desc())).all()
         if dead := [
             r.id for r in rows if r.state == JobState.RUNNING and not _lives(r.pid, r.born)
         ]:
@@ -178,6 +137,9 @@ class Board:
                 self.end(job_id, JobState.FAILED, error=_DIED)
             return self._where(*conditions)
         return [Job(**{name: getattr(row, name) for name in Job.__slots__}) for row in rows]
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._file.reader.connect()
 
     def writing(self) -> AbstractContextManager[Connection]:
         return self._file.writing(None)

@@ -1,32 +1,22 @@
 """Ontologies that were uploaded or induced, kept while someone looks them over."""
 
-import re
 import secrets
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from sqlalchemy import JSON, Column, Integer, MetaData, Table, Text, delete, insert, select
+from sqlalchemy import delete, insert, select
 
 from whodoes.background.board import Board
+from whodoes.background.tables import drafts
+from whodoes.background.uploads import Upload, without_folders
 from whodoes.catalog.fields import dump, load_concept
-from whodoes.errors import OntologyError, WhodoesError
+from whodoes.errors import OntologyError
 from whodoes.ontology import Ontology, ReadingOptions, check_ontology, load_ontology
 
 KEPT = 30
 """How many of the latest drafts are remembered."""
 MAX_PROBLEMS = 20
-
-_drafts = Table(
-    "drafts",
-    MetaData(),
-    Column("id", Integer, primary_key=True),
-    Column("token", Text, nullable=False, unique=True),
-    Column("content", JSON, nullable=False),
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +35,15 @@ def keep_draft(board: Board, draft: Draft) -> str:
         "warnings": draft.warnings,
     }
     with board.writing() as connection:
-        _drafts.create(connection, checkfirst=True)
-        added = insert(_drafts).values(token=token, content=content).returning(_drafts.c.id)
+        added = insert(drafts).values(token=token, content=content).returning(drafts.c.id)
         number = connection.execute(added).scalar_one()
-        connection.execute(delete(_drafts).where(_drafts.c.id <= number - KEPT))
+        connection.execute(delete(drafts).where(drafts.c.id <= number - KEPT))
     return token
 
 
 def read_draft(board: Board, token: str) -> Draft | None:
-    with board.writing() as connection:
-        _drafts.create(connection, checkfirst=True)
-        content: Any = connection.scalar(select(_drafts.c.content).where(_drafts.c.token == token))
+    with board.reading() as connection:
+        content: Any = connection.scalar(select(drafts.c.content).where(drafts.c.token == token))
     if not content:
         return None
     name, rest = content["name"], content["background"]
@@ -64,34 +52,14 @@ def read_draft(board: Board, token: str) -> Draft | None:
     return Draft(Ontology(name, concepts, background), content["warnings"])
 
 
-def read_upload(name: str, content: bytes, reading: ReadingOptions) -> Draft:
+def read_upload(upload: Upload, reading: ReadingOptions) -> Draft:
     """Read an uploaded ontology, or raise an error that lists what is wrong with it."""
-    with as_file(name, content) as path:
+    with upload.as_file() as path:
         problems = check_ontology(path, reading)
         if errors := [str(problem) for problem in problems if problem.severity == "error"]:
             raise OntologyError("\n".join(_first(errors)))
-        warnings = [_without_folder(text, path) for text in _first(list(map(str, problems)))]
+        warnings = _first([without_folders(str(problem)) for problem in problems])
         return Draft(load_ontology(path, reading), warnings)
-
-
-@contextmanager
-def as_file(name: str, content: bytes) -> Iterator[Path]:
-    """Give an upload to a reader that wants a file. Its errors show the name, but no folder."""
-    # The name is the sender's, and must not lead out of the folder or name a device on Windows.
-    plain = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", name)[-1])[-60:].strip(". ")
-    if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)? *(\..*)?", plain):
-        plain = f"upload{plain and '-'}{plain}"
-    with tempfile.TemporaryDirectory(prefix="whodoes-") as folder:
-        path = Path(folder, plain)
-        path.write_bytes(content)
-        try:
-            yield path
-        except WhodoesError as error:
-            raise type(error)(_without_folder(str(error), path)) from None
-
-
-def _without_folder(message: str, path: Path) -> str:
-    return message.replace(str(path), path.name)
 
 
 def _first(problems: list[str]) -> list[str]:

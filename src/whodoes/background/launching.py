@@ -9,8 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from whodoes.background.board import Board, JobState, Kind
+from whodoes.background.board import Board, Kind
 from whodoes.background.reporting import Reporter
+from whodoes.background.tables import JobState
 
 Work = Callable[[Reporter], Any]
 """It must survive pickling, and return what JSON can hold."""
@@ -38,14 +39,12 @@ def launch(
         board.end(job_id, JobState.FAILED, error=f"No process could be started: {error.strerror}.")
         return job_id
     board.hand_over(job_id, process.pid)
-    # Through a pipe, since a catalog's address may hold a password. The wait leaves no zombie.
-    threading.Thread(target=_feed, args=(process, order), daemon=True).start()
+    threading.Thread(target=process.wait, daemon=True).start()  # or it would stay a zombie
+    # Through a pipe, since a catalog's address may hold a password.
+    assert process.stdin
+    with suppress(OSError), process.stdin as pipe:  # if it died at once, the board will say so
+        pipe.write(order)
     return job_id
-
-
-def _feed(process: "subprocess.Popen[bytes]", order: bytes) -> None:
-    with suppress(OSError):  # it died at once, as the board will say
-        process.communicate(order)
 
 
 def _detached() -> dict[str, Any]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from whodoes.background.board import Board
+from whodoes.background.uploads import without_folders
 from whodoes.jobs.progress import Progress
 
 MAX_NOTES = 50
@@ -32,7 +33,8 @@ class Reporter(logging.Handler):
         self._news["run_id"] = run_id
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._news["notes"] = [*self._news["notes"], record.getMessage()][-MAX_NOTES:]
+        note = without_folders(record.getMessage())
+        self._news["notes"] = [*self._news["notes"], note][-MAX_NOTES:]
 
     @contextmanager
     def posting(self) -> Iterator[None]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import func, select
 
-from whodoes.background.drafts import Draft, as_file, keep_draft
+from whodoes.background.drafts import Draft, keep_draft
 from whodoes.background.reporting import Reporter
+from whodoes.background.uploads import Upload
 from whodoes.catalog import Catalog
 from whodoes.catalog.schema import runs
 from whodoes.classify import MatcherSettings
@@ -104,12 +105,6 @@ class Clustering:
 
 
 @dataclass(frozen=True)
-class Upload:
-    name: str
-    content: bytes
-
-
-@dataclass(frozen=True)
 class Evaluating:
     """Judges matchers by labelled texts, else by a catalog's truth, else by its reviews."""
 
@@ -127,10 +122,10 @@ class Evaluating:
         if not ontology:
             raise CatalogError("The catalog has no ontology to judge by. Run a crawl first.")
         if self.texts:
-            with as_file(self.texts.name, self.texts.content) as path:
+            with self.texts.as_file() as path:
                 dataset = bench.read_text_dataset(path, ontology)
         elif self.truth:
-            with as_file(self.truth.name, self.truth.content) as path:
+            with self.truth.as_file() as path:
                 dataset = bench.read_catalog_dataset(self.db, path, skip_missing=True)
         else:
             dataset = bench.read_catalog_dataset(self.db)

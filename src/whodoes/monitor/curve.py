@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
@@ -45,7 +46,8 @@ def harvest_curve(connection: Connection, run_ids: Sequence[int]) -> list[Point]
         records.c.first_run_id.in_(run_ids)
     )
     # Ids rise with time, so the newest record on the pages so far tells which were known by then.
-    *early, final = connection.execute(steps.order_by(stored.c.step)).all() or [(0, 0, None)]
+    rows: Sequence[Sequence[Any]] = connection.execute(steps.order_by(stored.c.step)).all()
+    *early, final = rows or [(0, 0, None)]
     curve, known = [Point()], 0
     # The last step takes all the rest, whose pages a later crawl may have stored anew.
     for size, topical, last_id in (*early, (*final[:2], _NO_END)):

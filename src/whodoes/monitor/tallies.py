@@ -26,6 +26,12 @@ class Tally(Generic[T]):
     """None until it has been counted once."""
     current: bool
 
+    @property
+    def certain(self) -> T:
+        """The value, for one who has insisted."""
+        assert self.value is not None
+        return self.value
+
 
 @dataclass(slots=True)
 class _Entry:

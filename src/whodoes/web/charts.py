@@ -79,7 +79,7 @@ def bars(values: Mapping[str, tuple[float | None, tuple[float, float] | None]]) 
         if value is None
         else Bar(
             name,
-            axis.text(value),
+            f"{value:.1%}",
             axis.place(value),
             (axis.place((ends or (value,))[0]), axis.place((ends or (value,))[-1])),
         )

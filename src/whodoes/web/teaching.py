@@ -3,7 +3,7 @@
 from fastapi import UploadFile
 
 from whodoes.background.board import Job
-from whodoes.background.drafts import as_file
+from whodoes.background.uploads import Upload
 from whodoes.export.corrections import Correction
 from whodoes.jobs.corrections import store_corrections
 from whodoes.web.access.users import User
@@ -19,5 +19,5 @@ def start_learning(desk: Desk, user: User) -> Job:
 
 
 def correct_from_sheet(backend: Backend, file: UploadFile, *, dry_run: bool) -> list[Correction]:
-    with as_file(file.filename or "", file.file.read()) as path:
+    with Upload(file.filename or "", file.file.read()).as_file() as path:
         return store_corrections(backend.catalog, path, dry_run=dry_run)

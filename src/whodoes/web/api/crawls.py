@@ -1,29 +1,32 @@
 """Crawls and their pages."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice
-from typing import Annotated, Any
+from functools import partial
+from tempfile import TemporaryFile
+from typing import Annotated, Any, Literal
 
 from fastapi import Query
 from fastapi.responses import StreamingResponse
+from starlette.background import BackgroundTask
 
 from whodoes.background.board import Job
-from whodoes.catalog.changes import list_changes
 from whodoes.catalog.runs import Counts
 from whodoes.errors import NotFoundError
+from whodoes.monitor.changes import changes_since, write_changes
 from whodoes.monitor.curve import Point
 from whodoes.monitor.tree import Node, children, read_node, roots, stored_page
 from whodoes.web.access.guard import CurrentUser, api_router, needs
+from whodoes.web.inputs import Id
 from whodoes.web.jobs.crawling import pause_crawl, refresh_crawl, resume_crawl, start_crawl
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, Id, PageNumber, page_of
+from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber, page_of
 from whodoes.web.jobs.orders import CrawlOrder
 from whodoes.web.jobs.watching import State, Watched, curve_of, sites_of, watch, watch_all
 
 router = api_router("Crawls")
 
-_JSON_LINES = "application/x-ndjson"
+_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,7 @@ def list_crawls(desk: AtDesk, page: PageNumber = 1) -> list[CrawlState]:
 @needs("administrator")
 def start_a_crawl(desk: AtDesk, user: CurrentUser, order: CrawlOrder) -> Job:
     """Start a crawl in its own process. Once the job has a `run_id`, that names the crawl."""
-    return start_crawl(desk, user, order)
+    return start_crawl(desk, user, order, order.chosen_ontology(desk))
 
 
 @router.get("/crawls/{crawl_id}")
@@ -95,14 +98,14 @@ def refresh_a_crawl(desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Job:
 @needs("viewer")
 def crawl_harvest(desk: AtDesk, crawl_id: Id) -> list[Point]:
     """The harvest curve: running totals at even steps through the stored pages."""
-    return curve_of(desk, watch(desk, crawl_id), insist=True).value or []
+    return curve_of(desk, watch(desk, crawl_id), insist=True).certain
 
 
 @router.get("/crawls/{crawl_id}/sites")
 @needs("viewer")
 def crawl_sites(desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> list[dict[str, Any]]:
     """Each site as `whodoes status --json` gives it, with its `state` and the `reasons`."""
-    sites = page_of(sites_of(desk, watch(desk, crawl_id), insist=True).value or [], page)
+    sites = page_of(sites_of(desk, watch(desk, crawl_id), insist=True).certain, page)
     return [
         site.report.to_json() | {"state": site.state, "reasons": site.reasons} for site in sites
     ]
@@ -120,23 +123,27 @@ def crawl_tree(desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> list[Node]:
 @router.get(
     "/crawls/{crawl_id}/changes",
     response_class=StreamingResponse,
-    responses={200: {"content": {_JSON_LINES: {}}}},
+    responses={200: {"content": {media_type: {} for media_type in _TYPES.values()}}},
 )
 @needs("viewer")
 def crawl_changes(
-    desk: AtDesk, crawl_id: Id, unmatched: Annotated[bool, Query(alias="all")] = False
+    desk: AtDesk,
+    crawl_id: Id,
+    unmatched: Annotated[bool, Query(alias="all")] = False,
+    form: Annotated[Literal["jsonl", "csv"], Query(alias="format")] = "jsonl",
 ) -> StreamingResponse:
-    """What is new, changed or gone since the crawl began, as `whodoes changes --json` prints it."""
+    """What is new, changed or gone since the crawl began, as `whodoes changes` lists it."""
     since = watch(desk, crawl_id).crawl.started_at
-
-    def lines() -> Iterator[bytes]:
+    with ExitStack() as stack:
+        file = stack.enter_context(TemporaryFile())  # so a slow reader holds no transaction open
         with desk.catalog.reading() as connection:
-            wanted = (c for c in list_changes(connection, since) if unmatched or c.entry.matches)
-            while batch := list(islice(wanted, 500)):
-                yield "".join(f"{json.dumps(change.to_json())}\n" for change in batch).encode()
-
-    saved = {"Content-Disposition": f'attachment; filename="changes-{crawl_id}.jsonl"'}
-    return StreamingResponse(lines(), media_type=_JSON_LINES, headers=saved)
+            write_changes(changes_since(connection, since, unmatched=unmatched), form, file)
+        file.seek(0)
+        closing = BackgroundTask(stack.pop_all().close)
+    saved = {"Content-Disposition": f'attachment; filename="changes-{crawl_id}.{form}"'}
+    return StreamingResponse(
+        iter(partial(file.read, 2**18), b""), 200, saved, _TYPES[form], closing
+    )
 
 
 @router.get("/pages/{page_id}")

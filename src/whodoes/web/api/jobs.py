@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from whodoes.background.board import Job, JobState
+from whodoes.background.board import Job
+from whodoes.background.tables import JobState
 from whodoes.errors import NotFoundError
 from whodoes.web.access.guard import api_router, needs
-from whodoes.web.jobs.desk import AtDesk, Id
+from whodoes.web.inputs import Id
+from whodoes.web.jobs.desk import AtDesk
 
 router = api_router("Jobs")
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import Form, Query, Response, UploadFile
 
 from whodoes.background.board import Job
-from whodoes.background.work import Upload
+from whodoes.background.uploads import Upload
 from whodoes.errors import NotFoundError
 from whodoes.model import Concept
 from whodoes.ontology import FORMATS, Ontology, built_in_names, serialize_ontology

@@ -9,7 +9,8 @@ from whodoes.evaluate import harvest_report, tables
 from whodoes.similarity.clusters import ClusterKind
 from whodoes.similarity.stored import StoredCluster, stored_clusters
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, Id, PageNumber
+from whodoes.web.inputs import Id
+from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber
 from whodoes.web.jobs.forms import checked, upload_of
 from whodoes.web.jobs.orders import ClusterOrder, EvaluateOrder, HarvestOrder, MatcherName
 from whodoes.web.jobs.starting import (

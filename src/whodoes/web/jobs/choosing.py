@@ -6,11 +6,14 @@ from typing import Any
 
 from starlette.datastructures import FormData
 
+from whodoes.background.drafts import Draft
+from whodoes.crawl.team_settings import TeamSettings
 from whodoes.errors import UsageError, WhodoesError
 from whodoes.jobs.matching import stored_choices
 from whodoes.model import Concept
 from whodoes.ontology import Ontology, built_in_names
 from whodoes.review.decisions import stranded_decisions
+from whodoes.teams import joined_ontology
 from whodoes.web.jobs.desk import Desk
 from whodoes.web.jobs.forms import checked, lines_of, text_of, upload_of
 from whodoes.web.jobs.orders import MATCHERS, OntologyOrder
@@ -41,8 +44,8 @@ class Preview:
     difference: Difference | None
 
 
-def preview(desk: Desk, order: OntologyOrder) -> Preview:
-    ontology, own, difference = order.chosen_ontology(desk), desk.ontology(), None
+def preview(desk: Desk, ontology: Ontology, upload: Draft | None = None) -> Preview:
+    own, difference = desk.ontology(), None
     if own and own.fingerprint != ontology.fingerprint:
         with desk.catalog.reading() as connection:
             stranded = stranded_decisions(connection, ontology).total()
@@ -51,19 +54,18 @@ def preview(desk: Desk, order: OntologyOrder) -> Preview:
         )
         difference = Difference(own.name, added, removed, stranded)
     sample = max(ontology.leaves, key=lambda c: bool(c.alt_labels) + bool(c.definition))
-    warnings = desk.draft(order.draft).warnings if order.draft else ()
-    return Preview(ontology, outline(ontology), sample, bool(order.draft), warnings, difference)
+    warnings = upload.warnings if upload else ()
+    return Preview(ontology, outline(ontology), sample, bool(upload), warnings, difference)
 
 
 class Choice:
     """What the form says, ready to be shown again."""
 
     def __init__(self, desk: Desk, form: FormData) -> None:
-        self._desk = desk
         self.own = desk.ontology()
         self.built_in = built_in_names()
         self.draft = text_of(form, "draft")
-        usual = "upload" if self.draft else "own" if self.own else ""
+        usual = "upload" if self.draft else "own" if self.own else "teams" * bool(form.get("teams"))
         self.source = text_of(form, "source") or usual
         self.topics, self.roots = lines_of(form, "topics"), lines_of(form, "roots")
         self.language, self.sheet = text_of(form, "language"), text_of(form, "sheet")
@@ -71,32 +73,35 @@ class Choice:
         self.preview: Preview | None = None
         self.problem = ""
         try:
-            if self.source == "upload" and (file := upload_of(form.get("ontology_file"))):
-                self.draft = ""
-                self.draft = upload_ontology(desk, file, self.language, self.sheet, self.columns)
-            if self._is_made():
-                self.preview = preview(desk, checked(OntologyOrder, self._fields()))
+            self.preview = self._read(desk, form)
         except WhodoesError as error:
             self.problem = in_web_terms(str(error))
 
-    def order_values(self) -> dict[str, Any]:
-        """Return the fields of an `OntologyOrder`, or raise what is wrong with the choice."""
+    def ontology(self) -> Ontology:
         if self.problem:
             raise UsageError("The ontology cannot be used. Its preview says why.")
         if not self.preview:
             raise UsageError("Say what to look for: choose an ontology, or list some services.")
-        return self._fields()
+        return self.preview.ontology
 
-    def _is_made(self) -> bool:
-        return bool({"upload": self.draft, "topics": self.topics}.get(self.source, self.source))
-
-    def _fields(self) -> dict[str, Any]:
-        return {
-            "ontology": None if self.source in ("own", "upload", "topics") else self.source,
-            "draft": self.draft if self.source == "upload" else None,
-            "topics": self.topics if self.source == "topics" else [],
-            "roots": self.roots,
-        }
+    def _read(self, desk: Desk, form: FormData) -> Preview | None:
+        if self.source == "teams":
+            teams = TeamSettings(tuple(lines_of(form, "teams")))
+            return preview(desk, joined_ontology(teams.topics))
+        if self.source == "upload" and (file := upload_of(form.get("ontology_file"))):
+            self.draft = ""  # so that a file that cannot be read leaves no earlier one chosen
+            self.draft = upload_ontology(desk, file, self.language, self.sheet, self.columns)
+        field, value = {
+            "own": ("ontology", None),
+            "upload": ("draft", self.draft),
+            "topics": ("topics", self.topics),
+        }.get(self.source, ("ontology", self.source))
+        if not value and self.source != "own":
+            return None
+        roots = [] if self.source == "topics" else self.roots  # the field is hidden then
+        order = checked(OntologyOrder, {field: value, "roots": roots})
+        upload = desk.draft(order.draft) if order.draft else None
+        return preview(desk, order.chosen_ontology(desk), upload)
 
 
 def matcher_values(desk: Desk) -> dict[str, Any]:

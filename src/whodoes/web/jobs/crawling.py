@@ -18,6 +18,8 @@ from whodoes.fetch.response import FetchError
 from whodoes.fetch.settings import FetchSettings
 from whodoes.jobs.run import check_reading
 from whodoes.monitor.crawls import Crawl, title_of
+from whodoes.ontology import Ontology
+from whodoes.teams import joined_ontology
 from whodoes.urls import host_of, without_credentials
 from whodoes.web.access.users import User
 from whodoes.web.jobs.desk import Desk
@@ -28,18 +30,22 @@ from whodoes.web.jobs.watching import Watched
 _FILES = ("rules", "warc", "replay")
 
 
-def start_crawl(desk: Desk, user: User, order: CrawlOrder, run_id: int | None = None) -> Job:
+def start_crawl(
+    desk: Desk, user: User, order: CrawlOrder, ontology: Ontology | None, run_id: int | None = None
+) -> Job:
     """Refuse at once what can be told to be wrong, and leave the rest to the crawl's process."""
     seeds = checked_seeds(order.seeds, public_only=desk.public_only)
     options: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
-        for name, value in order.model_dump(include=set(CrawlOptions.model_fields)).items()
+        for name, value in order
+        if name in CrawlOptions.model_fields
     }
     fetch = FetchSettings(order.timeout, contact=order.contact, public_only=desk.public_only)
     settings = CrawlSettings(**options, fetch=fetch)
     check_sources(check_reading(settings), seeds)
-    ontology, matcher = order.chosen_ontology(desk), order.chosen_matcher(desk)
-    work = Crawling(desk.db, seeds, settings, ontology, matcher)
+    if order.teams:
+        joined_ontology(order.teams.topics)
+    work = Crawling(desk.db, seeds, settings, ontology, order.chosen_matcher(desk))
     return desk.start("crawl", f"Crawl of {title_of(seeds)}", user, work, run_id)
 
 
@@ -86,14 +92,15 @@ def resume_crawl(desk: Desk, user: User, watched: Watched) -> Job:
         raise HTTPException(409, f"This crawl is {watched.state}, so it cannot be resumed.")
     order = _again(crawl, max_pages=crawl.next_budget)
     run_id = None if crawl.outcome == Outcome.FINISHED else crawl.run_ids[-1]
-    return start_crawl(desk, user, order, run_id)
+    return start_crawl(desk, user, order, desk.ontology(), run_id)
 
 
 def refresh_crawl(desk: Desk, user: User, watched: Watched) -> Job:
     """Visit a crawl's pages again, as a new crawl."""
     if watched.active or not watched.crawl.seeds:
         raise HTTPException(409, "Only a crawl that has ended can be refreshed.")
-    return start_crawl(desk, user, _again(watched.crawl, refresh=True, older_than=0))
+    order = _again(watched.crawl, refresh=True, older_than=0)
+    return start_crawl(desk, user, order, desk.ontology())
 
 
 def remembered(crawl: Crawl) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager, closing
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Depends, FastAPI, HTTPException, Path, Query, Request
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
@@ -27,7 +27,6 @@ T = TypeVar("T")
 
 PAGE_SIZE = 50
 
-Id = Annotated[int, Path(ge=1, lt=2**63)]
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
 _EVALUATIONS: dict[Kind, TypeAdapter[Any]] = {

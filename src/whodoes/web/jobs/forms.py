@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData, UploadFile
 
-from whodoes.background.work import Upload
+from whodoes.background.uploads import Upload
 from whodoes.errors import UsageError
 
 M = TypeVar("M", bound=BaseModel)

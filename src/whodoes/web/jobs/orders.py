@@ -10,12 +10,14 @@ from whodoes.classify.registry import MATCHER_NAMES, PUBLISHED_NAMES
 from whodoes.crawl.scope import MAX_URL_LENGTH
 from whodoes.crawl.settings import MAX_WORKERS, Render
 from whodoes.crawl.strategies.protocol import STRATEGY_NAMES
+from whodoes.crawl.team_settings import TeamSettings
 from whodoes.errors import UsageError, unknown_name
 from whodoes.jobs.matching import stored_choices
 from whodoes.ontology import Ontology, branch, built_in_names, load_ontology, topic_ontology
 from whodoes.ontology.induction import Method
 from whodoes.similarity.duplicates import BEST_WITH_A_GAP
 from whodoes.similarity.groups import MAX_GROUPS
+from whodoes.teams import joined_ontology
 from whodoes.web.jobs.desk import Desk
 
 MAX_SEEDS = 10_000
@@ -111,12 +113,19 @@ class CrawlOptions(Order):
     region: Line | None = Field(None, title="Country")
     render: Render = Field("never", title="Run scripts")
     workers: int = Field(1, ge=1, le=MAX_WORKERS, title="Processes")
+    teams: TeamSettings | None = Field(None, title="Teams")
+    """Unless an ontology is chosen, the teams' topics together make it."""
 
 
 class CrawlOrder(CrawlOptions, MatchingOrder):
     seeds: list[Line] = Field(min_length=1, max_length=MAX_SEEDS, title="Web addresses")
     timeout: float = Field(30, gt=0, le=3600, title="Timeout")
     contact: Line | None = Field(None, title="Your contact")
+
+    def chosen_ontology(self, desk: Desk) -> Ontology:
+        if self.teams and not (self.ontology or self.draft or self.topics or self.roots):
+            return joined_ontology(self.teams.topics)
+        return super().chosen_ontology(desk)
 
 
 class InduceOrder(Order):

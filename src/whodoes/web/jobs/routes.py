@@ -4,8 +4,9 @@ from whodoes.web.api import crawls as crawls_api
 from whodoes.web.api import jobs as jobs_api
 from whodoes.web.api import ontology as ontology_api
 from whodoes.web.api import research as research_api
+from whodoes.web.api import teams as teams_api
 from whodoes.web.jobs import desk
-from whodoes.web.pages import crawls, jobs, new_crawl, ontology, research
+from whodoes.web.pages import crawls, jobs, new_crawl, ontology, research, teams
 
 PAGES = [
     desk.router,
@@ -14,5 +15,12 @@ PAGES = [
     jobs.router,
     ontology.router,
     research.router,
+    teams.router,
 ]
-API = [crawls_api.router, jobs_api.router, ontology_api.router, research_api.router]
+API = [
+    crawls_api.router,
+    jobs_api.router,
+    ontology_api.router,
+    research_api.router,
+    teams_api.router,
+]

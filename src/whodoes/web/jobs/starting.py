@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from whodoes.background import work
 from whodoes.background.board import Job
 from whodoes.background.drafts import keep_draft, read_upload
+from whodoes.background.uploads import Upload
 from whodoes.errors import UsageError
-from whodoes.ontology import ReadingOptions
+from whodoes.ontology import Ontology, ReadingOptions
 from whodoes.web.access.users import User
 from whodoes.web.jobs.desk import Desk
 from whodoes.web.jobs.orders import (
@@ -19,7 +20,7 @@ from whodoes.web.jobs.orders import (
 
 
 def upload_ontology(
-    desk: Desk, file: work.Upload, language: str, sheet: str, columns: Sequence[str]
+    desk: Desk, file: Upload, language: str, sheet: str, columns: Sequence[str]
 ) -> str:
     """Read and keep an ontology, and return its token. Nothing in the catalog changes."""
     named: dict[str, list[str]] = {}
@@ -29,11 +30,13 @@ def upload_ontology(
             raise UsageError(f"“{column}” does not name a column. Write it like label=Title.")
         named.setdefault(role.strip().lower(), []).append(name.strip())
     reading = ReadingOptions(language or None, sheet or None, named)
-    return keep_draft(desk.board, read_upload(file.name, file.content, reading))
+    return keep_draft(desk.board, read_upload(file, reading))
 
 
-def start_reclassifying(desk: Desk, user: User, order: MatchingOrder) -> Job:
-    ontology = order.chosen_ontology(desk)
+def start_reclassifying(
+    desk: Desk, user: User, order: MatchingOrder, ontology: Ontology | None = None
+) -> Job:
+    ontology = ontology or order.chosen_ontology(desk)
     job = work.Reclassifying(desk.db, ontology, order.chosen_matcher(desk))
     return desk.start("reclassify", f"Classifying by {ontology.name[:80]}", user, job)
 
@@ -57,8 +60,8 @@ def start_evaluating(
     desk: Desk,
     user: User,
     order: EvaluateOrder,
-    texts: work.Upload | None = None,
-    truth: work.Upload | None = None,
+    texts: Upload | None = None,
+    truth: Upload | None = None,
 ) -> Job:
     _check_in_use(desk)
     if texts and truth:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
-from whodoes.background.board import Job, JobState
+from whodoes.background.board import Job
+from whodoes.background.tables import JobState
 from whodoes.catalog.runs import Outcome
 from whodoes.crawl.report import SiteReport, site_reports
 from whodoes.crawl.states import Refusal
@@ -37,6 +38,8 @@ _ENDINGS = {
     Outcome.PAUSED: State.PAUSED,
 }
 _STAGES = {None: State.STARTING, "crawling": State.CRAWLING}
+_CLOCK_SLACK = 60
+"""Seconds by which a database server's clock may differ from ours."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +90,14 @@ def watch_all(desk: Desk) -> list[Watched]:
         # A job that resumes a crawl names the run before its own, until it has reported.
         last = crawl.run_ids[-1]
         job = next(filter(None, map(running.get, crawl.run_ids)), latest.get(last))
+        if job and job.ended_at and job.ended_at < crawl.started_at - _CLOCK_SLACK:
+            job = None  # it worked on another catalog of this name
         watched.append(Watched(crawl, job and reworded(job), last in fetching, moving))
     return watched
+
+
+def is_moving(desk: Desk) -> bool:
+    return any(watched.moving for watched in watch_all(desk))
 
 
 def watch(desk: Desk, crawl_id: int) -> Watched:

@@ -27,6 +27,8 @@ _PHRASES = {
     ),
     "crawl with --render auto": "crawl it again with “Run scripts” set to “When needed”",
     "leave out --strict-noindex": "crawl it again from here",
+    "Leave out --strategy": "Choose the focused strategy",
+    "each with its own --team": "each on its own line under “Teams”",
     "Say what to look for, with --ontology or --topic": "Say what to look for: choose an ontology",
 }
 _FIELDS = {

@@ -5,13 +5,14 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from whodoes.errors import NotFoundError
-from whodoes.monitor.changes import MAX_SHOWN
+from whodoes.monitor.changes import MAX_SHOWN, as_text
 from whodoes.monitor.curve import Point
 from whodoes.monitor.tree import children, read_node, roots, stored_page
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.charts import LineChart, line_chart
+from whodoes.web.inputs import Id
 from whodoes.web.jobs.crawling import pause_crawl, refresh_crawl, resume_crawl
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, Id, PageNumber, page_of
+from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber, page_of
 from whodoes.web.jobs.watching import changes_of, curve_of, sites_of, watch, watch_all
 from whodoes.web.rendering import redirect, render
 
@@ -95,6 +96,7 @@ def changes_page(
         digest=changes and changes.value,
         unmatched=unmatched,
         most=MAX_SHOWN,
+        as_text=as_text,
     )
 
 

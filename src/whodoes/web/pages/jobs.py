@@ -2,12 +2,13 @@
 
 from fastapi import Request, Response
 
-from whodoes.background.board import Job, JobState
+from whodoes.background.board import Job
 from whodoes.background.drafts import read_draft
+from whodoes.background.tables import JobState
 from whodoes.web.access.guard import needs, page_router
+from whodoes.web.inputs import Id
 from whodoes.web.jobs.choosing import preview
-from whodoes.web.jobs.desk import AtDesk, Desk, Id
-from whodoes.web.jobs.orders import OntologyOrder
+from whodoes.web.jobs.desk import AtDesk, Desk
 from whodoes.web.jobs.watching import watch
 from whodoes.web.rendering import redirect, render
 
@@ -28,7 +29,7 @@ def job_page(request: Request, desk: AtDesk, job_id: Id) -> Response:
         job=job,
         live=job.running,
         result=result,
-        preview=draft and preview(desk, OntologyOrder.model_validate(result)),
+        preview=draft and preview(desk, draft.ontology),
     )
 
 

@@ -56,8 +56,7 @@ def change(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> R
     if "preview" in form:
         return _form(request, choice, values)
     try:
-        order = checked(MatchingOrder, values | choice.order_values())
-        job = start_reclassifying(desk, user, order)
+        job = start_reclassifying(desk, user, checked(MatchingOrder, values), choice.ontology())
     except (WhodoesError, HTTPException) as error:
         return _form(request, choice, values, explained(error))
     return redirect(request, f"/jobs/{job.id}")

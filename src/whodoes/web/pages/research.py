@@ -13,7 +13,8 @@ from whodoes.similarity.clusters import ClusterKind
 from whodoes.similarity.stored import count_clusters, stored_clusters
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.charts import LineChart, bars, line_chart
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, Id, PageNumber
+from whodoes.web.inputs import Id
+from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber
 from whodoes.web.jobs.forms import Posted, read_form, text_of, upload_of
 from whodoes.web.jobs.orders import MATCHERS, ClusterOrder, EvaluateOrder, HarvestOrder
 from whodoes.web.jobs.starting import start_clustering, start_evaluating, start_replaying

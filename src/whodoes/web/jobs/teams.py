@@ -1,0 +1,53 @@
+"""What is known about the teams, without a scan of the catalog on every request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import Connection
+
+from whodoes.crawl.team_settings import TeamSettings
+from whodoes.errors import NotFoundError
+from whodoes.monitor.tallies import Tally
+from whodoes.teams import (
+    AgentReport,
+    Lattice,
+    agent_lattice,
+    count_messages,
+    list_agents,
+    understanding_matrix,
+)
+from whodoes.teams.roster import read_roster, stored_settings
+from whodoes.web.jobs.desk import Desk
+from whodoes.web.jobs.watching import is_moving
+
+
+@dataclass(frozen=True, slots=True)
+class Teams:
+    settings: TeamSettings | None
+    """None if no crawl had teams."""
+    agents: Sequence[AgentReport]
+    understanding: dict[str, dict[str, float]]
+    """How well each agent understands each other."""
+    message_count: int
+
+
+def teams_of(desk: Desk, *, insist: bool = False) -> Tally[Teams]:
+    return desk.tally("teams", _read_teams, insist=insist, moving=is_moving(desk))
+
+
+def lattice_of(desk: Desk, agent: str, *, insist: bool = False) -> Tally[Lattice]:
+    with desk.catalog.reading() as connection:
+        if agent not in read_roster(connection):
+            raise NotFoundError("No crawling agent has that name.")
+    build = partial(agent_lattice, name=agent)
+    return desk.tally(("lattice", agent), build, insist=insist, moving=is_moving(desk))
+
+
+def _read_teams(connection: Connection) -> Teams:
+    return Teams(
+        stored_settings(connection),
+        list_agents(connection),
+        understanding_matrix(connection),
+        count_messages(connection),
+    )
