@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from python_calamine import CalamineWorkbook
 from typer.main import get_command
 
 import whodoes
@@ -14,7 +15,7 @@ from whodoes.cli import app
 from whodoes.cli.examples import examples_of
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {path: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
 MANUAL = "\n".join(PAGES.values())
 
 
@@ -54,6 +55,24 @@ def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
         p.name for p in ROOT.glob("docs/*.md") if f"docs/{p.name}" not in PAGES[ROOT / "README.md"]
     ]
     assert unlisted == []
+
+
+def test_the_tutorial_runs_from_top_to_bottom(serve, tmp_path, monkeypatch):
+    site = serve({"/members": listing([0, card(1, MOVING)])})
+    text = PAGES[ROOT / "docs/tutorial.md"].replace("https://directory.example", site.origin)
+    monkeypatch.chdir(tmp_path)
+    Path("whodoes.toml").write_text("delay = 0")
+    for file, content in re.findall(r"`(\w+\.csv)`:\s+```csv\n(.*?)```", text, re.DOTALL):
+        Path(file).write_text(content)
+    for line in "".join(
+        re.findall(r"```sh\n(.*?)```", text.replace("\\\n", ""), re.DOTALL)
+    ).splitlines():
+        assert not app(shlex.split(line)[1:], standalone_mode=False), line
+    rows = CalamineWorkbook.from_path("suppliers.xlsx").get_sheet_by_index(0).to_python()
+    assert [name(0) in row and "Refrigerated transport" in row for row in rows].count(True) == 1
+    assert all(
+        "<svg" in Path(page).read_text("utf-8") for page in ("matchers.html", "strategies.html")
+    )
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
