@@ -15,7 +15,7 @@ from statistics import mean
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from focus_topics import read_articles, topics
+from focus_topics import UNSEEN, read_articles, topics
 
 from whodoes import CrawlSettings, TeamSettings, run_crawl
 from whodoes.catalog import Catalog
@@ -66,7 +66,7 @@ def crawl(seed, keywords, budget, teams=None):
     settings = CrawlSettings(budget, delay=0, sitemaps=False, teams=teams)
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder, "teams.db")
-        run_crawl(seed, joined_ontology(keywords), db, settings=settings, matcher="fast")
+        run_crawl(seed, joined_ontology(keywords), db, settings=settings)
         with Catalog(db) as catalog, catalog.reading() as connection:
             return sum(agent.excluded for agent in list_agents(connection))
 
@@ -111,11 +111,11 @@ def compare(server, chosen, ways):
 
 
 def main(ways=(cooperating, separate, joined)):
-    everything, results = topics(), []
+    everything, results = topics(UNSEEN) + topics(), []
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.articles = read_articles()
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        print(f"{'':48}", *(f"{way.__name__:>21}" for way in ways))
+        print(f"{'':60}", *(f"{way.__name__:>21}" for way in ways))
         for number in map(int, sys.argv[1:] or range(SETS)):
             chosen = everything[number : 3 * SETS : SETS]
             results.append(list(compare(server, chosen, ways)))
@@ -124,7 +124,7 @@ def main(ways=(cooperating, separate, joined)):
                 for shares, *_ in results[-1]
             )
             names = ", ".join(ontology.name for ontology, _ in chosen)
-            print(f"{names:48}", *(f"{cell:>21}" for cell in cells), flush=True)
+            print(f"{names:60}", *(f"{cell:>21}" for cell in cells), flush=True)
         server.shutdown()
     summaries = {
         "mean share": lambda result: mean(result.shares),
@@ -135,7 +135,7 @@ def main(ways=(cooperating, separate, joined)):
     }
     for name, figure in summaries.items():
         columns = zip(*results, strict=True)
-        print(f"{name:48}", *(f"{mean(map(figure, column)):21.1f}" for column in columns))
+        print(f"{name:60}", *(f"{mean(map(figure, column)):21.1f}" for column in columns))
 
 
 if __name__ == "__main__":

@@ -118,11 +118,11 @@ def test_links_go_to_the_team_of_their_topic_which_shares_them_out(serve, work):
 @pytest.mark.sqlite
 def test_teams_share_one_budget_evenly_and_resume(serve, work):
     site = serve(encyclopedia())
-    work.crawl(site, ontology=None, teams=TEAMS, max_pages=10)
+    work.crawl(site, ontology=None, matcher="semantic", teams=TEAMS, max_pages=10)
     assert Counter(path.split("/")[1] for path in site.paths) == {"": 1, "birds": 4, "rocks": 5}
     assert sum(agent.queued for agent in crawlers(work).values()) == 15
     before = log(work)
-    work.crawl(site, ontology=None, teams=TEAMS)
+    work.crawl(site, ontology=None, matcher=None, teams=TEAMS)
     assert len(site.paths) == 25
     assert log(work)[: len(before)] == before
     assert_contracts_are_closed(work)

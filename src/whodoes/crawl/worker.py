@@ -4,7 +4,7 @@ import asyncio
 import math
 import threading
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
 from sqlalchemy import Connection
@@ -44,7 +44,7 @@ class Worker:
         settings: CrawlSettings,
         scope: Scope,
         intake: Intake,
-        recorder: type[Recorder] = Recorder,
+        recorder: Callable[[int, CrawlSettings, Scope, Intake], Recorder] = Recorder,
     ) -> None:
         self.recorder = recorder(run_id, settings, scope, intake)
         self.settings = settings

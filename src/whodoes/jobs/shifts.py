@@ -5,10 +5,10 @@ import math
 import pickle
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -20,6 +20,7 @@ from whodoes.catalog.runs import is_stopping
 from whodoes.catalog.schema import records
 from whodoes.classify import Matcher
 from whodoes.crawl.intake import Intake
+from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.topic import Topic
@@ -70,15 +71,15 @@ def new_worker(
     catalog: Catalog, connection: Connection, order: Order, matching: Matching, matcher: Matcher
 ) -> Worker:
     settings, forgotten = order.settings, Forgotten(connection)
-    is_focused = settings.strategy == "focused" and not settings.teams
-    topic = Topic(matching.ontology, matching.encoder if is_focused else None)
-    intake = Intake(settings, matcher, topic, forgotten, final=order.final)
-    parts = order.run_id, order.seeds, settings, Scope(settings, forgotten), intake
-    if not settings.teams:
-        return Worker(catalog, *parts)
-    from whodoes.teams.recorder import TeamRecorder
+    encoder = matching.encoder if settings.strategy == "focused" else None
+    recorder: Callable[..., Recorder] = Recorder
+    if settings.teams:
+        from whodoes.teams.recorder import TeamRecorder
 
-    return Worker(catalog, *parts, TeamRecorder)
+        recorder = partial(TeamRecorder, encoder=encoder)
+    topic, scope = Topic(matching.ontology, encoder), Scope(settings, forgotten)
+    intake = Intake(settings, matcher, topic, forgotten, final=order.final)
+    return Worker(catalog, order.run_id, order.seeds, settings, scope, intake, recorder)
 
 
 class _TimeIsUp(Exception):  # noqa: N818

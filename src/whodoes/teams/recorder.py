@@ -25,6 +25,7 @@ from whodoes.teams.review import Review, is_due
 from whodoes.teams.roster import Agent, Roster, locked_roster
 from whodoes.teams.topics import parse_topic
 from whodoes.teams.viewpoint import Viewpoint
+from whodoes.text.encoder import Encoder
 
 _own = urls.alias()
 _ITS_BEST = (
@@ -47,11 +48,18 @@ _SET = update(urls).where(urls.c.id == bindparam("url_id"))
 class TeamRecorder(Recorder):
     """Keeps nothing in memory that a commit could leave wrong by being rolled back."""
 
-    def __init__(self, run_id: int, settings: CrawlSettings, scope: Scope, intake: Intake) -> None:
+    def __init__(
+        self,
+        run_id: int,
+        settings: CrawlSettings,
+        scope: Scope,
+        intake: Intake,
+        encoder: Encoder | None,
+    ) -> None:
         assert settings.teams
         self._teams = settings.teams
         ontologies = [parse_topic(text).ontology() for text in self._teams.topics]
-        self._viewpoints = [Viewpoint(ontology) for ontology in ontologies]
+        self._viewpoints = [Viewpoint(ontology, encoder) for ontology in ontologies]
         self._review = Review(self._teams)
         name = f"teams {key_of(repr([ontology.fingerprint for ontology in ontologies]))}"
         council = Council(name, [viewpoint.strategy for viewpoint in self._viewpoints])

@@ -10,11 +10,12 @@ from whodoes.crawl.strategies import Learner
 from whodoes.crawl.strategies.focused import Focused
 from whodoes.crawl.topic import Topic
 from whodoes.ontology import Ontology
+from whodoes.text.encoder import Encoder
 
 
 class Viewpoint:
-    def __init__(self, ontology: Ontology) -> None:
-        self._topic = Topic(ontology)
+    def __init__(self, ontology: Ontology, encoder: Encoder | None) -> None:
+        self._topic = Topic(ontology, encoder)
         self.strategy: Learner = Focused(self._topic, scouts=False)
 
     @cached_property
