@@ -85,8 +85,9 @@ class ConceptIndex:
     ) -> tuple[Matrix, Matrix]:
         """Return the vectors of texts, given with their terms, and their likeness to each leaf."""
         vectors = self._join(self._blocks(texts, words))
-        found = ((1 - self._mix.keywords) * vectors) @ self._vectors.T
-        self._keywords.add_scores(words, found, self._mix.keywords)
+        found = self._keywords.scores(words)
+        found *= self._mix.keywords
+        found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
         self._quotations.credit(vectors, found)
         return vectors, found
 

@@ -3,9 +3,10 @@
 A leaf's vector is an average, and so is far from each of its more unusual descriptions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whodoes.text.vectors import Matrix, unit
 
@@ -13,8 +14,8 @@ _QUOTATION = 0.6
 """The cosine from which a text can be taken to repeat a description."""
 _SUSPECT = 0.45
 """The cosine between their sketches that all but one in a thousand such pairs exceed."""
-_CELLS = 4_000_000
-"""The cosines that are held at once."""
+_CELLS, _PAIRS = 4_000_000, 250
+"""The cosines of sketches, and the pairs of whole vectors, that are held at once."""
 
 
 class Quotations:
@@ -35,11 +36,16 @@ class Quotations:
 
     def credit(self, vectors: Matrix, likeness: Matrix) -> None:
         """Raise each text's likeness to the leaves that it quotes."""
-        sketches = unit(vectors[:, : self._sketched]).T
-        step = _CELLS // max(len(vectors), 1)
-        for first in range(0, len(self._sketches), step):
-            suspects = np.flatnonzero(self._sketches[first : first + step] @ sketches > _SUSPECT)
-            quotes, texts = np.divmod(suspects + first * len(vectors), len(vectors))
+        for quotes, texts in self._suspects(vectors):
             cosines = np.einsum("ij,ij->i", self._wordings[self._rows[quotes]], vectors[texts])
             floors = np.where(cosines > _QUOTATION, cosines - self._discounts[quotes], -np.inf)
             np.maximum.at(likeness, (texts, self._leaves[quotes]), floors)
+
+    def _suspects(self, vectors: Matrix) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """Yield the descriptions and the texts whose sketches are near, some pairs at a time."""
+        sketches = unit(vectors[:, : self._sketched]).T
+        step = _CELLS // max(len(vectors), 1)
+        for first in range(0, len(self._sketches), step):
+            cells = np.flatnonzero(self._sketches[first : first + step] @ sketches > _SUSPECT)
+            for start in range(0, len(cells), _PAIRS):
+                yield np.divmod(cells[start : start + _PAIRS] + first * len(vectors), len(vectors))

@@ -18,7 +18,7 @@ _MAX_PLACE = 1_000
 _CONTEXT = 50
 _NEIGHBOURS = 12
 _HYPERLINKS = "a[href], area, frame, iframe"
-_MENU_SIZES = range(8, 500)
+_MENU_SIZES = range(8, 301)
 
 _Place = tuple[str, LexborNode | None]
 """The tags from the root down to an element, and the part of the site's frame that holds it."""
@@ -32,8 +32,9 @@ class _Menu:
     links: Sequence[Link] | None = None
 
 
-@lru_cache(maxsize=1_000)
+@lru_cache(maxsize=256)
 def _menu(origin: str, path: str, digest: int) -> _Menu:
+    """Return the note on a menu, which is blank the first time."""
     return _Menu()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import accumulate, chain, repeat
 
 import numpy as np
 import Stemmer
@@ -51,18 +51,16 @@ class KeywordIndex:
         """Score only these documents from now on."""
         self._postings = self._postings[:, documents]
 
-    def add_scores(self, texts: Sequence[Sequence[str]], totals: Matrix, share: float) -> None:
-        """Add a share of the scores to `totals`, whose rows are texts and columns documents."""
+    def scores(self, texts: Sequence[Sequence[str]]) -> Matrix:
+        """Return a row for each list of words, with a column for each document."""
+        unknown = len(self._columns)
         stems = [dict.fromkeys(map(stem, words)) for words in texts]
-        columns = map(self._columns.get, chain.from_iterable(stems), repeat(len(self._columns)))
-        used = np.fromiter(columns, np.intp)
-        rows = np.arange(len(texts)).repeat(list(map(len, stems)))
+        starts = np.fromiter(accumulate(map(len, stems), initial=0), np.int32)
+        columns = map(self._columns.get, chain.from_iterable(stems), repeat(unknown))
+        used = np.fromiter(columns, np.int32, starts[-1])
+        rows = np.repeat(np.arange(len(texts)), np.diff(starts))
         weights = self._rarity[used]
-        weights *= share / np.bincount(rows, weights)[rows]
-        # This is a product of sparse matrices, but setting those up takes longer than a page does.
-        postings = self._postings
-        ends = postings.indptr[used + 1]
-        sizes = ends - postings.indptr[used]
-        at = np.arange(sizes.sum()) + (ends - sizes.cumsum()).repeat(sizes)
-        cells = (rows * totals.shape[1]).repeat(sizes) + postings.indices[at]
-        np.add.at(totals.reshape(-1), cells, weights.repeat(sizes) * postings.data[at])
+        weights /= np.bincount(rows, weights)[rows]
+        query = csr_array((weights, used, starts), shape=(len(texts), unknown + 1))
+        shares: Matrix = (query @ self._postings).toarray()
+        return shares
