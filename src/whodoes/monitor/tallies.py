@@ -13,7 +13,7 @@ from whodoes.catalog import Catalog
 from whodoes.monitor.crawls import catalog_version
 
 _KEPT = 32
-_PATIENCE_SECONDS = 0.06
+_PATIENCE_SECONDS = 0.04
 _REST = 4
 """A tally that took a second is not taken again for this many, so a crawl keeps its processor."""
 
@@ -73,10 +73,11 @@ class Tallies:
                 if ours:
                     entry.counting = self._threads.submit(self._count, entry, count, version)
                 counting = entry.counting
-            if counting and wait([counting], None if needed else _PATIENCE_SECONDS).done:
+                patience = 0 if moving and entry.value is not None else _PATIENCE_SECONDS
+            if counting and wait([counting], None if needed else patience).done:
                 counting.result()
             if ours or not needed:
-                return Tally(entry.value, current=entry.version == version and not moving)
+                return Tally(entry.value, current=entry.version == version)
 
     def _count(self, entry: _Entry, count: Callable[[Connection], object], version: object) -> None:
         began = time.monotonic()

@@ -41,6 +41,6 @@ def team_lattice(
     form: Annotated[Literal["json", "svg", "cxt"], Query(alias="format")] = "json",
 ) -> Response:
     """A crawling agent's lattice, as `whodoes lattice` writes it."""
-    content = serialize_lattice(lattice_of(desk, agent, insist=True).certain, form)
+    content = serialize_lattice(lattice_of(desk, agent, insist=True).certain.lattice, form)
     saved = {"Content-Disposition": f'attachment; filename="lattice-{agent}.{form}"'}
     return Response(content, media_type=_TYPES[form], headers=saved)

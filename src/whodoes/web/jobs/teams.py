@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from sqlalchemy import Connection
 
@@ -14,6 +13,7 @@ from whodoes.teams import (
     Lattice,
     agent_lattice,
     count_messages,
+    lattice_svg,
     list_agents,
     understanding_matrix,
 )
@@ -32,16 +32,25 @@ class Teams:
     message_count: int
 
 
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    lattice: Lattice
+    svg: str
+
+
 def teams_of(desk: Desk, *, insist: bool = False) -> Tally[Teams]:
     return desk.tally("teams", _read_teams, insist=insist, moving=is_moving(desk))
 
 
-def lattice_of(desk: Desk, agent: str, *, insist: bool = False) -> Tally[Lattice]:
+def lattice_of(desk: Desk, agent: str, *, insist: bool = False) -> Tally[Drawn]:
+    def draw(connection: Connection) -> Drawn:
+        lattice = agent_lattice(connection, agent)
+        return Drawn(lattice, lattice_svg(lattice))
+
     with desk.catalog.reading() as connection:
         if agent not in read_roster(connection):
             raise NotFoundError("No crawling agent has that name.")
-    build = partial(agent_lattice, name=agent)
-    return desk.tally(("lattice", agent), build, insist=insist, moving=is_moving(desk))
+    return desk.tally(("lattice", agent), draw, insist=insist, moving=is_moving(desk))
 
 
 def _read_teams(connection: Connection) -> Teams:

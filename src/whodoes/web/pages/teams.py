@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 from markupsafe import Markup
 
-from whodoes.teams import lattice_svg, list_messages
+from whodoes.teams import list_messages
 from whodoes.web.access.guard import needs, page_router
 from whodoes.web.jobs.desk import AtDesk, PageNumber
 from whodoes.web.jobs.teams import lattice_of, teams_of
@@ -30,15 +30,15 @@ def teams_page(request: Request, desk: AtDesk, page: PageNumber = 1) -> Response
 @router.get("/research/teams/{agent}")
 @needs("viewer")
 def agent_page(request: Request, desk: AtDesk, agent: str, page: PageNumber = 1) -> Response:
-    lattice, teams = lattice_of(desk, agent), teams_of(desk)
+    drawn, teams = lattice_of(desk, agent), teams_of(desk)
     return render(
         request,
         "research/agent.html",
         name=agent,
         agents=[a for a in teams.value.agents if a.role == "crawler"] if teams.value else [],
-        lattice=lattice.value,
-        diagram=lattice.value and Markup(lattice_svg(lattice.value)),  # it escapes its labels
-        live=not (lattice.current and teams.current),
+        lattice=drawn.value and drawn.value.lattice,
+        diagram=drawn.value and Markup(drawn.value.svg),  # it escapes its labels
+        live=not (drawn.current and teams.current),
         **_log(desk, page, agent),
     )
 

@@ -94,7 +94,32 @@ function forgetThreshold({ target }) {
   if (target.name === "matcher") target.form.threshold.value = "";
 }
 
+// The browser cannot point at a wrong value inside a closed fold.
+function unfold({ target }) {
+  for (let fold = target; (fold = fold.parentElement.closest("details")); ) fold.open = true;
+}
+
+// A second click would be refused, because the first one's job is running.
+function submitOnce(event) {
+  if (!event.target.matches("main form[method=post]")) return;
+  if (event.target.ariaBusy === "true") event.preventDefault();
+  event.target.ariaBusy = "true";
+}
+
+// Brings the middle of a lattice, and the chosen concept, into view.
+function centre() {
+  const lattice = document.querySelector(".lattice");
+  lattice?.scrollTo((lattice.scrollWidth - lattice.clientWidth) / 2, 0);
+  const tree = document.querySelector(".browser > nav");
+  const place = tree?.querySelector("[aria-current]")?.getBoundingClientRect().top;
+  if (place) tree.scrollBy(0, place - tree.getBoundingClientRect().top - tree.clientHeight / 2);
+}
+
 if (document.querySelector("meta[name=live]")) setTimeout(keepUp, QUICK_MS / 2);
 document.addEventListener("toggle", openBranch, true);
 document.addEventListener("change", showPreview);
 document.addEventListener("change", forgetThreshold);
+document.addEventListener("invalid", unfold, true);
+document.addEventListener("submit", submitOnce);
+addEventListener("pageshow", () => [...document.forms].forEach((form) => (form.ariaBusy = null)));
+centre();
