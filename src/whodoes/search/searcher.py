@@ -182,7 +182,7 @@ class Searcher:
             if number not in held or held[number].revision != revision
         }
         if stale:
-            loaded = load_shards(self._catalog, connection, ontology, stale)
+            loaded = load_shards(self._catalog, connection, ontology, stale, held)
             self._snapshot = Snapshot(ontology, {**held, **loaded})
 
 

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import zstandard
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, select, update
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.dialect import among
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.pages import compress
 from whodoes.catalog.schema import matches, records, shards
@@ -35,12 +37,13 @@ SUMMARY = np.dtype(
         ("town", "<u4"),  # a digest, or 0
         ("name", "<u4"),  # a digest
         ("length", "<u4"),
+        ("revision", "<u4"),  # of the record
         ("code", "<u8", CODE_WORDS),
     ]
 )
 MATCH = np.dtype([("record", "<u4"), ("concept", "<u4"), ("score", "<f8")])
 
-_VERSION = 1
+_VERSION = 2
 _QUICK = 10
 """So many shards are built without a word."""
 
@@ -68,9 +71,16 @@ def digest(text: str | None) -> int:
 
 
 def load_shards(
-    catalog: Catalog, connection: Connection, ontology: Ontology, revisions: Mapping[int, int]
+    catalog: Catalog,
+    connection: Connection,
+    ontology: Ontology,
+    revisions: Mapping[int, int],
+    held: Mapping[int, Shard],
 ) -> dict[int, Shard]:
-    """Read these shards. Build those that are stale, and keep them if the catalog allows."""
+    """Read these shards. Build those that are stale, and keep them if the catalog allows.
+
+    An older shard that is `held` spares the work on the records that have not changed.
+    """
     stamp = f"{_VERSION} {MODEL} {ontology.fingerprint}"
     loaded = {
         row.number: Shard(
@@ -84,13 +94,13 @@ def load_shards(
         )
     }
     stale = sorted(revisions.keys() - loaded.keys())
-    if len(stale) > _QUICK:
-        log.info(
-            "Preparing about %s records for search.", f"{round(len(stale) * SHARD_SIZE, -3):,}"
-        )
+    if (new := len(set(stale) - held.keys())) > _QUICK:
+        log.info("Preparing about %s records for search.", f"{round(new * SHARD_SIZE, -3):,}")
     positions = {concept.id: position for position, concept in enumerate(ontology)}
     for number in stale:
-        shard = loaded[number] = _build(connection, number, revisions[number], positions)
+        summaries, words = _summarise(connection, number, held.get(number))
+        matched = _matches(connection, number, positions)
+        shard = loaded[number] = Shard(revisions[number], summaries, matched, words)
         unchanged = (shards.c.number == number) & (shards.c.revision == shard.revision)
         values = {
             "stamp": stamp,
@@ -103,35 +113,45 @@ def load_shards(
     return loaded
 
 
-def _build(
-    connection: Connection, number: int, revision: int, positions: Mapping[str, int]
-) -> Shard:
-    first, last = number * SHARD_SIZE, (number + 1) * SHARD_SIZE - 1
-    live = select(*records.c["id", "site_id", "fields"]).where(~records.c.vanished)
-    rows = connection.execute(live.where(records.c.id.between(first, last))).all()
+def _summarise(
+    connection: Connection, number: int, old: Shard | None
+) -> tuple[NDArray[np.void], bytes]:
+    """Return a shard's summaries and its packed words."""
+    first = number * SHARD_SIZE
+    is_inside = ~records.c.vanished & records.c.id.between(first, first + SHARD_SIZE - 1)
+    now = np.full(SHARD_SIZE, -1)
+    for key, revision in connection.execute(select(*records.c["id", "revision"]).where(is_inside)):
+        now[key - first] = revision
+    # If a record has gone, it may have been forgotten, and none of its words must stay.
+    if old and (now[old.summaries["site"] > 0] >= 0).all():
+        summaries, words = old.summaries.copy(), set(old.words)
+    else:
+        summaries, words = np.zeros(SHARD_SIZE, SUMMARY), set()
+    is_known = (summaries["site"] > 0) & (summaries["revision"] == now)
+    at = np.flatnonzero((now >= 0) & ~is_known)
+
+    changed = select(*records.c["site_id", "fields"]).where(
+        among(records.c.id, (at + first).tolist())
+    )
+    rows = connection.execute(changed.order_by(records.c.id)).all()
     found = [load_record(row.fields) for row in rows]
     texts = list(map(text_of, found))
     gists = list(map(gist, texts))
-
-    summaries = np.zeros(SHARD_SIZE, SUMMARY)
-    at = np.array([row.id - first for row in rows], np.intp)
     summaries["site"][at] = [row.site_id for row in rows]
     summaries["town"][at] = [digest(town_of(record)) for record in found]
     summaries["name"][at] = [name_digest(record.name) for record in found]
     summaries["length"][at] = list(map(len, gists))
+    summaries["revision"][at] = now[at]
     summaries["code"][at] = binary_codes(embed(gists))
+    words.update(filter(str.isalpha, split_words(" ".join(chain.from_iterable(texts)))))
+    return summaries, compress(" ".join(words).encode())
 
-    stored = select(*matches.c["record_id", "concept_id", "score"])
-    matched = [
-        (record_id, positions[concept_id], score)
-        for record_id, concept_id, score in connection.execute(
-            stored.where(matches.c.record_id.between(first, last))
-        )
-        if concept_id in positions
-    ]
-    words = set(split_words(" ".join(part for text in texts for part in text)))
-    spelt = " ".join(word for word in words if word.isalpha())
-    return Shard(revision, summaries, np.array(matched, MATCH), compress(spelt.encode()))
+
+def _matches(connection: Connection, number: int, positions: Mapping[str, int]) -> NDArray[np.void]:
+    is_inside = matches.c.record_id.between(number * SHARD_SIZE, (number + 1) * SHARD_SIZE - 1)
+    stored = select(*matches.c["record_id", "concept_id", "score"]).where(is_inside)
+    rows = connection.execute(stored).all()
+    return np.array([(key, positions[c], score) for key, c, score in rows if c in positions], MATCH)
 
 
 def name_digest(name: str) -> int:
