@@ -70,6 +70,7 @@ def test_guessing_is_limited_even_side_by_side(start_app, monkeypatch):
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(lambda _: client.post("/login", data=guess), range(8)))
     assert sorted(answer.status_code for answer in answers) == [400] * 5 + [429] * 3
+    client.headers["X-Forwarded-For"] = "127.0.0.2"
     refused = client.log_in("viewer")
     assert (refused.status_code, is_in(client)) == (429, False)
     assert 0 < int(refused.headers["Retry-After"]) <= attempts.WINDOW

@@ -30,11 +30,14 @@ def test_searching_correcting_reviewing_and_downloading_by_keyboard(start_app, d
     expect(page.get_by_role("heading", level=1)).to_have_text("Refrigerated Freight")
 
     page.goto(results)
+    page.get_by_label("Shortlist Refrigerated Freight").press("Enter")
+    expect(page.get_by_role("button", pressed=True)).to_have_text("★")
     page.get_by_text("Download").press("Enter")
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").press("Enter")
     with download.value.path().open(encoding="utf-8-sig") as file:
-        assert next(csv.DictReader(file))["name"] == "Refrigerated Freight"
+        first = next(csv.DictReader(file))
+    assert (first["name"], first["shortlisted"]) == ("Refrigerated Freight", "yes")
 
     page.goto(f"{app.url}/review")
     shown = []

@@ -4,7 +4,14 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import pytest
+from typer.testing import CliRunner
+
 from tests.support.web import PASSWORD, Client
+from whodoes.cli import app as commands
+from whodoes.errors import WhodoesError
+from whodoes.web.server import open_server
+from whodoes.web.settings import WebSettings
 
 
 @contextmanager
@@ -21,22 +28,41 @@ def serving(folder, *arguments):
             process.terminate()
 
 
-def test_serve_starts_on_a_new_catalog_and_user_manages_its_accounts(tmp_path, cli):
-    assert "no accounts" in cli("user", "list", exit_code=1).stderr
+def test_serve_starts_on_a_new_catalog_behind_a_login(tmp_path):
     with serving(tmp_path, "serve") as (client, link):
         assert client.base_url.host == "127.0.0.1"
         assert client.get("/api/search?q=x").status_code == 401
-        cli("user", "add", "ann", "--role", "administrator", stdin=f"{PASSWORD}\n")
-        assert client.get(link).status_code == 403
-        assert client.log_in("ann").status_code == 303
-        headers = {"Authorization": f"Bearer {cli('user', 'token', 'ann').stdout.strip()}"}
-        assert client.get("/api/search?q=x", headers=headers).json()["results"] == []
-        listed = json.loads(cli("user", "list", "--json").stdout)
-        assert listed == {"name": "ann", "role": "administrator", "sessions": 1, "tokens": 1}
-        cli("user", "revoke", "ann")
-        assert client.get("/api/me", headers=headers).status_code == 401
-        taken = cli("serve", "--port", client.base_url.port, exit_code=1)
-        assert "Give another --port" in taken.stderr
+        assert client.get(link).status_code == 200
+        taken = WebSettings(tmp_path / "other.db", tmp_path, port=client.base_url.port)
+        with pytest.raises(WhodoesError, match="Give another --port"), open_server(taken):
+            pass
+    assert not (tmp_path / "other.db").exists()
+
+
+def test_the_user_command_manages_a_running_app(start_app):
+    def user(*words, db=None, stdin=""):
+        arguments = ["user", *words, "--db", str(db or app.db)]
+        return CliRunner().invoke(commands, arguments, stdin, catch_exceptions=False).stdout
+
+    app = start_app(new=True)
+    client = app.client()
+    with pytest.raises(WhodoesError, match="no accounts"):
+        user("list", db="mistyped.db")
+    user("add", "ann", stdin=f"{PASSWORD}\r\n")
+    user("role", "ann", "reviewer")
+    client.log_in("ann")
+    headers = {"Authorization": f"Bearer {user('token', 'ann').strip()}"}
+    assert client.get("/api/me", headers=headers).json()["role"] == "reviewer"
+    listed = json.loads(user("list", "--json"))
+    assert listed == {"name": "ann", "role": "reviewer", "sessions": 1, "tokens": 1}
+    user("revoke", "ann")
+    assert client.get("/api/me", headers=headers).status_code == 401
+    user("password", "ann", stdin="another long one\n")
+    assert client.log_in("ann", "another long one").status_code == 303
+    user("remove", "ann")
+    assert client.get("/api/me").status_code == 401
+    user("add", "boss", "--role", "administrator", stdin=PASSWORD)
+    assert client.get(app.server.setup_url).status_code == 403
 
 
 def test_the_demo_opens_on_its_results(tmp_path):

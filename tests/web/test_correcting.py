@@ -102,6 +102,7 @@ def test_notes_the_shortlist_merges_and_splits(client):
     assert listed["id"] == 2
 
 
+@pytest.mark.sqlite
 def test_a_record_that_a_crawl_has_not_merged_yet_takes_a_note(client, work):
     work.sql("UPDATE records SET provider_id = NULL, to_merge = true WHERE id IN (2, 3)")
     assert client.put("/api/providers/2/note", json={"note": "Soon"}).json()["note"] == "Soon"

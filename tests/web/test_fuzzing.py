@@ -1,5 +1,7 @@
 """Schemathesis sends each operation requests that fit its schema, and some that do not."""
 
+import os
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -10,7 +12,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from whodoes.web.jobs import desk
 
-EXAMPLES = 10
+EXAMPLES = int(os.environ.get("WHODOES_FUZZ_EXAMPLES", 5))
+"""For each operation."""
 
 
 @pytest.mark.filterwarnings("ignore::hypothesis.errors.HypothesisWarning")

@@ -78,6 +78,7 @@ def test_no_change_is_made_without_the_csrf_token(app, routes):
         {},
         {"X-CSRF-Token": other.headers["X-CSRF-Token"]},
         {"X-CSRF-Token": own, "Sec-Fetch-Site": "same-site"},
+        {"X-CSRF-Token": own, "Origin": "http://127.0.0.1:1"},
     )
     for route in (*routes, *PUBLIC):
         for headers in () if route.startswith("GET") else forgeries:

@@ -3,12 +3,14 @@ import io
 import json
 
 import pytest
+import zstandard
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.directory import card, listing
 from whodoes import search_catalog
+from whodoes.catalog.forgetting import forget_business
 from whodoes.export import FORMATS
-from whodoes.search import Searcher
+from whodoes.search import Filters, Searcher
 
 QUERY = "refrigerated freight"
 
@@ -105,6 +107,7 @@ def test_odd_addresses_get_a_page_that_explains(viewer, address, status, words):
     assert words in LexborHTMLParser(answer.text).css_first("main").text()
 
 
+@pytest.mark.sqlite
 def test_an_empty_catalog_says_what_to_do_and_shows_a_crawl_at_once(start_app, serve, work):
     client = start_app().client("reviewer")
     assert "Ask an administrator" in client.get("/").text
@@ -124,3 +127,22 @@ def test_a_lagging_searcher_answers_from_its_last_refresh(start_app, serve, work
     assert searcher.records("freight").total == 0
     searcher.refresh()
     assert searcher.records("").total == 3
+
+
+@pytest.mark.sqlite
+def test_the_stored_vocabulary_follows_corrections_and_forgetting(start_app, serve, work):
+    work.crawl(serve({"/": listing([0, 1, card(2, "Quokkamatic chilled freight.")])}))
+    backend = start_app().backend
+
+    def words():
+        backend.searcher.refresh()
+        [(packed,)] = work.sql("SELECT words FROM shards")
+        return set(zstandard.decompress(packed).decode().split())
+
+    assert "quokkamatic" in words()
+    backend.curator.correct(3, "name", ["Zephyr"])
+    assert {"zephyr", "amber"} < words()
+    assert backend.searcher.records("zephir", Filters(unmatched=True)).hits[0].found.id == 3
+    with backend.catalog.writing() as connection:
+        forget_business(connection, [3])
+    assert words().isdisjoint({"quokkamatic", "zephyr"})

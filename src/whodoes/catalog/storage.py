@@ -19,6 +19,7 @@ ENGINE_OPTIONS: Mapping[str, Any] = {
     "json_serializer": to_json,
     "json_deserializer": from_json,
     "pool_use_lifo": True,  # the connection that was used last has the warm cache
+    "max_overflow": 45,  # one for each thread of the web app, and some for those that need two
 }
 
 

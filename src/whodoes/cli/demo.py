@@ -11,7 +11,7 @@ from whodoes.cli import options
 from whodoes.cli.console import say
 from whodoes.cli.display import show_entries, show_summary
 from whodoes.cli.progress import showing_progress
-from whodoes.cli.serve import DEFAULT_PORT, Port, needing_web, run_server
+from whodoes.cli.serve import DEFAULT_PORT, AllowPrivate, Port, needing_web, run_server
 from whodoes.errors import UsageError
 from whodoes.location import is_url
 
@@ -30,6 +30,7 @@ def demo(
         bool, Option("--serve", help="Then open the web app on the results.")
     ] = False,
     port: Port = DEFAULT_PORT,
+    allow_private: AllowPrivate = False,
 ) -> None:
     """Crawl a small invented directory on this machine, and show what was found."""
     if db and is_url(db):
@@ -62,7 +63,8 @@ def demo(
         say(f'$ whodoes search "{_QUERY}" --limit 3')
         show_entries(search_catalog(_QUERY, path, limit=3))
         if serving:
-            run_server(WebSettings(path, state_folder(path), port=port), opening=True)
+            web = WebSettings(path, state_folder(path), port=port, allow_private=allow_private)
+            run_server(web, opening=True)
             return
     if not db:
         say("Next")

@@ -1,6 +1,8 @@
 """`whodoes serve`."""
 
+import gc
 import logging
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -23,6 +25,9 @@ DEFAULT_PORT = 8000
 Port = Annotated[
     int, Option(min=0, max=65535, metavar="N", help="The web app's port. 0 takes a free one.")
 ]
+AllowPrivate = Annotated[
+    bool, Option("--allow-private", help="Let the web app's crawls reach private addresses.")
+]
 State = Annotated[
     Path | None,
     Option(
@@ -42,10 +47,7 @@ def serve(
         list[str] | None,
         Option("--name", metavar="HOST", help="A host name under which people reach the server."),
     ] = None,
-    allow_private: Annotated[
-        bool,
-        Option("--allow-private", help="Let crawls reach private addresses."),
-    ] = False,
+    allow_private: AllowPrivate = False,
     state: State = None,
 ) -> None:
     """Run the web app: search, correct, crawl and watch in a browser."""
@@ -60,6 +62,7 @@ def run_server(settings: "WebSettings", *, opening: bool = False) -> None:
     with needing_web():
         from whodoes.web.server import open_server
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to close files as Ctrl-C does
     with open_server(settings) as server, suppress(KeyboardInterrupt):
         say(f"The web app is at {server.url}/. Ctrl-C stops it.")
         if server.setup_url:
@@ -70,6 +73,7 @@ def run_server(settings: "WebSettings", *, opening: bool = False) -> None:
         sys.stdout.flush()
         if opening and sys.stdout.isatty():
             launch(server.setup_url or server.url)
+        gc.freeze()  # or each full collection walks every imported module, and stalls a page
         server.run()
 
 

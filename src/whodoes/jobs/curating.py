@@ -1,5 +1,6 @@
 """A person's decisions about providers, one at a time and quick enough to wait for."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from sqlalchemy import Connection
@@ -13,6 +14,8 @@ from whodoes.providers.corrections import ADDRESS_PARTS, correct_address, correc
 from whodoes.providers.stage import place_records
 from whodoes.review.decisions import decide, field_named, find_leaf
 from whodoes.review.lessons import add_lesson
+
+_BARE_HOST = re.compile(r"[\w-]+\.\w")
 
 
 class Curator:
@@ -87,6 +90,6 @@ def _as_crawled(provider: Provider, field: str, values: Sequence[str]) -> Sequen
     """Write phones and websites as a crawl would, so that they compare and can be linked."""
     if field in ("phones", "faxes"):
         return read_phones("|".join(values), provider.record)
-    if field == "website":
-        return [text if ":" in text else f"https://{text}" for text in " ".join(values).split()]
+    if field == "website" and _BARE_HOST.match(text := " ".join(values).strip()):
+        return [f"https://{text}"]
     return values

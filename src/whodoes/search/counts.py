@@ -13,6 +13,7 @@ from whodoes.catalog.schema import sites
 from whodoes.search.fulltext import Ids
 from whodoes.search.shards import town_of
 from whodoes.search.snapshot import Snapshot
+from whodoes.search.words import split_words
 
 MAX_VALUES = 20
 """Of places and of sites."""
@@ -82,7 +83,7 @@ def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Count
         for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES]
     }
     named = [(town_of(e.record), samples[e.id]) for e in read_entries(connection, list(samples))]
-    return tuple(Count(town, town, size) for town, size in named if town)
+    return tuple(Count(town, town, size) for town, size in named if town and split_words(town))
 
 
 def _sites(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:

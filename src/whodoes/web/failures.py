@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from whodoes.errors import CatalogError, NotFoundError, UnavailableError, WhodoesError
 from whodoes.web.access.attempts import TooManyAttemptsError
@@ -69,6 +70,10 @@ def explain_failures(app: FastAPI) -> None:
             for fault in error.errors()[:5]
         )
         return _answer(request, 422, " ".join(faults))
+
+    @app.exception_handler(ClientDisconnect)
+    def abandoned(*_: object) -> Response:
+        return Response(status_code=400)
 
     @app.exception_handler(Exception)
     def broken(request: Request, _: Exception) -> Response:

@@ -14,7 +14,7 @@ from whodoes.search import Searcher
 log = logging.getLogger(__name__)
 
 MIN_PAUSE, MAX_PAUSE = 1, 30
-"""Seconds between refreshes. Within these, refreshing takes a tenth of the time."""
+"""Seconds between refreshes. Within these, following a run takes a tenth of the time."""
 
 _LAST_END = select(runs.c.ended_at).order_by(runs.c.id.desc()).limit(1)
 
@@ -47,7 +47,8 @@ class Follower:
             started = time.thread_time()
             try:
                 self.searcher.refresh()
-                pause = min(max(MIN_PAUSE, 9 * (time.thread_time() - started)), MAX_PAUSE)
+                taken = time.thread_time() - started if self._is_running() else 0
+                pause = min(max(MIN_PAUSE, 9 * taken), MAX_PAUSE)
             except Exception as error:  # the thread must outlive a full disk or a lost connection
                 log.warning("Search is not up to date. %s", error)
                 pause = MAX_PAUSE

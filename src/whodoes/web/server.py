@@ -23,6 +23,7 @@ class Server:
             self.app,
             log_level="error",
             access_log=False,  # it would hold the set-up link
+            proxy_headers=bool(backend.settings.names),  # else they could dodge the login limit
             server_header=False,
             ws="none",
             timeout_graceful_shutdown=3,

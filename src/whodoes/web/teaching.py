@@ -3,9 +3,15 @@
 from fastapi import UploadFile
 
 from whodoes.background.board import Job
+from whodoes.background.drafts import Draft, keep_draft
 from whodoes.background.uploads import Upload
+from whodoes.errors import UsageError
 from whodoes.export.corrections import Correction
 from whodoes.jobs.corrections import store_corrections
+from whodoes.model import Concept
+from whodoes.ontology import Ontology
+from whodoes.ontology.entries import slug
+from whodoes.ontology.loading import find_concept
 from whodoes.web.access.users import User
 from whodoes.web.backend import Backend
 from whodoes.web.jobs.desk import Desk
@@ -16,6 +22,19 @@ from whodoes.web.jobs.starting import start_reclassifying
 def start_learning(desk: Desk, user: User) -> Job:
     """Classify every record again, with the ontology and the matcher as they are."""
     return start_reclassifying(desk, user, MatchingOrder.model_validate({}))
+
+
+def add_concept(desk: Desk, user: User, label: str, parent: str | None) -> Job:
+    """Give the ontology one more leaf, and classify every record again."""
+    ontology = MatchingOrder.model_validate({}).chosen_ontology(desk)
+    if not (label := " ".join(label.split())):
+        raise UsageError("A concept needs a label.")
+    if slug(label) in ontology or any(c.label.casefold() == label.casefold() for c in ontology):
+        raise UsageError(f"The ontology has {label!r} already.")
+    parents = (find_concept(ontology, parent).id,) if parent else ()
+    concepts = [*ontology, Concept(slug(label), label, parents)]
+    draft = keep_draft(desk.board, Draft(Ontology(ontology.name, concepts, ontology.background)))
+    return start_reclassifying(desk, user, MatchingOrder.model_validate({"draft": draft}))
 
 
 def correct_from_sheet(backend: Backend, file: UploadFile, *, dry_run: bool) -> list[Correction]:

@@ -72,7 +72,7 @@ def api_router(tag: str) -> APIRouter:
 
 
 def is_api(request: Request) -> bool:
-    return str(request.scope["path"]).startswith("/api/")
+    return f"{request.scope['path']}/".startswith("/api/")
 
 
 def identify(request: Request) -> None:
@@ -115,7 +115,10 @@ def _check_role(request: Request, rule: Rule) -> None:
 
 def _check_csrf(request: Request, token: object) -> None:
     secret = read_cookie(request, "session")
-    is_ours = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    site, origin = request.headers.get("sec-fetch-site", "none"), request.headers.get("origin")
+    is_ours = site in ("same-origin", "none") and (
+        origin is None or origin.partition("://")[2] == request.headers["host"]
+    )
     if not (is_ours and secret and same_secret(token, csrf_token(secret))):
         raise HTTPException(
             403, "This form is out of date or came from another site. Reload it and try again."

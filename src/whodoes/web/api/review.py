@@ -15,7 +15,7 @@ from whodoes.web.api.shapes import Match, Record, Shape
 from whodoes.web.backend import Shared
 from whodoes.web.inputs import MAX_ITEMS, Id, Member, Name
 from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.teaching import correct_from_sheet, start_learning
+from whodoes.web.teaching import add_concept, correct_from_sheet, start_learning
 
 router = api_router("Review")
 
@@ -102,3 +102,15 @@ def judge_learned(
 def proposed_concepts(backend: Shared) -> Any:
     """Frequent services near the trade that the ontology lacks."""
     return list(map(asdict, backend.proposals.latest(backend.ontology()).result()))
+
+
+@router.post("/ontology/concepts", status_code=202)
+@needs("administrator")
+def new_concept(
+    desk: AtDesk,
+    user: CurrentUser,
+    label: Annotated[Name, Member],
+    parent: Annotated[Name | None, Member] = None,
+) -> Job:
+    """Add a leaf, such as a proposed one, and start a job that classifies every record again."""
+    return add_concept(desk, user, label, parent)

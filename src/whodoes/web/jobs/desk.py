@@ -12,8 +12,6 @@ from sqlalchemy import Connection
 from whodoes.background.board import Board, BusyError, Job, Kind
 from whodoes.background.drafts import Draft, read_draft
 from whodoes.background.launching import Work, launch
-from whodoes.catalog.ontologies import stored_ontology
-from whodoes.catalog.properties import get_property
 from whodoes.errors import NotFoundError
 from whodoes.evaluate import Evaluation
 from whodoes.evaluate.harvest import Harvest
@@ -46,7 +44,7 @@ class Desk:
         self.public_only = not backend.settings.allow_private
         self.board = Board(backend.settings.state / "jobs.db")
         self._tallies = Tallies(backend.catalog)
-        self._ontology: tuple[object, Ontology | None] = None, None
+        self._backend = backend
 
     def close(self) -> None:
         """The jobs go on."""
@@ -80,11 +78,7 @@ class Desk:
 
     def ontology(self) -> Ontology | None:
         """Return the catalog's own."""
-        with self.catalog.reading() as connection:
-            stamp, ontology = self._ontology
-            if (about := get_property(connection, "ontology")) != stamp:
-                self._ontology = about, (ontology := stored_ontology(connection))
-        return ontology
+        return self._backend.ontology() or None
 
     def tally(
         self, key: Hashable, count: Callable[[Connection], T], *, insist: bool, moving: bool

@@ -11,10 +11,10 @@ from whodoes.errors import FileError, UsageError
 from whodoes.review.learned import list_learned
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.backend import Backend, Shared
-from whodoes.web.inputs import Id
+from whodoes.web.inputs import Id, Name
 from whodoes.web.jobs.desk import AtDesk
 from whodoes.web.rendering import changed_url, redirect, render
-from whodoes.web.teaching import correct_from_sheet, start_learning
+from whodoes.web.teaching import add_concept, correct_from_sheet, start_learning
 
 router = page_router()
 
@@ -82,6 +82,18 @@ def proposals_page(request: Request, backend: Shared, page: Page = 1) -> Respons
         names=_names(backend, (proposal.sources for proposal in shown)),
         lessons=backend.lessons(),
     )
+
+
+@router.post("/ontology/concepts")
+@needs("administrator")
+def adopt_proposal(
+    request: Request,
+    desk: AtDesk,
+    user: CurrentUser,
+    label: Annotated[Name, Form()],
+    parent: Annotated[Name, Form()] = "",
+) -> Response:
+    return redirect(request, f"/jobs/{add_concept(desk, user, label, parent).id}")
 
 
 @router.get("/review/sheet")

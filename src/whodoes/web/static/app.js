@@ -70,7 +70,28 @@ document.addEventListener("change", ({ target }) => {
   target.reportValidity();
 });
 
+// A star is set where it stands. If that fails, its form is sent, and the next page says why.
+async function setStar(star) {
+  const shortlisted = star.getAttribute("aria-pressed") !== "true";
+  const answer = await fetch(`/api/providers/${star.dataset.provider}/shortlist`, {
+    method: "PUT",
+    headers: { "Content-Type": "application/json", "X-CSRF-Token": star.form.csrf.value },
+    body: JSON.stringify({ shortlisted }),
+  }).catch(() => null);
+  if (!answer?.ok) {
+    delete star.dataset.provider;
+    star.value = shortlisted;
+    return star.click();
+  }
+  star.setAttribute("aria-pressed", shortlisted);
+  star.textContent = shortlisted ? "★" : "☆";
+}
+
 document.addEventListener("submit", (event) => {
+  if (event.submitter?.matches(".star[data-provider]")) {
+    event.preventDefault();
+    setStar(event.submitter);
+  }
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
   isSending = !event.defaultPrevented;

@@ -1,0 +1,53 @@
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.support.directory import card, listing, name
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.sqlite
+
+
+def finish(client, started):
+    job = "/api" + started.headers["Location"]
+    eventually(lambda: client.get(job).json()["state"] != "running")
+    assert client.get(job).json()["state"] == "done"
+
+
+def test_a_learned_description_is_judged_and_the_lesson_applied(serve, work, start_app):
+    texts = ["Refrigerated freight", "Refrigerated trucking", "Refrigerated freight trucking"]
+    cards = [card(n, f"{texts[n % 3]}; frozen pallet haulage") for n in range(6)]
+    work.crawl(serve({"/": listing(cards)}))
+    client = start_app().client("reviewer")
+    page = client.get("/review/learned").text
+    assert "“frozen pallet haulage”" in page
+    assert "and 3 more" in page
+    key = next(
+        item["id"] for item in client.get("/api/learned").json() if "frozen" in item["phrase"]
+    )
+
+    client.put(f"/api/learned/{key}", json={"state": "approved"})
+    assert "Approved" in client.get("/review/learned").text
+    client.post(f"/review/learned/{key}", data={"state": "removed"})
+    assert key not in [item["id"] for item in client.get("/api/learned").json()]
+    assert "Apply to all records" in client.get("/review").text
+
+    finish(client, client.post("/review/apply"))
+    assert "Apply to all records" not in client.get("/review").text
+
+
+def test_a_service_that_the_ontology_lacks_is_proposed_and_added(serve, work, start_app):
+    client = start_app().client("administrator")
+    assert client.get("/api/proposals").json() == []
+    trades = ("Furniture removals", "Tow trucks", "Refrigerated freight", "Parcel couriers")
+    cards = [card(n, f"{trade}; zeppelin trips") for n, trade in enumerate(trades)]
+    work.crawl(serve({"/": listing(cards)}), ontology="transport")
+    [proposal] = client.get("/api/proposals").json()
+    page = LexborHTMLParser(client.get("/review/proposals").text).css_first(".hits")
+    assert name(0) in page.text()
+
+    form = {field.attributes["name"]: field.attributes["value"] for field in page.css("input")}
+    finish(client, client.post("/ontology/concepts", data=form))
+    found = client.get("/api/search", params={"concept": proposal["label"]}).json()
+    assert found["total"] == 4
+    assert client.get("/api/proposals").json() == []
+    assert "already" in client.post("/api/ontology/concepts", json=form).json()["detail"]
