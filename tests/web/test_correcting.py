@@ -127,6 +127,7 @@ def test_review_works_through_the_queue_and_the_next_job_learns_from_it(client, 
     work.crawl(sites[0])
     assert work.sql("SELECT revision FROM records WHERE id = 4") > revisions
     assert "not yet" not in text(client.get("/review"))
+    assert "Only skipped" in text(client.get("/review?skipped=4-5-6-7"))
 
 
 @pytest.mark.sqlite

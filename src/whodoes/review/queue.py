@@ -1,15 +1,23 @@
 """The records that are waiting for a person's decision."""
 
-from sqlalchemy import Connection, select
+from collections.abc import Collection
 
+from sqlalchemy import Connection, func, select
+
+from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import Entry, is_live, read_entries
-from whodoes.catalog.schema import decisions, records
+from whodoes.catalog.schema import decisions, records, runs
 from whodoes.classify import Classification, most_informative
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 
 SAMPLE = 5000
 """How many of the newest undecided records compete for a place."""
+
+_KEPT = 100
+_IS_UNDECIDED = is_live & records.c.id.not_in(
+    select(decisions.c.record_id).where(decisions.c.verdict.in_(("accept", "reject")))
+)
 
 
 def stored_ranking(connection: Connection, ontology: Ontology, record_id: int) -> list[Match]:
@@ -20,12 +28,35 @@ def stored_ranking(connection: Connection, ontology: Ontology, record_id: int) -
 
 def review_queue(connection: Connection, ontology: Ontology, limit: int) -> list[Entry]:
     """Return undecided records, first those whose review would teach the matcher most."""
-    decided = select(decisions.c.record_id).where(decisions.c.verdict.in_(("accept", "reject")))
+    return read_entries(connection, _order(connection, ontology)[:limit])
+
+
+class KeptQueue:
+    """The queue for a server, which works out its order only once between two runs."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, list[int]] = None, []
+
+    def next(
+        self, connection: Connection, ontology: Ontology, skipped: Collection[int]
+    ) -> Entry | None:
+        def first_of(ids: list[int]) -> int | None:
+            undecided = select(records.c.id).where(among(records.c.id, ids), _IS_UNDECIDED)
+            left = set(connection.scalars(undecided)).difference(skipped)
+            return next(filter(left.__contains__, ids), None)
+
+        state = ontology, connection.scalar(select(func.max(runs.c.ended_at)))
+        known, ids = self._kept
+        if state != known or not (key := first_of(ids)):
+            ids = _order(connection, ontology)[: len(skipped) + _KEPT]
+            self._kept, key = (state, ids), first_of(ids)
+        return read_entries(connection, [key])[0] if key else None
+
+
+def _order(connection: Connection, ontology: Ontology) -> list[int]:
     # Whole records take five times as long to read, and their words serve only to spot copies.
     words = (records.c.fields[name].as_string() for name in ("descriptions", "tags"))
-    undecided = select(*records.c["id", "name", "ranking"], *words).where(
-        is_live, records.c.id.not_in(decided)
-    )
+    undecided = select(*records.c["id", "name", "ranking"], *words).where(_IS_UNDECIDED)
     rows = connection.execute(undecided.order_by(records.c.id.desc()).limit(SAMPLE)).all()
     answers = [
         (
@@ -34,8 +65,7 @@ def review_queue(connection: Connection, ontology: Ontology, limit: int) -> list
         )
         for _, name, ranking, descriptions, tags in rows
     ]
-    chosen = most_informative(answers)[:limit]
-    return read_entries(connection, [rows[position].id for position in chosen])
+    return [rows[position].id for position in most_informative(answers)]
 
 
 def _ranked(ontology: Ontology, ranking: list[tuple[str, float]] | None) -> list[Match]:

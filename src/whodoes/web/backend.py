@@ -13,6 +13,7 @@ from whodoes.jobs.curating import Curator
 from whodoes.jobs.reviewing import Review
 from whodoes.ontology import Ontology
 from whodoes.review.lessons import waiting_lessons
+from whodoes.review.queue import KeptQueue
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.users import Users
@@ -32,6 +33,7 @@ class Backend:
             store = stack.enter_context(AccountStore(settings.state))
             self.searcher = stack.enter_context(Follower(self.catalog)).searcher
             self.proposals = stack.enter_context(Proposals(self.catalog))
+            self.queue = KeptQueue()
             self.curator = Curator(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)

@@ -14,7 +14,7 @@ from whodoes.search import Searcher
 log = logging.getLogger(__name__)
 
 MIN_PAUSE, MAX_PAUSE = 1, 30
-"""Seconds between refreshes. Within these, following a run takes a tenth of the time."""
+"""Seconds between refreshes. Within these, following a run takes a twentieth of the time."""
 
 _LAST_END = select(runs.c.ended_at).order_by(runs.c.id.desc()).limit(1)
 
@@ -48,7 +48,7 @@ class Follower:
             try:
                 self.searcher.refresh()
                 taken = time.thread_time() - started if self._is_running() else 0
-                pause = min(max(MIN_PAUSE, 9 * taken), MAX_PAUSE)
+                pause = min(max(MIN_PAUSE, 19 * taken), MAX_PAUSE)
             except Exception as error:  # the thread must outlive a full disk or a lost connection
                 log.warning("Search is not up to date. %s", error)
                 pause = MAX_PAUSE

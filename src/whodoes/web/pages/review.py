@@ -30,9 +30,9 @@ _DECIDED = select(func.count(decisions.c.record_id.distinct())).where(
 def next_record(
     request: Request, backend: Shared, skipped: Skipped | None = None, last: Id | None = None
 ) -> Response:
-    passed = _ids(skipped)
-    waiting = backend.review().waiting(len(passed) + 1)
-    entry = next((entry for entry in waiting if entry.id not in passed), None)
+    passed, ontology = _ids(skipped), backend.ontology()
+    with backend.catalog.reading() as connection:
+        entry = backend.queue.next(connection, ontology, passed)
     return _show(request, backend, entry, passed, last)
 
 
