@@ -80,14 +80,24 @@ class Intake:
 
     def read(self, response: Response, site_id: int) -> Reading | None:
         """Return None for a page that defeats us: one bad page must not stop a crawl."""
+        return self.read_all([(response, site_id)])[0]
+
+    def read_all(self, fetched: Sequence[tuple[Response, int]]) -> list[Reading | None]:
+        """Read several responses, each with its site's id, in one call of the matcher."""
         try:
-            return self._read(response, site_id)
-        except FileError as error:
-            log.warning("Skipped %s: %s", response.url, error)
-            return None
+            drafts = [self._draft(response, site_id) for response, site_id in fetched]
+            records = [record for _, its_records in drafts for record in its_records]
+            answers = iter(self._matcher.classify(records, RANKED) if records else ())
+            return [self._judged(draft, its, [next(answers) for _ in its]) for draft, its in drafts]
         except Exception as error:
-            log.warning("Cannot read %s (%r). Please report this page.", response.url, error)
-            return None
+            if len(fetched) > 1:
+                return [self.read(*each) for each in fetched]
+            url = fetched[0][0].url
+            if isinstance(error, FileError):
+                log.warning("Skipped %s: %s", url, error)
+            else:
+                log.warning("Cannot read %s (%r). Please report this page.", url, error)
+            return [None]
 
     def _extract(self, response: Response, site_id: int) -> Extraction:
         body, url, region = response.body, response.url, self._settings.region
@@ -103,7 +113,8 @@ class Intake:
             template=self.templates.get(site_id),
         )
 
-    def _read(self, response: Response, site_id: int) -> Reading:
+    def _draft(self, response: Response, site_id: int) -> tuple[Reading, Sequence[Record]]:
+        """Return a reading that lacks all that the ontology decides, and the records for it."""
         content_type = response.headers.get("content-type")
         extraction = self._extract(response, site_id)
         directives = extraction.robots | robots_directives(response)
@@ -122,10 +133,15 @@ class Intake:
             "text": compress(extraction.text.encode(errors="replace")),
             "body": compress(response.body),
         } | (_NO_COPY if off_limits else {})
-        answers = self._matcher.classify(records, RANKED) if records else []
         nofollow = not directives.isdisjoint(("nofollow", "none"))
-        row["topic"], row["concept_id"], vector = self.topic.page(extraction, answers)
-        return Reading(extraction, list(zip(records, answers, strict=True)), nofollow, row, vector)
+        return Reading(extraction, (), nofollow, row, None), records
+
+    def _judged(
+        self, draft: Reading, records: Sequence[Record], answers: Sequence[Classification]
+    ) -> Reading:
+        topic, leaf, vector = self.topic.page(draft.extraction, answers)
+        row = {**draft.row, "topic": topic, "concept_id": leaf}
+        return replace(draft, records=[*zip(records, answers, strict=True)], row=row, vector=vector)
 
     def store(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""

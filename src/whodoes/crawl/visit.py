@@ -16,9 +16,10 @@ from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
 from whodoes.crawl.frontier import Task, is_waiting, spend
-from whodoes.crawl.intake import Intake, Reading
+from whodoes.crawl.intake import Reading
 from whodoes.crawl.manners import Manners
 from whodoes.crawl.pace import is_overloaded
+from whodoes.crawl.reader import Reader
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.states import Refusal
@@ -51,7 +52,7 @@ class Crew:
     run_id: int
     clerk: Clerk
     manners: Manners
-    intake: Intake
+    reader: Reader
     recorder: Recorder
     rendering: Rendering
     strikes: dict[int, float]
@@ -71,7 +72,7 @@ class Visit:
         self._parked = lease.parked
         self._pace = crew.manners.pace(lease.host)
         self._pace.hold(max(lease.wait, self._pace.pause if lease.taken_over else 0))
-        crew.intake.templates.setdefault(lease.site_id, lease.template)
+        crew.reader.intake.templates.setdefault(lease.site_id, lease.template)
         self._leave_at = time.monotonic() + STAY_SECONDS
         self._confirmed_at = time.monotonic()
         self._next: Task | float | None = 0.0
@@ -207,7 +208,7 @@ class Visit:
         return task.digest is not None and await self._crew.clerk.read(has_records, task.id)
 
     async def _read(self, response: Response) -> Reading | None:
-        return await self._crew.clerk.run(self._crew.intake.read, response, self.lease.site_id)
+        return await self._crew.reader.read(response, self.lease.site_id)
 
     async def _fail_with_status(self, task: Task, status: int) -> None:
         cause = f"HTTP {status}"
