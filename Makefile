@@ -7,7 +7,7 @@ demo: .venv/base
 	$(BIN)/whodoes demo
 
 test: lint
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -25,6 +25,12 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a pace or another process, so more of them run than there are cores."""
+    return min((os.cpu_count() or 1) + 2, 8)
+
+
 def pytest_generate_tests(metafunc):
     """Run each test of a catalog on both databases, unless it says which it wants."""
     marks = list(metafunc.definition.iter_markers())
