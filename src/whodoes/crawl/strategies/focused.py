@@ -109,7 +109,9 @@ class Focused:
         # to miss together, and it pays to turn to others first.
         misses = 1.0 + self._known["misses"][traits[:, [SIBLINGS, ANCHOR]]]
         worth: NDArray[np.float64] = chance * reach / (misses[:, 0] * misses[:, 1] ** 0.5)
-        return np.where(notes["record"] < 0, _OTHER_RECORD * worth, worth)
+        # Among many matches, a record with none is more likely the matcher's oversight.
+        doubt = np.maximum(_OTHER_RECORD, notes["best"] ** 4)
+        return np.where(notes["record"] < 0, doubt * worth, worth)
 
     def _compare(self, notes: Notes, labels: list[str]) -> None:
         """Note how like the theme each link is. Learning needs that, and is not told the anchor."""
@@ -148,8 +150,7 @@ class Focused:
             return 0
         notes = unpack([page.notes])
         [note] = notes
-        # A stored score that is far too high suggests that the next ones are as well.
-        outdated = page.score > 1.5 * (self._worth(notes) + _precedence(notes))[0]
+        outdated = bool(known["idle"]) and self._was_overrated(page, notes)
         known["tries"][note["traits"][KIND]] += 1
         if has_records and (page.new_records or page.records == 1):
             known["finds"][[note["traits"][KIND], *note["trail"]]] += 1
@@ -162,6 +163,10 @@ class Focused:
             error = self._learn_records(page, notes)
         unrest = _RESTLESS / (1 + known["idle"] / _CALMING) if known["idle"] else 0
         return float(abs(error) + outdated + turned + unrest)
+
+    def _was_overrated(self, page: Visited, notes: Notes) -> bool:
+        """A stored score that is far too high by now suggests that the next ones are as well."""
+        return bool(page.score > 1.5 * (self._worth(notes) + _precedence(notes))[0])
 
     def _learn_records(self, page: Visited, notes: Notes) -> float:
         slots = notes["traits"][0, [SIBLINGS, ANCHOR]]

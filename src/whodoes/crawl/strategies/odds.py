@@ -29,7 +29,8 @@ ODDS = np.dtype([(name, "<f4", (SLOTS + len(PRIOR),)) for name in ("weights", "c
 """What has been added to the prior weights, and how sure each is."""
 
 _COUNTS = [list(PRIOR).index(name) for name in ("votes", "sightings", "barren", "misses")]
-_MEASURE_DOUBT = 0.01
+_PRIOR = np.array([*PRIOR.values()], np.float32)
+_MEASURE_SLOTS, _MEASURE_DOUBTS = SLOTS + np.arange(len(PRIOR)), np.full(len(PRIOR), 0.01)
 _MAX_CERTAINTY = 5
 """Keeps weights able to move, for a part of a site that runs out."""
 
@@ -41,8 +42,10 @@ class Odds:
         self._weights, self._certainty = known["weights"], known["certainty"]
 
     def chance(self, notes: Notes) -> NDArray[np.float64]:
-        weights = np.fromiter(PRIOR.values(), np.float32) + self._weights[SLOTS:]
-        odds = _measures(notes) @ weights + self._weights[notes["traits"]].sum(axis=1)
+        return self._chance(_measures(notes), notes["traits"])
+
+    def _chance(self, measures: Matrix, traits: NDArray[np.uint16]) -> NDArray[np.float64]:
+        odds = measures @ (_PRIOR + self._weights[SLOTS:]) + self._weights[traits].sum(axis=1)
         chance: NDArray[np.float64] = 1 / (1 + np.exp(-np.clip(odds, -20, 20, dtype=float)))
         return chance
 
@@ -51,11 +54,11 @@ class Odds:
 
         `haste` scales the first variances of the traits' weights.
         """
-        chance = float(self.chance(notes)[0])
-        traits = notes["traits"][0]
-        slots = np.concatenate([traits, np.arange(SLOTS, SLOTS + len(PRIOR))])
-        values = np.concatenate([traits > 0, _measures(notes)[0]])
-        first = np.concatenate([haste * DOUBTS, np.full(len(PRIOR), _MEASURE_DOUBT)])
+        measures, traits = _measures(notes), notes["traits"]
+        chance = float(self._chance(measures, traits)[0])
+        slots = np.concatenate([traits[0], _MEASURE_SLOTS])
+        values = np.concatenate([traits[0] > 0, measures[0]])
+        first = np.concatenate([haste * DOUBTS, _MEASURE_DOUBTS])
         doubts = 1 / (1 / first + self._certainty[slots])
         # A quarter is the steepest slope of the logistic curve, so no step overshoots.
         self._weights[slots] += doubts * values * (reward - chance) / (1 + doubts @ values**2 / 4)
