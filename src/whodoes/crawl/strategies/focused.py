@@ -108,6 +108,7 @@ class Focused:
         # Matches are rare, so a miss teaches the model little. But links that belong together tend
         # to miss together, and it pays to turn to others first.
         misses = 1.0 + self._known["misses"][traits[:, [SIBLINGS, ANCHOR]]]
+        misses[notes["record"] > 0] = 1  # its own record has spoken for it
         worth: NDArray[np.float64] = chance * reach / (misses[:, 0] * misses[:, 1] ** 0.5)
         # Among many matches, a record with none is more likely the matcher's oversight.
         doubt = np.maximum(_OTHER_RECORD, notes["best"] ** 4)
