@@ -39,7 +39,7 @@ class SharedPage(Visited):
 
 
 class Council:
-    """Pages are shared: whoever fetches one, every team learns from it and judges its links."""
+    """Pages are shared: whoever fetches one, every team judges its links."""
 
     def __init__(self, name: str, learners: Sequence[Learner]) -> None:
         self.name = name
@@ -54,8 +54,16 @@ class Council:
         return _join([learner.memory() for learner in self._learners])
 
     def learn(self, page: Visited) -> float:
-        views = zip(self._learners, self._views(page), strict=True)
-        return max(learner.learn(view) for learner, view in views)
+        """A team learns from its own pages, and from those of others that were of use to it.
+
+        The rest would teach it only that other topics are not its own, and drown its near misses.
+        """
+        holder = Opinions.unpack(page.notes).team if page.notes else None
+        return max(
+            self._learners[team].learn(view)
+            for team, view in enumerate(self._views(page))
+            if holder in (None, team) or not view.barren
+        )
 
     def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
         before = [Opinions.unpack(c.notes) if c.notes else None for c in candidates]
