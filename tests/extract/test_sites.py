@@ -68,6 +68,20 @@ def test_offices_are_not_a_listing():
     assert record.phones == ("+441228600123", "+441539600124")
 
 
+def test_a_directory_that_spoke_for_itself_first_still_has_profiles():
+    def kind(template, name):
+        profile = PROFILE.replace("Blue Heron", name).partition("<a ")[0]
+        found = read(own_page(name, profile), f"{SITE}/p/1", template=template).records
+        return [(record.kind, record.name) for record in found]
+
+    as_company = read(HOME, f"{SITE}/").template
+    assert kind(as_company, "Blue Heron") == [("company", "Kestrel Haulage")]
+    assert kind(as_company, "Blue Heron LLC") == [("profile", "Blue Heron LLC")]
+    listed = read(own_page("Couriers", CARD(US)), f"{SITE}/couriers", template=as_company).template
+    assert kind(listed, "Blue Heron") == [("profile", "Blue Heron")]
+    assert read(SERVICES, f"{SITE}/services", template=listed).records[0].kind == "company"
+
+
 def learned(*contents):
     template = None
     for content in contents:

@@ -39,6 +39,7 @@ _OTHER_THINGS = (
 )
 _PLAIN_LISTING = 5.0
 _FIRST_COLUMNS = 8
+_MANY_OTHERS = 5
 
 
 @dataclass(slots=True)
@@ -71,6 +72,15 @@ def _is_settled(listing: Candidate) -> bool:
     return listing.score > _PLAIN_LISTING and listing.share(*doubts) < 0.2
 
 
+def _shows_a_directory(records: Sequence[Record], company: str | None) -> bool:
+    """A directory speaks for itself too, on its about page. Plain proof then outweighs that."""
+    reachable = [record for record in records if record.phones or record.address]
+    if not company:
+        return len(reachable) > 2
+    others = {(r.phones, r.address) for r in reachable if core(company) not in core(r.name)}
+    return len(others) >= max(_MANY_OTHERS, len(records) / 2)
+
+
 class Detector:
     def __init__(self, page: Document, regions: Sequence[str], known: Knowledge) -> None:
         self._page = page
@@ -95,8 +105,7 @@ class Detector:
         elif records:
             found.records = records
             found.known = found.known.with_layouts(c.column.place for c in found.chosen)
-            is_reachable = sum(bool(record.phones or record.address) for record in records) > 2
-            if is_reachable and not found.known.company:
+            if _shows_a_directory(records, found.known.company):
                 found.known = replace(found.known, is_directory=True)
         return found
 

@@ -81,7 +81,8 @@ def read_company(
         "page of its own": is_own_page,
         "lists its services": "services" in page.topics and len(record.descriptions) > 1,
         "home page": not page.path and not is_own_page,
-        "in a directory": setting.in_directory,
+        # A company may list its stockists, and still has pages of its own.
+        "in a directory": setting.in_directory and not (setting.known.company and is_own_page),
         "page of other things": "other" in page.topics and not is_own_page,
         "page of businesses": bool(page.topics & (LISTINGS | {"categories"})),
         "repeats other things": repeats_other_things and not is_own_page,

@@ -152,7 +152,17 @@ def _is_the_sites_own(setting: Setting, record: Record) -> bool:
         return False
     owner = core(setting.owner[0]) if setting.owner else ""
     is_named = bool(owner) and (owner in core(name) or alike(owner, name))
-    return bool(setting.known.company or is_named or page.topics & OWN_PAGES)
+    if is_named or page.topics & OWN_PAGES:
+        return True
+    return bool(setting.known.company) and not _stands_alone(record, page.site)
+
+
+def _stands_alone(record: Record, site: str) -> bool:
+    """Whether a business has more of its own than a branch or a service would."""
+    has_mailbox = any(not email.endswith(site) for email in record.emails)
+    return bool(record.phones and record.address) and (
+        has_mailbox or "legal" in cues_of(record.name)
+    )
 
 
 def _shares_the_frame(page: Document, record: Record) -> bool:
