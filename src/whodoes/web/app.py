@@ -16,7 +16,7 @@ from whodoes.web.backend import Backend
 from whodoes.web.failures import Failure, explain_failures
 from whodoes.web.jobs import routes
 from whodoes.web.pages import account, learning, login, provider, reference, review, search, users
-from whodoes.web.rendering import STATIC
+from whodoes.web.rendering import STATIC, compile_templates
 
 PAGES = [
     *(search.router, provider.router, review.router, learning.router),
@@ -48,6 +48,7 @@ def create_app(backend: Backend) -> FastAPI:
     app.mount("/static", _LastingFiles(directory=STATIC))
     app.add_middleware(SafeHeaders, settings=backend.settings)
     explain_failures(app)
+    compile_templates()
     return app
 
 

@@ -55,6 +55,13 @@ def redirect(request: Request, path: str, notice: str = "") -> RedirectResponse:
     return response
 
 
+def compile_templates() -> None:
+    """Do now what would slow the first request for each page."""
+    environment = _templates()
+    for name in environment.list_templates(["html"]):
+        environment.get_template(name)
+
+
 def local_path(path: str) -> str:
     """Return a path that a visitor gave if it stays on this server, and else the home page."""
     is_local = path.startswith("/") and not path.startswith("//")
