@@ -83,6 +83,16 @@ def test_changes_are_counted_by_kind(work, site, read):
     assert digest.totals == {"new": 1, "changed": 1, "vanished": 1}
 
 
+@pytest.mark.parametrize(("unmatched", "total"), [(False, 5), (True, 6)])
+def test_new_records_beyond_those_shown_are_counted(
+    work, site, read, monkeypatch, unmatched, total
+):
+    monkeypatch.setattr("whodoes.monitor.changes.MAX_SHOWN", 2)
+    work.crawl(site)
+    digest = read(digest_changes, 0, unmatched=unmatched)
+    assert (digest.totals, len(digest.first)) == ({"new": total}, 2)
+
+
 @pytest.mark.sqlite
 def test_a_slow_tally_keeps_no_page_waiting_and_is_taken_once(work):
     go, counted = threading.Event(), []

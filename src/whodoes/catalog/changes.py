@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, false, func, select
 
 from whodoes.catalog.entries import Entry, entries_where, is_live, read_entry
 from whodoes.catalog.fields import load_record
@@ -30,11 +30,25 @@ class Change:
 
 def list_changes(connection: Connection, since: float | None = None) -> Iterator[Change]:
     """Yield the net changes since a time; by default, those of the latest crawl or import."""
-    first = _first_run(connection, since)
-    if first is None:
-        return
-    for entry in entries_where(connection, is_live & (records.c.first_run_id >= first)):
+    is_new, others = split_changes(connection, since)
+    for entry in entries_where(connection, is_new):
         yield Change("new", entry, {})
+    yield from others
+
+
+def split_changes(
+    connection: Connection, since: float | None = None
+) -> tuple[ColumnElement[bool], Iterator[Change]]:
+    """Return a condition for the records first found since then, and the older ones' changes.
+
+    The former may be millions, which can thus be counted without being read.
+    """
+    if (first := _first_run(connection, since)) is None:
+        return false(), iter(())
+    return is_live & (records.c.first_run_id >= first), _of_older_records(connection, first)
+
+
+def _of_older_records(connection: Connection, first: int) -> Iterator[Change]:
     noted = (
         select(changes)
         .join(records)

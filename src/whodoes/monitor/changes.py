@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import BinaryIO, Literal
 
 from sqlalchemy import Connection
 
-from whodoes.catalog.changes import Change, list_changes
+from whodoes.catalog.changes import Change, list_changes, split_changes
+from whodoes.catalog.entries import count_where, entries_where, is_matched
 from whodoes.spreadsheets import write_csv
 from whodoes.text.escaping import json_line
 
@@ -26,9 +27,12 @@ class Digest:
 
 
 def digest_changes(connection: Connection, since: float, *, unmatched: bool) -> Digest:
-    totals: Counter[str] = Counter()
-    first = []
-    for change in changes_since(connection, since, unmatched=unmatched):
+    is_new, others = split_changes(connection, since)
+    is_new = is_new if unmatched else is_new & is_matched
+    totals = Counter(new=count_where(connection, is_new))
+    entries = islice(entries_where(connection, is_new), min(totals["new"], MAX_SHOWN))
+    first = [Change("new", entry, {}) for entry in entries]
+    for change in _wanted(others, unmatched):
         totals[change.kind] += 1
         if totals[change.kind] <= MAX_SHOWN:
             first.append(change)
@@ -36,7 +40,7 @@ def digest_changes(connection: Connection, since: float, *, unmatched: bool) -> 
 
 
 def changes_since(connection: Connection, since: float, *, unmatched: bool) -> Iterator[Change]:
-    return (c for c in list_changes(connection, since) if unmatched or c.entry.matches)
+    return _wanted(list_changes(connection, since), unmatched)
 
 
 def write_changes(changes: Iterable[Change], form: Literal["jsonl", "csv"], file: BinaryIO) -> None:
@@ -48,6 +52,10 @@ def write_changes(changes: Iterable[Change], form: Literal["jsonl", "csv"], file
 
 def as_text(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+
+
+def _wanted(changes: Iterable[Change], unmatched: bool) -> Iterator[Change]:
+    return (change for change in changes if unmatched or change.entry.matches)
 
 
 def _rows(change: Change) -> Iterator[tuple[str | int, ...]]:
