@@ -58,6 +58,21 @@ def test_a_crawl_pauses_outlives_the_server_and_resumes(tmp_path, serve):
     assert len(site.paths) == 12
 
 
+def test_a_crawl_from_the_command_line_is_interrupted_only_once_it_is_cut_off(
+    work, start_app, serve, monkeypatch
+):
+    client, seen = start_app().client("viewer"), []
+
+    def classify(*_):
+        seen.append(client.get("/api/crawls/1").json()["state"])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("whodoes.jobs.stages.classify", classify)
+    with pytest.raises(KeyboardInterrupt):
+        work.crawl(serve(chain(1)))
+    assert [*seen, client.get("/api/crawls/1").json()["state"]] == ["classifying", "interrupted"]
+
+
 def test_the_form_gives_the_crawl_every_setting(client, monkeypatch):
     given = keep_jobs_here(monkeypatch, run=False)
     form = {

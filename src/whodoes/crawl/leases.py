@@ -83,6 +83,10 @@ def own_name() -> str:
     return f"{os.getpid()} {psutil.Process().create_time():.0f} {socket.gethostname()}"
 
 
+def lives_here(owner: str) -> bool:
+    return owner.split(" ", 2)[2] == socket.gethostname() and not _is_dead(owner)
+
+
 def _is_dead(owner: str) -> bool:
     pid, born, machine = owner.split(" ", 2)
     if machine != socket.gethostname():

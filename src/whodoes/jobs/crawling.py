@@ -18,6 +18,7 @@ from whodoes.catalog.schema import is_queued, runs, urls
 from whodoes.classify import Example
 from whodoes.crawl.normalise import clean
 from whodoes.crawl.outcome import check_seeds, limit_reached, provider_sites
+from whodoes.crawl.presence import leading
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import Role
@@ -64,6 +65,7 @@ def run_crawl(
         catalog, matching = stack.enter_context(choices)
         started = time.monotonic()
         order, worker = _begin(catalog, matching, starts, settings)
+        stack.enter_context(leading(catalog, order.run_id))
         foreman = Foreman(catalog, order, cluster, on_progress)
         try:
             outcome = _gather(catalog, matching, order.run_id, worker, foreman)

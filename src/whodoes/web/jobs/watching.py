@@ -7,6 +7,7 @@ from functools import partial
 from whodoes.background.board import Job
 from whodoes.background.tables import JobState
 from whodoes.catalog.runs import Outcome
+from whodoes.crawl.presence import led_run
 from whodoes.crawl.report import SiteReport, site_reports
 from whodoes.crawl.states import Refusal
 from whodoes.errors import NotFoundError
@@ -48,12 +49,14 @@ class Watched:
     job: Job | None
     """None for a crawl that was last run from the command line."""
     fetching: bool
+    led: bool
+    """Whether the process that began its last run is known to be at work."""
     moving: bool
     """Whether this or any other job is changing the catalog."""
 
     @property
     def active(self) -> bool:
-        return self.job.running if self.job else self.fetching
+        return self.job.running if self.job else self.fetching or self.led
 
     @property
     def resumable(self) -> bool:
@@ -63,12 +66,18 @@ class Watched:
     def state(self) -> State:
         crawl, job = self.crawl, self.job
         if self.active:
-            state = _STAGES.get(job.stage, State.CLASSIFYING) if job else State.CRAWLING
+            state = _STAGES.get(job.stage, State.CLASSIFYING) if job else self._unreported()
             asked = crawl.runs[-1].stopping and state != State.STARTING
             return State.PAUSING if asked or (job and job.stopping) else state
         if job and job.state != JobState.DONE:
             return State.FAILED if job.error else State.PAUSED
         return _ENDINGS[crawl.outcome] if crawl.outcome else State.INTERRUPTED
+
+    def _unreported(self) -> State:
+        run = self.crawl.runs[-1]
+        if self.fetching:
+            return State.CRAWLING
+        return State.CLASSIFYING if run.pages or run.failures else State.STARTING
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +91,8 @@ def watch_all(desk: Desk) -> list[Watched]:
     jobs = desk.board.latest("crawl", "reclassify")  # first, so that their runs are seen below
     with desk.catalog.reading() as connection:
         crawls, fetching = list_crawls(connection), fetching_runs(connection)
-    moving = bool(fetching) or any(job.running for job in jobs)
+        led = led_run(connection)
+    moving = bool(fetching or led) or any(job.running for job in jobs)
     latest = {job.run_id: job for job in reversed(jobs)}
     running = {job.run_id: job for job in jobs if job.running}
     watched = []
@@ -92,7 +102,7 @@ def watch_all(desk: Desk) -> list[Watched]:
         job = next(filter(None, map(running.get, crawl.run_ids)), latest.get(last))
         if job and job.ended_at and job.ended_at < crawl.started_at - _CLOCK_SLACK:
             job = None  # it worked on another catalog of this name
-        watched.append(Watched(crawl, job and reworded(job), last in fetching, moving))
+        watched.append(Watched(crawl, job and reworded(job), last in fetching, last == led, moving))
     return watched
 
 
