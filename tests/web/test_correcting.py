@@ -111,7 +111,11 @@ def test_a_record_that_a_crawl_has_not_merged_yet_takes_a_note(client, work):
 def test_review_works_through_the_queue_and_the_next_job_learns_from_it(client, sites, work):
     queue = [record["id"] for record in client.get("/api/review").json()]
     assert f"Record {queue[0]} " in text(client.get("/review"))
-    assert f"Record {queue[1]} " in text(client.get(f"/review?skipped={queue[0]}"))
+    skipping = f"/review?skipped={queue[0]}&amp;last={queue[0]}"
+    assert skipping in client.get("/review").text
+    skipped = client.get(skipping.replace("&amp;", "&"))
+    assert f"Record {queue[1]} " in text(skipped)
+    assert f'href="/review/records/{queue[0]}" data-key="b"' in skipped.text
     client.post("/review/records/1", data={"verdict": "accept"})
     client.post("/review/records/2", data={"verdict": "reject"})
     done = client.post("/review/records/3", data={"concept": "towing"}, follow_redirects=True)

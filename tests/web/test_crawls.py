@@ -54,6 +54,8 @@ def test_a_crawl_pauses_outlives_the_server_and_resumes(tmp_path, serve):
         ended(client, client.post("/api/crawls/1/resume"))
         [crawl] = client.get("/api/crawls").json()
         assert 'value="12"' in client.get("/crawls/new?like=1").text
+        assert "reached a limit" in client.get("/api/crawls/1/sites").json()[0]["reasons"][0]
+        assert "Search the results" in app.client("viewer").get("/crawls/1").text
     assert (crawl["state"], crawl["runs"]) == ("at its page limit", [1, 2])
     assert len(site.paths) == 12
 

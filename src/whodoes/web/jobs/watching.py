@@ -161,6 +161,8 @@ def _reasons(site: SiteReport, crawling: bool) -> list[str]:
             f"Addresses that looked like an endless calendar or filter were left out: {trapped:,}. "
             "If they are not, name their path under “Also crawl”."
         )
+    if site.queued and not (crawling or site.parked):
+        reasons.append("The crawl stopped, or reached a limit, before the waiting pages were read.")
     if site.left_dry:
         reasons.append(
             "A long run of pages had nothing new and nothing on topic, so the rest went unread. "
