@@ -6,21 +6,24 @@ from urllib.parse import unquote
 
 _PARAMETER = re.compile(r"(?<=[?&])(password|sslpassword)=([^&]*)&?")
 # Up to the last "@": people paste passwords without escaping them.
-_IN_FRONT = re.compile(r"(?<=://)([^:/@]*):(.*)@", re.DOTALL)
+_IN_FRONT = re.compile(r"(?<=://)([^:/]*):(.*)@", re.DOTALL)
+# An "@" in one of these ends no password, and what follows it is no host.
+_FREE_TEXT = re.compile(r"[?&](?:user|dbname|application_name|options|passfile|ssl[a-z]+)=")
+# `Path` folds a URL's two slashes into one. libpq also has a form "host=… password=…".
+_NO_PATH = re.compile(r"://|^postgres(?:ql)?:|(?:^|\s)(?:dbname|password)\s*=")
 
 
 def is_url(db: str | Path) -> bool:
-    # `Path` folds the two slashes into one.
-    return "://" in str(db) or str(db).startswith(("postgresql:", "postgres:"))
+    return bool(_NO_PATH.search(str(db)))
 
 
 def split_secrets(url: str) -> tuple[str, dict[str, str]]:
     """Return a database URL without its passwords, and those under libpq's names for them."""
     secrets = {name: unquote(value) for name, value in _PARAMETER.findall(url)}
     url = _PARAMETER.sub("", url).rstrip("?&")
-    if found := _IN_FRONT.search(url):
+    if found := _IN_FRONT.search(_FREE_TEXT.split(url)[0]):
         secrets.setdefault("password", unquote(found[2]))
-        url = f"{url[: found.end(1)]}@{url[found.end() :]}"
+        url = f"{url[: found.start()]}{found[1].replace('@', '%40')}@{url[found.end() :]}"
     return url, secrets
 
 

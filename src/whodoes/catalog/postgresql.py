@@ -31,7 +31,18 @@ _BESIDE = (
 )
 _ON_A_SITE = f"{_BESIDE}, pg_advisory_xact_lock({_LOCK}, %s)"
 
-_DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "30", "application_name": "whodoes"}
+_DEFAULTS = {
+    "application_name": "whodoes",
+    "connect_timeout": "10",
+    "keepalives_idle": "30",
+    "keepalives_interval": "5",
+}
+_SESSION = (
+    "SET jit = off; "  # compiling a plan takes longer than any of our queries
+    f"SET lock_timeout = '{BUSY_SECONDS}s'; "
+    # Or a machine that has lost its power would keep its locks for two hours.
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 5"
+)
 _COLLIDED = CatalogBusyError, "two workers wanted the same rows. Run this again"
 _FAULTS = {  # by SQLSTATE
     "23505": _COLLIDED,
@@ -62,8 +73,8 @@ class PostgresqlDatabase:
         address, secrets = split_secrets(url.replace("+psycopg://", "://", 1))
         try:
             given = conninfo_to_dict(address)
-        except psycopg.Error as error:
-            raise UsageError(f"Cannot read the URL {address}: {_line(error)}.") from None
+        except psycopg.Error as error:  # the URL is not shown: `password` may be misspelt in it
+            raise UsageError(f"Cannot read the database's URL: {_line(error)}.") from None
         self._parameters: dict[str, Any] = _DEFAULTS | given | secrets | {"client_encoding": "utf8"}
         self._writer = create_engine(
             "postgresql+psycopg://",
@@ -79,8 +90,7 @@ class PostgresqlDatabase:
         connection = psycopg.connect(**self._parameters)
         connection.adapters.register_dumper(str, _Text)
         set_json_loads(from_json, connection)
-        # Compiling a plan takes longer than any of our queries.
-        connection.execute(f"SET jit = off; SET lock_timeout = '{BUSY_SECONDS}s'")
+        connection.execute(_SESSION)
         connection.commit()
         return connection
 

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from typer import Typer
+from typer import Typer, TyperException
 from typer.core import TyperCommand, TyperGroup
 
 from whodoes.cli.examples import examples_of
 from whodoes.cli.settings_file import use_settings_file
+from whodoes.location import is_url, shown
 
 Sections = dict[str, list[tuple[str, str]]]
 
@@ -16,7 +17,13 @@ Sections = dict[str, list[tuple[str, str]]]
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         use_settings_file(ctx, args)
-        return super().parse_args(ctx, args)
+        urls = list(filter(is_url, args))
+        try:
+            return super().parse_args(ctx, args)
+        except TyperException as error:  # it may quote a database's URL that lacks its --db
+            for url in urls:
+                error.message = error.message.replace(url, shown(url))
+            raise
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         _write_examples(ctx, formatter)

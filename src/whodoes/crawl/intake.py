@@ -71,6 +71,8 @@ class Intake:
         final: bool,
     ) -> None:
         self.templates: dict[int, Mapping[str, Any] | None] = {}
+        self.stored_templates: dict[int, Mapping[str, Any]] = {}
+        """Those that need not be written again, unless a commit is rolled back."""
         self.topic = topic
         self._settings = settings
         self._rules = load_rules(settings.rules) if settings.rules else ()
@@ -177,8 +179,8 @@ class Intake:
         ]
         harvest = store_finds(connection, place, finds, final=self._final)
         template = reading.extraction.template
-        if template and template != self.templates.get(place.site_id):
-            self.templates[place.site_id] = template
+        if template and template != self.stored_templates.get(place.site_id):
+            self.templates[place.site_id] = self.stored_templates[place.site_id] = template
             learned = update(sites).where(sites.c.id == place.site_id).values(template=template)
             connection.execute(learned)
         return harvest

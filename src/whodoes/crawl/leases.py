@@ -5,7 +5,9 @@ import os
 import secrets
 import socket
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -80,7 +82,14 @@ class Lease:
 
 def own_name() -> str:
     """Name this process so that another on the same machine can tell whether it still lives."""
-    return f"{os.getpid()} {psutil.Process().create_time():.0f} {socket.gethostname()}"
+    return f"{os.getpid()} {psutil.Process().create_time():.0f} {_machine()}"
+
+
+def _machine() -> str:
+    """Containers may share a host's name, and yet not see each other's processes."""
+    with suppress(OSError):
+        return f"{socket.gethostname()} {Path('/proc/self/ns/pid').readlink()}"
+    return socket.gethostname()
 
 
 def lives_here(owner: str) -> bool:
@@ -89,7 +98,7 @@ def lives_here(owner: str) -> bool:
 
 def _is_dead(owner: str) -> bool:
     pid, born, machine = owner.split(" ", 2)
-    if machine != socket.gethostname():
+    if machine != _machine():
         return False
     try:
         process = psutil.Process(int(pid))

@@ -45,6 +45,9 @@ class Pace:
     def hold(self, seconds: float) -> None:
         self._held_until = max(self._held_until, time.monotonic() + seconds)
 
+    def begin_pause(self) -> None:
+        self._answered_at = time.monotonic()
+
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         async with self._lock:
@@ -53,7 +56,7 @@ class Pace:
             try:
                 yield
             finally:
-                self._answered_at = time.monotonic()
+                self.begin_pause()
 
     def observe(self, response: Response) -> None:
         self._latency = (self._latency + min(response.elapsed, _MAX_LATENCY)) / 2

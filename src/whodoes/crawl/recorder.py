@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import Connection, bindparam, select, update
@@ -48,6 +49,7 @@ _SITEMAP = -1.0
 """A sitemap is read only when no page is left: a link says more about its target."""
 _SITEMAP_LIKE = re.compile(r"sitemap|\.(?:xml|txt|gz)\b", re.IGNORECASE)
 _DONE = update(urls).where(urls.c.id == bindparam("url_id")).values(checked_at=Now())
+_DEPTH = select(urls.c.depth).where(urls.c.id == bindparam("url_id"))
 _here = urls.alias()
 _SAME_BODY = (
     select(pages.c.id)
@@ -98,6 +100,11 @@ class Recorder:
         """Add the URLs that a task led to."""
         return self.frontier.add(connection, leads, judge)
 
+    def forget(self) -> None:
+        """For when a transaction has been rolled back."""
+        self.frontier.forget()
+        self._intake.stored_templates.clear()
+
     def refusal(self, task: Task) -> Refusal | None:
         """Judge a queued URL again: the boundary, or what we know of the site, may have changed."""
         known = task.digest is not None or self._scope.allows(task.url)
@@ -127,6 +134,8 @@ class Recorder:
         original = None if fruitful else self._original(connection, task, reading)
         self._traps.observe(task.url, task.staleness, stale=stale)
         _done(connection, task, State.DUPLICATE if original else State.FETCHED, same_as=original)
+        if self._settings.max_depth is not None:  # another host may have shown a shorter way since
+            task = replace(task, depth=connection.execute(_DEPTH, {"url_id": task.id}).scalar_one())
         with self.steering.course(connection, task.host_id) as course:
             page = self.observe(connection, task, course.pages, reading, harvest)
             self.steering.learn(course, page)

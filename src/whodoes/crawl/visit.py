@@ -71,8 +71,11 @@ class Visit:
         self.lease = lease
         self._parked = lease.parked
         self._pace = crew.manners.pace(lease.host)
-        self._pace.hold(max(lease.wait, self._pace.pause if lease.taken_over else 0))
-        crew.reader.intake.templates.setdefault(lease.site_id, lease.template)
+        self._pace.hold(lease.wait)
+        if lease.taken_over:
+            self._pace.begin_pause()
+        if lease.template:  # another worker may have learned it since our last stay
+            crew.reader.intake.templates[lease.site_id] = lease.template
         self._leave_at = time.monotonic() + STAY_SECONDS
         self._confirmed_at = time.monotonic()
         self._next: Task | float | None = 0.0

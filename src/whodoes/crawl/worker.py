@@ -63,7 +63,7 @@ class Worker:
         """
         settings = self.settings
         async with AsyncExitStack() as stack:
-            clerk = Clerk(self._catalog, stop, self.recorder.frontier.forget)
+            clerk = Clerk(self._catalog, stop, self.recorder.forget)
             stack.enter_context(closing(clerk))
             fetcher = await self._open_fetcher(stack)
             manners = Manners(fetcher, clerk, None if settings.replay else settings.delay)

@@ -9,13 +9,19 @@ import pickle
 import secrets
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
-from whodoes.errors import UnavailableError, UsageError, WhodoesError, missing_extra
+from whodoes.errors import (
+    CatalogBusyError,
+    UnavailableError,
+    UsageError,
+    WhodoesError,
+    missing_extra,
+)
 from whodoes.jobs.shifts import Hand, Order, Shift
 
 log = logging.getLogger(__name__)
@@ -25,7 +31,9 @@ SLICE_SECONDS = 30.0
 RECONNECT_SECONDS = 20.0
 
 _CONNECT_SECONDS = 10
+_RETRY_SECONDS = 5
 _MAX_FAILURES = 5
+_NO_ANSWER = (OSError, TypeError, RuntimeError)
 
 
 class ClusterLostError(UnavailableError):
@@ -40,20 +48,19 @@ class Cluster:
             from distributed import Client
         except ImportError as error:
             raise missing_extra("--cluster", "cluster") from error
-        self._connect: Callable[[float], Any] = lambda seconds: Client(
-            address, timeout=seconds, set_as_default=False, name="whodoes"
-        )
+        self._new_client = partial(Client, address, set_as_default=False, name="whodoes")
         self._address = address
         self._out: dict[int, Any] = {}
         self._failures = 0
         self._was_empty = False
+        self._complaints: set[str] = set()
         try:
             self._client = self._connect(_CONNECT_SECONDS)
         except ValueError as error:
             raise UsageError(
                 f"{address!r} is no scheduler's address. Give it as tcp://HOST:PORT."
             ) from error
-        except (OSError, TypeError, RuntimeError) as error:
+        except _NO_ANSWER as error:
             raise UnavailableError(
                 f"No Dask scheduler answers at {address}. Start one, or check --cluster."
             ) from error
@@ -62,7 +69,7 @@ class Cluster:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._client.close()
+        self._close()
 
     @property
     def places(self) -> set[int]:
@@ -73,7 +80,8 @@ class Cluster:
         """Return the number of workers. Raise `ClusterLostError` without a scheduler."""
         size = None
         with suppress(Exception):  # Dask raises a bare one when its client has been closed
-            size = len(self._client.nthreads()) if self._client.status == "running" else None
+            if self._client.status == "running":
+                size = len(self._client.nthreads(callback_timeout=RECONNECT_SECONDS))
         if size is None:
             self._reconnect()
             return 0
@@ -109,6 +117,11 @@ class Cluster:
             more, warnings = future.result(_CONNECT_SECONDS)
         except (KilledWorker, CancelledError, OSError):
             return True
+        except CatalogBusyError as error:
+            if str(error) not in self._complaints:
+                self._complaints.add(str(error))
+                log.warning("A worker of the cluster stays idle. %s", error)
+            return False
         except WhodoesError:
             raise
         except Exception as error:
@@ -124,14 +137,31 @@ class Cluster:
             log.warning("%s", text)
         return bool(more)
 
+    def _connect(self, seconds: float) -> Any:
+        """Dask waits for ever on a port that takes the call and says nothing."""
+        client: Future[Any] = Future()
+
+        def call() -> None:
+            try:
+                client.set_result(self._new_client(timeout=seconds))
+            except Exception as error:
+                client.set_exception(error)
+
+        threading.Thread(target=call, daemon=True).start()
+        return client.result(2 * seconds)
+
     def _reconnect(self) -> None:
         log.warning("The scheduler has gone. Waiting %d s for it.", RECONNECT_SECONDS)
         self._out.clear()
-        self._client.close()
+        self._close()
         try:
             self._client = self._connect(RECONNECT_SECONDS)
-        except OSError as error:
+        except _NO_ANSWER as error:
             raise ClusterLostError(f"The scheduler at {self._address} has gone.") from error
+
+    def _close(self) -> None:
+        with suppress(OSError):  # a frozen scheduler does not take leave
+            self._client.close(timeout=_CONNECT_SECONDS)
 
 
 class _Sealed:
@@ -150,6 +180,15 @@ class _Warnings(logging.Handler):
         self.texts.append(record.getMessage())
 
 
+def _new_hand(sealed: _Sealed) -> Hand:
+    """Give up soon, so that the command can say that this machine cannot reach the database."""
+    order = pickle.loads(sealed.packed)
+    with suppress(CatalogBusyError):
+        return Hand(order)
+    time.sleep(_RETRY_SECONDS)
+    return Hand(order)
+
+
 def _slice(sealed: _Sealed, shift: Shift) -> tuple[bool, list[str]]:
     """Runs on a Dask worker, which keeps the idle hands of the latest run."""
     from distributed import get_worker
@@ -161,7 +200,7 @@ def _slice(sealed: _Sealed, shift: Shift) -> tuple[bool, list[str]]:
     try:
         hand = idle.pop()
     except IndexError:
-        hand = Hand(pickle.loads(sealed.packed))
+        hand = _new_hand(sealed)
     warnings, ours = _Warnings(), logging.getLogger("whodoes")
     ours.addHandler(warnings)
     try:

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from typing import TextIO
 
+from whodoes.catalog.patience import Patience
 from whodoes.errors import WhodoesError
 from whodoes.jobs.shifts import Hand
 
@@ -33,14 +34,17 @@ def main() -> None:
     logging.getLogger("whodoes").handlers = [parent]
     logging.getLogger("whodoes").propagate = False
     stop = threading.Event()
+    # On Windows, loading a library blocks for as long as a thread waits on standard input itself.
+    from_parent = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
     def await_dismissal() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(from_parent, 1)
         stop.set()
 
     threading.Thread(target=await_dismissal, daemon=True).start()
     try:
-        Hand(order).work(shift, stop)
+        Patience(stop)(lambda: Hand(order)).work(shift, stop)
     except WhodoesError as error:
         parent.send(type(error).__name__, str(error))
 

@@ -91,7 +91,7 @@ class Hand:
 
     def __init__(self, order: Order) -> None:
         self._order = order
-        self._catalog = Patience()(lambda: Catalog(order.db))
+        self._catalog = Catalog(order.db)
 
     def work(self, shift: Shift, stop: threading.Event) -> bool:
         """Return whether the shift ended with more to do."""
