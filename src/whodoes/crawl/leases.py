@@ -93,7 +93,7 @@ def _machine() -> str:
 
 
 def lives_here(owner: str) -> bool:
-    return owner.split(" ", 2)[2] == socket.gethostname() and not _is_dead(owner)
+    return owner.split(" ", 2)[2] == _machine() and not _is_dead(owner)
 
 
 def _is_dead(owner: str) -> bool:
