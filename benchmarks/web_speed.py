@@ -26,6 +26,7 @@ from search_catalogs import fill
 from search_speed import ONTOLOGY, TOWNS, generate, queries
 from sqlalchemy import update
 
+from whodoes.catalog.runs import Outcome, end_run
 from whodoes.catalog.schema import records
 from whodoes.jobs.matching import open_matching
 from whodoes.search import Searcher
@@ -40,6 +41,7 @@ def build(number: int, path: Path) -> None:
         ranking = [(leaf.id, 0.6) for leaf in ONTOLOGY.leaves[:3]]
         with catalog.writing() as connection:
             connection.execute(update(records).values(provider_id=records.c.id, ranking=ranking))
+            end_run(connection, 1, Outcome.FINISHED)
         Searcher(catalog).refresh()
 
 
@@ -97,7 +99,7 @@ def set_up(client: httpx2.Client, link: str) -> None:
 
 
 def measure(title: str, client: httpx2.Client, server: psutil.Process, number: int) -> None:
-    print(f"{title}: CPU median, 95th percentile; wall median, 95th percentile; in ms")
+    print(f"{title}: median, 95th percentile and most, in ms of CPU and then by the clock")
     for kind, group in requests(number, random.Random(title)).items():
         times = []
         for address, form in group:
@@ -106,7 +108,7 @@ def measure(title: str, client: httpx2.Client, server: psutil.Process, number: i
             times.append(np.subtract((sum(server.cpu_times()[:2]), time.perf_counter()), before))
             assert answer.status_code == (303 if form else 200), (address, answer.status_code)
             time.sleep(0.1)
-        figures = np.percentile(1000 * np.array(times), (50, 95), axis=0).T.flatten()
+        figures = np.percentile(1000 * np.array(times), (50, 95, 100), axis=0).T.flatten()
         print(f"    {kind:28}" + "".join(f"{figure:7.0f}" for figure in figures), flush=True)
 
 

@@ -183,7 +183,7 @@ class Searcher:
         }
         if stale:
             loaded = load_shards(self._catalog, connection, ontology, stale, held)
-            self._snapshot = Snapshot(ontology, {**held, **loaded})
+            self._snapshot = self._snapshot.updated(loaded)
 
 
 def search_catalog(

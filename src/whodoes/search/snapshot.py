@@ -43,9 +43,16 @@ class Snapshot:
         self._spans = {c.id: slice(*starts[n : n + 2]) for n, c in enumerate(ontology)}
         self._matched = self.mask_of(self.match_records)
 
+    def updated(self, shards: Mapping[int, Shard]) -> "Snapshot":
+        """Return this with some new shards. The words, which are slow to read, carry over."""
+        newer = Snapshot(self.ontology, {**self.shards, **shards})
+        if "words" in vars(self):
+            newer.words = self.words.union(*(shard.words for shard in shards.values()))
+        return newer
+
     @cached_property
     def words(self) -> set[str]:
-        """Every word of every record, as it is spelt."""
+        """Every word of every record, as it is spelt, and perhaps some that have gone."""
         return set().union(*(shard.words for shard in self.shards.values()))
 
     @cached_property
