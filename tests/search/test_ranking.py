@@ -110,15 +110,15 @@ def test_pages_of_results_join_up(serve, work, searcher_of, monkeypatch):
 def test_chinese_is_found_with_or_without_the_segmenter(
     serve, work, searcher_of, monkeypatch, indexed_with, searched_with
 ):
-    segment = words._segmenter()
+    segment = words.segmenter()
     assert segment
     texts = ["我们提供各种产品和服务", "本店出售日本和服", "专业冷链物流运输公司"]
     head = '<meta charset="utf-8">'
-    monkeypatch.setattr(words, "_segmenter", lambda: segment if indexed_with else None)
+    monkeypatch.setattr(words, "segmenter", lambda: segment if indexed_with else None)
     work.crawl(
         serve({"/": listing([card(n, f"{COLD} {t}") for n, t in enumerate(texts)], head=head)})
     )
-    monkeypatch.setattr(words, "_segmenter", lambda: segment if searched_with else None)
+    monkeypatch.setattr(words, "segmenter", lambda: segment if searched_with else None)
     searcher = searcher_of()
     assert names(searcher.records("冷链物流", ALL))[0] == name(2)
     assert names(searcher.records("链", ALL)) == [name(2)]

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from Stemmer import Stemmer
 
+from whodoes.text.chinese import CHINESE, segmenter
 from whodoes.text.terms import STOP_WORDS, spell_out
 
 MAX_QUERY = 1000
@@ -18,7 +18,6 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
-_CHINESE = re.compile("[\u3400-\u9fff]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
@@ -64,8 +63,8 @@ def spaced(text: str) -> str:
 
 def chinese_words(text: str) -> str:
     """Return the words that the segmenter sees. They tell a word from two that merely touch."""
-    runs = () if text.isascii() else _CHINESE.findall(text)
-    if runs and (segment := _segmenter()):
+    runs = () if text.isascii() else CHINESE.findall(text)
+    if runs and (segment := segmenter()):
         return " ".join(word for run in runs for word in segment(run))
     return ""
 
@@ -73,16 +72,7 @@ def chinese_words(text: str) -> str:
 def _cut(run: str) -> list[str]:
     if not is_unspaced(run):
         return [run]
-    if _CHINESE.fullmatch(run) and (segment := _segmenter()):
+    if CHINESE.fullmatch(run) and (segment := segmenter()):
         found = segment(run)
         return [word for word in found if len(word) > 1] or [run]  # the rest is mostly particles
     return [run[at : at + 2] for at in range(max(1, len(run) - 1))]
-
-
-@cache
-def _segmenter() -> Callable[[str], list[str]] | None:
-    try:
-        from rjieba import cut_for_search
-    except ImportError:
-        return None
-    return cut_for_search
