@@ -50,6 +50,7 @@ def test_regions_are_checked():
     [
         ("12 Dock Street, Denver, CO 80223", ("Denver", "CO", "80223", "US")),
         ("3 Bay Rd, Perth WA 6000", ("Perth", "WA", "6000", "AU")),
+        ("3 Bay Rd, Perth WA 6000.", ("Perth", "WA", "6000", "AU")),
         ("Lindenstraße 4, 80331 München, Germany", ("München", None, "80331", "DE")),
         ("9 Mill Lane, Hexham, NE46 1AB", ("Hexham", None, "NE46 1AB", "GB")),
         ("Oak Brook, Illinois", ("Oak Brook", "Illinois", None, "US")),

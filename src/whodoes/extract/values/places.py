@@ -193,7 +193,7 @@ def parse_address(text: str) -> Address:
     if found := find_postcode(rest):
         postcode = found[0].lstrip("〒 ")
         country = country or (found.lastgroup if found.lastgroup != "any" else None)
-        locality = rest[found.end() :].lstrip(") ,").partition(",")[0]
+        locality = rest[found.end() :].lstrip(") ,.").partition(",")[0]
         rest = rest[: found.start()].rstrip(" ,(")
     region = None
     if ending := region_at_end(rest):
