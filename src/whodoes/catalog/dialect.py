@@ -50,7 +50,7 @@ def _sqlite_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str
 @compiles(_Among, "postgresql")
 def _postgresql_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     column, numbers = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"({column} = ANY (translate({numbers}, '[]', '{{}}')::bigint[]))"
+    return f"({column} IN (SELECT json_array_elements_text(CAST({numbers} AS json))::bigint))"
 
 
 def among(column: ColumnElement[int], numbers: Iterable[int]) -> ColumnElement[bool]:

@@ -2,10 +2,12 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection
 
@@ -14,6 +16,10 @@ from whodoes.catalog.patience import Patience
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Item = TypeVar("Item")
+Change = Callable[[Connection], Any]
+
+_TOGETHER = 8
 
 
 class Clerk:
@@ -30,12 +36,36 @@ class Clerk:
         self._patiently = Patience(stop)
         self._on_rollback = on_rollback
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="clerk")
+        self._waiting: defaultdict[object, deque[tuple[Any, Future[Any]]]] = defaultdict(deque)
 
     def close(self) -> None:
         self._thread.shutdown()
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._thread.submit(partial(job, *args, **kwargs)))
+
+    async def together(self, job: Callable[[list[Item]], Sequence[T]], item: Item) -> T:
+        """Run a job on an item, and on others that wait for it by then. None waits for company."""
+        answer: Future[T] = Future()
+        self._waiting[job].append((item, answer))
+        self._thread.submit(self._serve, job)
+        return await asyncio.wrap_future(answer)
+
+    def _serve(self, job: Callable[[list[Item]], Sequence[T]]) -> None:
+        waiting = self._waiting[job]
+        batch = [waiting.popleft() for _ in range(min(len(waiting), _TOGETHER))]
+        batch = [(item, answer) for item, answer in batch if answer.set_running_or_notify_cancel()]
+        if len(batch) > 1:
+            with suppress(Exception):  # one by one, the error reaches the caller that it belongs to
+                results = job([item for item, _ in batch])
+                for (_, answer), result in zip(batch, results, strict=True):
+                    answer.set_result(result)
+                return
+        for item, answer in batch:
+            try:
+                answer.set_result(job([item])[0])
+            except Exception as error:
+                answer.set_exception(error)
 
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -52,12 +82,21 @@ class Clerk:
         return await self.write_site(0, lambda connection: change(connection, *args, **kwargs))
 
     async def write_site(self, site_id: int, change: Callable[[Connection], T]) -> T:
-        def job() -> T:
+        """In a file, whose writers take turns anyway, waiting changes share a transaction."""
+        result: T
+        if self._catalog.path:
+            result = await self.together(self._commit, change)
+        else:
+            [result] = await self.run(self._commit, [change], site_id)
+        return result
+
+    def _commit(self, changes: list[Change], site_id: int = 0) -> list[Any]:
+        def job() -> list[Any]:
             try:
                 with self._catalog.committing(site_id) as connection:
-                    return change(connection)
+                    return [change(connection) for change in changes]
             except BaseException:
                 self._on_rollback()
                 raise
 
-        return await self.run(self._patiently, job)
+        return self._patiently(job)

@@ -85,7 +85,7 @@ class Intake:
         return self.read_all([(response, site_id)])[0]
 
     def read_all(self, fetched: Sequence[tuple[Response, int]]) -> list[Reading | None]:
-        """Read several responses, each with its site's id, in one call of the matcher."""
+        """Read responses, each with its site's id. One call of the matcher for all is quicker."""
         try:
             drafts = [self._draft(response, site_id) for response, site_id in fetched]
             records = [record for _, its_records in drafts for record in its_records]

@@ -16,10 +16,9 @@ from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
 from whodoes.crawl.frontier import Task, is_waiting, spend
-from whodoes.crawl.intake import Reading
+from whodoes.crawl.intake import Intake, Reading
 from whodoes.crawl.manners import Manners
 from whodoes.crawl.pace import is_overloaded
-from whodoes.crawl.reader import Reader
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.states import Refusal
@@ -52,7 +51,7 @@ class Crew:
     run_id: int
     clerk: Clerk
     manners: Manners
-    reader: Reader
+    intake: Intake
     recorder: Recorder
     rendering: Rendering
     strikes: dict[int, float]
@@ -75,7 +74,7 @@ class Visit:
         if lease.taken_over:
             self._pace.begin_pause()
         if lease.template:  # another worker may have learned it since our last stay
-            crew.reader.intake.templates[lease.site_id] = lease.template
+            crew.intake.templates[lease.site_id] = lease.template
         self._leave_at = time.monotonic() + STAY_SECONDS
         self._confirmed_at = time.monotonic()
         self._next: Task | float | None = 0.0
@@ -211,7 +210,9 @@ class Visit:
         return task.digest is not None and await self._crew.clerk.read(has_records, task.id)
 
     async def _read(self, response: Response) -> Reading | None:
-        return await self._crew.reader.read(response, self.lease.site_id)
+        return await self._crew.clerk.together(
+            self._crew.intake.read_all, (response, self.lease.site_id)
+        )
 
     async def _fail_with_status(self, task: Task, status: int) -> None:
         cause = f"HTTP {status}"

@@ -15,7 +15,6 @@ from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.manners import Manners
-from whodoes.crawl.reader import Reader
 from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.scope import Pattern, Scope
@@ -68,7 +67,7 @@ class Worker:
             fetcher = await self._open_fetcher(stack)
             manners = Manners(fetcher, clerk, None if settings.replay else settings.delay)
             rendering = await stack.enter_async_context(Rendering(settings, manners, self._scope))
-            tools = clerk, manners, Reader(clerk, self._intake), self.recorder, rendering
+            tools = clerk, manners, self._intake, self.recorder, rendering
             await _supervise(Crew(self._run_id, *tools, self._strikes, ends_at), stop, workers)
         return time.monotonic() >= ends_at
 
