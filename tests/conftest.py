@@ -1,13 +1,12 @@
 import os
 import runpy
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.support.command import run_command
 from tests.support.programs import require
 from tests.support.server import Site
 
@@ -57,6 +56,7 @@ def pytest_configure(config):
     os.environ["WHODOES_CACHE"] = scratch.name
     os.environ["WHODOES_TEST_ESCAPES"] = str(Path(scratch.name, "escapes"))
     os.environ["PYTHONPATH"] = str(GUARD)
+    os.environ["OMP_NUM_THREADS"] = "1"
     os.environ.pop("WHODOES_DB", None)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
@@ -111,15 +111,7 @@ def cli(tmp_path):
     """Run the real command in the test's folder, and check how it exits."""
 
     def run(*arguments, exit_code=0, stdin="", env=None):
-        done = subprocess.run(
-            [sys.executable, "-m", "whodoes", *map(str, arguments)],
-            cwd=tmp_path,
-            input=stdin,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-        )
+        done = run_command(list(map(str, arguments)), tmp_path, stdin, env)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == exit_code, done.stderr
         return done

@@ -2,11 +2,14 @@
 
 import gzip
 
+import pytest
+
 from tests.support.directory import page
 from tests.support.server import Reply
 from whodoes import search_catalog
 
 
+@pytest.mark.slow
 def test_real_listings_become_a_searchable_list_under_naics(outside_data, serve, work):
     saved = {
         f"/{path.name}": Reply(

@@ -25,6 +25,7 @@ def tarpit(branches):
     return answer
 
 
+@pytest.mark.slow
 def test_the_wanted_trade_is_found_past_opaque_urls_a_decoy_and_a_stop(serve, work):
     directory = Directory(5000, seed=1, opaque=True, decoy=True)
     site = serve(directory.pages)
@@ -45,6 +46,7 @@ def test_what_was_learned_outlasts_a_run(serve, work):
     assert [path[:3] for path in site.paths] == ["/mo", *["/y/"] * 4]
 
 
+@pytest.mark.slow
 def test_a_chain_of_ever_new_words_is_given_up(serve, work):
     site = serve({"/": page(links=["/pit", "/list"]), "/list": listing([0, 1]), "*": tarpit(1)})
     assert work.crawl(site, max_pages=200).counts.records == 2
@@ -64,6 +66,7 @@ def test_a_dry_site_is_left_says_so_and_goes_on_with_a_budget(serve, work, cli, 
 
 
 @pytest.mark.parametrize("strategy", ["focused", "breadth"])
+@pytest.mark.slow
 def test_a_listing_behind_hundreds_of_category_pages_is_reached(serve, work, strategy):
     def category(handler):
         below = [f"{handler.path}{n}" for n in range(4)] if len(handler.path) < 5 else []

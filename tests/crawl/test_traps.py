@@ -73,6 +73,7 @@ def test_numbered_index_pages_are_no_trap(serve, work):
     assert work.crawl(site).counts.records == 320
 
 
+@pytest.mark.slow
 def test_a_plain_site_whose_pages_differ_only_in_numbers_is_read_whole(serve, work):
     def tree(handler):
         n = number_in(handler.path)
@@ -81,6 +82,7 @@ def test_a_plain_site_whose_pages_differ_only_in_numbers_is_read_whole(serve, wo
     assert work.crawl(serve({"*": tree}).url + "p/1").counts.pages == 300
 
 
+@pytest.mark.slow
 def test_a_chain_of_random_tokens_ends(serve, work):
     chance = random.Random(1)
     site = serve({"*": lambda handler: page("Welcome", [f"/{chance.randbytes(8).hex()}/home"])})
@@ -88,6 +90,7 @@ def test_a_chain_of_random_tokens_ends(serve, work):
     assert len(site.paths) < 110
 
 
+@pytest.mark.slow
 def test_allow_overrules_the_suspicion(serve, work):
     chain = {f"/a?n={n}": page(f"Step {n}", [f"/a?n={n + 1}"]) for n in range(40)}
     site = serve({"/": page(links=["/a?n=0"]), "/a?n=40": listing([0, 1])} | chain)

@@ -56,7 +56,7 @@ def dask(tmp_path):
 
 
 def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, start, holders, dask):
-    sites = web(4, 150)
+    sites = web(4, 110)
     first, second = dask.add_worker(), dask.add_worker()
     scheduler = dask.add_scheduler()
     crawl = start(sites, "--cluster", dask.address, "--delay", 0.2)
@@ -67,7 +67,7 @@ def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, star
     crawl.until(lambda: holders() == {second.pid, third.pid})
 
     scheduler.kill()
-    assert sites.requests < 600
+    assert sites.requests < 440
     dask.add_scheduler()
     dask.add_worker()
     output = crawl.end()
