@@ -31,6 +31,8 @@ MAX_HOSTS = 512
 
 _TICK_SECONDS = 0.05
 _TICKS_A_POLL = 20
+_FEW = 4
+"""With so few hosts each, a worker is soon idle, so they are shared out more often."""
 
 
 class Worker:
@@ -125,7 +127,7 @@ async def _supervise(crew: Crew, stop: threading.Event, workers: int) -> None:
             if time.monotonic() - renewed_at > leases.LEASE_SECONDS / 8:
                 await clerk.write(leases.renew, [visit.lease for visit in visits.values()])
                 renewed_at = time.monotonic()
-            for ended in await _wait_for_any(visits, stop):
+            for ended in await _wait_for_any(visits, stop, soon=workers > 1 and share <= _FEW):
                 del visits[ended]
                 with suppress(leases.LeaseLostError):
                     ended.result()
@@ -156,10 +158,10 @@ async def _lease(crew: Crew, owner: str, count: int) -> list[leases.Lease]:
 
 
 async def _wait_for_any(
-    visits: Collection[asyncio.Task[None]], stop: threading.Event
+    visits: Collection[asyncio.Task[None]], stop: threading.Event, *, soon: bool
 ) -> list[asyncio.Task[None]]:
     """Wait until a visit ends, we are told to stop, or it is time to look for new hosts."""
-    for _ in range(_TICKS_A_POLL):
+    for _ in range(_TICKS_A_POLL // 4 if soon else _TICKS_A_POLL):
         await asyncio.sleep(_TICK_SECONDS)
         if (ended := [visit for visit in visits if visit.done()]) or stop.is_set():
             return ended

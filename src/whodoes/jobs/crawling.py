@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from whodoes.errors import UsageError
 from whodoes.jobs.cluster import Cluster
 from whodoes.jobs.foreman import Foreman, Paused
 from whodoes.jobs.matching import MatcherChoice, Matching, OntologyChoice, open_matching
+from whodoes.jobs.processes import Processes
 from whodoes.jobs.progress import OnProgress, ignore
 from whodoes.jobs.run import Summary, check_reading, finish, summarise
 from whodoes.jobs.shifts import Order, check_portable, new_worker
@@ -61,12 +62,13 @@ def run_crawl(
     _check_workers(db, settings)
     with ExitStack() as stack:
         cluster = stack.enter_context(Cluster(settings.cluster)) if settings.cluster else None
+        others = stack.enter_context(closing(Processes(settings.workers - 1)))
         choices = open_matching(db, ontology, matcher, examples, create=True)
         catalog, matching = stack.enter_context(choices)
         started = time.monotonic()
         order, worker = _begin(catalog, matching, starts, settings)
         stack.enter_context(leading(catalog, order.run_id))
-        foreman = Foreman(catalog, order, cluster, on_progress)
+        foreman = Foreman(catalog, order, others, cluster, on_progress)
         try:
             outcome = _gather(catalog, matching, order.run_id, worker, foreman)
             Patience()(partial(worker.recorder.conclude, catalog))

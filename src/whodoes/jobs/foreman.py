@@ -43,10 +43,16 @@ class Paused(Exception):  # noqa: N818
 
 class Foreman:
     def __init__(
-        self, catalog: Catalog, order: Order, cluster: Cluster | None, on_progress: OnProgress
+        self,
+        catalog: Catalog,
+        order: Order,
+        others: Processes,
+        cluster: Cluster | None,
+        on_progress: OnProgress,
     ) -> None:
         self._catalog = catalog
         self._order = order
+        self._others = others
         self._cluster = cluster
         self._on_progress = on_progress
         self._patiently = Patience()
@@ -80,10 +86,10 @@ class Foreman:
         self._on_cluster(lambda cluster: self._classify_on(cluster, tick))
         if not self._cluster and workers > 1:
             own, *shifts = (Shift("classify", place, workers) for place in range(workers))
-            with Processes(self._order, shifts) as others:
+            with self._others.working(self._order, shifts):
                 self._patiently(lambda: own.classify(self._catalog, matching, tick))
                 left, moved_at = total, time.monotonic()
-                while others.tend() and time.monotonic() < moved_at + _STALLED_SECONDS:
+                while self._others.tend() and time.monotonic() < moved_at + _STALLED_SECONDS:
                     time.sleep(_TICK_SECONDS)
                     tick()
                     if (backlog := self._backlog()) < left:
@@ -96,17 +102,17 @@ class Foreman:
         """
         workers, stop = self._order.settings.workers, threading.Event()
         shifts = [Shift("fetch", place, workers) for place in range(1, workers)]
-        with Processes(self._order, shifts) as others:
+        with self._others.working(self._order, shifts):
             with ThreadPoolExecutor(1, thread_name_prefix="crawl") as thread:
                 try:
                     work = thread.submit(lambda: asyncio.run(worker.run(stop, workers)))
                     while not wait([work], _TICK_SECONDS).done and self._has_time():
-                        others.tend()
+                        self._others.tend()
                         self._report_counts()
                 finally:
                     stop.set()
                 work.result()
-            while others.tend() and self._has_time() and self._ask(leases.any_held):
+            while self._others.tend() and self._has_time() and self._ask(leases.any_held):
                 self._report_counts()
                 time.sleep(_TICK_SECONDS / 5)
 

@@ -29,8 +29,11 @@ class _ToParent(logging.Handler):
 
 def main() -> None:
     parent, sys.stdout = _ToParent(sys.stdout), sys.stderr
-    sys.path[:] = pickle.load(sys.stdin.buffer)
-    order, shift = pickle.load(sys.stdin.buffer)
+    try:
+        sys.path[:] = pickle.load(sys.stdin.buffer)
+        order, shift = pickle.load(sys.stdin.buffer)
+    except EOFError:  # the parent has died first
+        return
     logging.getLogger("whodoes").handlers = [parent]
     logging.getLogger("whodoes").propagate = False
     stop = threading.Event()

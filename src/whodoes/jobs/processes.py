@@ -11,8 +11,8 @@ import subprocess
 import sys
 import threading
 from collections import Counter
-from contextlib import suppress
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from whodoes import errors
 from whodoes.errors import WhodoesError
@@ -26,25 +26,37 @@ _GRACE_SECONDS = 10
 
 
 class Processes:
-    """Runs these shifts, and starts again any whose process dies."""
+    """Runs shifts, and starts again any whose process dies.
 
-    def __init__(self, order: Order, shifts: list[Shift]) -> None:
-        self._order = order
+    The first `ahead` processes start at once, so that they load while their parent does.
+    """
+
+    def __init__(self, ahead: int) -> None:
+        self._idle = [_Process() for _ in range(ahead)]
+        self._running: dict[Shift, tuple[Order, _Process]] = {}
         self._restarts: Counter[Shift] = Counter()
-        self._running = {shift: _Process(order, shift) for shift in shifts}
 
-    def __enter__(self) -> Self:
-        return self
+    def close(self) -> None:
+        _end(self._idle)
 
-    def __exit__(self, *_: object) -> None:
-        for process in self._running.values():
-            process.dismiss()
-        for process in self._running.values():
-            process.finish()
+    @contextmanager
+    def working(self, order: Order, shifts: list[Shift]) -> Iterator[None]:
+        try:
+            for shift in shifts:
+                self._start(order, shift)
+            yield
+        finally:
+            _end([process for _, process in self._running.values()])
+            self._running.clear()
+
+    def _start(self, order: Order, shift: Shift) -> None:
+        process = self._idle.pop() if self._idle else _Process()
+        process.assign(order, shift)
+        self._running[shift] = order, process
 
     def tend(self) -> bool:
         """Raise a worker's error here. Return whether any is still at work."""
-        for shift, process in list(self._running.items()):
+        for shift, (order, process) in list(self._running.items()):
             if (status := process.status) is None:
                 continue
             del self._running[shift]
@@ -56,13 +68,19 @@ class Processes:
                 sequel = "Starting another" if again else "The others take over"
                 log.warning("Worker %d has died (status %d). %s.", shift.place + 1, status, sequel)
                 if again:
-                    self._running[shift] = _Process(self._order, shift)
+                    self._start(order, shift)
         return bool(self._running)
 
 
+def _end(processes: list["_Process"]) -> None:
+    for process in processes:
+        process.dismiss()
+    for process in processes:
+        process.finish()
+
+
 class _Process:
-    def __init__(self, order: Order, shift: Shift) -> None:
-        orders = pickle.dumps(sys.path) + pickle.dumps((order, shift))
+    def __init__(self) -> None:
         self._error: WhodoesError | None = None
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "whodoes.jobs.hand"],
@@ -73,6 +91,10 @@ class _Process:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._sent = threading.Event()
+        self._talk: threading.Thread | None = None
+
+    def assign(self, order: Order, shift: Shift) -> None:
+        orders = pickle.dumps(sys.path) + pickle.dumps((order, shift))
         self._talk = threading.Thread(target=self._converse, args=(orders,), daemon=True)
         self._talk.start()
 
@@ -93,7 +115,10 @@ class _Process:
             self._process.wait(_GRACE_SECONDS)
         self._process.kill()
         self._process.wait()
-        self._talk.join()
+        if self._talk:
+            self._talk.join()
+        elif self._process.stdout:
+            self._process.stdout.close()
         return self._error
 
     def _converse(self, orders: bytes) -> None:
