@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format
+.PHONY: demo test pytest lint format
 
 demo: .venv/base
 	$(BIN)/whodoes demo
 
-test: lint
+test: lint pytest
+
+pytest: .venv/dev
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/dev

@@ -9,12 +9,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from crawl_site import RECORDS, directories
 
 from whodoes import catalog_status
 
 HOSTS = 8
+ROUNDS = 3
 RIVALS = {
     "tuned": "Scrapy, tuned",
     "stock": "Scrapy with LinkExtractor",
@@ -50,7 +52,11 @@ def per_page(name: str, size: int) -> float:
 
 if __name__ == "__main__":
     pages = int(sys.argv[1]) if sys.argv[1:] else 250
-    times = {name: per_page(name, pages) for name in ("fast", *RIVALS)}
+    # A shared machine's speed drifts, so the two that the target is about take turns.
+    turns = [(per_page("fast", pages), per_page("tuned", pages)) for _ in range(ROUNDS)]
+    print("fast to tuned, by round:", ", ".join(f"{ours / theirs:.2f}" for ours, theirs in turns))
+    times = dict(zip(("fast", "tuned"), map(median, zip(*turns, strict=True)), strict=True))
+    times |= {name: per_page(name, max(2, pages // 4)) for name in ("stock", "bare")}
     times["semantic"] = per_page("semantic", max(2, pages // 10))
     for ours in ("fast", "semantic"):
         ratios = (f"{times[ours] / times[name]:.2f} × {label}" for name, label in RIVALS.items())

@@ -14,7 +14,7 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
-from sqlalchemy import update
+from sqlalchemy import func, select, update
 
 from benchmarks.crawl_site import RECORDS, Directory, directories
 from tests.support.postgresql import Server
@@ -23,7 +23,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.patience import Patience
 from whodoes.catalog.runs import Counts, add_counts
-from whodoes.catalog.schema import runs
+from whodoes.catalog.schema import pages, runs
 from whodoes.crawl import leases
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.recorder import Recorder
@@ -37,14 +37,17 @@ from whodoes.jobs.tuning import tuned
 HOSTS = 8
 
 
-def pages_a_second(seeds: list[str], db: str, workers: int, pages: int) -> float:
+def pages_a_second(seeds: list[str], db: str, workers: int, count: int) -> tuple[float, float]:
+    """Return the rate from the first page to the last, and that of the whole command."""
     command = [sys.executable, "-m", "whodoes", "crawl", *seeds, "--ontology", "transport"]
     command += ["--matcher", "fast", "--delay", "0", "--db", db, "--workers", str(workers)]
     started = time.monotonic()
     subprocess.run(command, capture_output=True, check=True)
     seconds = time.monotonic() - started
-    assert catalog_status(db).records == pages * RECORDS
-    return pages / seconds
+    assert catalog_status(db).records == count * RECORDS
+    span = select(func.max(pages.c.fetched_at) - func.min(pages.c.fetched_at))
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        return count / connection.scalar(span), count / seconds
 
 
 def speed(server: Server, size: int) -> None:
@@ -54,8 +57,9 @@ def speed(server: Server, size: int) -> None:
             "PostgreSQL": [server.new_database(), server.new_database()],
         }
         for name, dbs in places.items():
-            one, two = (pages_a_second(seeds, db, n, HOSTS * size) for n, db in enumerate(dbs, 1))
-            print(f"{name:11}{one:6.1f} pages a second, then {two:.1f}: {two / one:.2f} times")
+            rates = [pages_a_second(seeds, db, n, HOSTS * size) for n, db in enumerate(dbs, 1)]
+            for what, one, two in zip(("fetching", "in all"), *rates, strict=True):
+                print(f"{name}, {what}: {one:.1f} and {two:.1f} pages a second, {two / one:.2f} ×")
 
 
 def commit_pages(db: str, size: int, gate) -> None:
@@ -113,11 +117,11 @@ def commits(server: Server, size: int) -> None:
         gate.wait(600)
         seconds, spent = time.monotonic() - started, server_seconds(server) - spent
         gate.wait()
-        pages = catalog_status(db).pages
-        assert pages == writers * size
+        count = catalog_status(db).pages
+        assert count == writers * size
         print(
-            f"{writers} writers: {pages / seconds:.0f} pages a second; "
-            f"the server spends {1000 * spent / pages:.1f} ms on each"
+            f"{writers} writers: {count / seconds:.0f} pages a second; "
+            f"the server spends {1000 * spent / count:.1f} ms on each"
         )
     print(f"the run's counters alone: {counter_updates(db):.0f} commits a second")
 

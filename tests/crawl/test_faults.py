@@ -9,6 +9,8 @@ from tests.support.server import Reply
 from whodoes import FetchSettings, catalog_status
 from whodoes.errors import CrawlError
 
+pytestmark = pytest.mark.slow
+
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
 

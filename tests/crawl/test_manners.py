@@ -12,6 +12,8 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.pages import all_pages
 from whodoes.errors import CrawlError
 
+pytestmark = pytest.mark.slow
+
 THREE = {"/": page(links=["/a", "/b"]), "/a": page("a"), "/b": page("b")}
 
 

@@ -9,6 +9,8 @@ from whodoes import import_pages
 from whodoes.errors import FileError, UnavailableError
 from whodoes.fetch.browser import Renderer
 
+pytestmark = pytest.mark.slow
+
 SHELL = '<html lang="en-AU"><title>Us</title><div id="root"></div><script src="/app.js"></script>'
 SCRIPT = """
 fetch('/private/count').catch(() => {});

@@ -4,6 +4,8 @@ from tests.support.directory import COLD, PLUMBING, card, listing, name, page
 from whodoes import CrawlSettings
 from whodoes.errors import UsageError
 
+pytestmark = pytest.mark.slow
+
 TREE = {"": "ab", "a": "cd", "b": "ef", "c": "g"}
 
 

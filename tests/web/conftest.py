@@ -1,8 +1,11 @@
+import os
 import shutil
 from contextlib import ExitStack
 from itertools import count
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from tests.support.programs import require
 from tests.support.web import running
@@ -15,9 +18,13 @@ from whodoes.fetch.chromium import find_chromium
 @pytest.fixture(scope="session")
 def demo_db(tmp_path_factory):
     """The crawled demo directory. Copy it before changing it."""
-    db = tmp_path_factory.mktemp("demo") / "demo.db"
-    with serve(build_site()) as url:
-        run_crawl(url, "transport", db, settings=CrawlSettings(delay=0), matcher="fast")
+    db = Path(os.environ["WHODOES_CACHE"], "demo.db")  # one for all of pytest's workers
+    with FileLock(f"{db}.lock"):
+        if not db.exists():
+            draft = tmp_path_factory.mktemp("demo") / "demo.db"
+            with serve(build_site()) as url:
+                run_crawl(url, "transport", draft, settings=CrawlSettings(delay=0), matcher="fast")
+            shutil.copy(draft, db)
     return db
 
 
