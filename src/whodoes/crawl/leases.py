@@ -176,6 +176,10 @@ def release_unused(connection: Connection, taken: Iterable[Lease]) -> None:
         connection.execute(update(hosts).where(ours).values(_FREE))
 
 
+def release_all(connection: Connection) -> None:
+    connection.execute(update(hosts).values(_FREE))
+
+
 def set_parked(connection: Connection, lease: Lease, reason: str | None, wait: float) -> None:
     """Park a host for a reason or, with None, take it back into service."""
     check(connection, lease, wait)

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, func, insert, select, update
 
 from whodoes.catalog import Catalog, schema
+from whodoes.crawl import leases
 from whodoes.errors import CatalogError, UsageError
 from whodoes.search.index import update_index
 from whodoes.search.pages import forget_page_index
@@ -49,7 +50,6 @@ def _copy(reader: Connection, writer: Connection, table: Table, target: Catalog)
 
 def _start_afresh(writer: Connection) -> None:
     """No worker holds a host of the copy, and each database has its own kind of text index."""
-    free = dict.fromkeys(("lease_token", "lease_owner", "lease_until"))
-    writer.execute(update(schema.hosts).values(free))
+    leases.release_all(writer)
     writer.execute(update(schema.records).values(to_index=True))
     forget_page_index(writer)
