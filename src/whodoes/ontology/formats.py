@@ -23,6 +23,7 @@ from whodoes.tables import is_workbook, parse_delimited, parse_workbook
 
 MAX_BYTES = 200_000_000
 
+_PACKAGE = Path(__file__).parents[1]
 _RDF_SYNTAXES = (
     (TURTLE_OPENING, turtle_statements),
     (re.compile(r"\A\s*<[?!\w]"), xml_statements),
@@ -42,6 +43,8 @@ def read_entries(path: Path, reading: ReadingOptions) -> list[Entry]:
         entries = read_tables(parse_workbook(content, path, reading.sheet), reading)
     elif reading.sheet:
         raise UsageError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")
+    elif path.is_relative_to(_PACKAGE):  # ours are UTF-8, and guessing would cost a crawl 33 MB
+        entries = _read_text(content.decode(), path, reading)
     else:
         entries = _read_text(decode(content, path), path, reading)
     if not entries:
