@@ -42,7 +42,13 @@ def taxonomy() -> Ontology:
         return " ".join(rng.sample(words, length)).capitalize()
 
     concepts = (
-        Concept(code, text(4), (code[:-1],) if code[2:] else (), (text(3),), f"{text(14)}.")
+        Concept(
+            code,
+            text(4),
+            (code[:-1],) if code[2:] else (),
+            alt_labels=(text(3),),
+            definition=f"{text(14)}.",
+        )
         for code in sorted(codes)
     )
     return Ontology("large", concepts)

@@ -1,7 +1,7 @@
 """The words of the field, as immutable values that every package shares."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 RecordKind = Literal["card", "profile", "company", "service"]
@@ -117,6 +117,7 @@ class Concept:
     id: str
     label: str
     parents: tuple[str, ...] = ()
+    _: KW_ONLY
     alt_labels: tuple[str, ...] = ()
     definition: str | None = None
     descriptions: tuple[str, ...] = ()

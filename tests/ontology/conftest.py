@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from whodoes.ontology import ReadingOptions, load_ontology
+from whodoes.ontology import load_ontology
 
 
 @pytest.fixture
@@ -20,4 +20,4 @@ def save(tmp_path):
 
 @pytest.fixture
 def load(save):
-    return lambda content, **reading: load_ontology(save(content), ReadingOptions(**reading))
+    return lambda content, **reading: load_ontology(save(content), **reading)

@@ -5,7 +5,8 @@ import pytest
 from tests.ontology.shapes import tree
 from tests.ontology.test_rdf import PREFIXES, SCHEME
 from whodoes.errors import OntologyError, UsageError
-from whodoes.ontology import check_ontology, load_ontology, topic_ontology
+from whodoes.model import Concept
+from whodoes.ontology import Ontology, check_ontology, load_ontology, topic_ontology
 
 TRADES = """
     All [all]
@@ -97,3 +98,10 @@ def test_a_child_may_repeat_its_parent(save):
 def test_depth_is_limited(load):
     with pytest.raises(OntologyError, match=r"line 101: .* over 100 levels"):
         load("".join(f"{' ' * depth}Level{depth} x\n" for depth in range(101)))
+
+
+def test_an_ontology_made_in_python_is_checked():
+    with pytest.raises(OntologyError, match="'taxis' has no parent 'road'"):
+        Ontology("mine", [Concept("taxis", "Taxis", ("road",))])
+    with pytest.raises(OntologyError, match="Two concepts have the id 'a'"):
+        Ontology("mine", [Concept("a", "Taxis"), Concept("a", "Trams")])

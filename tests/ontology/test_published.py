@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from whodoes.ontology import FORMATS, ReadingOptions, load_ontology, serialize_ontology
+from whodoes.ontology import FORMATS, load_ontology, serialize_ontology
 from whodoes.text.tokens import words
 
 COUNTS = {
@@ -50,6 +50,6 @@ def test_labels_and_parents_are_those_of_a_prepared_copy(outside_data, name, pre
 
 def test_a_sector_of_naics_is_a_transport_ontology(outside_data):
     path = outside_data / "ontologies" / "2022_NAICS_Structure.xlsx"
-    ontology = load_ontology(path, ReadingOptions(roots=["48-49"]))
+    ontology = load_ontology(path, roots="48-49")
     assert {leaf.id[:2] for leaf in ontology.leaves} == {"48", "49"}
     assert len(ontology) + len(ontology.background) == 2125

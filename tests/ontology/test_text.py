@@ -74,10 +74,10 @@ def test_full_outline(load):
         "reefer",
         "Reefers [chilled]",
         ("road", "cold"),
-        ("fridge trucks", "hot|cold"),
-        "Cold goods: by road.",
-        ("frozen freight", "cold chain"),
-        ("chilled runs",),
+        alt_labels=("fridge trucks", "hot|cold"),
+        definition="Cold goods: by road.",
+        descriptions=("frozen freight", "cold chain"),
+        learned_descriptions=("chilled runs",),
     )
 
 
@@ -113,5 +113,12 @@ def test_obo(load):
     """)
     assert list(ontology) == [
         Concept("T:1", "road"),
-        Concept("T:2", "vans", ("T:1",), ("light trucks",), 'Called "light".', ("man with a van",)),
+        Concept(
+            "T:2",
+            "vans",
+            ("T:1",),
+            alt_labels=("light trucks",),
+            definition='Called "light".',
+            descriptions=("man with a van",),
+        ),
     ]

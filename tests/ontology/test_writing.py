@@ -23,8 +23,11 @@ def ontologies(draw):
     concepts = []
     for number, concept_id in enumerate(ids):
         above = st.lists(st.sampled_from(ids[:number]), unique=True) if number else st.just(())
-        said = draw(st.tuples(lists, st.none() | texts, lists, lists))
-        concepts.append(Concept(concept_id, draw(texts), tuple(draw(above)), *said))
+        said = {
+            name: draw(lists) for name in ("alt_labels", "descriptions", "learned_descriptions")
+        }
+        said["definition"] = draw(st.none() | texts)
+        concepts.append(Concept(concept_id, draw(texts), tuple(draw(above)), **said))
     return Ontology("a name", concepts)
 
 

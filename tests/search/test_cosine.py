@@ -9,7 +9,7 @@ ONTOLOGY = Ontology(
     [
         Concept("transport", "transport"),
         Concept("rail", "rail", ("transport",)),
-        Concept("air", "air", ("transport",), ("cargo",)),
+        Concept("air", "air", ("transport",), alt_labels=("cargo",)),
     ],
 )
 

@@ -9,9 +9,16 @@ TRADES = Ontology(
     "trades",
     [
         Concept("transport", "Transport"),
-        Concept("cold", "Refrigerated trucking", ("transport",), ("refrigerated freight",)),
-        Concept("moving", "Household removals", ("transport",), ("furniture removals", "movers")),
-        Concept("towing", "Vehicle towing", ("transport",), ("tow trucks",)),
+        Concept(
+            "cold", "Refrigerated trucking", ("transport",), alt_labels=("refrigerated freight",)
+        ),
+        Concept(
+            "moving",
+            "Household removals",
+            ("transport",),
+            alt_labels=("furniture removals", "movers"),
+        ),
+        Concept("towing", "Vehicle towing", ("transport",), alt_labels=("tow trucks",)),
     ],
 )
 COLD = "Refrigerated freight and chilled trucking across the state."

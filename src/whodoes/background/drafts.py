@@ -12,7 +12,7 @@ from whodoes.background.tables import drafts
 from whodoes.background.uploads import Upload, without_folders
 from whodoes.catalog.fields import dump, load_concept
 from whodoes.errors import OntologyError
-from whodoes.ontology import Ontology, ReadingOptions, check_ontology, load_ontology
+from whodoes.ontology import Ontology, ReadingOptions, check_ontology, read_ontology
 
 KEPT = 30
 """How many of the latest drafts are remembered."""
@@ -59,7 +59,7 @@ def read_upload(upload: Upload, reading: ReadingOptions) -> Draft:
         if errors := [str(problem) for problem in problems if problem.severity == "error"]:
             raise OntologyError("\n".join(_first(errors)))
         warnings = _first([without_folders(str(problem)) for problem in problems])
-        return Draft(load_ontology(path, reading), warnings)
+        return Draft(read_ontology(path, reading), warnings)
 
 
 def _first(problems: list[str]) -> list[str]:

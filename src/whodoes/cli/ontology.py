@@ -51,9 +51,9 @@ def show(
     """Print the concepts as a tree, or with all their text as JSON."""
     from dataclasses import asdict
 
-    from whodoes.ontology import load_ontology
+    from whodoes.ontology import read_ontology
 
-    ontology = load_ontology(source, _reading(root, language, sheet, column))
+    ontology = read_ontology(source, _reading(root, language, sheet, column))
     if as_json:
         print_json({"name": ontology.name, "concepts": [asdict(c) for c in ontology]})
         return
@@ -112,12 +112,12 @@ def convert(
 ) -> None:
     """Write an ontology in another format, or copy a built-in one to edit."""
     from whodoes.files import replacing
-    from whodoes.ontology import format_of, load_ontology, serialize_ontology
+    from whodoes.ontology import format_of, read_ontology, serialize_ontology
 
     format_name = format_name or format_of(output)
     if output and output.resolve() == Path(source).resolve():
         raise UsageError(f"{output} is the file being read. Write to another.")
-    ontology = load_ontology(source, _reading(root, language, sheet, column))
+    ontology = read_ontology(source, _reading(root, language, sheet, column))
     content = serialize_ontology(ontology, format_name.lower())
     if output is None:
         sys.stdout.buffer.write(content)
@@ -161,12 +161,12 @@ def chosen_ontology(
     columns: list[str] | None = None,
 ) -> "Ontology | None":
     """Load what a command's options ask for. Return None if they name no ontology or topic."""
-    from whodoes.ontology import load_ontology, topic_ontology
+    from whodoes.ontology import read_ontology, topic_ontology
 
     if source is not None and topics:
         raise UsageError("Give --ontology or --topic, not both.")
     if source is not None:
-        return load_ontology(source, _reading(roots, language, sheet, columns))
+        return read_ontology(source, _reading(roots, language, sheet, columns))
     if roots or language or sheet or columns:
         raise UsageError("--root, --language, --sheet and --column need --ontology. Add it.")
     return topic_ontology(topics) if topics else None

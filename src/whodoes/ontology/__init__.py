@@ -8,6 +8,7 @@ from whodoes.ontology.loading import (
     built_in_names,
     check_ontology,
     load_ontology,
+    read_ontology,
     topic_ontology,
 )
 from whodoes.ontology.vocabulary import concept_iri
@@ -24,6 +25,7 @@ __all__ = [
     "concept_iri",
     "format_of",
     "load_ontology",
+    "read_ontology",
     "serialize_ontology",
     "topic_ontology",
 ]

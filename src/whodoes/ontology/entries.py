@@ -11,16 +11,12 @@ from whodoes.model import Concept
 
 @dataclass(frozen=True, slots=True)
 class ReadingOptions:
-    """How to read a file. The defaults suit most."""
+    """The arguments of `load_ontology`, to be handed on as one."""
 
     language: str | None = None
-    """The language of the labels, where the file has several. By default, English."""
     sheet: str | None = None
-    """A sheet's name or number. By default, the first that reads as a hierarchy."""
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For a role, such as "label", the names or letters of the columns that have it."""
     roots: Sequence[str] = ()
-    """The ids or labels of the branches to keep. The rest becomes the background."""
 
 
 @dataclass(slots=True, eq=False)
@@ -50,10 +46,10 @@ class Entry:
             self.id,
             self.label,
             _distinct(self.parents),
-            _distinct(self.alt_labels),
-            self.definition or None,
-            _distinct(self.descriptions),
-            _distinct(self.learned_descriptions),
+            alt_labels=_distinct(self.alt_labels),
+            definition=self.definition or None,
+            descriptions=_distinct(self.descriptions),
+            learned_descriptions=_distinct(self.learned_descriptions),
         )
 
 

@@ -1,10 +1,18 @@
 """A hierarchy of concepts, in which a concept may have several parents."""
 
 import hashlib
+import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
+from typing import Final
 
+from whodoes.errors import OntologyError
 from whodoes.model import Concept
+
+_CONTENT = attrgetter(
+    "id", "label", "parents", "alt_labels", "definition", "descriptions", "learned_descriptions"
+)
 
 
 class Ontology:
@@ -17,12 +25,17 @@ class Ontology:
     def __init__(
         self, name: str, concepts: Iterable[Concept], background: "Ontology | None" = None
     ) -> None:
-        self.name = name
-        self.background = background
-        self._concepts = {concept.id: concept for concept in concepts}
+        self.name: Final = name
+        self.background: Final = background
+        self._concepts: dict[str, Concept] = {}
+        for concept in concepts:
+            if self._concepts.setdefault(concept.id, concept) != concept:
+                raise OntologyError(f"Two concepts have the id {concept.id!r}. Give each its own.")
         self._children: dict[str, list[Concept]] = {}
         for concept in self:
             for parent in concept.parents:
+                if parent not in self._concepts:
+                    raise OntologyError(f"{concept.id!r} has no parent {parent!r}. Add it.")
                 self._children.setdefault(parent, []).append(concept)
 
     def __iter__(self) -> Iterator[Concept]:
@@ -47,9 +60,11 @@ class Ontology:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of the content, to tell whether derived data is stale."""
-        content = (list(self), self.background and self.background.fingerprint)
-        return hashlib.sha256(repr(content).encode()).hexdigest()[:24]
+        """An opaque text that changes when the concepts do, to tell that derived data is stale."""
+        # Catalogs store it, so it must not depend on the version of Python, as `repr` does.
+        content = list(map(_CONTENT, self))
+        rest = self.background.fingerprint if self.background else None
+        return hashlib.sha256(json.dumps([content, rest]).encode()).hexdigest()[:24]
 
     def parents(self, concept_id: str) -> list[Concept]:
         return [self[parent] for parent in self[concept_id].parents]

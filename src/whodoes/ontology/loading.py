@@ -1,7 +1,7 @@
 """Finding an ontology by name or path, reading it, and cutting a branch from it."""
 
 import gc
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -22,7 +22,7 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in _BUILT_IN.glob("*.txt"))
 
 
-def ontology_path(source: str | Path) -> Path:
+def _path_of(source: str | Path) -> Path:
     """Return the file of a built-in ontology, or else the file with this path."""
     names = built_in_names()
     if isinstance(source, str) and source.casefold() in names:
@@ -35,9 +35,30 @@ def ontology_path(source: str | Path) -> Path:
     return path
 
 
-def load_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> Ontology:
-    """Read a built-in ontology by its name, or a file in any of the known formats."""
-    path = ontology_path(source)
+def load_ontology(
+    source: str | Path,
+    *,
+    roots: str | Sequence[str] = (),
+    language: str | None = None,
+    sheet: str | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+) -> Ontology:
+    """Read a built-in ontology by its name, or a file in any of the known formats.
+
+    `roots` are the ids or labels of the branches to keep; the rest becomes the background.
+    `language` is that of the labels, and `sheet` a sheet's name or number. `columns` gives the
+    headings or letters of a table's columns by their role, as in `{"label": "Title"}`.
+    """
+    named = {role: _listed(names) for role, names in (columns or {}).items()}
+    return read_ontology(source, ReadingOptions(language, sheet, named, _listed(roots)))
+
+
+def _listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def read_ontology(source: str | Path, reading: ReadingOptions) -> Ontology:
+    path = _path_of(source)
     ontology, _, problems = _read(path, reading)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         more = f" `whodoes ontology check` lists {len(errors) - 1} more." if errors[1:] else ""
@@ -47,7 +68,7 @@ def load_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> On
 
 def check_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> list[Problem]:
     """Return all that is wrong with an ontology, errors first."""
-    path = ontology_path(source)
+    path = _path_of(source)
     ontology, entries, problems = _read(path, reading)
     if reading.roots:
         ontology = branch(ontology, reading.roots)

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from whodoes.errors import UsageError
 from whodoes.model import Concept
-from whodoes.ontology import Ontology, ReadingOptions, built_in_names, load_ontology, topic_ontology
+from whodoes.ontology import Ontology, built_in_names, load_ontology, topic_ontology
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class TeamTopic:
 
     def ontology(self) -> Ontology:
         if self.built_in:
-            return load_ontology(self.built_in, ReadingOptions(roots=self.roots))
+            return load_ontology(self.built_in, roots=self.roots)
         return topic_ontology(self.keywords)
 
 
