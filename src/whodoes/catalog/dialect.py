@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Double, Table, Text, literal, sql
+from sqlalchemy import ColumnElement, Connection, Double, Table, Text, bindparam, literal, sql
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -55,7 +55,16 @@ def _postgresql_among(element: _Among, compiler: SQLCompiler, **options: Any) ->
 
 def among(column: ColumnElement[int], numbers: Iterable[int]) -> ColumnElement[bool]:
     """Return `column IN numbers` with one parameter: quicker, and for any number of them."""
-    return _Among(column, literal(json.dumps(sorted(numbers)), Text))
+    return _Among(column, literal(listed(numbers), Text))
+
+
+def among_given(column: ColumnElement[int], name: str) -> ColumnElement[bool]:
+    """The same, for numbers that come later as the `listed` value of a parameter."""
+    return _Among(column, bindparam(name, type_=Text))
+
+
+def listed(numbers: Iterable[int]) -> str:
+    return json.dumps(sorted(numbers))
 
 
 # The text indexes. `words` holds what a segmenter makes of the Chinese in the other columns.

@@ -14,6 +14,7 @@ from sqlalchemy import (
 
 from whodoes.catalog import schema
 from whodoes.catalog.dialect import among, page_index, record_index, upsert
+from whodoes.catalog.direct import read
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.identity import traits
 from whodoes.catalog.keys import key_of
@@ -36,7 +37,8 @@ class Forgotten:
 
     def update(self, connection: Connection) -> None:
         """Catch up with other processes. The list only grows, so its length tells."""
-        if connection.scalar(_COUNT) != len(self._keys):
+        [[count]] = read(connection, _COUNT, {})
+        if count != len(self._keys):
             self._keys = frozenset(connection.scalars(select(forgotten.c.key)))
 
     def has_site(self, name: str) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from whodoes.catalog.bulk import insert_rows
 from whodoes.catalog.decisions import Ruling, read_rulings
+from whodoes.catalog.direct import insert_rows
 from whodoes.catalog.fields import to_json
 from whodoes.catalog.schema import concepts, matches, records
 from whodoes.classify import Classification

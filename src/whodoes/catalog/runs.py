@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from whodoes.catalog.dialect import Now
+from whodoes.catalog.direct import write
 from whodoes.catalog.schema import runs
 
 
@@ -68,7 +69,7 @@ def is_stopping(connection: Connection, run_id: int) -> bool:
 
 def add_counts(connection: Connection, run_id: int, counts: Counts) -> None:
     more = {f"more_{column.name}": getattr(counts, column.name) for column in _COUNTERS}
-    connection.execute(_ADD, {"run": run_id, **more})
+    write(connection, _ADD, {"run": run_id, **more})
 
 
 def read_counts(connection: Connection, run_id: int) -> Counts:

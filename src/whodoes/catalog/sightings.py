@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, Text, bindparam, cast, select, update
 
-from whodoes.catalog.bulk import insert_numbered, insert_rows
-from whodoes.catalog.dialect import upsert
-from whodoes.catalog.fields import dump, load_record, to_json
+from whodoes.catalog.dialect import among_given, listed, upsert
+from whodoes.catalog.direct import insert_numbered, insert_rows, read
+from whodoes.catalog.fields import dump, from_json, load_record, to_json
 from whodoes.catalog.identity import Namesakes, pick_namesake
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
@@ -21,12 +21,12 @@ from whodoes.model import Record
 _KEYS_A_QUERY = 5000
 
 _KNOWN = (
-    select(record_keys.c.key, records.c.id, records.c.fields, records.c.vanished)
+    select(record_keys.c.key, records.c.id, cast(records.c.fields, Text), records.c.vanished)
     .join_from(record_keys, records)
-    .where(record_keys.c.key.in_(bindparam("keys", expanding=True)))
+    .where(among_given(record_keys.c.key, "keys"))
     .order_by(records.c.id)
 )
-_SEEN_HERE = select(sightings.c.record_id, sightings.c.fields).where(
+_SEEN_HERE = select(sightings.c.record_id, cast(sightings.c.fields, Text)).where(
     sightings.c.page_id == bindparam("page"), ~sightings.c.gone
 )
 _NEW_RECORD = ("site_id", "first_run_id", "to_classify", "name", "fields", "ranking")
@@ -79,8 +79,8 @@ def store_finds(
 ) -> Harvest:
     """Make these the page's records. Unless their answers are `final`, they are queued for more."""
     before = {
-        row.record_id: load_record(row.fields)
-        for row in connection.execute(_SEEN_HERE, {"page": place.page_id})
+        record_id: load_record(from_json(fields))
+        for record_id, fields in read(connection, _SEEN_HERE, {"page": place.page_id})
     }
     by_key, vanished = _look_up(connection, finds)
     known, new = _identify(finds, by_key, before)
@@ -129,11 +129,10 @@ def _look_up(
     keys = {key for find in finds for key in find.keys}
     by_key: dict[int, dict[int, Record]] = defaultdict(dict)
     vanished = set()
-    for portion in _portions(keys):
-        for row in connection.execute(_KNOWN, {"keys": portion}):
-            by_key[row.key][row.id] = load_record(row.fields)
-            if row.vanished:
-                vanished.add(row.id)
+    for key, record_id, fields, has_vanished in read(connection, _KNOWN, {"keys": listed(keys)}):
+        by_key[key][record_id] = load_record(from_json(fields))
+        if has_vanished:
+            vanished.add(record_id)
     return dict(by_key), vanished
 
 

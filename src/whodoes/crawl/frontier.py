@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
-from whodoes.catalog.bulk import insert_numbered
-from whodoes.catalog.dialect import Now, upsert
+from whodoes.catalog.dialect import Now, among_given, listed, upsert
+from whodoes.catalog.direct import insert_numbered, read, write
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.schema import boundaries, courses, is_queued, pages, runs, urls
 from whodoes.crawl.normalise import clean, url_key
@@ -44,7 +44,7 @@ _MUTABLE = (
     "cause",
 )
 _READ = ("id", "key", *_MUTABLE)
-_KNOWN = select(*urls.c[_READ]).where(urls.c.key.in_(bindparam("keys", expanding=True)))
+_KNOWN = select(*urls.c[_READ]).where(among_given(urls.c.key, "keys"))
 _NEW = ("key", "url", "kind", "hops", *_MUTABLE)
 _UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
 _IMPROVE = _UPDATE.where(urls.c.state == bindparam("was"), urls.c.depth == bindparam("was_at"))
@@ -156,8 +156,9 @@ class Frontier:
         if len(self._seen) > _MAX_CACHED:
             self._seen.clear()
         news: dict[int, list[Lead]] = {}
-        for lead in leads:
-            seen = self._seen.get(lead.identity)
+        identities = [lead.identity for lead in leads]
+        for lead, identity in zip(leads, identities, strict=True):
+            seen = self._seen.get(identity)
             if (
                 not (seen and seen.settled)
                 or seen.depth > lead.depth
@@ -166,16 +167,16 @@ class Frontier:
                 or lead.priority
                 or lead.urgent
             ):
-                news.setdefault(url_key(lead.identity), []).append(lead)
+                news.setdefault(url_key(identity), []).append(lead)
         keys = list(news)
         for start in range(0, len(keys), _BATCH):
             self._add(connection, {key: news[key] for key in keys[start : start + _BATCH]}, judge)
-        return [self._seen[lead.identity].id for lead in leads]
+        return [self._seen[identity].id for identity in identities]
 
     def _add(
         self, connection: Connection, news: dict[int, list[Lead]], judge: Judge | None
     ) -> None:
-        known = connection.execute(_KNOWN, {"keys": [*news]}).all()
+        known = read(connection, _KNOWN, {"keys": listed(news)})
         stored = {row[1]: dict(zip(_READ, row, strict=True)) for row in known}
         rows = {
             key: self._row(connection, key, stored.get(key), leads) for key, leads in news.items()
@@ -274,7 +275,7 @@ def _store_changes(connection: Connection, changed: Sequence[tuple[dict[str, Any
         | {name: new[name] for name in _MUTABLE}
         for old, new in changed
     ]
-    if connection.execute(_IMPROVE, changes).rowcount < len(changes):
+    if write(connection, _IMPROVE, *changes) < len(changes):
         raise CatalogBusyError("Two workers changed the same URL. Run this again.")
 
 
@@ -324,8 +325,8 @@ def own_score(priority: float) -> float:
 
 def next_task(connection: Connection, host_id: int) -> Task | float | None:
     """Return a host's best URL, or the seconds until a retry is due, or None if it has none."""
-    if row := connection.execute(_NEXT, {"host": host_id}).first():
-        return Task(*row)
+    if rows := read(connection, _NEXT, {"host": host_id}):
+        return Task(*rows[0])
     soonest = select(func.min(urls.c.due_at) - Now()).where(urls.c.host_id == host_id, is_queued)
     wait: float | None = connection.scalar(soonest)
     return wait

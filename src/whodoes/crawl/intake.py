@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog.dialect import Now, upsert
+from whodoes.catalog.direct import write
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.identity import name_key, profile_key
 from whodoes.catalog.keys import key_of
@@ -149,7 +150,7 @@ class Intake:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""
         reading = self._without_forgotten(connection, reading)
         row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
-        connection.execute(_STORE, row)
+        write(connection, _STORE, row)
         return self._store_records(connection, place, reading)
 
     def store_again(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
@@ -188,7 +189,7 @@ class Intake:
 
 def store_links(connection: Connection, page_id: int, url_ids: Sequence[int]) -> None:
     links = pack_links([url_id for url_id in dict.fromkeys(url_ids) if url_id != page_id])
-    connection.execute(_LINK, {"page": page_id, "links": links})
+    write(connection, _LINK, {"page": page_id, "links": links})
 
 
 def _profiles(connection: Connection, place: Place, record: Record) -> tuple[int, ...]:

@@ -14,6 +14,7 @@ import psutil
 from sqlalchemy import Connection, bindparam, exists, func, or_, select, tuple_, update
 
 from whodoes.catalog.dialect import Now
+from whodoes.catalog.direct import write
 from whodoes.catalog.schema import boundaries, hosts, is_queued, runs, sites, urls
 
 LEASE_SECONDS = 120
@@ -160,7 +161,7 @@ def renew(connection: Connection, taken: Iterable[Lease]) -> None:
 def check(connection: Connection, lease: Lease, wait: float) -> None:
     """Begin every commit with this. It also notes how long the host is to be left alone."""
     values = {"host": lease.host_id, "token": lease.token, "wait": wait}
-    if not connection.execute(_KEEP, values).rowcount:
+    if not write(connection, _KEEP, values):
         raise LeaseLostError(lease.host)
 
 

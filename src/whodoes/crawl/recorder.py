@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import Now
+from whodoes.catalog.direct import write
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, urls
 from whodoes.catalog.sightings import Harvest, Place, retire_page
@@ -322,4 +323,4 @@ def _leads(task: Task, reading: Reading, page: Visited, *, stale: bool) -> list[
 
 def _done(connection: Connection, task: Task, state: State, **values: object) -> None:
     cleared = {"cause": None, "same_as": None, "attempts": 0, "ask_again": False}
-    connection.execute(_DONE, {"url_id": task.id, "state": state, **cleared, **values})
+    write(connection, _DONE, {"url_id": task.id, "state": state, **cleared, **values})

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import upsert
+from whodoes.catalog.dialect import among_given, listed, upsert
+from whodoes.catalog.direct import Statement, Values, read, write
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import courses, is_queued, pages, urls
@@ -27,9 +28,18 @@ LEAST_SURPRISE = 0.02
 
 _MAX_SCORE = 1e8
 _REORDER_BATCH = 5000
-_LINKS = select(*urls.c["id", "url", "anchor", "depth", "priority", "notes"]).where(
-    urls.c.kind == "page", urls.c.priority < FIRST / 2
-)
+
+
+class _Queued(NamedTuple):
+    id: int
+    url: str
+    anchor: str
+    depth: int
+    priority: float
+    notes: bytes | None
+
+
+_LINKS = select(*urls.c[_Queued._fields]).where(urls.c.kind == "page", urls.c.priority < FIRST / 2)
 _QUEUE = (
     _LINKS.where(urls.c.host_id == bindparam("host"), is_queued, urls.c.priority >= 0)
     .order_by(urls.c.priority.desc(), urls.c.id)
@@ -37,8 +47,8 @@ _QUEUE = (
 )
 _EQUAL = _QUEUE.where(urls.c.priority == bindparam("at"), urls.c.id > bindparam("after"))
 _BELOW = _QUEUE.where(urls.c.priority < bindparam("at"))
-_AMONG = _LINKS.where(urls.c.id.in_(bindparam("ids", expanding=True)), is_queued)
-_AMONG = _AMONG.where(urls.c.priority >= 0)
+_AMONG = _LINKS.where(among_given(urls.c.id, "ids"), is_queued)
+_AMONG = _AMONG.where(urls.c.priority >= 0).order_by(urls.c.id)
 _OUT_LINKS = select(pages.c.links).where(pages.c.id == bindparam("page"))
 _SET = update(urls).where(urls.c.id == bindparam("url_id"))
 _LOAD = select(*courses.c[1:]).where(courses.c.host_id == bindparam("host"))
@@ -71,12 +81,12 @@ class Steering:
     @contextmanager
     def course(self, connection: Connection, host_id: int) -> Iterator[Course]:
         """Turn to a host. Its course is read and written inside the commit of each page."""
-        course = Course(*connection.execute(_LOAD, {"host": host_id}).first() or ())
+        course = Course(*next(iter(read(connection, _LOAD, {"host": host_id})), ()))
         if self._learner:
             self._learner.recall(course.memory)
         yield course
         course.memory = self._learner.memory() if self._learner else None
-        connection.execute(_SAVE, {"host_id": host_id, **vars(course)})
+        write(connection, _SAVE, {"host_id": host_id, **vars(course)})
 
     def judge(
         self, strategy: Strategy, page: Visited | None, found: Sequence[tuple[dict[str, Any], Lead]]
@@ -105,17 +115,17 @@ class Steering:
             return
         course.surprise = 0
         keys = {"host": task.host_id, "at": course.swept_priority, "after": course.swept_id}
-        rows = [*connection.execute(_EQUAL, keys)]
+        rows = _queued(connection, _EQUAL, keys)
         if len(rows) < BATCH:
-            rows = [*rows, *connection.execute(_BELOW, keys)][:BATCH]
+            rows = [*rows, *_queued(connection, _BELOW, keys)][:BATCH]
         more = len(rows) == BATCH
         course.swept_priority, course.swept_id = (
             (rows[-1].priority, rows[-1].id) if more else (FIRST, 0)
         )
-        rows += connection.execute(_QUEUE, keys)
-        if paid and (packed := connection.scalar(_OUT_LINKS, {"page": task.parent_id})):
-            siblings = [url_id for url_id in unpack_links(packed) if url_id > task.id]
-            rows += connection.execute(_AMONG, {"ids": siblings[:BATCH]})
+        rows += _queued(connection, _QUEUE, keys)
+        if paid and (parent := read(connection, _OUT_LINKS, {"page": task.parent_id})):
+            siblings = [url_id for url_id in unpack_links(parent[0][0]) if url_id > task.id]
+            rows += _queued(connection, _AMONG, {"ids": listed(siblings[:BATCH])})
         rows = list({row.id: row for row in rows}.values())
         candidates = [_candidate(row, row.notes) for row in rows]
         priorities = self._priorities(self.strategy, candidates, None) if rows else []
@@ -125,8 +135,7 @@ class Steering:
             if abs((priority := _with_standing(score, row.priority)) - row.priority)
             > 0.02 * own_score(priority)
         ]
-        if changes:
-            connection.execute(_SET, changes)
+        write(connection, _SET, *changes)
 
     def reorder(self, catalog: Catalog) -> None:
         """Score every known URL again if the strategy, the ontology or the preferences are new."""
@@ -184,6 +193,10 @@ class Steering:
             score + PREFERRED * any(pattern.describes(c.link) for pattern in self._preferred)
             for score, c in zip(scores, candidates, strict=True)
         ]
+
+
+def _queued(connection: Connection, query: Statement, values: Values) -> list[_Queued]:
+    return list(map(_Queued._make, read(connection, query, values)))
 
 
 def _candidate(row: Any, notes: bytes | None) -> Candidate:

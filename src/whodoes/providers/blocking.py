@@ -7,8 +7,8 @@ from operator import itemgetter
 
 from sqlalchemy import Connection, select
 
-from whodoes.catalog.bulk import insert_rows
 from whodoes.catalog.dialect import among
+from whodoes.catalog.direct import insert_rows
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import blocks
 from whodoes.providers.traits import Traits
