@@ -109,7 +109,7 @@ def test_public_only_makes_no_exception_for_an_allowed_network():
     )
 
 
-def test_public_only_asks_no_proxy_for_a_name_that_is_known_to_be_private(serve, fetch):
+def test_public_only_asks_no_proxy_for_a_name_that_may_be_private(serve, fetch):
     proxy = serve({})
     hosts = {"mixed.test": [PUBLIC, "10.0.0.1"], "open.test": [PUBLIC]}
 
@@ -117,4 +117,5 @@ def test_public_only_asks_no_proxy_for_a_name_that_is_known_to_be_private(serve,
         return fetch(f"http://{host}/", hosts=hosts, proxy=proxy.origin, public_only=True)
 
     assert (through_proxy("mixed.test").cause, proxy.hits) == (Cause.PRIVATE_ADDRESS, [])
-    assert through_proxy("open.test").status == through_proxy("unknown.test").status == 404
+    assert (through_proxy("unknown.test").cause, proxy.hits) == (Cause.DNS, [])
+    assert through_proxy("open.test").status == 404

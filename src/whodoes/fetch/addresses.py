@@ -62,16 +62,13 @@ class AddressGuard:
         if not permitted:
             raise FetchError(Cause.PRIVATE_ADDRESS, host)
 
-    async def check_if_known(self, host: str) -> None:
+    async def check_every_address(self, host: str) -> None:
         """Refuse a host with any private address, of which a proxy might pick one.
 
-        A name that cannot be looked up here passes: often only the proxy has a name server.
+        A name that cannot be looked up here is refused too: the proxy may know it as a private one.
         """
         self.check_unresolved(host)
-        try:
-            found = [] if _literal(_plain(host)) else await self._look_up(host)
-        except FetchError:
-            return
+        found = [] if _literal(_plain(host)) else await self._look_up(host)
         if private := next(filterfalse(self._permits, found), None):
             raise FetchError(Cause.PRIVATE_ADDRESS, private)
 

@@ -88,7 +88,7 @@ class HttpFetcher:
             url = url.with_path(url.raw_path + "?", encoded=True)
         proxy = self._proxies.for_url(url)
         if proxy and self._settings.public_only:
-            await self._guard.check_if_known(parsed.hostname)
+            await self._guard.check_every_address(parsed.hostname)
         elif proxy:
             self._guard.check_unresolved(parsed.hostname)
         elif parsed.host_type != ada_url.HostType.DEFAULT:
