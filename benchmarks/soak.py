@@ -99,7 +99,9 @@ class Soak:
     def check(self) -> None:
         with closing(sqlite3.connect(self.db)) as catalog:
             found = {what: catalog.execute(q).fetchall() for what, q in _QUERIES_OF_NOTHING.items()}
-            pages = [url for (url,) in catalog.execute("SELECT url FROM pages JOIN urls USING (id)")]
+            pages = [
+                url for (url,) in catalog.execute("SELECT url FROM pages JOIN urls USING (id)")
+            ]
             rows = catalog.execute("SELECT name, json_extract(fields, '$.phones') FROM records")
             records = [(name, re.sub(r"\D", "", phones or "")[-8:]) for name, phones in rows]
         for what, stored, offered in (

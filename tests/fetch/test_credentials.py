@@ -194,7 +194,6 @@ def test_a_bad_header_is_refused_without_being_quoted(line):
     [
         {"timeout": 0},
         {"timeout": float("nan")},
-        {"max_body": 0},
         {"contact": "me\nX: y"},
         {"headers": {"A": "b\n"}},
         {"proxy": "socks5://proxy.test:1080"},

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.server import Reply, redirect
 from whodoes.fetch.addresses import AddressGuard
+from whodoes.fetch.body import MAX_BODY
 from whodoes.fetch.http import HttpFetcher
 from whodoes.fetch.response import Cause, Request
 from whodoes.fetch.settings import FetchSettings
@@ -19,9 +20,12 @@ PAGE = b"<!doctype html><title>Hauliers</title>" + b"<p>Tippers for hire" * 300
 OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
 
-def raw(data):
+def raw(first, *later):
     def send(handler):
-        handler.wfile.write(data)
+        handler.wfile.write(first)
+        for data in later:
+            time.sleep(0.05)
+            handler.wfile.write(data)
 
     return send
 
@@ -97,6 +101,10 @@ def test_bodies_are_inflated(serve, fetch, coding, body):
         (raw(OK + b"Content-Encoding: gzip\r\n\r\n\x1f\x8b" + b"junk" * 9), Cause.MALFORMED),
         (raw(OK + b"Content-Encoding: br\r\n\r\njunk"), Cause.MALFORMED),
         (reset_half_way, Cause.TRUNCATED),
+        (raw(OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\n<p>\r\n", b"?!"), Cause.TRUNCATED),
+        (raw(OK + b"Content-Length: 3\r\nContent-Length: 4\r\n\r\n<p>a"), Cause.MALFORMED),
+        (endless(OK + b"X-Long: ", b"x" * 9999), Cause.MALFORMED),
+        (raw(PAGE), Cause.MALFORMED),
         (Reply("<p>half", 206), Cause.TRUNCATED),
         (raw(b"SSH-2.0-OpenSSH\r\n\r\n"), Cause.MALFORMED),
         (endless(OK, b"X-More: headers\r\n"), Cause.MALFORMED),
@@ -107,8 +115,36 @@ def test_bodies_are_inflated(serve, fetch, coding, body):
 )
 def test_a_fault_is_named_and_not_retried(serve, fetch, reply, cause):
     site = serve({"/": reply})
-    assert fetch(site.url).cause == cause
+    assert fetch(site.url, timeout=5).cause == cause
     assert site.paths == ["/"]
+
+
+CHUNKED = b"Transfer-Encoding: chunked\r\n"
+SLOPPY = {
+    "lower case": b"http/1.1 200 ok\r\n\r\n<p>Hi",
+    "a later version": b"HTTP/2 200\r\n\r\n<p>Hi",
+    "odd spaces": b"HTTP/1.1  200OK\n\n<p>Hi",
+    "a byte order mark": b"\xef\xbb\xbf" + OK + b"\r\n<p>Hi",
+    "empty lines first": b"\r\n\r\n" + OK + b"\r\n<p>Hi",
+    "early hints": b"HTTP/1.1 103 Hints\r\nLink: </a>\r\n\r\n" + OK + b"\r\n<p>Hi",
+    "a line without a colon": OK + b"PHP Warning\r\n\r\n<p>Hi",
+    "odd names": OK + b"Powered by: us\r\nX-A : b\r\n: c\r\nK\xf6ln: d\r\n\r\n<p>Hi",
+    "a folded line": OK + b"X-A: b\r\n\tc\x01\r\n\r\n<p>Hi",
+    "the length twice": OK + b"Content-Length: 5\r\ncontent-length: 5, 5\r\n\r\n<p>Hi",
+    "a length that is none": OK + b"Content-Length: -1\r\n\r\n<p>Hi",
+    "more than the length": OK + b"Content-Length: 5\r\n\r\n<p>Hi<!-- cached -->",
+    "chunks and a length": OK + 2 * CHUNKED + b"Content-Length: 2\r\n\r\n5\r\n<p>Hi\r\n0\r\n\r\n",
+    "more after the chunks": OK + CHUNKED + b"\r\n5\r\n<p>Hi\r\n0\r\n\r\nmore",
+    "no coding": OK + b"Transfer-Encoding: none\r\nContent-Length: 5\r\n\r\n<p>Hi",
+}
+
+
+@pytest.mark.parametrize("fault", SLOPPY)
+def test_a_sloppy_response_is_read_as_a_browser_would(serve, fetch_all, fault):
+    whole, middle = SLOPPY[fault], SLOPPY[fault].index(b"\n<p>")
+    site = serve({"/": raw(whole), "/parts": raw(whole[:3], whole[3:middle], whole[middle:])})
+    answers = fetch_all(site.url, site.url + "parts")
+    assert [getattr(answer, "body", answer) for answer in answers] == [b"<p>Hi", b"<p>Hi"]
 
 
 @pytest.mark.parametrize("head", [OK + b"\r\n", OK + b"X-Slow: "])
@@ -129,10 +165,13 @@ def test_a_gigabyte_of_gzip_is_refused_in_flat_memory(serve, fetch):
         tracemalloc.stop()
 
 
-def test_the_size_limit_is_exact(serve, fetch):
-    site = serve({"/": Reply(gzip.compress(PAGE), headers={"Content-Encoding": "gzip"})})
-    assert fetch(site.url, max_body=len(PAGE)).body == PAGE
-    assert fetch(site.url, max_body=len(PAGE) - 1).cause == Cause.TOO_LARGE
+def test_the_size_limit_is_exact_and_a_sitemap_may_be_larger(serve, fetch_all):
+    packed = {"Content-Encoding": "gzip"}
+    site = serve({f"/{n}": Reply(gzip.compress(bytes(MAX_BODY + n)), 200, packed) for n in (0, 1)})
+    fits, over = site.url + "0", site.url + "1"
+    page, refusal, sitemap = fetch_all(fits, over, Request(over, "sitemap"))
+    assert (len(page.body), len(sitemap.body)) == (MAX_BODY, MAX_BODY + 1)
+    assert refusal.cause == Cause.TOO_LARGE
 
 
 @pytest.mark.parametrize(
@@ -176,11 +215,6 @@ def test_robots_txt_is_cut_after_the_last_whole_line_within_500_kib(serve, fetch
     line = b"Allow: /abcdefghijklm\n"
     site = serve({"/": endless(b"HTTP/1.1 200 OK\r\n\r\n", line * 999)})
     assert fetch(Request(site.url, "robots")).body == line * (500 * 1024 // len(line))
-
-
-def test_a_sitemap_may_be_larger_than_a_page(serve, fetch):
-    site = serve({"/": Reply(PAGE, headers={"Content-Type": "application/x-gzip"})})
-    assert fetch(Request(site.url, "sitemap"), max_body=10).body == PAGE
 
 
 def test_an_unknown_host_and_a_closed_port(fetch):

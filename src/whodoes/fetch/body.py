@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from whodoes.documents.kinds import TABLE_TYPES, UndecidedError, sniff
 from whodoes.fetch.response import Cause, FetchError, Kind
 
+MAX_BODY = 10 * 2**20
 MAX_ROBOTS = 500 * 2**10  # RFC 9309, section 2.5
 MAX_SITEMAP = 50 * 2**20  # sitemaps.org
 MAX_EXCERPT = 64 * 2**10
@@ -25,9 +26,9 @@ _HTML_TAG = re.compile(r"<(head|body|title|meta|script|div|table|ul|h[1-6]|p|a|b
 class Body:
     """Collects the bytes of a response, and raises `FetchError` as soon as they are of no use."""
 
-    def __init__(self, kind: Kind, status: int, headers: Mapping[str, str], max_body: int) -> None:
+    def __init__(self, kind: Kind, status: int, headers: Mapping[str, str]) -> None:
         self.needed = 200 <= status < 300
-        self._limit = {"robots": MAX_ROBOTS, "sitemap": MAX_SITEMAP}.get(kind, max_body)
+        self._limit = {"robots": MAX_ROBOTS, "sitemap": MAX_SITEMAP}.get(kind, MAX_BODY)
         self._limit = self._limit if self.needed else MAX_EXCERPT
         self._may_cut = kind == "robots" or not self.needed
         self._coding = headers.get("content-encoding", "").strip().lower()

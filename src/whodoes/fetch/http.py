@@ -1,7 +1,7 @@
 """Fetching over HTTP: one request at a time, within limits."""
 
 import asyncio
-import os
+import errno
 import socket
 import ssl
 import sys
@@ -23,16 +23,24 @@ from whodoes.errors import UsageError
 from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.body import Body
 from whodoes.fetch.credentials import Credentials
+from whodoes.fetch.framing import Connector
 from whodoes.fetch.headers import join_headers
 from whodoes.fetch.proxies import Proxies
 from whodoes.fetch.response import Cause, FetchError, Request, Response
 from whodoes.fetch.settings import FetchSettings
 
 _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
-_MAX_HEADER_LINE = 64 * 2**10
 _EXCERPT_SECONDS = 1.0
 _OPEN_FILES = 10_000
 _FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
+# Not `os.strerror`: errors of TLS, and of Windows' sockets, have numbers of their own.
+_REASONS: dict[int | None, str] = {
+    errno.ECONNREFUSED: "connection refused",
+    errno.ECONNRESET: "connection reset",
+    errno.EHOSTUNREACH: "no route to the host",
+    errno.ENETUNREACH: "no route to the network",
+    errno.EMFILE: "too many open files",
+}
 
 
 class HttpFetcher:
@@ -67,7 +75,7 @@ class HttpFetcher:
                 self._credentials.keep_cookies(answer.url, answer.headers.getall("set-cookie", []))
                 if answer.status == 407:
                     raise FetchError(Cause.CONNECTION, "the proxy wants a user name and password")
-                body = Body(request.kind, answer.status, headers, self._settings.max_body)
+                body = Body(request.kind, answer.status, headers)
                 if body.needed:
                     await _read(answer, body)
                 else:  # the status is the answer, and a bad body must not lose it
@@ -117,15 +125,10 @@ class HttpFetcher:
         tracing = aiohttp.TraceConfig()
         tracing.on_connection_create_start.append(_connect_only_once)
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0, resolver=resolver, ssl=self._tls, ttl_dns_cache=300
-            ),
+            connector=Connector(limit=0, resolver=resolver, ssl=self._tls, ttl_dns_cache=300),
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
-            max_line_size=_MAX_HEADER_LINE,
-            max_field_size=_MAX_HEADER_LINE,
-            max_headers=256,
             trace_configs=[tracing],
         )
 
@@ -156,23 +159,9 @@ async def _connect_only_once(_session: object, request: SimpleNamespace, _event:
 
 
 async def _read(answer: aiohttp.ClientResponse, body: Body) -> None:
-    closed = _watch_unframed(answer)
     async for chunk in answer.content.iter_any():
         if not body.feed(chunk):
             return
-    if closed and closed.done() and closed.exception():
-        raise aiohttp.ClientPayloadError
-
-
-def _watch_unframed(answer: aiohttp.ClientResponse) -> asyncio.Future[None] | None:
-    """A body of no stated length ends with its connection. aiohttp takes a reset for that end."""
-    if "content-length" in answer.headers or "transfer-encoding" in answer.headers:
-        return None
-    protocol = answer.connection.protocol if answer.connection else None
-    if closed := None if protocol is None else protocol.closed:
-        # asyncio logs an exception that nobody has looked at.
-        closed.add_done_callback(lambda done: done.cancelled() or done.exception())
-    return closed
 
 
 def _allow_many_open_files() -> None:
@@ -216,10 +205,8 @@ def _explain(error: Exception) -> FetchError:
             return FetchError(Cause.TRUNCATED)
         case aiohttp.ClientResponseError() | HttpProcessingError():
             return FetchError(Cause.MALFORMED, "not valid HTTP")
-        case OSError(errno=int(number)):
-            return FetchError(Cause.CONNECTION, os.strerror(number).lower())
-        case aiohttp.ClientConnectorError():
-            return FetchError(Cause.CONNECTION)
+        case OSError(errno=number):
+            return FetchError(Cause.CONNECTION, _REASONS.get(number, ""))
         case ValueError():
             return FetchError(Cause.MALFORMED, "the address or a header cannot be sent")
         case _:

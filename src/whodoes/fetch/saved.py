@@ -15,9 +15,8 @@ from selectolax.lexbor import LexborHTMLParser
 from whodoes.documents import kind_of
 from whodoes.errors import FileError
 from whodoes.extract.decoding import decode
-from whodoes.fetch.body import GZIP_MAGIC, SNIFF_LENGTH, looks_like_html
+from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, SNIFF_LENGTH, looks_like_html
 from whodoes.fetch.response import Cause, FetchError, Response
-from whodoes.fetch.settings import MAX_BODY
 from whodoes.fetch.warc import read_warc
 from whodoes.fetch.warc_records import WARC_MAGIC
 from whodoes.urls import origin_of, resolve, without_credentials
@@ -43,19 +42,19 @@ _STATED_URL = (
 )
 
 
-def read_saved(paths: Iterable[Path], max_body: int = MAX_BODY) -> Iterator[Response]:
+def read_saved(paths: Iterable[Path]) -> Iterator[Response]:
     """Yield the pages and documents in these files and folders, and warn of other files."""
     seen: dict[str, bytes] = {}
     files = [file for given in paths for file in _files(given)]  # a wrong path fails at once
     for path in files:
         try:
             if _read(path, len(WARC_MAGIC)) == WARC_MAGIC:
-                yield from filter(_is_whole_page, read_warc(path, max_body))
+                yield from filter(_is_whole_page, read_warc(path))
                 continue
             if document := saved_document(path):
                 yield document
                 continue
-            url, content_type, body = _read_page(path, max_body)
+            url, content_type, body = _read_page(path)
         except (FetchError, FileError) as error:
             logger.warning("Skipped %s: %s.", path, str(error).rstrip("."))
             continue
@@ -112,16 +111,16 @@ def _is_whole_page(response: Response) -> bool:
     return response.status == 200 and bool(response.body) and not is_robots
 
 
-def _read_page(path: Path, max_body: int) -> tuple[str | None, str, bytes]:
+def _read_page(path: Path) -> tuple[str | None, str, bytes]:
     """Return the address that a saved page came from, its media type and its HTML."""
     url, content_type = None, "text/html"
     head = _read(path, SNIFF_LENGTH)
     if not looks_like_html(head.partition(b"multipart")[0]) and _MHTML.search(head):
         url, content_type, body = _unpack_mhtml(_read_whole(path, MAX_MHTML))
-        if len(body) > max_body:
-            raise FetchError(Cause.TOO_LARGE, f"over {max_body:,} bytes")
+        if len(body) > MAX_BODY:
+            raise FetchError(Cause.TOO_LARGE, f"over {MAX_BODY:,} bytes")
     elif _is_html(path, head):
-        body = _read_whole(path, max_body)
+        body = _read_whole(path, MAX_BODY)
     else:
         raise FileError("not a page, nor WSDL, OpenAPI, RDF or a table of businesses")
     return url or _stated_url(body), content_type, body

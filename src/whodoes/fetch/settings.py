@@ -12,24 +12,24 @@ from whodoes.errors import UsageError
 
 AGENT = "whodoes"
 """The product token by which robots.txt and robots tags address this crawler."""
-MAX_BODY = 10 * 2**20
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _FRAMING_HEADERS = ("accept-encoding", "connection", "content-length", "transfer-encoding")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class FetchSettings:
+    """How a crawl makes its requests."""
+
     timeout: float = 30.0
     """Seconds for a whole request, from the name lookup to the last byte."""
-    max_body: int = MAX_BODY
-    """Bytes in a page, after inflation."""
     contact: str | None = None
     """A web or mail address at which site owners reach the person who crawls."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
     """Sent to the seeds' own origins only."""
     proxy: str | None = field(default=None, repr=False)
+    """An HTTP proxy, in the place of those that the environment names."""
     ca_bundle: Path | None = None
     """Certificates to trust beside the system's."""
     public_only: bool = False
@@ -38,8 +38,6 @@ class FetchSettings:
     def __post_init__(self) -> None:
         if not 0 < self.timeout < math.inf:
             raise UsageError(f"The timeout is {self.timeout}. Give a number of seconds above 0.")
-        if self.max_body <= 0:
-            raise UsageError(f"The size limit is {self.max_body}. Give a number of bytes above 0.")
         if self.contact and _CONTROL.search(self.contact):
             raise UsageError("The contact has a line break. Give one web or mail address.")
         for name, value in self.headers.items():

@@ -8,6 +8,7 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Route
 from playwright.async_api import Request as BrowserRequest
 
 from whodoes.extract.decoding import decode
+from whodoes.fetch.body import MAX_BODY
 from whodoes.fetch.resources import Resources
 from whodoes.fetch.response import Cause, FetchError, Request, Response
 from whodoes.fetch.settings import FetchSettings
@@ -105,14 +106,14 @@ class Tab:
             quiet = 0 if is_busy else quiet + 1
             if self._resources.busy or self._resources.finished > finished:
                 quiet, finished, last_answer = 0, self._resources.finished, self._spent
-        text = str(await tab.evaluate(_SERIALISE, self._settings.max_body))
+        text = str(await tab.evaluate(_SERIALISE, MAX_BODY))
         if self._destination:
             refresh = (
                 f'<meta http-equiv="refresh" content="0; url={html.escape(self._destination)}">'
             )
             text = text.replace("</head>", f"{refresh}</head>", 1)
-        if len(body := text.encode(errors="replace")) > self._settings.max_body:
-            raise FetchError(Cause.TOO_LARGE, f"over {self._settings.max_body:,} bytes rendered")
+        if len(body := text.encode(errors="replace")) > MAX_BODY:
+            raise FetchError(Cause.TOO_LARGE, f"over {MAX_BODY:,} bytes rendered")
         return body
 
     async def _answer(self, route: Route, asked: BrowserRequest) -> None:

@@ -19,9 +19,9 @@ from warcio.warcwriter import WARCWriter
 
 from whodoes import __version__
 from whodoes.errors import FileError
-from whodoes.fetch.body import GZIP_MAGIC, MAX_SITEMAP, Body
+from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, MAX_SITEMAP, Body
 from whodoes.fetch.response import Cause, Fetcher, FetchError, Kind, Request, Response
-from whodoes.fetch.settings import AGENT, MAX_BODY
+from whodoes.fetch.settings import AGENT
 from whodoes.fetch.warc_records import DamagedError, Place, WarcRecord, read_fields, read_records
 from whodoes.urls import resolve
 
@@ -109,9 +109,8 @@ class ArchivingFetcher:
 class ReplayFetcher:
     """Answers from WARC files, and never from the network. Use it as an async context manager."""
 
-    def __init__(self, paths: Iterable[Path], max_body: int = MAX_BODY) -> None:
+    def __init__(self, paths: Iterable[Path]) -> None:
         self._paths = list(paths)
-        self._max_body = max_body
         self._index: dict[tuple[str | None, str | None], tuple[Path, Place]] = {}
 
     async def __aenter__(self) -> Self:
@@ -148,18 +147,18 @@ class ReplayFetcher:
                 self._index.setdefault(key, payloads[digest])
 
     def _load(self, request: Request, path: Path, place: Place) -> Response:
-        keep = max(self._max_body, MAX_SITEMAP * (request.kind == "sitemap")) + _FRAMING_ALLOWANCE
+        keep = (MAX_SITEMAP if request.kind == "sitemap" else MAX_BODY) + _FRAMING_ALLOWANCE
         for record in _records(path, keep, place):
-            return _response(record, request.url, request.kind, self._max_body)
+            return _response(record, request.url, request.kind)
         raise FetchError(Cause.NOT_ARCHIVED)
 
 
-def read_warc(path: Path, max_body: int = MAX_BODY) -> Iterator[Response]:
+def read_warc(path: Path) -> Iterator[Response]:
     """Yield an archive's pages, redirects and errors. What is not a page is left out."""
-    for record in _records(path, max_body + _FRAMING_ALLOWANCE):
+    for record in _records(path, MAX_BODY + _FRAMING_ALLOWANCE):
         if (url := _url(record)) and _status(record) and _POST_DIGEST.lower() not in record.fields:
             try:
-                yield _response(record, url, "page", max_body)
+                yield _response(record, url, "page")
             except FetchError as error:
                 if error.cause != Cause.NOT_A_PAGE:
                     logger.warning("Skipped %s in %s: %s.", url, path, error)
@@ -200,7 +199,7 @@ def _status(record: WarcRecord) -> int | None:
     return int(line[1]) if line and record.fields.get("warc-type") == "response" else None
 
 
-def _response(record: WarcRecord, url: str, kind: Kind, max_body: int) -> Response:
+def _response(record: WarcRecord, url: str, kind: Kind) -> Response:
     stream: BinaryIO = io.BytesIO(record.block)
     headers = {"content-type": record.fields.get("content-type", "")}
     if record.fields["warc-type"] == "response":
@@ -210,7 +209,7 @@ def _response(record: WarcRecord, url: str, kind: Kind, max_body: int) -> Respon
         except (EOFError, ValueError) as error:
             raise FetchError(Cause.MALFORMED, "not valid HTTP") from error
     status = _status(record) or 0
-    body = Body(kind, status, headers, max_body)
+    body = Body(kind, status, headers)
     length = 0
     if "chunked" in headers.get("transfer-encoding", "").lower():
         stream = ChunkedDataReader(stream)

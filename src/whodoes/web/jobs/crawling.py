@@ -40,7 +40,9 @@ def start_crawl(
         for name, value in order
         if name in CrawlOptions.model_fields
     }
-    fetch = FetchSettings(order.timeout, contact=order.contact, public_only=desk.public_only)
+    fetch = FetchSettings(
+        timeout=order.timeout, contact=order.contact, public_only=desk.public_only
+    )
     settings = CrawlSettings(**options, fetch=fetch)
     check_sources(check_reading(settings), seeds)
     if order.teams:
