@@ -6,6 +6,7 @@ from tests.support.directory import COLD, card, listing, name
 from whodoes import Filters, Record, search_catalog
 from whodoes.model import Operation
 from whodoes.search import words
+from whodoes.catalog.fields import dump
 from whodoes.search.index import text_of
 from whodoes.search.snippets import LENGTH, snippet
 
@@ -128,7 +129,7 @@ def test_chinese_is_found_with_or_without_the_segmenter(
 
 def test_the_names_of_operations_are_indexed_whole_and_in_parts():
     service = Record("CarPriceService", kind="service", operations=(Operation("getVINQuote"),))
-    assert text_of(service).about == "Car Price Service | getVINQuote | get VIN Quote"
+    assert text_of(dump(service)).about == "Car Price Service | getVINQuote | get VIN Quote"
 
 
 def test_a_snippet_is_the_stretch_with_the_most_words():

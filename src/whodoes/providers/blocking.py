@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from operator import itemgetter
 
 from sqlalchemy import Connection, select
 
@@ -39,9 +38,9 @@ def file_records(connection: Connection, batch: Mapping[int, Traits]) -> dict[st
     A full block, such as a call centre's, overflows into one for each start of a name. When that
     is full too, as a chain's is, a record is compared with those in it but not added.
     """
-    found = _file(connection, ((key, id_) for id_, traits in batch.items() for key in traits.keys))
+    found = _file(connection, ((record_id, traits.keys) for record_id, traits in batch.items()))
     overflow = (
-        (f"{key}\n{_start_of(batch[record_id])}", record_id)
+        (record_id, [f"{key}\n{_start_of(batch[record_id])}"])
         for key, block in found.items()
         if block.is_full
         for record_id in block.seekers
@@ -62,25 +61,28 @@ def candidate_pairs(blocks: Iterable[Block], traits: Mapping[int, Traits]) -> li
     return sorted(pairs)
 
 
-def _file(connection: Connection, keyed: Iterable[tuple[str, int]]) -> dict[str, Block]:
+def _file(connection: Connection, keyed: Iterable[tuple[int, Iterable[str]]]) -> dict[str, Block]:
     first: dict[str, int] = {}  # most keys have one record, and need no list
     later = defaultdict(list)
-    for key, record_id in keyed:
-        if first.setdefault(key, record_id) != record_id:
-            later[key].append(record_id)
-    digests = list(map(key_of, first))
+    for record_id, keys in keyed:
+        for key in keys:
+            if first.setdefault(key, record_id) != record_id:
+                later[key].append(record_id)
+    by_digest = dict(zip(map(key_of, first), first, strict=True))
+    digests = sorted(by_digest)  # so that the index is walked once, in order
     filed = defaultdict(list)
     known = select(blocks).where(among(blocks.c.key, digests))
     for digest, record_id in connection.execute(known).all():
         filed[digest].append(record_id)
     rows, found = [], {}
-    for digest, (key, record_id) in zip(digests, first.items(), strict=True):
+    for digest in digests:
+        key = by_digest[digest]
         if digest not in filed and key not in later:
-            rows.append((digest, record_id))
+            rows.append((digest, first[key]))
             continue
-        members, seekers = filed[digest], [record_id, *later[key]]
+        members, seekers = filed[digest], [first[key], *later[key]]
         added = [seeker for seeker in seekers if seeker not in members][: MAX_BLOCK - len(members)]
         rows += [(digest, seeker) for seeker in added]
         found[key] = Block(members + added, seekers)
-    insert_rows(connection, blocks, sorted(rows, key=itemgetter(0)))
+    insert_rows(connection, blocks, rows)
     return found

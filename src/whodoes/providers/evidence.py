@@ -5,7 +5,8 @@ detail that many businesses share, such as a call centre's number, weighs little
 """
 
 from collections.abc import Callable, Iterable
-from enum import Enum
+from enum import StrEnum
+from itertools import product, starmap
 
 from whodoes.providers.names import Likeness, is_slip, likeness
 from whodoes.providers.places import Nearness, nearness
@@ -24,7 +25,7 @@ TERRITORIES = 3
 """Outlets that are mostly named for their towns, and for this many, are taken for a franchise."""
 
 
-class Sharing(Enum):
+class Sharing(StrEnum):
     """Who gives a contact detail."""
 
     PRIVATE = "one business"
@@ -74,19 +75,28 @@ def is_outlet(traits: Traits, sharing: Callable[[str], Sharing]) -> bool:
 def weigh(
     one: Traits, other: Traits, sharing: Callable[[str], Sharing], *, merged_before: bool
 ) -> float:
-    """`merged_before` keeps a provider whole when one of its sites lags behind a change."""
+    """Return the weight of a pair, or just some figure below `ENOUGH` if it falls short.
+
+    `merged_before` keeps a provider whole when one of its sites lags behind a change.
+    """
     name = _NAME[likeness(one.name, other.name)]
-    weight = name + _PLACE[nearness(one.place, other.place)]
-    if shared := [phone for phone in one.phones if phone in other.phones]:
-        weight += max(_PHONE[sharing(phone)] for phone in shared)
-    elif one.phones and other.phones:
-        slip = any(is_slip(ours, theirs) for ours in one.phones for theirs in other.phones)
-        weight += _MISDIALLED if slip and name > 0 else _OTHER_PHONES
-    domains = [domain for domain in one.domains if domain in other.domains + other.hosts]
-    domains += [host for host in one.hosts if host in other.domains]
-    if not domains and one.domains and other.domains:
-        weight += _OTHER_DOMAINS
+    weight = name + _MERGED_BEFORE * (merged_before and name > 0)
+    phone = online = 0.0
+    for number in one.phones:
+        if number in other.phones:
+            phone = max(phone, _PHONE[sharing(number)])
+    if not phone and one.phones and other.phones:
+        slip = name > 0 and any(starmap(is_slip, product(one.phones, other.phones)))
+        phone = _MISDIALLED if slip else _OTHER_PHONES
     # A mailbox and its domain are one piece of evidence, not two.
-    if online := domains + [handle for handle in one.handles if handle in other.handles]:
-        weight += max(_ONLINE[sharing(key)] for key in online)
-    return weight + _MERGED_BEFORE * (merged_before and name > 0)
+    for key in one.handles:
+        if key in other.handles:
+            online = max(online, _ONLINE[sharing(key)])
+    are_apart = bool(one.domains and other.domains)
+    for key in one.domains + one.hosts:
+        if key in other.domains or (key in other.hosts and key in one.domains):
+            online, are_apart = max(online, _ONLINE[sharing(key)]), False
+    weight += phone + online + _OTHER_DOMAINS * are_apart
+    if weight + _PLACE[Nearness.SAME] < ENOUGH:
+        return weight  # no address could make up for it
+    return weight + _PLACE[nearness(one.place, other.place)]

@@ -1,7 +1,8 @@
 """Reducing a business's name to what its spellings share, and comparing two of them."""
 
 import re
-from enum import Enum
+from enum import StrEnum
+from functools import lru_cache
 from unicodedata import normalize
 
 from rapidfuzz.distance import OSA
@@ -93,7 +94,7 @@ _SHORT = {
 Name = tuple[str, ...]
 
 
-class Likeness(Enum):
+class Likeness(StrEnum):
     SAME = "Acme Freight Ltd and ACME FREIGHT"
     NEAR = "Acme Freight and Amce Freight"
     NESTED = "Acme Freight and Acme Freight Group"
@@ -128,6 +129,7 @@ def is_slip(one: str, other: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)  # the records of one block repeat a few spellings
 def likeness(one: Name, other: Name) -> Likeness:
     short, long = "".join(one), "".join(other)
     if not (short and long):

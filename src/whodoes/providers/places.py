@@ -1,6 +1,6 @@
 """Comparing addresses that different sites wrote in their own ways."""
 
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ class Place(NamedTuple):
     words: tuple[str, ...]
 
 
-class Nearness(Enum):
+class Nearness(StrEnum):
     SAME = "one building"
     TOWN = "one town, and a street is missing"
     UNKNOWN = "nothing to compare"
@@ -107,14 +107,13 @@ def _building(words: list[str]) -> tuple[str, str]:
 def nearness(one: Place | None, other: Place | None) -> Nearness:
     if not (one and other):
         return Nearness.UNKNOWN
-    in_town = _same_town(one, other)
     if one.number and other.number:
         # A street's name may stand later, after that of a building or an estate.
         named = _mentions(one, other.number, other.street) or _mentions(
             other, one.number, one.street
         )
-        return Nearness.SAME if named and in_town is not False else Nearness.APART
-    if in_town is None:
+        return Nearness.SAME if named and _same_town(one, other) is not False else Nearness.APART
+    if (in_town := _same_town(one, other)) is None:
         return Nearness.UNKNOWN
     return Nearness.TOWN if in_town else Nearness.APART
 
@@ -129,7 +128,7 @@ def _same_town(one: Place, other: Place) -> bool | None:
     if one.postcode and one.postcode == other.postcode:
         return True
     for ours, theirs in ((one, other), (other, one)):
-        if ours.town and all(word in theirs.words for word in ours.town.split()):
+        if ours.town and all(map(theirs.words.__contains__, ours.town.split())):
             return True
     if (one.postcode and other.postcode) or (one.town and other.town):
         return False

@@ -103,10 +103,11 @@ def _read(
 ) -> tuple[dict[int, Traits], dict[int, int]]:
     """Return the traits of some records, and the providers of those that have one."""
     traits, providers = {}, {}
-    for record_id, provider_id, fields in connection.execute(query):
-        traits[record_id] = traits_of(fields)
-        if provider_id:
-            providers[record_id] = provider_id
+    for rows in connection.execute(query).partitions(100):
+        for record_id, provider_id, fields in rows:
+            traits[record_id] = traits_of(fields)
+            if provider_id:
+                providers[record_id] = provider_id
     return traits, providers
 
 

@@ -9,7 +9,6 @@ from functools import cache
 import numpy as np
 from sqlalchemy import Connection, select
 
-from whodoes.catalog.fields import load_record
 from whodoes.catalog.schema import records
 from whodoes.search.expansion import RELATIVE, SYNONYM, Expansion, Lexicon, Naming
 from whodoes.search.fulltext import Ids, records_with
@@ -151,6 +150,6 @@ class Query:
 
     def _cosines(self, ids: Sequence[int]) -> Matrix:
         query = select(records.c.id, records.c.fields).where(records.c.id.in_(ids))
-        gists = {key: gist(text_of(load_record(f))) for key, f in self._connection.execute(query)}
+        gists = {key: gist(text_of(f)) for key, f in self._connection.execute(query)}
         cosines: Matrix = embed([gists.get(key, ()) for key in ids]) @ self._vector
         return cosines

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, func, select
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import entries_where, read_entries
+from whodoes.catalog.fields import dump
 from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.properties import get_property
 from whodoes.catalog.schema import records, shards
@@ -220,7 +221,7 @@ def _rank(
     scores = np.zeros(snapshot.size, np.float32)
     for entry in entries_where(connection, filters.condition(connection)):
         if entry.id < snapshot.size:
-            scores[entry.id] = cosine.cosine(weights, " ".join(text_of(entry.record)[:2]))
+            scores[entry.id] = cosine.cosine(weights, " ".join(text_of(dump(entry.record))[:2]))
     return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))
 
 
@@ -245,4 +246,4 @@ def _marked(query: str, expansion: Expansion) -> list[str]:
 
 
 def _snippet(record: Record, words: list[str]) -> Snippet:
-    return snippet(text_of(record).about, words)
+    return snippet(text_of(dump(record)).about, words)

@@ -135,7 +135,7 @@ def _summarise(
     )
     rows = connection.execute(changed.order_by(records.c.id)).all()
     found = [load_record(row.fields) for row in rows]
-    texts = list(map(text_of, found))
+    texts = [text_of(row.fields) for row in rows]
     gists = list(map(gist, texts))
     summaries["site"][at] = [row.site_id for row in rows]
     summaries["town"][at] = [digest(town_of(record)) for record in found]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from Stemmer import Stemmer
@@ -61,12 +62,18 @@ def spaced(text: str) -> str:
     return text if text.isascii() else _CHARACTER.sub(r" \g<0> ", fold(text))
 
 
-def chinese_words(text: str) -> str:
-    """Return the words that the segmenter sees. They tell a word from two that merely touch."""
-    runs = () if text.isascii() else CHINESE.findall(text)
+def as_indexed(columns: Sequence[str]) -> tuple[str, ...]:
+    """Return these texts as they are indexed, and one more with the words that the segmenter sees.
+
+    Those tell a Chinese word from two that merely touch.
+    """
+    whole = " ".join(columns)
+    if whole.isascii() and spell_out(whole) == whole:
+        return *columns, ""
+    runs, words = CHINESE.findall(whole), ""
     if runs and (segment := segmenter()):
-        return " ".join(word for run in runs for word in segment(run))
-    return ""
+        words = " ".join(word for run in runs for word in segment(run))
+    return *map(spaced, columns), words
 
 
 def _cut(run: str) -> list[str]:

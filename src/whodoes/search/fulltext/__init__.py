@@ -9,9 +9,9 @@ from sqlalchemy import Connection, Select, TableClause, Text, cast, delete, func
 
 from whodoes.catalog.dialect import is_sqlite, page_index, record_index
 from whodoes.search.fulltext.fts5 import Fts5
-from whodoes.search.fulltext.protocol import Phrase, TextIndex
+from whodoes.search.fulltext.protocol import IndexRow, Phrase, TextIndex
 from whodoes.search.fulltext.tsvector import Tsvector
-from whodoes.search.words import chinese_words, spaced
+from whodoes.search.words import as_indexed, spaced
 
 Ids = NDArray[np.intp]
 
@@ -71,11 +71,10 @@ def _phrases(texts: Iterable[str], column: str | None = None) -> list[Phrase]:
 def _replace(
     connection: Connection, table: TableClause, texts: Mapping[int, Sequence[str] | None]
 ) -> None:
-    connection.execute(delete(table).where(table.c.rowid.in_(texts)))
-    rows = {
-        key: (*map(spaced, text), chinese_words(" ".join(text)))
-        for key, text in texts.items()
-        if text
-    }
+    # Most are new, and looking for each of them would take a tenth of the time.
+    last = connection.scalar(select(table.c.rowid).order_by(table.c.rowid.desc()).limit(1))
+    if known := [key for key in texts if key <= (last or 0)]:
+        connection.execute(delete(table).where(table.c.rowid.in_(known)))
+    rows: list[IndexRow] = [(key, *as_indexed(text)) for key, text in texts.items() if text]
     if rows:
         _index(connection, table).add(rows)

@@ -1,10 +1,10 @@
 """A text index in SQLite's FTS5."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, TableClause, Text, func, literal_column, select
 
-from whodoes.search.fulltext.protocol import Phrase
+from whodoes.search.fulltext.protocol import IndexRow, Phrase
 
 
 class Fts5:
@@ -13,12 +13,12 @@ class Fts5:
         self._table = table
         self._whole_row = literal_column(table.name, Text)
 
-    def add(self, rows: Mapping[int, Sequence[str]]) -> None:
+    def add(self, rows: Sequence[IndexRow]) -> None:
         columns = self._table.c.keys()
         marks = ", ".join("?" * len(columns))
         self._connection.exec_driver_sql(
             f"INSERT INTO {self._table.name}({', '.join(columns)}) VALUES ({marks})",
-            [(key, *texts) for key, texts in rows.items()],
+            list(rows),
         )
 
     def has_any(self, phrases: Sequence[Phrase]) -> ColumnElement[bool]:

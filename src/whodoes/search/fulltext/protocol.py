@@ -1,9 +1,12 @@
 """What search asks of a database's text index."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from sqlalchemy import ColumnElement
+
+IndexRow = tuple[int, *tuple[str, ...]]
+"""An id, and a text for each column."""
 
 
 class Phrase(NamedTuple):
@@ -15,8 +18,7 @@ class Phrase(NamedTuple):
 
 
 class TextIndex(Protocol):
-    def add(self, rows: Mapping[int, Sequence[str]]) -> None:
-        """Index one text for each column, under an id."""
+    def add(self, rows: Sequence[IndexRow]) -> None: ...
 
     def has_any(self, phrases: Sequence[Phrase]) -> ColumnElement[bool]: ...
 

@@ -6,7 +6,7 @@ part and a search finds what it would on SQLite. A lexeme's weight, A to D, name
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import (
     REAL,
@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY, TSVECTOR
 
-from whodoes.search.fulltext.protocol import Phrase
+from whodoes.search.fulltext.protocol import IndexRow, Phrase
 from whodoes.search.words import split_words, stem
 
 _K1, _B, _LEAST_IDF = 1.2, 0.75, 1e-6  # as in FTS5
@@ -38,10 +38,10 @@ class Tsvector:
         self._table = table
         self._weights = dict(zip(table.c.keys()[1:], "ABCD", strict=False))
 
-    def add(self, rows: Mapping[int, Sequence[str]]) -> None:
+    def add(self, rows: Sequence[IndexRow]) -> None:
         self._connection.exec_driver_sql(
             f"INSERT INTO {self._table.name} VALUES (%s, %s, %s::tsvector)",
-            [(key, *_vector(texts)) for key, texts in rows.items()],
+            [(key, *_vector(texts)) for key, *texts in rows],
         )
 
     def has_any(self, phrases: Sequence[Phrase]) -> ColumnElement[bool]:
