@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import whodoes
 
@@ -14,4 +15,11 @@ def test_the_command_line_starts_without_the_heavy_libraries():
     assert "whodoes.cli.crawl" in loaded.split()
     assert {"aiohttp", "numpy", "onnxruntime", "selectolax", "sqlalchemy"}.isdisjoint(
         loaded.split()
+    )
+
+
+def test_one_value_does_for_several_and_text_for_a_path():
+    loose = whodoes.CrawlSettings(allow="/members/", deny=["*"], rules="a.toml", replay="a.warc")
+    assert loose == whodoes.CrawlSettings(
+        allow=("/members/",), deny=("*",), rules=Path("a.toml"), replay=(Path("a.warc"),)
     )

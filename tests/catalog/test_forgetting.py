@@ -6,7 +6,6 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.matches import replace_matches
 from whodoes.classify import LearnedDescription
 from whodoes.errors import UsageError
-from whodoes.jobs.offline import reading_settings
 from whodoes.jobs.reviewing import reviewing
 from whodoes.model import Match
 from whodoes.review.learned import add_learned, judge_learned, list_learned
@@ -25,7 +24,7 @@ def test_a_provider_leaves_every_site_and_the_file_and_stays_out(serve, work, cl
     for site in sites:
         site.pages["/"] += "<!-- changed -->"
     work.crawl(*sites, refresh=True)
-    reclassify(work.db, extract=reading_settings(work.db, None, None))
+    reclassify(work.db, extract=True)
     assert work.names() == sorted([name(1), name(2)] * 2)
     assert search_catalog("Quokkaline", work.db, filters=Filters(unmatched=True)) == []
     assert work.sql("SELECT body FROM pages") == [(None,), (None,)]

@@ -9,7 +9,6 @@ from tests.support.directory import COLD, MOVING, PLUMBING, TRADES, card, listin
 from whodoes import Concept, Example, Ontology, Record, reclassify, search_catalog
 from whodoes.catalog import Catalog
 from whodoes.errors import CatalogError, UsageError
-from whodoes.jobs.offline import reading_settings
 from whodoes.jobs.reviewing import reviewing
 from whodoes.review.learned import list_learned
 
@@ -41,7 +40,7 @@ def test_decisions_outrank_the_machine_through_recrawls_and_reclassification(sit
         review.correct(record_id(work, 1), "address", [])
     site.pages["/"] = listing([card(0, COLD + " Call now."), card(1, MOVING + " Call now."), 2])
     work.crawl(site, refresh=True)
-    reclassify(work.db, extract=reading_settings(work.db, None, None))
+    reclassify(work.db, extract=True)
     assert concepts(work, 0) == []
     assert concepts(work, 1) == [("towing", "person")]
     record = work.record(name(1))
@@ -136,12 +135,12 @@ def test_stored_pages_are_read_again_under_new_rules(site, work, tmp_path):
     rules = tmp_path / "rules.toml"
     rules.write_text(RULES)
     site.hits.clear()
-    reclassify(work.db, extract=reading_settings(work.db, None, rules))
+    reclassify(work.db, rules=rules)
     assert work.record(name(0))["description"] == "1 Wharf Street, Fable Bay NSW 2992"
     assert record_id(work, 0) == 1
     assert site.hits == []
     with pytest.raises(UsageError, match=r"rules\.toml"):
-        reading_settings(work.db, None, None)
+        reclassify(work.db, extract=True)
 
 
 def test_a_phrase_that_providers_share_is_learned_until_a_person_removes_it(serve, work):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.documents import OPENAPI, TURTLE, wsdl
 from tests.support.server import Reply
-from whodoes import CrawlSettings, import_pages, reclassify
+from whodoes import import_pages, reclassify
 from whodoes.fetch.body import Body
 from whodoes.fetch.response import FetchError
 
@@ -78,7 +78,7 @@ def test_files_with_one_service_name_are_records_of_their_own(tmp_path, work):
     import_pages(files, "transport", work.db, matcher="fast")
     files[0].write_text(TOWING.replace("towTruck", "arrivalTime"))
     import_pages(files, db=work.db)
-    reclassify(work.db, extract=CrawlSettings())
+    reclassify(work.db, extract=True)
     assert [(r["url"], r["operations"][0]["outputs"]) for r in work.records()] == [
         (files[0].as_uri(), ["arrivalTime"]),
         (files[1].as_uri(), ["towTruck"]),

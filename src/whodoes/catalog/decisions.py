@@ -5,16 +5,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, insert, select
 
-from whodoes.catalog.dialect import Now
+from whodoes.catalog.dialect import Now, among_given, listed
 from whodoes.catalog.schema import decisions
 
 Verdict = Literal["accept", "reject", "correct", "group", "note", "shortlist"]
 """The last three are about a record's provider."""
 
 _ALL = select(decisions).order_by(decisions.c.id)
-_SOME = _ALL.where(decisions.c.record_id.in_(bindparam("ids", expanding=True)))
+_SOME = _ALL.where(among_given(decisions.c.record_id, "ids"))
 
 
 @dataclass(slots=True)
@@ -43,7 +43,7 @@ def read_rulings(
     """Return the rulings on these records, or on all."""
     rulings: dict[int, Ruling] = defaultdict(Ruling)
     query = _ALL if record_ids is None else _SOME
-    for row in connection.execute(query, {"ids": list(record_ids or ())}):
+    for row in connection.execute(query, {"ids": listed(record_ids or ())}):
         if row.verdict == "correct":
             rulings[row.record_id].fields[row.subject] = row.value
         elif row.verdict in ("accept", "reject"):

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
 
+from whodoes.catalog.dialect import among
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.schema import concepts, matches, records, sites
 from whodoes.errors import NotFoundError
@@ -42,7 +43,7 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
     for row in connection.execute(
         select(matches, concepts.c.label)
         .join(concepts, and_(concepts.c.id == matches.c.concept_id, ~concepts.c.background))
-        .where(matches.c.record_id.in_(ids))
+        .where(among(matches.c.record_id, ids))
         .order_by(matches.c.score.desc(), matches.c.concept_id)
     ):
         match = Match(row.concept_id, row.label, row.score, row.matcher, row.evidence)
@@ -54,7 +55,7 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
         row.id: Entry(
             row.id, row.name, load_record(row.fields), tuple(matched[row.id]), row.provider_id
         )
-        for row in connection.execute(query.where(records.c.id.in_(ids)))
+        for row in connection.execute(query.where(among(records.c.id, ids)))
     }
     return [found[record_id] for record_id in ids if record_id in found]
 

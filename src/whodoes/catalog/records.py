@@ -7,17 +7,17 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog.decisions import read_rulings
-from whodoes.catalog.dialect import upsert
+from whodoes.catalog.dialect import among_given, listed, upsert
 from whodoes.catalog.fields import dump, load_record
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
 from whodoes.catalog.schema import changes, records, sightings
 from whodoes.model import Record
 
-_STORED = select(records).where(records.c.id.in_(bindparam("ids", expanding=True)))
+_STORED = select(records).where(among_given(records.c.id, "ids"))
 _SIGHTED = (
     select(sightings.c.record_id, sightings.c.fields)
-    .where(sightings.c.record_id.in_(bindparam("ids", expanding=True)), ~sightings.c.gone)
+    .where(among_given(sightings.c.record_id, "ids"), ~sightings.c.gone)
     .order_by(sightings.c.page_id)
 )
 _REWRITE = (
@@ -36,7 +36,7 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
 
     What changes is noted under `run_id`, if there is one.
     """
-    chosen = {"ids": list(ids)}
+    chosen = {"ids": listed(ids)}
     sighted = defaultdict(list)
     for record_id, fields in connection.execute(_SIGHTED, chosen):
         sighted[record_id].append(load_record(fields))

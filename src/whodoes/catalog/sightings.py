@@ -1,12 +1,12 @@
 """Storing the records of one page: new ones are added, known ones are sighted again."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, Text, bindparam, cast, select, update
 
-from whodoes.catalog.dialect import among_given, listed, upsert
+from whodoes.catalog.dialect import among, among_given, listed, upsert
 from whodoes.catalog.direct import insert_numbered, insert_rows, read
 from whodoes.catalog.fields import dump, from_json, load_record, to_json
 from whodoes.catalog.identity import Namesakes, pick_namesake
@@ -17,8 +17,6 @@ from whodoes.catalog.runs import Counts
 from whodoes.catalog.schema import pages, record_keys, records, sightings
 from whodoes.classify import Classification
 from whodoes.model import Record
-
-_KEYS_A_QUERY = 5000
 
 _KNOWN = (
     select(record_keys.c.key, records.c.id, cast(records.c.fields, Text), records.c.vanished)
@@ -92,7 +90,7 @@ def store_finds(
     _add_records(connection, place, new, final)
     _sight(connection, place, seen, known)
     _retire(connection, place.page_id, before.keys() - seen.keys())
-    for stale in _portions({*completed, *altered, *(vanished & seen.keys())}):
+    if stale := {*completed, *altered, *(vanished & seen.keys())}:
         rebuild_records(connection, stale, place.run_id)
     return Harvest(tuple(new), tuple(known[key][0] for key in completed))
 
@@ -110,16 +108,11 @@ def retire_page(connection: Connection, page_id: int) -> None:
 
 def _retire(connection: Connection, page_id: int, record_ids: Collection[int]) -> None:
     """These records may only have moved to the next page, so their fate is settled later."""
-    for ids in _portions(record_ids):
-        here = (sightings.c.page_id == page_id) & sightings.c.record_id.in_(ids)
+    if record_ids:
+        here = (sightings.c.page_id == page_id) & among(sightings.c.record_id, record_ids)
         connection.execute(update(sightings).where(here).values(gone=True))
-        connection.execute(update(records).where(records.c.id.in_(ids)).values(to_settle=True))
-
-
-def _portions(values: Iterable[int]) -> Iterator[list[int]]:
-    """A table has more rows than one statement takes parameters."""
-    listed = list(values)
-    return (listed[at : at + _KEYS_A_QUERY] for at in range(0, len(listed), _KEYS_A_QUERY))
+        left = among(records.c.id, record_ids)
+        connection.execute(update(records).where(left).values(to_settle=True))
 
 
 def _look_up(

@@ -75,14 +75,16 @@ def reclassify(
 ) -> None:
     """Classify a catalog again, perhaps with another ontology or matcher. Nothing is fetched."""
     with showing_progress() as on_progress:
-        from whodoes.jobs.offline import reading_settings, reclassify
+        from whodoes.jobs.offline import reclassify
 
         research = options.research_changes(train, topic_concept, assignments)
         concepts = chosen_ontology(ontology, topic, root, language, sheet, column)
         summary = reclassify(
             db,
             concepts,
-            extract=reading_settings(db, region, rules) if extract or region or rules else None,
+            extract=extract,
+            region=region,
+            rules=rules,
             on_progress=on_progress,
             **chosen_matching(db, concepts, matcher, threshold, model, examples, research),
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
-from whodoes.catalog.dialect import upsert
+from whodoes.catalog.dialect import among, upsert
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import boundaries, courses, hosts, pages, runs, sites, urls
@@ -126,7 +126,7 @@ class Boundary:
         """Unpark these sites' hosts, and queue what failed for a while or is due again."""
         if not site_ids:
             return
-        chosen = hosts.c.site_id.in_(site_ids)
+        chosen = among(hosts.c.site_id, site_ids)
         connection.execute(update(hosts).where(chosen).values(parked_until=None))
         run = connection.execute(select(runs).where(runs.c.id == self._run_id)).one()
         ours = urls.c.host_id.in_(select(hosts.c.id).where(chosen))

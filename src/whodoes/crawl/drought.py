@@ -7,9 +7,9 @@ listings may lie behind many levels of category pages, and neither touches a lin
 from sqlalchemy import Connection, select, update
 
 from whodoes.catalog.schema import is_queued, urls
-from whodoes.crawl.frontier import Task
 from whodoes.crawl.states import Refusal, State
 from whodoes.crawl.steering import Course
+from whodoes.crawl.tasks import Task
 
 DRY_AFTER = 1000
 """Barren pages in a row, each reached from another, after which a host has run dry."""

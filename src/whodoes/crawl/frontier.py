@@ -1,16 +1,16 @@
-"""The URLs that a catalog knows of, and which one to fetch next. It all stays on disk."""
+"""The URLs that a catalog knows of, and what each new link does to them. It all stays on disk."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
-from whodoes.catalog.dialect import Now, among_given, listed, upsert
+from whodoes.catalog.dialect import among, among_given, listed, upsert
 from whodoes.catalog.direct import insert_numbered, read, write
 from whodoes.catalog.pages import unpack_links
-from whodoes.catalog.schema import boundaries, courses, is_queued, pages, runs, urls
+from whodoes.catalog.schema import boundaries, pages, urls
 from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import MAX_URL_LENGTH, Scope
@@ -48,25 +48,6 @@ _KNOWN = select(*urls.c[_READ]).where(among_given(urls.c.key, "keys"))
 _NEW = ("key", "url", "kind", "hops", *_MUTABLE)
 _UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
 _IMPROVE = _UPDATE.where(urls.c.state == bindparam("was"), urls.c.depth == bindparam("was_at"))
-_NEXT = (
-    select(
-        *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "staleness"],
-        *urls.c["hops", "attempts"],
-        *pages.c["etag", "last_modified", "digest"],
-        *urls.c["host_id", "barren", "notes"],
-        *courses.c["barren_run", "barren_chain"],
-    )
-    .outerjoin_from(urls, pages)
-    .outerjoin(courses, courses.c.host_id == urls.c.host_id)
-    .where(urls.c.host_id == bindparam("host"), is_queued, urls.c.due_at <= Now())
-    .order_by(urls.c.priority.desc(), urls.c.id)
-    .limit(1)
-)
-_THIS_SITE = (boundaries.c.run_id == bindparam("run")) & (boundaries.c.site_id == bindparam("site"))
-_BUDGETS = select(runs.c.budget, boundaries.c.budget).join_from(boundaries, runs).where(_THIS_SITE)
-_BUDGETS = _BUDGETS.with_for_update(key_share=True)
-_SPEND_RUN = update(runs).where(runs.c.id == bindparam("run")).values(budget=runs.c.budget - 1)
-_SPEND_SITE = update(boundaries).where(_THIS_SITE).values(budget=boundaries.c.budget - 1)
 
 
 @dataclass(slots=True)
@@ -101,31 +82,6 @@ class _Seen(NamedTuple):
     staleness: int
     barren: int
     settled: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    """A queued URL, with what an earlier visit learned of it."""
-
-    id: int
-    url: str
-    kind: Literal["page", "sitemap"]
-    parent_id: int | None
-    anchor: str
-    depth: int
-    priority: float
-    staleness: int
-    hops: int
-    attempts: int
-    etag: str | None
-    last_modified: str | None
-    digest: int | None
-    host_id: int
-    barren: int
-    notes: bytes | None
-    barren_run: int | None
-    """This and the next are its host's."""
-    barren_chain: int | None
 
 
 class Frontier:
@@ -241,7 +197,7 @@ class Frontier:
             if packed:
                 moved = connection.execute(
                     update(urls)
-                    .where(urls.c.id.in_(unpack_links(packed)), urls.c.depth > depth + 1)
+                    .where(among(urls.c.id, unpack_links(packed)), urls.c.depth > depth + 1)
                     .values(depth=depth + 1)
                     .returning(*urls.c["id", "url", "kind", "depth", "cause"])
                 ).all()
@@ -323,26 +279,6 @@ def own_score(priority: float) -> float:
     return max(priority, 0) % PREFERRED
 
 
-def next_task(connection: Connection, host_id: int) -> Task | float | None:
-    """Return a host's best URL, or the seconds until a retry is due, or None if it has none."""
-    if rows := read(connection, _NEXT, {"host": host_id}):
-        return Task(*rows[0])
-    soonest = select(func.min(urls.c.due_at) - Now()).where(urls.c.host_id == host_id, is_queued)
-    wait: float | None = connection.scalar(soonest)
-    return wait
-
-
-def is_waiting(connection: Connection, task: Task) -> bool:
-    """Whether nothing has been committed about a task since it was picked."""
-    same = select(urls.c.id).where(urls.c.id == task.id, urls.c.attempts == task.attempts)
-    return connection.scalar(same.where(is_queued)) is not None
-
-
-def queued_task(connection: Connection, host_id: int, url_id: int) -> Task | None:
-    row = connection.execute(_NEXT.where(urls.c.id == url_id), {"host": host_id}).first()
-    return Task(*row) if row else None
-
-
 def mark(connection: Connection, url_id: int, **values: Any) -> None:
     connection.execute(_UPDATE, {"url_id": url_id, **values})
 
@@ -351,17 +287,6 @@ def requeue(connection: Connection, *conditions: ColumnElement[bool]) -> None:
     """Give URLs a fresh start."""
     fresh = {"cause": None, "attempts": 0, "hops": 0, "ask_again": False}
     connection.execute(update(urls).where(*conditions).values(state=State.QUEUED, **fresh))
-
-
-def spend(connection: Connection, run_id: int, site_id: int, cost: int) -> bool:
-    """Take `cost`, which is 1 or 0, from the run's and the site's budgets, unless one is gone."""
-    keys = {"run": run_id, "site": site_id}
-    if 0 in (connection.execute(_BUDGETS, keys).first() or (0,)):
-        return False
-    if cost:
-        connection.execute(_SPEND_RUN, {"run": run_id})
-        connection.execute(_SPEND_SITE, keys)
-    return True
 
 
 def follow_redirects(connection: Connection, url_id: int) -> list[Any]:

@@ -15,17 +15,7 @@ from whodoes.catalog.schema import pages, urls
 from whodoes.catalog.sightings import Harvest, Place, retire_page
 from whodoes.crawl import drought
 from whodoes.crawl.boundary import Boundary
-from whodoes.crawl.frontier import (
-    FIRST,
-    Frontier,
-    Judge,
-    Lead,
-    Task,
-    follow_redirects,
-    mark,
-    next_task,
-    own_score,
-)
+from whodoes.crawl.frontier import FIRST, Frontier, Judge, Lead, follow_redirects, mark, own_score
 from whodoes.crawl.intake import Intake, Reading, store_links
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.scope import Scope
@@ -35,6 +25,7 @@ from whodoes.crawl.steering import Steering
 from whodoes.crawl.strategies import Visited
 from whodoes.crawl.strategies.classic import AboutItself
 from whodoes.crawl.strategies.protocol import is_doubtful
+from whodoes.crawl.tasks import Task, next_task
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.traps import Traps, staleness_after
 from whodoes.fetch.sitemaps import Sitemap

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, literal_column, select
 
 from whodoes.catalog.entries import is_live, is_matched
 from whodoes.catalog.schema import hosts, pages, records, sites, urls
@@ -93,10 +93,9 @@ def site_reports(connection: Connection) -> list[SiteReport]:
         report.stated_total = max(report.stated_total or 0, stated or 0) or None
         if obstacle:
             report.obstacles[obstacle] = count
+    site = records.c.site_id + literal_column("0")  # a scan is thrice as quick as the index
     for site_id, live, matched in connection.execute(
-        select(
-            records.c.site_id, func.count().filter(is_live), func.count().filter(is_matched)
-        ).group_by(records.c.site_id)
+        select(site, func.count().filter(is_live), func.count().filter(is_matched)).group_by(site)
     ):
         reports[site_id].records, reports[site_id].matched = live, matched
     return sorted(reports.values(), key=lambda report: (-report.records, report.name))
@@ -118,10 +117,7 @@ def _count_urls(connection: Connection, reports: dict[int, SiteReport]) -> None:
             report.queued += count
         elif state == State.REDIRECTED:
             report.redirected += count
-            if cause in (
-                Refusal.OUTSIDE,
-                Refusal.FORGOTTEN,
-            ):  # the target has no site to tell of it
+            if cause in (Refusal.OUTSIDE, Refusal.FORGOTTEN):  # no site reports on the target
                 report.refused[f"redirect {cause}"] += count
         else:
             report.fetched += count

@@ -24,7 +24,7 @@ _MOST = 10**9
 MAX_WORKERS = 64
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class CrawlSettings:
     """The limits, boundary and sources of one run. A limit of None is no limit."""
 
@@ -61,6 +61,7 @@ class CrawlSettings:
     teams: TeamSettings | None = None
 
     def __post_init__(self) -> None:
+        self._take_loose_types()
         for name, least in _LEAST.items():
             value = getattr(self, name)
             if value is not None and (math.isnan(value) or not least <= value <= _MOST):
@@ -75,6 +76,16 @@ class CrawlSettings:
         if self.older_than and not self.refresh:
             raise UsageError("--older-than says which pages to revisit. Add --refresh.")
         self._check_workers()
+
+    def _take_loose_types(self) -> None:
+        """Take text for a path, a list for a tuple, and one value for several."""
+        for name in ("rules", "warc"):
+            if path := getattr(self, name):
+                object.__setattr__(self, name, Path(path))
+        for name, kind in (("allow", str), ("deny", str), ("prefer", str), ("replay", Path)):
+            values = getattr(self, name)
+            several = [values] if isinstance(values, str | Path) else values
+            object.__setattr__(self, name, tuple(map(kind, several)))
 
     def _check_workers(self) -> None:
         if not 1 <= self.workers <= MAX_WORKERS:

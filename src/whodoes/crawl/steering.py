@@ -13,11 +13,12 @@ from whodoes.catalog.direct import Statement, Values, read, write
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import courses, is_queued, pages, urls
-from whodoes.crawl.frontier import FIRST, PREFERRED, Lead, Task, own_score
+from whodoes.crawl.frontier import FIRST, PREFERRED, Lead, own_score
 from whodoes.crawl.scope import Pattern
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.strategies import Candidate, Learner, Strategy, Visited
 from whodoes.crawl.strategies.registry import load_strategy
+from whodoes.crawl.tasks import Task
 from whodoes.crawl.topic import Topic
 from whodoes.errors import UsageError
 from whodoes.model import Link
@@ -25,6 +26,8 @@ from whodoes.model import Link
 BATCH = 60
 """The URLs that are scored again at once: of the best, of the rest in turn, and of siblings."""
 LEAST_SURPRISE = 0.02
+LAYOUT = 1
+"""The version of the notes and memories that strategies store. Older ones are dropped."""
 
 _MAX_SCORE = 1e8
 _REORDER_BATCH = 5000
@@ -76,7 +79,11 @@ class Steering:
         self.strategy = load_strategy(settings.strategy, topic)
         self._learner = self.strategy if isinstance(self.strategy, Learner) else None
         self._preferred = [Pattern(text) for text in settings.prefer]
-        self._order = [self.strategy.name, topic.ontology.fingerprint, *sorted(settings.prefer)]
+        self._order = [
+            f"{self.strategy.name} {LAYOUT}",
+            topic.ontology.fingerprint,
+            *sorted(settings.prefer),
+        ]
 
     @contextmanager
     def course(self, connection: Connection, host_id: int) -> Iterator[Course]:

@@ -15,13 +15,13 @@ from whodoes.catalog.keys import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
 from whodoes.crawl.clerk import Clerk
-from whodoes.crawl.frontier import Task, is_waiting, spend
 from whodoes.crawl.intake import Intake, Reading
 from whodoes.crawl.manners import Manners
 from whodoes.crawl.pace import is_overloaded
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.states import Refusal
+from whodoes.crawl.tasks import Task, is_waiting, spend
 from whodoes.documents import kind_of
 from whodoes.fetch.response import FetchError, Request, Response
 from whodoes.fetch.robots import Robots, RobotsUnavailable

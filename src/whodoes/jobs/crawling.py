@@ -37,7 +37,7 @@ from whodoes.urls import site_of
 
 
 def run_crawl(
-    seeds: Iterable[str | Path] | str,
+    seeds: Iterable[str | Path] | str | Path,
     ontology: OntologyChoice = None,
     db: str | Path = "whodoes.db",
     *,
@@ -52,7 +52,7 @@ def run_crawl(
     Raises `CrawlError` if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
     """
     settings = check_reading(settings or CrawlSettings())
-    starts = read_seeds([seeds] if isinstance(seeds, str) else seeds)
+    starts = read_seeds([seeds] if isinstance(seeds, str | Path) else seeds)
     check_sources(settings, starts)
     if settings.teams:
         from whodoes.teams.forming import check_teams

@@ -35,7 +35,7 @@ _NOTHING_READ = (
 
 
 def import_pages(
-    paths: Iterable[str | Path],
+    paths: Iterable[str | Path] | str | Path,
     ontology: OntologyChoice = None,
     db: str | Path = "whodoes.db",
     *,
@@ -46,7 +46,7 @@ def import_pages(
 ) -> Summary:
     """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
     settings = check_reading(settings or CrawlSettings())
-    responses = read_saved(list(map(Path, paths)))
+    responses = read_saved(list(map(Path, [paths] if isinstance(paths, str | Path) else paths)))
     if not (first := next(responses, None)):
         raise FileError(_NOTHING_READ)
     with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
@@ -67,24 +67,28 @@ def reclassify(
     *,
     matcher: MatcherChoice = None,
     examples: Sequence[Example] | None = None,
-    extract: CrawlSettings | None = None,
+    extract: bool = False,
+    region: str | None = None,
+    rules: str | Path | None = None,
     on_progress: OnProgress = ignore,
 ) -> Summary:
-    """Classify every record again. With `extract`, first read its pages by those settings."""
-    settings = check_reading(extract or CrawlSettings())
+    """Classify every record again. With `extract`, `region` or `rules`, read the pages first."""
+    settings = _reading_settings(db, region, rules) if extract or region or rules else None
     with open_matching(db, ontology, matcher, examples) as (catalog, matching):
         started = time.monotonic()
         with catalog.writing() as connection:
             queue_all(connection)
-            if not extract:
+            if not settings:
                 run_id = start_run(connection, "reclassify", {})
-        if extract:
+        if settings:
             run_id, intake, _ = _start(catalog, "extract", settings, matching)
             _extract_again(catalog, run_id, intake, on_progress)
         return finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
 
 
-def reading_settings(db: str | Path, region: str | None, rules: Path | None) -> CrawlSettings:
+def _reading_settings(
+    db: str | Path, region: str | None, rules: str | Path | None
+) -> CrawlSettings:
     """Return the settings by which a catalog's pages were last read, with these changes."""
     readers = select(runs.c.settings).where(runs.c.command != "reclassify")
     with Catalog(db) as catalog, catalog.reading() as connection:
@@ -93,11 +97,12 @@ def reading_settings(db: str | Path, region: str | None, rules: Path | None) -> 
         raise UsageError(
             f"The pages were read with the rules in {last['rules']}. Give --rules again."
         )
-    return CrawlSettings(
+    settings = CrawlSettings(
         region=region or last.get("region"),
-        rules=rules,
+        rules=Path(rules) if rules else None,
         strict_noindex=last.get("strict_noindex", False),
     )
+    return check_reading(settings)
 
 
 def _start(

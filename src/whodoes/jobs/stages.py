@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement, Connection, exists, select, update
 from zstandard import decompress
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import count_where
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.records import rebuild_records
@@ -114,5 +115,6 @@ def _learn(catalog: Catalog, matching: Matching) -> bool:
         phrases = [phrase.casefold() for phrase in relearn(connection, found)]
         texts = {key: (record.description or "").casefold() for key, record, _ in recent}
         users = [key for key, text in texts.items() if any(phrase in text for phrase in phrases)]
-        connection.execute(update(records).where(records.c.id.in_(users)).values(to_classify=True))
+        using = among(records.c.id, users)
+        connection.execute(update(records).where(using).values(to_classify=True))
     return bool(users)

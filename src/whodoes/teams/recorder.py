@@ -12,12 +12,13 @@ from whodoes.catalog.dialect import Now, among
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import agents, is_queued, urls
 from whodoes.catalog.sightings import Harvest
-from whodoes.crawl.frontier import PREFERRED, Judge, Lead, Task, own_score, queued_task
+from whodoes.crawl.frontier import PREFERRED, Judge, Lead, own_score
 from whodoes.crawl.intake import Intake, Reading
 from whodoes.crawl.recorder import Recorder, visited
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.strategies import Visited
+from whodoes.crawl.tasks import Task, queued_task
 from whodoes.teams.contracts import ContractNet
 from whodoes.teams.council import Council, Opinions, SharedPage
 from whodoes.teams.forming import form_teams

@@ -15,6 +15,7 @@ from whodoes.model import Link
 _TELLING = 0.25
 _BRIEF = 300
 
+# Catalogs store this and the strategy's memory: to change either, raise `steering.LAYOUT`.
 NOTES = np.dtype(
     [
         ("words", "<f4"),  # the best likeness to the ontology, of its anchors and its URL

@@ -1,0 +1,86 @@
+"""Which of a host's URLs to fetch next, and whether the budgets still allow it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import Connection, bindparam, func, select, update
+
+from whodoes.catalog.dialect import Now
+from whodoes.catalog.direct import read
+from whodoes.catalog.schema import boundaries, courses, is_queued, pages, runs, urls
+
+_NEXT = (
+    select(
+        *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "staleness"],
+        *urls.c["hops", "attempts"],
+        *pages.c["etag", "last_modified", "digest"],
+        *urls.c["host_id", "barren", "notes"],
+        *courses.c["barren_run", "barren_chain"],
+    )
+    .outerjoin_from(urls, pages)
+    .outerjoin(courses, courses.c.host_id == urls.c.host_id)
+    .where(urls.c.host_id == bindparam("host"), is_queued, urls.c.due_at <= Now())
+    .order_by(urls.c.priority.desc(), urls.c.id)
+    .limit(1)
+)
+_THIS_SITE = (boundaries.c.run_id == bindparam("run")) & (boundaries.c.site_id == bindparam("site"))
+_BUDGETS = select(runs.c.budget, boundaries.c.budget).join_from(boundaries, runs).where(_THIS_SITE)
+_BUDGETS = _BUDGETS.with_for_update(key_share=True)
+_SPEND_RUN = update(runs).where(runs.c.id == bindparam("run")).values(budget=runs.c.budget - 1)
+_SPEND_SITE = update(boundaries).where(_THIS_SITE).values(budget=boundaries.c.budget - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A queued URL, with what an earlier visit learned of it."""
+
+    id: int
+    url: str
+    kind: Literal["page", "sitemap"]
+    parent_id: int | None
+    anchor: str
+    depth: int
+    priority: float
+    staleness: int
+    hops: int
+    attempts: int
+    etag: str | None
+    last_modified: str | None
+    digest: int | None
+    host_id: int
+    barren: int
+    notes: bytes | None
+    barren_run: int | None
+    """This and the next are its host's."""
+    barren_chain: int | None
+
+
+def next_task(connection: Connection, host_id: int) -> Task | float | None:
+    """Return a host's best URL, or the seconds until a retry is due, or None if it has none."""
+    if rows := read(connection, _NEXT, {"host": host_id}):
+        return Task(*rows[0])
+    soonest = select(func.min(urls.c.due_at) - Now()).where(urls.c.host_id == host_id, is_queued)
+    wait: float | None = connection.scalar(soonest)
+    return wait
+
+
+def is_waiting(connection: Connection, task: Task) -> bool:
+    """Whether nothing has been committed about a task since it was picked."""
+    same = select(urls.c.id).where(urls.c.id == task.id, urls.c.attempts == task.attempts)
+    return connection.scalar(same.where(is_queued)) is not None
+
+
+def queued_task(connection: Connection, host_id: int, url_id: int) -> Task | None:
+    row = connection.execute(_NEXT.where(urls.c.id == url_id), {"host": host_id}).first()
+    return Task(*row) if row else None
+
+
+def spend(connection: Connection, run_id: int, site_id: int, cost: int) -> bool:
+    """Take `cost`, which is 1 or 0, from the run's and the site's budgets, unless one is gone."""
+    keys = {"run": run_id, "site": site_id}
+    if 0 in (connection.execute(_BUDGETS, keys).first() or (0,)):
+        return False
+    if cost:
+        connection.execute(_SPEND_RUN, {"run": run_id})
+        connection.execute(_SPEND_SITE, keys)
+    return True
