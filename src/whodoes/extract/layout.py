@@ -256,7 +256,9 @@ def spaced(text: str) -> str:
 
 def symbol(svg: LexborNode, attrs: dict[str, str | None]) -> str:
     """Return the names that a drawing goes by."""
-    first = next(svg.iter(), None)
+    first = svg.first_child
+    if first is not None and not first.is_element_node:
+        first = next(svg.iter(), None)
     used = " ".join(map(str, first.attributes.values())) if first and first.tag == "use" else ""
     get = attrs.get
     return f"{get('class') or ''} {get('data-icon') or ''} {get('aria-label') or ''} {used}"

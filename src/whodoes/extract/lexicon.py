@@ -16,7 +16,8 @@ from whodoes.text.tokens import ascii_words
 
 Topics = frozenset[str]
 NOTHING: Topics = frozenset()
-_MAX_WORDS = 30_000
+MAX_READ = 500
+"""How much of a line is read for its topics."""
 
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3200-\u9fff\uac00-\ud7af]")
 # Indic scripts and Thai write vowels as marks, which are not letters to `re`.
@@ -34,16 +35,19 @@ def squeezed(text: str) -> str:
     return "".join(words(text))
 
 
-class _Met(dict[str, Topics]):
-    """The topics of the words met so far. It answers twice as fast as `lru_cache`."""
+class Memo(dict[str, Topics]):
+    """The topics of the texts met so far. It answers twice as fast as `lru_cache`."""
 
-    def __init__(self, read: Callable[[str], Topics]) -> None:
+    def __init__(self, read: Callable[[str], Topics], size: int) -> None:
         self._read = read
+        self._size = size
 
-    def __missing__(self, word: str) -> Topics:
-        if len(self) >= _MAX_WORDS:
+    def __missing__(self, text: str) -> Topics:
+        if len(text) > MAX_READ:
+            return self[text[:MAX_READ]]
+        if len(self) >= self._size:
             self.clear()
-        topics = self[word] = self._read(word)
+        topics = self[text] = self._read(text)
         return topics
 
 
@@ -51,7 +55,7 @@ class Lexicon:
     """Finds topics at the cost of one look-up for each word, however long the lists are."""
 
     def __init__(self, lists: Mapping[str, str]) -> None:
-        self._order = tuple(lists)
+        self._ranks = {topic: rank for rank, topic in enumerate(lists)}
         self._entries: dict[str, set[str]] = defaultdict(set)
         self._phrases: dict[tuple[str, str], list[tuple[list[str], str]]] = defaultdict(list)
         self._prefixes: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -70,7 +74,7 @@ class Lexicon:
                 self._entries[entry].add(topic)
         self._unspaced = re.compile("|".join(sorted(unspaced, key=len, reverse=True)) or "$^")
         self._openers = {first for first, _ in self._phrases}
-        self.of_word = _Met(self._of_word).__getitem__
+        self.of_word = Memo(self._of_word, 30_000).__getitem__
 
     def _of_word(self, word: str) -> Topics:
         found = list(self._entries.get(word, ()))
@@ -96,12 +100,12 @@ class Lexicon:
         return self.of_words(words(text))
 
     def words_of(self, topic: str) -> frozenset[str]:
-        """Return a topic's entries, for a quick look at a topic that has only whole words."""
+        """Return a topic's entries, as they are written in its list."""
         return frozenset(entry for entry, topics in self._entries.items() if topic in topics)
 
     def first(self, topics: Topics) -> str | None:
         """Return the one of some topics that is listed first."""
-        return min(topics, key=self._order.index) if topics else None
+        return min(topics, key=self._ranks.__getitem__) if topics else None
 
     def exactly(self, text: str) -> Topics:
         """Return the topics that list the whole of `text`."""

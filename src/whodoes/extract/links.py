@@ -28,8 +28,11 @@ _Place = tuple[str, LexborNode | None]
 class _Menu:
     """A part of the frame, as far as the pages before have shown it."""
 
-    is_met: bool = False
-    links: Sequence[Link] | None = None
+    size: int = 0
+    """How many elements its links were read from."""
+    links: Sequence[Link] = ()
+    is_settled: bool = False
+    """Whether the same markup gives the same links on any page of the site."""
 
 
 @lru_cache(maxsize=256)
@@ -59,9 +62,9 @@ def find_links(page: Source) -> Hyperlinks:
                 links.append(link)
             at += 1
         else:
-            size = len(frame.css(_HYPERLINKS))
-            links += reader.menu(frame, nodes[at : at + size])
-            at += size
+            menu = reader.menu(frame, nodes, at)
+            links += menu.links
+            at += menu.size
     return Hyperlinks(_distinct(links), reader.controls)
 
 
@@ -100,19 +103,20 @@ class _Reader:
         look = (attrs.get("class") or "").partition(" ")[0]
         return Link(url, anchor, nofollow, _context(node, anchor), f"{path}>{node.tag} {look}")
 
-    def menu(self, frame: LexborNode, nodes: Sequence[LexborNode]) -> Sequence[Link]:
+    def menu(self, frame: LexborNode, page_links: Sequence[LexborNode], start: int) -> _Menu:
         """Read the links in a part of the frame, unless its markup stood on two pages before."""
-        menu, controls = _Menu(), len(self.controls)
-        if len(nodes) in _MENU_SIZES and self._page.origin:
-            menu = _menu(self._page.origin, self.place_of(frame)[0], hash(frame.html))
-        if menu.links is not None:
-            return menu.links
+        origin, controls = self._page.origin, len(self.controls)
+        known = _menu(origin, self.place_of(frame)[0], hash(frame.html)) if origin else _Menu()
+        if known.is_settled:
+            return known
+        nodes = page_links[start : start + len(frame.css(_HYPERLINKS))]
         found = (self.link(node, self.place_of(node.parent)[0], in_frame=True) for node in nodes)
-        links = list(filter(None, found))
-        if menu.is_met and len(self.controls) == controls and all(map(_is_same_anywhere, nodes)):
-            menu.links = links
-        menu.is_met = True
-        return links
+        menu = _Menu(len(nodes), list(filter(None, found)))
+        is_plain = known.size in _MENU_SIZES and len(self.controls) == controls
+        if is_plain and all(map(_is_same_anywhere, nodes)):
+            known.links, known.is_settled = menu.links, True
+        known.size = menu.size
+        return menu
 
     def place_of(self, node: LexborNode | None) -> _Place:
         new, places = [], self._places
@@ -120,7 +124,8 @@ class _Reader:
             new.append((node, number))
             node = node.parent
         path, frame = ("", None) if node is None else places[number]
-        for node, number in reversed(new):
+        while new:
+            node, number = new.pop()
             tag = node.tag
             if len(path) < _MAX_PLACE:
                 path = f"{path}>{tag}"

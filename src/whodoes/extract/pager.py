@@ -14,6 +14,8 @@ from whodoes.extract.values.labels import class_words
 from whodoes.urls import site_of
 
 _PAGER = Lexicon(word_lists("pager"))
+_OF_NEXT = frozenset({"next", "page"})
+_PHRASES_FOR_NEXT = _PAGER.words_of("next")
 _WEIGHTS = {
     "rel": 3.0,
     "word": 3.0,
@@ -74,9 +76,10 @@ def possible_control(
 
 
 def _may_say_next(attrs: dict[str, str | None]) -> bool:
-    if "next" in str(attrs).lower():
-        return True
-    return any(_says_next(attrs[name] or "") for name in _LABELLING.intersection(attrs))
+    for name, value in attrs.items():
+        if "next" in f"{name} {value}".lower() or (name in _LABELLING and _says_next(value or "")):
+            return True
+    return False
 
 
 def _page_number(url: str, default: int) -> int:
@@ -138,19 +141,18 @@ def _names(box: Box) -> str:
 
 def _says_next(text: str) -> bool:
     """Whether a text means "next page", unlike "Next Day Couriers"."""
-    return _are_words_for_next(text.rstrip("0123456789"))  # numbered links share an answer
+    return len(text) < 40 and _are_words_for_next(text.rstrip("0123456789"))
 
 
 @lru_cache(maxsize=5_000)
 def _are_words_for_next(text: str) -> bool:
-    if not 0 < len(text) < 40 or "next" not in _PAGER(text):
-        return False
     if UNSPACED.search(text):
-        return len(text) <= 12
+        return len(text) <= 12 and "next" in _PAGER(text)
     tokens = words(text)
-    return bool(_PAGER.exactly(text)) or all(
-        token.isdigit() or _PAGER.of_word(token) & {"next", "page"} for token in tokens
-    )
+    for token in tokens:
+        if not (token.isdigit() or _PAGER.of_word(token) & _OF_NEXT):
+            return "_".join(tokens) in _PHRASES_FOR_NEXT
+    return "next" in _PAGER.of_words(tokens)
 
 
 def _after_current_number(page: Document) -> Iterator[str]:

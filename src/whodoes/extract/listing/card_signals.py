@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Set
+from typing import NamedTuple
 
+from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Box, Line
 from whodoes.extract.lexicon import LABELS, NOTHING, TEXT, Topics
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.name_signals import is_a_count, is_a_kind, names_a_firm
 from whodoes.extract.setting import Setting
-from whodoes.extract.values.cues import PLACED, cues_of
+from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place, names_a_place
 from whodoes.extract.values.names import core, echoes, may_be_name
 from whodoes.extract.values.places import may_be_premises, may_be_street
@@ -23,26 +25,45 @@ _COMMON_NOUN = re.compile(
 _CATEGORY_PATH = re.compile(r"(?:[ck]at[eé]gor|rubri|\btags?\b)[^/]*[/=][^/]*/?$", re.IGNORECASE)
 
 
-def of_contents(
-    setting: Setting, card: Card, lines: list[Line], vouched: Set[str], seen: set[str]
-) -> dict[str, bool]:
-    """Contacts count only the first time: those of the site itself stand on every card."""
-    page, name = setting.page, card.name.text
+class Contents(NamedTuple):
+    """The lines and links of a card, and the contacts among them as they are written."""
+
+    lines: list[Line]
+    found: dict[str, Topics]
+    """The cues of each text."""
+    cues: Topics
+    hrefs: list[str]
+    phones: set[str]
+    addresses: set[str]
+    sites: set[str]
+
+
+def contents_of(page: Document, card: Card) -> Contents:
+    lines = [line for line in card.lines(page)[:80] if not line.pictured]
     found = {line.text: cues_of(line.text) for line in lines}
-    cues, own = NOTHING.union(*found.values()), cues_of(name)
     links = card.anchors(page)[:30]
     hrefs = [link.get("href") for link in links]
     sites = {site_of(url) for link in links if (url := outside_url(page, link))}
-    sites |= _having("web", found)
-    phones = _having("phone", found) or {href for href in hrefs if href.startswith("tel:")}
+    return Contents(
+        lines,
+        found,
+        NOTHING.union(*found.values()),
+        hrefs,
+        _having("phone", found) or {href for href in hrefs if href.startswith("tel:")},
+        {text for text, cues in found.items() if not cues.isdisjoint(LOCATED)},
+        sites | _having("web", found),
+    )
+
+
+def of_contents(
+    setting: Setting, card: Card, contents: Contents, new: tuple[bool, ...], vouched: Set[str]
+) -> dict[str, bool]:
+    """`new` says whether it has phones, addresses and sites that no card before it has."""
+    page, name, own = setting.page, card.name.text, cues_of(card.name.text)
+    lines, found, cues, hrefs, phones, addresses, sites = contents
+    has_phones, has_addresses, has_sites = new
     emails = _having("email", found) or {href for href in hrefs if href.startswith("mailto:")}
-    streets = _having("street", found)
-    addresses = streets | _having("postcode", found)
-    labels = NOTHING if addresses else {setting.labels.of(x, card.name.line) for x in lines[:12]}
-    has_phones, has_addresses, has_sites = (not x <= seen for x in (phones, addresses, sites))
-    seen |= phones | addresses | sites
-    has_place = bool(cues & {"place", "road"} or labels & {"address", "place"})
-    has_place = has_place or any(_may_be_placed(x.text, found[x.text]) for x in lines[:8])
+    has_place = not has_addresses and _has_place(setting, card, contents)
     is_found = has_phones or has_addresses or has_sites or has_place
     is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
     is_surely_business = has_phones or "legal" in own or core(name) in vouched
@@ -53,15 +74,16 @@ def of_contents(
     return {
         "phones": has_phones,
         "addresses": has_addresses,
-        "places": has_place and not has_addresses,
+        "places": has_place,
         "websites": has_sites,
         "their own websites": has_sites and any(echoes(name, site) for site in sites),
         "rated or open": is_found and not phones and _is_rated_or_open(found, cues),
-        "say what they do": _is_like_a_firm(name, own)
-        and bool(cues & {"offer", "trade", "we"})
-        and not cues & {"date", "price", "rating", "post", "hours", "job"},
+        "say what they do": bool(cues & {"offer", "trade", "we"})
+        and not cues & {"date", "price", "rating", "post", "hours", "job"}
+        and _is_like_a_firm(name, own),
         "emails": bool(emails),
         "speaks of the site": not phones
+        and "prose" in cues
         and page.is_mentioned_in(" ".join(_having("prose", found))),
         "the site's mail": any(page.site and f"@{page.site}" in email for email in emails),
         "descriptions": "prose" in cues,
@@ -80,11 +102,21 @@ def of_contents(
         "categories": not (is_found or "legal" in own) and _is_a_category(card, lines),
         "bare links": not lines and not sites and card.name.line.link is not None,
         "echoed in links": is_linked,
-        "several in one": len(streets) > 2,
+        "several in one": len(addresses) > 2 and len(_having("street", found)) > 2,
         "names another": "legal" not in own
         and any(names_a_firm(page, x, card) for x in lines[:12]),
         "holds other names": _holds_another(card, lines),
     }
+
+
+def _has_place(setting: Setting, card: Card, contents: Contents) -> bool:
+    lines, found = contents.lines, contents.found
+    if contents.cues & {"place", "road"}:
+        return True
+    labels = (setting.labels.of(line, card.name.line) for line in lines[:12])
+    if not contents.addresses and not {"address", "place"}.isdisjoint(labels):
+        return True
+    return any(_may_be_placed(line.text, found[line.text]) for line in lines[:8])
 
 
 def _is_like_a_firm(name: str, cues: Topics) -> bool:

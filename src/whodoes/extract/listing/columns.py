@@ -27,7 +27,7 @@ _TELLING = PLACED | {"phone", "email", "web", "price", "date"}
 _VARYING = re.compile(r"\d{3}|[-_]\d\d$|^(?:odd|even|first|last|active|featured)$")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Name:
     text: str
     line: Line

@@ -131,8 +131,10 @@ def profile_of(page: Document, card: Card, links: Sequence[Box]) -> str | None:
     inside = [
         (link, url)
         for link in links
-        if (url := page.target(link)) and site_of(url) == page.site and not outside_url(page, link)
+        if not outside_url(page, link) and (url := page.target(link)) and site_of(url) == page.site
     ]
+    if not inside:
+        return None
     for link, url in inside:
         if link is card.name.line.link:
             return url

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from functools import lru_cache
 
 from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Line
@@ -16,6 +17,7 @@ from whodoes.extract.values.places import is_capitalised
 from whodoes.extract.values.websites import outside_url
 
 _NOT_NAMES = LOCATED | {"code", "price", "date", "hours", "rating", "phone"}
+_OF_NO_FIRM = PLACED | {"prose"}
 _OTHER_FIELDS = {
     "address",
     "place",
@@ -75,15 +77,16 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
 
 def names_a_firm(page: Document, line: Line, card: Card) -> bool:
     """Whether a line of a card, rather than its heading, is the business."""
-    if len(line.text) > 80 or not may_be_name(line.text) or alike(line.text, card.name.text):
-        return False
     cues = cues_of(line.text)
-    if cues & (PLACED | {"prose"}):
+    if len(line.text) > 80 or cues & _OF_NO_FIRM:
         return False
-    if "legal" in cues:
-        return True
-    own, url = (page.target(x.link) or "///" for x in (card.name.line, line))
-    return _is_filed(url) and not _is_filed(own) and bool(_GOODS_PATH.search(folder_of(own)))
+    if "legal" not in cues:
+        own = page.target(card.name.line.link) if line.link else None
+        if not own or _is_filed(own) or not _GOODS_PATH.search(folder_of(own)):
+            return False
+        if not _is_filed(page.target(line.link) or "///"):
+            return False
+    return may_be_name(line.text) and not alike(line.text, card.name.text)
 
 
 def is_a_count(text: str) -> bool:
@@ -100,6 +103,7 @@ def folder_of(url: str) -> str:
     return url.split("/", 3)[3].partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
+@lru_cache(maxsize=2_000)
 def _is_filed(url: str) -> bool:
     """Whether a URL is in a folder of businesses, such as /members/."""
     return "business" in marked(folder := folder_of(url)) or bool(_PROFILE_PATH.search(folder))

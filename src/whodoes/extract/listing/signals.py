@@ -4,14 +4,15 @@ import math
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 
 from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Line
 from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE, Topics
-from whodoes.extract.listing.card_signals import of_contents
+from whodoes.extract.listing.card_signals import Contents, contents_of, of_contents
 from whodoes.extract.listing.cards import Card, cut
 from whodoes.extract.listing.columns import Column, stable
 from whodoes.extract.listing.name_signals import of_name
@@ -23,9 +24,21 @@ from whodoes.model import Record
 
 _SAMPLE = 16
 """How many of a column's cards are looked at."""
+_GLIMPSE = 5
+_HOPELESS = -5.0
+"""The score at a glimpse below which no more of a column's cards are looked at."""
 _OF_BUSINESSES = ("phones", "addresses", "say what they do", "rated or open", "legal forms")
 _PAGED = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|strona|sida|side|страница) \d|results?\b")
 _SOMEWHERE = re.compile(r"(?:\S+ ){1,4}(in|near|à|en|em|a|i|w|в) ([^\W\da-zа-я][^:|]{2,40})")
+
+
+@dataclass(slots=True)
+class _Seen:
+    """What a card has given away. Columns overlap, so most cards are met again."""
+
+    contents: Contents
+    signals: dict[tuple[bool, ...], list[str]] = field(default_factory=dict)
+    """By which of its contacts were new."""
 
 
 class Observer:
@@ -35,6 +48,7 @@ class Observer:
         self._setting = setting
         self._page = page = setting.page
         self._vouched: set[str] = set()
+        self._seen: dict[tuple[object, ...], _Seen] = {}
         headings = page.layout.tagged(*HEADINGS)
         self._headings = sorted(box.start for box in headings if box.end > box.start)
 
@@ -46,6 +60,7 @@ class Observer:
         """Note the businesses that the page's data lists. One alone is no list."""
         if len(records) > 1:
             self._vouched.update(core(record.name) for record in records)
+            self._seen.clear()
 
     def observe(self, column: Column, *, is_known: bool = False) -> Candidate:
         """`is_known` says that this column held names on another page, so few are enough."""
@@ -53,18 +68,36 @@ class Observer:
         if column.is_long:
             cards.pop()  # with no name after it, it has taken in the rest
         sample = cards[:: math.ceil(len(cards) / (_SAMPLE // 3 if is_known else _SAMPLE))]
-        contents = [[x for x in card.lines(self._page)[:80] if not x.pictured] for card in sample]
-        seen: set[str] = set()
-        counts = Counter(
-            signal
-            for card, lines in zip(sample, contents, strict=True)
-            for observed in (
-                of_name(self._setting, card, self._vouched),
-                of_contents(self._setting, card, lines, self._vouched, seen),
+        if len(sample) > _GLIMPSE:
+            glimpse = self._weigh(
+                column, cards, sample[:: math.ceil(len(sample) / _GLIMPSE)], is_known
             )
-            for signal, is_present in observed.items()
-            if is_present
-        )
+            if glimpse.score < _HOPELESS and not glimpse.share("phones", "addresses"):
+                return glimpse
+        return self._weigh(column, cards, sample, is_known)
+
+    def _look_at(self, card: Card, contacts: set[str]) -> tuple[list[Line], list[str]]:
+        """Return a card's lines and signals. The site's own `contacts` stand on every card."""
+        setting, name = self._setting, card.name
+        key = name.line, name.text, name.rest, card.root, card.start, card.end
+        if (seen := self._seen.get(key)) is None:
+            seen = self._seen[key] = _Seen(contents_of(self._page, card))
+        contents = seen.contents
+        kinds = contents.phones, contents.addresses, contents.sites
+        new = tuple([not kind <= contacts for kind in kinds])
+        contacts.update(*kinds)
+        if new not in seen.signals:
+            observed = of_name(setting, card, self._vouched)
+            observed |= of_contents(setting, card, contents, new, self._vouched)
+            seen.signals[new] = list(compress(observed, observed.values()))
+        return contents.lines, seen.signals[new]
+
+    def _weigh(
+        self, column: Column, cards: list[Card], sample: list[Card], is_known: bool
+    ) -> Candidate:
+        contacts: set[str] = set()
+        contents, observed = zip(*[self._look_at(card, contacts) for card in sample], strict=True)
+        counts = Counter(chain(*observed))
         signals = {signal: count / len(sample) for signal, count in counts.items()}
         # Few businesses spell out their legal form or their trade, so a few go a long way.
         for signal in ("legal forms", "trade words"):
@@ -153,7 +186,7 @@ def _interleaving(cards: list[Card]) -> float:
     return max(0, 1.5 * clashes / max(len(cards) - 1, 1) - 0.5)
 
 
-def _raggedness(contents: list[list[Line]]) -> float:
+def _raggedness(contents: Iterable[list[Line]]) -> float:
     """Return the share of cards that have no part in common with the next, beyond a few."""
     parts = [{line.block.path for line in lines} for lines in contents if lines]
     clashes = sum(4 * len(one & other) < len(one | other) for one, other in pairwise(parts))

@@ -21,7 +21,7 @@ from whodoes.model import Address
 
 MAX_CONTACTS = 10
 _PLACE_ATTRIBUTE = re.compile(r"data-(?:\w+-)?(?:addr|address|adresse|location|street|city|town)")
-_MAY_HOLD_MAIL = re.compile(r"[@\[(]")
+_MAY_HOLD_MAIL = re.compile(r"[@\[(](?:(?<=@)| ?[aA][tT])")
 _MAP_QUERY = re.compile(
     r"(?:maps?|waze)\b.*?"
     r"(?:[?&](?:q|query|daddr|destination|address)=([^&]+)|/(?:place|search|dir/)/([^/?]+))"

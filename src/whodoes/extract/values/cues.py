@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 
-from whodoes.extract.lexicon import TEXT, UNSPACED, Topics, words
+from whodoes.extract.lexicon import MAX_READ, TEXT, UNSPACED, Memo, Topics, words
 from whodoes.extract.values import places
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.phones import find_numbers
@@ -29,7 +28,6 @@ _FIGURES = {
 }
 _DIGIT = re.compile(r"\d")
 _DAY_OR_YEAR = re.compile(r"[0-3]?\d[a-z]{0,2}|(?:19|20)\d\d")
-_MAX_READ = 500
 _FIGURE_LEAD = 5
 
 LOCATED = frozenset({"street", "postcode"})
@@ -45,23 +43,18 @@ _CONTACTS = frozenset({"phone", "street", "legal"})
 _MAY_BE_CONTACT = re.compile(r"\d{7}|\d\W{1,4}\d|8\d\d\W|[,|\x80-\U0010ffff]| - ")
 
 
-def cues_of(text: str) -> Topics:
-    return _cues(text[:_MAX_READ])
-
-
 def count_contacts(texts: Iterable[str]) -> Counter[str]:
     """Count the lines with a phone, a street or a legal form. Most need no full reading."""
     return Counter(
         [
             cue
             for text in texts
-            if _MAY_BE_CONTACT.search(text) or not TEXT(text[:_MAX_READ]).isdisjoint(_CONTACTS)
+            if _MAY_BE_CONTACT.search(text) or not TEXT(text[:MAX_READ]).isdisjoint(_CONTACTS)
             for cue in cues_of(text) & _CONTACTS
         ]
     )
 
 
-@lru_cache(maxsize=5_000)
 def _cues(text: str) -> Topics:
     tokens = words(text)
     topics = TEXT.of_words(tokens)
@@ -89,6 +82,9 @@ def _cues(text: str) -> Topics:
         if "legal" not in TEXT(re.sub(doubtful, "", text)):
             cues.remove("legal")
     return frozenset(cues)
+
+
+cues_of = Memo(_cues, 10_000).__getitem__
 
 
 def _is_prose(text: str, length: int, topics: Topics) -> bool:

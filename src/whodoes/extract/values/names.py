@@ -25,7 +25,10 @@ def tidy(text: str) -> str:
     label, rest = split_label(text)
     if label in ("name", "business") and rest:
         text = rest
-    return _PICTURE.sub("", _TRAILER.sub("", _RANK.sub("", text)))
+    text = _RANK.sub("", text)
+    if not text[-1:].isalnum():
+        text = _TRAILER.sub("", text)
+    return _PICTURE.sub("", text)
 
 
 @lru_cache(maxsize=5_000)

@@ -111,7 +111,9 @@ def e164(written: str, regions: Sequence[str]) -> str | None:
             return None
         regions = ["US"]
     # In one country, numbers that differ only in their last digits are read alike.
-    if (len(regions) < 2 or written[:1] == "+") and (found := _LAST_DIGITS.search(written)):
+    if (len(regions) < 2 or written[:1] == "+") and (
+        found := _LAST_DIGITS.search(written, max(len(written) - 11, 0))
+    ):
         last = digits_of(found[0])
         like = _parsed(f"{written[: found.start()]}{'5' * len(last)}", tuple(regions[:1]))
         if like and like.endswith("5" * len(last)):

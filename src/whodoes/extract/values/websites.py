@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from whodoes.extract.document import Document
 from whodoes.extract.layout import Box
-from whodoes.urls import resolve, site_of
+from whodoes.urls import host_of, resolve, site_of
 
 # Sites that everybody links to.
 _PLATFORMS = frozenset(
@@ -56,7 +56,8 @@ _PLATFORMS = frozenset(
 
 
 def is_platform(url: str) -> bool:
-    return site_of(url).partition(".")[0] in _PLATFORMS
+    is_named = not _PLATFORMS.isdisjoint(host_of(url).split("."))  # spares most the suffix list
+    return is_named and site_of(url).partition(".")[0] in _PLATFORMS
 
 
 def outside_url(page: Document, link: Box) -> str | None:
@@ -69,7 +70,8 @@ def outside_url(page: Document, link: Box) -> str | None:
 def _outside(url: str, site: str) -> str | None:
     if "?" in url and "http" in url[8:]:
         url = _forwarded(url) or url
-    return url if site_of(url) != site and not is_platform(url) else None
+    is_own = site in host_of(url) and site_of(url) == site
+    return None if is_own or is_platform(url) else url
 
 
 def _forwarded(url: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from whodoes.extract.lexicon import TEXT, squeezed, words
 from whodoes.extract.values.cues import cues_of
@@ -46,15 +46,14 @@ _SERVING = (
     "serving|servicing|we serve|we cover|covering"
     "|(?:services?|clients|customers) (?:throughout|across)"
 )
-_AREA_WORD = re.compile(_SERVING)  # far quicker to look for
+_AREA_WORD = re.compile(_SERVING)
 _AREA = re.compile(
     rf"\b(?i:{_SERVING})(?: all of| all)?(?: the)? "
     r"((?:[A-Z][\w'’-]*(?:, and |, | and the | and | & | )?){1,12}(?:surrounding \w+|area|region)?)"
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Wording:
+class Wording(NamedTuple):
     descriptions: tuple[str, ...]
     tags: tuple[str, ...]
     area_served: str | None
@@ -76,7 +75,7 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
                 tags |= dict.fromkeys(filter(None, map(str.strip, _BETWEEN_TAGS.split(text))))
             else:
                 sentences[text] = None
-    text = " ".join(_without_teasers(list(sentences)))[:MAX_DESCRIPTION]
+    text = " ".join(_without_teasers([*sentences]))[:MAX_DESCRIPTION]
     return Wording((text,) if text else (), tuple(tags)[:MAX_TAGS], area or stated_area(text))
 
 
@@ -127,7 +126,11 @@ def _is_a_button(entry: Entry) -> bool:
 
 def stated_area(text: str) -> str | None:
     """Return the places after words such as "serving"."""
-    found = _AREA.search(text) if _AREA_WORD.search(text.lower()) else None
+    lower = text.lower()  # these are far quicker to look for than the pattern
+    may_state = (
+        "serv" in lower or "cover" in lower or "s throughout" in lower or "s across" in lower
+    )
+    found = _AREA.search(text) if may_state and _AREA_WORD.search(lower) else None
     return re.sub(r"(?:,| and| the| &|\s)+$", "", found[1]) if found else None
 
 
