@@ -111,24 +111,67 @@ def test_xls(file):
     assert cells(file) == [("49", "Crèches")]
 
 
-def test_ods(file):
+def save_ods(file, rows):
+    names = {name: name for name in ("office", "table", "text", "style")}
     spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for prefix, name in (names | {"fo": "xsl-fo-compatible"}).items()
     )
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr(
             "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            '<table:table table:name="One"><table:table-row>'
-            '<table:table-cell office:value-type="float" office:value="49"/>'
-            '<table:table-cell office:value-type="string"><text:p>Land</text:p></table:table-cell>'
-            "</table:table-row></table:table>"
+            f'<office:document-content {spaces} xmlns:xlink="http://www.w3.org/1999/xlink">'
+            '<office:automatic-styles><style:style style:name="in">'
+            '<style:paragraph-properties fo:margin-left="0.353cm"/></style:style>'
+            "</office:automatic-styles><office:body><office:spreadsheet>"
+            f'<table:table table:name="One">{rows}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
-    assert cells(file) == [("49", "Land")]
+
+
+def test_ods(file):
+    save_ods(
+        file,
+        '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+        '<table:table-row><table:table-cell office:value-type="float" office:value="49"/>'
+        '<table:table-cell office:value-type="string" table:style-name="in"><text:p>'
+        '<text:a xlink:href="http://a.example/">Land</text:a></text:p></table:table-cell>'
+        "</table:table-row>",
+    )
+    (sheet,) = read_sheets(file)
+    assert sheet.rows == [(3, ("49", "Land"))]
+    assert (sheet.indents, sheet.links) == ({(3, 1): 2}, {(3, 1): "http://a.example/"})
+
+
+def test_a_cell_that_an_ods_repeats_does_not_fill_memory(file):
+    save_ods(
+        file,
+        '<table:table-row table:number-rows-repeated="9000"><table:table-cell office:value="1" '
+        'office:value-type="float" table:number-columns-repeated="9000"/></table:table-row>',
+    )
+    with pytest.raises(FileError, match="spans over 30,000,000 cells"):
+        read_sheets(file)
+
+
+def test_codes_keep_the_zeros_of_their_number_format(file):
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for column, (value, shown) in enumerate([(2134, "00000"), (1.1, "00.00"), (1.125, "0.00")]):
+            sheet.write(0, column, value, book.add_format({"num_format": shown}))
+    assert cells(file) == [("02134", "01.10", "1.125")]
+
+
+def test_a_web_page_that_is_called_a_workbook_is_refused(file):
+    file.write_text("<html><table><tr><td>Ace, Best</td></tr></table></html>")
+    with pytest.raises(FileError, match="is HTML or XML"):
+        read_sheets(file)
+
+
+def test_text_may_begin_as_a_binary_format_does(file):
+    file.write_text("BMW dealers\n")
+    assert cells(file) == [("BMW dealers",)]
 
 
 def test_a_damaged_workbook_is_an_error(file):

@@ -1,6 +1,7 @@
 """Reading users' files and writing ours, with errors that name the file."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,9 +29,11 @@ def decode(content: bytes, path: Path) -> str:
     from chardet import EncodingEra, detect
 
     guess = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
-    if not guess["encoding"]:
-        raise FileError(f"{path} is not a text file. Save it as UTF-8 text.")
-    return content.decode(guess["encoding"], errors="replace")
+    try:
+        # chardet names no encoding for "BMW dealers", which begins as a bitmap does.
+        return content.decode(guess["encoding"] or "utf-8")
+    except UnicodeError as error:
+        raise FileError(f"{path} is not a text file, or is damaged. Save it as UTF-8.") from error
 
 
 @contextmanager
@@ -42,15 +45,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
         try:
             with draft.open("wb") as file:
                 yield file
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise FileError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+        advice = "Choose another place."
+        if isinstance(error, PermissionError):  # on Windows, also a file that Excel has open
+            advice = "Close it if it is open, or choose another place."
+        raise FileError(f"Cannot write {path}: {error.strerror}. {advice}") from error
 
 
 def cache_folder() -> Path:

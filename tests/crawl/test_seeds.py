@@ -69,3 +69,40 @@ def test_a_workbook_gives_its_addresses_and_names_the_cell_that_is_none(tmp_path
 def test_a_missing_file_is_not_taken_for_a_host():
     with pytest.raises(FileError, match=r"sites\.xlsx"):
         read_seeds(["sites.xlsx"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Phone\tnote\nAce (a.example), 0299990000\n- [Best](https://b.example/), 02.99.99.00",
+        "a.example,b.example",
+        "https://a.example,https://b.example",
+        "\u200ba.example\xa0\n1. www b.example.",
+        'Name,Website\nAce,"a.example\nb.example"',
+        "Name;Web\nAce;https://a.example/ (old)\nBest;b.example",
+        "Name,Website 1,Website 2,Facebook\nAce,a.example,b.example,social.example/ace",
+        "From source.example,\n#,Homepage\n#1,a.example\n#2,b.example",
+        "Ace,0299990000,a.example\nBest,0299990001,b.example\nCity,0299990002,",
+    ],
+)
+def test_addresses_are_found_among_other_things(tmp_path, text):
+    (tmp_path / "sites").write_bytes(text.encode())
+    assert read_seeds([tmp_path / "sites"]) == ["https://a.example/", "https://b.example/"]
+
+
+def test_a_column_of_addresses_that_is_left_out_is_named(tmp_path, caplog):
+    (tmp_path / "sites").write_text("Web,Map\na.example,m.example/a\nb.example,m.example/b")
+    assert len(read_seeds([tmp_path / "sites"])) == 2
+    assert "column 'Map' are left out" in caplog.text
+
+
+def test_links_behind_cells_count_on_every_sheet_of_websites(tmp_path):
+    with Workbook(tmp_path / "sites.xlsx") as book:
+        book.add_worksheet("Cover").write("A1", "Compiled from source.example")
+        north, south = book.add_worksheet("North"), book.add_worksheet("South")
+        north.write("A1", "Website")
+        north.write_url("A2", "https://a.example/", string="Website")
+        north.write_formula("A3", f'=HYPERLINK("{BOTH[1]}","Visit")', value="Visit")
+        south.write("A1", "Website")
+        south.write_url("A2", "https://old.example/", string="c.example")
+    assert read_seeds([tmp_path / "sites.xlsx"]) == [*BOTH, "https://c.example/"]

@@ -13,24 +13,16 @@ from whodoes.errors import FileError
 from whodoes.extract.data.items import Fields, to_record
 from whodoes.extract.document import Document
 from whodoes.extract.values.websites import written_url
-from whodoes.files import decode
 from whodoes.model import Record
-from whodoes.tables import (
-    HEADER_SEARCH_ROWS,
-    Row,
-    Sheet,
-    Table,
-    find_table,
-    is_workbook,
-    parse_delimited,
-    parse_workbook,
-)
+from whodoes.spreadsheets import unguarded
+from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet, Table, find_table, parse_sheets
 
 log = logging.getLogger(__name__)
 
 _POOLED = ("description", "tags", "phone", "fax", "email")
 """Fields that may have several columns. For the others, the best column counts."""
-_GUARD = re.compile(r"^'(?=[=+\-@＝＋－＠\d])")
+_LINKED = {"website": ".", "profile_url": ".", "email": "@"}
+"""Fields whose cell may be a word over a link, with a mark that the real thing has."""
 _BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown"})
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 _SPACED_URL = re.compile(
@@ -43,11 +35,7 @@ def read_business_table(
     content: bytes, path: Path, place: Document, regions: Sequence[str]
 ) -> list[Record]:
     """Read each sheet that has a column of names."""
-    if is_workbook(content):
-        sheets = parse_workbook(content, path)
-    else:
-        sheets = [parse_delimited(decode(content, path), path)]
-    tables = [table for table in map(_table, sheets) if table]
+    tables = [table for table in map(_table, parse_sheets(content, path)) if table]
     if not tables:
         raise FileError(f"{path} has no column of business names. Call one `Name` or `Company`.")
     # Beside a sheet with details, one with names alone is a list of something else.
@@ -79,6 +67,10 @@ def _records(table: Table, place: Document, regions: Sequence[str]) -> list[Reco
     records, nameless, rounded = [], [], []
     for row in table.rows:
         cells = {field: _values(row, positions) for field, positions in columns.items()}
+        for field, mark in _LINKED.items():
+            links = (table.sheet.links.get((row.number, n), "") for n in columns.get(field, ()))
+            if not any(mark in cell for cell in cells.get(field, ())):
+                cells[field] = [link.removeprefix("mailto:") for link in links if link]
         if any(map(_ROUNDED.fullmatch, cells.get("phone", ()))):
             rounded.append(row)
             cells["phone"] = [phone for phone in cells["phone"] if not _ROUNDED.fullmatch(phone)]
@@ -98,7 +90,7 @@ def _warn(table: Table, rows: Sequence[Row], fault: str) -> None:
 
 
 def _values(row: Row, positions: Sequence[int]) -> list[str]:
-    cells = (_GUARD.sub("", normalize("NFC", row.cells[position])) for position in positions)
+    cells = (unguarded(normalize("NFC", row.cells[position])) for position in positions)
     return [
         cell for cell in cells if any(map(str.isalnum, cell)) and cell.casefold() not in _BLANKS
     ]
