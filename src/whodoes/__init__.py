@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from whodoes.jobs.corrections import import_corrections
     from whodoes.jobs.crawling import run_crawl
     from whodoes.jobs.offline import import_pages, reclassify
-    from whodoes.jobs.status import catalog_status
-    from whodoes.model import Concept, Match, Record
+    from whodoes.jobs.progress import Progress
+    from whodoes.jobs.run import Summary
+    from whodoes.jobs.status import Status, catalog_status
+    from whodoes.model import Address, Concept, Match, Record
     from whodoes.ontology import Ontology, load_ontology
     from whodoes.search import Filters, search_catalog
     from whodoes.similarity import cluster_catalog, find_similar
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Address",
     "Candidate",
     "Classification",
     "Concept",
@@ -43,8 +46,11 @@ __all__ = [
     "MatcherSettings",
     "Measure",
     "Ontology",
+    "Progress",
     "Record",
+    "Status",
     "Strategy",
+    "Summary",
     "TeamSettings",
     "Visited",
     "WhodoesError",
@@ -76,8 +82,10 @@ _HOMES = {
     "jobs.corrections": ["import_corrections"],
     "jobs.crawling": ["run_crawl"],
     "jobs.offline": ["import_pages", "reclassify"],
-    "jobs.status": ["catalog_status"],
-    "model": ["Concept", "Match", "Record"],
+    "jobs.progress": ["Progress"],
+    "jobs.run": ["Summary"],
+    "jobs.status": ["Status", "catalog_status"],
+    "model": ["Address", "Concept", "Match", "Record"],
     "ontology": ["Ontology", "load_ontology"],
     "similarity": ["cluster_catalog", "find_similar"],
     "search": ["Filters", "search_catalog"],

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from whodoes import CrawlSettings, Measure, TeamSettings, load_ontology
+from whodoes.crawl.team_settings import with_assignments
 from whodoes.errors import UsageError
 from whodoes.teams import joined_ontology, keywords
 from whodoes.teams.keywords import Wording, telling_terms
@@ -57,7 +58,7 @@ def test_a_mistyped_ontology_is_a_keyword_with_a_warning(caplog):
 
 
 def test_settings_are_changed_by_name():
-    changed = TeamSettings(("a",)).updated(["Alpha = 0.6", "queue-limit=9", "mode=sum"])
+    changed = with_assignments(TeamSettings(("a",)), ["Alpha = 0.6", "queue-limit=9", "mode=sum"])
     assert changed == TeamSettings(("a",), measure=Measure(alpha=0.6, mode="sum"), queue_limit=9)
 
 
@@ -75,7 +76,7 @@ def test_settings_are_changed_by_name():
 )
 def test_a_wrong_setting_is_refused(change, message):
     with pytest.raises(UsageError, match=re.escape(message)):
-        TeamSettings(("a",)).updated([change])
+        with_assignments(TeamSettings(("a",)), [change])
 
 
 def test_teams_are_few_and_focused():

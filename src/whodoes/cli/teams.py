@@ -48,12 +48,12 @@ Assignments = Annotated[
 def chosen_teams(
     topics: list[str] | None, agents: int | None, assignments: list[str] | None
 ) -> "TeamSettings | None":
-    from whodoes.crawl.team_settings import TeamSettings
+    from whodoes.crawl.team_settings import TeamSettings, with_assignments
 
     changes = [*([] if agents is None else [f"agents={agents}"]), *(assignments or ())]
     if changes and not topics:
         raise UsageError("--agents and --team-set need a team. Add --team.")
-    return TeamSettings(tuple(topics)).updated(changes) if topics else None
+    return with_assignments(TeamSettings(tuple(topics)), changes) if topics else None
 
 
 def teams(

@@ -15,7 +15,7 @@ from whodoes.crawl.frontier import FIRST, Frontier, Lead, follow_redirects, requ
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import Scope
-from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.settings import CrawlSettings, has_budget
 from whodoes.crawl.states import NOINDEX, Refusal, Role, State
 from whodoes.model import Link
 
@@ -133,7 +133,7 @@ class Boundary:
         again = (urls.c.state == State.FAILED) & urls.c.ask_again
         if due_before := run.settings.get("due_before"):
             again |= (urls.c.state != State.REFUSED) & (urls.c.checked_at < due_before)
-        if self._settings.has_budget:
+        if has_budget(self._settings):
             requeue(connection, ours, urls.c.cause == Refusal.DRY)
         if self._settings.refresh:
             its_hosts = courses.c.host_id.in_(select(hosts.c.id).where(chosen))

@@ -19,7 +19,7 @@ from whodoes.crawl.frontier import FIRST, Frontier, Judge, Lead, follow_redirect
 from whodoes.crawl.intake import Intake, Reading, store_links
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.scope import Scope
-from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.settings import CrawlSettings, has_budget
 from whodoes.crawl.states import Refusal, Role, State
 from whodoes.crawl.steering import Steering
 from whodoes.crawl.strategies import Visited
@@ -102,7 +102,8 @@ class Recorder:
         known = task.digest is not None or self._scope.allows(task.url)
         if not known and self._traps.is_trap(task.url, task.staleness):
             return Refusal.TRAP
-        if not known and (refusal := drought.refusal(task, has_budget=self._settings.has_budget)):
+        limited = has_budget(self._settings)
+        if not known and (refusal := drought.refusal(task, has_budget=limited)):
             return refusal
         return self._scope.refusal(task.url, task.depth, sitemap=task.kind == "sitemap")
 

@@ -95,20 +95,21 @@ class CrawlSettings:
         if self.warc and (self.cluster or self.workers > 1):
             raise UsageError("Only one worker can write an archive. Leave out --warc, or use one.")
 
-    @property
-    def has_budget(self) -> bool:
-        return self.max_pages is not None or self.max_pages_per_site is not None
 
-    def to_json(self) -> dict[str, Any]:
-        """Return what a run remembers. Headers and the proxy may hold secrets, and stay out."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return values | {
-            "strategy": getattr(self.strategy, "name", self.strategy),
-            "teams": self.teams and asdict(self.teams),
-            "rules": self.rules and self.rules.name,
-            "warc": self.warc and self.warc.name,
-            "replay": [path.name for path in self.replay],
-            "fetch": {
-                name: getattr(self.fetch, name) for name in ("timeout", "contact", "user_agent")
-            },
-        }
+def has_budget(settings: CrawlSettings) -> bool:
+    return settings.max_pages is not None or settings.max_pages_per_site is not None
+
+
+def remembered(settings: CrawlSettings) -> dict[str, Any]:
+    """Return what a run remembers. Headers and the proxy may hold secrets, and stay out."""
+    values = {field.name: getattr(settings, field.name) for field in fields(settings)}
+    return values | {
+        "strategy": getattr(settings.strategy, "name", settings.strategy),
+        "teams": settings.teams and asdict(settings.teams),
+        "rules": settings.rules and settings.rules.name,
+        "warc": settings.warc and settings.warc.name,
+        "replay": [path.name for path in settings.replay],
+        "fetch": {
+            name: getattr(settings.fetch, name) for name in ("timeout", "contact", "user_agent")
+        },
+    }

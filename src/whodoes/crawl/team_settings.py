@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from typing import Any
 
 from whodoes.errors import UsageError, unknown_name
 
@@ -81,26 +81,26 @@ class TeamSettings:
             raise UsageError(f"Give from 1 to {MAX_TEAMS} teams, each with its own --team.")
         _check_ranges(self)
 
-    def updated(self, assignments: Iterable[str]) -> Self:
-        """Return these settings changed by texts such as "alpha=0.7"."""
-        own = {f.name: f.default for f in fields(self) if f.name in _RANGES}
-        measured = {f.name: f.default for f in fields(Measure)}
-        defaults = own | measured
-        changes: dict[str, Any] = {}
-        for assignment in assignments:
-            key, _, value = map(str.strip, assignment.casefold().partition("="))
-            if (key := key.replace("-", "_")) not in defaults:
-                raise unknown_name("team setting", key, defaults)
-            kind: Any = type(defaults[key])
-            try:
-                changes[key] = kind(value)
-            except ValueError:
-                raise UsageError(
-                    f"The team setting {key} cannot be {value!r}. "
-                    f"Write it like {key}={defaults[key]}."
-                ) from None
-        measure = replace(self.measure, **{key: changes[key] for key in changes.keys() & measured})
-        return replace(self, measure=measure, **{key: changes[key] for key in changes.keys() & own})
+
+def with_assignments(settings: TeamSettings, assignments: Iterable[str]) -> TeamSettings:
+    """Return these settings changed by texts such as "alpha=0.7"."""
+    own = {f.name: f.default for f in fields(settings) if f.name in _RANGES}
+    measured = {f.name: f.default for f in fields(Measure)}
+    defaults = own | measured
+    changes: dict[str, Any] = {}
+    for assignment in assignments:
+        key, _, value = map(str.strip, assignment.casefold().partition("="))
+        if (key := key.replace("-", "_")) not in defaults:
+            raise unknown_name("team setting", key, defaults)
+        kind: Any = type(defaults[key])
+        try:
+            changes[key] = kind(value)
+        except ValueError:
+            raise UsageError(
+                f"The team setting {key} cannot be {value!r}. Write it like {key}={defaults[key]}."
+            ) from None
+    measure = replace(settings.measure, **{key: changes[key] for key in changes.keys() & measured})
+    return replace(settings, measure=measure, **{key: changes[key] for key in changes.keys() & own})
 
 
 def _check_ranges(settings: Measure | TeamSettings) -> None:

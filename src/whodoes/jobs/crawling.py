@@ -20,7 +20,7 @@ from whodoes.crawl.normalise import clean
 from whodoes.crawl.outcome import check_seeds, limit_reached, provider_sites
 from whodoes.crawl.presence import leading
 from whodoes.crawl.seeds import read_seeds
-from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.settings import CrawlSettings, remembered
 from whodoes.crawl.states import Role
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.errors import UsageError
@@ -132,13 +132,11 @@ def _check_workers(db: str | Path, settings: CrawlSettings) -> None:
 
 
 def _start(connection: Connection, seeds: Sequence[str], settings: CrawlSettings) -> int:
-    remembered = settings.to_json() | {"seeds": [clean(seed) for seed in seeds]}
+    noted = remembered(settings) | {"seeds": [clean(seed) for seed in seeds]}
     if settings.refresh:
         now = connection.execute(select(Now())).scalar_one()
-        remembered["due_before"] = (
-            _open_refresh(connection, remembered) or now - settings.older_than * 86400
-        )
-    return start_run(connection, "crawl", remembered, settings.max_pages)
+        noted["due_before"] = _open_refresh(connection, noted) or now - settings.older_than * 86400
+    return start_run(connection, "crawl", noted, settings.max_pages)
 
 
 def _open_refresh(connection: Connection, settings: dict[str, Any]) -> float | None:

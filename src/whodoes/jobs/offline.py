@@ -19,7 +19,7 @@ from whodoes.classify import Example
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.registry import register_host, register_page, site_name
-from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.settings import CrawlSettings, remembered
 from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, UsageError
 from whodoes.fetch.response import Response
@@ -111,7 +111,7 @@ def _start(
     provisional = matching.provisional
     with catalog.writing() as connection:
         forgotten = Forgotten(connection)
-        run_id = start_run(connection, command, settings.to_json())
+        run_id = start_run(connection, command, remembered(settings))
     intake = Intake(
         settings,
         provisional,

@@ -9,6 +9,8 @@ from whodoes.catalog.runs import Counts
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """What a job tells its `on_progress`, about once a second or once a batch."""
+
     stage: Literal["crawling", "reading", "classifying"]
     counts: Counts = field(default_factory=Counts)
     """Of the run so far, while pages are crawled or read."""

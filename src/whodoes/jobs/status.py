@@ -17,6 +17,8 @@ _TOP = 10
 
 @dataclass(frozen=True, slots=True)
 class Status:
+    """What a catalog holds. The totals are over all its sites."""
+
     ontology: str | None
     matcher: str | None
     sites: tuple[SiteReport, ...]

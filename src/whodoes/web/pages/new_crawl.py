@@ -7,7 +7,7 @@ from fastapi import HTTPException, Query, Request, Response
 from starlette.datastructures import FormData
 
 from whodoes.crawl.seeds import read_seeds
-from whodoes.crawl.team_settings import MODES, Measure, TeamSettings
+from whodoes.crawl.team_settings import MODES, Measure, TeamSettings, with_assignments
 from whodoes.errors import UsageError, WhodoesError
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.jobs.choosing import Choice, matcher_values
@@ -65,7 +65,9 @@ def new_crawl(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -
                     "There is nowhere to start. Give a web address, or a file of them."
                 )
             changes = [f"{name}={text}" for name, text in parameters.items()]
-            values["teams"] = TeamSettings(tuple(topics)).updated(changes) if topics else None
+            values["teams"] = (
+                with_assignments(TeamSettings(tuple(topics)), changes) if topics else None
+            )
             job = start_crawl(desk, user, checked(CrawlOrder, values), choice.ontology())
             return redirect(request, f"/jobs/{job.id}")
     except (WhodoesError, HTTPException) as refusal:
