@@ -18,7 +18,7 @@ from whodoes.search import Filters
 
 def exported(db: Path, *, unmatched: bool) -> list[dict]:
     file = io.BytesIO()
-    export_catalog(file, db, by="provider", filters=Filters(unmatched=unmatched))
+    export_catalog(file, db, by="provider", filters=Filters(include_unmatched=unmatched))
     return [json.loads(line) for line in file.getvalue().splitlines()]
 
 

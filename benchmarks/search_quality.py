@@ -70,7 +70,7 @@ def bm25(name: str) -> Search:
 
 def ours(searcher: Searcher, ranking: str) -> Search:
     def search(text: str) -> list[int]:
-        results = searcher.records(text, Filters(unmatched=True), limit=10, ranking=ranking)
+        results = searcher.records(text, Filters(include_unmatched=True), limit=10, ranking=ranking)
         return [hit.found.id for hit in results.hits]
 
     return search

@@ -70,7 +70,7 @@ def queries() -> dict[str, list[tuple[str, Filters]]]:
         "a typo": [(c.label[:2] + c.label[3:], plain) for c in leaves[:10]],
         "the commonest words": [(text, plain) for text in common],
         "with filters": [
-            (c.label, Filters(c.parents, rng.choice(TOWNS[:20]), min_score=0.6))
+            (c.label, Filters(concepts=c.parents, place=rng.choice(TOWNS[:20]), min_score=0.6))
             for c in leaves[:16]
         ],
     }

@@ -41,7 +41,7 @@ def average_precision(home, db, query, relevant):
 
 
 def report_clusters(title, clusters, truth):
-    cells = Counter((c.id, truth[member]) for c in clusters for member in c.members)
+    cells = Counter((c.id, truth[member]) for c in clusters for member in c.record_ids)
     by_cluster, by_class, largest = Counter(), Counter(), Counter()
     for (cluster, known), count in cells.items():
         by_cluster[cluster] += count

@@ -26,7 +26,7 @@ def test_a_provider_leaves_every_site_and_the_file_and_stays_out(serve, work, cl
     work.crawl(*sites, refresh=True)
     reclassify(work.db, extract=True)
     assert work.names() == sorted([name(1), name(2)] * 2)
-    assert search_catalog("Quokkaline", work.db, filters=Filters(unmatched=True)) == []
+    assert search_catalog("Quokkaline", work.db, filters=Filters(include_unmatched=True)) == []
     assert work.sql("SELECT body FROM pages") == [(None,), (None,)]
 
 

@@ -12,8 +12,9 @@ from rdflib import OWL, PROV, RDF, SDO, SKOS, Graph, Literal, Namespace, URIRef
 
 from tests.support.directory import COLD, listing, name, page
 from whodoes import export_catalog
+from whodoes.catalog import Catalog
 from whodoes.errors import FileError, UsageError
-from whodoes.export import FORMATS
+from whodoes.export import FORMATS, write_export
 from whodoes.export.terms import link
 from whodoes.search import Filters
 
@@ -26,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:ConjunctiveGraph is deprecated")
 
 def exported(work, format_name, **options):
     file = io.BytesIO()
-    export_catalog(file, work.db, format_name=format_name, **options)
+    export_catalog(file, work.db, format=format_name, **options)
     return file.getvalue()
 
 
@@ -114,7 +115,9 @@ def test_the_page_pool_has_text_and_parents_but_no_noindex_text(serve, work):
     assert "]]> <x> &" in pool["/odd?a&b"].findtext("text")
     assert pool["/hidden"].get("noindex") == "true"
     assert b"Quokka" not in content
-    assert len(ElementTree.fromstring(exported(work, "xml", filters=Filters(["cold"])))) == 1
+    assert len(ElementTree.fromstring(exported(work, "xml", filters=Filters(concepts="cold")))) == 1
+    with Catalog(work.db) as catalog:  # as when the web app downloads what a query found
+        assert write_export(catalog, io.BytesIO(), "pages", "record", [1]) == 1
 
 
 def test_an_empty_export_is_still_a_whole_file(filled, cli, tmp_path):
@@ -132,7 +135,7 @@ def test_a_refused_export_changes_no_file(filled, tmp_path):
     with pytest.raises(UsageError, match="Did you mean 'jsonl'"):
         export_catalog(tmp_path / "out.json", filled.db)
     with pytest.raises(UsageError, match="catalog itself"):
-        export_catalog(filled.db, filled.db, format_name="csv")
+        export_catalog(filled.db, filled.db, format="csv")
     with pytest.raises(FileError):
         export_catalog(tmp_path / "missing" / "out.csv", filled.db)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

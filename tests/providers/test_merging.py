@@ -162,8 +162,8 @@ def test_a_provider_pools_its_records(shelf):
     assert (found["name"], found["address"]) == ("Acme Ltd", KILN)
     assert (found["phones"], found["description"]) == ([PHONE, OTHER_PHONE], "Pallets | Parcels")
     assert found["branches"] == [
-        {"address": KILN, "phones": [PHONE], "records": [1, 2, 4]},
-        {"address": WHARF, "phones": [OTHER_PHONE], "records": [3]},
+        {"address": KILN, "phones": [PHONE], "record_ids": [1, 2, 4]},
+        {"address": WHARF, "phones": [OTHER_PHONE], "record_ids": [3]},
     ]
 
 

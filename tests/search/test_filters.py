@@ -8,6 +8,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.decisions import add_decision
 from whodoes.catalog.entries import entries_where
 from whodoes.errors import UsageError
+from whodoes.search.filters import record_condition
 
 
 @pytest.fixture
@@ -49,11 +50,13 @@ def test_search_and_the_sql_condition_choose_the_same_records(other, searcher, w
             min_score=st.none() | st.floats(0, 1),
             shortlisted=st.sampled_from([False, False, False, True]),
             cluster=st.sampled_from([None, 1]),
-            unmatched=st.booleans(),
+            include_unmatched=st.booleans(),
         )
     )
     with Catalog(work.db) as catalog, catalog.reading() as connection:
-        chosen = {entry.id for entry in entries_where(connection, filters.condition(connection))}
+        chosen = {
+            entry.id for entry in entries_where(connection, record_condition(connection, filters))
+        }
     assert {hit.found.id for hit in searcher.records("", filters).hits} == chosen
 
 

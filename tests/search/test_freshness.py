@@ -28,7 +28,11 @@ def test_a_searcher_follows_recrawls_and_reviews(site, searcher, work):
     assert paths(searcher, "quokkamatic") == ["/"]
     site.pages["/"] = listing([card(0), card(1), card(9, f"{MOVING} Harpsichords too.")])
     work.crawl(site, refresh=True)
-    assert names(searcher, "quokkamatic", unmatched=True) == paths(searcher, "quokkamatic") == []
+    assert (
+        names(searcher, "quokkamatic", include_unmatched=True)
+        == paths(searcher, "quokkamatic")
+        == []
+    )
     assert names(searcher, "harpsicords") == [name(9)]
     assert paths(searcher, "harpsichords") == ["/"]
     with reviewing(work.db) as review:

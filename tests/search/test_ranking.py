@@ -4,13 +4,13 @@ from hypothesis import strategies as st
 
 from tests.support.directory import COLD, card, listing, name
 from whodoes import Filters, Record, search_catalog
+from whodoes.catalog.fields import dump
 from whodoes.model import Operation
 from whodoes.search import words
-from whodoes.catalog.fields import dump
 from whodoes.search.index import text_of
 from whodoes.search.snippets import LENGTH, snippet
 
-ALL = Filters(unmatched=True)
+ALL = Filters(include_unmatched=True)
 REUSING = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
 
 
@@ -130,6 +130,13 @@ def test_chinese_is_found_with_or_without_the_segmenter(
 def test_the_names_of_operations_are_indexed_whole_and_in_parts():
     service = Record("CarPriceService", kind="service", operations=(Operation("getVINQuote"),))
     assert text_of(dump(service)).about == "Car Price Service | getVINQuote | get VIN Quote"
+
+
+def test_a_snippet_shows_the_heading_only_if_the_query_is_there(searcher):
+    [hit] = searcher.records("flowers").hits
+    heading = hit.found.record.context
+    assert hit.snippet.text == hit.found.record.description
+    assert heading in searcher.records(heading).hits[0].snippet.text
 
 
 def test_a_snippet_is_the_stretch_with_the_most_words():

@@ -58,12 +58,12 @@ def test_a_record_given_by_its_id_is_left_out(db, work):
 
 def test_groups_have_labels_and_concepts(db):
     books, towing, ferries = cluster_catalog(db, groups=3)
-    assert (len(books.members), books.matched, books.label) == (4, 0, "author, book")
-    assert (len(towing.members), towing.matched) == (3, 3)
+    assert (len(books.record_ids), books.matched, books.label) == (4, 0, "author, book")
+    assert (len(towing.record_ids), towing.matched) == (3, 3)
     assert "tow" in towing.label
     assert "tow" in towing.concept_label.lower()
     assert "ferr" in ferries.concept_label.lower()
-    assert sum(len(group.members) for group in cluster_catalog(db, groups=500)) == 9
+    assert sum(len(group.record_ids) for group in cluster_catalog(db, groups=500)) == 9
 
 
 def test_each_kind_replaces_only_its_own_clusters(db, work):
@@ -94,6 +94,6 @@ def test_the_commands(db, work, cli, tmp_path):
     assert "no record 99" in cli("similar", "#99", exit_code=2).stderr
     twins = json.loads(cli("cluster", "--duplicates", "--json").stdout.splitlines()[1])
     found = cli("export", "--cluster", twins["id"], "--format", "jsonl").stdout.splitlines()
-    assert sorted(json.loads(line)["id"] for line in found) == twins["members"]
-    cli("forget", twins["members"][0], "--yes")
+    assert sorted(json.loads(line)["id"] for line in found) == twins["record_ids"]
+    cli("forget", twins["record_ids"][0], "--yes")
     assert work.sql("SELECT label FROM clusters") == [("BookAuthor",)]

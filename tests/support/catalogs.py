@@ -28,7 +28,7 @@ class Workspace:
 
     def records(self, unmatched=True):
         file = io.BytesIO()
-        export_catalog(file, self.db, filters=Filters(unmatched=unmatched))
+        export_catalog(file, self.db, filters=Filters(include_unmatched=unmatched))
         return [json.loads(line) for line in file.getvalue().splitlines()]
 
     def names(self, unmatched=True):

@@ -37,7 +37,7 @@ def test_each_fact_names_its_pages_with_their_dates(client, sites):
     traced = provider(client)["provenance"]
     [phone] = traced["fields"]["phones"]
     assert [source["url"] for source in phone["sources"]] == [site.url for site in sites]
-    assert all(source["date"] and source["how"] for source in phone["sources"])
+    assert all(source["recorded_at"] and source["how"] for source in phone["sources"])
     assert [len(fact["sources"]) for fact in traced["fields"]["descriptions"]] == [1, 1]
     shown = text(client.get("/providers/1"))
     assert all(service["evidence"]["phrase"] in shown for service in traced["concepts"])
@@ -57,7 +57,7 @@ def test_corrections_reach_every_record_and_outlast_a_crawl(client, sites, work)
     assert "Newtown" in found["address"]
     [source] = found["provenance"]["fields"]["phones"][0]["sources"]
     assert source["how"] == "person"
-    assert source["date"]
+    assert source["recorded_at"]
 
 
 @pytest.mark.sqlite

@@ -142,7 +142,7 @@ def test_the_stored_vocabulary_follows_corrections_and_forgetting(start_app, ser
     assert "quokkamatic" in words()
     backend.curator.correct(3, "name", ["Zephyr"])
     assert {"zephyr", "amber"} < words()
-    assert backend.searcher.records("zephir", Filters(unmatched=True)).hits[0].found.id == 3
+    assert backend.searcher.records("zephir", Filters(include_unmatched=True)).hits[0].found.id == 3
     with backend.catalog.writing() as connection:
         forget_business(connection, [3])
     assert words().isdisjoint({"quokkamatic", "zephyr"})

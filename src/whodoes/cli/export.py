@@ -50,10 +50,16 @@ def export(
     name = format_of(format_name, path)
     if name == "xlsx" and not path and sys.stdout.isatty():
         raise UsageError("A workbook cannot be shown on the screen. Give -o FILE.xlsx.")
-    filters = Filters(concepts or (), place, site, min_score, shortlisted, cluster, everything)
-    written = export_catalog(
-        path or sys.stdout.buffer, db, format_name=name, by=by, filters=filters
+    filters = Filters(
+        concepts=concepts or (),
+        place=place,
+        site=site,
+        min_score=min_score,
+        shortlisted=shortlisted,
+        cluster=cluster,
+        include_unmatched=everything,
     )
+    written = export_catalog(path or sys.stdout.buffer, db, format=name, by=by, filters=filters)
     if path:
         log.info("Wrote %s to %s.", count(written, "page" if name == "pages" else by), path)
 

@@ -53,8 +53,16 @@ def search(
     from whodoes.search import Filters, Searcher
 
     text = " ".join(query or ())
-    filters = Filters(concept or (), place, site, min_score, shortlisted, cluster, everything)
-    if not (text.strip() or counts or site or filters.is_about_records):
+    filters = Filters(
+        concepts=concept or (),
+        place=place,
+        site=site,
+        min_score=min_score,
+        shortlisted=shortlisted,
+        cluster=cluster,
+        include_unmatched=everything,
+    )
+    if not (text.strip() or counts) and filters == Filters(include_unmatched=everything):
         if query is None:
             raise UsageError("Say what to look for: give a query, or a filter such as --concept.")
         log.info("Nothing found: the query is blank.")

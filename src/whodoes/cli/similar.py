@@ -87,7 +87,7 @@ def cluster(
     else:
         for each in found[:_MAX_SHOWN]:
             say(f"{each.label}  cluster {each.id}")
-            sizes = f"{count(len(each.members), 'record')}, {each.matched:,} matched"
+            sizes = f"{count(len(each.record_ids), 'record')}, {each.matched:,} matched"
             paragraph(f"{sizes}. Nearest concept: {each.concept_label or 'none'}")
             paragraph("; ".join(each.examples), lines=2)
             say()

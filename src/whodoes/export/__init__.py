@@ -1,5 +1,5 @@
 """Writing a catalog to files, and reading back what people corrected in them."""
 
-from whodoes.export.formats import FORMATS, export_catalog, format_of
+from whodoes.export.formats import FORMATS, export_catalog, format_of, write_export
 
-__all__ = ["FORMATS", "export_catalog", "format_of"]
+__all__ = ["FORMATS", "export_catalog", "format_of", "write_export"]

@@ -3,17 +3,15 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, get_args
 
-from sqlalchemy import ColumnElement, Connection, select, true
-
 from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import count_where, is_live
-from whodoes.catalog.schema import hosts, pages, records, sightings, urls
+from whodoes.catalog.schema import records
 from whodoes.errors import CatalogError, UsageError, unknown_name
 from whodoes.export.jsonl import write_jsonl
 from whodoes.export.pages import write_pages
@@ -22,7 +20,7 @@ from whodoes.export.selection import By, Selection
 from whodoes.export.sheets import write_csv, write_xlsx
 from whodoes.files import replacing
 from whodoes.providers import update_providers
-from whodoes.search import Filters
+from whodoes.search.filters import Filters, page_condition, record_condition, shows
 from whodoes.search.index import update_index
 
 log = logging.getLogger(__name__)
@@ -63,42 +61,46 @@ def export_catalog(
     target: str | Path | BinaryIO,
     db: str | Path = "whodoes.db",
     *,
-    format_name: str | None = None,
+    format: str | None = None,  # noqa: A002
     by: By = "record",
     filters: Filters | None = None,
-    ids: Sequence[int] | None = None,
 ) -> int:
     """Write the records that pass the filters, or their providers. Return their number.
 
-    With `ids`, as `Searcher.ids` returns them, it writes those records in that order instead.
     Unless it is named, the format follows a path's extension. A file appears only when complete.
     """
     path = Path(target) if isinstance(target, str | Path) else None
-    write = FORMATS[format_of(format_name, path)].write
+    name = format_of(format, path)
     if by not in get_args(By):
         raise unknown_name("unit", by, get_args(By))
-    filters = filters or Filters()
     with Catalog(db) as catalog:
         if path and catalog.path and path.exists() and path.samefile(catalog.path):
             raise UsageError(f"{path} is the catalog itself. Choose another name for the export.")
-        _catch_up(catalog, filters)
-        with catalog.reading() as connection:
-            condition = filters.condition(connection) if ids is None else among(records.c.id, ids)
-            shown_on = _pages(connection, filters, condition)
-            selection = Selection(connection, condition, by, shown_on, ids)
-            with (
-                replacing(Path(target))
-                if isinstance(target, str | Path)
-                else nullcontext(target) as file
-            ):
-                return write(selection, file)
+        opened = replacing(Path(target)) if isinstance(target, str | Path) else nullcontext(target)
+        with opened as file:
+            return write_export(catalog, file, name, by, filters or Filters())
 
 
-def _catch_up(catalog: Catalog, filters: Filters) -> None:
+def write_export(
+    catalog: Catalog, file: BinaryIO, name: str, by: By, chosen: Filters | Sequence[int]
+) -> int:
+    """Write in one of `FORMATS`. Records that are chosen by their ids keep that order."""
+    _catch_up(catalog, index=isinstance(chosen, Filters) and bool(chosen.place))
+    with catalog.reading() as connection:
+        if isinstance(chosen, Filters):
+            conditions = record_condition(connection, chosen), page_condition(connection, chosen)
+            selection = Selection(connection, by, *conditions)
+        else:
+            is_chosen = among(records.c.id, chosen)
+            selection = Selection(connection, by, is_chosen, shows(is_chosen), chosen)
+        return FORMATS[name].write(selection, file)
+
+
+def _catch_up(catalog: Catalog, *, index: bool) -> None:
     """A crawl may have been stopped, or may still be running."""
     try:
         update_providers(catalog)
-        if filters.place:
+        if index:
             update_index(catalog)
     except CatalogError as error:
         log.warning("The newest records are not merged into providers or indexed. %s", error)
@@ -109,15 +111,3 @@ def _catch_up(catalog: Catalog, filters: Filters) -> None:
                 "or `whodoes reclassify`.",
                 f"{waiting:,}",
             )
-
-
-def _pages(
-    connection: Connection, filters: Filters, condition: ColumnElement[bool]
-) -> ColumnElement[bool]:
-    """Choose all pages, or a site's. Any other filter leaves those that show a chosen record."""
-    if replace(filters, site=None, unmatched=False, concepts=tuple(filters.concepts)) != Filters():
-        showing = select(sightings.c.page_id).join(records).where(condition, ~sightings.c.gone)
-        return pages.c.id.in_(showing)
-    if site_id := filters.site_id(connection):
-        return urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site_id))
-    return true()

@@ -23,9 +23,9 @@ _BATCH = 500
 @dataclass(frozen=True)
 class Selection:
     connection: Connection
+    by: By
     condition: ColumnElement[bool]
     """On `records`. A provider is selected, with all its records, if one of them meets it."""
-    by: By
     page_condition: ColumnElement[bool]
     order: Sequence[int] | None = None
     """All the records that meet the condition, if they are not to go by id."""

@@ -25,7 +25,16 @@ _COMMON = (
 )
 COLUMNS: dict[By, tuple[str, ...]] = {
     "record": (*_COMMON, "context", "site", "url", "profile_url", "provider_id", "check"),
-    "provider": (*_COMMON, "branches", "note", "shortlisted", "sites", "urls", "records", "check"),
+    "provider": (
+        *_COMMON,
+        "branches",
+        "note",
+        "shortlisted",
+        "sites",
+        "urls",
+        "record_ids",
+        "check",
+    ),
 }
 CHECKED = (
     *("id", "name", "concepts", "description", "phones", "faxes", "emails", "website"),
@@ -61,11 +70,11 @@ def cells_of(item: Entry | Provider) -> dict[str, Cell]:
     }
     if isinstance(item, Provider):
         values |= {
-            "branches": [branch.address.text for branch in item.branches],
+            "branches": [branch.address.text for branch in item.branches if item.branches[1:]],
             "shortlisted": "yes" if item.shortlisted else "",
             "sites": item.sites,
             "urls": list(dict.fromkeys(e.record.url for e in item.entries if e.record.url)),
-            "records": [str(entry.id) for entry in item.entries],
+            "record_ids": [str(entry.id) for entry in item.entries],
         }
     columns = COLUMNS["provider" if isinstance(item, Provider) else "record"]
     cells = {name: _cell(values.get(name)) for name in columns}

@@ -29,7 +29,7 @@ class Source:
     record_id: int
     how: str | None
     """The kind of evidence, the matcher, or "person"."""
-    date: float | None
+    recorded_at: float | None
     """When the page was last fetched, or the decision made."""
     url: str | None = None
     page_id: int | None = None
@@ -58,7 +58,7 @@ class Provenance:
     """The field "address" has a fact for each branch, in their order."""
     concepts: list[Service]
     records: dict[int, Source]
-    has_vanished: bool
+    vanished: bool
     """Whether no page shows it any more."""
 
 

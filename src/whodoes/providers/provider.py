@@ -25,7 +25,7 @@ class Branch:
         return {
             "address": self.address.text,
             "phones": list(self.phones),
-            "records": list(self.record_ids),
+            "record_ids": list(self.record_ids),
         }
 
 

@@ -14,8 +14,9 @@ from whodoes.providers.provider import Provider, assemble
 
 _BATCH = 500
 _IDS_A_QUERY = 5000
-# A record that still waits for the stage stands alone.
-_OWNER = func.coalesce(records.c.provider_id, records.c.id)
+
+OWNER = func.coalesce(records.c.provider_id, records.c.id)
+"""A record's provider. One that still waits for the stage stands alone."""
 
 
 def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]:
@@ -56,7 +57,7 @@ def providers_where(
     connection: Connection, condition: ColumnElement[bool]
 ) -> Iterator[tuple[Provider, set[int]]]:
     """Yield providers by id, each with those of its records that meet a condition, if any do."""
-    chosen = select(_OWNER, records.c.id).where(condition).order_by(_OWNER)
+    chosen = select(OWNER, records.c.id).where(condition).order_by(OWNER)
     rows = connection.execute(chosen.execution_options(yield_per=_BATCH))
     groups = ((key, {row.id for row in group}) for key, group in groupby(rows, itemgetter(0)))
     while batch := dict(islice(groups, _BATCH)):
@@ -65,7 +66,7 @@ def providers_where(
 
 
 def count_providers(connection: Connection, condition: ColumnElement[bool]) -> int:
-    return connection.execute(select(func.count(_OWNER.distinct())).where(condition)).scalar_one()
+    return connection.execute(select(func.count(OWNER.distinct())).where(condition)).scalar_one()
 
 
 def _remarks(

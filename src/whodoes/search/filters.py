@@ -1,13 +1,23 @@
 """Narrowing a search or an export."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select, true
 
 from whodoes.catalog.entries import is_live
 from whodoes.catalog.ontologies import stored_ontology
-from whodoes.catalog.schema import cluster_members, clusters, matches, records, sites
+from whodoes.catalog.schema import (
+    cluster_members,
+    clusters,
+    hosts,
+    matches,
+    pages,
+    records,
+    sightings,
+    sites,
+    urls,
+)
 from whodoes.errors import UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
@@ -17,7 +27,7 @@ from whodoes.search.words import split_words
 from whodoes.urls import resolve, site_of
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Filters:
     """Which records count. A record must pass every filter that is set."""
 
@@ -30,61 +40,80 @@ class Filters:
     min_score: float | None = None
     """The least score of a match: with one of `concepts`, if there are any."""
     shortlisted: bool = False
+    """Whether only the providers on the shortlist count."""
     cluster: int | None = None
-    unmatched: bool = False
+    """The id of a stored cluster."""
+    include_unmatched: bool = False
     """Whether records that match no concept count too."""
 
-    def condition(self, connection: Connection) -> ColumnElement[bool]:
-        """Return these filters as a condition on `records`. Unknown names are refused.
+    def __post_init__(self) -> None:
+        names = [self.concepts] if isinstance(self.concepts, str) else self.concepts
+        object.__setattr__(self, "concepts", tuple(names))
 
-        `place` is looked up in the text index, so call `index.catch_up` first.
-        """
-        wanted = [is_live, *(records.c.id.in_(ids) for ids in self.id_lists(connection))]
-        if self.needs_match:
-            match = exists().where(matches.c.record_id == records.c.id)
-            if self.concepts:
-                ids = self.concept_ids(stored_ontology(connection) or Ontology("", ()))
-                match = match.where(matches.c.concept_id.in_(sorted(ids)))
-            if self.min_score is not None:
-                match = match.where(matches.c.score >= self.min_score)
-            wanted.append(match.correlate(records))
-        if site_id := self.site_id(connection):
-            wanted.append(records.c.site_id == site_id)
-        if self.place:
-            wanted.append(records.c.id.in_(records_at(connection, split_words(self.place))))
-        return and_(*wanted)
 
-    @property
-    def needs_match(self) -> bool:
-        return not self.unmatched or bool(self.concepts) or self.min_score is not None
+def record_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
+    """Return the filters as a condition on `records`. Unknown names are refused.
 
-    @property
-    def is_about_records(self) -> bool:
-        """Whether any filter is set that only a record can pass."""
-        chosen = self.concepts or self.place or self.shortlisted
-        return bool(chosen) or self.min_score is not None or self.cluster is not None
+    `place` is looked up in the text index, so call `index.catch_up` first.
+    """
+    wanted = [is_live, *(records.c.id.in_(ids) for ids in id_lists(connection, filters))]
+    if needs_match(filters):
+        match = exists().where(matches.c.record_id == records.c.id)
+        if filters.concepts:
+            ids = concept_ids(stored_ontology(connection) or Ontology("", ()), filters)
+            match = match.where(matches.c.concept_id.in_(sorted(ids)))
+        if filters.min_score is not None:
+            match = match.where(matches.c.score >= filters.min_score)
+        wanted.append(match.correlate(records))
+    if site := site_id(connection, filters):
+        wanted.append(records.c.site_id == site)
+    if filters.place:
+        wanted.append(records.c.id.in_(records_at(connection, split_words(filters.place))))
+    return and_(*wanted)
 
-    def concept_ids(self, ontology: Ontology) -> set[str]:
-        tops = [find_concept(ontology, name) for name in self.concepts]
-        return {concept.id for top in tops for concept in (top, *ontology.descendants(top.id))}
 
-    def site_id(self, connection: Connection) -> int | None:
-        if not self.site:
-            return None
-        known = {row.name: row.id for row in connection.execute(select(sites.c.name, sites.c.id))}
-        url = resolve("http://host/", self.site if "://" in self.site else f"http://{self.site}")
-        if found := known.get(self.site) or known.get(url and site_of(url)):
-            return int(found)
-        raise unknown_name("site", self.site, known)
+def page_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
+    """Return them as one on `pages` and `urls`. All but `site` are about a page's records."""
+    wanted: list[ColumnElement[bool]] = [true()]
+    if site := site_id(connection, filters):
+        wanted.append(urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site)))
+    if replace(filters, site=None, include_unmatched=False) != Filters():
+        wanted.append(shows(record_condition(connection, filters)))
+    return and_(*wanted)
 
-    def id_lists(self, connection: Connection) -> list[Select[int]]:
-        """Return queries for the ids of the records that have been put on a chosen list."""
-        lists = [select(records.c.id).where(is_shortlisted)] if self.shortlisted else []
-        if self.cluster is not None:
-            if self.cluster not in set(connection.scalars(select(clusters.c.id))):
-                raise UsageError(
-                    f"There is no cluster {self.cluster}. `whodoes cluster` shows their ids."
-                )
-            members = cluster_members.c
-            lists.append(select(members.record_id).where(members.cluster_id == self.cluster))
-        return lists
+
+def shows(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Return a condition on `pages`: that one of its records meets this one."""
+    here = and_(sightings.c.page_id == pages.c.id, ~sightings.c.gone)
+    return exists().where(here, records.c.id == sightings.c.record_id, condition)
+
+
+def needs_match(filters: Filters) -> bool:
+    return not filters.include_unmatched or bool(filters.concepts) or filters.min_score is not None
+
+
+def concept_ids(ontology: Ontology, filters: Filters) -> set[str]:
+    tops = [find_concept(ontology, name) for name in filters.concepts]
+    return {concept.id for top in tops for concept in (top, *ontology.descendants(top.id))}
+
+
+def site_id(connection: Connection, filters: Filters) -> int | None:
+    if not (name := filters.site):
+        return None
+    known = {row.name: row.id for row in connection.execute(select(sites.c.name, sites.c.id))}
+    url = resolve("http://host/", name if "://" in name else f"http://{name}")
+    if found := known.get(name) or known.get(url and site_of(url)):
+        return int(found)
+    raise unknown_name("site", name, known)
+
+
+def id_lists(connection: Connection, filters: Filters) -> list[Select[int]]:
+    """Return queries for the ids of the records that have been put on a chosen list."""
+    lists = [select(records.c.id).where(is_shortlisted)] if filters.shortlisted else []
+    if (cluster := filters.cluster) is not None:
+        is_stored = exists().where(clusters.c.id == cluster)
+        if not (0 < cluster < 2**63 and connection.scalar(select(is_stored))):
+            raise UsageError(f"There is no cluster {cluster}. `whodoes cluster` shows their ids.")
+        members = cluster_members.c
+        lists.append(select(members.record_id).where(members.cluster_id == cluster))
+    return lists

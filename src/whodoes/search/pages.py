@@ -8,16 +8,15 @@ from functools import partial
 from typing import Any
 
 import zstandard
-from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import page_index
 from whodoes.catalog.properties import get_property, set_property
-from whodoes.catalog.schema import hosts, indexed_pages, pages, records, runs, sightings, urls
+from whodoes.catalog.schema import indexed_pages, pages, runs, urls
 from whodoes.crawl.states import State
 from whodoes.search import fulltext
 from whodoes.search.expansion import RELATIVE, SYNONYM, Expansion, Lexicon
-from whodoes.search.filters import Filters
 from whodoes.search.meaning import embed
 from whodoes.search.snapshot import Snapshot
 from whodoes.search.spelling import corrections
@@ -29,8 +28,11 @@ log = logging.getLogger(__name__)
 _BATCH = 500
 _STAMP = "page_index"
 
-_is_shown = and_(pages.c.text.is_not(None), ~pages.c.noindex, urls.c.state != State.DUPLICATE)
-_SHOWN = select(pages.c.id).join_from(pages, urls).where(_is_shown)
+_SHOWN = (
+    select(pages.c.id)
+    .join_from(pages, urls)
+    .where(pages.c.text.is_not(None), ~pages.c.noindex, urls.c.state != State.DUPLICATE)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,18 +116,6 @@ def score_pages(
                 {k: weight * s for k, s in fulltext.page_scores(connection, group).items()}
             )
     return dict(scores), expansion
-
-
-def page_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
-    """A page passes a filter on records if it shows a record that does."""
-    wanted = [_is_shown]
-    if site_id := filters.site_id(connection):
-        wanted.append(urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site_id)))
-    if filters.is_about_records:
-        here = and_(sightings.c.page_id == pages.c.id, ~sightings.c.gone)
-        passes = and_(records.c.id == sightings.c.record_id, filters.condition(connection))
-        wanted.append(exists().where(here, passes))
-    return and_(*wanted)
 
 
 def pages_where(connection: Connection, condition: ColumnElement[bool]) -> Sequence[int]:

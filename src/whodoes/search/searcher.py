@@ -4,43 +4,49 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict, Unpack
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.dialect import among
-from whodoes.catalog.entries import entries_where, read_entries
+from whodoes.catalog.entries import entries_where
 from whodoes.catalog.fields import dump
 from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.properties import get_property
 from whodoes.catalog.schema import records, shards
-from whodoes.errors import CatalogError, UsageError, unknown_name
-from whodoes.model import Record
+from whodoes.errors import CatalogError, UsageError
 from whodoes.ontology import Ontology
-from whodoes.providers import Provider, read_providers
+from whodoes.providers import Provider
 from whodoes.providers.reading import count_providers
 from whodoes.search import cosine, pages
 from whodoes.search.counts import count_hits
 from whodoes.search.expansion import SYNONYM, Expansion, Lexicon
-from whodoes.search.filters import Filters
+from whodoes.search.filters import Filters, page_condition, record_condition
+from whodoes.search.hits import provider_hits, record_hits
 from whodoes.search.index import catch_up, text_of
 from whodoes.search.order import Ranked, first
 from whodoes.search.pages import PageText
 from whodoes.search.ranking import Query
-from whodoes.search.results import Hit, Results
+from whodoes.search.results import Found, Hit, Results
 from whodoes.search.shards import load_shards
 from whodoes.search.snapshot import Snapshot
-from whodoes.search.snippets import Snippet, snippet
+from whodoes.search.snippets import snippet
 from whodoes.search.words import MAX_QUERY, key_words
 
 Ranking = Literal["hybrid", "cosine"]
 
-_BATCH = 500
 _COUNTED = 2000
 """Among so many records, counting the providers is quick."""
 _ANY = Filters()
+
+
+class _Options(TypedDict, total=False):
+    limit: int
+    offset: int
+    ranking: Ranking
+    counts: bool
 
 
 class Searcher:
@@ -63,57 +69,15 @@ class Searcher:
         self._snapshot = Snapshot(self._lexicon.ontology, {})
 
     def records(
-        self,
-        query: str,
-        filters: Filters = _ANY,
-        *,
-        limit: int = 20,
-        offset: int = 0,
-        ranking: Ranking = "hybrid",
-        counts: bool = False,
+        self, query: str, filters: Filters = _ANY, **options: Unpack[_Options]
     ) -> Results[Entry]:
-        _check(limit, offset, ranking)
-        with self._reading() as (connection, snapshot, lexicon):
-            ranked = _rank(connection, snapshot, lexicon, query, filters, ranking)
-            ids = first(connection, ranked.ids, ranked.scores, offset + limit)[offset:]
-            words = _marked(query, ranked.expansion)
-            hits = [
-                Hit(entry, float(ranked.scores[entry.id]), _snippet(entry.record, words))
-                for start in range(0, len(ids), _BATCH)
-                for entry in read_entries(connection, ids[start : start + _BATCH])
-            ]
-            counted = count_hits(connection, snapshot, ranked.ids) if counts else None
-            return Results(hits, len(ranked.ids), ranked.expansion, counted)
+        return self._search(record_hits, query, filters, **options)
 
     def providers(
-        self,
-        query: str,
-        filters: Filters = _ANY,
-        *,
-        limit: int = 20,
-        offset: int = 0,
-        ranking: Ranking = "hybrid",
-        counts: bool = False,
+        self, query: str, filters: Filters = _ANY, **options: Unpack[_Options]
     ) -> Results[Provider]:
         """A provider ranks as its best record. The total and the counts are of records."""
-        _check(limit, offset, ranking)
-        with self._reading() as (connection, snapshot, lexicon):
-            ranked = _rank(connection, snapshot, lexicon, query, filters, ranking)
-            leaders = _one_a_provider(connection, ranked, offset + limit)[offset:]
-            words = _marked(query, ranked.expansion)
-            hits = []
-            for start in range(0, len(leaders), _BATCH):
-                batch = leaders[start : start + _BATCH]
-                for key, provider in zip(batch, read_providers(connection, batch), strict=True):
-                    best = next(
-                        (e.record for e in provider.entries if e.id == key), provider.record
-                    )
-                    hits.append(Hit(provider, float(ranked.scores[key]), _snippet(best, words)))
-            counted = count_hits(connection, snapshot, ranked.ids) if counts else None
-            total = None
-            if counts and len(ranked.ids) <= _COUNTED:
-                total = count_providers(connection, among(records.c.id, ranked.ids.tolist()))
-            return Results(hits, len(ranked.ids), ranked.expansion, counted, total)
+        return self._search(provider_hits, query, filters, **options)
 
     def pages(
         self,
@@ -124,14 +88,14 @@ class Searcher:
         offset: int = 0,
         ranking: Ranking = "hybrid",
     ) -> Results[PageText]:
-        _check(limit, offset, ranking)
+        _check(limit, offset)
         try:
             pages.update_page_index(self._catalog)
             is_indexed = True
         except CatalogError:
             is_indexed = False
         with self._reading() as (connection, snapshot, lexicon):
-            wanted = pages.page_condition(connection, filters)
+            wanted = page_condition(connection, filters)
             if not query.strip():
                 scores = dict.fromkeys(pages.pages_where(connection, wanted), 0.0)
                 expansion = Expansion()
@@ -158,6 +122,28 @@ class Searcher:
     def refresh(self) -> None:
         with self._reading(catching_up=True):
             pass
+
+    def _search(
+        self,
+        read: Callable[[Connection, Ranked, slice, list[str]], Iterator[Hit[Found]]],
+        query: str,
+        filters: Filters,
+        *,
+        limit: int = 20,
+        offset: int = 0,
+        ranking: Ranking = "hybrid",
+        counts: bool = False,
+    ) -> Results[Found]:
+        _check(limit, offset)
+        with self._reading() as (connection, snapshot, lexicon):
+            ranked = _rank(connection, snapshot, lexicon, query, filters, ranking)
+            words = _marked(query, ranked.expansion)
+            hits = list(read(connection, ranked, slice(offset, offset + limit), words))
+            counted = count_hits(connection, snapshot, ranked.ids) if counts else None
+            providers = None
+            if counts and read is provider_hits and len(ranked.ids) <= _COUNTED:
+                providers = count_providers(connection, among(records.c.id, ranked.ids.tolist()))
+            return Results(hits, len(ranked.ids), ranked.expansion, counted, providers)
 
     @contextmanager
     def _reading(self, catching_up: bool = False) -> Iterator[tuple[Connection, Snapshot, Lexicon]]:
@@ -188,16 +174,15 @@ class Searcher:
 
 
 def search_catalog(
-    query: str, db: str | Path = "whodoes.db", *, limit: int = 20, filters: Filters = _ANY
+    query: str, db: str | Path = "whodoes.db", *, filters: Filters | None = None, limit: int = 20
 ) -> list[Entry]:
-    """Return the records that fit any typed text best. For many queries, keep a `Searcher`."""
+    """Return the records that fit any typed text, the best first. A blank one lists them all."""
     with Catalog(db) as catalog:
-        return [hit.found for hit in Searcher(catalog).records(query, filters, limit=limit).hits]
+        results = Searcher(catalog).records(query, filters or _ANY, limit=limit)
+    return [hit.found for hit in results.hits]
 
 
-def _check(limit: int, offset: int, ranking: str) -> None:
-    if ranking not in ("hybrid", "cosine"):
-        raise unknown_name("ranking", ranking, ("hybrid", "cosine"))
+def _check(limit: int, offset: int) -> None:
     if limit < 0 or offset < 0:
         raise UsageError("A search's limit and offset cannot be negative. Give 0 or more.")
 
@@ -219,31 +204,12 @@ def _rank(
         )
     weights = cosine.expand(query[:MAX_QUERY], lexicon.ontology)
     scores = np.zeros(snapshot.size, np.float32)
-    for entry in entries_where(connection, filters.condition(connection)):
+    for entry in entries_where(connection, record_condition(connection, filters)):
         if entry.id < snapshot.size:
             scores[entry.id] = cosine.cosine(weights, " ".join(text_of(dump(entry.record))[:2]))
     return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))
 
 
-def _one_a_provider(connection: Connection, ranked: Ranked, number: int) -> list[int]:
-    """Return the best record of each of the first providers."""
-    owner = func.coalesce(records.c.provider_id, records.c.id)
-    leaders: dict[int, int] = {}
-    seen = 0
-    while len(leaders) < number and seen < len(ranked.ids):
-        ids = first(connection, ranked.ids, ranked.scores, 2 * max(seen, number))[seen:]
-        query = select(records.c.id, owner).where(among(records.c.id, ids))
-        owners = dict(connection.execute(query).all())
-        for key in filter(owners.__contains__, ids):
-            leaders.setdefault(owners[key], key)
-        seen += len(ids)
-    return list(leaders.values())[:number]
-
-
 def _marked(query: str, expansion: Expansion) -> list[str]:
     synonyms = (word for phrase in expansion.weighing(SYNONYM) for word in key_words(phrase))
     return [*key_words(query), *expansion.corrections.values(), *synonyms]
-
-
-def _snippet(record: Record, words: list[str]) -> Snippet:
-    return snippet(text_of(dump(record)).about, words)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.ontology import Ontology
-from whodoes.search.filters import Filters
+from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, site_id
 from whodoes.search.fulltext import records_with
 from whodoes.search.shards import MATCH, SUMMARY, Shard
 from whodoes.search.words import split_words
@@ -80,24 +80,24 @@ class Snapshot:
         return spread
 
     def passing(self, connection: Connection, filters: Filters) -> Mask:
-        """Return the records that `Filters.condition` would select, without a scan of the table."""
+        """Return the records that `record_condition` would select, without a scan of the table."""
         mask = self.live.copy()
         if filters.concepts:
             chosen = np.zeros(len(self.match_records), np.bool_)
-            for concept_id in filters.concept_ids(self.ontology):
+            for concept_id in concept_ids(self.ontology, filters):
                 chosen[self._spans[concept_id]] = True
             if filters.min_score is not None:
                 chosen &= self.match_scores >= filters.min_score
             mask &= self.mask_of(self.match_records[chosen])
-        elif filters.needs_match:
+        elif needs_match(filters):
             mask &= self._matched
             if filters.min_score is not None:
                 mask &= self.best_scores >= filters.min_score
-        if site_id := filters.site_id(connection):
-            mask &= self.sites == site_id
+        if site := site_id(connection, filters):
+            mask &= self.sites == site
         if filters.place:
             for word in split_words(filters.place) or [""]:
                 mask &= self.mask_of(records_with(connection, [word], "place"))
-        for query in filters.id_lists(connection):
+        for query in id_lists(connection, filters):
             mask &= self.mask_of(np.fromiter(connection.scalars(query), np.intp))
         return mask

@@ -32,8 +32,8 @@ class Cluster:
     id: int
     kind: ClusterKind
     label: str
-    members: tuple[int, ...]
-    """The ids of its records."""
+    record_ids: tuple[int, ...]
+    """Its members."""
     examples: tuple[str, ...]
     """The names of the most typical ones."""
     concept_id: str | None
@@ -43,16 +43,16 @@ class Cluster:
     """How many members match any concept."""
 
     def to_json(self) -> dict[str, Any]:
-        concept = {"id": self.concept_id, "label": self.concept_label}
         return {
             "id": self.id,
             "kind": self.kind,
             "label": self.label,
-            "concept": concept if self.concept_id else None,
-            "size": len(self.members),
+            "concept_id": self.concept_id,
+            "concept_label": self.concept_label,
+            "size": len(self.record_ids),
             "matched": self.matched,
             "examples": list(self.examples),
-            "members": list(self.members),
+            "record_ids": list(self.record_ids),
         }
 
 

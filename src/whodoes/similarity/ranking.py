@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entries, read_entry
+from whodoes.errors import UsageError
 from whodoes.model import Record
 from whodoes.similarity.features import Words, live_records, words_of
 from whodoes.text.vectors import Matrix
@@ -35,6 +36,8 @@ def find_similar(
     like: Record | int, db: str | Path = "whodoes.db", *, limit: int = 20
 ) -> list[Similar]:
     """Return the records most like this one, matched or not. Given by its id, it is left out."""
+    if limit < 0:
+        raise UsageError("The limit cannot be negative. Give 0 or more.")
     with Catalog(db) as catalog, catalog.reading() as connection:
         record = read_entry(connection, like).record if isinstance(like, int) else like
         scored = (pair for pair in _scored(connection, words_of(record)) if pair[0] != like)

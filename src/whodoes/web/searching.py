@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.background import BackgroundTask
 
 from whodoes.errors import UsageError
-from whodoes.export import FORMATS, export_catalog
+from whodoes.export import FORMATS, write_export
 from whodoes.search import Filters, Results
 from whodoes.web.backend import Backend
 from whodoes.web.inputs import MAX_ITEMS, Id, Name, Text
@@ -41,7 +41,7 @@ class Question(BaseModel, use_attribute_docstrings=True):
             min_score=self.min_score,
             shortlisted=self.shortlisted,
             cluster=self.cluster,
-            unmatched=self.all,
+            include_unmatched=self.all,
         )
 
 
@@ -63,18 +63,11 @@ def download(backend: Backend, wanted: Download) -> Response:
     """The file is complete before its first byte is sent, so a fault cannot cut it short."""
     if wanted.by == "page":
         raise UsageError("A download lists records or providers. For pages, use the format pages.")
-    ids = backend.searcher.ids(wanted.q, wanted.filters) if wanted.q.strip() else None
+    chosen = backend.searcher.ids(wanted.q, wanted.filters) if wanted.q.strip() else wanted.filters
     kind = FORMATS[wanted.format]
     with ExitStack() as stack:
         file = stack.enter_context(tempfile.TemporaryFile())
-        export_catalog(
-            file,
-            backend.settings.db,
-            format_name=wanted.format,
-            by=wanted.by,
-            filters=wanted.filters,
-            ids=ids,
-        )
+        write_export(backend.catalog, file, wanted.format, wanted.by, chosen)
         name = "pages" if wanted.format == "pages" else f"{wanted.by}s"
         headers = {
             "Content-Disposition": f'attachment; filename="{name}.{kind.extension}"',

@@ -39,7 +39,7 @@ class Record(_Business):
 class Branch(Shape):
     address: str
     phones: list[str]
-    records: list[int]
+    record_ids: list[int]
 
 
 class Provider(_Business):

@@ -101,7 +101,9 @@ def merge_form(
 ) -> Response:
     provider = _read(backend, key)
     q = q.strip() or provider.name
-    hits = backend.searcher.providers(q, Filters(unmatched=True), limit=_CANDIDATES + 1).hits
+    hits = backend.searcher.providers(
+        q, Filters(include_unmatched=True), limit=_CANDIDATES + 1
+    ).hits
     others = [hit.found for hit in hits if hit.found.id != provider.id][:_CANDIDATES]
     return render(request, "merge.html", provider=provider, q=q, others=others)
 
