@@ -44,7 +44,7 @@ def test_decisions_outrank_the_machine_through_recrawls_and_reclassification(sit
     assert concepts(work, 0) == []
     assert concepts(work, 1) == [("towing", "person")]
     record = work.record(name(1))
-    assert (record["phones"], record["address"]) == (["+61 2 5550 1111"], None)
+    assert (record["phones"], record["address"]) == (["+61255501111"], None)
     assert record["description"].endswith("Call now.")
     assert record["found_by"]["phones"] == "person"
     assert [entry.record.name for entry in search_catalog("tow trucks", work.db, limit=1)] == [

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from whodoes import providers
 from whodoes.catalog import Catalog
 from whodoes.export.cells import read_phones
+from whodoes.model import Record
 from whodoes.ontology import Ontology
 from whodoes.providers import Provider, read_provider, read_providers
 from whodoes.providers.corrections import ADDRESS_PARTS, correct_address, correct_field
@@ -34,7 +35,7 @@ class Curator:
         field = field_named(field)
 
         def change(connection: Connection, provider: Provider) -> None:
-            correct_field(connection, provider, field, _as_crawled(provider, field, values))
+            correct_field(connection, provider, field, as_crawled(provider.record, field, values))
 
         return self._change(any_id, change)
 
@@ -86,10 +87,10 @@ class Curator:
             return read_provider(connection, any_id)
 
 
-def _as_crawled(provider: Provider, field: str, values: Sequence[str]) -> Sequence[str]:
+def as_crawled(record: Record, field: str, values: Sequence[str]) -> Sequence[str]:
     """Write phones and websites as a crawl would, so that they compare and can be linked."""
     if field in ("phones", "faxes"):
-        return read_phones("|".join(values), provider.record)
+        return read_phones("|".join(values), record)
     if field == "website" and _BARE_HOST.match(text := " ".join(values).strip()):
         return [f"https://{text}"]
     return values

@@ -13,6 +13,7 @@ from whodoes.classify.registry import PUBLISHED_NAMES
 from whodoes.crawl.intake import RANKED
 from whodoes.errors import UsageError
 from whodoes.jobs import stages
+from whodoes.jobs.curating import as_crawled
 from whodoes.jobs.matching import Matching, stored_matching
 from whodoes.jobs.progress import OnProgress, ignore
 from whodoes.model import Match
@@ -93,6 +94,7 @@ class Review:
         return self._decide(entry, accepted, others)
 
     def correct(self, record_id: int, field: str, values: Sequence[str]) -> Entry:
+        values = as_crawled(self.entry(record_id).record, decisions.field_named(field), values)
         with self._catalog.writing() as connection:
             decisions.correct(connection, record_id, field, values)
         self.decisions += 1
