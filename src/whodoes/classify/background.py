@@ -4,13 +4,12 @@ A plumber matches no carrier because the entry "Plumbing" fits better. If the on
 plumbing, that entry must not compete. It lends its everyday phrases to the nearest leaves instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from whodoes.classify.index import ConceptIndex
 from whodoes.classify.profile import DESCRIBED, Profile, profiles
@@ -58,33 +57,54 @@ class _Phrases:
     def __init__(self, index: ConceptIndex) -> None:
         trades = _common().leaves
         groups = [(trade.label, *trade.alt_labels, *trade.descriptions) for trade in trades]
-        self.known = index.known
-        texts = [text for group in groups for text in group]
-        self.likeness = np.empty((len(texts), len(index.leaves)), np.float32)
-        vectors = []
-        for start in range(0, len(texts), _BLOCK):
-            block = texts[start : start + _BLOCK]
-            found, likeness = index.compare(block, [terms(text) for text in block])
-            self.likeness[start : start + _BLOCK] = likeness
-            vectors.append(found)
-        self.vectors = np.vstack(vectors)
+        self._index, self.known = index, index.known
+        self._texts = [text for group in groups for text in group]
+        self._sizes = np.array([len(group) for group in groups], np.float32)
         self.owners = np.repeat(np.arange(len(trades)), [len(group) for group in groups])
         self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
-        shares = (1 / np.bincount(self.owners)[self.owners]).astype(np.float32)
-        self._shares = csr_array((shares, (self.owners, np.arange(len(texts)))))
-        places = np.arange(len(self.owners)) - self.starts[self.owners]
-        self.is_name = places <= np.array([len(trade.alt_labels) for trade in trades])[self.owners]
         self.sectors = np.array([trade.parents[0] for trade in trades])
+        places = np.arange(len(self.owners)) - self.starts[self.owners]
+        self._is_name = places <= np.array([len(each.alt_labels) for each in trades])[self.owners]
 
-    def by_trade(self, rows: Matrix) -> Matrix:
-        """Average the rows of each trade's phrases."""
-        means: Matrix = self._shares @ rows
-        return means
+        self.meanings = np.zeros((len(trades), len(index.leaves)), np.float32)
+        """For each trade, the mean likeness of its phrases to each leaf."""
+        self.lead = np.zeros(len(trades))
+        """How much better the ontology fits each trade than the other trades do."""
+        self.lead_over_sectors = np.zeros(len(trades))
+        """The same, against the trades of other sectors alone."""
+        self.named = np.zeros(len(trades), bool)
+        """The trades that a leaf names."""
+        self.wider = np.zeros(len(trades), bool)
+        """The trades of which a bare leaf names one service."""
+        self._survey()
 
-    def lead(self, ignored: Mask) -> Matrix:
-        """Return how much better than the entries not ignored the ontology fits each trade."""
-        others = np.where(ignored[self.owners], -1, self.likeness[:, self.known :])
-        return self.by_trade(self.likeness[:, : self.known].max(axis=1) - others.max(axis=1))
+    def compared(self, wanted: Mask) -> Iterator[tuple[NDArray[np.intp], Matrix, Matrix]]:
+        """Yield the rows of some trades' phrases, with their vectors and likeness to each leaf."""
+        rows = np.flatnonzero(wanted[self.owners])
+        for start in range(0, len(rows), _BLOCK):
+            block = rows[start : start + _BLOCK]
+            texts = [self._texts[row] for row in block.tolist()]
+            yield block, *self._index.compare(texts, [terms(text) for text in texts])
+
+    def _survey(self) -> None:
+        leaves = [leaf.concept for leaf in self._index.leaves[: self.known]]
+        labels = self._index.vectors([leaf.label for leaf in leaves])
+        bare = np.array([not leaf.descriptions for leaf in leaves])
+        same_sector = self.sectors[:, None] == self.sectors
+        for rows, vectors, likeness in self.compared(np.ones(len(self.sectors), bool)):
+            owners = self.owners[rows]
+            for trade, row in zip(owners.tolist(), likeness, strict=True):
+                self.meanings[trade] += row
+            best, others = likeness[:, : self.known].max(axis=1), likeness[:, self.known :]
+            others[np.arange(len(rows)), owners] = -1
+            np.add.at(self.lead, owners, (best - others.max(axis=1)) / self._sizes[owners])
+            others[same_sector[owners]] = -1
+            leads = (best - others.max(axis=1)) / self._sizes[owners]
+            np.add.at(self.lead_over_sectors, owners, leads)
+            same = vectors @ labels.T > _SAME_NAME
+            self.named[owners[same.any(axis=1) & self._is_name[rows]]] = True
+            self.wider[owners[(same & bare).any(axis=1)]] = True
+        self.meanings /= self._sizes[:, None]
 
 
 class Background:
@@ -94,15 +114,14 @@ class Background:
         self._detour = detour
         phrases = _Phrases(index)
         self._known = known = phrases.known
-        self._meanings = phrases.by_trade(phrases.likeness)
-        named, wider = _named(phrases, index)
+        self._meanings = phrases.meanings if detour else None
         trades = phrases.sectors != NO_SERVICE
-        held = trades & (named | (phrases.lead(np.eye(len(trades), dtype=bool)) > _CLEAR_LEAD))
+        held = trades & (phrases.named | (phrases.lead > _CLEAR_LEAD))
         covered = trades & _covered(phrases, held, _claimed_sectors(index, ontology))
         # A trade that is wider than a topic would outbid it, but has nothing to teach it.
-        self._silenced = known + np.flatnonzero(covered | (trades & wider))
+        self._silenced = known + np.flatnonzero(covered | (trades & phrases.wider))
         self._allies: dict[int, list[int]] = {}
-        hosts = self._meanings[:, :known].argmax(axis=1).tolist()
+        hosts = phrases.meanings[:, :known].argmax(axis=1).tolist()
         if len(ontology.leaves) == len(ontology) <= _BROAD:  # a topic may hold a whole sector
             allied = covered
         else:
@@ -114,6 +133,8 @@ class Background:
                 and len(index.leaves[host].concept.descriptions) < DESCRIBED
             ):
                 self._allies.setdefault(host, []).append(known + trade)
+        if covered.any():
+            index.draw(_loans(phrases, covered, index.dimensions))
         index.quote(
             {
                 ally: host
@@ -123,25 +144,13 @@ class Background:
             },
             _BORROWED,
         )
-        if covered.any():
-            index.draw(self._loans(phrases, covered[phrases.owners]))
         if not detour and not self._allies:  # nothing reads their similarities, so save the work
             index.drop(self._silenced)
             self._silenced = self._silenced[:0]
 
-    def _loans(self, phrases: _Phrases, lent: Mask) -> Matrix:
-        """Share out phrases, each to the leaves that fit both it and the rest of its trade."""
-        pulls = np.zeros((self._known, phrases.vectors.shape[1]), np.float32)
-        for rows in np.array_split(np.flatnonzero(lent), 1 + lent.sum() // _BLOCK):
-            alone = phrases.likeness[rows, : self._known]
-            fit = (alone + self._meanings[phrases.owners[rows], : self._known]) / 2
-            shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
-            pulls += _LOAN * shares.T @ phrases.vectors[rows]
-        return pulls
-
     def interpret(self, similarities: Matrix) -> Matrix:
         """Mix into each row the similarities of the common trades that it resembles."""
-        if not self._detour:
+        if self._meanings is None:
             return similarities
         trades = similarities[:, self._known :]
         weights = softmax(trades, _DETOUR_SHARPNESS) * (2 * trades.max(axis=1, keepdims=True))
@@ -160,7 +169,7 @@ def _covered(phrases: _Phrases, held: Mask, claimed: set[str]) -> Mask:
     """Widen the trades that the ontology plainly holds to the sectors that it fills."""
     sectors, covered = phrases.sectors, held.copy()
     # A terse taxonomy loses to an entry's close neighbours, so each sector is also judged whole.
-    reached = covered | (phrases.lead(sectors[:, None] == sectors) > 0)
+    reached = covered | (phrases.lead_over_sectors > 0)
     for sector in set(sectors):
         if sector in claimed or reached[sectors == sector].mean() >= 0.5:
             covered[sectors == sector] = True
@@ -169,17 +178,15 @@ def _covered(phrases: _Phrases, held: Mask, claimed: set[str]) -> Mask:
     return covered
 
 
-def _named(phrases: _Phrases, index: ConceptIndex) -> tuple[Mask, Mask]:
-    """Find the trades that a leaf names, and those of which a bare leaf names one service."""
-    leaves = [leaf.concept for leaf in index.leaves[: phrases.known]]
-    labels = index.vectors([leaf.label for leaf in leaves])
-    blocks = np.array_split(phrases.vectors, 1 + len(phrases.vectors) // _BLOCK)
-    same = np.vstack([block @ labels.T > _SAME_NAME for block in blocks])
-    bare = [not leaf.descriptions for leaf in leaves]
-    return (
-        np.logical_or.reduceat(same.any(axis=1) & phrases.is_name, phrases.starts),
-        np.logical_or.reduceat(same[:, bare].any(axis=1), phrases.starts),
-    )
+def _loans(phrases: _Phrases, lenders: Mask, dimensions: int) -> Matrix:
+    """Share out phrases, each to the leaves that fit both it and the rest of its trade."""
+    known = phrases.known
+    pulls = np.zeros((known, dimensions), np.float32)
+    for rows, vectors, likeness in phrases.compared(lenders):
+        fit = (likeness[:, :known] + phrases.meanings[phrases.owners[rows], :known]) / 2
+        shares = softmax(fit, _LOAN_SHARPNESS) * fit.max(axis=1, keepdims=True)
+        pulls += _LOAN * shares.T @ vectors
+    return pulls
 
 
 def _claimed_sectors(index: ConceptIndex, ontology: Ontology) -> set[str]:

@@ -6,7 +6,6 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from whodoes.classify.background import NO_SERVICE, Background, common_trades
 from whodoes.classify.index import ConceptIndex, Mix
@@ -15,7 +14,7 @@ from whodoes.classify.profile import profiles
 from whodoes.classify.reading import Reading
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
-from whodoes.text.vectors import Matrix, unit
+from whodoes.text.vectors import Matrix, unit, weighted_sums
 
 _BEST_PHRASE = 0.2
 """The share of a record's best phrase in its likeness to a leaf."""
@@ -42,8 +41,12 @@ class Views:
     """The terms behind each row."""
     vectors: Matrix
     """One for each record."""
-    texts: list[tuple[Matrix, Matrix]]
-    """For each record, the vectors and the plain similarities of its texts."""
+    text_vectors: Matrix
+    """One for each text of each record."""
+    plain: Matrix
+    """The similarities of those texts, each taken alone."""
+    starts: list[int]
+    """The first of each record's texts, and then their number."""
 
 
 class Comparer:
@@ -72,16 +75,17 @@ class Comparer:
         lengths = np.fromiter(map(len, words), np.intp, len(words))
         firsts = np.fromiter(accumulate((len(x.weights) for x in readings), initial=0), np.int32)
 
-        tempered = plain[passages]  # a copy: evidence is chosen by the plain ones
+        tempered = plain.take(passages, 0)  # a copy: evidence is chosen by the plain ones
         fits = tempered[:, : self.trades].max(axis=1)
         self._temper_headings(readings, firsts[1:] - 1, tempered, fits)
         shares = _shares(readings, firsts, fits)
-        means = shares @ vectors[passages]
+        means = weighted_sums(vectors, passages, shares, firsts.tolist())
+        wholes = weighted_sums(tempered, np.arange(len(passages)), shares, firsts.tolist())
         # Averaging unlike passages shortens the vector, and would lower every similarity.
-        wholes = shares @ tempered / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
+        wholes /= np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
 
         listed = [len(each.texts) - len(each.weights) for each in readings]
-        similarities = _blend(self._background.interpret(wholes), plain[phrases], listed)
+        similarities = _blend(self._background.interpret(wholes), plain.take(phrases, 0), listed)
         self._background.silence(similarities)
         return Views(
             count,
@@ -89,7 +93,9 @@ class Comparer:
             np.concatenate([np.arange(count), np.repeat(np.arange(count), listed)]),
             np.concatenate([np.add.reduceat(lengths[passages], firsts[:-1]), lengths[phrases]]),
             unit(means),
-            [(vectors[start:end], plain[start:end]) for start, end in pairwise(starts)],
+            vectors,
+            plain,
+            starts,
         )
 
     def _temper_headings(
@@ -118,8 +124,8 @@ def _rows(readings: Sequence[Reading], starts: list[int]) -> tuple[_Rows, _Rows]
     return np.array(passages, np.intp), np.array(phrases, np.intp)
 
 
-def _shares(readings: Sequence[Reading], firsts: NDArray[np.int32], fits: Matrix) -> csr_array:
-    """Return each passage's share in each record.
+def _shares(readings: Sequence[Reading], firsts: NDArray[np.int32], fits: Matrix) -> Matrix:
+    """Return each passage's share in its record.
 
     A passage counts by how well it fits any trade, so that "Smith & Sons" gives way to the
     heading "Movers", and the heading "Our members" to "Joe's Plumbing".
@@ -127,8 +133,7 @@ def _shares(readings: Sequence[Reading], firsts: NDArray[np.int32], fits: Matrix
     weights = np.array([weight for each in readings for weight in each.weights], np.float32)
     weights *= np.maximum(fits, 0.05) ** 2
     weights /= np.repeat(np.add.reduceat(weights, firsts[:-1]), firsts[1:] - firsts[:-1])
-    columns = np.arange(len(fits), dtype=np.int32)
-    return csr_array((weights, columns, firsts), shape=(len(readings), len(fits)))
+    return weights
 
 
 def _blend(wholes: Matrix, phrases: Matrix, listed: list[int]) -> Matrix:

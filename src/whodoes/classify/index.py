@@ -6,14 +6,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from whodoes.classify.profile import Profile
 from whodoes.classify.quotations import Quotations
 from whodoes.text.encoder import Encoder
 from whodoes.text.keywords import KeywordIndex
 from whodoes.text.terms import spell_out, terms
-from whodoes.text.vectors import Matrix, unit
+from whodoes.text.vectors import Matrix, unit, weighted_sums
 from whodoes.text.wordvectors import word_vectors
 
 _FAMILY, _SECTOR = 0.12, 0.1
@@ -48,10 +47,10 @@ class ConceptIndex:
         words = [terms(wording.text) for wording in wordings]
         self._starts = list(accumulate((len(leaf.wordings) for leaf in leaves), initial=0))
         weights = np.array([wording.weight for wording in wordings], np.float32)
-        shares = csr_array((weights, np.arange(len(wordings)), self._starts))
 
         blocks = self._blocks([wording.text for wording in wordings], words)
-        means = [unit(shares @ block) for block in blocks]
+        rows = np.arange(len(wordings))
+        means = [unit(weighted_sums(block, rows, weights, self._starts)) for block in blocks]
         # What all leaves have in common tells none apart. Bare labels have most of it.
         say = [
             _BARE_SAY if n < known and not leaf.concept.descriptions else 1
@@ -85,9 +84,8 @@ class ConceptIndex:
     ) -> tuple[Matrix, Matrix]:
         """Return the vectors of texts, given with their terms, and their likeness to each leaf."""
         vectors = self._join(self._blocks(texts, words))
-        found = self._keywords.scores(words)
-        found *= self._mix.keywords
-        found += ((1 - self._mix.keywords) * vectors) @ self._vectors.T
+        found = ((1 - self._mix.keywords) * vectors) @ self._vectors.T
+        self._keywords.credit(words, found, self._mix.keywords)
         self._quotations.credit(vectors, found)
         return vectors, found
 
@@ -116,8 +114,8 @@ class ConceptIndex:
 
     def nearest_wording(self, leaf: int, vector: Matrix) -> str:
         """Quote the words of a leaf that are most like a text."""
-        likeness = self._wordings[self._starts[leaf] : self._starts[leaf + 1]] @ vector
-        return self.leaves[leaf].wordings[likeness.argmax()].quote
+        likeness = self._wordings[self._starts[leaf] : self._starts[leaf + 1]].dot(vector)
+        return self.leaves[leaf].wordings[int(likeness.argmax())].quote
 
     def _blocks(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Matrix]:
         blocks = [word_vectors().embed(words)]
@@ -131,7 +129,11 @@ class ConceptIndex:
         """Put the blocks side by side, so that one product gives the mix of their cosines."""
         share = min(1, self._mix.word_vectors / (1 - self._mix.keywords))
         parts = zip(blocks, self._centres, (share, 1 - share), strict=False)
-        scaled = [unit(block - centre) * part**0.5 for block, centre, part in parts]
+        scaled = []
+        for block, centre, part in parts:
+            rows = block - centre
+            rows *= np.sqrt(part / np.maximum(np.vecdot(rows, rows), 1e-18))[:, None]
+            scaled.append(rows)
         return np.hstack(scaled) if scaled[1:] else scaled[0]
 
 
@@ -148,5 +150,6 @@ def _shared(vectors: Matrix, keys: Sequence[Hashable]) -> Matrix:
     """Give each row the direction of all the rows with its key."""
     numbers: dict[Hashable, int] = {}
     groups = [numbers.setdefault(key, len(numbers)) for key in keys]
-    members = csr_array((np.ones(len(keys), np.float32), (groups, np.arange(len(keys)))))
-    return unit(members @ vectors)[groups]
+    sums = np.zeros((len(numbers), vectors.shape[1]), np.float32)
+    np.add.at(sums, groups, vectors)
+    return unit(sums)[groups]

@@ -12,8 +12,8 @@ from whodoes.text.vectors import Matrix, unit
 
 _QUOTATION = 0.6
 """The cosine from which a text can be taken to repeat a description."""
-_SUSPECT = 0.45
-"""The cosine between their sketches that all but one in a thousand such pairs exceed."""
+_SUSPECT = 0.5
+"""The cosine between their sketches that nearly all such pairs exceed."""
 _CELLS, _PAIRS = 4_000_000, 250
 """The cosines of sketches, and the pairs of whole vectors, that are held at once."""
 
@@ -37,9 +37,10 @@ class Quotations:
     def credit(self, vectors: Matrix, likeness: Matrix) -> None:
         """Raise each text's likeness to the leaves that it quotes."""
         for quotes, texts in self._suspects(vectors):
-            cosines = np.einsum("ij,ij->i", self._wordings[self._rows[quotes]], vectors[texts])
-            floors = np.where(cosines > _QUOTATION, cosines - self._discounts[quotes], -np.inf)
-            np.maximum.at(likeness, (texts, self._leaves[quotes]), floors)
+            cosines = np.vecdot(self._wordings.take(self._rows[quotes], 0), vectors.take(texts, 0))
+            found = np.flatnonzero(cosines > _QUOTATION)
+            floors = cosines[found] - self._discounts[quotes[found]]
+            np.maximum.at(likeness, (texts[found], self._leaves[quotes[found]]), floors)
 
     def _suspects(self, vectors: Matrix) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         """Yield the descriptions and the texts whose sketches are near, some pairs at a time."""

@@ -87,7 +87,9 @@ def _items(phrase: str) -> list[_Text]:
 def _heading(record: Record) -> _Text:
     """Return the listing's heading without the place that it is about."""
     heading, found = _subject((record.context or "")[:MAX_CHARACTERS])
-    if record.address and not (place := set(terms(record.address.text))).isdisjoint(found):
+    address = record.address.text.casefold() if record.address else ""
+    may_share = not address.isascii() or any(map(address.__contains__, found))
+    if may_share and not (place := set(terms(address))).isdisjoint(found):
         heading = " ".join(x for x in heading.split() if x.strip(",").casefold() not in place)
         return heading, terms(heading)
     return heading, found

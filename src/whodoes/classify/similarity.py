@@ -20,8 +20,11 @@ from whodoes.text.vectors import Matrix
 
 MAX_MATCHES = 12
 
-_BATCH_CELLS = 1_000_000
+_BATCH_CELLS = 500_000
 """The similarities that are computed at once, which bounds the memory that a batch takes."""
+
+_Ranking = Sequence[tuple[int, float]]
+"""Columns with their scores."""
 
 log = logging.getLogger(__name__)
 
@@ -74,10 +77,12 @@ class SimilarityMatcher:
                 self._corrections.apply(views)
             scores = self._scorer.scores(views)
             matching = np.minimum((scores >= self.threshold).sum(axis=1), MAX_MATCHES).tolist()
-            for number, ranking in enumerate(_rankings(scores, max(top, *matching) + 1)):
-                answers[positions[number]] = self._answer(
-                    readings[number], views.texts[number], ranking, top, matching[number]
-                )
+            for number, ranking in enumerate(_rankings(scores, max(top, max(matching) + 1))):
+                count = matching[number]
+                matches = self._explained(readings[number], views, number, ranking, count)
+                matches += [self._match(*each, {}) for each in ranking[count:top]]
+                answer = Classification(tuple(matches[:top]), tuple(matches[:count]))
+                answers[positions[number]] = answer
         return answers
 
     def nearest(self, phrases: Sequence[str]) -> dict[str, Nearest]:
@@ -120,53 +125,40 @@ class SimilarityMatcher:
             return None
         return Corrections(ontology, taught, np.vstack(vectors), np.vstack(similarities))
 
-    def _answer(
-        self,
-        reading: Reading,
-        texts: tuple[Matrix, Matrix],
-        ranking: list[tuple[int, float]],
-        top: int,
-        matching: int,
-    ) -> Classification:
-        matches = []
-        for place, (column, score) in enumerate(ranking[: max(top, matching)]):
-            leaf, evidence = self._leaves[column], {}
-            if place < max(matching, 1):
-                evidence = self._evidence(reading, texts, column)
-                for other, its_score in ranking[place + 1 : place + 2]:
-                    rival = self._leaves[other]
-                    its_score = round(its_score, 4)
-                    evidence["runner_up"] = {
-                        "id": rival.id,
-                        "label": rival.label,
-                        "score": its_score,
-                    }
-            matches.append(Match(leaf.id, leaf.label, score, self.name, evidence))
-        return Classification(tuple(matches[:top]), tuple(matches[:matching]))
+    def _match(self, column: int, score: float, evidence: dict[str, Any]) -> Match:
+        leaf = self._leaves[column]
+        return Match(leaf.id, leaf.label, score, self.name, evidence)
 
-    def _evidence(
-        self, reading: Reading, texts: tuple[Matrix, Matrix], column: int
-    ) -> dict[str, Any]:
-        vectors, similarities = texts
-        likeness = similarities[:, column]
+    def _explained(
+        self, reading: Reading, views: Views, number: int, ranking: _Ranking, count: int
+    ) -> list[Match]:
+        """Return the first `count` leaves of a record's ranking, with their evidence."""
+        if not count:
+            return []
+        first, end = views.starts[number : number + 2]
+        likeness = views.plain[first:end].take([column for column, _ in ranking[:count]], 1)
         if reading.reach:  # a business's own words explain more than its heading does
-            likeness = likeness.copy()
             likeness[len(reading.weights) - 1] *= 1 - reading.reach / 2
-        best = likeness.argmax()
-        return {
-            "phrase": reading.texts[best].strip(),
-            "description": self._comparer.index.nearest_wording(column, vectors[best]),
-            "runner_up": None,
-        }
+        matches = []
+        for place, text in enumerate(likeness.argmax(axis=0).tolist()):
+            column, score = ranking[place]
+            vector = views.text_vectors[first + text]
+            evidence: dict[str, Any] = {
+                "phrase": reading.texts[text].strip(),
+                "description": self._comparer.index.nearest_wording(column, vector),
+                "runner_up": None,
+            }
+            if place + 1 < len(ranking):
+                evidence["runner_up"] = self._match(*ranking[place + 1], {}).to_json()
+            matches.append(self._match(column, score, evidence))
+        return matches
 
 
-def _rankings(scores: Matrix, wanted: int) -> list[list[tuple[int, float]]]:
-    """Return each row's best columns with their scores, the best first."""
-    wanted = min(wanted, scores.shape[1])
-    columns = np.sort(np.argpartition(-scores, wanted - 1, axis=1)[:, :wanted], axis=1)
-    rows = np.arange(len(scores))[:, None]
-    columns = columns[rows, np.argsort(-scores[rows, columns], axis=1, kind="stable")]
-    values = scores[rows, columns]
-    return [
-        list(zip(*row, strict=True)) for row in zip(columns.tolist(), values.tolist(), strict=True)
-    ]
+def _rankings(scores: Matrix, wanted: int) -> list[_Ranking]:
+    """Return each row's best columns with their scores, the best first. This uses up `scores`."""
+    rows, places = np.arange(len(scores)), []
+    for _ in range(min(wanted, scores.shape[1])):  # for a few, far quicker than any sort
+        best = scores.argmax(axis=1)
+        places.append(zip(best.tolist(), scores[rows, best].tolist(), strict=True))
+        scores[rows, best] = -1
+    return list(zip(*places, strict=True))

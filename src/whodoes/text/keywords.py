@@ -1,14 +1,15 @@
 """Scoring texts against documents by the stems that they share."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import accumulate, chain, repeat
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import chain
+from zlib import crc32
 
 import numpy as np
 import Stemmer
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
+from whodoes.text.lookup import Lookup
 from whodoes.text.vectors import Matrix
 
 _SATURATION = 0.5  # BM25's k1
@@ -19,6 +20,12 @@ _LENGTH_EFFECT = 0.5  # BM25's b
 def stem(word: str) -> str:
     """Return the Snowball stem. Each call has its own stemmer, as threads cannot share one."""
     return str(Stemmer.Stemmer("english", 0).stemWord(word))
+
+
+def _column(columns: Mapping[str, int], word: str) -> int:
+    """Return the column of a word's stem. An unknown stem gets its own number beyond them."""
+    term = stem(word)
+    return columns[term] if term in columns else len(columns) + crc32(term.encode())
 
 
 class KeywordIndex:
@@ -37,30 +44,36 @@ class KeywordIndex:
                 rows.append(row)
                 columns.append(self._columns.setdefault(term, len(self._columns)))
                 weights.append(count)
+        self._column_of = Lookup(partial(_column, self._columns))
         size = len(self._columns) + 1  # the last column stands for every unknown stem
         lengths = np.bincount(rows, weights, minlength=len(documents))
         relative = lengths[rows] / max(lengths.mean(), 1e-9)
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * relative)
-        presence = (weights / (weights + damping)).astype(np.float32)
-        cells = np.array([columns, rows], np.int32)
-        self._postings = csr_array((presence, tuple(cells)), shape=(size, len(documents)))
         frequency = np.bincount(columns, minlength=size)
         self._rarity = np.sqrt(1 + np.log((1 + len(documents)) / (1 + frequency)), dtype=np.float32)
+        # The postings: each stem's documents stand together, from its start to the next one's.
+        order = np.argsort(columns, kind="stable")
+        self._documents = np.array(rows, np.intp)[order]
+        self._presence = (weights / (weights + damping)).astype(np.float32)[order]
+        self._starts = np.append(0, frequency.cumsum())
 
     def keep(self, documents: NDArray[np.intp]) -> None:
-        """Score only these documents from now on."""
-        self._postings = self._postings[:, documents]
+        """Score only these documents from now on. They are given in rising order."""
+        kept = np.flatnonzero(np.isin(self._documents, documents))
+        self._documents = documents.searchsorted(self._documents[kept])
+        self._presence = self._presence[kept]
+        self._starts = kept.searchsorted(self._starts)
 
-    def scores(self, texts: Sequence[Sequence[str]]) -> Matrix:
-        """Return a row for each list of words, with a column for each document."""
-        unknown = len(self._columns)
-        stems = [dict.fromkeys(map(stem, words)) for words in texts]
-        starts = np.fromiter(accumulate(map(len, stems), initial=0), np.int32)
-        columns = map(self._columns.get, chain.from_iterable(stems), repeat(unknown))
-        used = np.fromiter(columns, np.int32, starts[-1])
-        rows = np.repeat(np.arange(len(texts)), np.diff(starts))
+    def credit(self, texts: Sequence[Sequence[str]], scores: Matrix, share: float) -> None:
+        """Add `share` of each score to a matrix of texts by documents."""
+        stems = [set(map(self._column_of.__getitem__, words)) for words in texts]
+        used = np.minimum(np.fromiter(chain.from_iterable(stems), np.int64), len(self._columns))
+        rows = np.arange(len(texts)).repeat(list(map(len, stems)))
         weights = self._rarity[used]
-        weights /= np.bincount(rows, weights)[rows]
-        query = csr_array((weights, used, starts), shape=(len(texts), unknown + 1))
-        shares: Matrix = (query @ self._postings).toarray()
-        return shares
+        weights *= share / np.bincount(rows, weights)[rows]
+
+        firsts = self._starts[used]
+        counts = self._starts[used + 1] - firsts
+        postings = np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts)
+        cells = (rows * scores.shape[1]).repeat(counts) + self._documents[postings]
+        np.add.at(scores.reshape(-1), cells, weights.repeat(counts) * self._presence[postings])
