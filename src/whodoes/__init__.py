@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from whodoes.model import Address, Concept, Match, Record
     from whodoes.ontology import Ontology, load_ontology
     from whodoes.search import Filters, search_catalog
-    from whodoes.similarity import cluster_catalog, find_similar
+    from whodoes.similarity import Cluster, Similar, cluster_catalog, find_similar
 
 __version__ = "0.1.0"
 
@@ -35,6 +35,7 @@ __all__ = [
     "Address",
     "Candidate",
     "Classification",
+    "Cluster",
     "Concept",
     "CrawlSettings",
     "Entry",
@@ -48,6 +49,7 @@ __all__ = [
     "Ontology",
     "Progress",
     "Record",
+    "Similar",
     "Status",
     "Strategy",
     "Summary",
@@ -87,7 +89,7 @@ _HOMES = {
     "jobs.status": ["Status", "catalog_status"],
     "model": ["Address", "Concept", "Match", "Record"],
     "ontology": ["Ontology", "load_ontology"],
-    "similarity": ["cluster_catalog", "find_similar"],
+    "similarity": ["Cluster", "Similar", "cluster_catalog", "find_similar"],
     "search": ["Filters", "search_catalog"],
 }
 
