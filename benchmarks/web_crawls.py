@@ -58,7 +58,7 @@ def main(number: int, path: Path) -> None:
                 measure("at rest", client, server, PAGES)
                 job = client.post("/api/crawls", json={"seeds": seeds, "delay": 0.25}).json()
                 try:
-                    while not job["run_id"]:
+                    while not job["crawl_id"]:
                         assert job["state"] == "running", job
                         time.sleep(1)
                         job = client.get(f"/api/jobs/{job['id']}").json()

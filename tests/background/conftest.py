@@ -1,5 +1,4 @@
 import os
-from contextlib import closing
 
 import pytest
 
@@ -9,5 +8,5 @@ from whodoes.background.board import Board
 @pytest.fixture
 def board(tmp_path, monkeypatch, pytestconfig):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath), prepend=os.pathsep)
-    with closing(Board(tmp_path / "jobs.db")) as board:
+    with Board(tmp_path / "jobs.db") as board:
         yield board

@@ -114,7 +114,7 @@ def test_a_slow_tally_keeps_no_page_waiting_and_is_taken_once(work):
         go.clear()
         with catalog.writing() as connection:
             start_run(connection, "crawl", {})
-        assert get() == (1, False)
+        assert get() == get(insist=True) == (1, False)
         go.set()
         eventually(lambda: get() == (2, True))
         tallies.close()

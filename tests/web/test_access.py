@@ -165,7 +165,7 @@ def test_only_known_host_names_are_answered(start_app):
         assert status == (200 if host in ours else 400), host
 
 
-@pytest.mark.parametrize("path", ["/", "/nowhere", "/api/search", "/download", "/static/app.js"])
+@pytest.mark.parametrize("path", ["/", "/nowhere", "/api/search", "/api/export", "/static/app.js"])
 def test_every_answer_has_the_strict_policy(viewer, path):
     headers = viewer.get(path).headers
     assert "default-src 'none'" in headers["Content-Security-Policy"]
@@ -179,7 +179,7 @@ def test_bodies_are_limited_whether_or_not_they_declare_a_length(start_app):
     form = {"Content-Type": "application/json"}
     assert client.put("/api/providers/1/note", content=chunks, headers=form).status_code == 413
     for size, status in ((3 * 2**19, 400), (2**21 + 1, 413)):
-        answer = client.post("/review/sheet", files={"file": ("a.csv", b"\0" * size)})
+        answer = client.post("/review/corrections", files={"file": ("a.csv", b"\0" * size)})
         assert answer.status_code == status
     assert "the limit is 2 MB" in answer.text
 

@@ -12,7 +12,8 @@ MARKUP = "<img src=x onerror=alert(1)></textarea></title><script>alert(2)</scrip
 PAGES = (
     *("/", "/?q=freight&by=record", "/?q=freight&by=page", "/providers/1", "/providers/1/merge"),
     *("/providers/1?edit=name", "/providers/1?edit=descriptions", "/providers/1?edit=branch-0"),
-    *("/review/records/1", "/review/learned", "/review/sheet", "/account", "/users", "/reference"),
+    *("/review/records/1", "/review/learned", "/review/corrections", "/account", "/users"),
+    "/reference",
 )
 
 

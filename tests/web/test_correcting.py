@@ -96,8 +96,8 @@ def test_notes_the_shortlist_merges_and_splits(client):
     assert (
         client.post("/providers/1/split", data={"record": 2}).headers["Location"] == "/providers/2"
     )
-    rest, taken = client.post("/api/providers/split", json={"records": [5]}).json()
-    assert (rest["id"], taken["id"]) == (1, 5)
+    halves = client.post("/api/providers/split", json={"record_ids": [5]}).json()
+    assert (halves["kept"]["id"], halves["taken"]["id"]) == (1, 5)
     [listed] = client.get("/api/search?shortlisted=true&by=provider").json()["results"]
     assert listed["id"] == 2
 
@@ -109,7 +109,7 @@ def test_a_record_that_a_crawl_has_not_merged_yet_takes_a_note(client, work):
 
 
 def test_review_works_through_the_queue_and_the_next_job_learns_from_it(client, sites, work):
-    queue = [record["id"] for record in client.get("/api/review").json()]
+    queue = [record["id"] for record in client.get("/api/review").json()["results"]]
     assert f"Record {queue[0]} " in text(client.get("/review"))
     skipping = f"/review?skipped={queue[0]}&amp;last={queue[0]}"
     assert skipping in client.get("/review").text
@@ -124,7 +124,7 @@ def test_review_works_through_the_queue_and_the_next_job_learns_from_it(client, 
     first, second, third = (client.get(f"/api/records/{key}").json() for key in (1, 2, 3))
     assert (set(labels(first).values()), labels(second)) == ({"person"}, {})
     assert [concept["id"] for concept in third["concepts"]] == ["towing"]
-    assert {record["id"] for record in client.get("/api/review").json()} == {4, 5, 6, 7}
+    assert {record["id"] for record in client.get("/api/review").json()["results"]} == {4, 5, 6, 7}
     assert work.sql("SELECT count(*) FROM records WHERE to_classify") == [(0,)]
 
     revisions = work.sql("SELECT revision FROM records WHERE id = 4")
@@ -135,11 +135,27 @@ def test_review_works_through_the_queue_and_the_next_job_learns_from_it(client, 
 
 
 @pytest.mark.sqlite
+def test_review_offers_a_match_as_a_reassignment_only_among_several(client):
+    def offered():
+        page = LexborHTMLParser(client.get("/review/records/1").text)
+        return {button.attributes["value"] for button in page.css(".options button")}
+
+    [match] = client.get("/api/records/1").json()["concepts"]
+    assert offered() == {"moving", "towing"}
+    client.post("/api/records/1/decisions", json={"verdict": "accept", "concepts": ["towing"]})
+    assert match["id"] in offered()
+
+
+@pytest.mark.sqlite
 def test_an_edited_download_corrects_the_catalog(client):
-    sheet = client.get("/download?format=csv&by=provider").content
+    sheet = client.get("/api/export?format=csv&by=provider").content
     files = {"file": ("../edited.csv", sheet.replace(name(1).encode(), b"Renamed"))}
-    [change] = client.post("/api/corrections?dry_run=true", files=files).json()
+    tried = client.post("/api/review/corrections", data={"dry_run": "true"}, files=files)
+    [change] = tried.json()["results"]
     assert (change["new"], provider(client, 2)["name"]) == ("Renamed", name(1))
-    assert "Stored 1 correction." in text(client.post("/review/sheet", files=files))
+    assert "Stored 1 correction." in text(client.post("/review/corrections", files=files))
     assert provider(client, 2)["name"] == "Renamed"
-    assert client.post("/review/sheet", files={"file": ("a.csv", b"a,b\n1,2")}).status_code == 400
+    assert (
+        client.post("/review/corrections", files={"file": ("a.csv", b"a,b\n1,2")}).status_code
+        == 400
+    )

@@ -51,12 +51,16 @@ def test_a_crawl_pauses_outlives_the_server_and_resumes(tmp_path, serve):
         ended(client, started)
         assert client.get("/api/crawls/1").json()["state"] == "paused"
         assert client.post("/api/crawls/1/pause").status_code == 409
-        ended(client, client.post("/api/crawls/1/resume"))
-        [crawl] = client.get("/api/crawls").json()
+        resumed = ended(client, client.post("/api/crawls/1/resume"))
+        [crawl] = client.get("/api/crawls").json()["results"]
         assert 'value="12"' in client.get("/crawls/new?like=1").text
-        assert "reached a limit" in client.get("/api/crawls/1/sites").json()[0]["reasons"][0]
+        assert (
+            "reached a limit"
+            in client.get("/api/crawls/1/sites").json()["results"][0]["reasons"][0]
+        )
         assert "Search the results" in app.client("viewer").get("/crawls/1").text
-    assert (crawl["state"], crawl["runs"]) == ("at its page limit", [1, 2])
+    assert (crawl["state"], crawl["job_id"], resumed["crawl_id"]) == ("page limit", 2, 1)
+    assert (crawl["settings"]["seeds"], crawl["settings"]["max_pages"]) == ([site.url], 12)
     assert len(site.paths) == 12
 
 
@@ -138,10 +142,12 @@ def test_each_site_has_its_state_and_the_reason(client, serve, given):
     good = serve({"/": listing(cold(0, 1, 2))})
     closed = serve({"/robots.txt": Reply("User-agent: *\nDisallow: /")})
     ended(client, client.post("/api/crawls", json=QUICK | {"seeds": [good.url, closed.url]}))
-    first, second = client.get("/api/crawls/1/sites").json()
-    assert (first["state"], first["records"], second["state"]) == ("done", 3, "robots")
+    first, second = client.get("/api/crawls/1/sites").json()["results"]
+    assert (first["state"], first["records"], second["state"]) == ("done", 3, "empty")
+    window = client.get("/api/crawls/1/sites?offset=1&limit=1").json()
+    assert window == {"total": 2, "results": [second | {"why_empty": "robots"}], "current": True}
     assert second["reasons"][0] in client.get("/crawls/1").text.replace("&#39;", "'")
-    assert client.get("/api/crawls/1/harvest").json()[-1]["matched"] == 3
+    assert client.get("/api/crawls/1/harvest").json()["results"][-1]["matched"] == 3
 
     job = ended(client, client.post("/api/crawls", json=QUICK | {"seeds": [closed.url]}))
     assert "forbidden by robots.txt" in job["error"]
@@ -168,8 +174,8 @@ def test_changes_and_pages_show_crawled_markup_as_text(work, start_app, serve, g
         "vanished": name(2),
     }
     assert rows["changed"]["new"].startswith("'=")
-    [root] = client.get("/api/crawls/2/tree").json()
-    [child] = client.get(f"/api/pages/{root['id']}/children").json()
+    [root] = client.get("/api/crawls/2/seeds").json()["results"]
+    [child] = client.get(f"/api/pages/{root['id']}/children").json()["results"]
     assert len(client.get(f"/api/pages/{child['id']}").json()["records"]) == 3
     for address in ("/crawls/2/changes", "/crawls/2/tree", "/pages/1", f"/pages/{child['id']}"):
         eventually(lambda address=address: "&lt;img src=x" in client.get(address).text)

@@ -39,7 +39,7 @@ def test_no_request_breaks_the_api(start_app, demo_db, monkeypatch):
         @given(case=st.one_of(*cases), known=st.booleans())
         def send(case, known):
             if known:  # an invented id seldom gets past the first look-up
-                ids = (name for name in case.path_parameters or () if name.endswith(("key", "id")))
+                ids = (name for name in case.path_parameters or () if name.endswith("_id"))
                 case.path_parameters |= dict.fromkeys(ids, 1)
             checks = [not_a_server_error, response_schema_conformance]
             case.call_and_validate(headers=headers, checks=checks)

@@ -22,13 +22,15 @@ def test_a_learned_description_is_judged_and_the_lesson_applied(serve, work, sta
     assert "“frozen pallet haulage”" in page
     assert "and 3 more" in page
     key = next(
-        item["id"] for item in client.get("/api/learned").json() if "frozen" in item["phrase"]
+        item["id"]
+        for item in client.get("/api/review/learned").json()["results"]
+        if "frozen" in item["phrase"]
     )
 
-    client.put(f"/api/learned/{key}", json={"state": "approved"})
+    client.put(f"/api/review/learned/{key}", json={"state": "approved"})
     assert "Approved" in client.get("/review/learned").text
     client.post(f"/review/learned/{key}", data={"state": "removed"})
-    assert key not in [item["id"] for item in client.get("/api/learned").json()]
+    assert key not in [item["id"] for item in client.get("/api/review/learned").json()["results"]]
     assert "Apply to all records" in client.get("/review").text
 
     finish(client, client.post("/review/apply"))
@@ -37,11 +39,11 @@ def test_a_learned_description_is_judged_and_the_lesson_applied(serve, work, sta
 
 def test_a_service_that_the_ontology_lacks_is_proposed_and_added(serve, work, start_app):
     client = start_app().client("administrator")
-    assert client.get("/api/proposals").json() == []
+    assert client.get("/api/review/proposals").json()["results"] == []
     trades = ("Furniture removals", "Tow trucks", "Refrigerated freight", "Parcel couriers")
     cards = [card(n, f"{trade}; zeppelin trips") for n, trade in enumerate(trades)]
     work.crawl(serve({"/": listing(cards)}), ontology="transport")
-    [proposal] = client.get("/api/proposals").json()
+    [proposal] = client.get("/api/review/proposals").json()["results"]
     page = LexborHTMLParser(client.get("/review/proposals").text).css_first(".hits")
     assert name(0) in page.text()
 
@@ -49,5 +51,8 @@ def test_a_service_that_the_ontology_lacks_is_proposed_and_added(serve, work, st
     finish(client, client.post("/ontology/concepts", data=form))
     found = client.get("/api/search", params={"concept": proposal["label"]}).json()
     assert found["total"] == 4
-    assert client.get("/api/proposals").json() == []
-    assert "already" in client.post("/api/ontology/concepts", json=form).json()["detail"]
+    assert client.get("/api/review/proposals").json()["results"] == []
+    assert (
+        "already"
+        in client.post("/api/ontology/concepts", json={"label": form["label"]}).json()["detail"]
+    )

@@ -26,7 +26,7 @@ def test_browsing_and_finding_concepts(viewer):
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_download_can_be_uploaded_again(administrator, form):
-    file = administrator.get(f"/api/ontology/download?format={form}")
+    file = administrator.get(f"/api/ontology/export?format={form}")
     name = file.headers["content-disposition"].split('"')[1]
     draft = administrator.post("/api/ontology/drafts", files={"file": (name, file.content)}).json()
     own = administrator.get("/api/ontology").json()
@@ -65,7 +65,7 @@ def test_an_induced_draft_can_be_downloaded_and_chosen(start_app, demo_db):
     assert "takes the place of transport" in client.get(f"/ontology/change?draft={draft}").text
     assert (
         "induced.csv"
-        in client.get(f"/api/ontology/download?draft={draft}").headers["content-disposition"]
+        in client.get(f"/api/ontology/export?draft={draft}").headers["content-disposition"]
     )
 
     job = ended(client, client.post("/api/ontology/induce", json={"support": 1}))

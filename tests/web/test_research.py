@@ -35,7 +35,7 @@ def test_matchers_are_measured_and_drawn(client):
     shown = client.get(f"/jobs/{job['id']}", follow_redirects=True).text
     assert ("66.7%" in shown, shown.count('role="img"'), " style=" in shown) == (True, 14, False)
     assert job["notes"][0].startswith("Records that t.jsonl does not name")
-    assert "ecbr,sweep,0.5" in client.get(f"/api/evaluations/{job['id']}/table").text
+    assert "ecbr,sweep,0.5" in client.get(f"/api/evaluations/{job['id']}/export").text
 
     texts = {"texts": ("texts.csv", "text,concepts\nTow trucks,nothing\n")}
     job = ended(client, client.post("/api/evaluations", files=texts))
@@ -45,15 +45,15 @@ def test_matchers_are_measured_and_drawn(client):
 
 @pytest.mark.sqlite
 def test_link_strategies_are_replayed_and_drawn(client):
-    job = ended(client, client.post("/research/replays", data={"budget": "5"}))
+    job = ended(client, client.post("/research/evaluations/harvest", data={"budget": "5"}))
     shown = client.get(f"/jobs/{job['id']}", follow_redirects=True).text
     assert "At the end: focused 3, breadth 3, depth 3, pagerank 3." in shown
-    assert "focused,2,3," in client.get(f"/api/evaluations/{job['id']}/table").text
+    assert "focused,2,3," in client.get(f"/api/evaluations/{job['id']}/export").text
 
 
 def test_clusters_are_made_and_listed(client):
     job = ended(client, client.post("/research/clusters", data={"groups": "2"}))
-    clusters = client.get("/api/clusters").json()
+    clusters = client.get("/api/clusters").json()["results"]
     assert (len(clusters), sum(cluster["size"] for cluster in clusters)) == (2, 4)
     shown = client.get(f"/jobs/{job['id']}", follow_redirects=True).text
     assert f"/?cluster={clusters[0]['id']}" in shown
@@ -86,14 +86,14 @@ def test_teams_show_their_understanding_messages_and_lattices(
     teams = client.get("/api/teams").json()
     assert [agent["name"] for agent in teams["agents"]] == ["A0", "A1", "B0", "B1"]
     assert sum(agent["pages"] for agent in teams["agents"]) == 9
-    [message, *_] = client.get("/api/teams/messages?agent=B1").json()
+    [message, *_] = client.get("/api/teams/messages?agent=B1").json()["results"]
     shown = client.get("/research/teams").text
     assert f">{teams['understanding']['A1']['B1']:.2f}</td>" in shown
     assert escape(message["text"], quote=False) in shown.replace("&#39;", "'")
-    assert "coal" in client.get("/api/teams/A1/lattice").json()["concepts"][-1]["attributes"]
+    assert "coal" in client.get("/api/teams/agents/A1/lattice").json()["concepts"][-1]["attributes"]
     drawn = eventually(lambda: "<svg" in (text := client.get("/research/teams/A1").text) and text)
     assert "<img src=x" not in shown + drawn
-    assert client.get("/api/teams/A0/lattice").status_code == 404
+    assert client.get("/api/teams/agents/A0/lattice").status_code == 404
 
 
 @given(st.lists(st.none() | st.floats(0, 1e7), max_size=300), st.booleans())

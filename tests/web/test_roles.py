@@ -11,12 +11,10 @@ from whodoes.web.access.users import ROLES
 PUBLIC = {"GET /login", "POST /login", "GET /setup", "POST /setup"}
 OWN_ACCOUNT = re.compile(r"POST /(logout|account/.*)")
 REVIEWING = re.compile(
-    r"\w+ (/api)?/(review|learned|proposals|corrections)\b.*|GET /providers/.*/merge"
+    r"\w+ (/api)?/review\b.*|GET /providers/.*/merge"
     r"|(?!GET)\w+ (/api)?/(providers|records)/.*"
 )
-ADMINISTERING = re.compile(
-    r"(?!GET).*|GET (/api)?/(users|crawls/new|ontology/change|ontology/induce)"
-)
+ADMINISTERING = re.compile(r"(?!GET).*|GET /(users|crawls/new|ontology/change|ontology/induce)")
 
 
 def least_role(route):

@@ -79,6 +79,20 @@ def test_every_format_can_be_downloaded(viewer, name):
     assert len(answer.content) > 1000
 
 
+def test_a_download_leaves_out_what_a_mailer_added_to_the_address(viewer):
+    page = LexborHTMLParser(viewer.get("/?q=freight&utm_source=mail").text)
+    assert viewer.get(link(page, "CSV")).status_code == 200
+
+
+def test_the_api_refuses_a_mistyped_name(reviewer):
+    assert "Did you mean 'concept'?" in reviewer.get("/api/search?concepts=rail").text
+    assert "takes no parameters" in reviewer.get("/api/providers/1?provider_id=2").text
+    upload = {"files": {"file": ("a.csv", "")}, "data": {"dryrun": "true"}}
+    assert "'dry_run'?" in reviewer.post("/api/review/corrections", **upload).text
+    decision = {"verdict": "reject", "concept": "rail"}
+    assert reviewer.post("/api/records/987654/decisions", json=decision).status_code == 422
+
+
 def test_a_download_of_nothing_is_empty(viewer):
     assert viewer.get("/api/export?q=zzyzzyx").content == b""
 
@@ -96,7 +110,7 @@ def test_a_download_of_nothing_is_empty(viewer):
         ("/?page=0", 422, "page: "),
         ("/?q=a%00", 400, "not text"),
         ("/providers/999999", 404, "no provider"),
-        (f"/providers/{10**30}", 422, "key: "),
+        (f"/providers/{10**30}", 422, "provider_id: "),
         ("/static/..%2fapp.py", 404, "nothing at this address"),
         ("/reference", 200, "GET /api/search"),
     ],
@@ -114,7 +128,7 @@ def test_an_empty_catalog_says_what_to_do_and_shows_a_crawl_at_once(start_app, s
     assert "Nothing to review" in client.get("/review").text
     work.crawl(serve({"/": listing([0, 1, card(2, "Chilled freight.", name="Zephyr Cold")])}))
     assert names(read(client, "/?q=zephyr")) == ["Zephyr Cold"]
-    exported = [json.loads(line) for line in client.get("/download").text.splitlines()]
+    exported = [json.loads(line) for line in client.get("/api/export").text.splitlines()]
     assert exported == work.records(unmatched=False)
 
 

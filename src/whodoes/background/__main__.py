@@ -4,7 +4,6 @@ import pickle
 import signal
 import sys
 import traceback
-from contextlib import closing
 from pathlib import Path
 
 
@@ -18,7 +17,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     job_id = int(sys.argv[2])
-    with closing(Board(Path(sys.argv[1]))) as board:
+    with Board(Path(sys.argv[1])) as board:
         reporter = Reporter(board, job_id)
         try:
             with reporter.posting():

@@ -6,23 +6,15 @@ busy, and a catalog that is handed on names nobody.
 
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import psutil
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    delete,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Row, delete, insert, select, update
 
-from whodoes.background.tables import JobState, jobs, metadata
-from whodoes.catalog.sqlite import SqliteFile
+from whodoes.background.state import StateFile
+from whodoes.background.tables import FORMAT, JobState, jobs, metadata
 from whodoes.errors import WhodoesError
 
 KEPT = 200
@@ -69,16 +61,9 @@ class Job:
         return self.state == JobState.RUNNING
 
 
-class Board:
+class Board(StateFile):
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self._file = SqliteFile(path)
-        self._file.prepare()
-        with self.writing() as connection:
-            metadata.create_all(connection)
-
-    def close(self) -> None:
-        self._file.reader.dispose()
+        super().__init__(path, metadata, FORMAT)
 
     def add(self, kind: Kind, title: str, user: str, run_id: int | None = None) -> int:
         """Enter a job as this process's own, or raise `BusyError`."""
@@ -130,19 +115,17 @@ class Board:
         query = select(*jobs.c[(*Job.__slots__, "pid", "born")]).where(*conditions)
         with self.reading() as connection:
             rows = connection.execute(query.order_by(jobs.c.id.desc())).all()
-        if dead := [
-            r.id for r in rows if r.state == JobState.RUNNING and not _lives(r.pid, r.born)
-        ]:
+        unended = (row for row in rows if row.state == JobState.RUNNING)
+        if dead := [row.id for row in unended if not _lives(row.pid, row.born)]:
             for job_id in dead:
                 self.end(job_id, JobState.FAILED, error=_DIED)
             return self._where(*conditions)
-        return [Job(**{name: getattr(row, name) for name in Job.__slots__}) for row in rows]
+        return list(map(_job, rows))
 
-    def reading(self) -> AbstractContextManager[Connection]:
-        return self._file.reader.connect()
 
-    def writing(self) -> AbstractContextManager[Connection]:
-        return self._file.writing(None)
+def _job(row: Row[Any]) -> Job:
+    values = {name: getattr(row, name) for name in Job.__slots__}
+    return replace(Job(**values), state=JobState(row.state))
 
 
 def _identity(pid: int | None) -> dict[str, Any]:

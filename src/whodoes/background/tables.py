@@ -2,7 +2,9 @@
 
 from enum import StrEnum
 
-from sqlalchemy import JSON, Boolean, Column, Double, Enum, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, Integer, MetaData, Table, Text
+
+FORMAT = 1
 
 
 class JobState(StrEnum):
@@ -20,7 +22,7 @@ jobs = Table(
     Column("kind", Text, nullable=False),
     Column("title", Text, nullable=False),
     Column("user", Text, nullable=False),
-    Column("state", Enum(JobState), nullable=False),
+    Column("state", Text, nullable=False),
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
     Column("pid", Integer, nullable=False),

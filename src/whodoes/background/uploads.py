@@ -23,7 +23,9 @@ class Upload:
     def as_file(self) -> Iterator[Path]:
         # The name must not lead out of the folder, or name a device on Windows.
         name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", self.name)[-1])[-60:].strip(". ")
-        with tempfile.TemporaryDirectory(prefix=_PREFIX) as folder:
+        with tempfile.TemporaryDirectory(
+            prefix=_PREFIX, dir=_temporary(), ignore_cleanup_errors=True
+        ) as folder:
             path = Path(folder, f"upload {name}".strip() if _NO_NAME.fullmatch(name) else name)
             path.write_bytes(self.content)
             try:
@@ -34,4 +36,9 @@ class Upload:
 
 def without_folders(message: str) -> str:
     """Name uploads as their senders know them."""
-    return re.sub(rf"{re.escape(tempfile.gettempdir())}[/\\]{_PREFIX}\w+[/\\]", "", message)
+    return re.sub(rf"{re.escape(_temporary())}[/\\]{_PREFIX}\w+[/\\]", "", message)
+
+
+def _temporary() -> str:
+    """As a reader that resolves its path would name it. On macOS it lies behind a link."""
+    return str(Path(tempfile.gettempdir()).resolve())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 
@@ -22,6 +22,9 @@ from whodoes.jobs.offline import reclassify
 from whodoes.jobs.progress import Progress
 from whodoes.ontology import Ontology
 from whodoes.ontology.induction import Method
+
+if TYPE_CHECKING:
+    from whodoes.similarity.clusters import ClusterKind
 
 
 @dataclass(frozen=True)
@@ -91,17 +94,18 @@ class Inducing:
 @dataclass(frozen=True)
 class Clustering:
     db: str
-    duplicates: bool
+    kind: "ClusterKind"
     threshold: float | None
     groups: int | None
 
     def __call__(self, _: Reporter) -> dict[str, Any]:
         from whodoes.similarity import cluster_catalog
 
+        duplicates = self.kind == "duplicates"
         found = cluster_catalog(
-            self.db, duplicates=self.duplicates, threshold=self.threshold, groups=self.groups
+            self.db, duplicates=duplicates, threshold=self.threshold, groups=self.groups
         )
-        return {"kind": "duplicates" if self.duplicates else "group", "clusters": len(found)}
+        return {"kind": self.kind, "clusters": len(found)}
 
 
 @dataclass(frozen=True)
@@ -144,7 +148,7 @@ class Replaying:
     db: str
     budget: int
 
-    def __call__(self, _: Reporter) -> list[dict[str, Any]]:
+    def __call__(self, _: Reporter) -> dict[str, Any]:
         from whodoes.evaluate.harvest import harvest_curves
 
-        return [asdict(curve) for curve in harvest_curves(self.db, self.budget)]
+        return {"curves": [asdict(curve) for curve in harvest_curves(self.db, self.budget)]}

@@ -13,7 +13,8 @@ from whodoes.catalog import Catalog
 from whodoes.monitor.crawls import catalog_version
 
 _KEPT = 32
-_PATIENCE_SECONDS = 0.04
+_PATIENCE_SECONDS = {False: 0.04, True: 0.7}
+"""How long to wait for a newer answer, without and with insisting."""
 _REST = 4
 """A tally that took a second is not taken again for this many, so a crawl keeps its processor."""
 
@@ -56,9 +57,10 @@ class Tallies:
     ) -> Tally[T]:
         """Return the latest answer, after a moment's wait for a newer one if it is out of date.
 
-        To `insist` is to wait for a current answer. While the catalog is `moving`, under a running
-        job, none is current, and any will do.
+        To `insist` is to wait longer, and as long as it takes if there is no answer yet. While the
+        catalog is `moving`, under a running job, none is current, and any will do.
         """
+        deadline = time.monotonic() + _PATIENCE_SECONDS[insist]
         with self._catalog.reading() as connection:
             version = object() if moving else catalog_version(connection)
         while True:
@@ -68,16 +70,18 @@ class Tallies:
                     del self._entries[next(iter(self._entries))]
                 if entry.version == version:
                     return Tally(entry.value, current=True)
-                needed = insist and (entry.value is None or not moving)
+                is_known = entry.value is not None
+                needed = insist and not (is_known and moving)
                 ours = not entry.counting and (needed or time.monotonic() >= entry.rest_until)
                 if ours:
                     entry.counting = self._threads.submit(self._count, entry, count, version)
                 counting = entry.counting
-                patience = 0 if moving and entry.value is not None else _PATIENCE_SECONDS
-            if counting and wait([counting], None if needed else patience).done:
+            patience = 0 if is_known and moving else max(0, deadline - time.monotonic())
+            if counting and wait([counting], None if insist and not is_known else patience).done:
                 counting.result()
-            if ours or not needed:
-                return Tally(entry.value, current=entry.version == version)
+                if needed and not ours:  # that count began before this request
+                    continue
+            return Tally(entry.value, current=entry.version == version)
 
     def _count(self, entry: _Entry, count: Callable[[Connection], object], version: object) -> None:
         began = time.monotonic()

@@ -10,6 +10,7 @@ from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.schema import concepts, pages, sightings, urls
 from whodoes.crawl.boundary import seed_chain
 from whodoes.crawl.topic import ON_TOPIC
+from whodoes.errors import NotFoundError
 
 MAX_ANCESTORS = 12
 MAX_RECORDS = 200
@@ -34,8 +35,9 @@ class Node:
     """Where it redirects, or the page that it repeats."""
     fetched_at: float | None
     on_topic: bool
-    concept: str | None
-    """The label of its nearest leaf."""
+    concept_id: str | None
+    """Its nearest leaf."""
+    concept_label: str | None
     obstacle: str | None
     records: int
     children: int
@@ -46,6 +48,8 @@ class StoredPage:
     node: Node
     way: Sequence[Node]
     """The nearest of the pages that led to it, the farthest first."""
+    same: Node | None
+    """The page that it repeats or redirects to."""
     text: str | None
     """None if no copy is kept."""
     entries: Sequence[Entry]
@@ -57,7 +61,8 @@ _NODES = (
         *urls.c["id", "url", "kind", "state", "cause", "anchor", "depth", "parent_id", "same_as"],
         *pages.c["title", "fetched_at", "obstacle"],
         (func.coalesce(pages.c.topic, 0) >= ON_TOPIC).label("on_topic"),
-        concepts.c.label.label("concept"),
+        concepts.c.id.label("concept_id"),
+        concepts.c.label.label("concept_label"),
         select(func.count())
         .where(sightings.c.page_id == urls.c.id, ~sightings.c.gone)
         .scalar_subquery()
@@ -85,21 +90,22 @@ def children(connection: Connection, parent_id: int, offset: int, limit: int) ->
     return _nodes(connection, ids)
 
 
-def read_node(connection: Connection, url_id: int) -> Node | None:
-    return next(iter(_nodes(connection, [url_id])), None)
+def read_node(connection: Connection, url_id: int) -> Node:
+    if not (found := _nodes(connection, [url_id])):
+        raise NotFoundError(f"There is no page {url_id}.")
+    return found[0]
 
 
-def stored_page(connection: Connection, url_id: int) -> StoredPage | None:
-    if not (node := read_node(connection, url_id)):
-        return None
-    way = [node]
-    while len(way) <= MAX_ANCESTORS and (parent := read_node(connection, way[0].parent_id or 0)):
-        way.insert(0, parent)
+def stored_page(connection: Connection, url_id: int) -> StoredPage:
+    way = [node := read_node(connection, url_id)]
+    while len(way) <= MAX_ANCESTORS and (parent := _nodes(connection, [way[0].parent_id or 0])):
+        way = parent + way
     packed = connection.scalar(select(pages.c.text).where(pages.c.id == url_id))
     shown = select(sightings.c.record_id).where(sightings.c.page_id == url_id, ~sightings.c.gone)
     ids = connection.scalars(shown.order_by(sightings.c.record_id).limit(MAX_RECORDS)).all()
     text = decompress(packed).decode() if packed else None
-    return StoredPage(node, way[:-1], text, read_entries(connection, ids))
+    same = next(iter(_nodes(connection, [node.same_as or 0])), None)
+    return StoredPage(node, way[:-1], same, text, read_entries(connection, ids))
 
 
 def _nodes(connection: Connection, ids: Sequence[int]) -> list[Node]:

@@ -1,5 +1,6 @@
 """Putting the app together."""
 
+import mimetypes
 from typing import Any
 
 from fastapi import FastAPI, Response
@@ -7,27 +8,14 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from whodoes import __version__
+from whodoes.web import api, pages
 from whodoes.web.access.headers import SafeHeaders
-from whodoes.web.api import document, providers
-from whodoes.web.api import review as review_api
-from whodoes.web.api import search as search_api
-from whodoes.web.api import users as users_api
 from whodoes.web.backend import Backend
 from whodoes.web.failures import Failure, explain_failures
-from whodoes.web.jobs import routes
-from whodoes.web.pages import account, learning, login, provider, reference, review, search, users
 from whodoes.web.rendering import STATIC, compile_templates
 
-PAGES = [
-    *(search.router, provider.router, review.router, learning.router),
-    *routes.PAGES,
-    *(login.router, account.router, users.router, reference.router),
-]
-API = [
-    *(search_api.router, providers.router, review_api.router),
-    *routes.API,
-    *(users_api.router, document.router),
-]
+# Windows takes these from its registry, which may call a script plain text. No browser runs that.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(backend: Backend) -> FastAPI:
@@ -40,11 +28,13 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
-    for router in PAGES:
+    for router in pages.ROUTERS:
         app.include_router(router)
     failures: dict[int | str, Any] = {"4XX": {"model": Failure, "description": "Refused"}}
-    for router in API:
+    for router in api.ROUTERS:
         app.include_router(router, responses=failures)
+    for ending, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app.mount("/static", _LastingFiles(directory=STATIC))
     app.add_middleware(SafeHeaders, settings=backend.settings)
     explain_failures(app)

@@ -1,16 +1,18 @@
 """All that the routes share for as long as the server runs."""
 
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Annotated, Self
 
 from fastapi import Depends, Request
 
+from whodoes.background.board import Board
 from whodoes.catalog import Catalog
 from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.properties import get_property
 from whodoes.jobs.curating import Curator
 from whodoes.jobs.reviewing import Review
+from whodoes.monitor.tallies import Tallies
 from whodoes.ontology import Ontology
 from whodoes.review.lessons import waiting_lessons
 from whodoes.review.queue import KeptQueue
@@ -18,7 +20,6 @@ from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.users import Users
 from whodoes.web.following import Follower
-from whodoes.web.proposals import Proposals
 from whodoes.web.settings import WebSettings
 
 
@@ -31,8 +32,9 @@ class Backend:
         with ExitStack() as stack:
             self.catalog = stack.enter_context(Catalog(settings.db, create=True))
             store = stack.enter_context(AccountStore(settings.state))
+            self.board = stack.enter_context(Board(settings.state / "jobs.db"))
             self.searcher = stack.enter_context(Follower(self.catalog)).searcher
-            self.proposals = stack.enter_context(Proposals(self.catalog))
+            self.tallies = stack.enter_context(closing(Tallies(self.catalog)))
             self.queue = KeptQueue()
             self.curator = Curator(self.catalog)
             self.users = Users(store, settings.hashing)

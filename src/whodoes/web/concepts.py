@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.search.counts import Count
+from whodoes.web.outline import way_to
 
 MAX_TREE, MAX_CHOICES = 400, 5000
 
@@ -44,10 +45,7 @@ def concept_tree(ontology: Ontology, counts: Sequence[Count], top: Concept | Non
 
 def lineage(ontology: Ontology, concept_id: str) -> list[Concept]:
     """Return the way down to a concept through first parents, less a sole root."""
-    above: list[Concept] = []
-    while concept_id in ontology and (parents := ontology.parents(concept_id)):
-        above.insert(0, parents[0])
-        concept_id = parents[0].id
+    above = way_to(ontology, concept_id)[:-1] if concept_id in ontology else []
     return above[1:] if len(ontology.roots) == 1 else above
 
 

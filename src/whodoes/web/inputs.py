@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Body
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 MAX_TEXT, MAX_ITEMS = 10_000, 100
 
@@ -13,5 +12,6 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Name = Annotated[str, Field(max_length=500)]
 """Of a concept, a field or a site."""
 
-Member = Body(embed=True)
-"""Marks a parameter as a member of the JSON object in the body."""
+
+class Strict(BaseModel, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True):
+    """A JSON body. A mistyped member is refused, where ignoring it could do harm."""

@@ -1,17 +1,9 @@
-"""What the search page and the API share: the question, and its answer as a file."""
+"""What the search page and the API share: the question, and its answer."""
 
-import tempfile
-from contextlib import ExitStack
-from functools import partial
 from typing import Annotated, Any, Literal
 
-from fastapi import Response
-from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
-from starlette.background import BackgroundTask
 
-from whodoes.errors import UsageError
-from whodoes.export import FORMATS, write_export
 from whodoes.search import Filters, Results
 from whodoes.web.backend import Backend
 from whodoes.web.inputs import MAX_ITEMS, Id, Name, Text
@@ -45,10 +37,6 @@ class Question(BaseModel, use_attribute_docstrings=True):
         )
 
 
-class Download(Question):
-    format: Literal["jsonl", "csv", "xlsx", "turtle", "rdfxml", "jsonld", "pages"] = "jsonl"
-
-
 def answer(
     backend: Backend, question: Question, limit: int, offset: int = 0, *, counts: bool = False
 ) -> Results[Any]:
@@ -57,23 +45,3 @@ def answer(
         return searcher.pages(text, filters, limit=limit, offset=offset)
     find = searcher.providers if question.by == "provider" else searcher.records
     return find(text, filters, limit=limit, offset=offset, counts=counts)
-
-
-def download(backend: Backend, wanted: Download) -> Response:
-    """The file is complete before its first byte is sent, so a fault cannot cut it short."""
-    if wanted.by == "page":
-        raise UsageError("A download lists records or providers. For pages, use the format pages.")
-    chosen = backend.searcher.ids(wanted.q, wanted.filters) if wanted.q.strip() else wanted.filters
-    kind = FORMATS[wanted.format]
-    with ExitStack() as stack:
-        file = stack.enter_context(tempfile.TemporaryFile())
-        write_export(backend.catalog, file, wanted.format, wanted.by, chosen)
-        name = "pages" if wanted.format == "pages" else f"{wanted.by}s"
-        headers = {
-            "Content-Disposition": f'attachment; filename="{name}.{kind.extension}"',
-            "Content-Length": str(file.tell()),
-        }
-        file.seek(0)
-        chunks = iter(partial(file.read, 2**18), b"")
-        closing = BackgroundTask(stack.pop_all().close)
-    return StreamingResponse(chunks, 200, headers, kind.media_type, closing)

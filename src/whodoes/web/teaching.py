@@ -1,22 +1,28 @@
 """What the Review pages and the API share."""
 
+from functools import partial
+
 from fastapi import UploadFile
 
 from whodoes.background.board import Job
 from whodoes.background.drafts import Draft, keep_draft
 from whodoes.background.uploads import Upload
+from whodoes.classify import ProposedConcept
 from whodoes.errors import UsageError
 from whodoes.export.corrections import Correction
 from whodoes.jobs.corrections import store_corrections
 from whodoes.model import Concept
+from whodoes.monitor.tallies import Tally
 from whodoes.ontology import Ontology
 from whodoes.ontology.entries import slug
 from whodoes.ontology.loading import find_concept
+from whodoes.review.learned import find_proposals
 from whodoes.web.access.users import User
 from whodoes.web.backend import Backend
 from whodoes.web.jobs.desk import Desk
 from whodoes.web.jobs.orders import MatchingOrder
 from whodoes.web.jobs.starting import start_reclassifying
+from whodoes.web.jobs.watching import is_moving
 
 
 def start_learning(desk: Desk, user: User) -> Job:
@@ -35,6 +41,14 @@ def add_concept(desk: Desk, user: User, label: str, parent: str | None) -> Job:
     concepts = [*ontology, Concept(slug(label), label, parents)]
     draft = keep_draft(desk.board, Draft(Ontology(ontology.name, concepts, ontology.background)))
     return start_reclassifying(desk, user, MatchingOrder.model_validate({"draft": draft}))
+
+
+def proposals_of(desk: Desk, *, insist: bool = False) -> Tally[list[ProposedConcept[int]]]:
+    if not (ontology := desk.ontology()):
+        return Tally([], current=True)
+    find = partial(find_proposals, ontology=ontology)
+    key = "proposals", ontology.fingerprint
+    return desk.tally(key, find, insist=insist, moving=is_moving(desk))
 
 
 def correct_from_sheet(backend: Backend, file: UploadFile, *, dry_run: bool) -> list[Correction]:

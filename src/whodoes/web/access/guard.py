@@ -3,14 +3,16 @@
 It runs before FastAPI reads the body, so a stranger's upload is never parsed.
 """
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 
+from whodoes.errors import UsageError, unknown_name
 from whodoes.web.access.bodies import MAX_BODY, check_text, limited
 from whodoes.web.access.cookies import csrf_token, read_cookie, same_secret
 from whodoes.web.access.users import Role, User
@@ -47,6 +49,9 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
+        parameters = {field.alias for field in get_flat_params(self.dependant)}
+        parameters -= set(self.param_convertors)
+        fields = {"csrf", *(field.alias for field in self.dependant.body_params)}
 
         async def guarded(request: Request) -> Response:
             await run_in_threadpool(identify, request)
@@ -57,6 +62,9 @@ class GuardedRoute(APIRoute):
                 if request.method not in ("GET", "HEAD") and not _bearer(request):
                     _check_csrf(request, request.headers.get("x-csrf-token") or form.get("csrf"))
                 await check_text(request, form)
+                if is_api(request):
+                    _check_names("parameter", request.query_params, parameters)
+                    _check_names("form field", form if self.rule.uploads else (), fields)
                 return await handle(request)
 
         return guarded
@@ -111,6 +119,15 @@ def _check_role(request: Request, rule: Rule) -> None:
         raise HTTPException(
             403, f"This needs the {rule.role} role, and yours is {user.role}. Ask an administrator."
         )
+
+
+def _check_names(kind: str, given: Iterable[str], known: Collection[str]) -> None:
+    """A mistyped filter would find everything, and a mistyped `dry_run` would store it all."""
+    for name in given:
+        if not known:
+            raise UsageError(f"This address takes no {kind}s. Leave out {name[:80]!r}.")
+        if name not in known:
+            raise unknown_name(kind, name[:80], known)
 
 
 def _check_csrf(request: Request, token: object) -> None:

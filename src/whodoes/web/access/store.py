@@ -1,15 +1,13 @@
 """The file that holds accounts, sessions and tokens. It keeps hashes only, never a secret."""
 
-import sqlite3
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Self
 
-from sqlalchemy import Column, Connection, Double, ForeignKey, Integer, MetaData, Table, Text
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
-from whodoes.catalog.sqlite import SqliteFile
+from whodoes.background.state import StateFile
 from whodoes.errors import FileError
+
+FORMAT = 1
 
 metadata = MetaData()
 
@@ -47,9 +45,7 @@ attempts = Table(
 )
 
 
-class AccountStore:
-    """Always SQLite, in a folder that only its owner can read."""
-
+class AccountStore(StateFile):
     def __init__(self, folder: Path, *, create: bool = True) -> None:
         path = folder / "accounts.db"
         if not (create or path.exists()):
@@ -57,36 +53,4 @@ class AccountStore:
                 f"There are no accounts in {folder}. Add one with `whodoes user add`, "
                 "or check --db and --state."
             )
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-        except OSError as error:
-            raise FileError(
-                f"Cannot keep accounts in {folder}: {error.strerror}. Give --state another folder."
-            ) from error
-        self._file = SqliteFile(path)
-        try:
-            self._file.prepare()
-            with self.writing() as connection:
-                metadata.create_all(connection)
-        except (DBAPIError, sqlite3.Error) as error:
-            self.close()
-            reason = getattr(error, "orig", error)
-            raise FileError(
-                f"Cannot use {path}: {reason}. Move it away to start with no accounts."
-            ) from error
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._file.reader.dispose()
-
-    def reading(self) -> Connection:
-        return self._file.reader.connect()
-
-    def writing(self) -> AbstractContextManager[Connection]:
-        return self._file.writing(None)
+        super().__init__(path, metadata, FORMAT)

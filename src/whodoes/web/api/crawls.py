@@ -1,183 +1,187 @@
 """Crawls and their pages."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import partial
-from tempfile import TemporaryFile
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, BinaryIO, Literal
 
-from fastapi import Query
-from fastapi.responses import StreamingResponse
-from starlette.background import BackgroundTask
+from fastapi import Query, Response
 
-from whodoes.background.board import Job
 from whodoes.catalog.runs import Counts
-from whodoes.errors import NotFoundError
 from whodoes.monitor.changes import changes_since, write_changes
 from whodoes.monitor.curve import Point
 from whodoes.monitor.tree import Node, children, read_node, roots, stored_page
 from whodoes.web.access.guard import CurrentUser, api_router, needs
+from whodoes.web.api.jobs import Job, shown_job
+from whodoes.web.api.shapes import Counted, Listing, Record, Shape
+from whodoes.web.downloads import download, downloading
 from whodoes.web.inputs import Id
-from whodoes.web.jobs.crawling import pause_crawl, refresh_crawl, resume_crawl, start_crawl
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber, page_of
+from whodoes.web.jobs import crawling
+from whodoes.web.jobs.desk import AtDesk
 from whodoes.web.jobs.orders import CrawlOrder
-from whodoes.web.jobs.watching import State, Watched, curve_of, sites_of, watch, watch_all
+from whodoes.web.jobs.watching import (
+    SiteState,
+    State,
+    Watched,
+    curve_of,
+    sites_of,
+    watch,
+    watch_all,
+)
+from whodoes.web.paging import Window
 
 router = api_router("Crawls")
 
 _TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
 
 
-@dataclass(frozen=True, slots=True)
-class CrawlState:
+class Crawl(Shape):
     id: int
     title: str
     state: State
     error: str | None
-    seeds: Sequence[str]
     started_at: float
     ended_at: float | None
     counts: Counts
-    settings: Mapping[str, Any]
-    runs: Sequence[int]
-    job: int | None
+    settings: dict[str, Any]
+    """The body that would start it again. An import has none."""
+    job_id: int | None
+    """None if it last ran from the command line."""
 
 
-@dataclass(frozen=True, slots=True)
-class PageCopy:
+class Site(Shape):
+    """It also has what `whodoes status --json` gives for a site."""
+
+    name: str
+    state: SiteState
+    reasons: list[str]
+
+
+class StoredPage(Shape):
     page: Node
     text: str | None
-    records: Sequence[dict[str, Any]]
+    records: Sequence[Record]
 
 
 @router.get("/crawls")
 @needs("viewer")
-def list_crawls(desk: AtDesk, page: PageNumber = 1) -> list[CrawlState]:
-    """The crawls and imports, 50 to a page, the one that ran last first."""
-    return list(map(_state, page_of(watch_all(desk), page)))
+def list_crawls(desk: AtDesk, window: Window) -> Listing[Crawl]:
+    """The crawls and imports, the one that ran last first."""
+    crawls = watch_all(desk)
+    return Listing(total=len(crawls), results=list(map(_shown, window.of(crawls))))
 
 
 @router.post("/crawls", status_code=202)
 @needs("administrator")
-def start_a_crawl(desk: AtDesk, user: CurrentUser, order: CrawlOrder) -> Job:
-    """Start a crawl in its own process. Once the job has a `run_id`, that names the crawl."""
-    return start_crawl(desk, user, order, order.chosen_ontology(desk))
+def start_crawl(desk: AtDesk, user: CurrentUser, order: CrawlOrder) -> Job:
+    """Start a crawl in its own process. The job has a `crawl_id` once that has begun."""
+    return shown_job(desk, crawling.start_crawl(desk, user, order, order.chosen_ontology(desk)))
 
 
 @router.get("/crawls/{crawl_id}")
 @needs("viewer")
-def read_crawl(desk: AtDesk, crawl_id: Id) -> CrawlState:
-    """How a crawl stands. Any of its runs names it."""
-    return _state(watch(desk, crawl_id))
+def get_crawl(desk: AtDesk, crawl_id: Id) -> Crawl:
+    """How a crawl stands."""
+    return _shown(watch(desk, crawl_id))
 
 
 @router.post("/crawls/{crawl_id}/pause", status_code=202)
 @needs("administrator")
-def pause_a_crawl(desk: AtDesk, crawl_id: Id) -> CrawlState:
+def pause_crawl(desk: AtDesk, crawl_id: Id) -> Crawl:
     """Ask a crawl to pause, whoever started it. That takes a second or two."""
-    pause_crawl(desk, watch(desk, crawl_id))
-    return _state(watch(desk, crawl_id))
+    crawling.pause_crawl(desk, watch(desk, crawl_id))
+    return _shown(watch(desk, crawl_id))
 
 
 @router.post("/crawls/{crawl_id}/resume", status_code=202)
 @needs("administrator")
-def resume_a_crawl(desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Job:
+def resume_crawl(desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Job:
     """Go on with a crawl that was paused, reached a limit or was cut off."""
-    return resume_crawl(desk, user, watch(desk, crawl_id))
+    return shown_job(desk, crawling.resume_crawl(desk, user, watch(desk, crawl_id)))
 
 
 @router.post("/crawls/{crawl_id}/refresh", status_code=202)
 @needs("administrator")
-def refresh_a_crawl(desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Job:
+def refresh_crawl(desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Job:
     """Visit a crawl's pages again, as a new crawl."""
-    return refresh_crawl(desk, user, watch(desk, crawl_id))
+    return shown_job(desk, crawling.refresh_crawl(desk, user, watch(desk, crawl_id)))
 
 
 @router.get("/crawls/{crawl_id}/harvest")
 @needs("viewer")
-def crawl_harvest(desk: AtDesk, crawl_id: Id) -> list[Point]:
-    """The harvest curve: running totals at even steps through the stored pages."""
-    return curve_of(desk, watch(desk, crawl_id), insist=True).certain
+def get_harvest(desk: AtDesk, crawl_id: Id) -> Counted[Point]:
+    """The whole harvest curve: running totals at even steps through the stored pages."""
+    curve = curve_of(desk, watch(desk, crawl_id), insist=True)
+    return Counted(total=len(curve.certain), results=curve.certain, current=curve.current)
 
 
 @router.get("/crawls/{crawl_id}/sites")
 @needs("viewer")
-def crawl_sites(desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> list[dict[str, Any]]:
-    """Each site as `whodoes status --json` gives it, with its `state` and the `reasons`."""
-    sites = page_of(sites_of(desk, watch(desk, crawl_id), insist=True).certain, page)
-    return [
-        site.report.to_json() | {"state": site.state, "reasons": site.reasons} for site in sites
+def list_sites(desk: AtDesk, crawl_id: Id, window: Window) -> Counted[Site]:
+    """The crawl's sites, the one with the most records first."""
+    sites = sites_of(desk, watch(desk, crawl_id), insist=True)
+    results = [
+        Site(**site.report.to_json(), state=site.state, reasons=site.reasons)
+        for site in window.of(sites.certain)
     ]
+    return Counted(total=len(sites.certain), results=results, current=sites.current)
 
 
-@router.get("/crawls/{crawl_id}/tree")
+@router.get("/crawls/{crawl_id}/seeds")
 @needs("viewer")
-def crawl_tree(desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> list[Node]:
-    """The roots of the crawl tree: its seeds."""
-    seeds = page_of(watch(desk, crawl_id).crawl.seeds, page)
+def list_seeds(desk: AtDesk, crawl_id: Id, window: Window) -> Listing[Node]:
+    """The roots of the crawl tree: each seed, or the page that it redirects to."""
+    seeds = watch(desk, crawl_id).crawl.seeds
     with desk.catalog.reading() as connection:
-        return roots(connection, seeds)
+        return Listing(total=len(seeds), results=roots(connection, window.of(seeds)))
 
 
-@router.get(
-    "/crawls/{crawl_id}/changes",
-    response_class=StreamingResponse,
-    responses={200: {"content": {media_type: {} for media_type in _TYPES.values()}}},
-)
+@router.get("/crawls/{crawl_id}/changes", **downloading(_TYPES.values()))
 @needs("viewer")
-def crawl_changes(
+def export_changes(
     desk: AtDesk,
     crawl_id: Id,
     unmatched: Annotated[bool, Query(alias="all")] = False,
     form: Annotated[Literal["jsonl", "csv"], Query(alias="format")] = "jsonl",
-) -> StreamingResponse:
-    """What is new, changed or gone since the crawl began, as `whodoes changes` lists it."""
+) -> Response:
+    """Download what is new, changed or gone since the crawl began, as `whodoes changes` does."""
     since = watch(desk, crawl_id).crawl.started_at
-    with ExitStack() as stack:
-        file = stack.enter_context(TemporaryFile())  # so a slow reader holds no transaction open
+
+    def write(file: BinaryIO) -> None:
         with desk.catalog.reading() as connection:
             write_changes(changes_since(connection, since, unmatched=unmatched), form, file)
-        file.seek(0)
-        closing = BackgroundTask(stack.pop_all().close)
-    saved = {"Content-Disposition": f'attachment; filename="changes-{crawl_id}.{form}"'}
-    return StreamingResponse(
-        iter(partial(file.read, 2**18), b""), 200, saved, _TYPES[form], closing
-    )
+
+    return download(f"changes-{crawl_id}.{form}", _TYPES[form], write)
 
 
 @router.get("/pages/{page_id}")
 @needs("viewer")
-def read_page(desk: AtDesk, page_id: Id) -> PageCopy:
+def get_page(desk: AtDesk, page_id: Id) -> StoredPage:
     """A stored page's text and records. Its markup is never served."""
     with desk.catalog.reading() as connection:
-        if not (stored := stored_page(connection, page_id)):
-            raise NotFoundError(f"There is no page {page_id}.")
-    return PageCopy(stored.node, stored.text, [entry.to_json() for entry in stored.entries])
+        stored = stored_page(connection, page_id)
+    records = [Record(**entry.to_json()) for entry in stored.entries]
+    return StoredPage(page=stored.node, text=stored.text, records=records)
 
 
 @router.get("/pages/{page_id}/children")
 @needs("viewer")
-def page_children(desk: AtDesk, page_id: Id, page: PageNumber = 1) -> list[Node]:
+def list_children(desk: AtDesk, page_id: Id, window: Window) -> Listing[Node]:
     """The addresses that were requested because this page led to them."""
     with desk.catalog.reading() as connection:
-        if not read_node(connection, page_id):
-            raise NotFoundError(f"There is no page {page_id}.")
-        return children(connection, page_id, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+        total = read_node(connection, page_id).children
+        below = children(connection, page_id, window.offset, window.limit)
+    return Listing(total=total, results=below)
 
 
-def _state(watched: Watched) -> CrawlState:
+def _shown(watched: Watched) -> Crawl:
     crawl, job = watched.crawl, watched.job
-    return CrawlState(
+    return Crawl(
         id=crawl.id,
         title=crawl.title,
         state=watched.state,
         error=job.error if job else None,
-        seeds=crawl.seeds,
         started_at=crawl.started_at,
         ended_at=crawl.ended_at,
         counts=crawl.counts,
-        settings={name: value for name, value in crawl.settings.items() if name != "seeds"},
-        runs=crawl.run_ids,
-        job=job.id if job else None,
+        settings=crawling.remembered(crawl) if crawl.seeds else {},
+        job_id=job.id if job else None,
     )

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from fastapi import Form, Query, Response, UploadFile
 
-from whodoes.background.board import Job
 from whodoes.background.uploads import Upload
 from whodoes.errors import NotFoundError
 from whodoes.model import Concept
 from whodoes.ontology import FORMATS, Ontology, built_in_names, serialize_ontology
+from whodoes.web import teaching
 from whodoes.web.access.guard import CurrentUser, api_router, needs
+from whodoes.web.api.jobs import Job, shown_job
+from whodoes.web.api.shapes import Listing, Shape
+from whodoes.web.downloads import download, downloading
+from whodoes.web.inputs import Name, Strict
 from whodoes.web.jobs.desk import AtDesk, Desk
 from whodoes.web.jobs.orders import InduceOrder, MatchingOrder
 from whodoes.web.jobs.starting import start_inducing, start_reclassifying, upload_ontology
@@ -23,80 +26,94 @@ Format = Annotated[Literal["csv", "outline", "skos", "owl"], Query(alias="format
 _FILE = "application/octet-stream"
 
 
-@dataclass(frozen=True, slots=True)
-class Concepts:
+class BuiltIn(Shape):
+    name: str
+
+
+class Concepts(Shape):
     name: str
     concepts: Sequence[Concept]
 
 
-@dataclass(frozen=True, slots=True)
-class DraftOntology(Concepts):
+class Draft(Concepts):
     draft: str
-    """The token to give when crawling or reclassifying with it."""
+    """What to give when crawling or reclassifying with it."""
     warnings: Sequence[str]
+
+
+class NewConcept(Strict):
+    label: Name
+    parent: Name | None = None
+    """Its id or label."""
 
 
 @router.get("/ontology")
 @needs("viewer")
-def read_ontology(desk: AtDesk) -> Concepts:
+def get_ontology(desk: AtDesk) -> Concepts:
     """The catalog's ontology, as `whodoes ontology show --json` prints it."""
     ontology = _chosen(desk, None)
-    return Concepts(ontology.name, list(ontology))
+    return Concepts(name=ontology.name, concepts=list(ontology))
 
 
 @router.get("/ontology/built-in")
 @needs("viewer")
-def built_in_ontologies() -> list[str]:
-    """The names of the built-in ontologies."""
-    return built_in_names()
+def list_built_in() -> Listing[BuiltIn]:
+    """All the built-in ontologies."""
+    results = [BuiltIn(name=name) for name in built_in_names()]
+    return Listing(total=len(results), results=results)
 
 
-@router.get(
-    "/ontology/download", response_class=Response, responses={200: {"content": {_FILE: {}}}}
-)
+@router.get("/ontology/export", **downloading([_FILE]))
 @needs("viewer")
-def download_ontology(desk: AtDesk, form: Format = "csv", draft: str | None = None) -> Response:
-    """The catalog's ontology, or a draft, as a file to edit and upload again."""
+def export_ontology(desk: AtDesk, form: Format = "csv", draft: str | None = None) -> Response:
+    """Download the catalog's ontology, or a draft, to edit and upload again."""
     ontology = _chosen(desk, draft)
-    name = "-".join(re.findall(r"[A-Za-z\d]+", ontology.name))[:60] or "ontology"
-    saved = {"Content-Disposition": f'attachment; filename="{name}{FORMATS[form]}"'}
-    return Response(serialize_ontology(ontology, form), media_type=_FILE, headers=saved)
+    name = "-".join(re.findall(r"[A-Za-z\d]+", ontology.name, re.ASCII))[:60] or "ontology"
+    return download(name + FORMATS[form], _FILE, serialize_ontology(ontology, form))
 
 
 @router.post("/ontology/drafts", status_code=201)
 @needs("administrator", uploads=True)
-def upload_draft(
+def add_draft(
     desk: AtDesk,
     file: UploadFile,
     language: Annotated[str, Form()] = "",
     sheet: Annotated[str, Form()] = "",
     column: Annotated[list[str] | None, Form(description="ROLE=NAME, as label=Title")] = None,
-) -> DraftOntology:
+) -> Draft:
     """Upload an ontology and see how it was read. The catalog does not change."""
     upload = Upload(file.filename or "", file.file.read())
-    return read_draft(desk, upload_ontology(desk, upload, language, sheet, column or ()))
+    return get_draft(desk, upload_ontology(desk, upload, language, sheet, column or ()))
 
 
-@router.get("/ontology/drafts/{token}")
+@router.get("/ontology/drafts/{draft}")
 @needs("viewer")
-def read_draft(desk: AtDesk, token: str) -> DraftOntology:
+def get_draft(desk: AtDesk, draft: str) -> Draft:
     """An ontology that was uploaded or induced."""
-    draft = desk.draft(token)
-    return DraftOntology(draft.ontology.name, list(draft.ontology), token, draft.warnings)
+    kept = desk.draft(draft)
+    concepts = list(kept.ontology)
+    return Draft(name=kept.ontology.name, concepts=concepts, draft=draft, warnings=kept.warnings)
+
+
+@router.post("/ontology/concepts", status_code=202)
+@needs("administrator")
+def add_concept(desk: AtDesk, user: CurrentUser, body: NewConcept) -> Job:
+    """Add a leaf, such as a proposed one, and classify every record again."""
+    return shown_job(desk, teaching.add_concept(desk, user, body.label, body.parent))
 
 
 @router.post("/ontology/reclassify", status_code=202)
 @needs("administrator")
-def reclassify_catalog(desk: AtDesk, user: CurrentUser, order: MatchingOrder) -> Job:
+def reclassify(desk: AtDesk, user: CurrentUser, order: MatchingOrder) -> Job:
     """Classify every record again, perhaps by another ontology or matcher. Nothing is fetched."""
-    return start_reclassifying(desk, user, order)
+    return shown_job(desk, start_reclassifying(desk, user, order))
 
 
 @router.post("/ontology/induce", status_code=202)
 @needs("administrator")
 def induce_ontology(desk: AtDesk, user: CurrentUser, order: InduceOrder) -> Job:
-    """Propose an ontology from the records. The job's result names the draft."""
-    return start_inducing(desk, user, order)
+    """Propose an ontology from the records. The job's result names the `draft`."""
+    return shown_job(desk, start_inducing(desk, user, order))
 
 
 def _chosen(desk: Desk, draft: str | None) -> Ontology:

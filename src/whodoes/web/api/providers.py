@@ -2,14 +2,14 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whodoes.providers import read_provider
 from whodoes.providers.provenance import Provenance, trace
 from whodoes.web.access.guard import api_router, needs
-from whodoes.web.api.shapes import Provider
+from whodoes.web.api.shapes import Provider, Shape
 from whodoes.web.backend import Shared
-from whodoes.web.inputs import MAX_ITEMS, Id, Ids, Member, Name, Text
+from whodoes.web.inputs import MAX_ITEMS, Id, Ids, Name, Strict, Text
 
 router = api_router("Providers")
 
@@ -19,7 +19,16 @@ class Traced(Provider):
     """For each field, concept and record: its pages, dates and evidence."""
 
 
-class Address(BaseModel, extra="forbid"):
+class Halves(Shape):
+    kept: Provider
+    taken: Provider
+
+
+class Values(Strict):
+    values: Annotated[list[Text], Field(max_length=MAX_ITEMS)]
+
+
+class Address(Strict):
     """What is left out stays as it is."""
 
     address: Text = ""
@@ -29,66 +38,84 @@ class Address(BaseModel, extra="forbid"):
     country: Name = ""
 
 
-@router.get("/providers/{key}", response_model=Traced)
+class Offer(Strict):
+    concept: Name
+    """Its id or label."""
+    offered: bool
+
+
+class Note(Strict):
+    note: Text
+
+
+class Shortlisting(Strict):
+    shortlisted: bool
+
+
+class Merge(Strict):
+    provider_ids: Annotated[Ids, Field(min_length=2)]
+
+
+class Split(Strict):
+    record_ids: Annotated[Ids, Field(min_length=1)]
+
+
+@router.get("/providers/{provider_id}", response_model=Traced)
 @needs("viewer")
-def get_provider(backend: Shared, key: Id) -> Any:
+def get_provider(backend: Shared, provider_id: Id) -> Any:
     """A provider, with the source of all that is known about it."""
     with backend.catalog.reading() as connection:
-        provider = read_provider(connection, key)
+        provider = read_provider(connection, provider_id)
         return provider.to_json() | {"provenance": trace(connection, provider)}
 
 
-@router.put("/providers/{key}/fields/{field}", response_model=Provider)
+@router.put("/providers/{provider_id}/fields/{field}", response_model=Provider)
 @needs("reviewer")
-def put_field(
-    backend: Shared,
-    key: Id,
-    field: Name,
-    values: Annotated[list[Text], Field(max_length=MAX_ITEMS), Member],
-) -> Any:
+def correct_field(backend: Shared, provider_id: Id, field: Name, body: Values) -> Any:
     """Correct a field, whatever later crawls find. No value empties it."""
-    return backend.curator.correct(key, field, values).to_json()
+    return backend.curator.correct(provider_id, field, body.values).to_json()
 
 
-@router.patch("/providers/{key}/branches/{branch}", response_model=Provider)
+@router.patch("/providers/{provider_id}/branches/{branch}", response_model=Provider)
 @needs("reviewer")
-def patch_branch(backend: Shared, key: Id, branch: int, address: Address) -> Any:
+def correct_branch(backend: Shared, provider_id: Id, branch: int, body: Address) -> Any:
     """Correct the address of a branch. They count from 0."""
-    return backend.curator.move(key, branch, address.model_dump(exclude_unset=True)).to_json()
+    return backend.curator.move(provider_id, branch, body.model_dump(exclude_unset=True)).to_json()
 
 
-@router.post("/providers/{key}/concepts", response_model=Provider)
+@router.post("/providers/{provider_id}/concepts", response_model=Provider)
 @needs("reviewer")
-def judge_provider(
-    backend: Shared, key: Id, concept: Annotated[Name, Member], offered: Annotated[bool, Member]
-) -> Any:
-    """Add, confirm or remove a service, named by id or label."""
-    return backend.curator.judge(key, backend.ontology(), concept, offered=offered).to_json()
+def decide_provider(backend: Shared, provider_id: Id, body: Offer) -> Any:
+    """Add, confirm or remove a service."""
+    ontology = backend.ontology()
+    provider = backend.curator.judge(provider_id, ontology, body.concept, offered=body.offered)
+    return provider.to_json()
 
 
-@router.put("/providers/{key}/note", response_model=Provider)
+@router.put("/providers/{provider_id}/note", response_model=Provider)
 @needs("reviewer")
-def put_note(backend: Shared, key: Id, note: Annotated[Text, Member]) -> Any:
+def set_note(backend: Shared, provider_id: Id, body: Note) -> Any:
     """Replace the note. An empty one removes it."""
-    return backend.curator.note(key, note).to_json()
+    return backend.curator.note(provider_id, body.note).to_json()
 
 
-@router.put("/providers/{key}/shortlist", response_model=Provider)
+@router.put("/providers/{provider_id}/shortlist", response_model=Provider)
 @needs("reviewer")
-def put_shortlist(backend: Shared, key: Id, shortlisted: Annotated[bool, Member]) -> Any:
+def set_shortlisted(backend: Shared, provider_id: Id, body: Shortlisting) -> Any:
     """Put a provider on the shortlist, or take it off."""
-    return backend.curator.shortlist(key, shortlisted).to_json()
+    return backend.curator.shortlist(provider_id, body.shortlisted).to_json()
 
 
 @router.post("/providers/merge", response_model=Provider)
 @needs("reviewer")
-def merge_providers(backend: Shared, providers: Annotated[Ids, Field(min_length=2), Member]) -> Any:
+def merge_providers(backend: Shared, body: Merge) -> Any:
     """Make several providers one, for good."""
-    return backend.curator.merge(providers).to_json()
+    return backend.curator.merge(body.provider_ids).to_json()
 
 
-@router.post("/providers/split", response_model=list[Provider])
+@router.post("/providers/split", response_model=Halves)
 @needs("reviewer")
-def split_provider(backend: Shared, records: Annotated[Ids, Field(min_length=1), Member]) -> Any:
-    """Take records out of their provider. The answer is what remains, then what was taken."""
-    return [provider.to_json() for provider in backend.curator.split(records)]
+def split_provider(backend: Shared, body: Split) -> Any:
+    """Take records out of their provider, to make another."""
+    kept, taken = backend.curator.split(body.record_ids)
+    return {"kept": kept.to_json(), "taken": taken.to_json()}

@@ -1,25 +1,40 @@
-"""Evaluations and clusters."""
+"""Evaluations, clusters, and the teams of the latest crawl that had any."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
-from fastapi import Form, Response, UploadFile
+from fastapi import Form, Query, Response, UploadFile
 
-from whodoes.background.board import Job
+from whodoes.crawl.team_settings import TeamSettings
 from whodoes.evaluate import harvest_report, tables
 from whodoes.similarity.clusters import ClusterKind
-from whodoes.similarity.stored import StoredCluster, stored_clusters
+from whodoes.similarity.stored import StoredCluster, count_clusters, stored_clusters
+from whodoes.teams import AgentReport, Message, count_messages, list_messages, serialize_lattice
 from whodoes.web.access.guard import CurrentUser, api_router, needs
+from whodoes.web.api.jobs import Job, shown_job
+from whodoes.web.api.shapes import Listing, Shape
+from whodoes.web.downloads import download, downloading
 from whodoes.web.inputs import Id
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber
+from whodoes.web.jobs.desk import AtDesk
 from whodoes.web.jobs.forms import checked, upload_of
 from whodoes.web.jobs.orders import ClusterOrder, EvaluateOrder, HarvestOrder, MatcherName
-from whodoes.web.jobs.starting import (
-    start_clustering,
-    start_evaluating,
-    start_replaying,
-)
+from whodoes.web.jobs.starting import start_clustering, start_evaluating, start_replaying
+from whodoes.web.jobs.teams import lattice_of, teams_of
+from whodoes.web.paging import Window
 
 router = api_router("Research")
+
+_LATTICES = {"json": "application/json", "svg": "image/svg+xml", "cxt": "text/plain"}
+
+
+class Teams(Shape):
+    settings: TeamSettings | None
+    """None if no crawl had teams."""
+    agents: Sequence[AgentReport]
+    understanding: dict[str, dict[str, float]]
+    """How well each agent understands each other."""
+    current: bool
+    """False while a newer count is being made."""
 
 
 @router.post("/evaluations", status_code=202)
@@ -27,49 +42,74 @@ router = api_router("Research")
 def evaluate_matchers(
     desk: AtDesk,
     user: CurrentUser,
-    matchers: Annotated[list[MatcherName] | None, Form()] = None,
+    matcher: Annotated[list[MatcherName] | None, Form(description="Repeat it for several.")] = None,
     sample: Annotated[int | None, Form(ge=1)] = None,
     texts: UploadFile | None = None,
     truth: UploadFile | None = None,
 ) -> Job:
     """Measure matchers by labelled `texts`, by the catalog's `truth`, or else by its reviews."""
-    order = checked(EvaluateOrder, {"matchers": matchers or [], "sample": sample})
-    return start_evaluating(desk, user, order, upload_of(texts), upload_of(truth))
+    order = checked(EvaluateOrder, {"matchers": matcher or [], "sample": sample})
+    return shown_job(desk, start_evaluating(desk, user, order, upload_of(texts), upload_of(truth)))
 
 
 @router.post("/evaluations/harvest", status_code=202)
 @needs("administrator")
-def compare_strategies(desk: AtDesk, user: CurrentUser, order: HarvestOrder) -> Job:
+def evaluate_harvest(desk: AtDesk, user: CurrentUser, order: HarvestOrder) -> Job:
     """Replay each link strategy over the stored pages."""
-    return start_replaying(desk, user, order)
+    return shown_job(desk, start_replaying(desk, user, order))
 
 
-@router.get(
-    "/evaluations/{job_id}/table",
-    response_class=Response,
-    responses={200: {"content": {"text/csv": {}}}},
-)
+@router.get("/evaluations/{job_id}/export", **downloading(["text/csv"]))
 @needs("viewer")
-def evaluation_table(desk: AtDesk, job_id: Id) -> Response:
-    """All the figures of either kind of evaluation, as CSV. The job's result has them as JSON."""
+def export_evaluation(desk: AtDesk, job_id: Id) -> Response:
+    """Download the figures of either kind of evaluation as CSV. The job's result has the JSON."""
     found = desk.evaluation(job_id)
     text = harvest_report.to_csv(found) if isinstance(found, list) else tables.to_csv(found)
-    saved = {"Content-Disposition": f'attachment; filename="evaluation-{job_id}.csv"'}
-    return Response(text.encode("utf-8-sig"), media_type="text/csv", headers=saved)
+    return download(f"evaluation-{job_id}.csv", "text/csv", text.encode("utf-8-sig"))
 
 
 @router.get("/clusters")
 @needs("viewer")
 def list_clusters(
-    desk: AtDesk, kind: ClusterKind = "group", page: PageNumber = 1
-) -> list[StoredCluster]:
-    """The stored clusters, 50 to a page, the largest first. Search lists the members of one."""
+    desk: AtDesk, window: Window, kind: ClusterKind = "group"
+) -> Listing[StoredCluster]:
+    """The stored clusters, the largest first. Search lists the members of one."""
     with desk.catalog.reading() as connection:
-        return stored_clusters(connection, kind, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+        results = stored_clusters(connection, kind, window.offset, window.limit)
+        return Listing(total=count_clusters(connection, kind), results=results)
 
 
 @router.post("/clusters", status_code=202)
 @needs("administrator")
 def make_clusters(desk: AtDesk, user: CurrentUser, order: ClusterOrder) -> Job:
     """Cluster all records, in place of the stored clusters of that kind."""
-    return start_clustering(desk, user, order)
+    return shown_job(desk, start_clustering(desk, user, order))
+
+
+@router.get("/teams")
+@needs("viewer")
+def get_teams(desk: AtDesk) -> Teams:
+    """The agents, and how well they understand each other."""
+    teams = teams_of(desk, insist=True)
+    return Teams(**vars(teams.certain), current=teams.current)
+
+
+@router.get("/teams/messages")
+@needs("viewer")
+def list_team_messages(desk: AtDesk, window: Window, agent: str | None = None) -> Listing[Message]:
+    """The log of the contract net, the newest first."""
+    with desk.catalog.reading() as connection:
+        results = list_messages(connection, window.limit, window.offset, agent)
+        return Listing(total=count_messages(connection, agent), results=results)
+
+
+@router.get("/teams/agents/{agent}/lattice", **downloading(_LATTICES.values()))
+@needs("viewer")
+def export_lattice(
+    desk: AtDesk,
+    agent: str,
+    form: Annotated[Literal["json", "svg", "cxt"], Query(alias="format")] = "json",
+) -> Response:
+    """Download a crawling agent's lattice, as `whodoes lattice` writes it."""
+    content = serialize_lattice(lattice_of(desk, agent, insist=True).certain.lattice, form)
+    return download(f"lattice-{agent}.{form}", _LATTICES[form], content)

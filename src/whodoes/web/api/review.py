@@ -3,19 +3,20 @@
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
-from fastapi import Query, UploadFile
+from fastapi import Form, Query, UploadFile
 from pydantic import Field
 
-from whodoes.background.board import Job
 from whodoes.errors import UsageError
 from whodoes.export.corrections import Correction
 from whodoes.review.learned import Learned, list_learned
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.api.shapes import Match, Record, Shape
+from whodoes.web.api.jobs import Job, shown_job
+from whodoes.web.api.shapes import Counted, Listing, Match, Record, Shape
 from whodoes.web.backend import Shared
-from whodoes.web.inputs import MAX_ITEMS, Id, Member, Name
+from whodoes.web.inputs import MAX_ITEMS, Id, Name, Strict
 from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.teaching import add_concept, correct_from_sheet, start_learning
+from whodoes.web.paging import DEFAULT_LIMIT, Window
+from whodoes.web.teaching import correct_from_sheet, proposals_of, start_learning
 
 router = api_router("Review")
 
@@ -27,6 +28,10 @@ class Explained(Record):
     """The leaves that came nearest, matched or not."""
 
 
+class Queue(Shape):
+    results: list[Explained]
+
+
 class Proposal(Shape):
     label: str
     parent_id: str | None
@@ -34,83 +39,84 @@ class Proposal(Shape):
     """Records that offer it."""
 
 
-@router.get("/review", response_model=list[Explained])
+class Decision(Strict):
+    verdict: Literal["accept", "reject", "reassign"]
+    concepts: Annotated[tuple[Name, ...], Field(max_length=MAX_ITEMS)] = ()
+    """Ids or labels."""
+
+
+class Judgement(Strict):
+    state: Literal["approved", "removed"]
+
+
+@router.get("/review", response_model=Queue)
 @needs("reviewer")
-def review_queue(backend: Shared, limit: Annotated[int, Query(ge=1, le=MAX_ITEMS)] = 20) -> Any:
-    """Undecided records, first those from which the matcher would learn most."""
+def get_review_queue(
+    backend: Shared, limit: Annotated[int, Query(ge=1, le=MAX_ITEMS)] = DEFAULT_LIMIT
+) -> Any:
+    """The next undecided records, first those from which the matcher would learn most."""
     review = backend.review()
-    return [review.explained(entry) for entry in review.waiting(limit)]
+    return {"results": [review.explained(entry) for entry in review.waiting(limit)]}
 
 
-@router.get("/records/{key}", response_model=Explained)
+@router.get("/records/{record_id}", response_model=Explained)
 @needs("viewer")
-def get_record(backend: Shared, key: Id) -> Any:
+def get_record(backend: Shared, record_id: Id) -> Any:
     """A record, and why it has its concepts."""
     review = backend.review()
-    return review.explained(review.entry(key))
+    return review.explained(review.entry(record_id))
 
 
-@router.post("/records/{key}/decisions", response_model=Explained)
+@router.post("/records/{record_id}/decisions", response_model=Explained)
 @needs("reviewer")
-def decide_record(
-    backend: Shared,
-    key: Id,
-    verdict: Annotated[Literal["accept", "reject", "reassign"], Member],
-    concepts: Annotated[tuple[Name, ...], Field(max_length=MAX_ITEMS), Member] = (),
-) -> Any:
+def decide_record(backend: Shared, record_id: Id, body: Decision) -> Any:
     """Accept or reject these concepts, by default its matches, or give it these instead."""
-    if verdict == "reassign" and not concepts:
+    if body.verdict == "reassign" and not body.concepts:
         raise UsageError("Name the concepts that the record should have.")
     review = backend.review()
     decision = {"accept": review.accept, "reject": review.reject, "reassign": review.reassign}
-    return review.explained(decision[verdict](key, concepts))
+    return review.explained(decision[body.verdict](record_id, body.concepts))
 
 
 @router.post("/review/apply", status_code=202)
 @needs("reviewer")
 def apply_decisions(desk: AtDesk, user: CurrentUser) -> Job:
-    """Start a job that classifies every record again, with all that the decisions teach."""
-    return start_learning(desk, user)
+    """Classify every record again, with all that the decisions teach."""
+    return shown_job(desk, start_learning(desk, user))
 
 
-@router.post("/corrections")
+@router.post("/review/corrections")
 @needs("reviewer", uploads=True)
-def import_sheet(backend: Shared, file: UploadFile, dry_run: bool = False) -> list[Correction]:
+def import_corrections(
+    backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
+) -> Listing[Correction]:
     """Take over the changed cells of an exported CSV or xlsx file."""
-    return correct_from_sheet(backend, file, dry_run=dry_run)
+    corrections = correct_from_sheet(backend, file, dry_run=dry_run)
+    return Listing(total=len(corrections), results=corrections)
 
 
-@router.get("/learned")
+@router.get("/review/learned")
 @needs("reviewer")
-def learned_descriptions(backend: Shared, removed: bool = False) -> list[Learned]:
-    """The phrases that several businesses use for a concept."""
+def list_learned_descriptions(
+    backend: Shared, window: Window, removed: bool = False
+) -> Listing[Learned]:
+    """The phrases that several businesses use for a concept. With `removed`, those too."""
     with backend.catalog.reading() as connection:
-        return list_learned(connection, removed=removed)
+        phrases = list_learned(connection, removed=removed)
+    return Listing(total=len(phrases), results=window.of(phrases))
 
 
-@router.put("/learned/{key}", status_code=204)
+@router.put("/review/learned/{learned_id}", status_code=204)
 @needs("reviewer")
-def judge_learned(
-    backend: Shared, key: Id, state: Annotated[Literal["approved", "removed"], Member]
-) -> None:
+def judge_learned_description(backend: Shared, learned_id: Id, body: Judgement) -> None:
     """Keep a learned description for good, or drop it for good."""
-    backend.review().judge_learned([key], state)
+    backend.review().judge_learned([learned_id], body.state)
 
 
-@router.get("/proposals", response_model=list[Proposal])
+@router.get("/review/proposals")
 @needs("reviewer")
-def proposed_concepts(backend: Shared) -> Any:
+def list_proposals(desk: AtDesk, window: Window) -> Counted[Proposal]:
     """Frequent services near the trade that the ontology lacks."""
-    return list(map(asdict, backend.proposals.latest(backend.ontology()).result()))
-
-
-@router.post("/ontology/concepts", status_code=202)
-@needs("administrator")
-def new_concept(
-    desk: AtDesk,
-    user: CurrentUser,
-    label: Annotated[Name, Member],
-    parent: Annotated[Name | None, Member] = None,
-) -> Job:
-    """Add a leaf, such as a proposed one, and start a job that classifies every record again."""
-    return add_concept(desk, user, label, parent)
+    found = proposals_of(desk, insist=True)
+    results = [Proposal(**asdict(proposal)) for proposal in window.of(found.certain)]
+    return Counted(total=len(found.certain), results=results, current=found.current)

@@ -1,29 +1,34 @@
 """Search and export."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO, Literal
 
 from fastapi import Query, Response
 from pydantic import Field
 
-from whodoes.export import FORMATS
+from whodoes.export import FORMATS, write_export
 from whodoes.search.counts import Counts
 from whodoes.web.access.guard import api_router, needs
 from whodoes.web.api.shapes import Page, Provider, Record, Shape
 from whodoes.web.backend import Shared
-from whodoes.web.searching import Download, Question, answer, download
+from whodoes.web.downloads import download, downloading
+from whodoes.web.paging import DEFAULT_LIMIT, MAX_LIMIT
+from whodoes.web.searching import Question, answer
 
 router = api_router("Search")
 
-MAX_LIMIT, MAX_OFFSET = 1000, 10_000
-
-_FILES: dict[str, Any] = {kind.media_type: {} for kind in FORMATS.values()}
+MAX_OFFSET = 10_000
 
 
 class Search(Question):
-    limit: Annotated[int, Field(ge=0, le=MAX_LIMIT)] = 20
+    limit: Annotated[int, Field(ge=0, le=MAX_LIMIT)] = DEFAULT_LIMIT
     offset: Annotated[int, Field(ge=0, le=MAX_OFFSET)] = 0
     counts: bool = False
     """Whether to count the records by concept, place, site and score."""
+
+
+class Export(Question):
+    by: Literal["record", "provider"] = "record"
+    format: Literal["jsonl", "csv", "xlsx", "turtle", "rdfxml", "jsonld", "pages"] = "jsonl"
 
 
 class Found(Shape):
@@ -43,14 +48,21 @@ def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
     results = answer(backend, asked, asked.limit, asked.offset, counts=asked.counts)
     return {
         "total": results.total,
-        "results": [hit.to_json() for hit in results.hits],
+        "results": [{"id": hit.found.id} | hit.to_json() for hit in results.hits],
         "expansion": results.expansion.to_json(),
         "counts": results.counts,
     }
 
 
-@router.get("/export", response_class=Response, responses={200: {"content": _FILES}})
+@router.get("/export", **downloading(kind.media_type for kind in FORMATS.values()))
 @needs("viewer")
-def export(backend: Shared, wanted: Annotated[Download, Query()]) -> Response:
+def export(backend: Shared, asked: Annotated[Export, Query()]) -> Response:
     """Download all that a search finds, in its order."""
-    return download(backend, wanted)
+    filters, kind = asked.filters, FORMATS[asked.format]
+    chosen = backend.searcher.ids(asked.q, filters) if asked.q.strip() else filters
+
+    def write(file: BinaryIO) -> None:
+        write_export(backend.catalog, file, asked.format, asked.by, chosen)
+
+    name = "pages" if asked.format == "pages" else f"{asked.by}s"
+    return download(f"{name}.{kind.extension}", kind.media_type, write)

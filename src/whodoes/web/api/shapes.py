@@ -1,12 +1,26 @@
 """What the API answers with: the JSON that the command line prints."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
+
+T = TypeVar("T")
 
 
 class Shape(BaseModel, extra="allow", use_attribute_docstrings=True):
     """A shape may gain members."""
+
+
+class Listing(Shape, Generic[T]):
+    total: int
+    """How many there are, whatever the `limit` and `offset`."""
+    results: Sequence[T]
+
+
+class Counted(Listing[T], Generic[T]):
+    current: bool
+    """False while a newer count is being made. Ask again for that one."""
 
 
 class Match(Shape):
@@ -53,5 +67,6 @@ class Provider(_Business):
 
 
 class Page(Shape):
+    id: int
     url: str
     title: str

@@ -91,7 +91,7 @@ def pause_crawl(desk: Desk, watched: Watched) -> None:
 def resume_crawl(desk: Desk, user: User, watched: Watched) -> Job:
     crawl = watched.crawl
     if not watched.resumable:
-        raise HTTPException(409, f"This crawl is {watched.state}, so it cannot be resumed.")
+        raise HTTPException(409, "Only a crawl that stopped before its end can be resumed.")
     order = _again(crawl, max_pages=crawl.next_budget)
     run_id = None if crawl.outcome == Outcome.FINISHED else crawl.run_ids[-1]
     return start_crawl(desk, user, order, desk.ontology(), run_id)

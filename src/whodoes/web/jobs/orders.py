@@ -1,9 +1,12 @@
-"""What may be asked of a job. No field names a file, so nothing on the server's disk is read."""
+"""What may be asked of a job. No field names a file, so nothing on the server's disk is read.
+
+A field's title is its label on the page.
+"""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from whodoes.classify import MatcherSettings
 from whodoes.classify.registry import MATCHER_NAMES, PUBLISHED_NAMES
@@ -15,9 +18,11 @@ from whodoes.errors import UsageError, unknown_name
 from whodoes.jobs.matching import stored_choices
 from whodoes.ontology import Ontology, branch, built_in_names, load_ontology, topic_ontology
 from whodoes.ontology.induction import Method
+from whodoes.similarity.clusters import ClusterKind
 from whodoes.similarity.duplicates import BEST_WITH_A_GAP
 from whodoes.similarity.groups import MAX_GROUPS
 from whodoes.teams import joined_ontology
+from whodoes.web.inputs import Strict
 from whodoes.web.jobs.desk import Desk
 
 MAX_SEEDS = 10_000
@@ -38,19 +43,13 @@ Lines = Annotated[list[Line], Field(max_length=MAX_LINES)]
 _MOST = 10**9
 
 
-class Order(BaseModel):
-    """A field's title is its label on the page."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
-
-
-class OntologyOrder(Order):
+class OntologyOrder(Strict):
     """Give one of `ontology`, `draft` and `topics`, or none to keep the catalog's own."""
 
     ontology: Line | None = None
     """The name of a built-in ontology."""
     draft: Line | None = None
-    """The token of one that was uploaded or induced."""
+    """One that was uploaded or induced."""
     topics: Lines = Field([], title="Services")
     """Services to look for, in place of an ontology."""
     roots: Lines = Field([], title="Branches")
@@ -89,7 +88,7 @@ class MatchingOrder(OntologyOrder):
         return settings
 
 
-class CrawlOptions(Order):
+class CrawlOptions(Strict):
     """These are named as in `CrawlSettings`."""
 
     allow: Lines = Field([], title="Also crawl")
@@ -128,25 +127,25 @@ class CrawlOrder(CrawlOptions, MatchingOrder):
         return super().chosen_ontology(desk)
 
 
-class InduceOrder(Order):
+class InduceOrder(Strict):
     method: Method = "phrases"
     support: float | None = Field(None, gt=0, le=1, title="Least share")
     """The least share of the records behind a concept."""
 
 
-class ClusterOrder(Order):
-    duplicates: bool = False
-    """Find near-duplicates instead of broad groups."""
+class ClusterOrder(Strict):
+    kind: ClusterKind = "group"
+    """Broad groups, or near-duplicates."""
     groups: int | None = Field(None, ge=1, le=MAX_GROUPS, title="Groups")
     threshold: float | None = Field(None, gt=BEST_WITH_A_GAP, le=1, title="Threshold")
 
 
-class EvaluateOrder(Order):
+class EvaluateOrder(Strict):
     matchers: list[MatcherName] = Field([], max_length=len(MATCHERS))
     """By default, the catalog's own."""
     sample: int | None = Field(None, ge=1, le=_MOST, title="Sample")
     """Use only this many records."""
 
 
-class HarvestOrder(Order):
+class HarvestOrder(Strict):
     budget: int = Field(200, ge=1, le=MAX_REPLAY, title="Requests")

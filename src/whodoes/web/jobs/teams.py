@@ -12,7 +12,6 @@ from whodoes.teams import (
     AgentReport,
     Lattice,
     agent_lattice,
-    count_messages,
     lattice_svg,
     list_agents,
     understanding_matrix,
@@ -22,14 +21,13 @@ from whodoes.web.jobs.desk import Desk
 from whodoes.web.jobs.watching import is_moving
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Teams:
     settings: TeamSettings | None
     """None if no crawl had teams."""
     agents: Sequence[AgentReport]
     understanding: dict[str, dict[str, float]]
     """How well each agent understands each other."""
-    message_count: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +52,5 @@ def lattice_of(desk: Desk, agent: str, *, insist: bool = False) -> Tally[Drawn]:
 
 
 def _read_teams(connection: Connection) -> Teams:
-    return Teams(
-        stored_settings(connection),
-        list_agents(connection),
-        understanding_matrix(connection),
-        count_messages(connection),
-    )
+    settings = stored_settings(connection)
+    return Teams(settings, list_agents(connection), understanding_matrix(connection))

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
+from typing import Literal
 
 from whodoes.background.board import Job
 from whodoes.background.tables import JobState
-from whodoes.catalog.runs import Outcome
 from whodoes.crawl.presence import led_run
 from whodoes.crawl.report import SiteReport, site_reports
 from whodoes.crawl.states import Refusal
@@ -20,24 +20,22 @@ from whodoes.web.jobs.wording import in_web_terms, reworded
 
 
 class State(StrEnum):
+    """Every `Outcome` of a run is one of these."""
+
     STARTING = "starting"
     CRAWLING = "crawling"
     CLASSIFYING = "classifying"
     PAUSING = "pausing"
     PAUSED = "paused"
-    PAGE_LIMIT = "at its page limit"
-    TIME_LIMIT = "at its time limit"
+    PAGE_LIMIT = "page limit"
+    TIME_LIMIT = "time limit"
     INTERRUPTED = "interrupted"
     FAILED = "failed"
     FINISHED = "finished"
 
 
-_ENDINGS = {
-    Outcome.FINISHED: State.FINISHED,
-    Outcome.PAGE_LIMIT: State.PAGE_LIMIT,
-    Outcome.TIME_LIMIT: State.TIME_LIMIT,
-    Outcome.PAUSED: State.PAUSED,
-}
+SiteState = Literal["crawling", "unfinished", "parked", "ran dry", "done", "empty"]
+
 _STAGES = {None: State.STARTING, "crawling": State.CRAWLING}
 _CLOCK_SLACK = 60
 """Seconds by which a database server's clock may differ from ours."""
@@ -71,7 +69,7 @@ class Watched:
             return State.PAUSING if asked or (job and job.stopping) else state
         if job and job.state != JobState.DONE:
             return State.FAILED if job.error else State.PAUSED
-        return _ENDINGS[crawl.outcome] if crawl.outcome else State.INTERRUPTED
+        return State(crawl.outcome) if crawl.outcome else State.INTERRUPTED
 
     def _unreported(self) -> State:
         run = self.crawl.runs[-1]
@@ -83,7 +81,7 @@ class Watched:
 @dataclass(frozen=True, slots=True)
 class SiteStanding:
     report: SiteReport
-    state: str
+    state: SiteState
     reasons: list[str]
 
 
@@ -131,9 +129,15 @@ def changes_of(
     return desk.tally(key, count, insist=insist, moving=watched.moving)
 
 
+def count_sites(
+    desk: Desk, *, insist: bool = False, moving: bool = False
+) -> Tally[list[SiteReport]]:
+    return desk.tally("sites", site_reports, insist=insist, moving=moving)
+
+
 def sites_of(desk: Desk, watched: Watched, *, insist: bool = False) -> Tally[list[SiteStanding]]:
     """An import has no boundary, and shows all the sites."""
-    reports = desk.tally("sites", site_reports, insist=insist, moving=watched.moving)
+    reports = count_sites(desk, insist=insist, moving=watched.moving)
     if reports.value is None:
         return Tally(None, current=False)
     with desk.catalog.reading() as connection:
@@ -144,14 +148,14 @@ def sites_of(desk: Desk, watched: Watched, *, insist: bool = False) -> Tally[lis
     return Tally(standings, reports.current)
 
 
-def _site_state(site: SiteReport, crawling: bool) -> str:
+def _site_state(site: SiteReport, crawling: bool) -> SiteState:
     if site.parked:
         return "parked"
     if site.queued:
         return "crawling" if crawling else "unfinished"
     if site.left_dry:
         return "ran dry"
-    return "done" if site.records else site.why_empty or "nothing to read"
+    return "done" if site.records else "empty"
 
 
 def _reasons(site: SiteReport, crawling: bool) -> list[str]:

@@ -56,10 +56,10 @@ def make_token(
         return _show(request, backend, 400, error=error)
 
 
-@router.post("/account/keys/{key}/revoke")
+@router.post("/account/keys/{key_id}/revoke")
 @needs("viewer")
-def revoke_key(request: Request, backend: Shared, user: CurrentUser, key: Id) -> Response:
-    backend.keys.revoke(user, key)
+def revoke_key(request: Request, backend: Shared, user: CurrentUser, key_id: Id) -> Response:
+    backend.keys.revoke(user, key_id)
     return redirect(request, "/account", "Revoked. It no longer works.")
 
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from whodoes.errors import NotFoundError
 from whodoes.monitor.changes import MAX_SHOWN, as_text
 from whodoes.monitor.curve import Point
 from whodoes.monitor.tree import children, read_node, roots, stored_page
@@ -12,8 +11,9 @@ from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.charts import LineChart, line_chart
 from whodoes.web.inputs import Id
 from whodoes.web.jobs.crawling import pause_crawl, refresh_crawl, resume_crawl
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber, page_of
+from whodoes.web.jobs.desk import AtDesk
 from whodoes.web.jobs.watching import changes_of, curve_of, sites_of, watch, watch_all
+from whodoes.web.paging import PAGE_SIZE, PageNumber, page_of
 from whodoes.web.rendering import redirect, render
 
 router = page_router()
@@ -124,15 +124,12 @@ def refresh(request: Request, desk: AtDesk, user: CurrentUser, crawl_id: Id) -> 
 @needs("viewer")
 def stored_page_page(request: Request, desk: AtDesk, page_id: Id, page: PageNumber = 1) -> Response:
     with desk.catalog.reading() as connection:
-        if not (stored := stored_page(connection, page_id)):
-            raise NotFoundError(f"There is no page {page_id}.")
+        stored = stored_page(connection, page_id)
         below = children(connection, page_id, (page - 1) * PAGE_SIZE, PAGE_SIZE)
-        same = read_node(connection, stored.node.same_as or 0)
     return render(
         request,
         "crawls/page.html",
         stored=stored,
-        same=same,
         below=below,
         page=page,
         has_next=stored.node.children > page * PAGE_SIZE,
@@ -145,8 +142,7 @@ def stored_page_page(request: Request, desk: AtDesk, page_id: Id, page: PageNumb
 def branch_part(request: Request, desk: AtDesk, page_id: Id) -> Response:
     """The part of the tree that a script fetches when a branch is opened."""
     with desk.catalog.reading() as connection:
-        if not (node := read_node(connection, page_id)):
-            raise NotFoundError(f"There is no page {page_id}.")
+        node = read_node(connection, page_id)
         below = children(connection, page_id, 0, PAGE_SIZE)
     return render(request, "crawls/branch.html", node=node, below=below)
 

@@ -1,10 +1,9 @@
 """The rest of Review: learned descriptions, proposed concepts, and corrections from a sheet."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import wait
 from typing import Annotated, Literal
 
-from fastapi import Form, Query, Request, Response, UploadFile
+from fastapi import Form, Request, Response, UploadFile
 
 from whodoes.catalog.entries import read_entries
 from whodoes.errors import FileError, UsageError
@@ -13,17 +12,13 @@ from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.backend import Backend, Shared
 from whodoes.web.inputs import Id, Name
 from whodoes.web.jobs.desk import AtDesk
+from whodoes.web.paging import PAGE_SIZE, PageNumber, page_of
 from whodoes.web.rendering import changed_url, redirect, render
-from whodoes.web.teaching import add_concept, correct_from_sheet, start_learning
+from whodoes.web.teaching import add_concept, correct_from_sheet, proposals_of, start_learning
 
 router = page_router()
 
-Page = Annotated[int, Query(ge=1, le=10**6)]
-
-PAGE_SIZE, SOURCES = 50, 3
-
-_PATIENCE = 0.1
-"""Seconds to wait for proposals before the page says that they are on their way."""
+_SOURCES = 3
 
 
 @router.post("/review/apply")
@@ -34,10 +29,10 @@ def apply_lessons(request: Request, desk: AtDesk, user: CurrentUser) -> Response
 
 @router.get("/review/learned")
 @needs("reviewer")
-def learned_page(request: Request, backend: Shared, page: Page = 1) -> Response:
+def learned_page(request: Request, backend: Shared, page: PageNumber = 1) -> Response:
     with backend.catalog.reading() as connection:
         phrases = list_learned(connection, removed=True)
-    shown = phrases[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    shown = page_of(phrases, page)
     return render(
         request,
         "learned.html",
@@ -50,35 +45,35 @@ def learned_page(request: Request, backend: Shared, page: Page = 1) -> Response:
     )
 
 
-@router.post("/review/learned/{key}")
+@router.post("/review/learned/{learned_id}")
 @needs("reviewer")
 def judge_phrase(
     request: Request,
     backend: Shared,
-    key: Id,
+    learned_id: Id,
     state: Annotated[Literal["approved", "removed"], Form()],
 ) -> Response:
-    backend.review().judge_learned([key], state)
+    backend.review().judge_learned([learned_id], state)
     notice = "Approved: it stays." if state == "approved" else "Removed: it is not learned again."
-    return redirect(request, f"{changed_url(request, '/review/learned')}#phrase-{key}", notice)
+    back = changed_url(request, "/review/learned")
+    return redirect(request, f"{back}#phrase-{learned_id}", notice)
 
 
 @router.get("/review/proposals")
 @needs("reviewer")
-def proposals_page(request: Request, backend: Shared, page: Page = 1) -> Response:
-    ontology = backend.ontology()
-    finding = backend.proposals.latest(ontology)
-    is_ready = bool(wait([finding], _PATIENCE).done)
-    found = finding.result() if is_ready else []
-    shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+def proposals_page(
+    request: Request, backend: Shared, desk: AtDesk, page: PageNumber = 1
+) -> Response:
+    found = proposals_of(desk).value
+    shown = page_of(found or [], page)
     return render(
         request,
         "proposals.html",
-        is_ready=is_ready,
+        is_ready=found is not None,
         proposals=shown,
         page=page,
-        has_next=len(found) > page * PAGE_SIZE,
-        ontology=ontology,
+        has_next=len(found or []) > page * PAGE_SIZE,
+        ontology=backend.ontology(),
         names=_names(backend, (proposal.sources for proposal in shown)),
         lessons=backend.lessons(),
     )
@@ -96,13 +91,13 @@ def adopt_proposal(
     return redirect(request, f"/jobs/{add_concept(desk, user, label, parent).id}")
 
 
-@router.get("/review/sheet")
+@router.get("/review/corrections")
 @needs("reviewer")
 def sheet_form(request: Request, backend: Shared) -> Response:
     return render(request, "sheet.html", corrections=None, lessons=backend.lessons())
 
 
-@router.post("/review/sheet")
+@router.post("/review/corrections")
 @needs("reviewer", uploads=True)
 def take_sheet(
     request: Request, backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
@@ -125,6 +120,6 @@ def take_sheet(
 
 def _names(backend: Backend, sources: Iterable[Sequence[int]]) -> dict[int, str]:
     """Return the names of the first few records of each list."""
-    ids = sorted({key for keys in sources for key in keys[:SOURCES]})
+    ids = sorted({key for keys in sources for key in keys[:_SOURCES]})
     with backend.catalog.reading() as connection:
         return {entry.id: entry.record.name for entry in read_entries(connection, ids)}

@@ -10,12 +10,13 @@ from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.jobs.choosing import Choice, matcher_values
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk
+from whodoes.web.jobs.desk import AtDesk
 from whodoes.web.jobs.forms import Posted, checked, defaults, form_values, read_form
 from whodoes.web.jobs.orders import MATCHERS, InduceOrder, MatchingOrder
 from whodoes.web.jobs.starting import start_inducing, start_reclassifying
 from whodoes.web.jobs.wording import explained
 from whodoes.web.outline import outline, way_to
+from whodoes.web.paging import PAGE_SIZE
 from whodoes.web.rendering import redirect, render
 
 router = page_router()

@@ -24,35 +24,35 @@ Flag = Annotated[bool, Form()]
 _CANDIDATES = 10
 
 
-@router.get("/providers/{key}")
+@router.get("/providers/{provider_id}")
 @needs("viewer")
-def provider_page(request: Request, backend: Shared, key: Id, edit: Name = "") -> Response:
-    provider = _read(backend, key)
-    if provider.id != key:  # a record's id, or one that was merged away
+def provider_page(request: Request, backend: Shared, provider_id: Id, edit: Name = "") -> Response:
+    provider = _read(backend, provider_id)
+    if provider.id != provider_id:  # a record's id, or one that was merged away
         return redirect(request, changed_url(request, f"/providers/{provider.id}"))
     return _show(request, backend, provider, edit)
 
 
-@router.post("/providers/{key}/fields/{field}")
+@router.post("/providers/{provider_id}/fields/{field}")
 @needs("reviewer")
 def correct_field(
-    request: Request, backend: Shared, key: Id, field: Name, value: Typed = ""
+    request: Request, backend: Shared, provider_id: Id, field: Name, value: Typed = ""
 ) -> Response:
     try:
         if len(lines := value.splitlines()) > MAX_ITEMS:
             raise UsageError(f"A field holds at most {MAX_ITEMS} lines.")
-        provider = backend.curator.correct(key, field, lines)
+        provider = backend.curator.correct(provider_id, field, lines)
     except UsageError as error:
-        return _show(request, backend, _read(backend, key), field, value, error)
+        return _show(request, backend, _read(backend, provider_id), field, value, error)
     return _done(request, provider, "Corrected. Later crawls will not change it.", field)
 
 
-@router.post("/providers/{key}/branches/{branch}")
+@router.post("/providers/{provider_id}/branches/{branch}")
 @needs("reviewer")
 def correct_address(
     request: Request,
     backend: Shared,
-    key: Id,
+    provider_id: Id,
     branch: int,
     address: Typed = "",
     locality: Chosen = "",
@@ -61,45 +61,45 @@ def correct_address(
     country: Chosen = "",
 ) -> Response:
     parts = {"locality": locality, "region": region, "postcode": postcode, "country": country}
-    provider = backend.curator.move(key, branch, {"address": address, **parts})
+    provider = backend.curator.move(provider_id, branch, {"address": address, **parts})
     return _done(request, provider, "Corrected. Later crawls will not change it.", "branches")
 
 
-@router.post("/providers/{key}/concepts")
+@router.post("/providers/{provider_id}/concepts")
 @needs("reviewer")
 def judge_concept(
-    request: Request, backend: Shared, key: Id, concept: Chosen = "", offered: Flag = True
+    request: Request, backend: Shared, provider_id: Id, concept: Chosen = "", offered: Flag = True
 ) -> Response:
     try:
-        provider = backend.curator.judge(key, backend.ontology(), concept, offered=offered)
+        provider = backend.curator.judge(provider_id, backend.ontology(), concept, offered=offered)
     except UsageError as error:
-        return _show(request, backend, _read(backend, key), "concept", concept, error)
+        return _show(request, backend, _read(backend, provider_id), "concept", concept, error)
     return _done(request, provider, "Service confirmed." if offered else "Service removed.")
 
 
-@router.post("/providers/{key}/note")
+@router.post("/providers/{provider_id}/note")
 @needs("reviewer")
-def write_note(request: Request, backend: Shared, key: Id, note: Typed = "") -> Response:
-    provider = backend.curator.note(key, note.replace("\r\n", "\n"))
+def write_note(request: Request, backend: Shared, provider_id: Id, note: Typed = "") -> Response:
+    provider = backend.curator.note(provider_id, note.replace("\r\n", "\n"))
     return _done(request, provider, "Note saved." if provider.note else "Note removed.")
 
 
-@router.post("/providers/{key}/shortlist")
+@router.post("/providers/{provider_id}/shortlist")
 @needs("reviewer")
 def shortlist(
-    request: Request, backend: Shared, key: Id, shortlisted: Flag = True, back: Typed = ""
+    request: Request, backend: Shared, provider_id: Id, shortlisted: Flag = True, back: Typed = ""
 ) -> Response:
-    provider = backend.curator.shortlist(key, shortlisted)
+    provider = backend.curator.shortlist(provider_id, shortlisted)
     notice = f"{provider.name} is {'on' if shortlisted else 'off'} the shortlist."
     return redirect(request, back or f"/providers/{provider.id}", notice)
 
 
-@router.get("/providers/{key}/merge")
+@router.get("/providers/{provider_id}/merge")
 @needs("reviewer")
 def merge_form(
-    request: Request, backend: Shared, key: Id, q: Annotated[Text, Query()] = ""
+    request: Request, backend: Shared, provider_id: Id, q: Annotated[Text, Query()] = ""
 ) -> Response:
-    provider = _read(backend, key)
+    provider = _read(backend, provider_id)
     q = q.strip() or provider.name
     hits = backend.searcher.providers(
         q, Filters(include_unmatched=True), limit=_CANDIDATES + 1
@@ -108,20 +108,22 @@ def merge_form(
     return render(request, "merge.html", provider=provider, q=q, others=others)
 
 
-@router.post("/providers/{key}/merge")
+@router.post("/providers/{provider_id}/merge")
 @needs("reviewer")
-def merge(request: Request, backend: Shared, key: Id, other: Annotated[Id, Form()]) -> Response:
-    provider = backend.curator.merge([key, other])
+def merge(
+    request: Request, backend: Shared, provider_id: Id, other: Annotated[Id, Form()]
+) -> Response:
+    provider = backend.curator.merge([provider_id, other])
     records = counted(len(provider.entries), "record")
     return _done(request, provider, f"Merged. {provider.name} now has {records}.")
 
 
-@router.post("/providers/{key}/split")
+@router.post("/providers/{provider_id}/split")
 @needs("reviewer")
 def split(
-    request: Request, backend: Shared, key: Id, record: Annotated[Ids | None, Form()] = None
+    request: Request, backend: Shared, provider_id: Id, record: Annotated[Ids | None, Form()] = None
 ) -> Response:
-    provider = _read(backend, key)
+    provider = _read(backend, provider_id)
     if not record or not set(record) < {entry.id for entry in provider.entries}:
         error = UsageError("Tick the records of the other business, and leave at least one.")
         return _show(request, backend, provider, error=error)
@@ -129,9 +131,9 @@ def split(
     return _done(request, taken, f"Split. This is what was taken out of {provider.name}.")
 
 
-def _read(backend: Backend, key: int) -> Provider:
+def _read(backend: Backend, provider_id: int) -> Provider:
     with backend.catalog.reading() as connection:
-        return read_provider(connection, key)
+        return read_provider(connection, provider_id)
 
 
 def _show(

@@ -14,10 +14,11 @@ from whodoes.similarity.stored import count_clusters, stored_clusters
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.charts import LineChart, bars, line_chart
 from whodoes.web.inputs import Id
-from whodoes.web.jobs.desk import PAGE_SIZE, AtDesk, PageNumber
+from whodoes.web.jobs.desk import AtDesk
 from whodoes.web.jobs.forms import Posted, read_form, text_of, upload_of
 from whodoes.web.jobs.orders import MATCHERS, ClusterOrder, EvaluateOrder, HarvestOrder
 from whodoes.web.jobs.starting import start_clustering, start_evaluating, start_replaying
+from whodoes.web.paging import PAGE_SIZE, PageNumber
 from whodoes.web.rendering import redirect, render
 
 router = page_router()
@@ -48,7 +49,7 @@ def evaluate(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) ->
     return redirect(request, f"/jobs/{job.id}")
 
 
-@router.post("/research/replays")
+@router.post("/research/evaluations/harvest")
 @needs("administrator")
 def replay(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
     job = start_replaying(desk, user, read_form(HarvestOrder, form))

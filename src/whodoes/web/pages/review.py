@@ -1,4 +1,4 @@
-"""Review: one record at a time, each decision on one key."""
+"""Review: one record at a time, each decision on one record_id."""
 
 from typing import Annotated, Literal
 
@@ -36,20 +36,20 @@ def next_record(
     return _show(request, backend, entry, passed, last)
 
 
-@router.get("/review/records/{key}")
+@router.get("/review/records/{record_id}")
 @needs("reviewer")
 def one_record(
-    request: Request, backend: Shared, key: Id, skipped: Skipped | None = None
+    request: Request, backend: Shared, record_id: Id, skipped: Skipped | None = None
 ) -> Response:
-    return _show(request, backend, backend.review().entry(key), _ids(skipped))
+    return _show(request, backend, backend.review().entry(record_id), _ids(skipped))
 
 
-@router.post("/review/records/{key}")
+@router.post("/review/records/{record_id}")
 @needs("reviewer")
 def decide(
     request: Request,
     backend: Shared,
-    key: Id,
+    record_id: Id,
     verdict: Annotated[Literal["accept", "reject", "reassign"], Form()] = "reassign",
     concept: Annotated[Name, Form()] = "",
     skipped: Skipped | None = None,
@@ -57,17 +57,17 @@ def decide(
     review = backend.review()
     try:
         if verdict == "reassign":
-            review.reassign(key, [concept])
+            review.reassign(record_id, [concept])
         elif verdict == "accept":
-            review.accept(key)
+            review.accept(record_id)
         else:
-            review.reject(key)
+            review.reject(record_id)
     except NotFoundError:
         raise
     except UsageError as error:
-        entry = review.entry(key)
+        entry = review.entry(record_id)
         return _show(request, backend, entry, _ids(skipped), typed=concept, error=error)
-    return redirect(request, changed_url(request, "/review", last=key))
+    return redirect(request, changed_url(request, "/review", last=record_id))
 
 
 def _ids(skipped: str | None) -> list[int]:
@@ -87,15 +87,17 @@ def _show(
     with backend.catalog.reading() as connection:
         previous = read_entries(connection, [last] if last else [])
         decided = connection.scalar(_DECIDED)
+    matches = entry.matches if entry else ()
     ranked = backend.review().ranked(entry) if entry else []
-    shown = (*ranked, *entry.matches) if entry else ()
+    # Choosing one of several matches drops the others. Choosing the only one would do nothing new.
+    ranked = [m for m in ranked if [m.concept_id] != [match.concept_id for match in matches]]
     return render(
         request,
         "review.html",
         400 if error else 200,
         entry=entry,
         ranked=ranked,
-        above={match.concept_id: lineage(ontology, match.concept_id) for match in shown},
+        above={match.concept_id: lineage(ontology, match.concept_id) for match in ranked},
         choices=leaf_choices(ontology),
         skipped=skipped,
         skipping="-".join(map(str, [*skipped, entry.id][-MAX_ITEMS:])) if entry else "",

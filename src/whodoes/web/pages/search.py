@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import Annotated, Literal
+from urllib.parse import urlencode
 
 from fastapi import Query, Request, Response
 from pydantic import Field
@@ -16,7 +17,7 @@ from whodoes.web.access.guard import needs, page_router
 from whodoes.web.backend import Shared
 from whodoes.web.concepts import concept_tree, lineage
 from whodoes.web.rendering import render
-from whodoes.web.searching import Download, Question, answer, download
+from whodoes.web.searching import Question, answer
 
 router = page_router()
 
@@ -42,6 +43,7 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
     ontology = backend.ontology()
     chosen = [find_concept(ontology, name) for name in view.filters.concepts]
     top = chosen[0] if len(chosen) == 1 else None
+    asked = view.model_dump(exclude={"page"}, exclude_defaults=True)
     return render(
         request,
         "search.html",
@@ -52,14 +54,9 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
         chosen=chosen,
         above=lineage(ontology, top.id) if top else [],
         tree=concept_tree(ontology, results.counts.concepts, top) if results.counts else [],
+        export=urlencode(asked | {"by": view.by}, doseq=True),
         stretches=_stretches,
     )
-
-
-@router.get("/download")
-@needs("viewer")
-def download_results(backend: Shared, wanted: Annotated[Download, Query()]) -> Response:
-    return download(backend, wanted)
 
 
 def _stretches(snippet: Snippet) -> Iterator[tuple[str, bool]]:

@@ -5,8 +5,9 @@ from markupsafe import Markup
 
 from whodoes.teams import list_messages
 from whodoes.web.access.guard import needs, page_router
-from whodoes.web.jobs.desk import AtDesk, PageNumber
+from whodoes.web.jobs.desk import AtDesk
 from whodoes.web.jobs.teams import lattice_of, teams_of
+from whodoes.web.paging import PageNumber
 from whodoes.web.rendering import render
 
 router = page_router()
