@@ -4,14 +4,14 @@ Every record gets a rough score from arrays. The best are then read, and scored 
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from sqlalchemy import Connection, select
 
 from whodoes.catalog.schema import records
 from whodoes.search.expansion import RELATIVE, SYNONYM, Expansion, Lexicon, Naming
-from whodoes.search.fulltext import Ids, records_with
+from whodoes.search.fulltext import Ids
 from whodoes.search.index import text_of
 from whodoes.search.meaning import embed, gist, rough_cosines
 from whodoes.search.order import Ranked, first, top
@@ -48,6 +48,7 @@ class Query:
     ) -> None:
         self._connection, self._snapshot, self._lexicon = connection, snapshot, lexicon
         self._text = text[:MAX_QUERY]
+        self._with = partial(snapshot.records_with, connection)
         self._having = cache(lambda word: self._with([word]))
         typed = key_words(text)
         fixed = corrections(typed, lambda: [*snapshot.words, *lexicon.words], self._uses)
@@ -103,11 +104,6 @@ class Query:
             floor = scores[head[:DEPTH]].min(initial=scores.max(), where=hits[head[:DEPTH]])
             scores[unread] -= max(0, scores[unread].max() - floor)
         return Ranked(np.flatnonzero(hits), scores, self.expansion)
-
-    def _with(self, phrases: Sequence[str], column: str | None = None) -> Ids:
-        """The text index may be ahead of the snapshot."""
-        ids = records_with(self._connection, phrases, column)
-        return ids[ids < self._snapshot.size]
 
     def _uses(self, word: str) -> int:
         return len(self._having(word)) or int(bool(self._lexicon.using(word)))

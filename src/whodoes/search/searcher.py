@@ -120,8 +120,9 @@ class Searcher:
             return first(connection, ranked.ids, ranked.scores, len(ranked.ids))
 
     def refresh(self) -> None:
-        with self._reading(catching_up=True):
-            pass
+        """Catch up with the catalog, so that no query has to."""
+        with self._reading(catching_up=True) as (_, snapshot, _):
+            _ = snapshot.words  # or the first typo would wait for them
 
     def _search(
         self,

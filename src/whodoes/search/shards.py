@@ -13,10 +13,11 @@ from itertools import chain
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
-from sqlalchemy import Connection, select, update
+from sqlalchemy import BigInteger, Connection, bindparam, select, update
 
-from whodoes.catalog import Catalog
+from whodoes.catalog import Catalog, direct
 from whodoes.catalog.dialect import among
+from whodoes.catalog.entries import is_live
 from whodoes.catalog.fields import load_record
 from whodoes.catalog.pages import compress
 from whodoes.catalog.schema import matches, records, shards
@@ -46,6 +47,12 @@ MATCH = np.dtype([("record", "<u4"), ("concept", "<u4"), ("score", "<f8")])
 _VERSION = 2
 _QUICK = 10
 """So many shards are built without a word."""
+
+_RUN = bindparam("first", type_=BigInteger), bindparam("last", type_=BigInteger)
+_REVISIONS = select(*records.c["id", "revision"]).where(is_live, records.c.id.between(*_RUN))
+_MATCHES = select(*matches.c["record_id", "concept_id", "score"]).where(
+    matches.c.record_id.between(*_RUN)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,14 +120,17 @@ def load_shards(
     return loaded
 
 
+def _run(number: int) -> dict[str, int]:
+    return {"first": number * SHARD_SIZE, "last": (number + 1) * SHARD_SIZE - 1}
+
+
 def _summarise(
     connection: Connection, number: int, old: Shard | None
 ) -> tuple[NDArray[np.void], bytes]:
     """Return a shard's summaries and its packed words."""
     first = number * SHARD_SIZE
-    is_inside = ~records.c.vanished & records.c.id.between(first, first + SHARD_SIZE - 1)
     now = np.full(SHARD_SIZE, -1)
-    for key, revision in connection.execute(select(*records.c["id", "revision"]).where(is_inside)):
+    for key, revision in direct.read(connection, _REVISIONS, _run(number)):
         now[key - first] = revision
     # If a record has gone, it may have been forgotten, and none of its words must stay.
     if old and (now[old.summaries["site"] > 0] >= 0).all():
@@ -148,9 +158,7 @@ def _summarise(
 
 
 def _matches(connection: Connection, number: int, positions: Mapping[str, int]) -> NDArray[np.void]:
-    is_inside = matches.c.record_id.between(number * SHARD_SIZE, (number + 1) * SHARD_SIZE - 1)
-    stored = select(*matches.c["record_id", "concept_id", "score"]).where(is_inside)
-    rows = connection.execute(stored).all()
+    rows = direct.read(connection, _MATCHES, _run(number))
     return np.array([(key, positions[c], score) for key, c, score in rows if c in positions], MATCH)
 
 

@@ -1,6 +1,6 @@
 """A catalog's shards at one moment, joined into arrays that a record's id indexes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,13 +9,17 @@ from sqlalchemy import Connection
 
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.ontology import Ontology
+from whodoes.search import fulltext
 from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, site_id
-from whodoes.search.fulltext import records_with
-from whodoes.search.shards import MATCH, SUMMARY, Shard
+from whodoes.search.fulltext import Ids
+from whodoes.search.meaning import CODE_WORDS
+from whodoes.search.shards import MATCH, Shard
 from whodoes.search.words import split_words
 from whodoes.text.vectors import Matrix
 
 Mask = NDArray[np.bool_]
+
+_MAX_COMMON = 200
 
 
 class Snapshot:
@@ -23,25 +27,29 @@ class Snapshot:
         self.ontology = ontology
         self.shards = shards
         self.size = (max(shards, default=0) + 1) * SHARD_SIZE
-        summaries = np.zeros(self.size, SUMMARY)
+        self.sites, self.towns, self.names, lengths = np.zeros((4, self.size), np.uint32)
+        self.codes = np.zeros((CODE_WORDS, self.size), np.uint64)
         for number, shard in shards.items():
-            summaries[number * SHARD_SIZE : (number + 1) * SHARD_SIZE] = shard.summaries
-        self.sites, self.towns, self.names = (summaries[f].copy() for f in ("site", "town", "name"))
-        self.codes = summaries["code"].T.copy()
+            run, own = slice(number * SHARD_SIZE, (number + 1) * SHARD_SIZE), shard.summaries
+            self.sites[run], self.towns[run] = own["site"], own["town"]
+            self.names[run], lengths[run] = own["name"], own["length"]
+            self.codes[:, run] = own["code"].T
         self.live: Mask = self.sites > 0
         self.count = int(self.live.sum())
-        lengths = summaries["length"].astype(np.float32)
-        self.lengths: Matrix = lengths / np.float32(max(1, lengths.sum() / max(1, self.count)))
+        mean = np.float32(max(1, lengths.sum() / max(1, self.count)))
+        self.lengths: Matrix = lengths.astype(np.float32) / mean
         """As a multiple of the mean."""
 
-        matches = np.concatenate([np.empty(0, MATCH), *(s.matches for s in shards.values())])
-        order = np.argsort(matches["concept"])
+        matches = np.frombuffer(b"".join(s.matches.tobytes() for s in shards.values()), MATCH)
+        # Numbers of two bytes get a radix sort.
+        concepts = matches["concept"].astype(np.min_scalar_type(len(ontology)))
+        order = np.argsort(concepts, kind="stable")
         self.match_records = matches["record"][order].astype(np.intp)
-        self.match_concepts = matches["concept"][order]
         self.match_scores = matches["score"][order]
-        starts = np.searchsorted(self.match_concepts, np.arange(len(ontology) + 1)).tolist()
+        starts = np.searchsorted(concepts[order], np.arange(len(ontology) + 1)).tolist()
         self._spans = {c.id: slice(*starts[n : n + 2]) for n, c in enumerate(ontology)}
         self._matched = self.mask_of(self.match_records)
+        self._common: dict[tuple[str | None, ...], NDArray[np.uint8]] = {}
 
     def updated(self, shards: Mapping[int, Shard]) -> "Snapshot":
         """Return this with some new shards. The words, which are slow to read, carry over."""
@@ -62,12 +70,27 @@ class Snapshot:
         np.maximum.at(best, self.match_records, self.match_scores)
         return best
 
-    def mask_of(self, ids: NDArray[np.intp]) -> Mask:
+    def mask_of(self, ids: Ids) -> Mask:
         mask = np.zeros(self.size, np.bool_)
         mask[ids[ids < self.size]] = True
         return mask
 
-    def records_in(self, leaf_id: str) -> NDArray[np.intp]:
+    def records_with(
+        self, connection: Connection, phrases: Sequence[str], column: str | None = None
+    ) -> Ids:
+        """Ask the text index, which may be ahead of the snapshot.
+
+        A trade's commonest words are the slowest to look up and come back in query after query,
+        so their records are kept, as one bit each.
+        """
+        if (bits := self._common.get(key := (column, *phrases))) is not None:
+            return np.flatnonzero(np.unpackbits(bits).view(np.bool_))
+        ids = fulltext.records_with(connection, phrases, column)
+        if len(ids) > self.size // 10 and len(self._common) < _MAX_COMMON:
+            self._common[key] = np.packbits(self.mask_of(ids))
+        return ids[ids < self.size]
+
+    def records_in(self, leaf_id: str) -> Ids:
         return self.match_records[self._spans[leaf_id]]
 
     def spread(self, weights: Mapping[str, float]) -> Matrix:
@@ -97,7 +120,7 @@ class Snapshot:
             mask &= self.sites == site
         if filters.place:
             for word in split_words(filters.place) or [""]:
-                mask &= self.mask_of(records_with(connection, [word], "place"))
+                mask &= self.mask_of(self.records_with(connection, [word], "place"))
         for query in id_lists(connection, filters):
             mask &= self.mask_of(np.fromiter(connection.scalars(query), np.intp))
         return mask

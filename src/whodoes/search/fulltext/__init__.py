@@ -39,7 +39,8 @@ def records_with(connection: Connection, phrases: Sequence[str], column: str | N
     """Return the records that have any of these phrases, in one column or in any."""
     has = _index(connection, record_index).has_any(_phrases(phrases, column))
     # One string: a row for each id would take ten times as long.
-    listed = select(func.aggregate_strings(cast(record_index.c.rowid, Text), ",")).where(has)
+    key = record_index.c.rowid if is_sqlite(connection) else cast(record_index.c.rowid, Text)
+    listed = select(func.aggregate_strings(key, ",")).where(has)
     return np.fromstring(connection.scalar(listed) or "", np.intp, sep=",")
 
 
