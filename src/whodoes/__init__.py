@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from whodoes.crawl.team_settings import Measure, TeamSettings
     from whodoes.errors import WhodoesError
     from whodoes.export import export_catalog
-    from whodoes.extract import extract as extract_page
+    from whodoes.extract import ExtractedPage, extract_page
     from whodoes.fetch.settings import FetchSettings
     from whodoes.jobs.copying import copy_catalog
     from whodoes.jobs.corrections import import_corrections
@@ -40,6 +40,7 @@ __all__ = [
     "CrawlSettings",
     "Entry",
     "Example",
+    "ExtractedPage",
     "FetchSettings",
     "Filters",
     "Match",
@@ -79,6 +80,7 @@ _HOMES = {
     "crawl.team_settings": ["Measure", "TeamSettings"],
     "errors": ["WhodoesError"],
     "export": ["export_catalog"],
+    "extract": ["ExtractedPage", "extract_page"],
     "fetch.settings": ["FetchSettings"],
     "jobs.copying": ["copy_catalog"],
     "jobs.corrections": ["import_corrections"],
@@ -95,8 +97,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    if name == "extract_page":  # `extract` is the name of its package
-        return import_module("whodoes.extract").extract
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"whodoes.{home}"), name)

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+import whodoes
 from tests.extract.pages import CARD, FULL, NEGATIVES, URL, US, names, page, read
 from tests.support.server import redirect
-from whodoes.errors import FileError
+from whodoes.errors import FileError, UsageError
 from whodoes.extract import explain, load_rules
 
 RULES = """[[site]]
@@ -98,3 +99,14 @@ def test_wrong_use(cli):
     assert "Cannot read" in cli("extract", "missing.html", exit_code=1).stderr
     assert "region" in cli("extract", "a.html", "--region", "Oz", exit_code=2).stderr
     assert "web address" in cli("extract", "ftp://a.example/", exit_code=2).stderr
+
+
+def test_the_public_function_takes_text_and_a_rules_file(tmp_path):
+    html = page(CARD(US).replace("Heron", "Héron"), head='<meta charset="koi8-r">')
+    found = whodoes.extract_page(html, URL)
+    assert (found.title, found.records[1].name) == ("Pine Coast Guide", "Blue Héron")
+    rules_from(tmp_path, RULES)
+    found = whodoes.extract_page(html.encode(), URL, rules=str(tmp_path / "rules.toml"))
+    assert found.next_url == "https://www.guide.example/all"
+    with pytest.raises(UsageError, match="not a web address"):
+        whodoes.extract_page(html, "guide.example")

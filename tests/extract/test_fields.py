@@ -201,3 +201,11 @@ def test_an_employer_in_a_job_posting_is_not_advertised():
 def test_a_label_shows_that_an_unknown_word_is_a_town(row, around):
     records = read(page("<h1>Members</h1>" + layout(row, around)(US))).records
     assert [(r.name, r.address.text) for r in records] == [(b.name, "Isny") for b in US]
+
+
+@pytest.mark.parametrize(
+    "text", ["Scripts sent to your phone. Depot 123456{n}.", "For night orders, phone: 100002{n}"]
+)
+def test_a_number_in_a_sentence_does_not_displace_the_phone(text):
+    cards = layout(f"<div><h3>{{name}}</h3><p>{text}</p><p>(02) 9100 002{{n}}</p></div>")
+    assert read(page(cards(US)), region="AU").records[0].phones == ("+61291000021",)

@@ -1,5 +1,6 @@
 """From the bytes of a page to its text, links and records."""
 
+from whodoes.extract.api import ExtractedPage, extract_page
 from whodoes.extract.explanation import explain
 from whodoes.extract.notices import Obstacle
 from whodoes.extract.page import Extraction, extract
@@ -8,6 +9,7 @@ from whodoes.extract.template import Template
 from whodoes.extract.values.regions import check_region
 
 __all__ = [
+    "ExtractedPage",
     "Extraction",
     "Obstacle",
     "Rules",
@@ -15,5 +17,6 @@ __all__ = [
     "check_region",
     "explain",
     "extract",
+    "extract_page",
     "load_rules",
 ]

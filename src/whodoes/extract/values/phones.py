@@ -28,6 +28,7 @@ PLAIN_NUMBER = re.compile(
     r"|(?:\+\d\d? \d{1,3}|0\d{1,4})(?: \d{3,4}){2}"
 )
 """The commonest ways to write a phone, which nothing else is written like."""
+_SENTENCE_END = re.compile(r"(?<=[a-z]{4})[.!?] (?=[A-Z][a-z]{2})")
 _LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
 _NOT_DIGITS = re.compile(r"\D+")
 _ASCII_NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdigit())
@@ -75,7 +76,7 @@ def find_numbers(text: str) -> tuple[Number, ...]:
         if written == text and not _LOCAL.fullmatch(text):
             return () if _NOT_A_PHONE.fullmatch(text) else (Number(text, start, end, None),)
         since = numbers[-1].end if numbers else 0
-        before = words(text[max(since, start - 24) : start])[-3:]
+        before = words(_SENTENCE_END.split(text[max(since, start - 24) : start])[-1])[-3:]
         topics = LABELS.of_words(before[-1:]) or LABELS.of_words(before)
         if before[-1:] == ["f"] or re.match(r" ?(?:\(fax\)|fax$)", text[end:], re.IGNORECASE):
             topics = frozenset({"fax"})
@@ -139,12 +140,15 @@ def _parsed(written: str, regions: Sequence[str]) -> str | None:
 
 
 def distinct(numbers: Sequence[str]) -> tuple[str, ...]:
-    """Drop the numbers that are another spelling of one before."""
+    """Of several spellings of a number, keep the fullest."""
     if len(numbers) < 2:
         return tuple(numbers)
     by_tail: dict[str, str] = {}
     for number in numbers:
         tail = digits_of(number)[-7:]
-        if tail not in by_tail or (number[0] == "+" and by_tail[tail][0] != "+"):
-            by_tail[tail] = number
+        by_tail[tail] = max(by_tail.get(tail, number), number, key=_fullness)
     return tuple(by_tail.values())
+
+
+def _fullness(number: str) -> int:
+    return 99 if number[0] == "+" else len(digits_of(number))
