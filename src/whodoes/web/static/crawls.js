@@ -119,6 +119,7 @@ if (document.querySelector("meta[name=live]")) setTimeout(keepUp, QUICK_MS / 2);
 document.addEventListener("toggle", openBranch, true);
 document.addEventListener("change", showPreview);
 document.addEventListener("change", forgetThreshold);
+document.addEventListener("change", ({ target }) => target.name === "enlarge" && centre());
 document.addEventListener("invalid", unfold, true);
 document.addEventListener("submit", submitOnce);
 addEventListener("pageshow", () => [...document.forms].forEach((form) => (form.ariaBusy = null)));
