@@ -129,8 +129,8 @@ def test_a_client_error_means_no_rules(serve, status):
 @pytest.mark.parametrize("status", [429, 500, 503])
 def test_a_server_error_forbids_for_now(serve, status):
     with pytest.raises(RobotsUnavailable, match=str(status)) as raised:
-        read(serve({"/robots.txt": Reply("", status, {"Retry-After": "90"})}))
-    assert (raised.value.cause, raised.value.retry_after) == (None, 90)
+        read(serve({"/robots.txt": Reply("", status)}))
+    assert raised.value.cause is None
 
 
 def test_a_timeout_forbids_for_now(serve):

@@ -162,12 +162,13 @@ def test_other_tools_archives(tmp_path, pack):
         record(A + "wire", b"GET /wire HTTP/1.1\r\n\r\n", "request"),
         record(f"<{A}wire>", http(chunked, headers=codings), fields=digest),
         record(A + "same", http(b""), "revisit", digest),
-        record(A + "bare", b"<p>bare", "resource", "Content-Type: text/html\r\n"),
+        record(f"\r\n {A}bare", b"<p>bare", "resource", "Content-Type: text/html\r\n"),
+        record(A + "joined", http(b"<p>joined", headers="Transfer-Encoding: chunked\r\n")),
         *(record(A, http(b"<p>%d" % n, status)) for n, status in enumerate([200, 200, 304, 503])),
     ]
     (path := tmp_path / "theirs").write_bytes(pack(records))
-    bodies = [replay(path, A + name).body for name in ("wire", "same", "bare", "")]
-    assert bodies == [b"<p>wire", b"<p>wire", b"<p>bare", b"<p>1"]
+    bodies = [replay(path, A + name).body for name in ("wire", "same", "bare", "joined", "")]
+    assert bodies == [b"<p>wire", b"<p>wire", b"<p>bare", b"<p>joined", b"<p>1"]
 
 
 def test_bad_records_are_skipped_and_a_torn_end_is_reported(tmp_path, caplog):
@@ -177,11 +178,13 @@ def test_bad_records_are_skipped_and_a_torn_end_is_reported(tmp_path, caplog):
         record(A + "big", http(b"x" * 12 * 2**20)),
         record(A + "short", http(b"<p>", headers="Content-Length: 99\r\n")),
         record(A + "cut", http(b"<p>"), fields="WARC-Truncated: time\r\n"),
+        record(A + "part", http(b"<p>"), fields="WARC-Segment-Number: 1\r\n"),
+        record(A + "chunk", http(b"3\r\n<p>\r\n", headers="Transfer-Encoding: chunked\r\n")),
         record(A + "logo", b"HTTP/1.1 200 OK\r\nContent-Type: image/png\r\n\r\nPNG"),
         record(A + "good", http(b"<p>")),
         record(A + "torn", http(b"<p>a long page"))[:-9],
     ]
     (path := tmp_path / "a.warc").write_bytes(b"".join(records))
     assert [response.url for response in read_warc(path)] == [A + "good"]
-    assert caplog.text.count("too large") == caplog.text.count("cut short") == 2
+    assert (caplog.text.count("too large"), caplog.text.count("cut short")) == (2, 4)
     assert "ends in the middle of a record" in caplog.text

@@ -13,7 +13,7 @@ from whodoes.errors import UnavailableError
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 _PROGRAMS = (
     "chromium",
@@ -73,7 +73,7 @@ async def launch(playwright: "Playwright") -> "Browser":
             reason = error.message.splitlines()[0]
             continue
         if not sandbox:
-            logger.warning("Chromium runs pages' scripts without its sandbox on this system.")
+            log.warning("Chromium runs pages' scripts without its sandbox on this system.")
         return browser
     raise UnavailableError(
         f"Chromium did not start ({reason}). Name another one in WHODOES_CHROMIUM."

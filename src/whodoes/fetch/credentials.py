@@ -49,9 +49,8 @@ class Credentials:
         if not (lines := [line for line in set_cookie if line.isprintable()]):
             return
         if (site := site_of(str(url))) not in self._jars:
-            self._jars[site] = CookieJar(
-                unsafe=True, quote_cookie=False
-            )  # unsafe: for IP hosts too
+            # "Unsafe" only means that hosts given as IP addresses may set cookies too.
+            self._jars[site] = CookieJar(unsafe=True, quote_cookie=False)
             if len(self._jars) > _MAX_COOKIE_SITES:
                 self._jars.popitem(last=False)
         self._jars[site].update_cookies_from_headers(lines, url)

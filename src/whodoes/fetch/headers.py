@@ -13,7 +13,15 @@ from whodoes.fetch.settings import AGENT
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
 # "googlebot: noindex" names a crawler; "max-snippet: 20" is a directive with a value.
 _ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
-_SINGLE_VALUED = ("content-length", "content-type", "date", "etag", "location", "retry-after")
+_SINGLE_VALUED = (
+    "content-length",
+    "content-type",
+    "date",
+    "etag",
+    "last-modified",
+    "location",
+    "retry-after",
+)
 
 
 def join_headers(lines: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from dataclasses import replace
 
 from whodoes.fetch.response import Fetch, FetchError, Request, Response
-from whodoes.urls import origin_of, resolve
+from whodoes.urls import origin_of
 
 MAX_REQUESTS = 100
 MAX_REDIRECTS = 5
@@ -92,8 +92,7 @@ class Resources:
             self._bytes += len(response.body)
             if not 300 <= response.status < 400:
                 return response if self._bytes <= MAX_PAGE_BYTES else None
-            location = response.headers.get("location")
-            if not location or not (url := resolve(request.url, location)):
+            if not (url := response.target):
                 return None
             if origin_of(url) != origin_of(request.url):
                 headers = {"origin": self._origin, "referer": f"{self._origin}/"}

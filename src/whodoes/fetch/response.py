@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal, Protocol
 
 from whodoes.errors import WhodoesError
+from whodoes.urls import resolve
 
 
 class Cause(StrEnum):
@@ -66,6 +67,12 @@ class Response:
     body: bytes = b""
     """Whole and inflated; of a redirect or an error, only the beginning."""
     elapsed: float = 0.0
+
+    @property
+    def target(self) -> str | None:
+        """Where a redirect leads, if that is a web address."""
+        location = self.headers.get("location") if 300 <= self.status < 400 else None
+        return resolve(self.url, location) if location else None
 
 
 Fetch = Callable[[Request], Awaitable[Response]]

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from whodoes.errors import WhodoesError
-from whodoes.fetch.headers import retry_after
 from whodoes.fetch.response import Cause, Fetch, FetchError, Request
 from whodoes.fetch.settings import AGENT
-from whodoes.urls import resolve
 
 MAX_REDIRECTS = 5
 
@@ -25,13 +23,10 @@ _DISALLOW = ("disallow", "dissallow", "dissalow", "disalow", "diasllow", "disall
 class RobotsUnavailable(WhodoesError):  # noqa: N818
     """A site's rules cannot be read for now, so nothing may be fetched from it."""
 
-    def __init__(
-        self, reason: str, cause: Cause | None = None, retry_after: float | None = None
-    ) -> None:
+    def __init__(self, reason: str, cause: Cause | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
         self.cause = cause
-        self.retry_after = retry_after
 
 
 class Robots:
@@ -71,12 +66,10 @@ async def read_robots(fetch: Fetch, origin: str) -> str:
         except FetchError as error:
             raise RobotsUnavailable(f"robots.txt: {error}", error.cause) from error
         if response.status == 429 or response.status >= 500:
-            reason = f"robots.txt answered {response.status}"
-            raise RobotsUnavailable(reason, retry_after=retry_after(response))
+            raise RobotsUnavailable(f"robots.txt answered {response.status}")
         if 200 <= response.status < 300:
             return _text(response.body)
-        location = response.headers.get("location") if response.status < 400 else None
-        if not location or not (target := resolve(url, location)):
+        if not (target := response.target):
             break
         url = target
     return ""

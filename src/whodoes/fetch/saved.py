@@ -21,7 +21,7 @@ from whodoes.fetch.warc import read_warc
 from whodoes.fetch.warc_records import WARC_MAGIC
 from whodoes.urls import origin_of, resolve, without_credentials
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 MAX_MHTML = 100 * 2**20
 MAX_DOCUMENT = 200 * 2**20
@@ -56,7 +56,7 @@ def read_saved(paths: Iterable[Path]) -> Iterator[Response]:
                 continue
             url, content_type, body = _read_page(path)
         except (FetchError, FileError) as error:
-            logger.warning("Skipped %s: %s.", path, str(error).rstrip("."))
+            log.warning("Skipped %s: %s.", path, str(error).rstrip("."))
             continue
         # The pages of one listing often state the same address, and must not replace each other.
         digest = hashlib.sha256(body).digest()
@@ -92,7 +92,7 @@ def _files(path: Path) -> Iterator[Path]:
 
 def _warn_of_folder(error: OSError) -> None:
     if not isinstance(error, NotADirectoryError):
-        logger.warning("Skipped %s: %s.", error.filename, error.strerror)
+        log.warning("Skipped %s: %s.", error.filename, error.strerror)
 
 
 def _read(path: Path, length: int) -> bytes:

@@ -6,7 +6,7 @@ from whodoes.fetch.http import HttpFetcher
 from whodoes.fetch.response import FetchError, Request, Response
 from whodoes.fetch.robots import MAX_REDIRECTS, Robots, RobotsUnavailable, read_robots
 from whodoes.fetch.settings import FetchSettings
-from whodoes.urls import origin_of, resolve
+from whodoes.urls import origin_of
 
 _WAY_OUT = "Check the address, or save the page from a browser and give the file."
 
@@ -29,8 +29,7 @@ async def fetch_page(url: str) -> Response:
                 raise CrawlError(f"Cannot fetch from {origin}: {error}. {_WAY_OUT}") from error
             if 200 <= response.status < 300:
                 return response
-            location = response.headers.get("location") if response.status < 400 else None
-            if not location or not (target := resolve(url, location)):
+            if not (target := response.target):
                 raise CrawlError(f"{origin} answered {response.status}. {_WAY_OUT}")
             url = target
     raise CrawlError(f"{origin} redirects more than {MAX_REDIRECTS} times. {_WAY_OUT}")

@@ -6,14 +6,13 @@ import hashlib
 import io
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import responses as reason_phrases
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
-from warcio.bufferedreaders import ChunkedDataReader
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
@@ -25,13 +24,14 @@ from whodoes.fetch.settings import AGENT
 from whodoes.fetch.warc_records import DamagedError, Place, WarcRecord, read_fields, read_records
 from whodoes.urls import resolve
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 _POST_DIGEST = "Whodoes-Post-Digest"
 """Tells apart the answers that one URL gave to different POST bodies."""
 _FRAMING = ("content-encoding", "content-length", "transfer-encoding")
 _FRAMING_ALLOWANCE = 2**20
 _STATUS_LINE = re.compile(rb"HTTP/[0-9.]+ +([0-9]{3})\b")
+_CHUNK_LINE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\n]*)?\r?\n")
 
 
 class ArchivingFetcher:
@@ -161,7 +161,7 @@ def read_warc(path: Path) -> Iterator[Response]:
                 yield _response(record, url, "page")
             except FetchError as error:
                 if error.cause != Cause.NOT_A_PAGE:
-                    logger.warning("Skipped %s in %s: %s.", url, path, error)
+                    log.warning("Skipped %s in %s: %s.", url, path, error)
 
 
 @contextmanager
@@ -184,7 +184,7 @@ def _records(path: Path, keep: int, start: Place | None = None) -> Iterator[Warc
     except DamagedError as damage:
         if damage.place == Place() and not damage.torn:
             raise FileError(f"{path} is not a WARC file. Give a .warc or .warc.gz.") from damage
-        logger.warning("%s %s: read up to byte %d.", path, damage, damage.place.offset)
+        log.warning("%s %s: read up to byte %d.", path, damage, damage.place.offset)
 
 
 def _url(record: WarcRecord) -> str | None:
@@ -200,7 +200,7 @@ def _status(record: WarcRecord) -> int | None:
 
 
 def _response(record: WarcRecord, url: str, kind: Kind) -> Response:
-    stream: BinaryIO = io.BytesIO(record.block)
+    stream = io.BytesIO(record.block)
     headers = {"content-type": record.fields.get("content-type", "")}
     if record.fields["warc-type"] == "response":
         stream.readline()
@@ -210,16 +210,29 @@ def _response(record: WarcRecord, url: str, kind: Kind) -> Response:
             raise FetchError(Cause.MALFORMED, "not valid HTTP") from error
     status = _status(record) or 0
     body = Body(kind, status, headers)
-    length = 0
-    if "chunked" in headers.get("transfer-encoding", "").lower():
-        stream = ChunkedDataReader(stream)
-    else:
-        with suppress(KeyError, ValueError):
-            length = int(headers["content-length"])
-    payload = stream.read()
-    if body.feed(payload) and body.needed and (record.is_cut or len(payload) < length):
+    payload, is_cut = _payload(stream.read(), headers)
+    if body.feed(payload) and body.needed and (is_cut or record.is_cut):
         raise FetchError(Cause.TRUNCATED)
     return Response(url, status, headers, body.finish())
+
+
+def _payload(data: bytes, headers: Mapping[str, str]) -> tuple[bytes, bool]:
+    """Return a stored body without its framing, and whether it ends too soon.
+
+    warcio would pass a body without its last chunks for whole.
+    """
+    if "chunked" not in headers.get("transfer-encoding", "").lower():
+        length = headers.get("content-length", "")[:20]
+        return data, length.isdecimal() and len(data) < int(length)
+    chunks: list[bytes] = []
+    position = 0
+    while line := _CHUNK_LINE.match(data, position):
+        if not (size := int(line[1], 16)):
+            return b"".join(chunks), False
+        position = line.end() + size
+        chunks.append(data[line.end() : position])
+    # Some tools keep the header, though they store the body joined.
+    return (b"".join(chunks), True) if chunks else (data, False)
 
 
 def _response_record(request: Request, response: Response) -> Any:

@@ -67,7 +67,8 @@ def read_records(file: BinaryIO, keep: int, start: Place | None = None) -> Itera
                 if not (end := stream.readline(2)).endswith(b"\n"):
                     raise ValueError("a wrong length") if end.strip() else EOFError
             inside = False
-            yield WarcRecord(place, fields, block, length > keep or "warc-truncated" in fields)
+            is_part = "warc-truncated" in fields or "warc-segment-number" in fields
+            yield WarcRecord(place, fields, block, is_part or length > keep)
     except (EOFError, ValueError, zlib.error) as error:
         if not inside and source.member != place.offset:
             place = Place(source.member)
@@ -84,6 +85,9 @@ def read_fields(stream: BinaryIO) -> dict[str, str]:
         if not line.strip():
             return join_headers(lines)
         name, _colon, value = line.partition(b":")
+        if lines and line.startswith((b" ", b"\t")):  # it continues the line before
+            name, value = lines.pop()
+            value = (value + line)[:_BLOCK]
         lines.append((name.strip(), value.strip()))
     raise ValueError("too many header lines")
 
