@@ -3,6 +3,7 @@
 One advisory lock keeps the rest as simple as on SQLite: any other writer holds it alone.
 """
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,28 +15,44 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import set_json_loads
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import Connection, Engine, TableClause, create_engine, func, select
+from sqlalchemy.exc import DBAPIError
 
 from whodoes.catalog.dialect import TEXT_INDEXES
 from whodoes.catalog.fields import from_json
+from whodoes.catalog.postgresql_connection import WatchedConnection
 from whodoes.catalog.schema import metadata
 from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
 from whodoes.errors import CatalogBusyError, CatalogError, UsageError
 from whodoes.location import split_secrets
 
+log = logging.getLogger(__name__)
+
+FROZEN_SECONDS = BUSY_SECONDS // 2
+"""A writer that says nothing for this long in a transaction may be taken for frozen."""
+
 _LOCK = int.from_bytes(b"whod")
 _ALONE = f"SELECT pg_advisory_xact_lock({_LOCK})"
-# The server ends the transaction of a worker that has frozen, well before the others give up.
+# The server ends a page's commit in which a worker has frozen, well before the others give up.
 _BESIDE = (
-    f"SELECT set_config('idle_in_transaction_session_timeout', '{BUSY_SECONDS // 2}s', true), "
+    f"SELECT set_config('idle_in_transaction_session_timeout', '{FROZEN_SECONDS}s', true), "
     f"pg_advisory_xact_lock_shared({_LOCK})"
 )
 _ON_A_SITE = f"{_BESIDE}, pg_advisory_xact_lock({_LOCK}, %s)"
+# That timeout does not run in the middle of an `executemany`, and would not suit other writers,
+# which may think for long. So these are ended only by a writer that has waited for them in vain.
+_END_FROZEN = (
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() "
+    "AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => %s) "
+    "AND pid IN (SELECT pid FROM pg_locks "
+    f"WHERE locktype = 'advisory' AND granted AND (classid, objid) = (0, {_LOCK}))"
+)
 
 _DEFAULTS = {
     "application_name": "whodoes",
     "connect_timeout": "10",
     "keepalives_idle": "30",
     "keepalives_interval": "5",
+    "tcp_user_timeout": "75000",  # keepalives stand still while something sent is unacknowledged
 }
 _SESSION = (
     "SET jit = off; "  # compiling a plan takes longer than any of our queries
@@ -87,7 +104,7 @@ class PostgresqlDatabase:
         self.reader: Engine = self._writer.execution_options(isolation_level="REPEATABLE READ")
 
     def _connect(self) -> psycopg.Connection[Any]:
-        connection = psycopg.connect(**self._parameters)
+        connection = WatchedConnection.open(self._parameters)
         connection.adapters.register_dumper(str, _Text)
         set_json_loads(from_json, connection)
         connection.execute(_SESSION)
@@ -96,12 +113,22 @@ class PostgresqlDatabase:
 
     @contextmanager
     def writing(self, beside: int | None) -> Iterator[Connection]:
-        with self._writer.begin() as connection:
-            if beside:
-                connection.exec_driver_sql(_ON_A_SITE, (beside,))
-            else:
-                connection.exec_driver_sql(_ALONE if beside is None else _BESIDE)
-            yield connection
+        try:
+            with self._writer.begin() as connection:
+                if beside:
+                    connection.exec_driver_sql(_ON_A_SITE, (beside,))
+                else:
+                    connection.exec_driver_sql(_ALONE if beside is None else _BESIDE)
+                yield connection
+        except DBAPIError as error:
+            if isinstance(error.orig, psycopg.errors.LockNotAvailable):
+                self._end_frozen_writers()
+            raise
+
+    def _end_frozen_writers(self) -> None:
+        with self._writer.connect() as connection:
+            if connection.exec_driver_sql(_END_FROZEN, (FROZEN_SECONDS,)).first():
+                log.warning("Another writer had frozen. Its transaction has been rolled back.")
 
     def prepare(self) -> None:
         """The server's owner has done all that is needed."""

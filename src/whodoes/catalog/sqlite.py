@@ -2,14 +2,17 @@
 
 import os
 import sqlite3
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
+from functools import cache
 from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, TableClause, create_engine, event
 
 from whodoes.catalog.dialect import TEXT_INDEXES
 from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
-from whodoes.errors import CatalogError
+from whodoes.errors import CatalogError, UnavailableError
+
+_OLDEST = (3, 35)  # for RETURNING
 
 _ADVICE = {
     "IOERR": "the disk failed or is full. Nothing committed is lost: mend that and run again",
@@ -23,10 +26,13 @@ _FAULTS |= {"FULL": FULL, "BUSY": LOCKED, "CORRUPT": DAMAGED}
 
 class SqliteFile:
     def __init__(self, path: Path, *, foreign_keys: bool = True) -> None:
+        _check_library()
         self.path: Path | None = path
         # A reader of a WAL file must create a companion, which a read-only folder forbids.
         frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-        self._uri = path.resolve().as_uri() + ("?immutable=1" if frozen and path.exists() else "")
+        # Otherwise no URI, because SQLite refuses one that names a share of another machine.
+        whole = path.resolve()
+        self._name = f"{whole.as_uri()}?immutable=1" if frozen and path.exists() else str(whole)
         self._foreign_keys = foreign_keys
         self.reader = create_engine(
             "sqlite://", creator=self._connect, poolclass=QueuePool, **ENGINE_OPTIONS
@@ -36,7 +42,11 @@ class SqliteFile:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self._uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            self._name,
+            uri=True,
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             connection.execute(f"PRAGMA foreign_keys = {int(self._foreign_keys)}")
@@ -89,6 +99,23 @@ class SqliteFile:
         """Run a statement that SQLite refuses inside a transaction."""
         with self.reader.connect() as connection:
             connection.connection.cursor().execute(statement, parameters)
+
+
+@cache
+def _check_library() -> None:
+    """On Linux, Python uses the system's SQLite, which may be old or cut down."""
+    try:
+        with closing(sqlite3.connect(":memory:")) as probe:
+            probe.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+            probe.execute("SELECT * FROM json_each('[]')")
+        if sqlite3.sqlite_version_info >= _OLDEST:
+            return
+    except sqlite3.OperationalError:
+        pass
+    raise UnavailableError(
+        f"A catalog needs SQLite {_OLDEST[0]}.{_OLDEST[1]} or later with FTS5 and JSON, which this "
+        f"Python lacks (it has {sqlite3.sqlite_version}). Use one from python.org, uv or conda."
+    )
 
 
 def _begin(connection: Connection) -> None:

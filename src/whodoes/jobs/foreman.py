@@ -80,20 +80,27 @@ class Foreman:
         if matching.own_matcher or matching.matcher.name != "semantic" or total < WORTH_SHARING:
             return
 
-        def tick(_: object = None) -> None:
-            self.report(Progress("classifying", done=max(0, total - self._backlog()), total=total))
+        least, moved_at = total, time.monotonic()
+
+        def tick() -> bool:
+            """Report, and return whether the others deserve more time."""
+            nonlocal least, moved_at
+            if (left := self._backlog()) < least:
+                least, moved_at = left, time.monotonic()
+            self.report(Progress("classifying", done=total - least, total=total))
+            return time.monotonic() < moved_at + _STALLED_SECONDS
 
         self._on_cluster(lambda cluster: self._classify_on(cluster, tick))
         if not self._cluster and workers > 1:
             own, *shifts = (Shift("classify", place, workers) for place in range(workers))
+
+            def on_progress(_: Progress) -> None:
+                tick()
+
             with self._others.working(self._order, shifts):
-                self._patiently(lambda: own.classify(self._catalog, matching, tick))
-                left, moved_at = total, time.monotonic()
-                while self._others.tend() and time.monotonic() < moved_at + _STALLED_SECONDS:
+                self._patiently(lambda: own.classify(self._catalog, matching, on_progress))
+                while self._others.tend() and tick():
                     time.sleep(_TICK_SECONDS)
-                    tick()
-                    if (backlog := self._backlog()) < left:
-                        left, moved_at = backlog, time.monotonic()
 
     def _fetch_here(self, worker: Worker) -> None:
         """Our own worker runs in a thread, so that this one can report and be interrupted.
@@ -130,18 +137,15 @@ class Foreman:
             time.sleep(_TICK_SECONDS)
         cluster.drain(_GRACE_SECONDS)
 
-    def _classify_on(self, cluster: Cluster, tick: Callable[[], None]) -> None:
+    def _classify_on(self, cluster: Cluster, tick: Callable[[], bool]) -> None:
         size = cluster.size()
-        due, last_heard = list(range(size)), time.monotonic()
-        while (due or cluster.places) and time.monotonic() < last_heard + _STALLED_SECONDS:
+        due = list(range(size))
+        while (due or cluster.places) and tick():
             for place in due:
                 cluster.send(self._order, Shift("classify", place, size))
             time.sleep(_TICK_SECONDS)
-            tick()
-            cluster.size()
-            if ended := cluster.collect():
-                last_heard = time.monotonic()
-            due = [place for place, more in ended.items() if more]
+            cluster.size()  # which notices a scheduler that has gone
+            due = [place for place, more in cluster.collect().items() if more]
 
     def _on_cluster(self, work: Callable[[Cluster], None]) -> None:
         if not (cluster := self._cluster):

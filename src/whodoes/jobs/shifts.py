@@ -52,8 +52,8 @@ class Shift:
     workers: int
     seconds: float = math.inf
 
-    def classify(self, catalog: Catalog, matching: Matching, tick: OnProgress) -> None:
-        classify(catalog, matching, tick, records.c.id % self.workers == self.place)
+    def classify(self, catalog: Catalog, matching: Matching, on_progress: OnProgress) -> None:
+        classify(catalog, matching, on_progress, records.c.id % self.workers == self.place)
 
 
 def check_portable(settings: CrawlSettings) -> None:
