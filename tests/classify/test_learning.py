@@ -13,7 +13,7 @@ from whodoes.classify import (
     propose_concepts,
 )
 from whodoes.model import Match
-from whodoes.ontology import Ontology, branch
+from whodoes.ontology import Ontology, branch, topic_ontology
 
 FIRMS = ("Avon", "Bell", "Cole", "Dart")
 
@@ -32,6 +32,22 @@ def test_a_rejection_takes_away_that_concept_alone(matcher, carriers, settings):
     assert "taxi" in matched(matcher, text)
     assert "taxi" not in matched(taught, text)
     assert matched(taught, "Minicab hire") == ["taxi"]
+
+
+def test_reports_of_mistakes_alone_leave_the_right_matches(carriers, settings):
+    wrong = ("Truck tyres", "Freight insurance", "Transport lawyer", "Haulage driver training")
+    mistakes = [Example(advert(text), (), ("reefer", "livestock")) for text in wrong]
+    mistakes.append(Example(advert("Man with a truck, by the hour"), ("removals",), ("reefer",)))
+    taught = load_matcher(carriers, settings, mistakes)
+    assert matched(taught, "Chilled and frozen freight, by truck") == ["reefer"]
+    assert matched(taught, "Livestock haulage by truck") == ["livestock"]
+    assert matched(taught, mistakes[-1].record) == ["removals"]
+
+
+def test_a_bare_topic_gives_way_to_an_example(settings):
+    topics, text = topic_ontology(["Taxis", "Ferries"]), "Taxi meters and cab signs"
+    assert matched(load_matcher(topics, settings), text)
+    assert not matched(load_matcher(topics, settings, [Example(advert(text), ())]), text)
 
 
 def test_an_example_with_no_concepts_belongs_nowhere(matcher, carriers, settings):
