@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.directory import card, listing, name, page
 from tests.support.server import Reply
-from whodoes import FetchSettings, catalog_status
+from whodoes import Classification, FetchSettings, catalog_status
 from whodoes.errors import CrawlError
 
 pytestmark = pytest.mark.slow
@@ -133,3 +133,21 @@ def test_the_size_that_a_directory_states_stands_beside_what_was_found(serve, wo
     )
     work.crawl(site)
     assert (work.report(site).records, work.report(site).stated_total) == (3, 120)
+
+
+def test_a_library_that_panics_on_one_page_costs_only_that_page(serve, work):
+    class Panic(BaseException):
+        pass
+
+    class Panicking:
+        name = "fast"  # so that it runs on each page as it comes
+
+        def classify(self, records, top=5):
+            if any(record.name == name(2) for record in records):
+                raise Panic
+            return [Classification((), ()) for _ in records]
+
+    site = serve({"/": listing([0, 1], ["/bad"]), "/bad": listing([2, 3])})
+    work.crawl(site, matcher=Panicking())
+    assert work.names() == sorted([name(0), name(1)])
+    assert work.report(site).failed == {"unreadable page": 1}

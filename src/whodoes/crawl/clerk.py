@@ -56,7 +56,7 @@ class Clerk:
         batch = [waiting.popleft() for _ in range(min(len(waiting), _TOGETHER))]
         batch = [(item, answer) for item, answer in batch if answer.set_running_or_notify_cancel()]
         if len(batch) > 1:
-            with suppress(Exception):  # one by one, the error reaches the caller that it belongs to
+            with suppress(BaseException):  # one by one, an error reaches its own caller
                 results = job([item for item, _ in batch])
                 for (_, answer), result in zip(batch, results, strict=True):
                     answer.set_result(result)
@@ -64,7 +64,7 @@ class Clerk:
         for item, answer in batch:
             try:
                 answer.set_result(job([item])[0])
-            except Exception as error:
+            except BaseException as error:  # or its caller would wait for ever
                 answer.set_exception(error)
 
     async def read(

@@ -92,7 +92,9 @@ class Intake:
             records = [record for _, its_records in drafts for record in its_records]
             answers = iter(self._matcher.classify(records, RANKED) if records else ())
             return [self._judged(draft, its, [next(answers) for _ in its]) for draft, its in drafts]
-        except Exception as error:
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # the panic of a library in Rust is no Exception
             if len(fetched) > 1:
                 return [self.read(*each) for each in fetched]
             url = fetched[0][0].url
