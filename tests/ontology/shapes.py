@@ -403,6 +403,51 @@ ex:taxi,Concept,Taxis,ex:road
         "49\tLand transport\n491\tRailways\n492\tBuses, trams\n",
         "49(491 492)",
     ),
+    "indentation in the label column": (
+        "Line,Title\n1,Road\n2,  Freight:\n3,    Trucking\n4,  Taxis\n5,Rail\n",
+        "1(2(3) 4) 5",
+    ),
+    "a stray space before a label": ("Name,Notes\nTaxis,\n Trams,\nBuses,\n", "taxis trams buses"),
+    "a tariff, with dashes and rows that have no code": (
+        """\
+CN code,Description
+I,Animals
+01,Living ones
+0101,Hoofed
+,- Ponies:
+0101 21 00,-- For shows
+0101 29,- - Other
+0101 29 10,--- For work
+0101 30 00,- Mules
+""",
+        "I(01(0101(ponies(0101 21 00 0101 29(0101 29 10)) 0101 30 00)))",
+    ),
+    "a column of dashes": (
+        "Code,Dashes,EN\n01,,Living\n0101,,Hoofed\n,-,Ponies\n010121,--,Shows\n010130,-,Mules\n",
+        "01(0101(ponies(010121) 010130))",
+    ),
+    "paths with strokes": (
+        "id,path\n7,/Road\n8,/Road/Freight\n9,/Road/Freight/Trucking\n",
+        "7(8(9))",
+    ),
+    "strokes that make no path": (
+        "id,name\n7,Bus/coach hire\n8,Import/export agents\n9,Taxis\n",
+        "7 8 9",
+    ),
+    "a path beside the label": (
+        "Name,Category\nTrucking,Road > Freight\nVans,Road > Freight\nTrams,Rail\n",
+        "road(freight(trucking vans)) rail(trams)",
+    ),
+    "levels that are still to be decided": (
+        """\
+Level 1,Level 2,Level 3
+Road,Freight,Trucking
+Road,Taxis,TBD
+Rail,tbc,Trams
+TBD,Drones,?
+""",
+        "road(freight(trucking) taxis) rail(trams) drones",
+    ),
     "a list under a heading": ('Label\nTaxis\n"Buses, trams"\n', "taxis buses-trams"),
 }
 

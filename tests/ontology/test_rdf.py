@@ -166,3 +166,16 @@ def test_a_remote_context_is_not_fetched(load, serve):
 def test_bad_files(load, text, message):
     with pytest.raises(OntologyError, match=rf"taxonomy\.dat.*{message}"):
         load(text)
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        "<vans> skos:broaderTransitive <freight> . <freight> skos:broaderTransitive <road> .",
+        "<vans> skos:broaderTransitive <road>, <freight>, <vans> . <freight> skos:broader <road> .",
+        "<road> skos:narrowerTransitive <vans>, <freight> . <vans> skos:broader <freight> .",
+    ],
+)
+def test_transitive_links_give_the_nearest_parent(load, links):
+    declared = "".join(f"<{name}> a skos:Concept . " for name in ("road", "freight", "vans"))
+    assert tree(load(f"{PREFIXES}\n{declared}{links}".encode())) == "road(freight(vans))"

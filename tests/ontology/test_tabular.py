@@ -191,3 +191,21 @@ def test_a_missing_label_is_an_error_with_its_row(load):
 def test_a_table_with_no_clue_asks_for_the_column(load, text):
     with pytest.raises(OntologyError, match="--column label="):
         load(text)
+
+
+def test_a_spreadsheet_s_own_indentation_gives_the_tree(load):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for row, (label, indent) in enumerate(
+            {"Road": 0, "Freight": 1, "Vans": 2, "Rail": 0}.items()
+        ):
+            sheet.write(row, 0, label, book.add_format({"indent": indent}))
+    assert tree(load(file.getvalue())) == "road(freight(vans)) rail"
+
+
+def test_a_column_that_may_group_a_flat_list_is_named(load, caplog):
+    text = "Name,Goes by\nTaxis,Road\nVans,Road\nTrams,Rail\nMetros,Rail\n"
+    assert tree(load(text)) == "taxis vans trams metros"
+    assert "add --column level='Goes by'" in caplog.text
+    assert tree(load(text, columns={"level": "Goes by"})) == "road(taxis vans) rail(trams metros)"

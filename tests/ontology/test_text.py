@@ -122,3 +122,22 @@ def test_obo(load):
             descriptions=("man with a van",),
         ),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/Road\n/Road/Freight\n/Road/Freight/Vans, lorries\n/Rail/",
+        "Road / Freight / Vans, lorries\nRoad / Freight\nRail",
+        "Road\nRoad\\Freight\nRoad\\Freight\\Vans, lorries\nRail",
+        "Road -> Freight -> Vans, lorries\nRail",
+        "Road » Freight » Vans, lorries\nRail",
+        "Road\n- Freight\n-- Vans, lorries\nRail",
+        "* Road\n** Freight\n*** Vans, lorries\n* Rail",
+        'Label\nRoad\n  Freight\n"    Vans, lorries"\nRail',
+    ],
+)
+def test_other_marks_of_depth(load, text):
+    ontology = load(text.encode())
+    assert tree(ontology) == "road(freight(vans-lorries)) rail"
+    assert [concept.label for concept in ontology] == ["Road", "Freight", "Vans, lorries", "Rail"]

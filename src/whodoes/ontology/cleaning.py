@@ -23,7 +23,7 @@ _FLAG = re.compile(r" \([A-Z]{1,2}\)$")
 _FULL_STOP = re.compile(r"(?<=\w{4})\.$|(?<=\))\.$")
 _CODE_END = re.compile(r"[.:]?\s+(?:[-–] )?")
 _LETTER_END = re.compile(r"\s?[-–:] ")
-_LEAD = re.compile(r"^(?:[-–] ?)+ |^\*+ ?(?=\w)")
+_LEAD = re.compile(r"^(?:[-–—] ?)+(?: |(?=[^\W\d]))|^(?:\. ?){2,}|^\*+ ?(?=\w)")
 
 _EXAMPLES = re.compile(r"(?:illustrative )?examples?\b[^:\n]{0,60}:\s*$", re.I)
 # What follows one of these belongs elsewhere, up to the end of the paragraph.

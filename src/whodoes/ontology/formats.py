@@ -9,7 +9,7 @@ from whodoes.ontology.codes import are_codes
 from whodoes.ontology.entries import Entry, ReadingOptions
 from whodoes.ontology.obo import read_obo
 from whodoes.ontology.outline import content_lines, has_outline_marks, read_outline
-from whodoes.ontology.paths import read_paths
+from whodoes.ontology.paths import are_paths, read_paths
 from whodoes.ontology.rdf import read_rdf
 from whodoes.ontology.rdf_syntax import (
     OPENING,
@@ -81,9 +81,9 @@ def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
     lines = [line for _, line in content_lines(text[:_SAMPLE])]
     if not lines:
         return []
-    if sum(map(has_outline_marks, lines)) > len(lines) / 2:
+    if (marked := sum(map(has_outline_marks, lines))) > len(lines) / 2:
         return read_outline(content_lines(text), path)
-    with_paths = sum(bool(re.search(r">(?![\d=])", line)) for line in lines) >= 0.3 * len(lines)
+    with_paths = are_paths(lines)
     indented = sum(line[0].isspace() for line in lines) >= 0.2 * len(lines)
     tabbed = sum("\t" in line.strip() for line in lines) > len(lines) / 2
     quoted = any(line[0] == line[-1] == '"' for line in lines)
@@ -93,10 +93,14 @@ def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
         if not (with_paths or indented):
             raise
     else:
-        if has_header(sheet) and (sheet.width > 1 or not indented):
+        # "Services" is a heading above a list, but a concept above an indented one.
+        heads_outline = marked or any(line[0].isspace() for line in lines[1:2])
+        if has_header(sheet) and (sheet.width > 1 or not (indented and heads_outline)):
             return read_tables([sheet], reading)
         is_split = sheet.width > 1 and not _is_prose(lines)
-        if not with_paths and (tabbed or not indented) and (is_split or quoted):
+        if is_split and (tabbed or not indented) and not with_paths:
+            return read_tables([sheet], reading)
+        if quoted and not (with_paths or marked):
             return read_tables([sheet], reading)
     return (read_paths if with_paths else read_outline)(content_lines(text), path)
 

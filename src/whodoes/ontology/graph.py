@@ -24,6 +24,9 @@ _ROLES = {
     **dict.fromkeys(("literalForm", "plainText", "nodeLiteral", "value"), "text"),
     **{name: name for name in ("broader", "narrower", "hasTopConcept", "subClassOf", "notation")},
     **{name: name for name in ("equivalentClass", "intersectionOf", "first", "rest")},
+    **{name: name for name in ("broaderTransitive", "narrowerTransitive")},
+    **dict.fromkeys(("broaderGeneric", "broaderPartitive", "broaderInstantial"), "broader"),
+    **dict.fromkeys(("narrowerGeneric", "narrowerPartitive", "narrowerInstantial"), "narrower"),
     "deprecated": "deprecated",
     **dict.fromkeys(("status", "term_status"), "status"),
 }

@@ -24,7 +24,7 @@ _LISTS = {
 }
 _ATTRIBUTE = re.compile(r"(definition|learned|synonym|description|parent)s?\s*:(.*)", re.IGNORECASE)
 _ID = re.compile(r"\s\[((?:\\.|[^\\\[\]])+)\]$")
-_BULLET = re.compile(r"^[-*+•◦▪–]\s+")
+_BULLETS = re.compile(r"(?:[-*+•◦▪–—]++ )++|[-*–—]{2,}+(?=\w)(?!.*\*$)")
 _BRANCHES = re.compile(r"^[ \xa0│]*[├└]─+", re.MULTILINE)
 _COUNTER = re.compile(r"^(?:\d+|[a-z]|[ivx]+)[.)] ")
 _COMMENT = re.compile(r"^\s*#.*|\s#(\s.*|$)")
@@ -49,14 +49,17 @@ def has_outline_marks(line: str) -> bool:
 
 def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
     tree: list[tuple[Entry, Entry | None]] = []
-    open_entries: list[tuple[int, Entry]] = []
+    open_entries: list[tuple[tuple[int, int], Entry]] = []
     for number, line in lines:
         place = f"{path}, line {number}"
-        indent = len(line[: -len(line.lstrip())].expandtabs(4))
+        content = one_line(line)
+        bullets = found[0] if (found := _BULLETS.match(content)) else ""
+        content = content[len(bullets) :]
+        # Where spaces do not tell the depth, "- - Trucking" lies below "- Freight".
+        indent = len(line[: -len(line.lstrip())].expandtabs(4)), len(bullets.replace(" ", ""))
         while open_entries and open_entries[-1][0] >= indent:
             open_entries.pop()
         above = open_entries[-1][1] if open_entries else None
-        content = _BULLET.sub("", one_line(line))
         if attribute := _ATTRIBUTE.match(content):
             if above is None:
                 raise OntologyError(

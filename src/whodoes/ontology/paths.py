@@ -13,6 +13,8 @@ Step = tuple[str, str]
 """A code and a label. Either may be empty."""
 
 _LEADING_ID = re.compile(rf"{RANK}?(\S+?)(?:\s+[-–:|]\s+|\s*[\t,;|]\s*|[:.)]?\s+)(?=\S)")
+_ARROW = re.compile(r"(?:--?|=)?>>?(?![\d=])|[→»›]")  # but not as in "trucks >3.5t"
+_STROKES = ("/", "\\", "::")
 
 
 class PathTree:
@@ -52,9 +54,26 @@ class PathTree:
         return link([(entry, above) for (above, _), entry in self._nodes.items()])
 
 
-def split_path(text: str) -> list[Step]:
-    """Split at " > ". A bare ">" counts too, unless it is a comparison as in "trucks >3.5t"."""
-    labels = re.split(r"\s>\s" if " > " in text else r">(?![\d=])", text)
+def path_separator(texts: Sequence[str]) -> re.Pattern[str] | None:
+    """Return what parts the steps, if these texts are paths."""
+    sample = [text for text in texts[:: len(texts) // 500 + 1] if text]
+    if sample and sum(bool(_ARROW.search(text)) for text in sample) >= 0.3 * len(sample):
+        return _ARROW
+    # "Bus/coach hire" is a label. Paths begin with the mark, or most begin as another does.
+    for mark in _STROKES:
+        paths = [text for text in sample if mark in text and "://" not in text]
+        worded = [text for text in paths if re.search(r"[^\W\d_]{3}", text)]
+        if len(worded) >= max(2, len(sample) / 2):
+            tops = Counter(text.partition(mark)[0].strip() for text in sample)
+            if sum(tops[text.partition(mark)[0].strip()] > 1 for text in worded) > 0.8 * len(paths):
+                return re.compile(re.escape(mark))
+    return None
+
+
+def split_path(text: str, separator: re.Pattern[str]) -> list[Step]:
+    """Where the separator stands between spaces, one that does not is part of a label."""
+    spaced = re.split(rf"\s(?:{separator.pattern})\s", text)
+    labels = spaced if len(spaced) > 1 else separator.split(text)
     return [("", label) for label in map(one_line, labels) if label]
 
 
@@ -72,18 +91,27 @@ def leading_ids(lines: Sequence[str]) -> list[tuple[str, str]]:
     return [("", line) for line in lines]
 
 
+def are_paths(lines: Sequence[str]) -> bool:
+    return path_separator([text for _, text in _ids_and_paths(lines)]) is not None
+
+
 def read_paths(lines: Sequence[tuple[int, str]], path: Path) -> list[Entry]:
     tree = PathTree()
-    texts = [_unquoted(line.strip()) for _, line in lines]
-    pairs = leading_ids(texts)
+    pairs = _ids_and_paths([line for _, line in lines])
+    separator = path_separator([text for _, text in pairs]) or _ARROW
     with_ids = any(concept_id for concept_id, _ in pairs)
     for (number, _), (concept_id, text) in zip(lines, pairs, strict=True):
-        steps = split_path(_unquoted(text))
-        if not steps:
-            raise OntologyError(f"{path}, line {number}: the path has no label. Remove the line.")
-        if concept_id or len(steps) > 1 or not with_ids:  # otherwise it is a title
+        steps = split_path(text, separator)
+        if steps and (concept_id or len(steps) > 1 or not with_ids):  # otherwise it is a title
             tree.add(steps, f"{path}, line {number}", concept_id)
+        elif not steps and concept_id:
+            raise OntologyError(f"{path}, line {number}: the path has no label. Remove the line.")
     return tree.entries()
+
+
+def _ids_and_paths(lines: Sequence[str]) -> list[tuple[str, str]]:
+    pairs = leading_ids([_unquoted(line.strip()) for line in lines])
+    return [(concept_id, _unquoted(text)) for concept_id, text in pairs]
 
 
 def _unquoted(text: str) -> str:

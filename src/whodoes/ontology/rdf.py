@@ -61,7 +61,9 @@ def _clean_labels(entries: list[Entry], codes: list[str]) -> None:
 
 
 def _skos(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:
-    links = [*graph.links("broader"), *((low, high) for high, low in graph.links("narrower"))]
+    links = _upward(graph, "broader", "narrower")
+    above = _upward(graph, "broaderTransitive", "narrowerTransitive")
+    links += _nearest(above, links) if above else ()
     types = list(graph.links("type"))
     others = {node for node, kind in types if kind in _NOT_CONCEPTS}
     kinds = {SKOS + "Concept"}
@@ -71,6 +73,29 @@ def _skos(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:
     found |= {node for pair in links for node in pair}
     nodes = [node for node in graph.subjects if node in found and node not in others]
     return nodes, [pair for pair in links if pair[1] not in others]
+
+
+def _upward(graph: Graph, up: str, down: str) -> list[tuple[str, str]]:
+    return [*graph.links(up), *((low, high) for high, low in graph.links(down))]
+
+
+def _nearest(
+    transitive: list[tuple[str, str]], direct: list[tuple[str, str]]
+) -> list[tuple[str, str]]:
+    """Link each concept that has no parent to those of its ancestors that no other leads to."""
+    ancestors: dict[str, dict[str, None]] = defaultdict(dict)
+    for node, above in (*transitive, *direct):
+        if node != above:
+            ancestors[node][above] = None
+    placed = {node for node, _ in direct}
+    links = []
+    for node in [node for node in ancestors if node not in placed]:
+        further: set[str] = set()
+        for above in sorted(ancestors[node], key=lambda other: -len(ancestors[other])):
+            if above not in further:
+                links.append((node, above))
+                further.update(ancestors[above])
+    return links
 
 
 def _classes(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:

@@ -58,7 +58,7 @@ _ROLES = {
     "parent": r"(?:\w+ ){0,2}(?:parent\w*|broader|belongs to|sub ?class of|child of|part of|is a"
     r"|super ?class|superior|upper|father|reports to|rolls? up|übergeordnet\w*|padre|pid)"
     r"(?: \w+){0,3}|under",
-    "depth": r"(?:\w+ )?(?:level|lvl|depth|niveau|ebene|nivel|indent)(?: no| number)?",
+    "depth": r"(?:\w+ )?(?:level|lvl|depth|niveau|ebene|nivel|indent|dashes)(?: no| number)?",
     "language": r"lang(?:uage)?(?: code)?",
     "status": r"status|deprecated|obsolete",
     "synonyms": r"(?:\w+ )?(?:synonyms?|alt(?:ernat\w+)? ?(?:label|name|title|term)s?|alias(?:es)?"

@@ -8,6 +8,7 @@ from itertools import pairwise
 from whodoes.errors import OntologyError, UsageError, unknown_name
 from whodoes.ontology.codes import are_codes
 from whodoes.ontology.entries import ReadingOptions
+from whodoes.ontology.paths import path_separator
 from whodoes.ontology.tabular.grid import Column, Grid
 from whodoes.ontology.tabular.headers import LANGUAGES
 from whodoes.tables import column_index, name_key
@@ -43,6 +44,9 @@ class Layout:
     parents: list[Column] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
     depth: Column | None = None
+    path: Column | None = None
+    spare: Column | None = None
+    """A column that is not used, though its values recur as those of a level do."""
     texts: dict[str, list[Column]] = field(default_factory=dict)
     """The columns of synonyms, definition, descriptions and learned descriptions."""
 
@@ -78,8 +82,14 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
         "descriptions": named.get("descriptions") or having("descriptions"),
         "learned": having("learned"),
     }
-    if not layout.parents and not layout.levels:
-        _guess_hierarchy(layout, [c for c in free if not c.heading.role], grid, bool(named))
+    unknown = [column for column in free if not column.heading.role]
+    if not layout.parents and len(layout.levels) < 2 and layout.label:
+        candidates = [layout.label, *filter(None, (x.label for x in layout.levels)), *unknown]
+        layout.path = next((c for c in candidates if path_separator(c.values)), None)
+    if not (layout.parents or layout.levels or layout.path):
+        _guess_hierarchy(layout, unknown, grid, bool(named))
+        groups = (c for c in unknown if c.name and c.is_full and not are_codes(c.values))
+        layout.spare = next((c for c in groups if 1 < c.distinct <= len(c.values) / 2), None)
     if not layout.label and layout.levels and layout.levels[-1].code:
         layout.id = None  # the levels have their own codes, so this one only numbers the rows
     if not layout.label and not any(level.label for level in layout.levels):
@@ -230,9 +240,8 @@ def _guess_hierarchy(layout: Layout, unknown: list[Column], grid: Grid, told: bo
         for column in unknown:
             pairs = [(a, b) for a, b in zip(column.values, key.values, strict=True) if a]
             counts_levels = column.holds(r"\d") and column.is_full
-            if not counts_levels and sum(a != b and a in known for a, b in pairs) > 0.8 * len(
-                pairs
-            ):
+            links = sum(a != b and a in known for a, b in pairs)
+            if not counts_levels and links > 0.8 * len(pairs):
                 layout.parents = [column]
                 return
     if told or not unknown:

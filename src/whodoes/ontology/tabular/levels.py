@@ -1,5 +1,7 @@
 """Tables with a column, or a pair of columns, for each level."""
 
+import logging
+import re
 from itertools import pairwise
 
 from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note
@@ -8,32 +10,59 @@ from whodoes.ontology.entries import Entry
 from whodoes.ontology.paths import PathTree, Step
 from whodoes.ontology.tabular.layout import Level
 
+log = logging.getLogger(__name__)
+
+_UNDECIDED = re.compile(
+    r"[(<\[]?(?:t\.?b\.?[acd]\.?|to ?do|\?+|not applicable"
+    r"|to be (?:advised|confirmed|decided|defined|determined))[)>\]?]?",
+    re.IGNORECASE,
+)
+
 
 def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
     """Read each row as a path. `rows` hold what the other columns say of the path's end."""
     tree = PathTree()
     columns = _with_zeros([_steps(level, len(rows)) for level in levels])
     last: list[Step] = []
+    undecided = []
     for index, (row, *cells) in enumerate(zip(rows, *columns, strict=True)):
         filled = [depth for depth, cell in enumerate(cells) if any(cell)]
         if not filled and not (row.label and last):
             continue
         if filled and _is_total(cells[filled[-1]][1], last):
             continue
-        if not row.label and _is_definition(cells, last):
-            entry = tree.add(_path(last, row), row.place)
+        if not row.label and _is_definition(cells, last) and (path := _path(last, row)):
+            entry = tree.add(path, row.place)
             entry.definition = entry.definition or read_note(cells[-1][1])[0]
             continue
         # Cells to the left are empty where they are merged, or would repeat the row above.
         start = filled[0] if filled else len(levels)
         last = [*(last + [("", "")] * start)[:start], *cells[start:]]
-        path = _path(last, row)
-        tree.add(path, row.place, row.id).take_texts(row)
+        if any(_is_undecided(cells[depth]) for depth in filled):
+            undecided.append(row)
+        if not (path := _path(last, row)):
+            continue
+        if not row.label and _is_undecided(cells[filled[-1]]):
+            tree.add(path, row.place)  # the row's id and texts are not those of the level above
+        else:
+            tree.add(path, row.place, row.id).take_texts(row)
         for depth in filled:
-            if (notes := levels[depth].definition) and notes.values[index]:
+            notes = levels[depth].definition
+            if notes and notes.values[index] and not _is_undecided(cells[depth]):
                 entry = tree.add(_path(last[: depth + 1], Entry("", "", "")), row.place)
                 entry.definition = entry.definition or read_note(notes.values[index])[0]
+    if undecided:
+        log.warning(
+            "%s: a level is still to be decided, so it is left out. Rows like it: %s.",
+            *(undecided[0].place, len(undecided)),
+        )
     return tree.entries()
+
+
+def _is_undecided(step: Step) -> bool:
+    """Unlike an empty cell, "TBD" does not stand for the cell above it."""
+    code, label = step
+    return bool(_UNDECIDED.fullmatch(label or code)) and not (label and code[-1:].isdigit())
 
 
 def _is_total(label: str, above: list[Step]) -> bool:
@@ -76,7 +105,8 @@ def _with_zeros(columns: list[list[Step]]) -> list[list[Step]]:
 def _path(cells: list[Step], row: Entry) -> list[Step]:
     path: list[Step] = []
     for step in filter(any, cells):
-        if not path or step != path[-1]:  # a short branch may be repeated to fill the levels
+        # A short branch may be repeated to fill the levels.
+        if step not in path[-1:] and not _is_undecided(step):
             path.append(step)
     if not row.label:
         return path

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from whodoes.ontology.entries import Entry, link, one_line, slug
 from whodoes.ontology.outline import split_list
-from whodoes.ontology.tabular.grid import Column, Grid
+from whodoes.ontology.tabular.grid import Grid
 from whodoes.ontology.tabular.layout import Layout
 from whodoes.ontology.vocabulary import OWL
 
@@ -26,10 +26,8 @@ def parents_by_column(rows: dict[int, Entry], grid: Grid, layout: Layout) -> lis
     for index, entry in rows.items():
         for cell in (column.values[index] for column in columns):
             for name in _split(one_line(cell), names, grid.is_own):
-                parent = name if name in ids else names.get(_key(name))
-                parent = parent or names.get(
-                    _key(name.partition(" - ")[0])
-                )  # "49 - Land transport"
+                code = name.partition(" - ")[0]  # as in "49 - Land transport"
+                parent = name if name in ids else names.get(_key(name)) or names.get(_key(code))
                 if parent is None and (name.lower() in _NO_PARENT or name in grid.scheme_names):
                     continue
                 entry.parents.append(parent or name)
@@ -73,18 +71,19 @@ def _split(cell: str, names: dict[str, str], verbatim: bool) -> list[str]:
     return list(filter(None, parts)) if any(_key(part) in names for part in parts) else [cell]
 
 
-def parents_by_depth(rows: dict[int, Entry], column: Column) -> list[tuple[Entry, Entry | None]]:
-    """Put each row under the last one of a higher level, if the rows are in the tree's order."""
-    depths = [int(column.values[index] or 0) for index in rows]
-    if not any(a > b for a, b in pairwise(depths)) and depths.count(min(depths, default=0)) > 1:
-        return []  # sorted by level
-    if depths and depths[0] != min(depths):
-        return []
-    tree: list[tuple[Entry, Entry | None]] = []
+def parents_by_depth(entries: list[Entry], depths: list[int]) -> list[Entry | None]:
+    """Put each row under the last one of a higher level."""
+    parents: list[Entry | None] = []
     above: list[tuple[int, Entry]] = []
-    for entry, depth in zip(rows.values(), depths, strict=True):
+    for entry, depth in zip(entries, depths, strict=True):
         while above and above[-1][0] >= depth:
             above.pop()
-        tree.append((entry, above[-1][1] if above else None))
+        parents.append(above[-1][1] if above else None)
         above.append((depth, entry))
-    return tree
+    return parents
+
+
+def in_tree_order(depths: list[int]) -> bool:
+    """Tell whether a column of depths follows the tree, or the rows are sorted otherwise."""
+    is_by_level = not any(a > b for a, b in pairwise(depths)) and depths[1:2] == depths[:1]
+    return not is_by_level and depths[0] == min(depths)

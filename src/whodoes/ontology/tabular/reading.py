@@ -2,18 +2,20 @@
 
 import logging
 import re
+import shlex
 from collections.abc import Sequence
 
 from whodoes.errors import OntologyError, UsageError
 from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note, without_codes
 from whodoes.ontology.codes import are_codes, implied_parents, is_code, restore_zeros
-from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
+from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line, slug
 from whodoes.ontology.outline import split_list, unescape
-from whodoes.ontology.paths import PathTree, leading_ids, split_path
-from whodoes.ontology.tabular.grid import Grid
+from whodoes.ontology.paths import PathTree, leading_ids, path_separator, split_path
+from whodoes.ontology.tabular.grid import Column, Grid
+from whodoes.ontology.tabular.indents import indentation
 from whodoes.ontology.tabular.layout import Layout, find_layout
 from whodoes.ontology.tabular.levels import read_levels
-from whodoes.ontology.tabular.parents import parents_by_column, parents_by_depth
+from whodoes.ontology.tabular.parents import in_tree_order, parents_by_column, parents_by_depth
 from whodoes.tables import Sheet
 
 log = logging.getLogger(__name__)
@@ -40,10 +42,9 @@ def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Entry]
             found, errors = found[-1:], []
             break
     best = max(found, key=lambda pair: len(pair[1]), default=None)
-    if errors and (worst := max(errors, key=lambda pair: pair[0]))[0] > len(
-        best[1] if best else ()
-    ):
-        raise worst[1]
+    size, fault = max(errors, key=lambda pair: pair[0], default=(0, None))
+    if fault and size > len(best[1] if best else ()):
+        raise fault
     if best and len(sheets) > 1:
         log.info("Reading the sheet %r. To choose another, add --sheet.", best[0].name)
     return best[1] if best else []
@@ -51,29 +52,65 @@ def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Entry]
 
 def _read_grid(grid: Grid, layout: Layout) -> list[Entry]:
     rows = _row_entries(grid, layout)
+    if layout.path:
+        return _by_paths(_concept_rows(rows, grid, layout), layout.path, layout)
     if _has_levels(layout, rows):
         return read_levels(layout.levels, rows)
-    kept = _concept_rows(rows, grid, layout)
-    entries = list(kept.values())
-    if not layout.parents and sum(" > " in entry.label for entry in entries) > 0.3 * len(entries):
-        tree = PathTree()
-        for entry in entries:
-            tree.add(split_path(entry.label), entry.place, entry.id).take_texts(entry)
-        return tree.entries()
     if layout.parents:
-        return parents_by_column(kept, grid, layout)
+        return parents_by_column(_concept_rows(rows, grid, layout), grid, layout)
+    if layout.depth:
+        depths = [int(value or 0) for value in layout.depth.values]
+    else:
+        depths = (indentation(grid, layout.label) if layout.label else None) or []
+    kept = _concept_rows(rows, grid, layout, depths)
+    entries = _by_codes_and_depth(kept, depths, layout)
+    if layout.spare and not any(entry.parents for entry in entries):
+        log.warning(
+            "%s: reading a flat list. If %r groups it, add --column level=%s.",
+            *(grid.place, layout.spare.name, shlex.quote(layout.spare.name)),
+        )
+    return entries
+
+
+def _by_paths(rows: dict[int, Entry], column: Column, layout: Layout) -> list[Entry]:
+    """A path leads to the row's own concept, or to the one above it."""
+    separator = path_separator(column.values)
+    assert separator is not None
+    tree = PathTree()
+    for index, row in rows.items():
+        own = row.label if column is layout.label else column.values[index]
+        steps = split_path(own, separator)
+        if column is not layout.label and (not steps or slug(steps[-1][1]) != slug(row.label)):
+            steps.append(("", row.label))
+        if steps:
+            tree.add(steps, row.place, row.id).take_texts(row)
+    return tree.entries()
+
+
+def _by_codes_and_depth(rows: dict[int, Entry], depths: list[int], layout: Layout) -> list[Entry]:
+    entries = list(rows.values())
     if not layout.id:
         for entry, pair in zip(entries, leading_ids([e.label for e in entries]), strict=True):
             entry.id, entry.label = pair
-    codes = restore_zeros([entry.id for entry in entries])
-    for entry, code in zip(entries, codes, strict=True):
+    for entry, code in zip(entries, restore_zeros([e.id for e in entries]), strict=True):
         entry.id = code
-    if layout.depth and (tree_rows := parents_by_depth(kept, layout.depth)):
-        return link(tree_rows)
-    parents = implied_parents([code for code in codes if is_code(code)])
+    implied = implied_parents([entry.id for entry in entries if is_code(entry.id)])
+    above: list[Entry | None] = [None] * len(entries)
+    depths = [depths[index] for index in rows] if depths else []
+    if depths and (not layout.depth or in_tree_order(depths)):
+        shown = parents_by_depth(entries, depths)
+        # Indentation counts only if it places a row that the codes do not.
+        pairs = list(zip(entries, shown, strict=True))
+        if layout.depth or any(parent and entry.id not in implied for entry, parent in pairs):
+            above = shown
+            # A tariff's chapters and headings have no dashes, so their codes still count.
+            tops = {entry.id for entry, parent in pairs if not parent}
+            implied = {code: up for code, up in implied.items() if code in tops and up in tops}
     for entry in entries:
-        entry.parents = [parents[entry.id]] if entry.id in parents else []
-    return link([(entry, None) for entry in entries])
+        entry.parents = [implied[entry.id]] if entry.id in implied else []
+    for parent in filter(None, above):
+        parent.label = parent.label.rstrip(" :") or parent.label
+    return link(list(zip(entries, above, strict=True)))
 
 
 def _has_levels(layout: Layout, rows: list[Entry]) -> bool:
@@ -122,13 +159,17 @@ def _add_text(entry: Entry, role: str, text: str, verbatim: bool) -> None:
     lists.get(role, entry.learned_descriptions).extend(items)
 
 
-def _concept_rows(rows: list[Entry], grid: Grid, layout: Layout) -> dict[int, Entry]:
+def _concept_rows(
+    rows: list[Entry], grid: Grid, layout: Layout, depths: Sequence[int] = ()
+) -> dict[int, Entry]:
     """Return the rows that are concepts, by position: not notes, totals or the scheme's name."""
     coded = layout.id is not None and are_codes(layout.id.values)
     with_ids = [index for index, row in enumerate(rows) if row.id and row.label]
+    top = min(depths, default=0)
     kept = {}
     for index, row in enumerate(rows):
         placed = any(column.values[index] for column in layout.parents)
+        placed = placed or bool(depths and row.label and depths[index] > top)
         is_note = not is_code(row.id) and (" " in row.id or row.id.endswith(":"))
         if coded and not grid.is_own and row.id.upper() == "TOTAL":
             grid.scheme_names.add(row.id)
