@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
-    from whodoes.classify import Classification, Example, Matcher, MatcherSettings, load_matcher
+    from whodoes.classify import (
+        Classification,
+        Example,
+        Matcher,
+        MatcherSettings,
+        PublishedSettings,
+        load_matcher,
+    )
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.crawl.strategies import Candidate, Strategy, Visited
     from whodoes.crawl.team_settings import Measure, TeamSettings
@@ -49,6 +56,7 @@ __all__ = [
     "Measure",
     "Ontology",
     "Progress",
+    "PublishedSettings",
     "Record",
     "Similar",
     "Status",
@@ -74,7 +82,14 @@ __all__ = [
 
 _HOMES = {
     "catalog": ["Entry"],
-    "classify": ["Classification", "Example", "Matcher", "MatcherSettings", "load_matcher"],
+    "classify": [
+        "Classification",
+        "Example",
+        "Matcher",
+        "MatcherSettings",
+        "PublishedSettings",
+        "load_matcher",
+    ],
     "crawl.settings": ["CrawlSettings"],
     "crawl.strategies": ["Candidate", "Strategy", "Visited"],
     "crawl.team_settings": ["Measure", "TeamSettings"],

@@ -112,7 +112,7 @@ def test_names_alone_are_read_with_a_warning(write, caplog):
 
 
 def test_examples_name_concepts_by_id_or_label_in_either_form(carriers, write):
-    expected = [Example(advert("Boats"), ("ferry", "taxi"), ("reefer",))]
+    expected = [Example(advert("Boats"), ("ferry", "taxi"), rejected=("reefer",))]
     line = '{"text": "Boats", "concepts": ["ferry", "taxi"], "rejected": ["reefer"]}'
     assert read_examples(write("a.jsonl", line), carriers) == expected
     table = "Text,Concepts,Rejected\nBoats,Ferries | TAXI,reefer\nNot labelled yet,,\n"

@@ -36,8 +36,10 @@ def test_a_rejection_takes_away_that_concept_alone(matcher, carriers, settings):
 
 def test_reports_of_mistakes_alone_leave_the_right_matches(carriers, settings):
     wrong = ("Truck tyres", "Freight insurance", "Transport lawyer", "Haulage driver training")
-    mistakes = [Example(advert(text), (), ("reefer", "livestock")) for text in wrong]
-    mistakes.append(Example(advert("Man with a truck, by the hour"), ("removals",), ("reefer",)))
+    mistakes = [Example(advert(text), (), rejected=("reefer", "livestock")) for text in wrong]
+    mistakes.append(
+        Example(advert("Man with a truck, by the hour"), ("removals",), rejected=("reefer",))
+    )
     taught = load_matcher(carriers, settings, mistakes)
     assert matched(taught, "Chilled and frozen freight, by truck") == ["reefer"]
     assert matched(taught, "Livestock haulage by truck") == ["livestock"]

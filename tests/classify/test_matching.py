@@ -209,11 +209,13 @@ def test_fast_matches_shared_words_in_any_script(labels):
 
 
 def test_a_threshold_changes_what_matches_but_no_score(carriers):
-    usual, strict = (load_matcher(carriers, MatcherSettings("fast", t)) for t in (None, 1))
+    usual, strict = (
+        load_matcher(carriers, MatcherSettings("fast", threshold=t)) for t in (None, 1)
+    )
     assert answer(usual, "Book a cab").ranked == answer(strict, "Book a cab").ranked
     assert matched(strict, "Book a cab") == []
     with pytest.raises(UsageError, match="from 0 to 1"):
-        load_matcher(carriers, MatcherSettings("fast", 80))
+        load_matcher(carriers, MatcherSettings("fast", threshold=80))
 
 
 def test_bare_names_fall_under_sensible_codes_of_a_whole_economy(outside_data):

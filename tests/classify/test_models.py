@@ -1,7 +1,9 @@
 """Where the default matcher gets its model, and how little it runs it."""
 
 import json
+import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -43,6 +45,23 @@ def test_no_text_is_embedded_twice_even_by_another_run(encoder, tmp_path):
     vectors = first.embed(["taxi", "ferry", "taxi"])
     assert np.array_equal(second.embed(["ferry", "taxi"]), vectors[1:])
     assert (first.embedded, second.embedded) == (2, 0)
+
+
+def test_two_users_of_one_cache_both_keep_their_vectors(encoder, tmp_path, caplog):
+    def work(texts):
+        cached = CachedEncoder(encoder, tmp_path)
+        return [cached.embed([text]) for text in texts]
+
+    texts = [f"taxi {number}" for number in range(20)] + ["half a pair \ud83d"]
+    with ThreadPoolExecutor(2) as pool:
+        forward, backward = pool.map(work, (texts, texts[::-1]))
+    assert np.array_equal(forward, backward[::-1])
+    assert not caplog.text
+
+
+@pytest.mark.usefixtures("encoder")
+def test_the_runtime_is_told_not_to_report_its_use():
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_the_cache_drops_its_oldest_vectors(encoder, tmp_path):

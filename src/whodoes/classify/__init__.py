@@ -8,6 +8,7 @@ from whodoes.classify.learning import (
     propose_concepts,
 )
 from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings
+from whodoes.classify.published.settings import PublishedSettings
 from whodoes.classify.registry import MATCHER_NAMES, load_matcher
 from whodoes.classify.review import most_informative
 
@@ -19,6 +20,7 @@ __all__ = [
     "Matcher",
     "MatcherSettings",
     "ProposedConcept",
+    "PublishedSettings",
     "learn_descriptions",
     "load_matcher",
     "most_informative",

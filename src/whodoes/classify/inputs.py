@@ -83,7 +83,7 @@ def read_examples(path: Path, ontology: Ontology) -> list[Example]:
             raise FileError(f'{place}: there is no "concepts". Give the ids that the text fits.')
         accepted, rejected = resolve(row, "concepts", place), resolve(row, "rejected", place)
         if accepted or rejected or not table:  # an empty cell is a row not yet labelled
-            examples.append(Example(_record(row, place), accepted, rejected))
+            examples.append(Example(_record(row, place), accepted, rejected=rejected))
     return examples
 
 

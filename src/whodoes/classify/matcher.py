@@ -1,7 +1,7 @@
 """What every matcher takes and gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Protocol
 
 from whodoes.classify.published.settings import PublishedSettings
@@ -35,6 +35,8 @@ class Example:
 
     record: Record
     concepts: tuple[str, ...]
+    """Their ids. With none, the record belongs nowhere."""
+    _: KW_ONLY
     rejected: tuple[str, ...] = ()
 
 
@@ -43,6 +45,7 @@ class MatcherSettings:
     """Which matcher to use, and how. The values are JSON-ready, so a catalog can keep them."""
 
     name: str = "semantic"
+    _: KW_ONLY
     threshold: float | None = None
     """The least score that makes a match. Each matcher has its own default."""
     model: str | None = None

@@ -1,6 +1,7 @@
 """The matchers by name."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
@@ -33,9 +34,13 @@ log = logging.getLogger(__name__)
 
 
 def load_matcher(
-    ontology: Ontology, settings: MatcherSettings, examples: Sequence[Example] = ()
+    ontology: Ontology,
+    settings: MatcherSettings | str = "semantic",
+    examples: Sequence[Example] = (),
 ) -> Matcher:
-    """Make the matcher that the settings name, taught by the examples."""
+    """Make the matcher with this name or these settings, taught by the examples."""
+    if isinstance(settings, str):
+        settings = MatcherSettings(settings)
     if settings.name not in _LOADERS:
         raise unknown_name("matcher", settings.name, MATCHER_NAMES)
     if settings.name not in PUBLISHED_NAMES:
@@ -44,6 +49,8 @@ def load_matcher(
                 f"The threshold {settings.threshold} is no score. Give one from 0 to 1."
             )
         ontology = _within_limit(ontology)
+    elif not math.isfinite(settings.threshold or 0):
+        raise UsageError(f"The threshold {settings.threshold} is no score. Give a number.")
     module, function = _LOADERS[settings.name].split(":")
     load: Loader = getattr(import_module(f"whodoes.classify.{module}"), function)
     return load(ontology, settings, examples)

@@ -62,10 +62,10 @@ class SemanticMatcher:
 def load(ontology: Ontology, settings: MatcherSettings, examples: Sequence[Example]) -> Matcher:
     try:
         folder = Path(settings.model).expanduser() if settings.model else default_model_folder()
+        encoder = CachedEncoder(SentenceEncoder(folder), cache_folder())
     except UnavailableError as error:
         log.warning("%s Going on with the fast matcher.", error)
         return fast.load(ontology, settings, examples)
-    encoder = CachedEncoder(SentenceEncoder(folder), cache_folder())
     build = partial(SimilarityMatcher, ontology, SEMANTIC, encoder, settings.threshold, examples)
     # Another model may know languages that `fast` does not, so nothing is ruled out for it.
     screen = None if settings.model else fast.load(ontology, settings, examples)

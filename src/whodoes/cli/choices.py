@@ -45,9 +45,10 @@ def chosen_matching(
 
 def with_research(settings: "MatcherSettings", changes: Sequence[str]) -> "MatcherSettings":
     """Apply what `options.research_changes` returned, and refuse it where it would do nothing."""
+    from whodoes.classify.published.settings import with_assignments
     from whodoes.classify.registry import MATCHER_NAMES, PUBLISHED_NAMES
 
-    published = settings.published.updated(changes)
+    published = with_assignments(settings.published, changes)
     ours = settings.name in MATCHER_NAMES and settings.name not in PUBLISHED_NAMES
     if ours and replace(published, train=settings.published.train) != settings.published:
         raise UsageError(

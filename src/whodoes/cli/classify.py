@@ -55,7 +55,9 @@ def classify(
     if output:
         _check_output(output, file, is_table=texts.table is not None)
     changes = options.research_changes(train, topic_concept, assignments)
-    settings = with_research(MatcherSettings(matcher or "semantic", threshold, model), changes)
+    settings = with_research(
+        MatcherSettings(matcher or "semantic", threshold=threshold, model=model), changes
+    )
     taught = read_examples(examples, concepts) if examples else []
     if settings.published.train:
         from whodoes.jobs.training import read_training

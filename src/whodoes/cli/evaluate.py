@@ -120,6 +120,7 @@ def evaluate(
     """Measure matchers against labelled texts, or against a catalog's truth or reviews."""
     from whodoes import evaluate as bench
     from whodoes.classify import MatcherSettings
+    from whodoes.classify.published.settings import with_assignments
     from whodoes.evaluate.sweep import DEFAULT_THRESHOLDS, parse_thresholds
     from whodoes.jobs.matching import stored_choices
     from whodoes.jobs.training import is_catalog, read_training
@@ -163,7 +164,7 @@ def evaluate(
         settings,
         threshold=settings.threshold if threshold is None else threshold,
         model=model or settings.model,
-        published=settings.published.updated(changes),
+        published=with_assignments(settings.published, changes),
     )
     training = read_training(settings, dataset.ontology)
     judged = file or Path(catalog)

@@ -1,7 +1,7 @@
 """The settings of a crawl in teams. They are plain data: `whodoes.teams` acts on them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any
 
 from whodoes.errors import UsageError, unknown_name
@@ -29,7 +29,7 @@ _RANGES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Measure:
     """The parameters of understanding."""
 
@@ -56,6 +56,7 @@ class TeamSettings:
 
     topics: tuple[str, ...]
     """One for each team: "mining", "transport:rail" or "coal, ore". None ever names a file."""
+    _: KW_ONLY
     agents: int = 2
     """The crawling agents of each team."""
     measure: Measure = field(default_factory=Measure)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from whodoes.classify import Classification, Example, Matcher, MatcherSettings, load_matcher
+from whodoes.classify.published.settings import with_assignments
 from whodoes.classify.registry import MATCHER_NAMES
 from whodoes.errors import UsageError, unknown_name
 from whodoes.evaluate.dataset import Dataset
@@ -75,7 +76,9 @@ def _settings(label: str, shared: MatcherSettings) -> MatcherSettings:
         elif key == "train":
             raise UsageError("All matchers are trained on the same data. Give it with --train.")
         else:
-            settings = replace(settings, published=settings.published.updated([assignment]))
+            settings = replace(
+                settings, published=with_assignments(settings.published, [assignment])
+            )
     return settings
 
 

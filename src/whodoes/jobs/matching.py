@@ -160,7 +160,7 @@ def _choose(
         raise UsageError("Say what to look for, with --ontology or --topic.")
     if examples is None:
         kept = stored["examples"] if stored else ()
-        examples = [Example(load_record(r), tuple(yes), tuple(no)) for r, yes, no in kept]
+        examples = [Example(load_record(r), tuple(yes), rejected=tuple(no)) for r, yes, no in kept]
     if isinstance(matcher, str):
         matcher = MatcherSettings(matcher)
     if isinstance(matcher, MatcherSettings):

@@ -91,7 +91,7 @@ def decided_examples(connection: Connection, ontology: Ontology) -> list[Example
             rejected = tuple(concept for concept, right in rulings[entry.id].items() if not right)
             # Rejecting one match of several does not say that the record belongs nowhere.
             standing = tuple(match.concept_id for match in entry.matches)
-            examples.append(Example(entry.record, accepted or standing, rejected))
+            examples.append(Example(entry.record, accepted or standing, rejected=rejected))
     return fitting(examples, ontology)
 
 

@@ -17,6 +17,7 @@ MAX_VECTORS = 500_000
 
 _CHUNK = 256
 _MANY = 1_000
+_IN_MEMORY = 20_000
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ class CachedEncoder:
         return rows
 
     def _recall(self, texts: Sequence[str]) -> Matrix:
-        keys = {text: hashlib.blake2b(text.encode(), digest_size=16).digest() for text in texts}
+        keys = {text: _key(text) for text in texts}
         query = f"SELECT key, vector FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
         kept = dict(self._db.execute(query, list(keys.values())))
         if missing := [text for text, key in keys.items() if key not in kept]:
@@ -86,4 +87,9 @@ class CachedEncoder:
             self._path,
             error,
         )
+        self._limit = min(self._limit, _IN_MEMORY)
         self._open(":memory:")
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()

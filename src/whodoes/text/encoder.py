@@ -4,9 +4,11 @@ import hashlib
 import json
 import logging
 import os
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 from typing import Protocol
 
 import numpy as np
@@ -18,6 +20,9 @@ from whodoes.text.vectors import Matrix, unit
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+"""The scores were calibrated on this commit of the model."""
+_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 _WEIGHTS = ("model_quantized.onnx", "model.onnx")
 _THREADS, _TEXTS_A_THREAD = 8, 16
 
@@ -35,9 +40,9 @@ class SentenceEncoder:
     """A transformer, read from a folder that holds its `.onnx` file and `tokenizer.json`."""
 
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime = _runtime()
         weights, vocabulary = _find_weights(folder), folder / "tokenizer.json"
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # on short texts, more threads mostly spin
@@ -57,7 +62,8 @@ class SentenceEncoder:
         except Exception as error:  # neither library has a narrower type
             raise FileError(
                 f"Cannot run the model in {folder}: {' '.join(str(error).split())[:200]}. "
-                "Give a folder with an ONNX sentence encoder and its tokenizer.json."
+                "Give a folder with an ONNX sentence encoder and its tokenizer.json. "
+                "If a download is damaged, delete the model's folder."
             ) from error
         digest = hashlib.sha256(read_bytes(vocabulary) + bytes([self._first_token]))
         with weights.open("rb") as file:
@@ -74,7 +80,9 @@ class SentenceEncoder:
         return unit(np.array(rows, np.float32).reshape(len(rows), self.dimensions))
 
     def _embed(self, text: str) -> Matrix:
-        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        ids = np.array(
+            [self._tokenizer.encode(text.encode(errors="replace").decode()).ids], np.int64
+        )
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -87,32 +95,61 @@ class SentenceEncoder:
         return output
 
 
+def _runtime() -> ModuleType:
+    """Import ONNX Runtime, which reports its use to Microsoft unless it is told not to."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise UnavailableError(
+            f"Cannot load onnxruntime ({error}). On Windows, install the Visual C++ runtime."
+        ) from error
+    onnxruntime.disable_telemetry_events()  # for the builds that do not read the variable
+    runtime: ModuleType = onnxruntime
+    return runtime
+
+
 def default_model_folder() -> Path:
     """Return where the default model is kept. Only its first use touches the network."""
-    from huggingface_hub import (
-        get_hf_file_metadata,
-        hf_hub_download,
-        hf_hub_url,
-        try_to_load_from_cache,
-    )
+    from huggingface_hub import constants, try_to_load_from_cache
 
-    names = ("tokenizer.json", "onnx/model_quantized.onnx")
-    kept = [try_to_load_from_cache(DEFAULT_MODEL, name) for name in names]
-    if all(isinstance(path, str) for path in kept):
-        return Path(str(kept[0])).parent
-    # The client logs each retry, and asks for a token that a public model does not need.
-    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    try:
+        kept = [try_to_load_from_cache(DEFAULT_MODEL, name, revision=_REVISION) for name in _FILES]
+        return Path(str(kept[0] if all(isinstance(x, str) for x in kept) else _download())).parent
+    except Exception as error:  # the client's own errors, those of its HTTP library, and OSError
+        if constants.HF_HUB_OFFLINE:
+            cause, advice = "HF_HUB_OFFLINE is set", "Unset it"
+        elif isinstance(error, OSError) and error.strerror:
+            cause, advice = f"{constants.HF_HUB_CACHE}: {error.strerror}", "Set HF_HUB_CACHE"
+        else:
+            cause, advice = type(error).__name__, "Check the network"
+        raise UnavailableError(
+            f"Cannot download the model {DEFAULT_MODEL} ({cause}). "
+            f"{advice}, or give a copy with --model FOLDER."
+        ) from error
+
+
+def _download() -> str:
+    """Return the first file's path. The client locks each file, and names it once it is whole."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    # It logs each retry, asks for a token that is not needed, and warns of links on Windows.
+    client = logging.getLogger("huggingface_hub")
+    level = client.level
+    client.setLevel(logging.CRITICAL)
     try:
         # Ask once first: with no network, a download would spend half a minute on retries.
-        get_hf_file_metadata(hf_hub_url(DEFAULT_MODEL, names[0]), token=False, timeout=20)
+        url = hf_hub_url(DEFAULT_MODEL, _FILES[0], revision=_REVISION)
+        get_hf_file_metadata(url, token=False, timeout=10)
         log.info("Downloading the model %s (23 MB). This happens once.", DEFAULT_MODEL)
-        paths = [hf_hub_download(DEFAULT_MODEL, name, token=False) for name in names]
-    except Exception as error:  # the client's own errors, those of its HTTP library, and OSError
-        raise UnavailableError(
-            f"Cannot download the model {DEFAULT_MODEL} ({type(error).__name__}). "
-            "Check the network, or give a copy with --model FOLDER."
-        ) from error
-    return Path(paths[0]).parent
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            paths = [
+                hf_hub_download(DEFAULT_MODEL, name, revision=_REVISION, token=False)
+                for name in _FILES
+            ]
+    finally:
+        client.setLevel(level)
+    return paths[0]
 
 
 def _find_weights(folder: Path) -> Path:

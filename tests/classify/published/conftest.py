@@ -9,7 +9,7 @@ def method():
     """Build a published method: `method("sasf", ontology, learn=False)`."""
 
     def load(name, ontology, threshold=None, training=(), **settings):
-        chosen = MatcherSettings(name, threshold, published=PublishedSettings(**settings))
+        chosen = MatcherSettings(name, threshold=threshold, published=PublishedSettings(**settings))
         return load_matcher(ontology, chosen, training)
 
     return load

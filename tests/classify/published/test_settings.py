@@ -1,13 +1,13 @@
 import pytest
 
-from whodoes.classify.published.settings import PublishedSettings
+from whodoes.classify.published.settings import PublishedSettings, with_assignments
 from whodoes.errors import UsageError
 
 
 def test_values_are_read_as_their_types():
     changes = ["stemmer=lovins", "Min-Count = 3", "learn=OFF", "gamma=0.25"]
     expected = PublishedSettings(stemmer="lovins", min_count=3, learn=False, gamma=0.25)
-    assert PublishedSettings().updated(changes) == expected
+    assert with_assignments(PublishedSettings(), changes) == expected
 
 
 @pytest.mark.parametrize(
@@ -25,4 +25,4 @@ def test_values_are_read_as_their_types():
 )
 def test_a_wrong_setting_is_explained(assignment, message):
     with pytest.raises(UsageError, match=message):
-        PublishedSettings().updated([assignment])
+        with_assignments(PublishedSettings(), [assignment])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from whodoes.errors import UsageError, unknown_name
 from whodoes.text.stemmers import STEMMER_NAMES
@@ -15,7 +15,7 @@ _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, 
 _LEAST = {"min_count": 1, "batch": 1, "radius": 0, "seed": 0}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class PublishedSettings:
     """Each method reads the settings that concern it. The values are JSON-ready."""
 
@@ -24,7 +24,7 @@ class PublishedSettings:
     stop_words: str | None = None
     """`none`, `english` or a file of words. Each method has its own default."""
     train: str | None = None
-    """The catalog or file of labelled texts that the method is trained on."""
+    """The catalog or file of labelled texts that a crawl or a command trains the method on."""
     topic_concept: str | None = None
     """The topic of the two baselines. The default is the whole ontology."""
     split: bool = False
@@ -57,19 +57,20 @@ class PublishedSettings:
         if not 0 < self.gamma <= 1:
             raise UsageError("The setting gamma must be above 0 and at most 1.")
 
-    def updated(self, assignments: Iterable[str]) -> Self:
-        """Return these settings changed by texts such as "stemmer=lovins"."""
-        defaults = {field.name: field.default for field in fields(self)}
-        changes = {}
-        for assignment in assignments:
-            key, _, value = map(str.strip, assignment.partition("="))
-            key = key.casefold().replace("-", "_")
-            if key not in defaults:
-                raise unknown_name("setting", key, defaults)
-            if not value:
-                raise UsageError(f"The setting {key} has no value. Write {key}=VALUE.")
-            changes[key] = _parse(key, value, defaults[key])
-        return replace(self, **changes)
+
+def with_assignments(settings: PublishedSettings, assignments: Iterable[str]) -> PublishedSettings:
+    """Return the settings changed by texts such as "stemmer=lovins"."""
+    defaults = {field.name: field.default for field in fields(settings)}
+    changes = {}
+    for assignment in assignments:
+        key, _, value = map(str.strip, assignment.partition("="))
+        key = key.casefold().replace("-", "_")
+        if key not in defaults:
+            raise unknown_name("setting", key, defaults)
+        if not value:
+            raise UsageError(f"The setting {key} has no value. Write {key}=VALUE.")
+        changes[key] = _parse(key, value, defaults[key])
+    return replace(settings, **changes)
 
 
 def _parse(key: str, value: str, default: object) -> Any:
