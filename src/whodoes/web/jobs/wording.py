@@ -8,7 +8,7 @@ from fastapi import HTTPException
 from whodoes.background.board import Job
 from whodoes.errors import WhodoesError
 
-_PHRASES = {
+PHRASES = {
     "`whodoes search` shows the ids": "It may have been forgotten. Search for its name",
     "`whodoes search` shows records' ids": "It may have been forgotten. Search for its name",
     "`whodoes provider show ID` lists them": "Its page lists them",
@@ -31,7 +31,7 @@ _PHRASES = {
     "each with its own --team": "each on its own line under “Teams”",
     "Say what to look for, with --ontology or --topic": "Say what to look for: choose an ontology",
 }
-_FIELDS = {
+FIELDS = {
     "--allow": "Also crawl",
     "--column": "Columns",
     "--groups": "Groups",
@@ -44,13 +44,13 @@ _FIELDS = {
     "--team": "Teams",
     "--threshold": "Threshold",
 }
-_FLAG = re.compile(rf"(?<![\w'-])({'|'.join(_FIELDS)})(?![\w-])")
+_FLAG = re.compile(rf"(?<![\w'-])({'|'.join(FIELDS)})(?![\w-])")
 
 
 def in_web_terms(message: str) -> str:
-    for phrase, ours in _PHRASES.items():
+    for phrase, ours in PHRASES.items():
         message = message.replace(phrase, ours)
-    return _FLAG.sub(lambda flag: f"“{_FIELDS[flag[1]]}”", message).strip()
+    return _FLAG.sub(lambda flag: f"“{FIELDS[flag[1]]}”", message).strip()
 
 
 def explained(error: WhodoesError | HTTPException) -> str:
