@@ -147,6 +147,14 @@ def test_review_offers_a_match_as_a_reassignment_only_among_several(client):
 
 
 @pytest.mark.sqlite
+def test_a_form_takes_as_much_text_as_the_api(client):
+    note, lines = "aaaaaaaaa\r\n" * 1000, "\r\n".join(f"text {n} " * 30 for n in range(100))
+    for path, name, text in (("note", "note", note), ("fields/descriptions", "value", lines)):
+        assert client.post(f"/providers/1/{path}", data={name: text}).status_code == 303
+        assert client.post(f"/providers/1/{path}", data={name: f"{text}\na"}).status_code == 400
+
+
+@pytest.mark.sqlite
 def test_an_edited_download_corrects_the_catalog(client):
     sheet = client.get("/api/export?format=csv&by=provider").content
     files = {"file": ("../edited.csv", sheet.replace(name(1).encode(), b"Renamed"))}
@@ -155,6 +163,8 @@ def test_an_edited_download_corrects_the_catalog(client):
     assert (change["new"], provider(client, 2)["name"]) == ("Renamed", name(1))
     assert "Stored 1 correction." in text(client.post("/review/corrections", files=files))
     assert provider(client, 2)["name"] == "Renamed"
+    added = {"file": ("added.csv", sheet + b",A new business")}
+    assert "are left out: 1." in text(client.post("/review/corrections", files=added))
     assert (
         client.post("/review/corrections", files={"file": ("a.csv", b"a,b\n1,2")}).status_code
         == 400

@@ -138,6 +138,13 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(client):
         assert "/kept/</textarea>" in answer.text
 
 
+def test_too_long_a_file_of_seeds_stays_out_of_the_form(client, monkeypatch):
+    monkeypatch.setattr("whodoes.web.pages.new_crawl.MAX_SEEDS", 1)
+    files = {"seeds_file": ("sites.txt", "a.example\nb.example")}
+    shown = client.post("/crawls/new", data={"preview": "1"}, files=files).text
+    assert ("has 2 addresses" in shown, "b.example" in shown) == (True, False)
+
+
 def test_each_site_has_its_state_and_the_reason(client, serve, given):
     good = serve({"/": listing(cold(0, 1, 2))})
     closed = serve({"/robots.txt": Reply("User-agent: *\nDisallow: /")})

@@ -66,7 +66,7 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
         faults = (
-            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}."
+            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].replace(' after validation', '')}."
             for fault in error.errors()[:5]
         )
         return _answer(request, 422, " ".join(faults))

@@ -1,12 +1,14 @@
 """What the Review pages and the API share."""
 
+import logging
+import threading
 from functools import partial
 
 from fastapi import UploadFile
 
 from whodoes.background.board import Job
 from whodoes.background.drafts import Draft, keep_draft
-from whodoes.background.uploads import Upload
+from whodoes.background.uploads import Upload, without_folders
 from whodoes.classify import ProposedConcept
 from whodoes.errors import UsageError
 from whodoes.export.corrections import Correction
@@ -23,6 +25,7 @@ from whodoes.web.jobs.desk import Desk
 from whodoes.web.jobs.orders import MatchingOrder
 from whodoes.web.jobs.starting import start_reclassifying
 from whodoes.web.jobs.watching import is_moving
+from whodoes.web.jobs.wording import in_web_terms
 
 
 def start_learning(desk: Desk, user: User) -> Job:
@@ -51,6 +54,27 @@ def proposals_of(desk: Desk, *, insist: bool = False) -> Tally[list[ProposedConc
     return desk.tally(key, find, insist=insist, moving=is_moving(desk))
 
 
-def correct_from_sheet(backend: Backend, file: UploadFile, *, dry_run: bool) -> list[Correction]:
-    with Upload(file.filename or "", file.file.read()).as_file() as path:
-        return store_corrections(backend.catalog, path, dry_run=dry_run)
+def correct_from_sheet(
+    backend: Backend, file: UploadFile, *, dry_run: bool
+) -> tuple[list[Correction], list[str]]:
+    """Return the corrections, and the warnings about rows that were left out."""
+    with Upload(file.filename or "", file.file.read()).as_file() as path, _Warnings() as warnings:
+        return store_corrections(backend.catalog, path, dry_run=dry_run), warnings
+
+
+class _Warnings(logging.Handler):
+    """Gathers what the library logs for this request, which only the server would see."""
+
+    def __enter__(self) -> list[str]:
+        self._thread = threading.get_ident()
+        self._warnings: list[str] = []
+        self.setLevel(logging.WARNING)
+        logging.getLogger("whodoes").addHandler(self)
+        return self._warnings
+
+    def __exit__(self, *_: object) -> None:
+        logging.getLogger("whodoes").removeHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread:
+            self._warnings.append(in_web_terms(without_folders(record.getMessage())))

@@ -39,6 +39,11 @@ class Proposal(Shape):
     """Records that offer it."""
 
 
+class Corrections(Listing[Correction]):
+    warnings: list[str]
+    """About rows that were left out."""
+
+
 class Decision(Strict):
     verdict: Literal["accept", "reject", "reassign"]
     concepts: Annotated[tuple[Name, ...], Field(max_length=MAX_ITEMS)] = ()
@@ -89,10 +94,10 @@ def apply_decisions(desk: AtDesk, user: CurrentUser) -> Job:
 @needs("reviewer", uploads=True)
 def import_corrections(
     backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
-) -> Listing[Correction]:
+) -> Corrections:
     """Take over the changed cells of an exported CSV or xlsx file."""
-    corrections = correct_from_sheet(backend, file, dry_run=dry_run)
-    return Listing(total=len(corrections), results=corrections)
+    corrections, warnings = correct_from_sheet(backend, file, dry_run=dry_run)
+    return Corrections(total=len(corrections), results=corrections, warnings=warnings)
 
 
 @router.get("/review/learned")

@@ -1,6 +1,7 @@
 """The rest of Review: learned descriptions, proposed concepts, and corrections from a sheet."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Form, Request, Response, UploadFile
@@ -102,19 +103,13 @@ def sheet_form(request: Request, backend: Shared) -> Response:
 def take_sheet(
     request: Request, backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
 ) -> Response:
-    corrections, error = None, None
+    show = partial(render, request, "sheet.html")
     try:
-        corrections = correct_from_sheet(backend, file, dry_run=dry_run)
-    except (FileError, UsageError) as refusal:
-        error = refusal
-    return render(
-        request,
-        "sheet.html",
-        400 if error else 200,
-        corrections=corrections,
-        dry_run=dry_run,
-        lessons=backend.lessons(),
-        error=error,
+        corrections, warnings = correct_from_sheet(backend, file, dry_run=dry_run)
+    except (FileError, UsageError) as error:
+        return show(400, corrections=None, lessons=backend.lessons(), error=error)
+    return show(
+        corrections=corrections, warnings=warnings, dry_run=dry_run, lessons=backend.lessons()
     )
 
 

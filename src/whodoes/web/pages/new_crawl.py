@@ -22,7 +22,7 @@ from whodoes.web.jobs.forms import (
     text_of,
     upload_of,
 )
-from whodoes.web.jobs.orders import MATCHERS, CrawlOrder
+from whodoes.web.jobs.orders import MATCHERS, MAX_SEEDS, CrawlOrder
 from whodoes.web.jobs.watching import watch
 from whodoes.web.jobs.wording import explained
 from whodoes.web.rendering import redirect, render
@@ -58,7 +58,13 @@ def new_crawl(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -
     try:
         if file := upload_of(form.get("seeds_file")):
             with file.as_file() as path:
-                values["seeds"] += read_seeds([path])
+                listed = read_seeds([path])
+            if len(listed) > MAX_SEEDS:  # before they fill the form, which could not be sent again
+                raise UsageError(
+                    f"The file has {len(listed):,} addresses, and a crawl takes {MAX_SEEDS:,}. "
+                    "Split it, or crawl it from the command line."
+                )
+            values["seeds"] += listed
         if "preview" not in form:
             if not values["seeds"]:
                 raise UsageError(

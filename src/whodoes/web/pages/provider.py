@@ -12,12 +12,14 @@ from whodoes.web.access.guard import needs, page_router
 from whodoes.web.backend import Backend, Shared
 from whodoes.web.concepts import leaf_choices, lineage
 from whodoes.web.formats import counted
-from whodoes.web.inputs import MAX_ITEMS, Id, Ids, Name, Text
+from whodoes.web.inputs import MAX_ITEMS, MAX_TEXT, Id, Ids, Name, Text
 from whodoes.web.rendering import changed_url, redirect, render
 
 router = page_router()
 
 Typed = Annotated[Text, Form()]
+Unchecked = Annotated[str, Form()]
+"""Several lines, whose length the route checks."""
 Chosen = Annotated[Name, Form()]
 Flag = Annotated[bool, Form()]
 
@@ -36,11 +38,12 @@ def provider_page(request: Request, backend: Shared, provider_id: Id, edit: Name
 @router.post("/providers/{provider_id}/fields/{field}")
 @needs("reviewer")
 def correct_field(
-    request: Request, backend: Shared, provider_id: Id, field: Name, value: Typed = ""
+    request: Request, backend: Shared, provider_id: Id, field: Name, value: Unchecked = ""
 ) -> Response:
     try:
-        if len(lines := value.splitlines()) > MAX_ITEMS:
-            raise UsageError(f"A field holds at most {MAX_ITEMS} lines.")
+        lines = value.splitlines()
+        if len(lines) > MAX_ITEMS or any(len(line) > MAX_TEXT for line in lines):
+            raise UsageError(f"A field holds at most {MAX_ITEMS} lines of {MAX_TEXT:,} characters.")
         provider = backend.curator.correct(provider_id, field, lines)
     except UsageError as error:
         return _show(request, backend, _read(backend, provider_id), field, value, error)
@@ -79,8 +82,13 @@ def judge_concept(
 
 @router.post("/providers/{provider_id}/note")
 @needs("reviewer")
-def write_note(request: Request, backend: Shared, provider_id: Id, note: Typed = "") -> Response:
-    provider = backend.curator.note(provider_id, note.replace("\r\n", "\n"))
+def write_note(
+    request: Request, backend: Shared, provider_id: Id, note: Unchecked = ""
+) -> Response:
+    note = note.replace("\r\n", "\n")  # a browser counts one character, and sends two
+    if len(note) > MAX_TEXT:
+        raise UsageError(f"A note holds at most {MAX_TEXT:,} characters. Go back and shorten it.")
+    provider = backend.curator.note(provider_id, note)
     return _done(request, provider, "Note saved." if provider.note else "Note removed.")
 
 
