@@ -2,8 +2,9 @@
 
     python benchmarks/web_speed.py RECORDS FILE
 
-FILE is made if it does not exist, and a copy of it is served by the real command. A request is
-charged all the CPU time that the server spends until it is answered, background work included.
+FILE is the catalog of search_speed.py, and is made if it does not exist. A copy is served by the
+real command. A request is charged all the CPU time that the server spends until it is answered,
+background work included.
 """
 
 import random
@@ -26,21 +27,26 @@ from search_catalogs import fill
 from search_speed import ONTOLOGY, TOWNS, generate, queries
 from sqlalchemy import update
 
+from whodoes.catalog import Catalog
 from whodoes.catalog.runs import Outcome, end_run
-from whodoes.catalog.schema import records
+from whodoes.catalog.schema import records, urls
 from whodoes.jobs.matching import open_matching
 from whodoes.search import Searcher
 
-WHODOES = (sys.executable, "-m", "whodoes")
 PASSWORD = "only for this benchmark"
+OTHERS = (
+    *("/crawls", "/crawls/new", "/crawls/1", "/pages/1", "/pages/1/branch", "/ontology"),
+    *("/review/learned", "/research", "/research/clusters", "/research/teams"),
+)
 
 
-def build(number: int, path: Path) -> None:
-    with open_matching(path, ONTOLOGY, "fast", create=True) as (catalog, _):
-        fill(catalog, ONTOLOGY, generate(number))
-        ranking = [(leaf.id, 0.6) for leaf in ONTOLOGY.leaves[:3]]
+def prepare(db: Path) -> None:
+    """Make a generated catalog look crawled, with all its pages under the first one."""
+    ranking = [(leaf.id, 0.6) for leaf in ONTOLOGY.leaves[:3]]
+    with open_matching(db, ONTOLOGY, "fast") as (catalog, _):
         with catalog.writing() as connection:
             connection.execute(update(records).values(provider_id=records.c.id, ranking=ranking))
+            connection.execute(update(urls).where(urls.c.id > 1).values(parent_id=1, checked_at=0))
             end_run(connection, 1, Outcome.FINISHED)
         Searcher(catalog).refresh()
 
@@ -69,70 +75,76 @@ def requests(number: int, rng: random.Random) -> dict[str, list[tuple[str, dict 
                 ("/?q=crane", None),
             )
         ],
-        "crawls, ontology, learned": [
-            (path, None) for path in ("/crawls", "/crawls/1", "/ontology", "/review/learned") * 5
-        ],
+        "crawls, ontology, research": [(path, None) for path in OTHERS * 3],
+        "a crawl's sites in the API": [("/api/crawls/1/sites", None)] * 5,
     }
 
 
 @contextmanager
-def running(*arguments: object) -> Iterator[subprocess.Popen]:
-    command = [*WHODOES, *map(str, arguments)]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
+def serving(db: Path) -> Iterator[tuple[httpx2.Client, psutil.Process]]:
+    """Run the real command, and log in to it as its administrator."""
+    command = [
+        sys.executable,
+        "-m",
+        "whodoes",
+        "serve",
+        f"--db={db}",
+        "--port=0",
+        "--allow-private",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        server = psutil.Process(process.pid)
         try:
-            yield process
+            link = next(line.strip() for line in process.stdout if "/setup" in line)
+            with httpx2.Client(base_url=link.partition("/setup")[0], timeout=300) as client:
+                read_token(client, link)
+                client.post(link, data={"name": "timer", "password": PASSWORD, "again": PASSWORD})
+                read_token(client, "/?q=wraming+up")
+                yield client, server
         finally:
-            process.kill()
+            for running in (*server.children(recursive=True), server):
+                running.kill()
 
 
-def set_up(client: httpx2.Client, link: str) -> None:
-    def read_token(path: str) -> None:
-        client.headers["X-CSRF-Token"] = re.search(r'token" content="(\w+)', client.get(path).text)[
-            1
-        ]
-
-    read_token(link)
-    client.post(link, data={"name": "timer", "password": PASSWORD, "again": PASSWORD})
-    read_token("/?q=wraming+up")
+def read_token(client: httpx2.Client, path: str) -> None:
+    found = re.search(r'token" content="(\w+)', client.get(path).text)
+    client.headers["X-CSRF-Token"] = found[1]
 
 
-def measure(title: str, client: httpx2.Client, server: psutil.Process, number: int) -> None:
-    print(f"{title}: median, 95th percentile and most, in ms of CPU and then by the clock")
-    for kind, group in requests(number, random.Random(title)).items():
+def measure(title: str, client: httpx2.Client, server: psutil.Process, groups: dict) -> None:
+    print(f"{title}: median, 95th percentile and most, in ms by the clock and then of CPU")
+    for kind, group in groups.items():
         times = []
         for address, form in group:
-            before = sum(server.cpu_times()[:2]), time.perf_counter()
+            before = time.perf_counter(), sum(server.cpu_times()[:2])
             answer = client.post(address, data=form) if form else client.get(address)
-            times.append(np.subtract((sum(server.cpu_times()[:2]), time.perf_counter()), before))
+            times.append(np.subtract((time.perf_counter(), sum(server.cpu_times()[:2])), before))
             assert answer.status_code == (303 if form else 200), (address, answer.status_code)
-            time.sleep(0.1)
+            time.sleep(0.05)
         figures = np.percentile(1000 * np.array(times), (50, 95, 100), axis=0).T.flatten()
         print(f"    {kind:28}" + "".join(f"{figure:7.0f}" for figure in figures), flush=True)
 
 
 def main(number: int, path: Path) -> None:
     if not path.exists():
-        build(number, path)
+        with Catalog(path, create=True) as catalog:
+            fill(catalog, ONTOLOGY, generate(number))
+            Searcher(catalog).refresh()
     with tempfile.TemporaryDirectory() as folder, directories(4, 100_000) as seeds:
-        db = shutil.copy(path, folder)
-        with running("serve", "--db", db, "--port", 0) as serving:
-            link = next(line.strip() for line in serving.stdout if "/setup" in line)
-            server = psutil.Process(serving.pid)
-            with httpx2.Client(base_url=link.partition("/setup")[0], timeout=300) as client:
-
-                def total() -> int:
-                    return client.get("/api/search?all=true&limit=0").json()["total"]
-
-                set_up(client, link)
-                measure("at rest", client, server, number)
-                with running("crawl", *seeds, "--db", db, "--delay", 0.25) as crawling:
-                    while total() == number:
-                        time.sleep(1)
-                    measure("during a crawl", client, server, number)
-                    assert crawling.poll() is None, "the crawl ended early"
-                    print(f"the crawl added {total() - number:,} records")
+        prepare(db := Path(shutil.copy(path, folder)))
+        with serving(db) as (client, server):
+            measure("at rest", client, server, requests(number, random.Random(1)))
+            job = client.post("/api/crawls", json={"seeds": seeds, "delay": 0.25}).json()
+            while job["stage"] != "crawling":
+                assert job["state"] == "running", job
+                time.sleep(1)
+                job = client.get(f"/api/jobs/{job['id']}").json()
+            live = [(f"/crawls/2{view}", None) for view in ("", "/tree", "/changes") * 5]
+            groups = requests(number, random.Random(2)) | {"the running crawl": live}
+            measure("during a crawl", client, server, groups)
+            crawl = client.get("/api/crawls/2").json()
+            assert crawl["state"] == "crawling", "the crawl ended early"
+            print(f"the crawl added {crawl['counts']['records']:,} records")
 
 
 if __name__ == "__main__":

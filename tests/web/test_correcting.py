@@ -149,9 +149,9 @@ def test_review_offers_a_match_as_a_reassignment_only_among_several(client):
 @pytest.mark.sqlite
 def test_a_form_takes_as_much_text_as_the_api(client):
     note, lines = "aaaaaaaaa\r\n" * 1000, "\r\n".join(f"text {n} " * 30 for n in range(100))
-    for path, name, text in (("note", "note", note), ("fields/descriptions", "value", lines)):
-        assert client.post(f"/providers/1/{path}", data={name: text}).status_code == 303
-        assert client.post(f"/providers/1/{path}", data={name: f"{text}\na"}).status_code == 400
+    for path, field, typed in (("note", "note", note), ("fields/descriptions", "value", lines)):
+        assert client.post(f"/providers/1/{path}", data={field: typed}).status_code == 303
+        assert client.post(f"/providers/1/{path}", data={field: f"{typed}\na"}).status_code == 400
 
 
 @pytest.mark.sqlite

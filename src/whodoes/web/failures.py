@@ -66,10 +66,10 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
         faults = (
-            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].replace(' after validation', '')}."
+            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}."
             for fault in error.errors()[:5]
         )
-        return _answer(request, 422, " ".join(faults))
+        return _answer(request, 422, " ".join(faults).replace(" after validation", ""))
 
     @app.exception_handler(ClientDisconnect)
     def abandoned(*_: object) -> Response:
