@@ -148,7 +148,9 @@ class _Flow:
             tag = node.tag
             if tag == "-text":
                 text = node.text_content
-                if text and not text.isspace():
+                if text and block.tag == "pre":
+                    self.write_rows(text, parent, block, link)
+                elif text and not text.isspace():
                     self.write(text, parent, block, link)
                 elif self.line:
                     self.line.text += "\n"
@@ -239,6 +241,14 @@ class _Flow:
             lines.append(self.line)
             self.icon, self.breaks = "", 0
         self.closed = None
+
+    def write_rows(self, text: str, box: Box, block: Box, link: Box | None) -> None:
+        for nth, row in enumerate(text.split("\n")):
+            if nth:
+                self.end_line()
+                self.breaks += 1
+            if self.line or row.strip():
+                self.write(row, box, block, link)
 
     def end_line(self) -> None:
         if line := self.line:

@@ -122,5 +122,6 @@ def word_lists(name: str) -> dict[str, Any]:
 TEXT = Lexicon(word_lists("text"))
 LABELS = Lexicon(word_lists("labels"))
 PAGE = Lexicon(word_lists("page"))
+GIVEN_NAMES = frozenset(word_lists("people")["given"].split())
 LISTINGS = frozenset({"listing", "businesses"})
 OWN_PAGES = frozenset({"contact", "about", "services"})

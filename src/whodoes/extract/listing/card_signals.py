@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from whodoes.extract.document import Document
 from whodoes.extract.layout import HEADINGS, Box, Line
-from whodoes.extract.lexicon import LABELS, NOTHING, TEXT, Topics
+from whodoes.extract.lexicon import LABELS, NOTHING, PAGE, TEXT, Topics
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.name_signals import is_a_count, is_a_kind, names_a_firm
 from whodoes.extract.setting import Setting
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place, names_a_place
-from whodoes.extract.values.names import core, echoes, may_be_name
+from whodoes.extract.values.names import core, echoes, is_personal, may_be_name
 from whodoes.extract.values.places import may_be_premises, may_be_street
 from whodoes.extract.values.websites import outside_url
 from whodoes.urls import site_of
 
 _COMMA = re.compile("[,،]")
+_SINCE = re.compile(r"(?i)\b(?:since|founded|established|seit|gegründet|depuis|desde|sinds)\b")
 _COUNT = re.compile(r"\(\d+\)$")
 _COMMON_NOUN = re.compile(
     r"[A-Z][a-z]+(?:[ ,&-]+[a-z]+)+|[A-Z][a-z]+(?:ers|ors|ists|ants|ians|ing)"
@@ -68,9 +69,8 @@ def of_contents(
     is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
     is_surely_business = has_phones or "legal" in own or core(name) in vouched
     leading = [own, *(found[x.text] for x in lines[:3] if x.link or x.block.tag in HEADINGS)]
-    is_person = not own & {"legal", "trade"} and any(
-        "role" in found[x.text] and ":" not in x.text for x in lines[:2]
-    )
+    is_person = not own & {"legal", "trade"} and _has_a_role(name, contents)
+    is_dated = "date" in own or any(not _SINCE.search(text) for text in _having("date", found))
     return {
         "phones": has_phones,
         "addresses": has_addresses,
@@ -88,18 +88,19 @@ def of_contents(
         "the site's mail": any(page.site and f"@{page.site}" in email for email in emails),
         "descriptions": "prose" in cues,
         "prices": "price" in cues | own and not is_surely_business,
-        "dates": "date" in cues | own and not is_surely_business,
+        "dates": is_dated and not is_surely_business,
         "ratings": "rating" in cues,
         "goods": "goods" in cues,
         "properties": {"property", "price"} <= cues | own and "rating" not in cues,
         "jobs": "job" in cues | own,
         "job titles": is_person or any("role" in c and "legal" not in c for c in leading),
         "posts": "post" in cues and "rating" not in cues and not has_phones,
-        "events": "date" in cues | own and bool(cues & {"event", "hours"}) and not has_phones,
+        "events": is_dated and bool(cues & {"event", "hours"}) and not has_phones,
         "out of reach": not (
             is_found or phones or addresses or emails or is_linked or card.name.line.link
         ),
-        "categories": not (is_found or "legal" in own) and _is_a_category(card, lines),
+        "categories": not (any(new) or "legal" in own)
+        and (_is_counted(card, lines) or (not has_place and _is_a_category(card))),
         "bare links": not lines and not sites and card.name.line.link is not None,
         "echoed in links": is_linked,
         "several in one": len(addresses) > 2 and len(_having("street", found)) > 2,
@@ -107,6 +108,14 @@ def of_contents(
         and any(names_a_firm(page, x, card) for x in lines[:12]),
         "holds other names": _holds_another(card, lines),
     }
+
+
+def _has_a_role(name: str, contents: Contents) -> bool:
+    """Whether a job title follows a name, and is not that of the firm's contact person."""
+    texts = [line.text for line in contents.lines[:2]]
+    if not any("role" in contents.found[text] and ":" not in text for text in texts):
+        return False
+    return is_personal(name) or not is_personal(texts[0].partition(",")[0])
 
 
 def _has_place(setting: Setting, card: Card, contents: Contents) -> bool:
@@ -148,16 +157,21 @@ def is_a_category_link(link: Box) -> bool:
     return bool(_CATEGORY_PATH.search(link.get("href")))
 
 
-def _is_a_category(card: Card, lines: list[Line]) -> bool:
-    """Whether a name is that of a trade, is filed as one, or comes with a count of entries."""
+def _is_counted(card: Card, lines: list[Line]) -> bool:
+    """Whether a name comes with a count of entries."""
+    counts = (is_a_count(line.text) for line in lines[:3] if not line.link)
+    return _COUNT.search(card.name.line.text[-9:]) is not None or any(counts)
+
+
+def _is_a_category(card: Card) -> bool:
+    """Whether a name is that of a trade or a town, or is filed as one."""
     name, link = card.name.text, card.name.line.link
     return bool(
         is_a_kind(name)
         or is_a_place(name)
         or _COMMON_NOUN.fullmatch(name)
+        or "businesses" in PAGE(name.rpartition(" in ")[0])
         or (link and is_a_category_link(link))
-        or _COUNT.search(card.name.line.text[-9:])
-        or any(is_a_count(x.text) for x in lines[:3] if not x.link)
     )
 
 

@@ -15,6 +15,7 @@ from whodoes.extract.layout import HEADINGS, Line
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import DIVIDER, MAX_NAME, may_be_name, tidy
+from whodoes.extract.values.places import may_be_premises
 
 MAX_COLUMNS = 30
 """How many columns are weighed on one page."""
@@ -22,6 +23,9 @@ MAX_COLUMNS = 30
 _HEAD = 400
 _FEW = 16
 _ENDS_A_CARD = re.compile(r"\d[\d ().-]{7}|@|www\.|://")
+_TOWN_FIRST = re.compile(r"([^:|–—]{3,40}?)(?: [–—|-]|:) ([^:|–—]{3,60})")
+_OF_TOWNS = frozenset({"place", "legal", "trade"})
+_RUN_IN = re.compile(r"(?: ?[.…]{3,80} ?| (?:(?i:tel|phone|ph)[.:]* )?)(?=[+(]?\d)")
 _TELLING = PLACED | {"phone", "email", "web", "price", "date"}
 # Classes that tell one copy of a block from another, rather than its parts from each other.
 _VARYING = re.compile(r"\d{3}|[-_]\d\d$|^(?:odd|even|first|last|active|featured)$")
@@ -102,10 +106,10 @@ def likeliest(page: Document, columns: list[Column]) -> list[Column]:
         marks = sum(
             any(map(is_telling, page.lines[line.index : min(end, line.index + 15)]))
             + (not cues_of(line.text).isdisjoint(("legal", "trade")))
-            + (line.block.tag in HEADINGS)
+            + 1.3 * (line.block.tag in HEADINGS)
             for line, end in zip(lines, ends, strict=True)
         )
-        return column.purity * math.log(column.size + 1) * (0.4 + marks / len(lines))
+        return column.purity * math.log(column.size + 3) * (0.4 + marks / len(lines))
 
     return sorted(columns, key=promise, reverse=True)[:MAX_COLUMNS]
 
@@ -186,14 +190,27 @@ def _whole(line: Line) -> Name | None:
     return Name(text, line) if may_be_name(text) else None
 
 
+def _before_contacts(text: str) -> str:
+    """Return what stands before the phone or the numbered street that a name runs into."""
+    found = _RUN_IN.search(text, 3, MAX_NAME)
+    if found is None or cues_of(text[found.end() :]).isdisjoint(("phone", "street")):
+        return text
+    head = text[: found.start()]
+    return head if cues_of(head).isdisjoint(PLACED) and not may_be_premises(head) else text
+
+
 def _lead(line: Line) -> Name | None:
-    """Read a line such as "Acme: pumps and valves", or one that opens with a name in bold."""
+    """Read a line such as "Acme: pumps and valves", "Leeds - Acme", or a name in bold with more."""
     text, lead = line.text, line.lead
+    if (found := _TOWN_FIRST.fullmatch(text)) and cues_of(found[1]) & _OF_TOWNS == {"place"}:
+        name = tidy(found[2])
+        if may_be_name(name) and cues_of(name).isdisjoint(PLACED):
+            return Name(name, line, found[1])
     if not lead or not tidy(lead[:MAX_NAME]) or text[len(lead) : len(lead) + 1].isalpha():
         divider = DIVIDER.search(text, 3, MAX_NAME)
-        lead = text[: divider.start()] if divider else text
+        lead = _before_contacts(text[: divider.start()] if divider else text)
     name = tidy(lead) if len(lead) <= MAX_NAME else ""
     if not may_be_name(name):
         return None
-    rest = text[len(lead) :].lstrip(" ,:：–—|·•»-")
+    rest = text[len(lead) :].lstrip(" .…,:：–—|·•»/-")
     return Name(name, line, rest[1:-1] if re.fullmatch(r"\([^()]*\)", rest) else rest)

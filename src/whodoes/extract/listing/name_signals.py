@@ -12,7 +12,7 @@ from whodoes.extract.setting import Setting
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.labels import marked
-from whodoes.extract.values.names import alike, core, may_be_name
+from whodoes.extract.values.names import alike, core, is_a_headline, is_personal, may_be_name
 from whodoes.extract.values.places import is_capitalised
 from whodoes.extract.values.websites import outside_url
 
@@ -36,7 +36,8 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
     """`vouched` holds the names that the page's data lists."""
     page, name, line = setting.page, card.name.text, card.name.line
     cues, labels = cues_of(name), setting.labels.of_name(line)
-    is_firm = "legal" in cues and "prose" not in cues
+    is_news, is_kind = is_a_headline(name), is_a_kind(name)
+    is_firm = "legal" in cues and "prose" not in cues and not is_news
     is_headline = (
         "prose" in cues or name.count(" ") > 8 or name[-1] == "!" or not is_capitalised(name)
     )
@@ -52,13 +53,16 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
     above = page.lines[max(card.start, line.index - 5) : line.index]
     return {
         "legal forms": is_firm,
-        "trade words": "trade" in cues and not (is_headline or is_bare or is_a_kind(name)),
+        "trade words": "trade" in cues and not (is_headline or is_bare or is_kind or is_news),
         "leads to the business": is_filed or is_outside,
         "leads to goods": bool(_GOODS_PATH.search(folder_of(url))),
         "questions": name[-1] in "?？",
         "structured data": core(name) in vouched,
         "called businesses": "business" in labels or is_called,
         "headlines": is_headline and "legal" not in cues,
+        "news or advice": is_news,
+        "personal names": is_personal(name),
+        "kinds": is_kind,
         "departments": "department" in cues and not cues & {"legal", "trade"},
         "the site itself": page.is_own_name(name),
         "in the frame": line.zone in ("header", "footer"),
@@ -67,7 +71,7 @@ def of_name(setting: Setting, card: Card, vouched: Set[str]) -> dict[str, bool]:
         "called names": is_named and not is_other,
         "first in card": all(x.pictured or x.text.rstrip(".").isdigit() for x in above),
         "other fields": (is_other and not is_named and not is_heading)
-        or _is_another_field(cues)
+        or _is_another_field(cues_of(name.partition(" - ")[0]) if is_heading else cues)
         or is_a_count(name),
         "towns": is_a_place(name),
         "pictures": line.pictured,
@@ -125,4 +129,6 @@ def _runs_on(card: Card) -> bool:
     rest = cues_of(name.rest)
     is_set_apart = line.box is not line.block or is_heading or bool(line.block.classes)
     is_explained = "prose" in rest or "phone" in rest or (bool(rest & PLACED) and not is_set_apart)
+    if len(card.span) == 1 and name.rest.count(" ") < 3 and "trade" not in rest:
+        is_explained = is_explained or name.rest[0].isupper()  # a list of "Acme, Isny"
     return not is_explained or "legal" in cues_of(name.rest[:30])

@@ -28,6 +28,7 @@ _GLIMPSE = 5
 _HOPELESS = -5.0
 """The score at a glimpse below which no more of a column's cards are looked at."""
 _OF_BUSINESSES = ("phones", "addresses", "say what they do", "rated or open", "legal forms")
+_OF_TRADERS = ("phones", "addresses", "websites", "descriptions", "rated or open")
 _PAGED = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|strona|sida|side|страница) \d|results?\b")
 _SOMEWHERE = re.compile(r"(?:\S+ ){1,4}(in|near|à|en|em|a|i|w|в) ([^\W\da-zа-я][^:|]{2,40})")
 
@@ -99,8 +100,8 @@ class Observer:
         contents, observed = zip(*[self._look_at(card, contacts) for card in sample], strict=True)
         counts = Counter(chain(*observed))
         signals = {signal: count / len(sample) for signal, count in counts.items()}
-        # Few businesses spell out their legal form or their trade, so a few go a long way.
-        for signal in ("legal forms", "trade words"):
+        # Few names have one of the words that give these away, so a few go a long way.
+        for signal in ("legal forms", "trade words", "news or advice"):
             signals[signal] = min(1, 2 * max(0, counts[signal] - 0.6) / len(sample))
         distinct = len({card.name.text for card in cards})
         signals |= {
@@ -131,6 +132,11 @@ class Observer:
             for name in ("prices", "properties", "dates", "events"):
                 weaken(name, 0.6 * share("phones", "their own websites", "ratings"))
         weaken("headlines", 0.7 * share("phones"))
+        weaken("categories", share("phones"))
+        weaken("news or advice", 0.7 * share("phones", "addresses"))
+        if "members" in page.topics and share("personal names") > 0.35:
+            # People who trade under their own names say where to find them, or what they do.
+            signals["people as members"] = 1 - share(*_OF_TRADERS)
         weaken("trade words", 0.7 * share("dates", "posts"))  # headlines speak of trades too
         if known.company or page.topics & OWN_PAGES or not (page.path or page.topics & LISTINGS):
             weaken("say what they do", 1)  # so do a company's own services

@@ -40,6 +40,8 @@ BUSINESSES = {
     "posts": -2.5,
     "events": -3.5,
     "headlines": -3.5,
+    "news or advice": -5.0,
+    "people as members": -5.0,
     "questions": -3.0,
     "departments": -4.6,
     "the site itself": -6.0,
@@ -70,6 +72,8 @@ NAMES = {
     "names another": -4.0,
     "interleaved": -3.0,
     "say what they do": 0.0,  # as true of a card whichever of its lines is taken for the name
+    "kinds": -2.0,
+    "personal names": -2.0,
     "towns": -3.0,
     "pictures": -1.5,
     "run on": -3.5,

@@ -1,6 +1,7 @@
 """Reading a page as a directory's profile of the business in its headline."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -15,7 +16,7 @@ from whodoes.extract.single.owner import title_parts
 from whodoes.extract.single.reading import Reading, read_business
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.entries import Entry
-from whodoes.extract.values.names import alike, core, echoes, may_be_name, tidy
+from whodoes.extract.values.names import alike, core, echoes, is_a_headline, may_be_name, tidy
 from whodoes.extract.values.phones import digits_of, find_numbers
 from whodoes.extract.values.wording import read_wording
 from whodoes.model import Record
@@ -32,10 +33,14 @@ WEIGHTS = {
     "in a directory": 2.0,
     "page of other things": -2.5,
     "page of businesses": -2.0,
+    "a headline": -3.0,
+    "a byline": -1.2,
+    "the footer's phone": -3.5,
     "counts its entries": -3.0,
     "one heading of many": -3.0,
     "the site's own page": -5.0,
 }
+_BYLINE = re.compile(r"(?:(?:Posted|Written) by|[Bb]y|Von|Par|Por) [A-Z]|\d+ min(?:ute)?s? read")
 
 
 def read_profile(setting: Setting, skipped: Collection[int]) -> Reading | None:
@@ -67,7 +72,8 @@ def read_profile(setting: Setting, skipped: Collection[int]) -> Reading | None:
         "doubt": True,
         "declared": bool(declared and (declared.address or declared.phones)),
         "in the title": core(name)[:20] in squeezed(page.title).replace("and", ""),
-        "phone": bool(record.phones),
+        # An article mentions contacts in passing, and a profile sets them apart.
+        "phone": bool(record.phones) * (0.5 if _is_in_passing("phone", lines) else 1),
         "address": bool(record.address),
         "website": bool(record.website),
         "its own website": any(echoes(name, x) for x in (record.website or "", *record.emails)),
@@ -75,6 +81,9 @@ def read_profile(setting: Setting, skipped: Collection[int]) -> Reading | None:
         "in a directory": setting.in_directory or "business" in LABELS(page.path),
         "page of other things": "other" in page.topics or setting.declared.other_things > 0,
         "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS) and "legal" not in cues,
+        "a headline": is_a_headline(name) or name[-1] == "?",
+        "a byline": any(map(_is_a_byline, lines[:3])),
+        "the footer's phone": not declared and _shares_a_phone(page, record, ("footer",)),
         "counts its entries": any(is_a_count(line.text.partition(",")[0]) for line in lines[:2]),
         "one heading of many": heading is not None and _has_twins(page, heading),
         "the site's own page": _is_the_sites_own(setting, record),
@@ -128,6 +137,17 @@ def _in_content(page: Document, index: int) -> bool:
     return page.lines[min(index, len(page.lines) - 1)].zone in ("main", "aside")
 
 
+def _is_in_passing(cue: str, lines: Sequence[Line]) -> bool:
+    found = [cues for line in lines if cue in (cues := cues_of(line.text))]
+    return bool(found) and all("prose" in cues for cues in found)
+
+
+def _is_a_byline(line: Line) -> bool:
+    cues = cues_of(line.text)
+    is_dated = {"post", "date"} <= cues and "rating" not in cues
+    return len(line.text) < 80 and (is_dated or _BYLINE.match(line.text) is not None)
+
+
 def _precedes_reviews(entry: Entry) -> bool:
     return not ("rating" in entry.cues and entry.line.block.tag in HEADINGS)
 
@@ -144,7 +164,7 @@ def _is_the_sites_own(setting: Setting, record: Record) -> bool:
     page, name = setting.page, record.name
     if PAGE(name) & OWN_PAGES and not cues_of(name) & {"trade", "legal"}:
         return True
-    if not setting.in_directory and _shares_the_frame(page, record):
+    if not setting.in_directory and _shares_a_phone(page, record, ("header", "footer")):
         return True
     if any(email.endswith(f"@{page.site}") for email in record.emails[:1]):
         return not setting.in_directory or not record.website
@@ -165,8 +185,8 @@ def _stands_alone(record: Record, site: str) -> bool:
     )
 
 
-def _shares_the_frame(page: Document, record: Record) -> bool:
+def _shares_a_phone(page: Document, record: Record, zones: Collection[str]) -> bool:
     """Whether the business's phone is the one that the site shows on every page."""
-    frame = (line.text for line in page.lines if line.zone in ("header", "footer"))
+    frame = (line.text for line in page.lines if line.zone in zones)
     tails = {digits_of(number.written)[-7:] for text in frame for number in find_numbers(text)}
     return any(digits_of(phone)[-7:] in tails for phone in record.phones[:1])

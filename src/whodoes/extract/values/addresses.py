@@ -21,6 +21,7 @@ _DANGLING = re.compile(
     re.IGNORECASE,
 )
 _BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
+_DISTANCE = re.compile(r"\(?[\d.,]+ ?(?:k?m|mi|miles?)(?: away)?\)?")
 _BASED_IN = re.compile(
     r"\b(?i:(?:based|located|headquartered) in|sitz in|(?:basée?|située?) à|sede (?:en|em|a)) "
     r"((?:[^\W\da-z][\w'’-]*(?:,? (?=[^\W\da-z]))?){1,5})"
@@ -66,6 +67,7 @@ def best_address(found: Sequence[Found]) -> Found | None:
     best = max(found, key=lambda address: address.strength, default=None)
     if best is None or (best.strength >= 2 and "postcode" in cues_of(best.text)):
         return best
+    best = _with_street(best, found)
     is_bare = "," not in best.text and not cues_of(best.text) & {"postcode", "place"}
     for other in found[:_MAX_PARTS]:
         first = other.entries[0]
@@ -81,6 +83,20 @@ def best_address(found: Sequence[Found]) -> Found | None:
     return best
 
 
+def _with_street(best: Found, found: Sequence[Found]) -> Found:
+    """Put the street before a town, where another field of their card stands between the two."""
+    first = best.entries[0]
+    if first.name is None or "street" in _cues(best.entries) or places.may_be_street(first.text):
+        return best
+    for other in found[:_MAX_PARTS]:
+        is_near = abs(other.entries[0].line.index - first.line.index) < _MAX_PARTS
+        is_street = _cues(other.entries) & PLACED == {"street"} or places.may_be_street(other.text)
+        if other is not best and is_near and is_street and "," not in other.text:
+            entries = [*other.entries, *best.entries]
+            return Found(f"{other.text}, {best.text}", entries, best.strength)
+    return best
+
+
 def _is_labelled(entry: Entry) -> bool:
     """Whether a line is a place in a column of a card, as a country is beside a town."""
     return entry.name is not None and entry.label in ("address", "place")
@@ -88,8 +104,8 @@ def _is_labelled(entry: Entry) -> bool:
 
 def town_in_prose(entries: Sequence[Entry]) -> Found | None:
     for entry in entries:
-        found = _BASED_IN.search(entry.text[:2_000]) if "prose" in entry.cues else None
-        if found and names_a_place(found[1]):
+        found = _BASED_IN.search(entry.text[:2_000])
+        if found and (found[0] == entry.text or names_a_place(found[1])):
             return Found(found[1], (), 0.3)
     return None
 
@@ -182,6 +198,8 @@ def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
     last, entry = parts[-1], ahead[0]
     cues = _cues(parts)
     if entry.line.breaks > 1 or last.cues & {"phone", "email"} or entry.text == last.text:
+        return False
+    if _DISTANCE.fullmatch(entry.text):
         return False
     if entry.cues & LOCATED:
         is_another = "postcode" in cues and ("postcode" in entry.cues or "street" in cues)

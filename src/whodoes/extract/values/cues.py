@@ -37,10 +37,10 @@ PLACED = LOCATED | {"road", "place"}
 _OF_SHORT_LINES = frozenset(
     {"hours", "rating", "goods", "property", "job", "role", "post", "event"}
 )
-_NEEDING_CONTEXT = frozenset({"street", "month", "generic", "premises", "paid"})
+_NEEDING_CONTEXT = frozenset({"street", "month", "generic", "premises", "paid", "headline"})
 _CONTACTS = frozenset({"phone", "street", "legal"})
 # Without a telling word, they take many digits, a number beside a divider, or another script.
-_MAY_BE_CONTACT = re.compile(r"\d{7}|\d\W{1,4}\d|8\d\d\W|[,|\x80-\U0010ffff]| - ")
+_MAY_BE_CONTACT = re.compile(r"\d{7}|\d\W{1,4}\d|8\d\d\W|\d [A-Z]{2}[ -]\d|[,|\x80-\U0010ffff]| - ")
 
 
 def count_contacts(texts: Iterable[str]) -> Counter[str]:
@@ -64,7 +64,7 @@ def _cues(text: str) -> Topics:
         cues -= _OF_SHORT_LINES
     if length > 5 and _is_prose(text, length, topics):
         cues.add("prose")
-    elif all(token.isdigit() or "generic" in TEXT.of_word(token) for token in tokens):
+    elif _is_generic(tokens) and not places.ON_A_ROUTE.match(text):
         cues.add("generic")
     if "(주)" in text or "(株)" in text or "（株）" in text:
         cues.add("legal")
@@ -76,15 +76,21 @@ def _cues(text: str) -> Topics:
         cues |= _of_numbers(text, topics, is_prose="prose" in cues)
     elif length <= 14 and not cues & {"prose", "generic"}:
         cues |= _of_place_names(text, topics)
-    # Neither "Denver, CO" nor "20 kg" is a company.
+    # Neither "Denver, CO" nor "20 kg" is a company, nor is a sentence that speaks of one.
     if "legal" in cues:
         doubtful = r"\b\w\w\b" if cues & (PLACED | {"code"}) else r"\b[a-z]{2}\b"
+        if "prose" in cues and text[-1] == ".":
+            doubtful += r"|\b(?:company|corporation|limited)\b"
         if "legal" not in TEXT(re.sub(doubtful, "", text)):
             cues.remove("legal")
     return frozenset(cues)
 
 
 cues_of = Memo(_cues, 10_000).__getitem__
+
+
+def _is_generic(tokens: list[str]) -> bool:
+    return all(token.isdigit() or "generic" in TEXT.of_word(token) for token in tokens)
 
 
 def _is_prose(text: str, length: int, topics: Topics) -> bool:
@@ -136,6 +142,7 @@ def _has_day_or_year(tokens: list[str]) -> bool:
 def _of_address(text: str, topics: Topics) -> set[str]:
     cues = {"postcode"} if places.find_postcode(text) else set()
     is_ended = bool(cues) or ("," in text and places.is_place(text))
-    if places.has_street(text, topics) or (is_ended and places.starts_with_street(text)):
+    is_named = places.has_street(text, topics) or places.ON_A_ROUTE.match(text)
+    if is_named or (is_ended and places.starts_with_street(text)):
         return cues | {"street"}
     return cues or ({"place"} if is_ended else set())

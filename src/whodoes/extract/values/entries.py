@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 
 from whodoes.extract.layout import Line
 from whodoes.extract.lexicon import LABELS, Topics
-from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import Labels, label_and_value, split_label
 from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import may_be_premises
 
-_BAR = re.compile(r" [|·•⋅] ")
+_BAR = re.compile(r" (?:[|·•⋅]|//) ")
+_DIGIT = re.compile(r"\d")
 _BEFORE_A_PHONE = re.compile(r"(?i)[\s,;(–—-]*(?:\b(?:tel\w*|tél\w*|ph|phone|call|[tp])\b[.: ]*)?$")
 _LEADS_TO_A_NUMBER = re.compile(r"(?i)\b(?:on|at|us|fax|f|mob\w*|cell|free|no|au|al|unter)\.?$")
+_SENTENCE_END = re.compile(r"(?<=\w\w[.!]) (?=[^\Wa-z])")
+_MAX_ADDRESS = 120
+_NEXT_LABEL = re.compile(r"(?i)(?: [–/-]|[,;])? (?=(?:t[eé]l\w{0,7}|phone|ph|fax)\.? ?:)")
 _AFTER_A_TRADE = re.compile(r" [–—/-] | in |, ")
 
 
@@ -31,12 +35,42 @@ class Entry:
     """The line that names its card."""
 
 
+def before_address(text: str) -> int | None:
+    """Return where a paragraph ends and an address follows it on its line."""
+    start = max(len(text) - _MAX_ADDRESS, 40)
+    if text.find(",", start) < 0 or not _DIGIT.search(text, start):
+        return None
+    for end in _SENTENCE_END.finditer(text, start):
+        head, tail = text[: end.start()], text[end.end() :]
+        is_abbreviated = may_be_premises(head[-30:].rpartition(" ")[2])
+        opens_so = tail[0].isdigit() or not tail.partition(" ")[2][:1].islower()
+        if opens_so and not is_abbreviated and cues_of(tail) & LOCATED and "prose" in cues_of(head):
+            return end.start()
+    return None
+
+
+def _before_hours(text: str) -> int | None:
+    """Return where an address ends and opening hours follow it on its line."""
+    for end in _SENTENCE_END.finditer(text, 0, _MAX_ADDRESS):
+        head, tail = cues_of(text[: end.start()]), cues_of(text[end.end() :])
+        if head & LOCATED and "hours" not in head and "hours" in tail and not tail & PLACED:
+            return end.start()
+    return None
+
+
 def _fields_of(text: str) -> list[str]:
-    """Part a line before the phone that closes it, and between a trade and its town."""
+    """Part a line around an address, before a closing phone, and between a trade and its town."""
     cues = cues_of(text)
+    if at := before_address(text):
+        return [text[:at], *_fields_of(text[at + 1 :].removesuffix("."))]
+    if cues & LOCATED and (at := _before_hours(text)):
+        return [text[: at - 1], *_fields_of(text[at + 1 :])]
     if cues.isdisjoint(("phone", "trade")) or len(text) > 500:
         return [text]
-    if split_label(text)[0] and "trade" not in cues_of(text.partition(":")[0]):
+    label = split_label(text)[0]
+    if label in ("address", "place") and (found := _NEXT_LABEL.search(text)):
+        return [text[: found.start()], text[found.end() :]]
+    if label and "trade" not in cues_of(text.partition(":")[0]):
         return [text]
     if "phone" in cues:
         number = next((n for n in find_numbers(text) if n.is_evident), None)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from whodoes.extract.layout import HEADINGS, Box, Line
-from whodoes.extract.lexicon import LABELS, NOTHING, UNSPACED, Topics
+from whodoes.extract.lexicon import LABELS, NOTHING, UNSPACED, Topics, squeezed
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Words of labels that mean something else in a style sheet.
@@ -13,10 +13,22 @@ _STYLING = re.compile(
     r"(?<![a-z])(?:cell?|mob|ph|call|id|reg|dot|mc|land|based|web|about|place-\w+|state-\w+|has-\S+)"
     r"(?![a-z])"
 )
+_SYMBOLS = {
+    **dict.fromkeys("📍📌🏠", "address"),
+    **dict.fromkeys("☎☏📞📱", "phone"),
+    **dict.fromkeys("✉📧📩", "email"),
+    "📠": "fax",
+    "🌐": "website",
+}
 _PREFIX = re.compile(
-    r"((?:[^\d:： ]{1,20} ){0,2}[^\d:： (]{1,20}) ?[:：](?!//) ?|(📍|☎|📞|✉)\ufe0f? ?"
+    r"((?:[^\d:： ]{1,20} ){0,2}[^\d:： (]{1,20}) ?[:：](?!//) ?|(["
+    + "".join(_SYMBOLS)
+    + "])\ufe0f? ?"
 )
-_SYMBOLS = {"📍": "address", "☎": "phone", "📞": "phone", "✉": "email"}
+_TOWN_PATH = re.compile(
+    r"[/_-](?:cit(?:y|ies)|towns?|suburbs?|locations?|regions?|ville|stadt|ort|ciudad|comune|plaats)"
+    r"/([^/?]+)/?$"
+)
 _MAP = re.compile(r"[./]maps?[./?]")
 NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-testid", "headers")
 _PICTURED = frozenset({"phone", "fax", "email", "address", "place", "hours", "person"})
@@ -62,6 +74,12 @@ def label_and_value(text: str, lead: str) -> tuple[str | None, str]:
     return label, value
 
 
+def _leads_to_its_town(line: Line) -> bool:
+    """Whether a line is a link such as "Saco" to /city/saco."""
+    found = _TOWN_PATH.search(line.link.get("href")[-100:]) if line.link else None
+    return found is not None and squeezed(found[1]) == squeezed(line.text)
+
+
 class Labels:
     """Looks up the labels of a page's lines. What a reader sees counts before the markup."""
 
@@ -82,7 +100,7 @@ class Labels:
             if name and box.start <= name.index < box.end:
                 break
             topics, box = self._of_box(box), box.parent
-        return LABELS.first(topics)
+        return LABELS.first(topics) or ("place" if _leads_to_its_town(line) else None)
 
     def of_name(self, line: Line) -> Topics:
         """Return all that a line is called by the elements that hold nothing else."""
@@ -121,6 +139,8 @@ class Labels:
             for attribute in NAMING_ATTRIBUTES:
                 if (names := box.attrs.get(attribute)) and (topics := marked(names)):
                     return topics
+            if tip := box.attrs.get("title") or box.attrs.get("aria-label"):
+                return LABELS.exactly(tip[:30]) & _PICTURED or marked(box.classes)
         return marked(box.classes)
 
     def _is_mapped(self, link: Box) -> bool:

@@ -3,25 +3,29 @@
 import re
 from functools import lru_cache
 
-from whodoes.extract.lexicon import TEXT, squeezed, words
+from whodoes.extract.lexicon import GIVEN_NAMES, TEXT, squeezed, words
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import split_label
 
 MAX_NAME = 150
 _RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–-] )")
-_TRAILER = re.compile(r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|(?:[\s:,;|–—›→-]| »)+)$", re.I)
+_TRAILER = re.compile(
+    r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|(?:[\s:,;|–—›→-]| »|\.{4,}+)+)$", re.IGNORECASE
+)
 _PICTURE = re.compile(
     r"^(?:logo|image|photo|picture)(?: (?:of|for|de|von|di))?[: -]+|[ _-]+logo(?:tipo)?$", re.I
 )
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?i)(?:company|business|member|store) (?:\d+|[a-z])")
 TITLE_DIVIDER = re.compile(r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s)\s*|, (?!(?i:inc|llc|ltd|llp)\b)")
-DIVIDER = re.compile(r" [–—|·•»-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
+DIVIDER = re.compile(r" [–—|·•»/-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
 
 
 @lru_cache(maxsize=5_000)
 def tidy(text: str) -> str:
     """Return a name without its rank, its label and what trails it."""
+    if len(text) > 2 * MAX_NAME:
+        return text
     label, rest = split_label(text)
     if label in ("name", "business") and rest:
         text = rest
@@ -69,6 +73,18 @@ def echoes(name: str, text: str) -> bool:
     """Whether a URL or an address for mail spells out the start of a name."""
     start = core(name)[:8]
     return len(start) > 2 and start in squeezed(text).replace("and", "")
+
+
+def is_personal(name: str) -> bool:
+    """Whether a name is a given name and a surname, with no word of a trade."""
+    first, *others = name.lower().split() or [""]
+    is_shaped_so = first in GIVEN_NAMES and 0 < len(others) < 3 and "&" not in name
+    return is_shaped_so and cues_of(name).isdisjoint(("legal", "trade"))
+
+
+def is_a_headline(name: str) -> bool:
+    """Whether a text in capitals, as names are, still reads as news or advice."""
+    return name.count(" ") > 1 and "headline" in TEXT(name)
 
 
 def is_cut_short(name: str) -> bool:

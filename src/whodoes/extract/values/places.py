@@ -2,7 +2,7 @@
 
 import re
 
-from whodoes.extract.lexicon import TEXT, UNSPACED, Lexicon, Topics, word_lists, words
+from whodoes.extract.lexicon import PAGE, TEXT, UNSPACED, Lexicon, Topics, word_lists, words
 from whodoes.model import Address
 
 _LISTS = word_lists("places")
@@ -34,8 +34,11 @@ _ASIAN = re.compile(
 )
 _NUMBERED = re.compile(
     r"(?:No\.? ?|#)?\d{1,5}[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?)?,? [^\W\da-z][^\d]{2,40}"
+    r"|\d{1,5} [NSEW]{1,2}\.? \d{1,5}[A-Za-z ]{0,12}|(?:One|Two) (?:[A-Z]\w+ ){1,2}Cent(?:er|re)"
     r"|[^\W\d][^\d:]{3,40} \d{1,4} ?[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?){0,2}"
 )
+ON_A_ROUTE = re.compile(r"\d{1,5} (?:[A-Z]{2}-\d{1,3}|(?:US|SR|FM|CR) \d{1,4})(?![\w-])")
+"""An American address such as "2210 US-1", which has no word for a street."""
 _DISTRICT = re.compile(
     r"(?:Co\.|County|г\.|TP\.|Kota|Kab\.) ?\w+(?:[ -]\w+){0,2}"
     r"|\w+ (?:County|Province|State|District|Region)"
@@ -143,6 +146,7 @@ def find_postcode(text: str) -> re.Match[str] | None:
             town[:1].isupper()
             and len(town.split()) <= 4
             and not has_street(town)
+            and (before or "results" not in PAGE(town))  # "1200 Hotels"
             and (before or not town[-1].isdigit())
         ):
             return found

@@ -11,7 +11,7 @@ from whodoes.extract.listing.columns import Name
 from whodoes.extract.listing.fields import full_name, profile_of, website_of
 from whodoes.extract.notices import context_of
 from whodoes.extract.records import Roll
-from whodoes.extract.values.addresses import address_in_prose, joined
+from whodoes.extract.values.addresses import address_in_prose, joined, town_in_prose
 from whodoes.extract.values.contacts import MAX_CONTACTS, emails_in, numbers_in, regions_near
 from whodoes.extract.values.cues import LOCATED
 from whodoes.extract.values.entries import Entry
@@ -128,6 +128,8 @@ def _address(one: Followed) -> Address | None:
         raise UnseenError("an address in a sentence")
     if text := joined(one.address):
         return parse_address(text)
+    if town_in_prose(one.entries):
+        raise UnseenError("a town in a sentence")
     if any(box.get("data-address") or COUNTRIES.exactly(box.get("alt")) for box in one.parts.boxes):
         raise UnseenError("an address in an attribute")
     return None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from whodoes.extract.lexicon import LABELS, TEXT, Topics, words
 from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.entries import before_address
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import may_be_name, tidy
 from whodoes.extract.values.phones import PLAIN_NUMBER
@@ -53,7 +54,7 @@ def name_in(text: str) -> str | None:
 def glance(text: str) -> Glance | None:
     """Read a line that is plainly one sentence or more, one phone, or part of an address."""
     if len(text) > 80:
-        if _is_prose(text) and " - " not in text[:20]:
+        if _is_prose(text) and " - " not in text[:20] and not before_address(text):
             return Glance(None, text, _PROSE)
     elif found := _PHONE.fullmatch(text):
         label = split_label(found[1])[0] if found[1] else None

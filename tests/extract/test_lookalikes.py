@@ -1,0 +1,97 @@
+"""Lines that hold more than a name, and pages that only look like businesses."""
+
+# ruff: noqa: E501
+
+import pytest
+
+from tests.extract.pages import CARD, US, layout, names, page, read
+
+PEOPLE = ["Ada Marsh", "John Oduya", "Maria Varga", "Dev Rao", "Eva Lund"]
+HEADLINES = [
+    "Steel Group Wins Rail Contract",
+    "Acme Ltd Announces New Depot",
+    "Ferry Fares Rise",
+    "How To Choose A Moving Company",
+    "Harbor Logistics Expands North",
+]
+TOWNS = ["Portland", "Bangor", "Augusta", "Boston", "Salem"]
+
+
+def listing(row, texts, heading):
+    rows = "".join(row.format(text=text, n=n) for n, text in enumerate(texts, 1))
+    return page(f"<h1>{heading}</h1><div>{rows}</div>", "Pine Coast Business Directory")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<p>{name} {phone}",
+        "<p>{name} ........ {phone}",
+        "<p>{name} / Saco, ME",
+        "<p>Saco, ME – {name}",
+        "<p><a href='https://{slug}.example'>{name}, Saco</a>",
+        "<div><a href='/c/{n}'>Bakery</a><div><a href='/{slug}'>{name}</a></div>{town}</div>",
+        "<div><h3>{name}</h3><p>Ada Marsh<p>President<p>a@{slug}.example</div>",
+    ],
+)
+def test_a_name_among_other_words(row):
+    assert names(page(f"<h1>Suppliers</h1>{layout(row)(US)}")) == [b.name for b in US]
+
+
+def test_a_listing_in_plain_text():
+    rows = layout("{name}\n{street}\n{town}\n{phone}\n\n", "<pre>{}</pre>")
+    assert names(page(rows(US))) == [business.name for business in US]
+
+
+@pytest.mark.parametrize(
+    ("row", "address"),
+    [
+        ("<p>{about} We like it well. Am Anger 4, 88316 Isny", "Am Anger 4, 88316 Isny"),
+        ("<p>{about}<p>4 Mill Road, Hexham NE46 1AB. Open daily 9am-5pm.", "4 Mill Road, Hexham NE46 1AB"),
+        ("<p>{about}<p>Adresse : Am Anger 4 - 88316 Isny - Tél. : {phone}", "Am Anger 4 - 88316 Isny"),
+        ("<p>{about}<p>2210 US-1<br>Wells, ME 04090", "2210 US-1, Wells, ME 04090"),
+        ("<p>{about}<p>Street: 4 Mill Road<p>Fax: {phone}<p>Owner: Ada<p>City: Wells<p>State: ME<p>Zip: 04090", "4 Mill Road, Wells, ME, 04090"),
+        ("<p>{about}<p>📌 Isny", "Isny"),
+        ("<p>{about}<p title=Location>Isny", "Isny"),
+        ("<p>{about}<p><a href=/city/isny/>Isny</a>", "Isny"),
+        ("<p>{about}<p>Based in Isny", "Isny"),
+    ],
+)  # fmt: skip
+def test_an_address_among_other_words(row, address):
+    cards = layout(f"<div><h3>{{name}}</h3>{row}<p>{{phone}}</div>")
+    record = read(page(cards(US))).records[0]
+    assert record.address.text == address
+    assert record.description.startswith(US[0].about)
+
+
+@pytest.mark.parametrize(
+    ("row", "texts", "heading"),
+    [
+        ("<p>{text}", PEOPLE, "Members"),
+        ("<div><h3><a href=/members/{n}>{text}</a></h3><p>Saco, ME</div>", PEOPLE, "Our members"),
+        ("<div><h3>{text}</h3><p>The company provides services to {n}0 towns.</div>", HEADLINES, "Companies"),
+        ("<div><h3><a href=/companies/{n}>{text} ({n})</a></h3><p>Maine</div>", TOWNS, "Companies"),
+        ("<div><h3><a href=/d/{n}>{text} Stays</a></h3><p>Maine<p>{n}819 Hotels</div>", TOWNS, "Hotels"),
+        ("<div><h3><a href=/p/{n}>Plumbers in {text}</a></h3><p>Compare {n} services.</div>", TOWNS, "Plumbers"),
+    ],
+)  # fmt: skip
+def test_people_headlines_and_towns_are_no_businesses(row, texts, heading):
+    assert names(listing(row, texts, heading)) == []
+
+
+def test_members_who_trade_under_their_own_names_are_businesses():
+    row = "<div><h3>{text}</h3><p>Piano tuner<p>(207) 555-010{n}</div>"
+    assert names(listing(row, PEOPLE, "Members")) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        (HEADLINES[0], "<p>Work starts in May.<p>4 Mill Road, Saco, ME 04072"),
+        ("Moving In Winter", "<p>By Ada Marsh<p>For advice on any day of the week, call (207) 555-0199."),
+        ("Moving In Winter", "<p>Pack early.<aside><p>1 Press Row, Augusta, ME 04330<p>(207) 555-0100</aside>"),
+    ],
+)  # fmt: skip
+def test_a_directorys_article_is_no_profile(title, body):
+    html = page(f"<h1>{title}</h1>{body}", f"{title} | Pine Coast Business Directory")
+    assert names(html) == names(html, template=read(page(CARD(US))).template) == []
