@@ -58,22 +58,31 @@ def pages(db: Path, real: str = "10000", copies: str = "9") -> None:
     """
     tenth = int(real) // 10
     with directories(8, int(real) // 5) as seeds:
-        for limit, more in ((int(real), int(copies)), (tenth, 0)):
-            meter = Meter(every=tenth - 20)
-            summary = crawl(seeds, db, meter, max_pages=limit)
-            stages = time.process_time() - meter.marks[-1][1]
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(
-                f"{summary.status.pages:,} pages, {summary.status.records:,} records, "
-                f"{db.stat().st_size / 2**20:,.0f} MB on disk: {meter.cpu_a_page():.1f} ms a page, "
-                f"then {stages:.0f} s of stages; peak memory {peak:.0f} MB",
-                flush=True,
-            )
-            if more:  # in another process, so that its memory does not count
-                grower = multiprocessing.Process(target=copy_rows, args=(db, more))
-                grower.start()
-                grower.join()
-                assert grower.exitcode == 0
+        apart(measure_crawl, seeds, db, int(real), tenth)
+        if int(copies):
+            apart(copy_rows, db, int(copies))
+            apart(measure_crawl, seeds, db, tenth, tenth)
+
+
+def apart(job, *arguments) -> None:
+    """Run a job in a process of its own, so that no other's memory counts."""
+    process = multiprocessing.get_context("spawn").Process(target=job, args=arguments)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
+
+
+def measure_crawl(seeds: list[str], db: Path, limit: int, step: int) -> None:
+    meter = Meter(every=step - 20)
+    summary = crawl(seeds, db, meter, max_pages=limit)
+    stages = 1000 * (time.process_time() - meter.marks[-1][1]) / limit
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"{summary.status.pages:,} pages, {summary.status.records:,} records, "
+        f"{db.stat().st_size / 2**20:,.0f} MB on disk: {meter.cpu_a_page():.1f} ms a page, "
+        f"and {stages:.1f} in the stages; peak memory {peak:.0f} MB",
+        flush=True,
+    )
 
 
 def copy_rows(db: Path, copies: int) -> None:

@@ -45,7 +45,9 @@ def crawl(directory, strategy="focused"):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         seed, db = f"http://127.0.0.1:{server.server_port}/", Path(folder, "focus.db")
         for spent in range(0, BUDGET, SLICE):  # in slices, so as to stop once the goal is met
-            settings = CrawlSettings(min(SLICE, BUDGET - spent), delay=0, strategy=strategy)
+            settings = CrawlSettings(
+                max_pages=min(SLICE, BUDGET - spent), delay=0, strategy=strategy
+            )
             run_crawl(seed, directory.ontology, db, settings=settings, matcher="fast")
             if all(needed := directory.requests_for(0.9, asked)):
                 break

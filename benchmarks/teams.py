@@ -63,7 +63,7 @@ class Handler(BaseHTTPRequestHandler):
 
 def crawl(seed, keywords, budget, teams=None):
     """Return how many agents were excluded."""
-    settings = CrawlSettings(budget, delay=0, sitemaps=False, teams=teams)
+    settings = CrawlSettings(max_pages=budget, delay=0, sitemaps=False, teams=teams)
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder, "teams.db")
         run_crawl(seed, joined_ontology(keywords), db, settings=settings)

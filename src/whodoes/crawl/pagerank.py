@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Executable, Result, bindparam, select, update
+from zstandard import compress, decompress
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.schema import pages, urls
@@ -18,18 +19,19 @@ _BATCH = 1000
 _STORE = update(pages).where(pages.c.id == bindparam("page"))
 
 Ids = NDArray[np.integer]
+Block = tuple[Ids, bytes]
+"""How many links each of some pages has, and all their targets in a row. Pages repeat their
+menus, so the targets are kept compressed."""
 
 
-def _pagerank(blocks: Sequence[tuple[Ids, Ids]], size: int) -> NDArray[np.float64]:
-    """Rank nodes, given in blocks: how many links each has, and all their targets in a row.
-
-    The ranks add up to 1. A node without links shares its rank among all.
-    """
+def _pagerank(blocks: Sequence[Block], size: int) -> NDArray[np.float64]:
+    """Return ranks that add up to 1. A page without links shares its rank among all."""
     shares = DAMPING / np.maximum(np.concatenate([degrees for degrees, _ in blocks]), 1)
     ranks: NDArray[np.float64] = np.full(size, 1 / size)
     while True:
         given, passed, start = ranks * shares, np.zeros(size), 0
-        for degrees, targets in blocks:
+        for degrees, packed in blocks:
+            targets = np.frombuffer(decompress(packed), np.int32)
             along = given[start : start + len(degrees)].repeat(degrees)
             passed += np.bincount(targets, along, size)
             start += len(degrees)
@@ -61,7 +63,7 @@ def _streamed(connection: Connection, query: Executable) -> Result[*tuple[Any, .
     return connection.execute(query, execution_options={"yield_per": _BATCH})
 
 
-def _links_between(connection: Connection, ids: Ids) -> list[tuple[Ids, Ids]]:
+def _links_between(connection: Connection, ids: Ids) -> list[Block]:
     """Return the pages' links as positions in `ids`. A redirect or a copy passes its links on."""
     aliases = connection.execute(
         select(urls.c.id, urls.c.same_as).where(urls.c.same_as.is_not(None))
@@ -72,12 +74,13 @@ def _links_between(connection: Connection, ids: Ids) -> list[tuple[Ids, Ids]]:
     places[ids] = np.arange(len(ids))
     for _ in range(_MAX_HOPS):
         places[alias] = np.where(places[meant] < 0, places[alias], places[meant])
-    blocks: list[tuple[Ids, Ids]] = []
+    blocks: list[Block] = []
     stored = _streamed(connection, select(pages.c.id, pages.c.links).order_by(pages.c.id))
     for batch in stored.partitions(_BATCH):
         targets = []
         for page_id, packed in batch:
             found = np.unique(places[np.minimum(np.frombuffer(packed, "<u4"), beyond)])
             targets.append(found[(found >= 0) & (found != ids.searchsorted(page_id))])
-        blocks.append((np.array(list(map(len, targets))), np.concatenate(targets)))
+        degrees = np.array(list(map(len, targets)))
+        blocks.append((degrees, compress(np.concatenate(targets).tobytes(), 1)))
     return blocks
