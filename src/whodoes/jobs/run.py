@@ -11,7 +11,7 @@ from whodoes.extract import check_region, load_rules
 from whodoes.jobs.matching import Matching
 from whodoes.jobs.progress import OnProgress
 from whodoes.jobs.stages import run_stages
-from whodoes.jobs.status import Status, catalog_status
+from whodoes.jobs.status import Status, read_status
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,8 @@ def summarise(catalog: Catalog, run_id: int, outcome: Outcome, started: float) -
     def end() -> Summary:
         with catalog.writing() as connection:
             end_run(connection, run_id, outcome)
-            counts = read_counts(connection, run_id)
-        return Summary(outcome, counts, time.monotonic() - started, catalog_status(catalog.address))
+        with catalog.reading() as connection:
+            counts, status = read_counts(connection, run_id), read_status(connection)
+        return Summary(outcome, counts, time.monotonic() - started, status)
 
     return Patience()(end)

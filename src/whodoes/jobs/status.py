@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import Connection, and_, func, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.entries import count_where, is_live
@@ -65,6 +65,11 @@ class Status:
 
 
 def catalog_status(db: str | Path = "whodoes.db") -> Status:
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        return read_status(connection)
+
+
+def read_status(connection: Connection) -> Status:
     top = (
         select(concepts.c.label, func.count())
         .select_from(matches.join(records))
@@ -74,11 +79,10 @@ def catalog_status(db: str | Path = "whodoes.db") -> Status:
         .order_by(func.count().desc(), concepts.c.label)
         .limit(_TOP)
     )
-    with Catalog(db) as catalog, catalog.reading() as connection:
-        return Status(
-            ontology=(get_property(connection, "ontology") or {}).get("name"),
-            matcher=(get_property(connection, "matcher") or {}).get("name"),
-            sites=tuple(site_reports(connection)),
-            top_concepts=tuple((label, count) for label, count in connection.execute(top)),
-            backlog=count_where(connection, is_live & records.c.to_classify),
-        )
+    return Status(
+        ontology=(get_property(connection, "ontology") or {}).get("name"),
+        matcher=(get_property(connection, "matcher") or {}).get("name"),
+        sites=tuple(site_reports(connection)),
+        top_concepts=tuple((label, count) for label, count in connection.execute(top)),
+        backlog=count_where(connection, is_live & records.c.to_classify),
+    )
