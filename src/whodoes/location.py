@@ -21,7 +21,7 @@ def split_secrets(url: str) -> tuple[str, dict[str, str]]:
     """Return a database URL without its passwords, and those under libpq's names for them."""
     secrets = {name: unquote(value) for name, value in _PARAMETER.findall(url)}
     url = _PARAMETER.sub("", url).rstrip("?&")
-    if found := _IN_FRONT.search(_FREE_TEXT.split(url)[0]):
+    if found := _IN_FRONT.search(url, 0, _FREE_TEXT.split(url)[0].rfind("@") + 1):
         secrets.setdefault("password", unquote(found[2]))
         url = f"{url[: found.start()]}{found[1].replace('@', '%40')}@{url[found.end() :]}"
     return url, secrets

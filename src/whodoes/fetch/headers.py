@@ -4,12 +4,14 @@ import re
 import string
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import quote
 
 from whodoes.fetch.response import Response
 from whodoes.fetch.settings import AGENT
 
+_DAY = 24 * 3600
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
 # "googlebot: noindex" names a crawler; "max-snippet: 20" is a directive with a value.
 _ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
@@ -70,7 +72,7 @@ def robots_directives(response: Response) -> frozenset[str]:
 
 
 def _timestamp(date: str) -> float | None:
-    try:
-        return mktime_tz(parts) if (parts := parsedate_tz(date)) else None
-    except (ValueError, OverflowError):
-        return None
+    with suppress(ValueError, OverflowError):
+        if (parts := parsedate_tz(date)) and abs(parts[9] or 0) <= _DAY:  # any zone would parse
+            return mktime_tz(parts)
+    return None

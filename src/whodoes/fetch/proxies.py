@@ -13,7 +13,7 @@ class Proxies:
     """The proxy that the user gave, or else those of the environment."""
 
     def __init__(self, given: str | None) -> None:
-        self._given = URL(proxy_url(given)) if given else None
+        self._given = proxy_url(given) if given else None
         self._environment = urllib.request.getproxies_environment()
 
     def for_url(self, url: URL) -> URL | None:
@@ -23,7 +23,7 @@ class Proxies:
         if key not in self._environment or urllib.request.proxy_bypass(url.raw_authority):
             return None
         try:
-            proxy = URL(proxy_url(self._environment[key]))
+            proxy = proxy_url(self._environment[key])
         except UsageError as error:
             if _is_loopback(url):
                 return None

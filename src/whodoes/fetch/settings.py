@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
+
+from yarl import URL
 
 from whodoes import __version__
 from whodoes.errors import UsageError
@@ -62,15 +64,12 @@ def parse_header(line: str) -> tuple[str, str]:
     return name, value
 
 
-def proxy_url(proxy: str) -> str:
+def proxy_url(proxy: str) -> URL:
     """Return the URL of a proxy, which may be given without its scheme."""
-    url = proxy if "://" in proxy else f"http://{proxy}"
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+    with suppress(ValueError):
+        url = URL(proxy if "://" in proxy else f"http://{proxy}")
+        if url.scheme in ("http", "https") and url.host and url.port:
             return url
-    except ValueError:
-        pass
     raise UsageError(
         "The proxy is not an HTTP proxy's address. Give it as http://[user:password@]host:port; "
         "SOCKS is not supported."
