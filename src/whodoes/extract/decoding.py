@@ -1,5 +1,7 @@
 """From bytes to text, in a browser's order: byte order mark, header, meta tag, guess."""
 
+from contextlib import suppress
+
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
 
@@ -8,7 +10,13 @@ def decode(body: bytes, content_type: str | None = None) -> str:
     encoding, mark = read_bom(body)
     if encoding and mark:
         return body[len(mark) :].decode(encoding, "replace")
-    declared = (http_content_type_encoding(content_type), html_body_declared_encoding(body))
+    # Editors save a page as UTF-8 and leave its meta tag. Other encodings do not pass for UTF-8,
+    # but for those with escapes or zeros.
+    if b"\x1b" not in body and b"\0" not in body:
+        with suppress(UnicodeError):
+            return body.decode()
+    # w3lib panics on a tag that is cut off after its name.
+    declared = (http_content_type_encoding(content_type), html_body_declared_encoding(body + b">"))
     for encoding in filter(None, (*declared, "utf-8")):
         try:
             text = body.decode(encoding, "replace")

@@ -10,7 +10,6 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from whodoes.errors import FileError, unknown_name
-from whodoes.extract.decoding import decode
 from whodoes.extract.document import Document
 from whodoes.extract.notices import context_of
 from whodoes.extract.records import Roll, with_source
@@ -19,7 +18,7 @@ from whodoes.extract.values.cues import EMAIL
 from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import parse_address
 from whodoes.extract.values.websites import written_url
-from whodoes.files import read_bytes
+from whodoes.files import read_text
 from whodoes.model import Record
 
 FIELDS = (
@@ -50,7 +49,7 @@ class Rules:
         return Roll(with_source(record, "rules") for record in records if record).records
 
     def next_url(self, page: Document) -> str | None:
-        hrefs = _select(page.layout.boxes[0].node, self.next, "href")
+        hrefs = _select(page.root, self.next, "href")
         return page.resolve(hrefs[0]) if hrefs else None
 
     def _read(
@@ -112,7 +111,7 @@ def _select(node: LexborNode, rule: str | None, preferred: str) -> list[str]:
 def load_rules(path: Path) -> tuple[Rules, ...]:
     """Read a file of `[[site]]` tables, or raise `FileError`."""
     try:
-        content = tomllib.loads(decode(read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n"))
+        content = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FileError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     sites = content.get("site")
