@@ -1,10 +1,13 @@
 """A job while it runs, and what came of it."""
 
+from contextlib import suppress
+
 from fastapi import Request, Response
 
 from whodoes.background.board import Job
 from whodoes.background.drafts import read_draft
 from whodoes.background.tables import JobState
+from whodoes.errors import NotFoundError
 from whodoes.web.access.guard import needs, page_router
 from whodoes.web.inputs import Id
 from whodoes.web.jobs.choosing import preview
@@ -43,7 +46,8 @@ def stop(request: Request, desk: AtDesk, job_id: Id) -> Response:
 def _own_page(desk: Desk, job: Job, result: dict[str, object]) -> str | None:
     """Return the page that shows this job's work, if it has come that far."""
     if job.run_id:
-        return f"/crawls/{watch(desk, job.run_id).crawl.id}"
+        with suppress(NotFoundError):  # the catalog may have been replaced since
+            return f"/crawls/{watch(desk, job.run_id).crawl.id}"
     if job.state != JobState.DONE:
         return None
     if job.kind == "cluster":
