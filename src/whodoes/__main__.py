@@ -1,3 +1,27 @@
-from whodoes.cli import main
+"""The `whodoes` command. It imports nothing before it is ready for Ctrl-C."""
 
-main()
+import sys
+
+INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+def main() -> None:
+    try:
+        from whodoes import cli
+
+        cli.main()
+    except (KeyboardInterrupt, Exception) as error:
+        if not _is_interruption(error):
+            raise
+        sys.exit(INTERRUPTED)
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """A library that is interrupted while it loads may raise an error of its own."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+if __name__ == "__main__":
+    main()

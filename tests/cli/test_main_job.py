@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 from tests.support.directory import MOVING, PLUMBING, card, listing, name, page, write_ontology
 from whodoes.demo import build_site
@@ -97,15 +98,18 @@ def test_crawled_text_cannot_steer_the_terminal(serve, work, cli):
         assert not set(shown) & set("\x1b\x07\x9b")
 
 
-def test_changes_names_the_old_and_the_new_value(serve, work, cli):
+def test_changes_names_the_old_and_the_new_value(serve, work, cli, tmp_path):
     site = serve({"/": listing([0, 1])})
     work.crawl(site)
     site.pages["/"] = listing([0, card(1, phone="(02) 5550 9999")])
     work.crawl(site, refresh=True)
     assert "phones: +61255500001 → +61255509999" in cli("changes").stdout
-    assert [c["change"] for c in lines(cli("changes", "--json", "--since", "2020-01-01"))] == [
+    assert [c["change"] for c in lines(cli("changes", "--json", "--since", "0001-01-01"))] == [
         "new"
     ] * 2
+    cli("changes", "-o", "changes.xlsx")
+    rows = CalamineWorkbook.from_path(tmp_path / "changes.xlsx").get_sheet_by_index(0).to_python()
+    assert rows[1:] == [["changed", 2, name(1), "phones", "+61255500001", "+61255509999", site.url]]
 
 
 def test_review_takes_keys_and_explain_shows_the_evidence(serve, work, cli):
@@ -128,5 +132,5 @@ def test_learned_descriptions_are_approved_and_exported_with_the_ontology(
     work.crawl(serve({"/": listing(cards)}))
     [learned] = lines(cli("learned", "list", "--json"))
     cli("learned", "approve", learned["id"])
-    cli("learned", "export", "trades.txt", "--approved")
+    cli("learned", "export", "-o", "trades.txt", "--approved")
     assert f"learned: {learned['phrase']}" in (tmp_path / "trades.txt").read_text()

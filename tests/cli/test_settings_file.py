@@ -51,9 +51,7 @@ def test_the_command_line_comes_first_then_the_environment_a_section_and_the_top
 
 
 def test_a_key_at_the_top_reaches_only_options_of_the_same_meaning(parse):
-    text = 'db = "mine"\ncluster = "tcp://h:1"\nthreshold = 0.7\nontology = "a.csv"\nroot = 48'
-    assert parse(text, "search", "x")["cluster"] is None
-    assert parse(text, "cluster")["threshold"] != 0.7
+    text = 'db = "mine"\nthreshold = 0.7\nontology = "a.csv"\nroot = 48'
     assert parse(text, "demo")["db"] is None
     assert not parse(text, "ontology", "show", "mining")["root"]
     assert list(parse(text, "reclassify")["root"]) == ["48"]

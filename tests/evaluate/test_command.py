@@ -4,7 +4,7 @@ import json
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from whodoes.cli.evaluate_output import chosen_format
+from whodoes.cli import app
 from whodoes.errors import UsageError
 
 
@@ -86,7 +86,7 @@ def test_only_the_methods_that_need_wordnet_stop_without_it(evaluate, tmp_path):
 )
 def test_an_output_that_cannot_be_written_is_refused(tmp_path, texts_file, name, message):
     with pytest.raises(UsageError, match=message):
-        chosen_format(None, False, tmp_path / name, [texts_file])
+        app(["evaluate", str(texts_file), "-o", str(tmp_path / name)])
 
 
 def test_a_matcher_that_cannot_run_stops_the_others_from_starting(evaluate):

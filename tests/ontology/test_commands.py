@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.ontology.test_loading import FAULTY, TRADES
-from whodoes.cli.ontology import chosen_ontology
+from whodoes.cli.choices import OntologyChoice, Reading
 from whodoes.errors import UsageError
 
 
@@ -46,20 +46,22 @@ def test_check_fails_on_errors(cli, save):
 
 
 def test_options_choose_an_ontology(save):
-    assert chosen_ontology(None) is None
-    assert len(chosen_ontology(None, ["cold storage", "towing"])) == 2
+    assert OntologyChoice().load() is None
+    assert len(OntologyChoice(topic=["cold storage", "towing"]).load()) == 2
     path = str(save("x;y\nRoad;Route\n"))
-    assert [c.label for c in chosen_ontology(path, columns=["label=B"])][-1] == "Route"
+    assert [c.label for c in OntologyChoice(path, None, Reading(column=["label=B"])).load()][
+        -1
+    ] == "Route"
 
 
 @pytest.mark.parametrize(
     "arguments",
     [
-        {"source": "transport", "topics": ["towing"]},
-        {"source": None, "roots": ["road"]},
-        {"source": "transport", "columns": ["label"]},
+        {"ontology": "transport", "topic": ["towing"]},
+        {"reading": Reading(root=["road"])},
+        {"ontology": "transport", "reading": Reading(column=["label"])},
     ],
 )
 def test_options_that_do_not_go_together(arguments):
     with pytest.raises(UsageError):
-        chosen_ontology(**arguments)
+        OntologyChoice(**arguments).load()

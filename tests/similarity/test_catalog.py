@@ -93,7 +93,7 @@ def test_the_commands(db, work, cli, tmp_path):
     assert (best["name"], best["similarity"]) == ("AuthorBook", 1)
     assert "no record 99" in cli("similar", "#99", exit_code=2).stderr
     twins = json.loads(cli("cluster", "--duplicates", "--json").stdout.splitlines()[1])
-    found = cli("export", "--cluster", twins["id"], "--format", "jsonl").stdout.splitlines()
+    found = cli("export", "--in-cluster", twins["id"], "--format", "jsonl").stdout.splitlines()
     assert sorted(json.loads(line)["id"] for line in found) == twins["record_ids"]
     cli("forget", twins["record_ids"][0], "--yes")
     assert work.sql("SELECT label FROM clusters") == [("BookAuthor",)]

@@ -6,10 +6,13 @@ Commands import what they need when they run, so that `--help` starts at once.
 import logging
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from whodoes import __version__
 from whodoes.cli import (
+    changes,
     classify,
     console,
     crawl,
@@ -23,7 +26,6 @@ from whodoes.cli import (
     offline,
     ontology,
     providers,
-    results,
     review,
     search,
     serve,
@@ -46,18 +48,32 @@ app = typer.Typer(
 )
 
 _MAIN, _UPKEEP, _TEACH = "The main job", "Keep a catalog", "Teach it"
-_STEPS = "One step at a time"
+_ALIKE, _STEPS = "Find what is alike", "One step at a time"
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"whodoes {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
 
 app.command(rich_help_panel=_MAIN)(demo.demo)
 app.command(rich_help_panel=_MAIN)(crawl.crawl)
 app.command(rich_help_panel=_MAIN)(search.search)
 app.command(rich_help_panel=_MAIN)(export.export)
-app.command(rich_help_panel=_MAIN)(similar.similar)
 app.command(rich_help_panel=_MAIN)(serve.serve)
 app.command(rich_help_panel=_UPKEEP)(upkeep.status)
-app.command(rich_help_panel=_UPKEEP)(results.changes)
+app.command(rich_help_panel=_UPKEEP)(changes.changes)
 app.command("import", rich_help_panel=_UPKEEP)(offline.import_)
-app.command(rich_help_panel=_UPKEEP)(similar.cluster)
 app.add_typer(providers.app, name="provider", rich_help_panel=_UPKEEP)
 app.command(rich_help_panel=_UPKEEP)(upkeep.copy)
 app.command(rich_help_panel=_UPKEEP)(upkeep.forget)
@@ -67,6 +83,8 @@ app.command(rich_help_panel=_TEACH)(export.correct)
 app.command(rich_help_panel=_TEACH)(offline.reclassify)
 app.add_typer(review.app, name="review", rich_help_panel=_TEACH)
 app.add_typer(learned.app, name="learned", rich_help_panel=_TEACH)
+app.command(rich_help_panel=_ALIKE)(similar.similar)
+app.command(rich_help_panel=_ALIKE)(similar.cluster)
 app.command(rich_help_panel=_STEPS)(extract.extract)
 app.command(rich_help_panel=_STEPS)(classify.classify)
 ontology.app.command()(induce.induce)
@@ -84,7 +102,8 @@ def main() -> None:
     # Our matrices are small, and a second BLAS thread would only spin between them.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     try:
-        app(prog_name="whodoes")
+        # Expanding arguments as a shell would spoils patterns, and URLs with "%" or "$".
+        app(prog_name="whodoes", windows_expand_args=False)
     except WhodoesError as error:
         logging.getLogger("whodoes").error("%s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)

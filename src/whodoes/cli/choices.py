@@ -1,58 +1,190 @@
-"""Laying the options about matching over what a catalog used last."""
+"""The bundles of options that choose an ontology, a matcher, or a part of a catalog."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
+from typer import Option
+
+from whodoes.cli import options
+from whodoes.cli.options import READING, RESEARCH, listed
 from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.classify import Example, MatcherSettings
-    from whodoes.ontology import Ontology
+    from whodoes.ontology import Ontology, ReadingOptions
+    from whodoes.search import Filters
+
+_FILTERS = "Filters"
 
 
-class MatchingChoice(TypedDict):
+@dataclass(frozen=True)
+class Reading:
+    root: Annotated[list[str] | None, listed(READING, "--root ID", "Keep only this branch.")] = None
+    language: Annotated[
+        str | None,
+        listed(READING, "--language CODE", "The language of its labels. English by default."),
+    ] = None
+    sheet: Annotated[str | None, listed(READING, "--sheet NAME|N", "Its sheet in a workbook.")] = (
+        None
+    )
+    column: Annotated[
+        list[str] | None,
+        listed(
+            READING,
+            "--column ROLE=NAME",
+            "Its column of id, label, parent, level, synonyms, definition or descriptions.",
+        ),
+    ] = None
+
+    def as_options(self) -> "ReadingOptions":
+        from whodoes.ontology import ReadingOptions
+
+        named: dict[str, list[str]] = {}
+        for column in self.column or ():
+            role, _, name = column.partition("=")
+            if not name.strip():
+                raise UsageError(f"--column {column!r} is not ROLE=NAME, such as label=Title.")
+            named.setdefault(role.strip().lower(), []).append(name.strip())
+        return ReadingOptions(self.language, self.sheet, named, self.root or ())
+
+
+@dataclass(frozen=True)
+class OntologyChoice:
+    ontology: options.OntologySource = None
+    topic: Annotated[
+        list[str] | None,
+        Option(metavar="WORDS", help="A service to look for, in place of an ontology."),
+    ] = None
+    reading: Reading = Reading()
+
+    def load(self) -> "Ontology | None":
+        """Return None if the options name no ontology or topic."""
+        from whodoes.ontology import read_ontology, topic_ontology
+
+        if self.ontology is not None and self.topic:
+            raise UsageError("Give --ontology or --topic, not both.")
+        if self.ontology is not None:
+            return read_ontology(self.ontology, self.reading.as_options())
+        if any(vars(self.reading).values()):
+            raise UsageError("--root, --language, --sheet and --column need --ontology. Add it.")
+        return topic_ontology(self.topic) if self.topic else None
+
+
+@dataclass(frozen=True)
+class Research:
+    train: Annotated[
+        Path | None,
+        listed(RESEARCH, "--train FILE", "A catalog or labelled texts to train the matcher on."),
+    ] = None
+    topic_concept: Annotated[
+        str | None,
+        listed(
+            RESEARCH,
+            "--topic-concept ID",
+            "The topic of neural and probabilistic. The root by default.",
+        ),
+    ] = None
+    assignments: Annotated[
+        list[str] | None,
+        listed(
+            RESEARCH,
+            "--set KEY=VALUE",
+            "A setting of the published methods: stemmer, stop_words, split, divisor, min_count, "
+            "learn, batch, radius, gamma or seed.",
+        ),
+    ] = None
+
+    def changes(self) -> list[str]:
+        """Return these options in the form that `with_assignments` takes."""
+        flags = {"train": self.train, "topic_concept": self.topic_concept}
+        given = [f"{key}={value}" for key, value in flags.items() if value]
+        return [*given, *(self.assignments or ())]
+
+
+class Matching(TypedDict):
+    """Two arguments of every job that classifies."""
+
     matcher: "MatcherSettings"
     examples: "list[Example] | None"
 
 
-def chosen_matching(
-    db: str,
-    ontology: "Ontology | None",
-    name: str | None,
-    threshold: float | None,
-    model: str | None,
-    examples: Path | None,
-    research: Sequence[str] = (),
-) -> MatchingChoice:
-    """Naming a matcher starts from its defaults; the other options change only themselves."""
-    from whodoes.classify import MatcherSettings, read_examples
-    from whodoes.jobs.matching import stored_choices
+@dataclass(frozen=True)
+class MatcherChoice:
+    matcher: options.MatcherName = None
+    threshold: options.Threshold = None
+    model: options.Model = None
+    examples: Annotated[
+        Path | None, Option(metavar="FILE", help="Texts with their concepts, to learn from.")
+    ] = None
+    research: Research = Research()
 
-    stored, settings = stored_choices(db)
-    if name:
-        settings = MatcherSettings(name)
-    if threshold is not None:
-        settings = replace(settings, threshold=threshold)
-    if model:
-        settings = replace(settings, model=str(Path(model).expanduser().absolute()))
-    settings = with_research(settings, research)
-    ontology = ontology or stored
-    taught = read_examples(examples, ontology) if examples and ontology else None
-    return {"matcher": settings, "examples": taught}
+    def over(self, settings: "MatcherSettings") -> "MatcherSettings":
+        """Naming a matcher starts from its defaults; the other options change only themselves."""
+        from whodoes.classify import MatcherSettings
+        from whodoes.classify.published.settings import with_assignments
+        from whodoes.classify.registry import MATCHER_NAMES, PUBLISHED_NAMES
+
+        if self.matcher:
+            settings = MatcherSettings(self.matcher)
+        if self.threshold is not None:
+            settings = replace(settings, threshold=self.threshold)
+        if self.model:
+            settings = replace(settings, model=str(Path(self.model).expanduser().absolute()))
+        published = with_assignments(settings.published, self.research.changes())
+        ours = settings.name in MATCHER_NAMES and settings.name not in PUBLISHED_NAMES
+        if ours and replace(published, train=settings.published.train) != settings.published:
+            raise UsageError(
+                f"--set and --topic-concept do not apply to {settings.name}. "
+                f"Choose a --matcher from: {', '.join(PUBLISHED_NAMES)}."
+            )
+        return replace(settings, published=published)
+
+    def for_catalog(self, db: str, ontology: "Ontology | None") -> Matching:
+        """Lay these options over what the catalog used last."""
+        from whodoes.classify import read_examples
+        from whodoes.jobs.matching import stored_choices
+
+        stored, settings = stored_choices(db)
+        settings, ontology = self.over(settings), ontology or stored
+        taught = read_examples(self.examples, ontology) if self.examples and ontology else None
+        return {"matcher": settings, "examples": taught}
 
 
-def with_research(settings: "MatcherSettings", changes: Sequence[str]) -> "MatcherSettings":
-    """Apply what `options.research_changes` returned, and refuse it where it would do nothing."""
-    from whodoes.classify.published.settings import with_assignments
-    from whodoes.classify.registry import MATCHER_NAMES, PUBLISHED_NAMES
+@dataclass(frozen=True)
+class FilterChoice:
+    concept: Annotated[
+        list[str] | None,
+        listed(_FILTERS, "--concept ID|LABEL", "Only this concept and those below it. Repeatable."),
+    ] = None
+    place: Annotated[
+        str | None,
+        listed(_FILTERS, "--place WORDS", "Only with these words in the address or area served."),
+    ] = None
+    site: Annotated[str | None, listed(_FILTERS, "--site SITE", "Only from this site.")] = None
+    min_score: Annotated[
+        float | None,
+        listed(_FILTERS, "--min-score SCORE", "Only with a match of this score or more.", min=0),
+    ] = None
+    shortlisted: Annotated[
+        bool, listed(_FILTERS, "--shortlisted", "Only shortlisted providers.")
+    ] = False
+    in_cluster: Annotated[
+        int | None, listed(_FILTERS, "--in-cluster ID", "Only this cluster of `whodoes cluster`.")
+    ] = None
+    everything: Annotated[
+        bool, listed(_FILTERS, "--all", "Include the records that match no concept.")
+    ] = False
 
-    published = with_assignments(settings.published, changes)
-    ours = settings.name in MATCHER_NAMES and settings.name not in PUBLISHED_NAMES
-    if ours and replace(published, train=settings.published.train) != settings.published:
-        raise UsageError(
-            f"--set and --topic-concept do not apply to {settings.name}. "
-            f"Choose a --matcher from: {', '.join(PUBLISHED_NAMES)}."
+    def as_filters(self) -> "Filters":
+        from whodoes.search import Filters
+
+        return Filters(
+            concepts=self.concept or (),
+            place=self.place,
+            site=self.site,
+            min_score=self.min_score,
+            shortlisted=self.shortlisted,
+            cluster=self.in_cluster,
+            include_unmatched=self.everything,
         )
-    return replace(settings, published=published)

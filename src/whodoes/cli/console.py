@@ -6,7 +6,7 @@ import sys
 
 from whodoes.text.escaping import json_line, printable
 
-__all__ = ["count", "prepare", "print_json", "printable", "say"]
+__all__ = ["count", "json_line", "prepare", "print_json", "printable", "say"]
 
 
 def say(line: str = "") -> None:

@@ -2,90 +2,98 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument
 
-from whodoes.cli import options, teams
-from whodoes.cli.choices import chosen_matching
+from whodoes.cli import options
+from whodoes.cli.bundles import bundled
+from whodoes.cli.choices import MatcherChoice, OntologyChoice
 from whodoes.cli.console import count, say
 from whodoes.cli.display import command, duration, show_entries, show_summary
-from whodoes.cli.ontology import chosen_ontology
+from whodoes.cli.options import listed
 from whodoes.cli.progress import showing_progress
+from whodoes.cli.teams import TeamChoice
 
 if TYPE_CHECKING:
     from whodoes.jobs.run import Summary
 
 
-def _option(panel: str, text: str, metavar: str | None = None, *names: str) -> Any:
-    return Option(
-        *names, help=text, metavar=metavar, rich_help_panel=panel, show_default=bool(metavar)
-    )
+_LIMITS, _BOUNDARY, _FOCUS, _SCALE = "Limits", "Boundary", "Focus", "Scale"
+_MANNERS, _SOURCES = "Manners", "Sources"
 
+Texts = list[str] | None
 
-_LIMITS, _BOUNDARY, _MANNERS, _SOURCES = "Limits", "Boundary", "Manners", "Sources"
-
-MaxPages = Annotated[int | None, _option(_LIMITS, "Page requests in this run.", "N")]
-PerSite = Annotated[int | None, _option(_LIMITS, "Page requests to each site in this run.", "N")]
-MaxDepth = Annotated[int | None, _option(_LIMITS, "Links to follow from a seed.", "N")]
-MaxTime = Annotated[float | None, _option(_LIMITS, "Stop fetching after this long.", "SECONDS")]
+MaxPages = Annotated[int | None, listed(_LIMITS, "--max-pages N", "Page requests in this run.")]
+PerSite = Annotated[
+    int | None, listed(_LIMITS, "--max-pages-per-site N", "Page requests to each site in this run.")
+]
+MaxDepth = Annotated[int | None, listed(_LIMITS, "--max-depth N", "Links to follow from a seed.")]
+MaxTime = Annotated[
+    float | None, listed(_LIMITS, "--max-time SECONDS", "Stop fetching after this long.")
+]
 Trial = Annotated[
-    bool,
-    _option(_LIMITS, "Fetch five pages a site; show samples and an estimate.", None, "--trial"),
+    bool, listed(_LIMITS, "--trial", "Fetch five pages a site; show samples and an estimate.")
 ]
 Allow = Annotated[
-    list[str] | None, _option(_BOUNDARY, "Also crawl this host, path or network.", "PATTERN")
+    Texts, listed(_BOUNDARY, "--allow PATTERN", "Also crawl this host, path or network.")
 ]
-Deny = Annotated[list[str] | None, _option(_BOUNDARY, "Never request these URLs.", "PATTERN")]
+Deny = Annotated[Texts, listed(_BOUNDARY, "--deny PATTERN", "Never request these URLs.")]
 VisitProviders = Annotated[
-    bool,
-    _option(_BOUNDARY, "Read a few pages of each match's own site.", None, "--visit-providers"),
+    bool, listed(_BOUNDARY, "--visit-providers", "Read a few pages of each match's own site.")
 ]
-NoSitemaps = Annotated[bool, _option(_BOUNDARY, "Follow links only.", None, "--no-sitemaps")]
-Refresh = Annotated[bool, _option(_BOUNDARY, "Revisit the stored pages.", None, "--refresh")]
-OlderThan = Annotated[float, _option(_BOUNDARY, "Refresh only pages of this age.", "DAYS")]
+NoSitemaps = Annotated[bool, listed(_BOUNDARY, "--no-sitemaps", "Follow links only.")]
+Refresh = Annotated[bool, listed(_BOUNDARY, "--refresh", "Revisit the stored pages.")]
+OlderThan = Annotated[
+    float, listed(_BOUNDARY, "--older-than DAYS", "Refresh only pages of this age.")
+]
 StrategyName = Annotated[
-    str, _option("Focus", "The order of pages: focused, breadth, depth or pagerank.", "NAME")
+    str,
+    listed(_FOCUS, "--strategy NAME", "The order of pages: focused, breadth, depth or pagerank."),
 ]
 Prefer = Annotated[
-    list[str] | None, _option("Focus", "First follow links with this anchor or URL.", "PATTERN")
+    Texts, listed(_FOCUS, "--prefer PATTERN", "First follow links with this anchor or URL.")
 ]
-Workers = Annotated[int, _option("Scale", "Processes that share the hosts.", "N")]
+Workers = Annotated[int, listed(_SCALE, "--workers N", "Processes that share the hosts.")]
 ClusterAddress = Annotated[
-    str | None, _option("Scale", "Crawl on this Dask scheduler's workers.", "ADDRESS")
+    str | None, listed(_SCALE, "--cluster ADDRESS", "Crawl on this Dask scheduler's workers.")
 ]
-Delay = Annotated[float, _option(_MANNERS, "The pause between requests to a host.", "SECONDS")]
-Timeout = Annotated[float, _option(_MANNERS, "The time that one request may take.", "SECONDS")]
-Contact = Annotated[str | None, _option(_MANNERS, "Where site owners reach you.", "URL|EMAIL")]
+Delay = Annotated[
+    float, listed(_MANNERS, "--delay SECONDS", "The pause between requests to a host.")
+]
+Timeout = Annotated[
+    float, listed(_MANNERS, "--timeout SECONDS", "The time that one request may take.")
+]
+Contact = Annotated[
+    str | None, listed(_MANNERS, "--contact URL|EMAIL", "Where site owners reach you.")
+]
 StrictNoindex = Annotated[
-    bool, _option(_MANNERS, "Take no records from pages marked noindex.", None, "--strict-noindex")
+    bool, listed(_MANNERS, "--strict-noindex", "Take no records from pages marked noindex.")
 ]
 Render = Annotated[
     Literal["never", "auto", "always"],
-    _option(_SOURCES, "Run pages' scripts in Chromium: never, auto or always.", "WHEN"),
+    listed(_SOURCES, "--render WHEN", "Run pages' scripts in Chromium: never, auto or always."),
 ]
-Header = Annotated[
-    list[str] | None, _option(_SOURCES, "Send to the seeds' hosts.", "'NAME: VALUE'")
+Header = Annotated[Texts, listed(_SOURCES, "--header 'NAME: VALUE'", "Send to the seeds' hosts.")]
+Proxy = Annotated[str | None, listed(_SOURCES, "--proxy URL", "An HTTP proxy.")]
+CaBundle = Annotated[
+    Path | None, listed(_SOURCES, "--ca-bundle FILE", "More certificates to trust.")
 ]
-Proxy = Annotated[str | None, _option(_SOURCES, "An HTTP proxy.", "URL")]
-CaBundle = Annotated[Path | None, _option(_SOURCES, "More certificates to trust.", "FILE")]
-Warc = Annotated[Path | None, _option(_SOURCES, "Also write a WARC archive.", "FILE")]
+Warc = Annotated[Path | None, listed(_SOURCES, "--warc FILE", "Also write a WARC archive.")]
 Replay = Annotated[
-    list[Path] | None, _option(_SOURCES, "Crawl a WARC archive, not the network.", "FILE")
+    list[Path] | None, listed(_SOURCES, "--replay FILE", "Crawl a WARC archive, not the network.")
 ]
 
 
+@bundled
 def crawl(
     seeds: Annotated[
-        list[str], Argument(metavar="URL...", help="Web addresses, or files that list them.")
+        list[str], Argument(metavar="URL|FILE...", help="Web addresses, or files that list them.")
     ],
-    ontology: options.OntologySource = None,
-    topic: options.Topic = None,
+    *,
+    ontology: OntologyChoice,
     db: options.Db = options.DEFAULT_DB,
-    matcher: options.MatcherName = None,
-    threshold: options.Threshold = None,
-    model: options.Model = None,
-    examples: options.Examples = None,
+    matcher: MatcherChoice,
     region: options.Region = None,
     rules: options.RulesFile = None,
     max_pages: MaxPages = None,
@@ -113,16 +121,7 @@ def crawl(
     ca_bundle: CaBundle = None,
     warc: Warc = None,
     replay: Replay = None,
-    train: options.Train = None,
-    topic_concept: options.TopicConcept = None,
-    assignments: options.Assignments = None,
-    team: teams.Topics = None,
-    agents: teams.Agents = None,
-    team_set: teams.Assignments = None,
-    root: options.Root = None,
-    language: options.Language = None,
-    sheet: options.Sheet = None,
-    column: options.Columns = None,
+    teams: TeamChoice,
 ) -> None:
     """Crawl sites into a catalog of classified providers. The same command again resumes."""
     with showing_progress() as on_progress:
@@ -153,7 +152,7 @@ def crawl(
             replay=tuple(replay or ()),
             workers=workers,
             cluster=cluster,
-            teams=teams.chosen_teams(team, agents, team_set),
+            teams=teams.as_settings(),
             fetch=FetchSettings(
                 timeout=timeout,
                 contact=contact,
@@ -162,9 +161,8 @@ def crawl(
                 ca_bundle=ca_bundle,
             ),
         )
-        research = options.research_changes(train, topic_concept, assignments)
-        concepts = chosen_ontology(ontology, topic, root, language, sheet, column)
-        matching = chosen_matching(db, concepts, matcher, threshold, model, examples, research)
+        concepts = ontology.load()
+        matching = matcher.for_catalog(db, concepts)
         summary = run_crawl(
             seeds, concepts, db, settings=settings, on_progress=on_progress, **matching
         )
@@ -176,7 +174,7 @@ def crawl(
     elif summary.outcome == "finished" and not (summary.counts.pages or summary.counts.failures):
         say("No page was left to fetch. To visit the stored ones again, add --refresh.")
     show_summary(summary, db)
-    if team:
+    if teams.team:
         say(f"    {command('teams', db)}")
 
 

@@ -1,7 +1,9 @@
 """Records and summaries, laid out for people."""
 
+import re
 import shlex
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -21,7 +23,13 @@ _MAX_SITES = 10
 
 def command(words: str, db: str) -> str:
     """Return a command that can be pasted into a shell."""
-    return f"whodoes {words}" + ("" if db == DEFAULT_DB else f" --db {shlex.quote(shown(db))}")
+    return f"whodoes {words}" + ("" if db == DEFAULT_DB else f" --db {_quoted(shown(db))}")
+
+
+def _quoted(word: str) -> str:
+    if sys.platform == "win32":  # where single quotes are plain characters
+        return f'"{word}"' if re.search(r"[^\w.:/\\-]", word) else word
+    return shlex.quote(word)
 
 
 def duration(seconds: float) -> str:
@@ -114,6 +122,6 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
 
 def _next_steps(status: "Status") -> list[str]:
     if status.top_concepts:
-        query = shlex.quote(status.top_concepts[0][0].lower())
+        query = _quoted(status.top_concepts[0][0].lower())
         return [f"search {query}", "export --by provider -o providers.csv", "review", "status"]
     return ["export --all -o records.csv", "status"] if status.records else ["status"]

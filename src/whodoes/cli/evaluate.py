@@ -8,22 +8,70 @@ from typing import Annotated, Literal
 from typer import Argument, Context, Option
 
 from whodoes.cli import options
+from whodoes.cli.bundles import bundled
+from whodoes.cli.choices import OntologyChoice, Reading, Research
 from whodoes.cli.evaluate_harvest import show_harvest
 from whodoes.cli.evaluate_output import Format, chosen_format, show_evaluation
-from whodoes.cli.ontology import chosen_ontology
+from whodoes.cli.options import listed
+from whodoes.cli.output import check_output
 from whodoes.errors import UsageError
-from whodoes.location import is_url
 
 log = logging.getLogger(__name__)
 
 _CATALOG, _MEASURING, _OUTPUT = "Judging a catalog", "Measuring", "Output"
 
 
+Truth = Annotated[
+    Path | None,
+    listed(_CATALOG, "--truth FILE", "Its records' concepts. By default, as it was reviewed."),
+]
+NamedOnly = Annotated[
+    bool, listed(_CATALOG, "--named-only", "Judge only the records in the truth.")
+]
+SkipMissing = Annotated[
+    bool, listed(_CATALOG, "--skip-missing", "Let the truth name records that the catalog lacks.")
+]
+Harvest = Annotated[
+    int | None,
+    listed(
+        _CATALOG,
+        "--harvest REQUESTS",
+        "Instead, replay each link strategy over its pages with this budget.",
+        min=1,
+        max=10**9,
+    ),
+]
+Top = Annotated[int, listed(_MEASURING, "--top K", "The K of top-K accuracy.", min=1)]
+Sweep = Annotated[
+    bool, listed(_MEASURING, "--sweep", "Try thresholds from 0.5 to 1 by 0.05, and recommend one.")
+]
+Thresholds = Annotated[
+    str | None, listed(_MEASURING, "--thresholds FROM:TO:STEP", "Sweep these instead.")
+]
+Undefined = Annotated[
+    Literal["skip", "zero"],
+    listed(_MEASURING, "--undefined", "What a mean does with an undefined value."),
+]
+Resamples = Annotated[
+    int, listed(_MEASURING, "--resamples N", "For the intervals.", min=0, max=100_000)
+]
+Sample = Annotated[int | None, listed(_MEASURING, "--sample N", "Use only N records.", min=1)]
+Seed = Annotated[int, listed(_MEASURING, "--seed N", "Fixes all that is random.", min=0)]
+FormatName = Annotated[
+    Format | None,
+    listed(_OUTPUT, "--format NAME", "table, json, csv or html. By default, the file's extension."),
+]
+
+
+@bundled
 def evaluate(
     context: Context,
     file: Annotated[
         Path | None,
-        Argument(help='Labelled texts: JSON Lines, each {"text", "concepts"}, or a table.'),
+        Argument(
+            metavar="FILE",
+            help='Labelled texts: JSON Lines, each {"text", "concepts"}, or a table.',
+        ),
     ] = None,
     ontology: options.OntologySource = None,
     matchers: Annotated[
@@ -37,85 +85,26 @@ def evaluate(
     threshold: options.Threshold = None,
     model: options.Model = None,
     db: options.Db = options.DEFAULT_DB,
-    truth: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE",
-            help="Its records' concepts. Without this, its reviews are the truth.",
-            rich_help_panel=_CATALOG,
-        ),
-    ] = None,
-    named_only: Annotated[
-        bool,
-        Option(
-            "--named-only", help="Judge only the records in the truth.", rich_help_panel=_CATALOG
-        ),
-    ] = False,
-    skip_missing: Annotated[
-        bool,
-        Option(
-            "--skip-missing",
-            help="Let the truth name records that the catalog lacks.",
-            rich_help_panel=_CATALOG,
-        ),
-    ] = False,
-    harvest: Annotated[
-        int | None,
-        Option(
-            min=1,
-            max=10**9,
-            metavar="REQUESTS",
-            help="Instead, replay each link strategy over its pages with this budget.",
-            rich_help_panel=_CATALOG,
-        ),
-    ] = None,
-    top: Annotated[
-        int, Option(min=1, help="The K of top-K accuracy.", rich_help_panel=_MEASURING)
-    ] = 5,
-    sweep: Annotated[
-        bool,
-        Option(
-            "--sweep",
-            help="Try thresholds from 0.5 to 1 by 0.05, and recommend one.",
-            rich_help_panel=_MEASURING,
-        ),
-    ] = False,
-    thresholds: Annotated[
-        str | None,
-        Option(metavar="FROM:TO:STEP", help="Sweep these instead.", rich_help_panel=_MEASURING),
-    ] = None,
-    undefined: Annotated[
-        Literal["skip", "zero"],
-        Option(help="What a mean does with an undefined value.", rich_help_panel=_MEASURING),
-    ] = "skip",
-    resamples: Annotated[
-        int, Option(min=0, max=100_000, help="For the intervals.", rich_help_panel=_MEASURING)
-    ] = 1000,
-    sample: Annotated[
-        int | None, Option(min=1, help="Use only this many records.", rich_help_panel=_MEASURING)
-    ] = None,
-    seed: Annotated[
-        int, Option(min=0, help="Fixes all that is random.", rich_help_panel=_MEASURING)
-    ] = 0,
-    output_format: Annotated[
-        Format | None,
-        Option("--format", help="By default, as the file's name ends.", rich_help_panel=_OUTPUT),
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.", rich_help_panel=_OUTPUT)] = False,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="FILE", help="Write here.", rich_help_panel=_OUTPUT),
-    ] = None,
+    truth: Truth = None,
+    named_only: NamedOnly = False,
+    skip_missing: SkipMissing = False,
+    harvest: Harvest = None,
+    top: Top = 5,
+    sweep: Sweep = False,
+    thresholds: Thresholds = None,
+    undefined: Undefined = "skip",
+    resamples: Resamples = 1000,
+    sample: Sample = None,
+    seed: Seed = 0,
+    format_name: FormatName = None,
+    as_json: Annotated[bool, listed(_OUTPUT, "--json", "Print JSON.")] = False,
+    output: Annotated[Path | None, options.output("Also write this file.", _OUTPUT)] = None,
     per_concept: Annotated[
-        bool, Option("--per-concept", help="Add a table of concepts.", rich_help_panel=_OUTPUT)
+        bool, listed(_OUTPUT, "--per-concept", "Add a table of concepts.")
     ] = False,
-    train: options.Train = None,
-    topic_concept: options.TopicConcept = None,
-    assignments: options.Assignments = None,
-    root: options.Root = None,
-    language: options.Language = None,
-    sheet: options.Sheet = None,
-    column: options.Columns = None,
+    *,
+    research: Research,
+    reading: Reading,
 ) -> None:
     """Measure matchers against labelled texts, or against a catalog's truth or reviews."""
     from whodoes import evaluate as bench
@@ -128,13 +117,10 @@ def evaluate(
     catalog, is_named = db, options.is_typed(context, "db")
     if file and not is_named and is_catalog(file):
         file, catalog = None, str(file)
-    if file and is_url(file):
-        raise UsageError("A catalog in PostgreSQL is no file. Give its URL with --db.")
     if file and (is_named or truth or named_only or skip_missing):
         raise UsageError("Give labelled texts, or a catalog with --db and its --truth; not both.")
-    form = chosen_format(
-        output_format, as_json, output, inputs=[file or Path(catalog), truth, train]
-    )
+    check_output(output, file or Path(catalog), truth, research.train)
+    form = chosen_format(format_name, as_json, output)
     if form == "html":
         from whodoes.evaluate import report  # noqa: F401  (a missing extra stops us before the work)
     if harvest:
@@ -146,7 +132,7 @@ def evaluate(
     measuring = bench.BenchSettings(
         top, parse_thresholds(swept) if swept else (), undefined, resamples, seed
     )
-    concepts = chosen_ontology(ontology, None, root, language, sheet, column)
+    concepts = OntologyChoice(ontology, reading=reading).load()
     if file:
         if concepts is None:
             raise UsageError("Say which concepts the labels name, with --ontology.")
@@ -159,7 +145,7 @@ def evaluate(
     dataset = dataset.sample(sample, seed) if sample else dataset
 
     changes = [f"seed={seed}"] if seed else []
-    changes += options.research_changes(train, topic_concept, assignments)
+    changes += research.changes()
     settings = replace(
         settings,
         threshold=settings.threshold if threshold is None else threshold,

@@ -1,12 +1,12 @@
 """Showing the result of `whodoes evaluate`, or writing it to a file."""
 
 import json
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from whodoes.cli.console import print_json, printable
+from whodoes.cli.output import write_output
 from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
@@ -17,18 +17,11 @@ Format = Literal["table", "json", "csv", "html"]
 _SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 
-def chosen_format(
-    chosen: Format | None, as_json: bool, output: Path | None, inputs: list[Path | None]
-) -> Format:
-    """Settle the format, and refuse an output that cannot be written before the work is done."""
+def chosen_format(chosen: Format | None, as_json: bool, output: Path | None) -> Format:
     if as_json and chosen not in (None, "json"):
         raise UsageError("Give --json or --format, not both.")
     if output is None:
         return chosen or ("json" if as_json else "table")
-    if output.resolve() in [path.resolve() for path in inputs if path]:
-        raise UsageError(f"{output} is a file being read. Choose another name for the result.")
-    if not output.parent.is_dir():
-        raise UsageError(f"There is no folder {output.parent}. Make it, or choose another place.")
     form = chosen or ("json" if as_json else _SUFFIXES.get(output.suffix.lower()))
     if form in (None, "table"):
         raise UsageError(f"End the name of {output} with .json, .csv or .html, or give --format.")
@@ -39,19 +32,18 @@ def show_evaluation(
     evaluation: "Evaluation", form: Format, output: Path | None, per_concept: bool
 ) -> None:
     """Print the result. When it goes to a file, the screen gets the tables."""
-    from whodoes.files import replacing
-
-    if output:
-        content = _render(evaluation, form)
-        with replacing(output) as file:
-            # Excel reads accents only after a byte order mark.
-            file.write(content.encode("utf-8-sig" if form == "csv" else "utf-8", "replace"))
     if output or form == "table":
         _print_tables(evaluation, per_concept, with_sweeps=form != "html")
-    elif form == "json":
+    if form == "json" and not output:
         print_json(evaluation.to_json())
-    else:
-        sys.stdout.write(_render(evaluation, form))
+    elif form != "table":
+        write_report(_render(evaluation, form), form, output)
+
+
+def write_report(text: str, form: Format, output: Path | None) -> None:
+    # Excel reads accents only after a byte order mark.
+    encoding = "utf-8-sig" if output and form == "csv" else "utf-8"
+    write_output(text.encode(encoding, "replace"), output, "the report")
 
 
 def _render(evaluation: "Evaluation", form: Format) -> str:

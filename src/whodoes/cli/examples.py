@@ -14,7 +14,8 @@ similar 42
 similar quote.wsdl --limit 5
 serve --db suppliers.db
 status
-changes --since 2026-01-31
+changes
+changes --since 2026-01-31 -o changes.xlsx
 import saved-pages/ suppliers.xlsx --ontology transport
 cluster --groups 12
 cluster --duplicates
@@ -45,7 +46,7 @@ learned list
 learned approve 3 4
 learned remove 5
 learned proposals
-learned export transport.ttl --approved
+learned export -o transport.ttl --approved
 extract members.html --url https://directory.example/members
 classify suppliers.xlsx --ontology transport -o classified.xlsx
 ontology list

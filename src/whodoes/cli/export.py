@@ -3,11 +3,13 @@
 import logging
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
 from whodoes.cli import options
+from whodoes.cli.bundles import bundled
+from whodoes.cli.choices import FilterChoice
 from whodoes.cli.console import count, say
 from whodoes.cli.display import paragraph
 from whodoes.cli.progress import showing_progress
@@ -16,6 +18,7 @@ from whodoes.errors import UsageError
 log = logging.getLogger(__name__)
 
 
+@bundled
 def export(
     db: options.Db = options.DEFAULT_DB,
     format_name: Annotated[
@@ -27,41 +30,22 @@ def export(
             "By default, the file's extension.",
         ),
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
-    ] = None,
-    by: Annotated[
-        Literal["record", "provider"],
-        Option(help="What makes a row: an advertisement, or a business."),
-    ] = "record",
-    concepts: options.Concepts = None,
-    place: options.Place = None,
-    site: options.Site = None,
-    min_score: options.MinScore = None,
-    shortlisted: options.Shortlisted = False,
-    cluster: options.Cluster = None,
-    everything: options.All = False,
+    output: options.Output = None,
+    by: options.By = "record",
+    *,
+    only: FilterChoice,
 ) -> None:
     """Write a catalog's records or providers to a file."""
     from whodoes.export import export_catalog, format_of
-    from whodoes.search import Filters
 
-    path = None if output == Path("-") else output
-    name = format_of(format_name, path)
-    if name == "xlsx" and not path and sys.stdout.isatty():
+    name = format_of(format_name, output)
+    if name == "xlsx" and not output and sys.stdout.isatty():
         raise UsageError("A workbook cannot be shown on the screen. Give -o FILE.xlsx.")
-    filters = Filters(
-        concepts=concepts or (),
-        place=place,
-        site=site,
-        min_score=min_score,
-        shortlisted=shortlisted,
-        cluster=cluster,
-        include_unmatched=everything,
+    written = export_catalog(
+        output or sys.stdout.buffer, db, format=name, by=by, filters=only.as_filters()
     )
-    written = export_catalog(path or sys.stdout.buffer, db, format=name, by=by, filters=filters)
-    if path:
-        log.info("Wrote %s to %s.", count(written, "page" if name == "pages" else by), path)
+    if output:
+        log.info("Wrote %s to %s.", count(written, "page" if name == "pages" else by), output)
 
 
 def correct(

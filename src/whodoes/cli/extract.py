@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 def extract(
     page: Annotated[str, Argument(metavar="FILE|URL", help="A saved file, or one to fetch.")],
-    url: Annotated[str | None, Option(help="Where the file came from. It is not fetched.")] = None,
+    url: Annotated[
+        str | None,
+        Option("--url", metavar="URL", help="Where the file came from. It is not fetched."),
+    ] = None,
     region: options.Region = None,
     rules: options.RulesFile = None,
     explain: Annotated[

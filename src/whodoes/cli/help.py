@@ -4,44 +4,37 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from typer import Typer, TyperException
+from typer import Typer
 from typer.core import TyperCommand, TyperGroup
 
 from whodoes.cli.examples import examples_of
+from whodoes.cli.options import READING, RESEARCH
+from whodoes.cli.passwords import hiding_passwords, refuse_misplaced_urls
 from whodoes.cli.settings_file import use_settings_file
-from whodoes.location import is_url, shown
 
 Sections = dict[str, list[tuple[str, str]]]
+
+_RANGE = re.compile(r"; [\d<=]*x[<>=\d]+(?=\]$)| +\[[\d<=]*x[<>=\d]+\]$")
 
 
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         use_settings_file(ctx, args)
-        urls = list(filter(is_url, args))
-        try:
-            return super().parse_args(ctx, args)
-        except TyperException as error:  # it may quote a database's URL that lacks its --db
-            for url in urls:
-                error.message = error.message.replace(url, shown(url))
-            raise
+        with hiding_passwords(args):
+            rest = super().parse_args(ctx, list(args))
+        if not ctx.resilient_parsing:
+            refuse_misplaced_urls(args, ctx.params)
+        return rest
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         _write_examples(ctx, formatter)
 
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        _write_parameters(ctx, formatter)
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         pieces = super().collect_usage_pieces(ctx)
         return [re.sub(r"[{}]|(?<=\.\.\.[}\]])\.\.\.", "", piece) for piece in pieces]
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: Sections = defaultdict(list, Arguments=[], Options=[])
-        for parameter in self.get_params(ctx):
-            if row := parameter.get_help_record(ctx):
-                is_argument = parameter.param_type_name == "argument"
-                # Python's names for types say nothing to someone at a shell.
-                name = re.sub(r" <.*>", "" if is_argument else " VALUE", row[0])
-                title = _title(parameter, "Arguments" if is_argument else "Options")
-                sections[title].append((name, row[1]))
-        _write(formatter, sections)
 
 
 class Group(TyperGroup):
@@ -50,10 +43,15 @@ class Group(TyperGroup):
             use_settings_file(ctx, args)
         return super().parse_args(ctx, args)
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        with hiding_passwords(args):
+            return super().resolve_command(ctx, args)
+
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         _write_examples(ctx, formatter)
 
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        _write_parameters(ctx, formatter)
         sections: Sections = defaultdict(list)
         for name, command in self.commands.items():
             sections[_title(command, "Commands")].append((name, command.get_short_help_str(200)))
@@ -68,6 +66,20 @@ def use_plain_help(app: Typer) -> None:
         group.cls = Group
         if group.typer_instance:
             use_plain_help(group.typer_instance)
+
+
+def _write_parameters(ctx: Any, formatter: Any) -> None:
+    sections: Sections = defaultdict(list, Arguments=[], Options=[])
+    for parameter in ctx.command.get_params(ctx):
+        if row := parameter.get_help_record(ctx):
+            # Python's types and ranges say little to someone at a shell. Choices do.
+            is_argument = parameter.param_type_name == "argument"
+            name = parameter.metavar if is_argument else re.sub("[<>]", "", row[0])
+            title = _title(parameter, "Arguments" if is_argument else "Options")
+            sections[title].append((name, _RANGE.sub("", row[1])))
+    for title in (READING, RESEARCH):  # last, as few people need them
+        sections[title] = sections.pop(title, [])
+    _write(formatter, sections)
 
 
 def _write_examples(ctx: Any, formatter: Any) -> None:

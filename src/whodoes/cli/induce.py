@@ -1,7 +1,6 @@
 """`whodoes ontology induce`."""
 
 import logging
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ from typer import Option
 
 from whodoes.cli import options
 from whodoes.cli.console import count
+from whodoes.cli.output import check_output, write_output
 from whodoes.errors import UsageError
 
 log = logging.getLogger(__name__)
@@ -16,10 +16,7 @@ log = logging.getLogger(__name__)
 
 def induce(
     db: options.Db = options.DEFAULT_DB,
-    output: Annotated[
-        Path | None,
-        Option("-o", "--output", metavar="FILE", help="A new .txt, .csv, .ttl or .owl file."),
-    ] = None,
+    output: Annotated[Path | None, options.output("A new .txt, .csv, .ttl or .owl file.")] = None,
     method: Annotated[
         Literal["phrases", "rules"], Option(help="rules are the published association rules.")
     ] = "phrases",
@@ -34,22 +31,15 @@ def induce(
     ] = None,
 ) -> None:
     """Propose an ontology from all the records of a catalog, to edit and crawl with."""
-    from whodoes.files import replacing
     from whodoes.jobs.inducing import induce_from_catalog
     from whodoes.ontology import format_of, serialize_ontology
 
     format_name = format_of(output)
+    check_output(output)
     if output and output.exists():
         raise UsageError(f"{output} exists, and may hold your edits. Remove it, or name another.")
     ontology = induce_from_catalog(db, method, support)
     content = serialize_ontology(ontology, format_name)
-    if output is None:
-        sys.stdout.buffer.write(content)
-        return
-    with replacing(output) as file:
-        file.write(content)
-    log.info(
-        "Wrote %s to %s. Edit it, then give it to `whodoes reclassify --ontology`.",
-        count(len(ontology), "concept"),
-        output,
-    )
+    write_output(content, output, count(len(ontology), "concept"))
+    if output:
+        log.info("Edit it, then give it to `whodoes reclassify --ontology`.")

@@ -1,7 +1,5 @@
 """`whodoes lattice`."""
 
-import logging
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,12 +7,11 @@ from typer import Argument, Option
 
 from whodoes.cli import options
 from whodoes.cli.console import count, say
+from whodoes.cli.output import check_output, write_output
 from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.teams import Lattice
-
-log = logging.getLogger(__name__)
 
 _MAX_LISTED = 8
 
@@ -39,16 +36,13 @@ def lattice(
             help="json, svg, cxt, csv, bin.xml or lat.xml. By default, the file's extension.",
         ),
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
-    ] = None,
+    output: options.Output = None,
     max_concepts: Annotated[
         int, Option(min=1, metavar="N", help="Refuse a file that has more.")
     ] = 100_000,
 ) -> None:
     """Build the concept lattice of a formal context, or of an agent's pages."""
     from whodoes.catalog import Catalog
-    from whodoes.files import replacing
     from whodoes.teams import (
         agent_lattice,
         build_lattice,
@@ -61,23 +55,17 @@ def lattice(
         raise UsageError("Give either a context's FILE, or --agent NAME.")
     if as_json and format_name not in (None, "json"):
         raise UsageError("Give --json or --format, not both.")
-    path = None if output == Path("-") else output
-    name = "json" if as_json else (format_name or path) and format_of(format_name, path)
+    check_output(output, file)
+    name = "json" if as_json else (format_name or output) and format_of(format_name, output)
     if file:
         built = build_lattice(read_context(file), max_concepts)
     else:
         with Catalog(db) as catalog, catalog.reading() as connection:
             built = agent_lattice(connection, agent or "")
-    if not name:
+    if name:
+        write_output(serialize_lattice(built, name), output, _size(built))
+    else:
         _show(built)
-        return
-    content = serialize_lattice(built, name)
-    if not path:
-        sys.stdout.buffer.write(content)
-        return
-    with replacing(path) as target:
-        target.write(content)
-    log.info("Wrote %s: %s.", path, _size(built))
 
 
 def _size(built: "Lattice") -> str:

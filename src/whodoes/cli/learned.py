@@ -1,6 +1,7 @@
 """`whodoes learned`."""
 
 import logging
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
+from whodoes.cli.output import write_output
 from whodoes.cli.progress import showing_progress
 
 if TYPE_CHECKING:
@@ -22,8 +24,6 @@ Ids = Annotated[list[int], Argument(metavar="ID...", help="As `learned list` sho
 @app.command("list")
 def list_(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
     """List the learned descriptions, with the records that they came from."""
-    from dataclasses import asdict
-
     from whodoes.catalog import Catalog
     from whodoes.review.learned import list_learned
 
@@ -62,8 +62,6 @@ def _judge(db: str, ids: list[int], state: "LearnedState") -> None:
 @app.command()
 def proposals(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
     """List frequent services near the trade that the ontology lacks."""
-    from dataclasses import asdict
-
     from whodoes.catalog import Catalog
     from whodoes.jobs.matching import stored_matching
     from whodoes.review.learned import find_proposals
@@ -82,13 +80,12 @@ def proposals(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False
 
 @app.command()
 def export(
-    output: Annotated[Path, Argument(metavar="FILE", help="A .txt, .csv, .ttl or .owl file.")],
+    output: Annotated[Path | None, options.output("A .txt, .csv, .ttl or .owl file.")] = None,
     db: options.Db = options.DEFAULT_DB,
     approved: Annotated[bool, Option("--approved", help="Only what people approved.")] = False,
 ) -> None:
     """Write the catalog's ontology with its learned descriptions."""
     from whodoes.catalog import Catalog
-    from whodoes.files import replacing
     from whodoes.jobs.matching import stored_matching
     from whodoes.ontology import format_of, serialize_ontology
     from whodoes.review.learned import list_learned, with_learned
@@ -98,6 +95,5 @@ def export(
         ontology = stored_matching(connection).ontology
         phrases = [p for p in list_learned(connection) if p.state == "approved" or not approved]
     content = serialize_ontology(with_learned(ontology, phrases), format_name)
-    with replacing(output) as file:
-        file.write(content)
-    log.info("Wrote %s with %s.", output, count(len(phrases), "learned description"))
+    what = f"{count(len(ontology), 'concept')} with {count(len(phrases), 'learned description')}"
+    write_output(content, output, what)

@@ -1,19 +1,21 @@
-"""`whodoes ontology`, and the options by which other commands choose one."""
+"""`whodoes ontology`."""
 
 import logging
-import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from whodoes.cli import options
-from whodoes.cli.console import print_json, printable
-from whodoes.errors import UsageError
+from whodoes.cli.bundles import bundled
+from whodoes.cli.choices import Reading
+from whodoes.cli.console import count, print_json, say
+from whodoes.cli.output import check_output, write_output
 
 if TYPE_CHECKING:
-    from whodoes.ontology import Ontology, ReadingOptions
+    from whodoes.ontology import Ontology
 
 log = logging.getLogger(__name__)
 app = Typer(help="List, show, check and convert ontologies.", no_args_is_help=True)
@@ -35,68 +37,63 @@ def list_built_in(as_json: options.Json = False) -> None:
         return
     for ontology in ontologies:
         about = ontology.roots[0].definition or ""
-        print(f"{ontology.name:<10} {_size(ontology):<25} {about}")
+        say(f"{ontology.name:<10} {_size(ontology):<25} {about}")
 
 
 @app.command()
+@bundled
 def show(
     source: Source,
-    depth: Annotated[int | None, Option(min=1, help="How many levels of the tree.")] = None,
+    depth: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many levels of the tree.")
+    ] = None,
     as_json: options.Json = False,
-    root: options.Root = None,
-    language: options.Language = None,
-    sheet: options.Sheet = None,
-    column: options.Columns = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Print the concepts as a tree, or with all their text as JSON."""
-    from dataclasses import asdict
-
     from whodoes.ontology import read_ontology
 
-    ontology = read_ontology(source, _reading(root, language, sheet, column))
+    ontology = read_ontology(source, reading.as_options())
     if as_json:
         print_json({"name": ontology.name, "concepts": [asdict(c) for c in ontology]})
         return
     for line in _tree(ontology, depth):
-        print(printable(line))
+        say(line)
     log.info("%s", _size(ontology))
 
 
 @app.command()
+@bundled
 def check(
     source: Source,
     as_json: options.Json = False,
-    root: options.Root = None,
-    language: options.Language = None,
-    sheet: options.Sheet = None,
-    column: options.Columns = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Find cycles, duplicates, missing parents and leaves that are too alike.
 
     Exits with 1 if there is an error, which keeps the ontology from loading.
     """
-    from dataclasses import asdict
-
     from whodoes.ontology import check_ontology
 
-    problems = check_ontology(source, _reading(root, language, sheet, column))
+    problems = check_ontology(source, reading.as_options())
     errors = sum(problem.severity == "error" for problem in problems)
     if as_json:
         print_json({"problems": [asdict(problem) for problem in problems]})
     else:
         for problem in problems:
-            print(printable(f"{problem.place}: {problem.severity}: {problem.message}"))
-        print(f"{_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}")
+            say(f"{problem.place}: {problem.severity}: {problem.message}")
+        say(f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}")
     if errors:
         raise Exit(1)
 
 
 @app.command()
+@bundled
 def convert(
     source: Source,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE", help="Where to write.")
-    ] = None,
+    output: options.Output = None,
     format_name: Annotated[
         str | None,
         Option(
@@ -105,26 +102,17 @@ def convert(
             help="skos, owl, csv or outline. By default, as FILE ends: .ttl, .owl, .csv or .txt.",
         ),
     ] = None,
-    root: options.Root = None,
-    language: options.Language = None,
-    sheet: options.Sheet = None,
-    column: options.Columns = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Write an ontology in another format, or copy a built-in one to edit."""
-    from whodoes.files import replacing
     from whodoes.ontology import format_of, read_ontology, serialize_ontology
 
     format_name = format_name or format_of(output)
-    if output and output.resolve() == Path(source).resolve():
-        raise UsageError(f"{output} is the file being read. Write to another.")
-    ontology = read_ontology(source, _reading(root, language, sheet, column))
+    check_output(output, Path(source))
+    ontology = read_ontology(source, reading.as_options())
     content = serialize_ontology(ontology, format_name.lower())
-    if output is None:
-        sys.stdout.buffer.write(content)
-        return
-    with replacing(output) as file:
-        file.write(content)
-    log.info("Wrote %s to %s.", _count(len(ontology), "concept"), output)
+    write_output(content, output, count(len(ontology), "concept"))
 
 
 def _tree(ontology: "Ontology", max_depth: int | None) -> Iterator[str]:
@@ -145,42 +133,4 @@ def _tree(ontology: "Ontology", max_depth: int | None) -> Iterator[str]:
 
 def _size(ontology: "Ontology") -> str:
     leaves = len(ontology.leaves)
-    return f"{_count(len(ontology), 'concept')}, {leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def chosen_ontology(
-    source: str | None,
-    topics: list[str] | None = None,
-    roots: list[str] | None = None,
-    language: str | None = None,
-    sheet: str | None = None,
-    columns: list[str] | None = None,
-) -> "Ontology | None":
-    """Load what a command's options ask for. Return None if they name no ontology or topic."""
-    from whodoes.ontology import read_ontology, topic_ontology
-
-    if source is not None and topics:
-        raise UsageError("Give --ontology or --topic, not both.")
-    if source is not None:
-        return read_ontology(source, _reading(roots, language, sheet, columns))
-    if roots or language or sheet or columns:
-        raise UsageError("--root, --language, --sheet and --column need --ontology. Add it.")
-    return topic_ontology(topics) if topics else None
-
-
-def _reading(
-    roots: list[str] | None, language: str | None, sheet: str | None, columns: list[str] | None
-) -> "ReadingOptions":
-    from whodoes.ontology import ReadingOptions
-
-    named: dict[str, list[str]] = {}
-    for column in columns or ():
-        role, _, name = column.partition("=")
-        if not name.strip():
-            raise UsageError(f"--column {column!r} is not ROLE=NAME. Write it like label=Title.")
-        named.setdefault(role.strip().lower(), []).append(name.strip())
-    return ReadingOptions(language, sheet, named, roots or ())
+    return f"{count(len(ontology), 'concept')}, {leaves:,} {'leaf' if leaves == 1 else 'leaves'}"

@@ -22,7 +22,7 @@ app = Typer()
 RecordId = Annotated[int, Argument(metavar="ID", help="A record's id, as search shows it.")]
 Concepts = Annotated[
     list[str] | None,
-    Argument(metavar="[CONCEPT]...", help="Ids or labels. By default, its matches."),
+    Argument(metavar="CONCEPT", help="Ids or labels. By default, its matches."),
 ]
 
 _KEYS = "[a]ccept, [r]eject, a number or [o]ther concept to reassign, [c]orrect, [s]kip, [q]uit"
@@ -32,7 +32,7 @@ _KEYS = "[a]ccept, [r]eject, a number or [o]ther concept to reassign, [c]orrect,
 def review(
     context: Context,
     db: options.Db = options.DEFAULT_DB,
-    limit: Annotated[int, Option(min=1, metavar="N", help="The most records to show.")] = 50,
+    limit: options.Limit = 50,
     as_json: Annotated[bool, Option("--json", help="Print the queue, and ask nothing.")] = False,
 ) -> None:
     """Correct matches and fields, the most informative records first. The matcher learns."""
@@ -122,9 +122,11 @@ def reassign(
 @app.command()
 def correct(
     record: RecordId,
-    field: Annotated[str, Argument(help="Such as name, address, phones or description.")],
+    field: Annotated[
+        str, Argument(metavar="FIELD", help="Such as name, address, phones or description.")
+    ],
     values: Annotated[
-        list[str] | None, Argument(metavar="[VALUE]...", help="None empties the field.")
+        list[str] | None, Argument(metavar="VALUE", help="With none, the field is emptied.")
     ] = None,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:

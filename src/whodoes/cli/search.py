@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from whodoes.cli import options
+from whodoes.cli.bundles import bundled
+from whodoes.cli.choices import FilterChoice
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.display import paragraph, show_entry
 from whodoes.cli.providers import show_provider
@@ -22,27 +24,21 @@ log = logging.getLogger(__name__)
 _SHOWN = 10
 
 
+@bundled
 def search(
     query: Annotated[
         list[str] | None, Argument(metavar="QUERY", help="A service, a name or a place.")
     ] = None,
     db: options.Db = options.DEFAULT_DB,
-    limit: Annotated[int, Option(min=1, metavar="N", help="The most results to show.")] = 20,
-    by: Annotated[
-        Literal["record", "provider"], Option(help="Show each record, or each business once.")
-    ] = "record",
+    limit: options.Limit = 20,
+    by: options.By = "record",
     pages: Annotated[bool, Option("--pages", help="Search the text of the pages.")] = False,
     counts: Annotated[
         bool, Option("--counts", help="Count the results by concept, place, site and score.")
     ] = False,
     as_json: options.Json = False,
-    concept: options.Concepts = None,
-    place: options.Place = None,
-    site: options.Site = None,
-    min_score: options.MinScore = None,
-    shortlisted: options.Shortlisted = False,
-    cluster: options.Cluster = None,
-    everything: options.All = False,
+    *,
+    only: FilterChoice,
     ranking: Annotated[
         Literal["hybrid", "cosine"],
         Option(help="cosine is the plain published ranking.", rich_help_panel=options.RESEARCH),
@@ -53,16 +49,8 @@ def search(
     from whodoes.search import Filters, Searcher
 
     text = " ".join(query or ())
-    filters = Filters(
-        concepts=concept or (),
-        place=place,
-        site=site,
-        min_score=min_score,
-        shortlisted=shortlisted,
-        cluster=cluster,
-        include_unmatched=everything,
-    )
-    if not (text.strip() or counts) and filters == Filters(include_unmatched=everything):
+    filters = only.as_filters()
+    if not (text.strip() or counts) and filters == Filters(include_unmatched=only.everything):
         if query is None:
             raise UsageError("Say what to look for: give a query, or a filter such as --concept.")
         log.info("Nothing found: the query is blank.")
@@ -83,7 +71,8 @@ def search(
         print_json({"total": results.total, **results.counts.to_json()})
     elif not results.hits:
         log.info(
-            "Nothing found. Try other words%s.", "" if everything or pages else ", or add --all"
+            "Nothing found. Try other words%s.",
+            "" if only.everything or pages else ", or add --all",
         )
     elif results.counts:
         _show_counts(results.total, results.counts)

@@ -45,7 +45,7 @@ def serve(
     ] = "127.0.0.1",
     names: Annotated[
         list[str] | None,
-        Option("--name", metavar="HOST", help="A host name under which people reach the server."),
+        Option("--allow-host", metavar="NAME", help="Also answer to this host name."),
     ] = None,
     allow_private: AllowPrivate = False,
     state: State = None,

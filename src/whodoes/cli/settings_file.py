@@ -113,5 +113,5 @@ def _parameters(command: Any) -> dict[str, Any]:
 
 
 def _meaning(parameter: Any) -> object:
-    """`--cluster`, for one, names other things in other commands."""
+    """The demo's `--db`, for one, is not the catalog that the other commands share."""
     return parameter.help

@@ -25,7 +25,7 @@ def similar(
         Argument(metavar="FILE|ID", help="A WSDL, OpenAPI or RDF file, a page, or a record's id."),
     ],
     db: options.Db = options.DEFAULT_DB,
-    limit: Annotated[int, Option(min=1, metavar="N", help="The most records to show.")] = 20,
+    limit: options.Limit = 20,
     as_json: options.Json = False,
 ) -> None:
     """List the records most like a given service or business, matched or not."""
@@ -70,15 +70,16 @@ def cluster(
     duplicates: Annotated[
         bool, Option("--duplicates", help="Find near-duplicates instead of broad groups.")
     ] = False,
-    threshold: Annotated[
-        float | None, Option(help="How alike near-duplicates are: 0.8 by default, 1 for equal.")
+    min_similarity: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="How alike near-duplicates are: 0.8 by default, 1 for equal."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Group similar services, and store the clusters for search to filter by."""
     from whodoes.similarity import cluster_catalog
 
-    found = cluster_catalog(db, duplicates=duplicates, threshold=threshold, groups=groups)
+    found = cluster_catalog(db, duplicates=duplicates, threshold=min_similarity, groups=groups)
     if not found:
         log.info("No %s found.", "near-duplicates" if duplicates else "records to group")
     elif as_json:
@@ -93,4 +94,4 @@ def cluster(
             say()
         rest = f" The largest {_MAX_SHOWN} are shown; --json has all." if found[_MAX_SHOWN:] else ""
         say(f"Stored {count(len(found), 'cluster')}.{rest} To list the first:")
-        say(f"    {command(f'search --cluster {found[0].id} --all', db)}")
+        say(f"    {command(f'search --in-cluster {found[0].id} --all', db)}")

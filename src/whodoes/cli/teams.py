@@ -2,58 +2,53 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
+from whodoes.cli.options import RESEARCH, listed
 from whodoes.errors import UsageError, unknown_name
 
 if TYPE_CHECKING:
     from whodoes.crawl.team_settings import TeamSettings
     from whodoes.teams import AgentReport, Message
 
-Topics = Annotated[
-    list[str] | None,
-    Option(
-        "--team",
-        metavar="TOPIC",
-        help="Add a team, for a built-in ontology, a branch as NAME:ID, or keywords with commas.",
-        rich_help_panel=options.RESEARCH,
-    ),
-]
-Agents = Annotated[
-    int | None,
-    Option(
-        "--agents",
-        metavar="N",
-        help="The crawling agents of each team. 2 by default.",
-        rich_help_panel=options.RESEARCH,
-    ),
-]
-Assignments = Annotated[
-    list[str] | None,
-    Option(
-        "--team-set",
-        metavar="KEY=VALUE",
-        help="A setting of the teams: w, alpha, beta, mode, cutoff, exclusion, majority, "
-        "probation, margin, queue_limit, capacity, lattice_pages, lattice_keywords or "
-        "lattice_concepts.",
-        rich_help_panel=options.RESEARCH,
-    ),
-]
 
+@dataclass(frozen=True)
+class TeamChoice:
+    team: Annotated[
+        list[str] | None,
+        listed(
+            RESEARCH,
+            "--team TOPIC",
+            "Add a team, for a built-in ontology, a branch as NAME:ID, or keywords with commas.",
+        ),
+    ] = None
+    agents: Annotated[
+        int | None,
+        listed(RESEARCH, "--agents N", "The crawling agents of each team. 2 by default."),
+    ] = None
+    team_set: Annotated[
+        list[str] | None,
+        listed(
+            RESEARCH,
+            "--team-set KEY=VALUE",
+            "A setting of the teams: w, alpha, beta, mode, cutoff, exclusion, majority, probation, "
+            "margin, queue_limit, capacity, lattice_pages, lattice_keywords or lattice_concepts.",
+        ),
+    ] = None
 
-def chosen_teams(
-    topics: list[str] | None, agents: int | None, assignments: list[str] | None
-) -> "TeamSettings | None":
-    from whodoes.crawl.team_settings import TeamSettings, with_assignments
+    def as_settings(self) -> "TeamSettings | None":
+        from whodoes.crawl.team_settings import TeamSettings, with_assignments
 
-    changes = [*([] if agents is None else [f"agents={agents}"]), *(assignments or ())]
-    if changes and not topics:
-        raise UsageError("--agents and --team-set need a team. Add --team.")
-    return with_assignments(TeamSettings(tuple(topics)), changes) if topics else None
+        changes = [] if self.agents is None else [f"agents={self.agents}"]
+        changes += self.team_set or ()
+        if changes and not self.team:
+            raise UsageError("--agents and --team-set need a team. Add --team.")
+        return with_assignments(TeamSettings(tuple(self.team)), changes) if self.team else None
 
 
 def teams(
@@ -65,8 +60,6 @@ def teams(
     as_json: options.Json = False,
 ) -> None:
     """Show a crawl's agents, how well they understand each other, and their messages."""
-    from dataclasses import asdict
-
     from whodoes.catalog import Catalog
     from whodoes.teams import (
         count_messages,

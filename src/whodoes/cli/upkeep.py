@@ -52,16 +52,18 @@ def _tally(counts: Counter[str]) -> str:
 
 
 def copy(
-    source: Annotated[str, Argument(metavar="FROM", help="A catalog's file or PostgreSQL URL.")],
-    target: Annotated[str, Argument(metavar="TO", help="A new file, or an empty database.")],
+    from_catalog: Annotated[
+        str, Argument(metavar="FROM", help="A catalog's file or PostgreSQL URL.")
+    ],
+    to_catalog: Annotated[str, Argument(metavar="TO", help="A new file, or an empty database.")],
 ) -> None:
     """Copy a whole catalog between files and PostgreSQL, either way."""
     from whodoes.jobs.copying import copy_catalog
 
-    rows = copy_catalog(source, target)
+    rows = copy_catalog(from_catalog, to_catalog)
     say(
         f"Copied {count(rows['pages'], 'page')}, {count(rows['records'], 'record')} and "
-        f"{count(rows['decisions'], 'decision')} to {shown(target)}."
+        f"{count(rows['decisions'], 'decision')} to {shown(to_catalog)}."
     )
 
 

@@ -27,7 +27,7 @@ _ROLES = "A viewer reads, a reviewer also corrects, and an administrator also cr
 @app.command()
 def add(
     name: Name,
-    role: Annotated[Role, Option(help=_ROLES)] = "viewer",
+    role: Annotated[Role, Option("--role", metavar="ROLE", help=_ROLES)] = "viewer",
     db: options.Db = options.DEFAULT_DB,
     state: State = None,
 ) -> None:
@@ -58,7 +58,7 @@ def list_(
 @app.command()
 def role(
     name: Name,
-    role: Annotated[Role, Argument(help=_ROLES)],
+    role: Annotated[Role, Argument(metavar="ROLE", help=_ROLES)],
     db: options.Db = options.DEFAULT_DB,
     state: State = None,
 ) -> None:

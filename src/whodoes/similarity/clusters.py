@@ -81,13 +81,15 @@ def cluster_catalog(
 
 def _check(duplicates: bool, threshold: float | None, groups: int | None) -> None:
     if threshold is not None and not duplicates:
-        raise UsageError("--threshold is for near-duplicates. Add --duplicates, or use --groups.")
+        raise UsageError(
+            "--min-similarity is for near-duplicates. Add --duplicates, or use --groups."
+        )
     if groups is not None and duplicates:
         raise UsageError(
-            "--groups is for broad groups. Leave out --duplicates, or use --threshold."
+            "--groups is for broad groups. Leave out --duplicates, or use --min-similarity."
         )
     if threshold is not None and not BEST_WITH_A_GAP < threshold <= 1:
-        raise UsageError(f"Give a --threshold above {BEST_WITH_A_GAP} and at most 1.")
+        raise UsageError(f"Give a --min-similarity above {BEST_WITH_A_GAP} and at most 1.")
     if groups is not None and not 1 <= groups <= MAX_GROUPS:
         raise UsageError(f"Give --groups a number from 1 to {MAX_GROUPS}.")
 

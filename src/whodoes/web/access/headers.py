@@ -26,7 +26,7 @@ SAFE_HEADERS = {
 """A route may set its own in the place of any of these."""
 
 _HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?", re.ASCII)
-_WRONG_HOST = "This server does not answer to that name. Start it with --name to allow it.\n"
+_WRONG_HOST = "This server does not answer to that name. Start it with --allow-host.\n"
 
 
 class SafeHeaders:
