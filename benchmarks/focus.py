@@ -5,11 +5,10 @@ Arguments are seeds; each gives another layout and another wanted trade.
 
 import sys
 import tempfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from focus_directory import Directory
+from page_server import serving
 
 from whodoes import CrawlSettings, run_crawl
 
@@ -21,29 +20,8 @@ BUDGET, SLICE = 2000, 200
 
 def crawl(directory, strategy="focused"):
     """Return the requests until 90% of the providers were seen, and 90% of their profiles read."""
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
-
-        def do_GET(self):
-            body = directory.pages.get(self.path, "").encode()
-            asked.extend([self.path] if body else [])
-            self.send_response(200 if body else 404)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with (
-        ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server,
-        tempfile.TemporaryDirectory() as folder,
-    ):
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        seed, db = f"http://127.0.0.1:{server.server_port}/", Path(folder, "focus.db")
+    with serving(directory.pages.get) as (origin, asked), tempfile.TemporaryDirectory() as folder:
+        seed, db = f"{origin}/", Path(folder, "focus.db")
         for spent in range(0, BUDGET, SLICE):  # in slices, so as to stop once the goal is met
             settings = CrawlSettings(
                 max_pages=min(SLICE, BUDGET - spent), delay=0, strategy=strategy
@@ -51,7 +29,6 @@ def crawl(directory, strategy="focused"):
             run_crawl(seed, directory.ontology, db, settings=settings, matcher="fast")
             if all(needed := directory.requests_for(0.9, asked)):
                 break
-        server.shutdown()
     return needed
 
 

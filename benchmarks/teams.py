@@ -6,16 +6,16 @@ the folder that WHODOES_TEST_DATA names. Arguments choose among the sets of thre
 
 import sys
 import tempfile
-import threading
 import time
+from functools import partial
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from focus_topics import UNSEEN, read_articles, topics
+from page_server import serving
 
 from whodoes import CrawlSettings, TeamSettings, run_crawl
 from whodoes.catalog import Catalog
@@ -32,33 +32,22 @@ class Result(NamedTuple):
     seconds: float
 
 
-def render(article):
+def title_at(path):
+    return unquote(path.removeprefix("/wiki/"))
+
+
+def render(articles, path):
     def shown(title):
         return escape(title.replace("_", " "))
 
+    if not (article := articles.get(title_at(path))):
+        return None
     text = "".join(f"<p>{escape(line)}</p>" for line in article["text"].splitlines())
     links = "".join(
         f'<li><a href="/wiki/{quote(to, safe="")}">{shown(to)}</a></li>' for to in article["links"]
     )
     title = shown(article["title"])
-    return f"<!doctype html><title>{title}</title><h1>{title}</h1>{text}<ul>{links}</ul>".encode()
-
-
-class Handler(BaseHTTPRequestHandler):
-    protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
-
-    def do_GET(self):
-        article = self.server.articles.get(unquote(self.path.removeprefix("/wiki/")))
-        self.server.asked += [article["title"]] if article else []
-        body = render(article) if article else b""
-        self.send_response(200 if article else 404)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+    return f"<!doctype html><title>{title}</title><h1>{title}</h1>{text}<ul>{links}</ul>"
 
 
 def crawl(seed, keywords, budget, teams=None):
@@ -91,41 +80,36 @@ def reachable(articles):
     return [articles[title] for title in found]
 
 
-def compare(server, chosen, ways):
+def compare(articles, chosen, ways):
     """Yield each way's result. An article counts whichever crawl or team asked for it."""
-    seed = f"http://127.0.0.1:{server.server_port}/wiki/{START}"
     keywords = tuple(", ".join(concept.label for concept in ontology) for ontology, _ in chosen)
-    articles = reachable(server.articles)
+    within = reachable(articles)
     wanted = [
-        {a["title"] for a in articles if any(c.startswith(categories) for c in a["categories"])}
+        {a["title"] for a in within if any(c.startswith(categories) for c in a["categories"])}
         for _, categories in chosen
     ]
     for way in ways:
-        server.asked, started = [], time.process_time()
-        excluded = way(seed, keywords)
-        asked = set(server.asked)
+        with serving(partial(render, articles)) as (origin, paths):
+            started = time.process_time()
+            excluded = way(f"{origin}/wiki/{START}", keywords)
+        asked = set(map(title_at, paths))
         shares = [100 * len(asked & titles) / len(titles) for titles in wanted]
-        yield Result(
-            shares, len(server.asked) - len(asked), excluded, time.process_time() - started
-        )
+        yield Result(shares, len(paths) - len(asked), excluded, time.process_time() - started)
 
 
 def main(ways=(cooperating, separate, joined)):
     everything, results = topics(UNSEEN) + topics(), []
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.articles = read_articles()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        print(f"{'':60}", *(f"{way.__name__:>21}" for way in ways))
-        for number in map(int, sys.argv[1:] or range(SETS)):
-            chosen = everything[number : 3 * SETS : SETS]
-            results.append(list(compare(server, chosen, ways)))
-            cells = (
-                f"{mean(shares):.1f} ({', '.join(f'{share:.0f}' for share in shares)})"
-                for shares, *_ in results[-1]
-            )
-            names = ", ".join(ontology.name for ontology, _ in chosen)
-            print(f"{names:60}", *(f"{cell:>21}" for cell in cells), flush=True)
-        server.shutdown()
+    articles = read_articles()
+    print(f"{'':60}", *(f"{way.__name__:>21}" for way in ways))
+    for number in map(int, sys.argv[1:] or range(SETS)):
+        chosen = everything[number : 3 * SETS : SETS]
+        results.append(list(compare(articles, chosen, ways)))
+        cells = (
+            f"{mean(shares):.1f} ({', '.join(f'{share:.0f}' for share in shares)})"
+            for shares, *_ in results[-1]
+        )
+        names = ", ".join(ontology.name for ontology, _ in chosen)
+        print(f"{names:60}", *(f"{cell:>21}" for cell in cells), flush=True)
     summaries = {
         "mean share": lambda result: mean(result.shares),
         "share of the worst-served topic": lambda result: min(result.shares),

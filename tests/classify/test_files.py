@@ -129,3 +129,12 @@ def test_examples_name_concepts_by_id_or_label_in_either_form(carriers, write):
 def test_a_bad_example_is_named(carriers, write, line, message):
     with pytest.raises(FileError, match=re.escape(message)):
         read_examples(write("a.jsonl", line), carriers)
+
+
+def test_examples_may_be_one_array_with_labels_spaced_anyhow(carriers, tmp_path):
+    label = "Household\xa0" + " " * 40_000 + "removals"
+    array, table = tmp_path / "examples.json", tmp_path / "examples.csv"
+    array.write_text(json.dumps([{"text": "Vans", "concepts": [label, "taxi"]}], indent=1), "utf-8")
+    table.write_text(f"text,concepts\nVans,{label} | taxi\n", "utf-8")
+    for path in (array, table):
+        assert read_examples(path, carriers) == [Example(advert("Vans"), ("removals", "taxi"))]

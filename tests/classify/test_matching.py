@@ -1,6 +1,8 @@
 """What both matchers make of records."""
 
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -164,10 +166,20 @@ def test_texts_that_were_met_before_get_the_same_answers(carriers):
     chosen = load_matcher(carriers, MatcherSettings("fast"))
     records = [advert("Taxi; horse transport"), advert("Dentist"), advert("Horse transport")]
     first = chosen.classify(records)
+    chosen.classify(records)  # a text is remembered from its second coming
     for one, other in zip(first[::-1], chosen.classify(records[::-1]), strict=True):
         assert [m.score for m in one.ranked] == pytest.approx(
             [m.score for m in other.ranked], abs=1e-5
         )
+
+
+def test_fast_leaves_the_heavy_libraries_unloaded():
+    code = (
+        "import sys, whodoes as w; ontology = w.load_ontology('mining');"
+        "w.load_matcher(ontology, 'fast').classify([w.Record('Drilling')]);"
+        "print(*{'scipy', 'onnxruntime', 'huggingface_hub'} & set(sys.modules))"
+    )
+    assert not subprocess.check_output([sys.executable, "-c", code]).strip()
 
 
 def test_too_many_leaves_are_refused_but_a_branch_of_them_is_not(caplog):

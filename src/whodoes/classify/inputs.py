@@ -4,7 +4,9 @@ import io
 import json
 import logging
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,7 @@ _LABEL_FIELDS = {
     "concepts": ("concepts", "concept ids", "concept id", "concept", "codes", "code", "label"),
     "rejected": ("rejected",),
 }
+_JSON_ADVICE = 'Write each line as {"text": "..."}.'
 
 log = logging.getLogger(__name__)
 
@@ -59,23 +62,23 @@ def read_examples(path: Path, ontology: Ontology) -> list[Example]:
     rows, table = _rows(path, _TEXT_FIELDS | _LABEL_FIELDS)
     # With --root, the file may label the rest of the taxonomy too.
     concepts = [*(ontology.background or ()), *ontology]
-    ids = {concept.label.casefold(): concept.id for concept in concepts}
-    ids |= {concept.id.casefold(): concept.id for concept in concepts}
+    ids = {_plain(concept.label): concept.id for concept in concepts}
+    ids |= {_plain(concept.id): concept.id for concept in concepts}
     ids |= {concept.id: concept.id for concept in concepts}
 
     def resolve(row: Mapping[str, Any], field: str, place: str) -> tuple[str, ...]:
-        names = [name for name in _strings(row, field, place) if name]
-        if table and names and names[0].casefold() not in ids:
-            names = re.split(
-                r"\s*[|;\n]\s*" if re.search("[|;\n]", names[0]) else r",\s*", names[0]
-            )
-        found = [ids.get(name) or ids.get(name.strip().casefold()) for name in names if name]
-        if None in found:
-            raise FileError(
-                f"{place}: {ontology.name} has no concept {names[found.index(None)]!r}. "
-                "`whodoes ontology show` lists the ids."
-            )
-        return tuple(dict.fromkeys(filter(None, found)))
+        names = _strings(row, field, place)
+        if table and names and _plain(names[0]) not in ids:  # a label may hold a comma
+            names = tuple(re.split("[|;\n]" if re.search("[|;\n]", names[0]) else ",", names[0]))
+        found = []
+        for name in filter(str.strip, names):
+            if not (concept_id := ids.get(name) or ids.get(_plain(name))):
+                raise FileError(
+                    f"{place}: {ontology.name} has no concept {name.strip()[:80]!r}. "
+                    "`whodoes ontology show` lists the ids."
+                )
+            found.append(concept_id)
+        return tuple(dict.fromkeys(found))
 
     examples = []
     for place, row in rows:
@@ -85,6 +88,10 @@ def read_examples(path: Path, ontology: Ontology) -> list[Example]:
         if accepted or rejected or not table:  # an empty cell is a row not yet labelled
             examples.append(Example(_record(row, place), accepted, rejected=rejected))
     return examples
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _rows(
@@ -98,7 +105,7 @@ def _rows(
         text = decode(content, path) if content else ""
         is_json = re.match(r'\s*(\{|\[\s*[{"]|$)', text) or "json" in path.suffix.lower()
         if is_json:
-            return list(_json_lines(text, path, fields)), None
+            return list(_json_rows(text, path, fields)), None
         sheets = [tables.parse_delimited(text, path)]
     table = tables.find_table(sheets, fields)
     if table is None:
@@ -110,20 +117,13 @@ def _rows(
     ], table
 
 
-def _json_lines(
+def _json_rows(
     text: str, path: Path, fields: Mapping[str, Sequence[str]]
 ) -> Iterator[tuple[str, Mapping[str, Any]]]:
     names = {field: [tables.name_key(name) for name in known] for field, known in fields.items()}
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if not line.strip():
-            continue
-        place, advice = f"{path}, line {number}", 'Write each line as {"text": "..."}.'
-        try:
-            value = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise FileError(f"{place}: this is not JSON. {advice}") from error
+    for place, value in _json_values(text, path):
         if not isinstance(value, dict):
-            raise FileError(f"{place}: this is not a JSON object. {advice}")
+            raise FileError(f"{place}: this is not a JSON object. {_JSON_ADVICE}")
         given = {tables.name_key(key): each for key, each in value.items()}
         yield (
             place,
@@ -133,6 +133,21 @@ def _json_lines(
                 if (key := next((name for name in known if name in given), None))
             },
         )
+
+
+def _json_values(text: str, path: Path) -> Iterator[tuple[str, object]]:
+    """Yield the value of each line, or the items if the whole file is one array, with its place."""
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("["):
+            yield from ((f"{path}, item {n}", item) for n, item in enumerate(json.loads(text), 1))
+            return
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line.strip():
+            place = f"{path}, line {number}"
+            try:
+                yield place, json.loads(line)
+            except (ValueError, RecursionError) as error:
+                raise FileError(f"{place}: this is not JSON. {_JSON_ADVICE}") from error
 
 
 def _record(row: Mapping[str, Any], place: str) -> Record:

@@ -16,10 +16,7 @@ _LEARNED = 0.5
 """What a concept's learned descriptions weigh together, however many they are."""
 
 # What a concept leaves out says nothing of what it holds.
-_NOISE = re.compile(
-    r"\s*\((?:except|excl\w*|not|other than)\b[^)]*\)",
-    re.IGNORECASE,
-)
+_NOISE = re.compile(r"\s?\((?:except|excl\w*|not|other than)\b[^)]{0,500}\)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

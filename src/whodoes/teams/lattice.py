@@ -41,11 +41,10 @@ class Context:
     @cached_property
     def columns(self) -> tuple[int, ...]:
         """For each attribute, its objects."""
-        columns = [0] * len(self.attributes)
-        for position, row in enumerate(self.rows):
-            for attribute in members(row):
-                columns[attribute] |= 1 << position
-        return tuple(columns)
+        width = len(self.attributes)
+        # Through text, because setting the bits of long numbers one by one takes quadratic time.
+        marks = "".join(f"{row:0{width}b}" for row in reversed(self.rows))
+        return tuple(int(marks[width - 1 - n :: width] or "0", 2) for n in range(width))
 
     def within(self, max_concepts: int) -> "Context":
         """Keep as many of the first attributes as give at most this many concepts."""

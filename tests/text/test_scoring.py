@@ -1,0 +1,47 @@
+"""The batched sums agree with their plain formulas."""
+
+import math
+
+import numpy as np
+import pytest
+
+from whodoes.text.keywords import KeywordIndex
+from whodoes.text.lookup import Lookup
+from whodoes.text.vectors import weighted_sums
+from whodoes.text.wordvectors import word_vectors
+
+
+def test_weighted_sums_are_a_sparse_product():
+    chance = np.random.default_rng(0)
+    rows = chance.integers(-127, 127, (30, 4), np.int8)
+    starts = [0, *np.cumsum(chance.integers(0, 4, 60)).tolist()]
+    picks, weights = chance.integers(0, 30, starts[-1]), chance.random(starts[-1], np.float32)
+    dense = np.zeros((60, 30))
+    np.add.at(dense, (np.repeat(range(60), np.diff(starts)), picks), weights)
+    assert np.allclose(weighted_sums(rows, picks, weights, starts), dense @ rows, atol=1e-3)
+
+
+def test_a_repeated_word_counts_by_its_logarithm():
+    texts = [["taxi"], ["hovercraft"], ["taxi", "hovercraft"], ["taxi", *["hovercraft"] * 3], []]
+    vectors = word_vectors().embed(texts)
+    once, thrice = np.linalg.lstsq(vectors[:2].T, vectors[2:4].T)[0].T
+    assert thrice[1] / thrice[0] == pytest.approx((1 + math.log(3)) * once[1] / once[0], rel=1e-3)
+    assert not vectors[4].any()
+
+
+def test_keywords_score_the_same_after_other_documents_are_dropped():
+    documents = [["taxi", "hire"], ["boat", "hire"], ["taxis"], ["dentist"]]
+    index = KeywordIndex([[(words, 1.0)] for words in documents])
+    texts = [["taxi"], ["taxi", "taxis"], ["taxi", "zebra"], ["taxi", "zebra", "yak"], []]
+    before, after = np.zeros((5, 4), np.float32), np.zeros((5, 2), np.float32)
+    index.credit(texts, before, 1)
+    index.keep(np.array([1, 2]))
+    index.credit(texts, after, 1)
+    assert before[0, 2] == before[1, 2] > before[2, 2] > before[3, 2] > before[4, 2] == 0
+    assert np.array_equal(after, before[:, 1:3])
+
+
+def test_a_lookup_stays_within_its_size():
+    lookup = Lookup(str.upper, size=2)
+    assert [lookup[word] for word in "abcab"] == list("ABCAB")
+    assert len(lookup) <= 2
