@@ -1,9 +1,9 @@
 """Learning from a crawl: new descriptions for concepts, and concepts that the ontology lacks."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from whodoes.classify import fast
@@ -13,6 +13,7 @@ from whodoes.classify.similarity import Nearest
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 from whodoes.text.keywords import stem
+from whodoes.text.lookup import Lookup
 from whodoes.text.terms import terms
 
 Key = TypeVar("Key", bound=Hashable)
@@ -56,16 +57,18 @@ class ProposedConcept(Generic[Key]):
     sources: tuple[Key, ...]
 
 
-@dataclass(slots=True)
+_User = tuple[Hashable, tuple[Key, Sequence[Match]]]
+"""A business, with one of its records and that record's matches."""
+
+
 class _Usage(Generic[Key]):
-    """Who uses a phrase."""
+    """Who uses a phrase, and its commonest spelling."""
 
-    spellings: Counter[str] = field(default_factory=Counter)
-    businesses: dict[Hashable, tuple[Key, Sequence[Match]]] = field(default_factory=dict)
-
-    @property
-    def phrase(self) -> str:
-        return self.spellings.most_common(1)[0][0]
+    def __init__(self, uses: Sequence[tuple[str, _User[Key]]]) -> None:
+        self.phrase = Counter(spelling for spelling, _ in uses).most_common(1)[0][0]
+        self.businesses: dict[Hashable, tuple[Key, Sequence[Match]]] = {}
+        for _, (business, source) in uses:
+            self.businesses.setdefault(business, source)
 
 
 def learn_descriptions(
@@ -120,22 +123,21 @@ def _frequent_phrases(
     ontology: Ontology, classified: Iterable[tuple[Key, Record, Sequence[Match]]]
 ) -> list[tuple[_Usage[Key], Nearest]]:
     """Return what several businesses say and the ontology does not, with where it would fall."""
-    usages: dict[frozenset[str], _Usage[Key]] = {}
+    uses: defaultdict[tuple[str, ...], list[tuple[str, _User[Key]]]] = defaultdict(list)
+    short_terms = Lookup(_short_terms)
     for key, record, matches in classified:
         # Branches of a chain, and one business in many directories, count once.
-        business = tuple(terms(record.name)) or key
+        user = tuple(terms(record.name)) or key, (key, matches)
         place = set(terms(record.address.text)) if record.address else set()
         for phrase in services(record):
-            words = terms(phrase)
-            is_short = 0 < len(words) <= _MAX_WORDS and _PLAIN_WORDS.fullmatch(phrase)
-            if is_short and not place.issuperset(words):
-                usage = usages.setdefault(frozenset(map(stem, words)), _Usage())
-                usage.spellings[phrase] += 1
-                usage.businesses.setdefault(business, (key, matches))
+            words, stems = short_terms[phrase]
+            if not place.issuperset(words):
+                uses[stems].append((phrase, user))
     for concept in ontology:
         for text in (concept.label, *concept.alt_labels, *concept.descriptions):
-            usages.pop(frozenset(map(stem, terms(text))), None)
-    frequent = [usage for usage in usages.values() if len(usage.businesses) >= MIN_BUSINESSES]
+            uses.pop(_stems(terms(text)), None)
+    usages = (_Usage(its) for its in uses.values() if len(its) >= MIN_BUSINESSES)
+    frequent = [usage for usage in usages if len(usage.businesses) >= MIN_BUSINESSES]
     if not frequent:
         return []
     frequent.sort(key=lambda usage: -len(usage.businesses))
@@ -144,3 +146,14 @@ def _frequent_phrases(
     nearest = judge.nearest([usage.phrase for usage in frequent])
     pairs = ((usage, nearest[usage.phrase]) for usage in frequent)
     return [(usage, near) for usage, near in pairs if near.filler < max(near.likeness, _UNKNOWN)]
+
+
+def _short_terms(phrase: str) -> tuple[list[str], tuple[str, ...]]:
+    """Return the terms and the stems of a phrase, or none if it could describe no concept."""
+    words = terms(phrase)
+    is_short = len(words) <= _MAX_WORDS and _PLAIN_WORDS.fullmatch(phrase)
+    return (words, _stems(words)) if is_short else ([], ())
+
+
+def _stems(words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(map(stem, words))))
