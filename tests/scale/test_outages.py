@@ -1,6 +1,7 @@
-"""A database that is frozen, held up by a frozen writer, or too old."""
+"""A database that restarts, is frozen, is held up by a frozen writer, or is too old."""
 
 import sqlite3
+import threading
 import time
 from contextlib import suppress
 
@@ -8,10 +9,12 @@ import psutil
 import psycopg
 import pytest
 
+from tests.support.directory import listing
 from whodoes.catalog import Catalog, sqlite
 from whodoes.catalog.patience import Patience
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.errors import CatalogBusyError, UnavailableError
+from whodoes.jobs import crawling, matching
 
 on_postgresql = pytest.mark.parametrize("work", ["postgresql"], indirect=True)
 
@@ -80,3 +83,27 @@ def test_an_old_sqlite_is_refused_before_a_file_is_made(tmp_path, monkeypatch):
     with pytest.raises(UnavailableError, match=r"SQLite 3\.35 or later"):
         Catalog(tmp_path / "new.db", create=True)
     assert not (tmp_path / "new.db").exists()
+
+
+@on_postgresql
+def test_a_restart_as_a_crawl_begins_is_waited_out(serve, work, postgresql, monkeypatch):
+    restarts = []
+
+    def restart_in(module, name):
+        step = getattr(module, name)
+
+        def interrupted(*arguments):
+            monkeypatch.setattr(module, name, step)
+            postgresql.stop()
+            restarts.append(threading.Timer(0.2, postgresql.start))
+            restarts[-1].start()
+            return step(*arguments)
+
+        monkeypatch.setattr(module, name, interrupted)
+
+    restart_in(matching, "store_ontology")
+    restart_in(crawling, "start_run")
+    assert work.crawl(serve({"/": listing([1, 2])})).counts.records == 2
+    for restart in restarts:
+        restart.join()
+    assert (len(restarts), work.sql("SELECT count(*) FROM runs")) == (2, [(1,)])

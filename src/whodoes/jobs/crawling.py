@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.database import open_existing
 from whodoes.catalog.dialect import Now
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.patience import Patience
@@ -60,13 +61,17 @@ def run_crawl(
         joined = check_teams(settings.teams)
         ontology = joined if ontology is None else ontology
     _check_workers(db, settings)
+    # A wrong address is an error at once. A server that goes away after this is waited for.
+    if existing := open_existing(db):
+        existing.close()
     with ExitStack() as stack:
         cluster = stack.enter_context(Cluster(settings.cluster)) if settings.cluster else None
         others = stack.enter_context(closing(Processes(settings.workers - 1)))
-        choices = open_matching(db, ontology, matcher, examples, create=True)
-        catalog, matching = stack.enter_context(choices)
+        choices = partial(open_matching, db, ontology, matcher, examples, create=True)
+        catalog, matching = Patience()(lambda: stack.enter_context(choices()))
         started = time.monotonic()
-        order, worker = _begin(catalog, matching, starts, settings)
+        order, worker = Patience()(partial(_begin, catalog, matching, starts, settings))
+        Patience()(partial(worker.recorder.prepare, catalog))
         stack.enter_context(leading(catalog, order.run_id))
         foreman = Foreman(catalog, order, others, cluster, on_progress)
         try:
@@ -97,7 +102,6 @@ def _begin(
         order = Order(catalog.address, _start(connection, seeds, settings), seeds, settings, final)
         worker = new_worker(catalog, connection, order, matching, provisional)
         worker.recorder.boundary.begin(connection, seeds)
-    worker.recorder.prepare(catalog)
     return order, worker
 
 
