@@ -122,7 +122,7 @@ def test_examples_name_concepts_by_id_or_label_in_either_form(carriers, write):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ('{"text": "Boats", "concepts": ["boat"]}', "line 1: carriers has no concept 'boat'"),
+        ('{"text": "Boats", "concepts": ["boat"]}', "does not have: 'boat' (line 1)"),
         ('{"text": "Boats"}', 'line 1: there is no "concepts"'),
     ],
 )

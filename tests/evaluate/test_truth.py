@@ -63,7 +63,7 @@ def test_a_long_list_is_cut_short(write_lines, ontology):
     ("content", "message"),
     [
         ('{"id": 1, "concepts": []}\n{"id": ', "line 2: this is not a JSON object"),
-        ("[1]", "line 1: this is not a JSON object"),
+        ("[{}, 1]", "item 2: this is not a JSON object"),
         ('{"id": 1}', 'line 1: there is no "concepts"'),
         ('{"concepts": []}', "line 1: it names no record"),
         ("a,b\n1,2\n", "no column called 'concepts'"),

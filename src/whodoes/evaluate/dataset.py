@@ -8,7 +8,6 @@ from typing import Self
 
 from whodoes.classify import Example, read_examples
 from whodoes.errors import FileError
-from whodoes.evaluate.truth import read_claims
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 
@@ -60,5 +59,4 @@ def text_dataset(name: str, ontology: Ontology, examples: Sequence[Example]) -> 
 
 def read_text_dataset(path: Path, ontology: Ontology) -> Dataset:
     """Read labelled texts. A text with an empty list of concepts belongs to another trade."""
-    read_claims(path, ontology)  # lists every unknown concept at once
     return text_dataset(path.name, ontology, read_examples(path, ontology))

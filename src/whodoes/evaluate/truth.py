@@ -1,27 +1,22 @@
 """Reading a file that says which concepts the records of a catalog are relevant to."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from whodoes import tables
+from whodoes.classify import rows
 from whodoes.errors import FileError
-from whodoes.files import decode, read_bytes
 from whodoes.model import Record
 from whodoes.ontology import Ontology
 from whodoes.text.tokens import words
 
-MAX_LISTED = 50
-
 _FIELDS = {
+    "concepts": rows.CONCEPT_HEADINGS,
     "id": ("id", "record", "record id"),
-    "name": ("name", "business name", "company name", "business", "company"),
+    "name": rows.NAME_HEADINGS,
     "phones": ("phones", "phone", "telephone"),
-    "concepts": ("concepts", "concept ids", "concept id", "concept", "codes", "code", "label"),
     "ontology": ("ontology",),
 }
 
@@ -37,39 +32,27 @@ class Claim:
     concepts: tuple[str, ...]
 
 
-def read_claims(path: Path, ontology: Ontology) -> list[Claim]:
-    """Read JSON Lines or a table. Concepts are given by id or label; all must be known."""
-    everything = [*(ontology.background or ()), *ontology]
-    ids = {c.label.casefold(): c.id for c in everything}
-    ids |= {c.id.casefold(): c.id for c in everything} | {c.id: c.id for c in everything}
-    claims: list[Claim] = []
-    unknown: dict[str, str] = {}
-    rows = list(_rows(path))
-    for place, row in rows:
+def _read_claims(path: Path, ontology: Ontology) -> list[Claim]:
+    found, _ = rows.read_rows(path, _FIELDS, "Add a header row.")
+    # One file may hold the truth for several ontologies. The others' rows are other trades.
+    owners = [str(row.get("ontology") or "").strip().casefold() for _, row in found]
+    ours = ontology.name.casefold()
+    others = set(owners) - {ours, ""} if ours in owners else set()
+    names, claims = rows.ConceptNames(ontology), []
+    for (place, row), owner in zip(found, owners, strict=True):
         if "concepts" not in row:
             raise FileError(f'{place}: there is no "concepts". List the ids that the record fits.')
-    # One file may hold the truth for several ontologies. The others' rows are other trades.
-    mixed = any(row.get("ontology") == ontology.name for _, row in rows)
-    for place, row in rows:
-        theirs = mixed and row.get("ontology") not in (None, "", ontology.name)
-        names = [] if theirs else _listed(row["concepts"], whole=ids)
-        found = {name: ids.get(name) or ids.get(name.casefold()) for name in names}
-        unknown |= {name: place for name in names if not found[name] and name not in unknown}
+        concepts = () if owner in others else names.ids(row["concepts"], place)
         claims.append(
             Claim(
                 place,
-                record_id=str(row.get("id") or "").strip().removesuffix(".0"),
+                record_id=str(row.get("id") or "").strip().lstrip("#").removesuffix(".0"),
                 name=str(row.get("name") or "").strip(),
-                phones=_phone_keys(_listed(row.get("phones"))),
-                concepts=tuple(c for c in found.values() if c and c in ontology),
+                phones=_phone_keys(rows.items_of(row.get("phones"))),
+                concepts=tuple(concept for concept in concepts if concept in ontology),
             )
         )
-    if unknown:
-        raise FileError(
-            f"{path} names concepts that {ontology.name} does not have: "
-            f"{_list([f'{name!r} ({_line(place)})' for name, place in unknown.items()])}. "
-            "`whodoes ontology show` lists the ids."
-        )
+    names.refuse_unknown(path)
     return claims
 
 
@@ -87,7 +70,7 @@ def read_truth(
 
     truth: dict[int, tuple[str, ...]] = {}
     missing = []
-    for claim in read_claims(path, ontology):
+    for claim in _read_claims(path, ontology):
         if not (claim.record_id or claim.name):
             raise FileError(f'{claim.place}: it names no record. Give its "id" or its "name".')
         named = (
@@ -96,12 +79,12 @@ def read_truth(
         meant = [record_id for record_id in named or () if _fits(claim, records[record_id])]
         if not meant:
             what = " ".join(filter(None, (claim.record_id, claim.name)))
-            missing.append(f"{what!r} ({_line(claim.place)})")
+            missing.append((what, claim.place))
         for record_id in meant:
             truth[record_id] = tuple(dict.fromkeys((*truth.get(record_id, ()), *claim.concepts)))
     if missing and not (skip_missing and truth):
         raise FileError(
-            f"{path} names records that are not in the catalog: {_list(missing)}. "
+            f"{path} names records that are not in the catalog: {rows.listing(missing)}. "
             "Correct them or, if the crawl reached only the others, add --skip-missing."
         )
     if not truth:
@@ -124,56 +107,3 @@ def _name_key(name: str) -> str:
 def _phone_keys(phones: Sequence[str]) -> frozenset[str]:
     """The end of a number is the same with or without its country's code."""
     return frozenset(filter(None, (re.sub(r"\D", "", phone)[-7:] for phone in phones)))
-
-
-def _listed(value: Any, whole: Mapping[str, str] | None = None) -> list[str]:
-    """Read a JSON list, or a cell with separators. A text found in `whole` is not split."""
-    if isinstance(value, list):  # an export holds whole matches
-        items = [item.get("id") if isinstance(item, dict) else item for item in value]
-    else:
-        text = "" if value is None else str(value).strip()
-        separator = "[|;\n]" if re.search("[|;\n]", text) else ","
-        items = [text] if text.casefold() in (whole or ()) else list(re.split(separator, text))
-    return [name for item in items if (name := str(item).strip())]
-
-
-def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    content = read_bytes(path)
-    if not tables.is_workbook(content):
-        text = decode(content, path) if content else ""
-        if text.lstrip()[:1] in "{[" or "json" in path.suffix.lower():
-            yield from _json_rows(text, path)
-            return
-    table = tables.find_table(tables.read_sheets(path), _FIELDS)
-    if table is None:
-        raise FileError(f"{path} has no column called 'concepts'. Add a header row.")
-    for row in table.rows:
-        yield table.sheet.place(row), {field: table.cell(row, field) for field in table.columns}
-
-
-def _json_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    fields = {tables.name_key(name): field for field, names in _FIELDS.items() for name in names}
-    for number, line in enumerate(re.split("\r\n?|\n", text), start=1):
-        if line.strip():
-            place = f"{path}, line {number}"
-            try:
-                keyed = {tables.name_key(key): value for key, value in json.loads(line).items()}
-            except (ValueError, AttributeError, RecursionError) as error:
-                raise FileError(
-                    f"{place}: this is not a JSON object. "
-                    'Write each line as {"name": "...", "concepts": ["..."]}.'
-                ) from error
-            # Backwards, so that a field's first name wins.
-            yield (
-                place,
-                {field: keyed[key] for key, field in reversed(fields.items()) if key in keyed},
-            )
-
-
-def _line(place: str) -> str:
-    return place.rpartition(", ")[2]
-
-
-def _list(items: Sequence[str]) -> str:
-    rest = len(items) - MAX_LISTED
-    return ", ".join(items[:MAX_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
