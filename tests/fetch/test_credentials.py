@@ -198,6 +198,7 @@ def test_a_bad_header_is_refused_without_being_quoted(line):
         {"headers": {"A": "b\n"}},
         {"proxy": "socks5://proxy.test:1080"},
         {"proxy": "http://proxy.test:port"},
+        {"proxy": "[::1]@"},
         {"proxy": "OFFICE\\proxy:3128"},
     ],
 )

@@ -20,6 +20,7 @@ def answer(*lines):
         (" 1.5 ", 1.5),
         ("Sun, 06 Nov 1994 08:49:37 GMT", 0),
         (f"1 Jan 2030 00:00 -{'9' * 30}", None),
+        (f"{'9' * 30} Jan 2030 00:00 GMT", None),
         *((value, None) for value in ("", "-5", "soon", "nan", "1 Jan 99999999999 00:00 GMT")),
     ],
 )

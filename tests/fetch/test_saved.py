@@ -1,7 +1,9 @@
 import gzip
+import plistlib
 
 import pytest
 
+from whodoes.cli.extract import saved_file
 from whodoes.errors import FileError
 from whodoes.fetch.saved import read_saved
 
@@ -104,3 +106,22 @@ def test_a_wrong_path_is_reported_before_anything_is_read(tmp_path):
     (tmp_path / "a.html").write_text("<p>Hello")
     with pytest.raises(FileError, match="typo"):
         next(read_saved([tmp_path, tmp_path / "typo"]))
+
+
+def test_a_page_saved_by_safari(tmp_path, caplog):
+    page = {"WebResourceData": b"<p>Caf\xe9", "WebResourceTextEncodingName": "ISO-8859-1"}
+    whole = plistlib.dumps(
+        {"WebMainResource": page | {"WebResourceURL": URL}}, fmt=plistlib.FMT_BINARY
+    )
+    (tmp_path / "a.webarchive").write_bytes(whole)
+    (tmp_path / "b.webarchive").write_bytes(whole[:-20])
+    [found] = read_saved([tmp_path])
+    assert (found.url, found.body) == (URL, b"<p>Caf\xe9")
+    assert found.headers["content-type"] == "text/html; charset=ISO-8859-1"
+    assert "b.webarchive: not a whole web archive" in caplog.text
+
+
+def test_one_saved_file_is_extracted_as_it_would_be_imported(tmp_path):
+    (tmp_path / "a.mhtml").write_text(MHTML)
+    found = saved_file(tmp_path / "a.mhtml", None)
+    assert (found.url, found.body.decode()) == (URL, '<html><p class="a">Café supplies')

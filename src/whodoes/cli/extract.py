@@ -51,15 +51,15 @@ def extract(
 
 def saved_file(path: Path, url: str | None) -> "Response":
     from whodoes.fetch.response import FetchError, Response
-    from whodoes.fetch.saved import saved_document
+    from whodoes.fetch.saved import saved_content
     from whodoes.files import read_bytes
 
     if not path.exists() and path.parts[:1] and path.parts[0].startswith("www."):
         raise FileError(f"There is no file {path}. To fetch a page, start with https://.")
     source = _web_address(url) if url else path.resolve().as_uri()
     try:
-        if path.is_file() and (document := saved_document(path)):
-            return Response(source, 200, document.headers, document.body)
+        if path.is_file() and (found := saved_content(path)):
+            return Response(source if url else found.url, 200, found.headers, found.body)
     except (FetchError, FileError) as error:
         raise FileError(f"Cannot read {path}: {error}. Check the file.") from error
     body = read_bytes(path)

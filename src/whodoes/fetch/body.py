@@ -14,8 +14,8 @@ MAX_SITEMAP = 50 * 2**20  # sitemaps.org
 MAX_EXCERPT = 64 * 2**10
 GZIP_MAGIC = b"\x1f\x8b"
 SNIFF_LENGTH = 2048
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("text/plain", "text/xml", "application/xml", "application/octet-stream")
 _DATA_TYPE = re.compile(r"[/+-](?:xml|json|ya?ml|wsdl|turtle|trig|n3|n-triples|csv)$|openapi")
 _MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf")
@@ -33,7 +33,7 @@ class Body:
         self._may_cut = kind == "robots" or not self.needed
         self._coding = headers.get("content-encoding", "").strip().lower()
         self._type = media_type(headers)
-        self._unsniffed = kind == "page" and self.needed and self._type not in _HTML_TYPES
+        self._unsniffed = kind == "page" and self.needed and self._type not in HTML_TYPES
         self._sniff_at = SNIFF_LENGTH
         self._data = bytearray()
         if self._may_cut:

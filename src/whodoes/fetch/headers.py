@@ -4,14 +4,13 @@ import re
 import string
 import time
 from collections.abc import Iterable
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
 from whodoes.fetch.response import Response
 from whodoes.fetch.settings import AGENT
 
-_DAY = 24 * 3600
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
 # "googlebot: noindex" names a crawler; "max-snippet: 20" is a directive with a value.
 _ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
@@ -72,7 +71,8 @@ def robots_directives(response: Response) -> frozenset[str]:
 
 
 def _timestamp(date: str) -> float | None:
-    with suppress(ValueError, OverflowError):
-        if (parts := parsedate_tz(date)) and abs(parts[9] or 0) <= _DAY:  # any zone would parse
-            return mktime_tz(parts)
-    return None
+    try:
+        moment = parsedate_to_datetime(date)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

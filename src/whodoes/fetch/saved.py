@@ -5,9 +5,11 @@ import gzip
 import hashlib
 import logging
 import os
+import plistlib
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
@@ -15,7 +17,7 @@ from selectolax.lexbor import LexborHTMLParser
 from whodoes.documents import kind_of
 from whodoes.errors import FileError
 from whodoes.extract.decoding import decode
-from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, SNIFF_LENGTH, looks_like_html
+from whodoes.fetch.body import GZIP_MAGIC, HTML_TYPES, MAX_BODY, SNIFF_LENGTH, looks_like_html
 from whodoes.fetch.response import Cause, FetchError, Response
 from whodoes.fetch.warc import read_warc
 from whodoes.fetch.warc_records import WARC_MAGIC
@@ -23,7 +25,8 @@ from whodoes.urls import origin_of, resolve, without_credentials
 
 log = logging.getLogger(__name__)
 
-MAX_MHTML = 100 * 2**20
+MAX_BUNDLE = 100 * 2**20
+"""A page that was saved in one file with its pictures and scripts."""
 MAX_DOCUMENT = 200 * 2**20
 
 _HEAD_LENGTH = 2**18
@@ -41,6 +44,9 @@ _STATED_URL = (
     ("base", "href"),
 )
 
+_Content = tuple[str | None, str, bytes]
+"""The address that it came from, its media type and its body."""
+
 
 def read_saved(paths: Iterable[Path]) -> Iterator[Response]:
     """Yield the pages and documents in these files and folders, and warn of other files."""
@@ -51,30 +57,23 @@ def read_saved(paths: Iterable[Path]) -> Iterator[Response]:
             if _read(path, len(WARC_MAGIC)) == WARC_MAGIC:
                 yield from filter(_is_whole_page, read_warc(path))
                 continue
-            if document := saved_document(path):
-                yield document
-                continue
-            url, content_type, body = _read_page(path)
+            if not (found := saved_content(path)):
+                raise FileError("not a page, nor WSDL, OpenAPI, RDF or a table of businesses")
         except (FetchError, FileError) as error:
             log.warning("Skipped %s: %s.", path, str(error).rstrip("."))
             continue
         # The pages of one listing often state the same address, and must not replace each other.
-        digest = hashlib.sha256(body).digest()
-        if not url or seen.setdefault(url, digest) != digest:
-            url = path.resolve().as_uri()
-        yield Response(url, 200, {"content-type": content_type}, body)
+        digest = hashlib.sha256(found.body).digest()
+        is_first = seen.setdefault(found.url, digest) == digest
+        yield found if is_first else replace(found, url=path.resolve().as_uri())
 
 
-def saved_document(path: Path) -> Response | None:
-    """Return a file that is no web page but one of the documents that we read."""
-    suffixes = {suffix.lower() for suffix in path.suffixes}
-    content_type = "text/csv" if suffixes & _TABLE_SUFFIXES else "application/octet-stream"
-    # Where keys are sorted, the one that marks OpenAPI comes near the end.
-    head = _read(path, MAX_DOCUMENT if suffixes & _DOCUMENT_SUFFIXES else _HEAD_LENGTH)
-    if not kind_of(head, content_type):
+def saved_content(path: Path) -> Response | None:
+    """Return the page or the document that a file holds, or None if it seems to hold neither."""
+    if not (found := _read_document(path) or _read_page(path)):
         return None
-    body = _read_whole(path, MAX_DOCUMENT)
-    return Response(path.resolve().as_uri(), 200, {"content-type": content_type}, body)
+    url, content_type, body = found
+    return Response(url or path.resolve().as_uri(), 200, {"content-type": content_type}, body)
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -111,18 +110,28 @@ def _is_whole_page(response: Response) -> bool:
     return response.status == 200 and bool(response.body) and not is_robots
 
 
-def _read_page(path: Path) -> tuple[str | None, str, bytes]:
-    """Return the address that a saved page came from, its media type and its HTML."""
-    url, content_type = None, "text/html"
+def _read_document(path: Path) -> _Content | None:
+    suffixes = {suffix.lower() for suffix in path.suffixes}
+    content_type = "text/csv" if suffixes & _TABLE_SUFFIXES else "application/octet-stream"
+    # Where keys are sorted, the one that marks OpenAPI comes near the end.
+    head = _read(path, MAX_DOCUMENT if suffixes & _DOCUMENT_SUFFIXES else _HEAD_LENGTH)
+    if not kind_of(head, content_type):
+        return None
+    return None, content_type, _read_whole(path, MAX_DOCUMENT)
+
+
+def _read_page(path: Path) -> _Content | None:
     head = _read(path, SNIFF_LENGTH)
-    if not looks_like_html(head.partition(b"multipart")[0]) and _MHTML.search(head):
-        url, content_type, body = _unpack_mhtml(_read_whole(path, MAX_MHTML))
-        if len(body) > MAX_BODY:
-            raise FetchError(Cause.TOO_LARGE, f"over {MAX_BODY:,} bytes")
+    if head.startswith(b"bplist00"):
+        url, content_type, body = _unpack_webarchive(_read_whole(path, MAX_BUNDLE))
+    elif not looks_like_html(head.partition(b"multipart")[0]) and _MHTML.search(head):
+        url, content_type, body = _unpack_mhtml(_read_whole(path, MAX_BUNDLE))
     elif _is_html(path, head):
-        body = _read_whole(path, MAX_BODY)
+        url, content_type, body = None, "text/html", _read(path, MAX_BODY + 1)
     else:
-        raise FileError("not a page, nor WSDL, OpenAPI, RDF or a table of businesses")
+        return None
+    if len(body) > MAX_BODY:
+        raise FetchError(Cause.TOO_LARGE, f"over {MAX_BODY:,} bytes")
     return url or _stated_url(body), content_type, body
 
 
@@ -139,7 +148,20 @@ def _is_html(path: Path, head: bytes) -> bool:
     return looks_like_html(head, strict=not head.lstrip().startswith(b"<"))
 
 
-def _unpack_mhtml(data: bytes) -> tuple[str | None, str, bytes]:
+def _unpack_webarchive(data: bytes) -> _Content:
+    """Read what Safari saves."""
+    try:
+        page = plistlib.loads(data)["WebMainResource"]
+        body, media_type = page["WebResourceData"], page.get("WebResourceMIMEType", "text/html")
+        url, charset = page.get("WebResourceURL", ""), page.get("WebResourceTextEncodingName", "")
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise FileError("not a whole web archive of Safari's") from error
+    if media_type not in HTML_TYPES or list(map(type, (body, url, charset))) != [bytes, str, str]:
+        raise FetchError(Cause.NOT_A_PAGE)
+    return _web_address(url), f"text/html; charset={charset}", body
+
+
+def _unpack_mhtml(data: bytes) -> _Content:
     try:
         parts = list(email.message_from_bytes(data).walk())
     except RecursionError as error:

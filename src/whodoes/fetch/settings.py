@@ -66,7 +66,7 @@ def parse_header(line: str) -> tuple[str, str]:
 
 def proxy_url(proxy: str) -> URL:
     """Return the URL of a proxy, which may be given without its scheme."""
-    with suppress(ValueError):
+    with suppress(ValueError, IndexError):  # yarl raises the latter for "[::1]@"
         url = URL(proxy if "://" in proxy else f"http://{proxy}")
         if url.scheme in ("http", "https") and url.host and url.port:
             return url
