@@ -43,6 +43,7 @@ def test_rules_override_detection_where_they_fit(tmp_path, encoding):
     ("text", "message"),
     [
         ("[[site]\n", "not valid TOML"),
+        pytest.param("a = " + "9" * 5_000, "not valid TOML", id="a huge number"),
         ("", r"no \[\[site\]\] table"),
         (RULES + 'phones = "p"', "Did you mean 'phone'"),
         (RULES + "fax = 3", "must be a text"),

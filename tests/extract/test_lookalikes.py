@@ -95,3 +95,19 @@ def test_members_who_trade_under_their_own_names_are_businesses():
 def test_a_directorys_article_is_no_profile(title, body):
     html = page(f"<h1>{title}</h1>{body}", f"{title} | Pine Coast Business Directory")
     assert names(html) == names(html, template=read(page(CARD(US))).template) == []
+
+
+def test_a_heading_over_cards_completes_their_addresses():
+    cards = layout("<p><b>{name}</b><br>{street}<br>{phone}</p>")
+    bare = layout("<p><b>{name}</b><br>{phone}</p>")
+    content = f"<h1>Stockists</h1><h2>Portland</h2>{cards(US[:1])}{bare(US[1:2])}<h2>Bangor</h2>{cards(US[2:3])}<h2>Online</h2>{bare(US[3:])}"
+    found = [record.address and record.address.text for record in read(page(content)).records]
+    assert found == ["12 Dock Street, Portland", "Portland", "7 Mill Road, Bangor", None, None, None]
+
+
+@pytest.mark.parametrize(
+    "address", ["Lindenstraße 4, 80331 München", "14 rue des Lilas, Rennes", "Via della Scala 7, Roma"]
+)
+def test_a_foreign_address_inside_a_sentence(address):
+    row = f"<div><h3>{{name}}</h3><p>You will find them at {address} on most days of the week.<p>{{phone}}</div>"
+    assert read(page(layout(row)(US))).records[0].address.text == address

@@ -112,7 +112,7 @@ def load_rules(path: Path) -> tuple[Rules, ...]:
     """Read a file of `[[site]]` tables, or raise `FileError`."""
     try:
         content = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise FileError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     sites = content.get("site")
     sites = [sites] if isinstance(sites, dict) else sites

@@ -10,6 +10,7 @@ from whodoes.extract.layout import Box
 from whodoes.extract.lexicon import words
 from whodoes.extract.listing.cards import MAX_CARD_LINES, Card
 from whodoes.extract.listing.consensus import boilerplate, share_labels
+from whodoes.extract.listing.sections import in_section, section_places
 from whodoes.extract.records import with_source
 from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.cues import WEB, cues_of
@@ -41,7 +42,8 @@ def read_cards(
         }
     )
     records = []
-    for card, entries, links in zip(cards, contents, anchors, strict=True):
+    places = section_places(page, cards)
+    for card, entries, links, place in zip(cards, contents, anchors, places, strict=True):
         boxes = _boxes(page, card)
         name = full_name(card, boxes)
         contacts = read_contacts(entries, [*links, *boxes], regions)
@@ -55,7 +57,7 @@ def read_cards(
             descriptions=wording.descriptions,
             tags=wording.tags,
             area_served=wording.area_served,
-            address=contacts.address or _flag(page, card),
+            address=in_section(contacts.address, place) or _flag(page, card),
             phones=contacts.phones,
             faxes=contacts.faxes,
             emails=contacts.emails,

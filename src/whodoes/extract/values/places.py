@@ -35,7 +35,8 @@ _ASIAN = re.compile(
 _NUMBERED = re.compile(
     r"(?:No\.? ?|#)?\d{1,5}[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?)?,? [^\W\da-z][^\d]{2,40}"
     r"|\d{1,5} [NSEW]{1,2}\.? \d{1,5}[A-Za-z ]{0,12}|(?:One|Two) (?:[A-Z]\w+ ){1,2}Cent(?:er|re)"
-    r"|[^\W\d][^\d:]{3,40} \d{1,4} ?[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?){0,2}"
+    r"|(?!Founded|Established|Est\.|Since)"
+    r"[^\W\d][^\d:]{3,40} \d{1,4} ?[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?){0,2}"
 )
 ON_A_ROUTE = re.compile(r"\d{1,5} (?:[A-Z]{2}-\d{1,3}|(?:US|SR|FM|CR) \d{1,4})(?![\w-])")
 """An American address such as "2210 US-1", which has no word for a street."""
