@@ -65,6 +65,11 @@ def test_an_explanation_is_a_rules_file_that_works(tmp_path, shape):
     assert {record.found_by["address"] for record in records} == {"rules"}
 
 
+def test_control_characters_on_a_page_do_not_spoil_its_explanation(tmp_path):
+    html = page(CARD(US).replace("Heron", "Her\x1bon"))
+    assert rules_from(tmp_path, "\n".join(explain(html.encode(), URL)))
+
+
 def test_an_explanation_says_why_nothing_was_found(cli, tmp_path):
     title, content = NEGATIVES["property"]
     (tmp_path / "homes.html").write_text(page(content, title), "utf-8")

@@ -102,11 +102,19 @@ def test_a_heading_over_cards_completes_their_addresses():
     bare = layout("<p><b>{name}</b><br>{phone}</p>")
     content = f"<h1>Stockists</h1><h2>Portland</h2>{cards(US[:1])}{bare(US[1:2])}<h2>Bangor</h2>{cards(US[2:3])}<h2>Online</h2>{bare(US[3:])}"
     found = [record.address and record.address.text for record in read(page(content)).records]
-    assert found == ["12 Dock Street, Portland", "Portland", "7 Mill Road, Bangor", None, None, None]
+    assert found == [
+        "12 Dock Street, Portland",
+        "Portland",
+        "7 Mill Road, Bangor",
+        None,
+        None,
+        None,
+    ]
 
 
 @pytest.mark.parametrize(
-    "address", ["Lindenstraße 4, 80331 München", "14 rue des Lilas, Rennes", "Via della Scala 7, Roma"]
+    "address",
+    ["Lindenstraße 4, 80331 München", "14 rue des Lilas, Rennes", "Via della Scala 7, Roma"],
 )
 def test_a_foreign_address_inside_a_sentence(address):
     row = f"<div><h3>{{name}}</h3><p>You will find them at {address} on most days of the week.<p>{{phone}}</div>"

@@ -13,7 +13,7 @@ from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import find_columns, likeliest
 from whodoes.extract.listing.fields import read_cards
 from whodoes.extract.listing.signals import Observer
-from whodoes.extract.listing.weighing import Candidate, choose
+from whodoes.extract.listing.weighing import PLAIN_LISTING, Candidate, choose
 from whodoes.extract.notices import context_of
 from whodoes.extract.records import Roll
 from whodoes.extract.setting import Setting
@@ -37,7 +37,6 @@ _OTHER_THINGS = (
     "job titles",
     "questions",
 )
-_PLAIN_LISTING = 5.0
 _FIRST_COLUMNS = 8
 _MANY_OTHERS = 5
 
@@ -69,7 +68,7 @@ class Findings:
 
 def _is_settled(listing: Candidate) -> bool:
     doubts = ("names another", "holds other names", "several in one", "pictures", "other fields")
-    return listing.score > _PLAIN_LISTING and listing.share(*doubts) < 0.2
+    return listing.score > PLAIN_LISTING and listing.share(*doubts) < 0.2
 
 
 def _shows_a_directory(records: Sequence[Record], company: str | None) -> bool:
@@ -181,7 +180,7 @@ class Detector:
         best = found.chosen[0] if found.chosen and listed else None
         bar = best.score + 1.5 * best.share("many") if best else 4.0 * bool(listed)
         is_beside = bool(best and "related" in self._observer.topics_over(best.cards[0]))
-        if not (bar < _PLAIN_LISTING or is_beside or any(map(self._heads, self._declared))):
+        if not (bar < PLAIN_LISTING or is_beside or any(map(self._heads, self._declared))):
             return None
         # Contacts in cards speak for the listing alone, except where one business is expected.
         is_reachable = bool(best and best.share("phones", "addresses") > 0.5)

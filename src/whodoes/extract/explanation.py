@@ -18,6 +18,7 @@ from whodoes.extract.template import Knowledge
 from whodoes.extract.values.cues import PLACED
 from whodoes.extract.values.entries import Entry, entries_of
 from whodoes.extract.values.labels import Labels
+from whodoes.extract.values.regions import check_region
 from whodoes.extract.values.wording import is_own_words
 
 _SHOWN = 5
@@ -35,7 +36,7 @@ def explain(
     """Return the lines of a TOML file: the reasons as comments, then starter rules."""
     page = Document(decode(body, content_type), url)
     rule = rule_for(url, rules)
-    found = find_records(page, region, Knowledge(), rule)
+    found = find_records(page, check_region(region) if region else None, Knowledge(), rule)
     comments = list(_summary(page, found))
     if rule:
         matched = len(page.tree.css(rule.record))
@@ -51,7 +52,8 @@ def explain(
 
 
 def _commented(lines: list[str]) -> list[str]:
-    return [f"# {line}".rstrip() for line in lines]
+    """TOML allows no control characters in a comment, and a page may have any."""
+    return [f"# {''.join(filter(str.isprintable, line))}".rstrip() for line in lines]
 
 
 def _summary(page: Document, found: Findings) -> Iterator[str]:

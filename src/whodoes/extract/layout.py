@@ -13,41 +13,17 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _STYLES = frozenset(
     ["b", "strong", "i", "em", "u", "font", "mark", "sup", "sub", "abbr", "big", "wbr"]
 )
-INLINE = _STYLES | frozenset(
-    [
-        "a",
-        "span",
-        "small",
-        "label",
-        "cite",
-        "q",
-        "code",
-        "time",
-        "img",
-        "s",
-        "del",
-        "ins",
-        "bdi",
-        "nobr",
-    ]
-)
+INLINE = _STYLES | frozenset({
+    "a", "span", "small", "label", "cite", "q", "code", "time", "img", "s", "del", "ins", "bdi",
+    "nobr",
+})  # fmt: skip
 _ICON = re.compile(r"icon|\.(?:svg|png|gif)$")
 _NAMING = frozenset(f"data-{name}" for name in ("name", "company", "company-name", "store-name"))
 _HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
-UNSEEN = frozenset(
-    [
-        "script",
-        "style",
-        "title",
-        "svg",
-        "select",
-        "textarea",
-        "template",
-        "iframe",
-        "canvas",
-        "object",
-    ]
-)
+UNSEEN = frozenset({
+    "script", "style", "title", "svg", "select", "textarea", "template", "iframe", "canvas",
+    "object",
+})  # fmt: skip
 
 
 @dataclass(slots=True, eq=False)

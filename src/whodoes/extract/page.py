@@ -86,7 +86,7 @@ def extract(
 def find_records(
     page: Document, region: str | None, known: Knowledge, rule: Rules | None
 ) -> Findings:
-    regions = page_regions(page, check_region(region) if region else None)
+    regions = page_regions(page, region)
     if rule:
         return Findings(known, rule.records(page, regions))
     return Detector(page, regions, known).detect()

@@ -15,9 +15,11 @@ from whodoes.extract.notices import context_of
 from whodoes.extract.records import Roll, with_source
 from whodoes.extract.values.contacts import normalised, regions_near
 from whodoes.extract.values.cues import EMAIL
+from whodoes.extract.values.names import MAX_NAME
 from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import parse_address
 from whodoes.extract.values.websites import written_url
+from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
 from whodoes.files import read_text
 from whodoes.model import Record
 
@@ -70,10 +72,10 @@ class Rules:
             return None
         address = parse_address(text) if (text := ", ".join(values("address"))) else None
         return Record(
-            name=names[0],
+            name=names[0][:MAX_NAME],
             url=page.url,
-            descriptions=tuple(values("description")),
-            tags=tuple(values("tags")),
+            descriptions=tuple(text[:MAX_DESCRIPTION] for text in values("description")),
+            tags=tuple(values("tags")[:MAX_TAGS]),
             context=context,
             address=address,
             area_served=", ".join(values("area_served")) or None,

@@ -26,30 +26,11 @@ _OTHER_THING = re.compile(
     r"|Book|Movie|Course|ForumPosting)$"
 )
 # An organisation in one of these parts is mentioned, not advertised.
-_MENTIONS = frozenset(
-    [
-        "author",
-        "publisher",
-        "creator",
-        "brand",
-        "manufacturer",
-        "seller",
-        "hiringOrganization",
-        "organizer",
-        "performer",
-        "sponsor",
-        "funder",
-        "worksFor",
-        "memberOf",
-        "parentOrganization",
-        "copyrightHolder",
-        "isPartOf",
-        "review",
-        "alumniOf",
-        "sourceOrganization",
-        "affiliation",
-    ]
-)
+_MENTIONS = frozenset({
+    "author", "publisher", "creator", "brand", "manufacturer", "seller", "hiringOrganization",
+    "organizer", "performer", "sponsor", "funder", "worksFor", "memberOf", "parentOrganization",
+    "copyrightHolder", "isPartOf", "review", "alumniOf", "sourceOrganization", "affiliation",
+})  # fmt: skip
 _CONTACT_FIELDS = ("phone", "address", "street", "locality")
 _NOT_A_BUSINESS_KEY = re.compile(
     r"price|bed(?:s|room)|salary|sku|start_?(?:date|time)|date_?posted|job|first_?name|mls", re.I

@@ -24,6 +24,10 @@ from whodoes.model import Address, Record
 from whodoes.urls import site_of
 
 _START = attrgetter("start")
+_MORE = frozenset({
+    "more", "details", "detail", "profile", "view", "info", "mehr", "profil", "plus", "fiche",
+    "más", "ficha", "mais", "scheda", "dettagli", "meer", "więcej", "подробнее", "詳細", "详情",
+})  # fmt: skip
 
 
 def read_cards(
@@ -148,29 +152,3 @@ def profile_of(page: Document, card: Card, links: Sequence[Box]) -> str | None:
 def _is_about_more(link: Box) -> bool:
     tokens = words(link.text())
     return not tokens or not _MORE.isdisjoint(tokens)
-
-
-_MORE = frozenset(
-    [
-        "more",
-        "details",
-        "detail",
-        "profile",
-        "view",
-        "info",
-        "mehr",
-        "profil",
-        "plus",
-        "fiche",
-        "más",
-        "ficha",
-        "mais",
-        "scheda",
-        "dettagli",
-        "meer",
-        "więcej",
-        "подробнее",
-        "詳細",
-        "详情",
-    ]
-)

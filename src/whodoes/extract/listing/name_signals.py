@@ -19,15 +19,8 @@ from whodoes.extract.values.websites import outside_url
 _NOT_NAMES = LOCATED | {"code", "price", "date", "hours", "rating", "phone"}
 _OF_NO_FIRM = PLACED | {"prose"}
 _OTHER_FIELDS = {
-    "address",
-    "place",
-    "category",
-    "description",
-    "person",
-    "review",
-    "hours",
-    "number",
-}
+    "address", "place", "category", "description", "person", "review", "hours", "number",
+}  # fmt: skip
 _GOODS_PATH = re.compile(r"\b(?:produ[ck]t\w*|p|dp|item)\b", re.IGNORECASE)
 _PROFILE_PATH = re.compile(r"\b(?:profiles?|listing|fiche|ficha|eintrag)\b", re.IGNORECASE)
 

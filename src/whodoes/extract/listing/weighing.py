@@ -79,6 +79,8 @@ NAMES = {
     "run on": -3.5,
     "several in one": -3.0,
 }
+PLAIN_LISTING = 5.0
+"""Above this score, a listing is beyond doubt."""
 _REACH = ("phones", "addresses", "places", "websites")
 _LIKELY_NAMES = 5.0
 _SECOND_LISTING = 2.5

@@ -1,5 +1,6 @@
 """Finding phone numbers in text, and writing them in E.164."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -150,5 +151,5 @@ def distinct(numbers: Sequence[str]) -> tuple[str, ...]:
     return tuple(by_tail.values())
 
 
-def _fullness(number: str) -> int:
-    return 99 if number[0] == "+" else len(digits_of(number))
+def _fullness(number: str) -> float:
+    return math.inf if number[0] == "+" else len(digits_of(number))

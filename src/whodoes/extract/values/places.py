@@ -50,37 +50,11 @@ _ASIAN_TOWN = re.compile(
     r"\w{2,4}[省都道府県市] ?\w{1,8}[市区區町村县]\w{0,12}$|\w{2,6}[시도] \w{1,5}[시군구]"
 )
 # In English the kind of a street comes last, and "Road Freight" is none.
-_NEVER_FIRST = frozenset(
-    [
-        "road",
-        "street",
-        "drive",
-        "lane",
-        "way",
-        "highway",
-        "court",
-        "square",
-        "close",
-        "circle",
-        "walk",
-        "floor",
-        "level",
-        "building",
-        "unit",
-        "suite",
-        "sector",
-        "trail",
-        "place",
-        "plot",
-        "terrace",
-        "garden",
-        "gardens",
-        "row",
-        "loop",
-        "circuit",
-        "dr",
-    ]
-)
+_NEVER_FIRST = frozenset({
+    "road", "street", "drive", "lane", "way", "highway", "court", "square", "close", "circle",
+    "walk", "floor", "level", "building", "unit", "suite", "sector", "trail", "place", "plot",
+    "terrace", "garden", "gardens", "row", "loop", "circuit", "dr",
+})  # fmt: skip
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SEPARATORS = re.compile(r" ?[,،|·•] ?| [–-] ")
 

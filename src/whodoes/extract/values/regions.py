@@ -11,43 +11,11 @@ from whodoes.extract.document import Document
 
 _INTERNATIONAL = re.compile(r"\+ ?\(?(\d{1,3})[\d ().-]{7}")
 _LANGUAGE_HOMES = {
-    **{
-        code: code.upper()
-        for code in [
-            "bg",
-            "de",
-            "fi",
-            "fr",
-            "hr",
-            "hu",
-            "id",
-            "it",
-            "lt",
-            "lv",
-            "nl",
-            "no",
-            "pl",
-            "ro",
-            "ru",
-            "sk",
-            "th",
-            "tr",
-        ]
-    },
-    "cs": "CZ",
-    "da": "DK",
-    "el": "GR",
-    "et": "EE",
-    "he": "IL",
-    "ja": "JP",
-    "ko": "KR",
-    "nb": "NO",
-    "sl": "SI",
-    "sv": "SE",
-    "uk": "UA",
-    "vi": "VN",
-    "zh": "CN",
-}
+    "bg": "BG", "cs": "CZ", "da": "DK", "de": "DE", "el": "GR", "et": "EE", "fi": "FI", "fr": "FR",
+    "he": "IL", "hr": "HR", "hu": "HU", "id": "ID", "it": "IT", "ja": "JP", "ko": "KR", "lt": "LT",
+    "lv": "LV", "nb": "NO", "nl": "NL", "no": "NO", "pl": "PL", "ro": "RO", "ru": "RU", "sk": "SK",
+    "sl": "SI", "sv": "SE", "th": "TH", "tr": "TR", "uk": "UA", "vi": "VN", "zh": "CN",
+}  # fmt: skip
 # Countries whose domains are sold to the whole world.
 _VANITY_DOMAINS = frozenset(
     ["AC", "AI", "CC", "CO", "FM", "GG", "IO", "LA", "LY", "ME", "NU", "SH", "SO", "TO", "TV", "WS"]
@@ -68,7 +36,7 @@ def page_regions(page: Document, given: str | None) -> tuple[str, ...]:
     is_national = domain not in _VANITY_DOMAINS or page.site.count(".") > 1
     codes = Counter(_INTERNATIONAL.findall(page.text)).most_common(1)
     dialled = _region_of_prefix(codes[0][0]) if codes else None
-    locale = page.layout.boxes[0].get("lang") or page.first_meta("og:locale", "content-language")
+    locale = page.root.attrs.sget("lang") or page.first_meta("og:locale", "content-language")
     language, _, country = locale.replace("_", "-").partition("-")
     regions = (
         domain if is_national else None,

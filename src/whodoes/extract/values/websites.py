@@ -8,51 +8,13 @@ from whodoes.extract.layout import Box
 from whodoes.urls import host_of, resolve, site_of
 
 # Sites that everybody links to.
-_PLATFORMS = frozenset(
-    [
-        "facebook",
-        "fb",
-        "twitter",
-        "x",
-        "t",
-        "instagram",
-        "linkedin",
-        "youtube",
-        "youtu",
-        "pinterest",
-        "tiktok",
-        "whatsapp",
-        "wa",
-        "telegram",
-        "vk",
-        "xing",
-        "vimeo",
-        "flickr",
-        "threads",
-        "zalo",
-        "line",
-        "weibo",
-        "google",
-        "goo",
-        "g",
-        "apple",
-        "bing",
-        "waze",
-        "mapquest",
-        "openstreetmap",
-        "yelp",
-        "tripadvisor",
-        "trustpilot",
-        "wikipedia",
-        "github",
-        "amazon",
-        "doubleclick",
-        "addthis",
-        "addtoany",
-        "adobe",
-        "w3",
-    ]
-)
+_PLATFORMS = frozenset({
+    "facebook", "fb", "twitter", "x", "t", "instagram", "linkedin", "youtube", "youtu",
+    "pinterest", "tiktok", "whatsapp", "wa", "telegram", "vk", "xing", "vimeo", "flickr",
+    "threads", "zalo", "line", "weibo", "google", "goo", "g", "apple", "bing", "waze", "mapquest",
+    "openstreetmap", "yelp", "tripadvisor", "trustpilot", "wikipedia", "github", "amazon",
+    "doubleclick", "addthis", "addtoany", "adobe", "w3",
+})  # fmt: skip
 
 
 def is_platform(url: str) -> bool:

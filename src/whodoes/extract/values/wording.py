@@ -12,21 +12,10 @@ from whodoes.extract.values.places import is_capitalised
 MAX_DESCRIPTION = 2_000
 MAX_TAGS = 30
 
-_NOISE = frozenset(
-    [
-        "generic",
-        "phone",
-        "email",
-        "web",
-        "price",
-        "date",
-        "hours",
-        "rating",
-        "place",
-        "goods",
-        "post",
-    ]
-)
+_NOISE = frozenset({
+    "generic", "phone", "email", "web", "price", "date", "hours", "rating", "place", "goods",
+    "post",
+})  # fmt: skip
 _OTHER_FIELDS = frozenset(
     ["phone", "fax", "email", "hours", "review", "person", "website", "control", "number"]
 )

@@ -14,6 +14,7 @@ from whodoes.extract.layout import Box, Line, spaced
 from whodoes.extract.listing.cards import Card
 from whodoes.extract.listing.columns import stable
 from whodoes.extract.listing.consensus import boilerplate, share_labels
+from whodoes.extract.listing.weighing import PLAIN_LISTING
 from whodoes.extract.notices import opening_of
 from whodoes.extract.pager import find_next
 from whodoes.extract.setting import Setting
@@ -30,7 +31,6 @@ from whodoes.extract.wrapper.steps import Step, boilerplate_key, entry_key, name
 
 MAX_CARDS = 300
 """A longer listing is rarely one of many, so it teaches no wrapper."""
-_PLAIN_LISTING = 5.0
 _FRAME = frozenset({"menu", "header", "footer", "aside"})
 _FEWEST_FRAME_LINES = 4
 _IDENTIFIER = re.compile(r"[a-z][\w-]{0,60}", re.IGNORECASE | re.ASCII)
@@ -68,7 +68,7 @@ def _is_instructive(found: Findings) -> bool:
     """Whether a plain listing stands where one stood before, so that more are likely to come."""
     return (
         MIN_CARDS <= len(found.cards) <= MAX_CARDS
-        and found.chosen[0].score > _PLAIN_LISTING
+        and found.chosen[0].score > PLAIN_LISTING
         and found.chosen[0].share("known layout") > 0
         and all(set(record.found_by.values()) == {"repeated block"} for record in found.records)
     )
