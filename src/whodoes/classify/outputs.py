@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from whodoes.classify.matcher import Classification
+from whodoes.model import Match
 from whodoes.spreadsheets import defused, write_xlsx
 from whodoes.tables import Table
 
@@ -27,12 +28,17 @@ def with_concepts(table: Table, answers: Sequence[Classification]) -> list[list[
 
 def _cells(answer: Classification) -> list[str]:
     if not answer.matched:
-        near = [f"{m.concept_id} {m.label}" for m in answer.ranked[:1] if round(m.score, 2)]
+        near = [_named(match) for match in answer.ranked[:1] if round(match.score, 2)]
         return ["", "", "", "", "", "".join(near)]
     best, *others = answer.matched
-    more = " | ".join(f"{match.concept_id} {match.label}" for match in others)
+    more = " | ".join(map(_named, others))
     phrase = str(best.evidence.get("phrase", ""))
     return [best.concept_id, best.label, f"{round(best.score, 2):g}", more, phrase, ""]
+
+
+def _named(match: Match) -> str:
+    same = match.concept_id.casefold() == match.label.casefold()
+    return match.label if same else f"{match.concept_id} {match.label}"
 
 
 def to_csv(rows: Sequence[Sequence[str]]) -> str:
