@@ -2,7 +2,7 @@ import json
 from html import escape
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.directory import MOVING, PLUMBING, card, cold, listing, name, page
@@ -97,6 +97,8 @@ def test_teams_show_their_understanding_messages_and_lattices(
 
 
 @given(st.lists(st.none() | st.floats(0, 1e7), max_size=300), st.booleans())
+@example([1e-189], True)
+@example([1e-189], False)
 def test_any_line_stays_inside_its_plot(heights, shares):
     chart = line_chart("Title", "Across", {"line": list(enumerate(heights))}, shares=shares)
     numbers = chart.lines[0].path.replace("h0", "").replace("M", " ").replace("L", " ").split()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 Points = Sequence[tuple[float, float | None]]
 
 _MAX_POINTS = 200
+_FINEST = 1e-4
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +89,7 @@ def bars(values: Mapping[str, tuple[float | None, tuple[float, float] | None]]) 
 
 
 def _upward(most: float, shares: bool) -> Axis:
-    most = most or 1
+    most = max(most, _FINEST) if most else 1
     step = _step(most, whole=not shares, most=5)
     return Axis(0, math.ceil(most / step - 1e-9) * step, step, shares)
 
