@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,21 @@ from whodoes.cli import app
 from whodoes.cli.examples import examples_of
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+PAGES = {path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
 MANUAL = "\n".join(PAGES.values())
+ON_A_CATALOG = re.compile(
+    r"whodoes (?!.*--in-cluster)(search|export|correct|provider|cluster|similar \d|status|changes|review \w"
+    r"|learned (list|proposals|export)|ontology induce)"
+)
+"""The other command lines need the reader's own files, ids or servers, and are only parsed."""
+
+
+def blocks(language, text):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", text.replace("\\\n", ""), re.DOTALL))
+
+
+def arguments(line):
+    return shlex.split(re.sub(r" [>|] .*", "", line), comments=True)
 
 
 def commands(command, words="whodoes"):
@@ -38,13 +52,11 @@ def test_every_command_has_an_example_and_every_public_name_is_in_the_manual():
 
 
 def test_every_command_line_in_the_manual_and_the_help_parses():
-    blocks = re.findall(r"```\w*\n(.*?)```", MANUAL.replace("\\\n", ""), re.DOTALL)
-    lines = re.findall(r"^(?:\$ |  )?(whodoes [a-z].*)", "".join(blocks), re.MULTILINE)
+    lines = re.findall(r"^(?:\$ |  )?(whodoes [a-z].*)", blocks(r"\w+", MANUAL), re.MULTILINE)
     assert len(lines) > 100
     for line in lines:
         words = max((words for words in COMMANDS if f"{line} ".startswith(f"{words} ")), key=len)
-        arguments = shlex.split(re.sub(r" [>|] .*", "", line.removeprefix(words)), comments=True)
-        COMMANDS[words].make_context(words, arguments)
+        COMMANDS[words].make_context(words, arguments(line.removeprefix(words)))
 
 
 def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
@@ -57,30 +69,56 @@ def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
     assert unlisted == []
 
 
-def test_the_tutorial_runs_from_top_to_bottom(serve, tmp_path, monkeypatch):
+def run(line):
+    assert not app(arguments(line)[1:], standalone_mode=False), line
+
+
+def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
+    serve, tmp_path, monkeypatch
+):
     site = serve({"/members": listing([0, card(1, MOVING)])})
     text = PAGES[ROOT / "docs/tutorial.md"].replace("https://directory.example", site.origin)
     monkeypatch.chdir(tmp_path)
     Path("whodoes.toml").write_text("delay = 0")
     for file, content in re.findall(r"`(\w+\.csv)`:\s+```csv\n(.*?)```", text, re.DOTALL):
         Path(file).write_text(content)
-    for line in "".join(
-        re.findall(r"```sh\n(.*?)```", text.replace("\\\n", ""), re.DOTALL)
-    ).splitlines():
-        assert not app(shlex.split(line)[1:], standalone_mode=False), line
+    for line in blocks("sh", text).splitlines():
+        run(line)
     rows = CalamineWorkbook.from_path("suppliers.xlsx").get_sheet_by_index(0).to_python()
     assert [name(0) in row and "Refrigerated transport" in row for row in rows].count(True) == 1
     assert all(
         "<svg" in Path(page).read_text("utf-8") for page in ("matchers.html", "strategies.html")
     )
 
+    Path("whodoes.toml").write_text("db = 'demo.db'")
+    others = "".join(blocks("sh", page) for path, page in PAGES.items() if path.stem != "tutorial")
+    lines = dict.fromkeys(filter(ON_A_CATALOG.match, others.splitlines()))
+    assert len(lines) > 20
+    for line in lines:
+        run(line)
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
-def test_the_python_examples_run(page, serve, tmp_path, monkeypatch, capsys):
+
+@pytest.mark.parametrize(
+    "page", [path.relative_to(ROOT).as_posix() for path in PAGES if blocks("python", PAGES[path])]
+)
+def test_the_python_examples_run_on_the_public_api(page, serve, tmp_path, monkeypatch, request, capsys):
+    code = blocks("python", PAGES[ROOT / page])
+    assert not re.search(r"(from|import) whodoes\.", code)
+    if "TeamSettings" in code:
+        request.getfixturevalue("wordnet")
     html = listing([0, card(1, MOVING)])
-    site = serve({"/members": html})
+    site = serve({"/": html, "/members": html})
     monkeypatch.chdir(tmp_path)
     Path("members.html").write_text(html)
-    for example in re.findall(r"```python\n(.*?)```", PAGES[ROOT / page], re.DOTALL):
-        exec(example.replace("https://directory.example", site.origin), {})
-    assert name(0) in capsys.readouterr().out
+    if page != "README.md":  # the default matcher would only take longer
+        monkeypatch.setitem(vars(whodoes), "run_crawl", partial(whodoes.run_crawl, matcher="fast"))
+    exec(code.replace("https://directory.example", site.origin), {})
+    if page in ("README.md", "docs/api.md"):
+        assert name(0) in capsys.readouterr().out
+
+
+def test_the_example_of_a_settings_file_is_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("whodoes.toml").write_text(blocks("toml", PAGES[ROOT / "docs/settings.md"]))
+    program = COMMANDS["whodoes"].context_class(COMMANDS["whodoes"])
+    assert COMMANDS["whodoes export"].make_context("export", [], program).params["by"] == "provider"

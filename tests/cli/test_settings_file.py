@@ -64,6 +64,7 @@ def test_a_file_reads_as_people_save_it(parse, encoding):
     text = "# Société générale, catégories\r\nMax_Pages = '50'\r\n\r\ndb = 'C:\\Données\\a.db'\r\n"
     values = parse(text, "crawl", "a.example", encoding=encoding)
     assert (values["max_pages"], values["db"]) == (50, "C:\\Données\\a.db")
+    assert parse("[export]\nby = 'Provider'", "export")["by"] == "provider"
     assert parse("", "status")["db"] == "whodoes.db"
 
 
