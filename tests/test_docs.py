@@ -16,11 +16,13 @@ from whodoes.cli import app
 from whodoes.cli.examples import examples_of
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
+PAGES = {
+    path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+}
 MANUAL = "\n".join(PAGES.values())
 ON_A_CATALOG = re.compile(
-    r"whodoes (?!.*--in-cluster)(search|export|correct|provider|cluster|similar \d|status|changes|review \w"
-    r"|learned (list|proposals|export)|ontology induce)"
+    r"whodoes (?!.*--in-cluster)(search|export|correct|provider|cluster|similar \d"
+    r"|status|changes|review \w|learned (list|proposals|export)|ontology induce)"
 )
 """The other command lines need the reader's own files, ids or servers, and are only parsed."""
 
@@ -101,7 +103,9 @@ def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
 @pytest.mark.parametrize(
     "page", [path.relative_to(ROOT).as_posix() for path in PAGES if blocks("python", PAGES[path])]
 )
-def test_the_python_examples_run_on_the_public_api(page, serve, tmp_path, monkeypatch, request, capsys):
+def test_the_python_examples_run_on_the_public_api(
+    page, serve, tmp_path, monkeypatch, request, capsys
+):
     code = blocks("python", PAGES[ROOT / page])
     assert not re.search(r"(from|import) whodoes\.", code)
     if "TeamSettings" in code:

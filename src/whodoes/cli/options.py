@@ -43,7 +43,8 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[Path | None, output("Write here, not to the screen.")]
 Limit = Annotated[int, Option(min=1, metavar="N", help="The most results to show.")]
 By = Annotated[
-    Literal["record", "provider"], Option(case_sensitive=False, help="List each advertisement, or each business once.")
+    Literal["record", "provider"],
+    Option(case_sensitive=False, help="List each advertisement, or each business once."),
 ]
 OntologySource = Annotated[
     str | None,
