@@ -105,3 +105,15 @@ def test_our_own_export_reads_back(work):
 def test_a_space_ends_a_website_unless_its_path_goes_on(cell, website):
     (record,) = read(f"Company,Website\nMuller Cargo,{cell}", content_type="text/csv")
     assert record.website == website
+
+
+def test_a_word_over_a_link_gives_the_link():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Company", "Website", "E-mail"])
+        sheet.write("A2", "Ace")
+        sheet.write_url("B2", "https://ace.example/", string="Visit")
+        sheet.write_url("C2", "mailto:hi@ace.example?subject=Quote", string="Write")
+    [record] = read(file.getvalue())
+    assert (record.website, record.emails) == ("https://ace.example/", ("hi@ace.example",))

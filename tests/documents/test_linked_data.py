@@ -67,3 +67,8 @@ def test_a_nameless_service_and_its_provider_are_one_record():
 def test_an_ontology_advertises_nothing():
     assert not read("""@prefix r: <http://www.w3.org/2000/01/rdf-schema#> .
     <#Service> a r:Class ; r:label "Service" .""")
+
+
+def test_the_context_need_not_come_first_and_accents_are_composed():
+    shop = {"name": "Cafe\u0301 Bo", "@type": "Store", "@context": "https://schema.org"}
+    assert [record.name for record in read(json.dumps(shop, ensure_ascii=False))] == ["Café Bo"]

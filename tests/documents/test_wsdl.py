@@ -99,11 +99,16 @@ def test_entities_are_not_resolved(tmp_path):
             read(doctype + wsdl("A", [], [], use))
 
 
-def test_deep_nesting_finishes():
-    [record] = read(wsdl("Deep", [], [], "<p>" * 100_000 + "text" + "</p>" * 100_000))
-    assert record.descriptions[0] == "text"
-
-
 def test_a_fault_is_named_with_its_line():
     with pytest.raises(FileError, match=r"cut\.wsdl, line 2: not valid XML"):
         read(wsdl("A", ["a"], ["b"])[:90], "cut.wsdl")
+
+
+@pytest.mark.parametrize(
+    ("inside", "fault"),
+    [('<a xmlns="urn:}"/>', "not valid XML"), ("<a>" * 200 + "</a>" * 200, "nested over 200")],
+    ids=["brace", "deep"],
+)
+def test_odd_xml_is_refused(inside, fault):
+    with pytest.raises(FileError, match=fault):
+        read(f'<definitions xmlns="http://schemas.xmlsoap.org/wsdl/">{inside}</definitions>')

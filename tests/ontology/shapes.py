@@ -448,6 +448,19 @@ TBD,Drones,?
 """,
         "road(freight(trucking) taxis) rail(trams) drones",
     ),
+    "a decimal comma in codes": (
+        "Code;Title\n49;Land\n49,1;Rail\n49,31;Trams\n49,3;Road\n",
+        "49(49.1 49.3(49.31))",
+    ),
+    "whole codes with a point": (
+        "Code,Title\n1.0,Road\n1.1,Freight\n1.1.1,Vans\n2.0,Rail\n",
+        "1.0(1.1(1.1.1)) 2.0",
+    ),
+    "levels from the lowest up, with a namesake": (
+        "Service,Group,Sector\nVans,Goods,Road\nTaxis,People,Road\nBuses,People,Road\n"
+        "Trams,People,Rail\nOre,Bulk,Rail\n",
+        "road(goods(vans) road/people(taxis buses)) rail(rail/people(trams) bulk(ore))",
+    ),
     "a list under a heading": ('Label\nTaxis\n"Buses, trams"\n', "taxis buses-trams"),
 }
 

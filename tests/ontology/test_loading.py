@@ -105,3 +105,9 @@ def test_an_ontology_made_in_python_is_checked():
         Ontology("mine", [Concept("taxis", "Taxis", ("road",))])
     with pytest.raises(OntologyError, match="Two concepts have the id 'a'"):
         Ontology("mine", [Concept("a", "Taxis"), Concept("a", "Trams")])
+
+
+def test_a_long_cycle_is_shown_in_part(load):
+    rows = "".join(f"c{n},c{(n + 1) % 500},Trade\n" for n in range(500))
+    with pytest.raises(OntologyError, match=r"\] > …\. Remove one"):
+        load(f"id,parent,label\n{rows}")

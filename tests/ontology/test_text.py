@@ -141,3 +141,12 @@ def test_other_marks_of_depth(load, text):
     ontology = load(text.encode())
     assert tree(ontology) == "road(freight(vans-lorries)) rail"
     assert [concept.label for concept in ontology] == ["Road", "Freight", "Vans, lorries", "Rail"]
+
+
+def test_a_list_of_codes_alone_is_warned_of(load, caplog):
+    load("Code\n49\n491\n492\n")
+    assert "most labels are numbers" in caplog.text
+
+
+def test_a_code_fence_around_a_pasted_outline_is_no_concept(load):
+    assert tree(load("```text\nRoad\n  Taxis\n```\n")) == "road(taxis)"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import StrEnum
+from itertools import takewhile
 from xml.parsers import expat
 
 from w3lib.encoding import read_bom
@@ -41,6 +42,9 @@ _OPENAPI_KEY = re.compile(
     r"|basePath|schemes|consumes|produces|definitions|parameters|responses|securityDefinitions"
     r"|\$self|x-.*"
 )
+_MARKS = dict.fromkeys(("openapi", "swagger"), Kind.OPENAPI)
+_MARKS |= dict.fromkeys(("@context", "@graph", "@id", "@type"), Kind.JSON_LD)
+_MARKED_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*[{[].*?"(?:@context|openapi|swagger)"', re.DOTALL)
 _JSON_OPENING = re.compile(r"(?:\[\s*)?\{")
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]++|\\.?)*+)(?:"(\s*:)?|\Z)|[][{}]', re.DOTALL)
 _YAML_OPENING = re.compile(r"(?:\s|#[^\r\n]*+|%YAML[^\r\n]*+|---)*+")
@@ -60,6 +64,9 @@ def kind_of(body: bytes, content_type: str | None = None) -> Kind | None:
             kind = sniff(body[:length])
             break
         length *= 2
+    if not kind and _MARKED_JSON.match(body):  # a download is dropped sooner, at any unknown key
+        keys = _json_keys(body.decode("utf-8-sig", "replace").lstrip())
+        kind = next(filter(None, map(_MARKS.get, takewhile(bool, keys))), None)
     return kind or (Kind.TABLE if media_type.startswith(TABLE_TYPES) else None)
 
 
@@ -119,10 +126,8 @@ def _json_keys(text: str) -> Iterator[str]:
 
 def _kind_by_keys(keys: Iterable[str]) -> Kind | None:
     for key in keys:
-        if key in ("openapi", "swagger"):
-            return Kind.OPENAPI
-        if key in ("@context", "@graph", "@id", "@type"):
-            return Kind.JSON_LD
+        if key in _MARKS:
+            return _MARKS[key]
         if not _OPENAPI_KEY.fullmatch(key):
             return None
     raise UndecidedError

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
 from whodoes.documents.business_table import read_business_table
@@ -27,12 +28,14 @@ def read_document(
     regions = page_regions(place, region)
     if kind == Kind.TABLE:
         records = read_business_table(body, name, place, regions)
-    elif kind == Kind.WSDL:
-        records = read_wsdl(decode(body, content_type), name)
-    elif kind == Kind.OPENAPI:
-        records = [read_openapi(decode(body, content_type), name)]
     else:
-        records = read_linked_data(kind, decode(body, content_type), name, place, regions)
+        text = normalize("NFC", decode(body, content_type))
+        if kind == Kind.WSDL:
+            records = read_wsdl(text, name)
+        elif kind == Kind.OPENAPI:
+            records = [read_openapi(text, name)]
+        else:
+            records = read_linked_data(kind, text, name, place, regions)
     records = [with_source(replace(record, url=url), kind.value) for record in records]
     return Extraction(
         title=records[0].name if len(records) == 1 else str(name),

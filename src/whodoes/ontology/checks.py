@@ -83,8 +83,9 @@ def assemble(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]
 
 def _cut_missing_parents(entries: dict[str, Entry]) -> Iterator[Problem]:
     for entry in entries.values():
-        for parent in [parent for parent in entry.parents if parent not in entries]:
-            entry.parents.remove(parent)
+        if missing := [parent for parent in entry.parents if parent not in entries]:
+            entry.parents = [parent for parent in entry.parents if parent in entries]
+        for parent in missing:
             message = f"the parent {parent!r} of {entry.label!r} is not in the file"
             if entry.imports:
                 yield warning(entry, f"{message}, so it is left out.")
@@ -106,7 +107,8 @@ def _cut_cycles(entries: dict[str, Entry]) -> Iterator[Problem]:
             climbed[member] = len(climbed)
             member = next(parent for parent in entries[member].parents if parent not in depths)
         cycle = [entries[i] for i in (member, *reversed(list(climbed)[climbed[member] :]))]
-        members = " > ".join(f"{entry.label} [{entry.id}]" for entry in cycle)
+        members = " > ".join(f"{entry.label} [{entry.id}]" for entry in cycle[:MAX_DEPTH])
+        members += " > …" if cycle[MAX_DEPTH:] else ""
         yield error(cycle[0], f"a cycle: {members}. Remove one of these links.")
         cycle[1].parents = [parent for parent in cycle[1].parents if parent != member]
 

@@ -21,6 +21,7 @@ _LONGEST_MARK = len("[note 12]")
 _GLUED = re.compile(r"(?:(?<=[a-z).])[A-Z]|(?<=[a-z]{3})[A-Z]{2,3})$")
 _FLAG = re.compile(r" \([A-Z]{1,2}\)$")
 _FULL_STOP = re.compile(r"(?<=\w{4})\.$|(?<=\))\.$")
+_DECIMAL_COMMA = re.compile(r"^(\d+),(\d{1,2})$")
 _CODE_END = re.compile(r"[.:]?\s+(?:[-–] )?")
 _LETTER_END = re.compile(r"\s?[-–:] ")
 _LEAD = re.compile(r"^(?:[-–—] ?)+(?: |(?=[^\W\d]))|^(?:\. ?){2,}|^\*+ ?(?=\w)")
@@ -107,6 +108,8 @@ def without_codes(labels: list[str], codes: Sequence[str]) -> list[str]:
 def clean_codes(codes: Sequence[str]) -> list[str]:
     if all(re.fullmatch(r"(?:\d+\.0)?", code) for code in codes):  # whole numbers, saved as floats
         return [code.removesuffix(".0") for code in codes]
+    if any("," in code for code in codes):  # 49.1, saved by a spreadsheet with a decimal comma
+        codes = [_DECIMAL_COMMA.sub(r"\1.\2", code) for code in codes]
     return [
         c if c.isalnum() and c.isascii() else bare_code(_without_marks(one_line(c))) for c in codes
     ]

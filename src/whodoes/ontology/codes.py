@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 RANK = r"(?i:(?:sub-?)?(?:section|sector|division|group|class|chapter) )"
@@ -14,6 +15,7 @@ _LETTERED = re.compile(r"[A-Z]+(?:[._-][A-Z]+)+")
 _NUMBERED = re.compile(r"(?=\D*\d)(?:[\w.:/–-]+|[a-z]?\d+(?:\s?[–-]\s?[a-z]?\d+|(?: \d+)+))", re.I)
 _RANGE = re.compile(r"([A-Z]?\d\w*)\s?[–-]\s?([A-Z]?\d\w*)")
 _CHECK_DIGIT = re.compile(r"\d{6,}-\d")
+_WHOLE = re.compile(r"^(\d+)\.0$")
 _LAST_PART = re.compile(r"[./:_ -][^./:_ -]+$")
 _SEPARATORS = ".-/:_ "
 _MAX_RANGES = 2000
@@ -65,15 +67,16 @@ def restore_zeros(codes: Sequence[str]) -> list[str]:
 def implied_parents(codes: Sequence[str]) -> dict[str, str]:
     """Return the parent of each code that has one. Codes come in the order of their file."""
     plain = {_plain(code): code for code in codes}
+    if not any(map(str.isdigit, plain)):  # then 1.0 stands for 1, above 1.1
+        plain = {_WHOLE.sub(r"\1", short): code for short, code in plain.items()}
     sections = [code for code in plain if _SECTION.fullmatch(code)]
     ranges = _ranges(list(plain))
     apart = {*sections, *ranges}
     ordinary = [code for code in plain if code not in apart]
 
     parents = _by_trailing_zeros(ordinary) or _by_prefix(ordinary)
-    for code in (*ordinary, *ranges) if ranges else ():
-        if code not in parents and (holder := _narrowest(code, ranges)):
-            parents[code] = holder
+    if ranges:
+        parents = _by_range([code for code in ordinary if code not in parents], ranges) | parents
     if len(parents) < 0.25 * len(ordinary):
         parents = {}  # chance likenesses among arbitrary ids
 
@@ -184,15 +187,23 @@ def _ranges(codes: list[str]) -> dict[str, tuple[str, str]]:
     return found if are_ranges and len(found) < min(len(codes), _MAX_RANGES) else {}
 
 
-def _narrowest(code: str, ranges: dict[str, tuple[str, str]]) -> str | None:
-    first, last = ranges.get(code, (code, code))
-    holders = [
-        (low, high, name)
-        for name, (low, high) in ranges.items()
-        if name != code and low <= first[: len(low)] and last[: len(high)] <= high
-    ]
-    holders.sort(key=lambda holder: holder[1])
-    return max(holders, key=lambda holder: holder[0])[2] if holders else None
+def _by_range(codes: list[str], ranges: dict[str, tuple[str, str]]) -> dict[str, str]:
+    """Put each code, and each range, under the narrowest range that holds it."""
+    narrowest_first = sorted(ranges, key=lambda name: ranges[name][1])
+    narrowest_first.sort(key=lambda name: ranges[name][0], reverse=True)
+    width = max(len(low) for low, _ in ranges.values())
+
+    @cache
+    def holder(first: str, last: str, own: str = "") -> str | None:
+        for name in narrowest_first:
+            low, high = ranges[name]
+            if name != own and low <= first and last[: len(high)] <= high:
+                return name
+        return None
+
+    found = {code: holder(code[:width], code[:width]) for code in codes}
+    found |= {name: holder(*ends, name) for name, ends in ranges.items()}
+    return {code: parent for code, parent in found.items() if parent}
 
 
 def _by_section(tops: list[str], sections: set[str]) -> dict[str, str]:

@@ -62,16 +62,21 @@ def link(tree: Sequence[tuple[Entry, Entry | None]]) -> list[Entry]:
     given = {entry.id for entry, _ in tree}
     slugs = {entry: slug(entry.label) for entry, _ in tree if not entry.id}
     uses = Counter(name for name, _ in {(slugs[e], above) for e, above in tree if e in slugs})
-    labels: dict[str, str] = {}
+    made: dict[tuple[str, str], str] = {}
+    numbers: Counter[str] = Counter()
+    taken = set(given)
     for entry, above in tree:
         if not entry.id:
             name = slugs[entry]
             if above and (uses[name] > 1 or name in given):
                 name = f"{above.id}/{name}"
-            entry.id, label, number = name, entry.label.casefold(), 1
-            while entry.id in given or labels.setdefault(entry.id, label) != label:
-                number += 1
-                entry.id = f"{name}-{number}"
+            key = name, entry.label.casefold()
+            while key not in made:
+                numbers[name] += 1
+                if (free := name if numbers[name] == 1 else f"{name}-{numbers[name]}") not in taken:
+                    made[key] = free
+                    taken.add(free)
+            entry.id = made[key]
         if above:
             entry.parents.insert(0, above.id)
     return [entry for entry, _ in tree]

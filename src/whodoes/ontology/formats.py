@@ -1,5 +1,6 @@
 """Telling a file's format from its content, and handing it to its reader."""
 
+import logging
 import re
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from whodoes.ontology.rdf_syntax import (
 )
 from whodoes.ontology.tabular import has_header, read_tables
 from whodoes.tables import is_workbook, parse_delimited, parse_workbook
+
+log = logging.getLogger(__name__)
 
 MAX_BYTES = 200_000_000
 
@@ -52,6 +55,8 @@ def read_entries(path: Path, reading: ReadingOptions) -> list[Entry]:
             f"{path} holds no concepts. Give SKOS concepts, OWL classes, OBO terms, "
             "a table or an outline."
         )
+    if sum(entry.label.isdecimal() for entry in entries) > len(entries) / 2:
+        log.warning("%s: most labels are numbers, which match no text. Give names too.", path)
     return entries
 
 

@@ -7,6 +7,7 @@ Road transport [road]
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def content_lines(text: str) -> list[tuple[int, str]]:
         text = _BRANCHES.sub(lambda drawn: " " * len(drawn[0]), text)
     lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     bare = ((n, (_COMMENT.sub("", line) if "#" in line else line).rstrip()) for n, line in lines)
-    return [(number, line) for number, line in bare if line]
+    return [(number, line) for number, line in bare if line and not line.startswith("```")]
 
 
 def has_outline_marks(line: str) -> bool:
@@ -50,6 +51,7 @@ def has_outline_marks(line: str) -> bool:
 def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
     tree: list[tuple[Entry, Entry | None]] = []
     open_entries: list[tuple[tuple[int, int], Entry]] = []
+    sentences: dict[Entry, list[str]] = defaultdict(list)
     for number, line in lines:
         place = f"{path}, line {number}"
         content = one_line(line)
@@ -65,13 +67,19 @@ def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
                 raise OntologyError(
                     f"{place}: {attribute[1]!r} belongs to no concept. Indent it under one."
                 )
-            _set(above, attribute[1].lower(), attribute[2].strip())
+            if (name := attribute[1].lower()) == "definition":
+                sentences[above].append(unescape(attribute[2]))
+            else:
+                field = _LISTS.get(name) or _LISTS[name + "s"]
+                getattr(above, field).extend(split_list(attribute[2]))
             continue
         given = _ID.search(content)
         label = content[: given.start()] if given else content
         entry = Entry(unescape(given[1]) if given else "", unescape(label), place)
         tree.append((entry, above))
         open_entries.append((indent, entry))
+    for entry, parts in sentences.items():
+        entry.definition = " ".join(filter(None, parts))
     if not any(entry.id for entry, _ in tree):
         _take_codes(tree)
     return link(tree)
@@ -91,13 +99,6 @@ def _take_codes(tree: list[tuple[Entry, Entry | None]]) -> None:
         entry.id, entry.label = code, label
         if code in parents:
             entry.parents.append(parents[code])
-
-
-def _set(entry: Entry, name: str, value: str) -> None:
-    if name == "definition":
-        entry.definition = f"{entry.definition} {unescape(value)}".strip()
-    else:
-        getattr(entry, _LISTS.get(name) or _LISTS[name + "s"]).extend(split_list(value))
 
 
 def split_list(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from whodoes.errors import OntologyError
+from whodoes.ontology.checks import MAX_DEPTH
 from whodoes.ontology.codes import RANK, is_code
 from whodoes.ontology.entries import Entry, link, one_line
 
@@ -26,6 +27,8 @@ class PathTree:
 
     def add(self, path: Sequence[Step], place: str, concept_id: str = "") -> Entry:
         """Return the entry at the end of a path."""
+        if len(path) > MAX_DEPTH:
+            raise OntologyError(f"{place}: the path is over {MAX_DEPTH} levels deep. Flatten it.")
         above = None
         for depth, (code, label) in enumerate(path, 1):
             key = (above, code or label.casefold())

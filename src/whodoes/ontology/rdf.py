@@ -153,9 +153,11 @@ def _is_retired(graph: Graph, node: str, texts: dict[str, list[str]]) -> bool:
 def _living(parents: dict[str, list[str]], node: str, retired: set[str]) -> list[str]:
     """Return a node's parents. A deprecated one gives way to its own."""
     found = list(parents.get(node, ()))
+    passed = set()
     for parent in found:
-        if parent in retired:
-            found += [above for above in parents.get(parent, ()) if above not in found]
+        if parent in retired and parent not in passed:
+            passed.add(parent)
+            found += parents.get(parent, ())
     return [parent for parent in found if parent not in retired]
 
 

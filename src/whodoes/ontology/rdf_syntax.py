@@ -50,13 +50,13 @@ def json_depth(text: str) -> int:
 def xml_statements(text: str, path: Path) -> Iterator[Statement]:
     text = _XML_DECLARATION.sub("", text)  # the encoding that it names is undone already
     root = _check_xml(text, path)
-    if root == f"{OWL} Ontology":
+    if root == OWL + "}Ontology":
         document = ElementTree.fromstring(text)
         if f"{{{RDF}}}about" not in document.attrib:
             return OwlXml(document).statements()
     if RDF not in text or root.endswith("html"):
         raise OntologyError(
-            f"{path} is XML (<{root.rpartition(' ')[2]}>), but neither RDF/XML nor OWL/XML. "
+            f"{path} is XML (<{root.rpartition('}')[2]}>), but neither RDF/XML nor OWL/XML. "
             "If it is a saved web page, download the raw file instead."
         )
     return _parse(text, RdfFormat.RDF_XML, "RDF/XML", path)
@@ -71,12 +71,18 @@ def parse_xml(text: str, path: Path) -> ElementTree.Element:
 
 def _check_xml(text: str, path: Path) -> str:
     """Return the root's name. Expat gives a fault's line, and stops entities that explode."""
-    parser = expat.ParserCreate(namespace_separator=" ")
-    roots: list[str] = []
+    parser = expat.ParserCreate(namespace_separator="}")  # as ElementTree has it
+    root, depth = "", 0
 
     def start(name: str, _: object) -> None:
-        roots.append(name)
-        parser.StartElementHandler = None
+        nonlocal root, depth
+        root, depth = root or name, depth + 1
+        if depth > MAX_NESTING:  # parsing RDF/XML takes the square of its depth
+            raise OntologyError(f"{path} is nested over {MAX_NESTING} deep. Flatten it.")
+
+    def end(_: str) -> None:
+        nonlocal depth
+        depth -= 1
 
     def declare(name: str, _: object, value: str | None, *__: object) -> None:
         # Protégé abbreviates namespaces with entities, so short ones must work.
@@ -86,7 +92,8 @@ def _check_xml(text: str, path: Path) -> str:
                 "too large, and is not read. Write out its text."
             )
 
-    parser.StartElementHandler = start
+    parser.ordered_attributes = True  # a list is quicker to make
+    parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.EntityDeclHandler = declare
     try:
         parser.Parse(text, True)
@@ -95,7 +102,7 @@ def _check_xml(text: str, path: Path) -> str:
             return "html"
         cause = expat.ErrorString(error.code)
         raise OntologyError(f"{path}, line {error.lineno}: not valid XML: {cause}.") from error
-    return roots[0]
+    return root
 
 
 def _parse(text: str, syntax: RdfFormat, name: str, path: Path) -> Iterator[Statement]:

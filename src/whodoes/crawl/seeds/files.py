@@ -39,11 +39,11 @@ def read_seed_file(path: Path) -> list[str]:
 
 
 def _as_list(text: str, path: Path) -> Sheet:
-    """Give each address a row of its own, without the remarks beside it."""
+    """Make each line one cell, without the remarks beside its addresses."""
     rows = []
     for number, line in enumerate(text.splitlines(), 1):
         if bare := re.split(r'^"#|(?:^|\s)#', line, maxsplit=1)[0].strip(' \t,;"'):
-            rows += [Row(number, (cell,)) for cell in addresses_among(bare) or [bare]]
+            rows.append(Row(number, (" ".join(addresses_among(bare)) or bare,)))
     return Sheet(path, None, rows)
 
 
@@ -53,11 +53,12 @@ class _SeedTable:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
         self._rows = [row for row in sheet.rows if not _COMMENT.match(row.cells[0])]
-        self._found: dict[int, dict[Row, list[str]]] = {}
+        self._found: dict[int, dict[int, list[str]]] = {}
+        """The addresses in each cell that has some, by column and by row."""
         for row in self._rows:
             for column, cell in enumerate(row.cells):
                 if cell and (urls := _in_cell(cell, sheet.links.get((row.number, column), ""))):
-                    self._found.setdefault(column, {})[row] = urls
+                    self._found.setdefault(column, {})[row.number] = urls
         self.header, self.columns = self._headed()
         if not self.header and self._found:
             self.columns = [max(sorted(self._found), key=lambda n: len(self._found[n]))]
@@ -70,7 +71,7 @@ class _SeedTable:
         found: dict[str, tuple[Row, list[int]]] = {}
         for row in self.sheet.rows[:HEADER_SEARCH_ROWS]:
             for column in sorted(self._found):
-                if row in self._found[column]:
+                if row.number in self._found[column]:
                     continue  # "Website" over a link is no heading
                 key = name_key(row.cells[column]).rstrip("0123456789")
                 header, columns = found.setdefault(key, (row, []))
@@ -84,7 +85,7 @@ class _SeedTable:
             return False
         if self.columns[0] > 0 or (self.header and any(self.header.cells[1:])):
             return True
-        beside = [row.cells[1] for row in self._found[0] if row.cells[1]]
+        beside = [r.cells[1] for r in self._rows if r.number in self._found[0] and r.cells[1]]
         is_usual = len(beside) > max(1, len(self._found[0]) / 2)
         return is_usual and not any("/" in cell for cell in beside)
 
@@ -97,14 +98,14 @@ class _SeedTable:
             for column in self.columns:
                 cell = row.cells[column]
                 is_heading = self.header and cell == self.header.cells[column]
-                if row in self._found[column]:
-                    seeds += self._found[column][row]
+                if urls := self._found[column].get(row.number):
+                    seeds += urls
                 elif cell and not is_heading and (self.header or seeds or "/" in cell):
                     faulty.append(row)  # otherwise it is a title
         if faulty:
             more = f" The same goes for {len(faulty) - 1:,} more." if faulty[1:] else ""
             log.warning("%s: not a web address, so left out.%s", self.sheet.place(faulty[0]), more)
-        for column in sorted(self._found.keys() - self.columns):
+        for column in sorted(self._found.keys() - set(self.columns)):
             if len(self._found[column]) > max(1, len(seeds) / 10):
                 name = repr(self.header.cells[column]) if self.header else column + 1
                 log.warning(

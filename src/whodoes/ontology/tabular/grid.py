@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 
 _PLACEHOLDERS = {"na", "n/a", "n.a.", "n.a", "#n/a", "null", "none", "nan", "\\n", "(blank)"}
 _PLACEHOLDERS |= {"(none)", "-", "--", "–", "—", ".", "..", "...", "…"}
-_REMARK = re.compile(r"# |©|(?:sources?|notes?|footnotes?) ?:", re.IGNORECASE)
+_PLACEHOLDERS |= {"#name?", "#ref!", "#value!", "#div/0!"}
+_REMARK = re.compile(r"# |```|©|(?:sources?|notes?|footnotes?) ?:", re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r"""="([^"]*)"|'(\d[\d.]*)""")
 _SCHEME = re.compile(r"(?:.*[:#/])?(?:concept ?)?scheme", re.IGNORECASE)
 

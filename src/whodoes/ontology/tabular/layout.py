@@ -173,7 +173,8 @@ def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
     if by_heading and (misfit := _misfit(levels)) > 1:  # as in "Service, Category"
         widest_first = sorted(levels, key=lambda level: (-level.key.filled, level.key.distinct))
         # A few labels, such as "Other", may recur under several parents even in the right order.
-        if _misfit(widest_first) <= (1.5 if misfit > 3 else 1):
+        is_upside_down = misfit > 3 or levels[0].key.distinct == len(levels[0].key.values)
+        if _misfit(widest_first) <= (1.5 if is_upside_down else 1):
             return widest_first
     return levels
 

@@ -58,8 +58,8 @@ def _namings(rows: dict[int, Entry], grid: Grid, layout: Layout) -> list[dict[st
 
 
 def _key(name: str) -> str:
-    """A spreadsheet may have made 1 or 1.0 of the code 01."""
-    return name.casefold().removesuffix(".0").lstrip("0") or name
+    """A spreadsheet may have made 1 or 1.0 of the code 01, and 1,1 of 1.1."""
+    return name.casefold().replace(",", ".").removesuffix(".0").lstrip("0") or name
 
 
 def _split(cell: str, names: dict[str, str], verbatim: bool) -> list[str]:

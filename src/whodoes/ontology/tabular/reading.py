@@ -52,6 +52,8 @@ def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Entry]
 
 def _read_grid(grid: Grid, layout: Layout) -> list[Entry]:
     rows = _row_entries(grid, layout)
+    if grid.is_own and not layout.parents:  # a flat list, whatever its ids and labels look like
+        return link([(row, None) for row in _concept_rows(rows, grid, layout).values()])
     if layout.path:
         return _by_paths(_concept_rows(rows, grid, layout), layout.path, layout)
     if _has_levels(layout, rows):
@@ -169,7 +171,8 @@ def _concept_rows(
     kept = {}
     for index, row in enumerate(rows):
         placed = any(column.values[index] for column in layout.parents)
-        placed = placed or bool(depths and row.label and depths[index] > top)
+        if depths and row.label:  # a row that is set in, or heads such rows, needs no code
+            placed = max(depths[index : index + (1 if layout.depth else 2)]) > top
         is_note = not is_code(row.id) and (" " in row.id or row.id.endswith(":"))
         if coded and not grid.is_own and row.id.upper() == "TOTAL":
             grid.scheme_names.add(row.id)
