@@ -31,8 +31,10 @@ _IN_PROSE = re.compile(
     r"\b(?:(?:\d{1,5}[\w-]{0,4},? (?:[A-Z\d][\w.'’-]{0,20} ){1,4}"
     r"(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Lane|Ln|Way|Hwy|Highway|Place|Pkwy"
     r"|Parkway|Square|Court|Terrace|Parade|Crescent|Quay)|P\.? ?O\.? Box \d+)\b(?:\.(?=,))?"
-    r"|[A-ZÄÖÜ][\w-]{2,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|gatan) \d{1,4}[a-z]?\b"
-    r"|\d{1,4},? (?:rue|avenue|boulevard|quai|place|chemin) (?:(?:d[eu]s?|la) |[dl]['’]){0,2}[A-ZÉ][\w-]+"
+    r"|[A-ZÄÖÜ][\w-]{2,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|gatan)"
+    r" \d{1,4}[a-z]?\b"
+    r"|\d{1,4},? (?:rue|avenue|boulevard|quai|place|chemin)"
+    r" (?:(?:d[eu]s?|la) |[dl]['’]){0,2}[A-ZÉ][\w-]+"
     r"|(?:Via|Viale|Piazza|Corso|Calle|Avenida|Rua) (?:[^\W\d]{1,20}\.? ){0,3}[A-Z]\w+,? \d{1,4}\b"
     r")(?:,? (?:#|[A-Z\d])[\w'’-]*){0,9}"
 )
