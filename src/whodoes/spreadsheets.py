@@ -58,6 +58,7 @@ def write_xlsx(
     file: BinaryIO,
     widths: Mapping[int, int] | None = None,
     hidden: Collection[int] = (),
+    title: str | None = None,
 ) -> None:
     """Write a header and its rows in constant memory. Texts are typed as text, even when empty."""
     from xlsxwriter import Workbook
@@ -65,7 +66,7 @@ def write_xlsx(
 
     with TemporaryDirectory() as scratch:
         book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = book.add_worksheet()
+        sheet = book.add_worksheet(title)
         bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
         for column, width in (widths or {}).items():
             sheet.set_column(column, column, width, None, {"hidden": column in hidden})

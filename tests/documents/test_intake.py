@@ -59,14 +59,14 @@ def test_a_crawl_reads_each_kind_and_follows_nothing_in_them(serve, work):
 )
 def test_other_data_is_dropped_after_its_first_bytes(content_type, opening, filling):
     data = (opening + filling * 5000).encode()
-    body = Body("page", 200, {"content-type": content_type}, 10**7)
+    body = Body("page", 200, {"content-type": content_type})
     with pytest.raises(FetchError, match="not a page"):
         all(body.feed(data[at : at + 512]) for at in range(0, 4096, 512))
 
 
 def test_a_download_goes_on_while_it_may_be_openapi():
     data = json.dumps({"definitions": {"a": "x" * 50_000}, "swagger": "2.0"}).encode()
-    body = Body("page", 200, {"content-type": "application/json"}, 10**7)
+    body = Body("page", 200, {"content-type": "application/json"})
     assert all(body.feed(data[at : at + 999]) for at in range(0, len(data), 999))
     assert body.finish() == data
 

@@ -59,7 +59,8 @@ def write_xlsx(selection: Selection, file: BinaryIO) -> int:
             f"{selection.size:,} rows are more than a sheet holds. Add a filter, or write CSV."
         )
     widths = {n: _WIDTHS.get(name, 16) for n, name in enumerate(COLUMNS[selection.by])}
-    spreadsheets.write_xlsx(_rows(selection), file, widths, hidden=[len(widths) - 1])
+    title = f"{selection.by.title()}s"
+    spreadsheets.write_xlsx(_rows(selection), file, widths, [len(widths) - 1], title)
     return selection.size
 
 
