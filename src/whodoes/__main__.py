@@ -2,7 +2,7 @@
 
 import sys
 
-INTERRUPTED = 130  # as shells report Ctrl-C
+_INTERRUPTED = 130  # as shells report Ctrl-C
 
 
 def main() -> None:
@@ -13,7 +13,7 @@ def main() -> None:
     except (KeyboardInterrupt, Exception) as error:
         if not _is_interruption(error):
             raise
-        sys.exit(INTERRUPTED)
+        sys.exit(_INTERRUPTED)
 
 
 def _is_interruption(error: BaseException | None) -> bool:

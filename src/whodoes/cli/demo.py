@@ -50,7 +50,9 @@ def demo(
             site = build_site()
             if truth:
                 site.write_truth(truth)
-            path = db or str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "demo.db"))
+            # Windows cannot delete a catalog that a job of the web app still has open.
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            path = db or str(Path(scratch, "demo.db"))
             url = stack.enter_context(serve(site))
             say(f"An invented directory is being served at {url}. None of its businesses is real.")
             say(f"$ whodoes crawl {url} --ontology transport --delay 0")
