@@ -77,10 +77,11 @@ def test_every_kind_of_cell_is_corrected_and_lasts(filled, sheet, save):
     rows = sheet()
     rows[2] |= {"name": "Renamed", "phones": "255509999", "emails": "a@b.example; c@d.example"}
     rows[2] |= {"concepts": "vehicle towing", "description": "One | Two", "postcode": "2000"}
+    rows[2]["country"] = "nz"
     rows[3] |= {"address": "5 Kiln Road, Yarn Crossing NSW", "phones": ""}
-    assert len(save(rows, dry_run=True)) == 8
+    assert len(save(rows, dry_run=True)) == 9
     assert filled.sql("SELECT * FROM decisions") == []
-    assert len(save(rows)) == 8
+    assert len(save(rows)) == 9
     filled.sites[0].pages["/"] = listing(
         [card(n, f"Chilled freight to port {n}.") for n in range(3)]
     )
@@ -91,7 +92,7 @@ def test_every_kind_of_cell_is_corrected_and_lasts(filled, sheet, save):
         ["a@b.example", "c@d.example"],
     )
     assert [concept["id"] for concept in second["concepts"]] == ["towing"]
-    assert second["description"] == "One | Two"
+    assert (second["description"], second["country"]) == ("One | Two", "NZ")
     assert (second["address"], second["locality"]) == (
         "2 Wharf Street, Fable Bay NSW 2000",
         "Fable Bay",

@@ -32,6 +32,8 @@ def test_each_filter_narrows(other, searcher):
     assert found(searcher, concepts=["transport"]) == found(searcher)
     assert found(searcher, place="MOCKINGVALE, émile") == [name(2)]
     assert found(searcher, place="mocking") == found(searcher, place="?") == []
+    beyond_the_limit = "mockingvale " * 32 + "atlantis"
+    assert found(searcher, place=beyond_the_limit) == [name(2)]
     assert found(searcher, "removals", site=f"{other.url}page") == [name(8)]
     assert found(searcher, shortlisted=True) == [name(2)]
     assert found(searcher, min_score=2) == []

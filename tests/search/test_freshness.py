@@ -1,17 +1,20 @@
 """What search derives follows the catalog, and can be made again."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.dialects import sqlite
 
+from benchmarks.search_catalogs import fill
 from tests.support.directory import MOVING, PLUMBING, card, listing, name, page
-from whodoes import Concept, Filters, Ontology, reclassify
+from whodoes import Concept, Filters, Ontology, Record, reclassify
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import forget_business, forget_site
 from whodoes.catalog.schema import records
 from whodoes.jobs.reviewing import reviewing
+from whodoes.search import Searcher
 
 
 def names(searcher, query, **filters):
@@ -38,6 +41,20 @@ def test_a_searcher_follows_recrawls_and_reviews(site, searcher, work):
     with reviewing(work.db) as review:
         review.reassign(work.record(name(9))["id"], ["towing"])
         assert names(searcher, "", concepts=["towing"]) == [name(9)]
+
+
+@pytest.mark.sqlite
+def test_a_common_word_finds_the_same_again_until_a_record_changes(work):
+    found = [(Record(f"{'Amber' if n % 3 else 'Birch'} {n}"), ()) for n in range(600)]
+    with Catalog(work.db, create=True) as catalog:
+        fill(catalog, Ontology("some", [Concept("c", "Cranes")]), found)
+        ids = partial(Searcher(catalog).ids, "amber", Filters(include_unmatched=True))
+        first = ids()
+        assert (len(first), ids()) == (400, first)
+        with catalog.writing() as connection:
+            renamed = {"fields": {"name": "Cedar"}, "revision": 1, "to_index": True}
+            connection.execute(update(records).where(records.c.id == 2).values(renamed))
+        assert set(ids()) == set(first) - {2}
 
 
 def test_a_searcher_follows_a_new_ontology(searcher, work):

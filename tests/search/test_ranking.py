@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 from tests.support.directory import COLD, card, listing, name
 from whodoes import Filters, Record, search_catalog
 from whodoes.catalog.fields import dump
-from whodoes.model import Operation
+from whodoes.model import Address, Operation
 from whodoes.search import words
 from whodoes.search.index import text_of
 from whodoes.search.snippets import LENGTH, snippet
+from whodoes.search.words import as_indexed
 
 ALL = Filters(include_unmatched=True)
 REUSING = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
@@ -137,6 +138,11 @@ def test_a_snippet_shows_the_heading_only_if_the_query_is_there(searcher):
     heading = hit.found.record.context
     assert hit.snippet.text == hit.found.record.description
     assert heading in searcher.records(heading).hits[0].snippet.text
+
+
+def test_italy_is_not_information_technology():
+    text = text_of(dump(Record("Rossi IT", address=Address("Via Roma 1", country="IT"))))
+    assert as_indexed(text)[:3] == ("Rossi information technology", "", "via roma 1 | it")
 
 
 def test_a_snippet_is_the_stretch_with_the_most_words():

@@ -31,7 +31,9 @@ class Correction:
     """One cell that was taken over."""
 
     id: int
+    """Of the row's record or provider."""
     name: str
+    """As it was before."""
     column: str
     old: str
     new: str

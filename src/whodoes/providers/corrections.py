@@ -56,6 +56,8 @@ def correct_address(
                 text = changes[name].join(text.rsplit(part, 1))
         elif not text or (part in old.text and part not in text):
             parts[name] = ""
+    if len(parts["country"]) == 2:
+        parts["country"] = parts["country"].upper()
     text = " ".join((text or " ".join(parts.values())).split())
     stored = dump(Address(text, **parts)) if text else None
     ids = provider.branches[branch].record_ids if provider.branches else (provider.entries[0].id,)

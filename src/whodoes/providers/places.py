@@ -8,48 +8,15 @@ from whodoes.providers.names import is_slip, plain_words
 
 _BOXES = frozenset(["po", "gpo", "pobox", "bag", "postfach", "postbus", "bp", "apartado"])
 _INSIDE = frozenset(
-    [
-        "unit",
-        "suite",
-        "ste",
-        "level",
-        "lvl",
-        "floor",
-        "shop",
-        "flat",
-        "apt",
-        "office",
-        "room",
-        "bldg",
-        "lot",
-    ]
+    """
+    unit suite ste level lvl floor shop flat apt office room bldg lot
+    """.split()  # noqa: SIM905
 )
 _WAYS = _INSIDE | frozenset(
-    [
-        "street",
-        "road",
-        "avenue",
-        "ave",
-        "drive",
-        "lane",
-        "way",
-        "highway",
-        "hwy",
-        "boulevard",
-        "blvd",
-        "the",
-        "north",
-        "south",
-        "east",
-        "west",
-        "rue",
-        "calle",
-        "avenida",
-        "via",
-        "rua",
-        "strasse",
-        "str",
-    ]
+    """
+    street road avenue ave drive lane way highway hwy boulevard blvd the north south east west
+    rue calle avenida via rua strasse str
+    """.split()  # noqa: SIM905
 )
 
 

@@ -7,13 +7,13 @@ from operator import itemgetter
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.schema import decisions, records
 from whodoes.providers.decisions import provider_of, stands
 from whodoes.providers.provider import Provider, assemble
 
 _BATCH = 500
-_IDS_A_QUERY = 5000
 
 OWNER = func.coalesce(records.c.provider_id, records.c.id)
 """A record's provider. One that still waits for the stage stands alone."""
@@ -24,11 +24,11 @@ def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]
 
     The id of any record stands for its provider, so an id that was merged away redirects.
     """
-    owners = select(records.c.id, records.c.provider_id).where(records.c.id.in_(ids))
+    owners = select(records.c.id, records.c.provider_id).where(among(records.c.id, ids))
     current = {row.id: row.provider_id for row in connection.execute(owners)}
     wanted = list(dict.fromkeys(current.get(key) or key for key in ids))
     waiting = [key for key, provider_id in current.items() if provider_id is None]
-    belongs = records.c.provider_id.in_(wanted)
+    belongs = among(records.c.provider_id, wanted)
 
     live = defaultdict(list, {key: [key] for key in waiting})
     vanished: dict[int, list[int]] = defaultdict(list)
@@ -37,11 +37,7 @@ def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]
         (vanished if row.vanished else live)[row.provider_id].append(row.id)
     shown = {key: found for key in wanted if (found := live[key] or vanished[key])}
     record_ids = [record_id for found in shown.values() for record_id in found]
-    entries = {
-        entry.id: entry
-        for start in range(0, len(record_ids), _IDS_A_QUERY)
-        for entry in read_entries(connection, record_ids[start : start + _IDS_A_QUERY])
-    }
+    entries = {entry.id: entry for entry in read_entries(connection, record_ids)}
     notes, shortlist = _remarks(connection, belongs)
     return [
         assemble(key, [entries[member] for member in found], notes.get(key), key in shortlist)

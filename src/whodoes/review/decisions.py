@@ -83,15 +83,13 @@ def correct(connection: Connection, record_id: int, field: str, values: Sequence
 def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:
     """Return the decisions as examples for a matcher, as far as they fit this ontology."""
     rulings = {key: r.concepts for key, r in read_rulings(connection).items() if r.concepts}
-    ids = list(rulings)
     examples = []
-    for start in range(0, len(ids), 1000):
-        for entry in read_entries(connection, ids[start : start + 1000]):
-            accepted = tuple(concept for concept, right in rulings[entry.id].items() if right)
-            rejected = tuple(concept for concept, right in rulings[entry.id].items() if not right)
-            # Rejecting one match of several does not say that the record belongs nowhere.
-            standing = tuple(match.concept_id for match in entry.matches)
-            examples.append(Example(entry.record, accepted or standing, rejected=rejected))
+    for entry in read_entries(connection, list(rulings)):
+        accepted = tuple(concept for concept, right in rulings[entry.id].items() if right)
+        rejected = tuple(concept for concept, right in rulings[entry.id].items() if not right)
+        # Rejecting one match of several does not say that the record belongs nowhere.
+        standing = tuple(match.concept_id for match in entry.matches)
+        examples.append(Example(entry.record, accepted or standing, rejected=rejected))
     return fitting(examples, ontology)
 
 

@@ -11,11 +11,7 @@ from whodoes.catalog.dialect import upsert
 from whodoes.catalog.entries import entries_where, is_live
 from whodoes.catalog.schema import learned_descriptions as learned
 from whodoes.catalog.schema import records
-from whodoes.classify import (
-    LearnedDescription,
-    ProposedConcept,
-    propose_concepts,
-)
+from whodoes.classify import LearnedDescription, ProposedConcept, propose_concepts
 from whodoes.errors import NotFoundError
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology

@@ -23,7 +23,7 @@ from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
 from whodoes.providers import is_shortlisted
 from whodoes.search.fulltext import records_at
-from whodoes.search.words import split_words
+from whodoes.search.words import MAX_WORDS, split_words
 from whodoes.urls import resolve, site_of
 
 
@@ -68,7 +68,7 @@ def record_condition(connection: Connection, filters: Filters) -> ColumnElement[
     if site := site_id(connection, filters):
         wanted.append(records.c.site_id == site)
     if filters.place:
-        wanted.append(records.c.id.in_(records_at(connection, split_words(filters.place))))
+        wanted.append(records.c.id.in_(records_at(connection, place_words(filters.place))))
     return and_(*wanted)
 
 
@@ -86,6 +86,11 @@ def shows(condition: ColumnElement[bool]) -> ColumnElement[bool]:
     """Return a condition on `pages`: that one of its records meets this one."""
     here = and_(sightings.c.page_id == pages.c.id, ~sightings.c.gone)
     return exists().where(here, records.c.id == sightings.c.record_id, condition)
+
+
+def place_words(place: str) -> list[str]:
+    """Punctuation alone gives an empty word, which no record has."""
+    return split_words(place)[:MAX_WORDS] or [""]
 
 
 def needs_match(filters: Filters) -> bool:

@@ -18,30 +18,23 @@ from whodoes.search.order import Ranked, first
 from whodoes.search.results import Hit
 from whodoes.search.snippets import Snippet, snippet
 
-_BATCH = 500
-
 
 def record_hits(
     connection: Connection, ranked: Ranked, stretch: slice, words: list[str]
 ) -> Iterator[Hit[Entry]]:
     ids = first(connection, ranked.ids, ranked.scores, stretch.stop)[stretch]
-    for start in range(0, len(ids), _BATCH):
-        for entry in read_entries(connection, ids[start : start + _BATCH]):
-            yield Hit(entry, float(ranked.scores[entry.id]), _snippet(entry.record, words))
+    for entry in read_entries(connection, ids):
+        yield Hit(entry, float(ranked.scores[entry.id]), _snippet(entry.record, words))
 
 
 def provider_hits(
     connection: Connection, ranked: Ranked, stretch: slice, words: list[str]
 ) -> Iterator[Hit[Provider]]:
     leaders = _leaders(connection, ranked, stretch.stop)
-    ids = list(leaders)[stretch]
-    for start in range(0, len(ids), _BATCH):
-        for provider in read_providers(
-            connection, [leaders[k] for k in ids[start : start + _BATCH]]
-        ):
-            key = leaders[provider.id]
-            best = next((e.record for e in provider.entries if e.id == key), provider.record)
-            yield Hit(provider, float(ranked.scores[key]), _snippet(best, words))
+    for provider in read_providers(connection, list(leaders.values())[stretch]):
+        key = leaders[provider.id]
+        best = next((e.record for e in provider.entries if e.id == key), provider.record)
+        yield Hit(provider, float(ranked.scores[key]), _snippet(best, words))
 
 
 def _leaders(connection: Connection, ranked: Ranked, number: int) -> dict[int, int]:

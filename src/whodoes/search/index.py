@@ -66,4 +66,6 @@ def text_of(fields: Mapping[str, Any]) -> RecordText:
     if address := get("address"):
         text = address.get("text", "")
         place += [text, *[part for part in address.values() if part not in text]]
-    return RecordText(name, " | ".join(filter(None, about)), " | ".join(filter(None, place)))
+    # In lower case, or Italy's code would be spelt out as "information technology".
+    where = " | ".join(filter(None, place)).lower()
+    return RecordText(name, " | ".join(filter(None, about)), where)

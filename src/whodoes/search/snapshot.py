@@ -10,11 +10,10 @@ from sqlalchemy import Connection
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.ontology import Ontology
 from whodoes.search import fulltext
-from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, site_id
+from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, place_words, site_id
 from whodoes.search.fulltext import Ids
 from whodoes.search.meaning import CODE_WORDS
 from whodoes.search.shards import MATCH, Shard
-from whodoes.search.words import split_words
 from whodoes.text.vectors import Matrix
 
 Mask = NDArray[np.bool_]
@@ -119,7 +118,7 @@ class Snapshot:
         if site := site_id(connection, filters):
             mask &= self.sites == site
         if filters.place:
-            for word in split_words(filters.place) or [""]:
+            for word in place_words(filters.place):
                 mask &= self.mask_of(self.records_with(connection, [word], "place"))
         for query in id_lists(connection, filters):
             mask &= self.mask_of(np.fromiter(connection.scalars(query), np.intp))

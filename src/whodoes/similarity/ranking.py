@@ -19,7 +19,6 @@ from whodoes.text.wordvectors import word_vectors
 
 _WEIGHTS = (2, 1, 1)
 """Of all words, inputs and outputs. The last two tell book → price from price → book."""
-_ENTRIES_A_QUERY = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +41,7 @@ def find_similar(
         record = read_entry(connection, like).record if isinstance(like, int) else like
         scored = (pair for pair in _scored(connection, words_of(record)) if pair[0] != like)
         best = dict(heapq.nlargest(limit, scored, key=lambda pair: pair[1]))
-        ids = list(best)
-        return [
-            Similar(entry, best[entry.id])
-            for at in range(0, len(ids), _ENTRIES_A_QUERY)
-            for entry in read_entries(connection, ids[at : at + _ENTRIES_A_QUERY])
-        ]
+        return [Similar(entry, best[entry.id]) for entry in read_entries(connection, list(best))]
 
 
 def _scored(connection: Connection, wanted: Words) -> Iterator[tuple[int, float]]:

@@ -46,7 +46,7 @@ def records_with(connection: Connection, phrases: Sequence[str], column: str | N
 
 def records_at(connection: Connection, words: Iterable[str]) -> Select[int]:
     """Return a query for the records whose place has all of these words."""
-    has = _index(connection, record_index).has_all(_phrases([*words] or [""], "place"))
+    has = _index(connection, record_index).has_all(_phrases(words, "place"))
     return select(record_index.c.rowid).where(has)
 
 
