@@ -80,7 +80,7 @@ def test_each_kind_replaces_only_its_own_clusters(db, work):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"threshold": 0.9}, {"duplicates": True, "threshold": 0.5}, {"groups": 0}],
+    [{"min_similarity": 0.9}, {"duplicates": True, "min_similarity": 0.5}, {"groups": 0}],
 )
 def test_wrong_settings_are_refused(db, settings):
     with pytest.raises(UsageError):

@@ -103,7 +103,7 @@ class Clustering:
 
         duplicates = self.kind == "duplicates"
         found = cluster_catalog(
-            self.db, duplicates=duplicates, threshold=self.threshold, groups=self.groups
+            self.db, duplicates=duplicates, min_similarity=self.threshold, groups=self.groups
         )
         return {"kind": self.kind, "clusters": len(found)}
 

@@ -79,7 +79,7 @@ def cluster(
     """Group similar services, and store the clusters for search to filter by."""
     from whodoes.similarity import cluster_catalog
 
-    found = cluster_catalog(db, duplicates=duplicates, threshold=min_similarity, groups=groups)
+    found = cluster_catalog(db, duplicates=duplicates, min_similarity=min_similarity, groups=groups)
     if not found:
         log.info("No %s found.", "near-duplicates" if duplicates else "records to group")
     elif as_json:

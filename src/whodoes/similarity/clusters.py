@@ -60,18 +60,18 @@ def cluster_catalog(
     db: str | Path = "whodoes.db",
     *,
     duplicates: bool = False,
-    threshold: float | None = None,
+    min_similarity: float | None = None,
     groups: int | None = None,
 ) -> list[Cluster]:
     """Cluster all records, matched or not, in place of the stored clusters of that kind.
 
-    The largest come first. `threshold` is for `duplicates`; `groups` is how many to make otherwise.
+    The largest come first. `min_similarity` is for `duplicates`, and `groups` for the other kind.
     """
-    _check(duplicates, threshold, groups)
+    _check(duplicates, min_similarity, groups)
     with Catalog(db) as catalog:
         with catalog.reading() as connection:
             if duplicates:
-                found = _duplicates(connection, threshold or THRESHOLD)
+                found = _duplicates(connection, min_similarity or THRESHOLD)
             else:
                 found = _groups(connection, groups)
         found.sort(key=lambda cluster: (-len(cluster[1]), min(cluster[1])))
@@ -79,8 +79,8 @@ def cluster_catalog(
             return _store(connection, "duplicates" if duplicates else "group", found)
 
 
-def _check(duplicates: bool, threshold: float | None, groups: int | None) -> None:
-    if threshold is not None and not duplicates:
+def _check(duplicates: bool, min_similarity: float | None, groups: int | None) -> None:
+    if min_similarity is not None and not duplicates:
         raise UsageError(
             "--min-similarity is for near-duplicates. Add --duplicates, or use --groups."
         )
@@ -88,7 +88,7 @@ def _check(duplicates: bool, threshold: float | None, groups: int | None) -> Non
         raise UsageError(
             "--groups is for broad groups. Leave out --duplicates, or use --min-similarity."
         )
-    if threshold is not None and not BEST_WITH_A_GAP < threshold <= 1:
+    if min_similarity is not None and not BEST_WITH_A_GAP < min_similarity <= 1:
         raise UsageError(f"Give a --min-similarity above {BEST_WITH_A_GAP} and at most 1.")
     if groups is not None and not 1 <= groups <= MAX_GROUPS:
         raise UsageError(f"Give --groups a number from 1 to {MAX_GROUPS}.")
