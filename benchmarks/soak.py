@@ -28,6 +28,8 @@ SITES, DELAY = 8, 0.6
 PATIENCE = 60
 """The seconds in which a command that was told to end, and its workers, must be gone."""
 
+_PYTHON_STARTS = 0.3  # before this, Ctrl-C reaches the interpreter and not the command
+
 _QUERIES_OF_NOTHING = {
     "URLs left undone": "SELECT url, state, cause FROM urls WHERE url NOT LIKE '%/sitemap.xml' "
     "AND state NOT IN ('fetched', 'redirected')",
@@ -54,7 +56,7 @@ class Soak:
     def short_life(self, most: float) -> None:
         """Some lives stop fetching early, so that their end falls in the stages."""
         chance = self._chance
-        seconds = chance.uniform(0, chance.choice((most / 6, most, most)))
+        seconds = chance.uniform(_PYTHON_STARTS, chance.choice((most / 6, most, most)))
         options = ["--workers", str(chance.choice((1, 1, 2)))]
         if chance.random() < 0.4:
             options += ["--max-time", f"{seconds / 2:.1f}"]

@@ -17,6 +17,7 @@ TIMEOUT = 3
 
 _AHEAD = 30
 _FAULTS = ("500", "503", "429", "reset", "silence", "stall", "cut", "cut chunks", "cut gzip")
+_SYLLABLES = ("bar", "del", "fin", "gor", "hal", "kem", "lun", "mor", "pel", "tan")
 _OFFERS = [business.description for business in build_site().businesses]
 
 
@@ -76,7 +77,8 @@ def _path(page: int) -> str:
 
 def _card(number: int) -> str:
     offer = f"{random.Random(number).choice(_OFFERS)} Depot D{number:x}Z."
-    address = f"{number % 900 + 1} Wharf Street, Fable Bay NSW 2992"
+    street = "".join(_SYLLABLES[int(digit)] for digit in str(number // 900)).capitalize()
+    address = f"{number % 900 + 1} {street} Street, Fable Bay NSW 2992"
     phone = f"(02) 9{number // 10**4:03} {number % 10**4:04}"
     return card(number, offer, phone=phone, address=address)
 
