@@ -209,3 +209,8 @@ def test_a_column_that_may_group_a_flat_list_is_named(load, caplog):
     assert tree(load(text)) == "taxis vans trams metros"
     assert "add --column level='Goes by'" in caplog.text
     assert tree(load(text, columns={"level": "Goes by"})) == "road(taxis vans) rail(trams metros)"
+
+
+def test_a_stray_full_stop_or_capital_does_not_split_a_branch(load):
+    text = "Level 1,Level 2\nRoad,Vans\nRoad.,Taxis\nROAD,Buses\n"
+    assert tree(load(text)) == "road(vans taxis buses)"

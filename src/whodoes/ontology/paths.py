@@ -31,7 +31,7 @@ class PathTree:
             raise OntologyError(f"{place}: the path is over {MAX_DEPTH} levels deep. Flatten it.")
         above = None
         for depth, (code, label) in enumerate(path, 1):
-            key = (above, code or label.casefold())
+            key = (above, code or label.casefold().rstrip("."))
             known = self._nodes.get(key)
             if depth == len(path) and concept_id and known and known.id not in ("", concept_id):
                 key = (above, f"{key[1]}\0{concept_id}")  # a namesake with an id of its own
