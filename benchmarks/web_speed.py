@@ -45,7 +45,9 @@ def prepare(db: Path) -> None:
     ranking = [(leaf.id, 0.6) for leaf in ONTOLOGY.leaves[:3]]
     with open_matching(db, ONTOLOGY, "fast") as (catalog, _):
         with catalog.writing() as connection:
-            connection.execute(update(records).values(provider_id=records.c.id, ranking=ranking))
+            # Naming a matcher has queued every record. The generated matches stand for its work.
+            done = update(records).values(revision=0, to_classify=False, ranking=ranking)
+            connection.execute(done.values(provider_id=records.c.id))
             connection.execute(update(urls).where(urls.c.id > 1).values(parent_id=1, checked_at=0))
             end_run(connection, 1, Outcome.FINISHED)
         Searcher(catalog).refresh()
