@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -49,7 +49,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         try:
             with draft.open("wb") as file:
                 yield file
-            if target.exists():
+            with suppress(OSError):  # there is no old file, or its disk has no modes
                 shutil.copymode(target, draft)
             draft.replace(target)
         finally:

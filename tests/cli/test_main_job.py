@@ -109,7 +109,8 @@ def test_changes_names_the_old_and_the_new_value(serve, work, cli, tmp_path):
     ] * 2
     cli("changes", "-o", "changes.xlsx")
     rows = CalamineWorkbook.from_path(tmp_path / "changes.xlsx").get_sheet_by_index(0).to_python()
-    assert rows[1:] == [["changed", 2, name(1), "phones", "+61255500001", "+61255509999", site.url]]
+    phones = "phones", "+61255500001", "+61255509999"
+    assert rows[1:] == [["changed", 2, name(1), "Refrigerated trucking", *phones, site.url]]
 
 
 def test_review_takes_keys_and_explain_shows_the_evidence(serve, work, cli):

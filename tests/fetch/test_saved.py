@@ -125,3 +125,12 @@ def test_one_saved_file_is_extracted_as_it_would_be_imported(tmp_path):
     (tmp_path / "a.mhtml").write_text(MHTML)
     found = saved_file(tmp_path / "a.mhtml", None)
     assert (found.url, found.body.decode()) == (URL, '<html><p class="a">Café supplies')
+
+
+def test_a_wildcard_that_no_shell_expanded_names_its_files(tmp_path):
+    for name in ("a.html", "b.html", "c.htm"):
+        (tmp_path / name).write_text(f"<html><p>{name}")
+    pages = read_saved([tmp_path / "*.html"])
+    assert [page.url.rpartition("/")[2] for page in pages] == ["a.html", "b.html"]
+    with pytest.raises(FileError, match="no file or folder"):
+        list(read_saved([tmp_path / "*.mht"]))

@@ -150,3 +150,26 @@ def test_a_list_of_codes_alone_is_warned_of(load, caplog):
 
 def test_a_code_fence_around_a_pasted_outline_is_no_concept(load):
     assert tree(load("```text\nRoad\n  Taxis\n```\n")) == "road(taxis)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Import/export agents\nImport/export finance\nCouriers\nMovers\n",
+        "id,label\n1,Import/export agents\n2,Import/export finance\n3,Couriers\n4,Movers\n",
+        "A/C repair\nA/C installation\nCouriers\n",
+        "ID,Category,Approver\n1,Couriers,CORP\\ann\n2,Stores,CORP\\bo\n3,Movers,CORP\\ann\n",
+        "ID,Category,Billing\n1,Couriers,price/km/van\n2,Stores,price/day\n3,Movers,price/hour\n",
+        "Category,Contact\nCouriers,Desk <desk@a.example>\nMovers,Yard <yard@a.example>\n",
+        "Category,Spend\nCouriers,>$1m\nMovers,>$2m\n",
+    ],
+)
+def test_a_stroke_or_an_angle_in_a_flat_list_makes_no_path(load, text):
+    ontology = load(text)
+    assert len(ontology.roots) == len(ontology)
+    assert "Couriers" in [concept.label for concept in ontology]
+
+
+def test_paths_of_two_steps_need_no_row_for_their_tops(load):
+    text = "Road/Taxis\nRoad/Vans\nRail/Trams\nRail/Bulk\n"
+    assert tree(load(text)) == "road(taxis vans) rail(trams bulk)"

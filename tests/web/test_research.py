@@ -57,7 +57,7 @@ def test_clusters_are_made_and_listed(client):
     assert (len(clusters), sum(cluster["size"] for cluster in clusters)) == (2, 4)
     shown = client.get(f"/jobs/{job['id']}", follow_redirects=True).text
     assert f"/?cluster={clusters[0]['id']}" in shown
-    assert client.post("/api/clusters", json={"threshold": 0.9}).status_code == 400
+    assert client.post("/api/clusters", json={"min_similarity": 0.9}).status_code == 400
 
 
 @pytest.mark.sqlite

@@ -95,7 +95,7 @@ class Inducing:
 class Clustering:
     db: str
     kind: "ClusterKind"
-    threshold: float | None
+    min_similarity: float | None
     groups: int | None
 
     def __call__(self, _: Reporter) -> dict[str, Any]:
@@ -103,7 +103,7 @@ class Clustering:
 
         duplicates = self.kind == "duplicates"
         found = cluster_catalog(
-            self.db, duplicates=duplicates, min_similarity=self.threshold, groups=self.groups
+            self.db, duplicates=duplicates, min_similarity=self.min_similarity, groups=self.groups
         )
         return {"kind": self.kind, "clusters": len(found)}
 

@@ -1,7 +1,7 @@
 """`whodoes changes`."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_WIDTHS = {"change": 10, "id": 8, "name": 32, "field": 12, "old": 50, "new": 50, "url": 50}
-
 
 def changes(
     db: options.Db = options.DEFAULT_DB,
@@ -36,7 +34,8 @@ def changes(
 ) -> None:
     """List the records that are new, changed or vanished."""
     from whodoes.catalog import Catalog
-    from whodoes.catalog.changes import list_changes
+    from whodoes.files import replacing
+    from whodoes.monitor.changes import changes_since, write_changes
 
     check_output(output, Path(db))
     if output and (as_json or output.suffix.lower() not in (".csv", ".xlsx")):
@@ -44,49 +43,26 @@ def changes(
     # Windows has no timestamps before 1970.
     start = (since.timestamp() if since.year > 1970 else 0) if since else None
     with Catalog(db) as catalog, catalog.reading() as connection:
-        found = (c for c in list_changes(connection, start) if everything or c.entry.matches)
+        found = changes_since(connection, start, unmatched=everything)
         if output:
-            _write_table(found, output)
+            with replacing(output) as file:
+                write_changes(found, "csv" if output.suffix.lower() == ".csv" else "xlsx", file)
+            log.info("Wrote the changes to %s.", output)
         elif not _show(found, as_json):
             log.info("No changes%s.", "" if everything else " among the matched records")
 
 
 def _show(found: Iterable["Change"], as_json: bool) -> bool:
     """Return whether there were any."""
+    from whodoes.monitor.changes import as_text
+
     change = None
     for change in found:
         if as_json:
             print_json(change.to_json())
             continue
         say(f"{change.kind:9}{change.entry.record.name}  #{change.entry.id}")
-        for name, (old, new) in change.fields.items():
-            paragraph(f"{name}: {_plain(old) or '(none)'} → {_plain(new) or '(none)'}", indent=11)
+        for name, values in change.fields.items():
+            old, new = (as_text(value) or "(none)" for value in values)
+            paragraph(f"{name}: {old} → {new}", indent=11)
     return change is not None
-
-
-def _write_table(found: Iterable["Change"], output: Path) -> None:
-    from whodoes.files import replacing
-    from whodoes.spreadsheets import write_csv, write_xlsx
-
-    with replacing(output) as file:
-        if output.suffix.lower() == ".csv":
-            write_csv(_rows(found), file)
-        else:
-            write_xlsx(_rows(found), file, dict(enumerate(_WIDTHS.values())))
-    log.info("Wrote the changes to %s.", output)
-
-
-def _rows(found: Iterable["Change"]) -> Iterator[list[str | float | None]]:
-    """A row for each changed field, and one for each record that is new or vanished."""
-    from whodoes.spreadsheets import MAX_CELL
-
-    yield list(_WIDTHS)
-    for change in found:
-        record = change.entry.record
-        for name, values in (change.fields or {"": (None, None)}).items():
-            old, new = (_plain(value)[: MAX_CELL // 2] for value in values)
-            yield [change.kind, change.entry.id, record.name, name, old, new, record.url]
-
-
-def _plain(value: object) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value or "")

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from whodoes.jobs.run import Summary
 
 
-_LIMITS, _BOUNDARY, _FOCUS, _SCALE = "Limits", "Boundary", "Focus", "Scale"
+_LIMITS, _BOUNDARY, _REFRESH, _FOCUS, _SCALE = "Limits", "Boundary", "Refresh", "Focus", "Scale"
 _MANNERS, _SOURCES = "Manners", "Sources"
 
 Texts = list[str] | None
@@ -43,9 +43,9 @@ VisitProviders = Annotated[
     bool, listed(_BOUNDARY, "--visit-providers", "Read a few pages of each match's own site.")
 ]
 NoSitemaps = Annotated[bool, listed(_BOUNDARY, "--no-sitemaps", "Follow links only.")]
-Refresh = Annotated[bool, listed(_BOUNDARY, "--refresh", "Revisit the stored pages.")]
+Refresh = Annotated[bool, listed(_REFRESH, "--refresh", "Revisit the stored pages.")]
 OlderThan = Annotated[
-    float, listed(_BOUNDARY, "--older-than DAYS", "Refresh only pages of this age.")
+    float, listed(_REFRESH, "--older-than DAYS", "Refresh only pages of this age.")
 ]
 StrategyName = Annotated[
     str,

@@ -80,7 +80,13 @@ def _files(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
     elif not path.is_dir():
-        raise FileError(f"There is no file or folder at {path}. Check the path.")
+        # The shells of Windows leave wildcards to the program.
+        found = path.parent.glob(path.name.replace("**", "*"))
+        if not (matching := sorted(each for each in found if each.is_file() or each.is_dir())):
+            raise FileError(f"There is no file or folder at {path}. Check the path.")
+        for each in matching:
+            yield from _files(each)
+        return
     for folder, subfolders, names in os.walk(path, onerror=_warn_of_folder):
         # "Save page as" puts the pictures, scripts and frames of X.html into X_files.
         assets = {f"{Path(name).stem}_files" for name in names} | {"__MACOSX"}

@@ -50,7 +50,7 @@ def run_crawl(
     """Crawl from web addresses, or files of them, into a catalog. The same call again resumes.
 
     A catalog remembers its ontology, matcher and examples; giving others reclassifies it.
-    Raises `CrawlError` if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
+    It is an error if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
     """
     settings = check_reading(settings or CrawlSettings())
     starts = read_seeds([seeds] if isinstance(seeds, str | Path) else seeds)

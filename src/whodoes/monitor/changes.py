@@ -10,13 +10,14 @@ from sqlalchemy import Connection
 
 from whodoes.catalog.changes import Change, list_changes, split_changes
 from whodoes.catalog.entries import count_where, entries_where, is_matched
-from whodoes.spreadsheets import write_csv
+from whodoes.spreadsheets import MAX_CELL, write_csv, write_xlsx
 from whodoes.text.escaping import json_line
 
 MAX_SHOWN = 100
 """Of each kind."""
 
-_COLUMNS = ("change", "id", "name", "concepts", "url", "field", "old", "new")
+_COLUMNS = ("change", "id", "name", "concepts", "field", "old", "new", "url")
+_WIDTHS = (10, 8, 32, 32, 12, 50, 50, 50)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +40,20 @@ def digest_changes(connection: Connection, since: float, *, unmatched: bool) -> 
     return Digest(totals, first)
 
 
-def changes_since(connection: Connection, since: float, *, unmatched: bool) -> Iterator[Change]:
+def changes_since(
+    connection: Connection, since: float | None, *, unmatched: bool
+) -> Iterator[Change]:
     return _wanted(list_changes(connection, since), unmatched)
 
 
-def write_changes(changes: Iterable[Change], form: Literal["jsonl", "csv"], file: BinaryIO) -> None:
+def write_changes(
+    changes: Iterable[Change], form: Literal["jsonl", "csv", "xlsx"], file: BinaryIO
+) -> None:
+    rows = chain([_COLUMNS], chain.from_iterable(map(_rows, changes)))
     if form == "csv":
-        write_csv(chain([_COLUMNS], chain.from_iterable(map(_rows, changes))), file)
+        write_csv(rows, file)
+    elif form == "xlsx":
+        write_xlsx(rows, file, dict(enumerate(_WIDTHS)))
     else:
         file.writelines(f"{json_line(change.to_json())}\n".encode() for change in changes)
 
@@ -62,6 +70,7 @@ def _rows(change: Change) -> Iterator[tuple[str | int, ...]]:
     """A changed record has a row for each changed field."""
     entry = change.entry
     concepts = " | ".join(match.label for match in entry.matches)
-    about = change.kind, entry.id, entry.record.name, concepts, entry.record.url or ""
-    for name, (old, new) in (change.fields or {"": ("", "")}).items():
-        yield (*about, name, as_text(old), as_text(new))
+    about = change.kind, entry.id, entry.record.name, concepts
+    for name, values in (change.fields or {"": ("", "")}).items():
+        old, new = (as_text(value)[: MAX_CELL // 2] for value in values)
+        yield (*about, name, old, new, entry.record.url or "")

@@ -14,7 +14,8 @@ Step = tuple[str, str]
 """A code and a label. Either may be empty."""
 
 _LEADING_ID = re.compile(rf"{RANK}?(\S+?)(?:\s+[-–:|]\s+|\s*[\t,;|]\s*|[:.)]?\s+)(?=\S)")
-_ARROW = re.compile(r"(?:--?|=)?>>?(?![\d=])|[→»›]")  # but not as in "trucks >3.5t"
+# But not as in "trucks >3.5t", the cell ">$1m" or "Ann <ann@a.example>".
+_ARROW = re.compile(r"(?<![,;\t])(?:--?|=)?>>?(?![\d=$£€,;\t\"]|$)|[→»›]")
 _STROKES = ("/", "\\", "::")
 
 
@@ -62,15 +63,33 @@ def path_separator(texts: Sequence[str]) -> re.Pattern[str] | None:
     sample = [text for text in texts[:: len(texts) // 500 + 1] if text]
     if sample and sum(bool(_ARROW.search(text)) for text in sample) >= 0.3 * len(sample):
         return _ARROW
-    # "Bus/coach hire" is a label. Paths begin with the mark, or most begin as another does.
-    for mark in _STROKES:
-        paths = [text for text in sample if mark in text and "://" not in text]
-        worded = [text for text in paths if re.search(r"[^\W\d_]{3}", text)]
-        if len(worded) >= max(2, len(sample) / 2):
-            tops = Counter(text.partition(mark)[0].strip() for text in sample)
-            if sum(tops[text.partition(mark)[0].strip()] > 1 for text in worded) > 0.8 * len(paths):
-                return re.compile(re.escape(mark))
-    return None
+    mark = next((mark for mark in _STROKES if _parts_steps(mark, sample)), None)
+    return re.compile(re.escape(mark)) if mark else None
+
+
+def _parts_steps(mark: str, texts: Sequence[str]) -> bool:
+    """Tell paths from labels such as "Bus/coach hire" and "Import/export agents"."""
+    paths = [text for text in texts if mark in text and "://" not in text]
+    worded = [text for text in paths if re.search(r"[^\W\d_]{3}", text)]
+    if len(worded) < max(2, len(texts) / 2):
+        return False
+    tops = Counter(text.partition(mark)[0].strip() for text in texts)
+    if sum(tops[text.partition(mark)[0].strip()] > 1 for text in worded) <= 0.8 * len(paths):
+        return False
+    its_tops = {text.partition(mark)[0].strip() for text in worded}
+    is_rooted = not its_tops.isdisjoint(["", *texts])
+    is_deep = any(text.count(mark) > 1 for text in worded)
+    return is_rooted or is_deep or (len(paths) == len(texts) and len(its_tops) > 1)
+
+
+def holds_paths_to(labels: Sequence[str], texts: Sequence[str]) -> bool:
+    """A stroke also serves in units and user names, so such paths must end in their labels."""
+    if (separator := path_separator(texts)) in (None, _ARROW):
+        return bool(separator)
+    ends = sum(
+        text.casefold().endswith(x.casefold()) for x, text in zip(labels, texts, strict=True)
+    )
+    return ends > len(texts) / 2
 
 
 def split_path(text: str, separator: re.Pattern[str]) -> list[Step]:

@@ -147,6 +147,8 @@ def _weight(heading: Heading) -> float:
         return 0.1
     if heading.role in ("id", "label", "description", "parent") and heading.words:
         return 1
+    if heading.words == "category":  # no trade is called so
+        return 1
     return 0.5 if heading.role or heading.level else 0
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from whodoes.errors import OntologyError, UsageError, unknown_name
 from whodoes.ontology.codes import are_codes
 from whodoes.ontology.entries import ReadingOptions
-from whodoes.ontology.paths import path_separator
+from whodoes.ontology.paths import holds_paths_to, path_separator
 from whodoes.ontology.tabular.grid import Column, Grid
 from whodoes.ontology.tabular.headers import LANGUAGES
 from whodoes.tables import column_index, name_key
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 ROLES = ("id", "label", "parent", "level", "synonyms", "definition", "descriptions")
 _BEST_IDS = ("code", "notation", "id")
 _BEST_LABELS = ("pref", "label", "title", "name")
+_PATH_HEADING = re.compile(r"path|breadcrumb|hierarch|tree|taxonom", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -84,8 +85,7 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
     }
     unknown = [column for column in free if not column.heading.role]
     if not layout.parents and len(layout.levels) < 2 and layout.label:
-        candidates = [layout.label, *filter(None, (x.label for x in layout.levels)), *unknown]
-        layout.path = next((c for c in candidates if path_separator(c.values)), None)
+        layout.path = _path_column(layout.label, layout.levels, unknown)
     if not (layout.parents or layout.levels or layout.path):
         _guess_hierarchy(layout, unknown, grid, bool(named))
         groups = (c for c in unknown if c.name and c.is_full and not are_codes(c.values))
@@ -98,6 +98,14 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
             "Name it, as in --column label=B."
         )
     return layout
+
+
+def _path_column(label: Column, levels: list[Level], unknown: list[Column]) -> Column | None:
+    headed = [column for column in unknown if _PATH_HEADING.search(column.name)]
+    for column in (label, *filter(None, (level.label for level in levels)), *headed):
+        if path_separator(column.values):
+            return column
+    return next((c for c in unknown if holds_paths_to(label.values, c.values)), None)
 
 
 def _named(grid: Grid, reading: ReadingOptions) -> dict[str, list[Column]]:

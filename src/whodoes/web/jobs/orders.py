@@ -137,7 +137,7 @@ class ClusterOrder(Strict):
     kind: ClusterKind = "group"
     """Broad groups, or near-duplicates."""
     groups: int | None = Field(None, ge=1, le=MAX_GROUPS, title="Groups")
-    threshold: float | None = Field(None, gt=BEST_WITH_A_GAP, le=1, title="Threshold")
+    min_similarity: float | None = Field(None, gt=BEST_WITH_A_GAP, le=1, title="Least similarity")
 
 
 class EvaluateOrder(Strict):

@@ -50,9 +50,9 @@ def start_inducing(desk: Desk, user: User, order: InduceOrder) -> Job:
 def start_clustering(desk: Desk, user: User, order: ClusterOrder) -> Job:
     _check_in_use(desk)
     duplicates = order.kind == "duplicates"
-    if (duplicates and order.groups) or (not duplicates and order.threshold):
-        raise UsageError("Give a number of groups for groups, or a threshold for near-duplicates.")
-    job = work.Clustering(desk.db, order.kind, order.threshold, order.groups)
+    if (duplicates and order.groups) or (not duplicates and order.min_similarity):
+        raise UsageError("Give a number of groups for groups, or a similarity for near-duplicates.")
+    job = work.Clustering(desk.db, order.kind, order.min_similarity, order.groups)
     title = "Finding near-duplicates" if duplicates else "Grouping similar services"
     return desk.start("cluster", title, user, job)
 

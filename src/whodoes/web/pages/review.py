@@ -1,4 +1,4 @@
-"""Review: one record at a time, each decision on one record_id."""
+"""Review: one record at a time, each decision on one key."""
 
 from typing import Annotated, Literal
 
