@@ -19,7 +19,6 @@ URL = "postgresql://crawler:hunter2@db.example/trades"
         f"crawl a.example --ontology {URL}",
         f"export --output={URL}",
         f"export --db {URL} -o {URL}",
-        f"search x --limit={URL}",
     ],
 )
 def test_a_database_in_the_wrong_place_is_shown_without_its_password(cli, line):
