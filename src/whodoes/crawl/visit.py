@@ -191,7 +191,7 @@ class Visit:
         site_id, rendering = self.lease.site_id, self._crew.rendering
         if rendering.always and not kind_of(response.body, response.headers.get("content-type")):
             response = await rendering.render(response)
-        if key_of(response.body) == task.digest:
+        if task.digest and key_of(response.body) == task.digest:
             await self._commit(self._recorder.unchanged, task)
             return
         reading = await self._read(response)
