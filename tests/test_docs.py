@@ -86,7 +86,11 @@ def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
         Path(file).write_text(content)
     for line in blocks("sh", text).splitlines():
         run(line)
-    rows = CalamineWorkbook.from_path("suppliers.xlsx").get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_path("suppliers.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert [name(0) in row and "Refrigerated transport" in row for row in rows].count(True) == 1
     assert all(
         "<svg" in Path(page).read_text("utf-8") for page in ("matchers.html", "strategies.html")

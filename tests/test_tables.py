@@ -1,5 +1,6 @@
 import csv
 import io
+import warnings
 import zipfile
 from datetime import date
 
@@ -8,6 +9,7 @@ import xlsxwriter
 import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from whodoes.errors import FileError
 from whodoes.files import read_text
@@ -178,6 +180,22 @@ def test_a_damaged_workbook_is_an_error(file):
     file.write_bytes(b"PK\x03\x04 and no more")
     with pytest.raises(FileError, match="not a readable workbook"):
         read_sheets(file)
+
+
+def test_a_librarys_warning_is_not_taken_for_damage(file, monkeypatch):
+    class Deprecated:
+        @staticmethod
+        def from_filelike(content):
+            warnings.warn("this will change", DeprecationWarning, stacklevel=2)
+            return CalamineWorkbook.from_filelike(content)
+
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet().write(0, 0, "Haulage")
+    with warnings.catch_warnings(action="error"):
+        assert cells(file) == [("Haulage",)]
+        monkeypatch.setattr("python_calamine.CalamineWorkbook", Deprecated)
+        with pytest.raises(DeprecationWarning):
+            read_sheets(file)
 
 
 def test_a_stray_cell_far_away_does_not_fill_memory(file):

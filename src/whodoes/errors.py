@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+NOT_BAD_INPUT = (Warning, KeyboardInterrupt, SystemExit)
+"""What a broad `except` around a library must let through. Under `-W error`, a deprecation is
+raised like any other exception, and says nothing about the file that was being read."""
+
 
 class WhodoesError(Exception):
     """The job cannot be done."""

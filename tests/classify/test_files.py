@@ -66,7 +66,11 @@ def test_a_workbook_comes_back_with_its_numbers_and_codes(classify, tmp_path):
         sheet.write_row(1, 0, ["Island ferry; taxi service", 12, "0123456"])
     classify("firms.xlsx", "--text-column", "what they do", "-o", "out.xlsx")
     with (tmp_path / "out.xlsx").open("rb") as file:
-        header, row = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python()
+        header, row = (
+            CalamineWorkbook.from_filelike(file)
+            .get_sheet_by_index(0, load_merged_cells=False)
+            .to_python()
+        )
     cells = dict(zip(header, row, strict=True))
     assert (cells["Staff"], cells["Phone"]) == (12, "0123456")
     assert {cells["concept_id"], cells["other_concepts"].split()[0]} == {"ferry", "taxi"}

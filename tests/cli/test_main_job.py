@@ -108,7 +108,11 @@ def test_changes_names_the_old_and_the_new_value(serve, work, cli, tmp_path):
         "new"
     ] * 2
     cli("changes", "-o", "changes.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "changes.xlsx").get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_path(tmp_path / "changes.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     phones = "phones", "+61255500001", "+61255509999"
     assert rows[1:] == [["changed", 2, name(1), "Refrigerated trucking", *phones, site.url]]
 

@@ -21,7 +21,7 @@ from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
 from whodoes.documents import kind_of, read_document
-from whodoes.errors import FileError
+from whodoes.errors import NOT_BAD_INPUT, FileError
 from whodoes.extract import Extraction, extract, load_rules
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
@@ -92,7 +92,7 @@ class Intake:
             records = [record for _, its_records in drafts for record in its_records]
             answers = iter(self._matcher.classify(records, RANKED) if records else ())
             return [self._judged(draft, its, [next(answers) for _ in its]) for draft, its in drafts]
-        except (KeyboardInterrupt, SystemExit):
+        except NOT_BAD_INPUT:
             raise
         except BaseException as error:  # the panic of a library in Rust is no Exception
             if len(fetched) > 1:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from whodoes.errors import FileError, WhodoesError, unknown_name
+from whodoes.errors import NOT_BAD_INPUT, FileError, WhodoesError, unknown_name
 from whodoes.tables.ods import ods_styles
 from whodoes.tables.sheets import Sheet, make_sheet
 from whodoes.tables.styles import Styles
@@ -37,8 +37,11 @@ def parse_workbook(content: bytes, path: Path, sheet: str | None = None) -> list
         ]
         if sheet is not None:
             names = [_sheet_name(sheet, book.sheet_names)]
-        grids = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
-    except (WhodoesError, KeyboardInterrupt, SystemExit):
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        grids = {each.name: each.to_python(skip_empty_area=False) for each in sheets}
+    except WhodoesError:
+        raise
+    except NOT_BAD_INPUT:
         raise
     # Damage shows as the errors of zipfile, zlib, expat and calamine, or as a panic in Rust.
     except BaseException as error:

@@ -13,7 +13,7 @@ from typing import Protocol
 
 import numpy as np
 
-from whodoes.errors import FileError, UnavailableError
+from whodoes.errors import NOT_BAD_INPUT, FileError, UnavailableError
 from whodoes.files import read_bytes
 from whodoes.text.vectors import Matrix, unit
 
@@ -59,6 +59,8 @@ class SentenceEncoder:
             self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
             self._first_token = _pools_first_token(folder)
             self.dimensions = len(self._embed("test"))
+        except NOT_BAD_INPUT:
+            raise
         except Exception as error:  # neither library has a narrower type
             raise FileError(
                 f"Cannot run the model in {folder}: {' '.join(str(error).split())[:200]}. "
@@ -116,6 +118,8 @@ def default_model_folder() -> Path:
     try:
         kept = [try_to_load_from_cache(DEFAULT_MODEL, name, revision=_REVISION) for name in _FILES]
         return Path(str(kept[0] if all(isinstance(x, str) for x in kept) else _download())).parent
+    except NOT_BAD_INPUT:
+        raise
     except Exception as error:  # the client's own errors, those of its HTTP library, and OSError
         if constants.HF_HUB_OFFLINE:
             cause, advice = "HF_HUB_OFFLINE is set", "Unset it"
