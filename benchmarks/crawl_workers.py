@@ -21,7 +21,7 @@ from tests.support.postgresql import Server
 from whodoes import CrawlSettings, catalog_status, run_crawl
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import Forgotten
-from whodoes.catalog.patience import Patience
+from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, runs
 from whodoes.crawl import leases
@@ -31,8 +31,8 @@ from whodoes.crawl.scope import Scope
 from whodoes.crawl.topic import Topic
 from whodoes.errors import CatalogBusyError
 from whodoes.fetch.response import Response
-from whodoes.jobs.matching import stored_matching
-from whodoes.jobs.tuning import tuned
+from whodoes.pipeline.matching import stored_matching
+from whodoes.pipeline.tuning import tuned
 
 HOSTS = 8
 
@@ -80,7 +80,7 @@ def commit_pages(db: str, size: int, gate) -> None:
             task = recorder.next_task(connection, lease.host_id)
         gate.wait()
         for _ in range(size):
-            task = Patience()(lambda task=task: commit(catalog, recorder, lease, task, readings))
+            task = Retry()(lambda task=task: commit(catalog, recorder, lease, task, readings))
         gate.wait()
         gate.wait()  # the server's processes must live until their time has been read
 

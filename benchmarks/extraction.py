@@ -24,10 +24,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.extract import Extraction, extract
 from whodoes.extract.decoding import decode
-from whodoes.extract.detection import Detector
-from whodoes.extract.document import Document
+from whodoes.extract.html.detection import Detector
+from whodoes.extract.html.document import Document
+from whodoes.extract.html.template import Knowledge
 from whodoes.extract.lexicon import squeezed, words
-from whodoes.extract.template import Knowledge
 from whodoes.model import Record
 
 

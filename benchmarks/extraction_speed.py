@@ -17,7 +17,7 @@ from crawl_site import Directory
 from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.extract import extract
-from whodoes.extract.template import Template
+from whodoes.extract.html.template import Template
 
 URL = "https://www.guide.example/freight?page=1"
 WORDS = [

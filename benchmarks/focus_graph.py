@@ -14,10 +14,10 @@ from whodoes.crawl.strategies import Visited
 from whodoes.crawl.strategies.protocol import STRATEGY_NAMES
 from whodoes.crawl.strategies.registry import load_strategy
 from whodoes.crawl.topic import Topic
-from whodoes.evaluate.replay import Replay, Snapshot
 from whodoes.extract import Extraction
 from whodoes.files import cache_folder
 from whodoes.model import Link
+from whodoes.research.evaluation.replay import PageGraph, Replay
 from whodoes.text.cache import CachedEncoder
 from whodoes.text.encoder import SentenceEncoder, default_model_folder
 
@@ -55,7 +55,7 @@ class Wiki(dict):
         score, _, vector = self.topic.page(text, [])
         sizes = {"link_count": len(links), "prose": len(text.opening)}
         page = Visited(url, 0, 0, topic=score, vector=vector, **sizes)
-        return self.setdefault(url, Snapshot(page, links))
+        return self.setdefault(url, PageGraph(page, links))
 
     def harvest(self, name):
         visits = Replay(self, load_strategy(name, self.topic)).visits([url_of(START)])

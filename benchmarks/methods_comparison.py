@@ -15,18 +15,18 @@ from pathlib import Path
 from statistics import mean
 
 from whodoes import CrawlSettings, MatcherSettings, load_ontology, run_crawl
-from whodoes.classify.published.method import PageExample
-from whodoes.classify.published.topics import ids_under
+from whodoes.classify.matcher import PageExample
 from whodoes.demo import build_site, serve
-from whodoes.evaluate import (
+from whodoes.research.evaluation import (
     BenchSettings,
     evaluate,
     named_contenders,
     read_catalog_dataset,
     read_text_dataset,
 )
-from whodoes.evaluate.results import TITLES
-from whodoes.evaluate.sweep import parse_thresholds
+from whodoes.research.evaluation.results import TITLES
+from whodoes.research.evaluation.sweep import parse_thresholds
+from whodoes.research.matchers.topics import ids_under
 
 SETS = ("boston-naics", "charities-icnptso", "anzsic-bic")
 UNTRAINED = "semantic,fast,ecbr,ecbr-index,sasf,sasf:learn=off,sesm,stsm"

@@ -17,13 +17,13 @@ from statistics import median
 from scipy.optimize import linear_sum_assignment
 
 from whodoes.classify import Example, MatcherSettings, load_matcher
-from whodoes.classify.published.settings import PublishedSettings
-from whodoes.classify.published.terms import Analyzer, ConceptDescriptions, service_descriptions
 from whodoes.demo import build_site
 from whodoes.model import Record
 from whodoes.ontology import load_ontology
+from whodoes.research.matchers.settings import PublishedSettings
+from whodoes.research.matchers.terms import Analyzer, ConceptDescriptions, service_descriptions
+from whodoes.research.wordnet import load_wordnet
 from whodoes.text.tokens import words
-from whodoes.text.wordnet import load_wordnet
 
 METHODS = ("ecbr", "ecbr-index", "sasf", "sesm", "stsm", "neural", "probabilistic")
 ROUNDS = 5

@@ -16,8 +16,8 @@ from providers_noise import KINDS, World
 from sqlalchemy import select
 
 from whodoes.catalog import schema
+from whodoes.catalog.providers import update_providers
 from whodoes.model import Record
-from whodoes.providers import update_providers
 
 RECORDS = 20_000
 

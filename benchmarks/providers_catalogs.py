@@ -7,8 +7,8 @@ from pathlib import Path
 from sqlalchemy import insert
 
 from whodoes.catalog import Catalog, schema
-from whodoes.catalog.fields import dump
 from whodoes.catalog.runs import start_run
+from whodoes.catalog.serialization import dump
 from whodoes.model import Record
 
 SITES = 12

@@ -14,7 +14,7 @@ import psutil
 from providers_catalogs import add_records, new_catalog
 from providers_speed import adverts
 
-from whodoes.providers import update_providers
+from whodoes.catalog.providers import update_providers
 
 SIZES = (5_000, 40_000)
 FORMATS = ("jsonl", "csv", "xlsx", "turtle")

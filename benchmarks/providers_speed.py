@@ -14,8 +14,8 @@ import psutil
 from providers_catalogs import add_records, new_catalog
 from providers_noise import World
 
+from whodoes.catalog.providers import update_providers
 from whodoes.model import Record
-from whodoes.providers import update_providers
 
 STEP = 10_000
 

@@ -6,10 +6,10 @@ from itertools import islice
 from sqlalchemy import insert
 
 from whodoes.catalog import Catalog, schema
-from whodoes.catalog.fields import dump
 from whodoes.catalog.matches import insert_matches
 from whodoes.catalog.ontologies import store_ontology
 from whodoes.catalog.runs import start_run
+from whodoes.catalog.serialization import dump
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 

@@ -15,7 +15,7 @@ from statistics import mean
 from scipy.stats import entropy
 
 import whodoes
-from whodoes.documents import Kind, read_document
+from whodoes.extract.documents import Kind, read_document
 
 DEPTH = 200
 

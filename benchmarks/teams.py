@@ -19,7 +19,7 @@ from page_server import serving
 
 from whodoes import CrawlSettings, TeamSettings, run_crawl
 from whodoes.catalog import Catalog
-from whodoes.teams import joined_ontology, list_agents
+from whodoes.research.teams import joined_ontology, list_agents
 
 BUDGET, START, SETS = 600, "United_Kingdom", 6
 

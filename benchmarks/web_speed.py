@@ -30,7 +30,7 @@ from sqlalchemy import update
 from whodoes.catalog import Catalog
 from whodoes.catalog.runs import Outcome, end_run
 from whodoes.catalog.schema import records, urls
-from whodoes.jobs.matching import open_matching
+from whodoes.pipeline.matching import open_matching
 from whodoes.search import Searcher
 
 PASSWORD = "only for this benchmark"

@@ -84,7 +84,7 @@ def outside_data():
 @pytest.fixture(scope="session")
 def wordnet():
     from whodoes.errors import UnavailableError
-    from whodoes.text.wordnet import load_wordnet
+    from whodoes.research.wordnet import load_wordnet
 
     try:
         return load_wordnet()

@@ -14,27 +14,28 @@ if TYPE_CHECKING:
         Example,
         Matcher,
         MatcherSettings,
-        PublishedSettings,
+        MatcherType,
         load_matcher,
     )
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.crawl.strategies import Candidate, Strategy, Visited
-    from whodoes.crawl.team_settings import Measure, TeamSettings
     from whodoes.errors import WhodoesError
     from whodoes.export import export_catalog
     from whodoes.extract import ExtractedPage, extract_page
     from whodoes.fetch.settings import FetchSettings
-    from whodoes.jobs.copying import copy_catalog
-    from whodoes.jobs.corrections import import_corrections
-    from whodoes.jobs.crawling import run_crawl
-    from whodoes.jobs.offline import import_pages, reclassify
-    from whodoes.jobs.progress import Progress
-    from whodoes.jobs.run import Summary
-    from whodoes.jobs.status import Status, catalog_status
     from whodoes.model import Address, Concept, Match, Record
     from whodoes.ontology import Ontology, load_ontology
+    from whodoes.pipeline.copying import copy_catalog
+    from whodoes.pipeline.crawl import run_crawl
+    from whodoes.pipeline.offline import import_pages, reclassify
+    from whodoes.pipeline.progress import Progress
+    from whodoes.pipeline.sheet_import import import_corrections
+    from whodoes.pipeline.status import Status, catalog_status
+    from whodoes.pipeline.summary import Summary
+    from whodoes.research.matchers.settings import PublishedSettings
+    from whodoes.research.teams.settings import Measure, TeamSettings
     from whodoes.search import Filters, search_catalog
-    from whodoes.similarity import Cluster, Similar, cluster_catalog, find_similar
+    from whodoes.search.similar import Cluster, Similar, cluster_catalog, find_similar
 
 __version__ = "0.1.0"
 
@@ -53,6 +54,7 @@ __all__ = [
     "Match",
     "Matcher",
     "MatcherSettings",
+    "MatcherType",
     "Measure",
     "Ontology",
     "Progress",
@@ -87,26 +89,27 @@ _HOMES = {
         "Example",
         "Matcher",
         "MatcherSettings",
-        "PublishedSettings",
+        "MatcherType",
         "load_matcher",
     ],
     "crawl.settings": ["CrawlSettings"],
     "crawl.strategies": ["Candidate", "Strategy", "Visited"],
-    "crawl.team_settings": ["Measure", "TeamSettings"],
+    "research.matchers.settings": ["PublishedSettings"],
+    "research.teams.settings": ["Measure", "TeamSettings"],
     "errors": ["WhodoesError"],
     "export": ["export_catalog"],
     "extract": ["ExtractedPage", "extract_page"],
     "fetch.settings": ["FetchSettings"],
-    "jobs.copying": ["copy_catalog"],
-    "jobs.corrections": ["import_corrections"],
-    "jobs.crawling": ["run_crawl"],
-    "jobs.offline": ["import_pages", "reclassify"],
-    "jobs.progress": ["Progress"],
-    "jobs.run": ["Summary"],
-    "jobs.status": ["Status", "catalog_status"],
+    "pipeline.copying": ["copy_catalog"],
+    "pipeline.sheet_import": ["import_corrections"],
+    "pipeline.crawl": ["run_crawl"],
+    "pipeline.offline": ["import_pages", "reclassify"],
+    "pipeline.progress": ["Progress"],
+    "pipeline.summary": ["Summary"],
+    "pipeline.status": ["Status", "catalog_status"],
     "model": ["Address", "Concept", "Match", "Record"],
     "ontology": ["Ontology", "load_ontology"],
-    "similarity": ["Cluster", "Similar", "cluster_catalog", "find_similar"],
+    "search.similar": ["Cluster", "Similar", "cluster_catalog", "find_similar"],
     "search": ["Filters", "search_catalog"],
 }
 

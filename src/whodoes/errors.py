@@ -1,15 +1,75 @@
-"""The exception tree. Every message is one line that names the cause and the way out."""
+"""The exception tree. Every message is one line that names the cause and the way out.
 
-from collections.abc import Iterable
+The way out is often a setting or a command, which each front calls by another name. So a message
+takes them as arguments, as a log record does, and the front words them:
+
+    UsageError("There are no sheets in %s. Leave out %s.", path, Setting("sheet"))
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
+from logging import LogRecord
 
 NOT_BAD_INPUT = (Warning, KeyboardInterrupt, SystemExit)
 """What a broad `except` around a library must let through. Under `-W error`, a deprecation is
 raised like any other exception, and says nothing about the file that was being read."""
 
 
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """A setting that a message refers to, by its name in Python."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return f"`{self.name}`"
+
+    @property
+    def flag(self) -> str:
+        """A flag that can be repeated is in the singular."""
+        is_list = self.name in ("columns", "roots", "teams", "topics")
+        return "--" + (self.name[:-1] if is_list else self.name).replace("_", "-")
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """A command that a message refers to, such as "ontology show"."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return f"`whodoes {self.name}`"
+
+
+Wording = Callable[[Setting | Command], str]
+"""What one front calls a setting or a command."""
+
+
 class WhodoesError(Exception):
-    """The job cannot be done."""
+    """The job cannot be done. It takes a message, or a %-format and its arguments."""
+
+    def __str__(self) -> str:
+        return self.worded(str)
+
+    def worded(self, wording: Wording) -> str:
+        return _format(self.args[0], self.args[1:], wording) if self.args else ""
+
+
+def worded_log(record: LogRecord, wording: Wording) -> str:
+    """Return a log record's message, with its settings and commands in a front's words."""
+    if isinstance(record.args, tuple):
+        return _format(record.msg, record.args, wording)
+    return record.getMessage()
+
+
+def _format(message: object, arguments: Sequence[object], wording: Wording) -> str:
+    def shown(argument: object) -> object:
+        if isinstance(argument, WhodoesError):
+            return argument.worded(wording)
+        return wording(argument) if isinstance(argument, Setting | Command) else argument
+
+    return str(message) % tuple(map(shown, arguments)) if arguments else str(message)
 
 
 class UsageError(WhodoesError):
@@ -52,7 +112,6 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
     return UsageError(f"Unknown {kind} {name!r}. Choose from: {', '.join(choices)}.")
 
 
-def missing_extra(feature: str, extra: str) -> UnavailableError:
-    return UnavailableError(
-        f"{feature} needs the {extra!r} extra. In the whodoes folder, run: pip install '.[{extra}]'"
-    )
+def missing_extra(feature: str | Setting, extra: str) -> UnavailableError:
+    advice = f"In the whodoes folder, run: pip install '.[{extra}]'"
+    return UnavailableError("%s needs the %r extra. %s", feature, extra, advice)

@@ -6,8 +6,8 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.matches import replace_matches
 from whodoes.classify import LearnedDescription
 from whodoes.errors import UsageError
-from whodoes.jobs.reviewing import reviewing
 from whodoes.model import Match
+from whodoes.pipeline.reviewer import reviewing
 from whodoes.review.learned import add_learned, judge_learned, list_learned
 
 

@@ -9,7 +9,7 @@ from tests.support.directory import COLD, MOVING, PLUMBING, TRADES, card, listin
 from whodoes import Concept, Example, Ontology, Record, reclassify, search_catalog
 from whodoes.catalog import Catalog
 from whodoes.errors import CatalogError, UsageError
-from whodoes.jobs.reviewing import reviewing
+from whodoes.pipeline.reviewer import reviewing
 from whodoes.review.learned import list_learned
 
 PIANOS = "Pianos tuned, crated and hoisted."

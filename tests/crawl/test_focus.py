@@ -7,7 +7,7 @@ import pytest
 from benchmarks.focus_directory import Directory
 from tests.support.directory import listing, page
 from whodoes import catalog_status, reclassify
-from whodoes.crawl import drought
+from whodoes.crawl import stopping_rule as drought
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 

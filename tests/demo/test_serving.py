@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from whodoes.demo import Site, serve
+from whodoes.demo import DemoSite, serve
 from whodoes.fetch.robots import Robots
 
 
@@ -38,7 +38,7 @@ def test_the_sitemap_lists_what_robots_txt_allows_and_one_connection_serves_it_a
 
 
 def test_a_page_is_sent_again_only_once_it_has_changed():
-    site = Site({"/": "<p>Café"}, ())
+    site = DemoSite({"/": "<p>Café"}, ())
     with serve(site) as url, connect(url) as connection:
         response, body = ask(connection, "/")
         assert (response.version, body) == (11, "<p>Café")

@@ -10,8 +10,8 @@ from tests.support.directory import name
 from whodoes import export_catalog
 from whodoes.errors import UsageError
 from whodoes.export.sheets import digest
-from whodoes.spreadsheets import guarded, unguarded
 from whodoes.tables import read_sheets
+from whodoes.tables.writing import guarded, unguarded
 
 FORMULA = '=HYPERLINK("http://x.example", "Café")'
 

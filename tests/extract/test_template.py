@@ -15,10 +15,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.demo import build_site
 from whodoes.extract import extract
-from whodoes.extract.document import Document
-from whodoes.extract.links import find_links
-from whodoes.extract.template import MAX_FAILURES, Knowledge, Wrapper
-from whodoes.extract.wrapper.replay import replay
+from whodoes.extract.html.document import Document
+from whodoes.extract.html.links import find_links
+from whodoes.extract.html.template import MAX_FAILURES, Knowledge, Wrapper
+from whodoes.extract.html.wrapper.replay import replay
 
 URL = "https://www.guide.example/freight?page=2"
 CARDS = {

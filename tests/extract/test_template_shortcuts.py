@@ -9,13 +9,13 @@ from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from whodoes.extract.html.wrapper.glance import glance, name_in, plain_address
 from whodoes.extract.values.cues import PLACED, count_contacts, cues_of
 from whodoes.extract.values.entries import pieces_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import may_be_name, tidy
 from whodoes.extract.values.phones import e164
 from whodoes.extract.values.places import parse_address
-from whodoes.extract.wrapper.glance import glance, name_in, plain_address
 from whodoes.urls import resolve, resolve_rooted, site_of
 
 WORDS = (

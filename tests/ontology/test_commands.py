@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.ontology.test_loading import FAULTY, TRADES
-from whodoes.cli.choices import OntologyChoice, Reading
+from whodoes.cli.choices import OntologyChoice, OntologyFileChoice
 from whodoes.errors import UsageError
 
 
@@ -49,17 +49,17 @@ def test_options_choose_an_ontology(save):
     assert OntologyChoice().load() is None
     assert len(OntologyChoice(topic=["cold storage", "towing"]).load()) == 2
     path = str(save("x;y\nRoad;Route\n"))
-    assert [c.label for c in OntologyChoice(path, None, Reading(column=["label=B"])).load()][
-        -1
-    ] == "Route"
+    assert [
+        c.label for c in OntologyChoice(path, None, OntologyFileChoice(column=["label=B"])).load()
+    ][-1] == "Route"
 
 
 @pytest.mark.parametrize(
     "arguments",
     [
         {"ontology": "transport", "topic": ["towing"]},
-        {"reading": Reading(root=["road"])},
-        {"ontology": "transport", "reading": Reading(column=["label"])},
+        {"reading": OntologyFileChoice(root=["road"])},
+        {"ontology": "transport", "reading": OntologyFileChoice(column=["label"])},
     ],
 )
 def test_options_that_do_not_go_together(arguments):

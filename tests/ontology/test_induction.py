@@ -4,7 +4,7 @@ from tests.support.directory import card, listing
 from whodoes.errors import WhodoesError
 from whodoes.ontology import load_ontology
 from whodoes.ontology.induction import induce_ontology
-from whodoes.ontology.induction.matrix import term_row
+from whodoes.research.term_matrix import term_row
 
 OFFERS = [
     "Carpet cleaning, rug cleaning",

@@ -2,8 +2,8 @@ import pytest
 from sqlalchemy import select
 
 from benchmarks.providers_catalogs import add_records, new_catalog
+from whodoes.catalog.providers import read_provider, update_providers
 from whodoes.catalog.schema import records
-from whodoes.providers import read_provider, update_providers
 
 
 class Shelf:

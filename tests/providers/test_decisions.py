@@ -2,15 +2,15 @@ import pytest
 
 from tests.support.directory import card, cold, listing, name
 from whodoes.catalog import Catalog
-from whodoes.errors import UsageError
-from whodoes.model import Record
-from whodoes.providers import (
+from whodoes.catalog.providers import (
     merge_providers,
     read_provider,
     set_note,
     set_shortlisted,
     split_provider,
 )
+from whodoes.errors import UsageError
+from whodoes.model import Record
 
 ACME, ZENITH = Record("Acme", phones=("+61255500001",)), Record("Zenith", phones=("+61270100002",))
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from benchmarks.providers_catalogs import pairs
 from benchmarks.providers_noise import World
-from whodoes.catalog.fields import dump
+from whodoes.catalog.providers.blocking import MAX_BLOCK
+from whodoes.catalog.serialization import dump
 from whodoes.model import Address, Record
-from whodoes.providers.blocking import MAX_BLOCK
 from whodoes.providers.evidence import Sharing, weigh
 from whodoes.providers.traits import traits_of
 

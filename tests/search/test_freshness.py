@@ -13,7 +13,7 @@ from whodoes import Concept, Filters, Ontology, Record, reclassify
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import forget_business, forget_site
 from whodoes.catalog.schema import records
-from whodoes.jobs.reviewing import reviewing
+from whodoes.pipeline.reviewer import reviewing
 from whodoes.search import Searcher
 
 

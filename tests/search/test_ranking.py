@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.support.directory import COLD, card, listing, name
 from whodoes import Filters, Record, search_catalog
-from whodoes.catalog.fields import dump
+from whodoes.catalog.serialization import dump
 from whodoes.model import Address, Operation
 from whodoes.search import words
 from whodoes.search.index import text_of

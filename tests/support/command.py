@@ -13,7 +13,7 @@ from pathlib import Path
 
 TIMEOUT = 300
 
-_IMPORTS = ["whodoes.cli", "whodoes.export", "whodoes.jobs.crawling", "whodoes.classify.fast"]
+_IMPORTS = ["whodoes.cli", "whodoes.export", "whodoes.pipeline.crawl", "whodoes.classify.fast"]
 
 
 def run_command(arguments, folder, stdin, env):

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies
 
-from whodoes.teams import Context
+from whodoes.research.teams import Context
 
 
 def context(**rows):

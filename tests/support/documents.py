@@ -1,6 +1,6 @@
 """Small documents of each kind, and reading them."""
 
-from whodoes.documents import kind_of, read_document
+from whodoes.extract.documents import kind_of, read_document
 
 
 def read(content, name="file", content_type=None, region=None):

@@ -3,10 +3,8 @@
 import pickle
 
 from tests.support.waiting import eventually
-from whodoes.background.reporting import Reporter
-from whodoes.background.tables import JobState
-from whodoes.errors import WhodoesError
-from whodoes.web.jobs import desk
+from whodoes.pipeline.workers.background import run_job
+from whodoes.web import job_service as desk
 
 
 def ended(client, answer):
@@ -21,16 +19,10 @@ def keep_jobs_here(monkeypatch, run=True):
     """Do each job within its request, which saves starting Python. Return the list of the work."""
     given = []
 
-    def launch(board, kind, title, user, work, run_id=None):
+    def launch(board, kind, title, user, work, wording, run_id=None):
         job_id = board.add(kind, title, user, run_id)
         given.append(pickle.loads(pickle.dumps(work)))
-        reporter = Reporter(board, job_id)
-        try:
-            with reporter.posting():
-                result = given[-1](reporter) if run else None
-            board.end(job_id, JobState.DONE, result=result)
-        except WhodoesError as error:
-            board.end(job_id, JobState.FAILED, error=str(error))
+        run_job(board, job_id, given[-1] if run else lambda _: None, wording)
         return job_id
 
     monkeypatch.setattr(desk, "launch", launch)

@@ -73,7 +73,7 @@ def test_a_crawl_from_the_command_line_is_interrupted_only_once_it_is_cut_off(
         seen.append(client.get("/api/crawls/1").json()["state"])
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("whodoes.jobs.stages.classify", classify)
+    monkeypatch.setattr("whodoes.pipeline.stages.classify", classify)
     with pytest.raises(KeyboardInterrupt):
         work.crawl(serve(chain(1)))
     assert [*seen, client.get("/api/crawls/1").json()["state"]] == ["classifying", "interrupted"]

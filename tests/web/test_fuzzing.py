@@ -13,7 +13,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 from selectolax.lexbor import LexborHTMLParser
 
-from whodoes.web.jobs import desk
+from whodoes.web import job_service as desk
 
 EXAMPLES = int(os.environ.get("WHODOES_FUZZ_EXAMPLES", 5))
 """For each operation."""

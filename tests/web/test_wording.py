@@ -1,19 +1,39 @@
-"""The app rewords the library's messages, so it must notice when one of them changes."""
+"""Each front has its own words for the settings and commands that a message refers to."""
 
-import ast
+import logging
+import pickle
+import re
 from pathlib import Path
 
+import pytest
+
 import whodoes
-from whodoes.web.jobs.wording import FIELDS, PHRASES, in_web_terms
+from whodoes.cli.console import cli_wording
+from whodoes.errors import Command, Setting, UsageError, worded_log
+from whodoes.web.wording import FIELDS, web_wording
 
 
-def test_every_reworded_phrase_is_still_said():
-    files = (path for path in Path(whodoes.__file__).parent.rglob("*.py") if path.stem != "wording")
-    nodes = (node for path in files for node in ast.walk(ast.parse(path.read_bytes())))
-    said = "\n".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
-    assert [phrase for phrase in (*PHRASES, *FIELDS) if phrase not in said] == []
+@pytest.mark.parametrize(
+    ("wording", "expected"),
+    [
+        (str, "100% --sheet: give `roots` or `db`, or see `whodoes search`."),
+        (cli_wording, "100% --sheet: give --root or --db, or see `whodoes search`."),
+        (
+            web_wording,
+            "100% --sheet: give “Branches” or the command line's --db, or see the Search page.",
+        ),
+    ],
+)
+def test_only_the_settings_and_commands_are_worded(wording, expected):
+    advice = UsageError(
+        "give %s or %s, or see %s.", Setting("roots"), Setting("db"), Command("search")
+    )
+    error = pickle.loads(pickle.dumps(UsageError("%s: %s", "100% --sheet", advice)))
+    assert error.worded(wording) == expected
+    assert worded_log(logging.makeLogRecord({"msg": "%s", "args": (error,)}), wording) == expected
 
 
-def test_only_a_whole_flag_becomes_a_field():
-    message = "Give --allow, not --allow-private."
-    assert in_web_terms(message) == "Give “Also crawl”, not --allow-private."
+def test_every_label_is_on_a_form():
+    templates = Path(whodoes.__file__).parent.glob("web/templates/**/*.html")
+    forms = "\n".join(path.read_text("utf-8") for path in templates)
+    assert [label for label in FIELDS.values() if not re.search(f'[">]{label}', forms)] == []

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, false, func, select
 
 from whodoes.catalog.entries import Entry, entries_where, is_live, read_entry
-from whodoes.catalog.fields import load_record
 from whodoes.catalog.runs import Outcome
 from whodoes.catalog.schema import changes, records, runs
+from whodoes.catalog.serialization import load_record
 
 # These tell where a record stands in its directory, not what the business says.
 _INCIDENTAL = ("url", "context", "found_by", "tags", "locality", "region", "postcode", "country")

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from whodoes.catalog import dialect, schema
 from whodoes.catalog.storage import open_storage
-from whodoes.errors import CatalogError
+from whodoes.errors import CatalogError, Command, Setting
 from whodoes.location import is_url, shown
 
 
@@ -91,13 +91,18 @@ class Catalog:
                     version = connection.scalar(select(schema.catalog_format))
         if not tables and not create:
             raise MissingCatalogError(
-                f"There is no catalog at {self.name}. Make one with `whodoes crawl`, or check --db."
+                "There is no catalog at %s. Make one with %s, or check %s.",
+                self.name,
+                Command("crawl"),
+                Setting("db"),
             )
         if not tables:
             self._create()
         elif not str(version).isdecimal():
             other = "an empty database" if is_url(self.address) else "another path"
-            raise CatalogError(f"{self.name} is not a whodoes catalog. Give --db {other}.")
+            raise CatalogError(
+                "%s is not a whodoes catalog. Give %s %s.", self.name, Setting("db"), other
+            )
         elif int(str(version)) > schema.FORMAT:
             raise CatalogError(
                 f"{self.name} has format {version}, from a newer whodoes; this one reads up to "

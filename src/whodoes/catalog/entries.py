@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
 
 from whodoes.catalog.dialect import among
-from whodoes.catalog.fields import load_record
 from whodoes.catalog.schema import concepts, matches, records, sites
-from whodoes.errors import NotFoundError
+from whodoes.catalog.serialization import load_record
+from whodoes.errors import Command, NotFoundError
 from whodoes.model import Match, Record
 
 _BATCH = 500
@@ -62,7 +62,9 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
 
 def read_entry(connection: Connection, record_id: int) -> Entry:
     if not 0 < record_id < 2**63 or not (found := read_entries(connection, [record_id])):
-        raise NotFoundError(f"There is no record {record_id}. `whodoes search` shows records' ids.")
+        raise NotFoundError(
+            "There is no record %s. See %s for the ids.", record_id, Command("search")
+        )
     return found[0]
 
 

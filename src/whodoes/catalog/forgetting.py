@@ -15,10 +15,10 @@ from sqlalchemy import (
 from whodoes.catalog import schema
 from whodoes.catalog.dialect import among, page_index, record_index, upsert
 from whodoes.catalog.direct import read
-from whodoes.catalog.fields import load_record
 from whodoes.catalog.identity import traits
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
+from whodoes.catalog.serialization import load_record
 from whodoes.catalog.shards import outdate_shards
 from whodoes.model import Record
 from whodoes.text.tokens import words

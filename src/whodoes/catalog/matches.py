@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from whodoes.catalog.decisions import Ruling, read_rulings
+from whodoes.catalog.decision_log import RecordDecisions, read_decisions
 from whodoes.catalog.direct import insert_rows
-from whodoes.catalog.fields import to_json
 from whodoes.catalog.schema import concepts, matches, records
+from whodoes.catalog.serialization import to_json
 from whodoes.classify import Classification
 from whodoes.model import Match
 
@@ -43,7 +43,7 @@ def insert_matches(connection: Connection, found: Mapping[int, Iterable[Match]])
 def replace_matches(connection: Connection, found: Mapping[int, Sequence[Match]]) -> None:
     """Give these records new matches, less what people rejected and with what they accepted."""
     ruled = dict(found)
-    for record_id, ruling in read_rulings(connection, found).items():
+    for record_id, ruling in read_decisions(connection, found).items():
         ruled[record_id] = _overrule(connection, found[record_id], ruling)
     connection.execute(delete(matches).where(matches.c.record_id.in_(found)))
     insert_matches(connection, ruled)
@@ -57,7 +57,9 @@ def store_answers(connection: Connection, answers: Mapping[int, Classification])
         connection.execute(_CLASSIFIED, rows)
 
 
-def _overrule(connection: Connection, found: Sequence[Match], ruling: Ruling) -> list[Match]:
+def _overrule(
+    connection: Connection, found: Sequence[Match], ruling: RecordDecisions
+) -> list[Match]:
     accepted = [concept_id for concept_id, verdict in ruling.concepts.items() if verdict]
     known = select(concepts.c.id, concepts.c.label).where(
         concepts.c.id.in_(accepted), ~concepts.c.background

@@ -2,9 +2,9 @@
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from whodoes.catalog.fields import dump, load_concept
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import concepts, matches, pages, records
+from whodoes.catalog.serialization import dump, load_concept
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 

@@ -18,9 +18,9 @@ from sqlalchemy import Connection, Engine, TableClause, create_engine, func, sel
 from sqlalchemy.exc import DBAPIError
 
 from whodoes.catalog.dialect import TEXT_INDEXES
-from whodoes.catalog.fields import from_json
 from whodoes.catalog.postgresql_connection import WatchedConnection
 from whodoes.catalog.schema import metadata
+from whodoes.catalog.serialization import from_json
 from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
 from whodoes.errors import CatalogBusyError, CatalogError, UsageError
 from whodoes.location import split_secrets

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from whodoes.catalog.decisions import read_rulings
+from whodoes.catalog.decision_log import read_decisions
 from whodoes.catalog.dialect import among_given, listed, upsert
-from whodoes.catalog.fields import dump, load_record
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
 from whodoes.catalog.schema import changes, records, sightings
+from whodoes.catalog.serialization import dump, load_record
 from whodoes.model import Record
 
 _STORED = select(records).where(among_given(records.c.id, "ids"))
@@ -40,7 +40,7 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
     sighted = defaultdict(list)
     for record_id, fields in connection.execute(_SIGHTED, chosen):
         sighted[record_id].append(load_record(fields))
-    rulings = read_rulings(connection, ids)
+    rulings = read_decisions(connection, ids)
     for row in connection.execute(_STORED, chosen).all():
         old, vanished = load_record(row.fields), row.id not in sighted
         new = old if vanished else merge(sighted[row.id])

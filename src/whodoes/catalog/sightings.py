@@ -8,13 +8,13 @@ from sqlalchemy import Connection, Text, bindparam, cast, select, update
 
 from whodoes.catalog.dialect import among, among_given, listed, upsert
 from whodoes.catalog.direct import insert_numbered, insert_rows, read
-from whodoes.catalog.fields import dump, from_json, load_record, to_json
 from whodoes.catalog.identity import Namesakes, pick_namesake
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.runs import Counts
 from whodoes.catalog.schema import pages, record_keys, records, sightings
+from whodoes.catalog.serialization import dump, from_json, load_record, to_json
 from whodoes.classify import Classification
 from whodoes.model import Record
 
@@ -37,7 +37,7 @@ _SIGHT = _SIGHT.on_conflict_do_update(
 
 
 @dataclass(frozen=True, slots=True)
-class Find:
+class FoundRecord:
     """A record on a page, with the keys to know it by and a first classification."""
 
     record: Record
@@ -51,7 +51,7 @@ class Find:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class PageRef:
     """Where and when records were seen."""
 
     site_id: int
@@ -60,11 +60,11 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Harvest:
+class StoredRecords:
     """What a page added to the catalog."""
 
-    new: tuple[Find, ...] = ()
-    completed: tuple[Find, ...] = ()
+    new: tuple[FoundRecord, ...] = ()
+    completed: tuple[FoundRecord, ...] = ()
     """Known records about which it said something more."""
 
     @property
@@ -73,8 +73,8 @@ class Harvest:
 
 
 def store_finds(
-    connection: Connection, place: Place, finds: Sequence[Find], *, final: bool
-) -> Harvest:
+    connection: Connection, place: PageRef, finds: Sequence[FoundRecord], *, final: bool
+) -> StoredRecords:
     """Make these the page's records. Unless their answers are `final`, they are queued for more."""
     before = {
         record_id: load_record(from_json(fields))
@@ -92,7 +92,7 @@ def store_finds(
     _retire(connection, place.page_id, before.keys() - seen.keys())
     if stale := {*completed, *altered, *(vanished & seen.keys())}:
         rebuild_records(connection, stale, place.run_id)
-    return Harvest(tuple(new), tuple(known[key][0] for key in completed))
+    return StoredRecords(tuple(new), tuple(known[key][0] for key in completed))
 
 
 def has_records(connection: Connection, page_id: int) -> bool:
@@ -116,7 +116,7 @@ def _retire(connection: Connection, page_id: int, record_ids: Collection[int]) -
 
 
 def _look_up(
-    connection: Connection, finds: Sequence[Find]
+    connection: Connection, finds: Sequence[FoundRecord]
 ) -> tuple[dict[int, dict[int, Record]], set[int]]:
     """Return the stored records under each key, and the ids of those that had vanished."""
     keys = {key for find in finds for key in find.keys}
@@ -130,10 +130,12 @@ def _look_up(
 
 
 def _identify(
-    finds: Sequence[Find], by_key: Mapping[int, Mapping[int, Record]], seen_here: Collection[int]
-) -> tuple[dict[int, list[Find]], list[Find]]:
+    finds: Sequence[FoundRecord],
+    by_key: Mapping[int, Mapping[int, Record]],
+    seen_here: Collection[int],
+) -> tuple[dict[int, list[FoundRecord]], list[FoundRecord]]:
     """Split finds into the known, by their record's id, and the new."""
-    known: dict[int, list[Find]] = {}
+    known: dict[int, list[FoundRecord]] = {}
     if not by_key:
         return known, list(finds)
     namesakes = {key: Namesakes(stored) for key, stored in by_key.items()}
@@ -156,7 +158,9 @@ def _says_more(sighted: Record, stored: Record) -> bool:
     return merge([stored, sighted]) != stored
 
 
-def _add_records(connection: Connection, place: Place, finds: Sequence[Find], final: bool) -> None:
+def _add_records(
+    connection: Connection, place: PageRef, finds: Sequence[FoundRecord], final: bool
+) -> None:
     fields = [to_json(dump(find.record)) for find in finds]
     origin = place.site_id, place.run_id, not final
     rows = [
@@ -176,9 +180,9 @@ def _add_records(connection: Connection, place: Place, finds: Sequence[Find], fi
 
 def _sight(
     connection: Connection,
-    place: Place,
+    place: PageRef,
     seen: Mapping[int, Record],
-    finds: Mapping[int, Sequence[Find]],
+    finds: Mapping[int, Sequence[FoundRecord]],
 ) -> None:
     if not seen:
         return

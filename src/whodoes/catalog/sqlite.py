@@ -18,7 +18,7 @@ _ADVICE = {
     "IOERR": "the disk failed or is full. Nothing committed is lost: mend that and run again",
     "READONLY": "it is read-only. Copy it to a place where you can write",
     "CANTOPEN": "it cannot be opened. Check that its folder exists and that you may use it",
-    "NOTADB": "it is not a whodoes catalog. Give --db another path",
+    "NOTADB": "it is not a whodoes catalog. Choose another file",
 }
 _FAULTS = {name: (CatalogError, advice) for name, advice in _ADVICE.items()}
 _FAULTS |= {"FULL": FULL, "BUSY": LOCKED, "CORRUPT": DAMAGED}

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from sqlalchemy import Connection, Engine, TableClause
 
-from whodoes.catalog.fields import from_json, to_json
-from whodoes.errors import CatalogBusyError, CatalogError, UsageError, missing_extra
+from whodoes.catalog.serialization import from_json, to_json
+from whodoes.errors import CatalogBusyError, CatalogError, Setting, UsageError, missing_extra
 from whodoes.location import is_url
 
 BUSY_SECONDS = 60
@@ -57,7 +57,9 @@ def open_storage(db: str | Path) -> Storage:
 
         return SqliteFile(Path(db))
     if not str(db).startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
-        raise UsageError("Give --db the path of a file, or a URL that starts with postgresql://.")
+        raise UsageError(
+            "Give %s the path of a file, or a URL that starts with postgresql://.", Setting("db")
+        )
     try:
         from whodoes.catalog.postgresql import PostgresqlDatabase
     except ImportError as error:

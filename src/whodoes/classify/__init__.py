@@ -7,20 +7,19 @@ from whodoes.classify.learning import (
     learn_descriptions,
     propose_concepts,
 )
-from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings
-from whodoes.classify.published.settings import PublishedSettings
-from whodoes.classify.registry import MATCHER_NAMES, load_matcher
-from whodoes.classify.review import most_informative
+from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings, MatcherType
+from whodoes.classify.registry import MATCHERS, load_matcher
+from whodoes.classify.uncertainty import most_informative
 
 __all__ = [
-    "MATCHER_NAMES",
+    "MATCHERS",
     "Classification",
     "Example",
     "LearnedDescription",
     "Matcher",
     "MatcherSettings",
+    "MatcherType",
     "ProposedConcept",
-    "PublishedSettings",
     "learn_descriptions",
     "load_matcher",
     "most_informative",

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from whodoes.classify.background import NO_SERVICE, Background, common_trades
 from whodoes.classify.index import ConceptIndex, Mix
-from whodoes.classify.memo import Memo
+from whodoes.classify.memo import ComparisonCache
 from whodoes.classify.profile import profiles
-from whodoes.classify.reading import Reading
+from whodoes.classify.record_texts import RecordTexts
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
 from whodoes.text.vectors import Matrix, unit, weighted_sums
@@ -57,13 +57,13 @@ class Comparer:
         known = [*profiles(ontology), *rest]
         self.index = ConceptIndex([*known, *common_trades()], len(known), mix, encoder)
         self._background = Background(self.index, ontology, mix.detour)
-        self._memo = Memo(self.index)
+        self._memo = ComparisonCache(self.index)
         # The kinds of text that advertise nothing come last.
         self.trades = len(self.index.leaves) - sum(
             t.sector[1] == NO_SERVICE for t in common_trades()
         )
 
-    def compare(self, readings: Sequence[Reading]) -> Views:
+    def compare(self, readings: Sequence[RecordTexts]) -> Views:
         """Compare records, each of which says something."""
         words = [found for reading in readings for found in reading.words]
         # The last digits of a matrix product depend on its shape, so a lone record starts afresh.
@@ -99,7 +99,11 @@ class Comparer:
         )
 
     def _temper_headings(
-        self, readings: Sequence[Reading], lasts: NDArray[np.int32], passages: Matrix, fits: Matrix
+        self,
+        readings: Sequence[RecordTexts],
+        lasts: NDArray[np.int32],
+        passages: Matrix,
+        fits: Matrix,
     ) -> None:
         """Lower the fits of empty headings, and make all headings wider."""
         reaches = np.array([each.reach for each in readings if each.reach is not None], np.float32)
@@ -114,7 +118,7 @@ class Comparer:
         passages[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))
 
 
-def _rows(readings: Sequence[Reading], starts: list[int]) -> tuple[_Rows, _Rows]:
+def _rows(readings: Sequence[RecordTexts], starts: list[int]) -> tuple[_Rows, _Rows]:
     """Return the rows of all the passages, and those of all the phrases."""
     passages: list[int] = []
     phrases: list[int] = []
@@ -124,7 +128,7 @@ def _rows(readings: Sequence[Reading], starts: list[int]) -> tuple[_Rows, _Rows]
     return np.array(passages, np.intp), np.array(phrases, np.intp)
 
 
-def _shares(readings: Sequence[Reading], firsts: NDArray[np.int32], fits: Matrix) -> Matrix:
+def _shares(readings: Sequence[RecordTexts], firsts: NDArray[np.int32], fits: Matrix) -> Matrix:
     """Return each passage's share in its record.
 
     A passage counts by how well it fits any trade, so that "Smith & Sons" gives way to the

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from whodoes.classify.index import Mix
-from whodoes.classify.matcher import Example, MatcherSettings
+from whodoes.classify.matcher import Example, MatcherSettings, MatcherType
 from whodoes.classify.scoring import Calibration
-from whodoes.classify.similarity import Method, SimilarityMatcher
+from whodoes.classify.similarity import Method, SimilarityMatcher, within_limit
 from whodoes.ontology import Ontology
 
 FAST = Method(
@@ -18,4 +18,7 @@ FAST = Method(
 def load(
     ontology: Ontology, settings: MatcherSettings, examples: Sequence[Example]
 ) -> SimilarityMatcher:
-    return SimilarityMatcher(ontology, FAST, None, settings.threshold, examples)
+    return SimilarityMatcher(within_limit(ontology), FAST, None, settings.threshold, examples)
+
+
+TYPE = MatcherType(load, quick=True, calibrated=True, learns=True)

@@ -9,7 +9,7 @@ from typing import Any
 from whodoes import tables
 from whodoes.classify.matcher import Example
 from whodoes.classify.rows import CONCEPT_HEADINGS, NAME_HEADINGS, ConceptNames, read_rows
-from whodoes.errors import FileError
+from whodoes.errors import FileError, Setting
 from whodoes.model import Record
 from whodoes.ontology import Ontology
 
@@ -39,9 +39,11 @@ class Texts:
 def read_texts(path: Path, text_columns: Sequence[str] = ()) -> Texts:
     """Read records. `text_columns` names the columns or keys that hold the text."""
     fields = {name: (name,) for name in text_columns} or _TEXT_FIELDS
-    rows, table = read_rows(path, fields, "Name one with --text-column.")
+    rows, table = read_rows(path, fields, Setting("text_column"))
     if table and not text_columns and "text" not in table.columns and table.sheet.width > 1:
-        log.warning("%s has no column of descriptions. Name one with --text-column.", path)
+        log.warning(
+            "%s has no column of descriptions. Name one with %s.", path, Setting("text_column")
+        )
     if not text_columns:
         return Texts([_record(row, place) for place, row in rows], table)
     texts = [[_strings(row, name, place, True) for name in text_columns] for place, row in rows]
@@ -50,7 +52,7 @@ def read_texts(path: Path, text_columns: Sequence[str] = ()) -> Texts:
 
 def read_examples(path: Path, ontology: Ontology) -> list[Example]:
     """Read texts with the concepts that a person gave them, by id or label."""
-    rows, table = read_rows(path, _TEXT_FIELDS | _LABEL_FIELDS, "Add a header row.")
+    rows, table = read_rows(path, _TEXT_FIELDS | _LABEL_FIELDS)
     names = ConceptNames(ontology)
     examples = []
     for place, row in rows:

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from whodoes.classify import fast
 from whodoes.classify.matcher import MatcherSettings
-from whodoes.classify.reading import services
+from whodoes.classify.record_texts import services
 from whodoes.classify.similarity import Nearest
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology

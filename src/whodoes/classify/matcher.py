@@ -1,11 +1,14 @@
 """What every matcher takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from whodoes.classify.published.settings import PublishedSettings
 from whodoes.model import Match, Record
+
+if TYPE_CHECKING:
+    from whodoes.ontology import Ontology
+    from whodoes.text.encoder import Encoder
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,13 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
+class PageExample(Example):
+    """An example from a catalog, with the text of a page that shows only its record."""
+
+    page_text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class MatcherSettings:
     """Which matcher to use, and how. The values are JSON-ready, so a catalog can keep them."""
 
@@ -50,5 +60,46 @@ class MatcherSettings:
     """The least score that makes a match. Each matcher has its own default."""
     model: str | None = None
     """A folder with an ONNX sentence encoder, in place of the default."""
-    published: PublishedSettings = field(default_factory=PublishedSettings)
-    """Read only by the published methods."""
+    published: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The matcher's own options by name, as in a `PublishedSettings`. All take `train`."""
+
+    @property
+    def train(self) -> str | None:
+        """The catalog or file of labelled texts that a job trains the matcher on."""
+        return self.published.get("train")
+
+
+@dataclass(frozen=True, slots=True)
+class MatcherType:
+    """How to make the matcher of one name, and what it can do."""
+
+    load: Callable[["Ontology", MatcherSettings, Sequence[Example]], Matcher]
+    _: KW_ONLY
+    quick: bool = False
+    """Whether it can run on each page as that is fetched. Any other runs after the crawl."""
+    slow: bool = False
+    """Whether its work is worth a progress bar, and worth sharing among worker processes."""
+    calibrated: bool = False
+    """Whether its scores run from 0 to 1 and tell confidence, so that phrases can be learned."""
+    learns: bool = False
+    """Whether it takes people's decisions as examples, and uses learned phrases."""
+    needs_training: bool = False
+    """Whether it cannot run without examples."""
+    options: Callable[[Mapping[str, Any], Sequence[str]], Mapping[str, Any]] | None = None
+    """Returns all its options, from those given and from texts such as "stemmer=none"."""
+
+
+@runtime_checkable
+class HasScreen(Protocol):
+    """A matcher that holds a quick one, whose provisional matches a crawl can use."""
+
+    @property
+    def screen(self) -> Matcher | None: ...
+
+
+@runtime_checkable
+class HasEncoder(Protocol):
+    """A matcher that holds a sentence encoder, which a crawl can also score links with."""
+
+    @property
+    def encoder(self) -> "Encoder": ...

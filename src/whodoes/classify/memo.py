@@ -11,7 +11,7 @@ from whodoes.text.vectors import Matrix
 _BYTES = 8_000_000
 
 
-class Memo:
+class ComparisonCache:
     """Answers as `ConceptIndex.compare` does. When it is full it starts afresh.
 
     A text is kept from its second coming: most come once, and would crowd out the others.

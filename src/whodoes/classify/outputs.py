@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from whodoes.classify.matcher import Classification
 from whodoes.model import Match
-from whodoes.spreadsheets import defused, write_xlsx
 from whodoes.tables import Table
+from whodoes.tables.writing import defused, write_xlsx
 
 _COLUMNS = ("concept_id", "concept", "score", "other_concepts", "evidence", "nearest")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d{0,8}[1-9])?")  # no code or phone is changed by this

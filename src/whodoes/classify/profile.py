@@ -20,7 +20,7 @@ _NOISE = re.compile(r"\s?\((?:except|excl\w*|not|other than)\b[^)]{0,500}\)", re
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class ConceptText:
     """One way to put a concept into words."""
 
     text: str
@@ -41,7 +41,7 @@ class Profile:
     """A leaf as the matchers see it."""
 
     concept: Concept
-    wordings: tuple[Wording, ...]
+    wordings: tuple[ConceptText, ...]
     family: tuple[str, str]
     """Its nearest ancestor with other leaves, as the ontology's name and an id."""
     sector: tuple[str, str]
@@ -61,22 +61,24 @@ def profiles(ontology: Ontology) -> list[Profile]:
     return found
 
 
-def _wordings(line: list[Concept]) -> tuple[Wording, ...]:
+def _wordings(line: list[Concept]) -> tuple[ConceptText, ...]:
     leaf = line[0]
     labels = list(dict.fromkeys(_clean(concept.label) for concept in line))
     whole = [labels[0], *leaf.alt_labels, _clean(leaf.definition or "")]
     return (
-        Wording(labels[0], _LABEL, leaf.label),
-        Wording(". ".join(filter(None, whole)), _DEFINITION, leaf.definition or leaf.label),
-        Wording(", ".join(labels[:3]), _PATH, " > ".join(reversed(labels[:3]))),
+        ConceptText(labels[0], _LABEL, leaf.label),
+        ConceptText(". ".join(filter(None, whole)), _DEFINITION, leaf.definition or leaf.label),
+        ConceptText(", ".join(labels[:3]), _PATH, " > ".join(reversed(labels[:3]))),
         *_sharing((*leaf.alt_labels, *leaf.descriptions), _DESCRIPTIONS, _DISCOUNT),
         *_sharing(leaf.learned_descriptions, _LEARNED, _LEARNED_DISCOUNT),
     )
 
 
-def _sharing(texts: tuple[str, ...], weight: float, discount: float) -> list[Wording]:
+def _sharing(texts: tuple[str, ...], weight: float, discount: float) -> list[ConceptText]:
     # One phrase alone must not outweigh the label.
-    return [Wording(text, weight / max(len(texts), DESCRIBED), text, discount) for text in texts]
+    return [
+        ConceptText(text, weight / max(len(texts), DESCRIBED), text, discount) for text in texts
+    ]
 
 
 def _clean(text: str) -> str:

@@ -1,36 +1,23 @@
 """The matchers by name."""
 
-import logging
 import math
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from whodoes.classify.matcher import Example, Matcher, MatcherSettings
-from whodoes.errors import UsageError, unknown_name
+from whodoes.classify.matcher import Example, Matcher, MatcherSettings, MatcherType
+from whodoes.errors import Setting, UsageError
 from whodoes.ontology import Ontology
+from whodoes.registry import Registry
 
-Loader = Callable[[Ontology, MatcherSettings, Sequence[Example]], Matcher]
-
-# As "module:function" below this package, so that only the chosen one is imported.
-_LOADERS = {
-    "semantic": "semantic:load",
-    "fast": "fast:load",
-    "ecbr": "published.ecbr:Ecbr",
-    "ecbr-index": "published.ecbr:Ecbr",
-    "sasf": "published.sasf:Sasf",
-    "sesm": "published.sasf:Sasf",
-    "stsm": "published.sasf:Sasf",
-    "neural": "published.neural:Neural",
-    "probabilistic": "published.probabilistic:Probabilistic",
-}
-
-MAX_LEAVES = 25_000
-"""For `semantic` and `fast`, which compare each text with every leaf."""
-
-MATCHER_NAMES = tuple(_LOADERS)
-PUBLISHED_NAMES = tuple(name for name in _LOADERS if _LOADERS[name].startswith("published."))
-
-log = logging.getLogger(__name__)
+MATCHERS = Registry(
+    "matcher",
+    "whodoes.matchers",
+    MatcherType,
+    {"semantic": "whodoes.classify.semantic:TYPE", "fast": "whodoes.classify.fast:TYPE"},
+)
+PROVISIONAL = MatcherSettings("fast")
+"""What gives records their first matches, where the chosen matcher is not quick."""
 
 
 def load_matcher(
@@ -41,29 +28,32 @@ def load_matcher(
     """Make the matcher with this name or these settings, taught by the examples."""
     if isinstance(settings, str):
         settings = MatcherSettings(settings)
-    if settings.name not in _LOADERS:
-        raise unknown_name("matcher", settings.name, MATCHER_NAMES)
-    if settings.name not in PUBLISHED_NAMES:
-        if not 0 <= (settings.threshold or 0) <= 1:
-            raise UsageError(
-                f"The threshold {settings.threshold} is no score. Give one from 0 to 1."
-            )
-        ontology = _within_limit(ontology)
-    elif not math.isfinite(settings.threshold or 0):
-        raise UsageError(f"The threshold {settings.threshold} is no score. Give a number.")
-    module, function = _LOADERS[settings.name].split(":")
-    load: Loader = getattr(import_module(f"whodoes.classify.{module}"), function)
-    return load(ontology, settings, examples)
+    check_threshold(settings)
+    return MATCHERS[settings.name].load(ontology, settings, examples)
 
 
-def _within_limit(ontology: Ontology) -> Ontology:
-    leaves = len(ontology.leaves)
-    if leaves > MAX_LEAVES:
+def check_threshold(settings: MatcherSettings) -> None:
+    threshold = settings.threshold or 0
+    if MATCHERS[settings.name].calibrated and not 0 <= threshold <= 1:
+        raise UsageError(f"The threshold {threshold} is no score. Give one from 0 to 1.")
+    if not math.isfinite(threshold):
+        raise UsageError(f"The threshold {threshold} is no score. Give a number.")
+
+
+def type_of(matcher: Matcher) -> MatcherType:
+    """Return what a loaded matcher can do. One of an unknown name is trusted with nothing more."""
+    return MATCHERS[matcher.name] if matcher.name in MATCHERS else MatcherType(lambda *_: matcher)
+
+
+def with_options(settings: MatcherSettings, assignments: Sequence[str] = ()) -> MatcherSettings:
+    """Return the settings with all of the matcher's options, changed by texts like "seed=1"."""
+    options: Mapping[str, Any] = {"train": settings.train} if settings.train else {}
+    if read := MATCHERS[settings.name].options:
+        options = {**options, **read(settings.published, assignments)}
+    elif assignments:
+        takers = ", ".join(name for name, each in MATCHERS.items() if each.options)
         raise UsageError(
-            f"The ontology has {leaves:,} leaves, and a matcher takes {MAX_LEAVES:,}. "
-            "Choose a branch with --root."
+            "%s and %s do not apply to %s. Choose a %s from: %s.",
+            *(Setting("set"), Setting("topic_concept"), settings.name, Setting("matcher"), takers),
         )
-    if ontology.background and leaves + len(ontology.background.leaves) > MAX_LEAVES:
-        log.warning("The rest of the taxonomy is too large to compete with the chosen branch.")
-        return Ontology(ontology.name, ontology)
-    return ontology
+    return replace(settings, published=options)

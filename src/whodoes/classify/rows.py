@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from whodoes import tables
-from whodoes.errors import FileError
+from whodoes.errors import Command, FileError, Setting
 from whodoes.files import decode, read_bytes
 from whodoes.ontology import Ontology
 
@@ -31,11 +31,11 @@ Fields = Mapping[str, Sequence[str]]
 
 
 def read_rows(
-    path: Path, fields: Fields, advice: str
+    path: Path, fields: Fields, chooser: Setting | None = None
 ) -> tuple[list[tuple[str, Mapping[str, Any]]], tables.Table | None]:
     """Return each row's place in the file with its fields, and the table if it is one.
 
-    `advice` is the way out for a table that has none of the fields.
+    `chooser` is the setting, if there is one, by which a user names the column.
     """
     content, first = read_bytes(path), next(iter(fields))
     if tables.is_workbook(content):
@@ -47,7 +47,9 @@ def read_rows(
         sheets = [tables.parse_delimited(text, path)]
     table = tables.find_table(sheets, fields)
     if table is None:
-        raise FileError(f"{path} has no column called {first!r}. {advice}")
+        if chooser:
+            raise FileError("%s has no column called %r. Name one with %s.", path, first, chooser)
+        raise FileError("%s has no column called %r. Add a header row.", path, first)
     return [
         (table.sheet.place(row), {field: table.cell(row, field) for field in table.columns})
         for row in table.rows
@@ -102,7 +104,7 @@ class ConceptNames:
 
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
-        # With --root, a file may label the rest of the taxonomy too.
+        # With a branch chosen, a file may label the rest of the taxonomy too.
         concepts = [*(ontology.background or ()), *ontology]
         self._ids = {_plain(concept.label): concept.id for concept in concepts}
         self._ids |= {_plain(concept.id): concept.id for concept in concepts}
@@ -122,8 +124,11 @@ class ConceptNames:
     def refuse_unknown(self, path: Path) -> None:
         if self._unknown:
             raise FileError(
-                f"{path} names concepts that {self._ontology.name} does not have: "
-                f"{listing(self._unknown.items())}. `whodoes ontology show` lists the ids."
+                "%s names concepts that %s does not have: %s. See %s for the ids.",
+                path,
+                self._ontology.name,
+                listing(self._unknown.items()),
+                Command("ontology show"),
             )
 
     def _find(self, name: str) -> str | None:

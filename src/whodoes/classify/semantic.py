@@ -7,9 +7,9 @@ from pathlib import Path
 
 from whodoes.classify import fast
 from whodoes.classify.index import Mix
-from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings
+from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings, MatcherType
 from whodoes.classify.scoring import Calibration
-from whodoes.classify.similarity import Method, SimilarityMatcher
+from whodoes.classify.similarity import Method, SimilarityMatcher, within_limit
 from whodoes.errors import UnavailableError
 from whodoes.files import cache_folder
 from whodoes.model import Record
@@ -60,6 +60,7 @@ class SemanticMatcher:
 
 
 def load(ontology: Ontology, settings: MatcherSettings, examples: Sequence[Example]) -> Matcher:
+    ontology = within_limit(ontology)
     try:
         folder = Path(settings.model).expanduser() if settings.model else default_model_folder()
         encoder = CachedEncoder(SentenceEncoder(folder), cache_folder())
@@ -70,3 +71,6 @@ def load(ontology: Ontology, settings: MatcherSettings, examples: Sequence[Examp
     # Another model may know languages that `fast` does not, so nothing is ruled out for it.
     screen = None if settings.model else fast.load(ontology, settings, examples)
     return SemanticMatcher(build, screen, encoder)
+
+
+TYPE = MatcherType(load, slow=True, calibrated=True, learns=True)

@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from whodoes.classify.comparison import Comparer, Views
-from whodoes.classify.corrections import MAX_EXAMPLES, Corrections
 from whodoes.classify.index import Mix
 from whodoes.classify.matcher import Classification, Example
-from whodoes.classify.reading import Reading, read
+from whodoes.classify.record_texts import RecordTexts, read
+from whodoes.classify.regression import MAX_EXAMPLES, ExampleRegression
 from whodoes.classify.scoring import THRESHOLD, Calibration, Scorer
+from whodoes.errors import Setting, UsageError
 from whodoes.model import Concept, Match, Record
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
 from whodoes.text.vectors import Matrix
 
 MAX_MATCHES = 12
+MAX_LEAVES = 25_000
+"""Each text is compared with every leaf."""
 
 _BATCH_CELLS = 500_000
 """The similarities that are computed at once, which bounds the memory that a batch takes."""
@@ -99,7 +102,7 @@ class SimilarityMatcher:
 
     def _batches(
         self, records: Sequence[Record]
-    ) -> Iterator[tuple[list[int], list[Reading], Views]]:
+    ) -> Iterator[tuple[list[int], list[RecordTexts], Views]]:
         """Compare the records that say something, and yield them with their positions."""
         limit = _BATCH_CELLS // len(self._comparer.index.leaves)
         positions, readings, texts = [], [], 0
@@ -112,7 +115,7 @@ class SimilarityMatcher:
                 yield positions, readings, self._comparer.compare(readings)
                 positions, readings, texts = [], [], 0
 
-    def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> Corrections | None:
+    def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> ExampleRegression | None:
         if len(examples) > MAX_EXAMPLES:
             log.warning("Learning from the last %d of %d examples.", MAX_EXAMPLES, len(examples))
             examples = examples[-MAX_EXAMPLES:]
@@ -123,14 +126,14 @@ class SimilarityMatcher:
             similarities.append(views.similarities[: views.records].copy())
         if not taught:
             return None
-        return Corrections(ontology, taught, np.vstack(vectors), np.vstack(similarities))
+        return ExampleRegression(ontology, taught, np.vstack(vectors), np.vstack(similarities))
 
     def _match(self, column: int, score: float, evidence: dict[str, Any]) -> Match:
         leaf = self._leaves[column]
         return Match(leaf.id, leaf.label, score, self.name, evidence)
 
     def _explained(
-        self, reading: Reading, views: Views, number: int, ranking: _Ranking, count: int
+        self, reading: RecordTexts, views: Views, number: int, ranking: _Ranking, count: int
     ) -> list[Match]:
         """Return the first `count` leaves of a record's ranking, with their evidence."""
         if not count:
@@ -152,6 +155,20 @@ class SimilarityMatcher:
                 evidence["runner_up"] = self._match(*ranking[place + 1], {}).to_json()
             matches.append(self._match(column, score, evidence))
         return matches
+
+
+def within_limit(ontology: Ontology) -> Ontology:
+    """Refuse an ontology with too many leaves, and drop a background that is too large."""
+    leaves = len(ontology.leaves)
+    if leaves > MAX_LEAVES:
+        raise UsageError(
+            "The ontology has %s leaves, and a matcher takes %s. Choose a branch with %s.",
+            *(f"{leaves:,}", f"{MAX_LEAVES:,}", Setting("roots")),
+        )
+    if ontology.background and leaves + len(ontology.background.leaves) > MAX_LEAVES:
+        log.warning("The rest of the taxonomy is too large to compete with the chosen branch.")
+        return Ontology(ontology.name, ontology)
+    return ontology
 
 
 def _rankings(scores: Matrix, wanted: int) -> list[_Ranking]:

@@ -17,11 +17,9 @@ from whodoes.cli import (
     console,
     crawl,
     demo,
-    evaluate,
     export,
     extract,
     induce,
-    lattice,
     learned,
     offline,
     ontology,
@@ -30,18 +28,18 @@ from whodoes.cli import (
     search,
     serve,
     similar,
-    teams,
     upkeep,
     user,
 )
-from whodoes.cli.help import Group, use_plain_help
+from whodoes.cli.help import HelpGroup, use_plain_help
+from whodoes.cli.research import evaluate, lattice, teams
 from whodoes.errors import UsageError, WhodoesError
 
 app = typer.Typer(
     name="whodoes",
     help="Find out who offers what in a trade: crawl, classify, search and export.",
     no_args_is_help=True,
-    cls=Group,
+    cls=HelpGroup,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -34,8 +34,8 @@ def changes(
 ) -> None:
     """List the records that are new, changed or vanished."""
     from whodoes.catalog import Catalog
+    from whodoes.export.changes import changes_since, write_changes
     from whodoes.files import replacing
-    from whodoes.monitor.changes import changes_since, write_changes
 
     check_output(output, Path(db))
     if output and (as_json or output.suffix.lower() not in (".csv", ".xlsx")):
@@ -54,7 +54,7 @@ def changes(
 
 def _show(found: Iterable["Change"], as_json: bool) -> bool:
     """Return whether there were any."""
-    from whodoes.monitor.changes import as_text
+    from whodoes.export.changes import as_text
 
     change = None
     for change in found:

@@ -19,7 +19,7 @@ _FILTERS = "Filters"
 
 
 @dataclass(frozen=True)
-class Reading:
+class OntologyFileChoice:
     root: Annotated[list[str] | None, listed(READING, "--root ID", "Keep only this branch.")] = None
     language: Annotated[
         str | None,
@@ -56,7 +56,7 @@ class OntologyChoice:
         list[str] | None,
         Option(metavar="WORDS", help="A service to look for, in place of an ontology."),
     ] = None
-    reading: Reading = Reading()
+    reading: OntologyFileChoice = OntologyFileChoice()
 
     def load(self) -> "Ontology | None":
         """Return None if the options name no ontology or topic."""
@@ -96,13 +96,12 @@ class Research:
     ] = None
 
     def changes(self) -> list[str]:
-        """Return these options in the form that `with_assignments` takes."""
-        flags = {"train": self.train, "topic_concept": self.topic_concept}
-        given = [f"{key}={value}" for key, value in flags.items() if value]
+        """Return these options, but for --train, as texts of the form KEY=VALUE."""
+        given = [f"topic_concept={self.topic_concept}"] if self.topic_concept else []
         return [*given, *(self.assignments or ())]
 
 
-class Matching(TypedDict):
+class MatcherArguments(TypedDict):
     """Two arguments of every job that classifies."""
 
     matcher: "MatcherSettings"
@@ -122,8 +121,7 @@ class MatcherChoice:
     def over(self, settings: "MatcherSettings") -> "MatcherSettings":
         """Naming a matcher starts from its defaults; the other options change only themselves."""
         from whodoes.classify import MatcherSettings
-        from whodoes.classify.published.settings import with_assignments
-        from whodoes.classify.registry import MATCHER_NAMES, PUBLISHED_NAMES
+        from whodoes.classify.registry import with_options
 
         if self.matcher:
             settings = MatcherSettings(self.matcher)
@@ -131,19 +129,15 @@ class MatcherChoice:
             settings = replace(settings, threshold=self.threshold)
         if self.model:
             settings = replace(settings, model=str(Path(self.model).expanduser().absolute()))
-        published = with_assignments(settings.published, self.research.changes())
-        ours = settings.name in MATCHER_NAMES and settings.name not in PUBLISHED_NAMES
-        if ours and replace(published, train=settings.published.train) != settings.published:
-            raise UsageError(
-                f"--set and --topic-concept do not apply to {settings.name}. "
-                f"Choose a --matcher from: {', '.join(PUBLISHED_NAMES)}."
-            )
-        return replace(settings, published=published)
+        if train := self.research.train:  # absolute, since a crawl may resume in another folder
+            options = {**settings.published, "train": str(train.expanduser().absolute())}
+            settings = replace(settings, published=options)
+        return with_options(settings, self.research.changes())
 
-    def for_catalog(self, db: str, ontology: "Ontology | None") -> Matching:
+    def for_catalog(self, db: str, ontology: "Ontology | None") -> MatcherArguments:
         """Lay these options over what the catalog used last."""
         from whodoes.classify import read_examples
-        from whodoes.jobs.matching import stored_choices
+        from whodoes.pipeline.matching import stored_choices
 
         stored, settings = stored_choices(db)
         settings, ontology = self.over(settings), ontology or stored

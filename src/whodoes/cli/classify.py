@@ -47,8 +47,8 @@ def classify(
         _check_ending(output, is_table=texts.table is not None)
     settings = matcher.over(MatcherSettings())
     taught = read_examples(matcher.examples, concepts) if matcher.examples else []
-    if settings.published.train:
-        from whodoes.jobs.training import read_training
+    if settings.train:
+        from whodoes.pipeline.training import read_training
 
         taught += read_training(settings, concepts)
     chosen = load_matcher(concepts, settings, taught)
@@ -82,11 +82,13 @@ def _check_ending(output: Path, is_table: bool) -> None:
 def _answers(
     matcher: "Matcher", records: Sequence["Record"], top: int, quiet: bool
 ) -> Iterator["Classification"]:
-    """Classify, with a progress bar for the one matcher that is slow enough to need it."""
+    """Classify, with a progress bar if the matcher is slow."""
     from rich.console import Console
     from rich.progress import Progress
 
-    if matcher.name != "semantic":
+    from whodoes.classify.registry import type_of
+
+    if not type_of(matcher).slow:
         yield from matcher.classify(records, top)
         return
     hidden = not sys.stderr.isatty() or (quiet and sys.stdout.isatty())

@@ -4,6 +4,7 @@ import io
 import logging
 import sys
 
+from whodoes.errors import Command, Setting, worded_log
 from whodoes.text.escaping import json_line, printable
 
 __all__ = ["count", "json_line", "prepare", "print_json", "printable", "say"]
@@ -22,12 +23,16 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def cli_wording(term: Setting | Command) -> str:
+    return term.flag if isinstance(term, Setting) else str(term)
+
+
 class _Messages(logging.Handler):
     """Shows the library's log. It looks up stderr each time, because live displays swap it."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        print(prefix + printable(record.getMessage()), file=sys.stderr)
+        print(prefix + printable(worded_log(record, cli_wording)), file=sys.stderr)
 
 
 def prepare() -> None:

@@ -13,10 +13,10 @@ from whodoes.cli.console import count, say
 from whodoes.cli.display import command, duration, show_entries, show_summary
 from whodoes.cli.options import listed
 from whodoes.cli.progress import showing_progress
-from whodoes.cli.teams import TeamChoice
+from whodoes.cli.research.teams import TeamChoice
 
 if TYPE_CHECKING:
-    from whodoes.jobs.run import Summary
+    from whodoes.pipeline.summary import Summary
 
 
 _LIMITS, _BOUNDARY, _REFRESH, _FOCUS, _SCALE = "Limits", "Boundary", "Refresh", "Focus", "Scale"
@@ -127,8 +127,8 @@ def crawl(
     with showing_progress() as on_progress:
         from whodoes.crawl.settings import CrawlSettings
         from whodoes.fetch.settings import FetchSettings, parse_header
-        from whodoes.jobs.crawling import run_crawl
-        from whodoes.jobs.trial import TRIAL_PAGES
+        from whodoes.pipeline.crawl import run_crawl
+        from whodoes.pipeline.trial import TRIAL_PAGES
 
         settings = CrawlSettings(
             max_pages=max_pages,
@@ -191,7 +191,7 @@ def _show_changes(db: str) -> None:
 
 
 def _show_trial(summary: "Summary", db: str, delay: float) -> None:
-    from whodoes.jobs.trial import estimate, sample_records
+    from whodoes.pipeline.trial import estimate, sample_records
 
     show_entries(sample_records(db))
     show_summary(summary, db, next_steps=False)

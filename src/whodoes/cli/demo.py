@@ -44,7 +44,7 @@ def demo(
         with showing_progress() as on_progress:
             from whodoes.crawl.settings import CrawlSettings
             from whodoes.demo import build_site, serve
-            from whodoes.jobs.crawling import run_crawl
+            from whodoes.pipeline.crawl import run_crawl
             from whodoes.search import search_catalog
 
             site = build_site()

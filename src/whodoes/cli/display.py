@@ -15,9 +15,18 @@ from whodoes.location import shown
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
     from whodoes.crawl.report import SiteReport
-    from whodoes.jobs.run import Summary
-    from whodoes.jobs.status import Status
+    from whodoes.pipeline.status import Status
+    from whodoes.pipeline.summary import Summary
 
+_ADVICE = {
+    "robots": "robots.txt forbids the pages, so ask the site's owner",
+    "needs a browser": "its listing is built in JavaScript; crawl with --render auto",
+    "behind a search form": "search in a browser, and give the results' address as a seed",
+    "marked noindex": "leave out --strict-noindex to take them",
+    "blocked": "the site turns crawlers away, so ask its owner",
+    "nothing recognised": "try `whodoes extract URL --explain` on a page that lists businesses",
+}
+"""By `SiteReport.why_empty`."""
 _MAX_SITES = 10
 
 
@@ -90,8 +99,8 @@ def show_trouble(site: "SiteReport", indent: int = 4) -> None:
             "To go on anyway, give --max-pages.",
             indent,
         )
-    if site.advice:
-        paragraph(f"No records from {site.name} ({site.why_empty}): {site.advice}.", indent)
+    if advice := _ADVICE.get(site.why_empty or ""):
+        paragraph(f"No records from {site.name} ({site.why_empty}): {advice}.", indent)
 
 
 def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> None:
@@ -108,7 +117,7 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
     if troubled := [
         site
         for site in status.sites
-        if site.parked or site.advice or site.left_dry or site.refused["trap"]
+        if site.parked or site.why_empty in _ADVICE or site.left_dry or site.refused["trap"]
     ]:
         say()
         for site in troubled[:_MAX_SITES]:

@@ -54,7 +54,7 @@ def correct(
     dry_run: Annotated[bool, Option("--dry-run", help="Show the changes, and store none.")] = False,
 ) -> None:
     """Take over the cells that you changed in an exported spreadsheet."""
-    from whodoes.jobs.corrections import import_corrections
+    from whodoes.pipeline.sheet_import import import_corrections
 
     with showing_progress() as on_progress:
         corrections = import_corrections(file, db, dry_run=dry_run, on_progress=on_progress)

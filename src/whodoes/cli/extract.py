@@ -27,7 +27,7 @@ def extract(
 ) -> None:
     """Show the businesses or web services on one page or in one document."""
     from whodoes import extract as reader
-    from whodoes.documents import kind_of, read_document
+    from whodoes.extract.documents import kind_of, read_document
 
     region = reader.check_region(region) if region else None
     selectors = reader.load_rules(rules) if rules else ()

@@ -17,7 +17,7 @@ Sections = dict[str, list[tuple[str, str]]]
 _RANGE = re.compile(r"; [\d<=]*x[<>=\d]+(?=\]$)| +\[[\d<=]*x[<>=\d]+\]$")
 
 
-class Command(TyperCommand):
+class HelpCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         use_settings_file(ctx, args)
         with hiding_passwords(args):
@@ -37,7 +37,7 @@ class Command(TyperCommand):
         return [re.sub(r"[{}]|(?<=\.\.\.[}\]])\.\.\.", "", piece) for piece in pieces]
 
 
-class Group(TyperGroup):
+class HelpGroup(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if ctx.parent and self.commands.keys().isdisjoint(args):
             use_settings_file(ctx, args)
@@ -61,9 +61,9 @@ class Group(TyperGroup):
 def use_plain_help(app: Typer) -> None:
     """Give this kind of help to all the commands that an app has by now."""
     for command in app.registered_commands:
-        command.cls = Command
+        command.cls = HelpCommand
     for group in app.registered_groups:
-        group.cls = Group
+        group.cls = HelpGroup
         if group.typer_instance:
             use_plain_help(group.typer_instance)
 

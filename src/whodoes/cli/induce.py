@@ -31,8 +31,8 @@ def induce(
     ] = None,
 ) -> None:
     """Propose an ontology from all the records of a catalog, to edit and crawl with."""
-    from whodoes.jobs.inducing import induce_from_catalog
     from whodoes.ontology import format_of, serialize_ontology
+    from whodoes.pipeline.induction import induce_from_catalog
 
     format_name = format_of(output)
     check_output(output)

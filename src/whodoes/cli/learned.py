@@ -52,7 +52,7 @@ def remove(ids: Ids, db: options.Db = options.DEFAULT_DB) -> None:
 
 
 def _judge(db: str, ids: list[int], state: "LearnedState") -> None:
-    from whodoes.jobs.reviewing import reviewing
+    from whodoes.pipeline.reviewer import reviewing
 
     with showing_progress() as on_progress, reviewing(db, on_progress) as session:
         session.judge_learned(ids, state)
@@ -63,7 +63,7 @@ def _judge(db: str, ids: list[int], state: "LearnedState") -> None:
 def proposals(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
     """List frequent services near the trade that the ontology lacks."""
     from whodoes.catalog import Catalog
-    from whodoes.jobs.matching import stored_matching
+    from whodoes.pipeline.matching import stored_matching
     from whodoes.review.learned import find_proposals
 
     with Catalog(db) as catalog, catalog.reading() as connection:
@@ -86,8 +86,8 @@ def export(
 ) -> None:
     """Write the catalog's ontology with its learned descriptions."""
     from whodoes.catalog import Catalog
-    from whodoes.jobs.matching import stored_matching
     from whodoes.ontology import format_of, serialize_ontology
+    from whodoes.pipeline.matching import stored_matching
     from whodoes.review.learned import list_learned, with_learned
 
     format_name = format_of(output)

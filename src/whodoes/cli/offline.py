@@ -28,7 +28,7 @@ def import_(
     """Add saved pages, web services and tables of businesses to a catalog."""
     with showing_progress() as on_progress:
         from whodoes.crawl.settings import CrawlSettings
-        from whodoes.jobs.offline import import_pages
+        from whodoes.pipeline.offline import import_pages
 
         concepts = ontology.load()
         summary = import_pages(
@@ -56,7 +56,7 @@ def reclassify(
 ) -> None:
     """Classify a catalog again, perhaps with another ontology or matcher. Nothing is fetched."""
     with showing_progress() as on_progress:
-        from whodoes.jobs.offline import reclassify
+        from whodoes.pipeline.offline import reclassify
 
         concepts = ontology.load()
         summary = reclassify(

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 
 from whodoes.cli import options
 from whodoes.cli.bundles import bundled
-from whodoes.cli.choices import Reading
+from whodoes.cli.choices import OntologyFileChoice
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.output import check_output, write_output
 
@@ -49,7 +49,7 @@ def show(
     ] = None,
     as_json: options.Json = False,
     *,
-    reading: Reading,
+    reading: OntologyFileChoice,
 ) -> None:
     """Print the concepts as a tree, or with all their text as JSON."""
     from whodoes.ontology import read_ontology
@@ -69,7 +69,7 @@ def check(
     source: Source,
     as_json: options.Json = False,
     *,
-    reading: Reading,
+    reading: OntologyFileChoice,
 ) -> None:
     """Find cycles, duplicates, missing parents and leaves that are too alike.
 
@@ -103,7 +103,7 @@ def convert(
         ),
     ] = None,
     *,
-    reading: Reading,
+    reading: OntologyFileChoice,
 ) -> None:
     """Write an ontology in another format, or copy a built-in one to edit."""
     from whodoes.ontology import format_of, read_ontology, serialize_ontology

@@ -12,7 +12,7 @@ from typer import Exit
 from whodoes.cli.console import count
 
 if TYPE_CHECKING:
-    from whodoes.jobs.progress import OnProgress, Progress
+    from whodoes.pipeline.progress import OnProgress, Progress
 
 _LOG_SECONDS = 10
 _INTERRUPTED = 130  # as shells report Ctrl-C

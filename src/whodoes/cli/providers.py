@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection
 
     from whodoes.catalog import Catalog
-    from whodoes.providers import Provider
+    from whodoes.catalog.providers import Provider
 
 app = Typer(help="Show, merge, split, annotate and shortlist businesses.", no_args_is_help=True)
 
@@ -42,7 +42,7 @@ def show_provider(provider: "Provider", lines: int | None = 2) -> None:
 @app.command()
 def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
     """Show a provider with its branches and the records that it was made from."""
-    from whodoes.providers import read_provider
+    from whodoes.catalog.providers import read_provider
 
     with _merged(db) as catalog, catalog.reading() as connection:
         found = read_provider(connection, provider)
@@ -64,7 +64,7 @@ def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Jso
 @app.command()
 def merge(providers: Ids, db: options.Db = options.DEFAULT_DB) -> None:
     """Make several providers one, for good. The oldest id stays, and the others lead to it."""
-    from whodoes.providers import merge_providers
+    from whodoes.catalog.providers import merge_providers
 
     _decide(db, lambda connection: [merge_providers(connection, providers)])
 
@@ -77,7 +77,7 @@ def split(
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Take records out of their provider, for good, as a provider of their own."""
-    from whodoes.providers import split_provider
+    from whodoes.catalog.providers import split_provider
 
     _decide(db, lambda connection: split_provider(connection, records))
 
@@ -89,7 +89,7 @@ def note(
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Write a provider's note, in place of the one it has."""
-    from whodoes.providers import set_note
+    from whodoes.catalog.providers import set_note
 
     _decide(db, lambda connection: [set_note(connection, provider, " ".join(text))])
 
@@ -101,7 +101,7 @@ def shortlist(
     remove: Annotated[bool, Option("--remove", help="Take them off the shortlist.")] = False,
 ) -> None:
     """Put providers on the shortlist, which `search` and `export` show with --shortlisted."""
-    from whodoes.providers import set_shortlisted
+    from whodoes.catalog.providers import set_shortlisted
 
     _decide(db, lambda connection: [set_shortlisted(connection, p, not remove) for p in providers])
 
@@ -109,7 +109,7 @@ def shortlist(
 @contextmanager
 def _merged(db: str) -> "Iterator[Catalog]":
     from whodoes.catalog import Catalog
-    from whodoes.providers import update_providers
+    from whodoes.catalog.providers import update_providers
 
     with Catalog(db) as catalog:
         update_providers(catalog)
@@ -117,7 +117,7 @@ def _merged(db: str) -> "Iterator[Catalog]":
 
 
 def _decide(db: str, decision: "Callable[[Connection], Sequence[int]]") -> None:
-    from whodoes.providers import read_providers
+    from whodoes.catalog.providers import read_providers
 
     with _merged(db) as catalog, catalog.writing() as connection:
         changed = read_providers(connection, decision(connection))

@@ -14,7 +14,7 @@ from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
-    from whodoes.jobs.reviewing import Review
+    from whodoes.pipeline.reviewer import Reviewer
 
 log = logging.getLogger(__name__)
 app = Typer()
@@ -40,7 +40,7 @@ def review(
         if options.is_typed(context, "db"):
             raise UsageError(f"Put --db after `{context.invoked_subcommand}`.")
         return
-    from whodoes.jobs.reviewing import reviewing
+    from whodoes.pipeline.reviewer import reviewing
 
     with showing_progress() as on_progress, reviewing(db, on_progress) as session:
         if as_json:
@@ -53,7 +53,7 @@ def review(
         say(f"Stored {count(session.decisions, 'decision')}.")
 
 
-def _ask(session: "Review", entry: "Entry") -> bool:
+def _ask(session: "Reviewer", entry: "Entry") -> bool:
     """Take one decision about a record. Return whether to go on."""
     ranked = session.ranked(entry)
     say()
@@ -74,7 +74,7 @@ def _ask(session: "Review", entry: "Entry") -> bool:
             return False
 
 
-def _act(session: "Review", entry: "Entry", key: str, choices: dict[str, str]) -> bool:
+def _act(session: "Reviewer", entry: "Entry", key: str, choices: dict[str, str]) -> bool:
     """Return whether the record is dealt with."""
     if key == "c":
         field, value = prompt("Field"), prompt("Value", default="", show_default=False)
@@ -134,8 +134,8 @@ def correct(
     _decide(db, lambda session: session.correct(record, field, values or ()))
 
 
-def _decide(db: str, decision: "Callable[[Review], Entry]") -> None:
-    from whodoes.jobs.reviewing import reviewing
+def _decide(db: str, decision: "Callable[[Reviewer], Entry]") -> None:
+    from whodoes.pipeline.reviewer import reviewing
 
     with showing_progress() as on_progress, reviewing(db, on_progress) as session:
         show_entry(decision(session))
@@ -145,7 +145,7 @@ def explain(
     record: RecordId, db: options.Db = options.DEFAULT_DB, as_json: options.Json = False
 ) -> None:
     """Show why a record has its concepts, and how each field was found."""
-    from whodoes.jobs.reviewing import reviewing
+    from whodoes.pipeline.reviewer import reviewing
 
     with reviewing(db) as session:
         entry = session.entry(record)

@@ -16,7 +16,7 @@ from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.search import Hit, Results
-    from whodoes.search.counts import Counts
+    from whodoes.search.counts import Facets
     from whodoes.search.expansion import Expansion
 
 log = logging.getLogger(__name__)
@@ -100,7 +100,7 @@ def _show_expansion(expansion: "Expansion") -> None:
 
 def _show_hit(hit: "Hit[Any]") -> None:
     from whodoes.catalog import Entry
-    from whodoes.providers import Provider
+    from whodoes.catalog.providers import Provider
 
     if isinstance(hit.found, Entry):
         show_entry(hit.found, snippet=hit.snippet.text)
@@ -113,7 +113,7 @@ def _show_hit(hit: "Hit[Any]") -> None:
     say()
 
 
-def _show_counts(total: int, counts: "Counts") -> None:
+def _show_counts(total: int, counts: "Facets") -> None:
     say(f"{count(total, 'record')}")
     groups = {
         "--concept": counts.concepts,

@@ -29,7 +29,7 @@ def similar(
     as_json: options.Json = False,
 ) -> None:
     """List the records most like a given service or business, matched or not."""
-    from whodoes.similarity import find_similar
+    from whodoes.search.similar import find_similar
 
     number = like.removeprefix("#")
     is_id = number.isdecimal() and not Path(like).is_file()
@@ -47,8 +47,8 @@ def similar(
 
 def _described(path: Path) -> "Record":
     from whodoes.cli.extract import saved_file
-    from whodoes.documents import kind_of, read_document
     from whodoes.extract import extract
+    from whodoes.extract.documents import kind_of, read_document
 
     file = saved_file(path, None)
     kind = kind_of(file.body, file.headers.get("content-type"))
@@ -77,7 +77,7 @@ def cluster(
     as_json: options.Json = False,
 ) -> None:
     """Group similar services, and store the clusters for search to filter by."""
-    from whodoes.similarity import cluster_catalog
+    from whodoes.search.similar import cluster_catalog
 
     found = cluster_catalog(db, duplicates=duplicates, min_similarity=min_similarity, groups=groups)
     if not found:

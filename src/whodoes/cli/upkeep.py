@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def status(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
     """Show what a catalog holds, and what became of each site."""
-    from whodoes.jobs.status import catalog_status
+    from whodoes.pipeline.status import catalog_status
 
     found = catalog_status(db)
     if as_json:
@@ -58,7 +58,7 @@ def copy(
     to_catalog: Annotated[str, Argument(metavar="TO", help="A new file, or an empty database.")],
 ) -> None:
     """Copy a whole catalog between files and PostgreSQL, either way."""
-    from whodoes.jobs.copying import copy_catalog
+    from whodoes.pipeline.copying import copy_catalog
 
     rows = copy_catalog(from_catalog, to_catalog)
     say(
@@ -75,8 +75,8 @@ def forget(
     """Remove a site or a provider for good. Later crawls leave it out."""
     from whodoes.catalog import Catalog
     from whodoes.catalog.forgetting import forget_business, forget_site
-    from whodoes.providers import read_provider, update_providers
-    from whodoes.providers.decisions import members_of
+    from whodoes.catalog.providers import read_provider, update_providers
+    from whodoes.catalog.providers.edits import members_of
 
     with Catalog(db) as catalog:
         if what.lstrip("#").isdecimal():

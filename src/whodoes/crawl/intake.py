@@ -14,15 +14,15 @@ from whodoes.catalog.identity import name_key, profile_key
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.schema import pages, sites, urls
-from whodoes.catalog.sightings import Find, Harvest, Place, store_finds
+from whodoes.catalog.sightings import FoundRecord, PageRef, StoredRecords, store_finds
 from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
-from whodoes.documents import kind_of, read_document
 from whodoes.errors import NOT_BAD_INPUT, FileError
 from whodoes.extract import Extraction, extract, load_rules
+from whodoes.extract.documents import kind_of, read_document
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
 from whodoes.model import Record
@@ -45,7 +45,7 @@ _LINK = update(pages).where(pages.c.id == bindparam("page"))
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PreparedPage:
     """A page that is ready to be committed."""
 
     extraction: Extraction
@@ -81,11 +81,11 @@ class Intake:
         self._forgotten = forgotten
         self._final = final
 
-    def read(self, response: Response, site_id: int) -> Reading | None:
+    def read(self, response: Response, site_id: int) -> PreparedPage | None:
         """Return None for a page that defeats us: one bad page must not stop a crawl."""
         return self.read_all([(response, site_id)])[0]
 
-    def read_all(self, fetched: Sequence[tuple[Response, int]]) -> list[Reading | None]:
+    def read_all(self, fetched: Sequence[tuple[Response, int]]) -> list[PreparedPage | None]:
         """Read responses, each with its site's id. One call of the matcher for all is quicker."""
         try:
             drafts = [self._draft(response, site_id) for response, site_id in fetched]
@@ -118,7 +118,7 @@ class Intake:
             template=self.templates.get(site_id),
         )
 
-    def _draft(self, response: Response, site_id: int) -> tuple[Reading, Sequence[Record]]:
+    def _draft(self, response: Response, site_id: int) -> tuple[PreparedPage, Sequence[Record]]:
         """Return a reading that lacks all that the ontology decides, and the records for it."""
         content_type = response.headers.get("content-type")
         extraction = self._extract(response, site_id)
@@ -139,30 +139,32 @@ class Intake:
             "body": compress(response.body),
         } | (_NO_COPY if off_limits else {})
         nofollow = not directives.isdisjoint(("nofollow", "none"))
-        return Reading(extraction, (), nofollow, row, None), records
+        return PreparedPage(extraction, (), nofollow, row, None), records
 
     def _judged(
-        self, draft: Reading, records: Sequence[Record], answers: Sequence[Classification]
-    ) -> Reading:
+        self, draft: PreparedPage, records: Sequence[Record], answers: Sequence[Classification]
+    ) -> PreparedPage:
         topic, leaf, vector = self.topic.page(draft.extraction, answers)
         row = {**draft.row, "topic": topic, "concept_id": leaf}
         return replace(draft, records=[*zip(records, answers, strict=True)], row=row, vector=vector)
 
-    def store(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
+    def store(self, connection: Connection, place: PageRef, reading: PreparedPage) -> StoredRecords:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""
         reading = self._without_forgotten(connection, reading)
         row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
         write(connection, _STORE, row)
         return self._store_records(connection, place, reading)
 
-    def store_again(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
+    def store_again(
+        self, connection: Connection, place: PageRef, reading: PreparedPage
+    ) -> StoredRecords:
         """Store a new reading of a stored page. What the server said of it stays."""
         reading = self._without_forgotten(connection, reading)
         read = {name: reading.row[name] for name in _READ_FROM_BODY}
         connection.execute(update(pages).where(pages.c.id == place.page_id).values(read))
         return self._store_records(connection, place, reading)
 
-    def _without_forgotten(self, connection: Connection, reading: Reading) -> Reading:
+    def _without_forgotten(self, connection: Connection, reading: PreparedPage) -> PreparedPage:
         """This is asked inside the commit, since `forget` may run beside a crawl."""
         self._forgotten.update(connection)
         kept = [pair for pair in reading.records if not self._forgotten.has_business(pair[0])]
@@ -170,9 +172,11 @@ class Intake:
             return reading
         return replace(reading, records=kept, row={**reading.row, **_NO_COPY})
 
-    def _store_records(self, connection: Connection, place: Place, reading: Reading) -> Harvest:
+    def _store_records(
+        self, connection: Connection, place: PageRef, reading: PreparedPage
+    ) -> StoredRecords:
         finds = [
-            Find(
+            FoundRecord(
                 record,
                 name_key(place.site_id, record),
                 _profiles(connection, place, record),
@@ -194,7 +198,7 @@ def store_links(connection: Connection, page_id: int, url_ids: Sequence[int]) ->
     write(connection, _LINK, {"page": page_id, "links": links})
 
 
-def _profiles(connection: Connection, place: Place, record: Record) -> tuple[int, ...]:
+def _profiles(connection: Connection, place: PageRef, record: Record) -> tuple[int, ...]:
     """A profile page answers to its own URL, and to those that redirect to it."""
     keys = [url_key(record.profile_url)] if record.profile_url else []
     if record.kind == "profile" and record.url:

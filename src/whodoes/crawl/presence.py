@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from sqlalchemy import Connection, delete
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.patience import Patience
 from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.retry import Retry
 from whodoes.catalog.schema import properties
 from whodoes.crawl.leases import lives_here, own_name
 from whodoes.errors import CatalogError
@@ -24,7 +24,7 @@ def leading(catalog: Catalog, run_id: int) -> Iterator[None]:
         with catalog.writing() as connection:
             set_property(connection, _NAME, note)
 
-    Patience()(put_up)
+    Retry()(put_up)
     try:
         yield
     finally:

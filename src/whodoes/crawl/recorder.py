@@ -12,11 +12,11 @@ from whodoes.catalog.dialect import Now
 from whodoes.catalog.direct import write
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, urls
-from whodoes.catalog.sightings import Harvest, Place, retire_page
-from whodoes.crawl import drought
+from whodoes.catalog.sightings import PageRef, StoredRecords, retire_page
+from whodoes.crawl import stopping_rule as drought
 from whodoes.crawl.boundary import Boundary
 from whodoes.crawl.frontier import FIRST, Frontier, Judge, Lead, follow_redirects, mark, own_score
-from whodoes.crawl.intake import Intake, Reading, store_links
+from whodoes.crawl.intake import Intake, PreparedPage, store_links
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings, has_budget
@@ -53,7 +53,7 @@ _SAME_BODY = (
 
 
 class Recorder:
-    """A crawl in teams overrides the five methods from `prepare` to `queue`."""
+    """A `CrawlExtension` overrides the five methods from `prepare` to `queue`."""
 
     def __init__(self, run_id: int, settings: CrawlSettings, scope: Scope, intake: Intake) -> None:
         self.frontier = Frontier(run_id, scope, settings.max_pages_per_site)
@@ -80,8 +80,8 @@ class Recorder:
         connection: Connection,
         task: Task,
         step: int,
-        reading: Reading | None = None,
-        harvest: Harvest | None = None,
+        reading: PreparedPage | None = None,
+        harvest: StoredRecords | None = None,
     ) -> Visited:
         """Describe a page, or a failed request for one, to the strategy."""
         return visited(task, step, reading, harvest)
@@ -117,11 +117,11 @@ class Recorder:
         connection: Connection,
         task: Task,
         site_id: int,
-        reading: Reading,
+        reading: PreparedPage,
         sitemaps: Sequence[str],
     ) -> None:
         """Store a page and queue its links. `sitemaps` are those that robots.txt names."""
-        harvest = self._intake.store(connection, Place(site_id, task.id, self._run_id), reading)
+        harvest = self._intake.store(connection, PageRef(site_id, task.id, self._run_id), reading)
         fruitful = bool(harvest.new or harvest.completed)
         stale = not fruitful and self._traps.is_stale(site_id, reading.extraction.text)
         original = None if fruitful else self._original(connection, task, reading)
@@ -150,7 +150,7 @@ class Recorder:
             self._queue_sitemaps(connection, task, site_id, sitemaps or ["/sitemap.xml"])
         add_counts(connection, self._run_id, harvest.counts)  # last: all workers want this row
 
-    def _original(self, connection: Connection, task: Task, reading: Reading) -> int | None:
+    def _original(self, connection: Connection, task: Task, reading: PreparedPage) -> int | None:
         """Return the stored page that this one repeats: its canonical page, or one of equal bytes.
 
         Listings often name their first page as canonical, so new records outrank the claim.
@@ -265,7 +265,7 @@ class Recorder:
 
 
 def visited(
-    task: Task, step: int, reading: Reading | None = None, harvest: Harvest | None = None
+    task: Task, step: int, reading: PreparedPage | None = None, harvest: StoredRecords | None = None
 ) -> Visited:
     way = task.url, task.depth, step, own_score(task.priority), task.notes
     if not reading or not harvest:
@@ -295,7 +295,7 @@ def visited(
     )
 
 
-def _leads(task: Task, reading: Reading, page: Visited, *, stale: bool) -> list[Lead]:
+def _leads(task: Task, reading: PreparedPage, page: Visited, *, stale: bool) -> list[Lead]:
     links = list(reading.extraction.links)
     if page.next_url and all(link.url != page.next_url for link in links):
         links.append(Link(page.next_url))

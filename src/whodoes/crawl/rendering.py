@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
-from whodoes.crawl.manners import Manners
+from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.fetch.browser import Renderer
@@ -15,7 +15,7 @@ from whodoes.urls import host_of
 class Rendering:
     """An async context manager. No browser starts until a page needs one."""
 
-    def __init__(self, settings: CrawlSettings, manners: Manners, scope: Scope) -> None:
+    def __init__(self, settings: CrawlSettings, manners: Politeness, scope: Scope) -> None:
         self.always = settings.render == "always"
         self.on_demand = settings.render == "auto"
         self._renderer = Renderer(settings.fetch)

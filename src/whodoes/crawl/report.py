@@ -8,17 +8,9 @@ from sqlalchemy import Connection, func, literal_column, select
 
 from whodoes.catalog.entries import is_live, is_matched
 from whodoes.catalog.schema import hosts, pages, records, sites, urls
-from whodoes.crawl.states import NOINDEX, Refusal, State
+from whodoes.crawl.states import Refusal, State
 from whodoes.crawl.topic import ON_TOPIC
 
-_WAYS_OUT = {
-    "robots": "robots.txt forbids the pages, so ask the site's owner",
-    "needs a browser": "its listing is built in JavaScript; crawl with --render auto",
-    "behind a search form": "search in a browser, and give the results' address as a seed",
-    NOINDEX: "leave out --strict-noindex to take them",
-    "blocked": "the site turns crawlers away, so ask its owner",
-    "nothing recognised": "try `whodoes extract URL --explain` on a page that lists businesses",
-}
 _BLOCKING = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 451", "blocked")
 
 
@@ -61,10 +53,6 @@ class SiteReport:
     def left_dry(self) -> int:
         """The pages that were left because the site had run dry."""
         return self.refused[Refusal.DRY]
-
-    @property
-    def advice(self) -> str | None:
-        return _WAYS_OUT.get(self.why_empty or "")
 
     def to_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}

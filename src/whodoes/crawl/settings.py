@@ -1,13 +1,13 @@
 """What a crawl may do."""
 
 import math
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from whodoes.crawl.extension import CrawlExtension
 from whodoes.crawl.strategies.protocol import STRATEGY_NAMES, Strategy
-from whodoes.crawl.team_settings import TeamSettings
-from whodoes.errors import UsageError, unknown_name
+from whodoes.errors import Setting, UsageError, unknown_name
 from whodoes.fetch.settings import FetchSettings
 
 Render = Literal["never", "auto", "always"]
@@ -58,23 +58,25 @@ class CrawlSettings:
     cluster: str | None = None
     """The address of a Dask scheduler, whose workers then do the crawling."""
     fetch: FetchSettings = field(default_factory=FetchSettings)
-    teams: TeamSettings | None = None
+    teams: CrawlExtension | None = None
+    """Takes over the choice of pages. `TeamSettings` is one such extension."""
 
     def __post_init__(self) -> None:
         self._take_loose_types()
         for name, least in _LEAST.items():
             value = getattr(self, name)
             if value is not None and (math.isnan(value) or not least <= value <= _MOST):
-                flag = "--" + name.replace("_", "-")
-                raise UsageError(f"{flag} is {value}. Give a number from {least} to {_MOST:,}.")
+                raise _out_of_range(name, value, least, _MOST)
         if self.render not in get_args(Render):
             raise unknown_name("way to render", self.render, get_args(Render))
         if isinstance(self.strategy, str) and self.strategy not in STRATEGY_NAMES:
             raise unknown_name("strategy", self.strategy, STRATEGY_NAMES)
-        if self.teams and self.strategy != "focused":
-            raise UsageError("Teams judge links by their topics. Leave out --strategy.")
+        if self.teams:
+            self.teams.check(self)
         if self.older_than and not self.refresh:
-            raise UsageError("--older-than says which pages to revisit. Add --refresh.")
+            raise UsageError(
+                "%s says which pages to revisit. Add %s.", Setting("older_than"), Setting("refresh")
+            )
         self._check_workers()
 
     def _take_loose_types(self) -> None:
@@ -89,11 +91,20 @@ class CrawlSettings:
 
     def _check_workers(self) -> None:
         if not 1 <= self.workers <= MAX_WORKERS:
-            raise UsageError(f"--workers is {self.workers}. Give a number from 1 to {MAX_WORKERS}.")
+            raise _out_of_range("workers", self.workers, 1, MAX_WORKERS)
         if self.cluster and self.workers > 1:
-            raise UsageError("A cluster has as many workers as you start. Leave out --workers.")
+            raise UsageError(
+                "A cluster has as many workers as you start. Leave out %s.", Setting("workers")
+            )
         if self.warc and (self.cluster or self.workers > 1):
-            raise UsageError("Only one worker can write an archive. Leave out --warc, or use one.")
+            raise UsageError(
+                "Only one worker can write an archive. Leave out %s, or use one.", Setting("warc")
+            )
+
+
+def _out_of_range(name: str, value: float, least: int, most: int) -> UsageError:
+    limits = f"{least} to {most:,}"
+    return UsageError("%s is %s. Give a number from %s.", Setting(name), value, limits)
 
 
 def has_budget(settings: CrawlSettings) -> bool:
@@ -105,7 +116,7 @@ def remembered(settings: CrawlSettings) -> dict[str, Any]:
     values = {field.name: getattr(settings, field.name) for field in fields(settings)}
     return values | {
         "strategy": getattr(settings.strategy, "name", settings.strategy),
-        "teams": settings.teams and asdict(settings.teams),
+        "teams": settings.teams and settings.teams.to_json(),
         "rules": settings.rules and settings.rules.name,
         "warc": settings.warc and settings.warc.name,
         "replay": [path.name for path in settings.replay],

@@ -14,15 +14,15 @@ from sqlalchemy import Connection
 from whodoes.catalog.keys import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
-from whodoes.crawl.clerk import Clerk
-from whodoes.crawl.intake import Intake, Reading
-from whodoes.crawl.manners import Manners
+from whodoes.crawl.database_thread import DatabaseThread
+from whodoes.crawl.intake import Intake, PreparedPage
 from whodoes.crawl.pace import is_overloaded
+from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.states import Refusal
 from whodoes.crawl.tasks import Task, is_waiting, spend
-from whodoes.documents import kind_of
+from whodoes.extract.documents import kind_of
 from whodoes.fetch.response import FetchError, Request, Response
 from whodoes.fetch.robots import Robots, RobotsUnavailable
 from whodoes.fetch.sitemaps import read_sitemap
@@ -49,8 +49,8 @@ class Crew:
     """What all the visits of one worker share."""
 
     run_id: int
-    clerk: Clerk
-    manners: Manners
+    clerk: DatabaseThread
+    manners: Politeness
     intake: Intake
     recorder: Recorder
     rendering: Rendering
@@ -152,7 +152,7 @@ class Visit:
             return
         if (delay := self._pace.crawl_delay) >= wait:
             raise _Parked(
-                f"its Crawl-delay is {delay:g} s; to sit that out, give --delay {delay:g}"
+                f"its Crawl-delay is {delay:g} s; to wait so long, set the delay to {delay:g}"
             )
         until = time.strftime("%Y-%m-%d %H:%M", time.localtime(time.time() + min(wait, 1e9)))
         raise _Parked(f"it asks us to stay away until {until}")
@@ -209,7 +209,7 @@ class Visit:
     async def _had_records(self, task: Task) -> bool:
         return task.digest is not None and await self._crew.clerk.read(has_records, task.id)
 
-    async def _read(self, response: Response) -> Reading | None:
+    async def _read(self, response: Response) -> PreparedPage | None:
         return await self._crew.clerk.together(
             self._crew.intake.read_all, (response, self.lease.site_id)
         )
@@ -263,7 +263,7 @@ class Visit:
         self._confirmed_at = time.monotonic()
 
 
-def _stand_in(reading: Reading) -> str | None:
+def _stand_in(reading: PreparedPage) -> str | None:
     """Recognise what a site shows in place of a page when it is down, or suspects a crawler."""
     found = reading.extraction
     if found.obstacle in ("blocked", "needs a browser"):
@@ -272,7 +272,7 @@ def _stand_in(reading: Reading) -> str | None:
     return "empty page" if is_bare else None
 
 
-def _meta_redirect(task: Task, reading: Reading) -> str | None:
+def _meta_redirect(task: Task, reading: PreparedPage) -> str | None:
     """A page that reloads itself, or has records to give, is a page and not a redirect."""
     target = reading.extraction.redirect_url
     return target if target != task.url and not reading.records else None

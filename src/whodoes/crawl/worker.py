@@ -4,7 +4,7 @@ import asyncio
 import math
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
 from sqlalchemy import Connection
@@ -12,9 +12,10 @@ from sqlalchemy import Connection
 from whodoes.catalog import Catalog
 from whodoes.catalog.runs import is_stopping
 from whodoes.crawl import leases
-from whodoes.crawl.clerk import Clerk
+from whodoes.crawl.database_thread import DatabaseThread
+from whodoes.crawl.extension import RecorderFactory
 from whodoes.crawl.intake import Intake
-from whodoes.crawl.manners import Manners
+from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.scope import Pattern, Scope
@@ -46,7 +47,7 @@ class Worker:
         settings: CrawlSettings,
         scope: Scope,
         intake: Intake,
-        recorder: Callable[[int, CrawlSettings, Scope, Intake], Recorder] = Recorder,
+        recorder: RecorderFactory = Recorder,
     ) -> None:
         self.recorder = recorder(run_id, settings, scope, intake)
         self.settings = settings
@@ -64,10 +65,10 @@ class Worker:
         """
         settings = self.settings
         async with AsyncExitStack() as stack:
-            clerk = Clerk(self._catalog, stop, self.recorder.forget)
+            clerk = DatabaseThread(self._catalog, stop, self.recorder.forget)
             stack.enter_context(closing(clerk))
             fetcher = await self._open_fetcher(stack)
-            manners = Manners(fetcher, clerk, None if settings.replay else settings.delay)
+            manners = Politeness(fetcher, clerk, None if settings.replay else settings.delay)
             rendering = await stack.enter_async_context(Rendering(settings, manners, self._scope))
             tools = clerk, manners, self._intake, self.recorder, rendering
             await _supervise(Crew(self._run_id, *tools, self._strikes, ends_at), stop, workers)

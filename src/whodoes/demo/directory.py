@@ -45,7 +45,7 @@ MAILBOXES = ("info", "hello", "office", "enquiries")
 
 
 @dataclass(frozen=True)
-class Branch:
+class DemoBranch:
     """One place of business. Each gets an advertisement of its own."""
 
     street: str
@@ -67,7 +67,7 @@ class Business:
     trade: str  # one of TRADES
     concepts: tuple[str, ...]
     categories: tuple[str, ...]
-    branches: tuple[Branch, ...]  # the head office first
+    branches: tuple[DemoBranch, ...]  # the head office first
     email: str | None
     website: str | None
     hours: str
@@ -140,13 +140,13 @@ def _read_business(line: str, category: Category, phones: Iterator[str]) -> Busi
     )
 
 
-def _invent_branch(name: str, place: int, phone: str) -> Branch:
+def _invent_branch(name: str, place: int, phone: str) -> DemoBranch:
     town = (_roll(name, "town", len(TOWNS)) + place) % len(TOWNS)
     number = 1 + _roll(name, f"number {place}", 240)
     street = STREETS[_roll(name, f"street {place}", len(STREETS))]
     unit = _roll(name, f"unit {place}", 40)
     prefix = f"Unit {unit}, " if 1 <= unit <= 6 else ""
-    return Branch(f"{prefix}{number} {street}", TOWNS[town], str(2991 + town), phone)
+    return DemoBranch(f"{prefix}{number} {street}", TOWNS[town], str(2991 + town), phone)
 
 
 def _fictional_phones() -> Iterator[str]:

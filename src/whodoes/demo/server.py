@@ -9,14 +9,14 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import PurePosixPath
 from socketserver import ThreadingTCPServer
 
-from whodoes.demo.site import ORIGIN, Site
+from whodoes.demo.site import ORIGIN, DemoSite
 
 MEDIA_TYPES = {".txt": "text/plain", ".xml": "application/xml"}
 NOT_FOUND = "<!doctype html><title>Not found</title><p>This invented directory has no such page."
 
 
 @contextmanager
-def serve(site: Site) -> Iterator[str]:
+def serve(site: DemoSite) -> Iterator[str]:
     """Serve `site` on a free port for the length of the block, and give its home page's URL.
 
     Changes to `site.pages` show at once, with a new ETag.
@@ -37,7 +37,7 @@ class _Server(ThreadingTCPServer):
     daemon_threads = True  # an idle keep-alive connection must not hold up the exit
     request_queue_size = 128
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: DemoSite) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.site = site
         self.origin = f"http://127.0.0.1:{self.server_address[1]}"

@@ -10,7 +10,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from whodoes.demo.directory import Branch, Business, Category, read_categories, slug
+from whodoes.demo.directory import Business, Category, DemoBranch, read_categories, slug
 from whodoes.files import replacing
 
 # Sitemaps need absolute addresses. The server puts its own origin in the place of this one.
@@ -26,7 +26,7 @@ PAGERS = {
 
 
 @dataclass(frozen=True)
-class Site:
+class DemoSite:
     pages: dict[str, str]  # by path, with the query if there is one
     businesses: tuple[Business, ...]
 
@@ -42,7 +42,7 @@ class Site:
 @dataclass(frozen=True)
 class _Advert:
     business: Business
-    branch: Branch
+    branch: DemoBranch
 
     @property
     def profile(self) -> str:
@@ -57,7 +57,7 @@ class _Page:
     adverts: list[_Advert] = field(default_factory=list)
 
 
-def build_site() -> Site:
+def build_site() -> DemoSite:
     """Build the directory. It is the same every time."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -86,7 +86,7 @@ def build_site() -> Site:
         pages[page.path] = templates.get_template(page.template).render(page.context)
         for business in dict.fromkeys(advert.business for advert in page.adverts):
             sightings[business].append(page.path)
-    return Site(pages, tuple(replace(b, paths=tuple(paths)) for b, paths in sightings.items()))
+    return DemoSite(pages, tuple(replace(b, paths=tuple(paths)) for b, paths in sightings.items()))
 
 
 def _editorial_pages() -> Iterator[_Page]:

@@ -8,7 +8,7 @@ from whodoes.errors import UsageError
 from whodoes.export.sheets import plain
 from whodoes.extract.values.phones import e164
 from whodoes.model import Record
-from whodoes.spreadsheets import unguarded
+from whodoes.tables.writing import unguarded
 
 _RUINED = re.compile(r"\d[.,]\d+E\+\d+|#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A)|#{3,}|Err:\d+", re.I)
 _YES = frozenset(["yes", "y", "x", "1", "true", "✓", "ja", "oui", "si", "sí", "wahr", "vrai"])

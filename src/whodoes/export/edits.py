@@ -8,12 +8,12 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from whodoes.errors import FileError
+from whodoes.errors import Command, FileError
 from whodoes.export.selection import By
 from whodoes.export.sheets import CHECKED, DIGEST_LENGTH, digest, plain
 from whodoes.files import read_bytes
-from whodoes.spreadsheets import unguarded
 from whodoes.tables import find_table, is_workbook, read_sheets
+from whodoes.tables.writing import unguarded
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +39,11 @@ def read_edits(path: Path, mark: str) -> list[Edit]:
     table = find_table(read_sheets(path), {n: [n] for n in (*CHECKED, "concept_ids", "check")})
     if not table or not {"id", "check"} <= table.columns.keys():
         raise FileError(
-            f"{path} lacks the column id or check. Make corrections in a CSV or xlsx file from "
-            "`whodoes export`, and keep both. For a table of new businesses, use `whodoes import`."
+            "%s lacks the column id or check. Make corrections in a CSV or xlsx file from %s, "
+            "and keep both. For a table of new businesses, use %s.",
+            path,
+            Command("export"),
+            Command("import"),
         )
     lossy, edits, added = _is_lossy(read_bytes(path)), [], 0
     for row in table.rows:
@@ -53,8 +56,9 @@ def read_edits(path: Path, mark: str) -> list[Edit]:
         is_whole = check[0] in _UNITS and len(check) == 1 + DIGEST_LENGTH * len(CHECKED)
         if not is_whole or digests[0] != digest(f"{mark} {number}"):
             raise FileError(
-                f"{place}: the id does not fit the check. Either the file is from another catalog, "
-                "or its columns were sorted apart. Nothing was changed: check --db, or export anew."
+                "%s: the id does not fit the check. Either the file is from another catalog, "
+                "or its columns were sorted apart. Nothing was changed. Export it anew.",
+                place,
             )
         cells = {
             name: unguarded(table.cell(row, name))
@@ -65,7 +69,11 @@ def read_edits(path: Path, mark: str) -> list[Edit]:
             before = table.cell(row, "concept_ids") if "concept_ids" in table.columns else None
             edits.append(Edit(place, _UNITS[check[0]], int(number), cells, before, lossy))
     if added:
-        log.warning("Rows with no check are left out: %s. `whodoes import` adds businesses.", added)
+        log.warning(
+            "Rows with no check are left out: %s. To add businesses, use %s.",
+            added,
+            Command("import"),
+        )
     return edits
 
 

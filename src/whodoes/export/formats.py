@@ -11,15 +11,15 @@ from typing import BinaryIO, get_args
 from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import count_where, is_live
+from whodoes.catalog.providers import update_providers
 from whodoes.catalog.schema import records
-from whodoes.errors import CatalogError, UsageError, unknown_name
+from whodoes.errors import CatalogError, Command, UsageError, unknown_name
 from whodoes.export.jsonl import write_jsonl
 from whodoes.export.pages import write_pages
 from whodoes.export.rdf import write_rdf
 from whodoes.export.selection import By, Selection
 from whodoes.export.sheets import write_csv, write_xlsx
 from whodoes.files import replacing
-from whodoes.providers import update_providers
 from whodoes.search.filters import Filters, page_condition, record_condition, shows
 from whodoes.search.index import update_index
 
@@ -108,6 +108,7 @@ def _catch_up(catalog: Catalog, *, index: bool) -> None:
         if waiting := count_where(connection, is_live & records.c.to_classify):
             log.warning(
                 "%s records still have provisional matches. To finish them, run the crawl again "
-                "or `whodoes reclassify`.",
+                "or use %s.",
                 f"{waiting:,}",
+                Command("reclassify"),
             )

@@ -12,6 +12,8 @@ from sqlalchemy import Connection, bindparam, select
 
 from whodoes.catalog import Entry
 from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.providers import Provider
+from whodoes.catalog.providers.queries import providers_where
 from whodoes.catalog.schema import runs, sightings, urls
 from whodoes.export.jsonld import write_jsonld
 from whodoes.export.selection import Selection, catalog_mark, timestamp
@@ -19,8 +21,6 @@ from whodoes.export.terms import PREFIXES, about, link, term
 from whodoes.model import Address
 from whodoes.ontology import serialize_ontology
 from whodoes.ontology.vocabulary import concept_iri
-from whodoes.providers import Provider
-from whodoes.providers.reading import providers_where
 from whodoes.review.learned import list_learned, with_learned
 
 _SEEN = (

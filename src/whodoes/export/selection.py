@@ -11,9 +11,9 @@ from sqlalchemy import ColumnElement, Connection, select
 from whodoes.catalog import Entry
 from whodoes.catalog.entries import count_where, entries_where, read_entries
 from whodoes.catalog.keys import key_of
+from whodoes.catalog.providers import Provider
+from whodoes.catalog.providers.queries import count_providers, providers_where, read_providers
 from whodoes.catalog.schema import runs
-from whodoes.providers import Provider
-from whodoes.providers.reading import count_providers, providers_where, read_providers
 
 By = Literal["record", "provider"]
 

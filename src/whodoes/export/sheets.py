@@ -7,13 +7,13 @@ from hashlib import blake2b
 from typing import Any, BinaryIO
 from unicodedata import normalize
 
-from whodoes import spreadsheets
 from whodoes.catalog import Entry
+from whodoes.catalog.providers import Provider
 from whodoes.errors import UsageError
 from whodoes.export.selection import By, Selection, catalog_mark
-from whodoes.providers import Provider
-from whodoes.providers.corrections import ADDRESS_PARTS
-from whodoes.spreadsheets import MAX_CELL, MAX_ROWS, Cell
+from whodoes.review.provider_fields import ADDRESS_PARTS
+from whodoes.tables import writing as spreadsheets
+from whodoes.tables.writing import MAX_CELL, MAX_ROWS, Cell
 from whodoes.text.escaping import printable
 
 SEPARATOR = " | "

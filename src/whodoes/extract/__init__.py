@@ -1,11 +1,12 @@
 """From the bytes of a page to its text, links and records."""
 
 from whodoes.extract.api import ExtractedPage, extract_page
-from whodoes.extract.explanation import explain
-from whodoes.extract.notices import Obstacle
-from whodoes.extract.page import Extraction, extract
-from whodoes.extract.rules import Rules, load_rules
-from whodoes.extract.template import Template
+from whodoes.extract.html.explanation import explain
+from whodoes.extract.html.notices import Obstacle
+from whodoes.extract.html.page import Extraction
+from whodoes.extract.html.rules import Rules, load_rules
+from whodoes.extract.html.template import Template
+from whodoes.extract.reading import extract
 from whodoes.extract.values.regions import check_region
 
 __all__ = [

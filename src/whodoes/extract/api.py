@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whodoes.errors import UsageError
-from whodoes.extract.page import extract
-from whodoes.extract.rules import load_rules
+from whodoes.extract.html.page import extract
+from whodoes.extract.html.rules import load_rules
 from whodoes.model import Link, Record
 from whodoes.urls import resolve
 

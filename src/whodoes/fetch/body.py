@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Mapping
 
-from whodoes.documents.kinds import TABLE_TYPES, UndecidedError, sniff
+from whodoes.extract.documents.kinds import TABLE_TYPES, UndecidedError, sniff
 from whodoes.fetch.response import Cause, FetchError, Kind
 
 MAX_BODY = 10 * 2**20

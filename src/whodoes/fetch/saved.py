@@ -14,9 +14,9 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
-from whodoes.documents import kind_of
 from whodoes.errors import FileError
 from whodoes.extract.decoding import decode
+from whodoes.extract.documents import kind_of
 from whodoes.fetch.body import GZIP_MAGIC, HTML_TYPES, MAX_BODY, SNIFF_LENGTH, looks_like_html
 from whodoes.fetch.response import Cause, FetchError, Response
 from whodoes.fetch.warc import read_warc

@@ -21,7 +21,13 @@ from whodoes.errors import FileError
 from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, MAX_SITEMAP, Body
 from whodoes.fetch.response import Cause, Fetcher, FetchError, Kind, Request, Response
 from whodoes.fetch.settings import AGENT
-from whodoes.fetch.warc_records import DamagedError, Place, WarcRecord, read_fields, read_records
+from whodoes.fetch.warc_records import (
+    DamagedError,
+    RecordPosition,
+    WarcRecord,
+    read_fields,
+    read_records,
+)
 from whodoes.urls import resolve
 
 log = logging.getLogger(__name__)
@@ -111,7 +117,7 @@ class ReplayFetcher:
 
     def __init__(self, paths: Iterable[Path]) -> None:
         self._paths = list(paths)
-        self._index: dict[tuple[str | None, str | None], tuple[Path, Place]] = {}
+        self._index: dict[tuple[str | None, str | None], tuple[Path, RecordPosition]] = {}
 
     async def __aenter__(self) -> Self:
         await asyncio.to_thread(self._build_index)
@@ -129,7 +135,7 @@ class ReplayFetcher:
 
     def _build_index(self) -> None:
         """Keep each URL's last capture, unless that says only "unchanged" or "not now"."""
-        payloads: dict[str, tuple[Path, Place]] = {}
+        payloads: dict[str, tuple[Path, RecordPosition]] = {}
         revisits = {}
         for path in self._paths:
             for record in _records(path, keep=64):
@@ -146,7 +152,7 @@ class ReplayFetcher:
             if digest in payloads:
                 self._index.setdefault(key, payloads[digest])
 
-    def _load(self, request: Request, path: Path, place: Place) -> Response:
+    def _load(self, request: Request, path: Path, place: RecordPosition) -> Response:
         keep = (MAX_SITEMAP if request.kind == "sitemap" else MAX_BODY) + _FRAMING_ALLOWANCE
         for record in _records(path, keep, place):
             return _response(record, request.url, request.kind)
@@ -175,14 +181,14 @@ def _locked(path: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _records(path: Path, keep: int, start: Place | None = None) -> Iterator[WarcRecord]:
+def _records(path: Path, keep: int, start: RecordPosition | None = None) -> Iterator[WarcRecord]:
     try:
         with path.open("rb") as file:
             yield from read_records(file, keep, start)
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except DamagedError as damage:
-        if damage.place == Place() and not damage.torn:
+        if damage.place == RecordPosition() and not damage.torn:
             raise FileError(f"{path} is not a WARC file. Give a .warc or .warc.gz.") from damage
         log.warning("%s %s: read up to byte %d.", path, damage, damage.place.offset)
 

@@ -18,7 +18,7 @@ _BLOCK = 2**16
 _MAX_HEADER_LINES = 500
 
 
-class Place(NamedTuple):
+class RecordPosition(NamedTuple):
     """Where a record starts."""
 
     offset: int = 0
@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class WarcRecord:
-    place: Place
+    place: RecordPosition
     fields: dict[str, str]
     block: bytes
     is_cut: bool
@@ -39,15 +39,17 @@ class WarcRecord:
 class DamagedError(Exception):
     """The file cannot be read from `place` on. It is torn if it merely ends too soon."""
 
-    def __init__(self, place: Place, *, torn: bool) -> None:
+    def __init__(self, place: RecordPosition, *, torn: bool) -> None:
         super().__init__("ends in the middle of a record" if torn else "is damaged")
         self.place = place
         self.torn = torn
 
 
-def read_records(file: BinaryIO, keep: int, start: Place | None = None) -> Iterator[WarcRecord]:
+def read_records(
+    file: BinaryIO, keep: int, start: RecordPosition | None = None
+) -> Iterator[WarcRecord]:
     """Yield each record with the first `keep` bytes of its block, or raise `DamagedError`."""
-    place = start or Place()
+    place = start or RecordPosition()
     source = _Unpacked(file, place.offset)
     stream = io.BufferedReader(source, _BLOCK)
     inside = False
@@ -71,7 +73,7 @@ def read_records(file: BinaryIO, keep: int, start: Place | None = None) -> Itera
             yield WarcRecord(place, fields, block, is_part or length > keep)
     except (EOFError, ValueError, zlib.error) as error:
         if not inside and source.member != place.offset:
-            place = Place(source.member)
+            place = RecordPosition(source.member)
         raise DamagedError(place, torn=isinstance(error, EOFError)) from error
 
 
@@ -120,9 +122,13 @@ class _Unpacked(io.RawIOBase):
     def tell(self) -> int:
         return self._position
 
-    def place_of(self, position: int) -> Place:
+    def place_of(self, position: int) -> RecordPosition:
         skip = position - self._member_position
-        return Place(self.member, skip) if self._is_packed else Place(self.member + skip)
+        return (
+            RecordPosition(self.member, skip)
+            if self._is_packed
+            else RecordPosition(self.member + skip)
+        )
 
     def readinto(self, buffer: Any) -> int:
         data = b""

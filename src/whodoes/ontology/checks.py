@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from whodoes.files import read_text
-from whodoes.ontology.entries import Entry
+from whodoes.ontology.entries import ConceptEntry
 from whodoes.ontology.vocabulary import local_name
 
 MAX_DEPTH = 100
@@ -29,11 +29,11 @@ class Problem:
         return f"{self.place}: {self.message}"
 
 
-def error(entry: Entry, message: str) -> Problem:
+def error(entry: ConceptEntry, message: str) -> Problem:
     return Problem("error", entry.place, entry.id, message)
 
 
-def warning(entry: Entry, message: str) -> Problem:
+def warning(entry: ConceptEntry, message: str) -> Problem:
     return Problem("warning", entry.place, entry.id, message)
 
 
@@ -56,9 +56,9 @@ def locate(problems: Sequence[Problem], path: Path) -> list[Problem]:
     ]
 
 
-def assemble(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]:
+def assemble(entries: Sequence[ConceptEntry]) -> tuple[dict[str, ConceptEntry], list[Problem]]:
     """Merge the mentions of each concept, and cut the links that cannot stand."""
-    merged: dict[str, Entry] = {}
+    merged: dict[str, ConceptEntry] = {}
     problems = []
     for entry in entries:
         first = merged.setdefault(entry.id, entry)
@@ -81,7 +81,7 @@ def assemble(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]
     return merged, problems
 
 
-def _cut_missing_parents(entries: dict[str, Entry]) -> Iterator[Problem]:
+def _cut_missing_parents(entries: dict[str, ConceptEntry]) -> Iterator[Problem]:
     for entry in entries.values():
         if missing := [parent for parent in entry.parents if parent not in entries]:
             entry.parents = [parent for parent in entry.parents if parent in entries]
@@ -93,7 +93,7 @@ def _cut_missing_parents(entries: dict[str, Entry]) -> Iterator[Problem]:
                 yield error(entry, f"{message}. Add it, or correct the id.")
 
 
-def _cut_cycles(entries: dict[str, Entry]) -> Iterator[Problem]:
+def _cut_cycles(entries: dict[str, ConceptEntry]) -> Iterator[Problem]:
     for _ in range(_MAX_CYCLES):
         depths = _depths(entries)
         if len(depths) == len(entries):
@@ -113,7 +113,7 @@ def _cut_cycles(entries: dict[str, Entry]) -> Iterator[Problem]:
         cycle[1].parents = [parent for parent in cycle[1].parents if parent != member]
 
 
-def _depths(entries: dict[str, Entry]) -> dict[str, int]:
+def _depths(entries: dict[str, ConceptEntry]) -> dict[str, int]:
     """Return the depth of each concept that is neither in a cycle nor below one."""
     children = defaultdict(list)
     for entry in entries.values():

@@ -20,7 +20,7 @@ class ReadingOptions:
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class ConceptEntry:
     """One mention of a concept, and where it is."""
 
     id: str
@@ -34,7 +34,7 @@ class Entry:
     imports: bool = False
     """Whether its parents may be defined in another file, as in OWL and OBO."""
 
-    def take_texts(self, other: "Entry") -> None:
+    def take_texts(self, other: "ConceptEntry") -> None:
         """Add what another mention of the same concept says about it."""
         self.definition = self.definition or other.definition
         self.alt_labels += other.alt_labels
@@ -53,7 +53,7 @@ class Entry:
         )
 
 
-def link(tree: Sequence[tuple[Entry, Entry | None]]) -> list[Entry]:
+def link(tree: Sequence[tuple[ConceptEntry, ConceptEntry | None]]) -> list[ConceptEntry]:
     """Tie each entry to the one above it, which comes earlier, and make up the missing ids.
 
     An id is made from the label. A label that stands under several parents, such as "Other",

@@ -4,10 +4,10 @@ import logging
 import re
 from pathlib import Path
 
-from whodoes.errors import FileError, OntologyError, UsageError
+from whodoes.errors import FileError, OntologyError, Setting, UsageError
 from whodoes.files import decode, read_bytes
 from whodoes.ontology.codes import are_codes
-from whodoes.ontology.entries import Entry, ReadingOptions
+from whodoes.ontology.entries import ConceptEntry, ReadingOptions
 from whodoes.ontology.obo import read_obo
 from whodoes.ontology.outline import content_lines, has_outline_marks, read_outline
 from whodoes.ontology.paths import are_paths, read_paths
@@ -38,14 +38,16 @@ _RDF_LINE = re.compile(r'^[ \t[{]*(?:"@(?:id|context)" ?:|@prefix |<\?xml |<rdf:
 _SAMPLE = 200_000
 
 
-def read_entries(path: Path, reading: ReadingOptions) -> list[Entry]:
+def read_entries(path: Path, reading: ReadingOptions) -> list[ConceptEntry]:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise OntologyError(f"{path} is larger than {MAX_BYTES:,} bytes. Export one branch of it.")
     content = read_bytes(path)
     if is_workbook(content):
         entries = read_tables(parse_workbook(content, path, reading.sheet), reading)
     elif reading.sheet:
-        raise UsageError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")
+        raise UsageError(
+            "%s is not a workbook, so it has no sheets. Leave out %s.", path, Setting("sheet")
+        )
     elif path.is_relative_to(_PACKAGE):  # ours are UTF-8, and guessing would cost a crawl 33 MB
         entries = _read_text(content.decode(), path, reading)
     else:
@@ -60,7 +62,7 @@ def read_entries(path: Path, reading: ReadingOptions) -> list[Entry]:
     return entries
 
 
-def _read_text(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
+def _read_text(text: str, path: Path, reading: ReadingOptions) -> list[ConceptEntry]:
     if reading.columns:
         return read_tables([parse_delimited(text, path)], reading)
     for opening, statements in _RDF_SYNTAXES:
@@ -81,7 +83,7 @@ def _read_text(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
     return _read_lines(text, path, reading)
 
 
-def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[Entry]:
+def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[ConceptEntry]:
     """Tell apart the formats that have no mark of their own: tables, outlines and paths."""
     lines = [line for _, line in content_lines(text[:_SAMPLE])]
     if not lines:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from whodoes.errors import OntologyError, UsageError, unknown_name
+from whodoes.errors import Command, OntologyError, UsageError, unknown_name
 from whodoes.model import Concept
 from whodoes.ontology.checks import Problem, assemble, locate
-from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line
+from whodoes.ontology.entries import ConceptEntry, ReadingOptions, link, one_line
 from whodoes.ontology.formats import read_entries
 from whodoes.ontology.hierarchy import Ontology
 from whodoes.ontology.lookalikes import lookalikes
@@ -61,8 +61,10 @@ def read_ontology(source: str | Path, reading: ReadingOptions) -> Ontology:
     path = _path_of(source)
     ontology, _, problems = _read(path, reading)
     if errors := [problem for problem in problems if problem.severity == "error"]:
-        more = f" `whodoes ontology check` lists {len(errors) - 1} more." if errors[1:] else ""
-        raise OntologyError(f"{locate(errors[:1], path)[0]}{more}")
+        first, more = locate(errors[:1], path)[0], len(errors) - 1
+        if more:
+            raise OntologyError("%s See %s for %d more.", first, Command("ontology check"), more)
+        raise OntologyError("%s", first)
     return branch(ontology, reading.roots) if reading.roots else ontology
 
 
@@ -77,13 +79,15 @@ def check_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> l
     return locate(sorted(problems, key=lambda problem: problem.severity), path)
 
 
-def _read(path: Path, reading: ReadingOptions) -> tuple[Ontology, dict[str, Entry], list[Problem]]:
+def _read(
+    path: Path, reading: ReadingOptions
+) -> tuple[Ontology, dict[str, ConceptEntry], list[Problem]]:
     # A large file makes millions of objects and no cycles; looking for some takes a fifth longer.
     collecting = gc.isenabled()
     gc.disable()
     try:
         entries, problems = assemble(read_entries(path, reading))
-        return Ontology(path.stem, map(Entry.concept, entries.values())), entries, problems
+        return Ontology(path.stem, map(ConceptEntry.concept, entries.values())), entries, problems
     finally:
         if collecting:
             gc.enable()
@@ -94,7 +98,7 @@ def topic_ontology(topics: Iterable[str]) -> Ontology:
     labels = [one_line(topic) for topic in topics]
     if not labels or not all(labels):
         raise UsageError('A topic is empty. Give a few words, such as "cold storage".')
-    entries, _ = assemble(link([(Entry("", label, "topic"), None) for label in labels]))
+    entries, _ = assemble(link([(ConceptEntry("", label, "topic"), None) for label in labels]))
     concepts = [entry.concept() for entry in entries.values()]
     return Ontology(", ".join(concept.label for concept in concepts), concepts)
 
@@ -138,7 +142,8 @@ def find_concept(ontology: Ontology, name: str) -> Concept:
         choices = ", ".join(concept.id for concept in found[:10])
         raise UsageError(f"Several concepts are called {name!r}. Give one of their ids: {choices}.")
     names = {text.casefold(): c for c in ontology for text in (c.id, c.label)}
-    advice = "`whodoes ontology show` lists the ids."
+    cause = f"{ontology.name} has no concept {name!r}."
     if nearest := get_close_matches(key, names, n=1):
-        advice = f"Did you mean {names[nearest[0]].id!r} ({names[nearest[0]].label})?"
-    raise UsageError(f"{ontology.name} has no concept {name!r}. {advice}")
+        concept = names[nearest[0]]
+        raise UsageError(f"{cause} Did you mean {concept.id!r} ({concept.label})?")
+    raise UsageError("%s See %s for the ids.", cause, Command("ontology show"))

@@ -8,7 +8,7 @@ from Stemmer import Stemmer
 
 from whodoes.model import Concept
 from whodoes.ontology.checks import Problem, warning
-from whodoes.ontology.entries import Entry
+from whodoes.ontology.entries import ConceptEntry
 from whodoes.ontology.hierarchy import Ontology
 from whodoes.text.tokens import words
 
@@ -20,7 +20,7 @@ _FILLERS = frozenset(
 )
 
 
-def lookalikes(ontology: Ontology, entries: Mapping[str, Entry]) -> list[Problem]:
+def lookalikes(ontology: Ontology, entries: Mapping[str, ConceptEntry]) -> list[Problem]:
     def other(concept: Concept) -> str:
         line = entries[concept.id].place.rpartition(", ")[2]
         return repr(concept.id) + (f" ({line})" if line.startswith(("line ", "row ")) else "")

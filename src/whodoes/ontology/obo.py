@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from whodoes.errors import OntologyError
-from whodoes.ontology.entries import Entry, one_line
+from whodoes.ontology.entries import ConceptEntry, one_line
 
 _QUOTED = re.compile(r'"([^\\"]*(?:\\.[^\\"]*)*)"')
 _TRAILER = re.compile(r"\s(?:!(?:\s|$)|\{[^{}]*=).*")
 _ESCAPE = re.compile(r"\\(.)")
 
 
-def read_obo(text: str, path: Path) -> list[Entry]:
+def read_obo(text: str, path: Path) -> list[ConceptEntry]:
     entries = []
     for number, tags in _terms(text):
         place = f"{path}, line {number}"
@@ -24,7 +24,7 @@ def read_obo(text: str, path: Path) -> list[Entry]:
         synonyms = tags.get("synonym", []) + tags.get("exact_synonym", [])
         annotations = tags.get("property_value", [])
         entries.append(
-            Entry(
+            ConceptEntry(
                 term_id,
                 _bare(tags.get("name", [""])[0]) or term_id,
                 place,

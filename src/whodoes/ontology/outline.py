@@ -13,7 +13,7 @@ from pathlib import Path
 
 from whodoes.errors import OntologyError
 from whodoes.ontology.codes import implied_parents
-from whodoes.ontology.entries import Entry, link, one_line
+from whodoes.ontology.entries import ConceptEntry, link, one_line
 from whodoes.ontology.hierarchy import Ontology
 from whodoes.ontology.paths import leading_ids
 
@@ -48,10 +48,10 @@ def has_outline_marks(line: str) -> bool:
     return bool(_ID.search(line) or (line[0].isspace() and _ATTRIBUTE.match(line.lstrip())))
 
 
-def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
-    tree: list[tuple[Entry, Entry | None]] = []
-    open_entries: list[tuple[tuple[int, int], Entry]] = []
-    sentences: dict[Entry, list[str]] = defaultdict(list)
+def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[ConceptEntry]:
+    tree: list[tuple[ConceptEntry, ConceptEntry | None]] = []
+    open_entries: list[tuple[tuple[int, int], ConceptEntry]] = []
+    sentences: dict[ConceptEntry, list[str]] = defaultdict(list)
     for number, line in lines:
         place = f"{path}, line {number}"
         content = one_line(line)
@@ -75,7 +75,7 @@ def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
             continue
         given = _ID.search(content)
         label = content[: given.start()] if given else content
-        entry = Entry(unescape(given[1]) if given else "", unescape(label), place)
+        entry = ConceptEntry(unescape(given[1]) if given else "", unescape(label), place)
         tree.append((entry, above))
         open_entries.append((indent, entry))
     for entry, parts in sentences.items():
@@ -85,7 +85,7 @@ def read_outline(lines: Iterable[tuple[int, str]], path: Path) -> list[Entry]:
     return link(tree)
 
 
-def _take_codes(tree: list[tuple[Entry, Entry | None]]) -> None:
+def _take_codes(tree: list[tuple[ConceptEntry, ConceptEntry | None]]) -> None:
     """Read lines such as "1.2 Rail freight", whose codes give the hierarchy if indents do not."""
     labels = [entry.label for entry, _ in tree]
     if all(map(_COUNTER.match, labels)):  # a numbered list, in which each level counts from 1

@@ -8,7 +8,7 @@ from pathlib import Path
 from whodoes.errors import OntologyError
 from whodoes.ontology.checks import MAX_DEPTH
 from whodoes.ontology.codes import RANK, is_code
-from whodoes.ontology.entries import Entry, link, one_line
+from whodoes.ontology.entries import ConceptEntry, link, one_line
 
 Step = tuple[str, str]
 """A code and a label. Either may be empty."""
@@ -23,10 +23,10 @@ class PathTree:
     """Grows a tree from paths, in which the upper concepts are repeated."""
 
     def __init__(self) -> None:
-        self._nodes: dict[tuple[Entry | None, str], Entry] = {}
-        self._codes: dict[Entry, str] = {}
+        self._nodes: dict[tuple[ConceptEntry | None, str], ConceptEntry] = {}
+        self._codes: dict[ConceptEntry, str] = {}
 
-    def add(self, path: Sequence[Step], place: str, concept_id: str = "") -> Entry:
+    def add(self, path: Sequence[Step], place: str, concept_id: str = "") -> ConceptEntry:
         """Return the entry at the end of a path."""
         if len(path) > MAX_DEPTH:
             raise OntologyError(f"{place}: the path is over {MAX_DEPTH} levels deep. Flatten it.")
@@ -37,7 +37,7 @@ class PathTree:
             if depth == len(path) and concept_id and known and known.id not in ("", concept_id):
                 key = (above, f"{key[1]}\0{concept_id}")  # a namesake with an id of its own
             if key not in self._nodes:
-                self._nodes[key] = Entry("", label, place)
+                self._nodes[key] = ConceptEntry("", label, place)
                 if code:
                     self._codes[self._nodes[key]] = code
             above = self._nodes[key]
@@ -46,7 +46,7 @@ class PathTree:
         above.id = concept_id or above.id
         return above
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ConceptEntry]:
         # Codes that start again under each parent are ids only together with their parent's.
         meanings = {(code, entry.label.casefold()) for entry, code in self._codes.items()}
         uses = Counter(code for code, _ in meanings)
@@ -117,7 +117,7 @@ def are_paths(lines: Sequence[str]) -> bool:
     return path_separator([text for _, text in _ids_and_paths(lines)]) is not None
 
 
-def read_paths(lines: Sequence[tuple[int, str]], path: Path) -> list[Entry]:
+def read_paths(lines: Sequence[tuple[int, str]], path: Path) -> list[ConceptEntry]:
     tree = PathTree()
     pairs = _ids_and_paths([line for _, line in lines])
     separator = path_separator([text for _, text in pairs]) or _ARROW

@@ -14,7 +14,7 @@ from whodoes.ontology.cleaning import (
     without_exclusions,
     without_flags,
 )
-from whodoes.ontology.entries import Entry, one_line
+from whodoes.ontology.entries import ConceptEntry, one_line
 from whodoes.ontology.graph import Graph, Statement
 from whodoes.ontology.vocabulary import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, local_name, ontology_iri
 
@@ -27,7 +27,9 @@ _CONVERTED = ontology_iri("")
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
-def read_rdf(statements: Iterable[Statement], path: Path, language: str | None) -> list[Entry]:
+def read_rdf(
+    statements: Iterable[Statement], path: Path, language: str | None
+) -> list[ConceptEntry]:
     graph = Graph(statements)
     nodes, links = max(_skos(graph), _classes(graph), key=lambda found: len(found[0]))
     parents = defaultdict(list)
@@ -53,7 +55,7 @@ def read_rdf(statements: Iterable[Statement], path: Path, language: str | None) 
     return list(entries.values())
 
 
-def _clean_labels(entries: list[Entry], codes: list[str]) -> None:
+def _clean_labels(entries: list[ConceptEntry], codes: list[str]) -> None:
     """Footnote marks stay: RDF has no footnotes, and "lipoprotein(a)" is a name."""
     labels = without_codes([plain_text(entry.label) for entry in entries], codes)
     for entry, label in zip(entries, without_flags(labels), strict=True):
@@ -172,12 +174,12 @@ def _choose_language(labels: Counter[str], asked: str | None, path: Path) -> str
     return "en" if "en" in has or labels[""] > labels[has[0]] else has[0]
 
 
-def _entry(node: str, texts: dict[str, list[str]], place: str, verbatim: bool) -> Entry:
+def _entry(node: str, texts: dict[str, list[str]], place: str, verbatim: bool) -> ConceptEntry:
     labels = texts.get("preferred") or texts.get("label") or texts.get("title")
     label = (labels or texts.get("notation") or [unquote(local_name(node))])[0]
     if not labels or (not verbatim and label[0].isupper() and node.endswith(label)):
         label = _WORD_BREAK.sub(" ", label)  # a name made for programs, such as MovingCompany
-    entry = Entry(texts.get("id", [node])[0], one_line(label) or node, place, imports=True)
+    entry = ConceptEntry(texts.get("id", [node])[0], one_line(label) or node, place, imports=True)
     entry.alt_labels += map(one_line, texts.get("synonym", ()))
     entry.descriptions += map(one_line, texts.get("description", ()))
     entry.learned_descriptions += map(one_line, texts.get("learned", ()))

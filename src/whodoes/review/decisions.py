@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlalchemy import Connection, update
 
-from whodoes.catalog.decisions import add_decision, read_rulings
+from whodoes.catalog.decision_log import add_decision, read_decisions
 from whodoes.catalog.entries import Entry, read_entries, read_entry
 from whodoes.catalog.matches import replace_matches
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import records
 from whodoes.classify import Example
-from whodoes.errors import UsageError, unknown_name
+from whodoes.errors import Command, UsageError, unknown_name
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 
@@ -39,9 +39,9 @@ def find_leaf(ontology: Ontology, name: str) -> Concept:
         below = ", ".join(child.id for child in ontology.children(candidates[0].id)[:8])
         raise UsageError(f"Only leaves take matches, and {name!r} is none. Look below it: {below}.")
     known = {text.casefold(): text for leaf in ontology.leaves for text in (leaf.label, leaf.id)}
-    nearest = get_close_matches(name.casefold(), known, n=1, cutoff=0.5)
-    hint = f"Did you mean {known[nearest[0]]!r}?" if nearest else "See `whodoes ontology show`."
-    raise UsageError(f"There is no concept {name!r}. {hint}")
+    if nearest := get_close_matches(name.casefold(), known, n=1, cutoff=0.5):
+        raise UsageError("There is no concept %r. Did you mean %r?", name, known[nearest[0]])
+    raise UsageError("There is no concept %r. See %s.", name, Command("ontology show"))
 
 
 def decide(
@@ -75,14 +75,14 @@ def correct(connection: Connection, record_id: int, field: str, values: Sequence
     elif key == "address":
         stored = {"text": stored} if values else None
     if key == "name" and not values:
-        raise UsageError("A record needs a name. To remove the record, use `whodoes forget`.")
+        raise UsageError("A record needs a name. To remove the record, use %s.", Command("forget"))
     add_decision(connection, record_id, "correct", key, stored)
     rebuild_records(connection, [record_id], None)
 
 
 def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:
     """Return the decisions as examples for a matcher, as far as they fit this ontology."""
-    rulings = {key: r.concepts for key, r in read_rulings(connection).items() if r.concepts}
+    rulings = {key: r.concepts for key, r in read_decisions(connection).items() if r.concepts}
     examples = []
     for entry in read_entries(connection, list(rulings)):
         accepted = tuple(concept for concept, right in rulings[entry.id].items() if right)
@@ -107,5 +107,5 @@ def fitting(examples: Sequence[Example], ontology: Ontology) -> list[Example]:
 def stranded_decisions(connection: Connection, ontology: Ontology) -> Counter[str]:
     """Count, by concept, the decisions about what is no leaf of this ontology."""
     leaves = {leaf.id for leaf in ontology.leaves}
-    rulings = read_rulings(connection).values()
+    rulings = read_decisions(connection).values()
     return Counter(concept for r in rulings for concept in r.concepts if concept not in leaves)

@@ -12,7 +12,7 @@ from whodoes.catalog.entries import entries_where, is_live
 from whodoes.catalog.schema import learned_descriptions as learned
 from whodoes.catalog.schema import records
 from whodoes.classify import LearnedDescription, ProposedConcept, propose_concepts
-from whodoes.errors import NotFoundError
+from whodoes.errors import Command, NotFoundError
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 
@@ -67,7 +67,9 @@ def with_learned(ontology: Ontology, phrases: Iterable[Learned]) -> Ontology:
 def judge_learned(connection: Connection, ids: Collection[int], state: LearnedState) -> None:
     known = set(connection.scalars(select(learned.c.id)))
     if unknown := ", ".join(str(key) for key in ids if key not in known):
-        raise NotFoundError(f"No learned description has the id {unknown}. See `whodoes learned`.")
+        raise NotFoundError(
+            "No learned description has the id %s. See %s.", unknown, Command("learned")
+        )
     connection.execute(update(learned).where(learned.c.id.in_(ids)).values(state=state))
 
 

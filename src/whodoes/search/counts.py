@@ -22,7 +22,7 @@ _SCORES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.0)
 
 
 @dataclass(frozen=True, slots=True)
-class Count:
+class FacetValue:
     value: str
     """What to give the filter."""
     label: str
@@ -30,22 +30,22 @@ class Count:
 
 
 @dataclass(frozen=True, slots=True)
-class Counts:
+class Facets:
     """The most frequent first, and scores from the highest."""
 
-    concepts: tuple[Count, ...] = ()
+    concepts: tuple[FacetValue, ...] = ()
     """A concept counts the records of all below it, each once."""
-    places: tuple[Count, ...] = ()
-    sites: tuple[Count, ...] = ()
-    scores: tuple[Count, ...] = ()
+    places: tuple[FacetValue, ...] = ()
+    sites: tuple[FacetValue, ...] = ()
+    scores: tuple[FacetValue, ...] = ()
     """The records whose best match has at least that score."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def count_hits(connection: Connection, snapshot: Snapshot, ids: Ids) -> Counts:
-    return Counts(
+def count_hits(connection: Connection, snapshot: Snapshot, ids: Ids) -> Facets:
+    return Facets(
         _concepts(snapshot, ids),
         _places(connection, snapshot, ids),
         _sites(connection, snapshot, ids),
@@ -53,7 +53,7 @@ def count_hits(connection: Connection, snapshot: Snapshot, ids: Ids) -> Counts:
     )
 
 
-def _concepts(snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+def _concepts(snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
     ontology, is_hit = snapshot.ontology, snapshot.mask_of(ids)
     below = defaultdict(list)
     for leaf in ontology.leaves:
@@ -62,7 +62,8 @@ def _concepts(snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
             for concept in (leaf, *ontology.ancestors(leaf.id)):
                 below[concept.id].append(members)
     counts = [
-        Count(key, ontology[key].label, _distinct(snapshot, parts)) for key, parts in below.items()
+        FacetValue(key, ontology[key].label, _distinct(snapshot, parts))
+        for key, parts in below.items()
     ]
     return tuple(sorted(counts, key=lambda count: (-count.records, count.label)))
 
@@ -73,7 +74,7 @@ def _distinct(snapshot: Snapshot, parts: list[Ids]) -> int:
     return int(np.count_nonzero(snapshot.mask_of(np.concatenate(parts))))
 
 
-def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
     ids = ids[snapshot.towns[ids] > 0]
     digests = snapshot.towns[ids]
     towns, sizes = np.unique(digests, return_counts=True)
@@ -83,22 +84,22 @@ def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Count
         for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES]
     }
     named = [(town_of(e.record), samples[e.id]) for e in read_entries(connection, list(samples))]
-    return tuple(Count(town, town, size) for town, size in named if town and split_words(town))
+    return tuple(FacetValue(town, town, size) for town, size in named if town and split_words(town))
 
 
-def _sites(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+def _sites(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
     sizes = np.bincount(snapshot.sites[ids])
     largest = [int(n) for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES] if sizes[n]]
     query = select(sites.c.id, sites.c.name).where(sites.c.id.in_(largest))
     names = {row.id: row.name for row in connection.execute(query)}
-    return tuple(Count(names[key], names[key], int(sizes[key])) for key in largest)
+    return tuple(FacetValue(names[key], names[key], int(sizes[key])) for key in largest)
 
 
-def _scores(snapshot: Snapshot, ids: Ids) -> tuple[Count, ...]:
+def _scores(snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
     best = snapshot.best_scores[ids]
     sizes = [0, *(int(np.count_nonzero(best >= least)) for least in _SCORES)]
     return tuple(
-        Count(f"{least:g}", f"{least:g} or more", size)
+        FacetValue(f"{least:g}", f"{least:g} or more", size)
         for least, (above, size) in zip(_SCORES, pairwise(sizes), strict=True)
         if size > above
     )

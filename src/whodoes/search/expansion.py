@@ -61,7 +61,7 @@ def labels_of(concept: Concept) -> tuple[str, ...]:
     return concept.label, *concept.alt_labels
 
 
-class Lexicon:
+class ConceptLabels:
     """An ontology's words, arranged to be looked up."""
 
     def __init__(self, ontology: Ontology) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select, 
 
 from whodoes.catalog.entries import is_live
 from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.providers import is_shortlisted
 from whodoes.catalog.schema import (
     cluster_members,
     clusters,
@@ -18,10 +19,9 @@ from whodoes.catalog.schema import (
     sites,
     urls,
 )
-from whodoes.errors import UsageError, unknown_name
+from whodoes.errors import Command, UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
-from whodoes.providers import is_shortlisted
 from whodoes.search.fulltext import records_at
 from whodoes.search.words import MAX_WORDS, split_words
 from whodoes.urls import resolve, site_of
@@ -118,7 +118,9 @@ def id_lists(connection: Connection, filters: Filters) -> list[Select[int]]:
     if (cluster := filters.cluster) is not None:
         is_stored = exists().where(clusters.c.id == cluster)
         if not (0 < cluster < 2**63 and connection.scalar(select(is_stored))):
-            raise UsageError(f"There is no cluster {cluster}. `whodoes cluster` shows their ids.")
+            raise UsageError(
+                "There is no cluster %s. See %s for the ids.", cluster, Command("cluster")
+            )
         members = cluster_members.c
         lists.append(select(members.record_id).where(members.cluster_id == cluster))
     return lists

@@ -8,11 +8,11 @@ from sqlalchemy import Connection, select
 from whodoes.catalog import Entry
 from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import read_entries
-from whodoes.catalog.fields import dump
+from whodoes.catalog.providers import Provider, read_providers
+from whodoes.catalog.providers.queries import OWNER
 from whodoes.catalog.schema import records
+from whodoes.catalog.serialization import dump
 from whodoes.model import Record
-from whodoes.providers import Provider, read_providers
-from whodoes.providers.reading import OWNER
 from whodoes.search.index import text_of
 from whodoes.search.order import Ranked, first
 from whodoes.search.results import Hit

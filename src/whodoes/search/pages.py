@@ -16,7 +16,7 @@ from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import indexed_pages, pages, runs, urls
 from whodoes.crawl.states import State
 from whodoes.search import fulltext
-from whodoes.search.expansion import RELATIVE, SYNONYM, Expansion, Lexicon
+from whodoes.search.expansion import RELATIVE, SYNONYM, ConceptLabels, Expansion
 from whodoes.search.meaning import embed
 from whodoes.search.snapshot import Snapshot
 from whodoes.search.spelling import corrections
@@ -89,7 +89,7 @@ def read_texts(connection: Connection, ids: Sequence[int]) -> Iterator[PageText]
 
 
 def score_pages(
-    connection: Connection, snapshot: Snapshot, lexicon: Lexicon, query: str
+    connection: Connection, snapshot: Snapshot, lexicon: ConceptLabels, query: str
 ) -> tuple[dict[int, float], Expansion]:
     """Score pages by BM25: for the query's words, and for less its synonyms and relatives."""
     has = partial(fulltext.has_page_with, connection)

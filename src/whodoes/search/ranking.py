@@ -10,7 +10,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from whodoes.catalog.schema import records
-from whodoes.search.expansion import RELATIVE, SYNONYM, Expansion, Lexicon, Naming
+from whodoes.search.expansion import RELATIVE, SYNONYM, ConceptLabels, Expansion, Naming
 from whodoes.search.fulltext import Ids
 from whodoes.search.index import text_of
 from whodoes.search.meaning import embed, gist, rough_cosines
@@ -44,7 +44,7 @@ class Query:
     """One query at work on a snapshot."""
 
     def __init__(
-        self, connection: Connection, snapshot: Snapshot, lexicon: Lexicon, text: str
+        self, connection: Connection, snapshot: Snapshot, lexicon: ConceptLabels, text: str
     ) -> None:
         self._connection, self._snapshot, self._lexicon = connection, snapshot, lexicon
         self._text = text[:MAX_QUERY]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from whodoes.catalog import Entry
-from whodoes.providers import Provider
-from whodoes.search.counts import Counts
+from whodoes.catalog.providers import Provider
+from whodoes.search.counts import Facets
 from whodoes.search.expansion import Expansion
 from whodoes.search.pages import PageText
 from whodoes.search.snippets import Snippet
@@ -32,6 +32,6 @@ class Results(Generic[Found]):
     total: int
     """How many records or pages were found in all."""
     expansion: Expansion
-    counts: Counts | None = None
+    counts: Facets | None = None
     providers: int | None = None
     """How many there are in all, in a search for providers that found few records."""

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 import numpy as np
 from sqlalchemy import Connection, select
@@ -12,30 +12,29 @@ from sqlalchemy import Connection, select
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import entries_where
-from whodoes.catalog.fields import dump
 from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.properties import get_property
+from whodoes.catalog.providers import Provider
+from whodoes.catalog.providers.queries import count_providers
 from whodoes.catalog.schema import records, shards
+from whodoes.catalog.serialization import dump
 from whodoes.errors import CatalogError, UsageError
 from whodoes.ontology import Ontology
-from whodoes.providers import Provider
-from whodoes.providers.reading import count_providers
-from whodoes.search import cosine, pages
+from whodoes.search import pages
 from whodoes.search.counts import count_hits
-from whodoes.search.expansion import SYNONYM, Expansion, Lexicon
+from whodoes.search.expansion import SYNONYM, ConceptLabels, Expansion
 from whodoes.search.filters import Filters, page_condition, record_condition
 from whodoes.search.hits import provider_hits, record_hits
 from whodoes.search.index import catch_up, text_of
 from whodoes.search.order import Ranked, first
 from whodoes.search.pages import PageText
 from whodoes.search.ranking import Query
+from whodoes.search.rankings import INDEXED, RANKINGS
 from whodoes.search.results import Found, Hit, Results
 from whodoes.search.shards import load_shards
 from whodoes.search.snapshot import Snapshot
 from whodoes.search.snippets import snippet
 from whodoes.search.words import MAX_QUERY, key_words
-
-Ranking = Literal["hybrid", "cosine"]
 
 _COUNTED = 2000
 """Among so many records, counting the providers is quick."""
@@ -45,7 +44,7 @@ _ANY = Filters()
 class _Options(TypedDict, total=False):
     limit: int
     offset: int
-    ranking: Ranking
+    ranking: str
     counts: bool
 
 
@@ -62,10 +61,10 @@ class Searcher:
     def __init__(self, catalog: Catalog, may_lag: Callable[[], bool] = lambda: False) -> None:
         self._catalog = catalog
         self._may_lag = may_lag
-        self._latest: tuple[Snapshot, Lexicon] | None = None
+        self._latest: tuple[Snapshot, ConceptLabels] | None = None
         self._lock = threading.Lock()
         self._about: object = None
-        self._lexicon = Lexicon(Ontology("", ()))
+        self._lexicon = ConceptLabels(Ontology("", ()))
         self._snapshot = Snapshot(self._lexicon.ontology, {})
 
     def records(
@@ -86,7 +85,7 @@ class Searcher:
         *,
         limit: int = 20,
         offset: int = 0,
-        ranking: Ranking = "hybrid",
+        ranking: str = INDEXED,
     ) -> Results[PageText]:
         _check(limit, offset)
         try:
@@ -99,10 +98,11 @@ class Searcher:
             if not query.strip():
                 scores = dict.fromkeys(pages.pages_where(connection, wanted), 0.0)
                 expansion = Expansion()
-            elif ranking == "cosine":
-                weights = cosine.expand(query[:MAX_QUERY], lexicon.ontology)
+            elif ranking != INDEXED:
+                scan = RANKINGS[ranking]
+                weights = scan.expand(query[:MAX_QUERY], lexicon.ontology)
                 texts = pages.read_texts(connection, pages.pages_where(connection, wanted))
-                scores = {p.id: score for p in texts if (score := cosine.cosine(weights, p.text))}
+                scores = {p.id: score for p in texts if (score := scan.score(weights, p.text))}
                 expansion = Expansion(phrases=weights)
             else:
                 if not is_indexed:
@@ -116,7 +116,7 @@ class Searcher:
     def ids(self, query: str, filters: Filters = _ANY) -> list[int]:
         """Return every record that is found, the best first."""
         with self._reading() as (connection, snapshot, lexicon):
-            ranked = _rank(connection, snapshot, lexicon, query, filters, "hybrid")
+            ranked = _rank(connection, snapshot, lexicon, query, filters, INDEXED)
             return first(connection, ranked.ids, ranked.scores, len(ranked.ids))
 
     def refresh(self) -> None:
@@ -132,7 +132,7 @@ class Searcher:
         *,
         limit: int = 20,
         offset: int = 0,
-        ranking: Ranking = "hybrid",
+        ranking: str = INDEXED,
         counts: bool = False,
     ) -> Results[Found]:
         _check(limit, offset)
@@ -147,7 +147,9 @@ class Searcher:
             return Results(hits, len(ranked.ids), ranked.expansion, counted, providers)
 
     @contextmanager
-    def _reading(self, catching_up: bool = False) -> Iterator[tuple[Connection, Snapshot, Lexicon]]:
+    def _reading(
+        self, catching_up: bool = False
+    ) -> Iterator[tuple[Connection, Snapshot, ConceptLabels]]:
         """Yield a connection, and a snapshot of what that connection sees, or of a little less."""
         latest = self._latest if not catching_up and self._may_lag() else None
         if not latest:
@@ -161,7 +163,7 @@ class Searcher:
 
     def _refresh(self, connection: Connection) -> None:
         if (about := get_property(connection, "ontology")) != self._about:
-            self._lexicon = Lexicon(stored_ontology(connection) or Ontology("", ()))
+            self._lexicon = ConceptLabels(stored_ontology(connection) or Ontology("", ()))
             self._snapshot, self._about = Snapshot(self._lexicon.ontology, {}), about
         held, ontology = self._snapshot.shards, self._lexicon.ontology
         stale = {
@@ -191,23 +193,24 @@ def _check(limit: int, offset: int) -> None:
 def _rank(
     connection: Connection,
     snapshot: Snapshot,
-    lexicon: Lexicon,
+    lexicon: ConceptLabels,
     query: str,
     filters: Filters,
-    ranking: Ranking,
+    ranking: str,
 ) -> Ranked:
     if not query.strip():
         ids = np.flatnonzero(snapshot.passing(connection, filters))
         return Ranked(ids, snapshot.best_scores.clip(0).astype(np.float32), Expansion())
-    if ranking == "hybrid":
+    if ranking == INDEXED:
         return Query(connection, snapshot, lexicon, query).rank(
             snapshot.passing(connection, filters)
         )
-    weights = cosine.expand(query[:MAX_QUERY], lexicon.ontology)
+    scan = RANKINGS[ranking]
+    weights = scan.expand(query[:MAX_QUERY], lexicon.ontology)
     scores = np.zeros(snapshot.size, np.float32)
     for entry in entries_where(connection, record_condition(connection, filters)):
         if entry.id < snapshot.size:
-            scores[entry.id] = cosine.cosine(weights, " ".join(text_of(dump(entry.record))[:2]))
+            scores[entry.id] = scan.score(weights, " ".join(text_of(dump(entry.record))[:2]))
     return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))
 
 

@@ -18,9 +18,9 @@ from sqlalchemy import BigInteger, Connection, bindparam, select, update
 from whodoes.catalog import Catalog, direct
 from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import is_live
-from whodoes.catalog.fields import load_record
 from whodoes.catalog.pages import compress
 from whodoes.catalog.schema import matches, records, shards
+from whodoes.catalog.serialization import load_record
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.errors import CatalogError
 from whodoes.model import Record

@@ -13,7 +13,7 @@ from typing import Protocol
 
 import numpy as np
 
-from whodoes.errors import NOT_BAD_INPUT, FileError, UnavailableError
+from whodoes.errors import NOT_BAD_INPUT, FileError, Setting, UnavailableError
 from whodoes.files import read_bytes
 from whodoes.text.vectors import Matrix, unit
 
@@ -128,8 +128,11 @@ def default_model_folder() -> Path:
         else:
             cause, advice = type(error).__name__, "Check the network"
         raise UnavailableError(
-            f"Cannot download the model {DEFAULT_MODEL} ({cause}). "
-            f"{advice}, or give a copy with --model FOLDER."
+            "Cannot download the model %s (%s). %s, or give %s a folder with a copy.",
+            DEFAULT_MODEL,
+            cause,
+            advice,
+            Setting("model"),
         ) from error
 
 

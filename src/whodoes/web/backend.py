@@ -6,20 +6,20 @@ from typing import Annotated, Self
 
 from fastapi import Depends, Request
 
-from whodoes.background.board import Board
 from whodoes.catalog import Catalog
 from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.properties import get_property
-from whodoes.jobs.curating import Curator
-from whodoes.jobs.reviewing import Review
-from whodoes.monitor.tallies import Tallies
 from whodoes.ontology import Ontology
+from whodoes.pipeline.provider_editor import ProviderEditor
+from whodoes.pipeline.reviewer import Reviewer
+from whodoes.pipeline.workers.job_store import JobStore
 from whodoes.review.lessons import waiting_lessons
 from whodoes.review.queue import KeptQueue
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.users import Users
-from whodoes.web.following import Follower
+from whodoes.web.query_cache import QueryCache
+from whodoes.web.search_refresher import SearchRefresher
 from whodoes.web.settings import WebSettings
 
 
@@ -32,11 +32,11 @@ class Backend:
         with ExitStack() as stack:
             self.catalog = stack.enter_context(Catalog(settings.db, create=True))
             store = stack.enter_context(AccountStore(settings.state))
-            self.board = stack.enter_context(Board(settings.state / "jobs.db"))
-            self.searcher = stack.enter_context(Follower(self.catalog)).searcher
-            self.tallies = stack.enter_context(closing(Tallies(self.catalog)))
+            self.board = stack.enter_context(JobStore(settings.state / "jobs.db"))
+            self.searcher = stack.enter_context(SearchRefresher(self.catalog)).searcher
+            self.tallies = stack.enter_context(closing(QueryCache(self.catalog)))
             self.queue = KeptQueue()
-            self.curator = Curator(self.catalog)
+            self.curator = ProviderEditor(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)
             self.setup_secret = None if self.users.has_administrator() else secrets.token_urlsafe()
@@ -57,8 +57,8 @@ class Backend:
                 self._ontology = about, (ontology := stored)
         return ontology
 
-    def review(self) -> Review:
-        return Review(self.catalog, self.ontology())
+    def review(self) -> Reviewer:
+        return Reviewer(self.catalog, self.ontology())
 
     def lessons(self) -> int:
         with self.catalog.reading() as connection:

@@ -31,7 +31,7 @@ class Axis:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ChartLine:
     name: str
     path: str
     """In a square of 100 by 100."""
@@ -44,7 +44,7 @@ class LineChart:
     across: str
     x: Axis
     y: Axis
-    lines: Sequence[Line]
+    lines: Sequence[ChartLine]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ def line_chart(
     lines = []
     for name, line in series.items():
         last = next((y.text(value) for _, value in reversed(line) if value is not None), "–")
-        lines.append(Line(name, _path(line, x, y), last))
+        lines.append(ChartLine(name, _path(line, x, y), last))
     return LineChart(title, across, x, y, lines)
 
 

@@ -6,28 +6,30 @@ from dataclasses import dataclass, field
 
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
-from whodoes.search.counts import Count
+from whodoes.search.counts import FacetValue
 from whodoes.web.outline import way_to
 
 MAX_TREE, MAX_CHOICES = 400, 5000
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class ConceptNode:
     concept: Concept
     records: int
-    children: list["Node"] = field(default_factory=list)
+    children: list["ConceptNode"] = field(default_factory=list)
 
 
-def concept_tree(ontology: Ontology, counts: Sequence[Count], top: Concept | None) -> list[Node]:
+def concept_tree(
+    ontology: Ontology, counts: Sequence[FacetValue], top: Concept | None
+) -> list[ConceptNode]:
     """Return the concepts that have records, below `top` or from the roots, the largest first.
 
     A large tree loses its lowest levels, which show once a concept above them is chosen.
     """
     records = {count.value: count.records for count in counts}
 
-    def nodes(concepts: Sequence[Concept]) -> list[Node]:
-        found = (Node(c, records[c.id]) for c in concepts if c.id in records)
+    def nodes(concepts: Sequence[Concept]) -> list[ConceptNode]:
+        found = (ConceptNode(c, records[c.id]) for c in concepts if c.id in records)
         return sorted(found, key=lambda node: (-node.records, node.concept.label))
 
     if top is None and len(ontology.roots) == 1 and len(ontology) > 1:

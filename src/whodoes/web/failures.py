@@ -15,8 +15,8 @@ from whodoes.errors import CatalogError, NotFoundError, UnavailableError, Whodoe
 from whodoes.web.access.attempts import TooManyAttemptsError
 from whodoes.web.access.guard import identify, is_api
 from whodoes.web.access.headers import SAFE_HEADERS
-from whodoes.web.jobs.wording import explained
 from whodoes.web.rendering import changed_url, redirect, render
+from whodoes.web.wording import explained
 
 _TITLES = {
     403: "Not allowed",

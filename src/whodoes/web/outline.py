@@ -11,29 +11,29 @@ MAX_SIBLINGS = 150
 
 
 @dataclass(slots=True)
-class Level:
-    branches: list["Branch"] = field(default_factory=list)
+class OutlineLevel:
+    branches: list["OutlineBranch"] = field(default_factory=list)
     left_out: int = 0
 
 
 @dataclass(slots=True)
-class Branch:
+class OutlineBranch:
     concept: Concept
     size: int
     """How many children it has."""
-    below: Level | None = None
+    below: OutlineLevel | None = None
     """None for a leaf, and where there was no room."""
 
 
-def outline(ontology: Ontology, wanted: Collection[str] = ()) -> Level:
+def outline(ontology: Ontology, wanted: Collection[str] = ()) -> OutlineLevel:
     """Fill in the top levels first. The `wanted` concepts and their children always get room."""
-    queue: list[Branch] = []
+    queue: list[OutlineBranch] = []
 
-    def level(concepts: Sequence[Concept]) -> Level:
+    def level(concepts: Sequence[Concept]) -> OutlineLevel:
         shown = [c for n, c in enumerate(concepts) if n < MAX_SIBLINGS or c.id in wanted]
-        branches = [Branch(c, len(ontology.children(c.id))) for c in shown]
+        branches = [OutlineBranch(c, len(ontology.children(c.id))) for c in shown]
         queue.extend(branches)
-        return Level(branches, len(concepts) - len(shown))
+        return OutlineLevel(branches, len(concepts) - len(shown))
 
     top, opened = level(ontology.roots), set()
     for branch in queue:

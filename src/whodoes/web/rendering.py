@@ -15,7 +15,7 @@ from whodoes.errors import WhodoesError
 from whodoes.web.access.cookies import csrf_token, new_secret, read_cookie, set_cookie
 from whodoes.web.backend import backend_of
 from whodoes.web.formats import FILTERS, TESTS, harmless
-from whodoes.web.jobs.wording import explained
+from whodoes.web.wording import explained
 
 STATIC = Path(__file__).parent / "static"
 

@@ -9,8 +9,8 @@ import uvicorn
 from whodoes.errors import UsageError, WhodoesError
 from whodoes.web.app import create_app
 from whodoes.web.backend import Backend
-from whodoes.web.jobs.desk import Desk
-from whodoes.web.jobs.watching import count_sites
+from whodoes.web.crawl_status import count_sites
+from whodoes.web.job_service import JobService
 from whodoes.web.settings import WebSettings
 
 
@@ -46,7 +46,9 @@ class Server:
 
     def run(self) -> None:
         """Serve until Ctrl-C or `stop`."""
-        count_sites(Desk(self.backend))  # on a large catalog, it is then ready when first asked for
+        count_sites(
+            JobService(self.backend)
+        )  # on a large catalog, it is then ready when first asked for
         self._uvicorn.run([self._listener])
 
     def stop(self) -> None:

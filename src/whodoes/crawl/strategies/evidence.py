@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from whodoes.crawl.strategies.classic import is_about_itself
 from whodoes.crawl.strategies.protocol import Candidate, Visited
-from whodoes.crawl.strategies.traits import DOUBTS, KIND, Source, parse
+from whodoes.crawl.strategies.traits import DOUBTS, KIND, LinkSource, parse
 from whodoes.crawl.topic import Topic
 from whodoes.model import Link
 
@@ -99,7 +99,7 @@ def _sight(notes: Notes, candidates: list[Candidate], page: Visited, topic: Topi
     first = notes["sightings"] == 0
     better = first | (worth > notes["best"] + 0.2) | (misses < notes["misses"])
     if rows := np.flatnonzero(better).tolist():
-        source = Source(page, before["traits"].tolist(), is_sequel=bool(before["turns"]))
+        source = LinkSource(page, before["traits"].tolist(), is_sequel=bool(before["turns"]))
         telling = (words > _TELLING).tolist()
         notes["traits"][rows] = [
             source.traits(candidates[n], telling=telling[n], turns=turns[n]) for n in rows

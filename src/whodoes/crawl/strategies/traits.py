@@ -27,7 +27,7 @@ _OPAQUE = re.compile(r"\w*\d\w*|\.\w{2,4}$")
 _VALUES = re.compile(r"=[^&]*")
 
 
-class Source:
+class LinkSource:
     """A page, as the traits of its links see it. `own` are those of the link that led to it."""
 
     def __init__(self, page: Visited, own: Sequence[int], *, is_sequel: bool) -> None:

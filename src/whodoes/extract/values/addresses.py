@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from whodoes.extract.layout import HEADINGS
+from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.lexicon import NOTHING, Topics, words
 from whodoes.extract.values import places
 from whodoes.extract.values.cues import EMAIL, LOCATED, PLACED, WEB, cues_of
-from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.phones import find_numbers
 
@@ -41,14 +41,14 @@ _IN_PROSE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundAddress:
     text: str
-    entries: Sequence[Entry]
+    entries: Sequence[FieldLine]
     """The lines that hold nothing else of use."""
     strength: float
 
 
-def find_addresses(entries: Sequence[Entry]) -> Iterator[Found]:
+def find_addresses(entries: Sequence[FieldLine]) -> Iterator[FoundAddress]:
     """Yield each address, grown from a line that is surely part of one."""
     entries = [entry for at, entry in enumerate(entries) if not _interrupts(entries, at)]
     end = 0
@@ -66,10 +66,10 @@ def find_addresses(entries: Sequence[Entry]) -> Iterator[Found]:
             strength = sum(_STRENGTHS.get(cue, 0) for cue in _cues(parts))
             strength -= 0.2 * all(part.line.link for part in parts)  # "Route 66" may be a button
             floor = 1.0 if any(part.label == "address" for part in parts) else 0.3
-            yield Found(text, parts, min(max(strength + 0.3 * (len(parts) > 1), floor), 2))
+            yield FoundAddress(text, parts, min(max(strength + 0.3 * (len(parts) > 1), floor), 2))
 
 
-def best_address(found: Sequence[Found]) -> Found | None:
+def best_address(found: Sequence[FoundAddress]) -> FoundAddress | None:
     """Return the fullest address, with its town if that stands apart from it."""
     best = max(found, key=lambda address: address.strength, default=None)
     if best is None or (best.strength >= 2 and "postcode" in cues_of(best.text)):
@@ -84,13 +84,13 @@ def best_address(found: Sequence[Found]) -> Found | None:
         is_apart = other.text not in best.text if is_bare else is_new and _is_labelled(first)
         if is_near and is_apart and "street" not in cues_of(other.text):
             is_bare = False
-            best = Found(
+            best = FoundAddress(
                 f"{best.text}, {other.text}", [*best.entries, *other.entries], best.strength
             )
     return best
 
 
-def _with_street(best: Found, found: Sequence[Found]) -> Found:
+def _with_street(best: FoundAddress, found: Sequence[FoundAddress]) -> FoundAddress:
     """Put the street before a town, where another field of their card stands between the two."""
     first = best.entries[0]
     if first.name is None or "street" in _cues(best.entries) or places.may_be_street(first.text):
@@ -100,31 +100,31 @@ def _with_street(best: Found, found: Sequence[Found]) -> Found:
         is_street = _cues(other.entries) & PLACED == {"street"} or places.may_be_street(other.text)
         if other is not best and is_near and is_street and "," not in other.text:
             entries = [*other.entries, *best.entries]
-            return Found(f"{other.text}, {best.text}", entries, best.strength)
+            return FoundAddress(f"{other.text}, {best.text}", entries, best.strength)
     return best
 
 
-def _is_labelled(entry: Entry) -> bool:
+def _is_labelled(entry: FieldLine) -> bool:
     """Whether a line is a place in a column of a card, as a country is beside a town."""
     return entry.name is not None and entry.label in ("address", "place")
 
 
-def town_in_prose(entries: Sequence[Entry]) -> Found | None:
+def town_in_prose(entries: Sequence[FieldLine]) -> FoundAddress | None:
     for entry in entries:
         found = _BASED_IN.search(entry.text[:2_000])
         if found and (found[0] == entry.text or names_a_place(found[1])):
-            return Found(found[1], (), 0.3)
+            return FoundAddress(found[1], (), 0.3)
     return None
 
 
-def address_in_prose(entries: Sequence[Entry]) -> Found | None:
+def address_in_prose(entries: Sequence[FieldLine]) -> FoundAddress | None:
     for entry in entries:
         if "prose" in entry.cues and (found := _IN_PROSE.search(entry.text[:2_000])):
-            return Found(_alone(found[0]), (), 1)
+            return FoundAddress(_alone(found[0]), (), 1)
     return None
 
 
-def _cues(parts: Sequence[Entry]) -> Topics:
+def _cues(parts: Sequence[FieldLine]) -> Topics:
     """A postcode on a line of its own shows only beside its town."""
     cues = NOTHING.union(*(part.cues for part in parts))
     is_split = "postcode" not in cues and any(part.text.isdigit() for part in parts[1:])
@@ -133,7 +133,7 @@ def _cues(parts: Sequence[Entry]) -> Topics:
     return cues
 
 
-def _interrupts(entries: Sequence[Entry], at: int) -> bool:
+def _interrupts(entries: Sequence[FieldLine], at: int) -> bool:
     """Whether a phone stands between a street and its town, as it does in two columns."""
     if (
         not 0 < at < len(entries) - 1
@@ -145,7 +145,7 @@ def _interrupts(entries: Sequence[Entry], at: int) -> bool:
     return before == {"street"} and bool(after) and "street" not in after
 
 
-def _is_seed(entry: Entry) -> bool:
+def _is_seed(entry: FieldLine) -> bool:
     if entry.cues >= LOCATED and entry.label != "area":
         return True
     if entry.label in ("hours", "area", "number", "review") or len(entry.text) > 250:
@@ -159,7 +159,7 @@ def _is_seed(entry: Entry) -> bool:
     return bool(entry.cues & PLACED) and not entry.cues & {"legal", "trade", "generic"}
 
 
-def _is_part(entry: Entry) -> bool:
+def _is_part(entry: FieldLine) -> bool:
     """Whether a line could be a town, a building or a postcode."""
     if entry.label not in (None, "address", "place", "description", "business", "name"):
         return False
@@ -176,7 +176,7 @@ def _is_part(entry: Entry) -> bool:
     )
 
 
-def _leads_up(entry: Entry, parts: Sequence[Entry]) -> bool:
+def _leads_up(entry: FieldLine, parts: Sequence[FieldLine]) -> bool:
     """Whether a line holds the street, or the town, that the lines after it lack."""
     first = parts[0]
     if not _is_part(entry) or first.line.breaks > 1 or entry.text.endswith("!"):
@@ -201,7 +201,7 @@ def _leads_up(entry: Entry, parts: Sequence[Entry]) -> bool:
     return is_inside or ((lacks_town or not first.line.breaks) and "trade" not in entry.cues)
 
 
-def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
+def _goes_on(parts: Sequence[FieldLine], ahead: Sequence[FieldLine]) -> bool:
     last, entry = parts[-1], ahead[0]
     cues = _cues(parts)
     if entry.line.breaks > 1 or last.cues & {"phone", "email"} or entry.text == last.text:
@@ -230,7 +230,7 @@ def _goes_on(parts: Sequence[Entry], ahead: Sequence[Entry]) -> bool:
     return are_close(last, entry) and not entry.cues & {"trade"} and "place" not in cues
 
 
-def _leads_to_the_end(entries: Sequence[Entry]) -> bool:
+def _leads_to_the_end(entries: Sequence[FieldLine]) -> bool:
     """Whether nothing but parts of an address stand before a postcode or a country."""
     for entry in entries:
         if entry.cues & {"postcode", "place", "road"}:
@@ -240,14 +240,14 @@ def _leads_to_the_end(entries: Sequence[Entry]) -> bool:
     return False
 
 
-def are_close(one: Entry, other: Entry) -> bool:
+def are_close(one: FieldLine, other: FieldLine) -> bool:
     """Whether two lines share a block, or stand in like blocks side by side."""
     first, second = one.line.block, other.line.block
     are_twins = first.parent is second.parent and first.classes == second.classes
     return first is second or (are_twins and first.tag == second.tag != "td")
 
 
-def joined(parts: Sequence[Entry]) -> str:
+def joined(parts: Sequence[FieldLine]) -> str:
     text = ""
     if any(parts[0].text in part.text for part in parts[1:]) and not parts[0].text.isdigit():
         parts = parts[1:]  # a card may show its town over its full address

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote, unquote_plus
 
-from whodoes.extract.layout import Box
+from whodoes.extract.html.layout import Box
 from whodoes.extract.values.addresses import (
     address_in_prose,
     best_address,
@@ -13,7 +13,7 @@ from whodoes.extract.values.addresses import (
     town_in_prose,
 )
 from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED, cues_of
-from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.phones import PLAIN_NUMBER, digits_of, distinct, e164, find_numbers
 from whodoes.extract.values.places import parse_address
@@ -34,11 +34,13 @@ class Contacts:
     phones: tuple[str, ...]
     faxes: tuple[str, ...]
     emails: tuple[str, ...]
-    rest: list[Entry]
+    rest: list[FieldLine]
     """The lines that are not part of an address."""
 
 
-def read_contacts(entries: list[Entry], boxes: Sequence[Box], regions: Sequence[str]) -> Contacts:
+def read_contacts(
+    entries: list[FieldLine], boxes: Sequence[Box], regions: Sequence[str]
+) -> Contacts:
     """Read `entries` and the attributes of `boxes`. `regions` are the page's likely countries."""
     addresses = list(find_addresses(entries))
     best = best_address(addresses)
@@ -83,7 +85,7 @@ def regions_near(address: Address | None, regions: Sequence[str]) -> Sequence[st
 
 
 def numbers_in(
-    entries: Sequence[Entry], boxes: Sequence[Box], regions: Sequence[str]
+    entries: Sequence[FieldLine], boxes: Sequence[Box], regions: Sequence[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     phones: list[str] = []
     faxes: list[str] = []
@@ -132,7 +134,7 @@ def _dialled(boxes: Sequence[Box]) -> Iterator[str]:
                 yield from (number.written for number in find_numbers(value[:100]))
 
 
-def emails_in(entries: Sequence[Entry], boxes: Sequence[Box]) -> Iterator[str]:
+def emails_in(entries: Sequence[FieldLine], boxes: Sequence[Box]) -> Iterator[str]:
     texts = [entry.text for entry in entries if _MAY_HOLD_MAIL.search(entry.text)]
     for box in boxes:
         href = box.get("href")

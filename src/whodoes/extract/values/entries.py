@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from whodoes.extract.layout import Line
+from whodoes.extract.html.layout import Line
 from whodoes.extract.lexicon import LABELS, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import Labels, label_and_value, split_label
@@ -22,7 +22,7 @@ _AFTER_A_TRADE = re.compile(r" [–—/-] | in |, ")
 
 
 @dataclass(slots=True)
-class Entry:
+class FieldLine:
     """A line of text with its label taken off."""
 
     line: Line
@@ -109,7 +109,7 @@ def pieces_of(text: str) -> list[str]:
     return [part for piece in _BAR.split(text) for part in _fields_of(piece)]
 
 
-def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[Entry]:
+def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[FieldLine]:
     entries = []
     for whole in (line for line in lines if not line.pictured):
         pieces = pieces_of(whole.text)
@@ -120,5 +120,7 @@ def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) 
                 else whole
             )
             if text := label_and_value(line.text, line.lead)[1]:
-                entries.append(Entry(line, text, labels.of(line, name), cues_of(text), nth, name))
+                entries.append(
+                    FieldLine(line, text, labels.of(line, name), cues_of(text), nth, name)
+                )
     return entries

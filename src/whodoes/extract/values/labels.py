@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from whodoes.extract.layout import HEADINGS, Box, Line
+from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.lexicon import LABELS, NOTHING, UNSPACED, Topics, squeezed
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

@@ -7,7 +7,7 @@ import phonenumbers
 from phonenumbers import SUPPORTED_REGIONS
 
 from whodoes.errors import UsageError
-from whodoes.extract.document import Document
+from whodoes.extract.html.document import Document
 
 _INTERNATIONAL = re.compile(r"\+ ?\(?(\d{1,3})[\d ().-]{7}")
 _LANGUAGE_HOMES = {

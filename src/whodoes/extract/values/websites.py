@@ -3,8 +3,8 @@
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
-from whodoes.extract.document import Document
-from whodoes.extract.layout import Box
+from whodoes.extract.html.document import Document
+from whodoes.extract.html.layout import Box
 from whodoes.urls import host_of, resolve, site_of
 
 # Sites that everybody links to.

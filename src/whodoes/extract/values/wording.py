@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from whodoes.extract.lexicon import TEXT, squeezed, words
 from whodoes.extract.values.cues import cues_of
-from whodoes.extract.values.entries import Entry
+from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.places import is_capitalised
 
 MAX_DESCRIPTION = 2_000
@@ -42,13 +42,13 @@ _AREA = re.compile(
 )
 
 
-class Wording(NamedTuple):
+class OwnWords(NamedTuple):
     descriptions: tuple[str, ...]
     tags: tuple[str, ...]
     area_served: str | None
 
 
-def read_wording(entries: Iterable[Entry], name: str) -> Wording:
+def read_wording(entries: Iterable[FieldLine], name: str) -> OwnWords:
     sentences: dict[str, None] = {}
     tags: dict[str, None] = {}
     area = None
@@ -65,7 +65,7 @@ def read_wording(entries: Iterable[Entry], name: str) -> Wording:
             else:
                 sentences[text] = None
     text = " ".join(_without_teasers([*sentences]))[:MAX_DESCRIPTION]
-    return Wording((text,) if text else (), tuple(tags)[:MAX_TAGS], area or stated_area(text))
+    return OwnWords((text,) if text else (), tuple(tags)[:MAX_TAGS], area or stated_area(text))
 
 
 def _is_only(name: str, text: str) -> bool:
@@ -77,7 +77,7 @@ def _without_more(text: str) -> str:
     return _MORE.sub("", text) if "more" in end or "less" in end else text
 
 
-def is_own_words(entry: Entry) -> bool:
+def is_own_words(entry: FieldLine) -> bool:
     if entry.label in _OTHER_FIELDS or _is_a_button(entry):
         return False
     if _QUOTED.search(entry.line.box.path) and not _is_own_voice(entry):
@@ -88,12 +88,12 @@ def is_own_words(entry: Entry) -> bool:
     return is_wordy and not entry.cues & _NOISE and not entry.text.endswith(":")
 
 
-def _is_own_voice(entry: Entry) -> bool:
+def _is_own_voice(entry: FieldLine) -> bool:
     cues = cues_of(entry.text)
     return {"we", "offer"} <= cues and "praise" not in cues
 
 
-def _is_a_review(entry: Entry) -> bool:
+def _is_a_review(entry: FieldLine) -> bool:
     """Whether a sentence stands in quotation marks, or has the voice of a customer."""
     if "prose" not in entry.cues:
         return False
@@ -106,7 +106,7 @@ def _is_a_review(entry: Entry) -> bool:
     return (is_quoted and "we" not in cues) or (is_personal and "praise" in cues)
 
 
-def _is_a_button(entry: Entry) -> bool:
+def _is_a_button(entry: FieldLine) -> bool:
     """Whether a line is a short link that opens with a word such as "see"."""
     if entry.line.link is None or len(entry.text) > 40 or entry.label == "category":
         return False

@@ -1,32 +1,39 @@
 """Proposing an ontology from what businesses say of themselves."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from whodoes.errors import WhodoesError
+from whodoes.errors import Setting, WhodoesError
+from whodoes.model import Concept
 from whodoes.ontology.hierarchy import Ontology
+from whodoes.registry import Registry
 
-Method = Literal["phrases", "rules"]
+
+@dataclass(frozen=True, slots=True)
+class Inducer:
+    concepts: Callable[[Sequence[str], float], list[Concept]]
+    """From the texts and a support to the concepts."""
+    support: float
+    """Its default."""
+
+
+INDUCERS = Registry(
+    "method", "whodoes.inducers", Inducer, {"phrases": f"{__name__}.grouping:INDUCER"}
+)
 
 
 def induce_ontology(
-    texts: Sequence[str], method: Method = "phrases", support: float | None = None
+    texts: Sequence[str], method: str = "phrases", support: float | None = None
 ) -> Ontology:
     """Propose concepts for some texts, one a business.
 
     `support` is the least share of them that a concept must stand for.
     """
-    # Search uses the term matrix, and should not wait for these.
-    from whodoes.ontology.induction import grouping, rules
-
-    if method == "rules":
-        concepts = rules.concepts_by_rules(texts, rules.SUPPORT if support is None else support)
-    else:
-        share = grouping.SUPPORT if support is None else support
-        concepts = grouping.concepts_by_phrases(texts, share)
-    if not concepts:
+    inducer = INDUCERS[method]
+    if not (concepts := inducer.concepts(texts, inducer.support if support is None else support)):
         raise WhodoesError(
-            f"The {len(texts):,} descriptions have too little in common to make a concept. "
-            "Crawl more pages, or lower --support."
+            "The %s descriptions have too little in common to make a concept. "
+            "Crawl more pages, or lower %s.",
+            *(f"{len(texts):,}", Setting("support")),
         )
     return Ontology("induced", concepts)

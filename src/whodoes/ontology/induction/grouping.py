@@ -7,6 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from whodoes.model import Concept
+from whodoes.ontology.induction import Inducer
 from whodoes.ontology.induction.offers import Offer, find_offers
 from whodoes.text.keywords import stem
 from whodoes.text.vectors import unit
@@ -82,3 +83,6 @@ def _branch_label(leaves: Sequence[Leaf]) -> str:
     second = next((o for o in others if taken.isdisjoint(map(stem, o.telling_words))), others[0])
     rest = " and more" if len(leaves) > 2 else ""
     return f"{first.text}{',' if rest else ' and'} {second.text}{rest}".capitalize()
+
+
+INDUCER = Inducer(concepts_by_phrases, SUPPORT)

@@ -22,7 +22,7 @@ _SCHEME = re.compile(r"(?:.*[:#/])?(?:concept ?)?scheme", re.IGNORECASE)
 
 
 @dataclass(eq=False)
-class Column:
+class SheetColumn:
     index: int
     name: str
     heading: Heading
@@ -52,7 +52,7 @@ class Column:
     def holds(self, pattern: str) -> bool:
         return all(re.fullmatch(pattern, value) for value in set(self.values) if value)
 
-    def fill_from(self, others: Iterable["Column"]) -> None:
+    def fill_from(self, others: Iterable["SheetColumn"]) -> None:
         for other in sorted(others, key=lambda column: column.heading.language != "en"):
             if "" in self.values:
                 self.values = [a or b for a, b in zip(self.values, other.values, strict=True)]
@@ -93,7 +93,7 @@ class Grid:
         self.rows = self._current(rows, headings, language or "en")
         cells = zip(*(row.cells for row in self.rows), strict=True)
         self.columns = [
-            Column(index, names[index], headings[index], list(values))
+            SheetColumn(index, names[index], headings[index], list(values))
             for index, values in enumerate(cells)
         ]
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from whodoes.ontology.tabular.grid import Column, Grid
+from whodoes.ontology.tabular.grid import Grid, SheetColumn
 
 _DASHES = re.compile(r"(?:[-–—]\s?)++(?!\d)|(?:\.\s?){2,}+")
 
 
-def indentation(grid: Grid, label: Column) -> list[int] | None:
+def indentation(grid: Grid, label: SheetColumn) -> list[int] | None:
     """Return how far each row is set in, or None if that says nothing."""
     numbers = [row.number for row in grid.rows]
     # The grid takes a cell of dashes for a placeholder, but the sheet still has it.

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from whodoes.errors import OntologyError, UsageError, unknown_name
+from whodoes.errors import OntologyError, Setting, UsageError, unknown_name
 from whodoes.ontology.codes import are_codes
 from whodoes.ontology.entries import ReadingOptions
 from whodoes.ontology.paths import holds_paths_to, path_separator
-from whodoes.ontology.tabular.grid import Column, Grid
+from whodoes.ontology.tabular.grid import Grid, SheetColumn
 from whodoes.ontology.tabular.headers import LANGUAGES
 from whodoes.tables import column_index, name_key
 
@@ -26,12 +26,12 @@ class Level:
     """One rank of a table that has columns for each."""
 
     name: str
-    code: Column | None = None
-    label: Column | None = None
-    definition: Column | None = None
+    code: SheetColumn | None = None
+    label: SheetColumn | None = None
+    definition: SheetColumn | None = None
 
     @property
-    def key(self) -> Column:
+    def key(self) -> SheetColumn:
         """The column that tells its concepts apart."""
         column = self.code or self.label
         assert column is not None
@@ -39,28 +39,30 @@ class Level:
 
 
 @dataclass(slots=True)
-class Layout:
-    id: Column | None = None
-    label: Column | None = None
-    parents: list[Column] = field(default_factory=list)
+class ColumnRoles:
+    id: SheetColumn | None = None
+    label: SheetColumn | None = None
+    parents: list[SheetColumn] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
-    depth: Column | None = None
-    path: Column | None = None
-    spare: Column | None = None
+    depth: SheetColumn | None = None
+    path: SheetColumn | None = None
+    spare: SheetColumn | None = None
     """A column that is not used, though its values recur as those of a level do."""
-    texts: dict[str, list[Column]] = field(default_factory=dict)
+    texts: dict[str, list[SheetColumn]] = field(default_factory=dict)
     """The columns of synonyms, definition, descriptions and learned descriptions."""
 
 
-def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
+def find_layout(grid: Grid, reading: ReadingOptions) -> ColumnRoles:
     named = _named(grid, reading)
     taken = [column for columns in named.values() for column in columns]
     free = _in_language([c for c in grid.columns if c not in taken and c.filled], grid, reading)
 
-    def having(*roles: str) -> list[Column]:
+    def having(*roles: str) -> list[SheetColumn]:
         return [column for column in free if column.heading.role in roles]
 
-    layout = Layout(parents=named.get("parent") or ([] if "level" in named else having("parent")))
+    layout = ColumnRoles(
+        parents=named.get("parent") or ([] if "level" in named else having("parent"))
+    )
     if len(named.get("level", ())) == 1 and named["level"][0].holds(r"\d"):
         layout.depth = named["level"][0]
     elif "level" in named:
@@ -94,13 +96,16 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> Layout:
         layout.id = None  # the levels have their own codes, so this one only numbers the rows
     if not layout.label and not any(level.label for level in layout.levels):
         raise OntologyError(
-            f"{grid.place}: cannot tell which column holds the labels. "
-            "Name it, as in --column label=B."
+            "%s: cannot tell which column holds the labels. Name it, as in %s label=B.",
+            grid.place,
+            Setting("columns"),
         )
     return layout
 
 
-def _path_column(label: Column, levels: list[Level], unknown: list[Column]) -> Column | None:
+def _path_column(
+    label: SheetColumn, levels: list[Level], unknown: list[SheetColumn]
+) -> SheetColumn | None:
     headed = [column for column in unknown if _PATH_HEADING.search(column.name)]
     for column in (label, *filter(None, (level.label for level in levels)), *headed):
         if path_separator(column.values):
@@ -108,8 +113,8 @@ def _path_column(label: Column, levels: list[Level], unknown: list[Column]) -> C
     return next((c for c in unknown if holds_paths_to(label.values, c.values)), None)
 
 
-def _named(grid: Grid, reading: ReadingOptions) -> dict[str, list[Column]]:
-    def find(name: str) -> Column:
+def _named(grid: Grid, reading: ReadingOptions) -> dict[str, list[SheetColumn]]:
+    def find(name: str) -> SheetColumn:
         for column in grid.columns:
             if column.name and name_key(column.name) == name_key(name):
                 return column
@@ -125,7 +130,9 @@ def _named(grid: Grid, reading: ReadingOptions) -> dict[str, list[Column]]:
     return {role: [find(name) for name in names] for role, names in reading.columns.items()}
 
 
-def _in_language(columns: list[Column], grid: Grid, reading: ReadingOptions) -> list[Column]:
+def _in_language(
+    columns: list[SheetColumn], grid: Grid, reading: ReadingOptions
+) -> list[SheetColumn]:
     """Leave out the translations."""
     languages = list(dict.fromkeys(c.heading.language for c in columns if c.heading.language))
     asked = re.split("[-_]", (reading.language or "en").lower())[0]
@@ -149,7 +156,7 @@ def _in_language(columns: list[Column], grid: Grid, reading: ReadingOptions) -> 
     return chosen
 
 
-def _levels(columns: list[Column], by_heading: bool) -> list[Level]:
+def _levels(columns: list[SheetColumn], by_heading: bool) -> list[Level]:
     """Group columns by rank. A code and the label beside it are one level."""
     levels: list[Level] = []
     plain_labels = [
@@ -196,7 +203,9 @@ def _misfit(levels: list[Level]) -> float:
     return worst
 
 
-def _is_the_concept(level: Level, columns: list[Column], named: dict[str, list[Column]]) -> bool:
+def _is_the_concept(
+    level: Level, columns: list[SheetColumn], named: dict[str, list[SheetColumn]]
+) -> bool:
     """Tell "Category ID, Category name", which is each row's own, from a category above it."""
     has_label = "label" in named or any(
         c.heading.role == "label" and not c.heading.level for c in columns
@@ -204,7 +213,7 @@ def _is_the_concept(level: Level, columns: list[Column], named: dict[str, list[C
     return "level" not in named and (level.key.is_distinct and not (level.label and has_label))
 
 
-def _id_column(columns: list[Column]) -> Column | None:
+def _id_column(columns: list[SheetColumn]) -> SheetColumn | None:
     headed = [c for c in columns if c.heading.role == "id" and c.filled > len(c.values) / 2]
     if headed:
         return min(headed, key=lambda c: (not c.is_distinct, _rank(c, _BEST_IDS)))
@@ -213,14 +222,16 @@ def _id_column(columns: list[Column]) -> Column | None:
     return min(coded, key=lambda column: column.is_serial, default=None)
 
 
-def _label_column(columns: list[Column], layout: Layout, grid: Grid) -> Column | None:
+def _label_column(
+    columns: list[SheetColumn], layout: ColumnRoles, grid: Grid
+) -> SheetColumn | None:
     texts = [c for c in columns if not are_codes(c.values) or c.heading.role == "label"]
     if headed := [column for column in texts if column.heading.role == "label"]:
         best, *others = sorted(headed, key=lambda c: (not c.is_distinct, _rank(c, _BEST_LABELS)))
         if others and others[0].is_distinct and others[0].values != best.values:
             log.warning(
-                "%s: taking labels from %r, not %r. To choose, add --column label=NAME.",
-                *(grid.place, best.name, others[0].name),
+                "%s: taking labels from %r, not %r. To choose, add %s label=NAME.",
+                *(grid.place, best.name, others[0].name, Setting("columns")),
             )
         return best
     if layout.levels and layout.levels[-1].label:
@@ -237,12 +248,14 @@ def _label_column(columns: list[Column], layout: Layout, grid: Grid) -> Column |
     return next(iter(ranked[-1:] or described or unknown), None)
 
 
-def _rank(column: Column, best: tuple[str, ...]) -> int:
+def _rank(column: SheetColumn, best: tuple[str, ...]) -> int:
     words = column.heading.words
     return next((n for n, word in enumerate(best) if word in words), len(best)) + ("short" in words)
 
 
-def _guess_hierarchy(layout: Layout, unknown: list[Column], grid: Grid, told: bool) -> None:
+def _guess_hierarchy(
+    layout: ColumnRoles, unknown: list[SheetColumn], grid: Grid, told: bool
+) -> None:
     """Find parents or levels among the columns whose headings say nothing."""
     if key := layout.id or layout.label:
         known = set(key.values)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note
 from whodoes.ontology.codes import are_codes, is_code
-from whodoes.ontology.entries import Entry
+from whodoes.ontology.entries import ConceptEntry
 from whodoes.ontology.paths import PathTree, Step
 from whodoes.ontology.tabular.layout import Level
 
@@ -19,7 +19,7 @@ _UNDECIDED = re.compile(
 )
 
 
-def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
+def read_levels(levels: list[Level], rows: list[ConceptEntry]) -> list[ConceptEntry]:
     """Read each row as a path. `rows` hold what the other columns say of the path's end."""
     tree = PathTree()
     columns = _with_zeros([_steps(level, len(rows)) for level in levels])
@@ -49,7 +49,7 @@ def read_levels(levels: list[Level], rows: list[Entry]) -> list[Entry]:
         for depth in filled:
             notes = levels[depth].definition
             if notes and notes.values[index] and not _is_undecided(cells[depth]):
-                entry = tree.add(_path(last[: depth + 1], Entry("", "", "")), row.place)
+                entry = tree.add(_path(last[: depth + 1], ConceptEntry("", "", "")), row.place)
                 entry.definition = entry.definition or read_note(notes.values[index])[0]
     if undecided:
         log.warning(
@@ -102,7 +102,7 @@ def _with_zeros(columns: list[list[Step]]) -> list[list[Step]]:
     ]
 
 
-def _path(cells: list[Step], row: Entry) -> list[Step]:
+def _path(cells: list[Step], row: ConceptEntry) -> list[Step]:
     path: list[Step] = []
     for step in filter(any, cells):
         # A short branch may be repeated to fill the levels.

@@ -3,16 +3,18 @@
 import re
 from itertools import pairwise
 
-from whodoes.ontology.entries import Entry, link, one_line, slug
+from whodoes.ontology.entries import ConceptEntry, link, one_line, slug
 from whodoes.ontology.outline import split_list
 from whodoes.ontology.tabular.grid import Grid
-from whodoes.ontology.tabular.layout import Layout
+from whodoes.ontology.tabular.layout import ColumnRoles
 from whodoes.ontology.vocabulary import OWL
 
 _NO_PARENT = {"0", "-1", "root", "top", "total", "thing", "owl:thing", f"{OWL.lower()}thing"}
 
 
-def parents_by_column(rows: dict[int, Entry], grid: Grid, layout: Layout) -> list[Entry]:
+def parents_by_column(
+    rows: dict[int, ConceptEntry], grid: Grid, layout: ColumnRoles
+) -> list[ConceptEntry]:
     """A parent may be given by its id, by its value in another id column, or by its label."""
     entries = link([(entry, None) for entry in rows.values()])
     column, names = max(
@@ -38,16 +40,18 @@ def parents_by_column(rows: dict[int, Entry], grid: Grid, layout: Layout) -> lis
         entry.parents = [parent for parent in entry.parents if parent != entry.id]
     if layout.id or not all(entry.parents for entry in entries):
         return entries
-    tops: dict[str, Entry] = {}
+    tops: dict[str, ConceptEntry] = {}
     for entry in entries:
         for number, name in enumerate(entry.parents):
             if name not in ids:
-                top = tops.setdefault(slug(name), Entry(slug(name), name, entry.place))
+                top = tops.setdefault(slug(name), ConceptEntry(slug(name), name, entry.place))
                 entry.parents[number] = top.id
     return [*tops.values(), *entries]
 
 
-def _namings(rows: dict[int, Entry], grid: Grid, layout: Layout) -> list[dict[str, str]]:
+def _namings(
+    rows: dict[int, ConceptEntry], grid: Grid, layout: ColumnRoles
+) -> list[dict[str, str]]:
     """Return each way to name a row, as a map from the name to its id."""
     labels = {_key(entry.label): entry.id for entry in reversed(rows.values())}
     namings = [labels | {_key(entry.id): entry.id for entry in rows.values()}]
@@ -71,10 +75,10 @@ def _split(cell: str, names: dict[str, str], verbatim: bool) -> list[str]:
     return list(filter(None, parts)) if any(_key(part) in names for part in parts) else [cell]
 
 
-def parents_by_depth(entries: list[Entry], depths: list[int]) -> list[Entry | None]:
+def parents_by_depth(entries: list[ConceptEntry], depths: list[int]) -> list[ConceptEntry | None]:
     """Put each row under the last one of a higher level."""
-    parents: list[Entry | None] = []
-    above: list[tuple[int, Entry]] = []
+    parents: list[ConceptEntry | None] = []
+    above: list[tuple[int, ConceptEntry]] = []
     for entry, depth in zip(entries, depths, strict=True):
         while above and above[-1][0] >= depth:
             above.pop()

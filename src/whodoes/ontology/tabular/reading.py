@@ -5,15 +5,15 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from whodoes.errors import OntologyError, UsageError
+from whodoes.errors import OntologyError, Setting, UsageError
 from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note, without_codes
 from whodoes.ontology.codes import are_codes, implied_parents, is_code, restore_zeros
-from whodoes.ontology.entries import Entry, ReadingOptions, link, one_line, slug
+from whodoes.ontology.entries import ConceptEntry, ReadingOptions, link, one_line, slug
 from whodoes.ontology.outline import split_list, unescape
 from whodoes.ontology.paths import PathTree, leading_ids, path_separator, split_path
-from whodoes.ontology.tabular.grid import Column, Grid
+from whodoes.ontology.tabular.grid import Grid, SheetColumn
 from whodoes.ontology.tabular.indents import indentation
-from whodoes.ontology.tabular.layout import Layout, find_layout
+from whodoes.ontology.tabular.layout import ColumnRoles, find_layout
 from whodoes.ontology.tabular.levels import read_levels
 from whodoes.ontology.tabular.parents import in_tree_order, parents_by_column, parents_by_depth
 from whodoes.tables import Sheet
@@ -21,9 +21,9 @@ from whodoes.tables import Sheet
 log = logging.getLogger(__name__)
 
 
-def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Entry]:
+def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[ConceptEntry]:
     """Read the first sheet that is a hierarchy, or else the longest list."""
-    found: list[tuple[Sheet, list[Entry]]] = []
+    found: list[tuple[Sheet, list[ConceptEntry]]] = []
     errors = []
     given = [name for names in reading.columns.values() for name in names]
     for sheet in sheets:
@@ -46,11 +46,11 @@ def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Entry]
     if fault and size > len(best[1] if best else ()):
         raise fault
     if best and len(sheets) > 1:
-        log.info("Reading the sheet %r. To choose another, add --sheet.", best[0].name)
+        log.info("Reading the sheet %r. To choose another, use %s.", best[0].name, Setting("sheet"))
     return best[1] if best else []
 
 
-def _read_grid(grid: Grid, layout: Layout) -> list[Entry]:
+def _read_grid(grid: Grid, layout: ColumnRoles) -> list[ConceptEntry]:
     rows = _row_entries(grid, layout)
     if grid.is_own and not layout.parents:  # a flat list, whatever its ids and labels look like
         return link([(row, None) for row in _concept_rows(rows, grid, layout).values()])
@@ -68,13 +68,15 @@ def _read_grid(grid: Grid, layout: Layout) -> list[Entry]:
     entries = _by_codes_and_depth(kept, depths, layout)
     if layout.spare and not any(entry.parents for entry in entries):
         log.warning(
-            "%s: reading a flat list. If %r groups it, add --column level=%s.",
-            *(grid.place, layout.spare.name, shlex.quote(layout.spare.name)),
+            "%s: reading a flat list. If %r groups it, add %s level=%s.",
+            *(grid.place, layout.spare.name, Setting("columns"), shlex.quote(layout.spare.name)),
         )
     return entries
 
 
-def _by_paths(rows: dict[int, Entry], column: Column, layout: Layout) -> list[Entry]:
+def _by_paths(
+    rows: dict[int, ConceptEntry], column: SheetColumn, layout: ColumnRoles
+) -> list[ConceptEntry]:
     """A path leads to the row's own concept, or to the one above it."""
     separator = path_separator(column.values)
     assert separator is not None
@@ -89,7 +91,9 @@ def _by_paths(rows: dict[int, Entry], column: Column, layout: Layout) -> list[En
     return tree.entries()
 
 
-def _by_codes_and_depth(rows: dict[int, Entry], depths: list[int], layout: Layout) -> list[Entry]:
+def _by_codes_and_depth(
+    rows: dict[int, ConceptEntry], depths: list[int], layout: ColumnRoles
+) -> list[ConceptEntry]:
     entries = list(rows.values())
     if not layout.id:
         for entry, pair in zip(entries, leading_ids([e.label for e in entries]), strict=True):
@@ -97,7 +101,7 @@ def _by_codes_and_depth(rows: dict[int, Entry], depths: list[int], layout: Layou
     for entry, code in zip(entries, restore_zeros([e.id for e in entries]), strict=True):
         entry.id = code
     implied = implied_parents([entry.id for entry in entries if is_code(entry.id)])
-    above: list[Entry | None] = [None] * len(entries)
+    above: list[ConceptEntry | None] = [None] * len(entries)
     depths = [depths[index] for index in rows] if depths else []
     if depths and (not layout.depth or in_tree_order(depths)):
         shown = parents_by_depth(entries, depths)
@@ -115,7 +119,7 @@ def _by_codes_and_depth(rows: dict[int, Entry], depths: list[int], layout: Layou
     return link(list(zip(entries, above, strict=True)))
 
 
-def _has_levels(layout: Layout, rows: list[Entry]) -> bool:
+def _has_levels(layout: ColumnRoles, rows: list[ConceptEntry]) -> bool:
     """A lone column such as "Section" counts for less than codes that give the whole hierarchy."""
     if len(layout.levels) != 1 or not layout.id or not layout.label:
         return bool(layout.levels)
@@ -123,7 +127,7 @@ def _has_levels(layout: Layout, rows: list[Entry]) -> bool:
     return layout.levels[0].label is not None and len(implied_parents(ids)) < len(ids) / 2
 
 
-def _row_entries(grid: Grid, layout: Layout) -> list[Entry]:
+def _row_entries(grid: Grid, layout: ColumnRoles) -> list[ConceptEntry]:
     """Read what each row says of its own concept."""
     blank = [""] * len(grid.rows)
     ids = layout.id.values if layout.id else blank
@@ -134,7 +138,7 @@ def _row_entries(grid: Grid, layout: Layout) -> list[Entry]:
         ids = clean_codes(ids)
         labels = without_codes(clean_labels(labels), ids)
     entries = [
-        Entry(code, label, grid.sheet.place(row))
+        ConceptEntry(code, label, grid.sheet.place(row))
         for code, label, row in zip(ids, labels, grid.rows, strict=True)
     ]
     for role, columns in layout.texts.items():
@@ -145,7 +149,7 @@ def _row_entries(grid: Grid, layout: Layout) -> list[Entry]:
     return entries
 
 
-def _add_text(entry: Entry, role: str, text: str, verbatim: bool) -> None:
+def _add_text(entry: ConceptEntry, role: str, text: str, verbatim: bool) -> None:
     if role == "definition":
         definition, examples = (unescape(one_line(text)), []) if verbatim else read_note(text)
         if verbatim or definition.casefold() != entry.label.casefold():
@@ -162,8 +166,8 @@ def _add_text(entry: Entry, role: str, text: str, verbatim: bool) -> None:
 
 
 def _concept_rows(
-    rows: list[Entry], grid: Grid, layout: Layout, depths: Sequence[int] = ()
-) -> dict[int, Entry]:
+    rows: list[ConceptEntry], grid: Grid, layout: ColumnRoles, depths: Sequence[int] = ()
+) -> dict[int, ConceptEntry]:
     """Return the rows that are concepts, by position: not notes, totals or the scheme's name."""
     coded = layout.id is not None and are_codes(layout.id.values)
     with_ids = [index for index, row in enumerate(rows) if row.id and row.label]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
-from whodoes.background.state import StateFile
+from whodoes.catalog.state_file import StateFile
 from whodoes.errors import FileError
 
 FORMAT = 1

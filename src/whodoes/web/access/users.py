@@ -12,7 +12,7 @@ from argon2.exceptions import VerificationError
 from argon2.profiles import RFC_9106_LOW_MEMORY
 from sqlalchemy import Connection, delete, insert, select, update
 
-from whodoes.errors import NotFoundError, UsageError
+from whodoes.errors import Command, NotFoundError, UsageError
 from whodoes.web.access.attempts import count_attempt, forgive
 from whodoes.web.access.store import AccountStore, keys, users
 
@@ -139,7 +139,7 @@ def _encoded(password: str) -> bytes:
 def _named(connection: Connection, name: str) -> User:
     if row := connection.execute(_ACCOUNTS.where(users.c.name == _plain(name))).first():
         return User(*row)
-    raise NotFoundError(f"There is no user {name!r}. `whodoes user list` shows them.")
+    raise NotFoundError("There is no user %r. See %s for the names.", name, Command("user list"))
 
 
 def _administrators(connection: Connection) -> list[int]:

@@ -6,26 +6,26 @@ from typing import Annotated, Any, BinaryIO, Literal
 from fastapi import Query, Response
 
 from whodoes.catalog.runs import Counts
-from whodoes.monitor.changes import changes_since, write_changes
-from whodoes.monitor.curve import Point
-from whodoes.monitor.tree import Node, children, read_node, roots, stored_page
+from whodoes.crawl.history.harvest_curve import HarvestPoint
+from whodoes.crawl.history.tree import TreeNode, children, read_node, roots, stored_page
+from whodoes.export.changes import changes_since, write_changes
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.api.jobs import Job, shown_job
-from whodoes.web.api.shapes import Counted, Listing, Record, Shape
-from whodoes.web.downloads import download, downloading
-from whodoes.web.inputs import Id
-from whodoes.web.jobs import crawling
-from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.jobs.orders import CrawlOrder
-from whodoes.web.jobs.watching import (
+from whodoes.web.actions import crawls as crawling
+from whodoes.web.actions.requests import CrawlRequest
+from whodoes.web.api.jobs import JobOut, shown_job
+from whodoes.web.api.shapes import Counted, Listing, RecordOut, Shape
+from whodoes.web.crawl_status import (
+    CrawlState,
+    CrawlStatus,
     SiteState,
-    State,
-    Watched,
     curve_of,
     sites_of,
     watch,
     watch_all,
 )
+from whodoes.web.downloads import download, downloading
+from whodoes.web.inputs import Id
+from whodoes.web.job_service import Jobs
 from whodoes.web.paging import Window
 
 router = api_router("Crawls")
@@ -33,10 +33,10 @@ router = api_router("Crawls")
 _TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
 
 
-class Crawl(Shape):
+class CrawlOut(Shape):
     id: int
     title: str
-    state: State
+    state: CrawlState
     error: str | None
     started_at: float
     ended_at: float | None
@@ -47,7 +47,7 @@ class Crawl(Shape):
     """None if it last ran from the command line."""
 
 
-class Site(Shape):
+class SiteOut(Shape):
     """It also has what `whodoes status --json` gives for a site."""
 
     name: str
@@ -55,15 +55,15 @@ class Site(Shape):
     reasons: list[str]
 
 
-class StoredPage(Shape):
-    page: Node
+class StoredPageOut(Shape):
+    page: TreeNode
     text: str | None
-    records: Sequence[Record]
+    records: Sequence[RecordOut]
 
 
 @router.get("/crawls")
 @needs("viewer")
-def list_crawls(desk: AtDesk, window: Window) -> Listing[Crawl]:
+def list_crawls(desk: Jobs, window: Window) -> Listing[CrawlOut]:
     """The crawls and imports, the one that ran last first."""
     crawls = watch_all(desk)
     return Listing(total=len(crawls), results=list(map(_shown, window.of(crawls))))
@@ -71,21 +71,21 @@ def list_crawls(desk: AtDesk, window: Window) -> Listing[Crawl]:
 
 @router.post("/crawls", status_code=202)
 @needs("administrator")
-def start_crawl(desk: AtDesk, user: CurrentUser, order: CrawlOrder) -> Job:
+def start_crawl(desk: Jobs, user: CurrentUser, order: CrawlRequest) -> JobOut:
     """Start a crawl in its own process. The job has a `crawl_id` once that has begun."""
     return shown_job(desk, crawling.start_crawl(desk, user, order, order.chosen_ontology(desk)))
 
 
 @router.get("/crawls/{crawl_id}")
 @needs("viewer")
-def get_crawl(desk: AtDesk, crawl_id: Id) -> Crawl:
+def get_crawl(desk: Jobs, crawl_id: Id) -> CrawlOut:
     """How a crawl stands."""
     return _shown(watch(desk, crawl_id))
 
 
 @router.post("/crawls/{crawl_id}/pause", status_code=202)
 @needs("administrator")
-def pause_crawl(desk: AtDesk, crawl_id: Id) -> Crawl:
+def pause_crawl(desk: Jobs, crawl_id: Id) -> CrawlOut:
     """Ask a crawl to pause, whoever started it. That takes a second or two."""
     crawling.pause_crawl(desk, watch(desk, crawl_id))
     return _shown(watch(desk, crawl_id))
@@ -93,21 +93,21 @@ def pause_crawl(desk: AtDesk, crawl_id: Id) -> Crawl:
 
 @router.post("/crawls/{crawl_id}/resume", status_code=202)
 @needs("administrator")
-def resume_crawl(desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Job:
+def resume_crawl(desk: Jobs, user: CurrentUser, crawl_id: Id) -> JobOut:
     """Go on with a crawl that was paused, reached a limit or was cut off."""
     return shown_job(desk, crawling.resume_crawl(desk, user, watch(desk, crawl_id)))
 
 
 @router.post("/crawls/{crawl_id}/refresh", status_code=202)
 @needs("administrator")
-def refresh_crawl(desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Job:
+def refresh_crawl(desk: Jobs, user: CurrentUser, crawl_id: Id) -> JobOut:
     """Visit a crawl's pages again, as a new crawl."""
     return shown_job(desk, crawling.refresh_crawl(desk, user, watch(desk, crawl_id)))
 
 
 @router.get("/crawls/{crawl_id}/harvest")
 @needs("viewer")
-def get_harvest(desk: AtDesk, crawl_id: Id) -> Counted[Point]:
+def get_harvest(desk: Jobs, crawl_id: Id) -> Counted[HarvestPoint]:
     """The whole harvest curve: running totals at even steps through the stored pages."""
     curve = curve_of(desk, watch(desk, crawl_id), insist=True)
     return Counted(total=len(curve.certain), results=curve.certain, current=curve.current)
@@ -115,11 +115,11 @@ def get_harvest(desk: AtDesk, crawl_id: Id) -> Counted[Point]:
 
 @router.get("/crawls/{crawl_id}/sites")
 @needs("viewer")
-def list_sites(desk: AtDesk, crawl_id: Id, window: Window) -> Counted[Site]:
+def list_sites(desk: Jobs, crawl_id: Id, window: Window) -> Counted[SiteOut]:
     """The crawl's sites, the one with the most records first."""
     sites = sites_of(desk, watch(desk, crawl_id), insist=True)
     results = [
-        Site(**site.report.to_json(), state=site.state, reasons=site.reasons)
+        SiteOut(**site.report.to_json(), state=site.state, reasons=site.reasons)
         for site in window.of(sites.certain)
     ]
     return Counted(total=len(sites.certain), results=results, current=sites.current)
@@ -127,7 +127,7 @@ def list_sites(desk: AtDesk, crawl_id: Id, window: Window) -> Counted[Site]:
 
 @router.get("/crawls/{crawl_id}/seeds")
 @needs("viewer")
-def list_seeds(desk: AtDesk, crawl_id: Id, window: Window) -> Listing[Node]:
+def list_seeds(desk: Jobs, crawl_id: Id, window: Window) -> Listing[TreeNode]:
     """The roots of the crawl tree: each seed, or the page that it redirects to."""
     seeds = watch(desk, crawl_id).crawl.seeds
     with desk.catalog.reading() as connection:
@@ -137,7 +137,7 @@ def list_seeds(desk: AtDesk, crawl_id: Id, window: Window) -> Listing[Node]:
 @router.get("/crawls/{crawl_id}/changes", **downloading(_TYPES.values()))
 @needs("viewer")
 def export_changes(
-    desk: AtDesk,
+    desk: Jobs,
     crawl_id: Id,
     unmatched: Annotated[bool, Query(alias="all")] = False,
     form: Annotated[Literal["jsonl", "csv"], Query(alias="format")] = "jsonl",
@@ -154,17 +154,17 @@ def export_changes(
 
 @router.get("/pages/{page_id}")
 @needs("viewer")
-def get_page(desk: AtDesk, page_id: Id) -> StoredPage:
+def get_page(desk: Jobs, page_id: Id) -> StoredPageOut:
     """A stored page's text and records. Its markup is never served."""
     with desk.catalog.reading() as connection:
         stored = stored_page(connection, page_id)
-    records = [Record(**entry.to_json()) for entry in stored.entries]
-    return StoredPage(page=stored.node, text=stored.text, records=records)
+    records = [RecordOut(**entry.to_json()) for entry in stored.entries]
+    return StoredPageOut(page=stored.node, text=stored.text, records=records)
 
 
 @router.get("/pages/{page_id}/children")
 @needs("viewer")
-def list_children(desk: AtDesk, page_id: Id, window: Window) -> Listing[Node]:
+def list_children(desk: Jobs, page_id: Id, window: Window) -> Listing[TreeNode]:
     """The addresses that were requested because this page led to them."""
     with desk.catalog.reading() as connection:
         total = read_node(connection, page_id).children
@@ -172,9 +172,9 @@ def list_children(desk: AtDesk, page_id: Id, window: Window) -> Listing[Node]:
     return Listing(total=total, results=below)
 
 
-def _shown(watched: Watched) -> Crawl:
+def _shown(watched: CrawlStatus) -> CrawlOut:
     crawl, job = watched.crawl, watched.job
-    return Crawl(
+    return CrawlOut(
         id=crawl.id,
         title=crawl.title,
         state=watched.state,

@@ -6,19 +6,19 @@ from typing import Annotated, Literal
 
 from fastapi import Form, Query, Response, UploadFile
 
-from whodoes.background.uploads import Upload
 from whodoes.errors import NotFoundError
 from whodoes.model import Concept
 from whodoes.ontology import FORMATS, Ontology, built_in_names, serialize_ontology
-from whodoes.web import teaching
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.api.jobs import Job, shown_job
+from whodoes.web.actions import learning as teaching
+from whodoes.web.actions.offline import start_inducing, start_reclassifying, upload_ontology
+from whodoes.web.actions.requests import InduceRequest, MatchingRequest
+from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Listing, Shape
 from whodoes.web.downloads import download, downloading
 from whodoes.web.inputs import Name, Strict
-from whodoes.web.jobs.desk import AtDesk, Desk
-from whodoes.web.jobs.orders import InduceOrder, MatchingOrder
-from whodoes.web.jobs.starting import start_inducing, start_reclassifying, upload_ontology
+from whodoes.web.job_service import Jobs, JobService
+from whodoes.web.uploads import Upload
 
 router = api_router("Ontology")
 
@@ -35,7 +35,7 @@ class Concepts(Shape):
     concepts: Sequence[Concept]
 
 
-class Draft(Concepts):
+class DraftOut(Concepts):
     draft: str
     """What to give when crawling or reclassifying with it."""
     warnings: Sequence[str]
@@ -49,7 +49,7 @@ class NewConcept(Strict):
 
 @router.get("/ontology")
 @needs("viewer")
-def get_ontology(desk: AtDesk) -> Concepts:
+def get_ontology(desk: Jobs) -> Concepts:
     """The catalog's ontology, as `whodoes ontology show --json` prints it."""
     ontology = _chosen(desk, None)
     return Concepts(name=ontology.name, concepts=list(ontology))
@@ -65,7 +65,7 @@ def list_built_in() -> Listing[BuiltIn]:
 
 @router.get("/ontology/export", **downloading([_FILE]))
 @needs("viewer")
-def export_ontology(desk: AtDesk, form: Format = "csv", draft: str | None = None) -> Response:
+def export_ontology(desk: Jobs, form: Format = "csv", draft: str | None = None) -> Response:
     """Download the catalog's ontology, or a draft, to edit and upload again."""
     ontology = _chosen(desk, draft)
     name = "-".join(re.findall(r"[A-Za-z\d]+", ontology.name, re.ASCII))[:60] or "ontology"
@@ -75,12 +75,12 @@ def export_ontology(desk: AtDesk, form: Format = "csv", draft: str | None = None
 @router.post("/ontology/drafts", status_code=201)
 @needs("administrator", uploads=True)
 def add_draft(
-    desk: AtDesk,
+    desk: Jobs,
     file: UploadFile,
     language: Annotated[str, Form()] = "",
     sheet: Annotated[str, Form()] = "",
     column: Annotated[list[str] | None, Form(description="ROLE=NAME, as label=Title")] = None,
-) -> Draft:
+) -> DraftOut:
     """Upload an ontology and see how it was read. The catalog does not change."""
     upload = Upload(file.filename or "", file.file.read())
     return get_draft(desk, upload_ontology(desk, upload, language, sheet, column or ()))
@@ -88,35 +88,35 @@ def add_draft(
 
 @router.get("/ontology/drafts/{draft}")
 @needs("viewer")
-def get_draft(desk: AtDesk, draft: str) -> Draft:
+def get_draft(desk: Jobs, draft: str) -> DraftOut:
     """An ontology that was uploaded or induced."""
     kept = desk.draft(draft)
     concepts = list(kept.ontology)
-    return Draft(name=kept.ontology.name, concepts=concepts, draft=draft, warnings=kept.warnings)
+    return DraftOut(name=kept.ontology.name, concepts=concepts, draft=draft, warnings=kept.warnings)
 
 
 @router.post("/ontology/concepts", status_code=202)
 @needs("administrator")
-def add_concept(desk: AtDesk, user: CurrentUser, body: NewConcept) -> Job:
+def add_concept(desk: Jobs, user: CurrentUser, body: NewConcept) -> JobOut:
     """Add a leaf, such as a proposed one, and classify every record again."""
     return shown_job(desk, teaching.add_concept(desk, user, body.label, body.parent))
 
 
 @router.post("/ontology/reclassify", status_code=202)
 @needs("administrator")
-def reclassify(desk: AtDesk, user: CurrentUser, order: MatchingOrder) -> Job:
+def reclassify(desk: Jobs, user: CurrentUser, order: MatchingRequest) -> JobOut:
     """Classify every record again, perhaps by another ontology or matcher. Nothing is fetched."""
     return shown_job(desk, start_reclassifying(desk, user, order))
 
 
 @router.post("/ontology/induce", status_code=202)
 @needs("administrator")
-def induce_ontology(desk: AtDesk, user: CurrentUser, order: InduceOrder) -> Job:
+def induce_ontology(desk: Jobs, user: CurrentUser, order: InduceRequest) -> JobOut:
     """Propose an ontology from the records. The job's result names the `draft`."""
     return shown_job(desk, start_inducing(desk, user, order))
 
 
-def _chosen(desk: Desk, draft: str | None) -> Ontology:
+def _chosen(desk: JobService, draft: str | None) -> Ontology:
     if not (ontology := desk.draft(draft).ontology if draft else desk.ontology()):
         raise NotFoundError("The catalog has no ontology yet. A crawl gives it one.")
     return ontology

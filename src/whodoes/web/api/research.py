@@ -5,29 +5,40 @@ from typing import Annotated, Literal
 
 from fastapi import Form, Query, Response, UploadFile
 
-from whodoes.crawl.team_settings import TeamSettings
-from whodoes.evaluate import harvest_report, tables
-from whodoes.similarity.clusters import ClusterKind
-from whodoes.similarity.stored import StoredCluster, count_clusters, stored_clusters
-from whodoes.teams import AgentReport, Message, count_messages, list_messages, serialize_lattice
+from whodoes.research.evaluation import harvest_report, tables
+from whodoes.research.teams import (
+    AgentReport,
+    Message,
+    count_messages,
+    list_messages,
+    serialize_lattice,
+)
+from whodoes.research.teams.settings import TeamSettings
+from whodoes.search.similar.clusters import ClusterKind
+from whodoes.search.similar.stored import StoredCluster, count_clusters, stored_clusters
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.api.jobs import Job, shown_job
+from whodoes.web.actions.offline import start_clustering, start_evaluating, start_replaying
+from whodoes.web.actions.requests import (
+    ClusterRequest,
+    EvaluateRequest,
+    HarvestRequest,
+    MatcherName,
+)
+from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Listing, Shape
 from whodoes.web.downloads import download, downloading
+from whodoes.web.forms import checked, upload_of
 from whodoes.web.inputs import Id
-from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.jobs.forms import checked, upload_of
-from whodoes.web.jobs.orders import ClusterOrder, EvaluateOrder, HarvestOrder, MatcherName
-from whodoes.web.jobs.starting import start_clustering, start_evaluating, start_replaying
-from whodoes.web.jobs.teams import lattice_of, teams_of
+from whodoes.web.job_service import Jobs
 from whodoes.web.paging import Window
+from whodoes.web.research.team_queries import lattice_of, teams_of
 
 router = api_router("Research")
 
 _LATTICES = {"json": "application/json", "svg": "image/svg+xml", "cxt": "text/plain"}
 
 
-class Teams(Shape):
+class TeamsOut(Shape):
     settings: TeamSettings | None
     """None if no crawl had teams."""
     agents: Sequence[AgentReport]
@@ -40,28 +51,28 @@ class Teams(Shape):
 @router.post("/evaluations", status_code=202)
 @needs("administrator", uploads=True)
 def evaluate_matchers(
-    desk: AtDesk,
+    desk: Jobs,
     user: CurrentUser,
     matcher: Annotated[list[MatcherName] | None, Form(description="Repeat it for several.")] = None,
     sample: Annotated[int | None, Form(ge=1)] = None,
     texts: UploadFile | None = None,
     truth: UploadFile | None = None,
-) -> Job:
+) -> JobOut:
     """Measure matchers by labelled `texts`, by the catalog's `truth`, or else by its reviews."""
-    order = checked(EvaluateOrder, {"matchers": matcher or [], "sample": sample})
+    order = checked(EvaluateRequest, {"matchers": matcher or [], "sample": sample})
     return shown_job(desk, start_evaluating(desk, user, order, upload_of(texts), upload_of(truth)))
 
 
 @router.post("/evaluations/harvest", status_code=202)
 @needs("administrator")
-def evaluate_harvest(desk: AtDesk, user: CurrentUser, order: HarvestOrder) -> Job:
+def evaluate_harvest(desk: Jobs, user: CurrentUser, order: HarvestRequest) -> JobOut:
     """Replay each link strategy over the stored pages."""
     return shown_job(desk, start_replaying(desk, user, order))
 
 
 @router.get("/evaluations/{job_id}/export", **downloading(["text/csv"]))
 @needs("viewer")
-def export_evaluation(desk: AtDesk, job_id: Id) -> Response:
+def export_evaluation(desk: Jobs, job_id: Id) -> Response:
     """Download the figures of either kind of evaluation as CSV. The job's result has the JSON."""
     found = desk.evaluation(job_id)
     text = harvest_report.to_csv(found) if isinstance(found, list) else tables.to_csv(found)
@@ -71,7 +82,7 @@ def export_evaluation(desk: AtDesk, job_id: Id) -> Response:
 @router.get("/clusters")
 @needs("viewer")
 def list_clusters(
-    desk: AtDesk, window: Window, kind: ClusterKind = "group"
+    desk: Jobs, window: Window, kind: ClusterKind = "group"
 ) -> Listing[StoredCluster]:
     """The stored clusters, the largest first. Search lists the members of one."""
     with desk.catalog.reading() as connection:
@@ -81,22 +92,22 @@ def list_clusters(
 
 @router.post("/clusters", status_code=202)
 @needs("administrator")
-def make_clusters(desk: AtDesk, user: CurrentUser, order: ClusterOrder) -> Job:
+def make_clusters(desk: Jobs, user: CurrentUser, order: ClusterRequest) -> JobOut:
     """Cluster all records, in place of the stored clusters of that kind."""
     return shown_job(desk, start_clustering(desk, user, order))
 
 
 @router.get("/teams")
 @needs("viewer")
-def get_teams(desk: AtDesk) -> Teams:
+def get_teams(desk: Jobs) -> TeamsOut:
     """The agents, and how well they understand each other."""
     teams = teams_of(desk, insist=True)
-    return Teams(**vars(teams.certain), current=teams.current)
+    return TeamsOut(**vars(teams.certain), current=teams.current)
 
 
 @router.get("/teams/messages")
 @needs("viewer")
-def list_team_messages(desk: AtDesk, window: Window, agent: str | None = None) -> Listing[Message]:
+def list_team_messages(desk: Jobs, window: Window, agent: str | None = None) -> Listing[Message]:
     """The log of the contract net, the newest first."""
     with desk.catalog.reading() as connection:
         results = list_messages(connection, window.limit, window.offset, agent)
@@ -106,7 +117,7 @@ def list_team_messages(desk: AtDesk, window: Window, agent: str | None = None) -
 @router.get("/teams/agents/{agent}/lattice", **downloading(_LATTICES.values()))
 @needs("viewer")
 def export_lattice(
-    desk: AtDesk,
+    desk: Jobs,
     agent: str,
     form: Annotated[Literal["json", "svg", "cxt"], Query(alias="format")] = "json",
 ) -> Response:

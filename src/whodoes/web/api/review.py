@@ -7,24 +7,24 @@ from fastapi import Form, Query, UploadFile
 from pydantic import Field
 
 from whodoes.errors import UsageError
-from whodoes.export.corrections import Correction
+from whodoes.export.sheet_decisions import Correction
 from whodoes.review.learned import Learned, list_learned
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.api.jobs import Job, shown_job
-from whodoes.web.api.shapes import Counted, Listing, Match, Record, Shape
+from whodoes.web.actions.learning import correct_from_sheet, proposals_of, start_learning
+from whodoes.web.api.jobs import JobOut, shown_job
+from whodoes.web.api.shapes import Counted, Listing, MatchOut, RecordOut, Shape
 from whodoes.web.backend import Shared
 from whodoes.web.inputs import MAX_ITEMS, Id, Name, Strict
-from whodoes.web.jobs.desk import AtDesk
+from whodoes.web.job_service import Jobs
 from whodoes.web.paging import DEFAULT_LIMIT, Window
-from whodoes.web.teaching import correct_from_sheet, proposals_of, start_learning
 
 router = api_router("Review")
 
 
-class Explained(Record):
+class Explained(RecordOut):
     evidence: dict[str, dict[str, Any]]
     """Why it has each of its concepts."""
-    ranked: list[Match]
+    ranked: list[MatchOut]
     """The leaves that came nearest, matched or not."""
 
 
@@ -39,7 +39,7 @@ class Proposal(Shape):
     """Records that offer it."""
 
 
-class Corrections(Listing[Correction]):
+class CorrectionsOut(Listing[Correction]):
     warnings: list[str]
     """About rows that were left out."""
 
@@ -85,7 +85,7 @@ def decide_record(backend: Shared, record_id: Id, body: Decision) -> Any:
 
 @router.post("/review/apply", status_code=202)
 @needs("reviewer")
-def apply_decisions(desk: AtDesk, user: CurrentUser) -> Job:
+def apply_decisions(desk: Jobs, user: CurrentUser) -> JobOut:
     """Classify every record again, with all that the decisions teach."""
     return shown_job(desk, start_learning(desk, user))
 
@@ -94,10 +94,10 @@ def apply_decisions(desk: AtDesk, user: CurrentUser) -> Job:
 @needs("reviewer", uploads=True)
 def import_corrections(
     backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
-) -> Corrections:
+) -> CorrectionsOut:
     """Take over the changed cells of an exported CSV or xlsx file."""
     corrections, warnings = correct_from_sheet(backend, file, dry_run=dry_run)
-    return Corrections(total=len(corrections), results=corrections, warnings=warnings)
+    return CorrectionsOut(total=len(corrections), results=corrections, warnings=warnings)
 
 
 @router.get("/review/learned")
@@ -120,7 +120,7 @@ def judge_learned_description(backend: Shared, learned_id: Id, body: Judgement) 
 
 @router.get("/review/proposals")
 @needs("reviewer")
-def list_proposals(desk: AtDesk, window: Window) -> Counted[Proposal]:
+def list_proposals(desk: Jobs, window: Window) -> Counted[Proposal]:
     """Frequent services near the trade that the ontology lacks."""
     found = proposals_of(desk, insist=True)
     results = [Proposal(**asdict(proposal)) for proposal in window.of(found.certain)]

@@ -6,9 +6,9 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from whodoes.export import FORMATS, write_export
-from whodoes.search.counts import Counts
+from whodoes.search.counts import Facets
 from whodoes.web.access.guard import api_router, needs
-from whodoes.web.api.shapes import Page, Provider, Record, Shape
+from whodoes.web.api.shapes import PageOut, ProviderOut, RecordOut, Shape
 from whodoes.web.backend import Shared
 from whodoes.web.downloads import download, downloading
 from whodoes.web.paging import DEFAULT_LIMIT, MAX_LIMIT
@@ -31,17 +31,17 @@ class Export(Question):
     format: Literal["jsonl", "csv", "xlsx", "turtle", "rdfxml", "jsonld", "pages"] = "jsonl"
 
 
-class Found(Shape):
+class SearchOut(Shape):
     total: int
     """Records or pages, even in a search by provider."""
-    results: list[Record] | list[Provider] | list[Page]
+    results: list[RecordOut] | list[ProviderOut] | list[PageOut]
     """The best first, each with its `relevance` and `snippet`."""
     expansion: dict[str, Any]
     """What was looked for beyond the typed words."""
-    counts: Counts | None
+    counts: Facets | None
 
 
-@router.get("/search", response_model=Found)
+@router.get("/search", response_model=SearchOut)
 @needs("viewer")
 def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
     """Find records, providers or pages."""

@@ -23,7 +23,7 @@ class Counted(Listing[T], Generic[T]):
     """False while a newer count is being made. Ask again for that one."""
 
 
-class Match(Shape):
+class MatchOut(Shape):
     id: str
     label: str
     score: float
@@ -39,34 +39,34 @@ class _Business(Shape):
     website: str | None
     url: str | None
     """Where it was found."""
-    concepts: list[Match]
+    concepts: list[MatchOut]
     """The best first."""
 
 
-class Record(_Business):
+class RecordOut(_Business):
     """One advertisement on one site."""
 
     site: str
     provider_id: int | None
 
 
-class Branch(Shape):
+class BranchOut(Shape):
     address: str
     phones: list[str]
     record_ids: list[int]
 
 
-class Provider(_Business):
+class ProviderOut(_Business):
     """One business, put together from its records."""
 
-    branches: list[Branch]
+    branches: list[BranchOut]
     sources: list[dict[str, Any]]
     """The id, name, site and url of each record."""
     note: str | None
     shortlisted: bool
 
 
-class Page(Shape):
+class PageOut(Shape):
     id: int
     url: str
     title: str

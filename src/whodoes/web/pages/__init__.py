@@ -13,9 +13,9 @@ from whodoes.web.pages import (
     research,
     review,
     search,
-    teams,
     users,
 )
+from whodoes.web.research import team_pages as teams
 
 ROUTERS = [
     *(search.router, provider.router, review.router, learning.router),

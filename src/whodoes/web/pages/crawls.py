@@ -4,15 +4,15 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from whodoes.monitor.changes import MAX_SHOWN, as_text
-from whodoes.monitor.curve import Point
-from whodoes.monitor.tree import children, read_node, roots, stored_page
+from whodoes.crawl.history.harvest_curve import HarvestPoint
+from whodoes.crawl.history.tree import children, read_node, roots, stored_page
+from whodoes.export.changes import MAX_SHOWN, as_text
 from whodoes.web.access.guard import CurrentUser, needs, page_router
+from whodoes.web.actions.crawls import pause_crawl, refresh_crawl, resume_crawl
 from whodoes.web.charts import LineChart, line_chart
+from whodoes.web.crawl_status import changes_of, curve_of, sites_of, watch, watch_all
 from whodoes.web.inputs import Id
-from whodoes.web.jobs.crawling import pause_crawl, refresh_crawl, resume_crawl
-from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.jobs.watching import changes_of, curve_of, sites_of, watch, watch_all
+from whodoes.web.job_service import Jobs
 from whodoes.web.paging import PAGE_SIZE, PageNumber, page_of
 from whodoes.web.rendering import redirect, render
 
@@ -23,7 +23,7 @@ MAX_TEXT = 100_000
 
 @router.get("/crawls")
 @needs("viewer")
-def crawls_page(request: Request, desk: AtDesk, page: PageNumber = 1) -> Response:
+def crawls_page(request: Request, desk: Jobs, page: PageNumber = 1) -> Response:
     jobs, crawls = desk.board.latest("crawl"), watch_all(desk)
     return render(
         request,
@@ -38,7 +38,7 @@ def crawls_page(request: Request, desk: AtDesk, page: PageNumber = 1) -> Respons
 
 @router.get("/crawls/{crawl_id}")
 @needs("viewer")
-def crawl_page(request: Request, desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> Response:
+def crawl_page(request: Request, desk: Jobs, crawl_id: Id, page: PageNumber = 1) -> Response:
     watched = watch(desk, crawl_id)
     curve, sites = curve_of(desk, watched), sites_of(desk, watched)
     standings = sites.value or []
@@ -58,7 +58,7 @@ def crawl_page(request: Request, desk: AtDesk, crawl_id: Id, page: PageNumber = 
 
 @router.get("/crawls/{crawl_id}/tree")
 @needs("viewer")
-def tree_page(request: Request, desk: AtDesk, crawl_id: Id, page: PageNumber = 1) -> Response:
+def tree_page(request: Request, desk: Jobs, crawl_id: Id, page: PageNumber = 1) -> Response:
     watched = watch(desk, crawl_id)
     seeds = watched.crawl.seeds
     with desk.catalog.reading() as connection:
@@ -80,7 +80,7 @@ def tree_page(request: Request, desk: AtDesk, crawl_id: Id, page: PageNumber = 1
 @needs("viewer")
 def changes_page(
     request: Request,
-    desk: AtDesk,
+    desk: Jobs,
     crawl_id: Id,
     unmatched: Annotated[bool, Query(alias="all")] = False,
 ) -> Response:
@@ -102,7 +102,7 @@ def changes_page(
 
 @router.post("/crawls/{crawl_id}/pause")
 @needs("administrator")
-def pause(request: Request, desk: AtDesk, crawl_id: Id) -> Response:
+def pause(request: Request, desk: Jobs, crawl_id: Id) -> Response:
     if (watched := watch(desk, crawl_id)).active:  # it may have ended under the pointer
         pause_crawl(desk, watched)
     return redirect(request, f"/crawls/{crawl_id}")
@@ -110,19 +110,19 @@ def pause(request: Request, desk: AtDesk, crawl_id: Id) -> Response:
 
 @router.post("/crawls/{crawl_id}/resume")
 @needs("administrator")
-def resume(request: Request, desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Response:
+def resume(request: Request, desk: Jobs, user: CurrentUser, crawl_id: Id) -> Response:
     return redirect(request, f"/jobs/{resume_crawl(desk, user, watch(desk, crawl_id)).id}")
 
 
 @router.post("/crawls/{crawl_id}/refresh")
 @needs("administrator")
-def refresh(request: Request, desk: AtDesk, user: CurrentUser, crawl_id: Id) -> Response:
+def refresh(request: Request, desk: Jobs, user: CurrentUser, crawl_id: Id) -> Response:
     return redirect(request, f"/jobs/{refresh_crawl(desk, user, watch(desk, crawl_id)).id}")
 
 
 @router.get("/pages/{page_id}")
 @needs("viewer")
-def stored_page_page(request: Request, desk: AtDesk, page_id: Id, page: PageNumber = 1) -> Response:
+def stored_page_page(request: Request, desk: Jobs, page_id: Id, page: PageNumber = 1) -> Response:
     with desk.catalog.reading() as connection:
         stored = stored_page(connection, page_id)
         below = children(connection, page_id, (page - 1) * PAGE_SIZE, PAGE_SIZE)
@@ -139,7 +139,7 @@ def stored_page_page(request: Request, desk: AtDesk, page_id: Id, page: PageNumb
 
 @router.get("/pages/{page_id}/branch")
 @needs("viewer")
-def branch_part(request: Request, desk: AtDesk, page_id: Id) -> Response:
+def branch_part(request: Request, desk: Jobs, page_id: Id) -> Response:
     """The part of the tree that a script fetches when a branch is opened."""
     with desk.catalog.reading() as connection:
         node = read_node(connection, page_id)
@@ -147,7 +147,7 @@ def branch_part(request: Request, desk: AtDesk, page_id: Id) -> Response:
     return render(request, "crawls/branch.html", node=node, below=below)
 
 
-def _harvest_charts(curve: list[Point]) -> list[LineChart]:
+def _harvest_charts(curve: list[HarvestPoint]) -> list[LineChart]:
     if not curve[-1].pages:
         return []
     records = {

@@ -4,15 +4,14 @@ from contextlib import suppress
 
 from fastapi import Request, Response
 
-from whodoes.background.board import Job
-from whodoes.background.drafts import read_draft
-from whodoes.background.tables import JobState
 from whodoes.errors import NotFoundError
+from whodoes.pipeline.workers.job_store import Job, JobState
 from whodoes.web.access.guard import needs, page_router
+from whodoes.web.crawl_status import watch
+from whodoes.web.drafts import read_draft
 from whodoes.web.inputs import Id
-from whodoes.web.jobs.choosing import preview
-from whodoes.web.jobs.desk import AtDesk, Desk
-from whodoes.web.jobs.watching import watch
+from whodoes.web.job_service import Jobs, JobService
+from whodoes.web.ontology_form import preview
 from whodoes.web.rendering import redirect, render
 
 router = page_router()
@@ -20,7 +19,7 @@ router = page_router()
 
 @router.get("/jobs/{job_id}")
 @needs("viewer")
-def job_page(request: Request, desk: AtDesk, job_id: Id) -> Response:
+def job_page(request: Request, desk: Jobs, job_id: Id) -> Response:
     job = desk.job(job_id)
     result = desk.board.result(job_id)
     if place := _own_page(desk, job, result):
@@ -38,12 +37,12 @@ def job_page(request: Request, desk: AtDesk, job_id: Id) -> Response:
 
 @router.post("/jobs/{job_id}/stop")
 @needs("administrator")
-def stop(request: Request, desk: AtDesk, job_id: Id) -> Response:
+def stop(request: Request, desk: Jobs, job_id: Id) -> Response:
     desk.board.ask_to_stop(desk.job(job_id).id)
     return redirect(request, f"/jobs/{job_id}")
 
 
-def _own_page(desk: Desk, job: Job, result: dict[str, object]) -> str | None:
+def _own_page(desk: JobService, job: Job, result: dict[str, object]) -> str | None:
     """Return the page that shows this job's work, if it has come that far."""
     if job.run_id:
         with suppress(NotFoundError):  # the catalog may have been replaced since

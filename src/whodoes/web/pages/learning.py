@@ -10,12 +10,17 @@ from whodoes.catalog.entries import read_entries
 from whodoes.errors import FileError, UsageError
 from whodoes.review.learned import list_learned
 from whodoes.web.access.guard import CurrentUser, needs, page_router
+from whodoes.web.actions.learning import (
+    add_concept,
+    correct_from_sheet,
+    proposals_of,
+    start_learning,
+)
 from whodoes.web.backend import Backend, Shared
 from whodoes.web.inputs import Id, Name
-from whodoes.web.jobs.desk import AtDesk
+from whodoes.web.job_service import Jobs
 from whodoes.web.paging import PAGE_SIZE, PageNumber, page_of
 from whodoes.web.rendering import changed_url, redirect, render
-from whodoes.web.teaching import add_concept, correct_from_sheet, proposals_of, start_learning
 
 router = page_router()
 
@@ -24,7 +29,7 @@ _SOURCES = 3
 
 @router.post("/review/apply")
 @needs("reviewer")
-def apply_lessons(request: Request, desk: AtDesk, user: CurrentUser) -> Response:
+def apply_lessons(request: Request, desk: Jobs, user: CurrentUser) -> Response:
     return redirect(request, f"/jobs/{start_learning(desk, user).id}")
 
 
@@ -62,9 +67,7 @@ def judge_phrase(
 
 @router.get("/review/proposals")
 @needs("reviewer")
-def proposals_page(
-    request: Request, backend: Shared, desk: AtDesk, page: PageNumber = 1
-) -> Response:
+def proposals_page(request: Request, backend: Shared, desk: Jobs, page: PageNumber = 1) -> Response:
     found = proposals_of(desk).value
     shown = page_of(found or [], page)
     return render(
@@ -84,7 +87,7 @@ def proposals_page(
 @needs("administrator")
 def adopt_proposal(
     request: Request,
-    desk: AtDesk,
+    desk: Jobs,
     user: CurrentUser,
     label: Annotated[Name, Form()],
     parent: Annotated[Name, Form()] = "",

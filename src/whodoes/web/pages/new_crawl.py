@@ -7,13 +7,13 @@ from fastapi import HTTPException, Query, Request, Response
 from starlette.datastructures import FormData
 
 from whodoes.crawl.seeds import read_seeds
-from whodoes.crawl.team_settings import MODES, Measure, TeamSettings, with_assignments
 from whodoes.errors import UsageError, WhodoesError
+from whodoes.research.teams.settings import MODES, Measure, TeamSettings, with_assignments
 from whodoes.web.access.guard import CurrentUser, needs, page_router
-from whodoes.web.jobs.choosing import Choice, matcher_values
-from whodoes.web.jobs.crawling import remembered, start_crawl
-from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.jobs.forms import (
+from whodoes.web.actions.crawls import remembered, start_crawl
+from whodoes.web.actions.requests import MATCHERS, MAX_SEEDS, CrawlRequest
+from whodoes.web.crawl_status import watch
+from whodoes.web.forms import (
     Posted,
     checked,
     defaults,
@@ -22,10 +22,10 @@ from whodoes.web.jobs.forms import (
     text_of,
     upload_of,
 )
-from whodoes.web.jobs.orders import MATCHERS, MAX_SEEDS, CrawlOrder
-from whodoes.web.jobs.watching import watch
-from whodoes.web.jobs.wording import explained
+from whodoes.web.job_service import Jobs
+from whodoes.web.ontology_form import OntologyForm, matcher_values
 from whodoes.web.rendering import redirect, render
+from whodoes.web.wording import explained
 
 router = page_router()
 
@@ -39,19 +39,19 @@ _TEAM_DEFAULTS = {
 @router.get("/crawls/new")
 @needs("administrator")
 def new_crawl_form(
-    request: Request, desk: AtDesk, like: Annotated[int, Query(ge=0)] = 0, draft: str = ""
+    request: Request, desk: Jobs, like: Annotated[int, Query(ge=0)] = 0, draft: str = ""
 ) -> Response:
     values = matcher_values(desk) | (remembered(watch(desk, like).crawl) if like else {})
     teams = values.get("teams") or {}
     return _form(
-        request, Choice(desk, FormData(draft=draft)), values, teams | teams.get("measure", {})
+        request, OntologyForm(desk, FormData(draft=draft)), values, teams | teams.get("measure", {})
     )
 
 
 @router.post("/crawls/new")
 @needs("administrator", uploads=True)
-def new_crawl(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
-    choice, values = Choice(desk, form), form_values(CrawlOrder, form)
+def new_crawl(request: Request, desk: Jobs, user: CurrentUser, form: Posted) -> Response:
+    choice, values = OntologyForm(desk, form), form_values(CrawlRequest, form)
     topics = lines_of(form, "teams")
     parameters = {name: text for name in _TEAM_DEFAULTS if (text := text_of(form, f"team_{name}"))}
     error = ""
@@ -74,7 +74,7 @@ def new_crawl(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -
             values["teams"] = (
                 with_assignments(TeamSettings(tuple(topics)), changes) if topics else None
             )
-            job = start_crawl(desk, user, checked(CrawlOrder, values), choice.ontology())
+            job = start_crawl(desk, user, checked(CrawlRequest, values), choice.ontology())
             return redirect(request, f"/jobs/{job.id}")
     except (WhodoesError, HTTPException) as refusal:
         error = explained(refusal)
@@ -82,14 +82,18 @@ def new_crawl(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -
 
 
 def _form(
-    request: Request, choice: Choice, values: dict[str, Any], teams: dict[str, Any], error: str = ""
+    request: Request,
+    choice: OntologyForm,
+    values: dict[str, Any],
+    teams: dict[str, Any],
+    error: str = "",
 ) -> Response:
     return render(
         request,
         "crawls/new.html",
         400 if error else 200,
         choice=choice,
-        values=defaults(CrawlOrder) | values,
+        values=defaults(CrawlRequest) | values,
         teams={"topics": []} | _TEAM_DEFAULTS | teams,
         matchers=MATCHERS,
         modes=MODES,

@@ -9,22 +9,22 @@ from whodoes.errors import NotFoundError, WhodoesError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.web.access.guard import CurrentUser, needs, page_router
-from whodoes.web.jobs.choosing import Choice, matcher_values
-from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.jobs.forms import Posted, checked, defaults, form_values, read_form
-from whodoes.web.jobs.orders import MATCHERS, InduceOrder, MatchingOrder
-from whodoes.web.jobs.starting import start_inducing, start_reclassifying
-from whodoes.web.jobs.wording import explained
+from whodoes.web.actions.offline import start_inducing, start_reclassifying
+from whodoes.web.actions.requests import MATCHERS, InduceRequest, MatchingRequest
+from whodoes.web.forms import Posted, checked, defaults, form_values, read_form
+from whodoes.web.job_service import Jobs
+from whodoes.web.ontology_form import OntologyForm, matcher_values
 from whodoes.web.outline import outline, way_to
 from whodoes.web.paging import PAGE_SIZE
 from whodoes.web.rendering import redirect, render
+from whodoes.web.wording import explained
 
 router = page_router()
 
 
 @router.get("/ontology")
 @needs("viewer")
-def ontology_page(request: Request, desk: AtDesk, concept: str = "", q: str = "") -> Response:
+def ontology_page(request: Request, desk: Jobs, concept: str = "", q: str = "") -> Response:
     if not (ontology := desk.ontology()):
         return render(request, "ontology/none.html")
     if concept and concept not in ontology:
@@ -45,19 +45,19 @@ def ontology_page(request: Request, desk: AtDesk, concept: str = "", q: str = ""
 
 @router.get("/ontology/change")
 @needs("administrator")
-def change_form(request: Request, desk: AtDesk, draft: str = "") -> Response:
-    choice = Choice(desk, FormData(draft=draft, source="upload"))
+def change_form(request: Request, desk: Jobs, draft: str = "") -> Response:
+    choice = OntologyForm(desk, FormData(draft=draft, source="upload"))
     return _form(request, choice, matcher_values(desk))
 
 
 @router.post("/ontology/change")
 @needs("administrator", uploads=True)
-def change(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
-    choice, values = Choice(desk, form), form_values(MatchingOrder, form)
+def change(request: Request, desk: Jobs, user: CurrentUser, form: Posted) -> Response:
+    choice, values = OntologyForm(desk, form), form_values(MatchingRequest, form)
     if "preview" in form:
         return _form(request, choice, values)
     try:
-        job = start_reclassifying(desk, user, checked(MatchingOrder, values), choice.ontology())
+        job = start_reclassifying(desk, user, checked(MatchingRequest, values), choice.ontology())
     except (WhodoesError, HTTPException) as error:
         return _form(request, choice, values, explained(error))
     return redirect(request, f"/jobs/{job.id}")
@@ -65,30 +65,34 @@ def change(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> R
 
 @router.post("/ontology/preview")
 @needs("administrator", uploads=True)
-def preview_part(request: Request, desk: AtDesk, form: Posted) -> Response:
+def preview_part(request: Request, desk: Jobs, form: Posted) -> Response:
     """The part of a form that a script fetches when the choice of ontology changes."""
-    return render(request, "ontology/preview.html", choice=Choice(desk, form))
+    return render(request, "ontology/preview.html", choice=OntologyForm(desk, form))
 
 
 @router.get("/ontology/induce")
 @needs("administrator")
-def induce_form(request: Request, desk: AtDesk) -> Response:
+def induce_form(request: Request, desk: Jobs) -> Response:
     return render(request, "ontology/induce.html", jobs=desk.board.latest("induce")[:5])
 
 
 @router.post("/ontology/induce")
 @needs("administrator")
-def induce(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
-    return redirect(request, f"/jobs/{start_inducing(desk, user, read_form(InduceOrder, form)).id}")
+def induce(request: Request, desk: Jobs, user: CurrentUser, form: Posted) -> Response:
+    return redirect(
+        request, f"/jobs/{start_inducing(desk, user, read_form(InduceRequest, form)).id}"
+    )
 
 
-def _form(request: Request, choice: Choice, values: dict[str, Any], error: str = "") -> Response:
+def _form(
+    request: Request, choice: OntologyForm, values: dict[str, Any], error: str = ""
+) -> Response:
     return render(
         request,
         "ontology/change.html",
         400 if error else 200,
         choice=choice,
-        values=defaults(MatchingOrder) | values,
+        values=defaults(MatchingRequest) | values,
         matchers=MATCHERS,
         error=error,
     )

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Form, Query, Request, Response
 
+from whodoes.catalog.providers import Provider, read_provider
+from whodoes.catalog.providers.provenance import MAX_RECORDS, trace
 from whodoes.errors import UsageError
-from whodoes.providers import Provider, read_provider
-from whodoes.providers.provenance import MAX_RECORDS, trace
 from whodoes.search import Filters
 from whodoes.web.access.guard import needs, page_router
 from whodoes.web.backend import Backend, Shared

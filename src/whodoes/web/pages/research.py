@@ -5,19 +5,19 @@ from collections.abc import Callable, Sequence
 from fastapi import Request, Response
 
 from whodoes.errors import UsageError
-from whodoes.evaluate import Result, tables
-from whodoes.evaluate.harvest import Harvest
-from whodoes.evaluate.harvest_report import MEASURES
-from whodoes.evaluate.results import TITLES, CurvePoint, SweepPoint
-from whodoes.similarity.clusters import ClusterKind
-from whodoes.similarity.stored import count_clusters, stored_clusters
+from whodoes.research.evaluation import Result, tables
+from whodoes.research.evaluation.harvest import HarvestCurve
+from whodoes.research.evaluation.harvest_report import MEASURES
+from whodoes.research.evaluation.results import TITLES, CurvePoint, SweepPoint
+from whodoes.search.similar.clusters import ClusterKind
+from whodoes.search.similar.stored import count_clusters, stored_clusters
 from whodoes.web.access.guard import CurrentUser, needs, page_router
+from whodoes.web.actions.offline import start_clustering, start_evaluating, start_replaying
+from whodoes.web.actions.requests import MATCHERS, ClusterRequest, EvaluateRequest, HarvestRequest
 from whodoes.web.charts import LineChart, bars, line_chart
+from whodoes.web.forms import Posted, read_form, text_of, upload_of
 from whodoes.web.inputs import Id
-from whodoes.web.jobs.desk import AtDesk
-from whodoes.web.jobs.forms import Posted, read_form, text_of, upload_of
-from whodoes.web.jobs.orders import MATCHERS, ClusterOrder, EvaluateOrder, HarvestOrder
-from whodoes.web.jobs.starting import start_clustering, start_evaluating, start_replaying
+from whodoes.web.job_service import Jobs
 from whodoes.web.paging import PAGE_SIZE, PageNumber
 from whodoes.web.rendering import redirect, render
 
@@ -26,7 +26,7 @@ router = page_router()
 
 @router.get("/research")
 @needs("viewer")
-def research_page(request: Request, desk: AtDesk) -> Response:
+def research_page(request: Request, desk: Jobs) -> Response:
     jobs = desk.board.latest("evaluate", "harvest")[:PAGE_SIZE]
     return render(
         request,
@@ -40,25 +40,25 @@ def research_page(request: Request, desk: AtDesk) -> Response:
 
 @router.post("/research/evaluations")
 @needs("administrator", uploads=True)
-def evaluate(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
+def evaluate(request: Request, desk: Jobs, user: CurrentUser, form: Posted) -> Response:
     judge, file = text_of(form, "judge"), upload_of(form.get("file"))
     if judge in ("texts", "truth") and not file:
         raise UsageError("Choose the file to judge by.")
     texts, truth = (file if judge == kind else None for kind in ("texts", "truth"))
-    job = start_evaluating(desk, user, read_form(EvaluateOrder, form), texts, truth)
+    job = start_evaluating(desk, user, read_form(EvaluateRequest, form), texts, truth)
     return redirect(request, f"/jobs/{job.id}")
 
 
 @router.post("/research/evaluations/harvest")
 @needs("administrator")
-def replay(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
-    job = start_replaying(desk, user, read_form(HarvestOrder, form))
+def replay(request: Request, desk: Jobs, user: CurrentUser, form: Posted) -> Response:
+    job = start_replaying(desk, user, read_form(HarvestRequest, form))
     return redirect(request, f"/jobs/{job.id}")
 
 
 @router.get("/research/evaluations/{job_id}")
 @needs("viewer")
-def evaluation_page(request: Request, desk: AtDesk, job_id: Id) -> Response:
+def evaluation_page(request: Request, desk: Jobs, job_id: Id) -> Response:
     job, evaluation = desk.job(job_id), desk.evaluation(job_id)
     if isinstance(evaluation, list):
         return render(request, "research/harvest.html", job=job, charts=_harvest_charts(evaluation))
@@ -82,7 +82,7 @@ def evaluation_page(request: Request, desk: AtDesk, job_id: Id) -> Response:
 @router.get("/research/clusters")
 @needs("viewer")
 def clusters_page(
-    request: Request, desk: AtDesk, kind: ClusterKind = "group", page: PageNumber = 1
+    request: Request, desk: Jobs, kind: ClusterKind = "group", page: PageNumber = 1
 ) -> Response:
     with desk.catalog.reading() as connection:
         total = count_clusters(connection, kind)
@@ -104,12 +104,12 @@ def clusters_page(
 
 @router.post("/research/clusters")
 @needs("administrator")
-def cluster(request: Request, desk: AtDesk, user: CurrentUser, form: Posted) -> Response:
-    job = start_clustering(desk, user, read_form(ClusterOrder, form))
+def cluster(request: Request, desk: Jobs, user: CurrentUser, form: Posted) -> Response:
+    job = start_clustering(desk, user, read_form(ClusterRequest, form))
     return redirect(request, f"/jobs/{job.id}")
 
 
-def _harvest_charts(curves: Sequence[Harvest]) -> list[LineChart]:
+def _harvest_charts(curves: Sequence[HarvestCurve]) -> list[LineChart]:
     charts = []
     for name, title in MEASURES.items():
         lines = {curve.strategy: [*enumerate([0, *getattr(curve, name)])] for curve in curves}

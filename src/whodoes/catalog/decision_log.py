@@ -1,0 +1,51 @@
+"""People's decisions: an append-only log that outranks the machine."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sqlalchemy import Connection, insert, select
+
+from whodoes.catalog.dialect import Now, among_given, listed
+from whodoes.catalog.schema import decisions
+
+Verdict = Literal["accept", "reject", "correct", "group", "note", "shortlist"]
+"""The last three are about a record's provider."""
+
+_ALL = select(decisions).order_by(decisions.c.id)
+_SOME = _ALL.where(among_given(decisions.c.record_id, "ids"))
+
+
+@dataclass(slots=True)
+class RecordDecisions:
+    """What the decisions about one record come to."""
+
+    concepts: dict[str, bool] = field(default_factory=dict)
+    """Whether each concept was accepted."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """Corrected values, in their stored form."""
+
+
+def add_decision(
+    connection: Connection, record_id: int, verdict: Verdict, subject: str, value: Any = None
+) -> None:
+    connection.execute(
+        insert(decisions).values(
+            made_at=Now(), record_id=record_id, verdict=verdict, subject=subject, value=value
+        )
+    )
+
+
+def read_decisions(
+    connection: Connection, record_ids: Collection[int] | None = None
+) -> dict[int, RecordDecisions]:
+    """Return the rulings on these records, or on all."""
+    rulings: dict[int, RecordDecisions] = defaultdict(RecordDecisions)
+    query = _ALL if record_ids is None else _SOME
+    for row in connection.execute(query, {"ids": listed(record_ids or ())}):
+        if row.verdict == "correct":
+            rulings[row.record_id].fields[row.subject] = row.value
+        elif row.verdict in ("accept", "reject"):
+            rulings[row.record_id].concepts[row.subject] = row.verdict == "accept"
+    return dict(rulings)

@@ -1,0 +1,130 @@
+"""Where each of a provider's facts and concepts came from, and when."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from whodoes.catalog import Entry
+from whodoes.catalog.matches import PERSON
+from whodoes.catalog.providers.provider import Provider
+from whodoes.catalog.schema import decisions, pages, records, sightings, urls
+from whodoes.catalog.serialization import load_record
+from whodoes.model import Record
+
+FIELDS = (
+    *("name", "phones", "emails", "website", "faxes", "area_served"),
+    *("descriptions", "tags", "introduction", "address"),
+)
+MAX_RECORDS, MAX_SIGHTINGS = 100, 1000
+"""How much of a large provider is traced."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A page that showed something, or a person who decided it."""
+
+    record_id: int
+    how: str | None
+    """The kind of evidence, the matcher, or "person"."""
+    recorded_at: float | None
+    """When the page was last fetched, or the decision made."""
+    url: str | None = None
+    page_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    value: str
+    sources: Sequence[Source]
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    """The provider's best match with a concept."""
+
+    id: str
+    label: str
+    score: float
+    evidence: dict[str, Any]
+    sources: Sequence[Source]
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    fields: dict[str, list[Fact]]
+    """The field "address" has a fact for each branch, in their order."""
+    concepts: list[Service]
+    records: dict[int, Source]
+    vanished: bool
+    """Whether no page shows it any more."""
+
+
+def trace(connection: Connection, provider: Provider) -> Provenance:
+    entries = provider.entries[:MAX_RECORDS]
+    history = _History(connection, [entry.id for entry in entries])
+    fields: dict[str, list[Fact]] = {}
+    for field in FIELDS:
+        sources = defaultdict(list)
+        for entry in entries:
+            for value in values_of(entry.record, field):
+                sources[value].append(history.of_value(entry, field, value))
+        shown = values_of(provider.record, field)
+        if field == "address":
+            shown = [branch.address.text for branch in provider.branches]
+        fields[field] = [Fact(value, sources[value]) for value in shown]
+    matched = defaultdict(list)
+    pairs = ((entry, match) for entry in entries for match in entry.matches)
+    for entry, match in sorted(pairs, key=lambda pair: -pair[1].score):
+        matched[match.concept_id].append(history.of(entry, match.matcher, match.concept_id))
+    concepts = [
+        Service(m.concept_id, m.label, m.score, dict(m.evidence), matched[m.concept_id])
+        for m in provider.matches
+    ]
+    # A provider shows its vanished records only when it has no others.
+    vanished = connection.scalar(select(records.c.vanished).where(records.c.id == entries[0].id))
+    origins = {entry.id: history.of(entry) for entry in entries}
+    return Provenance(fields, concepts, origins, bool(vanished))
+
+
+def values_of(record: Record, field: str) -> Sequence[str]:
+    value = record.address and record.address.text if field == "address" else getattr(record, field)
+    return [value] if isinstance(value, str) else value or []
+
+
+class _History:
+    """The pages that show some records, and the dates of the decisions about them."""
+
+    def __init__(self, connection: Connection, ids: Sequence[int]) -> None:
+        self._seen = defaultdict(list)
+        for row in connection.execute(
+            select(*sightings.c["record_id", "page_id", "fields"], pages.c.fetched_at, urls.c.url)
+            .select_from(sightings.join(pages).join(urls))
+            .where(sightings.c.record_id.in_(ids))
+            .order_by(sightings.c.gone, sightings.c.page_id)
+            .limit(MAX_SIGHTINGS)
+        ):
+            self._seen[row.record_id].append((load_record(row.fields), row))
+        query = select(*decisions.c["record_id", "subject", "made_at"]).where(
+            decisions.c.record_id.in_(ids), decisions.c.verdict.in_(("accept", "correct"))
+        )
+        rows = connection.execute(query.order_by(decisions.c.id))
+        self._decided = {(row.record_id, row.subject): row.made_at for row in rows}
+
+    def of(self, entry: Entry, how: str | None = None, subject: str = "") -> Source:
+        """Return the decision about the subject if a person made one, or else the main page."""
+        if how == PERSON:
+            return Source(entry.id, how, self._decided.get((entry.id, subject)))
+        rows = [row for _, row in self._seen[entry.id]]
+        if row := max(rows, key=lambda row: row.url == entry.record.url, default=None):
+            return Source(entry.id, how, row.fetched_at, row.url, row.page_id)
+        return Source(entry.id, how, None, entry.record.url)
+
+    def of_value(self, entry: Entry, field: str, value: str) -> Source:
+        showing = [pair for pair in self._seen[entry.id] if value in values_of(pair[0], field)]
+        if not showing:
+            return self.of(entry, entry.record.found_by.get(field), field)
+        record, row = max(showing, key=lambda pair: pair[1].url == entry.record.url)
+        return Source(entry.id, record.found_by.get(field), row.fetched_at, row.url, row.page_id)

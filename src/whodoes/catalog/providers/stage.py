@@ -1,0 +1,154 @@
+"""The stage that gives each new or changed record its provider.
+
+A batch is compared with the records that share a key with it, so the work for a record and the
+memory in use do not grow with the catalog.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, select, update
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.dialect import among
+from whodoes.catalog.providers.blocking import MAX_BLOCK, Block, candidate_pairs, file_records
+from whodoes.catalog.providers.edits import drawn_groups
+from whodoes.catalog.schema import records
+from whodoes.providers.evidence import ENOUGH, Sharing, is_outlet, sharing_among, weigh
+from whodoes.providers.grouping import Groups
+from whodoes.providers.traits import Traits, traits_of
+
+BATCH = 2500
+
+_RECORDS = select(*records.c["id", "provider_id", "fields"])
+_QUEUED = _RECORDS.where(records.c.to_merge).order_by(records.c.id)
+_ASSIGN = (
+    update(records)
+    .where(records.c.id == bindparam("record"))
+    .values(provider_id=bindparam("provider"), to_merge=False)
+)
+_ABSORB = (
+    update(records)
+    .where(records.c.provider_id == bindparam("old"))
+    .values(provider_id=bindparam("new"))
+)
+
+
+def update_providers(catalog: Catalog, batch: int = BATCH) -> None:
+    """Work through the queue. With nothing queued, it takes no lock and writes nothing."""
+    while True:
+        with catalog.reading() as connection:
+            if not connection.execute(_QUEUED.limit(1)).first():
+                return
+        with catalog.writing() as connection:
+            _place(connection, _QUEUED.limit(batch))
+
+
+def place_records(connection: Connection, ids: Collection[int]) -> None:
+    """Let new records jump the queue, so that a person can decide about them during a crawl."""
+    chosen = _QUEUED.where(among(records.c.id, ids), records.c.provider_id.is_(None))
+    if connection.execute(chosen).first():
+        _place(connection, chosen)
+
+
+def _place(connection: Connection, chosen: Select[int, int, Any]) -> None:
+    if doubtful := _merge(connection, chosen):
+        _merge(connection, _RECORDS.where(among(records.c.provider_id, doubtful)))
+
+
+def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
+    """Place some records. Return the providers that these have shown to be franchises."""
+    batch, before = _read(connection, chosen)
+    # A changed record may no longer belong, so its whole provider is decided again.
+    reopened = _RECORDS.where(among(records.c.provider_id, set(before.values())))
+    mates, before = _read(connection, reopened)
+    batch |= mates
+
+    blocks = file_records(connection, batch)
+    met = {record_id for block in blocks.values() for record_id in block.members} - batch.keys()
+    traits, owners = _read(connection, _RECORDS.where(among(records.c.id, met)))
+    traits |= batch
+
+    groups = Groups()
+    for record_id, provider_id in owners.items():
+        groups.join(record_id, provider_id)
+    for provider_id, members in _by_provider(before).items():
+        blocks[f"provider {provider_id}"] = Block(members[: MAX_BLOCK - 1], members)
+        if provider_id not in batch:  # its oldest record was forgotten, but the id lives on
+            groups.join(members[0], provider_id)
+    _keep_drawn_groups(connection, groups, batch)
+
+    @cache
+    def sharing(key: str) -> Sharing:
+        members = blocks[key].members if key in blocks else ()
+        return sharing_among(traits[record_id] for record_id in members)
+
+    pairs = list(_likely_pairs(blocks, traits, before, sharing))
+    for record_id in {record_id for pair in pairs for record_id in pair[1:]} | owners.keys():
+        groups.describe(record_id, traits[record_id], outlet=is_outlet(traits[record_id], sharing))
+    groups.link(pairs)
+    _store(connection, groups, batch, set(owners.values()))
+
+    territories = defaultdict(set)
+    for record_id in owners:
+        if traits[record_id].territory and is_outlet(traits[record_id], sharing):
+            territories[groups.find(record_id)].add(traits[record_id].territory)
+    return {provider_id for provider_id, towns in territories.items() if len(towns) > 1}
+
+
+def _read(
+    connection: Connection, query: Select[int, int, Any]
+) -> tuple[dict[int, Traits], dict[int, int]]:
+    """Return the traits of some records, and the providers of those that have one."""
+    traits, providers = {}, {}
+    for rows in connection.execute(query).partitions(100):
+        for record_id, provider_id, fields in rows:
+            traits[record_id] = traits_of(fields)
+            if provider_id:
+                providers[record_id] = provider_id
+    return traits, providers
+
+
+def _by_provider(providers: Mapping[int, int]) -> dict[int, list[int]]:
+    members = defaultdict(list)
+    for record_id in sorted(providers):
+        members[providers[record_id]].append(record_id)
+    return members
+
+
+def _keep_drawn_groups(connection: Connection, groups: Groups, batch: Collection[int]) -> None:
+    first: dict[str, int] = {}
+    for record_id, provider_id, label in drawn_groups(connection):
+        member = record_id if record_id in batch else provider_id
+        groups.join(first.setdefault(label, member), member)
+        groups.mark_drawn(member)
+
+
+def _likely_pairs(
+    blocks: Mapping[str, Block],
+    traits: Mapping[int, Traits],
+    before: Mapping[int, int],
+    sharing: Callable[[str], Sharing],
+) -> Iterator[tuple[float, int, int]]:
+    for one, other in candidate_pairs(blocks.values(), traits):
+        together = one in before and before[one] == before.get(other)
+        weight = weigh(traits[one], traits[other], sharing, merged_before=together)
+        if weight >= ENOUGH:
+            yield weight, one, other
+
+
+def _store(
+    connection: Connection, groups: Groups, batch: Collection[int], neighbours: Collection[int]
+) -> None:
+    absorbed = [{"old": old, "new": new} for old in neighbours if (new := groups.find(old)) != old]
+    if absorbed:
+        connection.execute(_ABSORB, absorbed)
+    providers = {record_id: groups.find(record_id) for record_id in batch}
+    oldest = among(records.c.id, (key for key, new in providers.items() if key == new))
+    connection.execute(
+        update(records).where(oldest).values(provider_id=records.c.id, to_merge=False)
+    )
+    if joined := [{"record": key, "provider": new} for key, new in providers.items() if key != new]:
+        connection.execute(_ASSIGN, joined)

@@ -1,0 +1,65 @@
+"""The harvest curve of a crawl as it really went."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from whodoes.catalog.entries import is_matched
+from whodoes.catalog.schema import pages, records, sightings, urls
+from whodoes.crawl.states import State
+from whodoes.crawl.topic import ON_TOPIC
+
+POINTS = 80
+
+_NO_END = 2**62
+
+
+@dataclass(frozen=True, slots=True)
+class HarvestPoint:
+    """Running totals. The records are those that the crawl was the first to find."""
+
+    pages: int = 0
+    on_topic: int = 0
+    records: int = 0
+    matched: int = 0
+
+
+def harvest_curve(connection: Connection, run_ids: Sequence[int]) -> list[HarvestPoint]:
+    """Return the totals after even steps through the pages that these runs stored last."""
+    newest = select(func.max(sightings.c.record_id)).where(sightings.c.page_id == pages.c.id)
+    stored = (
+        select(
+            func.ntile(POINTS).over(order_by=(pages.c.fetched_at, pages.c.id)).label("step"),
+            newest.scalar_subquery().label("newest"),
+            pages.c.topic,
+            urls.c.state,
+        )
+        .join_from(pages, urls)
+        .where(pages.c.run_id.in_(run_ids))
+        .subquery()
+    )
+    on_topic = func.count().filter(stored.c.topic >= ON_TOPIC, stored.c.state == State.FETCHED)
+    steps = select(func.count(), on_topic, func.max(stored.c.newest)).group_by(stored.c.step)
+    found = select(func.count(), func.count().filter(is_matched)).where(
+        records.c.first_run_id.in_(run_ids)
+    )
+    # Ids rise with time, so the newest record on the pages so far tells which were known by then.
+    rows: Sequence[Sequence[Any]] = connection.execute(steps.order_by(stored.c.step)).all()
+    *early, final = rows or [(0, 0, None)]
+    curve, known = [HarvestPoint()], 0
+    # The last step takes all the rest, whose pages a later crawl may have stored anew.
+    for size, topical, last_id in (*early, (*final[:2], _NO_END)):
+        between = records.c.id.between(known + 1, known := max(known, last_id or 0))
+        new, matched = connection.execute(found.where(between)).one()
+        last = curve[-1]
+        curve.append(
+            HarvestPoint(
+                last.pages + size,
+                last.on_topic + topical,
+                last.records + new,
+                last.matched + matched,
+            )
+        )
+    return curve

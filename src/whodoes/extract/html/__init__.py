@@ -1,0 +1,1 @@
+"""Finding the businesses and links on a web page."""

@@ -1,0 +1,155 @@
+"""Reading one item of structured data into a record, whatever its keys are called."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from whodoes.extract.html.document import Document
+from whodoes.extract.lexicon import LABELS, squeezed, words
+from whodoes.extract.values.contacts import normalised, regions_near
+from whodoes.extract.values.cues import EMAIL
+from whodoes.extract.values.labels import class_words
+from whodoes.extract.values.names import MAX_NAME
+from whodoes.extract.values.phones import find_numbers
+from whodoes.extract.values.places import COUNTRIES, parse_address
+from whodoes.extract.values.websites import is_platform, written_url
+from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
+from whodoes.model import Address, Record
+from whodoes.urls import site_of
+
+# Keys in lower case and without punctuation, the best of each field first.
+_KEYS = {
+    "name": "companyname businessname organizationname organisationname exhibitorname storename "
+    "name company displayname legalname title store firma nom nombre nome naam",
+    "phone": "telephone phone phonenumber phones phonenumbers tel mobile telefon telefono phone1 "
+    "primaryphone mainphone contactphone displayphone",
+    "fax": "faxnumber fax",
+    "email": "email emailaddress mail",
+    "url": "url website websiteurl web homepage link permalink profileurl sameas",
+    "description": "description shortdescription about summary excerpt slogan",
+    "tags": "category categories tags servescuisine knowsabout servicetype services industry "
+    "makesoffer hasoffercatalog",
+    "area": "areaserved servicearea",
+    "address": "address addr adres fulladdress formattedaddress postaladdress adresse location",
+    "street": "streetaddress street address1 addressline1 addressline line1 street1 strasse",
+    "locality": "addresslocality city locality town suburb ort ville",
+    "region": "addressregion state region province",
+    "postcode": "postalcode postcode zip zipcode postal plz",
+    "country": "addresscountry country countrycode",
+    "contact": "contactpoint contact contacts contactinfo",
+}
+_FIELDS = {
+    key: (field, rank) for field, keys in _KEYS.items() for rank, key in enumerate(keys.split())
+}
+_OWNERS = ("store", "shop", "location", "listing", "physical", "mailing", "main", "primary")
+_INNER_KEYS = ("name", "itemOffered", "itemListElement", "@value", "value", "number", "rendered")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_SURROGATE = re.compile("[\ud800-\udfff\x00]")
+
+Fields = dict[str, list[Any]]
+
+
+@lru_cache(maxsize=5_000)
+def field_of(key: str) -> tuple[str, int] | None:
+    key = key.rpartition(":")[2].rpartition("/")[2]
+    if known := _FIELDS.get(squeezed(key)):
+        return known
+    # A key such as "store_phone" says whose field it is.
+    whose, *rest = words(class_words(key)) or [""]
+    is_ours = "business" in LABELS.of_word(whose) or whose in _OWNERS
+    return _FIELDS.get("".join(rest)) if is_ours else None
+
+
+def fields_of(item: Mapping[str, Any]) -> Fields:
+    """Return an item's values under our names for them."""
+    found: Fields = {}
+    known = [(place, value) for key, value in item.items() if value and (place := field_of(key))]
+    for (field, _), value in sorted(known, key=lambda pair: pair[0]):
+        found.setdefault(field, []).extend(value if isinstance(value, list) else [value])
+    return found
+
+
+def to_record(page: Document, fields: Fields, regions: Sequence[str]) -> Record | None:
+    name = _first(fields, "name")
+    if not name or len(name) > MAX_NAME:
+        return None
+    for point in fields.get("contact", ()):
+        if isinstance(point, dict):
+            fields = fields_of(point) | fields
+    address = _address(fields)
+    regions = regions_near(address, regions)
+    links = [text for text in _texts(fields.get("url")) if " " not in text]
+    urls = [written_url(url) if url.startswith("www.") else page.resolve(url) for url in links]
+    sites = {url: site_of(url) for url in urls if url and not is_platform(url)}
+    description = _first(fields, "description")
+    tags = [tag for tag in _texts(fields.get("tags")) if not tag.isdigit() and "://" not in tag]
+    return Record(
+        name=name,
+        url=page.url,
+        descriptions=(description[:MAX_DESCRIPTION],) if description else (),
+        tags=tuple(dict.fromkeys(tags))[:MAX_TAGS],
+        address=address,
+        area_served=", ".join(_texts(fields.get("area"))) or None,
+        phones=_numbers(fields.get("phone"), regions),
+        faxes=_numbers(fields.get("fax"), regions),
+        emails=tuple(dict.fromkeys(EMAIL.findall(" ".join(_texts(fields.get("email"))).lower()))),
+        website=next((url for url, site in sites.items() if site != page.site), None),
+        profile_url=next((url for url, site in sites.items() if site == page.site), None),
+    )
+
+
+def _texts(value: Any, depth: int = 0) -> Iterator[str]:
+    """Yield the plain texts in a value, which may be a list, or an object with a name."""
+    if isinstance(value, str | int) and not isinstance(value, bool):
+        text = _SURROGATE.sub("", _TAG.sub(" ", html.unescape(str(value)[:10_000])))
+        if text := " ".join(text.split()):
+            yield text
+    elif isinstance(value, list) and depth < 6:
+        for inner in value[:50]:
+            yield from _texts(inner, depth + 1)
+    elif isinstance(value, dict):
+        yield from _texts([value[key] for key in _INNER_KEYS if key in value], depth + 1)
+
+
+def _first(fields: Fields, field: str) -> str | None:
+    return next(_texts(fields[field]), None) if field in fields else None
+
+
+def _numbers(values: Any, regions: Sequence[str]) -> tuple[str, ...]:
+    numbers = [number.written for text in _texts(values) for number in find_numbers(f"Tel {text}")]
+    return normalised(numbers, regions)
+
+
+def _is_in(part: str, line: str) -> bool:
+    """A street may be named after its town, so the start of the line does not count."""
+    return part in line.partition(",")[2] or line.endswith(part)
+
+
+def _address(fields: Fields) -> Address | None:
+    for _ in range(2):  # a location may hold an address, which holds the parts
+        inner = next(
+            (value for value in fields.get("address", ()) if isinstance(value, dict)), None
+        )
+        if inner is not None:
+            fields = {**fields, "address": [], **fields_of(inner)}
+    line = _first(fields, "street") or _first(fields, "address") or ""
+    locality, region, postcode, country = (
+        _first(fields, field) for field in ("locality", "region", "postcode", "country")
+    )
+    if not (line or locality):
+        return None
+    missing = [
+        part for part in (locality, region, postcode, country) if part and not _is_in(part, line)
+    ]
+    read = parse_address(", ".join(part.strip(", ") for part in (line, *missing) if part))
+    if country and len(country) != 2:
+        country = min(COUNTRIES.exactly(country), default=None)
+    return Address(
+        read.text,
+        (locality or "").strip(", ") or read.locality,
+        region or read.region,
+        postcode or read.postcode,
+        country.upper() if country else read.country,
+    )

@@ -1,0 +1,48 @@
+"""What the cards of a listing have in common, which helps to read each of them."""
+
+from collections import Counter
+
+from whodoes.extract.html.document import Document
+from whodoes.extract.html.layout import HEADINGS
+from whodoes.extract.html.listing.card_signals import is_a_category_link
+from whodoes.extract.html.listing.place_columns import label_places
+from whodoes.extract.lexicon import words
+from whodoes.extract.values.entries import FieldLine
+
+_LABEL_TAGS = HEADINGS | {"dt", "th", "label", "b", "strong", "summary"}
+
+
+def share_labels(page: Document, contents: list[list[FieldLine]]) -> None:
+    """Where some cards have a place, the others have one too, however it is written."""
+    label_places(contents, _subject(page))
+
+
+def boilerplate(page: Document, contents: list[list[FieldLine]]) -> set[str]:
+    """Return the buttons, labels and notices that most cards repeat. A shared trade is none."""
+    entries = {e.text: e for card in contents for e in card if e.label != "category"}
+    counts = Counter(text for card in contents for text in {entry.text for entry in card})
+    stems = {word[:5] for word in words(_subject(page)) if len(word) > 3}
+    return {
+        text
+        for text, entry in entries.items()
+        if counts[text] > max(2, 0.6 * len(contents))
+        and _is_the_sites_word(page, entry)
+        and (len(text) > 40 or text[:5].lower() not in stems)
+    }
+
+
+def _is_the_sites_word(page: Document, entry: FieldLine) -> bool:
+    line = entry.line
+    if entry.cues & {"notice", "directory"} or page.is_mentioned_in(entry.text):
+        return True
+    if "prose" in entry.cues or "trade" in entry.cues or entry.text.endswith("."):
+        return False
+    if line.link:
+        return not is_a_category_link(line.link)
+    after = page.lines[min(line.index + 1, len(page.lines) - 1)]
+    is_set_as_label = line.block.tag in _LABEL_TAGS or line.box.tag in _LABEL_TAGS
+    return is_set_as_label or (not after.breaks and after.box.classes != line.box.classes)
+
+
+def _subject(page: Document) -> str:
+    return f"{page.title[:300]} | {page.headline.text[:300] if page.headline else ''}"

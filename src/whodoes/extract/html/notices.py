@@ -1,0 +1,84 @@
+"""What a page says about its results: their subject, their number, or why there are none."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import Literal
+
+from whodoes.extract.html.document import Document
+from whodoes.extract.html.layout import Box, Line
+from whodoes.extract.lexicon import PAGE, words
+
+Obstacle = Literal["needs a browser", "behind a search form", "blocked"]
+
+_COUNT = r"(?<![\d.,])(\d{1,3}(?:[,. ]\d{3}){1,2}|\d{1,7})"
+_RANGE_OF = re.compile(
+    rf"\d ?(?:[–-]|to|bis|à|a) ?[\d,.]+ (?:\w+ )?(?:of|von|sur|de|di|van|av|z|из) "
+    rf"(?:about )?{_COUNT}"
+)
+_COUNTED = re.compile(rf"{_COUNT}\+? ?([^\W\d]+(?: [^\W\d]+)?)|([^\W\d]+)(?: found)?: {_COUNT}")
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(?:enable|requires?|activ\w+|turn on).{0,30}javascript|loading", re.I
+)
+_SEARCH = re.compile(r"search|find|such|recherch|busca|cerca|zoek|keyword|postcode|zip", re.I)
+_DIGIT = re.compile(r"\d")
+_LITTLE_TEXT = 600
+_OPENING, _OPENING_LINES = 1200, 60
+
+
+def context_of(page: Document) -> str | None:
+    """Return the listing's own heading, or else its breadcrumb or its title."""
+    trail = [line.text for line in page.lines if line.zone == "trail" and words(line.text)]
+    headline = page.headline if page.headline and page.headline.zone == "main" else None
+    return ((headline and headline.text) or " > ".join(trail[1:]) or page.title)[:300] or None
+
+
+def opening_of(main: Iterable[Line]) -> str:
+    """Return the start of a page's own text, without its lists of links."""
+    prose = (line.text for line in main if not line.link or line.lead)
+    return " ".join(islice(prose, _OPENING_LINES))[:_OPENING]
+
+
+def stated_total(page: Document, shown: int, outside: list[str]) -> int | None:
+    """Return the size that a listing states in the lines `outside` of its cards."""
+    texts = [text for text in (*outside, page.title) if len(text) < 160 and _DIGIT.search(text)]
+    for text in texts:
+        if (found := _RANGE_OF.search(text)) and (total := _number(found[1])) >= shown:
+            return total
+    for text in texts:
+        for found in _COUNTED.finditer(text):
+            total = _number(found[1] or found[4])
+            if total >= shown and "results" in PAGE(found[2] or found[3]):
+                return total
+    return None
+
+
+def _number(text: str) -> int:
+    return int(re.sub(r"\D", "", text))
+
+
+def find_obstacle(page: Document) -> Obstacle | None:
+    """Return what seems to hide the records of a page that has none."""
+    text = " ".join(line.text for line in page.main)
+    if len(page.text) < 3 * _LITTLE_TEXT and "blocked" in PAGE(f"{page.title} {page.text}"):
+        return "blocked"
+    if len(text) > _LITTLE_TEXT:
+        return None
+    scripts = [box for box in page.layout.tagged("script") if "json" not in box.get("type")]
+    is_shell = len(text) < 100 and len(page.anchors) < 5
+    if scripts and (is_shell or _ASKS_FOR_SCRIPTS.search(text)):
+        return "needs a browser"
+    links = sum(line.link is not None for line in page.main)
+    if links < 5 and any(_is_search(page, form) for form in page.layout.tagged("form")[:10]):
+        return "behind a search form"
+    return None
+
+
+def _is_search(page: Document, form: Box) -> bool:
+    """Whether a form searches, and belongs to the page rather than to every page's frame."""
+    html = form.node.html or ""
+    in_frame = any(tag in form.path.split(">") for tag in ("header", "nav", "footer", "aside"))
+    zones = {line.zone for line in page.lines[form.start : form.end]}
+    return (
+        not in_frame and zones <= {"main"} and "password" not in html and bool(_SEARCH.search(html))
+    )

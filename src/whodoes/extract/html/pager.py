@@ -1,0 +1,185 @@
+"""Finding the next page of a listing. Clues add up for each URL, and the best sum wins."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from whodoes.extract.html.document import Document
+from whodoes.extract.html.layout import Box
+from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
+from whodoes.extract.values.labels import class_words
+from whodoes.urls import site_of
+
+_PAGER = Lexicon(word_lists("pager"))
+_OF_NEXT = frozenset({"next", "page"})
+_PHRASES_FOR_NEXT = _PAGER.words_of("next")
+_WEIGHTS = {
+    "rel": 3.0,
+    "word": 3.0,
+    "number": 3.0,
+    "attribute": 2.0,
+    "arrow": 1.5,
+    "double arrow": 1.0,
+    "in a pager": 1.0,
+    "counts up": 1.5,
+    "elsewhere": -2.5,
+}
+_ENOUGH = 2.5
+
+_ARROWS = dict.fromkeys([">", "›", "→", "▶", "►", "▸", "❯", "〉", "＞", "⟩", "->"], "arrow")
+_ARROWS |= dict.fromkeys(["»", ">>", "≫", "››", "⇒"], "double arrow")
+_LABELLING = frozenset({"rel", "title", "aria-label"})
+_URL_ATTRIBUTES = re.compile(r"data-.*(?:url|href|link|next).*|hx-get")
+_NUMBER = re.compile(r"\W*(?:page )?(\d{1,5})\W*", re.IGNORECASE)
+_NEIGHBOURS = re.compile(r"(?<![\d.,:/-])(\d+)(?=\D{1,12}(\d+))")
+_PAGE_IN_URL = re.compile(
+    r"(?<![a-z])(?:p|pg|page[a-z_]{0,7}|pagina|seite|strona|sayfa|trang)[=/_-]?(\d{1,5})(?!\w)",
+    re.IGNORECASE,
+)
+
+
+def find_next(page: Document) -> str | None:
+    clues: dict[str, set[str]] = defaultdict(set)
+    if url := page.related("next"):
+        clues[url].add("rel")
+    for box, href in _controls(page):
+        if (found := _clues(page, box)) and (url := page.resolve(href)):
+            clues[url] |= found
+    for url in _after_current_number(page):
+        clues[url].add("number")
+    following = _page_number(page.url, default=1) + 1
+    # A saved file may come with no address or a wrong one, and still name its own.
+    stated = page.related("canonical") or page.resolve(page.first_meta("og:url") or "#")
+    sites = {page.site, site_of(stated) if stated else page.site}
+    scores = {}
+    for url, found in clues.items():
+        if _page_number(url, default=0) == following:
+            found.add("counts up")
+        if url != page.address and (site_of(url) in sites or len(found) > 1 or not page.site):
+            scores[url] = sum(_WEIGHTS[clue] for clue in found)
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= _ENOUGH else None
+
+
+def possible_control(
+    link: LexborNode, attrs: dict[str, str | None], text: str
+) -> LexborNode | None:
+    """Return the element that `find_next` may need for a link, at a glance."""
+    if _NUMBER.fullmatch(text, 0, 20):
+        return (link.parent and link.parent.parent) or link  # its row
+    if len(text) < 3 or _says_next(text):
+        return link
+    return link if len(attrs) > 1 and _may_say_next(attrs) else None
+
+
+def _may_say_next(attrs: dict[str, str | None]) -> bool:
+    for name, value in attrs.items():
+        if "next" in f"{name} {value}".lower() or (name in _LABELLING and _says_next(value or "")):
+            return True
+    return False
+
+
+def _page_number(url: str, default: int) -> int:
+    numbers = _PAGE_IN_URL.findall(url)
+    return int(numbers[-1]) if numbers else default
+
+
+def _controls(page: Document) -> Iterator[tuple[Box, str]]:
+    """Yield the elements that lead to a URL, through `href` or a data attribute."""
+    for box in page.layout.tagged("a", "button", "div", "li", "span", "nav", "ul"):
+        href = box.attrs.get("href")
+        if href and not href.startswith(("#", "javascript:")):
+            # Most links can be passed over at a glance.
+            text = page.text_of(box) if box.end - box.start < 4 else "a whole card"
+            if (
+                len(text) < 3
+                or "next" in box.classes
+                or not _LABELLING.isdisjoint(box.attrs)
+                or _says_next(text)
+            ):
+                yield box, href
+        elif len(box.attrs) > bool(box.classes):
+            for name, value in box.attrs.items():
+                if value and _URL_ATTRIBUTES.fullmatch(name) and ("/" in value or "?" in value):
+                    yield box, value
+
+
+def _clues(page: Document, box: Box) -> set[str]:
+    lines = page.lines[box.start : box.end] if box.end - box.start < 4 else []
+    text = page.text_of(box) if lines else ""
+    label = " ".join(
+        [box.get("title"), box.get("aria-label"), *(x.text for x in lines if x.pictured)]
+    )
+    clues = {_ARROWS[text]} if text in _ARROWS else set()
+    if _says_next(text) or _says_next(label):
+        clues.add("word")
+    if "next" in box.get("rel").lower():
+        clues.add("rel")
+    if any(name.startswith("data-next") for name in box.attrs):
+        clues |= {"attribute", "in a pager"}
+    if not clues and "next" not in box.classes and (len(text) > 2 or box.end - box.start > 3):
+        return clues
+    near = _PAGER(" ".join([label, *map(_names, box.lineage(2))]))
+    around = _PAGER(" ".join(map(_names, box.lineage(5))))
+    if "carousel" in around and "pager" not in near:
+        return set()
+    if "next" in near or (not text and re.search("next|right", box.node.inner_html or "")):
+        clues.add("attribute")
+    if "elsewhere" in near | _PAGER(text) and "word" not in clues:
+        clues.add("elsewhere")
+    if clues and "pager" in around:
+        clues.add("in a pager")
+    return clues
+
+
+def _names(box: Box) -> str:
+    return class_words(f"{box.classes} {box.get('id')}") if box.tag != "body" else ""
+
+
+def _says_next(text: str) -> bool:
+    """Whether a text means "next page", unlike "Next Day Couriers"."""
+    return len(text) < 40 and _are_words_for_next(text.rstrip("0123456789"))
+
+
+@lru_cache(maxsize=5_000)
+def _are_words_for_next(text: str) -> bool:
+    if UNSPACED.search(text):
+        return len(text) <= 12 and "next" in _PAGER(text)
+    tokens = words(text)
+    for token in tokens:
+        if not (token.isdigit() or _PAGER.of_word(token) & _OF_NEXT):
+            return "_".join(tokens) in _PHRASES_FOR_NEXT
+    return "next" in _PAGER.of_words(tokens)
+
+
+def _after_current_number(page: Document) -> Iterator[str]:
+    """Yield the link that follows the one number in a row of numbers that is not a link."""
+    numbered = [
+        (box, int(found[1]), url)
+        for box in page.anchors
+        if box.start < box.end <= box.start + 2
+        and (found := _NUMBER.fullmatch(page.text_of(box)[:20]))
+        and (url := page.target(box))
+    ]
+    linked = {(box.start, number): box for box, number, _ in numbered}
+    for box, number, url in numbered:
+        near = range(max(box.start - 2, 0), box.start + 1)
+        before = next((linked[at, number - 1] for at in near if (at, number - 1) in linked), None)
+        if before:
+            is_next = _is_current(before)
+        else:
+            row = " ".join(page.lines[at].text[-200:] for at in near)
+            pair = str(number - 1), str(number)
+            is_next = pair[0] in row and pair in _NEIGHBOURS.findall(row)
+        if is_next and number > 1:
+            in_calendar = "carousel" in _PAGER(" ".join(map(_names, box.lineage(6))))
+            if not in_calendar:
+                yield url
+
+
+def _is_current(link: Box) -> bool:
+    names = " ".join(map(_names, link.lineage(2)))
+    return "aria-current" in link.attrs or bool(re.search("current|active|selected", names))

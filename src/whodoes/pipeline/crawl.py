@@ -1,0 +1,157 @@
+"""The main job: crawl, then classify and index what was found."""
+
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.database import open_existing
+from whodoes.catalog.dialect import Now
+from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.retry import Retry
+from whodoes.catalog.runs import Outcome, start_run
+from whodoes.catalog.schema import is_queued, runs, urls
+from whodoes.classify import Example
+from whodoes.crawl.normalise import clean
+from whodoes.crawl.outcome import check_seeds, limit_reached, provider_sites
+from whodoes.crawl.presence import leading
+from whodoes.crawl.seeds import read_seeds
+from whodoes.crawl.settings import CrawlSettings, remembered
+from whodoes.crawl.states import Role
+from whodoes.crawl.worker import Worker, check_sources
+from whodoes.errors import Setting, UsageError
+from whodoes.location import is_url
+from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
+from whodoes.pipeline.progress import OnProgress, ignore
+from whodoes.pipeline.stages import classify
+from whodoes.pipeline.summary import Summary, check_reading, finish, summarise
+from whodoes.pipeline.workers.cluster import DaskCluster
+from whodoes.pipeline.workers.coordinator import Coordinator, Paused
+from whodoes.pipeline.workers.processes import WorkerProcesses
+from whodoes.pipeline.workers.slices import JobSpec, check_portable, new_worker
+from whodoes.urls import site_of
+
+
+def run_crawl(
+    seeds: Iterable[str | Path] | str | Path,
+    ontology: OntologyChoice = None,
+    db: str | Path = "whodoes.db",
+    *,
+    settings: CrawlSettings | None = None,
+    matcher: MatcherChoice = None,
+    examples: Sequence[Example] | None = None,
+    on_progress: OnProgress = ignore,
+) -> Summary:
+    """Crawl from web addresses, or files of them, into a catalog. The same call again resumes.
+
+    A catalog remembers its ontology, matcher and examples; giving others reclassifies it.
+    It is an error if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
+    """
+    settings = check_reading(settings or CrawlSettings())
+    starts = read_seeds([seeds] if isinstance(seeds, str | Path) else seeds)
+    check_sources(settings, starts)
+    if extension := settings.teams:
+        its_ontology = extension.prepare()
+        ontology = its_ontology if ontology is None else ontology
+    _check_workers(db, settings)
+    # A wrong address is an error at once. A server that goes away after this is waited for.
+    if existing := open_existing(db):
+        existing.close()
+    with ExitStack() as stack:
+        cluster = stack.enter_context(DaskCluster(settings.cluster)) if settings.cluster else None
+        others = stack.enter_context(closing(WorkerProcesses(settings.workers - 1)))
+        choices = partial(open_matching, db, ontology, matcher, examples, create=True)
+        catalog, matching = Retry()(lambda: stack.enter_context(choices()))
+        started = time.monotonic()
+        spec, worker = Retry()(partial(_begin, catalog, matching, starts, settings))
+        stack.enter_context(leading(catalog, spec.run_id))
+        coordinator = Coordinator(catalog, spec, others, cluster, on_progress)
+        try:
+            coordinator.report_counts()
+            Retry()(partial(worker.recorder.prepare, catalog))
+            outcome = _fetch_all(catalog, matching, spec.run_id, worker, coordinator)
+            Retry()(partial(worker.recorder.conclude, catalog))
+            del worker  # its caches make room for the stages
+            summary = finish(catalog, matching, spec.run_id, outcome, started, coordinator.report)
+        except Paused:
+            return summarise(catalog, spec.run_id, Outcome.PAUSED, started)
+        with catalog.reading() as connection:
+            check_seeds(connection, starts)
+        return summary
+
+
+def _begin(
+    catalog: Catalog, matching: Matching, seeds: Sequence[str], settings: CrawlSettings
+) -> tuple[JobSpec, Worker]:
+    provisional = matching.provisional
+    final = provisional is matching.matcher
+    if matching.own_matcher and (settings.workers > 1 or settings.cluster):
+        final = False  # only this process has it
+    with catalog.writing() as connection:
+        forgotten = Forgotten(connection)
+        if gone := next((url for url in seeds if forgotten.has_site(site_of(url))), None):
+            raise UsageError(
+                f"This catalog was told to forget {site_of(gone)}. Leave it out of the seeds."
+            )
+        spec = JobSpec(catalog.address, _start(connection, seeds, settings), seeds, settings, final)
+        worker = new_worker(catalog, connection, spec, matching, provisional)
+        worker.recorder.boundary.begin(connection, seeds)
+    return spec, worker
+
+
+def _fetch_all(
+    catalog: Catalog, matching: Matching, run_id: int, worker: Worker, coordinator: Coordinator
+) -> Outcome:
+    def add_providers() -> None:
+        classify(catalog, matching, coordinator.report)
+        worker.recorder.frontier.forget()
+        with catalog.writing() as connection:
+            websites = provider_sites(connection, run_id, Forgotten(connection))
+            worker.recorder.boundary.add_seeds(connection, websites, Role.PROVIDER)
+
+    def outcome() -> Outcome:
+        with catalog.reading() as connection:
+            return Outcome.PAGE_LIMIT if limit_reached(connection, run_id) else Outcome.FINISHED
+
+    in_time = coordinator.fetch(worker)
+    coordinator.classify(matching)
+    if in_time and worker.settings.visit_providers:
+        Retry()(add_providers)
+        in_time = coordinator.fetch(worker)
+        coordinator.classify(matching)
+    return Retry()(outcome) if in_time else Outcome.TIME_LIMIT
+
+
+def _check_workers(db: str | Path, settings: CrawlSettings) -> None:
+    if settings.cluster and not is_url(db):
+        raise UsageError(
+            "A cluster's workers cannot share a file. Give %s a PostgreSQL URL.", Setting("db")
+        )
+    if settings.cluster or settings.workers > 1:
+        check_portable(settings)
+
+
+def _start(connection: Connection, seeds: Sequence[str], settings: CrawlSettings) -> int:
+    noted = remembered(settings) | {"seeds": [clean(seed) for seed in seeds]}
+    if settings.refresh:
+        now = connection.execute(select(Now())).scalar_one()
+        noted["due_before"] = _open_refresh(connection, noted) or now - settings.older_than * 86400
+    return start_run(connection, "crawl", noted, settings.max_pages)
+
+
+def _open_refresh(connection: Connection, settings: dict[str, Any]) -> float | None:
+    """Return the cut-off of the same refresh, if that was stopped with due pages still to go."""
+    crawls = select(runs).where(runs.c.command == "crawl").order_by(runs.c.id.desc())
+    last = connection.execute(crawls.limit(1)).first()
+    if not last or last.outcome == Outcome.FINISHED:
+        return None
+    if any(last.settings[key] != settings[key] for key in ("seeds", "refresh", "older_than")):
+        return None
+    due_before: float = last.settings["due_before"]
+    waiting = select(urls.c.id).where(is_queued, urls.c.checked_at < due_before).limit(1)
+    return due_before if connection.scalar(waiting) else None

@@ -1,0 +1,202 @@
+"""The ontology and the matcher that a catalog uses, with its examples and learned phrases."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.database import open_existing
+from whodoes.catalog.ontologies import queue_all, store_ontology, stored_ontology
+from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.serialization import dump, load_record
+from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
+from whodoes.classify.matcher import HasEncoder, HasScreen, MatcherType
+from whodoes.classify.registry import MATCHERS, PROVISIONAL, type_of, with_options
+from whodoes.errors import CatalogError, Setting, UsageError
+from whodoes.ontology import Ontology, load_ontology
+from whodoes.pipeline.classifier import Classifier, ReadsCatalog
+from whodoes.pipeline.training import read_training
+from whodoes.pipeline.tuning import tuned
+from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
+from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
+from whodoes.review.lessons import queue_for_lessons
+
+if TYPE_CHECKING:
+    from whodoes.text.encoder import Encoder
+
+log = logging.getLogger(__name__)
+
+OntologyChoice = Ontology | str | Path | None
+MatcherChoice = Matcher | MatcherSettings | str | None
+"""None keeps what the catalog used last."""
+
+
+@dataclass(frozen=True)
+class Matching:
+    ontology: Ontology
+    """As its author wrote it."""
+    settings: MatcherSettings
+    examples: Sequence[Example]
+    """Those that were given in a file."""
+    own_matcher: Matcher | None = None
+    learned: Sequence[Learned] = ()
+    decided: Sequence[Example] = ()
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return self.own_matcher or self._load(self.settings)
+
+    @property
+    def type(self) -> MatcherType:
+        """Of the matcher as it was loaded, which may have fallen back on another."""
+        return type_of(self.matcher)
+
+    @cached_property
+    def provisional(self) -> Matcher:
+        """The matcher that is quick enough to run on each page as it is fetched."""
+        if self.type.quick:
+            return self.matcher
+        if not self.own_matcher and isinstance(self.matcher, HasScreen) and self.matcher.screen:
+            return self.matcher.screen
+        return self._load(PROVISIONAL)
+
+    def quick_matcher(self) -> Matcher:
+        """Return the same as `provisional`, without loading a slow matcher."""
+        return self.matcher if MATCHERS[self.settings.name].quick else self._load(PROVISIONAL)
+
+    @property
+    def encoder(self) -> "Encoder | None":
+        """The matcher's sentence encoder, if it has one."""
+        if self.own_matcher or not MATCHERS[self.settings.name].slow:
+            return None
+        return self.matcher.encoder if isinstance(self.matcher, HasEncoder) else None
+
+    def classifier(self, catalog: Catalog) -> Classifier:
+        if isinstance(self.matcher, ReadsCatalog):
+            return self.matcher.classifier(catalog, lambda: replace(self).matcher)
+        return Classifier(self.matcher)
+
+    def _load(self, settings: MatcherSettings) -> Matcher:
+        examples = [*fitting(self.examples, self.ontology), *read_training(settings, self.ontology)]
+        if not MATCHERS[settings.name].learns:
+            return load_matcher(self.ontology, settings, examples)
+        # What another learner found is too loose to rely on until a person approves it.
+        trusted = (p for p in self.learned if p.learner == CRAWL or p.state != "learned")
+        ontology = with_learned(self.ontology, trusted)
+        return load_matcher(ontology, settings, [*examples, *self.decided])
+
+    def taught(self, connection: Connection) -> "Matching":
+        """Return this with all that the catalog has learned by now."""
+        decided = decided_examples(connection, self.ontology)
+        return replace(self, learned=list_learned(connection), decided=decided)
+
+    def check(self, connection: Connection) -> None:
+        """Matches must not be stored against an ontology that has been replaced."""
+        if get_property(connection, "ontology")["fingerprint"] != self.ontology.fingerprint:
+            raise CatalogError(
+                "Another command has changed this catalog's ontology. Nothing is lost: "
+                "run this one again, without %s to use the new one.",
+                Setting("ontology"),
+            )
+
+
+@contextmanager
+def open_matching(
+    db: str | Path,
+    ontology: OntologyChoice = None,
+    matcher: MatcherChoice = None,
+    examples: Sequence[Example] | None = None,
+    *,
+    create: bool = False,
+) -> Iterator[tuple[Catalog, Matching]]:
+    """Open a catalog and store these choices in it. After a wrong one, nothing has changed."""
+    if isinstance(ontology, str | Path):
+        ontology = load_ontology(ontology)
+    with ExitStack() as stack:
+        catalog = open_existing(db) if create else Catalog(db)
+        if not catalog:
+            matching = _choose(None, ontology, matcher, examples)
+        else:
+            with stack.enter_context(catalog).reading() as connection:
+                matching = _choose(connection, ontology, matcher, examples).taught(connection)
+        name = matching.matcher.name  # loading it may fail, or fall back on another
+        catalog = catalog or stack.enter_context(Catalog(db, create=True))
+        with catalog.writing() as connection:
+            _adopt(connection, matching, name)
+        stack.enter_context(tuned())
+        yield catalog, matching
+
+
+def stored_matching(connection: Connection) -> Matching:
+    return _choose(connection, None, None, None).taught(connection)
+
+
+def stored_choices(db: str | Path) -> tuple[Ontology | None, MatcherSettings]:
+    """Return what a catalog used last, or the defaults if it does not exist yet."""
+    if not (catalog := open_existing(db)):
+        return None, MatcherSettings()
+    with catalog, catalog.reading() as connection:
+        return stored_ontology(connection), _settings(get_property(connection, "matcher"))
+
+
+def _settings(stored: dict[str, Any] | None) -> MatcherSettings:
+    return MatcherSettings(**stored["settings"]) if stored else MatcherSettings()
+
+
+def _stored_form(settings: MatcherSettings) -> dict[str, Any]:
+    """Settings that differ only in which defaults they spell out are stored alike."""
+    return asdict(with_options(settings) if settings.name in MATCHERS else settings)
+
+
+def _choose(
+    connection: Connection | None,
+    ontology: Ontology | None,
+    matcher: MatcherChoice,
+    examples: Sequence[Example] | None,
+) -> Matching:
+    stored = get_property(connection, "matcher") if connection else None
+    if ontology is None and connection:
+        ontology = stored_ontology(connection)
+    if ontology is None:
+        raise UsageError(
+            "Say what to look for, with %s or %s.", Setting("ontology"), Setting("topics")
+        )
+    if examples is None:
+        kept = stored["examples"] if stored else ()
+        examples = [Example(load_record(r), tuple(yes), rejected=tuple(no)) for r, yes, no in kept]
+    if isinstance(matcher, str):
+        matcher = MatcherSettings(matcher)
+    if isinstance(matcher, MatcherSettings):
+        return Matching(ontology, matcher, examples)
+    return Matching(ontology, _settings(stored), examples, matcher)
+
+
+def _adopt(connection: Connection, matching: Matching, matcher_name: str) -> None:
+    before = get_property(connection, "ontology")
+    store_ontology(connection, matching.ontology)
+    queue_for_lessons(connection)
+    if before and before["fingerprint"] != matching.ontology.fingerprint:
+        log.info("The ontology has changed, so the stored records will be classified again.")
+        if stranded := stranded_decisions(connection, matching.ontology):
+            log.warning(
+                "The new ontology lacks concepts that people decided on. These decisions are kept, "
+                "but have no effect: %s.",
+                ", ".join(f"{concept} ({count})" for concept, count in stranded.most_common()),
+            )
+    chosen = {
+        "name": matcher_name,
+        "settings": _stored_form(matching.settings),
+        "examples": [(dump(e.record), e.concepts, e.rejected) for e in matching.examples],
+    }
+    if stored := get_property(connection, "matcher"):
+        stored = {**stored, "settings": _stored_form(_settings(stored))}
+    if json.loads(json.dumps(chosen)) != stored:
+        set_property(connection, "matcher", chosen)
+        queue_all(connection)

@@ -1,0 +1,153 @@
+"""A sitting of review: decisions are stored as they are made, and teach the matcher."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.entries import read_entry
+from whodoes.catalog.matches import store_answers
+from whodoes.classify.registry import MATCHERS
+from whodoes.crawl.intake import RANKED
+from whodoes.errors import UsageError
+from whodoes.model import Match
+from whodoes.ontology import Ontology
+from whodoes.pipeline import stages
+from whodoes.pipeline.matching import Matching, stored_matching
+from whodoes.pipeline.progress import OnProgress, ignore
+from whodoes.pipeline.provider_editor import as_crawled
+from whodoes.review import decisions
+from whodoes.review.learned import LearnedState, judge_learned
+from whodoes.review.lessons import add_lesson, queue_for_lessons
+from whodoes.review.queue import review_queue, stored_ranking
+from whodoes.search.index import update_index
+
+_LOOKAHEAD = 30
+
+
+class Reviewer:
+    """Each decision returns the record as it now stands. Concepts are named by id or label.
+
+    Whoever holds the catalog's ontology already may pass it, to spare the reading.
+    """
+
+    def __init__(self, catalog: Catalog, ontology: Ontology | None = None) -> None:
+        self.decisions = 0
+        self._catalog = catalog
+        if ontology is None:
+            with catalog.reading() as connection:
+                ontology = stored_matching(connection).ontology
+        self._ontology = ontology
+
+    def entry(self, record_id: int) -> Entry:
+        with self._catalog.reading() as connection:
+            return read_entry(connection, record_id)
+
+    def ranked(self, entry: Entry) -> list[Match]:
+        with self._catalog.reading() as connection:
+            return stored_ranking(connection, self._ontology, entry.id)
+
+    def explained(self, entry: Entry) -> dict[str, Any]:
+        """Return a record as JSON, with the evidence for its matches and its nearest leaves."""
+        evidence = {match.concept_id: match.evidence for match in entry.matches}
+        ranked = [match.to_json() for match in self.ranked(entry)]
+        return entry.to_json() | {"evidence": evidence, "ranked": ranked}
+
+    def waiting(self, limit: int) -> list[Entry]:
+        """Return the undecided records, the most informative first."""
+        with self._catalog.reading() as connection:
+            return review_queue(connection, self._ontology, limit)
+
+    def one_by_one(self, limit: int) -> Iterator[Entry]:
+        """Yield the next record to decide, chosen in the light of the decisions so far."""
+        shown: set[int] = set()
+        learned_from = self.decisions
+
+        def candidates() -> list[Entry]:
+            return [e for e in self.waiting(len(shown) + _LOOKAHEAD) if e.id not in shown]
+
+        while len(shown) < limit and (ahead := candidates()):
+            if learned_from != self.decisions:
+                learned_from = self.decisions
+                self._classify_now(ahead)
+                ahead = candidates()
+            shown.add(ahead[0].id)
+            yield ahead[0]
+
+    def accept(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
+        entry = self.entry(record_id)
+        if not (accepted := self._ids(concepts) or [m.concept_id for m in entry.matches]):
+            raise UsageError(f"Record {record_id} has no match to accept. Name a concept.")
+        return self._decide(entry, accepted, [])
+
+    def reject(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
+        """With no concept named, the record belongs nowhere: its nearest leaves are barred too."""
+        entry = self.entry(record_id)
+        offered = (match.concept_id for match in (*entry.matches, *self.ranked(entry)))
+        return self._decide(entry, [], self._ids(concepts) or list(dict.fromkeys(offered)))
+
+    def reassign(self, record_id: int, concepts: Sequence[str]) -> Entry:
+        entry, accepted = self.entry(record_id), self._ids(concepts)
+        others = [match.concept_id for match in entry.matches if match.concept_id not in accepted]
+        return self._decide(entry, accepted, others)
+
+    def correct(self, record_id: int, field: str, values: Sequence[str]) -> Entry:
+        values = as_crawled(self.entry(record_id).record, decisions.field_named(field), values)
+        with self._catalog.writing() as connection:
+            decisions.correct(connection, record_id, field, values)
+        self.decisions += 1
+        return self.entry(record_id)
+
+    def judge_learned(self, ids: Sequence[int], state: LearnedState) -> None:
+        with self._catalog.writing() as connection:
+            judge_learned(connection, ids, state)
+            if state == "removed":
+                add_lesson(connection)
+                self.decisions += 1
+
+    def finish(self, on_progress: OnProgress) -> None:
+        """Let every record gain from the decisions."""
+        if self.decisions:
+            with self._catalog.writing() as connection:
+                queue_for_lessons(connection)
+            stages.classify(self._catalog, self._matching(), on_progress)
+            update_index(self._catalog)
+
+    def _ids(self, concepts: Sequence[str]) -> list[str]:
+        return [decisions.find_leaf(self._ontology, name).id for name in concepts]
+
+    def _decide(self, entry: Entry, accepted: Sequence[str], rejected: Sequence[str]) -> Entry:
+        with self._catalog.writing() as connection:
+            decisions.decide(connection, entry, accepted, rejected)
+            add_lesson(connection)
+        self.decisions += 1
+        return self.entry(entry.id)
+
+    def _matching(self) -> Matching:
+        """Return the matcher as all decisions so far have taught it."""
+        with self._catalog.reading() as connection:
+            matching = replace(stored_matching(connection), ontology=self._ontology)
+            matching.check(connection)
+        return matching
+
+    def _classify_now(self, entries: Sequence[Entry]) -> None:
+        matching = self._matching()
+        if not MATCHERS[matching.settings.name].learns:
+            return
+        answers = matching.matcher.classify([entry.record for entry in entries], RANKED)
+        with self._catalog.writing() as connection:
+            matching.check(connection)
+            store_answers(connection, {e.id: a for e, a in zip(entries, answers, strict=True)})
+
+
+@contextmanager
+def reviewing(
+    db: str | Path = "whodoes.db", on_progress: OnProgress = ignore
+) -> Iterator[Reviewer]:
+    """Review a catalog. When the block ends, its records are classified again."""
+    with Catalog(db) as catalog:
+        review = Reviewer(catalog)
+        yield review
+        review.finish(on_progress)

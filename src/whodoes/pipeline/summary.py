@@ -1,0 +1,54 @@
+"""What every job that reads pages does before it starts and after it ends."""
+
+import time
+from dataclasses import dataclass, replace
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.retry import Retry
+from whodoes.catalog.runs import Counts, Outcome, end_run, read_counts
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.extract import check_region, load_rules
+from whodoes.pipeline.matching import Matching
+from whodoes.pipeline.progress import OnProgress
+from whodoes.pipeline.stages import run_stages
+from whodoes.pipeline.status import Status, read_status
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What one run did, and what the catalog holds after it."""
+
+    outcome: Outcome
+    counts: Counts
+    seconds: float
+    status: Status
+
+
+def check_reading(settings: CrawlSettings) -> CrawlSettings:
+    """Refuse wrong rules or a wrong region before any file is touched."""
+    if settings.rules:
+        load_rules(settings.rules)
+    return replace(settings, region=settings.region and check_region(settings.region))
+
+
+def finish(
+    catalog: Catalog,
+    matching: Matching,
+    run_id: int,
+    outcome: Outcome,
+    started: float,
+    on_progress: OnProgress,
+) -> Summary:
+    Retry()(lambda: run_stages(catalog, matching, run_id, on_progress))
+    return summarise(catalog, run_id, outcome, started)
+
+
+def summarise(catalog: Catalog, run_id: int, outcome: Outcome, started: float) -> Summary:
+    def end() -> Summary:
+        with catalog.writing() as connection:
+            end_run(connection, run_id, outcome)
+        with catalog.reading() as connection:
+            counts, status = read_counts(connection, run_id), read_status(connection)
+        return Summary(outcome, counts, time.monotonic() - started, status)
+
+    return Retry()(end)

@@ -1,0 +1,134 @@
+"""Background jobs: each runs in a process that outlives whoever started it."""
+
+import _thread
+import logging
+import pickle
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from whodoes.errors import WhodoesError, Wording, worded_log
+from whodoes.pipeline.progress import Progress
+from whodoes.pipeline.workers.job_store import JobState, JobStore
+from whodoes.pipeline.workers.launcher import packed, start_process
+
+MAX_NOTES = 50
+_TICK_SECONDS = 0.25
+
+Work = Callable[["Reporter"], Any]
+"""It must survive pickling, and return what JSON can hold."""
+
+
+def launch(
+    store: JobStore,
+    kind: str,
+    title: str,
+    user: str,
+    work: Work,
+    wording: Wording = str,
+    run_id: int | None = None,
+) -> int:
+    """Start the work in a new process, and return its job's id at once.
+
+    The job's warnings and its error are stored as text, in the `wording` of the caller's front.
+    """
+    pickled = pickle.dumps((work, wording))
+    job_id = store.add(kind, title, user, run_id)
+    try:
+        with store.log_path.open("ab") as log:
+            process = start_process(log=log)
+    except OSError as error:
+        store.end(job_id, JobState.FAILED, error=f"No process could be started: {error.strerror}.")
+        return job_id
+    store.set_process(job_id, process.pid)
+    threading.Thread(target=process.wait, daemon=True).start()  # or it would stay a zombie
+    assert process.stdin
+    with suppress(OSError), process.stdin as pipe:  # if it died at once, the store will say so
+        pipe.write(packed(partial(_main, store.path, job_id, pickled)))
+    return job_id
+
+
+def _main(path: Path, job_id: int, pickled: bytes) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with JobStore(path) as store:
+        try:
+            run_job(store, job_id, *pickle.loads(pickled))
+        except KeyboardInterrupt:
+            store.end(job_id, JobState.STOPPED)
+        except MemoryError:
+            advice = "The machine ran out of memory. Close other programs, and start the job again."
+            store.end(job_id, JobState.FAILED, error=advice)
+        except Exception as error:
+            traceback.print_exc()
+            message = (
+                f"The job met a fault in whodoes ({type(error).__name__}). Nothing that it had "
+                f"stored is lost. The details are in {store.log_path.name} on the server."
+            )
+            store.end(job_id, JobState.FAILED, error=message)
+
+
+def run_job(store: JobStore, job_id: int, work: Work, wording: Wording) -> None:
+    """Do the work in this process, and store its result or its error."""
+    reporter = Reporter(store, job_id, wording)
+    try:
+        with reporter.posting():
+            result = work(reporter)
+    except WhodoesError as error:
+        store.end(job_id, JobState.FAILED, error=error.worded(wording))
+    else:
+        store.end(job_id, JobState.DONE, result=result)
+
+
+class Reporter(logging.Handler):
+    """Collects a job's progress and warnings. A thread stores them, so the work never waits."""
+
+    def __init__(self, store: JobStore, job_id: int, wording: Wording) -> None:
+        super().__init__(logging.INFO)
+        self.store = store
+        self._job_id = job_id
+        self._wording = wording
+        self._values: dict[str, Any] = {"notes": []}
+        self._posted = dict(self._values)
+
+    def progress(self, progress: Progress) -> None:
+        self._values |= {"stage": progress.stage, "done": progress.done, "total": progress.total}
+        if progress.run_id:
+            self._values["run_id"] = progress.run_id
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note = worded_log(record, self._wording)
+        self._values["notes"] = [*self._values["notes"], note][-MAX_NOTES:]
+
+    @contextmanager
+    def posting(self) -> Iterator[None]:
+        """Within the block, a request to stop arrives as Ctrl-C does."""
+        logger, over = logging.getLogger("whodoes"), threading.Event()
+        logger.setLevel(logging.INFO)
+        logger.addHandler(self)
+        thread = threading.Thread(target=self._keep_posting, args=(over,), daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+            logger.removeHandler(self)
+            self._post()
+
+    def _keep_posting(self, over: threading.Event) -> None:
+        while not over.wait(_TICK_SECONDS):
+            self._post()
+            if (job := self.store.get(self._job_id)) and job.stopping:
+                _thread.interrupt_main()
+                return
+
+    def _post(self) -> None:
+        if (values := dict(self._values)) != self._posted:
+            self.store.change(self._job_id, **values)
+            self._posted = values

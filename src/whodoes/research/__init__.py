@@ -1,0 +1,1 @@
+"""The published methods, teams of crawlers, concept lattices and evaluation."""

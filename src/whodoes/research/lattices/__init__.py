@@ -1,0 +1,1 @@
+"""Formal contexts and their concept lattices."""

@@ -1,0 +1,6 @@
+"""Which records are like each other: ranking by likeness, near-duplicates and broad groups."""
+
+from whodoes.search.similar.clusters import Cluster, cluster_catalog
+from whodoes.search.similar.ranking import Similar, find_similar
+
+__all__ = ["Cluster", "Similar", "cluster_catalog", "find_similar"]

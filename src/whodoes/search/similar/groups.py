@@ -1,0 +1,64 @@
+"""Broad groups by meaning, and the words that label them."""
+
+from collections.abc import Iterator, Sequence
+from math import sqrt
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.sparse import csr_array
+
+from whodoes.search.similar.incidence import Incidence
+from whodoes.text.keywords import stem
+from whodoes.text.vectors import Matrix, unit
+
+MAX_GROUPS = 500
+
+_USUAL_MOST = 50
+_SAMPLE = 3000
+_ROUNDS = 10
+_BLOCK = 10_000
+_LABEL_WORDS = 3
+_EMPTY_WORDS = frozenset({"service", "services", "api", "get", "id", "description"})
+
+
+def broad_groups(vectors: Matrix, count: int | None = None) -> list[list[int]]:
+    """Return the positions in each group. A row of zeros says nothing, and joins none.
+
+    Ward's method divides a sample, and k-means carries that division over to all rows.
+    """
+    known = np.flatnonzero(vectors.any(axis=1))
+    count = count or min(round(sqrt(len(known) / 2)), _USUAL_MOST)
+    if len(known) < 2 or count < 2:
+        return [known.tolist()] if len(known) else []
+    points = vectors[known]
+    points -= points.mean(axis=0)  # what all records share tells no groups apart
+    points = unit(points)
+    sample = points[np.sort(np.random.default_rng(0).permutation(len(points))[:_SAMPLE])]
+    centres = _centres(sample, fcluster(ward(sample), count, "maxclust").tolist())
+    for _ in range(_ROUNDS):
+        blocks = (points[at : at + _BLOCK] for at in range(0, len(points), _BLOCK))
+        nearest = np.concatenate([(block @ centres.T).argmax(axis=1) for block in blocks])
+        centres = _centres(points, nearest.tolist())
+    return [known[nearest == group].tolist() for group in np.unique(nearest)]
+
+
+def _centres(points: Matrix, groups: Sequence[int]) -> Matrix:
+    rows = np.unique(groups, return_inverse=True)[1]
+    membership = csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
+    return unit(membership @ points)
+
+
+def group_labels(words: Incidence, groups: Sequence[Sequence[int]]) -> Iterator[str]:
+    """Name each group by the words that most of its members use, and few others."""
+    matrix, vocabulary = words.matrix(), list(words.columns)
+    everywhere = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    rarity = np.log((1 + matrix.shape[0]) / np.maximum(everywhere, 1))
+    for members in groups:
+        here = np.bincount(matrix[np.array(members)].indices, minlength=matrix.shape[1])
+        telling = here * rarity * (here >= min(2, here.max()))
+        chosen: dict[str, str] = {}
+        for column in np.argsort(-telling, kind="stable")[: 3 * _LABEL_WORDS].tolist():
+            word = vocabulary[column]
+            if telling[column] and word[1:] and word not in _EMPTY_WORDS:
+                chosen.setdefault(stem(word), word)
+        yield ", ".join(list(chosen.values())[:_LABEL_WORDS]) or "unnamed"

@@ -1,6 +1,0 @@
-"""Which records are like each other: ranking by likeness, near-duplicates and broad groups."""
-
-from whodoes.similarity.clusters import Cluster, cluster_catalog
-from whodoes.similarity.ranking import Similar, find_similar
-
-__all__ = ["Cluster", "Similar", "cluster_catalog", "find_similar"]

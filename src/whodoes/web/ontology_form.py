@@ -1,0 +1,111 @@
+"""The part of a form that chooses an ontology, and the preview of its choice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.datastructures import FormData
+
+from whodoes.errors import UsageError, WhodoesError
+from whodoes.model import Concept
+from whodoes.ontology import Ontology, built_in_names
+from whodoes.pipeline.matching import stored_choices
+from whodoes.research.teams import joined_ontology
+from whodoes.research.teams.settings import TeamSettings
+from whodoes.review.decisions import stranded_decisions
+from whodoes.web.actions.offline import upload_ontology
+from whodoes.web.actions.requests import MATCHERS, OntologyRequest
+from whodoes.web.drafts import Draft
+from whodoes.web.forms import checked, lines_of, text_of, upload_of
+from whodoes.web.job_service import JobService
+from whodoes.web.outline import OutlineLevel, outline
+from whodoes.web.wording import explained
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """From the catalog's own ontology."""
+
+    replaces: str
+    added: int
+    removed: int
+    stranded: int
+    """People's decisions about concepts that the new one lacks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    ontology: Ontology
+    tree: OutlineLevel
+    sample: Concept
+    """The leaf with the most to say, to show which text was read as what."""
+    is_upload: bool
+    warnings: Sequence[str]
+    difference: Difference | None
+
+
+def preview(desk: JobService, ontology: Ontology, upload: Draft | None = None) -> Preview:
+    own, difference = desk.ontology(), None
+    if own and own.fingerprint != ontology.fingerprint:
+        with desk.catalog.reading() as connection:
+            stranded = stranded_decisions(connection, ontology).total()
+        added, removed = (
+            sum(c.id not in b for c in a) for a, b in ((ontology, own), (own, ontology))
+        )
+        difference = Difference(own.name, added, removed, stranded)
+    sample = max(ontology.leaves, key=lambda c: bool(c.alt_labels) + bool(c.definition))
+    warnings = upload.warnings if upload else ()
+    return Preview(ontology, outline(ontology), sample, bool(upload), warnings, difference)
+
+
+class OntologyForm:
+    """What the form says, ready to be shown again."""
+
+    def __init__(self, desk: JobService, form: FormData) -> None:
+        self.own = desk.ontology()
+        self.built_in = built_in_names()
+        self.draft = text_of(form, "draft")
+        usual = "upload" if self.draft else "own" if self.own else "teams" * bool(form.get("teams"))
+        self.source = text_of(form, "source") or usual
+        self.topics, self.roots = lines_of(form, "topics"), lines_of(form, "roots")
+        self.language, self.sheet = text_of(form, "language"), text_of(form, "sheet")
+        self.columns = lines_of(form, "columns")
+        self.preview: Preview | None = None
+        self.problem = ""
+        try:
+            self.preview = self._read(desk, form)
+        except WhodoesError as error:
+            self.problem = explained(error)
+
+    def ontology(self) -> Ontology:
+        if self.problem:
+            raise UsageError("The ontology cannot be used. Its preview says why.")
+        if not self.preview:
+            raise UsageError("Say what to look for: choose an ontology, or list some services.")
+        return self.preview.ontology
+
+    def _read(self, desk: JobService, form: FormData) -> Preview | None:
+        if self.source == "teams":
+            teams = TeamSettings(tuple(lines_of(form, "teams")))
+            return preview(desk, joined_ontology(teams.topics))
+        if self.source == "upload" and (file := upload_of(form.get("ontology_file"))):
+            self.draft = ""  # so that a file that cannot be read leaves no earlier one chosen
+            self.draft = upload_ontology(desk, file, self.language, self.sheet, self.columns)
+        field, value = {
+            "own": ("ontology", None),
+            "upload": ("draft", self.draft),
+            "topics": ("topics", self.topics),
+        }.get(self.source, ("ontology", self.source))
+        if not value and self.source != "own":
+            return None
+        roots = [] if self.source == "topics" else self.roots  # the field is hidden then
+        order = checked(OntologyRequest, {field: value, "roots": roots})
+        upload = desk.draft(order.draft) if order.draft else None
+        return preview(desk, order.chosen_ontology(desk), upload)
+
+
+def matcher_values(desk: JobService) -> dict[str, Any]:
+    """Return what the matcher's fields start with."""
+    _, settings = stored_choices(desk.db)
+    name = settings.name if settings.name in MATCHERS else None
+    return {"matcher": name, "threshold": settings.threshold}

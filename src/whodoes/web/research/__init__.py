@@ -1,0 +1,1 @@
+"""The pages and API routes for evaluations and teams."""
