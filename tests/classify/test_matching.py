@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.support.adverts import advert, answer, matched
 from whodoes.classify import MatcherSettings, load_matcher
-from whodoes.classify.registry import MAX_LEAVES
+from whodoes.classify.similarity import MAX_LEAVES
 from whodoes.errors import UsageError
 from whodoes.model import Address, Concept, Record
 from whodoes.ontology import Ontology, branch, load_ontology, topic_ontology
