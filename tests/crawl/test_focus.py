@@ -4,8 +4,8 @@ import string
 
 import pytest
 
-from benchmarks.focus_directory import Directory
 from tests.support.directory import listing, page
+from tests.support.trade_directory import Directory
 from whodoes import catalog_status, reclassify
 from whodoes.crawl import stopping_rule as drought
 from whodoes.model import Concept

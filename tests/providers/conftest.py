@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import select
 
-from benchmarks.providers_catalogs import add_records, new_catalog
+from tests.support.filled_catalogs import add_records, new_catalog
 from whodoes.catalog.providers import read_provider, update_providers
 from whodoes.catalog.schema import records
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.providers_catalogs import pairs
-from benchmarks.providers_noise import World
+from tests.support.filled_catalogs import pairs
+from tests.support.noisy_businesses import World
 from whodoes.catalog.providers.blocking import MAX_BLOCK
 from whodoes.catalog.serialization import dump
 from whodoes.model import Address, Record

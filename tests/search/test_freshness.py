@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import select, update
 from sqlalchemy.dialects import sqlite
 
-from benchmarks.search_catalogs import fill
 from tests.support.directory import MOVING, PLUMBING, card, listing, name, page
+from tests.support.filled_catalogs import fill
 from whodoes import Concept, Filters, Ontology, Record, reclassify
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import forget_business, forget_site

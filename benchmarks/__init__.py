@@ -1,0 +1,1 @@
+"""Benchmarks by subject. Run one as `python -m benchmarks.SUBJECT.NAME --help`."""

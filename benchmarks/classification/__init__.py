@@ -1,0 +1,1 @@
+"""Accuracy and speed of the matchers, and what they gain from review."""

@@ -1,0 +1,1 @@
+"""Speed, scale and endurance of fetching and crawling."""

@@ -1,0 +1,1 @@
+"""Accuracy and speed of reading records from pages."""

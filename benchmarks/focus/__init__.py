@@ -1,0 +1,1 @@
+"""How few requests a focused crawl needs."""

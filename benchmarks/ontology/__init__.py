@@ -1,0 +1,1 @@
+"""Time and memory to load an ontology."""

@@ -1,0 +1,1 @@
+"""Accuracy and speed of merging records into providers, and of exporting them."""

@@ -1,0 +1,1 @@
+"""The published matchers and the crawling teams."""

@@ -1,0 +1,1 @@
+"""Response times of the web app."""
