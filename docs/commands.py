@@ -1,4 +1,4 @@
-"""Writes commands.md from the program's own help: `python docs/commands.py`."""
+"""Writes reference/commands.md from the program's own help: `python docs/commands.py`."""
 
 from pathlib import Path
 
@@ -33,4 +33,4 @@ def reference() -> str:
 
 
 if __name__ == "__main__":
-    Path(__file__).with_suffix(".md").write_text(reference(), "utf-8")
+    (Path(__file__).parent / "reference/commands.md").write_text(reference(), "utf-8")

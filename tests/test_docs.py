@@ -15,9 +15,10 @@ from tests.support.directory import MOVING, card, listing, name
 from whodoes.cli import app
 from whodoes.cli.examples import examples_of
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
+DOCS = ROOT / "docs"
 PAGES = {
-    path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *DOCS.rglob("*.md")])
 }
 MANUAL = "\n".join(PAGES.values())
 ON_A_CATALOG = re.compile(
@@ -45,7 +46,7 @@ COMMANDS = dict(commands(get_command(app)))
 
 
 def test_the_command_reference_is_up_to_date():
-    assert PAGES[ROOT / "docs/commands.md"] == reference(), "run: python docs/commands.py"
+    assert PAGES[DOCS / "reference/commands.md"] == reference(), "run: python docs/commands.py"
 
 
 def test_every_command_has_an_example_and_every_public_name_is_in_the_manual():
@@ -61,14 +62,46 @@ def test_every_command_line_in_the_manual_and_the_help_parses():
         COMMANDS[words].make_context(words, arguments(line.removeprefix(words)))
 
 
-def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
-    for path, text in PAGES.items():
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-            assert (path.parent / target).exists(), (path.name, target)
-    unlisted = [
-        p.name for p in ROOT.glob("docs/*.md") if f"docs/{p.name}" not in PAGES[ROOT / "README.md"]
+def links(page):
+    """Yield the file and the anchor of each link within the repository."""
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        yield (page.parent / target).resolve() if target else page, anchor
+
+
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", PAGES[page], flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = [
+        (page.name, target.name, anchor)
+        for page in PAGES
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
     ]
-    assert unlisted == []
+    assert broken == []
+
+
+def test_the_index_lists_every_page():
+    index = DOCS / "README.md"
+    assert set(DOCS.rglob("*.md")) - {target for target, _ in links(index)} == {index}
+
+
+def test_every_benchmark_in_the_manual_exists():
+    modules = set(re.findall(r"python -m (benchmarks[\w.]+)", MANUAL))
+    assert len(modules) > 20
+    assert [m for m in modules if not (ROOT / f"{m.replace('.', '/')}.py").is_file()] == []
+
+
+def test_every_environment_variable_is_in_the_settings_reference():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    variables = set(re.findall(r"WHODOES_[A-Z_]+", source))
+    assert "WHODOES_DB" in variables
+    assert {
+        name for name in variables if name not in PAGES[DOCS / "reference/settings.md"]
+    } == set()
 
 
 def run(line):
@@ -79,7 +112,9 @@ def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
     serve, tmp_path, monkeypatch
 ):
     site = serve({"/members": listing([0, card(1, MOVING)])})
-    text = PAGES[ROOT / "docs/tutorial.md"].replace("https://directory.example", site.origin)
+    text = PAGES[DOCS / "getting-started/tutorial.md"].replace(
+        "https://directory.example", site.origin
+    )
     monkeypatch.chdir(tmp_path)
     Path("whodoes.toml").write_text("delay = 0")
     for file, content in re.findall(r"`(\w+\.csv)`:\s+```csv\n(.*?)```", text, re.DOTALL):
@@ -121,12 +156,12 @@ def test_the_python_examples_run_on_the_public_api(
     if page != "README.md":  # the default matcher would only take longer
         monkeypatch.setitem(vars(whodoes), "run_crawl", partial(whodoes.run_crawl, matcher="fast"))
     exec(code.replace("https://directory.example", site.origin), {})
-    if page in ("README.md", "docs/api.md"):
+    if page in ("README.md", "docs/reference/api.md"):
         assert name(0) in capsys.readouterr().out
 
 
 def test_the_example_of_a_settings_file_is_read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("whodoes.toml").write_text(blocks("toml", PAGES[ROOT / "docs/settings.md"]))
+    Path("whodoes.toml").write_text(blocks("toml", PAGES[DOCS / "reference/settings.md"]))
     program = COMMANDS["whodoes"].context_class(COMMANDS["whodoes"])
     assert COMMANDS["whodoes export"].make_context("export", [], program).params["by"] == "provider"
