@@ -24,7 +24,7 @@ from whodoes.research.evaluation import (
 )
 from whodoes.research.evaluation.results import TITLES
 from whodoes.research.evaluation.sweep import parse_thresholds
-from whodoes.research.matchers.topics import ids_under
+from whodoes.research.matchers.concept_counts import ids_under
 
 SETS = ("boston-naics", "charities-icnptso", "anzsic-bic")
 UNTRAINED = "semantic,fast,ecbr,ecbr-index,sasf,sasf:learn=off,sesm,stsm"

@@ -1,8 +1,10 @@
 import pytest
 
-from tests.support.directory import name
+from tests.support.directory import PLUMBING, card, listing, name
 from whodoes import Concept, Ontology
+from whodoes.catalog import Catalog
 from whodoes.research.cosine_ranking import cosine, expand
+from whodoes.search import Searcher
 
 ONTOLOGY = Ontology(
     "example",
@@ -31,9 +33,16 @@ def test_a_term_keeps_its_highest_weight():
     }
 
 
+@pytest.fixture
+def searcher(serve, work):
+    texts = ("Chilled trucking of flowers.", PLUMBING, "Tow trucks and vehicle towing.")
+    work.crawl(serve({"/": listing([card(number, text) for number, text in enumerate(texts)])}))
+    with Catalog(work.db) as catalog:
+        yield Searcher(catalog)
+
+
 def test_it_ranks_records_and_pages_and_omits_zeros(searcher):
     results = searcher.records("tow trucks", ranking="cosine")
-    first, *rest = (hit.found.record.name for hit in results.hits)
-    assert (first, set(rest)) == (name(4), {name(0), name(1)})
+    assert [hit.found.record.name for hit in results.hits] == [name(2), name(0)]
     assert searcher.pages("tow trucks", ranking="cosine").total == 1
     assert searcher.pages("zeppelin", ranking="cosine").total == 0

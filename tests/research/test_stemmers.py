@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from whodoes.errors import UsageError
 from whodoes.research.lovins import lovins_stem
-from whodoes.research.matchers.stemmers import load_stemmer
+from whodoes.research.matchers.terms import load_stemmer
 
 
 def test_lovins_groups_the_forms_of_a_word():

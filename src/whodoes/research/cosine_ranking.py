@@ -1,4 +1,4 @@
-"""The plain ranking: the cosine of an expanded query with each row of the term matrix.
+"""The published ranking: the cosine of an expanded query with each row of the term matrix.
 
 It reads every document for every query, so it is for comparison and not for large catalogs.
 """

@@ -6,7 +6,7 @@ rule for "ent" corrected.
 
 import re
 
-# Her conditions on what remains, each as a pattern that must be found in it.
+# The conditions on the remaining stem, each as a pattern that must be found in it.
 _CONDITIONS = {
     "A": "..",
     "B": "...",

@@ -126,7 +126,7 @@ def test_all_includes_sasf_without_learning_and_neural_only_if_trained(dataset):
     [
         ("ecrb", "Did you mean 'ecbr'"),
         ("ecbr:threshold=x", "a number"),
-        ("sasf:train=x", "--train"),
+        ("sasf:train=x", "`train`"),
     ],
 )
 def test_a_wrong_name_is_explained(dataset, name, message):

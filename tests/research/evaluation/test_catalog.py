@@ -42,7 +42,7 @@ def test_records_that_the_truth_does_not_name_can_be_left_out(db, truth):
 
 
 def test_reviews_are_a_truth_that_the_matcher_is_not_shown(db):
-    with pytest.raises(CatalogError, match="--truth"):
+    with pytest.raises(CatalogError, match="`truth`"):
         read_catalog_dataset(db)
     with reviewing(db) as review:
         review.accept(1)
@@ -52,7 +52,7 @@ def test_reviews_are_a_truth_that_the_matcher_is_not_shown(db):
     assert [item.concepts for item in dataset.items] == [("hire",), ("hire",), ()]
     (result,) = run(dataset, "ecbr")
     assert (result.indicators.precision, result.indicators.recall) == (0.5, 0.5)
-    with pytest.raises(UsageError, match="--truth"):
+    with pytest.raises(UsageError, match="`truth`"):
         run(dataset, "stored")
 
 

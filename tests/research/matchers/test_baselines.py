@@ -72,8 +72,8 @@ def test_neural_repeats_with_its_seed(method):
 @pytest.mark.parametrize(
     ("ontology", "options", "message"),
     [
-        (ONTOLOGY, {}, "--train"),
-        (leaves(["a"], ["b"]), {"training": TRAINING}, "2 roots.*--topic-concept"),
+        (ONTOLOGY, {}, "`train`"),
+        (leaves(["a"], ["b"]), {"training": TRAINING}, "2 roots.*`topic_concept`"),
         (ONTOLOGY, {"training": TRAINING, "topic_concept": "air"}, "no concept 'air'"),
         (leaves(["a"], ["A"]), {"training": TRAINING, "topic_concept": "a"}, "c0, c1"),
     ],

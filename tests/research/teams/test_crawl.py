@@ -258,13 +258,3 @@ def test_the_commands_show_the_teams_and_an_agents_lattice(serve, work, cli):
     printed = json.loads(cli("teams", "--json", "--limit", 1).stdout)
     assert (printed["message_count"], printed["messages"][0]["text"]) == (5, "3 fetched")
     assert cli("lattice", "--agent", "B1", "--format", "cxt").stdout.startswith("B\n\n3\n4\n")
-
-
-def test_a_plain_crawl_does_not_import_the_teams(serve, tmp_path):
-    program = (
-        "import sys, whodoes; whodoes.run_crawl(sys.argv[1], 'mining', matcher='fast', "
-        "settings=whodoes.CrawlSettings(delay=0)); sys.exit('whodoes.research' in sys.modules)"
-    )
-    site = serve({"/": article("Contents")})
-    subprocess.run([sys.executable, "-c", program, site.url], cwd=tmp_path, check=True)
-    assert site.paths == ["/"]

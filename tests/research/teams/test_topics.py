@@ -7,7 +7,7 @@ import pytest
 from whodoes import CrawlSettings, Measure, TeamSettings, load_ontology
 from whodoes.errors import UsageError
 from whodoes.research.teams import joined_ontology, keywords
-from whodoes.research.teams.keywords import KeywordFinder, telling_terms
+from whodoes.research.teams.keywords import KeywordFinder, top_terms
 from whodoes.research.teams.settings import with_assignments
 
 
@@ -80,7 +80,7 @@ def test_a_wrong_setting_is_refused(change, message):
 
 
 def test_teams_are_few_and_focused():
-    with pytest.raises(UsageError, match="from 1 to 8 teams"):
+    with pytest.raises(UsageError, match="from 1 to 8 topics"):
         TeamSettings(("a",) * 9)
     with pytest.raises(UsageError, match="Leave out --strategy"):
         CrawlSettings(strategy="breadth", teams=TeamSettings(("a",)))
@@ -102,12 +102,14 @@ def test_without_the_segmenter_chinese_is_still_found(monkeypatch):
     assert KeywordFinder("我们提供煤矿安全产品").has("煤矿安全")
 
 
-def test_the_telling_terms_are_subjects_and_not_the_menu():
+def test_the_top_terms_are_subjects_and_not_the_menu():
     subjects = ["coal, coal", "coal and coal drills", "drills, drills, a drill", "ore ore ore ore"]
     pages = [KeywordFinder(f"Home Contact Login. It was {text}, it was.") for text in subjects]
-    assert telling_terms(pages, 2) == ["coal", "drills"]
+    assert top_terms(pages, 2) == ["coal", "drills"]
 
 
-def test_on_a_listing_the_telling_terms_are_those_of_its_offers():
-    listing = KeywordFinder("Phone Street Haulage. Phone Street Cranes.", offers="Haulage\nCranes")
-    assert telling_terms([listing, listing, KeywordFinder("About us")], 5) == ["cranes", "haulage"]
+def test_on_a_listing_the_top_terms_are_those_of_its_descriptions():
+    listing = KeywordFinder(
+        "Phone Street Haulage. Phone Street Cranes.", descriptions="Haulage\nCranes"
+    )
+    assert top_terms([listing, listing, KeywordFinder("About us")], 5) == ["cranes", "haulage"]

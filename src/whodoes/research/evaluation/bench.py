@@ -1,4 +1,4 @@
-"""Replaying records through matchers, and measuring what comes out."""
+"""Running matchers over a dataset, and computing their indicators and intervals."""
 
 import logging
 import time
@@ -61,7 +61,9 @@ def evaluate(
     results = []
     for contender in contenders:
         log.info("Running %s on %s records.", contender.label, f"{len(dataset.items):,}")
-        results.append(_Trial(dataset, judgements, settings, contender, matchers.pop(0)).result())
+        results.append(
+            _MatcherRun(dataset, judgements, settings, contender, matchers.pop(0)).result()
+        )
     return Evaluation(
         data=dataset.name,
         ontology=dataset.ontology.name,
@@ -101,7 +103,7 @@ def _threshold_of(matcher: Matcher, contender: Contender) -> float | None:
     return THRESHOLD if contender.settings.threshold is None else contender.settings.threshold
 
 
-class _Trial:
+class _MatcherRun:
     """One matcher's run over one dataset."""
 
     def __init__(
@@ -170,7 +172,7 @@ class _Trial:
         """Resample the records, the same way for every matcher.
 
         A resample loses rare concepts, which shifts every mean over concepts. So the percentiles
-        give only the reach of an interval, which is then laid around the measured value.
+        give only the width of an interval, which is then placed around the measured value.
         """
         random, size = np.random.default_rng(self._settings.seed), len(self._once)
         values: dict[str, list[float]] = {}
@@ -182,8 +184,8 @@ class _Trial:
         intervals = {}
         for name, measured in self._figures(self._once).items():
             if measured is not None and name in values:
-                reach = np.quantile(values[name], (0.025, 0.975)) - np.median(values[name])
-                intervals[name] = tuple(np.clip(measured + reach, 0, 1).tolist())
+                offsets = np.quantile(values[name], (0.025, 0.975)) - np.median(values[name])
+                intervals[name] = tuple(np.clip(measured + offsets, 0, 1).tolist())
         return intervals
 
     def _figures(self, copies: Counts) -> Figures:

@@ -1,4 +1,4 @@
-"""The matchers that take part in a comparison."""
+"""Parsing the names and settings of the matchers to compare."""
 
 import math
 import re
@@ -20,7 +20,7 @@ class Contender:
     load: Callable[[float | None], Matcher]
     """Builds a fresh matcher, at the given threshold or else at its own."""
     settings: MatcherSettings | None = None
-    """What it was built from, for the record."""
+    """The settings that it was built from, shown in the results."""
 
 
 class _Stored:

@@ -1,22 +1,35 @@
-"""The records that matchers are measured on, each with its truth."""
+"""Labelled records to evaluate matchers on, from a file of texts or from a catalog."""
 
+import logging
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from sqlalchemy import Connection, select
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.decision_log import read_decisions
+from whodoes.catalog.entries import entries_where, is_live
+from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.schema import pages, sightings
 from whodoes.classify import Example, read_examples
-from whodoes.errors import FileError
+from whodoes.errors import CatalogError, Command, FileError, Setting
+from whodoes.location import short_name
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
+from whodoes.pipeline.training import own_page_texts
+from whodoes.research.evaluation.truth import read_truth
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
     record: Record
     concepts: tuple[str, ...]
-    """What it is relevant to. None at all means that it belongs to another trade."""
+    """The ids of its true concepts. Empty if it belongs to another trade."""
     pages_visited: int
     """How many pages the crawl had visited when it found this record."""
     page_text: str | None = None
@@ -60,3 +73,78 @@ def text_dataset(name: str, ontology: Ontology, examples: Sequence[Example]) -> 
 def read_text_dataset(path: Path, ontology: Ontology) -> Dataset:
     """Read labelled texts. A text with an empty list of concepts belongs to another trade."""
     return text_dataset(path.name, ontology, read_examples(path, ontology))
+
+
+def read_catalog_dataset(
+    db: str | Path,
+    truth: Path | None = None,
+    ontology: Ontology | None = None,
+    *,
+    named_only: bool = False,
+    skip_missing: bool = False,
+) -> Dataset:
+    """Records that a truth file does not name are other trades, unless `named_only` drops them.
+
+    Without a truth file, only the reviewed records count. The ontology is by default the catalog's.
+    """
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        own = stored_ontology(connection)
+        ontology = ontology or own
+        entries = list(entries_where(connection, is_live))
+        if ontology is None or not entries:
+            raise CatalogError(
+                f"{catalog.name} holds no record to evaluate. Crawl or import some first."
+            )
+        if truth:
+            labels = read_truth(truth, ontology, {e.id: e.record for e in entries}, skip_missing)
+        else:
+            labels = _reviewed(connection, ontology, [entry.id for entry in entries])
+        if named_only or not truth:
+            entries = [entry for entry in entries if entry.id in labels]
+        elif unnamed := len(entries) - len(labels):
+            log.info(
+                "Records that %s does not name count as other trades: %s of %s. "
+                "To leave them out, add %s.",
+                *(truth, f"{unnamed:,}", f"{len(entries):,}", Setting("named_only")),
+            )
+        texts = own_page_texts(connection, [entry.id for entry in entries])
+        visited, page_count = _pages_visited(connection)
+    comparable = truth and own and own.fingerprint == ontology.fingerprint
+    items = [
+        Item(e.record, labels.get(e.id, ()), visited.get(e.id, page_count), text, e.matches)
+        for e, text in zip(entries, texts, strict=True)
+    ]
+    items.sort(key=lambda item: item.pages_visited)
+    return Dataset(short_name(db), ontology, items, page_count, has_stored=bool(comparable))
+
+
+def _reviewed(
+    connection: Connection, ontology: Ontology, record_ids: Sequence[int]
+) -> dict[int, tuple[str, ...]]:
+    """Return the accepted concepts of each record with a decision that fits this ontology."""
+    rulings, labels = read_decisions(connection), {}
+    for record_id in rulings.keys() & record_ids:
+        verdicts = rulings[record_id].concepts
+        accepted = tuple(concept for concept, right in verdicts.items() if right)
+        if verdicts and all(concept in ontology for concept in accepted or verdicts):
+            labels[record_id] = accepted
+    if not labels:
+        raise CatalogError(
+            "No record has been reviewed against %s. Give %s a file, or judge some with %s.",
+            ontology.name,
+            Setting("truth"),
+            Command("review"),
+        )
+    return labels
+
+
+def _pages_visited(connection: Connection) -> tuple[dict[int, int], int]:
+    """Return the place in the crawl of each record's first page, and the number of pages."""
+    order = connection.scalars(select(pages.c.id).order_by(pages.c.fetched_at, pages.c.id))
+    places = {page_id: place for place, page_id in enumerate(order, start=1)}
+    first: dict[int, int] = {}
+    for record_id, page_id in connection.execute(
+        select(sightings.c.record_id, sightings.c.page_id)
+    ):
+        first[record_id] = min(places[page_id], first.get(record_id, len(places)))
+    return first, len(places)

@@ -1,4 +1,4 @@
-"""Harvest curves as a table, and as a page of charts."""
+"""Harvest curves as table rows, CSV and an HTML page of charts."""
 
 from collections.abc import Sequence
 from html import escape

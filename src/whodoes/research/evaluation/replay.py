@@ -12,10 +12,10 @@ from whodoes.model import Link
 
 @dataclass(frozen=True, slots=True)
 class PageGraph:
-    """What a page gives whenever it is fetched."""
+    """A stored page with its links and records."""
 
     page: Visited
-    """Without all that depends on the way to it."""
+    """Without the fields that depend on the crawl order."""
     links: Sequence[Link]
     records: Mapping[int, bool] = field(default_factory=dict)
     """Whether each record matched, by its id."""
@@ -51,7 +51,7 @@ class Replay:
             self._follow(page)
             if surprise >= 1:
                 surprise = 0
-                self._reconsider()
+                self._rescore_queue()
 
     def _visit(self, candidate: Candidate, step: int) -> Visited:
         url = candidate.link.url
@@ -90,7 +90,7 @@ class Replay:
                 candidates.append(candidate)
         self._score(candidates, page)
 
-    def _reconsider(self) -> None:
+    def _rescore_queue(self) -> None:
         self._sweep = self._sweep or self._best(len(self._queue))
         turn, self._sweep = self._sweep[:BATCH], self._sweep[BATCH:]
         chosen = dict.fromkeys([*self._best(BATCH), *turn])

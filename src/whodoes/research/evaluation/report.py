@@ -1,4 +1,4 @@
-"""An evaluation as one HTML file that needs nothing else to be read."""
+"""An evaluation as a self-contained HTML file."""
 
 from importlib.resources import files
 

@@ -1,4 +1,4 @@
-"""Which thresholds to try, and which of them to recommend."""
+"""Threshold sweeps: parsing the range, and recommending a threshold."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Reading a file that says which concepts the records of a catalog are relevant to."""
+"""Reading a ground-truth file: the true concepts of a catalog's records."""
 
 import re
 import unicodedata
@@ -22,8 +22,8 @@ _FIELDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
-    """One row of the truth."""
+class TruthRow:
+    """One row of the file."""
 
     place: str
     record_id: str
@@ -32,19 +32,19 @@ class Claim:
     concepts: tuple[str, ...]
 
 
-def _read_claims(path: Path, ontology: Ontology) -> list[Claim]:
+def _read_rows(path: Path, ontology: Ontology) -> list[TruthRow]:
     found, _ = rows.read_rows(path, _FIELDS)
     # One file may hold the truth for several ontologies. The others' rows are other trades.
     owners = [str(row.get("ontology") or "").strip().casefold() for _, row in found]
     ours = ontology.name.casefold()
     others = set(owners) - {ours, ""} if ours in owners else set()
-    names, claims = rows.ConceptNames(ontology), []
+    names, parsed = rows.ConceptNames(ontology), []
     for (place, row), owner in zip(found, owners, strict=True):
         if "concepts" not in row:
             raise FileError(f'{place}: there is no "concepts". List the ids that the record fits.')
         concepts = () if owner in others else names.ids(row["concepts"], place)
-        claims.append(
-            Claim(
+        parsed.append(
+            TruthRow(
                 place,
                 record_id=str(row.get("id") or "").strip().lstrip("#").removesuffix(".0"),
                 name=str(row.get("name") or "").strip(),
@@ -53,7 +53,7 @@ def _read_claims(path: Path, ontology: Ontology) -> list[Claim]:
             )
         )
     names.refuse_unknown(path)
-    return claims
+    return parsed
 
 
 def read_truth(
@@ -70,18 +70,16 @@ def read_truth(
 
     truth: dict[int, tuple[str, ...]] = {}
     missing = []
-    for claim in _read_claims(path, ontology):
-        if not (claim.record_id or claim.name):
-            raise FileError(f'{claim.place}: it names no record. Give its "id" or its "name".')
-        named = (
-            by_id.get(claim.record_id) if claim.record_id else by_name.get(_name_key(claim.name))
-        )
-        meant = [record_id for record_id in named or () if _fits(claim, records[record_id])]
+    for row in _read_rows(path, ontology):
+        if not (row.record_id or row.name):
+            raise FileError(f'{row.place}: it names no record. Give its "id" or its "name".')
+        named = by_id.get(row.record_id) if row.record_id else by_name.get(_name_key(row.name))
+        meant = [record_id for record_id in named or () if _fits(row, records[record_id])]
         if not meant:
-            what = " ".join(filter(None, (claim.record_id, claim.name)))
-            missing.append((what, claim.place))
+            what = " ".join(filter(None, (row.record_id, row.name)))
+            missing.append((what, row.place))
         for record_id in meant:
-            truth[record_id] = tuple(dict.fromkeys((*truth.get(record_id, ()), *claim.concepts)))
+            truth[record_id] = tuple(dict.fromkeys((*truth.get(record_id, ()), *row.concepts)))
     if missing and not (skip_missing and truth):
         raise FileError(
             "%s names records that are not in the catalog: %s. "
@@ -95,12 +93,12 @@ def read_truth(
     return truth
 
 
-def _fits(claim: Claim, record: Record) -> bool:
+def _fits(row: TruthRow, record: Record) -> bool:
     """An id must not belong to another name, as it would in the truth of another catalog."""
-    if claim.record_id:
-        return not claim.name or _name_key(claim.name) == _name_key(record.name)
+    if row.record_id:
+        return not row.name or _name_key(row.name) == _name_key(record.name)
     phones = _phone_keys(record.phones)
-    return not claim.phones or not phones or not phones.isdisjoint(claim.phones)
+    return not row.phones or not phones or not phones.isdisjoint(row.phones)
 
 
 def _name_key(name: str) -> str:

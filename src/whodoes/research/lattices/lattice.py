@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from whodoes.errors import Setting, WhodoesError
+from whodoes.errors import FileError, Setting, WhodoesError
 
 MAX_CONCEPTS = 100_000
+MAX_SIDE = 20_000
+MAX_CELLS = 10_000_000
 
 
 def members(mask: int) -> Iterator[int]:
@@ -90,7 +93,7 @@ class Lattice:
         return [self.context.attributes[position] for position in members(intent)]
 
     def reduced(self) -> list[FormalConcept]:
-        """Return each concept's own: the objects of none below, the attributes of none above."""
+        """Return the reduced labelling: each object and attribute at the concept that adds it."""
         extents = [concept.extent for concept in self.concepts]
         intents = [concept.intent for concept in self.concepts]
         for upper, lower in self.edges:
@@ -157,3 +160,12 @@ def _covers(holders: dict[int, int], sets: Sequence[int]) -> Iterator[tuple[int,
         for smaller, count in Counter(larger & other for other in sets).items():
             if count == (holders[smaller] & ~held_by).bit_count():
                 yield larger, smaller
+
+
+def check_size(objects: int, attributes: int, path: Path) -> None:
+    """Refuse a context that is too large. Each reader calls this before it builds one."""
+    if max(objects, attributes) > MAX_SIDE or objects * attributes > MAX_CELLS:
+        raise FileError(
+            f"{path} has {objects:,} objects and {attributes:,} attributes. The limits are "
+            f"{MAX_SIDE:,} of each and {MAX_CELLS:,} cells: leave some out."
+        )

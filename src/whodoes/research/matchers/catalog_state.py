@@ -1,4 +1,4 @@
-"""Running a published method over a catalog: with pages, and from where the last run stopped."""
+"""Running a published matcher on a catalog, with its page texts and earlier runs' state."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -48,7 +48,7 @@ def _is_own(phrase: Learned) -> bool:
 
 
 def resume(connection: Connection, method: PublishedMethod) -> None:
-    """Tell a fresh method what the records that are already classified have taught.
+    """Restore a new matcher's counts and learned descriptions from the classified records.
 
     Counts are not stored, since they follow from the records and their pages.
     """
@@ -78,7 +78,7 @@ class LearnedPhrases:
             self._earlier[phrase.sources[0]].append(phrase)
 
     def store(self, connection: Connection, answers: Mapping[int, Classification]) -> None:
-        """Put what these records teach now in the place of what they taught before."""
+        """Replace the descriptions that were learned from these records."""
         found = [
             LearnedDescription(match.concept_id, match.evidence["phrase"], (record_id,))
             for record_id, answer in answers.items()
@@ -87,7 +87,7 @@ class LearnedPhrases:
         ]
         add_learned(connection, found, SASF)
         self._learned |= {(item.concept_id, item.phrase) for item in found}
-        lapsed = [
+        outdated = [
             phrase.id
             for record_id in answers
             for phrase in self._earlier.pop(record_id, ())
@@ -95,5 +95,5 @@ class LearnedPhrases:
         ]
         stored = learned_descriptions.c
         connection.execute(
-            delete(learned_descriptions).where(stored.id.in_(lapsed), stored.state == "learned")
+            delete(learned_descriptions).where(stored.id.in_(outdated), stored.state == "learned")
         )

@@ -1,4 +1,4 @@
-"""What the published methods share: they read pages in batches and link at a threshold."""
+"""The base class of the published matchers, which read pages in batches."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -68,7 +68,7 @@ class PublishedMethod(ABC):
         return list(self._classify_all(_visits(records, pages), top))
 
     def recount(self, records: Sequence[Record], pages: Sequence[str | None] = ()) -> None:
-        """Take in records that an earlier run classified, to go on from where it stopped."""
+        """Restore the counts from records that an earlier run classified."""
         self._count([page for _, page in _visits(records, pages)])
 
     def teach(self, concept_id: str, text: str) -> None:  # noqa: B027

@@ -9,6 +9,12 @@ from scipy.special import expit as sigmoid
 from whodoes.classify.matcher import Classification, Example, MatcherSettings
 from whodoes.errors import Setting, UsageError
 from whodoes.ontology import Ontology
+from whodoes.research.matchers.concept_counts import (
+    ConceptCounter,
+    distances,
+    find_topic,
+    ids_under,
+)
 from whodoes.research.matchers.method import (
     Evidence,
     PublishedMethod,
@@ -18,7 +24,6 @@ from whodoes.research.matchers.method import (
 )
 from whodoes.research.matchers.settings import PublishedSettings
 from whodoes.research.matchers.terms import Page
-from whodoes.research.matchers.topics import ConceptCounter, distances, find_topic, ids_under
 
 log = logging.getLogger(__name__)
 

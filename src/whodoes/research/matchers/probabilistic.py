@@ -7,10 +7,15 @@ import numpy as np
 
 from whodoes.classify.matcher import Classification, Example, MatcherSettings
 from whodoes.ontology import Ontology
+from whodoes.research.matchers.concept_counts import (
+    ConceptCounter,
+    distances,
+    find_topic,
+    ids_under,
+)
 from whodoes.research.matchers.method import PublishedMethod, Scores, Visit, training_visits
 from whodoes.research.matchers.settings import PublishedSettings
 from whodoes.research.matchers.terms import Page
-from whodoes.research.matchers.topics import ConceptCounter, distances, find_topic, ids_under
 
 # Two rare concepts that always come together multiply a weight in every batch, without end.
 _MAX_WEIGHT = 1e12

@@ -26,14 +26,14 @@ from whodoes.research.matchers.terms import (
 from whodoes.research.wordnet import load_wordnet
 
 
-class _Board:
+class _BestScores:
     """The best score so far for each leaf, and where it came from."""
 
     def __init__(self, leaves: int) -> None:
         self.scores = np.zeros(leaves)
         self.evidence: dict[int, Evidence] = {}
 
-    def offer(self, leaf: int, score: float, step: str, phrase: str, description: str) -> bool:
+    def improve(self, leaf: int, score: float, step: str, phrase: str, description: str) -> bool:
         if score <= self.scores[leaf]:
             return False
         self.scores[leaf] = score
@@ -48,7 +48,7 @@ class _Board:
 
 
 class Sasf(PublishedMethod):
-    """Matches directly, else by the better of SeSM and StSM, and learns what it linked so.
+    """Matches directly, or else by the better of SeSM and StSM, and learns the linked phrases.
 
     Named `sesm` or `stsm`, it gives that score alone and learns nothing. A match that taught it
     a description has `"learned": true` in its evidence, beside the `phrase`.
@@ -79,7 +79,7 @@ class Sasf(PublishedMethod):
         self._refused: set[tuple[Phrase, int]] = set()
         if self.name == "sasf":
             for leaf, text in zip(self._descriptions.owners, texts, strict=True):
-                self._know(leaf, text, analyzer.terms(text))
+                self._add_description(leaf, text, analyzer.terms(text))
             for concept in self.concepts:
                 for text in concept.learned_descriptions:
                     self.teach(concept.id, text)
@@ -92,13 +92,13 @@ class Sasf(PublishedMethod):
 
     def teach(self, concept_id: str, text: str) -> None:
         if self.name == "sasf" and concept_id in self._leaf_numbers:
-            self._know(self._leaf_numbers[concept_id], text, self._analyzer.terms(text))
+            self._add_description(self._leaf_numbers[concept_id], text, self._analyzer.terms(text))
 
     def refuse(self, concept_id: str, text: str) -> None:
         if concept_id in self._leaf_numbers:
             self._refused.add((self._analyzer.terms(text), self._leaf_numbers[concept_id]))
 
-    def _know(self, leaf: int, text: str, terms: Phrase) -> bool:
+    def _add_description(self, leaf: int, text: str, terms: Phrase) -> bool:
         """Add a description for direct matching, and say whether it is new."""
         if not terms or leaf in self._known.get(terms, ()) or (terms, leaf) in self._refused:
             return False
@@ -115,35 +115,36 @@ class Sasf(PublishedMethod):
         return (self._classify(record, top) for record, _ in visits)
 
     def _classify(self, record: Record, top: int) -> Classification:
-        board = _Board(len(self.concepts))
+        best = _BestScores(len(self.concepts))
         phrases = {text: self._analyzer.terms(text) for text in service_descriptions(record)}
         for text, terms in phrases.items():
             for leaf, description in self._known.get(terms, {}).items():
-                board.offer(leaf, 1, "direct", text, description)
+                best.improve(leaf, 1, "direct", text, description)
         for text, terms in phrases.items():
             for number, share in self._stsm.shares(terms).items() if self._stsm else ():
                 leaf = self._descriptions.owners[number]
-                board.offer(leaf, share, "stsm", text, self._descriptions.texts[number])
+                best.improve(leaf, share, "stsm", text, self._descriptions.texts[number])
         for text, terms in phrases.items():
             if self._sesm and terms:
-                self._match_semantically(self._sesm, text, board, top)
+                self._match_semantically(self._sesm, text, best, top)
         if self.learns_from_links:
-            for leaf, evidence in board.evidence.items():
-                linked = board.scores[leaf] >= self.threshold - TOLERANCE
-                if linked and self._know(leaf, evidence["phrase"], phrases[evidence["phrase"]]):
+            for leaf, evidence in best.evidence.items():
+                linked = best.scores[leaf] >= self.threshold - TOLERANCE
+                phrase = evidence["phrase"]
+                if linked and self._add_description(leaf, phrase, phrases[phrase]):
                     evidence["learned"] = True
-        return self._answer(board.scores, top, board.evidence.__getitem__)
+        return self._answer(best.scores, top, best.evidence.__getitem__)
 
-    def _match_semantically(self, sesm: Sesm, text: str, board: _Board, top: int) -> None:
-        """Solve assignments from the highest ceiling down, until none can change the answer."""
-        ceilings, score = sesm.compare(self._analyzer.words(text))
-        cutoff = board.cutoff(top, self.threshold)
-        hopeful = np.flatnonzero((ceilings >= cutoff) & (ceilings > board.scores[self._owners]))
-        for number in hopeful[np.argsort(-ceilings[hopeful], kind="stable")].tolist():
-            if ceilings[number] < cutoff:
+    def _match_semantically(self, sesm: Sesm, text: str, best: _BestScores, top: int) -> None:
+        """Solve assignments from the highest upper bound down, until none can change the answer."""
+        bounds, score = sesm.compare(self._analyzer.words(text))
+        cutoff = best.cutoff(top, self.threshold)
+        candidates = np.flatnonzero((bounds >= cutoff) & (bounds > best.scores[self._owners]))
+        for number in candidates[np.argsort(-bounds[candidates], kind="stable")].tolist():
+            if bounds[number] < cutoff:
                 break
             leaf, description = self._descriptions.owners[number], self._descriptions.texts[number]
-            if ceilings[number] > board.scores[leaf]:
-                improved = board.offer(leaf, score(number), "sesm", text, description)
+            if bounds[number] > best.scores[leaf]:
+                improved = best.improve(leaf, score(number), "sesm", text, description)
                 if improved and cutoff < self.threshold - TOLERANCE:  # it can rise no further
-                    cutoff = board.cutoff(top, self.threshold)
+                    cutoff = best.cutoff(top, self.threshold)

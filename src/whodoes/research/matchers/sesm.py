@@ -1,4 +1,4 @@
-"""SeSM: the best one-to-one pairing of two descriptions' words, by their likeness in WordNet."""
+"""SeSM: the best one-to-one pairing of two descriptions' words, by WordNet similarity."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -56,33 +56,33 @@ class Sesm:
         self._row = lru_cache(_CACHED_CELLS // self._width)(self._similarities)
 
     def compare(self, words: Phrase) -> tuple[Scores, Callable[[int], float]]:
-        """Return a ceiling on the score of every description, and a way to its exact score.
+        """Return an upper bound on every description's score, and a function for exact scores.
 
-        No pairing can do better than to give each word its favourite, so a caller need solve
-        the assignment only where the ceiling is high enough to matter.
+        No pairing can do better than to give each word its best match, so a caller need solve
+        the assignment only where the bound is high enough to matter.
         """
         # A word cannot be paired more often than a concept description has words.
         usable = [w for w, n in Counter(words).items() for _ in range(min(n, self._longest))]
         matrix = np.array([self._row(word) for word in usable[:MAX_WORDS]])
         divisors = np.maximum(self._least_divisors, len(words))
-        ceilings = np.add.reduceat(matrix.max(axis=0)[self._all_columns], self._starts)
+        bounds = np.add.reduceat(matrix.max(axis=0)[self._all_columns], self._starts)
         if len(words) < self._longest:
-            favourites = np.maximum.reduceat(matrix[:, self._all_columns], self._starts, axis=1)
-            ceilings = np.minimum(ceilings, favourites.sum(axis=0))
+            best_matches = np.maximum.reduceat(matrix[:, self._all_columns], self._starts, axis=1)
+            bounds = np.minimum(bounds, best_matches.sum(axis=0))
 
         def score(description: int) -> float:
             pairs = matrix[:, self._columns[description]]
             total = pairs[linear_sum_assignment(pairs, maximize=True)].sum()
             return round(float(total / divisors[description]), _DIGITS)
 
-        return np.round(ceilings / divisors, _DIGITS), score
+        return np.round(bounds / divisors, _DIGITS), score
 
     def _similarities(self, word: str) -> Scores:
         """Return `WordNet.similarity` between one word and the whole vocabulary."""
         row = np.zeros(self._width)
         synsets = self._wordnet.synsets(word)
         shared = self._wordnet.ancestors(synsets) & self._below.keys()
-        for ancestor in sorted(shared, key=self._content.__getitem__):  # the most telling last
+        for ancestor in sorted(shared, key=self._content.__getitem__):  # the most informative last
             row[self._below[ancestor]] = self._content[ancestor]
         row[[n for key in synsets | {self._term(word)} for n in self._synonyms.get(key, ())]] = 1
         return row

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from whodoes.errors import UsageError, unknown_name
-from whodoes.research.matchers.stemmers import STEMMER_NAMES
 
 MAX_BATCH = 10_000
+STEMMER_NAMES = ("none", "snowball", "lovins")
 
 _DIVISORS = ("service", "longer")
 _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}

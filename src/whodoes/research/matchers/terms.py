@@ -1,4 +1,4 @@
-"""Turning descriptions and pages into terms, the same way on both sides."""
+"""Tokenising, stemming and phrase search for service and concept descriptions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -6,11 +6,13 @@ from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
+from Stemmer import Stemmer
 
+from whodoes.errors import unknown_name
 from whodoes.files import read_text
 from whodoes.model import Concept, Record
-from whodoes.research.matchers.settings import PublishedSettings
-from whodoes.research.matchers.stemmers import load_stemmer
+from whodoes.research.lovins import lovins_stem
+from whodoes.research.matchers.settings import STEMMER_NAMES, PublishedSettings
 from whodoes.text.tokens import words
 
 Phrase = tuple[str, ...]
@@ -100,3 +102,15 @@ class PhraseFinder:
                 if start + length <= len(terms):
                     for number in self._numbers.get(terms[start : start + length], ()):
                         yield start, number
+
+
+def load_stemmer(name: str) -> Callable[[str], str]:
+    """Return a function from a lower-case English word to its stem."""
+    if name == "snowball":
+        stem: Callable[[str], str] = Stemmer("english").stemWord
+        return stem
+    if name == "lovins":
+        return lovins_stem
+    if name == "none":
+        return str
+    raise unknown_name("stemmer", name, STEMMER_NAMES)

@@ -56,12 +56,12 @@ class ContractNet:
         self._settings = settings
 
     def offer_to_team(self, requester: Agent, team: int, url_ids: Sequence[int]) -> bool:
-        """Offer links on another team's topic. Return whether they changed hands."""
+        """Offer links on another team's topic. Return whether they were awarded."""
         bidders = self._with_room(team)
-        why = f"on the topic of team {team_name(team)}"
-        return self._auction(requester, team, among(urls.c.id, url_ids), why, bidders)
+        reason = f"on the topic of team {team_name(team)}"
+        return self._auction(requester, team, among(urls.c.id, url_ids), reason, bidders)
 
-    def relieve(self, agent: Agent, host_id: int) -> None:
+    def offload(self, agent: Agent, host_id: int) -> None:
         """If an agent is overloaded, let it offer its team every other one of its best links."""
         idle = [mate for mate in self._roster.members(agent.team) if 2 * mate.queue < agent.queue]
         idle = [mate for mate in idle if mate in self._with_room(agent.team)]
@@ -70,13 +70,13 @@ class ContractNet:
         count = 2 * min(agent.queue // 3 + 1, MAX_BATCH)
         keys = {"agent": agent.name, "host": host_id, "count": count}
         if batch := self._connection.scalars(_BEST, keys).all()[1::2]:
-            why = f"of a queue of {agent.queue:,}"
-            self._auction(agent, agent.team, among(urls.c.id, batch), why, idle)
+            reason = f"of a queue of {agent.queue:,}"
+            self._auction(agent, agent.team, among(urls.c.id, batch), reason, idle)
 
-    def exclude(self, agent: Agent, why: str) -> None:
+    def exclude(self, agent: Agent, reason: str) -> None:
         """Take an agent out of its team. Its contracts fail, and the team bids for its links."""
         agent.excluded = True
-        self._send(None, "exclude", coordinator(agent.team), agent.name, why)
+        self._send(None, "exclude", coordinator(agent.team), agent.name, reason)
         its_own = _RUNNING.where(contracts.c.contractor == agent.name)
         for contract in self._connection.execute(its_own).all():
             requester = self._roster[contract.requester]
@@ -85,7 +85,7 @@ class ContractNet:
                 self._move(urls.c.id.in_(batch) & is_queued, agent, requester)
             self._report(contract.id, agent.name, contract.requester, contract.links)
         waiting = (urls.c.owner == agent.name) & is_queued
-        # These must have an owner, so nobody may plead a full queue.
+        # These must have an owner, so agents bid whatever their capacity.
         team = self._roster.members(agent.team)
         self._auction(agent, agent.team, waiting, "of an excluded agent", team)
 
@@ -101,7 +101,7 @@ class ContractNet:
         requester: Agent,
         team: int,
         batch: ColumnElement[bool],
-        why: str,
+        reason: str,
         bidders: Sequence[Agent],
     ) -> bool:
         """Each bidder bids its understanding of the requester. Ties go to the shorter queue."""
@@ -113,7 +113,7 @@ class ContractNet:
         winner = min(bidders, key=lambda a: (-bids[a.name], a.queue, a.name), default=None)
         terms = {"requester": requester.name, "contractor": (winner or requester).name}
         contract = connection.execute(_OPEN, terms | {"links": links}).scalar_one()
-        self._send(contract, "announce", requester.name, manager, f"{_links(links)} {why}")
+        self._send(contract, "announce", requester.name, manager, f"{_links(links)} {reason}")
         for name, bid in bids.items():
             self._send(contract, "bid", name, manager, f"understanding {bid:.4f}")
         if not winner:
@@ -144,7 +144,7 @@ class ContractNet:
             "passed on": links - states.total(),
             "given up": states[State.QUEUED],
         }
-        text = ", ".join(f"{count:,} {fate}" for fate, count in counts.items() if count)
+        text = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
         self._send(contract, "report", contractor, requester, text)
         self._connection.execute(delete(awards).where(awards.c.contract_id == contract))
         self._connection.execute(delete(contracts).where(contracts.c.id == contract))

@@ -1,4 +1,4 @@
-"""The coordinators' review: measure understanding, exclude who has strayed, collect reports."""
+"""The coordinators' periodic review: measure understanding, exclude agents, close contracts."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement
@@ -6,8 +6,8 @@ from itertools import combinations_with_replacement
 from sqlalchemy import Connection, delete, insert
 
 from whodoes.catalog.schema import understanding
+from whodoes.research.teams.agent_lattices import LatticeBuilder, links_among
 from whodoes.research.teams.contracts import ContractNet
-from whodoes.research.teams.knowledge import Reader, links_among
 from whodoes.research.teams.roster import Roster
 from whodoes.research.teams.settings import TeamSettings
 from whodoes.research.teams.understanding import Understanding
@@ -27,7 +27,7 @@ def is_due(turns: int) -> bool:
 def misunderstood(
     newcomer: str, members: Sequence[str], matrix: Matrix, settings: TeamSettings
 ) -> list[str]:
-    """Return the members for whose sake a newcomer is excluded, or none if it is admitted."""
+    """Return the members that a newcomer misunderstands, if enough to exclude it; else none."""
     failed = [
         member
         for member in members
@@ -39,12 +39,12 @@ def misunderstood(
 class ExclusionReview:
     def __init__(self, settings: TeamSettings) -> None:
         self._settings = settings
-        self._reader = Reader(settings)
+        self._builder = LatticeBuilder(settings)
         self._wordnet = load_wordnet()
 
-    def hold(self, connection: Connection, roster: Roster) -> None:
+    def run(self, connection: Connection, roster: Roster) -> None:
         roster.count_queues(connection)
-        known = {name: self._reader.knowledge(connection, agent) for name, agent in roster.items()}
+        known = {name: self._builder.build(connection, agent) for name, agent in roster.items()}
         links = links_among(connection, list(known.values()))
         measure = Understanding(self._wordnet, links, self._settings.measure)
         matrix = {}
@@ -56,17 +56,17 @@ class ExclusionReview:
         net = ContractNet(connection, roster, self._settings)
         net.report_finished()
         for team in range(len(self._settings.topics)):
-            self._judge(net, roster, team, matrix)
+            self._exclude_one(net, roster, team, matrix)
 
-    def _judge(self, net: ContractNet, roster: Roster, team: int, matrix: Matrix) -> None:
-        """Exclude at most one. Of two who misunderstand each other, the later to come leaves."""
-        proven = [
+    def _exclude_one(self, net: ContractNet, roster: Roster, team: int, matrix: Matrix) -> None:
+        """Exclude at most one agent. Those with fewer turns are checked first."""
+        eligible = [
             agent
             for agent in sorted(roster.members(team), key=lambda agent: agent.turns)
             if agent.turns >= self._settings.probation and (agent.name, agent.name) in matrix
         ]
-        for agent in proven:
-            others = [other.name for other in proven if other is not agent]
+        for agent in eligible:
+            others = [other.name for other in eligible if other is not agent]
             if failed := misunderstood(agent.name, others, matrix, self._settings):
                 net.exclude(agent, f"understands too little of {', '.join(sorted(failed))}")
                 return

@@ -1,4 +1,4 @@
-"""Which keywords are on a page, and which terms tell most about a set of pages."""
+"""Finding keywords on a page, and the top TF-IDF terms of a set of pages."""
 
 import logging
 import math
@@ -23,29 +23,29 @@ _COMMON = """
     most much new no one only out over same she should since some them then there through two under
     up use used using very were what when where while would com http https www
 """
-_COMMONPLACE = frozenset(map(stem, _COMMON.split()))
+_COMMON_STEMS = frozenset(map(stem, _COMMON.split()))
 
 
 class KeywordFinder:
     """The words of one page. All forms of a word count as one.
 
-    `offers` is what its records say of their services. It stands for the page's subject, which
-    the addresses and labels of a listing would drown.
+    Terms are weighted by the `descriptions` of its records, if it has any, because the addresses
+    and labels of a listing would outnumber the words of its subject.
     """
 
-    def __init__(self, text: str, offers: str = "") -> None:
+    def __init__(self, text: str, descriptions: str = "") -> None:
         words = _words(text[:MAX_CHARACTERS])
         self._line = _line(words)
         self.stems = frozenset(self._line.split())
-        self.forms = Counter(_words(offers[:MAX_CHARACTERS]) or words)
+        self.forms = Counter(_words(descriptions[:MAX_CHARACTERS]) or words)
         counts = Counter(map(stem, self.forms.elements()))
         # A subject recurs, while the words of a menu or a footer come once.
-        self.stress = {
+        self.weights = {
             term: math.log(times) + _ONCE
             for term, times in counts.items()
             if len(term) > (2 if term.isascii() else 1)
             and term in self.stems
-            and term not in _COMMONPLACE
+            and term not in _COMMON_STEMS
         }
 
     def has(self, keyword: str) -> bool:
@@ -54,16 +54,20 @@ class KeywordFinder:
         return bool(words) and _line(words) in self._line
 
 
-def telling_terms(pages: Sequence[KeywordFinder], count: int) -> list[str]:
+def top_terms(pages: Sequence[KeywordFinder], count: int) -> list[str]:
     """Return the best terms by TF-IDF, each in its commonest form. Those of one page come last."""
-    spread = Counter(chain.from_iterable(page.stems for page in pages))
+    page_counts = Counter(chain.from_iterable(page.stems for page in pages))
     weights: defaultdict[str, float] = defaultdict(float)
     for page in pages:
-        for term, stress in page.stress.items():
-            weights[term] += stress
+        for term, weight in page.weights.items():
+            weights[term] += weight
 
     def rank(term: str) -> tuple[bool, float, str]:
-        return spread[term] == 1, -weights[term] * math.log((len(pages) + 1) / spread[term]), term
+        return (
+            page_counts[term] == 1,
+            -weights[term] * math.log((len(pages) + 1) / page_counts[term]),
+            term,
+        )
 
     forms: dict[str, Counter[str]] = {term: Counter() for term in nsmallest(count, weights, rank)}
     for page in pages:

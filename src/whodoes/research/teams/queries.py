@@ -1,4 +1,4 @@
-"""What a catalog can tell about its teams."""
+"""Queries on a catalog's agents, their understanding and their messages."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, or_, select
 from whodoes.catalog.schema import messages, pages, understanding, urls
 from whodoes.errors import CatalogError, Setting, UsageError
 from whodoes.research.lattices.lattice import Lattice
-from whodoes.research.teams.knowledge import Reader
+from whodoes.research.teams.agent_lattices import LatticeBuilder
 from whodoes.research.teams.roster import coordinator, read_roster, stored_settings, team_name
 from whodoes.research.teams.settings import TeamSettings
 
@@ -95,6 +95,6 @@ def agent_lattice(connection: Connection, name: str) -> Lattice:
     """Build the lattice of a crawling agent's latest pages."""
     settings, roster = team_settings(connection), read_roster(connection)
     if agent := roster.get(name.strip().upper()):
-        return Reader(settings).knowledge(connection, agent).lattice
+        return LatticeBuilder(settings).build(connection, agent).lattice
     what = "a coordinator, which reads no pages" if name.endswith("0") else "not an agent"
     raise UsageError(f"{name!r} is {what}. Choose from: {', '.join(roster)}.")

@@ -71,7 +71,7 @@ def read_roster(connection: Connection) -> Roster:
 
 @contextmanager
 def locked_roster(connection: Connection) -> Iterator[Roster]:
-    """Keep other workers from the teams until this transaction ends, and save what changes."""
+    """Lock the agents against other workers until the transaction ends, and save changes."""
     connection.execute(_LOCK)
     roster = read_roster(connection)
     before = [_state(agent) for agent in roster.values()]

@@ -43,11 +43,11 @@ class Measure:
     w: float = 0.3
     """The weight of the hyperlinks between two concepts. Their terms get the rest."""
     alpha: float = 0.8
-    """What a term earns for being a direct hypernym or hyponym of another."""
+    """The similarity of a term to its direct hypernym or hyponym."""
     beta: float = 0.5
     """The same, for a direct part or whole."""
     mode: str = "mean"
-    """A concept's likeness to a lattice: the `mean` or `sum` of a route, or the `best` concept."""
+    """Similarity to a lattice: the `mean` or `sum` of a route, or the `best` concept."""
     cutoff: float = 0.0
     """A concept that is less like a lattice's top or bottom than this scores 0."""
 
@@ -59,7 +59,7 @@ class Measure:
 
 @dataclass(frozen=True, slots=True)
 class TeamSettings:
-    """Who crawls for what, and the rules of their cooperation."""
+    """The teams' topics and size, and the thresholds for contracts and exclusion."""
 
     topics: tuple[str, ...]
     """One for each team: "mining", "transport:rail" or "coal, ore". None ever names a file."""
@@ -98,7 +98,7 @@ class TeamSettings:
             )
 
     def prepare(self) -> "Ontology":
-        from whodoes.research.teams.forming import check_teams
+        from whodoes.research.teams.initialization import check_teams
 
         return check_teams(self)
 

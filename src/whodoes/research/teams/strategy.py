@@ -1,4 +1,4 @@
-"""All the teams as one link strategy. Each has its opinion of every link, and its own memory."""
+"""One link strategy made of a learner for each team. Every team scores every link."""
 
 import struct
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 from whodoes.crawl.strategies import Candidate, Learner, Visited
 
 
-class Opinions(NamedTuple):
-    """What is kept in the notes of a URL."""
+class TeamScores(NamedTuple):
+    """Each team's score and notes for one URL, stored in the URL's `notes`."""
 
     team: int
     """The team that holds the URL, whose score is its priority."""
@@ -27,13 +27,13 @@ class Opinions(NamedTuple):
         return struct.pack(f"<2B{count}f", self.team, count, *self.scores) + _join(self.notes)
 
     @property
-    def keenest(self) -> int:
+    def best_team(self) -> int:
         return self.scores.index(max(self.scores))
 
 
 @dataclass(frozen=True, slots=True)
 class SharedPage(Visited):
-    """A page as each team sees it, beside how the whole crawl does."""
+    """A visited page, with a copy scored against each team's topic."""
 
     views: Sequence[Visited] = ()
 
@@ -56,9 +56,9 @@ class TeamStrategy:
     def learn(self, page: Visited) -> float:
         """A team learns from its own pages, and from those of others that were of use to it.
 
-        The rest would teach it only that other topics are not its own, and drown its near misses.
+        Other teams' off-topic pages are easy negatives, which would outweigh its near misses.
         """
-        holder = Opinions.unpack(page.notes).team if page.notes else None
+        holder = TeamScores.unpack(page.notes).team if page.notes else None
         return max(
             self._learners[team].learn(view)
             for team, view in enumerate(self._views(page))
@@ -66,7 +66,7 @@ class TeamStrategy:
         )
 
     def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
-        before = [Opinions.unpack(c.notes) if c.notes else None for c in candidates]
+        before = [TeamScores.unpack(c.notes) if c.notes else None for c in candidates]
         views = self._views(page) if page else None
         copies, scores = [], []
         for team, learner in enumerate(self._learners):
@@ -80,8 +80,8 @@ class TeamStrategy:
             copies.append(its_own)
         priorities = []
         for n, (candidate, old) in enumerate(zip(candidates, before, strict=True)):
-            new = Opinions(0, [each[n] for each in scores], [c[n].notes or b"" for c in copies])
-            new = new._replace(team=old.team if old else new.keenest)
+            new = TeamScores(0, [each[n] for each in scores], [c[n].notes or b"" for c in copies])
+            new = new._replace(team=old.team if old else new.best_team)
             candidate.notes, candidate.settled = new.pack(), all(c[n].settled for c in copies)
             priorities.append(new.scores[new.team])
         return priorities
@@ -91,7 +91,7 @@ class TeamStrategy:
         views = page.views if isinstance(page, SharedPage) else [page] * len(self._learners)
         if not page.notes:
             return list(views)
-        _, scores, notes = Opinions.unpack(page.notes)
+        _, scores, notes = TeamScores.unpack(page.notes)
         return [replace(v, score=s, notes=n) for v, s, n in zip(views, scores, notes, strict=True)]
 
 

@@ -1,4 +1,4 @@
-"""What each team looks for, and the one ontology that all of them make together."""
+"""Parsing the teams' topics, and joining them into one ontology."""
 
 import logging
 import re

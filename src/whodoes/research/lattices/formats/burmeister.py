@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whodoes.errors import FileError
-from whodoes.research.lattices.formats.size import check_size
-from whodoes.research.lattices.lattice import Context
+from whodoes.research.lattices.lattice import Context, check_size
 from whodoes.text.escaping import printable
 
 _COUNT = re.compile(r"[0-9]{1,9}")

@@ -7,8 +7,7 @@ from itertools import dropwhile, pairwise
 from pathlib import Path
 
 from whodoes.errors import FileError
-from whodoes.research.lattices.formats.size import check_size
-from whodoes.research.lattices.lattice import Context, mask_of
+from whodoes.research.lattices.lattice import Context, check_size, mask_of
 from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet
 from whodoes.tables.writing import Cell, unguarded, write_csv
 
@@ -64,9 +63,9 @@ def _without_notes(body: list[Row], header: Row, sheet: Sheet) -> list[Row]:
     table = body[:end]
     spacing = max((row.number - last.number for last, row in pairwise([header, *table])), default=0)
     marks = [cell for row in table for cell in row.cells[1:]]
-    spells_noughts = all(marks) and not all(map(_is_cross, marks))
+    writes_zeros = all(marks) and not all(map(_is_cross, marks))
     for at in range(end, len(body)) if table else ():
-        if body[at].number - body[at - 1].number > spacing or spells_noughts:
+        if body[at].number - body[at - 1].number > spacing or writes_zeros:
             log.info("%s: from here on, rows are taken as notes.", sheet.place(body[at]))
             return body[:at]
     return body

@@ -6,8 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from whodoes.errors import FileError
 from whodoes.ontology.rdf_syntax import parse_xml
-from whodoes.research.lattices.formats.size import check_size
-from whodoes.research.lattices.lattice import Context, Lattice, members
+from whodoes.research.lattices.lattice import Context, Lattice, check_size, members
 from whodoes.text.escaping import xml_safe
 
 

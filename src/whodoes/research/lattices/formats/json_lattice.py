@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from whodoes.errors import FileError
-from whodoes.research.lattices.formats.size import check_size
-from whodoes.research.lattices.lattice import Context, Lattice, mask_of
+from whodoes.research.lattices.lattice import Context, Lattice, check_size, mask_of
 from whodoes.text.escaping import json_line
 
 

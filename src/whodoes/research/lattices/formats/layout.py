@@ -1,4 +1,4 @@
-"""Where the nodes of a line diagram go: in rows, with few crossings and no line through a node."""
+"""Layered layout of a line diagram, with few crossings and no line through a node."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ CLEARANCE = 14
 _SWEEPS = 6
 _EFFORT = 600
 """Divided by the edges, this gives the starting orders that are tried."""
-_MAX_POLISHED = 600
+_MAX_UNTANGLED = 600
 """The edges up to which nodes are moved out of the way of lines."""
 _SHIFTS = (8, -8, 16, -16, 28, -28, 44, -44)
 _CROSSINGS_A_TOUCH = 10
@@ -41,9 +41,9 @@ def place(lattice: Lattice, ys: Sequence[float], widths: Sequence[float]) -> lis
     chance = np.random.default_rng(0)
     tries = max(_EFFORT // len(lattice.edges), 1)
     starts = [drawing.swept(chance.random(len(lattice))) for _ in range(min(tries, 12))]
-    if len(lattice.edges) > _MAX_POLISHED:
+    if len(lattice.edges) > _MAX_UNTANGLED:
         return list(starts[0].tolist())
-    return list(drawing.polished(min(starts, key=drawing.faults)).tolist())
+    return list(drawing.untangled(min(starts, key=drawing.cost)).tolist())
 
 
 class _Drawing:
@@ -77,10 +77,10 @@ class _Drawing:
         xs[order] = isotonic_regression(wanted[order] - packed).x + packed
         return xs
 
-    def faults(self, xs: Numbers) -> float:
+    def cost(self, xs: Numbers) -> float:
         return self._crossings(xs) + _CROSSINGS_A_TOUCH * float(self._touches(xs).sum())
 
-    def polished(self, xs: Numbers) -> Numbers:
+    def untangled(self, xs: Numbers) -> Numbers:
         """Move nodes out of the way of lines, pushing their neighbours in the row along."""
         touches = self._touches(xs)
         for _ in range(4):

@@ -19,14 +19,14 @@ MAX_DRAWN = 2000
 """Concepts."""
 
 _RADIUS, _LINE, _MARGIN = 6, 14, 16
-_MAX_NAMES, _LINE_LENGTH, _MAX_HINTED = 6, 24, 30
+_MAX_NAMES, _LINE_LENGTH, _MAX_IN_TOOLTIP = 6, 24, 30
 
 
 @dataclass
 class _Node:
     above: list[str]
     below: list[str]
-    hint: str
+    tooltip: str
     x: float = 0
     y: float = 0
 
@@ -52,7 +52,7 @@ def lattice_svg(lattice: Lattice) -> str:
         _Node(
             _label(lattice.attributes(own.intent)),
             _label(lattice.objects(own.extent)),
-            f"{_hint(lattice.attributes(intent))}\n{_hint(lattice.objects(extent))}",
+            f"{_tooltip(lattice.attributes(intent))}\n{_tooltip(lattice.objects(extent))}",
         )
         for own, (extent, intent) in zip(lattice.reduced(), lattice.concepts, strict=True)
     ]
@@ -112,7 +112,7 @@ def _gaps(node: _Node) -> Iterator[str]:
 
 def _shapes(node: _Node) -> Iterator[str]:
     """The upper half of a node is filled if it brings an attribute, the lower if an object."""
-    yield f"<g><title>{escape(node.hint)}</title>"
+    yield f"<g><title>{escape(node.tooltip)}</title>"
     yield (
         f'<circle cx="{node.x}" cy="{node.y:.0f}" r="{_RADIUS}" fill-opacity="0"'
         ' stroke="currentColor" stroke-width="1.5"/>'
@@ -148,9 +148,9 @@ def _lines(name: str) -> list[str]:
     return [name if len(name) <= _LINE_LENGTH else f"…{name[1 - _LINE_LENGTH :]}"]
 
 
-def _hint(names: Sequence[str]) -> str:
-    listed = ", ".join(_plain(name)[:200] for name in names[:_MAX_HINTED])
-    return "{" + listed + ", …" * (len(names) > _MAX_HINTED) + "}"
+def _tooltip(names: Sequence[str]) -> str:
+    listed = ", ".join(_plain(name)[:200] for name in names[:_MAX_IN_TOOLTIP])
+    return "{" + listed + ", …" * (len(names) > _MAX_IN_TOOLTIP) + "}"
 
 
 def _plain(name: str) -> str:

@@ -1,4 +1,4 @@
-"""What an agent knows: the lattice of its latest pages. It is derived, and never stored."""
+"""The concept lattice of an agent's latest pages. It is computed on demand, never stored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from whodoes.catalog.schema import pages, sightings, urls
 from whodoes.catalog.serialization import load_record
 from whodoes.crawl.states import State
 from whodoes.research.lattices.lattice import Context, Lattice, build_lattice
-from whodoes.research.teams.keywords import KeywordFinder, telling_terms
+from whodoes.research.teams.keywords import KeywordFinder, top_terms
 from whodoes.research.teams.roster import Agent
 from whodoes.research.teams.settings import TeamSettings
 from whodoes.research.teams.topics import parse_topic
@@ -30,7 +30,7 @@ _LATEST = (
 
 
 @dataclass(frozen=True, slots=True)
-class AgentKnowledge:
+class AgentLattice:
     lattice: Lattice
     page_ids: Sequence[int]
     """For each object."""
@@ -38,58 +38,58 @@ class AgentKnowledge:
     """For each object, the packed ids that it links to."""
 
 
-class Reader:
-    """Builds agents' lattices. It keeps the words of recent pages, which reviews read again."""
+class LatticeBuilder:
+    """Builds agents' lattices. Caches the words of recent pages, which each review needs."""
 
     def __init__(self, settings: TeamSettings) -> None:
         self._settings = settings
-        self._wording = lru_cache(_CACHED_PAGES)(_wording)
+        self._page_words = lru_cache(_CACHED_PAGES)(_page_words)
 
-    def knowledge(self, connection: Connection, agent: Agent) -> AgentKnowledge:
+    def build(self, connection: Connection, agent: Agent) -> AgentLattice:
         settings = self._settings
         keys = {"agent": agent.name, "count": settings.lattice_pages}
         rows = connection.execute(_LATEST, keys).all()[::-1]
         ids = [row.id for row in rows]
-        offers = _offers(connection, ids)
-        wordings = [self._wording(row.title, row.text, offers[row.id]) for row in rows]
+        descriptions = _descriptions(connection, ids)
+        finders = [self._page_words(row.title, row.text, descriptions[row.id]) for row in rows]
         given = parse_topic(settings.topics[agent.team]).keywords
-        keywords = given or telling_terms(wordings, settings.lattice_keywords)
+        keywords = given or top_terms(finders, settings.lattice_keywords)
         found = [
-            (row.url, [keyword for keyword in keywords if wording.has(keyword)])
-            for row, wording in zip(rows, wordings, strict=True)
+            (row.url, [keyword for keyword in keywords if finder.has(keyword)])
+            for row, finder in zip(rows, finders, strict=True)
         ]
-        # A keyword that it has never met is no part of what an agent understands.
-        met = [keyword for keyword in keywords if any(keyword in its for _, its in found)]
-        context = Context.of(found, met).within(settings.lattice_concepts)
-        return AgentKnowledge(build_lattice(context), ids, [row.links for row in rows])
+        # Keywords on none of the agent's pages are left out of its context.
+        present = [keyword for keyword in keywords if any(keyword in its for _, its in found)]
+        context = Context.of(found, present).within(settings.lattice_concepts)
+        return AgentLattice(build_lattice(context), ids, [row.links for row in rows])
 
 
-def _wording(title: str, text: bytes, offers: str) -> KeywordFinder:
+def _page_words(title: str, text: bytes, descriptions: str) -> KeywordFinder:
     whole = f"{title}\n{zstandard.decompress(text).decode()}"
-    return KeywordFinder(whole, f"{title}\n{offers}" if offers.strip() else "")
+    return KeywordFinder(whole, f"{title}\n{descriptions}" if descriptions.strip() else "")
 
 
-def _offers(connection: Connection, page_ids: Sequence[int]) -> dict[int, str]:
+def _descriptions(connection: Connection, page_ids: Sequence[int]) -> dict[int, str]:
     """Return, for each page, the descriptions of the records on it."""
     query = select(sightings.c.page_id, sightings.c.fields).order_by(sightings.c.record_id)
     query = query.where(among(sightings.c.page_id, page_ids), ~sightings.c.gone)
-    offers = dict.fromkeys(page_ids, "")
+    descriptions = dict.fromkeys(page_ids, "")
     for page_id, fields in connection.execute(query):
-        offers[page_id] += f"{load_record(fields).description or ''}\n"
-    return offers
+        descriptions[page_id] += f"{load_record(fields).description or ''}\n"
+    return descriptions
 
 
-def links_among(connection: Connection, known: Sequence[AgentKnowledge]) -> dict[str, set[str]]:
+def links_among(connection: Connection, lattices: Sequence[AgentLattice]) -> dict[str, set[str]]:
     """Return the hyperlinks among the agents' pages. One that redirects counts for its target."""
     names = {
         page_id: url
-        for each in known
+        for each in lattices
         for page_id, url in zip(each.page_ids, each.lattice.context.objects, strict=True)
     }
     aliases = select(urls.c.id, urls.c.same_as).where(among(urls.c.same_as, names))
     names |= {alias: names[page_id] for alias, page_id in connection.execute(aliases)}
     return {
         url: {names[target] for target in unpack_links(packed) if target in names} - {url}
-        for each in known
+        for each in lattices
         for url, packed in zip(each.lattice.context.objects, each.links, strict=True)
     }

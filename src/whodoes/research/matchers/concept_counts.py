@@ -1,4 +1,4 @@
-"""What the two baselines share: a topic, distances from it, and concept frequencies."""
+"""Concept frequencies on a page, and distances from a topic, for the two baselines."""
 
 from collections import Counter
 from collections.abc import Sequence

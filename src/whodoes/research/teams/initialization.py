@@ -1,4 +1,4 @@
-"""Setting the teams up before a crawl."""
+"""Creating the agents before a crawl, and giving each queued URL an owner."""
 
 import logging
 from dataclasses import asdict
@@ -17,7 +17,7 @@ from whodoes.research.teams.roster import (
     stored_settings,
 )
 from whodoes.research.teams.settings import TeamSettings
-from whodoes.research.teams.strategy import Opinions
+from whodoes.research.teams.strategy import TeamScores
 from whodoes.research.teams.topics import joined_ontology, parse_topic
 from whodoes.research.wordnet import load_wordnet
 
@@ -34,7 +34,7 @@ _SET = update(urls).where(urls.c.id == bindparam("url_id"))
 
 
 def check_teams(settings: TeamSettings) -> Ontology:
-    """Raise now what would stop the teams from starting. Return their joined ontology."""
+    """Check the topics and that WordNet is installed. Return the teams' joined ontology."""
     ontology = joined_ontology(settings.topics)
     load_wordnet()
     return ontology
@@ -45,23 +45,23 @@ def form_teams(catalog: Catalog, settings: TeamSettings) -> None:
     with catalog.writing() as connection:
         before = stored_settings(connection)
         set_property(connection, PROPERTY, asdict(settings))
-        if not before or _shape(before) != _shape(settings):
+        if not before or _topics_and_size(before) != _topics_and_size(settings):
             if before:
                 log.info("The teams have changed, so their agents and messages start afresh.")
-            _start_afresh(connection, settings)
-        elif before != settings:  # under other rules, everyone deserves another hearing
+            _reset_agents(connection, settings)
+        elif before != settings:  # exclusions made under other settings no longer hold
             connection.execute(update(agents).values(excluded=False))
     after: int | None = 0
     while after is not None:
         with catalog.writing() as connection:
-            after = _deal(connection, after, len(settings.topics))
+            after = _assign_owners(connection, after, len(settings.topics))
 
 
-def _shape(settings: TeamSettings) -> object:
+def _topics_and_size(settings: TeamSettings) -> object:
     return [parse_topic(text) for text in settings.topics], settings.agents
 
 
-def _start_afresh(connection: Connection, settings: TeamSettings) -> None:
+def _reset_agents(connection: Connection, settings: TeamSettings) -> None:
     for table in (schema.messages, schema.awards, schema.contracts, schema.understanding, agents):
         connection.execute(delete(table))
     connection.execute(update(urls).where(urls.c.owner.is_not(None)).values(owner=None))
@@ -73,8 +73,8 @@ def _start_afresh(connection: Connection, settings: TeamSettings) -> None:
     connection.execute(insert(agents), rows)
 
 
-def _deal(connection: Connection, after: int, teams: int) -> int | None:
-    """Deal out a batch: seeds to the teams in turn, the rest by score. Return its last id."""
+def _assign_owners(connection: Connection, after: int, teams: int) -> int | None:
+    """Assign a batch: seeds to the teams in turn, the rest by score. Return its last id."""
     with locked_roster(connection) as roster:
         if not (rows := connection.execute(_WAITING, {"after": after}).all()):
             roster.count_queues(connection)
@@ -83,7 +83,7 @@ def _deal(connection: Connection, after: int, teams: int) -> int | None:
         for number, row in enumerate(rows):
             owner = roster.get(row.owner)
             unscored = owner.team if owner else number % teams
-            team = Opinions.unpack(row.notes).team if row.notes else unscored
+            team = TeamScores.unpack(row.notes).team if row.notes else unscored
             if not owner or owner.excluded or owner.team != team:
                 owner = roster.least_busy(team)
                 owner.queue += 1

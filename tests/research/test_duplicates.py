@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 from tests.support.documents import read, wsdl
-from whodoes.research.duplicates.components import near_duplicates
-from whodoes.research.duplicates.rule import Signature, agreement, signature_of
+from whodoes.research.duplicates import Signature, agreement, near_duplicates, signature_of
 
 
 def service(*parts):
