@@ -82,7 +82,7 @@ def test_a_wrong_setting_is_refused(change, message):
 def test_teams_are_few_and_focused():
     with pytest.raises(UsageError, match="from 1 to 8 topics"):
         TeamSettings(("a",) * 9)
-    with pytest.raises(UsageError, match="Leave out --strategy"):
+    with pytest.raises(UsageError, match="Leave out `strategy`"):
         CrawlSettings(strategy="breadth", teams=TeamSettings(("a",)))
 
 
