@@ -1,128 +1,113 @@
-"""What programs may rely on, a line each. `python -m tests.released.surface` records new lines."""
+"""Checks for surface.txt, which lists what the user docs of a release show.
+
+A line is `KIND SUBJECT: ITEM ITEM ...`, and a subject may take several lines. Each function here
+returns the items that a subject has now.
+"""
 
 import dataclasses
-import enum
 import inspect
-import typing
+from collections import defaultdict
 from pathlib import Path
+from pkgutil import resolve_name
 
 from fastapi import FastAPI
 from typer.main import get_command
 
-import whodoes
 from whodoes.cli import app
 from whodoes.web import api, pages
 
-RECORDED = Path(__file__).with_name("surface.txt")
+
+def promised(kind):
+    subjects = defaultdict(list)
+    for line in Path(__file__).with_name("surface.txt").read_text("utf-8").splitlines():
+        if line.startswith(f"{kind} "):
+            subject, _, items = line.removeprefix(f"{kind} ").partition(":")
+            subjects[subject] += items.split()
+    assert subjects, f"surface.txt has no line of the kind {kind}"
+    return subjects
 
 
-def signature(name, function):
-    """An argument's place counts only if it can be given by position."""
-    given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    yield f"python {name}() needs ({', '.join(p.name for p in given if p.default is p.empty)})"
-    for place, parameter in enumerate(given):
-        where = "" if parameter.kind is parameter.KEYWORD_ONLY else f" at {place}"
-        yield f"python {name}() takes {parameter.name}{where}"
+def public(name):
+    return resolve_name(f"whodoes:{name}")
 
 
-def members(kind):
+def attributes(kind):
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    own = [name for base in kind.__mro__ if is_ours(base) for name in vars(base)]
-    return {name for name in (*own, *(field.name for field in fields)) if name[0] != "_"}
+    declared = [name for base in kind.__mro__ for name in inspect.get_annotations(base)]
+    return {*dir(kind), *declared, *(field.name for field in fields)}
 
 
-def is_ours(kind):
-    return inspect.isclass(kind) and kind.__module__.startswith("whodoes.")
+def call_error(call):
+    """Say why a call such as `f(a, _, b=)` no longer fits, or return None.
 
-
-def kinds_in(hint):
-    if is_ours(hint):
-        yield hint
-    for part in hint if isinstance(hint, list) else typing.get_args(hint):
-        yield from kinds_in(part)
-
-
-def handed_out(thing):
-    """The classes that a program meets through a function's result or a class's fields."""
-    hints = typing.get_type_hints(thing, localns={"Matrix": object})
-    for hint in hints.values() if inspect.isclass(thing) else [hints.get("return")]:
-        yield from kinds_in(hint)
-
-
-def python():
-    waiting, seen = [], set()
-    for name in whodoes.__all__:
-        waiting.append(thing := getattr(whodoes, name))
-        yield f"python {name}"
-        if not getattr(thing, "_is_protocol", False) and name != "WhodoesError":
-            yield from signature(name, thing)
-    while waiting:
-        if (thing := waiting.pop()) in seen:
-            continue
-        seen.add(thing)
-        waiting += handed_out(thing)
-        for name in members(thing) if inspect.isclass(thing) else ():
-            member = getattr(thing, name, None)
-            value = f" = {member.value}" if isinstance(member, enum.Enum) else ""
-            yield f"python {thing.__name__}.{name}{value}"
-            if inspect.isfunction(member):
-                yield from signature(f"{thing.__name__}.{name}", member)
+    `a` is given by position and must keep its name, `_` by position only, and `b=` by keyword.
+    """
+    name, _, written = call.removesuffix(")").partition("(")
+    arguments = written.replace(",", " ").split()
+    positional = [argument for argument in arguments if not argument.endswith("=")]
+    keywords = {argument[:-1]: None for argument in arguments if argument.endswith("=")}
+    try:
+        bound = inspect.signature(public(name)).bind(*positional, **keywords).arguments
+    except (AttributeError, TypeError) as error:
+        return str(error)
+    moved = [each for each in positional if each != "_" and bound.get(each) != each]
+    return f"{moved} moved or renamed" if moved else None
 
 
 def commands(command=None, path="whodoes"):
-    command = command or get_command(app)
-    yield f"command {path}"
+    """`--flag=` takes a value, `ARG1` is the first argument, and `ARGS` any number of them."""
+    command, items = command or get_command(app), set()
     arguments = [p for p in command.params if p.param_type_name == "argument"]
-    for place, parameter in enumerate(arguments):
-        yield f"command {path} takes argument {place}"
-        if parameter.nargs < 0:
-            yield f"command {path} takes more arguments"
+    for place, parameter in enumerate(arguments, 1):
+        items |= {f"ARG{place}", "ARGS"} if parameter.nargs < 0 else {f"ARG{place}"}
     for parameter in command.params:
         if parameter not in arguments:
-            for flag in (*parameter.opts, *parameter.secondary_opts):
-                yield f"command {path} {flag}{'' if parameter.is_flag else ' VALUE'}"
+            flags = (*parameter.opts, *parameter.secondary_opts)
+            items |= {flag if parameter.is_flag else f"{flag}=" for flag in flags}
+    found = {path: items}
     for word, child in getattr(command, "commands", {}).items():
-        yield from commands(child, f"{path} {word}")
+        found |= commands(child, f"{path} {word}")
+    return found
 
 
-def keys(schema, shapes, path=""):
+def json_keys(value, path=""):
+    """Nested keys are joined by dots."""
+    if isinstance(value, list):
+        return {key for item in value for key in json_keys(item, path)}
+    if isinstance(value, dict):
+        return {k for key in value for k in (path + key, *json_keys(value[key], f"{path}{key}."))}
+    return set()
+
+
+def _schema_keys(schema, shapes, path=""):
     if name := schema.get("$ref", "").rpartition("/")[2]:
         schema, shapes = shapes.get(name, {}), {k: v for k, v in shapes.items() if k != name}
     for part in (*schema.get("anyOf", ()), *([schema["items"]] if "items" in schema else ())):
-        yield from keys(part, shapes, path)
+        yield from _schema_keys(part, shapes, path)
     for key, part in schema.get("properties", {}).items():
         yield path + key
-        yield from keys(part, shapes, f"{path}{key}.")
+        yield from _schema_keys(part, shapes, f"{path}{key}.")
 
 
 def routes():
-    for router in pages.ROUTERS:
-        for route in router.routes:
-            yield from (f"route {method} {route.path}" for method in route.methods)
+    """`?name` is in the query, `>name` in the request's body, and `name` in the answer."""
     web = FastAPI()
     for router in api.ROUTERS:
         web.include_router(router)
     document = web.openapi()
     shapes = document["components"]["schemas"]
+    found = {
+        f"{method} {route.path}": set()
+        for router in pages.ROUTERS
+        for route in router.routes
+        for method in route.methods
+    }
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            yield (route := f"route {method.upper()} {path}")
-            asked = [p["name"] for p in operation.get("parameters", ()) if p["in"] == "query"]
+            items = {f"?{p['name']}" for p in operation.get("parameters", ()) if p["in"] == "query"}
             answers = [each for code, each in operation["responses"].items() if code[0] == "2"]
-            for verb, parts in (("takes", [operation.get("requestBody", {})]), ("gives", answers)):
-                forms = [form for part in parts for form in part.get("content", {}).values()]
-                found = [key for form in forms for key in keys(form.get("schema", {}), shapes)]
-                yield from (f"{route} {verb} {key}" for key in found)
-            yield from (f"{route} ?{name}" for name in asked)
-
-
-def current():
-    return {*python(), *commands(), *routes()}
-
-
-def recorded():
-    return set(RECORDED.read_text("utf-8").splitlines()) if RECORDED.exists() else set()
-
-
-if __name__ == "__main__":
-    RECORDED.write_text("".join(f"{line}\n" for line in sorted(recorded() | current())), "utf-8")
+            for mark, parts in ((">", [operation.get("requestBody", {})]), ("", answers)):
+                for form in (form for part in parts for form in part.get("content", {}).values()):
+                    items.update(_schema_keys(form.get("schema", {}), shapes, mark))
+            found[f"{method.upper()} {path}"] = items
+    return found
