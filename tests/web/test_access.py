@@ -135,25 +135,25 @@ def test_a_new_password_shuts_out_whoever_knew_the_old(start_app):
 
 def test_an_administrator_manages_users_but_cannot_leave_none(start_app):
     app = start_app()
-    boss, form = (
+    admin, form = (
         app.client("administrator"),
         {"name": "zoë", "password": PASSWORD, "role": "viewer"},
     )
-    assert boss.post("/users", data=form).status_code == 303
-    assert "already" in boss.post("/users", data=form | {"name": "ZOË"}).text
-    assert "no spaces" in boss.post("/users", data=form | {"name": "../a b"}).text
+    assert admin.post("/users", data=form).status_code == 303
+    assert "already" in admin.post("/users", data=form | {"name": "ZOË"}).text
+    assert "no spaces" in admin.post("/users", data=form | {"name": "../a b"}).text
     zoe = app.client("zoë")
-    boss.post("/users/zoë/role", data={"role": "reviewer"})
+    admin.post("/users/zoë/role", data={"role": "reviewer"})
     assert zoe.get("/api/me").json()["role"] == "reviewer"
-    boss.post("/users/zoë/revoke")
+    admin.post("/users/zoë/revoke")
     assert not is_in(zoe)
-    boss.post("/users/zoë/password", data={"password": "given by the boss"})
+    admin.post("/users/zoë/password", data={"password": "given by the boss"})
     zoe.log_in("zoë", "given by the boss")
     assert is_in(zoe)
-    boss.post("/users/zoë/remove")
+    admin.post("/users/zoë/remove")
     assert not is_in(zoe)
     for path in ("/users/administrator/remove", "/users/administrator/role"):
-        assert "only administrator" in boss.post(path, data={"role": "viewer"}).text
+        assert "only administrator" in admin.post(path, data={"role": "viewer"}).text
 
 
 def test_only_known_host_names_are_answered(start_app):
@@ -171,6 +171,12 @@ def test_every_answer_has_the_strict_policy(viewer, path):
     assert "default-src 'none'" in headers["Content-Security-Policy"]
     assert "unsafe" not in headers["Content-Security-Policy"]
     assert headers["X-Content-Type-Options"] == "nosniff"
+
+
+def test_only_static_files_may_be_cached(viewer):
+    assert "immutable" in viewer.get("/static/app.js").headers["Cache-Control"]
+    for path in ("/", "/static/missing.js"):
+        assert viewer.get(path).headers["Cache-Control"] == "no-store"
 
 
 def test_bodies_are_limited_whether_or_not_they_declare_a_length(start_app):

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.directory import card, listing
+from whodoes.pipeline.provider_editor import ProviderEditor
 
 MARKUP = "<img src=x onerror=alert(1)></textarea></title><script>alert(2)</script>\"'{{7*7}}"
 PAGES = (
@@ -59,11 +60,11 @@ def test_hostile_text_stays_text_and_every_page_fits_a_phone(start_app, serve, w
     hostile = card(0, f"Chilled freight {escape(MARKUP)} {'x' * 150}")
     work.crawl(serve({"/": f"<title>{escape(MARKUP)}</title>" + listing([hostile, 1, 2])}))
     app = start_app()
-    curator = app.backend.curator
+    editor = ProviderEditor(app.backend.catalog)
     for field in ("name", "emails", "address", "tags", "phones"):
-        curator.correct(1, field, [f"{MARKUP}\u202e{'W' * 80}"])
-    curator.correct(1, "website", ["javascript:alert(3)"])
-    curator.note(1, MARKUP)
+        editor.correct(1, field, [f"{MARKUP}\u202e{'W' * 80}"])
+    editor.correct(1, "website", ["javascript:alert(3)"])
+    editor.note(1, MARKUP)
     dialogs = []
     page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
     page.set_viewport_size({"width": 360, "height": 700})

@@ -38,8 +38,8 @@ def test_no_field_can_name_a_file(start_app, tmp_path, given):
         {"strategy": str(seeds)},
         *({name: str(seeds)} for name in ("rules", "warc", "replay", "model", "train", "proxy")),
     ):
-        order = {"seeds": [SEED], "ontology": "transport"} | change
-        assert client.post("/api/crawls", json=order).is_client_error, change
+        body = {"seeds": [SEED], "ontology": "transport"} | change
+        assert client.post("/api/crawls", json=body).is_client_error, change
     assert client.post("/crawls/new", data={"seeds": SEED, "source": ontology}).status_code == 400
     assert client.post("/api/ontology/reclassify", json={"ontology": ontology}).is_client_error
     assert given == []
@@ -53,8 +53,8 @@ def test_a_seed_that_looks_like_a_files_name_is_taken_for_a_host(administrator, 
 def test_a_plainly_private_seed_is_refused_at_once(administrator, given):
     hosts = ("127.0.0.1:8000", "localhost", "0x7f.1", "[::1]", "10.0.0.1", "wiki", "db.internal")
     for host in hosts:
-        order = {"seeds": [SEED, f"http://{host}/"], "topics": ["towing"], "allow": ["0.0.0.0/0"]}
-        assert "--allow-private" in administrator.post("/api/crawls", json=order).json()["detail"]
+        body = {"seeds": [SEED, f"http://{host}/"], "topics": ["towing"], "allow": ["0.0.0.0/0"]}
+        assert "--allow-private" in administrator.post("/api/crawls", json=body).json()["detail"]
     listed = {"seeds_file": ("sites.txt", "http://10.0.0.1/")}
     answer = administrator.post("/crawls/new", data={"source": "transport"}, files=listed)
     assert (answer.status_code, "--allow-private" in answer.text, given) == (400, True, [])

@@ -33,15 +33,15 @@ def chain(length):
 
 def test_a_crawl_pauses_outlives_the_server_and_resumes(tmp_path, serve):
     site = serve(chain(30))
-    order = QUICK | {"seeds": [site.url], "delay": 0.3, "max_pages": 12}
+    body = QUICK | {"seeds": [site.url], "delay": 0.3, "max_pages": 12}
 
     def server(**options):
         return running(tmp_path / "a.db", tmp_path / "state", allow_private=True, **options)
 
     with server() as app:
         client = app.client("administrator")
-        started = client.post("/api/crawls", json=order)
-        assert client.post("/api/crawls", json=order).status_code == 409
+        started = client.post("/api/crawls", json=body)
+        assert client.post("/api/crawls", json=body).status_code == 409
     eventually(lambda: len(site.paths) >= 3)
     with server(new=True) as app:
         client = app.client("administrator")
@@ -127,9 +127,9 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(client):
         ({"max_pages": "many"}, "Pages in all: This should be a valid integer"),
         ({"delay": "nan"}, "Pause: This should be a finite number"),
         ({"max_time": "inf"}, "Time: This should be a finite number"),
-        ({"threshold": "7"}, "a score from 0 to 1"),
+        ({"threshold": "7"}, "is no score. Give one from 0 to 1"),
         ({"roots": "Rial transport"}, "Did you mean"),
-        ({"teams": "coal", "strategy": "depth"}, "Choose the focused strategy"),
+        ({"teams": "coal", "strategy": "depth"}, "Leave out “Strategy”"),
         ({"teams": "coal", "team_w": "2"}, "from 0 to 1"),
     ):
         form = {"seeds": "a.example", "source": "transport", "deny": "/kept/"} | change

@@ -13,7 +13,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 from selectolax.lexbor import LexborHTMLParser
 
-from whodoes.web import job_service as desk
+from whodoes.web import job_service
 
 EXAMPLES = int(os.environ.get("WHODOES_FUZZ_EXAMPLES", 5))
 """For each operation."""
@@ -34,12 +34,12 @@ FORMS = (
 
 @pytest.fixture
 def app(start_app, demo_db, monkeypatch):
-    # Jobs are entered on the board but get no process, so no invented address is ever requested.
-    def enter(board, kind, title, user, work, run_id=None):
-        board.end(job_id := board.add(kind, title, user, run_id), "stopped")
+    # Jobs are stored but get no process, so no invented address is ever requested.
+    def enter(store, kind, title, user, task, wording, run_id=None):
+        store.end(job_id := store.add(kind, title, user, run_id), "stopped")
         return job_id
 
-    monkeypatch.setattr(desk, "launch", enter)
+    monkeypatch.setattr(job_service, "launch", enter)
     return start_app(copy_of=demo_db, allow_private=True)
 
 

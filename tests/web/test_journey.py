@@ -6,16 +6,16 @@ from playwright.sync_api import expect
 
 from whodoes.demo import build_site, serve
 
-PATIENCE = 180_000
+TIMEOUT_MS = 180_000
 VIEWS = (
     *("/crawls", "/crawls/new", "/crawls/1", "/crawls/1/tree", "/crawls/1/changes", "/pages/1"),
     *("/ontology", "/ontology/change", "/research", "/research/clusters", "/research/teams"),
 )
 
 
-def test_log_in_crawl_watch_search_correct_and_download(start_app, page):
+def test_log_in_crawl_follow_search_correct_and_download(start_app, page):
     app = start_app(allow_private=True)
-    page.set_default_timeout(PATIENCE)
+    page.set_default_timeout(TIMEOUT_MS)
     app.log_in(page, "administrator")
     page.get_by_role("link", name="Start a crawl").click()
     with serve(build_site()) as url:
@@ -33,7 +33,7 @@ def test_log_in_crawl_watch_search_correct_and_download(start_app, page):
         page.get_by_role("heading", name="At its page limit").wait_for()
     expect(page.locator("#figures dd").first).to_have_text("40")
     expect(page.get_by_role("img", name="Harvest by pages stored")).to_be_visible()
-    expect(page.locator("#sites")).to_contain_text("Unfinished", timeout=PATIENCE)
+    expect(page.locator("#sites")).to_contain_text("Unfinished", timeout=TIMEOUT_MS)
     assert page.evaluate("window.isSamePage"), "it was reloaded instead of kept up to date"
 
     page.get_by_role("link", name="Tree").click()

@@ -6,7 +6,7 @@ from tests.support.directory import MOVING, card, cold, listing
 from tests.support.jobs import ended, keep_jobs_here
 from whodoes.model import Concept
 from whodoes.ontology import FORMATS, Ontology
-from whodoes.web.outline import MAX_SHOWN, MAX_SIBLINGS, outline
+from whodoes.web.concepts import MAX_SHOWN, MAX_SIBLINGS, outline
 
 
 @pytest.fixture(autouse=True)

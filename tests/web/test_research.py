@@ -22,7 +22,7 @@ def client(work, serve, start_app, monkeypatch):
 @pytest.mark.sqlite
 def test_matchers_are_measured_and_drawn(client):
     job = ended(client, client.post("/research/evaluations", data={"judge": "reviews"}))
-    assert "on the Review page" in client.get(f"/jobs/{job['id']}").text
+    assert "the Review page" in client.get(f"/jobs/{job['id']}").text
 
     answers = {name(0): "cold", name(1): "towing", name(2): "moving"}
     truth = "\n".join(json.dumps({"name": who, "concepts": [c]}) for who, c in answers.items())
@@ -70,11 +70,11 @@ def test_teams_show_their_understanding_messages_and_lattices(
     links = "".join(f'<a href="/{word}/{n}">{word}</a> ' for word in texts for n in range(4))
     pages = {f"/{w}/{n}": page(f"<p>{text} {n}") for w, text in texts.items() for n in range(4)}
     topics = ["coal, mine, <img src=x>", "bread, flour"]
-    order = {"seeds": [serve({"/": page(links)} | pages).url], "matcher": "fast", "delay": 0}
+    body = {"seeds": [serve({"/": page(links)} | pages).url], "matcher": "fast", "delay": 0}
     job = ended(
         client,
         client.post(
-            "/api/crawls", json=order | {"teams": {"topics": topics, "agents": 1}, "max_pages": 4}
+            "/api/crawls", json=body | {"teams": {"topics": topics, "agents": 1}, "max_pages": 4}
         ),
     )
     assert (job["error"], ended(client, client.post("/api/crawls/1/resume"))["error"]) == (

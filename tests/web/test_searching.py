@@ -10,6 +10,7 @@ from tests.support.directory import card, listing
 from whodoes import search_catalog
 from whodoes.catalog.forgetting import forget_business
 from whodoes.export import FORMATS
+from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.search import Filters, Searcher
 
 QUERY = "refrigerated freight"
@@ -154,7 +155,7 @@ def test_the_stored_vocabulary_follows_corrections_and_forgetting(start_app, ser
         return set(zstandard.decompress(packed).decode().split())
 
     assert "quokkamatic" in words()
-    backend.curator.correct(3, "name", ["Zephyr"])
+    ProviderEditor(backend.catalog).correct(3, "name", ["Zephyr"])
     assert {"zephyr", "amber"} < words()
     assert backend.searcher.records("zephir", Filters(include_unmatched=True)).hits[0].found.id == 3
     with backend.catalog.writing() as connection:

@@ -1,11 +1,10 @@
-"""Putting the app together."""
+"""Creates the FastAPI application."""
 
 import mimetypes
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
-from starlette.types import Scope
 
 from whodoes import __version__
 from whodoes.web import api, pages
@@ -35,15 +34,8 @@ def create_app(backend: Backend) -> FastAPI:
         app.include_router(router, responses=failures)
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
-    app.mount("/static", _LastingFiles(directory=STATIC))
+    app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(SafeHeaders, settings=backend.settings)
     explain_failures(app)
     compile_templates()
     return app
-
-
-class _LastingFiles(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "max-age=31536000, immutable"
-        return response

@@ -1,4 +1,4 @@
-"""All that the routes share for as long as the server runs."""
+"""The stores and services that all routes share while the server runs."""
 
 import secrets
 from contextlib import ExitStack, closing
@@ -9,6 +9,7 @@ from fastapi import Depends, Request
 from whodoes.catalog import Catalog
 from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.properties import get_property
+from whodoes.errors import UsageError
 from whodoes.ontology import Ontology
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.pipeline.reviewer import Reviewer
@@ -18,6 +19,7 @@ from whodoes.review.queue import KeptQueue
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.users import Users
+from whodoes.web.job_service import JobService
 from whodoes.web.query_cache import QueryCache
 from whodoes.web.search_refresher import SearchRefresher
 from whodoes.web.settings import WebSettings
@@ -32,15 +34,15 @@ class Backend:
         with ExitStack() as stack:
             self.catalog = stack.enter_context(Catalog(settings.db, create=True))
             store = stack.enter_context(AccountStore(settings.state))
-            self.board = stack.enter_context(JobStore(settings.state / "jobs.db"))
+            self.jobs = JobService(stack.enter_context(JobStore(settings.state / "jobs.db")))
             self.searcher = stack.enter_context(SearchRefresher(self.catalog)).searcher
-            self.tallies = stack.enter_context(closing(QueryCache(self.catalog)))
+            self.cache = stack.enter_context(closing(QueryCache(self.catalog)))
             self.queue = KeptQueue()
             self.curator = ProviderEditor(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)
             self.setup_secret = None if self.users.has_administrator() else secrets.token_urlsafe()
-            """What lets one person make the first administrator."""
+            """The token of the link that creates the first administrator."""
             self._opened = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -50,17 +52,22 @@ class Backend:
         self._opened.close()
 
     def ontology(self) -> Ontology:
-        """Return the catalog's, which is empty before the first crawl."""
+        """Return the catalog's ontology, which is empty before the first crawl."""
         with self.catalog.reading() as connection:
             about, (known, ontology) = get_property(connection, "ontology"), self._ontology
             if about != known and (stored := stored_ontology(connection)):
                 self._ontology = about, (ontology := stored)
         return ontology
 
+    def check_not_empty(self) -> None:
+        if not self.ontology():
+            raise UsageError("The catalog is empty. Run a crawl first.")
+
     def review(self) -> Reviewer:
         return Reviewer(self.catalog, self.ontology())
 
     def lessons(self) -> int:
+        """Return how many decisions the matcher has not yet learned from."""
         with self.catalog.reading() as connection:
             return waiting_lessons(connection)
 

@@ -1,15 +1,16 @@
-"""An ontology as pages show it: the tree beside a search, and the names to choose from."""
+"""An ontology as pages show it: the facet tree, the outline, and the names to choose from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.search.counts import FacetValue
-from whodoes.web.outline import way_to
 
 MAX_TREE, MAX_CHOICES = 400, 5000
+MAX_SHOWN, MAX_SIBLINGS = 500, 150
+"""Concepts in an outline, and below one parent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,7 @@ def concept_tree(
         return sorted(found, key=lambda node: (-node.records, node.concept.label))
 
     if top is None and len(ontology.roots) == 1 and len(ontology) > 1:
-        top = ontology.roots[0]  # it would say nothing, and cost a click
+        top = ontology.roots[0]  # a sole root filters nothing
     tree = nodes(ontology.children(top.id) if top else ontology.roots)[:MAX_TREE]
     queue = list(tree)
     for node in queue:
@@ -46,8 +47,8 @@ def concept_tree(
 
 
 def lineage(ontology: Ontology, concept_id: str) -> list[Concept]:
-    """Return the way down to a concept through first parents, less a sole root."""
-    above = way_to(ontology, concept_id)[:-1] if concept_id in ontology else []
+    """Return a concept's ancestors through first parents, from the top, without a sole root."""
+    above = path_to(ontology, concept_id)[:-1] if concept_id in ontology else []
     return above[1:] if len(ontology.roots) == 1 else above
 
 
@@ -56,3 +57,46 @@ def leaf_choices(ontology: Ontology) -> list[tuple[str, str]]:
     leaves = ontology.leaves if len(ontology.leaves) <= MAX_CHOICES else ()
     uses = Counter(leaf.label.casefold() for leaf in leaves)
     return [(c.label, "") if uses[c.label.casefold()] == 1 else (c.id, c.label) for c in leaves]
+
+
+@dataclass(slots=True)
+class OutlineLevel:
+    branches: list["OutlineBranch"] = field(default_factory=list)
+    left_out: int = 0
+
+
+@dataclass(slots=True)
+class OutlineBranch:
+    concept: Concept
+    size: int
+    """How many children it has."""
+    below: OutlineLevel | None = None
+    """None for a leaf, and where there was no room."""
+
+
+def outline(ontology: Ontology, wanted: Collection[str] = ()) -> OutlineLevel:
+    """Fill in the top levels first. The `wanted` concepts and their children always get room."""
+    queue: list[OutlineBranch] = []
+
+    def level(concepts: Sequence[Concept]) -> OutlineLevel:
+        shown = [c for n, c in enumerate(concepts) if n < MAX_SIBLINGS or c.id in wanted]
+        branches = [OutlineBranch(c, len(ontology.children(c.id))) for c in shown]
+        queue.extend(branches)
+        return OutlineLevel(branches, len(concepts) - len(shown))
+
+    top, opened = level(ontology.roots), set()
+    for branch in queue:
+        key = branch.concept.id
+        # A concept appears under each of its parents, and what is below it only once.
+        if branch.size and key not in opened and (len(queue) < MAX_SHOWN or key in wanted):
+            opened.add(key)
+            branch.below = level(ontology.children(key))
+    return top
+
+
+def path_to(ontology: Ontology, concept_id: str) -> list[Concept]:
+    """Return the path from a root to the concept, through first parents."""
+    way = [ontology[concept_id]]
+    while way[0].parents:
+        way.insert(0, ontology[way[0].parents[0]])
+    return way

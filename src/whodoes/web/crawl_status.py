@@ -1,4 +1,4 @@
-"""How a crawl stands, by the catalog's account and by that of its job."""
+"""The status of a crawl and of its sites, from the catalog and from the crawl's job."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +13,7 @@ from whodoes.crawl.states import NOINDEX, Refusal
 from whodoes.errors import NotFoundError
 from whodoes.export.changes import ChangeSummary, summarise_changes
 from whodoes.pipeline.workers.job_store import Job, JobState
-from whodoes.web.job_service import JobService
+from whodoes.web.backend import Backend
 from whodoes.web.query_cache import Cached
 
 
@@ -56,14 +56,14 @@ class CrawlStatus:
     job: Job | None
     """None for a crawl that was last run from the command line."""
     fetching: bool
-    led: bool
-    """Whether the process that began its last run is known to be at work."""
-    moving: bool
+    coordinator_alive: bool
+    """Whether the process that began its last run is known to be running."""
+    catalog_changing: bool
     """Whether this or any other job is changing the catalog."""
 
     @property
     def active(self) -> bool:
-        return self.job.running if self.job else self.fetching or self.led
+        return self.job.running if self.job else self.fetching or self.coordinator_alive
 
     @property
     def resumable(self) -> bool:
@@ -73,14 +73,14 @@ class CrawlStatus:
     def state(self) -> CrawlState:
         crawl, job = self.crawl, self.job
         if self.active:
-            state = _STAGES.get(job.stage, CrawlState.CLASSIFYING) if job else self._unreported()
+            state = _STAGES.get(job.stage, CrawlState.CLASSIFYING) if job else self._run_state()
             asked = crawl.runs[-1].stopping and state != CrawlState.STARTING
             return CrawlState.PAUSING if asked or (job and job.stopping) else state
         if job and job.state != JobState.DONE:
             return CrawlState.FAILED if job.error else CrawlState.PAUSED
         return CrawlState(crawl.outcome) if crawl.outcome else CrawlState.INTERRUPTED
 
-    def _unreported(self) -> CrawlState:
+    def _run_state(self) -> CrawlState:
         run = self.crawl.runs[-1]
         if self.fetching:
             return CrawlState.CRAWLING
@@ -94,71 +94,74 @@ class SiteStatus:
     reasons: list[str]
 
 
-def watch_all(desk: JobService) -> list[CrawlStatus]:
-    jobs = desk.board.latest("crawl", "reclassify")  # first, so that their runs are seen below
-    with desk.catalog.reading() as connection:
+def list_statuses(backend: Backend) -> list[CrawlStatus]:
+    # The jobs are read first, so that the catalog has the runs that they name.
+    jobs = backend.jobs.store.latest("crawl", "reclassify")
+    with backend.catalog.reading() as connection:
         crawls, fetching = list_crawls(connection), fetching_runs(connection)
         led = led_run(connection)
-    moving = bool(fetching or led) or any(job.running for job in jobs)
+    changing = bool(fetching or led) or any(job.running for job in jobs)
     latest = {job.run_id: job for job in reversed(jobs)}
     running = {job.run_id: job for job in jobs if job.running}
-    watched = []
+    statuses = []
     for crawl in crawls:
         # A job that resumes a crawl names the run before its own, until it has reported.
         last = crawl.run_ids[-1]
         job = next(filter(None, map(running.get, crawl.run_ids)), latest.get(last))
         if job and job.ended_at and job.ended_at < crawl.started_at - _CLOCK_SLACK:
             job = None  # it worked on another catalog of this name
-        watched.append(CrawlStatus(crawl, job, last in fetching, last == led, moving))
-    return watched
+        statuses.append(CrawlStatus(crawl, job, last in fetching, last == led, changing))
+    return statuses
 
 
-def is_moving(desk: JobService) -> bool:
-    return any(watched.moving for watched in watch_all(desk))
+def is_catalog_changing(backend: Backend) -> bool:
+    return any(status.catalog_changing for status in list_statuses(backend))
 
 
-def watch(desk: JobService, crawl_id: int) -> CrawlStatus:
-    """Any of a crawl's runs names it."""
-    for watched in watch_all(desk):
-        if crawl_id in watched.crawl.run_ids:
-            return watched
+def find_status(backend: Backend, crawl_id: int) -> CrawlStatus:
+    """The id may be that of any of the crawl's runs."""
+    for status in list_statuses(backend):
+        if crawl_id in status.crawl.run_ids:
+            return status
     raise NotFoundError(f"There is no crawl {crawl_id}.")
 
 
 def curve_of(
-    desk: JobService, watched: CrawlStatus, *, insist: bool = False
+    backend: Backend, status: CrawlStatus, *, insist: bool = False
 ) -> Cached[list[HarvestPoint]]:
-    count = partial(harvest_curve, run_ids=watched.crawl.run_ids)
-    return desk.tally(("curve", watched.crawl.id), count, insist=insist, moving=watched.moving)
+    count = partial(harvest_curve, run_ids=status.crawl.run_ids)
+    return backend.cache.get(
+        ("curve", status.crawl.id), count, insist=insist, moving=status.catalog_changing
+    )
 
 
 def changes_of(
-    desk: JobService, watched: CrawlStatus, *, unmatched: bool, insist: bool = False
+    backend: Backend, status: CrawlStatus, *, unmatched: bool, insist: bool = False
 ) -> Cached[ChangeSummary]:
-    count = partial(summarise_changes, since=watched.crawl.started_at, unmatched=unmatched)
-    key = "changes", watched.crawl.id, unmatched
-    return desk.tally(key, count, insist=insist, moving=watched.moving)
+    count = partial(summarise_changes, since=status.crawl.started_at, unmatched=unmatched)
+    key = "changes", status.crawl.id, unmatched
+    return backend.cache.get(key, count, insist=insist, moving=status.catalog_changing)
 
 
 def count_sites(
-    desk: JobService, *, insist: bool = False, moving: bool = False
+    backend: Backend, *, insist: bool = False, moving: bool = False
 ) -> Cached[list[SiteReport]]:
-    return desk.tally("sites", site_reports, insist=insist, moving=moving)
+    return backend.cache.get("sites", site_reports, insist=insist, moving=moving)
 
 
 def sites_of(
-    desk: JobService, watched: CrawlStatus, *, insist: bool = False
+    backend: Backend, status: CrawlStatus, *, insist: bool = False
 ) -> Cached[list[SiteStatus]]:
     """An import has no boundary, and shows all the sites."""
-    reports = count_sites(desk, insist=insist, moving=watched.moving)
+    reports = count_sites(backend, insist=insist, moving=status.catalog_changing)
     if reports.value is None:
         return Cached(None, current=False)
-    with desk.catalog.reading() as connection:
-        names = site_names(connection, watched.crawl)
-    ours = [site for site in reports.value if site.name in names or not watched.crawl.seeds]
-    crawling = watched.state == CrawlState.CRAWLING
-    standings = [SiteStatus(s, _site_state(s, crawling), _reasons(s, crawling)) for s in ours]
-    return Cached(standings, reports.current)
+    with backend.catalog.reading() as connection:
+        names = site_names(connection, status.crawl)
+    ours = [site for site in reports.value if site.name in names or not status.crawl.seeds]
+    crawling = status.state == CrawlState.CRAWLING
+    statuses = [SiteStatus(s, _site_state(s, crawling), _reasons(s, crawling)) for s in ours]
+    return Cached(statuses, reports.current)
 
 
 def _site_state(site: SiteReport, crawling: bool) -> SiteState:

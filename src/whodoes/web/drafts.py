@@ -1,4 +1,4 @@
-"""Ontologies that were uploaded or induced, kept while someone looks them over."""
+"""Ontologies that were uploaded or induced, stored until someone uses them."""
 
 import secrets
 from collections.abc import Sequence
@@ -8,10 +8,14 @@ from typing import Any
 from sqlalchemy import delete, insert, select
 
 from whodoes.catalog.serialization import dump, load_concept
-from whodoes.errors import OntologyError
-from whodoes.ontology import Ontology, ReadingOptions, check_ontology, read_ontology
+from whodoes.errors import NotFoundError, OntologyError
+from whodoes.ontology import Ontology, ReadingOptions
+from whodoes.ontology.checks import assemble, locate
+from whodoes.ontology.entries import ConceptEntry
+from whodoes.ontology.formats import read_entries
+from whodoes.ontology.lookalikes import lookalikes
 from whodoes.pipeline.workers.job_store import JobStore, drafts
-from whodoes.web.uploads import Upload, without_folders
+from whodoes.web.uploads import Upload
 
 KEPT = 30
 """How many of the latest drafts are remembered."""
@@ -24,7 +28,7 @@ class Draft:
     warnings: Sequence[str] = ()
 
 
-def keep_draft(board: JobStore, draft: Draft) -> str:
+def keep_draft(store: JobStore, draft: Draft) -> str:
     """Return the token by which `read_draft` finds it."""
     ontology, token = draft.ontology, secrets.token_hex(8)
     content = {
@@ -33,15 +37,15 @@ def keep_draft(board: JobStore, draft: Draft) -> str:
         "background": list(map(dump, ontology.background or ())),
         "warnings": draft.warnings,
     }
-    with board.writing() as connection:
+    with store.writing() as connection:
         added = insert(drafts).values(token=token, content=content).returning(drafts.c.id)
         number = connection.execute(added).scalar_one()
         connection.execute(delete(drafts).where(drafts.c.id <= number - KEPT))
     return token
 
 
-def read_draft(board: JobStore, token: str) -> Draft | None:
-    with board.reading() as connection:
+def read_draft(store: JobStore, token: str) -> Draft | None:
+    with store.reading() as connection:
         content: Any = connection.scalar(select(drafts.c.content).where(drafts.c.token == token))
     if not content:
         return None
@@ -51,16 +55,24 @@ def read_draft(board: JobStore, token: str) -> Draft | None:
     return Draft(Ontology(name, concepts, background), content["warnings"])
 
 
+def require_draft(store: JobStore, token: str) -> Draft:
+    if not (draft := read_draft(store, token)):
+        raise NotFoundError("That ontology is no longer kept. Upload or induce it again.")
+    return draft
+
+
 def read_upload(upload: Upload, reading: ReadingOptions) -> Draft:
     """Read an uploaded ontology, or raise an error that lists what is wrong with it."""
     with upload.as_file() as path:
-        problems = check_ontology(path, reading)
-        if errors := [str(problem) for problem in problems if problem.severity == "error"]:
-            raise OntologyError("\n".join(_first(errors)))
-        warnings = _first([without_folders(str(problem)) for problem in problems])
-        return Draft(read_ontology(path, reading), warnings)
+        # These are the steps of `check_ontology`, which would convert the path and show its folder.
+        entries, problems = assemble(read_entries(path, reading))
+        ontology = Ontology(path.stem, map(ConceptEntry.concept, entries.values()))
+        problems = locate([*problems, *lookalikes(ontology, entries)], path)
+    if errors := [str(problem) for problem in problems if problem.severity == "error"]:
+        raise OntologyError("\n".join(_shortened(errors)))
+    return Draft(ontology, _shortened(list(map(str, problems))))
 
 
-def _first(problems: list[str]) -> list[str]:
+def _shortened(problems: list[str]) -> list[str]:
     more = len(problems) - MAX_PROBLEMS
     return problems[:MAX_PROBLEMS] + ([f"And {more:,} more."] if more > 0 else [])

@@ -1,4 +1,4 @@
-"""What a request that fails is told: a page for people, JSON under /api."""
+"""Error responses: a page for people, JSON under /api."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from whodoes.errors import CatalogError, NotFoundError, UnavailableError, WhodoesError
+from whodoes.pipeline.workers.job_store import BusyError
 from whodoes.web.access.attempts import TooManyAttemptsError
 from whodoes.web.access.guard import identify, is_api
 from whodoes.web.access.headers import SAFE_HEADERS
@@ -41,6 +42,8 @@ def status_of(error: WhodoesError) -> int:
     match error:
         case NotFoundError():
             return 404
+        case BusyError():
+            return 409
         case TooManyAttemptsError():
             return 429
         case CatalogError() | UnavailableError():

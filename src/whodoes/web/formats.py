@@ -21,7 +21,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def harmless(value: Any) -> Any:
+def without_bidi_controls(value: Any) -> Any:
     """Keep what a template prints from reordering the text around it."""
     return type(value)(unsteered(value)) if type(value) in (str, Markup) else value
 

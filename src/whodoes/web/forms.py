@@ -1,4 +1,4 @@
-"""Reading a posted form into an order."""
+"""Reading a posted form into a request model."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar, get_origin

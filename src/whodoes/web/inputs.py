@@ -1,6 +1,6 @@
-"""The kinds of value that routes take, with their limits."""
+"""The inputs of routes: their types and limits, and their list in the OpenAPI document."""
 
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -15,3 +15,21 @@ Name = Annotated[str, Field(max_length=500)]
 
 class Strict(BaseModel, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True):
     """A JSON body. A mistyped member is refused, where ignoring it could do harm."""
+
+
+class OperationInput(NamedTuple):
+    name: str
+    place: str
+    """One of "path", "query" and "body"."""
+    schema: dict[str, Any]
+
+
+def operation_inputs(document: dict[str, Any], operation: dict[str, Any]) -> list[OperationInput]:
+    """Return the parameters of an OpenAPI operation, then the members of its body."""
+    parameters, schemas = operation.get("parameters", ()), document["components"]["schemas"]
+    inputs = [OperationInput(each["name"], each["in"], each["schema"]) for each in parameters]
+    for body in list(operation.get("requestBody", {}).get("content", {}).values())[:1]:
+        schema = schemas.get(body["schema"].get("$ref", "").rpartition("/")[2], body["schema"])
+        members = schema.get("properties", {})
+        inputs += [OperationInput(name, "body", member) for name, member in members.items()]
+    return inputs

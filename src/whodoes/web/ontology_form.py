@@ -10,21 +10,20 @@ from whodoes.errors import UsageError, WhodoesError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology, built_in_names
 from whodoes.pipeline.matching import stored_choices
-from whodoes.research.teams import joined_ontology
-from whodoes.research.teams.settings import TeamSettings
 from whodoes.review.decisions import stranded_decisions
-from whodoes.web.actions.offline import upload_ontology
+from whodoes.web.actions.ontology import upload_ontology
 from whodoes.web.actions.requests import MATCHERS, OntologyRequest
-from whodoes.web.drafts import Draft
+from whodoes.web.backend import Backend
+from whodoes.web.concepts import OutlineLevel, outline
+from whodoes.web.drafts import Draft, require_draft
 from whodoes.web.forms import checked, lines_of, text_of, upload_of
-from whodoes.web.job_service import JobService
-from whodoes.web.outline import OutlineLevel, outline
+from whodoes.web.research.crawl_extensions import ExtensionForm
 from whodoes.web.wording import explained
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """From the catalog's own ontology."""
+    """How an ontology differs from the catalog's own."""
 
     replaces: str
     added: int
@@ -38,16 +37,16 @@ class Preview:
     ontology: Ontology
     tree: OutlineLevel
     sample: Concept
-    """The leaf with the most to say, to show which text was read as what."""
+    """The leaf with the most kinds of text, to show how the file's columns were read."""
     is_upload: bool
     warnings: Sequence[str]
     difference: Difference | None
 
 
-def preview(desk: JobService, ontology: Ontology, upload: Draft | None = None) -> Preview:
-    own, difference = desk.ontology(), None
+def preview(backend: Backend, ontology: Ontology, upload: Draft | None = None) -> Preview:
+    own, difference = backend.ontology(), None
     if own and own.fingerprint != ontology.fingerprint:
-        with desk.catalog.reading() as connection:
+        with backend.catalog.reading() as connection:
             stranded = stranded_decisions(connection, ontology).total()
         added, removed = (
             sum(c.id not in b for c in a) for a, b in ((ontology, own), (own, ontology))
@@ -61,11 +60,13 @@ def preview(desk: JobService, ontology: Ontology, upload: Draft | None = None) -
 class OntologyForm:
     """What the form says, ready to be shown again."""
 
-    def __init__(self, desk: JobService, form: FormData) -> None:
-        self.own = desk.ontology()
+    def __init__(self, backend: Backend, form: FormData) -> None:
+        self.own = backend.ontology()
         self.built_in = built_in_names()
         self.draft = text_of(form, "draft")
-        usual = "upload" if self.draft else "own" if self.own else "teams" * bool(form.get("teams"))
+        self._extensions = ExtensionForm.posted(form)
+        fallback = ExtensionForm.SOURCE if self._extensions.is_used else ""
+        usual = "upload" if self.draft else "own" if self.own else fallback
         self.source = text_of(form, "source") or usual
         self.topics, self.roots = lines_of(form, "topics"), lines_of(form, "roots")
         self.language, self.sheet = text_of(form, "language"), text_of(form, "sheet")
@@ -73,7 +74,7 @@ class OntologyForm:
         self.preview: Preview | None = None
         self.problem = ""
         try:
-            self.preview = self._read(desk, form)
+            self.preview = self._read(backend, form)
         except WhodoesError as error:
             self.problem = explained(error)
 
@@ -84,13 +85,12 @@ class OntologyForm:
             raise UsageError("Say what to look for: choose an ontology, or list some services.")
         return self.preview.ontology
 
-    def _read(self, desk: JobService, form: FormData) -> Preview | None:
-        if self.source == "teams":
-            teams = TeamSettings(tuple(lines_of(form, "teams")))
-            return preview(desk, joined_ontology(teams.topics))
+    def _read(self, backend: Backend, form: FormData) -> Preview | None:
+        if self.source == ExtensionForm.SOURCE:
+            return preview(backend, self._extensions.ontology())
         if self.source == "upload" and (file := upload_of(form.get("ontology_file"))):
             self.draft = ""  # so that a file that cannot be read leaves no earlier one chosen
-            self.draft = upload_ontology(desk, file, self.language, self.sheet, self.columns)
+            self.draft = upload_ontology(backend, file, self.language, self.sheet, self.columns)
         field, value = {
             "own": ("ontology", None),
             "upload": ("draft", self.draft),
@@ -99,13 +99,13 @@ class OntologyForm:
         if not value and self.source != "own":
             return None
         roots = [] if self.source == "topics" else self.roots  # the field is hidden then
-        order = checked(OntologyRequest, {field: value, "roots": roots})
-        upload = desk.draft(order.draft) if order.draft else None
-        return preview(desk, order.chosen_ontology(desk), upload)
+        options = checked(OntologyRequest, {field: value, "roots": roots})
+        upload = require_draft(backend.jobs.store, options.draft) if options.draft else None
+        return preview(backend, options.chosen_ontology(backend), upload)
 
 
-def matcher_values(desk: JobService) -> dict[str, Any]:
+def matcher_values(backend: Backend) -> dict[str, Any]:
     """Return what the matcher's fields start with."""
-    _, settings = stored_choices(desk.db)
+    _, settings = stored_choices(backend.catalog.address)
     name = settings.name if settings.name in MATCHERS else None
     return {"matcher": name, "threshold": settings.threshold}

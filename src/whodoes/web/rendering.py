@@ -1,4 +1,4 @@
-"""Turning templates into answers. Whatever a template prints is escaped."""
+"""Rendering templates into responses. Whatever a template prints is escaped."""
 
 import hashlib
 from datetime import timedelta
@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from whodoes.errors import WhodoesError
 from whodoes.web.access.cookies import csrf_token, new_secret, read_cookie, set_cookie
 from whodoes.web.backend import backend_of
-from whodoes.web.formats import FILTERS, TESTS, harmless
+from whodoes.web.formats import FILTERS, TESTS, without_bidi_controls
 from whodoes.web.wording import explained
 
 STATIC = Path(__file__).parent / "static"
@@ -89,7 +89,7 @@ def _templates() -> Environment:
         loader=PackageLoader("whodoes.web"),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=harmless,
+        finalize=without_bidi_controls,
         auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -10,7 +10,6 @@ from whodoes.errors import UsageError, WhodoesError
 from whodoes.web.app import create_app
 from whodoes.web.backend import Backend
 from whodoes.web.crawl_status import count_sites
-from whodoes.web.job_service import JobService
 from whodoes.web.settings import WebSettings
 
 
@@ -46,9 +45,7 @@ class Server:
 
     def run(self) -> None:
         """Serve until Ctrl-C or `stop`."""
-        count_sites(
-            JobService(self.backend)
-        )  # on a large catalog, it is then ready when first asked for
+        count_sites(self.backend)  # fills the cache, which takes a while on a large catalog
         self._uvicorn.run([self._listener])
 
     def stop(self) -> None:

@@ -1,17 +1,32 @@
-"""Handing an upload to a reader that wants a file."""
+"""Uploaded files, and their temporary copies for readers that take a path."""
 
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from whodoes.errors import WhodoesError
-from whodoes.web.wording import explained
+if sys.platform == "win32":  # before Python 3.12, only a concrete path class can be subclassed
+    from pathlib import WindowsPath as _ConcretePath
+else:
+    from pathlib import PosixPath as _ConcretePath
 
-_PREFIX = "whodoes-"
-_NO_NAME = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)? *(?:\..*)?", re.IGNORECASE)
+_RESERVED_NAME = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)? *(?:\..*)?", re.IGNORECASE)
+
+
+class _UploadPath(_ConcretePath):
+    """Opens the temporary copy, but prints as the file's name, so no message shows the folder.
+
+    A reader must use it as it is: `Path(path)` would print the folder again.
+    """
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __fspath__(self) -> str:
+        return super().__str__()
 
 
 @dataclass(frozen=True)
@@ -24,22 +39,9 @@ class Upload:
     def as_file(self) -> Iterator[Path]:
         # The name must not lead out of the folder, or name a device on Windows.
         name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", self.name)[-1])[-60:].strip(". ")
-        with tempfile.TemporaryDirectory(
-            prefix=_PREFIX, dir=_temporary(), ignore_cleanup_errors=True
-        ) as folder:
-            path = Path(folder, f"upload {name}".strip() if _NO_NAME.fullmatch(name) else name)
+        if _RESERVED_NAME.fullmatch(name):
+            name = f"upload {name}".strip()
+        with tempfile.TemporaryDirectory(prefix="whodoes-", ignore_cleanup_errors=True) as folder:
+            path = _UploadPath(folder, name)
             path.write_bytes(self.content)
-            try:
-                yield path
-            except WhodoesError as error:
-                raise type(error)(without_folders(explained(error))) from None
-
-
-def without_folders(message: str) -> str:
-    """Name uploads as their senders know them."""
-    return re.sub(rf"{re.escape(_temporary())}[/\\]{_PREFIX}\w+[/\\]", "", message)
-
-
-def _temporary() -> str:
-    """As a reader that resolves its path would name it. On macOS it lies behind a link."""
-    return str(Path(tempfile.gettempdir()).resolve())
+            yield path

@@ -6,7 +6,7 @@ from whodoes.pipeline.workers.job_store import JobStore
 
 
 @pytest.fixture
-def board(tmp_path, monkeypatch, pytestconfig):
+def store(tmp_path, monkeypatch, pytestconfig):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath), prepend=os.pathsep)
-    with JobStore(tmp_path / "jobs.db") as board:
-        yield board
+    with JobStore(tmp_path / "jobs.db") as store:
+        yield store

@@ -14,8 +14,7 @@ from whodoes.catalog import Catalog, sqlite
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.retry import Retry
 from whodoes.errors import CatalogBusyError, UnavailableError
-from whodoes.pipeline import crawl as crawling
-from whodoes.pipeline import matching
+from whodoes.pipeline import crawl, matching
 
 on_postgresql = pytest.mark.parametrize("work", ["postgresql"], indirect=True)
 
@@ -103,7 +102,7 @@ def test_a_restart_as_a_crawl_begins_is_waited_out(serve, work, postgresql, monk
         monkeypatch.setattr(module, name, interrupted)
 
     restart_in(matching, "store_ontology")
-    restart_in(crawling, "start_run")
+    restart_in(crawl, "start_run")
     assert work.crawl(serve({"/": listing([1, 2])})).counts.records == 2
     for restart in restarts:
         restart.join()

@@ -21,7 +21,7 @@ def classified(monkeypatch):
         return classify(self, records)
 
     monkeypatch.setattr(Classifier, "classify", noting)
-    monkeypatch.setattr("whodoes.pipeline.workers.coordinator.WORTH_SHARING", RECORDS)
+    monkeypatch.setattr("whodoes.pipeline.workers.coordinator.MIN_SHARED_RECORDS", RECORDS)
     monkeypatch.setattr(
         "whodoes.pipeline.stages._learn", lambda *_: False
     )  # it may queue some again

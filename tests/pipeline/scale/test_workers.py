@@ -21,7 +21,7 @@ both = pytest.mark.parametrize("work", ["sqlite", "postgresql"], indirect=True)
 on_postgresql = pytest.mark.parametrize("work", ["postgresql"], indirect=True)
 
 
-def helper_of(crawl, sites, holders, but=()):
+def other_worker(crawl, sites, holders, but=()):
     """Wait until a worker other than the command's own process holds a host."""
     crawl.until(lambda: sites.requests)
     return crawl.until(lambda: holders() - {crawl.process.pid, *but}).pop()
@@ -31,7 +31,7 @@ def helper_of(crawl, sites, holders, but=()):
 def test_the_pace_and_the_budget_hold_across_workers(web, work, start, holders):
     sites = web(4, 80)
     crawl = start(sites, "--workers", 2, "--delay", 0.1, "--max-pages", 200)
-    helper_of(crawl, sites, holders)
+    other_worker(crawl, sites, holders)
     assert "Stopped at the page limit" in crawl.end()
     assert sites.requests == catalog_status(work.db).pages == 200
     assert all(max(Counter(site.paths).values()) == 1 for site in sites.sites)
@@ -43,8 +43,8 @@ def test_the_pace_and_the_budget_hold_across_workers(web, work, start, holders):
 def test_a_killed_worker_and_a_crashed_server_lose_nothing(web, work, start, holders, postgresql):
     sites = web(4, 120)
     crawl = start(sites, "--workers", 2, "--delay", 0.1)
-    os.kill(killed := helper_of(crawl, sites, holders), signal.SIGKILL)
-    helper_of(crawl, sites, holders, but=[killed])
+    os.kill(killed := other_worker(crawl, sites, holders), signal.SIGKILL)
+    other_worker(crawl, sites, holders, but=[killed])
     postgresql.stop("immediate")
     time.sleep(1)
     postgresql.start()
@@ -76,7 +76,7 @@ def test_a_worker_frozen_past_its_lease_cannot_commit(web, work, start, holders)
         site.pages["/1"] = stale_answer(site, site.pages["/1"])
     crawl = start(sites, "--workers", 2, "--delay", 0.05, "--timeout", 200)
     crawl.until(asked.is_set)
-    frozen = psutil.Process(helper_of(crawl, sites, holders))
+    frozen = psutil.Process(other_worker(crawl, sites, holders))
     frozen.suspend()
     work.sql("UPDATE hosts SET lease_until = 0 WHERE lease_owner LIKE ?", f"{frozen.pid} %")
     crawl.until(lambda: frozen.pid not in holders())
@@ -90,10 +90,10 @@ def test_a_worker_frozen_past_its_lease_cannot_commit(web, work, start, holders)
 def test_workers_end_with_their_parent(web, work, start, holders):
     sites = web(2, 200)
     crawl = start(sites, "--workers", 2, "--delay", 0.1)
-    helper = helper_of(crawl, sites, holders)
+    worker = other_worker(crawl, sites, holders)
     crawl.process.kill()
-    crawl.end(-signal.SIGKILL)  # this waits for the helper, which shares standard error
-    assert helper not in holders()
+    crawl.end(-signal.SIGKILL)  # this waits for the worker, which shares standard error
+    assert worker not in holders()
     assert sites.requests < 400
 
 
@@ -121,9 +121,9 @@ def test_what_workers_cannot_share_is_refused_before_a_catalog_is_made(work):
 
     for settings, advice in (
         ({"workers": 0}, "from 1 to 64"),
-        ({"workers": 2, "warc": work.folder / "a.warc"}, "--warc"),
+        ({"workers": 2, "warc": work.folder / "a.warc"}, "`warc`"),
         ({"workers": 2, "strategy": Local()}, "import"),
-        ({"workers": 2, "cluster": "tcp://127.0.0.1:1"}, "Leave out --workers"),
+        ({"workers": 2, "cluster": "tcp://127.0.0.1:1"}, "Leave out `workers`"),
         ({"cluster": "tcp://127.0.0.1:1"}, "PostgreSQL"),
     ):
         with pytest.raises(UsageError, match=advice):

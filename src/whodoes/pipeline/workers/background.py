@@ -20,8 +20,8 @@ from whodoes.pipeline.workers.launcher import packed, start_process
 MAX_NOTES = 50
 _TICK_SECONDS = 0.25
 
-Work = Callable[["Reporter"], Any]
-"""It must survive pickling, and return what JSON can hold."""
+Task = Callable[["Reporter"], Any]
+"""What a job does. It must be picklable, and return a value that JSON can hold."""
 
 
 def launch(
@@ -29,15 +29,15 @@ def launch(
     kind: str,
     title: str,
     user: str,
-    work: Work,
+    task: Task,
     wording: Wording = str,
     run_id: int | None = None,
 ) -> int:
-    """Start the work in a new process, and return its job's id at once.
+    """Start the task in a new process, and return its job's id at once.
 
     The job's warnings and its error are stored as text, in the `wording` of the caller's front.
     """
-    pickled = pickle.dumps((work, wording))
+    pickled = pickle.dumps((task, wording))
     job_id = store.add(kind, title, user, run_id)
     try:
         with store.log_path.open("ab") as log:
@@ -49,11 +49,11 @@ def launch(
     threading.Thread(target=process.wait, daemon=True).start()  # or it would stay a zombie
     assert process.stdin
     with suppress(OSError), process.stdin as pipe:  # if it died at once, the store will say so
-        pipe.write(packed(partial(_main, store.path, job_id, pickled)))
+        pipe.write(packed(partial(_run_in_process, store.path, job_id, pickled)))
     return job_id
 
 
-def _main(path: Path, job_id: int, pickled: bytes) -> None:
+def _run_in_process(path: Path, job_id: int, pickled: bytes) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with JobStore(path) as store:
@@ -73,12 +73,12 @@ def _main(path: Path, job_id: int, pickled: bytes) -> None:
             store.end(job_id, JobState.FAILED, error=message)
 
 
-def run_job(store: JobStore, job_id: int, work: Work, wording: Wording) -> None:
-    """Do the work in this process, and store its result or its error."""
+def run_job(store: JobStore, job_id: int, task: Task, wording: Wording) -> None:
+    """Do the task in this process, and store its result or its error."""
     reporter = Reporter(store, job_id, wording)
     try:
-        with reporter.posting():
-            result = work(reporter)
+        with reporter.recording():
+            result = task(reporter)
     except WhodoesError as error:
         store.end(job_id, JobState.FAILED, error=error.worded(wording))
     else:
@@ -86,7 +86,7 @@ def run_job(store: JobStore, job_id: int, work: Work, wording: Wording) -> None:
 
 
 class Reporter(logging.Handler):
-    """Collects a job's progress and warnings. A thread stores them, so the work never waits."""
+    """Collects a job's progress and warnings. A thread stores them, so the task never waits."""
 
     def __init__(self, store: JobStore, job_id: int, wording: Wording) -> None:
         super().__init__(logging.INFO)
@@ -94,7 +94,7 @@ class Reporter(logging.Handler):
         self._job_id = job_id
         self._wording = wording
         self._values: dict[str, Any] = {"notes": []}
-        self._posted = dict(self._values)
+        self._saved = dict(self._values)
 
     def progress(self, progress: Progress) -> None:
         self._values |= {"stage": progress.stage, "done": progress.done, "total": progress.total}
@@ -106,29 +106,29 @@ class Reporter(logging.Handler):
         self._values["notes"] = [*self._values["notes"], note][-MAX_NOTES:]
 
     @contextmanager
-    def posting(self) -> Iterator[None]:
+    def recording(self) -> Iterator[None]:
         """Within the block, a request to stop arrives as Ctrl-C does."""
-        logger, over = logging.getLogger("whodoes"), threading.Event()
+        logger, finished = logging.getLogger("whodoes"), threading.Event()
         logger.setLevel(logging.INFO)
         logger.addHandler(self)
-        thread = threading.Thread(target=self._keep_posting, args=(over,), daemon=True)
+        thread = threading.Thread(target=self._save_periodically, args=(finished,), daemon=True)
         thread.start()
         try:
             yield
         finally:
-            over.set()
+            finished.set()
             thread.join()
             logger.removeHandler(self)
-            self._post()
+            self._save()
 
-    def _keep_posting(self, over: threading.Event) -> None:
-        while not over.wait(_TICK_SECONDS):
-            self._post()
+    def _save_periodically(self, finished: threading.Event) -> None:
+        while not finished.wait(_TICK_SECONDS):
+            self._save()
             if (job := self.store.get(self._job_id)) and job.stopping:
                 _thread.interrupt_main()
                 return
 
-    def _post(self) -> None:
-        if (values := dict(self._values)) != self._posted:
+    def _save(self) -> None:
+        if (values := dict(self._values)) != self._saved:
             self.store.change(self._job_id, **values)
-            self._posted = values
+            self._saved = values

@@ -103,9 +103,9 @@ class DaskCluster:
         work = replace(work, seconds=min(work.seconds, SLICE_SECONDS))
         key = f"whodoes-{work.task}-{secrets.token_hex(8)}"
         with suppress(Exception):  # `size` is about to find the scheduler gone
-            opaque = _Opaque(pickle.dumps(spec))
+            hidden = _HiddenSpec(pickle.dumps(spec))
             self._running[work.index] = self._client.submit(
-                _slice, opaque, work, key=key, pure=False
+                _run_slice, hidden, work, key=key, pure=False
             )
 
     def collect(self) -> dict[int, bool]:
@@ -177,34 +177,34 @@ class DaskCluster:
             self._client.close(timeout=_CONNECT_SECONDS)
 
 
-class _Opaque:
+class _HiddenSpec:
     """Dask logs a failed task's arguments, and a job spec may hold passwords."""
 
     def __init__(self, packed: bytes) -> None:
         self.packed = packed
 
 
-def _new_runner(opaque: _Opaque) -> SliceRunner:
+def _new_runner(hidden: _HiddenSpec) -> SliceRunner:
     """Give up soon, so that the command can say that this machine cannot reach the database."""
-    spec = pickle.loads(opaque.packed)
+    spec = pickle.loads(hidden.packed)
     with suppress(CatalogBusyError):
         return SliceRunner(spec)
     time.sleep(_RETRY_SECONDS)
     return SliceRunner(spec)
 
 
-def _slice(opaque: _Opaque, work: WorkSlice) -> tuple[bool, list[ForwardedWarning]]:
+def _run_slice(hidden: _HiddenSpec, work: WorkSlice) -> tuple[bool, list[ForwardedWarning]]:
     """Runs on a Dask worker, which keeps the idle runners of the latest run."""
     from distributed import get_worker
 
     kept = vars(get_worker())
-    if kept.get("whodoes", (None,))[0] != opaque.packed:
-        kept["whodoes"] = opaque.packed, []
+    if kept.get("whodoes", (None,))[0] != hidden.packed:
+        kept["whodoes"] = hidden.packed, []
     idle: list[SliceRunner] = kept["whodoes"][1]
     try:
         runner = idle.pop()
     except IndexError:
-        runner = _new_runner(opaque)
+        runner = _new_runner(hidden)
     warnings: list[ForwardedWarning] = []
     forwarder, ours = WarningForwarder(warnings.append), logging.getLogger("whodoes")
     ours.addHandler(forwarder)

@@ -30,7 +30,7 @@ from whodoes.pipeline.workers.slices import JobSpec, WorkSlice
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-WORTH_SHARING = 500
+MIN_SHARED_RECORDS = 500
 """Fewer records are classified before another process has loaded the model."""
 
 _TICK_SECONDS = 0.5
@@ -47,13 +47,13 @@ class Coordinator:
         self,
         catalog: Catalog,
         spec: JobSpec,
-        others: WorkerProcesses,
+        processes: WorkerProcesses,
         cluster: DaskCluster | None,
         on_progress: OnProgress,
     ) -> None:
         self._catalog = catalog
         self._spec = spec
-        self._others = others
+        self._processes = processes
         self._cluster = cluster
         self._on_progress = on_progress
         self._retry = Retry()
@@ -78,7 +78,7 @@ class Coordinator:
     def classify(self, matching: Matching) -> None:
         """Divide a slow matcher's backlog among the workers. The stage does what is left."""
         workers, total = self._spec.settings.workers, self._backlog()
-        if matching.own_matcher or not matching.type.slow or total < WORTH_SHARING:
+        if matching.own_matcher or not matching.type.slow or total < MIN_SHARED_RECORDS:
             return
 
         least, moved_at = total, time.monotonic()
@@ -98,9 +98,9 @@ class Coordinator:
             def on_progress(_: Progress) -> None:
                 tick()
 
-            with self._others.working(self._spec, slices):
+            with self._processes.working(self._spec, slices):
                 self._retry(lambda: own.classify(self._catalog, matching, on_progress))
-                while self._others.poll() and tick():
+                while self._processes.poll() and tick():
                     time.sleep(_TICK_SECONDS)
 
     def _fetch_here(self, worker: Worker) -> None:
@@ -110,17 +110,17 @@ class Coordinator:
         """
         workers, stop = self._spec.settings.workers, threading.Event()
         slices = [WorkSlice("fetch", index, workers) for index in range(1, workers)]
-        with self._others.working(self._spec, slices):
+        with self._processes.working(self._spec, slices):
             with ThreadPoolExecutor(1, thread_name_prefix="crawl") as thread:
                 try:
                     own = thread.submit(lambda: asyncio.run(worker.run(stop, workers)))
                     while not wait([own], _TICK_SECONDS).done and self._has_time():
-                        self._others.poll()
+                        self._processes.poll()
                         self.report_counts()
                 finally:
                     stop.set()
                 own.result()
-            while self._others.poll() and self._has_time() and self._query(leases.any_held):
+            while self._processes.poll() and self._has_time() and self._query(leases.any_held):
                 self.report_counts()
                 time.sleep(_TICK_SECONDS / 5)
 
@@ -172,8 +172,8 @@ class Coordinator:
         return self._query(lambda connection, _: count_where(connection, records.c.to_classify))
 
     def _query(self, query: Callable[[Connection, int], T]) -> T:
-        def job() -> T:
+        def attempt() -> T:
             with self._catalog.reading() as connection:
                 return query(connection, self._spec.run_id)
 
-        return self._retry(job)
+        return self._retry(attempt)

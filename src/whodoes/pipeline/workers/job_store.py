@@ -1,7 +1,7 @@
 """The job store: a small SQLite file with the state and progress of each background job.
 
-It is no part of the catalog, so a job can be started, watched and stopped while the catalog is
-busy, and a catalog that is handed on names nobody.
+It is no part of the catalog, so a job can be started, monitored and stopped while the catalog is
+busy, and a catalog that is passed on holds no user names.
 """
 
 import time
@@ -40,7 +40,7 @@ WRITERS = ("crawl", "reclassify")
 """One of these may run at a time, and one job of any other kind beside it."""
 
 _DIED = (
-    "The job's process ended without a word: the machine was restarted, or ran out of memory. "
+    "The job's process ended unexpectedly: the machine was restarted, or ran out of memory. "
     "Nothing that it had stored is lost. Start it again."
 )
 
@@ -64,7 +64,7 @@ jobs = Table(
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
     Column("pid", Integer, nullable=False),
-    Column("born", Double, nullable=False),  # a process id alone may be used again
+    Column("born", Double, nullable=False),  # the process's start time, as pids are reused
     Column("stopping", Boolean, nullable=False, default=False),
     Column("stage", Text),
     Column("done", Integer, nullable=False, default=0),
@@ -76,6 +76,7 @@ jobs = Table(
     sqlite_autoincrement=True,
 )
 
+# Ontologies that a job has induced or a user has uploaded.
 drafts = Table(
     "drafts",
     metadata,

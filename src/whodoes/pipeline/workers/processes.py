@@ -35,11 +35,11 @@ _GRACE_SECONDS = 10
 class WorkerProcesses:
     """Runs work slices, and restarts any whose process dies.
 
-    The first `ahead` processes start at once, so that they load while their parent does.
+    The first `prestarted` processes start at once, so that they load while their parent does.
     """
 
-    def __init__(self, ahead: int) -> None:
-        self._idle = [_WorkerProcess() for _ in range(ahead)]
+    def __init__(self, prestarted: int) -> None:
+        self._idle = [_WorkerProcess() for _ in range(prestarted)]
         self._running: dict[WorkSlice, tuple[JobSpec, _WorkerProcess]] = {}
         self._restarts: Counter[WorkSlice] = Counter()
 
@@ -72,8 +72,8 @@ class WorkerProcesses:
             if status:
                 self._restarts[work] += 1
                 again = self._restarts[work] <= MAX_RESTARTS
-                sequel = "Starting another" if again else "The others take over"
-                log.warning("Worker %d has died (status %d). %s.", work.index + 1, status, sequel)
+                remedy = "Starting another" if again else "The others take over"
+                log.warning("Worker %d has died (status %d). %s.", work.index + 1, status, remedy)
                 if again:
                     self._start(spec, work)
         return bool(self._running)

@@ -22,7 +22,7 @@ class TooManyAttemptsError(WhodoesError):
 
 
 def count_attempt(connection: Connection, name: str, address: str) -> None:
-    """Count an attempt as failed until it is forgiven, or refuse it."""
+    """Count an attempt as failed until `clear_attempts`, or refuse it."""
     now = time.time()
     connection.execute(delete(attempts).where(attempts.c.made_at <= now - WINDOW))
     same_name, same_address = attempts.c.name == name, attempts.c.address == address
@@ -37,6 +37,6 @@ def count_attempt(connection: Connection, name: str, address: str) -> None:
     connection.execute(insert(attempts).values(name=name, address=address, made_at=now))
 
 
-def forgive(connection: Connection, name: str, address: str | None = None) -> None:
+def clear_attempts(connection: Connection, name: str, address: str | None = None) -> None:
     mine = delete(attempts).where(attempts.c.name == name)
     connection.execute(mine if address is None else mine.where(attempts.c.address == address))

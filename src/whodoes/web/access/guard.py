@@ -9,14 +9,15 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
+from starlette.datastructures import FormData
 
 from whodoes.errors import UsageError, unknown_name
 from whodoes.web.access.bodies import MAX_BODY, check_text, limited
 from whodoes.web.access.cookies import csrf_token, read_cookie, same_secret
 from whodoes.web.access.users import Role, User
 from whodoes.web.backend import backend_of
+from whodoes.web.inputs import OperationInput, operation_inputs
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
@@ -44,14 +45,12 @@ class GuardedRoute(APIRoute):
         if "rule" not in vars(endpoint):
             raise TypeError(f"{path} declares no role. Put @needs(...) on {endpoint.__name__}.")
         self.rule: Rule = vars(endpoint)["rule"]
-        options["openapi_extra"] = {"x-role": self.rule.role} | (options["openapi_extra"] or {})
+        self._inputs: list[OperationInput] | None = None
+        options["openapi_extra"] = {"x-role": self.rule.role} | (options.get("openapi_extra") or {})
         super().__init__(path, endpoint, **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        parameters = {field.alias for field in get_flat_params(self.dependant)}
-        parameters -= set(self.param_convertors)
-        fields = {"csrf", *(field.alias for field in self.dependant.body_params)}
 
         async def guarded(request: Request) -> Response:
             await run_in_threadpool(identify, request)
@@ -62,12 +61,22 @@ class GuardedRoute(APIRoute):
                 if request.method not in ("GET", "HEAD") and not _bearer(request):
                     _check_csrf(request, request.headers.get("x-csrf-token") or form.get("csrf"))
                 await check_text(request, form)
-                if is_api(request):
-                    _check_names("parameter", request.query_params, parameters)
-                    _check_names("form field", form if self.rule.uploads else (), fields)
+                if is_api(request) and (request.query_params or form):
+                    await run_in_threadpool(self._refuse_unknown_names, request, form)
                 return await handle(request)
 
         return guarded
+
+    def _refuse_unknown_names(self, request: Request, form: FormData) -> None:
+        if self._inputs is None:  # building the OpenAPI document is too slow for start-up
+            document = request.app.openapi()
+            method = "get" if request.method == "HEAD" else request.method.lower()
+            self._inputs = operation_inputs(document, document["paths"][self.path][method])
+        parameters = [each.name for each in self._inputs if each.place == "query"]
+        _check_names("parameter", request.query_params, parameters)
+        if self.rule.uploads:
+            fields = [each.name for each in self._inputs if each.place == "body"]
+            _check_names("form field", form, ["csrf", *fields])
 
 
 def page_router() -> APIRouter:

@@ -39,9 +39,13 @@ class SafeHeaders:
         self._is_everywhere = settings.host in ("0.0.0.0", "::")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_static = scope.get("path", "").startswith("/static/")
+
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if is_static and message["status"] < 400:  # the URL changes with the content
+                    headers["Cache-Control"] = "max-age=31536000, immutable"
                 for name, value in SAFE_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
 from whodoes.catalog.state_file import StateFile
-from whodoes.errors import FileError
+from whodoes.errors import Command, FileError, Setting
 
 FORMAT = 1
 
@@ -50,7 +50,10 @@ class AccountStore(StateFile):
         path = folder / "accounts.db"
         if not (create or path.exists()):
             raise FileError(
-                f"There are no accounts in {folder}. Add one with `whodoes user add`, "
-                "or check --db and --state."
+                "There are no accounts in %s. Add one with %s, or check %s and %s.",
+                folder,
+                Command("user add"),
+                Setting("db"),
+                Setting("state"),
             )
         super().__init__(path, metadata, FORMAT)

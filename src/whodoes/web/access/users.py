@@ -13,7 +13,7 @@ from argon2.profiles import RFC_9106_LOW_MEMORY
 from sqlalchemy import Connection, delete, insert, select, update
 
 from whodoes.errors import Command, NotFoundError, UsageError
-from whodoes.web.access.attempts import count_attempt, forgive
+from whodoes.web.access.attempts import clear_attempts, count_attempt
 from whodoes.web.access.store import AccountStore, keys, users
 
 Role = Literal["viewer", "reviewer", "administrator"]
@@ -41,7 +41,7 @@ class Users:
     def __init__(self, store: AccountStore, hashing: Parameters = RFC_9106_LOW_MEMORY) -> None:
         self._store = store
         self._hasher = PasswordHasher.from_parameters(hashing)
-        self._turns = threading.Semaphore(2)  # each hash takes 64 MB
+        self._hashing_slots = threading.Semaphore(2)  # each hash takes 64 MB
 
     def all(self) -> list[User]:
         with self._store.reading() as connection:
@@ -57,7 +57,7 @@ class Users:
 
     def add(self, name: str, password: str, role: Role, *, first: bool = False) -> User:
         """With `first`, only while there is no administrator."""
-        name = _plain(name)
+        name = _normalized(name)
         if not _NAME.fullmatch(name):
             raise UsageError(
                 f"A user name has 1 to {MAX_NAME} letters, digits or . _ - @ + and no spaces."
@@ -69,7 +69,7 @@ class Users:
             if connection.scalar(select(users.c.id).where(users.c.name == name)):
                 raise UsageError(f"There is a user {name!r} already. Choose another name.")
             connection.execute(insert(users).values(created_at=time.time(), **row))
-            forgive(connection, name)
+            clear_attempts(connection, name)
             return _named(connection, name)
 
     def set_role(self, name: str, role: Role) -> User:
@@ -82,13 +82,13 @@ class Users:
 
     def set_password(self, name: str, password: str) -> None:
         """Whoever knew the old one is shut out: all sessions and tokens end."""
-        hashed = self._new_hash(_plain(name), password)
+        hashed = self._new_hash(_normalized(name), password)
         with self._store.writing() as connection:
             user = _named(connection, name)
             mine = update(users).where(users.c.id == user.id)
             connection.execute(mine.values(password_hash=hashed))
             connection.execute(delete(keys).where(keys.c.user_id == user.id))
-            forgive(connection, user.name)
+            clear_attempts(connection, user.name)
 
     def remove(self, name: str) -> None:
         with self._store.writing() as connection:
@@ -98,7 +98,7 @@ class Users:
 
     def verify(self, name: str, password: str, address: str) -> User | None:
         """Return the user whose password this is. Wrong guesses are limited."""
-        name = _plain(name)[: MAX_NAME + 1]
+        name = _normalized(name)[: MAX_NAME + 1]
         # Counted before the check, so that guesses sent side by side gain nothing.
         with self._store.writing() as connection:
             count_attempt(connection, name, address)
@@ -107,27 +107,27 @@ class Users:
             self._hash(password)  # an unknown name takes as long as a wrong password
             return None
         try:
-            with self._turns:
+            with self._hashing_slots:
                 self._hasher.verify(hashed, _encoded(password))
         except VerificationError:
             return None
         with self._store.writing() as connection:
-            forgive(connection, name, address)
+            clear_attempts(connection, name, address)
             return _named(connection, name)
 
     def _new_hash(self, name: str, password: str) -> str:
         if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
             raise UsageError(f"A password has {MIN_PASSWORD} to {MAX_PASSWORD:,} characters.")
-        if _plain(password) == name:
+        if _normalized(password) == name:
             raise UsageError("The password must differ from the user name.")
         return self._hash(password)
 
     def _hash(self, password: str) -> str:
-        with self._turns:
+        with self._hashing_slots:
             return self._hasher.hash(_encoded(password))
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
@@ -137,7 +137,7 @@ def _encoded(password: str) -> bytes:
 
 
 def _named(connection: Connection, name: str) -> User:
-    if row := connection.execute(_ACCOUNTS.where(users.c.name == _plain(name))).first():
+    if row := connection.execute(_ACCOUNTS.where(users.c.name == _normalized(name))).first():
         return User(*row)
     raise NotFoundError("There is no user %r. See %s for the names.", name, Command("user list"))
 

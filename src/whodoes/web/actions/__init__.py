@@ -1,1 +1,1 @@
-"""What the pages and the API share about crawls, ontologies and research."""
+"""The operations behind both a page and an API route."""

@@ -1,4 +1,4 @@
-"""Starting, pausing and resuming crawls, for people who are not trusted with the server."""
+"""Starting, pausing and resuming crawls. Web users get no access to the server's files."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,41 +18,40 @@ from whodoes.fetch.settings import FetchSettings
 from whodoes.ontology import Ontology
 from whodoes.pipeline.summary import check_reading
 from whodoes.pipeline.workers.job_store import Job
-from whodoes.research.teams import joined_ontology
 from whodoes.urls import host_of, without_credentials
 from whodoes.web.access.users import User
 from whodoes.web.actions.requests import CrawlOptions, CrawlRequest
+from whodoes.web.backend import Backend
 from whodoes.web.crawl_status import CrawlStatus
 from whodoes.web.forms import checked
-from whodoes.web.job_service import JobService
-from whodoes.web.tasks import Crawling
+from whodoes.web.tasks import CrawlTask
 
-_FILES = ("rules", "warc", "replay")
+_FILE_SETTINGS = ("rules", "warc", "replay")
 
 
 def start_crawl(
-    desk: JobService,
+    backend: Backend,
     user: User,
-    order: CrawlRequest,
+    options: CrawlRequest,
     ontology: Ontology | None,
     run_id: int | None = None,
 ) -> Job:
-    """Refuse at once what can be told to be wrong, and leave the rest to the crawl's process."""
-    seeds = checked_seeds(order.seeds, public_only=desk.public_only)
-    options: dict[str, Any] = {
+    """Run the quick checks here, for an immediate answer. The crawl's process does the rest."""
+    public_only = not backend.settings.allow_private
+    seeds = checked_seeds(options.seeds, public_only=public_only)
+    values: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
-        for name, value in order
+        for name, value in options
         if name in CrawlOptions.model_fields
     }
-    fetch = FetchSettings(
-        timeout=order.timeout, contact=order.contact, public_only=desk.public_only
-    )
-    settings = CrawlSettings(**options, fetch=fetch)
+    fetch = FetchSettings(timeout=options.timeout, contact=options.contact, public_only=public_only)
+    settings = CrawlSettings(**values, fetch=fetch)
     check_sources(check_reading(settings), seeds)
-    if order.teams:
-        joined_ontology(order.teams.topics)
-    work = Crawling(desk.db, seeds, settings, ontology, order.chosen_matcher(desk))
-    return desk.start("crawl", f"Crawl of {title_of(seeds)}", user, work, run_id)
+    options.implied_ontology()  # to refuse a wrong topic even if another ontology is chosen
+    task = CrawlTask(
+        backend.catalog.address, seeds, settings, ontology, options.chosen_matcher(backend)
+    )
+    return backend.jobs.start("crawl", f"Crawl of {title_of(seeds)}", user, task, run_id)
 
 
 def checked_seeds(texts: Sequence[str], *, public_only: bool) -> list[str]:
@@ -81,44 +80,44 @@ def checked_seeds(texts: Sequence[str], *, public_only: bool) -> list[str]:
     return list(dict.fromkeys(seeds))
 
 
-def pause_crawl(desk: JobService, watched: CrawlStatus) -> None:
-    job = watched.job
-    if not watched.active:
+def pause_crawl(backend: Backend, status: CrawlStatus) -> None:
+    job = status.job
+    if not status.active:
         raise HTTPException(409, "This crawl is not running, so it cannot be paused.")
-    if job and job.running and not job.stage:  # it has no run to be told through yet
-        desk.board.ask_to_stop(job.id)
+    if job and job.running and not job.stage:  # it has no run in the catalog yet
+        backend.jobs.store.ask_to_stop(job.id)
         return
-    with desk.catalog.writing() as connection:
-        ask_to_stop(connection, watched.crawl.run_ids[-1])
+    with backend.catalog.writing() as connection:
+        ask_to_stop(connection, status.crawl.run_ids[-1])
 
 
-def resume_crawl(desk: JobService, user: User, watched: CrawlStatus) -> Job:
-    crawl = watched.crawl
-    if not watched.resumable:
+def resume_crawl(backend: Backend, user: User, status: CrawlStatus) -> Job:
+    crawl = status.crawl
+    if not status.resumable:
         raise HTTPException(409, "Only a crawl that stopped before its end can be resumed.")
-    order = _again(crawl, max_pages=crawl.next_budget)
+    options = _repeat_request(crawl, max_pages=crawl.next_budget)
     run_id = None if crawl.outcome == Outcome.FINISHED else crawl.run_ids[-1]
-    return start_crawl(desk, user, order, desk.ontology(), run_id)
+    return start_crawl(backend, user, options, backend.ontology() or None, run_id)
 
 
-def refresh_crawl(desk: JobService, user: User, watched: CrawlStatus) -> Job:
+def refresh_crawl(backend: Backend, user: User, status: CrawlStatus) -> Job:
     """Visit a crawl's pages again, as a new crawl."""
-    if watched.active or not watched.crawl.seeds:
+    if status.active or not status.crawl.seeds:
         raise HTTPException(409, "Only a crawl that has ended can be refreshed.")
-    order = _again(watched.crawl, refresh=True, older_than=0)
-    return start_crawl(desk, user, order, desk.ontology())
+    options = _repeat_request(status.crawl, refresh=True, older_than=0)
+    return start_crawl(backend, user, options, backend.ontology() or None)
 
 
-def remembered(crawl: Crawl) -> dict[str, Any]:
-    """Return the values of an order that would repeat a crawl."""
+def repeat_values(crawl: Crawl) -> dict[str, Any]:
+    """Return the values of a request that would repeat a crawl."""
     settings = {**crawl.settings, **crawl.settings.get("fetch", {}), "max_pages": crawl.page_limit}
     return {name: settings[name] for name in CrawlRequest.model_fields if name in settings}
 
 
-def _again(crawl: Crawl, **changes: object) -> CrawlRequest:
-    if any(crawl.settings.get(name) for name in _FILES):
+def _repeat_request(crawl: Crawl, **changes: object) -> CrawlRequest:
+    if any(crawl.settings.get(name) for name in _FILE_SETTINGS):
         raise UsageError(
             "This crawl used files on the server, which the app does not read. "
             "Run the command that started it again."
         )
-    return checked(CrawlRequest, remembered(crawl) | changes)
+    return checked(CrawlRequest, repeat_values(crawl) | changes)

@@ -1,4 +1,4 @@
-"""What may be asked of a job. No field names a file, so nothing on the server's disk is read.
+"""The request bodies that start jobs. No field names a file, so none on the server is read.
 
 A field's title is its label on the page.
 """
@@ -15,20 +15,17 @@ from whodoes.crawl.strategies.protocol import STRATEGY_NAMES
 from whodoes.errors import UsageError, unknown_name
 from whodoes.ontology import Ontology, branch, built_in_names, load_ontology, topic_ontology
 from whodoes.pipeline.matching import stored_choices
-from whodoes.research.teams import joined_ontology
-from whodoes.research.teams.settings import TeamSettings
-from whodoes.search.similar.clusters import SIMILARITY_FLOOR, ClusterKind
-from whodoes.search.similar.groups import MAX_GROUPS
+from whodoes.web.backend import Backend
+from whodoes.web.drafts import require_draft
 from whodoes.web.inputs import Strict
-from whodoes.web.job_service import JobService
+from whodoes.web.research.crawl_extensions import CrawlExtensions
 
 MAX_SEEDS = 10_000
 MAX_LINES = 200
 """Of patterns, topics or branches."""
-MAX_REPLAY = 5000
 
 MATCHERS = tuple(name for name, each in registry.MATCHERS.items() if not each.needs_training)
-"""Training takes a file on the server."""
+"""Not those that need training, which takes a file on the server."""
 
 if TYPE_CHECKING:
     MatcherName = str
@@ -38,7 +35,7 @@ else:
 
 Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_URL_LENGTH)]
 Lines = Annotated[list[Line], Field(max_length=MAX_LINES)]
-_MOST = 10**9
+MAX_NUMBER = 10**9
 
 
 class OntologyRequest(Strict):
@@ -53,7 +50,7 @@ class OntologyRequest(Strict):
     roots: Lines = Field([], title="Branches")
     """The ids or labels of the branches to keep."""
 
-    def chosen_ontology(self, desk: JobService) -> Ontology:
+    def chosen_ontology(self, backend: Backend) -> Ontology:
         if sum(map(bool, (self.ontology, self.draft, self.topics))) > 1:
             raise UsageError("Give only one of ontology, draft and topics.")
         if self.ontology and self.ontology not in built_in_names():  # anything else is a path
@@ -61,8 +58,8 @@ class OntologyRequest(Strict):
         if self.ontology:
             whole = load_ontology(self.ontology)
         elif self.draft:
-            whole = desk.draft(self.draft).ontology
-        elif own := topic_ontology(self.topics) if self.topics else desk.ontology():
+            whole = require_draft(backend.jobs.store, self.draft).ontology
+        elif own := topic_ontology(self.topics) if self.topics else backend.ontology():
             whole = own
         else:
             raise UsageError("Say what to look for: choose an ontology, or list some services.")
@@ -74,9 +71,9 @@ class MatchingRequest(OntologyRequest):
     """By default, the one that the catalog used last, with its threshold."""
     threshold: float | None = Field(None, ge=0, le=1000, title="Threshold")
 
-    def chosen_matcher(self, desk: JobService) -> MatcherSettings:
+    def chosen_matcher(self, backend: Backend) -> MatcherSettings:
         """Naming the catalog's own matcher keeps the model and training that it was given."""
-        _, settings = stored_choices(desk.db)
+        _, settings = stored_choices(backend.catalog.address)
         if self.matcher and self.matcher != settings.name:
             settings = MatcherSettings(self.matcher)
         if self.matcher or self.threshold is not None:
@@ -85,18 +82,18 @@ class MatchingRequest(OntologyRequest):
         return settings
 
 
-class CrawlOptions(Strict):
+class CrawlOptions(CrawlExtensions):
     """These are named as in `CrawlSettings`."""
 
     allow: Lines = Field([], title="Also crawl")
     deny: Lines = Field([], title="Never request")
     prefer: Lines = Field([], title="Follow first")
-    max_depth: int | None = Field(None, ge=0, le=_MOST, title="Depth")
-    max_pages: int | None = Field(None, ge=1, le=_MOST, title="Pages in all")
-    max_pages_per_site: int | None = Field(None, ge=1, le=_MOST, title="Pages a site")
-    max_time: float | None = Field(None, gt=0, le=_MOST, title="Time")
+    max_depth: int | None = Field(None, ge=0, le=MAX_NUMBER, title="Depth")
+    max_pages: int | None = Field(None, ge=1, le=MAX_NUMBER, title="Pages in all")
+    max_pages_per_site: int | None = Field(None, ge=1, le=MAX_NUMBER, title="Pages a site")
+    max_time: float | None = Field(None, gt=0, le=MAX_NUMBER, title="Time")
     """In seconds."""
-    delay: float = Field(1, ge=0, le=_MOST, title="Pause")
+    delay: float = Field(1, ge=0, le=MAX_NUMBER, title="Pause")
     """The seconds between requests to a host."""
     strategy: StrategyName = Field("focused", title="Strategy")
     sitemaps: bool = True
@@ -104,13 +101,11 @@ class CrawlOptions(Strict):
     strict_noindex: bool = False
     refresh: bool = False
     """Revisit the stored pages."""
-    older_than: float = Field(0, ge=0, le=_MOST)
+    older_than: float = Field(0, ge=0, le=MAX_NUMBER)
     """Refresh only the pages of this age, in days."""
     region: Line | None = Field(None, title="Country")
     render: Render = Field("never", title="Run scripts")
     workers: int = Field(1, ge=1, le=MAX_WORKERS, title="Processes")
-    teams: TeamSettings | None = Field(None, title="Teams")
-    """Unless an ontology is chosen, the teams' topics together make it."""
 
 
 class CrawlRequest(CrawlOptions, MatchingRequest):
@@ -118,31 +113,14 @@ class CrawlRequest(CrawlOptions, MatchingRequest):
     timeout: float = Field(30, gt=0, le=3600, title="Timeout")
     contact: Line | None = Field(None, title="Your contact")
 
-    def chosen_ontology(self, desk: JobService) -> Ontology:
-        if self.teams and not (self.ontology or self.draft or self.topics or self.roots):
-            return joined_ontology(self.teams.topics)
-        return super().chosen_ontology(desk)
+    def chosen_ontology(self, backend: Backend) -> Ontology:
+        is_chosen = self.ontology or self.draft or self.topics or self.roots
+        if not is_chosen and (implied := self.implied_ontology()):
+            return implied
+        return super().chosen_ontology(backend)
 
 
 class InduceRequest(Strict):
     method: Literal["phrases", "rules"] = "phrases"
     support: float | None = Field(None, gt=0, le=1, title="Least share")
     """The least share of the records behind a concept."""
-
-
-class ClusterRequest(Strict):
-    kind: ClusterKind = "group"
-    """Broad groups, or near-duplicates."""
-    groups: int | None = Field(None, ge=1, le=MAX_GROUPS, title="Groups")
-    min_similarity: float | None = Field(None, gt=SIMILARITY_FLOOR, le=1, title="Least similarity")
-
-
-class EvaluateRequest(Strict):
-    matchers: list[MatcherName] = Field([], max_length=len(MATCHERS))
-    """By default, the catalog's own."""
-    sample: int | None = Field(None, ge=1, le=_MOST, title="Sample")
-    """Use only this many records."""
-
-
-class HarvestRequest(Strict):
-    budget: int = Field(200, ge=1, le=MAX_REPLAY, title="Requests")

@@ -10,22 +10,22 @@ from whodoes.crawl.history.harvest_curve import HarvestPoint
 from whodoes.crawl.history.tree import TreeNode, children, read_node, roots, stored_page
 from whodoes.export.changes import changes_since, write_changes
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.actions import crawls as crawling
+from whodoes.web.actions import crawls as actions
 from whodoes.web.actions.requests import CrawlRequest
 from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Counted, Listing, RecordOut, Shape
+from whodoes.web.backend import Shared
 from whodoes.web.crawl_status import (
     CrawlState,
     CrawlStatus,
     SiteState,
     curve_of,
+    find_status,
+    list_statuses,
     sites_of,
-    watch,
-    watch_all,
 )
 from whodoes.web.downloads import download, downloading
 from whodoes.web.inputs import Id
-from whodoes.web.job_service import Jobs
 from whodoes.web.paging import Window
 
 router = api_router("Crawls")
@@ -63,61 +63,63 @@ class StoredPageOut(Shape):
 
 @router.get("/crawls")
 @needs("viewer")
-def list_crawls(desk: Jobs, window: Window) -> Listing[CrawlOut]:
+def list_crawls(backend: Shared, window: Window) -> Listing[CrawlOut]:
     """The crawls and imports, the one that ran last first."""
-    crawls = watch_all(desk)
+    crawls = list_statuses(backend)
     return Listing(total=len(crawls), results=list(map(_shown, window.of(crawls))))
 
 
 @router.post("/crawls", status_code=202)
 @needs("administrator")
-def start_crawl(desk: Jobs, user: CurrentUser, order: CrawlRequest) -> JobOut:
+def start_crawl(backend: Shared, user: CurrentUser, options: CrawlRequest) -> JobOut:
     """Start a crawl in its own process. The job has a `crawl_id` once that has begun."""
-    return shown_job(desk, crawling.start_crawl(desk, user, order, order.chosen_ontology(desk)))
+    return shown_job(
+        backend, actions.start_crawl(backend, user, options, options.chosen_ontology(backend))
+    )
 
 
 @router.get("/crawls/{crawl_id}")
 @needs("viewer")
-def get_crawl(desk: Jobs, crawl_id: Id) -> CrawlOut:
+def get_crawl(backend: Shared, crawl_id: Id) -> CrawlOut:
     """How a crawl stands."""
-    return _shown(watch(desk, crawl_id))
+    return _shown(find_status(backend, crawl_id))
 
 
 @router.post("/crawls/{crawl_id}/pause", status_code=202)
 @needs("administrator")
-def pause_crawl(desk: Jobs, crawl_id: Id) -> CrawlOut:
+def pause_crawl(backend: Shared, crawl_id: Id) -> CrawlOut:
     """Ask a crawl to pause, whoever started it. That takes a second or two."""
-    crawling.pause_crawl(desk, watch(desk, crawl_id))
-    return _shown(watch(desk, crawl_id))
+    actions.pause_crawl(backend, find_status(backend, crawl_id))
+    return _shown(find_status(backend, crawl_id))
 
 
 @router.post("/crawls/{crawl_id}/resume", status_code=202)
 @needs("administrator")
-def resume_crawl(desk: Jobs, user: CurrentUser, crawl_id: Id) -> JobOut:
+def resume_crawl(backend: Shared, user: CurrentUser, crawl_id: Id) -> JobOut:
     """Go on with a crawl that was paused, reached a limit or was cut off."""
-    return shown_job(desk, crawling.resume_crawl(desk, user, watch(desk, crawl_id)))
+    return shown_job(backend, actions.resume_crawl(backend, user, find_status(backend, crawl_id)))
 
 
 @router.post("/crawls/{crawl_id}/refresh", status_code=202)
 @needs("administrator")
-def refresh_crawl(desk: Jobs, user: CurrentUser, crawl_id: Id) -> JobOut:
+def refresh_crawl(backend: Shared, user: CurrentUser, crawl_id: Id) -> JobOut:
     """Visit a crawl's pages again, as a new crawl."""
-    return shown_job(desk, crawling.refresh_crawl(desk, user, watch(desk, crawl_id)))
+    return shown_job(backend, actions.refresh_crawl(backend, user, find_status(backend, crawl_id)))
 
 
 @router.get("/crawls/{crawl_id}/harvest")
 @needs("viewer")
-def get_harvest(desk: Jobs, crawl_id: Id) -> Counted[HarvestPoint]:
+def get_harvest(backend: Shared, crawl_id: Id) -> Counted[HarvestPoint]:
     """The whole harvest curve: running totals at even steps through the stored pages."""
-    curve = curve_of(desk, watch(desk, crawl_id), insist=True)
+    curve = curve_of(backend, find_status(backend, crawl_id), insist=True)
     return Counted(total=len(curve.certain), results=curve.certain, current=curve.current)
 
 
 @router.get("/crawls/{crawl_id}/sites")
 @needs("viewer")
-def list_sites(desk: Jobs, crawl_id: Id, window: Window) -> Counted[SiteOut]:
+def list_sites(backend: Shared, crawl_id: Id, window: Window) -> Counted[SiteOut]:
     """The crawl's sites, the one with the most records first."""
-    sites = sites_of(desk, watch(desk, crawl_id), insist=True)
+    sites = sites_of(backend, find_status(backend, crawl_id), insist=True)
     results = [
         SiteOut(**site.report.to_json(), state=site.state, reasons=site.reasons)
         for site in window.of(sites.certain)
@@ -127,26 +129,26 @@ def list_sites(desk: Jobs, crawl_id: Id, window: Window) -> Counted[SiteOut]:
 
 @router.get("/crawls/{crawl_id}/seeds")
 @needs("viewer")
-def list_seeds(desk: Jobs, crawl_id: Id, window: Window) -> Listing[TreeNode]:
+def list_seeds(backend: Shared, crawl_id: Id, window: Window) -> Listing[TreeNode]:
     """The roots of the crawl tree: each seed, or the page that it redirects to."""
-    seeds = watch(desk, crawl_id).crawl.seeds
-    with desk.catalog.reading() as connection:
+    seeds = find_status(backend, crawl_id).crawl.seeds
+    with backend.catalog.reading() as connection:
         return Listing(total=len(seeds), results=roots(connection, window.of(seeds)))
 
 
 @router.get("/crawls/{crawl_id}/changes", **downloading(_TYPES.values()))
 @needs("viewer")
 def export_changes(
-    desk: Jobs,
+    backend: Shared,
     crawl_id: Id,
     unmatched: Annotated[bool, Query(alias="all")] = False,
     form: Annotated[Literal["jsonl", "csv"], Query(alias="format")] = "jsonl",
 ) -> Response:
     """Download what is new, changed or gone since the crawl began, as `whodoes changes` does."""
-    since = watch(desk, crawl_id).crawl.started_at
+    since = find_status(backend, crawl_id).crawl.started_at
 
     def write(file: BinaryIO) -> None:
-        with desk.catalog.reading() as connection:
+        with backend.catalog.reading() as connection:
             write_changes(changes_since(connection, since, unmatched=unmatched), form, file)
 
     return download(f"changes-{crawl_id}.{form}", _TYPES[form], write)
@@ -154,9 +156,9 @@ def export_changes(
 
 @router.get("/pages/{page_id}")
 @needs("viewer")
-def get_page(desk: Jobs, page_id: Id) -> StoredPageOut:
+def get_page(backend: Shared, page_id: Id) -> StoredPageOut:
     """A stored page's text and records. Its markup is never served."""
-    with desk.catalog.reading() as connection:
+    with backend.catalog.reading() as connection:
         stored = stored_page(connection, page_id)
     records = [RecordOut(**entry.to_json()) for entry in stored.entries]
     return StoredPageOut(page=stored.node, text=stored.text, records=records)
@@ -164,24 +166,24 @@ def get_page(desk: Jobs, page_id: Id) -> StoredPageOut:
 
 @router.get("/pages/{page_id}/children")
 @needs("viewer")
-def list_children(desk: Jobs, page_id: Id, window: Window) -> Listing[TreeNode]:
+def list_children(backend: Shared, page_id: Id, window: Window) -> Listing[TreeNode]:
     """The addresses that were requested because this page led to them."""
-    with desk.catalog.reading() as connection:
+    with backend.catalog.reading() as connection:
         total = read_node(connection, page_id).children
         below = children(connection, page_id, window.offset, window.limit)
     return Listing(total=total, results=below)
 
 
-def _shown(watched: CrawlStatus) -> CrawlOut:
-    crawl, job = watched.crawl, watched.job
+def _shown(status: CrawlStatus) -> CrawlOut:
+    crawl, job = status.crawl, status.job
     return CrawlOut(
         id=crawl.id,
         title=crawl.title,
-        state=watched.state,
+        state=status.state,
         error=job.error if job else None,
         started_at=crawl.started_at,
         ended_at=crawl.ended_at,
         counts=crawl.counts,
-        settings=crawling.remembered(crawl) if crawl.seeds else {},
+        settings=actions.repeat_values(crawl) if crawl.seeds else {},
         job_id=job.id if job else None,
     )

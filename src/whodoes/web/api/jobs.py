@@ -2,24 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from whodoes.crawl.history.crawls import list_crawls
 from whodoes.errors import NotFoundError
-from whodoes.pipeline.workers import job_store as board
-from whodoes.pipeline.workers.job_store import JobState
+from whodoes.pipeline.workers.job_store import Job, JobState
+from whodoes.web import research
 from whodoes.web.access.guard import api_router, needs
 from whodoes.web.api.shapes import Listing, Shape
+from whodoes.web.backend import Backend, Shared
 from whodoes.web.inputs import Id
-from whodoes.web.job_service import Jobs, JobService
 from whodoes.web.paging import Window
 
 router = api_router("Jobs")
 
+if TYPE_CHECKING:
+    JobKind = str
+else:
+    JobKind = Literal[("crawl", "reclassify", "induce", *research.RESULT_PAGES)]
+
 
 class JobOut(Shape):
     id: int
-    kind: Literal["crawl", "reclassify", "induce", "cluster", "evaluate", "harvest"]
+    kind: JobKind
     title: str
     user: str
     state: JobState
@@ -38,44 +43,44 @@ class JobOut(Shape):
     error: str | None
 
 
-def shown_job(desk: JobService, job: board.Job) -> JobOut:
-    return _shown_jobs(desk, [job])[0]
+def shown_job(backend: Backend, job: Job) -> JobOut:
+    return _shown_jobs(backend, [job])[0]
 
 
 @router.get("/jobs")
 @needs("viewer")
-def list_jobs(desk: Jobs, window: Window) -> Listing[JobOut]:
+def list_jobs(backend: Shared, window: Window) -> Listing[JobOut]:
     """The jobs that are remembered, the newest first."""
-    jobs = desk.board.latest()
-    return Listing(total=len(jobs), results=_shown_jobs(desk, window.of(jobs)))
+    jobs = backend.jobs.store.latest()
+    return Listing(total=len(jobs), results=_shown_jobs(backend, window.of(jobs)))
 
 
 @router.get("/jobs/{job_id}")
 @needs("viewer")
-def get_job(desk: Jobs, job_id: Id) -> JobOut:
+def get_job(backend: Shared, job_id: Id) -> JobOut:
     """How a job stands. Ask again until its state is no longer `running`."""
-    return shown_job(desk, desk.job(job_id))
+    return shown_job(backend, backend.jobs.get(job_id))
 
 
 @router.get("/jobs/{job_id}/result")
 @needs("viewer")
-def get_job_result(desk: Jobs, job_id: Id) -> dict[str, Any]:
+def get_job_result(backend: Shared, job_id: Id) -> dict[str, Any]:
     """What a finished job made, such as an evaluation or the `draft` of an induced ontology."""
-    if (job := desk.job(job_id)).state != JobState.DONE:
+    if (job := backend.jobs.get(job_id)).state != JobState.DONE:
         raise NotFoundError(f"Job {job_id} has no result: its state is {job.state}.")
-    return desk.board.result(job_id) or {}
+    return backend.jobs.store.result(job_id) or {}
 
 
 @router.post("/jobs/{job_id}/stop", status_code=202)
 @needs("administrator")
-def stop_job(desk: Jobs, job_id: Id) -> JobOut:
+def stop_job(backend: Shared, job_id: Id) -> JobOut:
     """Ask a job to stop. What it has stored stays."""
-    desk.board.ask_to_stop(job_id)
-    return shown_job(desk, desk.job(job_id))
+    backend.jobs.store.ask_to_stop(job_id)
+    return shown_job(backend, backend.jobs.get(job_id))
 
 
-def _shown_jobs(desk: JobService, jobs: Sequence[board.Job]) -> list[JobOut]:
-    with desk.catalog.reading() as connection:
+def _shown_jobs(backend: Backend, jobs: Sequence[Job]) -> list[JobOut]:
+    with backend.catalog.reading() as connection:
         crawl_ids = {run: crawl.id for crawl in list_crawls(connection) for run in crawl.run_ids}
     shown = []
     for values in map(asdict, jobs):

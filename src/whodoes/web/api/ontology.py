@@ -10,14 +10,14 @@ from whodoes.errors import NotFoundError
 from whodoes.model import Concept
 from whodoes.ontology import FORMATS, Ontology, built_in_names, serialize_ontology
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.actions import learning as teaching
-from whodoes.web.actions.offline import start_inducing, start_reclassifying, upload_ontology
+from whodoes.web.actions import ontology as actions
 from whodoes.web.actions.requests import InduceRequest, MatchingRequest
 from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Listing, Shape
+from whodoes.web.backend import Backend, Shared
 from whodoes.web.downloads import download, downloading
+from whodoes.web.drafts import require_draft
 from whodoes.web.inputs import Name, Strict
-from whodoes.web.job_service import Jobs, JobService
 from whodoes.web.uploads import Upload
 
 router = api_router("Ontology")
@@ -49,9 +49,9 @@ class NewConcept(Strict):
 
 @router.get("/ontology")
 @needs("viewer")
-def get_ontology(desk: Jobs) -> Concepts:
+def get_ontology(backend: Shared) -> Concepts:
     """The catalog's ontology, as `whodoes ontology show --json` prints it."""
-    ontology = _chosen(desk, None)
+    ontology = _chosen(backend, None)
     return Concepts(name=ontology.name, concepts=list(ontology))
 
 
@@ -65,9 +65,9 @@ def list_built_in() -> Listing[BuiltIn]:
 
 @router.get("/ontology/export", **downloading([_FILE]))
 @needs("viewer")
-def export_ontology(desk: Jobs, form: Format = "csv", draft: str | None = None) -> Response:
+def export_ontology(backend: Shared, form: Format = "csv", draft: str | None = None) -> Response:
     """Download the catalog's ontology, or a draft, to edit and upload again."""
-    ontology = _chosen(desk, draft)
+    ontology = _chosen(backend, draft)
     name = "-".join(re.findall(r"[A-Za-z\d]+", ontology.name, re.ASCII))[:60] or "ontology"
     return download(name + FORMATS[form], _FILE, serialize_ontology(ontology, form))
 
@@ -75,7 +75,7 @@ def export_ontology(desk: Jobs, form: Format = "csv", draft: str | None = None) 
 @router.post("/ontology/drafts", status_code=201)
 @needs("administrator", uploads=True)
 def add_draft(
-    desk: Jobs,
+    backend: Shared,
     file: UploadFile,
     language: Annotated[str, Form()] = "",
     sheet: Annotated[str, Form()] = "",
@@ -83,40 +83,46 @@ def add_draft(
 ) -> DraftOut:
     """Upload an ontology and see how it was read. The catalog does not change."""
     upload = Upload(file.filename or "", file.file.read())
-    return get_draft(desk, upload_ontology(desk, upload, language, sheet, column or ()))
+    return get_draft(
+        backend, actions.upload_ontology(backend, upload, language, sheet, column or ())
+    )
 
 
 @router.get("/ontology/drafts/{draft}")
 @needs("viewer")
-def get_draft(desk: Jobs, draft: str) -> DraftOut:
+def get_draft(backend: Shared, draft: str) -> DraftOut:
     """An ontology that was uploaded or induced."""
-    kept = desk.draft(draft)
+    kept = require_draft(backend.jobs.store, draft)
     concepts = list(kept.ontology)
     return DraftOut(name=kept.ontology.name, concepts=concepts, draft=draft, warnings=kept.warnings)
 
 
 @router.post("/ontology/concepts", status_code=202)
 @needs("administrator")
-def add_concept(desk: Jobs, user: CurrentUser, body: NewConcept) -> JobOut:
+def add_concept(backend: Shared, user: CurrentUser, body: NewConcept) -> JobOut:
     """Add a leaf, such as a proposed one, and classify every record again."""
-    return shown_job(desk, teaching.add_concept(desk, user, body.label, body.parent))
+    return shown_job(backend, actions.add_concept(backend, user, body.label, body.parent))
 
 
 @router.post("/ontology/reclassify", status_code=202)
 @needs("administrator")
-def reclassify(desk: Jobs, user: CurrentUser, order: MatchingRequest) -> JobOut:
+def reclassify(backend: Shared, user: CurrentUser, options: MatchingRequest) -> JobOut:
     """Classify every record again, perhaps by another ontology or matcher. Nothing is fetched."""
-    return shown_job(desk, start_reclassifying(desk, user, order))
+    return shown_job(backend, actions.start_reclassifying(backend, user, options))
 
 
 @router.post("/ontology/induce", status_code=202)
 @needs("administrator")
-def induce_ontology(desk: Jobs, user: CurrentUser, order: InduceRequest) -> JobOut:
+def induce_ontology(backend: Shared, user: CurrentUser, options: InduceRequest) -> JobOut:
     """Propose an ontology from the records. The job's result names the `draft`."""
-    return shown_job(desk, start_inducing(desk, user, order))
+    return shown_job(backend, actions.start_inducing(backend, user, options))
 
 
-def _chosen(desk: JobService, draft: str | None) -> Ontology:
-    if not (ontology := desk.draft(draft).ontology if draft else desk.ontology()):
+def _chosen(backend: Backend, draft: str | None) -> Ontology:
+    if not (
+        ontology := require_draft(backend.jobs.store, draft).ontology
+        if draft
+        else backend.ontology()
+    ):
         raise NotFoundError("The catalog has no ontology yet. A crawl gives it one.")
     return ontology

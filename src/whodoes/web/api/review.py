@@ -10,12 +10,11 @@ from whodoes.errors import UsageError
 from whodoes.export.sheet_decisions import Correction
 from whodoes.review.learned import Learned, list_learned
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.actions.learning import correct_from_sheet, proposals_of, start_learning
+from whodoes.web.actions.review import correct_from_sheet, proposals_of, start_learning
 from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Counted, Listing, MatchOut, RecordOut, Shape
 from whodoes.web.backend import Shared
 from whodoes.web.inputs import MAX_ITEMS, Id, Name, Strict
-from whodoes.web.job_service import Jobs
 from whodoes.web.paging import DEFAULT_LIMIT, Window
 
 router = api_router("Review")
@@ -85,9 +84,9 @@ def decide_record(backend: Shared, record_id: Id, body: Decision) -> Any:
 
 @router.post("/review/apply", status_code=202)
 @needs("reviewer")
-def apply_decisions(desk: Jobs, user: CurrentUser) -> JobOut:
+def apply_decisions(backend: Shared, user: CurrentUser) -> JobOut:
     """Classify every record again, with all that the decisions teach."""
-    return shown_job(desk, start_learning(desk, user))
+    return shown_job(backend, start_learning(backend, user))
 
 
 @router.post("/review/corrections")
@@ -120,8 +119,8 @@ def judge_learned_description(backend: Shared, learned_id: Id, body: Judgement) 
 
 @router.get("/review/proposals")
 @needs("reviewer")
-def list_proposals(desk: Jobs, window: Window) -> Counted[Proposal]:
+def list_proposals(backend: Shared, window: Window) -> Counted[Proposal]:
     """Frequent services near the trade that the ontology lacks."""
-    found = proposals_of(desk, insist=True)
+    found = proposals_of(backend, insist=True)
     results = [Proposal(**asdict(proposal)) for proposal in window.of(found.certain)]
     return Counted(total=len(found.certain), results=results, current=found.current)

@@ -8,25 +8,25 @@ from pydantic import Field
 from whodoes.export import FORMATS, write_export
 from whodoes.search.counts import Facets
 from whodoes.web.access.guard import api_router, needs
+from whodoes.web.actions.search import SearchQuery, run_search
 from whodoes.web.api.shapes import PageOut, ProviderOut, RecordOut, Shape
 from whodoes.web.backend import Shared
 from whodoes.web.downloads import download, downloading
 from whodoes.web.paging import DEFAULT_LIMIT, MAX_LIMIT
-from whodoes.web.searching import Question, answer
 
 router = api_router("Search")
 
 MAX_OFFSET = 10_000
 
 
-class Search(Question):
+class Search(SearchQuery):
     limit: Annotated[int, Field(ge=0, le=MAX_LIMIT)] = DEFAULT_LIMIT
     offset: Annotated[int, Field(ge=0, le=MAX_OFFSET)] = 0
     counts: bool = False
     """Whether to count the records by concept, place, site and score."""
 
 
-class Export(Question):
+class Export(SearchQuery):
     by: Literal["record", "provider"] = "record"
     format: Literal["jsonl", "csv", "xlsx", "turtle", "rdfxml", "jsonld", "pages"] = "jsonl"
 
@@ -45,7 +45,7 @@ class SearchOut(Shape):
 @needs("viewer")
 def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
     """Find records, providers or pages."""
-    results = answer(backend, asked, asked.limit, asked.offset, counts=asked.counts)
+    results = run_search(backend, asked, asked.limit, asked.offset, counts=asked.counts)
     return {
         "total": results.total,
         "results": [{"id": hit.found.id} | hit.to_json() for hit in results.hits],

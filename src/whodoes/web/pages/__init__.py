@@ -1,4 +1,4 @@
-"""The pages that people see."""
+"""The HTML pages."""
 
 from whodoes.web.pages import (
     account,
@@ -10,16 +10,15 @@ from whodoes.web.pages import (
     ontology,
     provider,
     reference,
-    research,
     review,
     search,
     users,
 )
-from whodoes.web.research import team_pages as teams
+from whodoes.web.research import clusters, evaluations, teams
 
 ROUTERS = [
     *(search.router, provider.router, review.router, learning.router),
     *(new_crawl.router, crawls.router),  # in this order, or "new" is taken for a crawl's id
-    *(jobs.router, ontology.router, research.router, teams.router),
+    *(jobs.router, ontology.router, evaluations.pages, clusters.pages, teams.pages),
     *(login.router, account.router, users.router, reference.router),
 ]

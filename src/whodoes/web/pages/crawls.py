@@ -1,4 +1,4 @@
-"""The list of crawls, and one crawl as it goes."""
+"""The list of crawls, and the views of one crawl."""
 
 from typing import Annotated
 
@@ -9,10 +9,10 @@ from whodoes.crawl.history.tree import children, read_node, roots, stored_page
 from whodoes.export.changes import MAX_SHOWN, as_text
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.crawls import pause_crawl, refresh_crawl, resume_crawl
+from whodoes.web.backend import Shared
 from whodoes.web.charts import LineChart, line_chart
-from whodoes.web.crawl_status import changes_of, curve_of, sites_of, watch, watch_all
+from whodoes.web.crawl_status import changes_of, curve_of, find_status, list_statuses, sites_of
 from whodoes.web.inputs import Id
-from whodoes.web.job_service import Jobs
 from whodoes.web.paging import PAGE_SIZE, PageNumber, page_of
 from whodoes.web.rendering import redirect, render
 
@@ -23,8 +23,8 @@ MAX_TEXT = 100_000
 
 @router.get("/crawls")
 @needs("viewer")
-def crawls_page(request: Request, desk: Jobs, page: PageNumber = 1) -> Response:
-    jobs, crawls = desk.board.latest("crawl"), watch_all(desk)
+def crawls_page(request: Request, backend: Shared, page: PageNumber = 1) -> Response:
+    jobs, crawls = backend.jobs.store.latest("crawl"), list_statuses(backend)
     return render(
         request,
         "crawls/list.html",
@@ -32,43 +32,43 @@ def crawls_page(request: Request, desk: Jobs, page: PageNumber = 1) -> Response:
         page=page,
         has_next=len(crawls) > page * PAGE_SIZE,
         starting=next((job for job in jobs[:1] if not job.run_id), None),
-        live=any(watched.moving for watched in crawls) or any(job.running for job in jobs),
+        live=any(status.catalog_changing for status in crawls) or any(job.running for job in jobs),
     )
 
 
 @router.get("/crawls/{crawl_id}")
 @needs("viewer")
-def crawl_page(request: Request, desk: Jobs, crawl_id: Id, page: PageNumber = 1) -> Response:
-    watched = watch(desk, crawl_id)
-    curve, sites = curve_of(desk, watched), sites_of(desk, watched)
-    standings = sites.value or []
+def crawl_page(request: Request, backend: Shared, crawl_id: Id, page: PageNumber = 1) -> Response:
+    status = find_status(backend, crawl_id)
+    curve, sites = curve_of(backend, status), sites_of(backend, status)
+    statuses = sites.value or []
     return render(
         request,
         "crawls/overview.html",
-        watched=watched,
-        live=watched.active or not (curve.current and sites.current),
-        total=curve.value[-1] if curve.value and not watched.active else None,
+        status=status,
+        live=status.active or not (curve.current and sites.current),
+        total=curve.value[-1] if curve.value and not status.active else None,
         charts=curve.value and _harvest_charts(curve.value),
-        sites=None if sites.value is None else page_of(standings, page),
-        queued=sum(site.report.queued for site in standings),
+        sites=None if sites.value is None else page_of(statuses, page),
+        queued=sum(site.report.queued for site in statuses),
         page=page,
-        has_next=len(standings) > page * PAGE_SIZE,
+        has_next=len(statuses) > page * PAGE_SIZE,
     )
 
 
 @router.get("/crawls/{crawl_id}/tree")
 @needs("viewer")
-def tree_page(request: Request, desk: Jobs, crawl_id: Id, page: PageNumber = 1) -> Response:
-    watched = watch(desk, crawl_id)
-    seeds = watched.crawl.seeds
-    with desk.catalog.reading() as connection:
+def tree_page(request: Request, backend: Shared, crawl_id: Id, page: PageNumber = 1) -> Response:
+    status = find_status(backend, crawl_id)
+    seeds = status.crawl.seeds
+    with backend.catalog.reading() as connection:
         nodes = roots(connection, page_of(seeds, page))
         opened = {node.id: children(connection, node.id, 0, PAGE_SIZE) for node in nodes[:1]}
     return render(
         request,
         "crawls/tree.html",
-        watched=watched,
-        live=watched.active,
+        status=status,
+        live=status.active,
         nodes=nodes,
         opened=opened,
         page=page,
@@ -80,18 +80,18 @@ def tree_page(request: Request, desk: Jobs, crawl_id: Id, page: PageNumber = 1) 
 @needs("viewer")
 def changes_page(
     request: Request,
-    desk: Jobs,
+    backend: Shared,
     crawl_id: Id,
     unmatched: Annotated[bool, Query(alias="all")] = False,
 ) -> Response:
-    watched = watch(desk, crawl_id)
-    is_first = all(other.crawl.id >= watched.crawl.id for other in watch_all(desk))
-    changes = None if is_first else changes_of(desk, watched, unmatched=unmatched)
+    status = find_status(backend, crawl_id)
+    is_first = all(other.crawl.id >= status.crawl.id for other in list_statuses(backend))
+    changes = None if is_first else changes_of(backend, status, unmatched=unmatched)
     return render(
         request,
         "crawls/changes.html",
-        watched=watched,
-        live=watched.active or bool(changes and not changes.current),
+        status=status,
+        live=status.active or bool(changes and not changes.current),
         is_first=is_first,
         digest=changes and changes.value,
         unmatched=unmatched,
@@ -102,28 +102,34 @@ def changes_page(
 
 @router.post("/crawls/{crawl_id}/pause")
 @needs("administrator")
-def pause(request: Request, desk: Jobs, crawl_id: Id) -> Response:
-    if (watched := watch(desk, crawl_id)).active:  # it may have ended under the pointer
-        pause_crawl(desk, watched)
+def pause(request: Request, backend: Shared, crawl_id: Id) -> Response:
+    if (status := find_status(backend, crawl_id)).active:  # it may have just ended
+        pause_crawl(backend, status)
     return redirect(request, f"/crawls/{crawl_id}")
 
 
 @router.post("/crawls/{crawl_id}/resume")
 @needs("administrator")
-def resume(request: Request, desk: Jobs, user: CurrentUser, crawl_id: Id) -> Response:
-    return redirect(request, f"/jobs/{resume_crawl(desk, user, watch(desk, crawl_id)).id}")
+def resume(request: Request, backend: Shared, user: CurrentUser, crawl_id: Id) -> Response:
+    return redirect(
+        request, f"/jobs/{resume_crawl(backend, user, find_status(backend, crawl_id)).id}"
+    )
 
 
 @router.post("/crawls/{crawl_id}/refresh")
 @needs("administrator")
-def refresh(request: Request, desk: Jobs, user: CurrentUser, crawl_id: Id) -> Response:
-    return redirect(request, f"/jobs/{refresh_crawl(desk, user, watch(desk, crawl_id)).id}")
+def refresh(request: Request, backend: Shared, user: CurrentUser, crawl_id: Id) -> Response:
+    return redirect(
+        request, f"/jobs/{refresh_crawl(backend, user, find_status(backend, crawl_id)).id}"
+    )
 
 
 @router.get("/pages/{page_id}")
 @needs("viewer")
-def stored_page_page(request: Request, desk: Jobs, page_id: Id, page: PageNumber = 1) -> Response:
-    with desk.catalog.reading() as connection:
+def stored_page_page(
+    request: Request, backend: Shared, page_id: Id, page: PageNumber = 1
+) -> Response:
+    with backend.catalog.reading() as connection:
         stored = stored_page(connection, page_id)
         below = children(connection, page_id, (page - 1) * PAGE_SIZE, PAGE_SIZE)
     return render(
@@ -139,9 +145,9 @@ def stored_page_page(request: Request, desk: Jobs, page_id: Id, page: PageNumber
 
 @router.get("/pages/{page_id}/branch")
 @needs("viewer")
-def branch_part(request: Request, desk: Jobs, page_id: Id) -> Response:
+def branch_part(request: Request, backend: Shared, page_id: Id) -> Response:
     """The part of the tree that a script fetches when a branch is opened."""
-    with desk.catalog.reading() as connection:
+    with backend.catalog.reading() as connection:
         node = read_node(connection, page_id)
         below = children(connection, page_id, 0, PAGE_SIZE)
     return render(request, "crawls/branch.html", node=node, below=below)

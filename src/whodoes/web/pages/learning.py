@@ -1,4 +1,4 @@
-"""The rest of Review: learned descriptions, proposed concepts, and corrections from a sheet."""
+"""Review pages for learned descriptions, proposed concepts, and corrections from a sheet."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -10,15 +10,14 @@ from whodoes.catalog.entries import read_entries
 from whodoes.errors import FileError, UsageError
 from whodoes.review.learned import list_learned
 from whodoes.web.access.guard import CurrentUser, needs, page_router
-from whodoes.web.actions.learning import (
-    add_concept,
+from whodoes.web.actions.ontology import add_concept
+from whodoes.web.actions.review import (
     correct_from_sheet,
     proposals_of,
     start_learning,
 )
 from whodoes.web.backend import Backend, Shared
 from whodoes.web.inputs import Id, Name
-from whodoes.web.job_service import Jobs
 from whodoes.web.paging import PAGE_SIZE, PageNumber, page_of
 from whodoes.web.rendering import changed_url, redirect, render
 
@@ -29,8 +28,8 @@ _SOURCES = 3
 
 @router.post("/review/apply")
 @needs("reviewer")
-def apply_lessons(request: Request, desk: Jobs, user: CurrentUser) -> Response:
-    return redirect(request, f"/jobs/{start_learning(desk, user).id}")
+def apply_lessons(request: Request, backend: Shared, user: CurrentUser) -> Response:
+    return redirect(request, f"/jobs/{start_learning(backend, user).id}")
 
 
 @router.get("/review/learned")
@@ -67,8 +66,8 @@ def judge_phrase(
 
 @router.get("/review/proposals")
 @needs("reviewer")
-def proposals_page(request: Request, backend: Shared, desk: Jobs, page: PageNumber = 1) -> Response:
-    found = proposals_of(desk).value
+def proposals_page(request: Request, backend: Shared, page: PageNumber = 1) -> Response:
+    found = proposals_of(backend).value
     shown = page_of(found or [], page)
     return render(
         request,
@@ -87,12 +86,12 @@ def proposals_page(request: Request, backend: Shared, desk: Jobs, page: PageNumb
 @needs("administrator")
 def adopt_proposal(
     request: Request,
-    desk: Jobs,
+    backend: Shared,
     user: CurrentUser,
     label: Annotated[Name, Form()],
     parent: Annotated[Name, Form()] = "",
 ) -> Response:
-    return redirect(request, f"/jobs/{add_concept(desk, user, label, parent).id}")
+    return redirect(request, f"/jobs/{add_concept(backend, user, label, parent).id}")
 
 
 @router.get("/review/corrections")

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from whodoes.web.access.guard import needs, page_router
+from whodoes.web.inputs import operation_inputs
 from whodoes.web.rendering import render
 
 router = page_router()
@@ -18,19 +19,12 @@ def reference_page(request: Request) -> Response:
     groups = defaultdict(list)
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            inputs = _inputs(operation, document["components"]["schemas"])
+            inputs = [
+                (name, place, _about(schema))
+                for name, place, schema in operation_inputs(document, operation)
+            ]
             groups[operation["tags"][0]].append((method.upper(), path, operation, inputs))
     return render(request, "reference.html", groups=groups)
-
-
-def _inputs(operation: dict[str, Any], schemas: dict[str, Any]) -> list[tuple[str, str, str]]:
-    """Return the name, place and description of each."""
-    inputs = [(p["name"], p["in"], _about(p["schema"])) for p in operation.get("parameters", ())]
-    for body in list(operation.get("requestBody", {}).get("content", {}).values())[:1]:
-        schema = schemas.get(body["schema"].get("$ref", "").rpartition("/")[2], body["schema"])
-        members = schema.get("properties", {})
-        inputs += [(name, "body", _about(member)) for name, member in members.items()]
-    return inputs
 
 
 def _about(schema: dict[str, Any]) -> str:

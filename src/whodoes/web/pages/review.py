@@ -18,7 +18,7 @@ from whodoes.web.rendering import changed_url, redirect, render
 router = page_router()
 
 Skipped = Annotated[str, Query(pattern=r"^[0-9]{1,15}(-[0-9]{1,15})*$", max_length=2000)]
-"""The records that this sitting has passed over travel in the address."""
+"""The ids of the records skipped so far, which are kept in the URL."""
 
 _DECIDED = select(func.count(decisions.c.record_id.distinct())).where(
     decisions.c.verdict.in_(("accept", "reject"))

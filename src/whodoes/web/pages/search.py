@@ -14,19 +14,19 @@ from whodoes.location import short_name
 from whodoes.ontology.loading import find_concept
 from whodoes.search.snippets import Snippet
 from whodoes.web.access.guard import needs, page_router
+from whodoes.web.actions.search import SearchQuery, run_search
 from whodoes.web.backend import Shared
 from whodoes.web.concepts import concept_tree, lineage
 from whodoes.web.rendering import render
-from whodoes.web.searching import Question, answer
 
 router = page_router()
 
 PAGE_SIZE, MAX_PAGE = 20, 500
 
-_ENOUGH = 60
+_MIN_SNIPPET = 60
 
 
-class View(Question):
+class View(SearchQuery):
     by: Literal["record", "provider", "page"] = "provider"
     page: Annotated[int, Field(ge=1, le=MAX_PAGE)] = 1
 
@@ -39,7 +39,7 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
     if not has_records and view.by != "page":
         return render(request, "welcome.html", name=short_name(backend.catalog.address))
     # One more than is shown tells whether there is a next page.
-    results = answer(backend, view, PAGE_SIZE + 1, (view.page - 1) * PAGE_SIZE, counts=True)
+    results = run_search(backend, view, PAGE_SIZE + 1, (view.page - 1) * PAGE_SIZE, counts=True)
     ontology = backend.ontology()
     chosen = [find_concept(ontology, name) for name in view.filters.concepts]
     top = chosen[0] if len(chosen) == 1 else None
@@ -55,20 +55,20 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
         above=lineage(ontology, top.id) if top else [],
         tree=concept_tree(ontology, results.counts.concepts, top) if results.counts else [],
         export=urlencode(asked | {"by": view.by}, doseq=True),
-        stretches=_stretches,
+        snippet_parts=_snippet_parts,
     )
 
 
-def _stretches(snippet: Snippet) -> Iterator[tuple[str, bool]]:
+def _snippet_parts(snippet: Snippet) -> Iterator[tuple[str, bool]]:
     """Yield the text piece by piece, and whether each is a word of the query.
 
-    Once enough is said, later parts (tags, the listing's heading) show only if they hold one.
+    After `_MIN_SNIPPET` characters, later parts (tags, headings) show only if they hold one.
     """
     start = 0
     for part in snippet.text.split(" | "):
         end = start + len(part)
         marks = [mark for mark in snippet.marks if start <= mark[0] < end]
-        if marks or start < _ENOUGH:
+        if marks or start < _MIN_SNIPPET:
             yield " · " * bool(start), False
             for number, edges in enumerate(pairwise([start, *chain(*marks), end])):
                 yield snippet.text[slice(*edges)], bool(number % 2)

@@ -1,4 +1,4 @@
-// Small comforts. Every page works without them.
+// Themes, keyboard shortcuts and other conveniences. Every page works without them.
 "use strict";
 
 // This runs before the page is drawn, so a chosen theme never flashes.

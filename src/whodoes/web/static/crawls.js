@@ -42,9 +42,9 @@ function patch(old, fresh) {
   olds.slice(news.length).forEach((child) => child.remove());
 }
 
-async function keepUp() {
+async function refreshLiveParts() {
   if (document.hidden) {
-    document.addEventListener("visibilitychange", keepUp, { once: true });
+    document.addEventListener("visibilitychange", refreshLiveParts, { once: true });
     return;
   }
   try {
@@ -53,13 +53,13 @@ async function keepUp() {
     for (const part of page?.querySelectorAll("[data-live]") ?? []) {
       patch(document.getElementById(part.id), part);
     }
-    if (page?.querySelector("meta[name=live]")) setTimeout(keepUp, QUICK_MS);
+    if (page?.querySelector("meta[name=live]")) setTimeout(refreshLiveParts, QUICK_MS);
   } catch (error) {
     document.getElementById("lost")?.remove();
     const notice = Object.assign(failureNotice(error), { id: "lost" });
     notice.append(" This page keeps trying.");
     document.querySelector("main").prepend(notice);
-    setTimeout(keepUp, SLOW_MS);
+    setTimeout(refreshLiveParts, SLOW_MS);
   }
 }
 
@@ -94,7 +94,7 @@ function forgetThreshold({ target }) {
   if (target.name === "matcher") target.form.threshold.value = "";
 }
 
-// The browser cannot point at a wrong value inside a closed fold.
+// The browser cannot point at a wrong value inside a closed <details>.
 function unfold({ target }) {
   for (let fold = target; (fold = fold.parentElement.closest("details")); ) fold.open = true;
 }
@@ -106,16 +106,16 @@ function submitOnce(event) {
   event.target.ariaBusy = "true";
 }
 
-// Brings the middle of a lattice, and the chosen concept, into view.
+// Brings the middle of a wide diagram, and the chosen concept, into view.
 function centre() {
-  const lattice = document.querySelector(".lattice");
-  lattice?.scrollTo((lattice.scrollWidth - lattice.clientWidth) / 2, 0);
+  const diagram = document.querySelector("[data-centred]");
+  diagram?.scrollTo((diagram.scrollWidth - diagram.clientWidth) / 2, 0);
   const tree = document.querySelector(".browser > nav");
   const place = tree?.querySelector("[aria-current]")?.getBoundingClientRect().top;
   if (place) tree.scrollBy(0, place - tree.getBoundingClientRect().top - tree.clientHeight / 2);
 }
 
-if (document.querySelector("meta[name=live]")) setTimeout(keepUp, QUICK_MS / 2);
+if (document.querySelector("meta[name=live]")) setTimeout(refreshLiveParts, QUICK_MS / 2);
 document.addEventListener("toggle", openBranch, true);
 document.addEventListener("change", showPreview);
 document.addEventListener("change", forgetThreshold);

@@ -1,21 +1,32 @@
+import os
+import re
+from pathlib import Path
+
 import pytest
 
 from whodoes.errors import OntologyError, WhodoesError
 from whodoes.ontology import ReadingOptions, branch, load_ontology
+from whodoes.pipeline.workers.job_store import JobStore
 from whodoes.web.drafts import KEPT, Draft, keep_draft, read_draft, read_upload
 from whodoes.web.uploads import Upload
 
 
-def test_a_draft_comes_back_whole_until_it_is_old(board):
+@pytest.fixture
+def store(tmp_path):
+    with JobStore(tmp_path / "jobs.db") as store:
+        yield store
+
+
+def test_a_draft_comes_back_whole_until_it_is_old(store):
     transport = load_ontology("transport")
     cut = branch(transport, [transport.children(transport.roots[0].id)[0].id])
-    token = keep_draft(board, Draft(cut, ["Mind this."]))
-    draft = read_draft(board, token)
+    token = keep_draft(store, Draft(cut, ["Mind this."]))
+    draft = read_draft(store, token)
     assert (draft.ontology.fingerprint, draft.warnings) == (cut.fingerprint, ["Mind this."])
     small = read_upload(Upload("a.txt", b"Towing"), ReadingOptions())
     for _ in range(KEPT):
-        keep_draft(board, small)
-    assert read_draft(board, token) is None
+        keep_draft(store, small)
+    assert read_draft(store, token) is None
 
 
 def test_every_error_of_an_upload_is_listed_without_the_servers_folder():
@@ -26,10 +37,28 @@ def test_every_error_of_an_upload_is_listed_without_the_servers_folder():
 
 
 @pytest.mark.parametrize(
+    ("address", "field", "name"),
+    [
+        *(("/api/ontology/drafts", "file", f"mine.{end}") for end in ("csv", "xlsx", "ttl", "owl")),
+        ("/api/review/corrections", "file", "mine.csv"),
+        ("/crawls/new", "seeds_file", "mine.csv"),
+    ],
+)
+@pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut off", b'<a>,"b\n'])
+def test_a_refusal_names_an_upload_without_its_folder(administrator, address, field, name, content):
+    answer = administrator.post(address, files={field: (name, content)})
+    assert answer.status_code == 400
+    assert name in answer.text
+    assert not re.search(rf"[/\\]{name}", answer.text)
+
+
+@pytest.mark.parametrize(
     "name", ["../../x.csv", "/x.csv", "C:\\x.csv", "..", "", "NUL.txt", "a\0b", "é" * 999]
 )
 def test_an_uploads_name_stays_in_its_folder(name):
-    with Upload(name, b"content").as_file() as path:
+    with Upload(name, b"content").as_file() as shown:
+        path = Path(os.fspath(shown))
+        assert (f"{shown}", shown.read_bytes()) == (path.name, b"content")
         assert list(path.parent.iterdir()) == [path]
         assert path.parent.name.startswith("whodoes-")
         assert path.stem.upper() != "NUL"

@@ -1,4 +1,4 @@
-"""What the search page and the API share: the question, and its answer."""
+"""The parameters of a search, and running it."""
 
 from typing import Annotated, Any, Literal
 
@@ -9,7 +9,7 @@ from whodoes.web.backend import Backend
 from whodoes.web.inputs import MAX_ITEMS, Id, Name, Text
 
 
-class Question(BaseModel, use_attribute_docstrings=True):
+class SearchQuery(BaseModel, use_attribute_docstrings=True):
     q: Text = ""
     """A service, a name or a place. If it is blank, all that passes the filters is listed."""
     by: Literal["record", "provider", "page"] = "record"
@@ -37,11 +37,11 @@ class Question(BaseModel, use_attribute_docstrings=True):
         )
 
 
-def answer(
-    backend: Backend, question: Question, limit: int, offset: int = 0, *, counts: bool = False
+def run_search(
+    backend: Backend, query: SearchQuery, limit: int, offset: int = 0, *, counts: bool = False
 ) -> Results[Any]:
-    searcher, text, filters = backend.searcher, question.q, question.filters
-    if question.by == "page":
+    searcher, text, filters = backend.searcher, query.q, query.filters
+    if query.by == "page":
         return searcher.pages(text, filters, limit=limit, offset=offset)
-    find = searcher.providers if question.by == "provider" else searcher.records
+    find = searcher.providers if query.by == "provider" else searcher.records
     return find(text, filters, limit=limit, offset=offset, counts=counts)
