@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from platformdirs import user_cache_path
+from w3lib.encoding import html_to_unicode
 
 from whodoes.errors import FileError
 
@@ -21,19 +22,12 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """Read a text file in any ordinary encoding. Line ends are left as they are."""
-    return decode(read_bytes(path), path)
+    return decode(read_bytes(path))
 
 
-def decode(content: bytes, path: Path) -> str:
-    """Turn the content of the file at `path` into text."""
-    from chardet import EncodingEra, detect
-
-    guess = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
-    try:
-        # chardet names no encoding for "BMW dealers", which begins as a bitmap does.
-        return content.decode(guess["encoding"] or "utf-8")
-    except UnicodeError as error:
-        raise FileError(f"{path} is not a text file, or is damaged. Save it as UTF-8.") from error
+def decode(content: bytes, path: Path | None = None) -> str:
+    """Turn a file's content into text as a browser does, without its byte order mark."""
+    return html_to_unicode(None, content)[1]
 
 
 @contextmanager

@@ -1,8 +1,6 @@
 """The content of the built-in ontologies and of the background list."""
 
 import re
-import subprocess
-import sys
 from collections import defaultdict
 from importlib.resources import as_file, files
 
@@ -79,12 +77,3 @@ def test_the_background_describes_hundreds_of_trades(background):
 def test_the_background_has_a_branch_for_text_that_advertises_nothing(background):
     assert background["no-service"] in background.roots
     assert background["cookie-notices"] in background.children("no-service")
-
-
-def test_shipped_files_are_read_without_the_models_that_guess_an_encoding():
-    script = (
-        "import sys, whodoes; whodoes.load_ontology('mining'); whodoes.load_ontology(sys.argv[1]);"
-        "assert 'chardet' not in sys.modules"
-    )
-    path = files("whodoes.classify") / "background.txt"
-    subprocess.run([sys.executable, "-c", script, str(path)], check=True)

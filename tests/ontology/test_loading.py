@@ -82,7 +82,7 @@ def test_check_finds_each_fault_with_its_line(save):
 
 
 def test_loading_stops_at_the_first_error(load):
-    with pytest.raises(OntologyError, match=r"line 5: the id 'a'.*lists 2 more"):
+    with pytest.raises(OntologyError, match=r"line 5: the id 'a'.*check` for 2 more"):
         load(FAULTY)
 
 

@@ -178,7 +178,7 @@ def test_columns_can_be_named_by_heading_or_letter(load):
 
 def test_a_doubtful_choice_of_labels_is_reported(load, caplog):
     assert load("id,name,title\n1,Road,Road transport\n")["1"].label == "Road transport"
-    assert "--column label=NAME" in caplog.text
+    assert "`columns` label=NAME" in caplog.text
 
 
 def test_a_missing_label_is_an_error_with_its_row(load):
@@ -189,7 +189,7 @@ def test_a_missing_label_is_an_error_with_its_row(load):
 
 @pytest.mark.parametrize("text", ["1,2,3\n4,5,6\n", "Road,Route\nRail,Fer\n"])
 def test_a_table_with_no_clue_asks_for_the_column(load, text):
-    with pytest.raises(OntologyError, match="--column label="):
+    with pytest.raises(OntologyError, match="`columns` label="):
         load(text)
 
 
@@ -207,7 +207,7 @@ def test_a_spreadsheet_s_own_indentation_gives_the_tree(load):
 def test_a_column_that_may_group_a_flat_list_is_named(load, caplog):
     text = "Name,Goes by\nTaxis,Road\nVans,Road\nTrams,Rail\nMetros,Rail\n"
     assert tree(load(text)) == "taxis vans trams metros"
-    assert "add --column level='Goes by'" in caplog.text
+    assert "add `columns` level='Goes by'" in caplog.text
     assert tree(load(text, columns={"level": "Goes by"})) == "road(taxis vans) rail(trams metros)"
 
 

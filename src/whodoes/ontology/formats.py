@@ -20,13 +20,12 @@ from whodoes.ontology.rdf_syntax import (
     xml_statements,
 )
 from whodoes.ontology.tabular import has_header, read_tables
-from whodoes.tables import is_workbook, parse_delimited, parse_workbook
+from whodoes.tables import is_workbook, parse_delimited, parse_workbook, refuse_binary
 
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 200_000_000
 
-_PACKAGE = Path(__file__).parents[1]
 _RDF_SYNTAXES = (
     (TURTLE_OPENING, turtle_statements),
     (re.compile(r"\A\s*<[?!\w]"), xml_statements),
@@ -48,10 +47,8 @@ def read_entries(path: Path, reading: ReadingOptions) -> list[ConceptEntry]:
         raise UsageError(
             "%s is not a workbook, so it has no sheets. Leave out %s.", path, Setting("sheet")
         )
-    elif path.is_relative_to(_PACKAGE):  # ours are UTF-8, and guessing would cost a crawl 33 MB
-        entries = _read_text(content.decode(), path, reading)
     else:
-        entries = _read_text(decode(content, path), path, reading)
+        entries = _read_text(decode(content), path, reading)
     if not entries:
         raise OntologyError(
             f"{path} holds no concepts. Give SKOS concepts, OWL classes, OBO terms, "
@@ -63,6 +60,7 @@ def read_entries(path: Path, reading: ReadingOptions) -> list[ConceptEntry]:
 
 
 def _read_text(text: str, path: Path, reading: ReadingOptions) -> list[ConceptEntry]:
+    refuse_binary(text, path)
     if reading.columns:
         return read_tables([parse_delimited(text, path)], reading)
     for opening, statements in _RDF_SYNTAXES:

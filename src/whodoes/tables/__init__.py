@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from whodoes.files import decode, read_bytes
-from whodoes.tables.delimited import parse_delimited
+from whodoes.tables.delimited import parse_delimited, refuse_binary
 from whodoes.tables.sheets import (
     HEADER_SEARCH_ROWS,
     Row,
@@ -28,15 +28,16 @@ __all__ = [
     "parse_sheets",
     "parse_workbook",
     "read_sheets",
+    "refuse_binary",
 ]
 
 
 def read_sheets(path: Path) -> list[Sheet]:
-    """Read the visible sheets of a workbook, or the one that a text file is."""
+    """Read the visible sheets of a workbook, or a delimited text file as one sheet."""
     return parse_sheets(read_bytes(path), path)
 
 
 def parse_sheets(content: bytes, path: Path) -> list[Sheet]:
     if is_workbook(content):
         return parse_workbook(content, path)
-    return [parse_delimited(decode(content, path), path)]
+    return [parse_delimited(decode(content), path)]

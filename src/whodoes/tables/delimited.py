@@ -1,4 +1,4 @@
-"""CSV and its kin, with any separator."""
+"""Reading CSV and other delimited text, with the separator found from the content."""
 
 import csv
 import io
@@ -15,10 +15,19 @@ _SEPARATORS = "\t;,|"
 _SAMPLE_CHARACTERS = 200_000
 # Many programs' "export to Excel" writes one of these, and calls it .xls.
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|meta|style|table)\b", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def refuse_binary(text: str, path: Path) -> None:
+    """Stop a picture or the like, of which a format with no syntax would make rows."""
+    start = text[:8192]
+    if len(_CONTROL.findall(start)) > max(1, len(start) / 100):
+        raise FileError(f"{path} is not a text file, or is damaged. Save it as UTF-8.")
 
 
 def parse_delimited(text: str, path: Path) -> Sheet:
     """Split text at the separator that it uses. Text with none is one column."""
+    refuse_binary(text, path)
     if _MARKUP.match(text):
         raise FileError(f"{path} is HTML or XML. Open it in a spreadsheet, and save it as xlsx.")
     if declared := re.match(
