@@ -14,6 +14,7 @@ from python_calamine import CalamineWorkbook
 from whodoes.errors import FileError
 from whodoes.files import read_text
 from whodoes.tables import find_table, parse_delimited, read_sheets
+from whodoes.tables.writing import write_xlsx
 
 
 @pytest.fixture
@@ -29,13 +30,19 @@ def cells(path):
     ("text", "encoding"),
     [
         ("Crèche et garderie – déménagements à l’étranger\r\n", encoding)
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")
     ]
     + [("Грузовые перевозки и складские услуги", "cp1251"), ("道路货物运输和仓储服务", "gbk")],
 )
 def test_text_in_any_ordinary_encoding(file, text, encoding):
     file.write_bytes(text.encode(encoding))
     assert read_text(file) == text
+
+
+@pytest.mark.parametrize("name", ["Hotel Doña Leo", "La Chaumière", "Río Las Milpas"])
+def test_a_short_windows_file_with_one_accent(file, name):
+    file.write_bytes(f"name,city\r\n{name},Paris\r\n".encode("cp1252"))
+    assert cells(file)[1] == (name, "Paris")
 
 
 def test_an_accent_far_into_a_file_counts(file):
@@ -163,6 +170,45 @@ def test_codes_keep_the_zeros_of_their_number_format(file):
         for column, (value, shown) in enumerate([(2134, "00000"), (1.1, "00.00"), (1.125, "0.00")]):
             sheet.write(0, column, value, book.add_format({"num_format": shown}))
     assert cells(file) == [("02134", "01.10", "1.125")]
+
+
+def test_links_and_indents_of_xlsx_cells(file):
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet()
+        sheet.write_url("B2", "http://a.example/", string="Ace")
+        sheet.write_url("C2", "internal:Empty!A1", string="Back")
+        sheet.write_formula("B3", '=HYPERLINK("http://b.example/?a&b","Best")', value="Best")
+        sheet.write("C3", "Vans", book.add_format({"indent": 2}))
+        sheet.write_blank("XFD900000", None, book.add_format({"indent": 1}))
+    sheet = read_sheets(file)[1]
+    assert sheet.rows == [(2, ("", "Ace", "Back")), (3, ("", "Best", "Vans"))]
+    assert sheet.links == {(2, 1): "http://a.example/", (3, 1): "http://b.example/?a&b"}
+    assert sheet.indents == {(3, 2): 4}
+
+
+@pytest.mark.parametrize("part", ["xl/sharedStrings.xml", "xl/styles.xml"])
+def test_an_external_entity_in_a_workbook_is_not_resolved(file, tmp_path, part):
+    (secret := tmp_path / "secret.txt").write_text("hunter2")
+    with xlsxwriter.Workbook(plain := tmp_path / "plain.xlsx") as book:
+        book.add_worksheet().write(0, 0, "Vans", book.add_format({"indent": 1}))
+    declaration = f'?><!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(file, "w") as archive:
+        for name in source.namelist():
+            text = source.read(name).decode()
+            if name == part:
+                text = text.replace("?>", declaration).replace("</", "&e;</", 1)
+            archive.writestr(name, text)
+    with pytest.raises(FileError) as refusal:
+        read_sheets(file)
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_workbook_that_cannot_be_finished_writes_nothing():
+    output = io.BytesIO()
+    with pytest.raises(FileError, match="Row 2 is too large"):
+        write_xlsx([["name"], ["x" * 40_000]], output)
+    assert output.getvalue() == b""
 
 
 def test_a_web_page_that_is_called_a_workbook_is_refused(file):

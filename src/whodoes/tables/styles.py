@@ -1,18 +1,116 @@
-"""What a workbook says of its cells besides their values, which calamine leaves out."""
+"""Indents, number formats and link formulas of a workbook's cells, which calamine does not read."""
 
+import io
 import re
+import warnings
+from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree.ElementTree import Element, iterparse
+from zipfile import ZipFile
 
-from whodoes.tables.sheets import Position
+from whodoes.tables.sheets import Position, check_extent
 
-LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
+_LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
+_ZEROS = re.compile(r"0{2,20}|0{1,20}\.0{1,9}")
+_STYLE_IN_USE = re.compile(rb"""indent=["'][1-9]|numFmtId=["']2["']|formatCode=["']0[0.]+["']""")
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
+_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+_MARGIN = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}margin-left"
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_SPACES_IN = {"pt": 0.2, "mm": 0.567, "cm": 5.67, "in": 14.4}  # a step is 10 points
+_LENGTH = re.compile(r"(\d{1,4}(?:\.\d+)?)(pt|mm|cm|in)")
 
 
 @dataclass(slots=True)
 class Styles:
-    """Those of one sheet."""
+    """The indents, links and number formats of one sheet, by cell."""
 
     indents: dict[Position, int] = field(default_factory=dict)
     links: dict[Position, str] = field(default_factory=dict)
     zeros: dict[Position, str] = field(default_factory=dict)
     """Number formats such as "00000" and "0.00", by which a code keeps its zeros."""
+
+
+def may_have_styles(name: str, content: bytes) -> bool:
+    """Tell whether a member of an xlsx archive calls for `xlsx_styles`, which is slow."""
+    if name.endswith("styles.xml"):
+        return bool(_STYLE_IN_USE.search(content))
+    return b"HYPERLINK(" in content
+
+
+def xlsx_styles(content: bytes, extents: Mapping[str, tuple[int, int]]) -> dict[str, Styles]:
+    """Return the styles of the named sheets, each up to the given height and width."""
+    from openpyxl import load_workbook
+
+    found = {name: Styles() for name in extents}
+    with warnings.catch_warnings():
+        # openpyxl warns of features that it would lose on saving.
+        warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+        with closing(load_workbook(io.BytesIO(content), read_only=True, keep_links=False)) as book:
+            for name, (height, width) in extents.items():
+                styles = found[name]
+                rows = book[name].iter_rows(max_row=height, max_col=width)
+                for cell in (cell for row in rows for cell in row if cell.value is not None):
+                    position = cell.row, cell.column - 1
+                    if indent := int(cell.alignment.indent):
+                        styles.indents[position] = 2 * indent
+                    if _ZEROS.fullmatch(cell.number_format):
+                        styles.zeros[position] = cell.number_format
+                    if cell.data_type == "f" and (link := _LINK_FORMULA.search(str(cell.value))):
+                        styles.links[position] = link[1]
+    return found
+
+
+def ods_styles(archive: ZipFile, path: Path) -> dict[str, Styles]:
+    """Return the styles by the name of their sheet, and refuse a sheet with too many cells.
+
+    The XML is streamed here because ODF libraries load a whole document before it can be checked.
+    """
+    found: dict[str, Styles] = {}
+    margins: dict[str | None, int] = {}
+    styles, height, width, spaces = Styles(), 0, 0, 0
+    with archive.open("content.xml") as content:
+        for _, node in iterparse(content):
+            if node.tag == _STYLE + "style":
+                margins[node.get(_STYLE + "name", "")] = _margin(node)
+            elif node.tag == _TEXT + "s":  # a run of spaces, which may be of any length
+                spaces += int(node.get(_TEXT + "c", 1))
+                check_extent(spaces, 1, path)
+            elif node.tag == _TABLE + "table-row":
+                filled = _read_ods_row(node, height + 1, margins, styles)
+                height += int(node.get(_TABLE + "number-rows-repeated", 1))
+                if filled:
+                    width = max(width, filled)
+                    check_extent(height, width, path)
+                node.clear()
+            elif node.tag == _TABLE + "table":
+                found[node.get(_TABLE + "name", "")] = styles
+                styles, height, width = Styles(), 0, 0
+    return found
+
+
+def _read_ods_row(row: Element, number: int, margins: dict[str | None, int], styles: Styles) -> int:
+    """Add a row's indents and links to `styles`, and return its width up to its last value."""
+    column = width = 0
+    for cell in row:
+        position = number, column
+        column += int(cell.get(_TABLE + "number-columns-repeated", 1))
+        if len(cell) or _VALUE_TYPE in cell.attrib:
+            width = column
+            if indent := margins.get(cell.get(_TABLE + "style-name")):
+                styles.indents[position] = indent
+            if link := _LINK_FORMULA.search(cell.get(_TABLE + "formula", "")):
+                styles.links[position] = link[1]
+            elif (anchor := next(cell.iter(_TEXT + "a"), None)) is not None:
+                styles.links[position] = anchor.get(_HREF, "")
+    return width
+
+
+def _margin(style: Element) -> int:
+    lengths = (_LENGTH.fullmatch(part.get(_MARGIN, "")) for part in style)
+    return next((round(float(m[1]) * _SPACES_IN[m[2]]) for m in lengths if m), 0)

@@ -1,22 +1,25 @@
-"""xlsx, xls and ods."""
+"""Reading xlsx, xls and ods workbooks as sheets of text."""
 
 import io
+import re
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile
 
 from whodoes.errors import NOT_BAD_INPUT, FileError, WhodoesError, unknown_name
-from whodoes.tables.ods import ods_styles
-from whodoes.tables.sheets import Sheet, make_sheet
-from whodoes.tables.styles import Styles
-from whodoes.tables.xlsx import xlsx_styles
+from whodoes.tables.sheets import Sheet, check_extent, column_index, make_sheet
+from whodoes.tables.styles import Styles, may_have_styles, ods_styles, xlsx_styles
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 MAX_UNPACKED_BYTES = 500_000_000
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?=[^<>]*\br="([A-Z]{1,3})(\d{1,7})")[^<>]*(?<!/)>')
 
 
 def is_workbook(content: bytes) -> bool:
@@ -25,20 +28,13 @@ def is_workbook(content: bytes) -> bool:
 
 def parse_workbook(content: bytes, path: Path, sheet: str | None = None) -> list[Sheet]:
     """Read the visible sheets, or the one with the given name or number."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     try:
-        styles = _styles(content, path) if content.startswith(_ZIP) else {}
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [
-            about.name
-            for about in book.sheets_metadata
-            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-        ]
-        if sheet is not None:
-            names = [_sheet_name(sheet, book.sheet_names)]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        if content.startswith(_ZIP):
+            sheets, styles = _read_zipped(content, path, sheet)
+        else:
+            sheets, styles = _load_sheets(content, sheet), {}
         grids = {each.name: each.to_python(skip_empty_area=False) for each in sheets}
+        sheets.clear()  # frees calamine's copy of the cells
     except WhodoesError:
         raise
     except NOT_BAD_INPUT:
@@ -52,26 +48,89 @@ def parse_workbook(content: bytes, path: Path, sheet: str | None = None) -> list
     return [_sheet(path, name, grids.pop(name), styles.get(name, Styles())) for name in list(grids)]
 
 
+def _read_zipped(
+    content: bytes, path: Path, sheet: str | None
+) -> tuple[list["CalamineSheet"], dict[str, Styles]]:
+    """Check the size of an ods, xlsx or xlsb file, then load its sheets and their styles."""
+    with ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise FileError(f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV.")
+        names = [name.lower().replace("\\", "/") for name in archive.namelist()]
+        if "content.xml" in names:
+            styles = ods_styles(archive, path)
+            return _load_sheets(content, sheet), styles
+        if not any(name.startswith("xl/") for name in names):
+            raise FileError(
+                f"{path} is a zip archive or a document, not a workbook. "
+                "Unpack it, or save it as xlsx, CSV or plain text."
+            )
+        if "xl/workbook.bin" in names:
+            return _load_sheets(content, sheet), {}
+        is_styled = False
+        for member in archive.infolist():
+            part = archive.read(member)
+            _check_xlsx_extent(part, path)
+            is_styled = is_styled or may_have_styles(member.filename, part)
+    sheets = _load_sheets(content, sheet, with_links=True)
+    styles = _read_styles(content, path, sheets) if is_styled else {}
+    for each in sheets:
+        links = styles.setdefault(each.name, Styles()).links
+        for link in each.hyperlinks:
+            (row, column), _ = link.range
+            if link.target:
+                links[row + 1, column] = link.target
+    return sheets, styles
+
+
+def _check_xlsx_extent(part: bytes, path: Path) -> None:
+    """Refuse a sheet before calamine allocates every cell up to its furthest one.
+
+    The sheet's declared size cannot be trusted, and parsing it would not refuse quickly.
+    """
+    if filled := _FILLED_CELL.findall(part):
+        columns, rows = map(set, zip(*filled, strict=True))
+        width = max(column_index(letters.decode()) for letters in columns) + 1
+        check_extent(max(map(int, rows)), width, path)
+
+
+def _load_sheets(
+    content: bytes, sheet: str | None, with_links: bool = False
+) -> list["CalamineSheet"]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    names = [
+        about.name
+        for about in book.sheets_metadata
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+    ]
+    if sheet is not None:
+        names = [_sheet_name(sheet, book.sheet_names)]
+    return [
+        book.get_sheet_by_name(name, load_merged_cells=False, load_hyperlinks=with_links)
+        for name in names
+    ]
+
+
+def _read_styles(content: bytes, path: Path, sheets: list["CalamineSheet"]) -> dict[str, Styles]:
+    extents = {each.name: (each.end[0] + 1, each.end[1] + 1) for each in sheets if each.end}
+    try:
+        return xlsx_styles(content, extents)
+    except NOT_BAD_INPUT:
+        raise
+    except Exception as error:  # openpyxl is stricter than calamine, and has no error of its own
+        raise FileError(
+            f"Cannot read the cell formats of {path}, which hold its indents and leading zeros. "
+            "Open it in a spreadsheet, and save it as an ordinary xlsx workbook."
+        ) from error
+
+
 def _sheet_name(wanted: str, names: list[str]) -> str:
     by_key = {str(number): name for number, name in enumerate(names, 1)}
     by_key |= {name.strip().casefold(): name for name in names}
     if (key := wanted.strip().casefold()) not in by_key:
         raise unknown_name("sheet", wanted, names)
     return by_key[key]
-
-
-def _styles(content: bytes, path: Path) -> dict[str, Styles]:
-    with ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise FileError(f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV.")
-        if "content.xml" in archive.NameToInfo:
-            return ods_styles(archive, path)
-        if not any(name.lower().startswith(("xl/", "xl\\")) for name in archive.NameToInfo):
-            raise FileError(
-                f"{path} is a zip archive or a document, not a workbook. "
-                "Unpack it, or save it as xlsx, CSV or plain text."
-            )
-        return xlsx_styles(archive, path)
 
 
 def _sheet(path: Path, name: str, grid: list[list[Any]], styles: Styles) -> Sheet:

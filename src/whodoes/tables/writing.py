@@ -3,9 +3,11 @@
 import codecs
 import csv
 import re
+import shutil
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from whodoes.errors import FileError
 
@@ -65,33 +67,36 @@ def write_xlsx(
     from xlsxwriter.exceptions import FileCreateError
 
     with TemporaryDirectory() as scratch:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = book.add_worksheet(title)
-        bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-        for column, width in (widths or {}).items():
-            sheet.set_column(column, column, width, None, {"hidden": column in hidden})
-        number = column = 0
+        # Only closing a workbook frees its scratch files, and that also writes it. So it is
+        # written aside, and `file` never gets a part of the rows.
+        draft = Path(scratch, "draft.xlsx")
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         try:
-            for number, row in enumerate(rows):
-                for column, cell in enumerate(row):
-                    if cell == "":
-                        failed = sheet.write_blank(number, column, None, text)
-                    elif isinstance(cell, str):
-                        # XlsxWriter copies "<r>…</r>" into the file as markup.
-                        plain = f"{cell} " if cell.endswith("</r>") else cell
-                        failed = sheet.write_string(number, column, plain, text if number else bold)
-                    else:
-                        failed = cell is not None and sheet.write_number(number, column, cell)
-                    if failed:
-                        raise FileError(
-                            f"Row {number + 1:,} is too large for xlsx. Write CSV instead."
-                        )
-        except BaseException:
-            sheet.row_data_fh.close()
-            raise
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, number, column)
-        try:
-            book.close()
+            with Workbook(draft, options) as book:
+                sheet = book.add_worksheet(title)
+                for column, width in (widths or {}).items():
+                    sheet.set_column(column, column, width, None, {"hidden": column in hidden})
+                _write_rows(book, sheet, rows)
         except FileCreateError as error:
             raise error.args[0] from None
+        with draft.open("rb") as complete:
+            shutil.copyfileobj(complete, file)
+
+
+def _write_rows(book: Any, sheet: Any, rows: Iterable[Sequence[Cell]]) -> None:
+    bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
+    number = column = 0
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            if cell == "":
+                failed = sheet.write_blank(number, column, None, text)
+            elif isinstance(cell, str):
+                # XlsxWriter copies "<r>…</r>" into the file as markup.
+                plain = f"{cell} " if cell.endswith("</r>") else cell
+                failed = sheet.write_string(number, column, plain, text if number else bold)
+            else:
+                failed = cell is not None and sheet.write_number(number, column, cell)
+            if failed:
+                raise FileError(f"Row {number + 1:,} is too large for xlsx. Write CSV instead.")
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, number, column)
