@@ -19,6 +19,7 @@ URL = "postgresql://crawler:hunter2@db.example/trades"
         f"crawl a.example --ontology {URL}",
         f"export --output={URL}",
         f"export --db {URL} -o {URL}",
+        f"copy a.db b.db {URL}",
     ],
 )
 def test_a_database_in_the_wrong_place_is_shown_without_its_password(cli, line):
@@ -39,6 +40,27 @@ def test_ctrl_c_during_the_first_imports_leaves_no_traceback(tmp_path, load):
         capture_output=True,
     )
     assert (done.returncode, done.stderr) == (130, b"")
+
+
+def test_wrong_use_shows_the_usage_and_the_way_to_help(cli):
+    assert cli("provider", "note", exit_code=2).stderr.splitlines() == [
+        "Usage: whodoes provider note [OPTIONS] ID TEXT...",
+        "Try 'whodoes provider note --help' for help.",
+        "",
+        "Error: Missing argument 'ID'.",
+    ]
+
+
+def test_a_group_with_no_command_shows_its_help(cli):
+    assert cli("provider", exit_code=2).stderr == cli("provider", "-h").stdout
+
+
+def test_help_has_sections_defaults_and_examples(cli):
+    shown = cli("export", "--help").stdout
+    assert "\nFilters:\n  --concept ID|LABEL" in shown
+    assert "--by record|provider" in shown
+    assert "[default: record]" in " ".join(shown.split())
+    assert "\nExamples:\n  whodoes export " in shown
 
 
 def test_version(cli):

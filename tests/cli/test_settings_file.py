@@ -5,6 +5,7 @@ from typer.main import get_command
 
 from tests.support.directory import listing, write_ontology
 from whodoes.cli import app
+from whodoes.cli.settings_file import file_defaults
 from whodoes.errors import UsageError
 
 
@@ -16,11 +17,12 @@ def parse(tmp_path, monkeypatch):
     def run(text, *words, encoding="utf-8"):
         (tmp_path / "whodoes.toml").write_bytes(text.encode(encoding))
         command = get_command(app)
-        context = command.context_class(command)
+        context = command.context_class(command, default_map=file_defaults(command, list(words)))
         while words and words[0] in getattr(command, "commands", {}):
-            parent, command, words = context, command.commands[words[0]], words[1:]
-            context = command.context_class(command, parent)
-        return command.make_context("name", list(words), parent).params
+            parent, name, words = context, words[0], words[1:]
+            command = command.commands[name]
+            context = command.context_class(command, parent, name)
+        return command.make_context(name, list(words), parent).params
 
     return run
 
@@ -57,6 +59,7 @@ def test_a_key_at_the_top_reaches_only_options_of_the_same_meaning(parse):
     assert list(parse(text, "reclassify")["root"]) == ["48"]
     other = parse(text, "reclassify", "--topic", "towing", "--matcher", "ecbr")
     assert (other["ontology"], other["threshold"], bool(other["root"])) == (None, None, False)
+    assert not parse(text, "reclassify", "--ontology=mining")["root"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -77,13 +80,15 @@ def test_a_file_reads_as_people_save_it(parse, encoding):
         ("port = 80", r"Put it under .*\[serve\]"),
         ("max-pages = 'many'", "max-pages: .*integer"),
         ("max-pages = 1.5", "max-pages"),
+        ("[search]\nlimit = 0", r"under \[search\], limit"),
+        ("[export]\nby = 'firm'", "by: .*provider"),
         ("delay = [1, 2]", "one value"),
         ("header = {a = 'b'}", "a list of texts"),
         ('db = "C:\\Users\\a.db"', "'single'"),
         ("a = " + "[" * 10_000, "Cannot read"),
         ("#" * (2**20 + 1), "1 MiB"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_mistake_names_the_file_and_the_way_out(parse, text, advice):
     with pytest.raises(UsageError, match=rf"(?s)(?=.*whodoes\.toml).*{advice}"):

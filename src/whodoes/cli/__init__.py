@@ -31,8 +31,10 @@ from whodoes.cli import (
     upkeep,
     user,
 )
-from whodoes.cli.help import HelpGroup, use_plain_help
+from whodoes.cli.help import HELP_FLAGS, HelpGroup, usage, use_plain_help
+from whodoes.cli.passwords import refuse_misplaced_urls, without_passwords
 from whodoes.cli.research import evaluate, lattice, teams
+from whodoes.cli.settings_file import file_defaults
 from whodoes.errors import UsageError, WhodoesError
 
 app = typer.Typer(
@@ -42,7 +44,7 @@ app = typer.Typer(
     cls=HelpGroup,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"help_option_names": list(HELP_FLAGS)},
 )
 
 _MAIN, _UPKEEP, _TEACH = "The main job", "Keep a catalog", "Teach it"
@@ -57,11 +59,15 @@ def _show_version(is_asked: bool) -> None:
 
 @app.callback()
 def _program(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    pass
+    arguments: list[str] = context.obj or []
+    refuse_misplaced_urls(arguments)
+    if set(HELP_FLAGS).isdisjoint(arguments):  # help must work beside a broken settings file
+        context.default_map = file_defaults(context.command, arguments)
 
 
 app.command(rich_help_panel=_MAIN)(demo.demo)
@@ -94,14 +100,29 @@ app.command(rich_help_panel="Research")(lattice.lattice)
 use_plain_help(app)
 
 
+def _parser_message(error: typer.TyperException) -> str:
+    message, context = error.format_message(), getattr(error, "ctx", None)
+    if context is None:
+        return f"Error: {message}"
+    if message.startswith(usage(context)):  # a group with no command shows its help
+        return message
+    return f"{usage(context)}\nTry '{context.command_path} --help' for help.\n\nError: {message}"
+
+
 def main() -> None:
     """Run a command. Exit with 1 when the job failed and with 2 for wrong use."""
     console.prepare()
     # Our matrices are small, and a second BLAS thread would only spin between them.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    arguments = sys.argv[1:]
     try:
-        # Expanding arguments as a shell would spoils patterns, and URLs with "%" or "$".
-        app(prog_name="whodoes", windows_expand_args=False)
+        # Given the arguments, typer does not expand them on Windows, which would spoil patterns.
+        sys.exit(app(arguments, prog_name="whodoes", obj=arguments, standalone_mode=False))
+    except typer.Abort:
+        sys.exit("Aborted!")
+    except typer.TyperException as error:
+        print(without_passwords(_parser_message(error), arguments), file=sys.stderr)
+        sys.exit(error.exit_code)
     except WhodoesError as error:
         logging.getLogger("whodoes").error("%s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)

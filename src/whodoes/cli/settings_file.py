@@ -2,11 +2,14 @@
 
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
+from inspect import Parameter, Signature
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from typer import BadParameter
+from typer import BadParameter, Typer
 
+from whodoes.cli.declarations import declared, is_option, subcommands
 from whodoes.errors import UsageError, unknown_name
 
 FILE = Path("whodoes.toml")
@@ -18,43 +21,45 @@ _MATCHER = {"matcher", "threshold", "model", "train", "topic-concept", "set"}
 Settings = dict[str, Any]
 
 
-def use_settings_file(context: Any, arguments: list[str]) -> None:
-    """Give a command its defaults. Help does without: it must work, and show no password."""
-    if FILE.is_file() and {"-h", "--help"}.isdisjoint(arguments) and not context.resilient_parsing:
-        given, _, _ = context.command.make_parser(context).parse_args(list(arguments))
-        context.default_map = _defaults(context, given)
-
-
-def _defaults(context: Any, given: Collection[str]) -> Settings:
-    """Return the file's values for a command's parameters, by their names in Python.
+def file_defaults(program: Any, arguments: list[str]) -> Settings:
+    """Return the file's values by parameter name, nested by command as a `default_map` is.
 
     An ontology or a matcher on the command line replaces the file's, with all its details.
     """
-    program = context.find_root().command
-    crawl, ours = _parameters(program.commands["crawl"]), _parameters(context.command)
-    sections = dict(_sections(context, program, _read()))
-    shared = {
-        key: value
-        for key, value in sections[program].items()
-        if key in ours and _meaning(ours[key]) == _meaning(crawl[key])
-        if key not in _ONTOLOGY or "topic" in ours
-    }
-    values = shared | sections.get(context.command, {})
-    for heads, details in (({"ontology", "topic"}, _ONTOLOGY), ({"matcher"}, _MATCHER)):
-        if any(ours[key].name in given for key in heads & ours.keys()):
-            values = {key: value for key, value in values.items() if key not in details}
-    return {ours[key].name: value for key, value in values.items()}
+    if not FILE.is_file():
+        return {}
+    sections = dict(_sections(program, _read()))
+    crawl = _parameters(subcommands(program)["crawl"])
+    flags = {word.partition("=")[0] for word in takewhile(lambda word: word != "--", arguments)}
+
+    def defaults(command: Any) -> Settings:
+        ours = _parameters(command)
+        # Options with the same help mean the same. The demo's --db, for one, is another catalog.
+        shared = {
+            key: value
+            for key, value in sections[program].items()
+            if key in ours and ours[key].help == crawl[key].help
+            if key not in _ONTOLOGY or "topic" in ours
+        }
+        values = shared | sections.get(command, {})
+        for heads, details in (({"ontology", "topic"}, _ONTOLOGY), ({"matcher"}, _MATCHER)):
+            if any(f"--{key}" in flags for key in heads & ours.keys()):
+                values = {key: value for key, value in values.items() if key not in details}
+        below = {name: defaults(child) for name, child in subcommands(command).items()}
+        return {ours[key].name: value for key, value in values.items()} | below
+
+    return {name: defaults(command) for name, command in subcommands(program).items()}
 
 
 def _read() -> Settings:
     from whodoes.files import read_text
 
-    if (size := FILE.stat().st_size) > MAX_BYTES:
+    if FILE.stat().st_size > MAX_BYTES:
         raise UsageError(
             f"{FILE} is over {MAX_BYTES // 2**20} MiB. Put long lists of seeds in a file."
         )
     try:
-        return tomllib.loads(read_text(FILE).removeprefix("\ufeff")) if size else {}
+        return tomllib.loads(read_text(FILE))
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"Cannot read {FILE}: {error}. Write key = value, with text in quotes, and Windows "
@@ -63,11 +68,12 @@ def _read() -> Settings:
 
 
 def _sections(
-    context: Any, command: Any, table: Mapping[str, Any], title: str = ""
+    command: Any, table: Mapping[str, Any], title: str = ""
 ) -> Iterable[tuple[Any, Settings]]:
     """Check a table and those within it. The keys at the top are those of `crawl`."""
-    children = getattr(command, "commands", {})
-    known = _parameters(command if title else children["crawl"])
+    children = subcommands(command)
+    owner = command if title else children["crawl"]
+    known = _parameters(owner)
     where = f"In {FILE}" + (f", under [{title}]" if title else "")
     values = {}
     for spelt, value in table.items():
@@ -75,9 +81,9 @@ def _sections(
         if isinstance(value, dict) and key not in known.keys() - children.keys():
             if key not in children:
                 raise UsageError(f"{where}: {unknown_name('section', spelt, children or known)}")
-            yield from _sections(context, children[key], value, f"{title}.{key}".lstrip("."))
+            yield from _sections(children[key], value, f"{title}.{key}".lstrip("."))
         elif key in known:
-            values[key] = _checked(context, known[key], value, f"{where}, {spelt}")
+            values[key] = _checked(owner, known[key], value, f"{where}, {spelt}")
         else:
             raise UsageError(f"{where}: {_unknown_key(key, known, children)}")
     yield command, values
@@ -89,29 +95,37 @@ def _unknown_key(key: str, known: Collection[str], children: Mapping[str, Any]) 
     return str(unknown_name("key", key, known))
 
 
-def _checked(context: Any, parameter: Any, value: Any, where: str) -> Any:
+def _checked(command: Any, parameter: Any, value: Any, where: str) -> Any:
     """Return a value as a shell would have passed it."""
     takes_many = parameter.multiple or parameter.nargs == -1
     items = value if isinstance(value, list) else [value]
     if any(isinstance(item, dict | list) for item in items) or (items is value and not takes_many):
         raise UsageError(f"{where} takes {'a list of texts' if takes_many else 'one value'}.")
-    texts = list(map(str, items))
+    passed = list(map(str, items)) if takes_many else str(value)
     try:
-        parameter.process_value(context, texts if takes_many else texts[0])
+        _parse(declared(command, parameter), passed)
     except BadParameter as error:
         raise UsageError(f"{where}: {error.message}") from error
-    return texts if takes_many else texts[0]
+    return passed
+
+
+def _parse(parameter: Parameter, value: str | list[str]) -> None:
+    """Have typer check a value, by running a command that only takes this parameter."""
+
+    def accept(**_: object) -> None:
+        pass
+
+    accept.__signature__ = Signature([parameter])  # type: ignore[attr-defined]
+    accept.__annotations__ = {}
+    app = Typer(add_completion=False)
+    app.command()(accept)
+    app([], default_map={parameter.name: value}, standalone_mode=False)
 
 
 def _parameters(command: Any) -> dict[str, Any]:
-    """Of the arguments, only a crawl's seeds are the same from one time to the next."""
+    """Return the parameters that the file may set, by key: the options, and a crawl's seeds."""
     return {
         max(parameter.opts, key=len).lstrip("-"): parameter
         for parameter in command.params
-        if parameter.param_type_name == "option" or parameter.name == "seeds"
+        if is_option(parameter) or parameter.name == "seeds"
     }
-
-
-def _meaning(parameter: Any) -> object:
-    """The demo's `--db`, for one, is not the catalog that the other commands share."""
-    return parameter.help
