@@ -1,4 +1,4 @@
-"""Reading users' files and writing ours, with errors that name the file."""
+"""Reading files and writing them atomically, with errors that name the file."""
 
 import os
 import shutil
@@ -56,5 +56,5 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def cache_folder() -> Path:
-    """Return the folder for what can be computed again. It may not exist yet."""
+    """Return the cache folder. It may not exist yet."""
     return Path(os.environ.get("WHODOES_CACHE") or user_cache_path("whodoes"))

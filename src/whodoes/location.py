@@ -1,4 +1,4 @@
-"""Where a catalog is: a path, or a database URL whose password must never be shown."""
+"""A catalog's location: a path, or a database URL whose password must never be shown."""
 
 import re
 from pathlib import Path

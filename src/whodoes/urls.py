@@ -6,7 +6,7 @@ from typing import Any
 
 from ada_url import join_url
 
-# What the standard leaves as it is, so that the parser can be spared.
+# URLs that are already in normal form, and need no parsing.
 _PLAIN_PATH = re.compile(r"/(?!/)(?:[\w/~-]++|(?<!/)\.)*+(?:\?[\w=&%+.,/~-]++)?", re.ASCII)
 _PLAIN = re.compile(rf"https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+({_PLAIN_PATH.pattern})?", re.ASCII)
 

@@ -19,8 +19,8 @@ from whodoes.cli import (
     demo,
     export,
     extract,
-    induce,
     learned,
+    maintenance,
     offline,
     ontology,
     providers,
@@ -28,7 +28,6 @@ from whodoes.cli import (
     search,
     serve,
     similar,
-    upkeep,
     user,
 )
 from whodoes.cli.help import HELP_FLAGS, HelpGroup, usage, use_plain_help
@@ -47,7 +46,7 @@ app = typer.Typer(
     context_settings={"help_option_names": list(HELP_FLAGS)},
 )
 
-_MAIN, _UPKEEP, _TEACH = "The main job", "Keep a catalog", "Teach it"
+_MAIN, _CATALOG, _TEACH = "The main job", "Keep a catalog", "Teach it"
 _ALIKE, _STEPS = "Find what is alike", "One step at a time"
 
 
@@ -75,13 +74,13 @@ app.command(rich_help_panel=_MAIN)(crawl.crawl)
 app.command(rich_help_panel=_MAIN)(search.search)
 app.command(rich_help_panel=_MAIN)(export.export)
 app.command(rich_help_panel=_MAIN)(serve.serve)
-app.command(rich_help_panel=_UPKEEP)(upkeep.status)
-app.command(rich_help_panel=_UPKEEP)(changes.changes)
-app.command("import", rich_help_panel=_UPKEEP)(offline.import_)
-app.add_typer(providers.app, name="provider", rich_help_panel=_UPKEEP)
-app.command(rich_help_panel=_UPKEEP)(upkeep.copy)
-app.command(rich_help_panel=_UPKEEP)(upkeep.forget)
-app.add_typer(user.app, name="user", rich_help_panel=_UPKEEP)
+app.command(rich_help_panel=_CATALOG)(maintenance.status)
+app.command(rich_help_panel=_CATALOG)(changes.changes)
+app.command("import", rich_help_panel=_CATALOG)(offline.import_)
+app.add_typer(providers.app, name="provider", rich_help_panel=_CATALOG)
+app.command(rich_help_panel=_CATALOG)(maintenance.copy)
+app.command(rich_help_panel=_CATALOG)(maintenance.forget)
+app.add_typer(user.app, name="user", rich_help_panel=_CATALOG)
 app.command(rich_help_panel=_TEACH)(review.explain)
 app.command(rich_help_panel=_TEACH)(export.correct)
 app.command(rich_help_panel=_TEACH)(offline.reclassify)
@@ -91,7 +90,6 @@ app.command(rich_help_panel=_ALIKE)(similar.similar)
 app.command(rich_help_panel=_ALIKE)(similar.cluster)
 app.command(rich_help_panel=_STEPS)(extract.extract)
 app.command(rich_help_panel=_STEPS)(classify.classify)
-ontology.app.command()(induce.induce)
 app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
 app.command(rich_help_panel="Research")(evaluate.evaluate)
 app.command(rich_help_panel="Research")(teams.teams)

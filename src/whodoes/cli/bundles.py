@@ -1,4 +1,4 @@
-"""Bundles of options: declared once as a dataclass, and taken by a command as one parameter."""
+"""Groups of options: declared once as a dataclass, and taken by a command as one parameter."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
@@ -8,7 +8,7 @@ from typing import Any
 
 
 def bundled(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of each bundle in its place, and put them together for the call."""
+    """Expose a command's dataclass parameters as options, and rebuild them for the call."""
 
     @wraps(command)
     def run(**values: Any) -> None:
@@ -19,17 +19,19 @@ def bundled(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _flattened(taker: Any) -> Iterator[Parameter]:
-    for parameter in signature(taker).parameters.values():
+def _flattened(function: Any) -> Iterator[Parameter]:
+    for parameter in signature(function).parameters.values():
         if is_dataclass(parameter.annotation):
             yield from _flattened(parameter.annotation)
         else:
             yield parameter.replace(kind=Parameter.KEYWORD_ONLY)
 
 
-def _call(taker: Any, values: dict[str, Any]) -> Any:
-    kinds = {name: parameter.annotation for name, parameter in signature(taker).parameters.items()}
-    return taker(
+def _call(function: Any, values: dict[str, Any]) -> Any:
+    kinds = {
+        name: parameter.annotation for name, parameter in signature(function).parameters.items()
+    }
+    return function(
         **{
             name: _call(kind, values) if is_dataclass(kind) else values[name]
             for name, kind in kinds.items()

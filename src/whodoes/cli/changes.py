@@ -53,7 +53,7 @@ def changes(
 
 
 def _show(found: Iterable["Change"], as_json: bool) -> bool:
-    """Return whether there were any."""
+    """Print the changes, and return whether there were any."""
     from whodoes.export.changes import as_text
 
     change = None

@@ -1,4 +1,4 @@
-"""The bundles of options that choose an ontology, a matcher, or a part of a catalog."""
+"""The groups of options that choose an ontology, a matcher, or a part of a catalog."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -59,7 +59,7 @@ class OntologyChoice:
     reading: OntologyFileChoice = OntologyFileChoice()
 
     def load(self) -> "Ontology | None":
-        """Return None if the options name no ontology or topic."""
+        """Load the ontology or the topics. Return None if the options name neither."""
         from whodoes.ontology import read_ontology, topic_ontology
 
         if self.ontology is not None and self.topic:
@@ -119,7 +119,7 @@ class MatcherChoice:
     research: Research = Research()
 
     def over(self, settings: "MatcherSettings") -> "MatcherSettings":
-        """Naming a matcher starts from its defaults; the other options change only themselves."""
+        """Apply these options to `settings`. Naming a matcher resets them to its defaults."""
         from whodoes.classify import MatcherSettings
         from whodoes.classify.registry import with_options
 
@@ -135,14 +135,14 @@ class MatcherChoice:
         return with_options(settings, self.research.changes())
 
     def for_catalog(self, db: str, ontology: "Ontology | None") -> MatcherArguments:
-        """Lay these options over what the catalog used last."""
+        """Apply these options to the catalog's last settings, and read the examples."""
         from whodoes.classify import read_examples
         from whodoes.pipeline.matching import stored_choices
 
         stored, settings = stored_choices(db)
         settings, ontology = self.over(settings), ontology or stored
-        taught = read_examples(self.examples, ontology) if self.examples and ontology else None
-        return {"matcher": settings, "examples": taught}
+        examples = read_examples(self.examples, ontology) if self.examples and ontology else None
+        return {"matcher": settings, "examples": examples}
 
 
 @dataclass(frozen=True)

@@ -42,16 +42,16 @@ def list_(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) ->
 @app.command()
 def approve(ids: Ids, db: options.Db = options.DEFAULT_DB) -> None:
     """Keep learned descriptions, whatever later crawls find."""
-    _judge(db, ids, "approved")
+    _set_state(db, ids, "approved")
 
 
 @app.command()
 def remove(ids: Ids, db: options.Db = options.DEFAULT_DB) -> None:
     """Drop learned descriptions. They are not learned again."""
-    _judge(db, ids, "removed")
+    _set_state(db, ids, "removed")
 
 
-def _judge(db: str, ids: list[int], state: "LearnedState") -> None:
+def _set_state(db: str, ids: list[int], state: "LearnedState") -> None:
     from whodoes.pipeline.reviewer import reviewing
 
     with showing_progress() as on_progress, reviewing(db, on_progress) as session:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer
 
@@ -13,6 +13,7 @@ from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import OntologyFileChoice
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.output import check_output, write_output
+from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.ontology import Ontology
@@ -134,3 +135,35 @@ def _tree(ontology: "Ontology", max_depth: int | None) -> Iterator[str]:
 def _size(ontology: "Ontology") -> str:
     leaves = len(ontology.leaves)
     return f"{count(len(ontology), 'concept')}, {leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
+
+
+@app.command()
+def induce(
+    db: options.Db = options.DEFAULT_DB,
+    output: Annotated[Path | None, options.output("A new .txt, .csv, .ttl or .owl file.")] = None,
+    method: Annotated[
+        Literal["phrases", "rules"], Option(help="rules are the published association rules.")
+    ] = "phrases",
+    support: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="The least share of the records behind a concept: 0.004, or 0.1 for rules.",
+        ),
+    ] = None,
+) -> None:
+    """Propose an ontology from all the records of a catalog, to edit and crawl with."""
+    from whodoes.ontology import format_of, serialize_ontology
+    from whodoes.pipeline.induction import induce_from_catalog
+
+    format_name = format_of(output)
+    check_output(output)
+    if output and output.exists():
+        raise UsageError(f"{output} exists, and may hold your edits. Remove it, or name another.")
+    ontology = induce_from_catalog(db, method, support)
+    content = serialize_ontology(ontology, format_name)
+    write_output(content, output, count(len(ontology), "concept"))
+    if output:
+        log.info("Edit it, then give it to `whodoes reclassify --ontology`.")

@@ -20,7 +20,7 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
 
 
 def write_output(content: bytes, output: Path | None, what: str) -> None:
-    """Bytes, because on Windows a text stream would double the line ends of CSV."""
+    """Write a result as bytes: on Windows a text stream would double the line ends of CSV."""
     from whodoes.files import replacing
 
     if output is None:

@@ -20,7 +20,7 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
 
 @contextmanager
 def showing_progress() -> Iterator["OnProgress"]:
-    """Also turns Ctrl-C, or a polite kill, into a clean stop."""
+    """Yield a progress callback, and turn Ctrl-C or SIGTERM into a clean stop."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with _live_line() if sys.stderr.isatty() else _plain_lines() as show:
@@ -30,7 +30,7 @@ def showing_progress() -> Iterator["OnProgress"]:
         raise Exit(_INTERRUPTED) from None
 
 
-class _Describer:
+class _ProgressText:
     def __init__(self) -> None:
         self._started: float | None = None
 
@@ -50,7 +50,7 @@ class _Describer:
 def _live_line() -> Iterator["OnProgress"]:
     from rich.console import Console
 
-    describe, status = _Describer(), Console(stderr=True).status("")
+    describe, status = _ProgressText(), Console(stderr=True).status("")
 
     def show(progress: "Progress") -> None:
         status.update(describe(progress))
@@ -64,7 +64,7 @@ def _live_line() -> Iterator["OnProgress"]:
 
 @contextmanager
 def _plain_lines() -> Iterator["OnProgress"]:
-    describe, shown_at, stage = _Describer(), 0.0, ""
+    describe, shown_at, stage = _ProgressText(), 0.0, ""
 
     def show(progress: "Progress") -> None:
         nonlocal shown_at, stage

@@ -117,7 +117,7 @@ def _accounts(db: str, state: Path | None, create: bool = False) -> "Iterator[tu
 
 
 def _password() -> str:
-    """Never an argument, which other users of the machine could read."""
+    """Read a password. It is never an argument, which other users could see."""
     if sys.stdin.isatty():
         return str(prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
     return sys.stdin.readline().rstrip("\r\n")

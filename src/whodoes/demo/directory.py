@@ -124,7 +124,7 @@ def _read_business(line: str, category: Category, phones: Iterator[str]) -> Busi
     extras = _split("".join(rest), ";")
     also = [extra.removeprefix("also ") for extra in extras if extra.startswith("also ")]
     domain = slug(name.removesuffix(" Pty Ltd")).replace("-", "") + ".example"
-    mailbox = MAILBOXES[_roll(name, "mailbox", len(MAILBOXES))]
+    mailbox = MAILBOXES[_stable_random(name, "mailbox", len(MAILBOXES))]
     places = range(2 if "branch" in extras else 1)
     return Business(
         name=name,
@@ -133,18 +133,18 @@ def _read_business(line: str, category: Category, phones: Iterator[str]) -> Busi
         concepts=tuple(concepts.split()),
         categories=(category.title, *also),
         branches=tuple(_invent_branch(name, place, next(phones)) for place in places),
-        email=f"{mailbox}@{domain}" if _roll(name, "has email", 6) else None,
-        website=f"https://www.{domain}/" if _roll(name, "has website", 4) else None,
-        hours=HOURS[_roll(name, "hours", len(HOURS))],
+        email=f"{mailbox}@{domain}" if _stable_random(name, "has email", 6) else None,
+        website=f"https://www.{domain}/" if _stable_random(name, "has website", 4) else None,
+        hours=HOURS[_stable_random(name, "hours", len(HOURS))],
         sponsored="sponsored" in extras,
     )
 
 
 def _invent_branch(name: str, place: int, phone: str) -> DemoBranch:
-    town = (_roll(name, "town", len(TOWNS)) + place) % len(TOWNS)
-    number = 1 + _roll(name, f"number {place}", 240)
-    street = STREETS[_roll(name, f"street {place}", len(STREETS))]
-    unit = _roll(name, f"unit {place}", 40)
+    town = (_stable_random(name, "town", len(TOWNS)) + place) % len(TOWNS)
+    number = 1 + _stable_random(name, f"number {place}", 240)
+    street = STREETS[_stable_random(name, f"street {place}", len(STREETS))]
+    unit = _stable_random(name, f"unit {place}", 40)
     prefix = f"Unit {unit}, " if 1 <= unit <= 6 else ""
     return DemoBranch(f"{prefix}{number} {street}", TOWNS[town], str(2991 + town), phone)
 
@@ -156,8 +156,8 @@ def _fictional_phones() -> Iterator[str]:
         yield f"+612{exchange}{serial * 3571 % 10_000:04}"  # coprime, so none comes up twice
 
 
-def _roll(name: str, question: str, sides: int) -> int:
-    """Throw a die that falls the same way on every Python, which `random` does not promise."""
+def _stable_random(name: str, question: str, sides: int) -> int:
+    """Return a pseudo-random number that, unlike those of `random`, is the same on every Python."""
     return int.from_bytes(hashlib.sha256(f"{name}: {question}".encode()).digest()) % sides
 
 

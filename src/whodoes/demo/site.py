@@ -1,4 +1,4 @@
-"""Lays the invented businesses out as the pages of a regional directory."""
+"""Rendering the invented businesses as the pages of a regional directory."""
 
 import json
 import tomllib
@@ -129,7 +129,7 @@ def _listing_pages(category: Category, pager: str) -> Iterator[_Page]:
 
 def _profile_pages(category: Category) -> Iterator[_Page]:
     if category.layout == "paragraphs":
-        return  # these say all there is to say, and link to no profile
+        return  # these show every field, and link to no profile
     for advert in _adverts(category):
         if advert.business.categories[0] == category.title:
             context = {"title": advert.business.name, "category": category, "advert": advert}

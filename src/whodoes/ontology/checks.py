@@ -1,4 +1,4 @@
-"""Turning entries into an ontology, and finding what is wrong with them."""
+"""Merging entries, and checking them for clashing ids, missing parents and cycles."""
 
 import re
 from collections import defaultdict
@@ -57,7 +57,7 @@ def locate(problems: Sequence[Problem], path: Path) -> list[Problem]:
 
 
 def assemble(entries: Sequence[ConceptEntry]) -> tuple[dict[str, ConceptEntry], list[Problem]]:
-    """Merge the mentions of each concept, and cut the links that cannot stand."""
+    """Merge the mentions of each concept, and remove cycles and links to missing parents."""
     merged: dict[str, ConceptEntry] = {}
     problems = []
     for entry in entries:
@@ -100,7 +100,7 @@ def _cut_cycles(entries: dict[str, ConceptEntry]) -> Iterator[Problem]:
             if deep := next((entries[i] for i, depth in depths.items() if depth > MAX_DEPTH), None):
                 yield error(deep, f"{deep.label!r} is over {MAX_DEPTH} levels deep. Flatten it.")
             return
-        # What no root reaches has a parent of the same kind, so climbing must come round.
+        # Every unreachable concept has an unreachable parent, so following those finds a cycle.
         climbed: dict[str, int] = {}
         member = next(concept_id for concept_id in entries if concept_id not in depths)
         while member not in climbed:

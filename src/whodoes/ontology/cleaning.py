@@ -18,7 +18,7 @@ _MARK = re.compile(
     r"|\[(?:[Nn]ote )?(?:\w|\d\d)\]|\(\d\)|(?<=[a-z ])\([a-h]\)|(?<=[a-z]{3})\d\)|\s\d/)$"
 )
 _LONGEST_MARK = len("[note 12]")
-_GLUED = re.compile(r"(?:(?<=[a-z).])[A-Z]|(?<=[a-z]{3})[A-Z]{2,3})$")
+_FLATTENED_SUPERSCRIPT = re.compile(r"(?:(?<=[a-z).])[A-Z]|(?<=[a-z]{3})[A-Z]{2,3})$")
 _FLAG = re.compile(r" \([A-Z]{1,2}\)$")
 _FULL_STOP = re.compile(r"(?<=\w{4})\.$|(?<=\))\.$")
 _DECIMAL_COMMA = re.compile(r"^(\d+),(\d{1,2})$")
@@ -60,7 +60,7 @@ def clean_labels(labels: Sequence[str]) -> list[str]:
     distinct = set(cleaned) - {""}
     if sum(label.endswith(".") for label in distinct) > max(2, len(distinct) / 2):
         cleaned = [_FULL_STOP.sub("", label) for label in cleaned]
-    return without_flags(_without_glued(cleaned))
+    return without_flags(_without_superscripts(cleaned))
 
 
 def plain_text(markup: str) -> str:
@@ -68,9 +68,9 @@ def plain_text(markup: str) -> str:
     return one_line(text if text.isprintable() else _INVISIBLE.sub("", text))
 
 
-def _without_glued(labels: list[str]) -> list[str]:
+def _without_superscripts(labels: list[str]) -> list[str]:
     """Drop superscripts that have become plain capitals, as in "Air TransportT"."""
-    endings = _endings(labels, _GLUED)
+    endings = _endings(labels, _FLATTENED_SUPERSCRIPT)
     uses = Counter(endings.values())
     least = max(2, len(set(labels)) / 100)
     return [x.removesuffix(endings[x]) if uses[endings.get(x, "")] >= least else x for x in labels]
@@ -95,10 +95,14 @@ def _endings(labels: list[str], ending: re.Pattern[str]) -> dict[str, str]:
 def without_codes(labels: list[str], codes: Sequence[str]) -> list[str]:
     """Return "Land transport" for "49 - Land transport"."""
     repeats = [x.startswith(code) and is_code(code) for x, code in zip(labels, codes, strict=True)]
-    is_habit = sum(repeats) > 0.9 * len(labels)  # otherwise "A levels" may be section A's title
+    is_systematic = sum(repeats) > 0.9 * len(
+        labels
+    )  # otherwise "A levels" may be section A's title
 
     def rest(label: str, code: str) -> str:
-        gap = (_CODE_END if is_habit or code[0].isdigit() else _LETTER_END).match(label, len(code))
+        gap = (_CODE_END if is_systematic or code[0].isdigit() else _LETTER_END).match(
+            label, len(code)
+        )
         return label[gap.end() :] if gap else label
 
     rows = zip(labels, codes, repeats, strict=True)

@@ -78,7 +78,7 @@ def implied_parents(codes: Sequence[str]) -> dict[str, str]:
     if ranges:
         parents = _by_range([code for code in ordinary if code not in parents], ranges) | parents
     if len(parents) < 0.25 * len(ordinary):
-        parents = {}  # chance likenesses among arbitrary ids
+        parents = {}  # arbitrary ids that share a prefix by chance
 
     parents = _by_parts(ordinary, set(plain)) | parents
     parents |= _by_section([code for code in plain if code not in parents], set(sections))

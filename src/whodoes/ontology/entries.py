@@ -54,7 +54,7 @@ class ConceptEntry:
 
 
 def link(tree: Sequence[tuple[ConceptEntry, ConceptEntry | None]]) -> list[ConceptEntry]:
-    """Tie each entry to the one above it, which comes earlier, and make up the missing ids.
+    """Link each entry to its parent, which comes earlier, and generate the missing ids.
 
     An id is made from the label. A label that stands under several parents, such as "Other",
     gets its parent's id in front, so that moving lines about never swaps two ids.

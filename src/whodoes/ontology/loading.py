@@ -9,10 +9,10 @@ from pathlib import Path
 from whodoes.errors import Command, OntologyError, UsageError, unknown_name
 from whodoes.model import Concept
 from whodoes.ontology.checks import Problem, assemble, locate
+from whodoes.ontology.duplicates import duplicate_warnings
 from whodoes.ontology.entries import ConceptEntry, ReadingOptions, link, one_line
 from whodoes.ontology.formats import read_entries
 from whodoes.ontology.hierarchy import Ontology
-from whodoes.ontology.lookalikes import lookalikes
 
 _BUILT_IN = Path(__file__).with_name("builtin")
 _DEFAULTS = ReadingOptions()
@@ -75,7 +75,7 @@ def check_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> l
     if reading.roots:
         ontology = branch(ontology, reading.roots)
         problems = [p for p in problems if p.severity == "error" or p.concept_id in ontology]
-    problems += lookalikes(ontology, entries)
+    problems += duplicate_warnings(ontology, entries)
     return locate(sorted(problems, key=lambda problem: problem.severity), path)
 
 

@@ -16,11 +16,11 @@ Step = tuple[str, str]
 _LEADING_ID = re.compile(rf"{RANK}?(\S+?)(?:\s+[-–:|]\s+|\s*[\t,;|]\s*|[:.)]?\s+)(?=\S)")
 # But not as in "trucks >3.5t", the cell ">$1m" or "Ann <ann@a.example>".
 _ARROW = re.compile(r"(?<![,;\t])(?:--?|=)?>>?(?![\d=$£€,;\t\"]|$)|[→»›]")
-_STROKES = ("/", "\\", "::")
+_SLASHES = ("/", "\\", "::")
 
 
 class PathTree:
-    """Grows a tree from paths, in which the upper concepts are repeated."""
+    """Builds a tree from paths, in which the upper concepts are repeated."""
 
     def __init__(self) -> None:
         self._nodes: dict[tuple[ConceptEntry | None, str], ConceptEntry] = {}
@@ -35,7 +35,7 @@ class PathTree:
             key = (above, code or label.casefold().rstrip("."))
             known = self._nodes.get(key)
             if depth == len(path) and concept_id and known and known.id not in ("", concept_id):
-                key = (above, f"{key[1]}\0{concept_id}")  # a namesake with an id of its own
+                key = (above, f"{key[1]}\0{concept_id}")  # the same label, with an id of its own
             if key not in self._nodes:
                 self._nodes[key] = ConceptEntry("", label, place)
                 if code:
@@ -59,15 +59,15 @@ class PathTree:
 
 
 def path_separator(texts: Sequence[str]) -> re.Pattern[str] | None:
-    """Return what parts the steps, if these texts are paths."""
+    """Return the separator between steps, if these texts are paths."""
     sample = [text for text in texts[:: len(texts) // 500 + 1] if text]
     if sample and sum(bool(_ARROW.search(text)) for text in sample) >= 0.3 * len(sample):
         return _ARROW
-    mark = next((mark for mark in _STROKES if _parts_steps(mark, sample)), None)
+    mark = next((mark for mark in _SLASHES if _separates_steps(mark, sample)), None)
     return re.compile(re.escape(mark)) if mark else None
 
 
-def _parts_steps(mark: str, texts: Sequence[str]) -> bool:
+def _separates_steps(mark: str, texts: Sequence[str]) -> bool:
     """Tell paths from labels such as "Bus/coach hire" and "Import/export agents"."""
     paths = [text for text in texts if mark in text and "://" not in text]
     worded = [text for text in paths if re.search(r"[^\W\d_]{3}", text)]
@@ -83,7 +83,7 @@ def _parts_steps(mark: str, texts: Sequence[str]) -> bool:
 
 
 def holds_paths_to(labels: Sequence[str], texts: Sequence[str]) -> bool:
-    """A stroke also serves in units and user names, so such paths must end in their labels."""
+    """Slashes also occur in units and user names, so such paths must end in their labels."""
     if (separator := path_separator(texts)) in (None, _ARROW):
         return bool(separator)
     ends = sum(

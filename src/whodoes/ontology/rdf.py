@@ -50,7 +50,7 @@ def read_rdf(
     if not verbatim:
         _clean_labels(list(entries.values()), codes)
     for node, entry in entries.items():
-        living = _living(parents, node, retired)
+        living = _current_parents(parents, node, retired)
         entry.parents = [entries[above].id if above in entries else above for above in living]
     return list(entries.values())
 
@@ -152,8 +152,8 @@ def _is_retired(graph: Graph, node: str, texts: dict[str, list[str]]) -> bool:
     return OWL + "DeprecatedClass" in graph.objects(node, "type")
 
 
-def _living(parents: dict[str, list[str]], node: str, retired: set[str]) -> list[str]:
-    """Return a node's parents. A deprecated one gives way to its own."""
+def _current_parents(parents: dict[str, list[str]], node: str, retired: set[str]) -> list[str]:
+    """Return a node's parents. A deprecated parent is replaced by its own parents."""
     found = list(parents.get(node, ()))
     passed = set()
     for parent in found:

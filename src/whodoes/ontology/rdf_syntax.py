@@ -48,7 +48,7 @@ def json_depth(text: str) -> int:
 
 
 def xml_statements(text: str, path: Path) -> Iterator[Statement]:
-    text = _XML_DECLARATION.sub("", text)  # the encoding that it names is undone already
+    text = _XML_DECLARATION.sub("", text)  # the text is already decoded
     root = _check_xml(text, path)
     if root == OWL + "}Ontology":
         document = ElementTree.fromstring(text)
@@ -63,14 +63,14 @@ def xml_statements(text: str, path: Path) -> Iterator[Statement]:
 
 
 def parse_xml(text: str, path: Path) -> ElementTree.Element:
-    """Return the root of any XML, unless it has external or exploding entities."""
+    """Return the root of any XML, unless it has external entities or an entity bomb."""
     text = _XML_DECLARATION.sub("", text)
     _check_xml(text, path)
     return ElementTree.fromstring(text)
 
 
 def _check_xml(text: str, path: Path) -> str:
-    """Return the root's name. Expat gives a fault's line, and stops entities that explode."""
+    """Return the root's name. Expat gives a fault's line, and limits entity expansion."""
     parser = expat.ParserCreate(namespace_separator="}")  # as ElementTree has it
     root, depth = "", 0
 

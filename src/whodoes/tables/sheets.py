@@ -40,7 +40,7 @@ class Sheet:
         return len(self.rows[0].cells) if self.rows else 0
 
     def place(self, row: Row) -> str:
-        """Say where a row is, to open a message with."""
+        """Return a row's file and line, for messages."""
         if self.name is None:
             return f"{self.path}, line {row.number}"
         return f"{self.path}, sheet {self.name!r}, row {row.number}"
@@ -112,7 +112,7 @@ def find_table(sheets: Iterable[Sheet], fields: Mapping[str, Iterable[str]]) -> 
 
 
 def name_key(name: str) -> str:
-    """Reduce a column's name to what matters: "E-mail " and "email" are the same."""
+    """Normalise a column's name: "E-mail " and "email" are the same."""
     return re.sub(r"[\W_]+", "", normalize("NFC", name).casefold())
 
 

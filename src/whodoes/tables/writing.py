@@ -31,20 +31,20 @@ _CONVERTED = re.compile(
 
 
 def defused(text: str) -> str:
-    """Return a CSV cell that runs no formula. A number with a sign is left as it is."""
+    """Escape a CSV cell so that it runs no formula. A number with a sign is left as it is."""
     text = _FORMULA_AFTER_SEMICOLON.sub("; ", text)
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def guarded(text: str) -> str:
-    """Return a CSV cell that is also not turned into a number or a date."""
+    """Escape a CSV cell so that it runs no formula, and is not read as a number or a date."""
     if _SIGNED_NUMBER.fullmatch(text) or (len(text) < 40 and _CONVERTED.fullmatch(text)):
         return f"'{text}"
     return defused(text)
 
 
 def unguarded(cell: str) -> str:
-    """Drop a guarding apostrophe, but not that of "'t Hoekje"."""
+    """Remove an escaping apostrophe, but not that of "'t Hoekje"."""
     is_guard = cell.startswith("'") and (not cell[1:2].isalpha() or guarded(cell[1:]) == cell)
     return cell[1:] if is_guard else cell
 

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class CachedEncoder:
-    """An encoder with a memory that threads and processes share. The oldest vectors go first."""
+    """An encoder with a cache that threads and processes share. It evicts the oldest vectors."""
 
     def __init__(self, encoder: SentenceEncoder, folder: Path, limit: int = MAX_VECTORS) -> None:
         self._encoder = encoder
@@ -36,7 +36,7 @@ class CachedEncoder:
             folder.mkdir(parents=True, exist_ok=True)
             self._open(str(self._path))
         except (OSError, sqlite3.Error) as error:
-            self._do_without_disk(error)
+            self._use_memory_only(error)
 
     def embed(self, texts: Sequence[str]) -> Matrix:
         rows = np.empty((len(texts), self._encoder.dimensions), np.float32)
@@ -49,13 +49,13 @@ class CachedEncoder:
             chunk = texts[start : start + _CHUNK]
             with self._lock:
                 try:
-                    rows[start : start + _CHUNK] = self._recall(chunk)
+                    rows[start : start + _CHUNK] = self._cached_vectors(chunk)
                 except sqlite3.Error as error:
-                    self._do_without_disk(error)
-                    rows[start : start + _CHUNK] = self._recall(chunk)
+                    self._use_memory_only(error)
+                    rows[start : start + _CHUNK] = self._cached_vectors(chunk)
         return rows
 
-    def _recall(self, texts: Sequence[str]) -> Matrix:
+    def _cached_vectors(self, texts: Sequence[str]) -> Matrix:
         keys = {text: _key(text) for text in texts}
         query = f"SELECT key, vector FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
         kept = dict(self._db.execute(query, list(keys.values())))
@@ -81,7 +81,7 @@ class CachedEncoder:
         self._db.execute("PRAGMA synchronous = OFF")
         self._db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB)")
 
-    def _do_without_disk(self, error: Exception) -> None:
+    def _use_memory_only(self, error: Exception) -> None:
         log.warning(
             "Cannot keep vectors in %s: %s. Delete it, or set WHODOES_CACHE to another folder.",
             self._path,

@@ -1,11 +1,11 @@
-"""Keeping crawled text from acting on whatever shows it."""
+"""Removing control characters from crawled text, for terminals, JSON and XML."""
 
 import json
 import re
 
-# Control characters, the marks that reorder text, and halves of pairs that cannot be encoded.
-_STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_STEERING_IN_LINES = re.compile(f"(?![\t\n\r]){_STEERING.pattern}")
+# Control characters, the marks that reorder text, and lone surrogates.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS_IN_LINES = re.compile(f"(?![\t\n\r]){_CONTROLS.pattern}")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -16,15 +16,15 @@ def xml_safe(text: str) -> str:
 
 def printable(text: str) -> str:
     """Return untrusted text as one harmless line."""
-    return _STEERING.sub(" ", text)
+    return _CONTROLS.sub(" ", text)
 
 
 def unsteered(text: str) -> str:
-    """Do the same, but keep lines and tabs."""
-    return text if text.isprintable() else _STEERING_IN_LINES.sub(" ", text)
+    """Return untrusted text without control characters, except line ends and tabs."""
+    return text if text.isprintable() else _CONTROLS_IN_LINES.sub(" ", text)
 
 
 def json_line(value: object) -> str:
     """Return JSON that is one line to every reader, and harmless on a terminal."""
     line = json.dumps(value, ensure_ascii=False)
-    return _STEERING.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)

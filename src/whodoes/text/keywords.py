@@ -1,4 +1,4 @@
-"""Scoring texts against documents by the stems that they share."""
+"""BM25 scores of texts against documents, over word stems."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial

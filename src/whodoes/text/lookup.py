@@ -1,4 +1,4 @@
-"""Remembering what a function gives for each word."""
+"""A bounded cache of a function's result for each word."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,9 +7,9 @@ Value = TypeVar("Value")
 
 
 class Lookup(dict[str, Value]):
-    """A dictionary that fills itself, and starts afresh when it is full.
+    """A dictionary that computes missing values, and is cleared when it is full.
 
-    With thousands of words, time goes in waiting for memory, and `lru_cache` waits twice as often.
+    With thousands of words, memory access takes the time, and `lru_cache` needs twice as many.
     """
 
     def __init__(self, work_out: Callable[[str], Value], size: int = 20_000) -> None:

@@ -1,4 +1,4 @@
-"""Cutting running text and lists into the things that they name."""
+"""Splitting running text and lists into phrases."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The words of a text that carry its meaning, in any script."""
+"""The content words of a text, in any script."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Rows of numbers that stand for texts."""
+"""Operations on matrices of embeddings, one text a row."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -38,7 +38,7 @@ def weighted_sums(
 
 
 def softmax(rows: Matrix, sharpness: float) -> Matrix:
-    """Turn each row into shares that add up to 1, most of it for the largest values."""
+    """Return the softmax of each row."""
     shares: Matrix = np.exp(sharpness * (rows - rows.max(axis=1, keepdims=True)))
     shares /= shares.sum(axis=1, keepdims=True)
     return shares

@@ -79,5 +79,5 @@ def _read_as_bytes(path: str) -> tuple[NDArray[np.int8], Matrix]:
 
 @cache
 def word_vectors() -> WordVectors:
-    """Return the one copy that a process needs."""
+    """Return the process's shared instance."""
     return WordVectors()

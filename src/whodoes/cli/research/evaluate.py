@@ -12,8 +12,12 @@ from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import OntologyChoice, OntologyFileChoice, Research
 from whodoes.cli.options import listed
 from whodoes.cli.output import check_output
-from whodoes.cli.research.evaluate_harvest import show_harvest
-from whodoes.cli.research.evaluate_output import Format, chosen_format, show_evaluation
+from whodoes.cli.research.evaluate_output import (
+    Format,
+    chosen_format,
+    show_evaluation,
+    show_harvest,
+)
 from whodoes.errors import UsageError
 
 log = logging.getLogger(__name__)
@@ -110,7 +114,7 @@ def evaluate(
     from whodoes.classify import MatcherSettings
     from whodoes.pipeline.matching import stored_choices
     from whodoes.pipeline.training import is_catalog, read_training
-    from whodoes.research import evaluation as bench
+    from whodoes.research import evaluation
     from whodoes.research.evaluation.sweep import DEFAULT_THRESHOLDS, parse_thresholds
     from whodoes.research.matchers.settings import PublishedSettings, with_assignments
 
@@ -129,16 +133,16 @@ def evaluate(
         show_harvest(catalog, harvest, form, output)
         return
     swept = thresholds or (DEFAULT_THRESHOLDS if sweep or form == "html" else None)
-    measuring = bench.BenchSettings(
+    measuring = evaluation.BenchSettings(
         top, parse_thresholds(swept) if swept else (), undefined, resamples, seed
     )
     concepts = OntologyChoice(ontology, reading=reading).load()
     if file:
         if concepts is None:
             raise UsageError("Say which concepts the labels name, with --ontology.")
-        dataset, settings = bench.read_text_dataset(file, concepts), MatcherSettings()
+        dataset, settings = evaluation.read_text_dataset(file, concepts), MatcherSettings()
     else:
-        dataset = bench.read_catalog_dataset(
+        dataset = evaluation.read_catalog_dataset(
             catalog, truth, concepts, named_only=named_only, skip_missing=skip_missing
         )
         settings = MatcherSettings() if matchers else stored_choices(catalog)[1]
@@ -157,5 +161,5 @@ def evaluate(
     judged = file or Path(catalog)
     if training and judged.exists() and judged.samefile(settings.train or ""):
         log.warning("The matchers are trained on the records that they are judged on.")
-    contenders = bench.named_contenders(matchers or (), dataset, settings, training)
-    show_evaluation(bench.evaluate(dataset, contenders, measuring), form, output, per_concept)
+    contenders = evaluation.named_contenders(matchers or (), dataset, settings, training)
+    show_evaluation(evaluation.evaluate(dataset, contenders, measuring), form, output, per_concept)

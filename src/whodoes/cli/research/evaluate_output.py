@@ -1,19 +1,21 @@
 """Showing the result of `whodoes evaluate`, or writing it to a file."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from whodoes.cli.console import print_json, printable
+from whodoes.cli.console import print_json, printable, say
 from whodoes.cli.output import write_output
 from whodoes.errors import UsageError
+from whodoes.location import short_name
 
 if TYPE_CHECKING:
     from whodoes.research.evaluation import Evaluation
 
 Format = Literal["table", "json", "csv", "html"]
 
+_HARVEST_STEPS = 10
 _SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 
@@ -37,10 +39,10 @@ def show_evaluation(
     if form == "json" and not output:
         print_json(evaluation.to_json())
     elif form != "table":
-        write_report(_render(evaluation, form), form, output)
+        _write_report(_render(evaluation, form), form, output)
 
 
-def write_report(text: str, form: Format, output: Path | None) -> None:
+def _write_report(text: str, form: Format, output: Path | None) -> None:
     # Excel reads accents only after a byte order mark.
     encoding = "utf-8-sig" if output and form == "csv" else "utf-8"
     write_output(text.encode(encoding, "replace"), output, "the report")
@@ -85,3 +87,24 @@ def _print_tables(evaluation: "Evaluation", per_concept: bool, with_sweeps: bool
                 grid.add_row(printable(name), *cells)
             console.print(f"\n{printable(table.title)}", style="bold")
             console.print(grid)
+
+
+def show_harvest(db: str, budget: int, form: Format, output: Path | None) -> None:
+    """Print the curves. When they go to a file, the screen gets the tables."""
+    from whodoes.research.evaluation.harvest import harvest_curves
+    from whodoes.research.evaluation.harvest_report import MEASURES, to_csv, to_html, to_rows
+
+    curves = harvest_curves(db, budget)
+    if output or form == "table":
+        for measure, title in MEASURES.items():
+            say(title)
+            say("".join(f"{name:>10}" for name in ("requests", *(c.strategy for c in curves))))
+            for row in to_rows(curves, measure, _HARVEST_STEPS):
+                say("".join(f"{value:10,}" for value in row))
+            say()
+    if form == "html":
+        _write_report(to_html(curves, short_name(db)), form, output)
+    elif form == "csv":
+        _write_report(to_csv(curves), form, output)
+    elif form == "json":
+        _write_report(json.dumps(list(map(asdict, curves))) + "\n", form, output)

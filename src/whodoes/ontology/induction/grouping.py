@@ -1,4 +1,4 @@
-"""The default method: phrases of like meaning make a leaf, and like leaves make a branch."""
+"""The default method: similar phrases are clustered into leaves, and leaves into branches."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ def concepts_by_phrases(texts: Sequence[str], support: float = SUPPORT) -> list[
     """`support` is the least share of the texts that a leaf must stand for."""
     if not (offers := find_offers(texts, least=2)):
         return []
-    vectors = word_vectors().embed([offer.telling_words for offer in offers])
+    vectors = word_vectors().embed([offer.content_words for offer in offers])
     groups = [[0]]
     if len(offers) > 1:
         groups = _groups(fcluster(linkage(vectors, "average", "cosine"), _SAME, "distance"))
@@ -79,8 +79,8 @@ def _leaf(leaf: Leaf, parents: tuple[str, ...]) -> Concept:
 def _branch_label(leaves: Sequence[Leaf]) -> str:
     """Name a branch by its two largest leaves that share no word."""
     first, *others = (leaf[0] for leaf in leaves)
-    taken = set(map(stem, first.telling_words))
-    second = next((o for o in others if taken.isdisjoint(map(stem, o.telling_words))), others[0])
+    taken = set(map(stem, first.content_words))
+    second = next((o for o in others if taken.isdisjoint(map(stem, o.content_words))), others[0])
     rest = " and more" if len(leaves) > 2 else ""
     return f"{first.text}{',' if rest else ' and'} {second.text}{rest}".capitalize()
 

@@ -14,8 +14,8 @@ MAX_OFFERS = 1500
 
 _LONGEST = 3
 
-# Words of self-praise and of linking, which no name of a service runs through.
-_PATTER = """
+# Promotional and linking words, which are never part of a service's name.
+_FILLER_WORDS = """
     across affordable after around available based best business call certified client clients
     company comprehensive customer customers day days dedicated every excellent experience
     experienced expert fast firm focus focused friendly full fully great high i include includes
@@ -26,7 +26,7 @@ _PATTER = """
 """
 # These may end a name, but say nothing of it.
 _VAGUE = "general other product products professional service services solutions work works"
-PATTER, VAGUE = frozenset(_PATTER.split()) | STOP_WORDS, frozenset(_VAGUE.split())
+PATTER, VAGUE = frozenset(_FILLER_WORDS.split()) | STOP_WORDS, frozenset(_VAGUE.split())
 
 
 @dataclass(slots=True)
@@ -46,7 +46,7 @@ class Offer:
         return self.spellings.most_common(1)[0][0]
 
     @property
-    def telling_words(self) -> list[str]:
+    def content_words(self) -> list[str]:
         return [word for word in self.text.split() if word not in VAGUE]
 
     @property
@@ -55,7 +55,7 @@ class Offer:
 
 
 def find_offers(texts: Sequence[str], least: int) -> list[Offer]:
-    """Return the phrases that at least so many texts use as a name, the weightiest first."""
+    """Return the phrases that at least so many texts use as a name, by falling weight."""
     offers: dict[tuple[str, ...], Offer] = defaultdict(Offer)
     for number, text in enumerate(texts):
         for run, is_item in _runs(text):
@@ -72,7 +72,7 @@ def find_offers(texts: Sequence[str], least: int) -> list[Offer]:
 
 def _is_name(offer: Offer) -> bool:
     """A single word is a name only if it often stands alone, as "catering" does."""
-    uses, telling = offer.spellings.total(), offer.telling_words
+    uses, telling = offer.spellings.total(), offer.content_words
     if not telling or offer.text.split()[0] in VAGUE:
         return False
     if len(telling) == 1:

@@ -65,7 +65,7 @@ class Grid:
         self.sheet = sheet
         start = find_header(sheet, given)
         self.has_header = start is not None
-        """Whether it has headings that say something."""
+        """Whether it has headings that we recognise."""
         if start is None and (start := guess_header(sheet)) is not None:
             log.info("%s: taking this row for the header.", sheet.place(sheet.rows[start]))
         header = sheet.rows[start] if start is not None else None

@@ -47,7 +47,7 @@ _RUN_TOGETHER = re.compile(
     rf"({_RANK}|unique|concept|explanatory|scope|short|long)"
     r"(?=(?:id|code|name|title|label|description|notes?)(?![a-z]))"
 )
-_ASIDE = re.compile(r"(?<=\w)\((?:e?s|\w+=.*)\)")  # "Class(es)", or "altLabel@en(separator=;)"
+_BRACKETS = re.compile(r"(?<=\w)\((?:e?s|\w+=.*)\)")  # "Class(es)", or "altLabel@en(separator=;)"
 _FIELD = re.compile(rf"\b(?:{_CODE}|{_LABEL}|{_DESCRIPTION}|definition)\b")
 
 # The first that fits a heading wins.
@@ -89,7 +89,7 @@ class Heading:
 def read_heading(text: str) -> Heading:
     if len(text) > 60:
         return Heading()
-    text = _ASIDE.sub("", text)
+    text = _BRACKETS.sub("", text)
     spaced = _RUN_TOGETHER.sub(r"\1 ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
     words = re.findall(r"[^\W\d_]+|\d+", spaced)
     language = ""
@@ -147,7 +147,7 @@ def _weight(heading: Heading) -> float:
         return 0.1
     if heading.role in ("id", "label", "description", "parent") and heading.words:
         return 1
-    if heading.words == "category":  # no trade is called so
+    if heading.words == "category":  # no trade has this name
         return 1
     return 0.5 if heading.role or heading.level else 0
 

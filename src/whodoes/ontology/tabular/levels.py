@@ -8,7 +8,7 @@ from whodoes.ontology.cleaning import clean_codes, clean_labels, read_note
 from whodoes.ontology.codes import are_codes, is_code
 from whodoes.ontology.entries import ConceptEntry
 from whodoes.ontology.paths import PathTree, Step
-from whodoes.ontology.tabular.layout import Level
+from whodoes.ontology.tabular.column_roles import Level
 
 log = logging.getLogger(__name__)
 

@@ -1,14 +1,16 @@
-"""Tables that give each row's parent, or its depth."""
+"""Finding each row's parent from a column of parents or depths, or from its indentation."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from whodoes.ontology.entries import ConceptEntry, link, one_line, slug
 from whodoes.ontology.outline import split_list
-from whodoes.ontology.tabular.grid import Grid
-from whodoes.ontology.tabular.layout import ColumnRoles
+from whodoes.ontology.tabular.column_roles import ColumnRoles
+from whodoes.ontology.tabular.grid import Grid, SheetColumn
 from whodoes.ontology.vocabulary import OWL
 
+_DASHES = re.compile(r"(?:[-–—]\s?)++(?!\d)|(?:\.\s?){2,}+")
 _NO_PARENT = {"0", "-1", "root", "top", "total", "thing", "owl:thing", f"{OWL.lower()}thing"}
 
 
@@ -18,7 +20,11 @@ def parents_by_column(
     """A parent may be given by its id, by its value in another id column, or by its label."""
     entries = link([(entry, None) for entry in rows.values()])
     column, names = max(
-        ((column, names) for column in layout.parents for names in _namings(rows, grid, layout)),
+        (
+            (column, names)
+            for column in layout.parents
+            for names in _name_lookups(rows, grid, layout)
+        ),
         key=lambda pair: sum(_key(value) in pair[1] for value in pair[0].values),
     )
     # "Parent 1" and "Parent 2" are two parents. "Parent code" and "Parent title" are one.
@@ -49,7 +55,7 @@ def parents_by_column(
     return [*tops.values(), *entries]
 
 
-def _namings(
+def _name_lookups(
     rows: dict[int, ConceptEntry], grid: Grid, layout: ColumnRoles
 ) -> list[dict[str, str]]:
     """Return each way to name a row, as a map from the name to its id."""
@@ -91,3 +97,28 @@ def in_tree_order(depths: list[int]) -> bool:
     """Tell whether a column of depths follows the tree, or the rows are sorted otherwise."""
     is_by_level = not any(a > b for a, b in pairwise(depths)) and depths[1:2] == depths[:1]
     return not is_by_level and depths[0] == min(depths)
+
+
+def indentation(grid: Grid, label: SheetColumn) -> list[int] | None:
+    """Return each row's indentation in spaces or dashes, or None if it shows no hierarchy."""
+    numbers = [row.number for row in grid.rows]
+    # The grid takes a cell of dashes for a placeholder, but the sheet still has it.
+    written = {row.number: row.cells for row in grid.sheet.rows}
+    for column in grid.columns:
+        if column.holds(r"[-–—\s]+") and column.index < grid.sheet.width:
+            depths = [_dashes(written[number][column.index]) for number in numbers]
+            if len(set(depths)) > 2 or column.heading.role == "depth":
+                return depths if any(depths) else None
+    if _is_graded(depths := list(map(_dashes, label.values)), step=1):
+        return depths
+    spaces = [grid.sheet.indents.get((number, label.index), 0) for number in numbers]
+    return spaces if _is_graded(spaces, step=2) else None  # a single space is a typo
+
+
+def _dashes(text: str) -> int:
+    return len("".join(found[0].split())) if (found := _DASHES.match(text)) else 0
+
+
+def _is_graded(depths: Sequence[int], step: int) -> bool:
+    top = min(depths)
+    return max(depths) - top >= step and sum(depth > top for depth in depths) >= len(depths) / 5

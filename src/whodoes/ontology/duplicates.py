@@ -1,4 +1,4 @@
-"""Concepts that a reader, or a classifier, cannot tell apart."""
+"""Warnings about concepts with the same label, and leaves with nearly the same words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -20,16 +20,16 @@ _FILLERS = frozenset(
 )
 
 
-def lookalikes(ontology: Ontology, entries: Mapping[str, ConceptEntry]) -> list[Problem]:
+def duplicate_warnings(ontology: Ontology, entries: Mapping[str, ConceptEntry]) -> list[Problem]:
     def other(concept: Concept) -> str:
         line = entries[concept.id].place.rpartition(", ")[2]
         return repr(concept.id) + (f" ({line})" if line.startswith(("line ", "row ")) else "")
 
     found = {
         concept.id: f"the label {concept.label!r} of {concept.id!r} is also that of {other(first)}."
-        for concept, first in _namesakes(ontology)
+        for concept, first in _same_labels(ontology)
     }
-    for leaf, first in _near_twins(ontology):
+    for leaf, first in _near_duplicates(ontology):
         found.setdefault(
             leaf.id,
             f"{leaf.label!r} is too like {first.label!r}, {other(first)}. "
@@ -38,7 +38,7 @@ def lookalikes(ontology: Ontology, entries: Mapping[str, ConceptEntry]) -> list[
     return [warning(entries[c.id], found[c.id]) for c in ontology if c.id in found]
 
 
-def _namesakes(ontology: Ontology) -> Iterator[tuple[Concept, Concept]]:
+def _same_labels(ontology: Ontology) -> Iterator[tuple[Concept, Concept]]:
     """A child may repeat its parent's label, as codes with no further split do."""
     first_with: dict[str, Concept] = {}
     for concept in ontology:
@@ -49,7 +49,7 @@ def _namesakes(ontology: Ontology) -> Iterator[tuple[Concept, Concept]]:
                 yield concept, first
 
 
-def _near_twins(ontology: Ontology) -> Iterator[tuple[Concept, Concept]]:
+def _near_duplicates(ontology: Ontology) -> Iterator[tuple[Concept, Concept]]:
     """Yield each leaf that is too like an earlier one.
 
     Sets that overlap so much must share one of their few rarest words, so only those are indexed.

@@ -11,11 +11,15 @@ from whodoes.ontology.codes import are_codes, implied_parents, is_code, restore_
 from whodoes.ontology.entries import ConceptEntry, ReadingOptions, link, one_line, slug
 from whodoes.ontology.outline import split_list, unescape
 from whodoes.ontology.paths import PathTree, leading_ids, path_separator, split_path
+from whodoes.ontology.tabular.column_roles import ColumnRoles, find_column_roles
 from whodoes.ontology.tabular.grid import Grid, SheetColumn
-from whodoes.ontology.tabular.indents import indentation
-from whodoes.ontology.tabular.layout import ColumnRoles, find_layout
 from whodoes.ontology.tabular.levels import read_levels
-from whodoes.ontology.tabular.parents import in_tree_order, parents_by_column, parents_by_depth
+from whodoes.ontology.tabular.parents import (
+    in_tree_order,
+    indentation,
+    parents_by_column,
+    parents_by_depth,
+)
 from whodoes.tables import Sheet
 
 log = logging.getLogger(__name__)
@@ -30,7 +34,7 @@ def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Concep
         if not sheet.rows or not (grid := Grid(sheet, given, reading.language)).rows:
             continue
         try:
-            layout = find_layout(grid, reading)
+            layout = find_column_roles(grid, reading)
             entries = _read_grid(grid, layout)
         except (OntologyError, UsageError) as error:
             errors.append((len(sheet.rows), error))
@@ -175,7 +179,7 @@ def _concept_rows(
     kept = {}
     for index, row in enumerate(rows):
         placed = any(column.values[index] for column in layout.parents)
-        if depths and row.label:  # a row that is set in, or heads such rows, needs no code
+        if depths and row.label:  # an indented row, or heads such rows, needs no code
             placed = max(depths[index : index + (1 if layout.depth else 2)]) > top
         is_note = not is_code(row.id) and (" " in row.id or row.id.endswith(":"))
         if coded and not grid.is_own and row.id.upper() == "TOTAL":

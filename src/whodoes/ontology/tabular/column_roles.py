@@ -1,4 +1,4 @@
-"""Which column holds what: from the user's word, else from its heading, else from its content."""
+"""Giving each column its role: as the user chose, else by its heading, else by its content."""
 
 import logging
 import re
@@ -52,7 +52,7 @@ class ColumnRoles:
     """The columns of synonyms, definition, descriptions and learned descriptions."""
 
 
-def find_layout(grid: Grid, reading: ReadingOptions) -> ColumnRoles:
+def find_column_roles(grid: Grid, reading: ReadingOptions) -> ColumnRoles:
     named = _named(grid, reading)
     taken = [column for columns in named.values() for column in columns]
     free = _in_language([c for c in grid.columns if c not in taken and c.filled], grid, reading)
@@ -69,7 +69,7 @@ def find_layout(grid: Grid, reading: ReadingOptions) -> ColumnRoles:
         layout.levels = _levels(named["level"], by_heading=False)
     elif not layout.parents:
         layout.levels = _levels(free, by_heading=True)
-    if len(layout.levels) == 1 and _is_the_concept(layout.levels[0], free, named):
+    if len(layout.levels) == 1 and _describes_own_row(layout.levels[0], free, named):
         layout.levels = []
     used = [c for level in layout.levels for c in (level.code, level.label, level.definition)]
     free = [column for column in free if column not in used]
@@ -185,16 +185,16 @@ def _levels(columns: list[SheetColumn], by_heading: bool) -> list[Level]:
         else:
             level.label = column
     levels = [level for level in levels if level.code or level.label]
-    if by_heading and (misfit := _misfit(levels)) > 1:  # as in "Service, Category"
+    if by_heading and (misfit := _mean_parent_count(levels)) > 1:  # as in "Service, Category"
         widest_first = sorted(levels, key=lambda level: (-level.key.filled, level.key.distinct))
         # A few labels, such as "Other", may recur under several parents even in the right order.
         is_upside_down = misfit > 3 or levels[0].key.distinct == len(levels[0].key.values)
-        if _misfit(widest_first) <= (1.5 if is_upside_down else 1):
+        if _mean_parent_count(widest_first) <= (1.5 if is_upside_down else 1):
             return widest_first
     return levels
 
 
-def _misfit(levels: list[Level]) -> float:
+def _mean_parent_count(levels: list[Level]) -> float:
     """Return how many parents a value has on average, at the worst level. In a tree it is 1."""
     worst = 1.0
     for upper, lower in pairwise(levels):
@@ -203,7 +203,7 @@ def _misfit(levels: list[Level]) -> float:
     return worst
 
 
-def _is_the_concept(
+def _describes_own_row(
     level: Level, columns: list[SheetColumn], named: dict[str, list[SheetColumn]]
 ) -> bool:
     """Tell "Category ID, Category name", which is each row's own, from a category above it."""
