@@ -119,7 +119,8 @@ def _description(parameter: Any) -> str:
         notes.append("required")
     elif not isinstance(parameter.default, bool) and parameter.default not in (None, "", (), []):
         notes.append(f"default: {parameter.default}")
-    return "  ".join(filter(None, [parameter.help, notes and f"[{'; '.join(notes)}]"]))
+    text = parameter.help or ""
+    return f"{text}  [{'; '.join(notes)}]".lstrip() if notes else text
 
 
 def _table(rows: list[Row], width: int) -> Iterator[str]:
