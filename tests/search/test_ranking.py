@@ -97,7 +97,7 @@ def test_pagerank_breaks_ties(serve, work, searcher_of):
 
 
 def test_pages_of_results_join_up(serve, work, searcher_of, monkeypatch):
-    monkeypatch.setattr("whodoes.search.order.TIES", 7)
+    monkeypatch.setattr("whodoes.search.ranking.TIES", 7)
     monkeypatch.setattr("whodoes.search.ranking.DEPTH", 4)
     work.crawl(serve({"/": listing([card(n, f"{COLD} Since 19{n:02}.") for n in range(30)])}))
     searcher = searcher_of()

@@ -1,4 +1,4 @@
-"""Deciding which concepts a record belongs to."""
+"""Classifying records against the leaves of an ontology."""
 
 from whodoes.classify.inputs import read_examples, read_texts
 from whodoes.classify.learning import (

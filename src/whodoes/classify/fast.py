@@ -1,4 +1,4 @@
-"""The matcher that needs no download: word vectors and shared words."""
+"""The `fast` matcher: word vectors and keywords. It needs no download."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from whodoes.ontology import Ontology
 FAST = Method(
     "fast",
     Mix(word_vectors=0.7, keywords=0.3),
-    Calibration(margin=11, likeness=6, offset=-4.6, bare=2.0),
+    Calibration(margin=11, similarity=6, offset=-4.6, bare=2.0),
 )
 
 

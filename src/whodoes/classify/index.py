@@ -1,41 +1,48 @@
-"""Measuring how alike texts and concepts are, by meaning and by shared words."""
+"""An index of leaves, for computing their similarity to texts by embeddings and keywords."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from whodoes.classify.profile import Profile
-from whodoes.classify.quotations import Quotations
+from whodoes.classify.concept_texts import Profile
 from whodoes.text.encoder import Encoder
 from whodoes.text.keywords import KeywordIndex
 from whodoes.text.terms import spell_out, terms
 from whodoes.text.vectors import Matrix, unit, weighted_sums
 from whodoes.text.wordvectors import word_vectors
 
-_FAMILY, _SECTOR = 0.12, 0.1
-"""How far a leaf's vector is drawn towards those of its siblings, and of its whole branch."""
-_BARE_SAY = 10
-_SKETCHED = 64
-"""Word vectors are trained so that this many of their first dimensions can stand for all."""
-_UNRELATED = 0.25
-"""The highest mean cosine between labels that an encoder may give. Some give 0.8."""
+_FAMILY_WEIGHT, _SECTOR_WEIGHT = 0.12, 0.1
+"""The weights, in a leaf's vector, of its siblings' centroid and its top branch's centroid."""
+_BARE_LABEL_WEIGHT = 10
+"""The weight of a leaf without descriptions in the mean that centres the word vectors."""
+_PREFIX_DIMENSIONS = 64
+"""The word vectors are trained so that this many leading dimensions approximate them."""
+_MAX_MEAN_COSINE = 0.25
+"""An encoder's vectors are centred until labels have at most this mean cosine. Some give 0.8."""
+
+_NEAR_COPY = 0.6
+"""The cosine from which a text counts as a near copy of a description."""
+_PREFILTER = 0.5
+"""The prefilter: nearly all near copies exceed this cosine on the leading dimensions alone."""
+_CELLS, _PAIRS = 4_000_000, 250
+"""Batch sizes: prefilter cosines, and pairs of full vectors."""
 
 
 @dataclass(frozen=True, slots=True)
 class Mix:
-    """The share of each kind of likeness. The rest is the sentence encoder's."""
+    """The weight of each kind of similarity. The remainder goes to the sentence encoder."""
 
     word_vectors: float
     keywords: float
-    detour: float = 0
-    """The share, in a whole record, of the common trades that it resembles."""
+    smoothing: float = 0
+    """The weight of `Background.smooth` in a whole record's similarities."""
 
 
 class ConceptIndex:
-    """Leaves, ready to be compared with texts."""
+    """The vectors and keywords of a list of leaves."""
 
     def __init__(
         self, leaves: Sequence[Profile], known: int, mix: Mix, encoder: Encoder | None
@@ -48,76 +55,80 @@ class ConceptIndex:
         self._starts = list(accumulate((len(leaf.wordings) for leaf in leaves), initial=0))
         weights = np.array([wording.weight for wording in wordings], np.float32)
 
-        blocks = self._blocks([wording.text for wording in wordings], words)
+        blocks = self._embed([wording.text for wording in wordings], words)
         rows = np.arange(len(wordings))
         means = [unit(weighted_sums(block, rows, weights, self._starts)) for block in blocks]
-        # What all leaves have in common tells none apart. Bare labels have most of it.
-        say = [
-            _BARE_SAY if n < known and not leaf.concept.descriptions else 1
+        # Subtract the mean, which tells no leaves apart. It dominates bare labels, so they weigh
+        # more.
+        centre_weights = [
+            _BARE_LABEL_WEIGHT if n < known and not leaf.concept.descriptions else 1
             for n, leaf in enumerate(leaves)
         ]
-        self._centres = [np.average(means[0], axis=0, weights=say).astype(np.float32)]
-        self._centres += [_excess(block[self._starts[:-1]]) for block in blocks[1:]]
-        self._wordings = self._join(blocks)
-        self._vectors = self._join(means)
+        self._centres = [np.average(means[0], axis=0, weights=centre_weights).astype(np.float32)]
+        self._centres += [_encoder_centre(block[self._starts[:-1]]) for block in blocks[1:]]
+        self._wordings = self._concatenate(blocks)
+        self._vectors = self._concatenate(means)
         self.dimensions: int = self._vectors.shape[1]
         self._vectors = (
-            (1 - _FAMILY - _SECTOR) * self._vectors
-            + _FAMILY * _shared(self._vectors, [leaf.family for leaf in leaves])
-            + _SECTOR * _shared(self._vectors, [leaf.sector for leaf in leaves])
+            (1 - _FAMILY_WEIGHT - _SECTOR_WEIGHT) * self._vectors
+            + _FAMILY_WEIGHT * _group_centroids(self._vectors, [leaf.family for leaf in leaves])
+            + _SECTOR_WEIGHT * _group_centroids(self._vectors, [leaf.sector for leaf in leaves])
         )
-        self._quotations = Quotations(self._wordings, self.dimensions if encoder else _SKETCHED)
-        self.quote({leaf: leaf for leaf in range(known)})
+        self._near_copies = NearCopies(
+            self._wordings, self.dimensions if encoder else _PREFIX_DIMENSIONS
+        )
+        self.add_near_copies({leaf: leaf for leaf in range(known)})
         self._keywords = KeywordIndex(
             [
-                [(words[at], wordings[at].emphasis) for at in range(start, end)]
+                [(words[at], wordings[at].keyword_weight) for at in range(start, end)]
                 for start, end in pairwise(self._starts)
             ]
         )
 
     def vectors(self, texts: Sequence[str]) -> Matrix:
         """Return a vector of length 1 for each text."""
-        return self._join(self._blocks(texts, [terms(text) for text in texts]))
+        return self._concatenate(self._embed(texts, [terms(text) for text in texts]))
 
     def compare(
         self, texts: Sequence[str], words: Sequence[Sequence[str]]
     ) -> tuple[Matrix, Matrix]:
-        """Return the vectors of texts, given with their terms, and their likeness to each leaf."""
-        vectors = self._join(self._blocks(texts, words))
+        """Return the vectors of texts, given with their terms, and their leaf similarities."""
+        vectors = self._concatenate(self._embed(texts, words))
         found = ((1 - self._mix.keywords) * vectors) @ self._vectors.T
         self._keywords.credit(words, found, self._mix.keywords)
-        self._quotations.credit(vectors, found)
+        self._near_copies.credit(vectors, found)
         return vectors, found
 
-    def draw(self, pulls: Matrix) -> None:
-        """Turn each of the first leaves towards its row of `pulls`."""
-        vectors = self._vectors[: len(pulls)]
-        vectors[:] = unit(vectors + pulls) * np.linalg.norm(vectors, axis=1, keepdims=True)
+    def shift_leaves(self, offsets: Matrix) -> None:
+        """Add a row of `offsets` to each of the first leaves' vectors, keeping their norms."""
+        vectors = self._vectors[: len(offsets)]
+        vectors[:] = unit(vectors + offsets) * np.linalg.norm(vectors, axis=1, keepdims=True)
 
-    def quote(self, credited: Mapping[int, int], discount: float = 0) -> None:
-        """Let a text that repeats a description of each key count for the leaf that it maps to."""
-        quoted = [
+    def add_near_copies(self, credited: Mapping[int, int], discount: float = 0) -> None:
+        """Credit near copies of each key leaf's descriptions to the leaf that the key maps to."""
+        entries = [
             (at, leaf, wording.discount + discount)
             for source, leaf in credited.items()
             for at, wording in enumerate(self.leaves[source].wordings, self._starts[source])
             if wording.discount is not None
         ]
-        if quoted:
-            self._quotations.add(*zip(*quoted, strict=True))
+        if entries:
+            self._near_copies.add(*zip(*entries, strict=True))
 
     def drop(self, leaves: NDArray[np.intp]) -> None:
-        """Leave out some of the leaves that come after the user's."""
+        """Remove some background leaves."""
         kept = np.delete(np.arange(len(self.leaves)), leaves)
         self.leaves = [self.leaves[leaf] for leaf in kept.tolist()]
         self._vectors = self._vectors[kept]
         self._keywords.keep(kept)
 
     def nearest_wording(self, leaf: int, vector: Matrix) -> str:
-        """Quote the words of a leaf that are most like a text."""
-        likeness = self._wordings[self._starts[leaf] : self._starts[leaf + 1]].dot(vector)
-        return self.leaves[leaf].wordings[int(likeness.argmax())].quote
+        """Return the label or description of a leaf that is most similar to a vector."""
+        similarity = self._wordings[self._starts[leaf] : self._starts[leaf + 1]].dot(vector)
+        return self.leaves[leaf].wordings[int(similarity.argmax())].quote
 
-    def _blocks(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Matrix]:
+    def _embed(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Matrix]:
+        """Return the texts' word vectors and, if there is an encoder, its embeddings."""
         blocks = [word_vectors().embed(words)]
         return (
             [*blocks, self._encoder.embed([spell_out(text) for text in texts])]
@@ -125,8 +136,10 @@ class ConceptIndex:
             else blocks
         )
 
-    def _join(self, blocks: list[Matrix]) -> Matrix:
-        """Put the blocks side by side, so that one product gives the mix of their cosines."""
+    def _concatenate(self, blocks: list[Matrix]) -> Matrix:
+        """Centre, scale and concatenate the blocks, so one dot product gives their weighted
+        cosines.
+        """
         share = min(1, self._mix.word_vectors / (1 - self._mix.keywords))
         parts = zip(blocks, self._centres, (share, 1 - share), strict=False)
         scaled = []
@@ -137,19 +150,58 @@ class ConceptIndex:
         return np.hstack(scaled) if scaled[1:] else scaled[0]
 
 
-def _excess(labels: Matrix) -> Matrix:
-    """Return what to take from an encoder's vectors, so that all encoders have one scale."""
+def _encoder_centre(labels: Matrix) -> Matrix:
+    """Return the vector to subtract from an encoder's output, to give all encoders one scale."""
     mean = labels.mean(axis=0)
     common = float(mean @ mean)
-    allowed = _UNRELATED / (1 - _UNRELATED) * max(1 - common, 0)
+    allowed = _MAX_MEAN_COSINE / (1 - _MAX_MEAN_COSINE) * max(1 - common, 0)
     excess: Matrix = mean * (1 - (allowed / common) ** 0.5 if common > allowed else 0)
     return excess
 
 
-def _shared(vectors: Matrix, keys: Sequence[Hashable]) -> Matrix:
-    """Give each row the direction of all the rows with its key."""
+def _group_centroids(vectors: Matrix, keys: Sequence[Hashable]) -> Matrix:
+    """Return for each row the unit centroid of the rows with the same key."""
     numbers: dict[Hashable, int] = {}
     groups = [numbers.setdefault(key, len(numbers)) for key in keys]
     sums = np.zeros((len(numbers), vectors.shape[1]), np.float32)
     np.add.at(sums, groups, vectors)
     return unit(sums)[groups]
+
+
+class NearCopies:
+    """Finds texts that nearly copy one of a leaf's descriptions.
+
+    A leaf's vector is an average, so it is far from its more unusual descriptions.
+    """
+
+    def __init__(self, wordings: Matrix, prefix_length: int) -> None:
+        """The first `prefix_length` dimensions of the vectors are used as a prefilter."""
+        self._wordings, self._prefix_length = wordings, prefix_length
+        self._rows = self._leaves = np.empty(0, np.intp)
+        self._discounts = np.empty(0, np.float32)
+        self._prefixes = wordings[:0, :prefix_length]
+
+    def add(self, rows: Sequence[int], leaves: Sequence[int], discounts: Sequence[float]) -> None:
+        self._rows = np.append(self._rows, rows)
+        self._leaves = np.append(self._leaves, leaves)
+        self._discounts = np.append(self._discounts, np.array(discounts, np.float32))
+        self._prefixes = unit(self._wordings[self._rows, : self._prefix_length])
+
+    def credit(self, vectors: Matrix, similarity: Matrix) -> None:
+        """Raise each text's similarity to the leaves whose descriptions it nearly copies."""
+        for descriptions, texts in self._candidates(vectors):
+            cosines = np.vecdot(
+                self._wordings.take(self._rows[descriptions], 0), vectors.take(texts, 0)
+            )
+            found = np.flatnonzero(cosines > _NEAR_COPY)
+            floors = cosines[found] - self._discounts[descriptions[found]]
+            np.maximum.at(similarity, (texts[found], self._leaves[descriptions[found]]), floors)
+
+    def _candidates(self, vectors: Matrix) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """Yield batches of the (description, text) pairs that pass the prefilter."""
+        prefixes = unit(vectors[:, : self._prefix_length]).T
+        step = _CELLS // max(len(vectors), 1)
+        for first in range(0, len(self._prefixes), step):
+            cells = np.flatnonzero(self._prefixes[first : first + step] @ prefixes > _PREFILTER)
+            for start in range(0, len(cells), _PAIRS):
+                yield np.divmod(cells[start : start + _PAIRS] + first * len(vectors), len(vectors))

@@ -33,7 +33,7 @@ class Texts:
 
     records: list[Record]
     table: tables.Table | None
-    """The rows that they came from, unless the file was JSON Lines."""
+    """The source table, or None for JSON Lines."""
 
 
 def read_texts(path: Path, text_columns: Sequence[str] = ()) -> Texts:

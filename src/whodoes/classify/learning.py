@@ -20,22 +20,22 @@ Key = TypeVar("Key", bound=Hashable)
 
 MIN_BUSINESSES = 3
 MAX_LEARNED = 20
-"""For each concept."""
+"""The most descriptions that are learned for one concept."""
 
 _MAX_WORDS = 6
 _CONFIDENT = 0.7
 _AGREEMENT = 0.6
-"""The share of the businesses that use a phrase which must be confident matches of its concept."""
+"""The share of a phrase's businesses that must confidently match the same concept."""
 _EXPLAINED = 0.4
-"""The similarity at which a phrase is plainly a known concept, or another trade."""
+"""The similarity from which a phrase clearly belongs to a known concept or another trade."""
 _VAGUE = 0.3
-"""The similarity below which the matcher has no opinion of a phrase."""
+"""The similarity below which the matcher cannot place a phrase."""
 _UNKNOWN = 0.2
-"""The similarity below which a phrase is like nothing."""
+"""The similarity below which a phrase is unrelated to every concept."""
 _NEAR = 0.15
-"""The score that a phrase needs to be near the trade, if its businesses are not in it."""
+"""The score that a proposed concept needs, unless most of its businesses match the ontology."""
 _PLAIN_WORDS = re.compile(r"(?!.*\b\d+\b)[^()\[\]{}<>@#$€£%=\"]+")
-"""No count, price or bracket: those mark a page's furniture."""
+"""Rejects phrases with numbers, prices or brackets, which are usually boilerplate."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +57,14 @@ class ProposedConcept(Generic[Key]):
     sources: tuple[Key, ...]
 
 
-_User = tuple[Hashable, tuple[Key, Sequence[Match]]]
+_Business = tuple[Hashable, tuple[Key, Sequence[Match]]]
 """A business, with one of its records and that record's matches."""
 
 
 class _Usage(Generic[Key]):
-    """Who uses a phrase, and its commonest spelling."""
+    """The businesses that use a phrase, and its most common spelling."""
 
-    def __init__(self, uses: Sequence[tuple[str, _User[Key]]]) -> None:
+    def __init__(self, uses: Sequence[tuple[str, _Business[Key]]]) -> None:
         self.phrase = Counter(spelling for spelling, _ in uses).most_common(1)[0][0]
         self.businesses: dict[Hashable, tuple[Key, Sequence[Match]]] = {}
         for _, (business, source) in uses:
@@ -76,15 +76,18 @@ def learn_descriptions(
 ) -> list[LearnedDescription[Key]]:
     """Return the phrases that keep appearing in confident matches, the most used first.
 
-    Each is judged against the author's words alone, so one mistake cannot breed another.
+    Phrases are compared with the ontology without its learned descriptions, so that errors do not
+    compound.
     """
     learned, counts = [], Counter[str]()
     for usage, nearest in _frequent_phrases(ontology, classified):
-        agreed = _agreed(ontology, usage)
-        if nearest.leaf.id in agreed and nearest.rival < max(nearest.likeness, _EXPLAINED):
+        agreed = _agreed_concepts(ontology, usage)
+        if nearest.leaf.id in agreed and nearest.best_background < max(
+            nearest.similarity, _EXPLAINED
+        ):
             concept = nearest.leaf.id
-        elif len(agreed) == 1 and max(nearest.likeness, nearest.rival) < _VAGUE:
-            (concept,) = agreed  # jargon: its users are all that is known of it
+        elif len(agreed) == 1 and max(nearest.similarity, nearest.best_background) < _VAGUE:
+            (concept,) = agreed  # jargon: only the businesses that use it can place it
         else:
             continue
         if counts[concept] < MAX_LEARNED:
@@ -96,19 +99,19 @@ def learn_descriptions(
 def propose_concepts(
     ontology: Ontology, classified: Iterable[tuple[Key, Record, Sequence[Match]]]
 ) -> list[ProposedConcept[Key]]:
-    """Return the frequent services near the trade that no leaf holds, the most offered first."""
+    """Return frequent services that are near the ontology but fit no leaf, commonest first."""
     proposals = []
     for usage, nearest in _frequent_phrases(ontology, classified):
         keys, matches = zip(*usage.businesses.values(), strict=True)
         is_near = nearest.score >= _NEAR or sum(map(bool, matches)) >= _AGREEMENT * len(keys)
-        is_new = max(nearest.rival, _UNKNOWN) < nearest.likeness < _EXPLAINED
-        if is_near and is_new and not _agreed(ontology, usage):
+        is_new = max(nearest.best_background, _UNKNOWN) < nearest.similarity < _EXPLAINED
+        if is_near and is_new and not _agreed_concepts(ontology, usage):
             label = usage.phrase[0].upper() + usage.phrase[1:]
             proposals.append(ProposedConcept(label, next(iter(nearest.leaf.parents), None), keys))
     return proposals
 
 
-def _agreed(ontology: Ontology, usage: _Usage[Key]) -> dict[str, list[Key]]:
+def _agreed_concepts(ontology: Ontology, usage: _Usage[Key]) -> dict[str, list[Key]]:
     """Return the concepts that most users of a phrase confidently match, with those users."""
     sources: dict[str, list[Key]] = {}
     for key, matches in usage.businesses.values():
@@ -122,8 +125,8 @@ def _agreed(ontology: Ontology, usage: _Usage[Key]) -> dict[str, list[Key]]:
 def _frequent_phrases(
     ontology: Ontology, classified: Iterable[tuple[Key, Record, Sequence[Match]]]
 ) -> list[tuple[_Usage[Key], Nearest]]:
-    """Return what several businesses say and the ontology does not, with where it would fall."""
-    uses: defaultdict[tuple[str, ...], list[tuple[str, _User[Key]]]] = defaultdict(list)
+    """Return the phrases that several businesses use and the ontology lacks."""
+    uses: defaultdict[tuple[str, ...], list[tuple[str, _Business[Key]]]] = defaultdict(list)
     short_terms = Lookup(_short_terms)
     for key, record, matches in classified:
         # Branches of a chain, and one business in many directories, count once.
@@ -142,14 +145,20 @@ def _frequent_phrases(
         return []
     frequent.sort(key=lambda usage: -len(usage.businesses))
     authored = (replace(concept, learned_descriptions=()) for concept in ontology)
-    judge = fast.load(Ontology(ontology.name, authored, ontology.background), MatcherSettings(), ())
-    nearest = judge.nearest([usage.phrase for usage in frequent])
+    matcher = fast.load(
+        Ontology(ontology.name, authored, ontology.background), MatcherSettings(), ()
+    )
+    nearest = matcher.nearest([usage.phrase for usage in frequent])
     pairs = ((usage, nearest[usage.phrase]) for usage in frequent)
-    return [(usage, near) for usage, near in pairs if near.filler < max(near.likeness, _UNKNOWN)]
+    return [
+        (usage, near)
+        for usage, near in pairs
+        if near.best_non_service < max(near.similarity, _UNKNOWN)
+    ]
 
 
 def _short_terms(phrase: str) -> tuple[list[str], tuple[str, ...]]:
-    """Return the terms and the stems of a phrase, or none if it could describe no concept."""
+    """Return a phrase's terms and stems, or nothing if it is too long or looks like boilerplate."""
     words = terms(phrase)
     is_short = len(words) <= _MAX_WORDS and _PLAIN_WORDS.fullmatch(phrase)
     return (words, _stems(words)) if is_short else ([], ())

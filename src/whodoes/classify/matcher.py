@@ -1,4 +1,4 @@
-"""What every matcher takes and gives."""
+"""The interface of matchers: their input, output, settings and capabilities."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -34,7 +34,7 @@ class Matcher(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A record with the concepts that a person gave it or refused it."""
+    """A labelled record: the concepts that a person accepted or rejected for it."""
 
     record: Record
     concepts: tuple[str, ...]
@@ -61,7 +61,7 @@ class MatcherSettings:
     model: str | None = None
     """A folder with an ONNX sentence encoder, in place of the default."""
     published: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    """The matcher's own options by name, as in a `PublishedSettings`. All take `train`."""
+    """The matcher's own options by name. Every matcher accepts `train`."""
 
     @property
     def train(self) -> str | None:
@@ -91,7 +91,7 @@ class MatcherType:
 
 @runtime_checkable
 class HasScreen(Protocol):
-    """A matcher that holds a quick one, whose provisional matches a crawl can use."""
+    """A matcher with a quick prefilter, which a crawl can use for provisional matches."""
 
     @property
     def screen(self) -> Matcher | None: ...

@@ -1,4 +1,4 @@
-"""Giving a table back with concept columns added."""
+"""Writing the user's table back with concept columns added, as CSV or xlsx."""
 
 import csv
 import io
@@ -11,7 +11,8 @@ from whodoes.tables import Table
 from whodoes.tables.writing import defused, write_xlsx
 
 _COLUMNS = ("concept_id", "concept", "score", "other_concepts", "evidence", "nearest")
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d{0,8}[1-9])?")  # no code or phone is changed by this
+# only numbers that survive a round trip, so no code or phone is altered
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d{0,8}[1-9])?")
 
 
 def with_concepts(table: Table, answers: Sequence[Classification]) -> list[list[str]]:

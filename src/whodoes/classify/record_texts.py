@@ -1,4 +1,4 @@
-"""The texts that stand for a record, and how much each counts."""
+"""The weighted texts that represent a record: description, name, listing heading and services."""
 
 import re
 from functools import lru_cache
@@ -12,11 +12,12 @@ from whodoes.text.terms import terms
 MAX_CHARACTERS = 10_000
 MAX_PHRASES = 48
 
-_PASSAGE = 600
+_PASSAGE_LENGTH = 600
 """The characters that an encoder reads at once."""
-_NAME, _CONTEXT, _INTRODUCTION = 0.5, 0.4, 0.4
-_TALKATIVE = 120
-"""Below this many characters of a business's own, its listing's heading counts for more."""
+_NAME_WEIGHT, _HEADING_WEIGHT, _INTRODUCTION_WEIGHT = 0.5, 0.4, 0.4
+"""Weights, relative to 1 for the record's own description."""
+_FULL_DESCRIPTION = 120
+"""With a description shorter than this, the listing's heading gets more weight."""
 
 _PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
 _CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
@@ -26,39 +27,41 @@ _Text = tuple[str, list[str]]
 
 
 class RecordTexts(NamedTuple):
-    """A record as the matchers see it."""
+    """A record's texts, ready to be compared."""
 
     texts: list[str]
     """Its passages, and then the services that it lists."""
     words: list[list[str]]
     """The terms of each text."""
     weights: list[float]
-    """The share of each passage in the whole. Empty when the record says nothing."""
-    reach: float | None = None
-    """If the last passage is a heading, how far the record's own words may move it: 0 to 1."""
+    """The weight of each passage. Empty if the record has no text."""
+    own_text_share: float | None = None
+    """Set if the last passage is a listing heading: how much text of its own the record has, 0 to
+    1.
+    """
 
 
-def read(record: Record) -> RecordTexts:
-    """Gather what a record says of its services, up to the limits."""
+def record_texts(record: Record) -> RecordTexts:
+    """Split a record into weighted passages and service phrases, within the size limits."""
     own = _own_words(record)
     parts = [(passage, len(passage) / len(own)) for passage in _passages(own)]
     if record.name:
-        parts.append((_tidy(record.name)[:_PASSAGE], _NAME if own else 1.0))
+        parts.append((_tidy(record.name)[:_PASSAGE_LENGTH], _NAME_WEIGHT if own else 1.0))
     if record.introduction:
-        parts.append((_tidy(record.introduction)[:_PASSAGE], _INTRODUCTION))
+        parts.append((_tidy(record.introduction)[:_PASSAGE_LENGTH], _INTRODUCTION_WEIGHT))
     texts, words, weights = [], [], []
     for text, weight in parts:
         if found := terms(text):
             texts.append(text)
             words.append(found)
             weights.append(weight)
-    reach = None
+    own_text_share = None
     heading, found = _heading(record)
     if found:
-        reach = min(1, len(own) / _TALKATIVE)
+        own_text_share = min(1, len(own) / _FULL_DESCRIPTION)
         texts.append(heading)
         words.append(found)
-        weights.append(1 - (1 - _CONTEXT) * reach)
+        weights.append(1 - (1 - _HEADING_WEIGHT) * own_text_share)
     total = sum(weights)
 
     listed = dict(chain.from_iterable(map(_items, phrases(own))))
@@ -67,11 +70,11 @@ def read(record: Record) -> RecordTexts:
     if len(listed) > 1:
         texts += filter(listed.get, listed)
         words += filter(None, listed.values())
-    return RecordTexts(texts, words, [weight / total for weight in weights], reach)
+    return RecordTexts(texts, words, [weight / total for weight in weights], own_text_share)
 
 
 def services(record: Record) -> list[str]:
-    """Return each thing that a record lists, once."""
+    """Return the distinct service phrases of a record."""
     return list(dict.fromkeys(phrases(_own_words(record))))
 
 
@@ -86,7 +89,7 @@ def _items(phrase: str) -> list[_Text]:
 
 def _heading(record: Record) -> _Text:
     """Return the listing's heading without the place that it is about."""
-    heading, found = _subject((record.context or "")[:MAX_CHARACTERS])
+    heading, found = _heading_without_place((record.context or "")[:MAX_CHARACTERS])
     address = record.address.text.casefold() if record.address else ""
     may_share = not address.isascii() or any(map(address.__contains__, found))
     if may_share and not (place := set(terms(address))).isdisjoint(found):
@@ -96,8 +99,8 @@ def _heading(record: Record) -> _Text:
 
 
 @lru_cache(maxsize=100)
-def _subject(context: str) -> _Text:
-    heading = _PLACE.sub("", _tidy(context)[:_PASSAGE])
+def _heading_without_place(context: str) -> _Text:
+    heading = _PLACE.sub("", _tidy(context)[:_PASSAGE_LENGTH])
     return heading, terms(heading)
 
 
@@ -111,8 +114,8 @@ def _tidy(text: str) -> str:
 def _passages(text: str) -> list[str]:
     """Cut a long text into even parts, at spaces where it has any."""
     found = []
-    while len(text) > _PASSAGE:
-        size = len(text) // -(-len(text) // _PASSAGE)
+    while len(text) > _PASSAGE_LENGTH:
+        size = len(text) // -(-len(text) // _PASSAGE_LENGTH)
         cut = max(text.rfind(" ", size // 2, size), 0) or size
         found.append(text[:cut])
         text = text[cut:]
@@ -120,6 +123,8 @@ def _passages(text: str) -> list[str]:
 
 
 def _merged(listed: list[str]) -> list[str]:
-    """Join neighbours in a long list, so that its end is read too."""
+    """Join adjacent phrases of a long list, so that all of it fits in `MAX_PHRASES`."""
     step = -(-len(listed) // MAX_PHRASES)
-    return [", ".join(listed[at : at + step])[:_PASSAGE] for at in range(0, len(listed), step)]
+    return [
+        ", ".join(listed[at : at + step])[:_PASSAGE_LENGTH] for at in range(0, len(listed), step)
+    ]

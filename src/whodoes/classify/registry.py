@@ -17,7 +17,7 @@ MATCHERS = Registry(
     {"semantic": "whodoes.classify.semantic:TYPE", "fast": "whodoes.classify.fast:TYPE"},
 )
 PROVISIONAL = MatcherSettings("fast")
-"""What gives records their first matches, where the chosen matcher is not quick."""
+"""The matcher used during a crawl when the chosen one is not quick."""
 
 
 def load_matcher(
@@ -25,7 +25,7 @@ def load_matcher(
     settings: MatcherSettings | str = "semantic",
     examples: Sequence[Example] = (),
 ) -> Matcher:
-    """Make the matcher with this name or these settings, taught by the examples."""
+    """Load the matcher with this name or these settings, and train it on the examples."""
     if isinstance(settings, str):
         settings = MatcherSettings(settings)
     check_threshold(settings)
@@ -41,7 +41,7 @@ def check_threshold(settings: MatcherSettings) -> None:
 
 
 def type_of(matcher: Matcher) -> MatcherType:
-    """Return what a loaded matcher can do. One of an unknown name is trusted with nothing more."""
+    """Return a loaded matcher's capabilities. An unregistered matcher has none."""
     return MATCHERS[matcher.name] if matcher.name in MATCHERS else MatcherType(lambda *_: matcher)
 
 

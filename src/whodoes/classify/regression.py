@@ -1,14 +1,15 @@
-"""Learning from labelled examples: kernel ridge regression on what the matcher gets wrong.
+"""Learning from labelled examples, by kernel ridge regression on the matcher's errors.
 
-People mostly report mistakes, and a model of mistakes alone concludes that everything is one. So
-examples act as local exceptions, just large enough, until others show where the matcher is right.
+People mostly label mistakes, and a model fitted to mistakes alone would distrust every answer. So
+examples start as minimal local corrections, and generalise further as more of them confirm the
+matcher's answers.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from whodoes.classify.comparison import Views
+from whodoes.classify.comparison import Comparison
 from whodoes.classify.matcher import Example
 from whodoes.ontology import Ontology
 from whodoes.text.vectors import Matrix, softmax
@@ -18,20 +19,20 @@ MAX_EXAMPLES = 4_000
 _RIDGE = 0.5
 _STRENGTH = 0.7
 _SHARPNESS = 20
-_TRUST = 0.7
-"""How much of the matcher's own belief counts as already learned."""
+_PRIOR_WEIGHT = 0.7
+"""The share of the matcher's own softmax that is subtracted from an example's target."""
 _MARGIN = 0.1
-"""How far beyond a tie an exception moves a similarity."""
-_PUSH = 1.25
-"""Makes up for the part of a demotion that the ridge gives back."""
-_PLAIN, _REACH = 0.5, 3
-"""A leaf that is less like its example than this has much to learn, and by this factor more."""
+"""The margin by which a correction separates the right leaf from the wrong ones."""
+_DEMOTION_GAIN = 1.25
+"""Scales up demotions, to offset the ridge's shrinkage."""
+_TARGET_SIMILARITY, _TARGET_GAIN = 0.5, 3
+"""A leaf less similar to its example than this gets a step of at least this gain times the gap."""
 _CONFIRMATIONS = 20
-"""The examples that the matcher gets right, from which examples are taken as a fair sample."""
+"""With this many examples that the matcher gets right, the examples count as a fair sample."""
 
 
 class ExampleRegression:
-    """What to add to a record's similarities, given the examples that are like it."""
+    """Predicts a correction to a record's similarities from the examples that resemble it."""
 
     def __init__(
         self, ontology: Ontology, examples: Sequence[Example], vectors: Matrix, similarities: Matrix
@@ -44,46 +45,54 @@ class ExampleRegression:
             any(best in columns.get(concept, ()) for concept in example.concepts)
             for best, example in zip(similarities.argmax(axis=1).tolist(), examples, strict=True)
         )
-        self._fairness = min(1, confirmed / _CONFIRMATIONS)
+        self._generality = min(1, confirmed / _CONFIRMATIONS)
         errors = np.empty_like(similarities)
-        for row, likeness, example in zip(errors, similarities, examples, strict=True):
-            row[:] = self._error(example, likeness, columns, own)
+        for row, similarity, example in zip(errors, similarities, examples, strict=True):
+            row[:] = self._error(example, similarity, columns, own)
         self._vectors = vectors
         kernel = self._kernel(vectors)
         kernel[np.diag_indices_from(kernel)] += _RIDGE
         self._weights = cho_solve(cho_factor(kernel.T, overwrite_a=True), errors)
 
-    def apply(self, views: Views) -> None:
+    def apply(self, comparison: Comparison) -> None:
         """Correct the similarities. A phrase takes the correction of its record."""
-        views.similarities[:] += (self._kernel(views.vectors) @ self._weights)[views.owners]
+        comparison.similarities[:] += (self._kernel(comparison.vectors) @ self._weights)[
+            comparison.owners
+        ]
 
     def _kernel(self, vectors: Matrix) -> Matrix:
         # A polynomial in the cosine: nothing for an unrelated record, and most for a near copy.
         cosines: Matrix = vectors @ self._vectors.T
         for row in cosines:
             squares = row * row
-            row[:] = self._fairness * (row + squares) / 2 + (1 - self._fairness) * squares * squares
+            row[:] = (
+                self._generality * (row + squares) / 2 + (1 - self._generality) * squares * squares
+            )
         return cosines
 
     def _error(
-        self, example: Example, likeness: Matrix, columns: dict[str, list[int]], own: int
+        self, example: Example, similarity: Matrix, columns: dict[str, list[int]], own: int
     ) -> Matrix:
         """Return how an example's similarities should change."""
-        belief = softmax(likeness[None], _SHARPNESS)[0]
-        error = np.zeros_like(likeness)
-        # This takes a leaf below the best other trade.
-        demotion = _PUSH * np.minimum(likeness[own:].max() - _MARGIN - likeness, 0)
+        probabilities = softmax(similarity[None], _SHARPNESS)[0]
+        error = np.zeros_like(similarity)
+        # The change that puts a leaf below the best background trade.
+        demotion = _DEMOTION_GAIN * np.minimum(similarity[own:].max() - _MARGIN - similarity, 0)
         if accepted := [columns[concept] for concept in example.concepts if concept in columns]:
-            error -= _TRUST * belief
+            error -= _PRIOR_WEIGHT * probabilities
             for leaves in accepted:
                 # A parent's credit goes to those of its leaves that fit best.
-                shares = belief[leaves] + 1e-9
+                shares = probabilities[leaves] + 1e-9
                 error[leaves] += shares / shares.sum() / len(accepted) ** 0.5
-            least = min(likeness[leaves].max() for leaves in accepted)
-            enough = max(likeness.max() - least + _MARGIN, _REACH * (_PLAIN - least))
-            error *= self._fairness * _STRENGTH + (1 - self._fairness) * min(enough, 1)
-        elif not example.concepts:  # nothing fits, so the leaves that came near give way
-            error[:own] = demotion[:own] * np.minimum(3 * belief[:own] / belief[:own].max(), 1)
+            least = min(similarity[leaves].max() for leaves in accepted)
+            enough = max(
+                similarity.max() - least + _MARGIN, _TARGET_GAIN * (_TARGET_SIMILARITY - least)
+            )
+            error *= self._generality * _STRENGTH + (1 - self._generality) * min(enough, 1)
+        elif not example.concepts:  # no concept fits, so demote the nearest leaves
+            error[:own] = demotion[:own] * np.minimum(
+                3 * probabilities[:own] / probabilities[:own].max(), 1
+            )
         for concept in example.rejected:
             leaves = columns.get(concept, [])
             error[leaves] = np.minimum(error[leaves], np.minimum(demotion[leaves], -_MARGIN))

@@ -1,4 +1,4 @@
-"""Rows with named fields, from JSON Lines or a table, and the concepts that they name."""
+"""Reading rows with named fields from JSON Lines or a table, and resolving concept names."""
 
 import io
 import json
@@ -27,7 +27,7 @@ NAME_HEADINGS = (
 CONCEPT_HEADINGS = ("concepts", "concept ids", "concept id", "concept", "codes", "code", "label")
 
 Fields = Mapping[str, Sequence[str]]
-"""The headings or keys under which each field may stand. The first that is there counts."""
+"""The column headings or JSON keys accepted for each field, in order of preference."""
 
 
 def read_rows(
@@ -93,7 +93,7 @@ def items_of(value: object) -> list[str]:
 
 
 def listing(places: Collection[tuple[str, str]]) -> str:
-    """Name the first few things that are wrong, each with its line or row."""
+    """Format the first few invalid values for an error message, each with its line or row."""
     named = [f"{what[:80]!r} ({place.rpartition(', ')[2]})" for what, place in places]
     rest = len(named) - MAX_LISTED
     return ", ".join(named[:MAX_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
@@ -106,8 +106,8 @@ class ConceptNames:
         self._ontology = ontology
         # With a branch chosen, a file may label the rest of the taxonomy too.
         concepts = [*(ontology.background or ()), *ontology]
-        self._ids = {_plain(concept.label): concept.id for concept in concepts}
-        self._ids |= {_plain(concept.id): concept.id for concept in concepts}
+        self._ids = {_normalised(concept.label): concept.id for concept in concepts}
+        self._ids |= {_normalised(concept.id): concept.id for concept in concepts}
         self._ids |= {concept.id: concept.id for concept in concepts}
         self._unknown: dict[str, str] = {}
 
@@ -132,8 +132,8 @@ class ConceptNames:
             )
 
     def _find(self, name: str) -> str | None:
-        return self._ids.get(name) or self._ids.get(_plain(name))
+        return self._ids.get(name) or self._ids.get(_normalised(name))
 
 
-def _plain(name: str) -> str:
+def _normalised(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -1,4 +1,4 @@
-"""The default matcher, which adds a sentence encoder to what `fast` knows."""
+"""The default matcher, `semantic`: the `fast` matcher's features plus a sentence encoder."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -19,18 +19,18 @@ from whodoes.text.encoder import Encoder, SentenceEncoder, default_model_folder
 
 SEMANTIC = Method(
     "semantic",
-    Mix(word_vectors=0.2, keywords=0.15, detour=0.25),
-    Calibration(margin=15, likeness=7, offset=-5.1, bare=2.1),
+    Mix(word_vectors=0.2, keywords=0.15, smoothing=0.25),
+    Calibration(margin=15, similarity=7, offset=-5.1, bare=2.1),
 )
 
-_HOPELESS = 0.01
-"""The share of the threshold below which a score from `fast` is final."""
+_SCREEN_CUTOFF = 0.01
+"""A record whose `fast` score is below this share of the threshold skips the encoder."""
 
 log = logging.getLogger(__name__)
 
 
 class SemanticMatcher:
-    """Runs the encoder on each record that `screen` cannot rule out."""
+    """Runs the encoder on each record that the prefilter `screen` cannot rule out."""
 
     name = SEMANTIC.name
 
@@ -44,17 +44,17 @@ class SemanticMatcher:
 
     @cached_property
     def _matcher(self) -> SimilarityMatcher:
-        """Built late: a crawl needs it only at its end, and many commands never do."""
+        """Built lazily: a crawl needs it only at its end, and many commands never do."""
         return self._build()
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
-        # One at a time, because the last digits of a matrix product depend on its shape.
+        # One at a time: matrix products round differently by shape, and scores must be repeatable.
         return [self._classify(record, top) for record in records]
 
     def _classify(self, record: Record, top: int) -> Classification:
         if self.screen:
             (first,) = self.screen.classify([record], top)
-            if first.ranked and first.ranked[0].score < _HOPELESS * self.screen.threshold:
+            if first.ranked and first.ranked[0].score < _SCREEN_CUTOFF * self.screen.threshold:
                 return first
         return self._matcher.classify([record], top)[0]
 

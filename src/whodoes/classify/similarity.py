@@ -1,4 +1,4 @@
-"""The matcher behind `fast` and `semantic`: the nearest leaves, unless another trade is nearer."""
+"""The matcher behind `fast` and `semantic`: the nearest leaves, unless a background trade wins."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from whodoes.classify.comparison import Comparer, Views
+from whodoes.classify.comparison import Comparer, Comparison
 from whodoes.classify.index import Mix
 from whodoes.classify.matcher import Classification, Example
-from whodoes.classify.record_texts import RecordTexts, read
+from whodoes.classify.record_texts import RecordTexts, record_texts
 from whodoes.classify.regression import MAX_EXAMPLES, ExampleRegression
 from whodoes.classify.scoring import THRESHOLD, Calibration, Scorer
 from whodoes.errors import Setting, UsageError
@@ -21,7 +21,7 @@ from whodoes.text.vectors import Matrix
 
 MAX_MATCHES = 12
 MAX_LEAVES = 25_000
-"""Each text is compared with every leaf."""
+"""A limit, because each text is compared with every leaf."""
 
 _BATCH_CELLS = 500_000
 """The similarities that are computed at once, which bounds the memory that a batch takes."""
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    """The constants that set one matcher apart."""
+    """The parameters of one `SimilarityMatcher`."""
 
     name: str
     mix: Mix
@@ -47,11 +47,11 @@ class Nearest:
 
     leaf: Concept
     score: float
-    likeness: float
-    rival: float
-    """The similarity of the best other trade."""
-    filler: float
-    """The similarity of the best kind of text that advertises nothing."""
+    similarity: float
+    best_background: float
+    """The similarity of the best background trade."""
+    best_non_service: float
+    """The similarity of the best background entry that is not a service, such as boilerplate."""
 
 
 class SimilarityMatcher:
@@ -75,79 +75,89 @@ class SimilarityMatcher:
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
         blank = tuple(Match(leaf.id, leaf.label, 0.0, self.name) for leaf in self._leaves[:top])
         answers = [Classification(blank, ())] * len(records)
-        for positions, readings, views in self._batches(records):
+        for positions, batch, comparison in self._batches(records):
             if self._corrections:
-                self._corrections.apply(views)
-            scores = self._scorer.scores(views)
+                self._corrections.apply(comparison)
+            scores = self._scorer.scores(comparison)
             matching = np.minimum((scores >= self.threshold).sum(axis=1), MAX_MATCHES).tolist()
             for number, ranking in enumerate(_rankings(scores, max(top, max(matching) + 1))):
                 count = matching[number]
-                matches = self._explained(readings[number], views, number, ranking, count)
+                matches = self._with_evidence(batch[number], comparison, number, ranking, count)
                 matches += [self._match(*each, {}) for each in ranking[count:top]]
                 answer = Classification(tuple(matches[:top]), tuple(matches[:count]))
                 answers[positions[number]] = answer
         return answers
 
     def nearest(self, phrases: Sequence[str]) -> dict[str, Nearest]:
-        """Say where each phrase that holds a term would fall if it stood alone."""
+        """Return the nearest leaf of each phrase, classified alone.
+
+        Phrases with no terms are omitted.
+        """
         found, leaves, trades = {}, len(self._leaves), self._comparer.trades
-        for positions, _, views in self._batches([Record(phrase) for phrase in phrases]):
-            scores = self._scorer.scores(views)
-            for position, row, likeness in zip(positions, scores, views.similarities, strict=True):
+        for positions, _, comparison in self._batches([Record(phrase) for phrase in phrases]):
+            scores = self._scorer.scores(comparison)
+            for position, row, similarity in zip(
+                positions, scores, comparison.similarities, strict=True
+            ):
                 best = row.argmax()
-                others = likeness[leaves:trades].max(initial=0), likeness[trades:].max()
-                numbers = map(float, (row[best], likeness[best], *others))
+                others = similarity[leaves:trades].max(initial=0), similarity[trades:].max()
+                numbers = map(float, (row[best], similarity[best], *others))
                 found[phrases[position]] = Nearest(self._leaves[best], *numbers)
         return found
 
     def _batches(
         self, records: Sequence[Record]
-    ) -> Iterator[tuple[list[int], list[RecordTexts], Views]]:
-        """Compare the records that say something, and yield them with their positions."""
+    ) -> Iterator[tuple[list[int], list[RecordTexts], Comparison]]:
+        """Yield batches of the records that have text: their positions, texts and similarities."""
         limit = _BATCH_CELLS // len(self._comparer.index.leaves)
-        positions, readings, texts = [], [], 0
+        positions, batch, texts = [], [], 0
         for position, record in enumerate(records):
-            if (reading := read(record)).weights:
+            if (record_text := record_texts(record)).weights:
                 positions.append(position)
-                readings.append(reading)
-                texts += len(reading.texts)
-            if readings and (texts >= limit or position == len(records) - 1):
-                yield positions, readings, self._comparer.compare(readings)
-                positions, readings, texts = [], [], 0
+                batch.append(record_text)
+                texts += len(record_text.texts)
+            if batch and (texts >= limit or position == len(records) - 1):
+                yield positions, batch, self._comparer.compare(batch)
+                positions, batch, texts = [], [], 0
 
     def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> ExampleRegression | None:
         if len(examples) > MAX_EXAMPLES:
             log.warning("Learning from the last %d of %d examples.", MAX_EXAMPLES, len(examples))
             examples = examples[-MAX_EXAMPLES:]
-        taught, vectors, similarities = [], [], []
-        for positions, _, views in self._batches([example.record for example in examples]):
-            taught += [examples[position] for position in positions]
-            vectors.append(views.vectors)
-            similarities.append(views.similarities[: views.records].copy())
-        if not taught:
+        usable, vectors, similarities = [], [], []
+        for positions, _, comparison in self._batches([example.record for example in examples]):
+            usable += [examples[position] for position in positions]
+            vectors.append(comparison.vectors)
+            similarities.append(comparison.similarities[: comparison.records].copy())
+        if not usable:
             return None
-        return ExampleRegression(ontology, taught, np.vstack(vectors), np.vstack(similarities))
+        return ExampleRegression(ontology, usable, np.vstack(vectors), np.vstack(similarities))
 
     def _match(self, column: int, score: float, evidence: dict[str, Any]) -> Match:
         leaf = self._leaves[column]
         return Match(leaf.id, leaf.label, score, self.name, evidence)
 
-    def _explained(
-        self, reading: RecordTexts, views: Views, number: int, ranking: _Ranking, count: int
+    def _with_evidence(
+        self,
+        record_text: RecordTexts,
+        comparison: Comparison,
+        number: int,
+        ranking: _Ranking,
+        count: int,
     ) -> list[Match]:
         """Return the first `count` leaves of a record's ranking, with their evidence."""
         if not count:
             return []
-        first, end = views.starts[number : number + 2]
-        likeness = views.plain[first:end].take([column for column, _ in ranking[:count]], 1)
-        if reading.reach:  # a business's own words explain more than its heading does
-            likeness[len(reading.weights) - 1] *= 1 - reading.reach / 2
+        first, end = comparison.starts[number : number + 2]
+        similarity = comparison.raw[first:end].take([column for column, _ in ranking[:count]], 1)
+        if record_text.own_text_share:  # prefer the record's own text to its heading
+            similarity[len(record_text.weights) - 1] *= 1 - record_text.own_text_share / 2
         matches = []
-        for place, text in enumerate(likeness.argmax(axis=0).tolist()):
+        for place, text in enumerate(similarity.argmax(axis=0).tolist()):
             column, score = ranking[place]
-            vector = views.text_vectors[first + text]
+            vector = comparison.text_vectors[first + text]
             evidence: dict[str, Any] = {
-                "phrase": reading.texts[text].strip(),
+                "phrase": record_text.texts[text].strip(),
                 "description": self._comparer.index.nearest_wording(column, vector),
                 "runner_up": None,
             }
@@ -172,9 +182,9 @@ def within_limit(ontology: Ontology) -> Ontology:
 
 
 def _rankings(scores: Matrix, wanted: int) -> list[_Ranking]:
-    """Return each row's best columns with their scores, the best first. This uses up `scores`."""
+    """Return each row's best columns with their scores, best first. This overwrites `scores`."""
     rows, places = np.arange(len(scores)), []
-    for _ in range(min(wanted, scores.shape[1])):  # for a few, far quicker than any sort
+    for _ in range(min(wanted, scores.shape[1])):  # faster than sorting for a small count
         best = scores.argmax(axis=1)
         places.append(zip(best.tolist(), scores[rows, best].tolist(), strict=True))
         scores[rows, best] = -1

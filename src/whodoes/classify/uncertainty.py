@@ -1,4 +1,4 @@
-"""Choosing the records whose review would teach a matcher most."""
+"""Active learning: choosing the records whose review would improve a matcher most."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,31 +11,31 @@ from whodoes.model import Record
 def most_informative(
     answers: Sequence[tuple[Record, Classification]], threshold: float = THRESHOLD
 ) -> list[int]:
-    """Return the positions of the answers, with those that a person should decide first in front.
+    """Return the indexes of the answers, in the order in which a person should review them.
 
-    A decision teaches most where the matcher is in doubt, and where many records are in the
-    same doubt. Each record that is chosen makes the others of its concept wait.
+    A record ranks by its uncertainty, times the total uncertainty of its best concept. Each record
+    taken from a concept lowers the rank of the next, to spread the review over concepts.
     """
-    doubts = [_doubt(answer, threshold) for _, answer in answers]
+    uncertainties = [_uncertainty(answer, threshold) for _, answer in answers]
     concepts = [answer.ranked[0].concept_id if answer.ranked else "" for _, answer in answers]
-    crowds: dict[str, float] = {}
-    for concept, doubt in zip(concepts, doubts, strict=True):
-        crowds[concept] = crowds.get(concept, 0) + doubt
+    totals: dict[str, float] = {}
+    for concept, uncertainty in zip(concepts, uncertainties, strict=True):
+        totals[concept] = totals.get(concept, 0) + uncertainty
 
-    worth = [0.0] * len(answers)
+    priority = [0.0] * len(answers)
     taken: Counter[str] = Counter()
     seen = set()
-    for position in sorted(range(len(answers)), key=lambda position: -doubts[position]):
+    for position in sorted(range(len(answers)), key=lambda position: -uncertainties[position]):
         record, concept = answers[position][0], concepts[position]
         text = ((record.description or record.name).casefold(), concept)
-        if text not in seen:  # a copy teaches nothing more
+        if text not in seen:  # a duplicate adds no information
             seen.add(text)
             taken[concept] += 1
-            worth[position] = doubts[position] * crowds[concept] / taken[concept]
-    return sorted(range(len(answers)), key=lambda position: -worth[position])
+            priority[position] = uncertainties[position] * totals[concept] / taken[concept]
+    return sorted(range(len(answers)), key=lambda position: -priority[position])
 
 
-def _doubt(answer: Classification, threshold: float) -> float:
+def _uncertainty(answer: Classification, threshold: float) -> float:
     """Return 1 at the threshold, falling to 0 for a sure match or a sure miss."""
     best = answer.ranked[0].score if answer.ranked else 0
     if best < threshold:

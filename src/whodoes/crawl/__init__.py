@@ -1,1 +1,1 @@
-"""The crawl: what to fetch next, and what to make of each answer."""
+"""The crawler: frontier, scope, politeness, link strategies and the worker loop."""

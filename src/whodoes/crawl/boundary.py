@@ -1,4 +1,4 @@
-"""The sites that a run works on: setting them up from its seeds, and moving them with a seed."""
+"""The set of sites that a run crawls: built from its seeds, and updated when a seed redirects."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -20,10 +20,10 @@ from whodoes.crawl.states import NOINDEX, Refusal, Role, State
 from whodoes.model import Link
 
 PROVIDER_PAGES = 5
-"""The most pages that are read of a provider's own site."""
+"""The page budget for a provider's own site."""
 
 _SITEMAP_NAME = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE)
-_READ = (State.FETCHED, State.DUPLICATE, State.QUEUED)
+_FETCHED_OR_QUEUED = (State.FETCHED, State.DUPLICATE, State.QUEUED)
 _NO_VALIDATORS = {"etag": None, "last_modified": None, "digest": 0}
 _ROLE = select(boundaries.c.role).where(
     boundaries.c.run_id == bindparam("run"), boundaries.c.site_id == bindparam("site")
@@ -31,7 +31,7 @@ _ROLE = select(boundaries.c.role).where(
 
 
 class Boundary:
-    """Keeps a worker's scope in step with the run's sites in the catalog."""
+    """Stores a run's sites in the `boundaries` table, and syncs a worker's `Scope` with it."""
 
     def __init__(
         self, run_id: int, settings: CrawlSettings, scope: Scope, frontier: Frontier
@@ -40,16 +40,17 @@ class Boundary:
         self._settings = settings
         self._scope = scope
         self._frontier = frontier
-        self._ours = boundaries.c.run_id == run_id
+        self._this_run = boundaries.c.run_id == run_id
 
     def load(self, connection: Connection) -> None:
-        seeded = select(sites.c.name).join(boundaries).where(self._ours, boundaries.c.seeds > 0)
+        """Reload the scope's sites from the catalog, where other workers may have changed them."""
+        seeded = select(sites.c.name).join(boundaries).where(self._this_run, boundaries.c.seeds > 0)
         if (names := set(connection.scalars(seeded))) != self._scope.sites:
             self._scope.sites = names
             self._frontier.clear_cache()
 
     def begin(self, connection: Connection, seeds: Sequence[str]) -> None:
-        """Queue the seeds, and all that earlier runs left for this one to try again."""
+        """Queue the seeds, and requeue the URLs from earlier runs that are due for a retry."""
         self.add_seeds(connection, seeds, Role.SEED)
         allowed = {
             host.site_id
@@ -63,33 +64,37 @@ class Boundary:
         rules = settings.allow, settings.deny, settings.max_depth, settings.sitemaps
         limits = key_of(repr((sorted(self._scope.sites), rules)))
         if get_property(connection, "boundary") != limits:
-            self._frontier.reconsider(connection)
+            self._frontier.recheck_refused(connection)
             set_property(connection, "boundary", limits)
 
     def add_seeds(self, connection: Connection, seeds: Sequence[str], role: Role) -> None:
-        starts = [self._start_of(connection, seed, role) for seed in seeds]
-        site_ids = {self._join(connection, lead.link.url, role) for lead in starts}
+        """Add the seeds' sites to the run, and queue the seeds."""
+        starts = [self._start_lead(connection, seed, role) for seed in seeds]
+        site_ids = {self._add_site(connection, lead.link.url, role) for lead in starts}
         self.load(connection)
         self._frontier.add(connection, starts)
         self._reopen(connection, site_ids)
 
-    def _start_of(self, connection: Connection, seed: str, role: Role) -> Lead:
-        """A seed that has moved for good starts where it led. Any other is asked again."""
+    def _start_lead(self, connection: Connection, seed: str, role: Role) -> Lead:
+        """Return where to start: a known permanent redirect's target, or else the seed itself."""
         lead = _seed_lead(seed)
         if not (chain := seed_chain(connection, seed)):
             return lead
-        *way, end = chain
-        unread = end.state not in _READ and role == Role.SEED
-        if not (unread or self._settings.refresh or any(row.ask_again for row in way)):
+        *redirects, end = chain
+        unread = end.state not in _FETCHED_OR_QUEUED and role == Role.SEED
+        if not (unread or self._settings.refresh or any(row.ask_again for row in redirects)):
             return replace(lead, link=Link(end.url))
-        again = urls.c.id.in_([row.id for row in (chain if unread else way)])
+        again = urls.c.id.in_([row.id for row in (chain if unread else redirects)])
         requeue(connection, again)
         connection.execute(update(urls).where(again).values(same_as=None))
         return lead
 
     def move(self, connection: Connection, site_id: int, target: str) -> None:
-        """Follow a seed that redirects to another site. Its old site is left, if it was alone."""
-        here = self._ours & (boundaries.c.site_id == site_id)
+        """Follow a seed's redirect to another site.
+
+        The old site is dropped unless it has other seeds.
+        """
+        here = self._this_run & (boundaries.c.site_id == site_id)
         row = connection.execute(select(boundaries).where(here)).first()
         if not row or not row.seeds or self._scope.is_forgotten(target):
             return
@@ -97,7 +102,7 @@ class Boundary:
             return
         connection.execute(update(boundaries).where(here).values(seeds=row.seeds - 1))
         connection.execute(delete(boundaries).where(here, boundaries.c.seeds == 0))
-        target_id = self._join(connection, target, Role(row.role))
+        target_id = self._add_site(connection, target, Role(row.role))
         self.load(connection)
         self._reopen(connection, [target_id])
 
@@ -105,7 +110,7 @@ class Boundary:
         role = connection.scalar(_ROLE, {"run": self._run_id, "site": site_id})
         return Role(role) if role else None
 
-    def _join(self, connection: Connection, url: str, role: Role) -> int:
+    def _add_site(self, connection: Connection, url: str, role: Role) -> int:
         site_id, _ = register_host(connection, url)
         budget = self._settings.max_pages_per_site
         if role == Role.PROVIDER:
@@ -123,29 +128,31 @@ class Boundary:
         return site_id
 
     def _reopen(self, connection: Connection, site_ids: Collection[int]) -> None:
-        """Unpark these sites' hosts, and queue what failed for a while or is due again."""
+        """Unpark these sites' hosts, and requeue transient failures and pages due for a refresh."""
         if not site_ids:
             return
         chosen = among(hosts.c.site_id, site_ids)
         connection.execute(update(hosts).where(chosen).values(parked_until=None))
         run = connection.execute(select(runs).where(runs.c.id == self._run_id)).one()
-        ours = urls.c.host_id.in_(select(hosts.c.id).where(chosen))
+        on_these_hosts = urls.c.host_id.in_(select(hosts.c.id).where(chosen))
         again = (urls.c.state == State.FAILED) & urls.c.ask_again
         if due_before := run.settings.get("due_before"):
             again |= (urls.c.state != State.REFUSED) & (urls.c.checked_at < due_before)
         if has_budget(self._settings):
-            requeue(connection, ours, urls.c.cause == Refusal.DRY)
+            requeue(connection, on_these_hosts, urls.c.cause == Refusal.DRY)
         if self._settings.refresh:
             its_hosts = courses.c.host_id.in_(select(hosts.c.id).where(chosen))
             connection.execute(update(courses).where(its_hosts).values(barren_run=0))
-        misread = self._read_otherwise_now()
-        on_site = pages.c.id.in_(select(urls.c.id).where(ours))
-        connection.execute(update(pages).where(misread, on_site).values(_NO_VALIDATORS))
-        again |= urls.c.id.in_(select(pages.c.id).where(misread)) & urls.c.state.in_(_READ)
-        requeue(connection, ours, again, urls.c.checked_at < run.started_at)
+        outdated = self._needs_reprocessing()
+        on_site = pages.c.id.in_(select(urls.c.id).where(on_these_hosts))
+        connection.execute(update(pages).where(outdated, on_site).values(_NO_VALIDATORS))
+        again |= urls.c.id.in_(select(pages.c.id).where(outdated)) & urls.c.state.in_(
+            _FETCHED_OR_QUEUED
+        )
+        requeue(connection, on_these_hosts, again, urls.c.checked_at < run.started_at)
 
-    def _read_otherwise_now(self) -> ColumnElement[bool]:
-        """The stored pages of which this run may make something else."""
+    def _needs_reprocessing(self) -> ColumnElement[bool]:
+        """Return a condition for stored pages that this run's settings may process differently."""
         obstacles = ["blocked"]
         if self._settings.render != "never":
             obstacles.append("needs a browser")

@@ -1,4 +1,4 @@
-"""The one thread in which a worker reads pages and writes to the catalog."""
+"""A worker's single background thread, for page parsing and catalog transactions."""
 
 import asyncio
 import threading
@@ -19,24 +19,26 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 Change = Callable[[Connection], Any]
 
-_TOGETHER = 8
+_MAX_BATCH = 8
 
 
 class DatabaseThread:
-    """Keeps slow work off the event loop. A job that has begun ends, even if its caller left.
+    """Runs blocking jobs off the event loop.
 
-    A transaction that finds the catalog busy is run again, after `on_rollback` has dropped what
-    the worker remembers of it.
+    A started job finishes even if its caller is cancelled.
+
+    A transaction that finds the catalog busy is retried, after `on_rollback` has cleared the
+    worker's caches.
     """
 
     def __init__(
         self, catalog: Catalog, stop: threading.Event, on_rollback: Callable[[], None]
     ) -> None:
         self._catalog = catalog
-        self._patiently = Retry(stop)
+        self._retry = Retry(stop)
         self._on_rollback = on_rollback
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="clerk")
-        self._waiting: defaultdict[object, deque[tuple[Any, Future[Any]]]] = defaultdict(deque)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
+        self._pending: defaultdict[object, deque[tuple[Any, Future[Any]]]] = defaultdict(deque)
 
     def close(self) -> None:
         self._thread.shutdown()
@@ -45,27 +47,31 @@ class DatabaseThread:
         return await asyncio.wrap_future(self._thread.submit(partial(job, *args, **kwargs)))
 
     async def together(self, job: Callable[[list[Item]], Sequence[T]], item: Item) -> T:
-        """Run a job on an item, and on others that wait for it by then. None waits for company."""
-        answer: Future[T] = Future()
-        self._waiting[job].append((item, answer))
-        self._thread.submit(self._serve, job)
-        return await asyncio.wrap_future(answer)
+        """Run a batch job on an item, along with any other items already queued for the same job.
 
-    def _serve(self, job: Callable[[list[Item]], Sequence[T]]) -> None:
-        waiting = self._waiting[job]
-        batch = [waiting.popleft() for _ in range(min(len(waiting), _TOGETHER))]
-        batch = [(item, answer) for item, answer in batch if answer.set_running_or_notify_cancel()]
+        A lone item is not delayed to fill a batch.
+        """
+        future: Future[T] = Future()
+        self._pending[job].append((item, future))
+        self._thread.submit(self._run_batch, job)
+        return await asyncio.wrap_future(future)
+
+    def _run_batch(self, job: Callable[[list[Item]], Sequence[T]]) -> None:
+        pending = self._pending[job]
+        batch = [pending.popleft() for _ in range(min(len(pending), _MAX_BATCH))]
+        batch = [(item, future) for item, future in batch if future.set_running_or_notify_cancel()]
         if len(batch) > 1:
-            with suppress(BaseException):  # one by one, an error reaches its own caller
+            # on failure, run them singly so each caller gets its own error
+            with suppress(BaseException):
                 results = job([item for item, _ in batch])
-                for (_, answer), result in zip(batch, results, strict=True):
-                    answer.set_result(result)
+                for (_, future), result in zip(batch, results, strict=True):
+                    future.set_result(result)
                 return
-        for item, answer in batch:
+        for item, future in batch:
             try:
-                answer.set_result(job([item])[0])
-            except BaseException as error:  # or its caller would wait for ever
-                answer.set_exception(error)
+                future.set_result(job([item])[0])
+            except BaseException as error:  # otherwise the caller would wait for ever
+                future.set_exception(error)
 
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -74,7 +80,7 @@ class DatabaseThread:
             with self._catalog.reading() as connection:
                 return query(connection, *args, **kwargs)
 
-        return await self.run(self._patiently, job)
+        return await self.run(self._retry, job)
 
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -82,7 +88,10 @@ class DatabaseThread:
         return await self.write_site(0, lambda connection: change(connection, *args, **kwargs))
 
     async def write_site(self, site_id: int, change: Callable[[Connection], T]) -> T:
-        """In a file, whose writers take turns anyway, waiting changes share a transaction."""
+        """Commit a change to one site's data.
+
+        SQLite allows one writer at a time anyway, so there queued changes share a transaction.
+        """
         result: T
         if self._catalog.path:
             result = await self.together(self._commit, change)
@@ -99,4 +108,4 @@ class DatabaseThread:
                 self._on_rollback()
                 raise
 
-        return self._patiently(job)
+        return self._retry(job)

@@ -1,4 +1,4 @@
-"""The interface by which another package takes over a crawl's choice of pages."""
+"""The interface by which another package replaces a crawl's choice of the next page."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
@@ -12,20 +12,20 @@ if TYPE_CHECKING:
     from whodoes.text.encoder import Encoder
 
 RecorderFactory = Callable[[int, "CrawlSettings", "Scope", "Intake"], "Recorder"]
-"""It takes the id of the run first."""
+"""Builds a worker's recorder. The first argument is the run's id."""
 
 
 class CrawlExtension(Protocol):
-    """Other workers get a copy, so it must survive pickling."""
+    """A crawl plugin. It is sent to other worker processes, so it must be picklable."""
 
     def check(self, settings: "CrawlSettings") -> None:
         """Raise `UsageError` for settings that it cannot work with."""
 
     def prepare(self) -> "Ontology":
-        """Raise what would stop it from starting. Return the ontology to use if none is given."""
+        """Validate before the crawl starts, and return the ontology to use if none is given."""
 
     def recorder(self, encoder: "Encoder | None") -> RecorderFactory:
-        """Return what makes each worker's recorder."""
+        """Return the factory for each worker's recorder."""
 
     def to_json(self) -> dict[str, Any]:
-        """Return what the run remembers of it."""
+        """Return the extension's settings, to be stored with the run."""

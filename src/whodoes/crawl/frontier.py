@@ -1,4 +1,4 @@
-"""The URLs that a catalog knows of, and what each new link does to them. It all stays on disk."""
+"""The URL frontier, stored in the `urls` table: adding links, deduplicating and requeueing."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,16 +20,16 @@ from whodoes.model import Link
 from whodoes.urls import host_of
 
 FIRST = 1e12
-"""Added to the score of a seed or of the target of a redirect, to make its priority."""
+"""The priority boost for seeds and redirect targets, added to the strategy's score."""
 PREFERRED = 1e9
-"""The same, for a link that the user prefers."""
+"""The priority boost for links that match a `prefer` pattern."""
 
 _MAX_CACHED = 50_000
 _MAX_ANCHOR = 200
 _BATCH = 5000
-_GIVEN_UP = (Refusal.TRAP, Refusal.DRY)
-# Refusals that a new link, or a new boundary, can overturn.
-_REVISABLE = (Refusal.OUTSIDE, Refusal.DENIED, Refusal.TOO_DEEP, *_GIVEN_UP)
+_PRUNED = (Refusal.TRAP, Refusal.DRY)
+# Refusals that are checked again when a new link is found or the scope changes.
+_RECHECKED = (Refusal.OUTSIDE, Refusal.DENIED, Refusal.TOO_DEEP, *_PRUNED)
 
 _MUTABLE = (
     "host_id",
@@ -43,16 +43,18 @@ _MUTABLE = (
     "state",
     "cause",
 )
-_READ = ("id", "key", *_MUTABLE)
-_KNOWN = select(*urls.c[_READ]).where(among_given(urls.c.key, "keys"))
+_COLUMNS = ("id", "key", *_MUTABLE)
+_KNOWN = select(*urls.c[_COLUMNS]).where(among_given(urls.c.key, "keys"))
 _NEW = ("key", "url", "kind", "hops", *_MUTABLE)
 _UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
-_IMPROVE = _UPDATE.where(urls.c.state == bindparam("was"), urls.c.depth == bindparam("was_at"))
+_UPDATE_IF_UNCHANGED = _UPDATE.where(
+    urls.c.state == bindparam("was"), urls.c.depth == bindparam("was_at")
+)
 
 
 @dataclass(slots=True)
 class Lead:
-    """One reason to fetch a URL."""
+    """One discovery of a URL: by a link, a seed, a redirect or a sitemap entry."""
 
     link: Link
     depth: int
@@ -63,20 +65,23 @@ class Lead:
     hops: int = 0
     barren: int = 0
     notes: bytes | None = None
-    urgent: bool = False
-    """To be judged even if the URL is settled."""
+    rescore: bool = False
+    """Score the URL again even if it is settled."""
 
     @property
     def identity(self) -> str:
-        """What is asked for as a sitemap may be linked to as a page, and is then both."""
+        """The deduplication key. One URL can be queued both as a page and as a sitemap."""
         return self.link.url if self.kind == "page" else f"{clean(self.link.url)}#sitemap"
 
 
 Judge = Callable[[Sequence[tuple[dict[str, Any], Lead]]], Sequence[bool]]
-"""Scores the rows of URLs that wait, and says of each whether more leads would change nothing."""
+"""Sets the priority in each URL's row, and returns whether each is settled.
+
+A URL is settled when further links to it would not change its score.
+"""
 
 
-class _Seen(NamedTuple):
+class _CachedUrl(NamedTuple):
     id: int
     depth: int
     staleness: int
@@ -89,29 +94,29 @@ class Frontier:
 
     def __init__(self, run_id: int, scope: Scope, site_budget: int | None) -> None:
         self.discovered = 0
-        """How many URLs this worker was the first to meet."""
+        """The number of new URLs that this worker has added."""
         self._run_id = run_id
         self._scope = scope
         self._site_budget = site_budget
-        self._seen: dict[str, _Seen] = {}
+        self._seen: dict[str, _CachedUrl] = {}
         self._hosts: dict[str, int] = {}
 
     def clear_cache(self) -> None:
-        """For when the boundary has moved, and refused URLs deserve another look."""
+        """Call when the scope changes, so that refused URLs are checked again."""
         self._seen.clear()
 
     def forget(self) -> None:
-        """For when a transaction has been rolled back, with the ids that it gave out."""
+        """Drop all cached ids. Call after a rollback, which may have invalidated them."""
         self._seen.clear()
         self._hosts.clear()
 
     def add(
         self, connection: Connection, leads: Sequence[Lead], judge: Judge | None = None
     ) -> list[int]:
-        """Queue or refuse new URLs, and let known ones gain from their leads. Return their ids."""
+        """Queue or refuse new URLs, and update known ones. Return the URL id for each lead."""
         if len(self._seen) > _MAX_CACHED:
             self._seen.clear()
-        news: dict[int, list[Lead]] = {}
+        by_key: dict[int, list[Lead]] = {}
         identities = [lead.identity for lead in leads]
         for lead, identity in zip(leads, identities, strict=True):
             seen = self._seen.get(identity)
@@ -121,23 +126,23 @@ class Frontier:
                 or seen.staleness > lead.staleness
                 or seen.barren > lead.barren
                 or lead.priority
-                or lead.urgent
+                or lead.rescore
             ):
-                news.setdefault(url_key(identity), []).append(lead)
-        keys = list(news)
+                by_key.setdefault(url_key(identity), []).append(lead)
+        keys = list(by_key)
         for start in range(0, len(keys), _BATCH):
-            self._add(connection, {key: news[key] for key in keys[start : start + _BATCH]}, judge)
+            self._add(connection, {key: by_key[key] for key in keys[start : start + _BATCH]}, judge)
         return [self._seen[identity].id for identity in identities]
 
     def _add(
-        self, connection: Connection, news: dict[int, list[Lead]], judge: Judge | None
+        self, connection: Connection, by_key: dict[int, list[Lead]], judge: Judge | None
     ) -> None:
-        known = read(connection, _KNOWN, {"keys": listed(news)})
-        stored = {row[1]: dict(zip(_READ, row, strict=True)) for row in known}
+        known = read(connection, _KNOWN, {"keys": listed(by_key)})
+        stored = {row[1]: dict(zip(_COLUMNS, row, strict=True)) for row in known}
         rows = {
-            key: self._row(connection, key, stored.get(key), leads) for key, leads in news.items()
+            key: self._row(connection, key, stored.get(key), leads) for key, leads in by_key.items()
         }
-        waiting = [(row, news[key][0]) for key, row in rows.items() if _may_be_fetched(row)]
+        waiting = [(row, by_key[key][0]) for key, row in rows.items() if _may_be_fetched(row)]
         answers = judge(waiting) if judge and waiting else [False] * len(waiting)
         settled = {row["key"]: answer for (row, _), answer in zip(waiting, answers, strict=True)}
         if changed := [(old, rows[key]) for key, old in stored.items() if rows[key] != old]:
@@ -150,12 +155,14 @@ class Frontier:
         for key, row in rows.items():
             done = row["state"] not in (State.QUEUED, State.REFUSED)
             staleness, barren = (0, 0) if done else (row["staleness"], row["barren"])
-            seen = _Seen(row["id"], row["depth"], staleness, barren, settled.get(key, True))
-            for lead in news[key]:
+            seen = _CachedUrl(row["id"], row["depth"], staleness, barren, settled.get(key, True))
+            for lead in by_key[key]:
                 self._seen[lead.identity] = seen
         if self._scope.max_depth is not None:
-            nearer = [key for key, old in stored.items() if rows[key]["depth"] < old["depth"]]
-            self._pass_depth_on(connection, {rows[key]["id"]: rows[key]["depth"] for key in nearer})
+            shallower = [key for key, old in stored.items() if rows[key]["depth"] < old["depth"]]
+            self._propagate_depth(
+                connection, {rows[key]["id"]: rows[key]["depth"] for key in shallower}
+            )
 
     def _row(
         self, connection: Connection, key: int, old: dict[str, Any] | None, leads: list[Lead]
@@ -163,16 +170,19 @@ class Frontier:
         first = leads[0]
         row = dict(old) if old else _new_row(key, first)
         for lead in leads:
-            _improve(row, lead)
-        if not old or (row["cause"] in _REVISABLE and not _still_trapped(old, row)):
-            row |= self._verdict(connection, clean(first.link.url), row["depth"], first.kind)
+            _merge_lead(row, lead)
+        if not old or (row["cause"] in _RECHECKED and not _stays_pruned(old, row)):
+            row |= self._check_scope(connection, clean(first.link.url), row["depth"], first.kind)
         return row
 
-    def _verdict(self, connection: Connection, url: str, depth: int, kind: str) -> dict[str, Any]:
+    def _check_scope(
+        self, connection: Connection, url: str, depth: int, kind: str
+    ) -> dict[str, Any]:
+        """Return the host, state and cause of refusal that the scope gives a URL."""
         refusal = self._scope.refusal(url, depth, sitemap=kind == "sitemap")
-        ours = refusal not in (Refusal.OUTSIDE, Refusal.FORGOTTEN)
+        in_scope = refusal not in (Refusal.OUTSIDE, Refusal.FORGOTTEN)
         return {
-            "host_id": self._host_id(connection, url) if ours else None,
+            "host_id": self._host_id(connection, url) if in_scope else None,
             "state": State.REFUSED if refusal else State.QUEUED,
             "cause": refusal,
         }
@@ -184,15 +194,15 @@ class Frontier:
         return self._hosts[host]
 
     def allow_site(self, connection: Connection, site_id: int) -> None:
-        """Let the run work on a site, if it does not already."""
+        """Add a site to the run, unless it is already part of it."""
         row = {"run_id": self._run_id, "site_id": site_id, "budget": self._site_budget}
         statement = upsert(boundaries).values(role=Role.ALLOWED, **row)
         connection.execute(statement.on_conflict_do_nothing())
 
-    def _pass_depth_on(self, connection: Connection, nearer: dict[int, int]) -> None:
-        """A shorter way to a stored page is a shorter way to all that it links to."""
-        while nearer:
-            page_id, depth = nearer.popitem()
+    def _propagate_depth(self, connection: Connection, shallower: dict[int, int]) -> None:
+        """Propagate the reduced depth of stored pages to the URLs that they link to."""
+        while shallower:
+            page_id, depth = shallower.popitem()
             packed = connection.scalar(select(pages.c.links).where(pages.c.id == page_id))
             if packed:
                 moved = connection.execute(
@@ -201,37 +211,37 @@ class Frontier:
                     .values(depth=depth + 1)
                     .returning(*urls.c["id", "url", "kind", "depth", "cause"])
                 ).all()
-                self._revise(connection, (row for row in moved if row.cause == Refusal.TOO_DEEP))
-                nearer.update((row.id, row.depth) for row in moved)
+                self._recheck(connection, (row for row in moved if row.cause == Refusal.TOO_DEEP))
+                shallower.update((row.id, row.depth) for row in moved)
 
-    def reconsider(self, connection: Connection) -> None:
-        """Look again at all that an earlier boundary or depth limit refused."""
+    def recheck_refused(self, connection: Connection) -> None:
+        """Check URLs that an earlier run refused against the current scope and depth limit."""
         query = (
             select(*urls.c["id", "url", "kind", "depth", "cause"])
-            .where(urls.c.cause.in_(_REVISABLE))
+            .where(urls.c.cause.in_(_RECHECKED))
             .order_by(urls.c.id)
             .limit(_BATCH)
         )
         after = 0
         while rows := connection.execute(query.where(urls.c.id > after)).all():
-            self._revise(connection, rows)
+            self._recheck(connection, rows)
             after = rows[-1].id
 
-    def _revise(self, connection: Connection, rows: Iterable[Any]) -> None:
+    def _recheck(self, connection: Connection, rows: Iterable[Any]) -> None:
         for row in rows:
-            verdict = self._verdict(connection, row.url, row.depth, row.kind)
-            if verdict["cause"] not in (row.cause, Refusal.OUTSIDE):
-                connection.execute(_UPDATE, {"url_id": row.id, **verdict})
+            checked = self._check_scope(connection, row.url, row.depth, row.kind)
+            if checked["cause"] not in (row.cause, Refusal.OUTSIDE):
+                connection.execute(_UPDATE, {"url_id": row.id, **checked})
 
 
 def _store_changes(connection: Connection, changed: Sequence[tuple[dict[str, Any], ...]]) -> None:
-    """A URL on another site may have been fetched since it was read. That must not be undone."""
+    """Update URL rows with optimistic locking, since another worker may have fetched one."""
     changes = [
         {"url_id": old["id"], "was": old["state"], "was_at": old["depth"]}
         | {name: new[name] for name in _MUTABLE}
         for old, new in changed
     ]
-    if write(connection, _IMPROVE, *changes) < len(changes):
+    if write(connection, _UPDATE_IF_UNCHANGED, *changes) < len(changes):
         raise CatalogBusyError("Two workers changed the same URL. Run this again.")
 
 
@@ -252,7 +262,8 @@ def _new_row(key: int, lead: Lead) -> dict[str, Any]:
     }
 
 
-def _improve(row: dict[str, Any], lead: Lead) -> None:
+def _merge_lead(row: dict[str, Any], lead: Lead) -> None:
+    """Update a URL's row with whatever is better in this lead: priority, anchor, depth, counts."""
     if lead.priority >= FIRST:
         row["priority"] = max(row["priority"], lead.priority)
     if row["state"] == State.QUEUED:
@@ -263,19 +274,20 @@ def _improve(row: dict[str, Any], lead: Lead) -> None:
     row["barren"] = min(row["barren"], lead.barren)
 
 
-def _still_trapped(old: dict[str, Any], row: dict[str, Any]) -> bool:
-    same_way = row["staleness"] == old["staleness"] and row["barren"] == old["barren"]
-    return old["cause"] in _GIVEN_UP and same_way
+def _stays_pruned(old: dict[str, Any], row: dict[str, Any]) -> bool:
+    """Whether a URL refused by a trap or stopping rule has gained no better path since."""
+    same_path = row["staleness"] == old["staleness"] and row["barren"] == old["barren"]
+    return old["cause"] in _PRUNED and same_path
 
 
 def _may_be_fetched(row: dict[str, Any]) -> bool:
-    """A URL that keeps failing has been put last, and stays there."""
-    waits = row["state"] == State.QUEUED or row["cause"] in (Refusal.TOO_DEEP, *_GIVEN_UP)
+    """Whether a URL needs a score. A repeatedly failing one keeps its negative priority."""
+    waits = row["state"] == State.QUEUED or row["cause"] in (Refusal.TOO_DEEP, *_PRUNED)
     return waits and bool(row["priority"] >= 0)
 
 
 def own_score(priority: float) -> float:
-    """Return the strategy's part of a priority."""
+    """Return the strategy's score within a priority, without the boosts."""
     return max(priority, 0) % PREFERRED
 
 
@@ -284,7 +296,7 @@ def mark(connection: Connection, url_id: int, **values: Any) -> None:
 
 
 def requeue(connection: Connection, *conditions: ColumnElement[bool]) -> None:
-    """Give URLs a fresh start."""
+    """Queue the matching URLs again, with their retry and redirect counts reset."""
     fresh = {"cause": None, "attempts": 0, "hops": 0, "ask_again": False}
     connection.execute(update(urls).where(*conditions).values(state=State.QUEUED, **fresh))
 

@@ -1,4 +1,7 @@
-"""Only the worker that holds a host's lease may fetch from it, or commit what it fetched."""
+"""Host leases. Only the worker that holds a host's lease may fetch from it or commit its pages.
+
+A host that keeps failing or demands a long wait is parked: it is not leased for a while.
+"""
 
 import math
 import os
@@ -21,7 +24,7 @@ LEASE_SECONDS = 120
 PARKED_SECONDS = 600
 
 _FREE = {"lease_token": None, "lease_owner": None, "lease_until": None}
-_KEEP = (
+_RENEW = (
     update(hosts)
     .where(hosts.c.id == bindparam("host"), hosts.c.lease_token == bindparam("token"))
     .values(lease_until=Now() + LEASE_SECONDS, ready_at=Now() + bindparam("wait"))
@@ -38,8 +41,8 @@ _WITH_WORK = (
         exists().where(urls.c.host_id == hosts.c.id, is_queued),
     )
 )
-_IN_SERVICE = _WITH_WORK.with_only_columns(hosts.c.id).where(hosts.c.parked_until.is_(None))
-_ANY_IN_SERVICE = _IN_SERVICE.limit(1)
+_UNPARKED = _WITH_WORK.with_only_columns(hosts.c.id).where(hosts.c.parked_until.is_(None))
+_ANY_UNPARKED = _UNPARKED.limit(1)
 _ANY_HELD = (
     select(hosts.c.id)
     .join(boundaries, boundaries.c.site_id == hosts.c.site_id)
@@ -72,46 +75,47 @@ class Lease:
     site_id: int
     token: str
     wait: float
-    """Seconds until the host may be asked again."""
+    """Seconds until the next request to the host is allowed."""
     taken_over: bool
-    """The last holder died, perhaps in the middle of a request."""
+    """Whether the previous holder never released it, and so may have just sent a request."""
     parked: bool
     limited: bool
-    """Whether page requests come out of a budget."""
+    """Whether the run or the site has a page budget."""
     template: Mapping[str, Any] | None
 
 
 def own_name() -> str:
-    """Name this process so that another on the same machine can tell whether it still lives."""
+    """Identify this process, so that others on the same machine can check whether it is alive."""
     return f"{os.getpid()} {psutil.Process().create_time():.0f} {_machine()}"
 
 
 def _machine() -> str:
-    """Containers may share a host's name, and yet not see each other's processes."""
+    """Identify the machine and PID namespace, since containers can share a hostname."""
     with suppress(OSError):
         return f"{socket.gethostname()} {Path('/proc/self/ns/pid').readlink()}"
     return socket.gethostname()
 
 
 def lives_here(owner: str) -> bool:
+    """Whether the owner is a running process on this machine."""
     return owner.split(" ", 2)[2] == _machine() and not _is_dead(owner)
 
 
 def _is_dead(owner: str) -> bool:
-    pid, born, machine = owner.split(" ", 2)
+    pid, started_at, machine = owner.split(" ", 2)
     if machine != _machine():
         return False
     try:
         process = psutil.Process(int(pid))
-        reused = abs(process.create_time() - float(born)) > 5
+        reused = abs(process.create_time() - float(started_at)) > 5
         return reused or process.status() == psutil.STATUS_ZOMBIE
     except psutil.Error as error:
         return isinstance(error, psutil.NoSuchProcess)
 
 
 def work_remains(connection: Connection, run_id: int) -> bool:
-    """Parked hosts do not count: they are tried again only while others keep the run going."""
-    return connection.scalar(_ANY_IN_SERVICE, {"run": run_id}) is not None
+    """Whether any unparked host has queued URLs. Parked hosts alone do not keep a run going."""
+    return connection.scalar(_ANY_UNPARKED, {"run": run_id}) is not None
 
 
 def any_held(connection: Connection, run_id: int) -> bool:
@@ -119,13 +123,13 @@ def any_held(connection: Connection, run_id: int) -> bool:
 
 
 def fair_share(connection: Connection, run_id: int, workers: int) -> int:
-    """Return how many of the hosts that have work fall to each worker."""
-    count = select(func.count()).select_from(_IN_SERVICE.subquery())
+    """Return the number of hosts with queued URLs per worker, rounded up."""
+    count = select(func.count()).select_from(_UNPARKED.subquery())
     return math.ceil(connection.execute(count, {"run": run_id}).scalar_one() / workers)
 
 
 def take_leases(connection: Connection, run_id: int, owner: str, count: int) -> list[Lease]:
-    """Lease up to `count` hosts that have work, the longest rested first."""
+    """Lease up to `count` hosts with queued URLs, the longest idle first."""
     holders = connection.scalars(_HOLDERS).all()
     dead = [holder for holder in holders if holder and holder != owner and _is_dead(holder)]
     rows = connection.execute(_AVAILABLE, {"run": run_id, "dead": dead, "count": count}).all()
@@ -159,9 +163,12 @@ def renew(connection: Connection, taken: Iterable[Lease]) -> None:
 
 
 def check(connection: Connection, lease: Lease, wait: float) -> None:
-    """Begin every commit with this. It also notes how long the host is to be left alone."""
+    """Renew a lease and store the host's wait, or raise `LeaseLostError`.
+
+    Call first in every commit.
+    """
     values = {"host": lease.host_id, "token": lease.token, "wait": wait}
-    if not write(connection, _KEEP, values):
+    if not write(connection, _RENEW, values):
         raise LeaseLostError(lease.host)
 
 
@@ -171,7 +178,7 @@ def release(connection: Connection, lease: Lease, wait: float) -> None:
 
 
 def release_unused(connection: Connection, taken: Iterable[Lease]) -> None:
-    """Give back those of these leases that are still held: their visits never began."""
+    """Release the leases that are still held, for visits that never started."""
     for lease in taken:
         ours = (hosts.c.id == lease.host_id) & (hosts.c.lease_token == lease.token)
         connection.execute(update(hosts).where(ours).values(_FREE))
@@ -182,7 +189,7 @@ def release_all(connection: Connection) -> None:
 
 
 def set_parked(connection: Connection, lease: Lease, reason: str | None, wait: float) -> None:
-    """Park a host for a reason or, with None, take it back into service."""
+    """Park a host, or unpark it if `reason` is None."""
     check(connection, lease, wait)
     until = Now() + max(wait, PARKED_SECONDS) if reason else None
     connection.execute(

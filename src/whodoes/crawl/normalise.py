@@ -1,4 +1,4 @@
-"""Telling when two URLs are one page. These functions take resolved URLs."""
+"""URL normalisation, for deduplication. These functions take absolute URLs."""
 
 import re
 import string
@@ -6,7 +6,7 @@ import string
 from whodoes.catalog.keys import key_of
 from whodoes.urls import without_credentials
 
-_NOISE = re.compile(
+_TRACKING_PARAMETER = re.compile(
     r"""(?: utm_\w+ | (?:g|d|fb|ms|y|tw|tt)clk?id | [gw]braid | gad_source | srsltid | igshid
           | mc_[ce]id | _g[al] | _hs(?:enc|mi) | mkt_tok | (?:pk|mtm)_(?:campaign|source|medium|kwd)
           | (?:j|php|asp)?sess(?:ion)?_?id | aspsessionid\w+ | cfid | cftoken | oscsid | zenid
@@ -26,24 +26,26 @@ def clean(url: str) -> str:
     if "?" not in url and ";" not in url and "(" not in url:
         return url
     base, _, query = url.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if pair and not _NOISE.fullmatch(pair))
+    kept = "&".join(
+        pair for pair in query.split("&") if pair and not _TRACKING_PARAMETER.fullmatch(pair)
+    )
     return _SESSION_IN_PATH.sub("", base) + (f"?{kept}" if kept else "")
 
 
 def url_key(url: str) -> int:
-    """Return a digest that ignores noise, the order of parameters and the spelling of escapes.
+    """Return a digest that ignores tracking parameters, parameter order and percent-encoding.
 
     The URL itself is requested as the site wrote it, since servers may care about both.
     """
     url = clean(url)
     if "%" in url:
-        url = _ESCAPE.sub(_respell, url)
+        url = _ESCAPE.sub(_normalise_escape, url)
     if "&" in url:
         base, mark, query = url.partition("?")
         url = base + mark + "&".join(sorted(query.split("&"), key=lambda p: p.partition("=")[0]))
     return key_of(url)
 
 
-def _respell(escape: re.Match[str]) -> str:
+def _normalise_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[1], 16))
     return character if character in _UNRESERVED else escape[0].upper()

@@ -1,4 +1,4 @@
-"""How long to wait between requests to one host."""
+"""Per-host rate limiting, with adaptive backoff."""
 
 import asyncio
 import time
@@ -10,11 +10,11 @@ from whodoes.fetch.response import Response
 
 _MAX_SLOWDOWN = 4
 _MAX_LATENCY = 10.0
-_NOTICEABLE = 0.25  # below this many seconds, a slow answer is noise and a pause is none
+_MIN_SECONDS = 0.25  # seconds: a lower latency is ignored, and backoff starts from here
 
 
 def is_overloaded(status: int) -> bool:
-    """Whether a status means "not now" and not "no"."""
+    """Whether an HTTP status is a temporary failure, worth retrying."""
     return status in (408, 425, 429) or (status >= 500 and status not in (501, 505))
 
 
@@ -32,10 +32,10 @@ class Pace:
 
     @property
     def pause(self) -> float:
-        # Resting as long as the host took leaves it at least half its time for others.
-        rest = self._latency if self._latency > _NOTICEABLE else 0.0
-        backoff = max(self._delay, _NOTICEABLE) * self._slowdown if self._slowdown > 1 else 0.0
-        return max(self._delay, self.crawl_delay, rest, backoff)
+        # Pausing for as long as a response took keeps our load on the host below 50%.
+        latency = self._latency if self._latency > _MIN_SECONDS else 0.0
+        backoff = max(self._delay, _MIN_SECONDS) * self._slowdown if self._slowdown > 1 else 0.0
+        return max(self._delay, self.crawl_delay, latency, backoff)
 
     @property
     def wait(self) -> float:
@@ -43,6 +43,7 @@ class Pace:
         return max(0.0, max(self._answered_at + self.pause, self._held_until) - time.monotonic())
 
     def hold(self, seconds: float) -> None:
+        """Allow no request for this many seconds."""
         self._held_until = max(self._held_until, time.monotonic() + seconds)
 
     def begin_pause(self) -> None:
@@ -50,6 +51,7 @@ class Pace:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
+        """Wait until a request is allowed, and hold the host's lock while it runs."""
         async with self._lock:
             while wait := self.wait:  # noqa: ASYNC110 (the wait may grow meanwhile)
                 await asyncio.sleep(wait)
@@ -59,6 +61,7 @@ class Pace:
                 self.begin_pause()
 
     def observe(self, response: Response) -> None:
+        """Adapt the pause to a response's latency, status and Retry-After header."""
         self._latency = (self._latency + min(response.elapsed, _MAX_LATENCY)) / 2
         if is_overloaded(response.status):
             self.slow_down()

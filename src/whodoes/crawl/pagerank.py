@@ -20,8 +20,10 @@ _STORE = update(pages).where(pages.c.id == bindparam("page"))
 
 Ids = NDArray[np.integer]
 Block = tuple[Ids, bytes]
-"""How many links each of some pages has, and all their targets in a row. Pages repeat their
-menus, so the targets are kept compressed."""
+"""The out-degrees of a batch of pages, and their concatenated link targets.
+
+The targets are compressed, which works well because pages repeat their menus.
+"""
 
 
 def _pagerank(blocks: Sequence[Block], size: int) -> NDArray[np.float64]:
@@ -64,22 +66,22 @@ def _streamed(connection: Connection, query: Executable) -> Result[*tuple[Any, .
 
 
 def _links_between(connection: Connection, ids: Ids) -> list[Block]:
-    """Return the pages' links as positions in `ids`. A redirect or a copy passes its links on."""
+    """Return the pages' links as indexes into `ids`, resolving redirects and duplicates."""
     aliases = connection.execute(
         select(urls.c.id, urls.c.same_as).where(urls.c.same_as.is_not(None))
     )
-    alias, meant = np.array([tuple(row) for row in aliases], np.int64).reshape(-1, 2).T
-    beyond = max(ids.max(), alias.max(initial=0), meant.max(initial=0)) + 1
-    places = np.full(beyond + 1, -1, np.int32)
-    places[ids] = np.arange(len(ids))
+    alias, target = np.array([tuple(row) for row in aliases], np.int64).reshape(-1, 2).T
+    unknown = max(ids.max(), alias.max(initial=0), target.max(initial=0)) + 1
+    indexes = np.full(unknown + 1, -1, np.int32)
+    indexes[ids] = np.arange(len(ids))
     for _ in range(_MAX_HOPS):
-        places[alias] = np.where(places[meant] < 0, places[alias], places[meant])
+        indexes[alias] = np.where(indexes[target] < 0, indexes[alias], indexes[target])
     blocks: list[Block] = []
     stored = _streamed(connection, select(pages.c.id, pages.c.links).order_by(pages.c.id))
     for batch in stored.partitions(_BATCH):
         targets = []
         for page_id, packed in batch:
-            found = np.unique(places[np.minimum(np.frombuffer(packed, "<u4"), beyond)])
+            found = np.unique(indexes[np.minimum(np.frombuffer(packed, "<u4"), unknown)])
             targets.append(found[(found >= 0) & (found != ids.searchsorted(page_id))])
         degrees = np.array(list(map(len, targets)))
         blocks.append((degrees, compress(np.concatenate(targets).tobytes(), 1)))

@@ -1,4 +1,4 @@
-"""Every request passes through here, to keep its host's pace and its site's rules."""
+"""Politeness: every request passes through here for rate limiting and robots.txt."""
 
 import time
 from collections import defaultdict
@@ -17,18 +17,18 @@ from whodoes.urls import host_of, origin_of
 
 ROBOTS_LIFETIME = 24 * 3600
 MAX_WAIT = 120.0
-"""The longest pause that a run sits out, unless its own delay is longer."""
+"""The longest wait for a host, in seconds, unless the `delay` setting is longer."""
 
 _MAX_CACHED = 2000
 
 
 class Politeness:
-    """With a `delay` of None the documents come from an archive, and nobody needs a pause."""
+    """Wraps a fetcher. A `delay` of None turns off rate limiting, for replaying an archive."""
 
-    def __init__(self, fetcher: Fetcher, clerk: DatabaseThread, delay: float | None) -> None:
+    def __init__(self, fetcher: Fetcher, database: DatabaseThread, delay: float | None) -> None:
         self.patience = max(MAX_WAIT, delay or 0)
         self._fetcher = fetcher
-        self._clerk = clerk
+        self._database = database
         self._live = delay is not None
         self._paces: dict[str, Pace] = defaultdict(lambda: Pace(delay or 0))
         self._robots: dict[str, tuple[Robots, float]] = {}
@@ -37,7 +37,7 @@ class Politeness:
         return self._paces[host]
 
     async def fetch(self, request: Request) -> Response:
-        """Make one request when its host's turn has come."""
+        """Make one request, once its host's rate limit allows."""
         if not self._live:
             return await self._fetcher.fetch(request)
         pace = self.pace(host_of(request.url))
@@ -52,14 +52,14 @@ class Politeness:
         return response
 
     async def robots(self, url: str) -> Robots:
-        """Return the rules that bind a URL, or raise `RobotsUnavailable`."""
+        """Return the robots.txt rules for a URL's origin, or raise `RobotsUnavailable`."""
         origin = origin_of(url)
         rules, expires = self._robots.get(origin, (None, 0.0))
         if rules is None or expires < time.monotonic():
-            text, age = await self._clerk.read(_stored, origin)
+            text, age = await self._database.read(_load_robots, origin)
             if text is None or age > ROBOTS_LIFETIME:
-                text, age = await read_robots(self._fetch_promptly, origin), 0.0
-                await self._clerk.write(_store, origin, text)
+                text, age = await read_robots(self._fetch_robots, origin), 0.0
+                await self._database.write(_store_robots, origin, text)
             rules = Robots(text)
             if len(self._robots) >= _MAX_CACHED:
                 del self._robots[next(iter(self._robots))]
@@ -68,23 +68,23 @@ class Politeness:
             self.pace(host_of(url)).crawl_delay = rules.crawl_delay or 0.0
         return rules
 
-    async def _fetch_promptly(self, request: Request) -> Response:
+    async def _fetch_robots(self, request: Request) -> Response:
         if (wait := self.pace(host_of(request.url)).wait) > self.patience:
             raise RobotsUnavailable(f"robots.txt is on a host that asks to wait {wait:,.0f} s")
         return await self.fetch(request)
 
 
-def _stored(connection: Connection, origin: str) -> tuple[str | None, float]:
+def _load_robots(connection: Connection, origin: str) -> tuple[str | None, float]:
     query = select(robots.c.text, Now() - robots.c.fetched_at).where(robots.c.origin == origin)
     text, age = connection.execute(query).first() or (None, 0.0)
     return text, age
 
 
-def _store(connection: Connection, origin: str, text: str) -> None:
-    before, _ = _stored(connection, origin)
+def _store_robots(connection: Connection, origin: str, text: str) -> None:
+    before, _ = _load_robots(connection, origin)
     values = {"text": text, "fetched_at": Now()}
     statement = upsert(robots).values(origin=origin, **values)
     connection.execute(statement.on_conflict_do_update(index_elements=["origin"], set_=values))
-    if before not in (None, text):  # what the old rules forbade gets another hearing
+    if before not in (None, text):  # the rules changed, so check refused URLs again
         host = select(hosts.c.id).where(hosts.c.name == host_of(f"{origin}/")).scalar_subquery()
         requeue(connection, urls.c.host_id == host, urls.c.cause == Refusal.ROBOTS)

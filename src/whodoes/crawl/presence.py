@@ -1,4 +1,4 @@
-"""Which process leads the latest crawl. Leases show that only for as long as it fetches."""
+"""Records which process coordinates the latest crawl. Leases show that only during fetching."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,23 +17,26 @@ _NAME = "leader"
 
 @contextmanager
 def leading(catalog: Catalog, run_id: int) -> Iterator[None]:
-    """The note is taken down however the block ends, since a notebook's process lives on."""
-    note = [run_id, own_name()]
+    """Mark this process as the run's coordinator while the block runs.
 
-    def put_up() -> None:
+    The mark is removed even on an error, since the process may live on, as in a notebook.
+    """
+    marker = [run_id, own_name()]
+
+    def store() -> None:
         with catalog.writing() as connection:
-            set_property(connection, _NAME, note)
+            set_property(connection, _NAME, marker)
 
-    Retry()(put_up)
+    Retry()(store)
     try:
         yield
     finally:
         with suppress(CatalogError), catalog.committing() as connection:
-            if get_property(connection, _NAME) == note:
+            if get_property(connection, _NAME) == marker:
                 connection.execute(delete(properties).where(properties.c.name == _NAME))
 
 
 def led_run(connection: Connection) -> int | None:
-    """Return the run that a living process of this machine leads."""
-    note = get_property(connection, _NAME)
-    return int(note[0]) if note and lives_here(note[1]) else None
+    """Return the run that a live process on this machine is coordinating, if any."""
+    marker = get_property(connection, _NAME)
+    return int(marker[0]) if marker and lives_here(marker[1]) else None

@@ -1,4 +1,4 @@
-"""Giving sites, hosts and URLs their ids."""
+"""Looking up or inserting the rows for sites, hosts and URLs."""
 
 from sqlalchemy import Connection, insert, select
 
@@ -9,7 +9,7 @@ from whodoes.crawl.states import State
 from whodoes.urls import host_of, site_of
 
 LOCAL_SITE = "saved files"
-"""The site of imported pages that do not say where they came from."""
+"""The site name for imported pages whose URL is unknown."""
 
 
 def site_name(url: str) -> str:
@@ -31,7 +31,7 @@ def register_host(connection: Connection, url: str) -> tuple[int, int]:
 
 
 def register_page(connection: Connection, url: str) -> int:
-    """Return the id of a page that came by another way than the frontier."""
+    """Return the URL id of an imported page, adding it as already fetched."""
     _, host_id = register_host(connection, url)
     key = url_key(url)
     values = {"host_id": host_id, "state": State.FETCHED, "cause": None}

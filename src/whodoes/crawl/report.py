@@ -1,4 +1,4 @@
-"""What became of each site, and why one gave no records."""
+"""Per-site crawl statistics, and the reason why a site gave no records."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _BLOCKING = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 451", "blocked")
 
 @dataclass(slots=True)
 class SiteReport:
-    """The counts are of pages, over all runs."""
+    """One site's totals over all runs."""
 
     name: str
     fetched: int = 0
@@ -51,7 +51,7 @@ class SiteReport:
 
     @property
     def left_dry(self) -> int:
-        """The pages that were left because the site had run dry."""
+        """The pages that the stopping rule skipped, because the site yielded nothing more."""
         return self.refused[Refusal.DRY]
 
     def to_json(self) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def site_reports(connection: Connection) -> list[SiteReport]:
         report.stated_total = max(report.stated_total or 0, stated or 0) or None
         if obstacle:
             report.obstacles[obstacle] = count
-    site = records.c.site_id + literal_column("0")  # a scan is thrice as quick as the index
+    site = records.c.site_id + literal_column("0")  # forces a scan: 3 times faster than the index
     for site_id, live, matched in connection.execute(
         select(site, func.count().filter(is_live), func.count().filter(is_matched)).group_by(site)
     ):
@@ -105,7 +105,7 @@ def _count_urls(connection: Connection, reports: dict[int, SiteReport]) -> None:
             report.queued += count
         elif state == State.REDIRECTED:
             report.redirected += count
-            if cause in (Refusal.OUTSIDE, Refusal.FORGOTTEN):  # no site reports on the target
+            if cause in (Refusal.OUTSIDE, Refusal.FORGOTTEN):  # the target is in no report
                 report.refused[f"redirect {cause}"] += count
         else:
             report.fetched += count

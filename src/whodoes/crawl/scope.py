@@ -1,4 +1,4 @@
-"""The boundary of a crawl: which URLs it may request, judged by the URL alone."""
+"""The scope of a crawl: which URLs it may request, decided from the URL alone."""
 
 import re
 from collections import Counter
@@ -50,7 +50,7 @@ class Pattern:
                 self._port = found[2] or ""
 
     def names_host(self, authority: str) -> bool:
-        """Whether the pattern is about this host, or about every host."""
+        """Whether the pattern covers this host. `*` covers every host."""
         host, port = re.split(r"(?=:\d+$)|$", authority, maxsplit=1)
         if self.network:
             with suppress(ValueError):
@@ -58,22 +58,27 @@ class Pattern:
         named = bool(self._host) and f".{host}".endswith(f".{self._host}")
         return self.text == "*" or (named and self._port in ("", port))
 
-    def reaches(self, url: str) -> bool:
-        """Whether the pattern names this URL's host, and its path fits."""
+    def matches_host_and_path(self, url: str) -> bool:
+        """Whether the pattern covers this URL's host and matches its path."""
         authority, path = _split(url)
-        return self.names_host(authority) and (bool(self.network) or _fits(self._path, path))
+        return self.names_host(authority) and (
+            bool(self.network) or _wildcard_match(self._path, path)
+        )
 
     def matches(self, url: str) -> bool:
+        """Whether the pattern matches by host and path, or as text in the path and query."""
         start = "" if self.text.startswith("/") else "*"
-        return self.reaches(url) or _fits(start + self.text, _split(url)[1])
+        return self.matches_host_and_path(url) or _wildcard_match(start + self.text, _split(url)[1])
 
-    def describes(self, link: Link) -> bool:
-        """Whether the pattern fits a link's URL or, in any case of letters, its anchor."""
-        return self.matches(link.url) or _fits(f"*{self.text}".casefold(), link.anchor.casefold())
+    def matches_link(self, link: Link) -> bool:
+        """Whether the pattern matches a link's URL or, ignoring case, its anchor text."""
+        return self.matches(link.url) or _wildcard_match(
+            f"*{self.text}".casefold(), link.anchor.casefold()
+        )
 
     @property
     def address(self) -> str | None:
-        """The IP address or network that it names, which the user thereby permits."""
+        """The IP address or network that the pattern names, for the address guard to allow."""
         with suppress(ValueError):
             return str(self.network or ip_address(self._host.strip("[]")))
         return None
@@ -84,8 +89,8 @@ def _split(url: str) -> tuple[str, str]:
     return authority, f"/{path}"
 
 
-def _fits(pattern: str, path: str) -> bool:
-    """Match from the start, taking the first place where each part fits."""
+def _wildcard_match(pattern: str, path: str) -> bool:
+    """Match a wildcard pattern against the start of a path, without backtracking."""
     first, *parts = (pattern[:-1] + "\n" if pattern.endswith("$") else pattern).split("*")
     path, position = path + "\n", len(first)
     for part in parts:
@@ -111,11 +116,13 @@ class Scope:
         site = site_of(url)
         if self._forgotten.has_site(site):
             return Refusal.FORGOTTEN
-        if site not in self.sites and not any(pattern.reaches(url) for pattern in self.allow):
+        if site not in self.sites and not any(
+            pattern.matches_host_and_path(url) for pattern in self.allow
+        ):
             return Refusal.OUTSIDE
         if len(url) > MAX_URL_LENGTH:
             return Refusal.TOO_LONG
-        if depth == 0:  # the user asked for this very page
+        if depth == 0:  # a seed is exempt from the rules below
             return None
         if self.denies(url) or (sitemap and not self._sitemaps):
             return Refusal.DENIED
@@ -129,7 +136,7 @@ class Scope:
         return self._forgotten.has_site(site_of(url))
 
     def allows(self, url: str) -> bool:
-        """Whether the user singled this URL out, by more than its host."""
+        """Whether an `allow` pattern matches this URL by its path, not just by its host."""
         return any(p.matches(url) and not p.matches(f"{origin_of(url)}/") for p in self.allow)
 
     def denies(self, url: str) -> bool:
@@ -142,12 +149,13 @@ def _longest_match(patterns: Iterable[Pattern], url: str) -> int:
 
 
 def _shape_refusal(url: str) -> Refusal | None:
+    """Refuse URLs of media and other files, and very deep or repetitive paths."""
     path, _, query = _split(url)[1].partition("?")
     if not query and _NO_PAGE.search(path):
         return Refusal.NOT_A_PAGE
     segments = path.split("/")[1:]
     if len(segments) > MAX_SEGMENT_REPEATS:
-        # Short segments repeat innocently, as in the index /a/a/a/a or the date /01/01/01.
+        # Short segments repeat in ordinary URLs, as in the index /a/a/a/a or the date /01/01/01.
         repeats = Counter(segment for segment in segments if len(segment) > 2)
         if len(segments) > MAX_SEGMENTS or max(repeats.values(), default=0) > MAX_SEGMENT_REPEATS:
             return Refusal.REPEATING

@@ -1,4 +1,4 @@
-"""What a crawl may do."""
+"""The settings of a crawl, and their validation."""
 
 import math
 from dataclasses import dataclass, field, fields
@@ -12,7 +12,7 @@ from whodoes.fetch.settings import FetchSettings
 
 Render = Literal["never", "auto", "always"]
 
-_LEAST = {
+_MINIMUMS = {
     "max_pages": 0,
     "max_pages_per_site": 1,
     "max_depth": 0,
@@ -20,7 +20,7 @@ _LEAST = {
     "delay": 0,
     "older_than": 0,
 }
-_MOST = 10**9
+_MAXIMUM = 10**9
 MAX_WORKERS = 64
 
 
@@ -36,12 +36,12 @@ class CrawlSettings:
     max_time: float | None = None
     """Seconds of fetching."""
     delay: float = 1.0
-    """The least pause after each answer from a host, in seconds."""
+    """The minimum pause after each response from a host, in seconds."""
     allow: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
     strategy: str | Strategy = "focused"
     prefer: tuple[str, ...] = ()
-    """Patterns of the anchors or URLs that go before all others."""
+    """Links whose anchor text or URL matches one of these patterns are fetched first."""
     sitemaps: bool = True
     visit_providers: bool = False
     strict_noindex: bool = False
@@ -54,19 +54,22 @@ class CrawlSettings:
     warc: Path | None = None
     replay: tuple[Path, ...] = ()
     workers: int = 1
-    """Processes on this machine. Each host is with one at a time, so they need several hosts."""
+    """Worker processes.
+
+    Each host is crawled by one at a time, so more help only with many hosts.
+    """
     cluster: str | None = None
     """The address of a Dask scheduler, whose workers then do the crawling."""
     fetch: FetchSettings = field(default_factory=FetchSettings)
     teams: CrawlExtension | None = None
-    """Takes over the choice of pages. `TeamSettings` is one such extension."""
+    """A plugin that replaces the choice of the next page."""
 
     def __post_init__(self) -> None:
-        self._take_loose_types()
-        for name, least in _LEAST.items():
+        self._coerce_types()
+        for name, least in _MINIMUMS.items():
             value = getattr(self, name)
-            if value is not None and (math.isnan(value) or not least <= value <= _MOST):
-                raise _out_of_range(name, value, least, _MOST)
+            if value is not None and (math.isnan(value) or not least <= value <= _MAXIMUM):
+                raise _out_of_range(name, value, least, _MAXIMUM)
         if self.render not in get_args(Render):
             raise unknown_name("way to render", self.render, get_args(Render))
         if isinstance(self.strategy, str) and self.strategy not in STRATEGY_NAMES:
@@ -79,8 +82,8 @@ class CrawlSettings:
             )
         self._check_workers()
 
-    def _take_loose_types(self) -> None:
-        """Take text for a path, a list for a tuple, and one value for several."""
+    def _coerce_types(self) -> None:
+        """Accept a string for a path, and a list or a single value for a tuple."""
         for name in ("rules", "warc"):
             if path := getattr(self, name):
                 object.__setattr__(self, name, Path(path))
@@ -112,7 +115,7 @@ def has_budget(settings: CrawlSettings) -> bool:
 
 
 def remembered(settings: CrawlSettings) -> dict[str, Any]:
-    """Return what a run remembers. Headers and the proxy may hold secrets, and stay out."""
+    """Return the settings to store with a run, without headers and proxy: they may hold secrets."""
     values = {field.name: getattr(settings, field.name) for field in fields(settings)}
     return values | {
         "strategy": getattr(settings.strategy, "name", settings.strategy),

@@ -1,9 +1,9 @@
-"""What has become of a URL, and why."""
+"""The states of a URL, the reasons for refusing one, and the roles of a site in a run."""
 
 from enum import StrEnum
 
 NOINDEX = "marked noindex"
-"""The obstacle of a page whose records `strict_noindex` held back."""
+"""The `obstacle` stored for a page whose records were dropped under `strict_noindex`."""
 
 
 class State(StrEnum):
@@ -12,7 +12,7 @@ class State(StrEnum):
     DUPLICATE = "duplicate"
     REDIRECTED = "redirected"
     REFUSED = "refused"
-    """We chose not to request it."""
+    """Not requested, for one of the reasons in `Refusal`."""
     FAILED = "failed"
 
 
@@ -30,7 +30,7 @@ class Refusal(StrEnum):
 
 
 class Role(StrEnum):
-    """Why a run works on a site."""
+    """Why a site is part of a run."""
 
     SEED = "seed"
     PROVIDER = "provider"

@@ -1,4 +1,4 @@
-"""A strategy at work on the frontier: its memory, the user's preferences, and scoring again."""
+"""Applying a link strategy to the frontier: scoring new links, and rescoring as it learns."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,13 +24,14 @@ from whodoes.errors import UsageError
 from whodoes.model import Link
 
 BATCH = 60
-"""The URLs that are scored again at once: of the best, of the rest in turn, and of siblings."""
+"""The size of each group that `rescore_some` takes from the queue."""
 LEAST_SURPRISE = 0.02
-LAYOUT = 1
-"""The version of the notes and memories that strategies store. Older ones are dropped."""
+"""The minimum surprise counted for a page, so that rescoring happens at least every 50 pages."""
+FORMAT_VERSION = 1
+"""The format version of the strategies' stored notes and memory. Older data is dropped."""
 
 _MAX_SCORE = 1e8
-_REORDER_BATCH = 5000
+_RESCORE_BATCH = 5000
 
 
 class _Queued(NamedTuple):
@@ -62,40 +63,46 @@ _SAVE = _SAVE.on_conflict_do_update(
 
 
 @dataclass
-class Course:
-    """How the crawl of one host has gone so far. The fields are the columns of `courses`."""
+class HostState:
+    """The crawl state of one host. The fields are the columns of the `courses` table."""
 
     pages: int = 0
     barren_run: int = 0
+    """This and `barren_chain` are the counters of `stopping_rule`."""
     barren_chain: int = 0
     surprise: float = 0
+    """The strategy's prediction error, summed since the last rescoring."""
     swept_priority: float = FIRST
+    """With `swept_id`, the cursor of the rescoring sweep through the queue."""
     swept_id: int = 0
     memory: bytes | None = None
+    """The strategy's serialised model for this host."""
 
 
-class Steering:
+class LinkScorer:
+    """Turns a strategy's scores and the user's `prefer` patterns into URL priorities."""
+
     def __init__(self, settings: CrawlSettings, topic: Topic) -> None:
         self.strategy = load_strategy(settings.strategy, topic)
         self._learner = self.strategy if isinstance(self.strategy, Learner) else None
         self._preferred = [Pattern(text) for text in settings.prefer]
         self._order = [
-            f"{self.strategy.name} {LAYOUT}",
+            f"{self.strategy.name} {FORMAT_VERSION}",
             topic.ontology.fingerprint,
             *sorted(settings.prefer),
         ]
 
     @contextmanager
-    def course(self, connection: Connection, host_id: int) -> Iterator[Course]:
-        """Turn to a host. Its course is read and written inside the commit of each page."""
-        course = Course(*next(iter(read(connection, _LOAD, {"host": host_id})), ()))
+    def host_state(self, connection: Connection, host_id: int) -> Iterator[HostState]:
+        """Load a host's state and the strategy's model for it, and save both after the block."""
+        host_state = HostState(*next(iter(read(connection, _LOAD, {"host": host_id})), ()))
         if self._learner:
-            self._learner.recall(course.memory)
-        yield course
-        course.memory = self._learner.memory() if self._learner else None
-        write(connection, _SAVE, {"host_id": host_id, **vars(course)})
+            self._learner.recall(host_state.memory)
+        yield host_state
+        host_state.memory = self._learner.memory() if self._learner else None
+        write(connection, _SAVE, {"host_id": host_id, **vars(host_state)})
 
-    def judge(
+    def score_links(
         self, strategy: Strategy, page: Visited | None, found: Sequence[tuple[dict[str, Any], Lead]]
     ) -> list[bool]:
         """Set the priority and the notes in each URL's row. Return which are settled."""
@@ -106,31 +113,35 @@ class Steering:
         priorities = self._priorities(strategy, candidates, page)
         for (row, _), candidate, priority in zip(found, candidates, priorities, strict=True):
             before, row["notes"] = row["priority"], candidate.notes
-            row["priority"] = _with_standing(
-                priority, before, highest=strategy is not self._learner
-            )
+            row["priority"] = _keep_boost(priority, before, highest=strategy is not self._learner)
         return [candidate.settled for candidate in candidates]
 
-    def learn(self, course: Course, page: Visited) -> None:
-        course.pages += 1
+    def learn(self, host_state: HostState, page: Visited) -> None:
+        host_state.pages += 1
         if self._learner:
-            course.surprise += max(self._learner.learn(page), LEAST_SURPRISE)
+            host_state.surprise += max(self._learner.learn(page), LEAST_SURPRISE)
 
-    def reconsider(self, connection: Connection, course: Course, task: Task, *, paid: bool) -> None:
-        """Score a few batches again, if enough has been learned. The queue's size plays no part."""
-        if course.surprise < 1:
+    def rescore_some(
+        self, connection: Connection, host_state: HostState, task: Task, *, productive: bool
+    ) -> None:
+        """Rescore part of the queue, once the surprise adds up to 1.
+
+        This takes the next batch of a sweep, the top of the queue and, after a productive page, its
+        sibling links. So the cost does not depend on the size of the queue.
+        """
+        if host_state.surprise < 1:
             return
-        course.surprise = 0
-        keys = {"host": task.host_id, "at": course.swept_priority, "after": course.swept_id}
+        host_state.surprise = 0
+        keys = {"host": task.host_id, "at": host_state.swept_priority, "after": host_state.swept_id}
         rows = _queued(connection, _EQUAL, keys)
         if len(rows) < BATCH:
             rows = [*rows, *_queued(connection, _BELOW, keys)][:BATCH]
         more = len(rows) == BATCH
-        course.swept_priority, course.swept_id = (
+        host_state.swept_priority, host_state.swept_id = (
             (rows[-1].priority, rows[-1].id) if more else (FIRST, 0)
         )
         rows += _queued(connection, _QUEUE, keys)
-        if paid and (parent := read(connection, _OUT_LINKS, {"page": task.parent_id})):
+        if productive and (parent := read(connection, _OUT_LINKS, {"page": task.parent_id})):
             siblings = [url_id for url_id in unpack_links(parent[0][0]) if url_id > task.id]
             rows += _queued(connection, _AMONG, {"ids": listed(siblings[:BATCH])})
         rows = list({row.id: row for row in rows}.values())
@@ -139,19 +150,20 @@ class Steering:
         changes = [
             {"url_id": row.id, "priority": priority, "notes": candidate.notes}
             for row, candidate, score in zip(rows, candidates, priorities, strict=True)
-            if abs((priority := _with_standing(score, row.priority)) - row.priority)
+            if abs((priority := _keep_boost(score, row.priority)) - row.priority)
             > 0.02 * own_score(priority)
         ]
         write(connection, _SET, *changes)
 
-    def reorder(self, catalog: Catalog) -> None:
+    def rescore_all(self, catalog: Catalog) -> None:
         """Score every known URL again if the strategy, the ontology or the preferences are new."""
         with catalog.writing() as connection:
             if (before := get_property(connection, "order") or [None] * 2) == self._order:
                 return
-            # While this is under way, no order holds. So a kill makes the next run start over.
+            # Unset until the rescoring ends, so that the next run starts over if this one is
+            # killed.
             set_property(connection, "order", None)
-            if not (same_lessons := before[:2] == self._order[:2]):
+            if not (same_model := before[:2] == self._order[:2]):
                 connection.execute(update(courses).values(memory=None))
                 # These are not scored again, and another strategy could not read their notes.
                 skipped = (urls.c.priority >= FIRST / 2) | urls.c.host_id.is_(None)
@@ -159,7 +171,7 @@ class Steering:
                 connection.execute(noted.values(notes=None))
             if before[1] != self._order[1]:
                 connection.execute(update(courses).values(barren_run=0, barren_chain=0))
-        batch = _LINKS.add_columns(urls.c.host_id).order_by(urls.c.id).limit(_REORDER_BATCH)
+        batch = _LINKS.add_columns(urls.c.host_id).order_by(urls.c.id).limit(_RESCORE_BATCH)
         after = 0
         while True:
             with catalog.writing() as connection:
@@ -171,11 +183,11 @@ class Steering:
                 for row in rows:
                     by_host.setdefault(row.host_id, []).append(row)
                 for host_id, its_rows in by_host.items():
-                    with self.course(connection, host_id):
-                        self._reorder(connection, its_rows, keep=same_lessons)
+                    with self.host_state(connection, host_id):
+                        self._rescore(connection, its_rows, keep=same_model)
             after = rows[-1].id
 
-    def _reorder(self, connection: Connection, rows: list[Any], *, keep: bool) -> None:
+    def _rescore(self, connection: Connection, rows: list[Any], *, keep: bool) -> None:
         candidates = [_candidate(row, row.notes if keep else None) for row in rows]
         for candidate in candidates:
             candidate.score = candidate.score if keep else None
@@ -197,7 +209,7 @@ class Steering:
         if not self._preferred:
             return scores
         return [
-            score + PREFERRED * any(pattern.describes(c.link) for pattern in self._preferred)
+            score + PREFERRED * any(pattern.matches_link(c.link) for pattern in self._preferred)
             for score, c in zip(scores, candidates, strict=True)
         ]
 
@@ -210,7 +222,7 @@ def _candidate(row: Any, notes: bytes | None) -> Candidate:
     return Candidate(Link(row.url, row.anchor), row.depth, own_score(row.priority), notes)
 
 
-def _with_standing(priority: float, before: float, *, highest: bool = False) -> float:
-    """Change a URL's score. One that was preferred, or due first, stays so."""
+def _keep_boost(priority: float, before: float, *, highest: bool = False) -> float:
+    """Return a priority with the new score, keeping any `FIRST` or `PREFERRED` boost."""
     score, old = own_score(priority), own_score(before)
     return max(priority - score, before - old) + (max(score, old) if highest else score)

@@ -1,4 +1,4 @@
-"""Which of a host's URLs to fetch next, and whether the budgets still allow it."""
+"""Taking the next URL from a host's queue, and charging the page budgets."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -32,7 +32,7 @@ _SPEND_SITE = update(boundaries).where(_THIS_SITE).values(budget=boundaries.c.bu
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """A queued URL, with what an earlier visit learned of it."""
+    """A queued URL, with the validators and digest from its last fetch, if any."""
 
     id: int
     url: str
@@ -51,7 +51,7 @@ class Task:
     barren: int
     notes: bytes | None
     barren_run: int | None
-    """This and the next are its host's."""
+    """This and `barren_chain` are the host's counters for the stopping rule."""
     barren_chain: int | None
 
 
@@ -76,7 +76,10 @@ def queued_task(connection: Connection, host_id: int, url_id: int) -> Task | Non
 
 
 def spend(connection: Connection, run_id: int, site_id: int, cost: int) -> bool:
-    """Take `cost`, which is 1 or 0, from the run's and the site's budgets, unless one is gone."""
+    """Subtract `cost`, 1 or 0, from the run's and site's budgets.
+
+    Return False if either is spent.
+    """
     keys = {"run": run_id, "site": site_id}
     if 0 in (connection.execute(_BUDGETS, keys).first() or (0,)):
         return False

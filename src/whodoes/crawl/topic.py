@@ -1,7 +1,7 @@
-"""How near pages and links are to an ontology.
+"""Topical similarity of pages and links to an ontology.
 
-A matcher asks which trade an advertisement offers. This asks only what a text is about, which
-suits prose and anchors better, and takes one product of small matrices.
+A matcher decides which trade a business offers. This measures only what a text is about, which
+suits prose and anchors better, and costs one small matrix product.
 """
 
 from collections import Counter
@@ -12,7 +12,7 @@ import numpy as np
 
 from whodoes.classify import Classification
 from whodoes.classify.background import common_trades
-from whodoes.classify.profile import Profile, profiles
+from whodoes.classify.concept_texts import Profile, profiles
 from whodoes.extract import Extraction
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
@@ -27,20 +27,24 @@ DIMENSIONS, WORDS, ENCODED = 640, slice(256), slice(256, 640)
 """A page's vector has a part from word vectors, and one from the encoder if there is one."""
 
 _MIDPOINT, _SLOPE = 0.27, 18
-_CHANCE = 0.03
-"""Times the log of the leaves beyond a few: among many, one is near any text."""
+"""The logistic curve that maps a similarity to a page's score."""
+_CHANCE_PENALTY = 0.03
+"""The penalty per log of the leaf count: among many leaves, one is near any text by chance."""
 _FEW_LEAVES = 8
-_TITLE = 0.3
+_TITLE_WEIGHT = 0.3
 _LEAD_WORDS, _MAX_WORDS = 30, 120
 _ENCODED_CHARACTERS = 200
 _MAX_CACHED = 10_000
 
 
 class Topic:
-    """Likeness to an ontology: the mean of that to its nearest leaf and that to all of them."""
+    """Scores text by its mean similarity to the nearest leaf and to the leaves' centroid."""
 
     def __init__(self, ontology: Ontology, encoder: Encoder | None = None) -> None:
-        """The encoder serves only to compare anchors with pages. No page's score depends on it."""
+        """The encoder is used only to compare anchors with pages.
+
+        Page scores do not depend on it.
+        """
         self.ontology = ontology
         self.encodes = encoder is not None
         self._encoder = encoder
@@ -48,19 +52,19 @@ class Topic:
 
     @cached_property
     def _leaves(self) -> Matrix:
-        return unit(_meanings(profiles(self.ontology)) - _commonplace())
+        return unit(_leaf_vectors(profiles(self.ontology)) - _mean_trade_vector())
 
     @cached_property
-    def _whole(self) -> Matrix:
-        whole: Matrix = unit(self._leaves.mean(axis=0, keepdims=True))[0]
-        return whole
+    def _centroid(self) -> Matrix:
+        centroid: Matrix = unit(self._leaves.mean(axis=0, keepdims=True))[0]
+        return centroid
 
     def page(
         self, extraction: Extraction, answers: Sequence[Classification]
     ) -> tuple[float, str | None, Matrix | None]:
         """Return a page's score from 0 to 1, its nearest leaf, and the vector of its text.
 
-        `answers` are those for its records. A listing is judged by them alone.
+        `answers` are the classifications of its records. A listing is scored by these alone.
         """
         matches = [answer.matched[0] for answer in answers if answer.matched]
         if matches:
@@ -75,15 +79,15 @@ class Topic:
         if not vector.any():
             return 0.0, None, None
         nearest = self.ontology.leaves[int((self._leaves @ vector[0]).argmax())]
-        odds = _SLOPE * (self._likeness(vector)[0] - _MIDPOINT)
-        # The title counts for more here, since it is anchors that the vector is compared with.
-        by_words = unit(vector + _TITLE * _centred(parts[:1]))
+        odds = _SLOPE * (self._similarity(vector)[0] - _MIDPOINT)
+        # Give the title more weight, since this vector is compared with anchor texts.
+        by_words = unit(vector + _TITLE_WEIGHT * _centred(parts[:1]))
         texts = [] if answers else [extraction.title, extraction.opening or extraction.title]
         encoded = unit(self.encode(texts).sum(axis=0, keepdims=True))
         return float(1 / (1 + np.exp(-odds))), nearest.id, np.hstack([by_words, encoded])[0]
 
     def encode(self, texts: Sequence[str]) -> Matrix:
-        """Return the encoder's vectors, cut or padded to the width that is kept for them."""
+        """Return the encoder's vectors, truncated or padded to the width of `ENCODED`."""
         rows = np.zeros((len(texts), ENCODED.stop - ENCODED.start), np.float32)
         if self._encoder and texts:
             found = self._encoder.embed([text[:_ENCODED_CHARACTERS] for text in texts])
@@ -91,23 +95,26 @@ class Topic:
         return unit(rows)
 
     def phrases(self, texts: Sequence[str]) -> list[tuple[Matrix, float]]:
-        """Return the vector and the likeness of each short text. Sites repeat most of them."""
+        """Return each short text's vector and similarity.
+
+        They are cached, since sites repeat them.
+        """
         if len(self._cache) > _MAX_CACHED:
             self._cache.clear()
         if new := [text for text in dict.fromkeys(texts) if text not in self._cache]:
             vectors = _centred(word_vectors().embed([terms(text) for text in new]))
-            found = zip(vectors, self._likeness(vectors).tolist(), strict=True)
+            found = zip(vectors, self._similarity(vectors).tolist(), strict=True)
             self._cache.update(zip(new, found, strict=True))
         return [self._cache[text] for text in texts]
 
-    def _likeness(self, vectors: Matrix) -> Matrix:
-        chance = _CHANCE * np.log(max(len(self._leaves) / _FEW_LEAVES, 1))
+    def _similarity(self, vectors: Matrix) -> Matrix:
+        chance = _CHANCE_PENALTY * np.log(max(len(self._leaves) / _FEW_LEAVES, 1))
         nearest = (vectors @ self._leaves.T).max(axis=1) - chance
-        likeness: Matrix = (nearest + vectors @ self._whole) / 2
-        return likeness
+        similarity: Matrix = (nearest + vectors @ self._centroid) / 2
+        return similarity
 
 
-def _meanings(leaves: Sequence[Profile]) -> Matrix:
+def _leaf_vectors(leaves: Sequence[Profile]) -> Matrix:
     wordings = [wording for leaf in leaves for wording in leaf.wordings]
     vectors = word_vectors().embed([terms(wording.text) for wording in wordings])
     vectors *= np.array([[wording.weight] for wording in wordings], np.float32)
@@ -116,12 +123,12 @@ def _meanings(leaves: Sequence[Profile]) -> Matrix:
 
 
 @cache
-def _commonplace() -> Matrix:
-    """What all trades have in common, which tells nothing of a topic."""
+def _mean_trade_vector() -> Matrix:
+    """The mean vector of all common trades. It says nothing of a topic, so it is subtracted."""
     words = [terms(" ".join((t.concept.label, *t.concept.descriptions))) for t in common_trades()]
     mean: Matrix = word_vectors().embed(words).mean(axis=0)
     return mean
 
 
 def _centred(vectors: Matrix) -> Matrix:
-    return unit(vectors - _commonplace() * vectors.any(axis=1, keepdims=True))
+    return unit(vectors - _mean_trade_vector() * vectors.any(axis=1, keepdims=True))

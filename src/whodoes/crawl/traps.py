@@ -1,9 +1,10 @@
-"""Noticing endless calendars and facet explosions by what they have in common: they go stale.
+"""Detecting crawler traps, such as endless calendars and facet combinations, by their stale pages.
 
-A page is stale when it has no new record and hardly a word that its site has not used before.
-A URL's staleness counts the stale pages in a row that lead to it. A calendar shows as a long
-chain of them, and facets as a wide family. Numbered index pages are stale too, so the first
-level is never given up, and plain paths get more rope than queries and dates.
+A page is stale when it has no new record and almost no word that is new to its site. A URL's
+staleness is the number of consecutive stale pages that lead to it. A calendar shows as a long chain
+of stale pages, and facets as many stale pages in one family of URLs. Numbered index pages are stale
+too, so the first level is never refused, and plain paths have higher limits than URLs with queries
+or dates.
 """
 
 import re
@@ -11,14 +12,16 @@ from collections import Counter
 from typing import NamedTuple
 
 
-class _Patience(NamedTuple):
+class _Limits(NamedTuple):
+    """The longest chain of stale pages, and the most consecutive stale pages in a URL family."""
+
     chain: int
     family: int
 
 
-_GENERATED = _Patience(chain=25, family=150)
-_PLAIN = _Patience(chain=100, family=1000)
-_SUSPECT = 2
+_GENERATED_LIMITS = _Limits(chain=25, family=150)
+_PLAIN_LIMITS = _Limits(chain=100, family=1000)
+_MIN_STALENESS = 2
 _NEW_WORDS = 3
 _MAX_REMEMBERED = 500_000
 _WORD = re.compile(r"\b[^\W\d_]{2,}\b")
@@ -27,14 +30,14 @@ _QUERY_OR_DATE = re.compile(r"\?|/(?:19|2\d)\d\d[/-][01]?\d\b")
 
 
 class Traps:
-    """One worker's memory. Losing it only gives a trap a little more rope."""
+    """One worker's trap statistics. They are not stored: losing them only delays detection."""
 
     def __init__(self) -> None:
         self._words: set[int] = set()
         self._stale: Counter[str] = Counter()
 
     def is_stale(self, site_id: int, text: str) -> bool:
-        """Judge the text of a page that had no new record, and remember its words."""
+        """Whether a page with no new record has almost no new words. Its words are remembered."""
         if len(self._words) > _MAX_REMEMBERED:
             self._words.clear()
         known = len(self._words)
@@ -42,27 +45,30 @@ class Traps:
         return len(self._words) - known < _NEW_WORDS
 
     def observe(self, url: str, staleness: int, *, stale: bool) -> None:
-        if staleness >= _SUSPECT:
+        if staleness >= _MIN_STALENESS:
             family, _ = _family(url)
             self._stale[family] = self._stale[family] + 1 if stale else 0
 
     def is_trap(self, url: str, staleness: int) -> bool:
-        if staleness < _SUSPECT:
+        if staleness < _MIN_STALENESS:
             return False
-        family, patience = _family(url)
-        return staleness > patience.chain or self._stale[family] >= patience.family
+        family, limits = _family(url)
+        return staleness > limits.chain or self._stale[family] >= limits.family
 
 
 def staleness_after(stale_url: str, staleness: int, link: str) -> int:
-    """The ordinary pages that lead into a set of queries or dates do not count against it."""
+    """Return the staleness of a link on a stale page.
+
+    It restarts where plain pages lead into URLs with queries or dates.
+    """
     enters = _QUERY_OR_DATE.search(link) and not _QUERY_OR_DATE.search(stale_url)
     # Only once, or a trap that alternates between the two kinds would never be counted.
-    return 1 if enters and staleness < _SUSPECT else staleness + 1
+    return 1 if enters and staleness < _MIN_STALENESS else staleness + 1
 
 
-def _family(url: str) -> tuple[str, _Patience]:
+def _family(url: str) -> tuple[str, _Limits]:
     """Queries and dates are grouped by the shape of their path, and all other URLs by host."""
     _, _, host, path = url.split("/", 3)
     if _QUERY_OR_DATE.search(f"/{path}"):
-        return f"{host}/{_DIGITS.sub('0', path.partition('?')[0])}", _GENERATED
-    return host, _PLAIN
+        return f"{host}/{_DIGITS.sub('0', path.partition('?')[0])}", _GENERATED_LIMITS
+    return host, _PLAIN_LIMITS

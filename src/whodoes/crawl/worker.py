@@ -31,13 +31,13 @@ MAX_HOSTS = 512
 """How many hosts one worker visits at once."""
 
 _TICK_SECONDS = 0.05
-_TICKS_A_POLL = 20
-_FEW = 4
-"""With so few hosts each, a worker is soon idle, so they are shared out more often."""
+_TICKS_PER_POLL = 20
+_FEW_HOSTS = 4
+"""With this few hosts each, a worker soon goes idle, so it polls for leases more often."""
 
 
 class Worker:
-    """Works on one run. Several may share a catalog: leases keep them apart."""
+    """Crawls for one run. Several workers may share a catalog, each with its own leased hosts."""
 
     def __init__(
         self,
@@ -54,24 +54,28 @@ class Worker:
         self._catalog = catalog
         self._run_id = run_id
         self._seeds = seeds
-        self._strikes: dict[int, float] = {}
+        self._failure_scores: dict[int, float] = {}
         self._scope = scope
         self._intake = intake
 
     async def run(self, stop: threading.Event, workers: int = 1, ends_at: float = math.inf) -> bool:
-        """Crawl a share of the hosts until the work or the budget is gone, or told to stop.
+        """Crawl a share of the hosts until the queue or the budget is exhausted, or `stop` is set.
 
-        From `ends_at` no request begins. Return whether that cut the work short.
+        No request starts after `ends_at`, a monotonic time. Return whether that time has passed.
         """
         settings = self.settings
         async with AsyncExitStack() as stack:
-            clerk = DatabaseThread(self._catalog, stop, self.recorder.forget)
-            stack.enter_context(closing(clerk))
+            database = DatabaseThread(self._catalog, stop, self.recorder.forget)
+            stack.enter_context(closing(database))
             fetcher = await self._open_fetcher(stack)
-            manners = Politeness(fetcher, clerk, None if settings.replay else settings.delay)
-            rendering = await stack.enter_async_context(Rendering(settings, manners, self._scope))
-            tools = clerk, manners, self._intake, self.recorder, rendering
-            await _supervise(Crew(self._run_id, *tools, self._strikes, ends_at), stop, workers)
+            politeness = Politeness(fetcher, database, None if settings.replay else settings.delay)
+            rendering = await stack.enter_async_context(
+                Rendering(settings, politeness, self._scope)
+            )
+            tools = database, politeness, self._intake, self.recorder, rendering
+            await _supervise(
+                Crew(self._run_id, *tools, self._failure_scores, ends_at), stop, workers
+            )
         return time.monotonic() >= ends_at
 
     async def _open_fetcher(self, stack: AsyncExitStack) -> Fetcher:
@@ -91,7 +95,7 @@ class Worker:
 
 
 def check_sources(settings: CrawlSettings, seeds: Sequence[str]) -> None:
-    """Raise now what would stop a worker from starting, before any file is touched."""
+    """Validate the patterns, fetch settings, browser and archives, before any file is written."""
     for text in (*settings.deny, *settings.prefer):
         Pattern(text)
     _http_fetcher(settings, seeds)
@@ -110,25 +114,28 @@ def _http_fetcher(settings: CrawlSettings, seeds: Sequence[str]) -> HttpFetcher:
 
 
 async def _supervise(crew: Crew, stop: threading.Event, workers: int) -> None:
-    owner, clerk = leases.own_name(), crew.clerk
+    """Keep one `Visit` task running for each leased host, and renew the leases."""
+    owner, database = leases.own_name(), crew.clerk
     visits: dict[asyncio.Task[None], Visit] = {}
     renewed_at = time.monotonic()
     try:
         while not stop.is_set():
-            if (share := await clerk.read(_share, crew.run_id, workers)) is None:
+            if (share := await database.read(_share, crew.run_id, workers)) is None:
                 return
             if share and time.monotonic() < crew.ends_at:
                 for visit in list(visits.values())[share:]:
-                    visit.leave()  # another worker has fewer
+                    visit.leave()  # over our share: free the host for another worker
                 for lease in await _lease(crew, owner, share - len(visits)):
                     visit = Visit(crew, lease)
                     visits[asyncio.create_task(visit.run())] = visit
             elif not visits:
                 return
             if time.monotonic() - renewed_at > leases.LEASE_SECONDS / 8:
-                await clerk.write(leases.renew, [visit.lease for visit in visits.values()])
+                await database.write(leases.renew, [visit.lease for visit in visits.values()])
                 renewed_at = time.monotonic()
-            for ended in await _wait_for_any(visits, stop, soon=workers > 1 and share <= _FEW):
+            for ended in await _wait_for_any(
+                visits, stop, soon=workers > 1 and share <= _FEW_HOSTS
+            ):
                 del visits[ended]
                 with suppress(leases.LeaseLostError):
                     ended.result()
@@ -137,7 +144,7 @@ async def _supervise(crew: Crew, stop: threading.Event, workers: int) -> None:
             task.cancel()
         await asyncio.gather(*visits, return_exceptions=True)
         if visits:
-            await clerk.write(leases.release_unused, [visit.lease for visit in visits.values()])
+            await database.write(leases.release_unused, [visit.lease for visit in visits.values()])
 
 
 def _share(connection: Connection, run_id: int, workers: int) -> int | None:
@@ -152,7 +159,7 @@ def _share(connection: Connection, run_id: int, workers: int) -> int | None:
 async def _lease(crew: Crew, owner: str, count: int) -> list[leases.Lease]:
     def take(connection: Connection) -> list[leases.Lease]:
         taken = leases.take_leases(connection, crew.run_id, owner, count) if count > 0 else []
-        crew.recorder.boundary.load(connection)  # after that, so that it holds these hosts' sites
+        crew.recorder.boundary.load(connection)  # after leasing, so the scope has their sites
         return taken
 
     return await crew.clerk.write(take)
@@ -162,7 +169,7 @@ async def _wait_for_any(
     visits: Collection[asyncio.Task[None]], stop: threading.Event, *, soon: bool
 ) -> list[asyncio.Task[None]]:
     """Wait until a visit ends, we are told to stop, or it is time to look for new hosts."""
-    for _ in range(_TICKS_A_POLL // 4 if soon else _TICKS_A_POLL):
+    for _ in range(_TICKS_PER_POLL // 4 if soon else _TICKS_PER_POLL):
         await asyncio.sleep(_TICK_SECONDS)
         if (ended := [visit for visit in visits if visit.done()]) or stop.is_set():
             return ended

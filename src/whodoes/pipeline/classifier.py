@@ -30,7 +30,12 @@ class Classifier:
 
 @runtime_checkable
 class ReadsCatalog(Protocol):
-    """A matcher that needs more of a catalog than the records, and so brings its own pass."""
+    """A matcher that needs more from the catalog than records, and so supplies its own
+    `Classifier`.
+    """
 
     def classifier(self, catalog: Catalog, reload: Callable[[], Matcher]) -> Classifier:
-        """`reload` returns the same matcher as it was before it saw any record."""
+        """Return the classifier.
+
+        `reload` gives a fresh copy of the matcher that has seen no records.
+        """

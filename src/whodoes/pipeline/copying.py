@@ -1,4 +1,4 @@
-"""Moving a whole catalog to another file or database."""
+"""Copying a whole catalog to another file or database."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ _TABLES = [table for table in schema.metadata.sorted_tables if table is not sche
 
 
 def copy_catalog(source: str | Path, target: str | Path) -> dict[str, int]:
-    """Copy a catalog as it is at one moment, with all its ids. Return the rows of each table.
+    """Copy a consistent snapshot of a catalog, keeping its ids. Return each table's row count.
 
     The target must be new or empty, and stays so unless the copy is complete.
     """
@@ -27,13 +27,13 @@ def copy_catalog(source: str | Path, target: str | Path) -> dict[str, int]:
                     f"{new.name} holds a catalog already. Give a new file or an empty database."
                 )
             counts = {table.name: _copy(reader, writer, table, new) for table in _TABLES}
-            spent = old.storage.last_ids(reader)
+            used_ids = old.storage.last_ids(reader)
             for table in _TABLES:
                 if (column := table.autoincrement_column) is not None:
                     highest = writer.scalar(select(func.max(column))) or 0
-                    if last := max(highest, spent.get(table.name, 0)):
+                    if last := max(highest, used_ids.get(table.name, 0)):
                         new.storage.skip_ids(writer, table.name, last)
-            _start_afresh(writer)
+            _reset_leases_and_index(writer)
         update_index(new)
     return counts
 
@@ -48,8 +48,8 @@ def _copy(reader: Connection, writer: Connection, table: Table, target: Catalog)
     return copied
 
 
-def _start_afresh(writer: Connection) -> None:
-    """No worker holds a host of the copy, and each database has its own kind of text index."""
+def _reset_leases_and_index(writer: Connection) -> None:
+    """Release the copied leases, and queue everything for the target's own full-text index."""
     leases.release_all(writer)
     writer.execute(update(schema.records).values(to_index=True))
     forget_page_index(writer)

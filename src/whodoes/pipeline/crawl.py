@@ -18,8 +18,8 @@ from whodoes.catalog.runs import Outcome, start_run
 from whodoes.catalog.schema import is_queued, runs, urls
 from whodoes.classify import Example
 from whodoes.crawl.normalise import clean
-from whodoes.crawl.outcome import check_seeds, limit_reached, provider_sites
 from whodoes.crawl.presence import leading
+from whodoes.crawl.run_checks import check_seeds, limit_reached, provider_sites
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings, remembered
 from whodoes.crawl.states import Role
@@ -59,24 +59,24 @@ def run_crawl(
         its_ontology = extension.prepare()
         ontology = its_ontology if ontology is None else ontology
     _check_workers(db, settings)
-    # A wrong address is an error at once. A server that goes away after this is waited for.
+    # Fail at once on a wrong database URL. Later outages are retried.
     if existing := open_existing(db):
         existing.close()
     with ExitStack() as stack:
         cluster = stack.enter_context(DaskCluster(settings.cluster)) if settings.cluster else None
-        others = stack.enter_context(closing(WorkerProcesses(settings.workers - 1)))
+        processes = stack.enter_context(closing(WorkerProcesses(settings.workers - 1)))
         choices = partial(open_matching, db, ontology, matcher, examples, create=True)
         catalog, matching = Retry()(lambda: stack.enter_context(choices()))
         started = time.monotonic()
         spec, worker = Retry()(partial(_begin, catalog, matching, starts, settings))
         stack.enter_context(leading(catalog, spec.run_id))
-        coordinator = Coordinator(catalog, spec, others, cluster, on_progress)
+        coordinator = Coordinator(catalog, spec, processes, cluster, on_progress)
         try:
             coordinator.report_counts()
             Retry()(partial(worker.recorder.prepare, catalog))
             outcome = _fetch_all(catalog, matching, spec.run_id, worker, coordinator)
             Retry()(partial(worker.recorder.conclude, catalog))
-            del worker  # its caches make room for the stages
+            del worker  # free its caches before the stages run
             summary = finish(catalog, matching, spec.run_id, outcome, started, coordinator.report)
         except Paused:
             return summarise(catalog, spec.run_id, Outcome.PAUSED, started)
@@ -88,17 +88,20 @@ def run_crawl(
 def _begin(
     catalog: Catalog, matching: Matching, seeds: Sequence[str], settings: CrawlSettings
 ) -> tuple[JobSpec, Worker]:
+    """Start a run and queue its seeds. Return the job's spec and this process's worker."""
     provisional = matching.provisional
     final = provisional is matching.matcher
     if matching.own_matcher and (settings.workers > 1 or settings.cluster):
-        final = False  # only this process has it
+        final = False  # other processes cannot load the caller's matcher
     with catalog.writing() as connection:
         forgotten = Forgotten(connection)
         if gone := next((url for url in seeds if forgotten.has_site(site_of(url))), None):
             raise UsageError(
                 f"This catalog was told to forget {site_of(gone)}. Leave it out of the seeds."
             )
-        spec = JobSpec(catalog.address, _start(connection, seeds, settings), seeds, settings, final)
+        spec = JobSpec(
+            catalog.address, _insert_run(connection, seeds, settings), seeds, settings, final
+        )
         worker = new_worker(catalog, connection, spec, matching, provisional)
         worker.recorder.boundary.begin(connection, seeds)
     return spec, worker
@@ -107,6 +110,8 @@ def _begin(
 def _fetch_all(
     catalog: Catalog, matching: Matching, run_id: int, worker: Worker, coordinator: Coordinator
 ) -> Outcome:
+    """Crawl the seeds' sites and then, if asked, the matched providers' own sites."""
+
     def add_providers() -> None:
         classify(catalog, matching, coordinator.report)
         worker.recorder.frontier.forget()
@@ -136,16 +141,18 @@ def _check_workers(db: str | Path, settings: CrawlSettings) -> None:
         check_portable(settings)
 
 
-def _start(connection: Connection, seeds: Sequence[str], settings: CrawlSettings) -> int:
-    noted = remembered(settings) | {"seeds": [clean(seed) for seed in seeds]}
+def _insert_run(connection: Connection, seeds: Sequence[str], settings: CrawlSettings) -> int:
+    stored = remembered(settings) | {"seeds": [clean(seed) for seed in seeds]}
     if settings.refresh:
         now = connection.execute(select(Now())).scalar_one()
-        noted["due_before"] = _open_refresh(connection, noted) or now - settings.older_than * 86400
-    return start_run(connection, "crawl", noted, settings.max_pages)
+        stored["due_before"] = (
+            _unfinished_refresh(connection, stored) or now - settings.older_than * 86400
+        )
+    return start_run(connection, "crawl", stored, settings.max_pages)
 
 
-def _open_refresh(connection: Connection, settings: dict[str, Any]) -> float | None:
-    """Return the cut-off of the same refresh, if that was stopped with due pages still to go."""
+def _unfinished_refresh(connection: Connection, settings: dict[str, Any]) -> float | None:
+    """Return the cut-off time of an interrupted refresh with the same settings, to resume it."""
     crawls = select(runs).where(runs.c.command == "crawl").order_by(runs.c.id.desc())
     last = connection.execute(crawls.limit(1)).first()
     if not last or last.outcome == Outcome.FINISHED:

@@ -16,7 +16,7 @@ MAX_TEXT = 2000
 def induce_from_catalog(
     db: str | Path, method: str = "phrases", support: float | None = None
 ) -> Ontology:
-    """Read the descriptions of all records, matched or not, or of an even sample of many."""
+    """Induce an ontology from all records' descriptions, or an even sample of `MAX_RECORDS`."""
     with Catalog(db) as catalog, catalog.reading() as connection:
         step = max(1, ceil(count_where(connection, is_live) / MAX_RECORDS))
         entries = entries_where(connection, is_live & (records.c.id % step == 0))

@@ -40,14 +40,18 @@ MatcherChoice = Matcher | MatcherSettings | str | None
 
 @dataclass(frozen=True)
 class Matching:
+    """A job's ontology and matcher settings, with the matchers loaded lazily."""
+
     ontology: Ontology
-    """As its author wrote it."""
+    """Without learned phrases."""
     settings: MatcherSettings
     examples: Sequence[Example]
     """Those that were given in a file."""
     own_matcher: Matcher | None = None
+    """A matcher object that the caller supplied, used in place of `settings`."""
     learned: Sequence[Learned] = ()
     decided: Sequence[Example] = ()
+    """Examples from people's review decisions."""
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -55,7 +59,7 @@ class Matching:
 
     @property
     def type(self) -> MatcherType:
-        """Of the matcher as it was loaded, which may have fallen back on another."""
+        """The capabilities of the loaded matcher, which may be a fallback for the chosen one."""
         return type_of(self.matcher)
 
     @cached_property
@@ -87,18 +91,18 @@ class Matching:
         examples = [*fitting(self.examples, self.ontology), *read_training(settings, self.ontology)]
         if not MATCHERS[settings.name].learns:
             return load_matcher(self.ontology, settings, examples)
-        # What another learner found is too loose to rely on until a person approves it.
+        # Phrases from other learners are too noisy to use until a person approves them.
         trusted = (p for p in self.learned if p.learner == CRAWL or p.state != "learned")
         ontology = with_learned(self.ontology, trusted)
         return load_matcher(ontology, settings, [*examples, *self.decided])
 
     def taught(self, connection: Connection) -> "Matching":
-        """Return this with all that the catalog has learned by now."""
+        """Return a copy with the catalog's current learned phrases and review decisions."""
         decided = decided_examples(connection, self.ontology)
         return replace(self, learned=list_learned(connection), decided=decided)
 
     def check(self, connection: Connection) -> None:
-        """Matches must not be stored against an ontology that has been replaced."""
+        """Raise `CatalogError` if another command has replaced the catalog's ontology."""
         if get_property(connection, "ontology")["fingerprint"] != self.ontology.fingerprint:
             raise CatalogError(
                 "Another command has changed this catalog's ontology. Nothing is lost: "
@@ -116,7 +120,7 @@ def open_matching(
     *,
     create: bool = False,
 ) -> Iterator[tuple[Catalog, Matching]]:
-    """Open a catalog and store these choices in it. After a wrong one, nothing has changed."""
+    """Open a catalog and store these choices in it. An invalid choice leaves it unchanged."""
     if isinstance(ontology, str | Path):
         ontology = load_ontology(ontology)
     with ExitStack() as stack:
@@ -129,7 +133,7 @@ def open_matching(
         name = matching.matcher.name  # loading it may fail, or fall back on another
         catalog = catalog or stack.enter_context(Catalog(db, create=True))
         with catalog.writing() as connection:
-            _adopt(connection, matching, name)
+            _store_choices(connection, matching, name)
         stack.enter_context(tuned())
         yield catalog, matching
 
@@ -151,7 +155,7 @@ def _settings(stored: dict[str, Any] | None) -> MatcherSettings:
 
 
 def _stored_form(settings: MatcherSettings) -> dict[str, Any]:
-    """Settings that differ only in which defaults they spell out are stored alike."""
+    """Return the settings with all defaults filled in, so that equivalent ones compare equal."""
     return asdict(with_options(settings) if settings.name in MATCHERS else settings)
 
 
@@ -161,6 +165,7 @@ def _choose(
     matcher: MatcherChoice,
     examples: Sequence[Example] | None,
 ) -> Matching:
+    """Combine the given choices with those stored in the catalog, if there is one."""
     stored = get_property(connection, "matcher") if connection else None
     if ontology is None and connection:
         ontology = stored_ontology(connection)
@@ -178,7 +183,8 @@ def _choose(
     return Matching(ontology, _settings(stored), examples, matcher)
 
 
-def _adopt(connection: Connection, matching: Matching, matcher_name: str) -> None:
+def _store_choices(connection: Connection, matching: Matching, matcher_name: str) -> None:
+    """Store the ontology and the matcher. If they changed, queue all records to be classified."""
     before = get_property(connection, "ontology")
     store_ontology(connection, matching.ontology)
     queue_for_lessons(connection)

@@ -1,4 +1,4 @@
-"""How a running job reports."""
+"""Progress reports from a running job."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,16 +9,16 @@ from whodoes.catalog.runs import Counts
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """What a job tells its `on_progress`, about once a second or once a batch."""
+    """Passed to a job's `on_progress`, about once a second or once a batch."""
 
     stage: Literal["crawling", "reading", "classifying"]
     counts: Counts = field(default_factory=Counts)
-    """Of the run so far, while pages are crawled or read."""
+    """The run's totals so far, while pages are crawled or read."""
     done: int = 0
     total: int = 0
-    """Records, while classifying."""
+    """While classifying, `done` and `total` count records."""
     run_id: int | None = None
-    """A crawl's run in the catalog."""
+    """The id of the run, for a crawl."""
 
 
 OnProgress = Callable[[Progress], None]

@@ -1,4 +1,4 @@
-"""What a catalog holds."""
+"""A catalog's status: its totals, top concepts and per-site reports."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What every job that reads pages does before it starts and after it ends."""
+"""The steps that crawls and imports share: checking the settings, and ending with a summary."""
 
 import time
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ class Summary:
 
 
 def check_reading(settings: CrawlSettings) -> CrawlSettings:
-    """Refuse wrong rules or a wrong region before any file is touched."""
+    """Validate the extraction rules and the region, before any file is written."""
     if settings.rules:
         load_rules(settings.rules)
     return replace(settings, region=settings.region and check_region(settings.region))
@@ -39,11 +39,14 @@ def finish(
     started: float,
     on_progress: OnProgress,
 ) -> Summary:
+    """Run the stages that follow fetching, then end the run."""
     Retry()(lambda: run_stages(catalog, matching, run_id, on_progress))
     return summarise(catalog, run_id, outcome, started)
 
 
 def summarise(catalog: Catalog, run_id: int, outcome: Outcome, started: float) -> Summary:
+    """Mark the run as ended, and return its summary."""
+
     def end() -> Summary:
         with catalog.writing() as connection:
             end_run(connection, run_id, outcome)

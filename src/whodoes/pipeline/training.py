@@ -20,7 +20,10 @@ _CHUNK = 500
 
 
 def read_training(settings: MatcherSettings, ontology: Ontology) -> list[Example]:
-    """A catalog's labels are its matches, as people's decisions left them."""
+    """Read the examples that `settings.train` names.
+
+    A catalog's labels are its reviewed matches.
+    """
     if not settings.train:
         return []
     if is_url(settings.train):
@@ -56,7 +59,7 @@ def is_catalog(path: Path) -> bool:
         with path.open("rb") as file:
             return file.read(len(_SQLITE)) == _SQLITE
     except OSError:
-        return False  # whoever reads it next will say why
+        return False  # reading it as a file of examples will report the error
 
 
 def own_page_texts(connection: Connection, record_ids: Sequence[int]) -> list[str | None]:

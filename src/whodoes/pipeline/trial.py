@@ -1,4 +1,4 @@
-"""What a few pages of each site say about the whole crawl."""
+"""Results of a trial crawl of a few pages per site: sample records, and a size estimate."""
 
 import math
 from pathlib import Path
@@ -14,9 +14,9 @@ from whodoes.urls import site_of
 
 TRIAL_PAGES = 5
 
-_SAMPLES_A_SITE = 3
+_SAMPLES_PER_SITE = 3
 _MAX_SAMPLES = 30
-_ANSWER_SECONDS = 0.3  # a usual time for a page to arrive
+_RESPONSE_SECONDS = 0.3  # a typical response time
 
 
 def sample_records(db: str | Path) -> list[Entry]:
@@ -24,18 +24,18 @@ def sample_records(db: str | Path) -> list[Entry]:
     order = (is_matched.desc(), records.c.id)
     place = func.row_number().over(partition_by=records.c.site_id, order_by=order).label("place")
     ranked = select(records.c.id, place).where(is_live).subquery()
-    first = select(ranked.c.id).where(ranked.c.place <= _SAMPLES_A_SITE).order_by(ranked.c.place)
+    first = select(ranked.c.id).where(ranked.c.place <= _SAMPLES_PER_SITE).order_by(ranked.c.place)
     with Catalog(db) as catalog, catalog.reading() as connection:
         return read_entries(connection, sorted(connection.scalars(first.limit(_MAX_SAMPLES))))
 
 
 def estimate(db: str | Path, delay: float) -> tuple[int, float]:
-    """Return the fewest pages and seconds that are left. Sites are crawled side by side."""
+    """Return lower bounds on the pages and seconds that remain. Sites are crawled in parallel."""
     fullest = select(sites.c.name, func.count()).select_from(sightings.join(records).join(sites))
     fullest = fullest.group_by(sites.c.name, sightings.c.page_id).order_by(func.count())
     with Catalog(db) as catalog, catalog.reading() as connection:
         per_page = {row[0]: row[1] for row in connection.execute(fullest)}
-        asked = {
+        crawl_delays = {
             site_of(f"{row.origin}/"): Robots(row.text).crawl_delay or 0
             for row in connection.execute(select(robots))
         }
@@ -47,5 +47,7 @@ def estimate(db: str | Path, delay: float) -> tuple[int, float]:
         unseen = max(0, (site.stated_total or 0) - site.records) if site.queued else 0
         left = max(site.queued, math.ceil(unseen / per_page.get(site.name, math.inf)))
         pages += left
-        seconds = max(seconds, left * (max(delay, asked.get(site.name, 0)) + _ANSWER_SECONDS))
+        seconds = max(
+            seconds, left * (max(delay, crawl_delays.get(site.name, 0)) + _RESPONSE_SECONDS)
+        )
     return pages, seconds

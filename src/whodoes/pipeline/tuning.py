@@ -1,4 +1,4 @@
-"""Settings of the whole process that suit a long job. They are put back when it ends."""
+"""Garbage collector and BLAS settings for long jobs, restored when the job ends."""
 
 import gc
 from collections.abc import Iterator

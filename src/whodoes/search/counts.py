@@ -1,4 +1,4 @@
-"""Counting the hits by concept, place, site and score."""
+"""Facets: counts of the hits by concept, place, site and score."""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -16,7 +16,7 @@ from whodoes.search.snapshot import Snapshot
 from whodoes.search.words import split_words
 
 MAX_VALUES = 20
-"""Of places and of sites."""
+"""The most values in the place facet and in the site facet."""
 
 _SCORES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.0)
 
@@ -24,17 +24,17 @@ _SCORES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.0)
 @dataclass(frozen=True, slots=True)
 class FacetValue:
     value: str
-    """What to give the filter."""
+    """The filter value that selects these records."""
     label: str
     records: int
 
 
 @dataclass(frozen=True, slots=True)
 class Facets:
-    """The most frequent first, and scores from the highest."""
+    """Each facet lists its most frequent values first. Scores run from the highest."""
 
     concepts: tuple[FacetValue, ...] = ()
-    """A concept counts the records of all below it, each once."""
+    """A concept's count includes its descendants' records, each once."""
     places: tuple[FacetValue, ...] = ()
     sites: tuple[FacetValue, ...] = ()
     scores: tuple[FacetValue, ...] = ()
@@ -78,7 +78,7 @@ def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[Facet
     ids = ids[snapshot.towns[ids] > 0]
     digests = snapshot.towns[ids]
     towns, sizes = np.unique(digests, return_counts=True)
-    # Only a digest of each town is at hand, so one of its records is read for the name.
+    # The snapshot holds only a digest of each town, so read one of its records for the name.
     samples = {
         int(ids[np.argmax(digests == towns[n])]): int(sizes[n])
         for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES]

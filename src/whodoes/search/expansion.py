@@ -1,4 +1,4 @@
-"""Widening a query by the ontology: the concepts that it names or is near, and their labels."""
+"""Query expansion: the concepts that a query names or resembles, and their other labels."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,34 +9,36 @@ import numpy as np
 
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
-from whodoes.search.meaning import embed
+from whodoes.search.embeddings import embed
 from whodoes.search.words import key_words, split_words, stem
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix
 
 SYNONYM, RELATIVE = 1.0, 0.5
+"""The weights of expanded phrases: other labels of a concept, and those of parents or children."""
 MAX_PHRASES = 12
-"""Of each of those two weights."""
+"""The most synonyms, and the most relatives, that are added to a query."""
 
 _MAX_NEAR = 5
 _NEAR, _MARGIN = 0.55, 0.15
-"""A concept is near from this cosine on, if the best is no further ahead than the margin."""
+"""A concept is near a query from this cosine on, if it is also within this margin of the best."""
 _IN_DESCRIPTION, _INHERITED = 0.7, 0.8
 
 
 @dataclass(frozen=True, slots=True)
 class Expansion:
-    """What was looked for, beyond the typed words."""
+    """What was added to the typed query."""
 
     corrections: Mapping[str, str] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
-    """The words that nothing has."""
+    """The query words that no document or concept contains."""
     concepts: tuple[tuple[Concept, float], ...] = ()
-    """The nearest first. Each includes all below it."""
+    """Concepts with their weights, the nearest first. Each includes its descendants."""
     phrases: Mapping[str, float] = field(default_factory=dict)
     """Synonyms, and the labels of parents and children, with their weights."""
 
     def weighing(self, weight: float) -> list[str]:
+        """Return the phrases that have this weight."""
         return [phrase for phrase, other in self.phrases.items() if other == weight]
 
     def to_json(self) -> dict[str, Any]:
@@ -50,8 +52,8 @@ class Expansion:
 
 
 @dataclass(frozen=True, slots=True)
-class Naming:
-    """A concept that has a label wholly in the query."""
+class LabelMatch:
+    """A concept and the stems of one of its labels."""
 
     concept: Concept
     stems: frozenset[str]
@@ -62,36 +64,36 @@ def labels_of(concept: Concept) -> tuple[str, ...]:
 
 
 class ConceptLabels:
-    """An ontology's words, arranged to be looked up."""
+    """An index of an ontology's labels and descriptions."""
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self.words: set[str] = set()
-        self._labels: dict[str, list[Naming]] = defaultdict(list)
+        self._labels: dict[str, list[LabelMatch]] = defaultdict(list)
         self._uses: dict[str, dict[str, float]] = defaultdict(dict)
         texts: list[list[str]] = []
         starts = []
         for concept in ontology:
             described = [word for text in concept.descriptions for word in key_words(text)]
-            self._note(concept, described, _IN_DESCRIPTION)
+            self._index_words(concept, described, _IN_DESCRIPTION)
             for label in labels_of(concept):
                 if words := key_words(label):
-                    self._note(concept, words, 1.0)
+                    self._index_words(concept, words, 1.0)
                     stems = frozenset(map(stem, words))
-                    self._labels[min(stems)].append(Naming(concept, stems))
+                    self._labels[min(stems)].append(LabelMatch(concept, stems))
             starts.append(len(texts))
             texts += map(terms, (*labels_of(concept), *concept.descriptions))
         self._concepts = list(ontology)
         self._vectors, self._starts = embed(texts), starts
 
-    def named(self, words: Sequence[str]) -> list[Naming]:
-        """Return the labels in a query. "Air freight" hides "freight"."""
+    def named(self, words: Sequence[str]) -> list[LabelMatch]:
+        """Return the labels that a query contains. "Air freight" suppresses the shorter "freight"."""
         stems = set(map(stem, words))
         found = [n for key in sorted(stems) for n in self._labels.get(key, ()) if n.stems <= stems]
         return [one for one in found if not any(one.stems < other.stems for other in found)]
 
     def near(self, vector: Matrix) -> dict[str, float]:
-        """Return the concepts that have a label or description of much the same meaning."""
+        """Return the cosines of the concepts with a label or description near this vector."""
         if not self._concepts:
             return {}
         cosines = np.maximum.reduceat(self._vectors @ vector, self._starts)
@@ -100,7 +102,7 @@ class ConceptLabels:
         return {self._concepts[n].id: float(cosines[n]) for n in best if cosines[n] >= least}
 
     def using(self, word: str) -> dict[str, float]:
-        """Return the concepts that have this word, in their own text or in a label above them."""
+        """Return weights for the concepts with this word in their text or an ancestor's label."""
         own = self._uses.get(stem(word), {})
         above = {key: _INHERITED for key, weight in own.items() if weight == 1}
         return self.with_descendants(above) | own
@@ -112,17 +114,17 @@ class ConceptLabels:
             spread |= dict.fromkeys((key, *below), weights[key])
         return spread
 
-    def phrases(self, namings: Sequence[Naming]) -> dict[str, float]:
+    def phrases(self, label_matches: Sequence[LabelMatch]) -> dict[str, float]:
         """Return the other labels of named concepts, and those of their parents and children."""
         ontology = self.ontology
-        concepts = [naming.concept for naming in namings]
+        concepts = [label_match.concept for label_match in label_matches]
         relatives = [
             relative
             for step in (ontology.children, ontology.parents)
             for concept in concepts
             for relative in step(concept.id)
         ]
-        seen = {naming.stems for naming in namings}
+        seen = {label_match.stems for label_match in label_matches}
         found = {}
         for weight, group in ((SYNONYM, concepts), (RELATIVE, relatives)):
             labels = [c.label for c in group] + [alt for c in group for alt in c.alt_labels]
@@ -132,7 +134,7 @@ class ConceptLabels:
                     found[" ".join(split_words(label))] = weight
         return found
 
-    def _note(self, concept: Concept, words: Sequence[str], weight: float) -> None:
+    def _index_words(self, concept: Concept, words: Sequence[str], weight: float) -> None:
         self.words.update(words)
         for word in words:
             self._uses[stem(word)][concept.id] = weight

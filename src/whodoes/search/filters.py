@@ -1,4 +1,4 @@
-"""Narrowing a search or an export."""
+"""Filters for searches and exports, and their SQL conditions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,13 +32,13 @@ class Filters:
     """Which records count. A record must pass every filter that is set."""
 
     concepts: Sequence[str] = ()
-    """Ids or labels, of which any will do. Each includes all below it."""
+    """Ids or labels, of which a record must match one. Each includes its descendants."""
     place: str | None = None
     """Words that are all in the address or the area served."""
     site: str | None = None
     """A site's name, or any address on it."""
     min_score: float | None = None
-    """The least score of a match: with one of `concepts`, if there are any."""
+    """The minimum score of a match. If `concepts` is set, the match must be with one of them."""
     shortlisted: bool = False
     """Whether only the providers on the shortlist count."""
     cluster: int | None = None
@@ -73,7 +73,10 @@ def record_condition(connection: Connection, filters: Filters) -> ColumnElement[
 
 
 def page_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
-    """Return them as one on `pages` and `urls`. All but `site` are about a page's records."""
+    """Return the filters as a condition on `pages` and `urls`.
+
+    All but `site` apply to the page's records.
+    """
     wanted: list[ColumnElement[bool]] = [true()]
     if site := site_id(connection, filters):
         wanted.append(urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site)))
@@ -83,13 +86,13 @@ def page_condition(connection: Connection, filters: Filters) -> ColumnElement[bo
 
 
 def shows(condition: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Return a condition on `pages`: that one of its records meets this one."""
+    """Return a condition on `pages`: that the page has a record that meets `condition`."""
     here = and_(sightings.c.page_id == pages.c.id, ~sightings.c.gone)
     return exists().where(here, records.c.id == sightings.c.record_id, condition)
 
 
 def place_words(place: str) -> list[str]:
-    """Punctuation alone gives an empty word, which no record has."""
+    """Split a place filter into words. Punctuation alone gives an empty word, matching nothing."""
     return split_words(place)[:MAX_WORDS] or [""]
 
 
@@ -113,7 +116,7 @@ def site_id(connection: Connection, filters: Filters) -> int | None:
 
 
 def id_lists(connection: Connection, filters: Filters) -> list[Select[int]]:
-    """Return queries for the ids of the records that have been put on a chosen list."""
+    """Return queries for the record ids that the shortlist and cluster filters allow."""
     lists = [select(records.c.id).where(is_shortlisted)] if filters.shortlisted else []
     if (cluster := filters.cluster) is not None:
         is_stored = exists().where(clusters.c.id == cluster)

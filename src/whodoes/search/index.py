@@ -1,4 +1,4 @@
-"""The stage that keeps the text index in step with the records. It does only what is cheap."""
+"""Keeping the records' full-text index up to date. Embeddings are left to `shards`."""
 
 import logging
 import re
@@ -15,25 +15,25 @@ from whodoes.search.fulltext import RecordText, index_records
 
 log = logging.getLogger(__name__)
 
-_WAITING = (
+_UNINDEXED = (
     select(*records.c["id", "fields", "vanished"])
     .where(records.c.to_index)
     .order_by(records.c.id)
     .limit(2000)
 )
-_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def update_index(catalog: Catalog) -> None:
     """Index the records that are new or have changed. With none, it writes nothing."""
     with catalog.reading() as connection:
-        if connection.scalar(_WAITING.limit(1)) is None:
+        if connection.scalar(_UNINDEXED.limit(1)) is None:
             return
     while True:
         with catalog.writing() as connection:
             texts = {
                 key: None if vanished else text_of(fields)
-                for rows in connection.execute(_WAITING).partitions(100)
+                for rows in connection.execute(_UNINDEXED).partitions(100)
                 for key, fields, vanished in rows
             }
             if not texts:
@@ -45,7 +45,7 @@ def update_index(catalog: Catalog) -> None:
 
 
 def catch_up(catalog: Catalog) -> None:
-    """Index what a stopped or running crawl has left, if the catalog can be written."""
+    """Index what a stopped or running crawl left unindexed, if the catalog is writable."""
     try:
         update_index(catalog)
     except CatalogError as error:
@@ -53,15 +53,20 @@ def catch_up(catalog: Catalog) -> None:
 
 
 def text_of(fields: Mapping[str, Any]) -> RecordText:
-    """Read a record in its stored form, which takes a third of the time of loading it first."""
+    """Return a record's searchable text.
+
+    Using the stored form is 3 times faster than loading it.
+    """
     get = fields.get
     name, tags = get("name", ""), ", ".join(get("tags", ()))
     about = [*get("descriptions", ()), tags, get("introduction"), get("context")]
     if get("kind") == "service":
-        about.append(_JOINT.sub(" ", name))
+        about.append(_CAMEL_CASE_BOUNDARY.sub(" ", name))
     for operation in get("operations", ()):
         call = operation.get("name", "")
-        about += dict.fromkeys((call, _JOINT.sub(" ", call), operation.get("description")))
+        about += dict.fromkeys(
+            (call, _CAMEL_CASE_BOUNDARY.sub(" ", call), operation.get("description"))
+        )
     place = [get("area_served")]
     if address := get("address"):
         text = address.get("text", "")

@@ -1,4 +1,4 @@
-"""Searching the text of pages. Their index is brought up to date when someone asks."""
+"""Searching the text of pages. Their index is updated lazily, by the first search that needs it."""
 
 import logging
 from collections import Counter
@@ -16,8 +16,8 @@ from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import indexed_pages, pages, runs, urls
 from whodoes.crawl.states import State
 from whodoes.search import fulltext
+from whodoes.search.embeddings import embed
 from whodoes.search.expansion import RELATIVE, SYNONYM, ConceptLabels, Expansion
-from whodoes.search.meaning import embed
 from whodoes.search.snapshot import Snapshot
 from whodoes.search.spelling import corrections
 from whodoes.search.words import key_words
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 _BATCH = 500
 _STAMP = "page_index"
 
-_SHOWN = (
+_SEARCHABLE = (
     select(pages.c.id)
     .join_from(pages, urls)
     .where(pages.c.text.is_not(None), ~pages.c.noindex, urls.c.state != State.DUPLICATE)
@@ -47,14 +47,14 @@ class PageText:
 
 
 def update_page_index(catalog: Catalog) -> None:
-    """Index the pages that are new or were fetched again, and drop those no longer shown."""
-    wanted = _SHOWN.add_columns(pages.c.fetched_at)
+    """Index new and refetched pages, and remove those that are no longer searchable."""
+    wanted = _SEARCHABLE.add_columns(pages.c.fetched_at)
     with catalog.reading() as connection:
         if (stamp := _stamp(connection)) == get_property(connection, _STAMP):
             return
-        shown = set(map(tuple, connection.execute(wanted)))
+        searchable = set(map(tuple, connection.execute(wanted)))
         indexed = set(map(tuple, connection.execute(select(indexed_pages))))
-    stale = sorted({page_id for page_id, _ in shown ^ indexed})
+    stale = sorted({page_id for page_id, _ in searchable ^ indexed})
     if len(stale) > 4 * _BATCH:
         log.info("Preparing %s pages for search.", f"{len(stale):,}")
     for ids in _batches(stale):
@@ -68,20 +68,20 @@ def update_page_index(catalog: Catalog) -> None:
 
 
 def forget_page_index(connection: Connection) -> None:
-    """Have the next search of pages index them all."""
+    """Make the next page search rebuild the whole index."""
     connection.execute(delete(indexed_pages))
     set_property(connection, _STAMP, None)
 
 
-def index_pages_for_now(catalog: Catalog, connection: Connection) -> None:
-    """For a catalog that cannot be written: the index lasts as long as this transaction."""
+def index_pages_temporarily(catalog: Catalog, connection: Connection) -> None:
+    """Build a temporary index for a read-only catalog. It lasts as long as this transaction."""
     catalog.storage.create_text_index(connection, page_index, temporary=True)
-    for ids in _batches(connection.scalars(_SHOWN).all()):
+    for ids in _batches(connection.scalars(_SEARCHABLE).all()):
         _index(connection, ids)
 
 
 def read_texts(connection: Connection, ids: Sequence[int]) -> Iterator[PageText]:
-    query = _SHOWN.add_columns(urls.c.url, pages.c.title, pages.c.text)
+    query = _SEARCHABLE.add_columns(urls.c.url, pages.c.title, pages.c.text)
     for batch in _batches(ids):
         rows = {row.id: row for row in connection.execute(query.where(pages.c.id.in_(batch)))}
         for row in filter(None, map(rows.get, batch)):
@@ -89,21 +89,23 @@ def read_texts(connection: Connection, ids: Sequence[int]) -> Iterator[PageText]
 
 
 def score_pages(
-    connection: Connection, snapshot: Snapshot, lexicon: ConceptLabels, query: str
+    connection: Connection, snapshot: Snapshot, concept_labels: ConceptLabels, query: str
 ) -> tuple[dict[int, float], Expansion]:
-    """Score pages by BM25: for the query's words, and for less its synonyms and relatives."""
+    """Score pages by BM25 on the query's words, plus its expansions at lower weights."""
     has = partial(fulltext.has_page_with, connection)
     typed = key_words(query)
     fixed = corrections(
-        [word for word in typed if not lexicon.using(word)],
-        lambda: [*snapshot.words, *lexicon.words],
+        [word for word in typed if not concept_labels.using(word)],
+        lambda: [*snapshot.words, *concept_labels.words],
         has,
     )
     words = [fixed.get(word, word) for word in typed]
-    namings = lexicon.named(words)
-    near = lexicon.near(embed([terms(" ".join(words))])[0])
-    phrases = {lexicon.ontology[key].label.lower(): RELATIVE for key in near if not namings}
-    phrases |= lexicon.phrases(namings)
+    label_matches = concept_labels.named(words)
+    near = concept_labels.near(embed([terms(" ".join(words))])[0])
+    phrases = {
+        concept_labels.ontology[key].label.lower(): RELATIVE for key in near if not label_matches
+    }
+    phrases |= concept_labels.phrases(label_matches)
     missing = tuple(word for word in words if not has(word))
     expansion = Expansion(fixed, missing, phrases=phrases)
 
@@ -119,14 +121,14 @@ def score_pages(
 
 
 def pages_where(connection: Connection, condition: ColumnElement[bool]) -> Sequence[int]:
-    return connection.scalars(_SHOWN.where(condition)).all()
+    return connection.scalars(_SEARCHABLE.where(condition)).all()
 
 
 def order_pages(
     connection: Connection, scores: Mapping[int, float], condition: ColumnElement[bool]
 ) -> list[int]:
     """Return the pages that meet a condition: by score, then PageRank, then URL."""
-    query = _SHOWN.add_columns(pages.c.pagerank, urls.c.url).where(condition)
+    query = _SEARCHABLE.add_columns(pages.c.pagerank, urls.c.url).where(condition)
     rows = [
         (-float(f"{scores[page_id]:.9g}"), -rank, url, page_id)
         for ids in _batches(sorted(scores))
@@ -136,7 +138,7 @@ def order_pages(
 
 
 def _stamp(connection: Connection) -> list[int]:
-    """Every change to a page is counted by some run."""
+    """Return a value that changes whenever a page does, since some run counts every such change."""
     totals = func.count(), func.count(runs.c.ended_at), func.sum(runs.c.pages + runs.c.failures)
     return list(connection.execute(select(*totals)).one())
 

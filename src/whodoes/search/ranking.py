@@ -1,20 +1,21 @@
-"""Ranking records by their words, their concepts and their meaning.
+"""The default ranking of records, which combines keywords, concepts and embeddings.
 
-Every record gets a rough score from arrays. The best are then read, and scored exactly.
+Every record gets an approximate score from the snapshot's arrays. The best are then read from the
+catalog and scored exactly.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
-from whodoes.catalog.schema import records
-from whodoes.search.expansion import RELATIVE, SYNONYM, ConceptLabels, Expansion, Naming
+from whodoes.catalog.schema import pages, records, sightings
+from whodoes.search.embeddings import embed, embedded_terms, estimate_cosines
+from whodoes.search.expansion import RELATIVE, SYNONYM, ConceptLabels, Expansion, LabelMatch
 from whodoes.search.fulltext import Ids
 from whodoes.search.index import text_of
-from whodoes.search.meaning import embed, gist, rough_cosines
-from whodoes.search.order import Ranked, first, top
 from whodoes.search.shards import name_digest
 from whodoes.search.snapshot import Mask, Snapshot
 from whodoes.search.spelling import corrections
@@ -22,65 +23,113 @@ from whodoes.search.words import MAX_QUERY, is_unspaced, key_words, stem
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix
 
+TIES = 1000
+"""PageRank breaks ties only among this many of the best records."""
+
 DEPTH = 200
 """How many records are scored exactly."""
 
-# How present a word is in a record, by where it was found. 1 is the text of an average record.
+# A word's score in a record, by where it was found. 1 is for the text of an average record.
 _IN_NAME, _AS_WORD, _BY_SYNONYM, _BY_CONCEPT = 0.2, 0.3, 0.8, 0.6
 _LENGTH_EFFECT = 0.2
 
-# What else adds to a score, beside the words' 1.
-_CONCEPT, _MEANING, _RELATIVE, _PHRASE, _RARE, _NAME = 0.8, 1.5, 0.1, 0.15, 1.0, 10.0
+# The weights of the other signals, relative to 1 for the words.
+_CONCEPT, _EMBEDDING, _RELATIVE, _PHRASE, _RARE, _NAME = 0.8, 1.5, 0.1, 0.15, 1.0, 10.0
 
-_FEW = 3
+_RARE_COUNT = 3
 """A word is rare if no more records than this have it."""
-_ALIKE, _ALIKE_WITH_A_WORD = 0.45, 0.35
-"""The cosines from which meaning alone makes a hit."""
-_TAIL = 0.35
+_HIT_COSINE, _HIT_COSINE_WITH_WORD = 0.45, 0.35
+"""The cosine that makes a record a hit: with no query word, and with at least one."""
+_MIN_SHARE_OF_BEST = 0.35
 """A hit has at least this share of the best score."""
 
 
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    """The scored hits of a query, not yet sorted."""
+
+    ids: Ids
+    """The ids of all hits, ascending."""
+    scores: Matrix
+    """Indexed by record id."""
+    expansion: Expansion
+
+
+def top(ids: Ids, scores: Matrix, number: int) -> Ids:
+    """Return the best `number` of these ascending ids by a partial sort. Ties keep the id order."""
+    values = scores[ids].round(4)
+    if 0 < number < len(ids):
+        kept = values >= np.partition(values, -number)[-number]
+        ids, values = ids[kept], values[kept]
+    return ids[np.argsort(-values, kind="stable")[:number]]
+
+
+def top_with_pagerank(connection: Connection, ids: Ids, scores: Matrix, number: int) -> list[int]:
+    """Return the best `number` ids, breaking ties by the highest PageRank of a record's pages."""
+    best = top(ids, scores, max(number, TIES))
+    values = scores[best[:TIES]].round(4)
+    if 0 < number < len(values):
+        values = values[values >= values[number - 1]]
+    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    head = best[: len(values)]
+    query = (
+        select(sightings.c.record_id, func.max(pages.c.pagerank))
+        .join_from(sightings, pages)
+        .where(sightings.c.record_id.in_(head[sizes[groups] > 1].tolist()), ~sightings.c.gone)
+        .group_by(sightings.c.record_id)
+    )
+    ranks = dict(connection.execute(query).all())
+    order = np.lexsort(([-ranks.get(key, 0) for key in head.tolist()], -values))
+    return [*head[order].tolist(), *best[len(head) : number].tolist()][:number]
+
+
 class Query:
-    """One query at work on a snapshot."""
+    """One query, spell-corrected and expanded, to be ranked against a snapshot."""
 
     def __init__(
-        self, connection: Connection, snapshot: Snapshot, lexicon: ConceptLabels, text: str
+        self, connection: Connection, snapshot: Snapshot, concept_labels: ConceptLabels, text: str
     ) -> None:
-        self._connection, self._snapshot, self._lexicon = connection, snapshot, lexicon
+        self._connection, self._snapshot, self._concept_labels = (
+            connection,
+            snapshot,
+            concept_labels,
+        )
         self._text = text[:MAX_QUERY]
-        self._with = partial(snapshot.records_with, connection)
-        self._having = cache(lambda word: self._with([word]))
+        self._with_phrases = partial(snapshot.records_with, connection)
+        self._with_word = cache(lambda word: self._with_phrases([word]))
         typed = key_words(text)
-        fixed = corrections(typed, lambda: [*snapshot.words, *lexicon.words], self._uses)
+        fixed = corrections(
+            typed, lambda: [*snapshot.words, *concept_labels.words], self._frequency
+        )
         self._words = list(dict.fromkeys(fixed.get(word, word) for word in typed))
         self._vector = embed([terms(" ".join(self._words))])[0]
-        self._namings = lexicon.named(self._words)
+        self._label_matches = concept_labels.named(self._words)
         self._weights = self._word_weights()
-        self._concepts = lexicon.near(self._vector)
-        for naming in self._namings:
-            share = sum(self._weights[word] for word in self._words_of(naming))
-            key = naming.concept.id
+        self._concepts = concept_labels.near(self._vector)
+        for label_match in self._label_matches:
+            share = sum(self._weights[word] for word in self._words_of(label_match))
+            key = label_match.concept.id
             self._concepts[key] = max(share, self._concepts.get(key, 0))
         nearest = sorted(self._concepts.items(), key=lambda item: -item[1])
         self.expansion = Expansion(
             corrections=fixed,
-            missing=tuple(word for word in self._words if not self._uses(word)),
-            concepts=tuple((lexicon.ontology[key], weight) for key, weight in nearest),
-            phrases=lexicon.phrases(self._namings),
+            missing=tuple(word for word in self._words if not self._frequency(word)),
+            concepts=tuple((concept_labels.ontology[key], weight) for key, weight in nearest),
+            phrases=concept_labels.phrases(self._label_matches),
         )
 
     def rank(self, allowed: Mask) -> Ranked:
         snapshot = self._snapshot
         words = self._word_scores()
-        concepts = snapshot.spread(self._lexicon.with_descendants(self._concepts))
-        rough = rough_cosines(snapshot.codes, self._vector) * np.float32(self._vector.any())
-        scores = words + _CONCEPT * concepts + _MEANING * rough
+        concepts = snapshot.spread(self._concept_labels.with_descendants(self._concepts))
+        rough = estimate_cosines(snapshot.codes, self._vector) * np.float32(self._vector.any())
+        scores = words + _CONCEPT * concepts + _EMBEDDING * rough
         if relatives := self.expansion.weighing(RELATIVE):
-            scores[self._with(relatives)] += _RELATIVE
+            scores[self._with_phrases(relatives)] += _RELATIVE
         if len(self._words) > 1:
-            scores[self._with([" ".join(self._words)])] += _PHRASE
+            scores[self._with_phrases([" ".join(self._words)])] += _PHRASE
 
-        # A query that is mostly about what the catalog lacks is not answered by its other words.
+        # If half or more of the query's words are unknown, matching the rest does not make a hit.
         is_known = 2 * len(self.expansion.missing) < len(self._words)
         hits = (concepts > 0) | (words > 0) if is_known else concepts > 0
         named = np.flatnonzero(snapshot.names == name_digest(self._text))
@@ -88,64 +137,72 @@ class Query:
         hits[named] = True
 
         ids = np.flatnonzero(allowed)
-        head = first(self._connection, ids, scores, DEPTH)
+        head = top_with_pagerank(self._connection, ids, scores, DEPTH)
         head = list(dict.fromkeys([*head, *top(ids, rough, DEPTH // 4).tolist()]))
         cosines = self._cosines(head)
-        scores[head] += _MEANING * (cosines - rough[head])
-        hits[head] |= cosines >= np.where(words[head] > 0, _ALIKE_WITH_A_WORD, _ALIKE)
+        scores[head] += _EMBEDDING * (cosines - rough[head])
+        hits[head] |= cosines >= np.where(words[head] > 0, _HIT_COSINE_WITH_WORD, _HIT_COSINE)
 
         hits &= allowed
         best = scores[head].max(initial=0, where=hits[head]) % _NAME
-        hits &= scores >= _TAIL * best
-        # A lucky estimate must not pass a record that has been read.
-        unread = hits.copy()
-        unread[head] = False
-        if unread.any():
+        hits &= scores >= _MIN_SHARE_OF_BEST * best
+        # Keep approximate scores below those that were computed exactly.
+        approximate = hits.copy()
+        approximate[head] = False
+        if approximate.any():
             floor = scores[head[:DEPTH]].min(initial=scores.max(), where=hits[head[:DEPTH]])
-            scores[unread] -= max(0, scores[unread].max() - floor)
+            scores[approximate] -= max(0, scores[approximate].max() - floor)
         return Ranked(np.flatnonzero(hits), scores, self.expansion)
 
-    def _uses(self, word: str) -> int:
-        return len(self._having(word)) or int(bool(self._lexicon.using(word)))
+    def _frequency(self, word: str) -> int:
+        return len(self._with_word(word)) or int(bool(self._concept_labels.using(word)))
 
-    def _words_of(self, naming: Naming) -> list[str]:
-        return [word for word in self._words if stem(word) in naming.stems]
+    def _words_of(self, label_match: LabelMatch) -> list[str]:
+        return [word for word in self._words if stem(word) in label_match.stems]
 
     def _word_weights(self) -> dict[str, float]:
-        """Share 1 among the words by their rarity. One that no record has counts as average."""
+        """Return IDF weights that add up to 1. A word that no record has gets the average."""
         count = self._snapshot.count
-        found = {word: n for word in self._words if (n := len(self._having(word)))}
+        found = {word: n for word in self._words if (n := len(self._with_word(word)))}
         rarity = {word: float(np.log(1 + (count + 1) / n)) for word, n in found.items()}
         average = sum(rarity.values()) / len(rarity) if rarity else 1
         total = average * len(self._words)
         return {word: rarity.get(word, average) / total for word in self._words}
 
     def _word_scores(self) -> Matrix:
-        """Add up the words that each record has: itself, as a synonym or through a concept."""
+        """Score each record by the query words that it has: literally, as a synonym or by a
+        concept.
+        """
         snapshot = self._snapshot
         synonyms: dict[str, Ids] = {}
-        for stems in {naming.stems for naming in self._namings}:
-            alike = [naming for naming in self._namings if naming.stems == stems]
-            if phrases := [p for p, w in self._lexicon.phrases(alike).items() if w == SYNONYM]:
-                synonyms |= dict.fromkeys(self._words_of(alike[0]), self._with(phrases))
+        for stems in {label_match.stems for label_match in self._label_matches}:
+            alike = [
+                label_match for label_match in self._label_matches if label_match.stems == stems
+            ]
+            if phrases := [
+                p for p, w in self._concept_labels.phrases(alike).items() if w == SYNONYM
+            ]:
+                synonyms |= dict.fromkeys(self._words_of(alike[0]), self._with_phrases(phrases))
         scores = np.zeros(snapshot.size, np.float32)
         for word, weight in self._weights.items():
-            presence = snapshot.spread(self._lexicon.using(word)) * _BY_CONCEPT
+            presence = snapshot.spread(self._concept_labels.using(word)) * _BY_CONCEPT
             if word in synonyms:
                 presence[synonyms[word]] = _BY_SYNONYM
-            if (ids := self._having(word)).size:
+            if (ids := self._with_word(word)).size:
                 own = 1 / (1 + _LENGTH_EFFECT * (snapshot.lengths[ids].clip(max=3) - 1))
                 presence[ids] = np.maximum(presence[ids], own)
-                presence[self._with([word], "name")] += _IN_NAME
+                presence[self._with_phrases([word], "name")] += _IN_NAME
                 if is_unspaced(word):
-                    presence[self._with([word], "words")] += _AS_WORD
-                if len(ids) <= _FEW and not self._lexicon.using(word):
+                    presence[self._with_phrases([word], "words")] += _AS_WORD
+                if len(ids) <= _RARE_COUNT and not self._concept_labels.using(word):
                     presence[ids] += _RARE
             scores += weight * presence
         return scores
 
     def _cosines(self, ids: Sequence[int]) -> Matrix:
         query = select(records.c.id, records.c.fields).where(records.c.id.in_(ids))
-        gists = {key: gist(text_of(f)) for key, f in self._connection.execute(query)}
-        cosines: Matrix = embed([gists.get(key, ()) for key in ids]) @ self._vector
+        record_terms = {
+            key: embedded_terms(text_of(f)) for key, f in self._connection.execute(query)
+        }
+        cosines: Matrix = embed([record_terms.get(key, ()) for key in ids]) @ self._vector
         return cosines

@@ -1,4 +1,4 @@
-"""Rankings other than the index's own, which come from entry points and read every document."""
+"""The registry of plugin rankings, which scan every document instead of using the index."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ INDEXED = "hybrid"
 @dataclass(frozen=True, slots=True)
 class ScanRanking:
     expand: Callable[[str, Ontology], dict[str, float]]
-    """From a query to its terms with their weights."""
+    """Returns a query's terms with their weights."""
     score: Callable[[Mapping[str, float], str], float]
-    """From those and a document's text to its score. 0 leaves the document out."""
+    """Scores a document's text against those terms. 0 leaves the document out."""
 
 
 RANKINGS = Registry("ranking", "whodoes.rankings", ScanRanking, {})

@@ -1,14 +1,25 @@
-"""What a search returns."""
+"""Search results, and reading one page of hits as records or providers."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from sqlalchemy import Connection, select
+
 from whodoes.catalog import Entry
-from whodoes.catalog.providers import Provider
+from whodoes.catalog.dialect import among
+from whodoes.catalog.entries import read_entries
+from whodoes.catalog.providers import Provider, read_providers
+from whodoes.catalog.providers.queries import OWNER
+from whodoes.catalog.schema import records
+from whodoes.catalog.serialization import dump
+from whodoes.model import Record
 from whodoes.search.counts import Facets
 from whodoes.search.expansion import Expansion
+from whodoes.search.index import text_of
 from whodoes.search.pages import PageText
-from whodoes.search.snippets import Snippet
+from whodoes.search.ranking import Ranked, top_with_pagerank
+from whodoes.search.snippets import Snippet, snippet
 
 Found = TypeVar("Found", Entry, Provider, PageText)
 
@@ -28,10 +39,51 @@ class Hit(Generic[Found]):
 @dataclass(frozen=True, slots=True)
 class Results(Generic[Found]):
     hits: list[Hit[Found]]
-    """Those that were asked for, the best first."""
+    """The requested page of hits, the best first."""
     total: int
     """How many records or pages were found in all."""
     expansion: Expansion
     counts: Facets | None = None
     providers: int | None = None
-    """How many there are in all, in a search for providers that found few records."""
+    """The total number of providers. Set only by a provider search with counts and few records."""
+
+
+def record_hits(
+    connection: Connection, ranked: Ranked, window: slice, words: list[str]
+) -> Iterator[Hit[Entry]]:
+    ids = top_with_pagerank(connection, ranked.ids, ranked.scores, window.stop)[window]
+    for entry in read_entries(connection, ids):
+        yield Hit(entry, float(ranked.scores[entry.id]), _snippet(entry.record, words))
+
+
+def provider_hits(
+    connection: Connection, ranked: Ranked, window: slice, words: list[str]
+) -> Iterator[Hit[Provider]]:
+    best_records = _best_records(connection, ranked, window.stop)
+    for provider in read_providers(connection, list(best_records.values())[window]):
+        key = best_records[provider.id]
+        best = next((e.record for e in provider.entries if e.id == key), provider.record)
+        yield Hit(provider, float(ranked.scores[key]), _snippet(best, words))
+
+
+def _best_records(connection: Connection, ranked: Ranked, number: int) -> dict[int, int]:
+    """Map the top `number` or more providers to the id of their best-ranked record."""
+    best_records: dict[int, int] = {}
+    seen = 0
+    while len(best_records) < number and seen < len(ranked.ids):
+        ids = top_with_pagerank(connection, ranked.ids, ranked.scores, 2 * max(seen, number))[seen:]
+        query = select(records.c.id, OWNER).where(among(records.c.id, ids))
+        owners = dict(connection.execute(query).all())
+        for key in filter(owners.__contains__, ids):
+            best_records.setdefault(owners[key], key)
+        seen += len(ids)
+    return best_records
+
+
+def _snippet(record: Record, words: list[str]) -> Snippet:
+    """Return a record's snippet. Its listing heading is used only if its own text has no match."""
+    own = snippet(text_of(dump(replace(record, context=None))).about, words)
+    if own.marks or not record.context:
+        return own
+    whole = snippet(text_of(dump(record)).about, words)
+    return whole if whole.marks or not own.text else own

@@ -1,4 +1,4 @@
-"""The way in to search."""
+"""The entry points of search: `Searcher` and `search_catalog`."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -24,21 +24,19 @@ from whodoes.search import pages
 from whodoes.search.counts import count_hits
 from whodoes.search.expansion import SYNONYM, ConceptLabels, Expansion
 from whodoes.search.filters import Filters, page_condition, record_condition
-from whodoes.search.hits import provider_hits, record_hits
 from whodoes.search.index import catch_up, text_of
-from whodoes.search.order import Ranked, first
 from whodoes.search.pages import PageText
-from whodoes.search.ranking import Query
+from whodoes.search.ranking import Query, Ranked, top_with_pagerank
 from whodoes.search.rankings import INDEXED, RANKINGS
-from whodoes.search.results import Found, Hit, Results
+from whodoes.search.results import Found, Hit, Results, provider_hits, record_hits
 from whodoes.search.shards import load_shards
 from whodoes.search.snapshot import Snapshot
 from whodoes.search.snippets import snippet
 from whodoes.search.words import MAX_QUERY, key_words
 
-_COUNTED = 2000
-"""Among so many records, counting the providers is quick."""
-_ANY = Filters()
+_MAX_COUNTED = 2000
+"""Providers are counted only for up to this many records, which keeps it quick."""
+_NO_FILTERS = Filters()
 
 
 class _Options(TypedDict, total=False):
@@ -51,11 +49,11 @@ class _Options(TypedDict, total=False):
 class Searcher:
     """Searches an open catalog, and follows its changes.
 
-    Keep one for as long as the catalog is open: it holds what makes later queries quick. Threads
-    may share it. A blank query lists all that passes the filters.
+    Keep one for as long as the catalog is open, since it caches the search arrays. Threads may
+    share it. A blank query lists everything that passes the filters.
 
-    A query first catches up with the catalog, which a crawl makes slow. While `may_lag` returns
-    true it does not, and the owner calls `refresh` now and then.
+    Each query first updates the index and the snapshot, which is slow during a crawl. While
+    `may_lag` returns true, queries skip that, and the caller should call `refresh` periodically.
     """
 
     def __init__(self, catalog: Catalog, may_lag: Callable[[], bool] = lambda: False) -> None:
@@ -63,17 +61,17 @@ class Searcher:
         self._may_lag = may_lag
         self._latest: tuple[Snapshot, ConceptLabels] | None = None
         self._lock = threading.Lock()
-        self._about: object = None
-        self._lexicon = ConceptLabels(Ontology("", ()))
-        self._snapshot = Snapshot(self._lexicon.ontology, {})
+        self._ontology_stamp: object = None
+        self._concept_labels = ConceptLabels(Ontology("", ()))
+        self._snapshot = Snapshot(self._concept_labels.ontology, {})
 
     def records(
-        self, query: str, filters: Filters = _ANY, **options: Unpack[_Options]
+        self, query: str, filters: Filters = _NO_FILTERS, **options: Unpack[_Options]
     ) -> Results[Entry]:
         return self._search(record_hits, query, filters, **options)
 
     def providers(
-        self, query: str, filters: Filters = _ANY, **options: Unpack[_Options]
+        self, query: str, filters: Filters = _NO_FILTERS, **options: Unpack[_Options]
     ) -> Results[Provider]:
         """A provider ranks as its best record. The total and the counts are of records."""
         return self._search(provider_hits, query, filters, **options)
@@ -81,7 +79,7 @@ class Searcher:
     def pages(
         self,
         query: str,
-        filters: Filters = _ANY,
+        filters: Filters = _NO_FILTERS,
         *,
         limit: int = 20,
         offset: int = 0,
@@ -93,36 +91,39 @@ class Searcher:
             is_indexed = True
         except CatalogError:
             is_indexed = False
-        with self._reading() as (connection, snapshot, lexicon):
+        with self._reading() as (connection, snapshot, concept_labels):
             wanted = page_condition(connection, filters)
             if not query.strip():
                 scores = dict.fromkeys(pages.pages_where(connection, wanted), 0.0)
                 expansion = Expansion()
             elif ranking != INDEXED:
                 scan = RANKINGS[ranking]
-                weights = scan.expand(query[:MAX_QUERY], lexicon.ontology)
+                weights = scan.expand(query[:MAX_QUERY], concept_labels.ontology)
                 texts = pages.read_texts(connection, pages.pages_where(connection, wanted))
                 scores = {p.id: score for p in texts if (score := scan.score(weights, p.text))}
                 expansion = Expansion(phrases=weights)
             else:
                 if not is_indexed:
-                    pages.index_pages_for_now(self._catalog, connection)
-                scores, expansion = pages.score_pages(connection, snapshot, lexicon, query)
-            ids, words = pages.order_pages(connection, scores, wanted), _marked(query, expansion)
+                    pages.index_pages_temporarily(self._catalog, connection)
+                scores, expansion = pages.score_pages(connection, snapshot, concept_labels, query)
+            ids, words = (
+                pages.order_pages(connection, scores, wanted),
+                _highlighted_words(query, expansion),
+            )
             found = pages.read_texts(connection, ids[offset : offset + limit])
             hits = [Hit(page, scores[page.id], snippet(page.text, words)) for page in found]
             return Results(hits, len(ids), expansion)
 
-    def ids(self, query: str, filters: Filters = _ANY) -> list[int]:
+    def ids(self, query: str, filters: Filters = _NO_FILTERS) -> list[int]:
         """Return every record that is found, the best first."""
-        with self._reading() as (connection, snapshot, lexicon):
-            ranked = _rank(connection, snapshot, lexicon, query, filters, INDEXED)
-            return first(connection, ranked.ids, ranked.scores, len(ranked.ids))
+        with self._reading() as (connection, snapshot, concept_labels):
+            ranked = _rank(connection, snapshot, concept_labels, query, filters, INDEXED)
+            return top_with_pagerank(connection, ranked.ids, ranked.scores, len(ranked.ids))
 
     def refresh(self) -> None:
-        """Catch up with the catalog, so that no query has to."""
+        """Update the index and the snapshot, so that no query has to."""
         with self._reading(catching_up=True) as (_, snapshot, _):
-            _ = snapshot.words  # or the first typo would wait for them
+            _ = snapshot.words  # preload the vocabulary for spelling correction
 
     def _search(
         self,
@@ -136,13 +137,13 @@ class Searcher:
         counts: bool = False,
     ) -> Results[Found]:
         _check(limit, offset)
-        with self._reading() as (connection, snapshot, lexicon):
-            ranked = _rank(connection, snapshot, lexicon, query, filters, ranking)
-            words = _marked(query, ranked.expansion)
+        with self._reading() as (connection, snapshot, concept_labels):
+            ranked = _rank(connection, snapshot, concept_labels, query, filters, ranking)
+            words = _highlighted_words(query, ranked.expansion)
             hits = list(read(connection, ranked, slice(offset, offset + limit), words))
             counted = count_hits(connection, snapshot, ranked.ids) if counts else None
             providers = None
-            if counts and read is provider_hits and len(ranked.ids) <= _COUNTED:
+            if counts and read is provider_hits and len(ranked.ids) <= _MAX_COUNTED:
                 providers = count_providers(connection, among(records.c.id, ranked.ids.tolist()))
             return Results(hits, len(ranked.ids), ranked.expansion, counted, providers)
 
@@ -150,7 +151,7 @@ class Searcher:
     def _reading(
         self, catching_up: bool = False
     ) -> Iterator[tuple[Connection, Snapshot, ConceptLabels]]:
-        """Yield a connection, and a snapshot of what that connection sees, or of a little less."""
+        """Yield a connection, a snapshot that may lag a little, and the concept labels."""
         latest = self._latest if not catching_up and self._may_lag() else None
         if not latest:
             catch_up(self._catalog)
@@ -158,14 +159,17 @@ class Searcher:
             if not latest:
                 with self._lock:
                     self._refresh(connection)
-                    latest = self._latest = self._snapshot, self._lexicon
+                    latest = self._latest = self._snapshot, self._concept_labels
             yield connection, *latest
 
     def _refresh(self, connection: Connection) -> None:
-        if (about := get_property(connection, "ontology")) != self._about:
-            self._lexicon = ConceptLabels(stored_ontology(connection) or Ontology("", ()))
-            self._snapshot, self._about = Snapshot(self._lexicon.ontology, {}), about
-        held, ontology = self._snapshot.shards, self._lexicon.ontology
+        if (stamp := get_property(connection, "ontology")) != self._ontology_stamp:
+            self._concept_labels = ConceptLabels(stored_ontology(connection) or Ontology("", ()))
+            self._snapshot, self._ontology_stamp = (
+                Snapshot(self._concept_labels.ontology, {}),
+                stamp,
+            )
+        held, ontology = self._snapshot.shards, self._concept_labels.ontology
         stale = {
             number: revision
             for number, revision in connection.execute(select(shards.c.number, shards.c.revision))
@@ -181,7 +185,7 @@ def search_catalog(
 ) -> list[Entry]:
     """Return the records that fit any typed text, the best first. A blank one lists them all."""
     with Catalog(db) as catalog:
-        results = Searcher(catalog).records(query, filters or _ANY, limit=limit)
+        results = Searcher(catalog).records(query, filters or _NO_FILTERS, limit=limit)
     return [hit.found for hit in results.hits]
 
 
@@ -193,7 +197,7 @@ def _check(limit: int, offset: int) -> None:
 def _rank(
     connection: Connection,
     snapshot: Snapshot,
-    lexicon: ConceptLabels,
+    concept_labels: ConceptLabels,
     query: str,
     filters: Filters,
     ranking: str,
@@ -202,11 +206,11 @@ def _rank(
         ids = np.flatnonzero(snapshot.passing(connection, filters))
         return Ranked(ids, snapshot.best_scores.clip(0).astype(np.float32), Expansion())
     if ranking == INDEXED:
-        return Query(connection, snapshot, lexicon, query).rank(
+        return Query(connection, snapshot, concept_labels, query).rank(
             snapshot.passing(connection, filters)
         )
     scan = RANKINGS[ranking]
-    weights = scan.expand(query[:MAX_QUERY], lexicon.ontology)
+    weights = scan.expand(query[:MAX_QUERY], concept_labels.ontology)
     scores = np.zeros(snapshot.size, np.float32)
     for entry in entries_where(connection, record_condition(connection, filters)):
         if entry.id < snapshot.size:
@@ -214,6 +218,6 @@ def _rank(
     return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))
 
 
-def _marked(query: str, expansion: Expansion) -> list[str]:
+def _highlighted_words(query: str, expansion: Expansion) -> list[str]:
     synonyms = (word for phrase in expansion.weighing(SYNONYM) for word in key_words(phrase))
     return [*key_words(query), *expansion.corrections.values(), *synonyms]

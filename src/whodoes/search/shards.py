@@ -1,6 +1,6 @@
-"""Building and keeping shards: the numbers that let a query weigh every record at once.
+"""Shards: stored arrays of record features, each for a range of ids, for vectorised scoring.
 
-They cost more than a crawl can spare, so the first search that needs one builds it.
+They are too slow to build during a crawl, so the first search that needs one builds it.
 """
 
 import logging
@@ -25,8 +25,8 @@ from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.errors import CatalogError
 from whodoes.model import Record
 from whodoes.ontology import Ontology
+from whodoes.search.embeddings import CODE_WORDS, MODEL, binary_codes, embed, embedded_terms
 from whodoes.search.index import text_of
-from whodoes.search.meaning import CODE_WORDS, MODEL, binary_codes, embed, gist
 from whodoes.search.words import fold, split_words
 from whodoes.text.terms import STOP_WORDS
 
@@ -45,13 +45,13 @@ SUMMARY = np.dtype(
 MATCH = np.dtype([("record", "<u4"), ("concept", "<u4"), ("score", "<f8")])
 
 _VERSION = 2
-_QUICK = 10
-"""So many shards are built without a word."""
+_QUIET_SHARDS = 10
+"""Building more shards than this logs a notice."""
 
-_RUN = bindparam("first", type_=BigInteger), bindparam("last", type_=BigInteger)
-_REVISIONS = select(*records.c["id", "revision"]).where(is_live, records.c.id.between(*_RUN))
+_ID_RANGE = bindparam("first", type_=BigInteger), bindparam("last", type_=BigInteger)
+_REVISIONS = select(*records.c["id", "revision"]).where(is_live, records.c.id.between(*_ID_RANGE))
 _MATCHES = select(*matches.c["record_id", "concept_id", "score"]).where(
-    matches.c.record_id.between(*_RUN)
+    matches.c.record_id.between(*_ID_RANGE)
 )
 
 
@@ -59,9 +59,9 @@ _MATCHES = select(*matches.c["record_id", "concept_id", "score"]).where(
 class Shard:
     revision: int
     summaries: NDArray[np.void]
-    """One for each id of its run."""
+    """One for each record id in its range."""
     matches: NDArray[np.void]
-    """A concept is known by its position in the ontology."""
+    """Its records' matches. Concepts are given by their position in the ontology."""
     packed_words: bytes
 
     @property
@@ -84,9 +84,9 @@ def load_shards(
     revisions: Mapping[int, int],
     held: Mapping[int, Shard],
 ) -> dict[int, Shard]:
-    """Read these shards. Build those that are stale, and keep them if the catalog allows.
+    """Load these shards. Rebuild the stale ones, and store them if the catalog is writable.
 
-    An older shard that is `held` spares the work on the records that have not changed.
+    `held` are older versions in memory, whose rows are reused for unchanged records.
     """
     stamp = f"{_VERSION} {MODEL} {ontology.fingerprint}"
     loaded = {
@@ -101,7 +101,7 @@ def load_shards(
         )
     }
     stale = sorted(revisions.keys() - loaded.keys())
-    if (new := len(set(stale) - held.keys())) > _QUICK:
+    if (new := len(set(stale) - held.keys())) > _QUIET_SHARDS:
         log.info("Preparing about %s records for search.", f"{round(new * SHARD_SIZE, -3):,}")
     positions = {concept.id: position for position, concept in enumerate(ontology)}
     for number in stale:
@@ -120,7 +120,7 @@ def load_shards(
     return loaded
 
 
-def _run(number: int) -> dict[str, int]:
+def _id_range(number: int) -> dict[str, int]:
     return {"first": number * SHARD_SIZE, "last": (number + 1) * SHARD_SIZE - 1}
 
 
@@ -130,9 +130,9 @@ def _summarise(
     """Return a shard's summaries and its packed words."""
     first = number * SHARD_SIZE
     now = np.full(SHARD_SIZE, -1)
-    for key, revision in direct.read(connection, _REVISIONS, _run(number)):
+    for key, revision in direct.read(connection, _REVISIONS, _id_range(number)):
         now[key - first] = revision
-    # If a record has gone, it may have been forgotten, and none of its words must stay.
+    # A missing record may have been forgotten, so rebuild from scratch to drop its words.
     if old and (now[old.summaries["site"] > 0] >= 0).all():
         summaries, words = old.summaries.copy(), set(old.words)
     else:
@@ -146,23 +146,23 @@ def _summarise(
     rows = connection.execute(changed.order_by(records.c.id)).all()
     found = [load_record(row.fields) for row in rows]
     texts = [text_of(row.fields) for row in rows]
-    gists = list(map(gist, texts))
+    record_terms = list(map(embedded_terms, texts))
     summaries["site"][at] = [row.site_id for row in rows]
     summaries["town"][at] = [digest(town_of(record)) for record in found]
     summaries["name"][at] = [name_digest(record.name) for record in found]
-    summaries["length"][at] = list(map(len, gists))
+    summaries["length"][at] = list(map(len, record_terms))
     summaries["revision"][at] = now[at]
-    summaries["code"][at] = binary_codes(embed(gists))
+    summaries["code"][at] = binary_codes(embed(record_terms))
     words.update(filter(str.isalpha, split_words(" ".join(chain.from_iterable(texts)))))
     return summaries, compress(" ".join(words).encode())
 
 
 def _matches(connection: Connection, number: int, positions: Mapping[str, int]) -> NDArray[np.void]:
-    rows = direct.read(connection, _MATCHES, _run(number))
+    rows = direct.read(connection, _MATCHES, _id_range(number))
     return np.array([(key, positions[c], score) for key, c, score in rows if c in positions], MATCH)
 
 
 def name_digest(name: str) -> int:
-    """A name is the same without its punctuation, articles and legal suffixes."""
+    """Return a digest of a name that ignores punctuation, articles and legal suffixes."""
     words = split_words(name)
     return digest("".join([word for word in words if word not in STOP_WORDS] or words))

@@ -1,4 +1,4 @@
-"""A catalog's shards at one moment, joined into arrays that a record's id indexes."""
+"""An in-memory snapshot of a catalog's shards, joined into arrays indexed by record id."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -10,15 +10,15 @@ from sqlalchemy import Connection
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.ontology import Ontology
 from whodoes.search import fulltext
+from whodoes.search.embeddings import CODE_WORDS
 from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, place_words, site_id
 from whodoes.search.fulltext import Ids
-from whodoes.search.meaning import CODE_WORDS
 from whodoes.search.shards import MATCH, Shard
 from whodoes.text.vectors import Matrix
 
 Mask = NDArray[np.bool_]
 
-_MAX_COMMON = 200
+_MAX_BITMAPS = 200
 
 
 class Snapshot:
@@ -29,18 +29,18 @@ class Snapshot:
         self.sites, self.towns, self.names, lengths = np.zeros((4, self.size), np.uint32)
         self.codes = np.zeros((CODE_WORDS, self.size), np.uint64)
         for number, shard in shards.items():
-            run, own = slice(number * SHARD_SIZE, (number + 1) * SHARD_SIZE), shard.summaries
-            self.sites[run], self.towns[run] = own["site"], own["town"]
-            self.names[run], lengths[run] = own["name"], own["length"]
-            self.codes[:, run] = own["code"].T
+            span, own = slice(number * SHARD_SIZE, (number + 1) * SHARD_SIZE), shard.summaries
+            self.sites[span], self.towns[span] = own["site"], own["town"]
+            self.names[span], lengths[span] = own["name"], own["length"]
+            self.codes[:, span] = own["code"].T
         self.live: Mask = self.sites > 0
         self.count = int(self.live.sum())
         mean = np.float32(max(1, lengths.sum() / max(1, self.count)))
         self.lengths: Matrix = lengths.astype(np.float32) / mean
-        """As a multiple of the mean."""
+        """Each record's number of terms, as a multiple of the mean."""
 
         matches = np.frombuffer(b"".join(s.matches.tobytes() for s in shards.values()), MATCH)
-        # Numbers of two bytes get a radix sort.
+        # NumPy uses a fast radix sort for integers of up to 16 bits.
         concepts = matches["concept"].astype(np.min_scalar_type(len(ontology)))
         order = np.argsort(concepts, kind="stable")
         self.match_records = matches["record"][order].astype(np.intp)
@@ -48,10 +48,13 @@ class Snapshot:
         starts = np.searchsorted(concepts[order], np.arange(len(ontology) + 1)).tolist()
         self._spans = {c.id: slice(*starts[n : n + 2]) for n, c in enumerate(ontology)}
         self._matched = self.mask_of(self.match_records)
-        self._common: dict[tuple[str | None, ...], NDArray[np.uint8]] = {}
+        self._bitmaps: dict[tuple[str | None, ...], NDArray[np.uint8]] = {}
 
     def updated(self, shards: Mapping[int, Shard]) -> "Snapshot":
-        """Return this with some new shards. The words, which are slow to read, carry over."""
+        """Return a copy with these shards replaced.
+
+        The vocabulary, which is slow to load, is reused.
+        """
         newer = Snapshot(self.ontology, {**self.shards, **shards})
         if "words" in vars(self):
             newer.words = self.words.union(*(shard.words for shard in shards.values()))
@@ -59,7 +62,7 @@ class Snapshot:
 
     @cached_property
     def words(self) -> set[str]:
-        """Every word of every record, as it is spelt, and perhaps some that have gone."""
+        """The vocabulary of all records, unstemmed. It may include words of removed records."""
         return set().union(*(shard.words for shard in self.shards.values()))
 
     @cached_property
@@ -77,28 +80,28 @@ class Snapshot:
     def records_with(
         self, connection: Connection, phrases: Sequence[str], column: str | None = None
     ) -> Ids:
-        """Ask the text index, which may be ahead of the snapshot.
+        """Return the records with any of these phrases, leaving out those newer than the snapshot.
 
-        A trade's commonest words are the slowest to look up and come back in query after query,
-        so their records are kept, as one bit each.
+        Frequent words are the slowest to look up and recur in many queries, so their results are
+        cached as bitmaps.
         """
-        if (bits := self._common.get(key := (column, *phrases))) is not None:
+        if (bits := self._bitmaps.get(key := (column, *phrases))) is not None:
             return np.flatnonzero(np.unpackbits(bits).view(np.bool_))
         ids = fulltext.records_with(connection, phrases, column)
-        if len(ids) > self.size // 10 and len(self._common) < _MAX_COMMON:
-            self._common[key] = np.packbits(self.mask_of(ids))
+        if len(ids) > self.size // 10 and len(self._bitmaps) < _MAX_BITMAPS:
+            self._bitmaps[key] = np.packbits(self.mask_of(ids))
         return ids[ids < self.size]
 
     def records_in(self, leaf_id: str) -> Ids:
         return self.match_records[self._spans[leaf_id]]
 
     def spread(self, weights: Mapping[str, float]) -> Matrix:
-        """Give each record the highest weight of its concepts, less where the match is unsure."""
+        """Give each record the highest weight among its concepts, scaled by the match's score."""
         spread = np.zeros(self.size, np.float32)
         for concept_id, weight in weights.items():
             if (ids := self.records_in(concept_id)).size:
-                sureness = 0.5 + 0.5 * self.match_scores[self._spans[concept_id]].clip(0, 1)
-                spread[ids] = np.maximum(spread[ids], weight * sureness)
+                confidence = 0.5 + 0.5 * self.match_scores[self._spans[concept_id]].clip(0, 1)
+                spread[ids] = np.maximum(spread[ids], weight * confidence)
         return spread
 
     def passing(self, connection: Connection, filters: Filters) -> Mask:

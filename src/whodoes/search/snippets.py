@@ -1,4 +1,4 @@
-"""The part of a text that shows why it was found."""
+"""Snippets: the part of a text that matches the query, with the matching words marked."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _MAX_TEXT, _MAX_MARKS = 100_000, 200
 
 @dataclass(frozen=True, slots=True)
 class Snippet:
-    """Plain text. Whoever shows it must escape it, and may stress the marked parts."""
+    """Plain, unescaped text, with the spans to highlight."""
 
     text: str
     marks: tuple[tuple[int, int], ...] = ()
@@ -22,7 +22,7 @@ class Snippet:
 
 
 def snippet(text: str, words: Iterable[str]) -> Snippet:
-    """Cut out the stretch with the most of these words."""
+    """Return the window of the text that contains the most distinct query words."""
     text = " ".join(text[:_MAX_TEXT].split())
     found = list(islice(_occurrences(text, set(words)), _MAX_MARKS))
 

@@ -1,4 +1,4 @@
-"""Forgiving small typos."""
+"""Spelling correction of query words."""
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
@@ -11,9 +11,9 @@ _CANDIDATES = 8
 
 
 def _correct(word: str, known: Callable[[], Collection[str]], uses: Callable[[str], int]) -> str:
-    """Return the known word that was probably meant by one that nothing uses, or the word itself.
+    """Return the known word that was probably meant, or the word itself.
 
-    The nearest wins, and then the most used.
+    The smallest edit distance wins, and then the highest frequency.
     """
     if not word.isalpha() or not _SHORTEST <= len(word) <= _LONGEST or word in _trade_words():
         return word
@@ -30,12 +30,17 @@ def _correct(word: str, known: Callable[[], Collection[str]], uses: Callable[[st
 def corrections(
     words: Iterable[str], known: Callable[[], Collection[str]], uses: Callable[[str], int]
 ) -> dict[str, str]:
+    """Map each misspelt word to its correction. `uses` gives a word's frequency in the index."""
     meant = {word: _correct(word, known, uses) for word in words if not uses(word)}
     return {word: other for word, other in meant.items() if other != word}
 
 
 def _may_mean(typed: str, other: str) -> bool:
-    """A short word with another first letter, or four letters with one changed, is another word."""
+    """Whether `typed` may be a typo for `other`.
+
+    Swapped letters always may. A changed first letter may only in a long word, and a four-letter
+    word may only be missing a letter.
+    """
     if sorted(typed) == sorted(other):
         return True
     if len(typed) == _SHORTEST and len(other) <= _SHORTEST:
@@ -45,5 +50,5 @@ def _may_mean(typed: str, other: str) -> bool:
 
 @cache
 def _trade_words() -> frozenset[str]:
-    """Someone who types "roofing" means it, even if the catalog has only "rooming"."""
+    """Words never to correct: "roofing" is meant, even if the catalog has only "rooming"."""
     return frozenset(split_words((files("whodoes.classify") / "background.txt").read_text("utf-8")))

@@ -1,1 +1,1 @@
-"""Watching a catalog's crawls: their history, their harvest, their tree and their pages."""
+"""Read-only queries that monitor crawls: their history, harvest curve and link tree."""

@@ -1,4 +1,4 @@
-"""Crawls as people think of them: a run, together with the runs that resumed it."""
+"""The list of crawls. A crawl is one run plus the runs that resumed it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from whodoes.urls import host_of
 
 @dataclass(frozen=True, slots=True)
 class Crawl:
-    """An import counts too, as a crawl with no seeds."""
+    """A run and its resumptions. An import is a crawl with no seeds."""
 
     runs: Sequence[Row[Any]]
     """The oldest first."""
@@ -51,7 +51,7 @@ class Crawl:
 
     @property
     def seconds(self) -> float:
-        """How long it ran, pauses aside. A run that was killed does not say."""
+        """The running time, without pauses. A killed run has no end time, and counts as 0."""
         return float(sum(run.ended_at - run.started_at for run in self.runs if run.ended_at))
 
     @property
@@ -64,7 +64,7 @@ class Crawl:
 
     @property
     def page_limit(self) -> int | None:
-        """As someone set it. A run that resumed with what was left of it has a lower one."""
+        """The page limit that the user set, not the remainder that a resumed run inherited."""
         for earlier, run in reversed(list(pairwise([self.runs[0], *self.runs]))):
             if (limit := run.settings.get("max_pages")) != earlier.budget or run is earlier:
                 break
@@ -72,7 +72,7 @@ class Crawl:
 
     @property
     def next_budget(self) -> int | None:
-        """The page limit to resume with: what is left of it, or else as much again."""
+        """The page limit to resume with: the unspent budget, or the full limit if none is left."""
         return self.runs[-1].budget or self.page_limit
 
 
@@ -82,11 +82,11 @@ def title_of(seeds: Sequence[str]) -> str:
 
 
 def list_crawls(connection: Connection) -> list[Crawl]:
-    """Return the crawls and imports, the one that ran last first."""
-    gathering = select(runs).where(runs.c.command.in_(("crawl", "import"))).order_by(runs.c.id)
+    """Return the crawls and imports, the most recently run first."""
+    query = select(runs).where(runs.c.command.in_(("crawl", "import"))).order_by(runs.c.id)
     chains: list[list[Row[Any]]] = []
     unfinished: dict[object, list[Row[Any]]] = {}
-    for run in connection.execute(gathering):
+    for run in connection.execute(query):
         key = frozenset(run.settings.get("seeds", ())), run.settings.get("due_before")
         if not (chain := unfinished.pop(key, [])):
             chains.append(chain)

@@ -1,4 +1,4 @@
-"""The harvest curve of a crawl as it really went."""
+"""A crawl's harvest curve: on-topic pages and records against pages fetched."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _NO_END = 2**62
 
 @dataclass(frozen=True, slots=True)
 class HarvestPoint:
-    """Running totals. The records are those that the crawl was the first to find."""
+    """Cumulative totals. Only records that this crawl found first are counted."""
 
     pages: int = 0
     on_topic: int = 0
@@ -27,7 +27,7 @@ class HarvestPoint:
 
 
 def harvest_curve(connection: Connection, run_ids: Sequence[int]) -> list[HarvestPoint]:
-    """Return the totals after even steps through the pages that these runs stored last."""
+    """Return the totals at evenly spaced points, over the pages last stored by these runs."""
     newest = select(func.max(sightings.c.record_id)).where(sightings.c.page_id == pages.c.id)
     stored = (
         select(
@@ -45,11 +45,11 @@ def harvest_curve(connection: Connection, run_ids: Sequence[int]) -> list[Harves
     found = select(func.count(), func.count().filter(is_matched)).where(
         records.c.first_run_id.in_(run_ids)
     )
-    # Ids rise with time, so the newest record on the pages so far tells which were known by then.
+    # Record ids increase over time, so the highest id seen so far bounds the records known then.
     rows: Sequence[Sequence[Any]] = connection.execute(steps.order_by(stored.c.step)).all()
     *early, final = rows or [(0, 0, None)]
     curve, known = [HarvestPoint()], 0
-    # The last step takes all the rest, whose pages a later crawl may have stored anew.
+    # The last step counts all remaining records: a later crawl may have fetched their pages again.
     for size, topical, last_id in (*early, (*final[:2], _NO_END)):
         between = records.c.id.between(known + 1, known := max(known, last_id or 0))
         new, matched = connection.execute(found.where(between)).one()

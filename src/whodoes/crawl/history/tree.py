@@ -1,4 +1,4 @@
-"""The crawl tree: each requested address under the page that led to it."""
+"""The crawl tree: each requested URL under the page that linked to it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from whodoes.errors import NotFoundError
 
 MAX_ANCESTORS = 12
 MAX_RECORDS = 200
-"""Of one page."""
+"""The most records that are returned for one page."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +32,11 @@ class TreeNode:
     depth: int
     parent_id: int | None
     same_as: int | None
-    """Where it redirects, or the page that it repeats."""
+    """The id of its redirect target, or of the page that it duplicates."""
     fetched_at: float | None
     on_topic: bool
     concept_id: str | None
-    """Its nearest leaf."""
+    """The ontology leaf that is most similar to the page."""
     concept_label: str | None
     obstacle: str | None
     records: int
@@ -47,9 +47,9 @@ class TreeNode:
 class StoredPage:
     node: TreeNode
     way: Sequence[TreeNode]
-    """The nearest of the pages that led to it, the farthest first."""
+    """Up to `MAX_ANCESTORS` of its closest ancestors, from the top down."""
     same: TreeNode | None
-    """The page that it repeats or redirects to."""
+    """The page that it duplicates or redirects to."""
     text: str | None
     """None if no copy is kept."""
     entries: Sequence[Entry]
@@ -78,13 +78,13 @@ _NODES = (
 
 
 def roots(connection: Connection, seeds: Sequence[str]) -> list[TreeNode]:
-    """Return the seeds, each as the address that it redirects to, if it does."""
+    """Return the seeds' nodes, following any redirects."""
     ends = [chain[-1].id for seed in seeds if (chain := seed_chain(connection, seed))]
     return _nodes(connection, list(dict.fromkeys(ends)))
 
 
 def children(connection: Connection, parent_id: int, offset: int, limit: int) -> list[TreeNode]:
-    """Return the addresses that were requested on this page's account, as they were found."""
+    """Return the requested URLs whose parent is this page, in order of discovery."""
     below = select(urls.c.id).where(urls.c.parent_id == parent_id, urls.c.checked_at.is_not(None))
     ids = connection.scalars(below.order_by(urls.c.id).offset(offset).limit(limit)).all()
     return _nodes(connection, ids)

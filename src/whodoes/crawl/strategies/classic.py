@@ -1,4 +1,4 @@
-"""The strategies that need no ontology."""
+"""The strategies that need no ontology: breadth-first, depth-first and PageRank."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from whodoes.crawl.pagerank import DAMPING
 from whodoes.crawl.strategies.protocol import Candidate, Visited
 from whodoes.model import Link
 
-_ABOUT_ITSELF = re.compile(
+_ABOUT_PAGE = re.compile(
     r"servi[cz]|leistung|dienst|what.we.do|solution|capabilit|about|[cz]onta[ct]|kontakt", re.I
 )
 
@@ -17,7 +17,7 @@ class BreadthFirst:
 
     def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
         for candidate in candidates:
-            candidate.settled = True  # a shorter way is looked up in any case
+            candidate.settled = True  # the frontier still notices a shorter path
         return [1 / (1 + candidate.depth) for candidate in candidates]
 
 
@@ -27,7 +27,7 @@ class DepthFirst:
     name = "depth"
 
     def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
-        # A stored queue has lost its history, but the deepest URL is the likeliest to be recent.
+        # Stored URLs have no discovery order, so depth stands in for recency.
         return [page.step + 1 if page else 1 - 1 / (1 + c.depth) for c in candidates]
 
 
@@ -44,15 +44,15 @@ class PageRank:
         return [max(candidate.score or 0, 1 - DAMPING) + share for candidate in candidates]
 
 
-class AboutItself:
-    """For a provider's own site, of which only a few pages are read."""
+class AboutPagesFirst:
+    """Fetches services, about and contact pages first. Used on a provider's own site."""
 
     name = "provider"
 
     def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
-        return [float(is_about_itself(candidate.link)) for candidate in candidates]
+        return [float(is_about_page(candidate.link)) for candidate in candidates]
 
 
-def is_about_itself(link: Link) -> bool:
+def is_about_page(link: Link) -> bool:
     """Whether a link leads to a business's services, about or contact page."""
-    return bool(_ABOUT_ITSELF.search(f"{link.anchor} {link.url.split('/', 3)[3]}"))
+    return bool(_ABOUT_PAGE.search(f"{link.anchor} {link.url.split('/', 3)[3]}"))

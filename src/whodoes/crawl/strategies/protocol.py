@@ -1,4 +1,4 @@
-"""What every link strategy takes and gives."""
+"""The interface of link strategies."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,9 +19,9 @@ class Candidate:
     link: Link
     depth: int
     score: float | None = None
-    """What the strategy said of this URL before."""
+    """The URL's previous score, if it has one."""
     notes: bytes | None = None
-    """The strategy's own. What it leaves here is stored with the URL."""
+    """Bytes for the strategy's own use. They are stored with the URL."""
     settled: bool = False
     """Set this if more links to the URL would change nothing. It saves looking them up."""
 
@@ -35,10 +35,10 @@ class Visited:
     step: int
     """How many pages of its host came before it."""
     score: float = 0
-    """What the strategy said of the link that led here, and its notes on it."""
+    """The score that its URL had in the queue. `notes` are that URL's notes."""
     notes: bytes | None = None
     barren: int = 0
-    """The barren pages in a row that end with this one."""
+    """Consecutive off-topic pages with no new record on the path here, this one included."""
     topic: float = 0
     """How well its text fits the ontology, from 0 to 1."""
     records: int = 0
@@ -46,22 +46,23 @@ class Visited:
     new_records: int = 0
     new_matched: int = 0
     completed: int = 0
-    """Known, matched records about which it said something more."""
+    """Known, matched records to which this page added details."""
     link_count: int = 0
     prose: int = 0
-    """The length of the start of its own text, without menus and links."""
+    """The length of its opening text, without menus and links."""
     next_url: str | None = None
     is_company: bool = False
     """Whether it is a page of a business's own site."""
     is_doubtful: bool = False
     """Whether its only record is new and has no contacts, like an article taken for a profile."""
     profiles: Mapping[str, bool | None] = field(default_factory=dict)
-    """For each record's own page, whether the record matched; None if it said too little."""
+    """For each record's profile URL, whether the record matched; None if it has no description."""
     vector: "Matrix | None" = None
-    """The meaning of its text."""
+    """The embedding of its text."""
 
 
 def is_doubtful(records: Sequence[Record]) -> bool:
+    """Whether these are a single record with no contacts, which may be a misread article."""
     if len(records) != 1:
         return False
     [record] = records
@@ -85,13 +86,16 @@ class Strategy(Protocol):
 
 @runtime_checkable
 class Learner(Strategy, Protocol):
-    """A strategy that changes its mind. A URL keeps its latest score, not its highest."""
+    """A strategy that learns during the crawl. A URL keeps its latest score, not its highest."""
 
     def recall(self, memory: bytes | None) -> None:
-        """Turn to one host, with what `memory` last gave for it."""
+        """Load a host's state, as `memory` last returned it. None means a new host."""
 
     def learn(self, page: Visited) -> float:
-        """Return the surprise. Whenever that adds up to 1, some of the queue is scored again."""
+        """Learn from a page and return the surprise, a measure of prediction error.
+
+        Whenever the surprise adds up to 1, part of the queue is scored again.
+        """
 
     def memory(self) -> bytes:
-        """Return all that is known of this host. It is committed with each page."""
+        """Serialise the state for the current host. It is committed with each page."""

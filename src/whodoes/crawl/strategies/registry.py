@@ -1,4 +1,4 @@
-"""The strategies that have names."""
+"""The built-in strategies by name."""
 
 from whodoes.crawl.strategies.classic import BreadthFirst, DepthFirst, PageRank
 from whodoes.crawl.strategies.focused import Focused
@@ -7,7 +7,7 @@ from whodoes.crawl.topic import Topic
 
 
 def load_strategy(choice: str | Strategy, topic: Topic) -> Strategy:
-    """Take a name that `CrawlSettings` has checked, or the user's own object."""
+    """Return the strategy with this (already validated) name, or the user's own object."""
     if not isinstance(choice, str):
         return choice
     known: list[Strategy] = [Focused(topic), BreadthFirst(), DepthFirst(), PageRank()]

@@ -1,4 +1,7 @@
-"""The text indexes, alike on both databases. Nothing that a person types is read as an operator."""
+"""Full-text indexes of records and pages, on SQLite and PostgreSQL.
+
+User input is always quoted, and never parsed as query syntax.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -15,7 +18,7 @@ from whodoes.search.words import as_indexed, spaced
 
 Ids = NDArray[np.intp]
 
-_TITLE = 3.0
+_TITLE_WEIGHT = 3.0
 """How much more a page's title counts than its text."""
 
 
@@ -38,7 +41,7 @@ def index_pages(connection: Connection, texts: Mapping[int, tuple[str, str] | No
 def records_with(connection: Connection, phrases: Sequence[str], column: str | None = None) -> Ids:
     """Return the records that have any of these phrases, in one column or in any."""
     has = _index(connection, record_index).has_any(_phrases(phrases, column))
-    # One string: a row for each id would take ten times as long.
+    # Aggregated into one string, since fetching a row for each id takes ten times as long.
     key = record_index.c.rowid if is_sqlite(connection) else cast(record_index.c.rowid, Text)
     listed = select(func.aggregate_strings(key, ",")).where(has)
     return np.fromstring(connection.scalar(listed) or "", np.intp, sep=",")
@@ -53,7 +56,7 @@ def records_at(connection: Connection, words: Iterable[str]) -> Select[int]:
 def page_scores(connection: Connection, phrases: Sequence[str]) -> dict[int, float]:
     """Return the BM25 score of each page that has any of these phrases."""
     whole = _phrases([phrase for phrase in phrases if not phrase.isascii()], "words")
-    return _index(connection, page_index).bm25([*_phrases(phrases), *whole], _TITLE)
+    return _index(connection, page_index).bm25([*_phrases(phrases), *whole], _TITLE_WEIGHT)
 
 
 def has_page_with(connection: Connection, word: str) -> bool:
@@ -72,7 +75,7 @@ def _phrases(texts: Iterable[str], column: str | None = None) -> list[Phrase]:
 def _replace(
     connection: Connection, table: TableClause, texts: Mapping[int, Sequence[str] | None]
 ) -> None:
-    # Most are new, and looking for each of them would take a tenth of the time.
+    # Ids above the highest indexed one are new. Skipping their deletion saves a tenth of the time.
     last = connection.scalar(select(table.c.rowid).order_by(table.c.rowid.desc()).limit(1))
     if known := [key for key in texts if key <= (last or 0)]:
         connection.execute(delete(table).where(table.c.rowid.in_(known)))

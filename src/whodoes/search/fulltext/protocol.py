@@ -1,4 +1,4 @@
-"""What search asks of a database's text index."""
+"""The interface of a database's full-text index."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -14,7 +14,7 @@ class Phrase(NamedTuple):
 
     text: str
     column: str | None
-    """None for any."""
+    """The column to search, or None for all."""
 
 
 class TextIndex(Protocol):

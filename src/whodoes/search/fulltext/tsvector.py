@@ -1,7 +1,7 @@
 """A text index in PostgreSQL.
 
-The words are cut and stemmed here, not by the server, so that its locale and dictionaries play no
-part and a search finds what it would on SQLite. A lexeme's weight, A to D, names its column.
+Text is tokenised and stemmed here, so that results match SQLite's whatever the server's locale and
+dictionaries. A lexeme's weight, A to D, identifies its column.
 """
 
 import math
@@ -62,9 +62,9 @@ class Tsvector:
             rows = self._connection.execute(found).all()
             idf = max(math.log((count - len(rows) + 0.5) / (len(rows) + 0.5)), _LEAST_IDF)
             for key, length, share in rows:
-                times = round(share * first_weight, 2)
-                usual = _K1 * (1 - _B + _B * length * count / words)
-                scores[key] += idf * times * (_K1 + 1) / (times + usual)
+                frequency = round(share * first_weight, 2)
+                length_norm = _K1 * (1 - _B + _B * length * count / words)
+                scores[key] += idf * frequency * (_K1 + 1) / (frequency + length_norm)
         return dict(scores)
 
     def _query(self, phrases: Sequence[Phrase], operator: str = "") -> ColumnElement[str]:
@@ -77,22 +77,25 @@ class Tsvector:
 
 
 def _lexemes(text: str) -> list[str]:
-    """They hold only letters, digits and marks, so quoting them needs no escapes."""
+    """Return the stemmed words.
+
+    They hold only letters, digits and marks, so they need no escaping.
+    """
     return [stem(word[:_MAX_WORD]) if len(word) > 2 else word for word in split_words(text)]
 
 
 def _vector(texts: Sequence[str]) -> tuple[int, str]:
     """Return the number of words, and their tsvector as text."""
-    places: dict[str, list[str]] = defaultdict(list)
+    positions: dict[str, list[str]] = defaultdict(list)
     length, room = 0, _MAX_BYTES
     for gaps, (weight, text) in enumerate(zip("ABCD", texts, strict=False)):
         for lexeme in _lexemes(text):
             length += 1
-            if lexeme not in places:
+            if lexeme not in positions:
                 if (room := room - len(lexeme.encode()) - 8) < 0:
                     continue
             elif length > _LAST_POSITION:
                 continue
             # The gap between columns keeps a phrase within one.
-            places[lexeme].append(f"{min(length + gaps, _LAST_POSITION)}{weight}")
-    return length, " ".join(f"'{lexeme}':{','.join(at)}" for lexeme, at in places.items())
+            positions[lexeme].append(f"{min(length + gaps, _LAST_POSITION)}{weight}")
+    return length, " ".join(f"'{lexeme}':{','.join(at)}" for lexeme, at in positions.items())

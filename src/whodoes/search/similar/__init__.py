@@ -1,4 +1,4 @@
-"""Which records are like each other: ranking by likeness, near-duplicates and broad groups."""
+"""Similar records: nearest neighbours, near-duplicates and broad clusters."""
 
 from whodoes.search.similar.clusters import Cluster, cluster_catalog
 from whodoes.search.similar.ranking import Similar, find_similar

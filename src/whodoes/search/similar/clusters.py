@@ -25,12 +25,12 @@ _EXAMPLES = 5
 Members = list[tuple[str, list[int]]]
 """Labels with the ids of their records, the most typical first."""
 SIMILARITY_FLOOR = 0.75
-"""The least similarity of near-duplicates must lie above this."""
+"""`min_similarity` must be above this."""
 
 
 @dataclass(frozen=True, slots=True)
 class Clustering:
-    """A way to cluster by a least similarity, which comes from an entry point."""
+    """A plugin that clusters records, given a minimum similarity."""
 
     find: Callable[[Connection, float | None], Members]
 
@@ -74,7 +74,7 @@ def cluster_catalog(
     min_similarity: float | None = None,
     groups: int | None = None,
 ) -> list[Cluster]:
-    """Cluster all records, matched or not, in place of the stored clusters of that kind.
+    """Cluster all records, matched or not, replacing the stored clusters of that kind.
 
     The largest come first. `min_similarity` is for `duplicates`, and `groups` for the other kind.
     """
@@ -151,7 +151,7 @@ def _store(connection: Connection, kind: ClusterKind, found: Members) -> list[Cl
 
 
 def _nearest(rankings: Sequence[Sequence[tuple[str, float]]]) -> str | None:
-    """Add up the members' scores. Their order decides where all are next to nothing."""
+    """Return the concept with the highest total score. Ranks decide when all scores are near 0."""
     totals: dict[str, float] = defaultdict(float)
     for ranking in rankings:
         for rank, (concept_id, score) in enumerate(ranking, 1):

@@ -1,4 +1,4 @@
-"""The words by which records are compared, and a pass over all of a catalog's records."""
+"""The terms by which records are compared, and an iterator over a catalog's records."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -25,7 +25,7 @@ class Words(NamedTuple):
 
 
 def words_of(record: Record) -> Words:
-    """A listing's heading speaks only for a business that says nothing itself."""
+    """Return a record's terms. Its listing heading is used only if it has no description."""
     said = terms((record.description or record.context or "")[:MAX_CHARACTERS])
     if record.kind != "service":
         return Words([*terms(record.name), *said], [], [])
@@ -42,7 +42,7 @@ def words_of(record: Record) -> Words:
 
 
 def live_records(connection: Connection) -> Iterator[dict[int, Record]]:
-    """Yield every record that is still on offer, matched or not, in batches by id."""
+    """Yield every live record, matched or not, in batches keyed by id."""
     query = select(records.c.id, records.c.fields).where(is_live).order_by(records.c.id)
     for rows in connection.execute(query).partitions(_BATCH):
         yield {record_id: load_record(fields) for record_id, fields in rows}

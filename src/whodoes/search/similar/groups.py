@@ -1,4 +1,4 @@
-"""Broad groups by meaning, and the words that label them."""
+"""Clustering records into broad groups by their embeddings, and labelling the groups."""
 
 from collections.abc import Iterator, Sequence
 from math import sqrt
@@ -13,21 +13,21 @@ from whodoes.text.vectors import Matrix, unit
 
 MAX_GROUPS = 500
 
-_USUAL_MOST = 50
+_MAX_DEFAULT_GROUPS = 50
 _SAMPLE = 3000
 _ROUNDS = 10
 _BLOCK = 10_000
 _LABEL_WORDS = 3
-_EMPTY_WORDS = frozenset({"service", "services", "api", "get", "id", "description"})
+_LABEL_STOP_WORDS = frozenset({"service", "services", "api", "get", "id", "description"})
 
 
 def broad_groups(vectors: Matrix, count: int | None = None) -> list[list[int]]:
-    """Return the positions in each group. A row of zeros says nothing, and joins none.
+    """Return the row indexes in each group. Rows of zeros join no group.
 
-    Ward's method divides a sample, and k-means carries that division over to all rows.
+    Ward's method clusters a sample, and its centroids seed k-means on all rows.
     """
     known = np.flatnonzero(vectors.any(axis=1))
-    count = count or min(round(sqrt(len(known) / 2)), _USUAL_MOST)
+    count = count or min(round(sqrt(len(known) / 2)), _MAX_DEFAULT_GROUPS)
     if len(known) < 2 or count < 2:
         return [known.tolist()] if len(known) else []
     points = vectors[known]
@@ -49,16 +49,16 @@ def _centres(points: Matrix, groups: Sequence[int]) -> Matrix:
 
 
 def group_labels(words: Incidence, groups: Sequence[Sequence[int]]) -> Iterator[str]:
-    """Name each group by the words that most of its members use, and few others."""
+    """Label each group with the words that are frequent in it and rare elsewhere (TF-IDF)."""
     matrix, vocabulary = words.matrix(), list(words.columns)
     everywhere = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    rarity = np.log((1 + matrix.shape[0]) / np.maximum(everywhere, 1))
+    idf = np.log((1 + matrix.shape[0]) / np.maximum(everywhere, 1))
     for members in groups:
         here = np.bincount(matrix[np.array(members)].indices, minlength=matrix.shape[1])
-        telling = here * rarity * (here >= min(2, here.max()))
+        weights = here * idf * (here >= min(2, here.max()))
         chosen: dict[str, str] = {}
-        for column in np.argsort(-telling, kind="stable")[: 3 * _LABEL_WORDS].tolist():
+        for column in np.argsort(-weights, kind="stable")[: 3 * _LABEL_WORDS].tolist():
             word = vocabulary[column]
-            if telling[column] and word[1:] and word not in _EMPTY_WORDS:
+            if weights[column] and word[1:] and word not in _LABEL_STOP_WORDS:
                 chosen.setdefault(stem(word), word)
         yield ", ".join(list(chosen.values())[:_LABEL_WORDS]) or "unnamed"

@@ -1,4 +1,4 @@
-"""Which record has which word, as a sparse matrix."""
+"""A sparse binary matrix of records by words."""
 
 from array import array
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Ranking a catalog's records by how like a given one they are."""
+"""Ranking a catalog's records by their similarity to a given one."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from whodoes.text.vectors import Matrix
 from whodoes.text.wordvectors import word_vectors
 
 _WEIGHTS = (2, 1, 1)
-"""Of all words, inputs and outputs. The last two tell book → price from price → book."""
+"""The weights of all words, inputs and outputs. The last two tell book → price from the reverse."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,10 @@ class Similar:
 def find_similar(
     like: Record | int, db: str | Path = "whodoes.db", *, limit: int = 20
 ) -> list[Similar]:
-    """Return the records most like this one, matched or not. Given by its id, it is left out."""
+    """Return the records most similar to a record or id, matched or not.
+
+    The id itself is left out.
+    """
     if limit < 0:
         raise UsageError("The limit cannot be negative. Give 0 or more.")
     with Catalog(db) as catalog, catalog.reading() as connection:

@@ -29,7 +29,7 @@ def count_clusters(connection: Connection, kind: ClusterKind) -> int:
 def stored_clusters(
     connection: Connection, kind: ClusterKind, offset: int, limit: int
 ) -> list[StoredCluster]:
-    """Return some of them, in the order in which they were stored: the largest first."""
+    """Return one page of the stored clusters, the largest first."""
     size = select(func.count()).where(cluster_members.c.cluster_id == clusters.c.id)
     query = (
         select(

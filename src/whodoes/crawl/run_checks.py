@@ -1,4 +1,4 @@
-"""Questions that are asked when the workers have stopped."""
+"""Checks made after fetching: page limits, unreadable seeds, and providers' sites to visit."""
 
 import logging
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def limit_reached(connection: Connection, run_id: int) -> bool:
-    """Whether a budget ran out with work left. Providers' sites are meant to be left early."""
+    """Whether a page budget ran out with URLs still queued. Providers' sites do not count."""
     cut_short = (
         select(hosts.c.id)
         .select_from(boundaries.join(runs).join(sites).join(hosts))
@@ -31,7 +31,7 @@ def limit_reached(connection: Connection, run_id: int) -> bool:
 
 
 def provider_sites(connection: Connection, run_id: int, forgotten: Forgotten) -> list[str]:
-    """Return one address on the own site of each provider that the run's sites have matched."""
+    """Return one URL on the website of each matched provider found on the run's sites."""
     ours = select(boundaries.c.site_id).where(boundaries.c.run_id == run_id)
     crawled = set(connection.scalars(select(sites.c.name).where(sites.c.id.in_(ours))))
     websites: dict[str, str] = {}
@@ -44,20 +44,20 @@ def provider_sites(connection: Connection, run_id: int, forgotten: Forgotten) ->
 
 
 def check_seeds(connection: Connection, seeds: Sequence[str]) -> None:
-    """Warn of each seed that could not be read, and raise `CrawlError` if that is all of them."""
-    troubles = {clean(seed): cause for seed in seeds if (cause := _trouble(connection, seed))}
-    if len(troubles) == len(seeds) == 1:
-        [(seed, cause)] = troubles.items()
+    """Warn of each seed that could not be read. Raise `CrawlError` if none could."""
+    failures = {clean(seed): cause for seed in seeds if (cause := _seed_failure(connection, seed))}
+    if len(failures) == len(seeds) == 1:
+        [(seed, cause)] = failures.items()
         forbidden = cause.endswith(Refusal.ROBOTS)
-        way_out = "Ask the site's owner" if forbidden else "Check the address, or try again later"
-        raise CrawlError(f"Cannot read {seed}: {cause}. {way_out}.")
-    for seed, cause in troubles.items():
+        advice = "Ask the site's owner" if forbidden else "Check the address, or try again later"
+        raise CrawlError(f"Cannot read {seed}: {cause}. {advice}.")
+    for seed, cause in failures.items():
         log.warning("Cannot read %s: %s.", seed, cause)
-    if len(troubles) == len({clean(seed) for seed in seeds}):
+    if len(failures) == len({clean(seed) for seed in seeds}):
         raise CrawlError("No seed could be read. Check the addresses, or try again later.")
 
 
-def _trouble(connection: Connection, seed: str) -> str | None:
+def _seed_failure(connection: Connection, seed: str) -> str | None:
     if not (chain := seed_chain(connection, seed)):
         return "its site has been forgotten"
     row = chain[-1]

@@ -1,4 +1,4 @@
-"""What texts mean, from the word vectors that come with the install."""
+"""Embeddings for search, from the bundled word vectors, and their binary codes."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from whodoes.text.wordvectors import word_vectors
 
 MODEL = "wordllama/l2_supercat_256"
 CODE_WORDS = 4
-"""A code has a bit for each of the 256 dimensions."""
+"""The 64-bit words in a binary code, which has one bit for each of the 256 dimensions."""
 
 _MAX_TEXT = 2000
 _BITS = 64 * CODE_WORDS
@@ -20,8 +20,8 @@ _BITS = 64 * CODE_WORDS
 _COSINES = np.cos(np.pi * np.arange(_BITS + 1) / _BITS).astype(np.float32)
 
 
-def gist(text: RecordText) -> list[str]:
-    """Return the words that say what a record offers."""
+def embedded_terms(text: RecordText) -> list[str]:
+    """Return the terms of a record's name and description, to be embedded."""
     return terms(f"{text.name} | {text.about}"[:_MAX_TEXT])
 
 
@@ -30,12 +30,15 @@ def embed(texts: Sequence[Sequence[str]]) -> Matrix:
 
 
 def binary_codes(vectors: Matrix) -> NDArray[np.uint64]:
-    """Keep the signs alone, in a 32nd of the space."""
+    """Quantise vectors to their sign bits, which take a 32nd of the space."""
     return np.packbits(vectors > 0, axis=1).view("<u8")
 
 
-def rough_cosines(codes: NDArray[np.uint64], vector: Matrix) -> Matrix:
-    """Estimate a vector's cosine with each record. `codes` has a column for each."""
+def estimate_cosines(codes: NDArray[np.uint64], vector: Matrix) -> Matrix:
+    """Estimate a vector's cosine with each record from Hamming distances.
+
+    `codes` has a column each.
+    """
     distances = np.zeros(codes.shape[1], np.uint16)
     for row, word in zip(codes, binary_codes(vector[None])[0], strict=True):
         distances += np.bitwise_count(row ^ word)

@@ -1,0 +1,196 @@
+"""Reading seeds: URLs as users type them, and files that list them."""
+
+import logging
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from whodoes.crawl.scope import MAX_URL_LENGTH
+from whodoes.errors import FileError, UsageError
+from whodoes.files import decode, read_bytes
+from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet, name_key, parse_sheets
+from whodoes.urls import resolve
+
+_FILE_NAME = re.compile(
+    r"(?:[^./]*/.*|[^/]*)\.(?:csv|tsv|txt|xls[xm]?|ods)|(?:\.{0,2}|~)/.*", re.IGNORECASE
+)
+
+_IPV4 = r"(?:(?:0|[1-9]\d{0,2})\.){3}(?:0|[1-9]\d{0,2})"
+_LOCAL = re.compile(rf"(?:localhost|{_IPV4}|\[[\da-f.]*:[\da-f:.]+\])(?::\d+)?(?:[/?].*)?", re.I)
+_DOMAIN = re.compile(r"(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)\.?(?::\d+)?(?:[/?#].*)?")
+_WITH_SCHEME = re.compile(r"https?://(?:[^/\s]*@)?(?:[\w.-]+|\[\S+\])(?::\d*)?(?:[/?#].*)?", re.I)
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+# A comma may be part of a path, so it separates only where a new URL clearly follows.
+_SEPARATOR = re.compile(r'[\s<>"“”]+|\]\(|[,;|](?=https?://|www\.)', re.IGNORECASE)
+
+log = logging.getLogger(__name__)
+
+# Headings of a seed column, normalised by `name_key`, in order of preference.
+_HEADINGS = """
+    seed seeds seedurl website websites websiteurl companywebsite webaddress homepage url urls
+    domain domains webpage webseite siteweb sitioweb web www link links site sites
+"""
+_COMMENT = re.compile(r"#(?!\d)")
+
+
+def read_seeds(sources: Iterable[str | Path]) -> list[str]:
+    """Turn addresses, and files of them, into distinct URLs. These may still hold credentials."""
+    seeds: list[str] = []
+    for source in sources:
+        if isinstance(source, Path) or _is_file(source):
+            seeds += _read_seed_file(Path(source))
+        elif url := parse_address(source):
+            seeds.append(url)
+        else:
+            shown = re.sub(r"//.*@", "//", source)[:100]
+            raise UsageError(
+                f"{shown!r} is not a web address. Give one like https://example.com/members, of "
+                f"at most {MAX_URL_LENGTH:,} characters, or a file of them."
+            )
+    if not seeds:
+        raise UsageError("There is nowhere to start. Give a web address, or a file of them.")
+    return list(dict.fromkeys(seeds))
+
+
+def _is_file(source: str) -> bool:
+    try:
+        return "://" not in source and (
+            Path(source).is_file() or bool(_FILE_NAME.fullmatch(source))
+        )
+    except OSError:  # too long to be a name
+        return False
+
+
+def parse_address(text: str) -> str | None:
+    """Parse a typed address into a URL, adding the scheme if it is missing."""
+    text = _INVISIBLE.sub("", text).strip().strip("<>")[: MAX_URL_LENGTH + 1]
+    if _LOCAL.fullmatch(text):
+        text = f"http://{text}"
+    elif _DOMAIN.fullmatch(text):
+        text = f"https://{text}"
+    if len(text) > MAX_URL_LENGTH or not _WITH_SCHEME.fullmatch(text):
+        return None
+    return resolve("http://unused/", text)
+
+
+def _find_urls(text: str) -> list[str]:
+    """Find the URLs in text such as "Ace (ace.example), see www.ace.example/movers"."""
+    found = []
+    for word in _SEPARATOR.split(text):
+        for part in [word] if "/" in word else re.split("[,;|]", word):
+            bare = part.lstrip("(*'").rstrip(",;:*'")
+            if "/" not in bare.rpartition("//")[2] or bare.endswith(")."):
+                bare = bare.rstrip(".")  # but a path may end in "Inc."
+            if bare.count(")") > bare.count("("):
+                bare = bare.removesuffix(")")
+            found.append(parse_address(bare))
+    return list(filter(None, found))
+
+
+def _read_seed_file(path: Path) -> list[str]:
+    content = read_bytes(path)  # only once, since it may be a pipe
+    tables = [_SeedTable(sheet) for sheet in parse_sheets(content, path)]
+    if tables and tables[0].sheet.name is None and not tables[0].has_columns():
+        tables = [_SeedTable(_as_list(decode(content, path), path))]
+    seeds: list[str] = []
+    # If any sheet has a website column, ignore the others: their URLs are sources or remarks.
+    for table in [table for table in tables if table.header] or tables:
+        if (found := table.seeds()) and len(tables) > 1:
+            log.info("%s: reading the addresses on the sheet %r.", path, table.sheet.name)
+        seeds += found
+    if not seeds:
+        raise FileError(
+            f"{path} holds no web address. Put one on each line, or in one column. "
+            "A link behind a cell's text counts only in xlsx and ods."
+        )
+    return seeds
+
+
+def _as_list(text: str, path: Path) -> Sheet:
+    """Turn a text file into a one-column sheet, dropping comments and remarks."""
+    rows = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if bare := re.split(r'^"#|(?:^|\s)#', line, maxsplit=1)[0].strip(' \t,;"'):
+            rows.append(Row(number, (" ".join(_find_urls(bare)) or bare,)))
+    return Sheet(path, None, rows)
+
+
+class _SeedTable:
+    """A sheet and its seed columns: those with a known heading, or else the one with most URLs."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._rows = [row for row in sheet.rows if not _COMMENT.match(row.cells[0])]
+        self._found: dict[int, dict[int, list[str]]] = {}
+        """The addresses in each cell that has some, by column and by row."""
+        for row in self._rows:
+            for column, cell in enumerate(row.cells):
+                if cell and (
+                    urls := _urls_in_cell(cell, sheet.links.get((row.number, column), ""))
+                ):
+                    self._found.setdefault(column, {})[row.number] = urls
+        self.header, self.columns = self._find_header()
+        if not self.header and self._found:
+            self.columns = [max(sorted(self._found), key=lambda n: len(self._found[n]))]
+            filled = sum(bool(cell) for row in self._rows for cell in row.cells)
+            if sum(map(len, self._found.values())) > 0.9 * filled:  # nothing but addresses
+                self.columns = sorted(self._found)
+
+    def _find_header(self) -> tuple[Row | None, list[int]]:
+        """Return the header row and the columns with the best heading. "Website 2" also counts."""
+        found: dict[str, tuple[Row, list[int]]] = {}
+        for row in self.sheet.rows[:HEADER_SEARCH_ROWS]:
+            for column in sorted(self._found):
+                if row.number in self._found[column]:
+                    continue  # a linked cell that says "Website" is data
+                key = name_key(row.cells[column]).rstrip("0123456789")
+                header, columns = found.setdefault(key, (row, []))
+                if header is row:
+                    columns.append(column)
+        return next((found[key] for key in _HEADINGS.split() if key in found), (None, []))
+
+    def has_columns(self) -> bool:
+        """Whether a text file really has columns, rather than commas inside or between URLs."""
+        if self.sheet.width < 2 or not self.columns:
+            return False
+        if self.columns[0] > 0 or (self.header and any(self.header.cells[1:])):
+            return True
+        beside = [r.cells[1] for r in self._rows if r.number in self._found[0] and r.cells[1]]
+        is_usual = len(beside) > max(1, len(self._found[0]) / 2)
+        return is_usual and not any("/" in cell for cell in beside)
+
+    def seeds(self) -> list[str]:
+        seeds: list[str] = []
+        invalid = []
+        for row in self._rows:
+            if self.header and row.number <= self.header.number:
+                continue
+            for column in self.columns:
+                cell = row.cells[column]
+                is_heading = self.header and cell == self.header.cells[column]
+                if urls := self._found[column].get(row.number):
+                    seeds += urls
+                elif cell and not is_heading and (self.header or seeds or "/" in cell):
+                    invalid.append(row)  # otherwise it is a title
+        if invalid:
+            more = f" The same goes for {len(invalid) - 1:,} more." if invalid[1:] else ""
+            log.warning("%s: not a web address, so left out.%s", self.sheet.place(invalid[0]), more)
+        for column in sorted(self._found.keys() - set(self.columns)):
+            if len(self._found[column]) > max(1, len(seeds) / 10):
+                name = repr(self.header.cells[column]) if self.header else column + 1
+                log.warning(
+                    "%s: the addresses in column %s are left out. To use them, head it Seeds.",
+                    *(self.sheet.path, name),
+                )
+        return seeds
+
+
+def _urls_in_cell(cell: str, link: str) -> list[str]:
+    """Return a cell's URLs. Its text wins over its hyperlink, which editing may leave outdated."""
+    is_truncated = cell.endswith(("...", "…"))
+    # A space between letters may be part of a path. Any other space starts a remark.
+    whole = None if is_truncated or re.search(r"\W\s|\s\W", cell) else parse_address(cell)
+    if not whole and (linked := parse_address(link)):
+        return [linked]
+    among = _find_urls(cell) if not is_truncated and re.search("[.:]", cell) else []
+    return [whole] if whole and " " in cell and len(among) < 2 else among
