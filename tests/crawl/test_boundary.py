@@ -94,7 +94,7 @@ def test_the_longer_pattern_wins_and_a_lifted_ban_frees_its_pages(serve, work):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "url", "matches", "reaches"),
+    ("pattern", "url", "matches", "by_host"),
     [
         ("example.com", "https://www.example.com/a", True, True),
         ("*.Example.com", "https://a.example.com:8443/", True, True),
@@ -112,8 +112,9 @@ def test_the_longer_pattern_wins_and_a_lifted_ban_frees_its_pages(serve, work):
         ("::1", "http://[::1]:81/", True, True),
     ],
 )
-def test_patterns(pattern, url, matches, reaches):
-    assert (Pattern(pattern).matches(url), Pattern(pattern).reaches(url)) == (matches, reaches)
+def test_patterns(pattern, url, matches, by_host):
+    assert Pattern(pattern).matches(url) == matches
+    assert Pattern(pattern).matches_host_and_path(url) == by_host
 
 
 @given(st.text(alphabet="ab/?&=;%41@#.(S) é", max_size=30))
