@@ -112,7 +112,7 @@ def test_a_missing_column_is_named(write, columns, message):
 
 def test_names_alone_are_read_with_a_warning(write, caplog):
     assert read_texts(write("a.csv", "Name,Does\nAvon,Taxis\n")).records == [Record("Avon")]
-    assert "--text-column" in caplog.text
+    assert "`text_column`" in caplog.text
 
 
 def test_examples_name_concepts_by_id_or_label_in_either_form(carriers, write):

@@ -184,7 +184,7 @@ def test_fast_leaves_the_heavy_libraries_unloaded():
 
 def test_too_many_leaves_are_refused_but_a_branch_of_them_is_not(caplog):
     huge = Ontology("huge", [Concept(str(n), "Taxis") for n in range(MAX_LEAVES + 1)])
-    with pytest.raises(UsageError, match=r"25,001 leaves.*--root"):
+    with pytest.raises(UsageError, match=r"25,001 leaves.*`roots`"):
         load_matcher(huge, MatcherSettings())
     chosen = load_matcher(branch(huge, ["7"]), MatcherSettings("fast"))
     assert matched(chosen, "Taxi service") == ["7"]

@@ -44,7 +44,7 @@ def test_crawl_delay_binds_even_without_a_delay_and_across_runs(serve, work):
 
 def test_a_crawl_delay_too_long_to_sit_out_parks_the_host(serve, work):
     site = serve(THREE | {"/robots.txt": "User-agent: *\nCrawl-delay: 900"})
-    with pytest.raises(CrawlError, match="--delay 900"):
+    with pytest.raises(CrawlError, match="set the delay to 900"):
         work.crawl(site)
     assert site.paths == []
 

@@ -87,7 +87,7 @@ class ConceptLabels:
         self._vectors, self._starts = embed(texts), starts
 
     def named(self, words: Sequence[str]) -> list[LabelMatch]:
-        """Return the labels that a query contains. "Air freight" suppresses the shorter "freight"."""
+        """Return the labels that a query contains. "Air freight" suppresses "freight"."""
         stems = set(map(stem, words))
         found = [n for key in sorted(stems) for n in self._labels.get(key, ()) if n.stems <= stems]
         return [one for one in found if not any(one.stems < other.stems for other in found)]
