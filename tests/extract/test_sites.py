@@ -94,8 +94,16 @@ def test_a_template_rescues_a_page_with_one_record():
     assert (record.kind, record.name, record.phones) == ("card", US[5].name, ("+12075550196",))
 
 
+def test_a_template_of_the_first_release_still_serves():
+    template = learned(CARD(US[:5]))
+    wrapper = {"cards": ["div.card"], "frame": ["nav"], "steps": {"h3": "name"}, "failures": 0}
+    found = read(page(CARD(US[5:])), template=template | {"version": 3, "wrapper": wrapper})
+    assert [(record.kind, record.name) for record in found.records] == [("card", US[5].name)]
+    assert found.template == template
+
+
 def test_a_template_settles_with_several_layouts():
-    contents = [CARD(US), FULL["table with headers"](US)] * 2  # the second time gives a wrapper
+    contents = [CARD(US), FULL["table with headers"](US)] * 2
     assert learned(*contents) == learned(*contents, CARD(US[:3]), "<p>Nothing", *contents)
 
 

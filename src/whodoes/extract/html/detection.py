@@ -16,9 +16,9 @@ from whodoes.extract.html.listing.weighing import PLAIN_LISTING, ColumnCandidate
 from whodoes.extract.html.notices import context_of
 from whodoes.extract.html.records import Roll
 from whodoes.extract.html.setting import PageContext
+from whodoes.extract.html.single.business import Reading
 from whodoes.extract.html.single.company import read_company
 from whodoes.extract.html.single.profile import read_profile
-from whodoes.extract.html.single.reading import Reading
 from whodoes.extract.html.template import Knowledge
 from whodoes.extract.lexicon import LISTINGS
 from whodoes.extract.values.cues import count_contacts

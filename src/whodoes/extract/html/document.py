@@ -2,8 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Set
-from copy import copy
 from functools import cached_property
 from operator import attrgetter
 from urllib.parse import unquote
@@ -22,19 +20,9 @@ _START = attrgetter("start")
 class Document(ParsedHtml):
     """What every kind of evidence starts from."""
 
-    _skipped: Set[int] = frozenset()
-
-    def without(self, skipped: Set[int]) -> "Document":
-        """Return the page with the elements of these `mem_id`s left empty, to save their layout."""
-        rest = copy(self)
-        for name in vars(Document):
-            vars(rest).pop(name, None)  # cached from the whole layout
-        rest._skipped = skipped
-        return rest
-
     @cached_property
     def layout(self) -> Layout:
-        layout = lay_out(self.root, self._skipped)
+        layout = lay_out(self.root)
         mark_zones(layout)
         return layout
 

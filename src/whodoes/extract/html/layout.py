@@ -1,7 +1,6 @@
 """A page flattened into the lines that a reader sees, each tied to its place in the markup."""
 
 import re
-from collections.abc import Set
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -90,9 +89,9 @@ class Layout:
         return [box for tag in tags for box in self.by_tag.get(tag, ())]
 
 
-def lay_out(root: LexborNode, skipped: Set[int] = frozenset()) -> Layout:
-    """Lay a page out. The elements whose `mem_id` is `skipped` count as empty."""
-    flow = _Flow(skipped)
+def lay_out(root: LexborNode) -> Layout:
+    """Lay a page out."""
+    flow = _Flow()
     box = Box(root, "html", root.attributes, "", None, "html", 0, 0)
     flow.layout.boxes.append(box)
     flow.fill(box, box, None, 0)
@@ -107,8 +106,7 @@ class _Flow:
     One thing differs. Inline elements that touch are mostly styled apart, so they start new lines.
     """
 
-    def __init__(self, skipped: Set[int]) -> None:
-        self.skipped = skipped
+    def __init__(self) -> None:
         self.layout = Layout()
         self.line: Line | None = None
         self.closed: Box | None = None  # the inline element that the open line ends with
@@ -117,8 +115,6 @@ class _Flow:
 
     def fill(self, parent: Box, block: Box, link: Box | None, depth: int) -> None:
         layout, lines = self.layout, self.layout.lines
-        if self.skipped and parent.node.mem_id in self.skipped:
-            return
         nth = 0
         for node in parent.node.iter(include_text=True):
             tag = node.tag

@@ -1,13 +1,12 @@
 """The links that a crawler may follow, read straight from the parser's tree."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from whodoes.extract.html.layout import INLINE
-from whodoes.extract.html.pager import possible_control
 from whodoes.extract.html.source import ROOTED, ParsedHtml, first_text, text_of
 from whodoes.extract.html.zones import CONTAINERS, is_frame
 from whodoes.model import Link
@@ -41,17 +40,8 @@ def _menu(origin: str, path: str, digest: int) -> _Menu:
     return _Menu()
 
 
-@dataclass(slots=True)
-class Hyperlinks:
-    """What a page links to."""
-
-    links: tuple[Link, ...] = ()
-    """One for each distinct URL: the longest anchor, followed if any copy may be."""
-    controls: list[LexborNode] = field(default_factory=list)
-    """The elements that may belong to a pager."""
-
-
-def find_links(page: ParsedHtml) -> Hyperlinks:
+def find_links(page: ParsedHtml) -> tuple[Link, ...]:
+    """Return one link for each distinct URL: the longest anchor, followed if any copy may be."""
     reader, nodes = _Reader(page), page.root.css(_HYPERLINKS)
     links: list[Link] = []
     at = 0
@@ -65,7 +55,7 @@ def find_links(page: ParsedHtml) -> Hyperlinks:
             menu = reader.menu(frame, nodes, at)
             links += menu.links
             at += menu.size
-    return Hyperlinks(_distinct(links), reader.controls)
+    return _distinct(links)
 
 
 def _distinct(found: Iterable[Link]) -> tuple[Link, ...]:
@@ -85,14 +75,11 @@ def _distinct(found: Iterable[Link]) -> tuple[Link, ...]:
 
 class _Reader:
     def __init__(self, page: ParsedHtml) -> None:
-        self.controls: list[LexborNode] = []
         self._page = page
         self._places: dict[int, _Place] = {page.root.mem_id: ("html", None)}
 
     def link(self, node: LexborNode, path: str, *, in_frame: bool) -> Link | None:
         attrs, text = node.attributes, text_of(node)
-        if (control := possible_control(node, attrs, text)) is not None:
-            self.controls.append(control)
         href = attrs.get("href") or attrs.get("src")
         if not href or href[0] == "#" or not (url := self._page.resolve(href)):
             return None
@@ -105,15 +92,14 @@ class _Reader:
 
     def menu(self, frame: LexborNode, page_links: Sequence[LexborNode], start: int) -> _Menu:
         """Read the links in a part of the frame, unless its markup stood on two pages before."""
-        origin, controls = self._page.origin, len(self.controls)
+        origin = self._page.origin
         known = _menu(origin, self.place_of(frame)[0], hash(frame.html)) if origin else _Menu()
         if known.is_settled:
             return known
         nodes = page_links[start : start + len(frame.css(_HYPERLINKS))]
         found = (self.link(node, self.place_of(node.parent)[0], in_frame=True) for node in nodes)
         menu = _Menu(len(nodes), list(filter(None, found)))
-        is_plain = known.size in _MENU_SIZES and len(self.controls) == controls
-        if is_plain and all(map(_is_same_anywhere, nodes)):
+        if known.size in _MENU_SIZES and all(map(_is_same_anywhere, nodes)):
             known.links, known.is_settled = menu.links, True
         known.size = menu.size
         return menu

@@ -11,8 +11,6 @@ from whodoes.extract.html.notices import Obstacle, find_obstacle, opening_of, st
 from whodoes.extract.html.pager import find_next
 from whodoes.extract.html.rules import Rules, rule_for
 from whodoes.extract.html.template import Knowledge, Template
-from whodoes.extract.html.wrapper.induction import induce
-from whodoes.extract.html.wrapper.replay import replay
 from whodoes.extract.values.regions import check_region, page_regions
 from whodoes.model import Link, Record
 
@@ -57,20 +55,15 @@ def extract(
     returned. The first of `rules` that fits the URL takes the place of detection.
     """
     page = Document(decode(body, content_type), url)
-    hyperlinks = find_links(page)
     rule = rule_for(url, rules)
     region, known = check_region(region) if region else None, Knowledge.of(template)
-    if not rule and (replayed := replay(page, region, known, hyperlinks.controls)):
-        page, main, found = replayed.rest, replayed.main, Findings(known, replayed.records)
-    else:
-        main, found = page.main, find_records(page, region, known, rule)
-        found.known = induce(page, region, found, hyperlinks.controls)
+    found = find_records(page, region, known, rule)
     records = found.records
     is_listing = bool(records) and records[0].kind == "card"
     return Extraction(
         title=page.title,
         text=page.text,
-        links=hyperlinks.links,
+        links=find_links(page),
         records=tuple(records),
         next_url=rule.next_url(page) if rule and rule.next else find_next(page),
         canonical_url=page.related("canonical"),
@@ -79,7 +72,7 @@ def extract(
         stated_total=stated_total(page, len(records), found.outside(page)) if is_listing else None,
         obstacle=None if records else find_obstacle(page),
         template=found.known.template(),
-        opening=opening_of(main),
+        opening=opening_of(page.main),
     )
 
 

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from selectolax.lexbor import LexborNode
-
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
 from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
@@ -62,24 +60,6 @@ def find_next(page: Document) -> str | None:
             scores[url] = sum(_WEIGHTS[clue] for clue in found)
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= _ENOUGH else None
-
-
-def possible_control(
-    link: LexborNode, attrs: dict[str, str | None], text: str
-) -> LexborNode | None:
-    """Return the element that `find_next` may need for a link, at a glance."""
-    if _NUMBER.fullmatch(text, 0, 20):
-        return (link.parent and link.parent.parent) or link  # its row
-    if len(text) < 3 or _says_next(text):
-        return link
-    return link if len(attrs) > 1 and _may_say_next(attrs) else None
-
-
-def _may_say_next(attrs: dict[str, str | None]) -> bool:
-    for name, value in attrs.items():
-        if "next" in f"{name} {value}".lower() or (name in _LABELLING and _says_next(value or "")):
-            return True
-    return False
 
 
 def _page_number(url: str, default: int) -> int:

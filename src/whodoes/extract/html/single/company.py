@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.setting import MAX_LINES, PageContext
+from whodoes.extract.html.single.business import Reading, read_business
 from whodoes.extract.html.single.offers import introduction, services
-from whodoes.extract.html.single.reading import Reading, read_business
 from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES
 from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.extract.values.names import alike

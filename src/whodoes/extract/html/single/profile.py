@@ -11,8 +11,8 @@ from whodoes.extract.html.listing.fields import website_of
 from whodoes.extract.html.listing.name_signals import is_a_count
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.setting import MAX_LINES, PageContext
+from whodoes.extract.html.single.business import Reading, read_business
 from whodoes.extract.html.single.owner import title_parts
-from whodoes.extract.html.single.reading import Reading, read_business
 from whodoes.extract.lexicon import LABELS, LISTINGS, OWN_PAGES, PAGE, squeezed
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.entries import FieldLine

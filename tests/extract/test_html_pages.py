@@ -1,10 +1,13 @@
 """Text, links and the head of a page."""
 
 import codecs
+import gc
+from urllib.parse import urljoin
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.extract.pages import CARD, URL, US, names, page, read
 from whodoes.extract import extract
@@ -58,6 +61,15 @@ def test_copies_of_a_link_become_one():
     <a href="/b" rel="ugc nofollow"><img alt="Bolt"></a>"""
     links = [(link.anchor, link.nofollow) for link in read(html).links]
     assert links == [("Acme Freight", False), ("Bolt", True)]
+
+
+@pytest.mark.parametrize("href", ["/topic/{n}", "topic-{n}", "?topic={n}"])
+def test_a_menu_that_recurs_leads_to_the_right_places_from_each_page(href):
+    menu = "".join(f'<a href="{href.format(n=n)}">Topic {n}</a>' for n in range(10))
+    for url in (f"https://{host}.example/{folder}/" for host in "ab" for folder in "wxyz"):
+        links = extract(f'<nav>{menu}</nav><a href="/end">End</a>'.encode(), url).links
+        expected = [urljoin(url, href.format(n=n)) for n in range(10)] + [urljoin(url, "/end")]
+        assert [link.url for link in links] == expected
 
 
 def test_links_are_limited():
@@ -135,6 +147,19 @@ def test_the_next_page(pager):
 )
 def test_what_is_not_the_next_page(decoy):
     assert read(page(CARD(US) + decoy)).next_url is None
+
+
+def test_a_page_is_freed_without_the_garbage_collector():
+    def trees():
+        return sum(isinstance(thing, LexborHTMLParser) for thing in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = trees()
+        assert names(page(CARD(US)))
+        assert trees() == before
+    finally:
+        gc.enable()
 
 
 def test_deep_nesting_keeps_its_text():

@@ -9,13 +9,8 @@ from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whodoes.extract.html.wrapper.glance import glance, name_in, plain_address
-from whodoes.extract.values.cues import PLACED, count_contacts, cues_of
-from whodoes.extract.values.entries import pieces_of
-from whodoes.extract.values.labels import split_label
-from whodoes.extract.values.names import may_be_name, tidy
+from whodoes.extract.values.cues import count_contacts, cues_of
 from whodoes.extract.values.phones import e164
-from whodoes.extract.values.places import parse_address
 from whodoes.urls import resolve, resolve_rooted, site_of
 
 WORDS = (
@@ -78,28 +73,6 @@ def lines(chance):
     town = chance.choice(TOWNS)
     phone = re.sub("#", lambda _: chance.choice("0123456789"), chance.choice(PHONES))
     return [prose, f"{prose}.", street, town, f"{street}, {town}", phone, f"{name}: {phone}"]
-
-
-def test_a_glance_finds_the_same_names():
-    chance = random.Random(2)
-    for _ in range(3_000):
-        name = " ".join(chance.choices(WORDS.split(), k=chance.randint(1, 7)))
-        assert name_in(name) == (tidy(name) if may_be_name(tidy(name)) else None)
-
-
-def test_a_glance_agrees_with_a_full_reading():
-    chance, glanced = random.Random(2), 0
-    telling = PLACED | {"prose", "phone", "email", "web"}
-    for text in (text for _ in range(2_000) for text in lines(chance)):
-        if seen := glance(text):
-            glanced += 1
-            label, value, cues = seen
-            assert pieces_of(text) == [text]
-            assert (label, value) == split_label(text)
-            assert cues & telling == cues_of(value) & telling, text
-        if address := plain_address(text):
-            assert address == parse_address(text)
-    assert glanced > 3_000
 
 
 def test_contacts_are_counted_as_a_full_reading_finds_them():

@@ -1,1 +1,0 @@
-"""The fast path: a wrapper, induced from listings that detection has read, reads those after."""
