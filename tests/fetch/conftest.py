@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from whodoes.extract import is_worth_downloading
 from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.http import HttpFetcher
 from whodoes.fetch.response import FetchError, Request
@@ -16,7 +17,9 @@ def fetch_all():
     """
 
     def run(*requests, seeds=None, hosts=None, **settings):
-        requests = [Request(r) if isinstance(r, str) else r for r in requests]
+        requests = [
+            Request(r, screen=is_worth_downloading) if isinstance(r, str) else r for r in requests
+        ]
         seeds = [requests[0].url] if seeds is None else seeds
 
         async def look_up(host):

@@ -14,7 +14,7 @@ from yarl import URL
 from tests.support.server import Reply
 from whodoes.errors import UsageError
 from whodoes.fetch.credentials import Credentials
-from whodoes.fetch.proxies import Proxies
+from whodoes.fetch.http import Proxies
 from whodoes.fetch.response import Cause, Request
 from whodoes.fetch.settings import FetchSettings, parse_header
 

@@ -5,7 +5,8 @@ import pytest
 
 from whodoes.cli.extract import saved_file
 from whodoes.errors import FileError
-from whodoes.fetch.saved import read_saved
+from whodoes.extract import find_reader, is_worth_downloading
+from whodoes.fetch import saved
 
 URL = "https://a.test/list?page=2"
 MHTML = f"""From: <Saved by Blink>
@@ -29,6 +30,10 @@ Content-Location: https://ads.test/frame
 <html><p>Advertisement
 ----cut----
 """
+
+
+def read_saved(paths):
+    return saved.read_saved(paths, find_reader, is_worth_downloading)
 
 
 @pytest.mark.parametrize(
@@ -77,10 +82,10 @@ def test_a_folder(tmp_path, caplog):
         (tmp_path / "deep/packed.gz").as_uri(): b"<html>Packed",
     }
     assert [message.rpartition(": ")[2] for message in caplog.messages] == [
-        "not a page, nor WSDL, OpenAPI, RDF or a table of businesses.",
+        "not a page, nor a document in a format that can be read.",
         "too large (over 10,485,760 bytes).",
-        "not a page, nor WSDL, OpenAPI, RDF or a table of businesses.",
-        "not a page, nor WSDL, OpenAPI, RDF or a table of businesses.",
+        "not a page, nor a document in a format that can be read.",
+        "not a page, nor a document in a format that can be read.",
         "its gzip data is damaged.",
     ]
 

@@ -1,13 +1,13 @@
 """Small documents of each kind, and reading them."""
 
-from whodoes.extract.documents import kind_of, read_document
+from whodoes.extract import extract, is_web_page
 
 
 def read(content, name="file", content_type=None, region=None):
     body = content.encode() if isinstance(content, str) else content
-    kind = kind_of(body, content_type)
-    assert kind, "not recognised"
-    return read_document(kind, body, f"https://files.example/{name}", region=region).records
+    url = f"https://files.example/{name}"
+    assert not is_web_page(body, url, content_type)
+    return extract(body, url, content_type=content_type, region=region).records
 
 
 def wsdl(name, inputs, outputs, note=""):

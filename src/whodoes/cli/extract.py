@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from whodoes.cli import options
-from whodoes.cli.console import count, print_json, say
+from whodoes.cli.console import print_json, say
 from whodoes.errors import FileError, UsageError
 
 if TYPE_CHECKING:
@@ -26,30 +26,24 @@ def extract(
     ] = False,
 ) -> None:
     """Show the businesses or web services on one page or in one document."""
-    from whodoes import extract as reader
-    from whodoes.extract.documents import kind_of, read_document
+    from whodoes import extract as extraction
 
-    region = reader.check_region(region) if region else None
-    selectors = reader.load_rules(rules) if rules else ()
+    region = extraction.check_region(region) if region else None
+    selectors = extraction.load_rules(rules) if rules else ()
     source = _fetched(page, url) if "://" in page else saved_file(Path(page), url)
     body, kind = source.body, source.headers.get("content-type")
-    if document := kind_of(body, kind):
-        found = read_document(document, body, source.url, content_type=kind, region=region)
-        if explain:
-            say(f"Read as {document}, which needs no rules: {count(len(found.records), 'record')}.")
-            return
-    elif explain:
-        for line in reader.explain(
+    if explain:
+        for line in extraction.explain(
             body, source.url, content_type=kind, region=region, rules=selectors
         ):
             say(line)
         return
-    else:
-        found = reader.extract(body, source.url, content_type=kind, region=region, rules=selectors)
+    found = extraction.extract(body, source.url, content_type=kind, region=region, rules=selectors)
     print_json({"records": [record.to_json() for record in found.records], "next": found.next_url})
 
 
 def saved_file(path: Path, url: str | None) -> "Response":
+    from whodoes.extract import find_reader
     from whodoes.fetch.response import FetchError, Response
     from whodoes.fetch.saved import saved_content
     from whodoes.files import read_bytes
@@ -58,7 +52,7 @@ def saved_file(path: Path, url: str | None) -> "Response":
         raise FileError(f"There is no file {path}. To fetch a page, start with https://.")
     source = _web_address(url) if url else path.resolve().as_uri()
     try:
-        if path.is_file() and (found := saved_content(path)):
+        if path.is_file() and (found := saved_content(path, find_reader)):
             return Response(source if url else found.url, 200, found.headers, found.body)
     except (FetchError, FileError) as error:
         raise FileError(f"Cannot read {path}: {error}. Check the file.") from error
@@ -71,11 +65,12 @@ def saved_file(path: Path, url: str | None) -> "Response":
 def _fetched(address: str, url: str | None) -> "Response":
     import asyncio
 
-    from whodoes.fetch.single import fetch_page
+    from whodoes.extract import is_worth_downloading
+    from whodoes.fetch.single_page import fetch_page
 
     if url:
         raise UsageError("--url says where a file came from. Leave it out when giving a URL.")
-    return asyncio.run(fetch_page(_web_address(address)))
+    return asyncio.run(fetch_page(_web_address(address), is_worth_downloading))
 
 
 def _web_address(text: str) -> str:

@@ -48,11 +48,9 @@ def similar(
 def _described(path: Path) -> "Record":
     from whodoes.cli.extract import saved_file
     from whodoes.extract import extract
-    from whodoes.extract.documents import kind_of, read_document
 
     file = saved_file(path, None)
-    kind = kind_of(file.body, file.headers.get("content-type"))
-    found = read_document(kind, file.body, file.url) if kind else extract(file.body, file.url)
+    found = extract(file.body, file.url, content_type=file.headers.get("content-type"))
     if not found.records:
         raise FileError(
             f"{path} describes no service or business. Give WSDL, OpenAPI, RDF or a company's page."

@@ -22,7 +22,6 @@ from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
 from whodoes.errors import NOT_BAD_INPUT, FileError
 from whodoes.extract import Extraction, extract, load_rules
-from whodoes.extract.documents import kind_of, read_document
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
 from whodoes.model import Record
@@ -82,7 +81,7 @@ class Intake:
         self._final = final
 
     def read(self, response: Response, site_id: int) -> PreparedPage | None:
-        """Return None for a page that defeats us: one bad page must not stop a crawl."""
+        """Return None for a page that cannot be read: one bad page must not stop a crawl."""
         return self.read_all([(response, site_id)])[0]
 
     def read_all(self, fetched: Sequence[tuple[Response, int]]) -> list[PreparedPage | None]:
@@ -104,24 +103,17 @@ class Intake:
                 log.warning("Cannot read %s (%r). Please report this page.", url, error)
             return [None]
 
-    def _extract(self, response: Response, site_id: int) -> Extraction:
-        body, url, region = response.body, response.url, self._settings.region
-        content_type = response.headers.get("content-type")
-        if kind := kind_of(body, content_type):
-            return read_document(kind, body, url, content_type=content_type, region=region)
-        return extract(
-            body,
-            url,
-            content_type=content_type,
-            region=region,
-            rules=self._rules,
-            template=self.templates.get(site_id),
-        )
-
     def _draft(self, response: Response, site_id: int) -> tuple[PreparedPage, Sequence[Record]]:
         """Return a reading that lacks all that the ontology decides, and the records for it."""
         content_type = response.headers.get("content-type")
-        extraction = self._extract(response, site_id)
+        extraction = extract(
+            response.body,
+            response.url,
+            content_type=content_type,
+            region=self._settings.region,
+            rules=self._rules,
+            template=self.templates.get(site_id),
+        )
         directives = extraction.robots | robots_directives(response)
         noindex = not directives.isdisjoint(("noindex", "none"))
         off_limits = noindex and self._settings.strict_noindex

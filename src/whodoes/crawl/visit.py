@@ -22,7 +22,7 @@ from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.states import Refusal
 from whodoes.crawl.tasks import Task, is_waiting, spend
-from whodoes.extract.documents import kind_of
+from whodoes.extract import is_web_page, is_worth_downloading
 from whodoes.fetch.response import FetchError, Request, Response
 from whodoes.fetch.robots import Robots, RobotsUnavailable
 from whodoes.fetch.sitemaps import read_sitemap
@@ -158,7 +158,8 @@ class Visit:
         raise _Parked(f"it asks us to stay away until {until}")
 
     async def _fetch(self, task: Task, robots: Robots) -> None:
-        request = Request(task.url, task.kind, task.etag, task.last_modified)
+        screen = is_worth_downloading if task.kind == "page" else None
+        request = Request(task.url, task.kind, task.etag, task.last_modified, screen=screen)
         try:
             response = await self._crew.manners.fetch(request)
             if response.status >= 400:
@@ -189,7 +190,8 @@ class Visit:
 
     async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
         site_id, rendering = self.lease.site_id, self._crew.rendering
-        if rendering.always and not kind_of(response.body, response.headers.get("content-type")):
+        content_type = response.headers.get("content-type")
+        if rendering.always and is_web_page(response.body, response.url, content_type):
             response = await rendering.render(response)
         if task.digest and key_of(response.body) == task.digest:
             await self._commit(self._recorder.unchanged, task)

@@ -1,23 +1,28 @@
-"""From the bytes of a page to its text, links and records."""
+"""From the bytes of a page or document to its text, links and records."""
 
-from whodoes.extract.api import ExtractedPage, extract_page
-from whodoes.extract.html.explanation import explain
+from whodoes.extract.api import ExtractedPage, explain, extract, extract_page, is_web_page
 from whodoes.extract.html.notices import Obstacle
-from whodoes.extract.html.page import Extraction
 from whodoes.extract.html.rules import Rules, load_rules
 from whodoes.extract.html.template import Template
-from whodoes.extract.reading import extract
+from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
+from whodoes.extract.registry import find_reader, is_worth_downloading
 from whodoes.extract.values.regions import check_region
 
 __all__ = [
+    "DocumentHead",
     "ExtractedPage",
     "Extraction",
     "Obstacle",
+    "RawDocument",
+    "Reader",
     "Rules",
     "Template",
     "check_region",
     "explain",
     "extract",
     "extract_page",
+    "find_reader",
+    "is_web_page",
+    "is_worth_downloading",
     "load_rules",
 ]

@@ -1,14 +1,91 @@
-"""Extraction as the library's users call it."""
+"""From the bytes of a document in any format to its records."""
 
+import io
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from whodoes.errors import UsageError
-from whodoes.extract.html.page import extract
-from whodoes.extract.html.rules import load_rules
+from whodoes.errors import FileError, UsageError
+from whodoes.extract.html.explanation import explain_page
+from whodoes.extract.html.page import looks_like_html
+from whodoes.extract.html.records import with_source
+from whodoes.extract.html.rules import Rules, load_rules
+from whodoes.extract.html.template import Template
+from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
+from whodoes.extract.registry import FIRST_LOOK, find_reader, html_reader, is_generic
 from whodoes.model import Link, Record
+from whodoes.text.decoding import media_type
 from whodoes.urls import resolve
+
+_MAX_TEXT_RECORDS = 1000
+
+
+def extract(
+    body: bytes,
+    url: str,
+    *,
+    content_type: str | None = None,
+    region: str | None = None,
+    template: Template | None = None,
+    rules: Sequence[Rules] = (),
+) -> Extraction:
+    """Read a page or document that came from `url`, or raise `FileError`. Nothing is fetched.
+
+    `region` is the country of phones that name none. `template` is what the site's last page
+    returned. The first of `rules` that fits a page's URL takes the place of detection.
+    """
+    document = RawDocument(body, url, content_type, region, template, rules)
+    return _read(_reader_for(document), document)
+
+
+def explain(
+    body: bytes,
+    url: str,
+    *,
+    content_type: str | None = None,
+    region: str | None = None,
+    rules: Sequence[Rules] = (),
+) -> list[str]:
+    """Return lines that say what `extract` finds and why; for a web page, as a rules file."""
+    document = RawDocument(body, url, content_type, region, rules=rules)
+    if (reader := _reader_for(document)) is html_reader():
+        return explain_page(document)
+    found = len(_read(reader, document).records)
+    records = "1 record" if found == 1 else f"{found:,} records"
+    return [f"Read as {reader.label}, which needs no rules: {records}."]
+
+
+def is_web_page(body: bytes, url: str, content_type: str | None) -> bool:
+    """Whether a document is HTML, and so can be rendered in a browser."""
+    return find_reader(io.BytesIO(body), url, content_type) is html_reader()
+
+
+def _reader_for(document: RawDocument) -> Reader:
+    """What no reader knows is read as HTML, unless its media type names another format."""
+    reader = find_reader(document.open(), document.url, document.content_type)
+    kind, head = media_type(document.content_type), DocumentHead(document.body[:FIRST_LOOK])
+    if not (reader or is_generic(kind) or looks_like_html(head.text)):
+        raise FileError(f"{document.name} is {kind}. Install a package with a reader for that.")
+    reader = reader or html_reader()
+    if len(document.body) > reader.max_bytes:
+        raise FileError(f"{document.name} is too large (over {reader.max_bytes:,} bytes).")
+    return reader
+
+
+def _read(reader: Reader, document: RawDocument) -> Extraction:
+    found = reader.read(document)
+    return found if isinstance(found, Extraction) else _from_records(found, reader, document)
+
+
+def _from_records(found: Iterable[Record], reader: Reader, document: RawDocument) -> Extraction:
+    records = tuple(with_source(replace(r, url=document.url), reader.label) for r in found)
+    return Extraction(
+        title=records[0].name if len(records) == 1 else str(document.name),
+        text="\n".join(f"{r.name}\n{r.description or ''}" for r in records[:_MAX_TEXT_RECORDS]),
+        links=(),
+        records=records,
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +110,7 @@ def extract_page(
     region: str | None = None,
     rules: str | os.PathLike[str] | None = None,
 ) -> ExtractedPage:
-    """Read the HTML of a page that came from `url`. Nothing is fetched.
+    """Read a web page or other document that came from `url`. Nothing is fetched.
 
     `content_type` is the response's header, which may name the encoding of `body`. `region` is the
     country of phones that name none. `rules` is the path of a file of site rules.
@@ -43,7 +120,8 @@ def extract_page(
             f"{url!r} is not a web address. Give one like https://example.com/members."
         )
     if isinstance(body, str):
-        body, content_type = body.encode(errors="replace"), "text/html; charset=utf-8"
+        kind = media_type(content_type) or "text/html"
+        body, content_type = body.encode(errors="replace"), f"{kind}; charset=utf-8"
     loaded = load_rules(Path(rules)) if rules else ()
     found = extract(body, url, content_type=content_type, region=region, rules=loaded)
     return ExtractedPage(found.records, found.links, found.title, found.text, found.next_url)

@@ -1,1 +1,1 @@
-"""Getting documents: HTTP, robots.txt, sitemaps, the browser and archives."""
+"""Bytes from the network, the browser, archives and saved files. No reader is imported here."""

@@ -1,4 +1,4 @@
-"""Keeps a crawl of the web from being led into the network that it runs in."""
+"""Refusing private network addresses, against server-side request forgery."""
 
 import asyncio
 import socket

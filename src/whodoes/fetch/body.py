@@ -1,12 +1,10 @@
-"""Which bodies are worth reading, and reading them within limits."""
+"""Reading a response's body: size limits, decompression, and dropping unwanted formats early."""
 
-import codecs
-import re
 import zlib
 from collections.abc import Mapping
 
-from whodoes.extract.documents.kinds import TABLE_TYPES, UndecidedError, sniff
-from whodoes.fetch.response import Cause, FetchError, Kind
+from whodoes.fetch.response import Cause, FetchError, Request
+from whodoes.text.decoding import media_type
 
 MAX_BODY = 10 * 2**20
 MAX_ROBOTS = 500 * 2**10  # RFC 9309, section 2.5
@@ -14,49 +12,44 @@ MAX_SITEMAP = 50 * 2**20  # sitemaps.org
 MAX_EXCERPT = 64 * 2**10
 GZIP_MAGIC = b"\x1f\x8b"
 SNIFF_LENGTH = 2048
-HTML_TYPES = ("text/html", "application/xhtml+xml")
 
-_VAGUE_TYPES = ("text/plain", "text/xml", "application/xml", "application/octet-stream")
-_DATA_TYPE = re.compile(r"[/+-](?:xml|json|ya?ml|wsdl|turtle|trig|n3|n-triples|csv)$|openapi")
 _MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf")
-_HTML_ROOT = re.compile(r"<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
-_HTML_TAG = re.compile(r"<(head|body|title|meta|script|div|table|ul|h[1-6]|p|a|br)[\s>/]", re.I)
 
 
 class Body:
-    """Collects the bytes of a response, and raises `FetchError` as soon as they are of no use."""
+    """Collects the bytes of a response, and raises `FetchError` as soon as it is unusable."""
 
-    def __init__(self, kind: Kind, status: int, headers: Mapping[str, str]) -> None:
+    def __init__(self, request: Request, status: int, headers: Mapping[str, str]) -> None:
         self.needed = 200 <= status < 300
-        self._limit = {"robots": MAX_ROBOTS, "sitemap": MAX_SITEMAP}.get(kind, MAX_BODY)
+        self._limit = {"robots": MAX_ROBOTS, "sitemap": MAX_SITEMAP}.get(request.kind, MAX_BODY)
         self._limit = self._limit if self.needed else MAX_EXCERPT
-        self._may_cut = kind == "robots" or not self.needed
+        self._may_cut = request.kind == "robots" or not self.needed
         self._coding = headers.get("content-encoding", "").strip().lower()
-        self._type = media_type(headers)
-        self._unsniffed = kind == "page" and self.needed and self._type not in HTML_TYPES
-        self._sniff_at = SNIFF_LENGTH
+        self._type = media_type(headers.get("content-type"))
+        self._request = request
+        self._undecided = False
+        self._screen_at = SNIFF_LENGTH
         self._data = bytearray()
         if self._may_cut:
             return
-        if self._type.startswith(_MEDIA) or (self._unsniffed and not _may_be_read(self._type)):
-            raise FetchError(Cause.NOT_A_PAGE, self._type)
+        self._undecided = self._screen(None) is None
         if status == 206:  # we never ask for a part
             raise FetchError(Cause.TRUNCATED)
         length = headers.get("content-length", "")[:20]
-        if length.isdecimal() and int(length) > self._limit and not self._unsniffed:
+        if length.isdecimal() and int(length) > self._limit and not self._undecided:
             raise self._too_large()
 
     def feed(self, chunk: bytes) -> bool:
         """Take the next bytes as they were sent, and return whether more are wanted."""
         self._data += chunk
-        if self._unsniffed and len(self._data) >= self._sniff_at:
-            self._sniff(ended=False)
+        if self._undecided and len(self._data) >= self._screen_at:
+            self._screen_head(ended=False)
         return len(self._data) <= self._limit
 
     def finish(self) -> bytes:
         """Return the inflated body."""
-        if self._unsniffed and self._data:
-            self._sniff(ended=True)
+        if self._undecided and self._data:
+            self._screen_head(ended=True)
         try:
             body, ended = self._inflate(self._limit + 1)
         except FetchError:
@@ -74,22 +67,23 @@ class Body:
             raise FetchError(Cause.TRUNCATED)
         return body
 
-    def _sniff(self, *, ended: bool) -> None:
-        """Go on only with a page or a document. While that is open, look at twice as much."""
-        may_be_html = not self._type or self._type in _VAGUE_TYPES
-        while self._unsniffed:
-            head = self._inflate(self._sniff_at)[0][: self._sniff_at]
-            try:
-                is_html = may_be_html and looks_like_html(head, strict=bool(self._type))
-                if not is_html and not sniff(head):
-                    raise FetchError(Cause.NOT_A_PAGE, self._type)
-                self._unsniffed = False
-            except UndecidedError:
-                if len(head) < self._sniff_at and not ended:
-                    return
-                if len(head) < self._sniff_at or len(head) > self._limit:
-                    raise FetchError(Cause.NOT_A_PAGE, self._type) from None
-                self._sniff_at *= 2
+    def _screen(self, head: bytes | None) -> bool | None:
+        """Raise if the body is not wanted. Return None if it takes more bytes to tell."""
+        url, screen = self._request.url, self._request.screen
+        verdict = screen(url, self._type, head) if screen else not self._type.startswith(_MEDIA)
+        if verdict is False:
+            raise FetchError(Cause.NOT_A_PAGE, self._type)
+        return verdict
+
+    def _screen_head(self, *, ended: bool) -> None:
+        """Screen the first bytes, and twice as many for as long as that decides nothing."""
+        while not self._screen(head := self._inflate(self._screen_at)[0][: self._screen_at]):
+            if len(head) < self._screen_at and not ended:
+                return
+            if len(head) < self._screen_at or len(head) > self._limit:
+                raise FetchError(Cause.NOT_A_PAGE, self._type)
+            self._screen_at *= 2
+        self._undecided = False
 
     def _inflate(self, limit: int) -> tuple[bytes, bool]:
         data = bytes(self._data)
@@ -107,29 +101,6 @@ class Body:
 
     def _too_large(self) -> FetchError:
         return FetchError(Cause.TOO_LARGE, f"over {self._limit:,} bytes")
-
-
-def _may_be_read(media_type: str) -> bool:
-    return media_type in ("", *_VAGUE_TYPES, *TABLE_TYPES) or bool(_DATA_TYPE.search(media_type))
-
-
-def media_type(headers: Mapping[str, str]) -> str:
-    """Return the type without its parameters, or "" when it is missing or meaningless."""
-    match = re.match(r"\s*([\w.+-]{1,60}/[\w.+-]{1,90})", headers.get("content-type", ""), re.ASCII)
-    return match[1].lower() if match and "unknown" not in match[1] else ""
-
-
-def looks_like_html(data: bytes, *, strict: bool = False) -> bool:
-    """Judge by the first bytes. Unless `strict`, a fragment without `<html>` will do."""
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    head = data[:SNIFF_LENGTH].decode("utf-16" if is_wide else "utf-8-sig", "replace").lstrip()
-    if "\0" in head or head.startswith(("{", "[", "%PDF")):
-        return False
-    if _HTML_ROOT.search(head):
-        return not strict or head.startswith("<")
-    if strict or head.startswith("<?xml"):
-        return False
-    return head.startswith("<!--") or bool(_HTML_TAG.search(head))
 
 
 def inflate(data: bytes, limit: int) -> tuple[bytes, bool]:

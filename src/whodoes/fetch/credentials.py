@@ -1,4 +1,4 @@
-"""What identifies the user to a site, and which requests may carry it."""
+"""The user's headers, passwords and cookies, and the origins to which they may be sent."""
 
 from base64 import b64encode
 from collections import OrderedDict

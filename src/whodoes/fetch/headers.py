@@ -1,4 +1,4 @@
-"""What the headers of a response ask of a crawler."""
+"""Response headers: joining repeated ones, and parsing Retry-After and X-Robots-Tag."""
 
 import re
 import string
@@ -13,7 +13,7 @@ from whodoes.fetch.settings import AGENT
 
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
 # "googlebot: noindex" names a crawler; "max-snippet: 20" is a directive with a value.
-_ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
+_AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
 _SINGLE_VALUED = (
     "content-length",
     "content-type",
@@ -36,7 +36,7 @@ def join_headers(lines: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
         values.setdefault(name, []).append(text)
     values.pop("set-cookie", None)
     # Once joined, a line for everyone would seem to belong to the crawler named before it.
-    values.get("x-robots-tag", []).sort(key=lambda line: bool(_ADDRESSEE.match(line)))
+    values.get("x-robots-tag", []).sort(key=lambda line: bool(_AGENT_PREFIX.match(line)))
     return {
         name: texts[-1] if name in _SINGLE_VALUED else ", ".join(texts)
         for name, texts in values.items()
@@ -60,9 +60,9 @@ def robots_directives(response: Response) -> frozenset[str]:
     directives: set[str] = set()
     ours = True
     for item in response.headers.get("x-robots-tag", "").lower().split(","):
-        if addressee := _ADDRESSEE.match(item):
-            ours = addressee[1].partition("/")[0] in (AGENT, "robots", "*")
-            item = item[addressee.end() :]
+        if agent := _AGENT_PREFIX.match(item):
+            ours = agent[1].partition("/")[0] in (AGENT, "robots", "*")
+            item = item[agent.end() :]
         if ours and ":" not in item:
             directives.update(item.replace(";", " ").split())
     if "none" in directives:

@@ -1,4 +1,4 @@
-"""Fetching over HTTP: one request at a time, within limits."""
+"""Fetching over HTTP, directly or through a proxy, with a time limit for each request."""
 
 import asyncio
 import errno
@@ -6,8 +6,10 @@ import socket
 import ssl
 import sys
 import time
+import urllib.request
 from collections.abc import Sequence
 from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Self
@@ -23,11 +25,12 @@ from whodoes.errors import UsageError
 from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.body import Body
 from whodoes.fetch.credentials import Credentials
-from whodoes.fetch.framing import Connector
 from whodoes.fetch.headers import join_headers
-from whodoes.fetch.proxies import Proxies
 from whodoes.fetch.response import Cause, FetchError, Request, Response
-from whodoes.fetch.settings import FetchSettings
+from whodoes.fetch.settings import FetchSettings, proxy_url
+
+MAX_HEADER_LINE = 64 * 2**10
+MAX_HEADERS = 256
 
 _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
 _EXCERPT_SECONDS = 1.0
@@ -75,7 +78,7 @@ class HttpFetcher:
                 self._credentials.keep_cookies(answer.url, answer.headers.getall("set-cookie", []))
                 if answer.status == 407:
                     raise FetchError(Cause.CONNECTION, "the proxy wants a user name and password")
-                body = Body(request.kind, answer.status, headers)
+                body = Body(request, answer.status, headers)
                 if body.needed:
                     await _read(answer, body)
                 else:  # the status is the answer, and a bad body must not lose it
@@ -85,7 +88,7 @@ class HttpFetcher:
         except TimeoutError:
             raise FetchError(Cause.TIMEOUT, f"after {self._settings.timeout:g} s") from None
         except _FAULTS as error:
-            raise _explain(error) from None  # the original holds the request's secrets
+            raise _as_fetch_error(error) from None  # the original holds the request's secrets
         elapsed = time.monotonic() - started
         return Response(request.url, answer.status, headers, body.finish(), elapsed)
 
@@ -125,7 +128,12 @@ class HttpFetcher:
         tracing = aiohttp.TraceConfig()
         tracing.on_connection_create_start.append(_connect_only_once)
         return aiohttp.ClientSession(
-            connector=Connector(limit=0, resolver=resolver, ssl=self._tls, ttl_dns_cache=300),
+            connector=aiohttp.TCPConnector(
+                limit=0, resolver=resolver, ssl=self._tls, ttl_dns_cache=300
+            ),
+            max_line_size=MAX_HEADER_LINE,
+            max_field_size=MAX_HEADER_LINE,
+            max_headers=MAX_HEADERS,
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
@@ -152,7 +160,7 @@ class _GuardedResolver(AbstractResolver):
 
 
 async def _connect_only_once(_session: object, request: SimpleNamespace, _event: object) -> None:
-    """aiohttp asks again when a server hangs up. That is fair only on a connection gone stale."""
+    """Allow aiohttp's retry after a disconnect only where a reused connection had gone stale."""
     if hasattr(request, "connected"):
         raise aiohttp.ServerDisconnectedError
     request.connected = True
@@ -190,7 +198,7 @@ def _tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
     return context
 
 
-def _explain(error: Exception) -> FetchError:
+def _as_fetch_error(error: Exception) -> FetchError:
     """Describe a fault without quoting the request or the proxy's address."""
     match error:
         case aiohttp.ClientConnectorCertificateError(certificate_error=reason):
@@ -211,3 +219,33 @@ def _explain(error: Exception) -> FetchError:
             return FetchError(Cause.MALFORMED, "the address or a header cannot be sent")
         case _:
             return FetchError(Cause.CONNECTION, "closed without an answer")
+
+
+class Proxies:
+    """The proxy that the user gave, or else those of the environment."""
+
+    def __init__(self, given: str | None) -> None:
+        self._given = proxy_url(given) if given else None
+        self._environment = urllib.request.getproxies_environment()
+
+    def for_url(self, url: URL) -> URL | None:
+        if self._given:
+            return self._given
+        key = url.scheme if url.scheme in self._environment else "all"
+        if key not in self._environment or urllib.request.proxy_bypass(url.raw_authority):
+            return None
+        try:
+            proxy = proxy_url(self._environment[key])
+        except UsageError as error:
+            if _is_loopback(url):
+                return None
+            raise UsageError(f"{key.upper()}_PROXY cannot be used. {error}") from None
+        # A proxy on another machine cannot reach this one's loopback.
+        return None if _is_loopback(url) and not _is_loopback(proxy) else proxy
+
+
+def _is_loopback(url: URL) -> bool:
+    try:
+        return ip_address(url.host or "").is_loopback
+    except ValueError:
+        return url.host == "localhost"

@@ -1,4 +1,4 @@
-"""What a page's scripts may load while it is rendered. All of it goes through the crawl's fetch."""
+"""Loading the scripts and data of a rendered page through the crawl's fetch, within limits."""
 
 import asyncio
 from collections import OrderedDict
@@ -28,9 +28,9 @@ class ScriptCache:
     def put(self, origin: str, url: str, script: Response) -> None:
         if (origin, url) not in self._scripts:
             self._scripts[origin, url] = script
-            self._size += _weight(script)
+            self._size += _cached_size(script)
         while self._size > MAX_CACHE_BYTES:
-            self._size -= _weight(self._scripts.popitem(last=False)[1])
+            self._size -= _cached_size(self._scripts.popitem(last=False)[1])
 
 
 class Resources:
@@ -108,5 +108,5 @@ class Resources:
         return origin_of(response.url) == self._origin or shared_with in ("*", self._origin)
 
 
-def _weight(script: Response) -> int:
+def _cached_size(script: Response) -> int:
     return len(script.body) + 4096  # with its headers, so that empty scripts are bounded too

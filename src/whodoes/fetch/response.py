@@ -1,4 +1,4 @@
-"""What every source of documents takes and gives."""
+"""Requests, responses and fetch errors, for the live web and for archives alike."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -42,18 +42,27 @@ class FetchError(WhodoesError):
 Kind = Literal["page", "robots", "sitemap", "resource"]
 """A resource is a script, or data that a script asks for, while a page is rendered."""
 
+Screen = Callable[[str, str | None, bytes | None], bool | None]
+"""Says whether a response is worth downloading, from its URL, content type and first bytes.
+
+It is asked with None for the bytes once the headers are in, and again with more for as long as it
+returns None.
+"""
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
     url: str
     kind: Kind = "page"
-    """Decides the size limit, and which media types are worth downloading."""
+    """Decides the size limit."""
     etag: str | None = None
     last_modified: str | None = None
     method: Literal["GET", "POST"] = "GET"
     headers: Mapping[str, str] = field(default_factory=dict, hash=False)
     """What a page's script added to its request."""
     body: bytes | None = None
+    screen: Screen | None = field(default=None, compare=False)
+    """Without one, anything but pictures, sound, video, fonts and PDF is downloaded."""
 
 
 @dataclass(frozen=True, slots=True)

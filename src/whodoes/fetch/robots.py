@@ -1,6 +1,5 @@
 """robots.txt, as RFC 9309 defines it, with Crawl-delay and Sitemap."""
 
-import codecs
 import re
 import string
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from urllib.parse import quote, unquote
 from whodoes.errors import WhodoesError
 from whodoes.fetch.response import Cause, Fetch, FetchError, Request
 from whodoes.fetch.settings import AGENT
+from whodoes.text.decoding import UTF_8, decode
 
 MAX_REDIRECTS = 5
 
@@ -30,7 +30,7 @@ class RobotsUnavailable(WhodoesError):  # noqa: N818
 
 
 class Robots:
-    """The rules that one robots.txt lays down for one crawler."""
+    """The rules of one robots.txt that apply to one user agent."""
 
     def __init__(self, text: str, agent: str = AGENT) -> None:
         lines = list(_lines(text))
@@ -68,19 +68,11 @@ async def read_robots(fetch: Fetch, origin: str) -> str:
         if response.status == 429 or response.status >= 500:
             raise RobotsUnavailable(f"robots.txt answered {response.status}")
         if 200 <= response.status < 300:
-            return _text(response.body)
+            return decode(response.body, UTF_8).replace("\0", "%00")  # PostgreSQL stores no NUL
         if not (target := response.target):
             break
         url = target
     return ""
-
-
-def _text(body: bytes) -> str:
-    """Rules are compared octet by octet, so a byte that is not UTF-8 is kept as its escape."""
-    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        body = body.decode("utf-16", "replace").encode()
-    text = body.lstrip(codecs.BOM_UTF8).decode(errors="surrogateescape")  # even half a mark
-    return re.sub("[\0\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,4 +151,4 @@ def _upper_escapes(text: str) -> str:
 
 def _unescaped(text: str) -> str:
     """Decode every escape but that of the slash, which is no separator."""
-    return "%2F".join(unquote(part, errors="surrogateescape") for part in re.split("%2[Ff]", text))
+    return "%2F".join(unquote(part) for part in re.split("%2[Ff]", text))

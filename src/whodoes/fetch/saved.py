@@ -1,4 +1,4 @@
-"""Pages and documents on disk: saved by a browser, a mirroring tool, an archiver or by hand."""
+"""Reading saved pages and documents: plain files, folders, MHTML, Safari archives and WARC."""
 
 import email
 import gzip
@@ -8,32 +8,33 @@ import os
 import plistlib
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO, Protocol, cast
 
 from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.errors import FileError
-from whodoes.extract.decoding import decode
-from whodoes.extract.documents import kind_of
-from whodoes.fetch.body import GZIP_MAGIC, HTML_TYPES, MAX_BODY, SNIFF_LENGTH, looks_like_html
-from whodoes.fetch.response import Cause, FetchError, Response
+from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, SNIFF_LENGTH
+from whodoes.fetch.response import Cause, FetchError, Response, Screen
 from whodoes.fetch.warc import read_warc
 from whodoes.fetch.warc_records import WARC_MAGIC
+from whodoes.text.decoding import decode, media_type
 from whodoes.urls import origin_of, resolve, without_credentials
 
 log = logging.getLogger(__name__)
 
 MAX_BUNDLE = 100 * 2**20
 """A page that was saved in one file with its pictures and scripts."""
-MAX_DOCUMENT = 200 * 2**20
 
 _HEAD_LENGTH = 2**18
-_HTML_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
-_DOCUMENT_SUFFIXES = {".json", ".yaml", ".yml"}
-_MHTML = re.compile(rb"^content-type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_MHTML = re.compile(  # mail headers, of which one says this
+    rb"(?:\xef\xbb\xbf)?\s*+(?:(?:[\w-]+:|[ \t])[^\n]*+\n)*?content-type:\s*multipart/related",
+    re.IGNORECASE,
+)
 _SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+?)(?:\s|-->)"
     r"|<!-- Mirrored from (\S+) by HTTrack"
@@ -48,17 +49,34 @@ _Content = tuple[str | None, str, bytes]
 """The address that it came from, its media type and its body."""
 
 
-def read_saved(paths: Iterable[Path]) -> Iterator[Response]:
-    """Yield the pages and documents in these files and folders, and warn of other files."""
+class Format(Protocol):
+    """How a file of a known format is labelled, and how large it may be."""
+
+    @property
+    def media_types(self) -> tuple[str, ...]: ...
+
+    @property
+    def max_bytes(self) -> int: ...
+
+
+Identify = Callable[[BinaryIO, str], Format | None]
+"""Tells the format of an open file, given its file: URL."""
+
+
+def read_saved(paths: Iterable[Path], identify: Identify, screen: Screen) -> Iterator[Response]:
+    """Yield the pages and documents in these files and folders, and warn of other files.
+
+    `screen` chooses among the responses in a WARC file, as it does in a crawl.
+    """
     seen: dict[str, bytes] = {}
     files = [file for given in paths for file in _files(given)]  # a wrong path fails at once
     for path in files:
         try:
             if _read(path, len(WARC_MAGIC)) == WARC_MAGIC:
-                yield from filter(_is_whole_page, read_warc(path))
+                yield from filter(_is_whole_page, read_warc(path, screen))
                 continue
-            if not (found := saved_content(path)):
-                raise FileError("not a page, nor WSDL, OpenAPI, RDF or a table of businesses")
+            if not (found := saved_content(path, identify)):
+                raise FileError("not a page, nor a document in a format that can be read")
         except (FetchError, FileError) as error:
             log.warning("Skipped %s: %s.", path, str(error).rstrip("."))
             continue
@@ -68,12 +86,23 @@ def read_saved(paths: Iterable[Path]) -> Iterator[Response]:
         yield found if is_first else replace(found, url=path.resolve().as_uri())
 
 
-def saved_content(path: Path) -> Response | None:
-    """Return the page or the document that a file holds, or None if it seems to hold neither."""
-    if not (found := _read_document(path) or _read_page(path)):
-        return None
-    url, content_type, body = found
-    return Response(url or path.resolve().as_uri(), 200, {"content-type": content_type}, body)
+def saved_content(path: Path, identify: Identify) -> Response | None:
+    """Return the page or document in a file, or None if its format is unknown."""
+    head, address = _read(path, SNIFF_LENGTH), path.resolve().as_uri()
+    if head.startswith(b"bplist00"):
+        url, content_type, body = _unpack_webarchive(_read_whole(path, MAX_BUNDLE))
+    elif _MHTML.match(head):
+        url, content_type, body = _unpack_mhtml(_read_whole(path, MAX_BUNDLE))
+    else:
+        with _opened(path) as file:
+            if not (found := identify(file, address)):
+                return None
+        url, content_type, body = None, found.media_types[0], _read_whole(path, found.max_bytes)
+    if media_type(content_type) in _HTML_TYPES:
+        if len(body) > MAX_BODY:
+            raise FetchError(Cause.TOO_LARGE, f"over {MAX_BODY:,} bytes")
+        url = url or _stated_url(body)
+    return Response(url or address, 200, {"content-type": content_type}, body)
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -101,10 +130,17 @@ def _warn_of_folder(error: OSError) -> None:
 
 
 def _read(path: Path, length: int) -> bytes:
+    with _opened(path) as file:
+        return file.read(length)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    """Open a file, unpacking it if it is gzip."""
     try:
         with path.open("rb") as file:
             is_packed = file.peek(2).startswith(GZIP_MAGIC)
-            return (gzip.GzipFile(fileobj=file) if is_packed else file).read(length)
+            yield cast("BinaryIO", gzip.GzipFile(fileobj=file)) if is_packed else file
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise FileError("its gzip data is damaged") from error
     except OSError as error:
@@ -116,53 +152,21 @@ def _is_whole_page(response: Response) -> bool:
     return response.status == 200 and bool(response.body) and not is_robots
 
 
-def _read_document(path: Path) -> _Content | None:
-    suffixes = {suffix.lower() for suffix in path.suffixes}
-    content_type = "text/csv" if suffixes & _TABLE_SUFFIXES else "application/octet-stream"
-    # Where keys are sorted, the one that marks OpenAPI comes near the end.
-    head = _read(path, MAX_DOCUMENT if suffixes & _DOCUMENT_SUFFIXES else _HEAD_LENGTH)
-    if not kind_of(head, content_type):
-        return None
-    return None, content_type, _read_whole(path, MAX_DOCUMENT)
-
-
-def _read_page(path: Path) -> _Content | None:
-    head = _read(path, SNIFF_LENGTH)
-    if head.startswith(b"bplist00"):
-        url, content_type, body = _unpack_webarchive(_read_whole(path, MAX_BUNDLE))
-    elif not looks_like_html(head.partition(b"multipart")[0]) and _MHTML.search(head):
-        url, content_type, body = _unpack_mhtml(_read_whole(path, MAX_BUNDLE))
-    elif _is_html(path, head):
-        url, content_type, body = None, "text/html", _read(path, MAX_BODY + 1)
-    else:
-        return None
-    if len(body) > MAX_BODY:
-        raise FetchError(Cause.TOO_LARGE, f"over {MAX_BODY:,} bytes")
-    return url or _stated_url(body), content_type, body
-
-
 def _read_whole(path: Path, limit: int) -> bytes:
     if len(data := _read(path, limit + 1)) > limit:
         raise FetchError(Cause.TOO_LARGE, f"over {limit:,} bytes")
     return data
 
 
-def _is_html(path: Path, head: bytes) -> bool:
-    """Scripts and notes quote HTML too, so a fragment must begin as markup or be named so."""
-    if _HTML_SUFFIXES.intersection(suffix.lower() for suffix in path.suffixes):
-        return looks_like_html(head) or (b"<" in head and b"\0" not in head)
-    return looks_like_html(head, strict=not head.lstrip().startswith(b"<"))
-
-
 def _unpack_webarchive(data: bytes) -> _Content:
     """Read what Safari saves."""
     try:
         page = plistlib.loads(data)["WebMainResource"]
-        body, media_type = page["WebResourceData"], page.get("WebResourceMIMEType", "text/html")
+        body, kind = page["WebResourceData"], page.get("WebResourceMIMEType", "text/html")
         url, charset = page.get("WebResourceURL", ""), page.get("WebResourceTextEncodingName", "")
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise FileError("not a whole web archive of Safari's") from error
-    if media_type not in HTML_TYPES or list(map(type, (body, url, charset))) != [bytes, str, str]:
+    if kind not in _HTML_TYPES or list(map(type, (body, url, charset))) != [bytes, str, str]:
         raise FetchError(Cause.NOT_A_PAGE)
     return _web_address(url), f"text/html; charset={charset}", body
 

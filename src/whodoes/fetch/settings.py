@@ -1,4 +1,4 @@
-"""How requests are made."""
+"""Settings for requests: timeout, contact, headers, proxy and certificates."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""One page in the browser: answering its requests, and telling when it is done."""
+"""Rendering one page in a browser tab: intercepting its requests and waiting for its scripts."""
 
 import asyncio
 import html
@@ -7,18 +7,18 @@ from contextlib import suppress
 from playwright.async_api import Browser, BrowserContext, Error, Page, Route
 from playwright.async_api import Request as BrowserRequest
 
-from whodoes.extract.decoding import decode
 from whodoes.fetch.body import MAX_BODY
 from whodoes.fetch.resources import Resources
 from whodoes.fetch.response import Cause, FetchError, Request, Response
 from whodoes.fetch.settings import FetchSettings
+from whodoes.text.decoding import decode
 from whodoes.urls import origin_of, resolve, without_credentials
 
 MAX_POST = 2**20
 
 _TICK = 0.1
 _QUIET_TICKS = 4
-_RESTLESS_SECONDS = 5.0
+_MAX_BUSY_SECONDS = 5.0
 """How long timers and animations may go on after the last answer before the page is taken."""
 _OWN_HEADERS = ("accept-encoding", "connection", "content-length", "cookie", "host", "user-agent")
 
@@ -78,7 +78,7 @@ class Tab:
         await self._context.add_init_script(_NO_WEBRTC + _WATCH)
         self._tab = await self._context.new_page()
         # A script can block every call into its page, so the clock runs beside them.
-        work = asyncio.create_task(self._run(self._tab, patience=0.8 * seconds))
+        work = asyncio.create_task(self._run(self._tab, max_wait=0.8 * seconds))
         try:
             while not work.done() and not self._resources.failure:
                 if self._spent >= seconds:
@@ -97,10 +97,10 @@ class Tab:
             with suppress(Error):
                 await self._context.close()
 
-    async def _run(self, tab: Page, patience: float) -> bytes:
+    async def _run(self, tab: Page, max_wait: float) -> bytes:
         await tab.goto(self._page.url, wait_until="commit", timeout=0)
         quiet, finished, last_answer = 0, 0, 0.0
-        while quiet < _QUIET_TICKS and self._spent < min(patience, last_answer + _RESTLESS_SECONDS):
+        while quiet < _QUIET_TICKS and self._spent < min(max_wait, last_answer + _MAX_BUSY_SECONDS):
             await asyncio.sleep(_TICK)
             is_busy = await tab.evaluate("window.__whodoesIsBusy?.()") and not self._destination
             quiet = 0 if is_busy else quiet + 1
@@ -132,7 +132,7 @@ class Tab:
     async def _navigate(self, route: Route, asked: BrowserRequest) -> None:
         if not self._is_served:
             self._is_served = True
-            text = decode(self._page.body, self._page.headers.get("content-type"))
+            text = decode(self._page.body, self._page.headers.get("content-type"), self._page.url)
             await route.fulfill(content_type="text/html; charset=utf-8", body=text)
             return
         with suppress(Error):  # a pop-up has no frame yet

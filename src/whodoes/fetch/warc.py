@@ -1,4 +1,4 @@
-"""Web archives: keeping what a crawl fetches, and answering from what was kept."""
+"""Writing responses to WARC files, replaying a crawl from them, and importing them."""
 
 import asyncio
 import gzip
@@ -19,7 +19,7 @@ from warcio.warcwriter import WARCWriter
 from whodoes import __version__
 from whodoes.errors import FileError
 from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, MAX_SITEMAP, Body
-from whodoes.fetch.response import Cause, Fetcher, FetchError, Kind, Request, Response
+from whodoes.fetch.response import Cause, Fetcher, FetchError, Request, Response, Screen
 from whodoes.fetch.settings import AGENT
 from whodoes.fetch.warc_records import (
     DamagedError,
@@ -155,16 +155,16 @@ class ReplayFetcher:
     def _load(self, request: Request, path: Path, place: RecordPosition) -> Response:
         keep = (MAX_SITEMAP if request.kind == "sitemap" else MAX_BODY) + _FRAMING_ALLOWANCE
         for record in _records(path, keep, place):
-            return _response(record, request.url, request.kind)
+            return _response(record, request)
         raise FetchError(Cause.NOT_ARCHIVED)
 
 
-def read_warc(path: Path) -> Iterator[Response]:
-    """Yield an archive's pages, redirects and errors. What is not a page is left out."""
+def read_warc(path: Path, screen: Screen | None = None) -> Iterator[Response]:
+    """Yield an archive's pages, redirects and errors. What `screen` refuses is left out."""
     for record in _records(path, MAX_BODY + _FRAMING_ALLOWANCE):
         if (url := _url(record)) and _status(record) and _POST_DIGEST.lower() not in record.fields:
             try:
-                yield _response(record, url, "page")
+                yield _response(record, Request(url, screen=screen))
             except FetchError as error:
                 if error.cause != Cause.NOT_A_PAGE:
                     log.warning("Skipped %s in %s: %s.", url, path, error)
@@ -205,7 +205,7 @@ def _status(record: WarcRecord) -> int | None:
     return int(line[1]) if line and record.fields.get("warc-type") == "response" else None
 
 
-def _response(record: WarcRecord, url: str, kind: Kind) -> Response:
+def _response(record: WarcRecord, request: Request) -> Response:
     stream = io.BytesIO(record.block)
     headers = {"content-type": record.fields.get("content-type", "")}
     if record.fields["warc-type"] == "response":
@@ -215,11 +215,11 @@ def _response(record: WarcRecord, url: str, kind: Kind) -> Response:
         except (EOFError, ValueError) as error:
             raise FetchError(Cause.MALFORMED, "not valid HTTP") from error
     status = _status(record) or 0
-    body = Body(kind, status, headers)
+    body = Body(request, status, headers)
     payload, is_cut = _payload(stream.read(), headers)
     if body.feed(payload) and body.needed and (is_cut or record.is_cut):
         raise FetchError(Cause.TRUNCATED)
-    return Response(url, status, headers, body.finish())
+    return Response(request.url, status, headers, body.finish())
 
 
 def _payload(data: bytes, headers: Mapping[str, str]) -> tuple[bytes, bool]:

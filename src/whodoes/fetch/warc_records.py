@@ -1,4 +1,4 @@
-"""Walking through the records of a WARC file (ISO 28500), in bounded memory.
+"""Parsing the records of a WARC file (ISO 28500), in bounded memory.
 
 warcio's reader is not used: it holds a header line of any length in memory, and takes a record
 that was cut short for a whole one.

@@ -22,6 +22,7 @@ from whodoes.crawl.registry import register_host, register_page, site_name
 from whodoes.crawl.settings import CrawlSettings, remembered
 from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, Setting, UsageError
+from whodoes.extract import find_reader, is_worth_downloading
 from whodoes.fetch.response import Response
 from whodoes.fetch.saved import read_saved
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
@@ -46,7 +47,8 @@ def import_pages(
 ) -> Summary:
     """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
     settings = check_reading(settings or CrawlSettings())
-    responses = read_saved(list(map(Path, [paths] if isinstance(paths, str | Path) else paths)))
+    given = list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
+    responses = read_saved(given, find_reader, is_worth_downloading)
     if not (first := next(responses, None)):
         raise FileError(_NOTHING_READ)
     with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
@@ -152,7 +154,7 @@ def _extract_again(catalog: Catalog, run_id: int, intake: Intake, on_progress: O
             if not (batch := read_pages(connection, after)):
                 return
         for page in batch:
-            headers = {"content-type": page.content_type or "text/html"}
+            headers = {"content-type": page.content_type} if page.content_type else {}
             if page.noindex:
                 headers["x-robots-tag"] = "noindex"
             if reading := intake.read(Response(page.url, 200, headers, page.body), page.site_id):

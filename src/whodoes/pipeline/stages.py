@@ -1,5 +1,7 @@
 """The work that follows fetching. Its queues are in the catalog, so it resumes after a kill."""
 
+import logging
+
 from sqlalchemy import ColumnElement, Connection, exists, select, update
 from zstandard import decompress
 
@@ -13,11 +15,14 @@ from whodoes.catalog.serialization import load_record
 from whodoes.classify import learn_descriptions
 from whodoes.crawl.pagerank import rank_pages
 from whodoes.crawl.topic import Topic
+from whodoes.errors import FileError
 from whodoes.extract import extract
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress
 from whodoes.review.learned import recent_records, relearn
 from whodoes.search.index import update_index
+
+log = logging.getLogger(__name__)
 
 BATCH = 100
 
@@ -85,7 +90,11 @@ def classify_pages(catalog: Catalog, matching: Matching) -> None:
                 return
         found = {}
         for row in rows:
-            page = extract(decompress(row.body), row.url, content_type=row.content_type)
+            try:
+                page = extract(decompress(row.body), row.url, content_type=row.content_type)
+            except FileError as error:  # its reader may have been uninstalled
+                log.warning("Skipped %s: %s", row.url, error)
+                continue
             answers = matching.provisional.classify(page.records, 1) if page.records else []
             found[row.id] = topic.page(page, answers)
         with catalog.writing() as connection:

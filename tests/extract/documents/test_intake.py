@@ -8,9 +8,11 @@ import pytest
 from tests.support.documents import OPENAPI, TURTLE, wsdl
 from tests.support.server import Reply
 from whodoes import import_pages, reclassify
+from whodoes.extract import is_worth_downloading
 from whodoes.fetch.body import Body
-from whodoes.fetch.response import FetchError
+from whodoes.fetch.response import FetchError, Request
 
+SCREENED = Request("https://files.example/data", screen=is_worth_downloading)
 TOWING = wsdl("TowTruckDispatchService", ["brokenDownVehicle"], ["towTruck"])
 
 
@@ -59,14 +61,14 @@ def test_a_crawl_reads_each_kind_and_follows_nothing_in_them(serve, work):
 )
 def test_other_data_is_dropped_after_its_first_bytes(content_type, opening, filling):
     data = (opening + filling * 5000).encode()
-    body = Body("page", 200, {"content-type": content_type})
+    body = Body(SCREENED, 200, {"content-type": content_type})
     with pytest.raises(FetchError, match="not a page"):
         all(body.feed(data[at : at + 512]) for at in range(0, 4096, 512))
 
 
 def test_a_download_goes_on_while_it_may_be_openapi():
     data = json.dumps({"definitions": {"a": "x" * 50_000}, "swagger": "2.0"}).encode()
-    body = Body("page", 200, {"content-type": "application/json"})
+    body = Body(SCREENED, 200, {"content-type": "application/json"})
     assert all(body.feed(data[at : at + 999]) for at in range(0, len(data), 999))
     assert body.finish() == data
 

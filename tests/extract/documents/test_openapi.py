@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.documents import OPENAPI, read
 from whodoes.errors import FileError
-from whodoes.extract.documents import kind_of
+from whodoes.extract import find_reader
 from whodoes.model import Operation
 
 TREE = yaml.load(OPENAPI, yaml.BaseLoader)
@@ -95,7 +95,8 @@ def test_values_of_any_type_are_survived(one, other):
 def test_real_descriptions(outside_data):
     for path in (outside_data / "apis").glob("*/*"):
         if path.name.startswith("LICENSE"):
-            assert not kind_of(path.read_bytes())
+            with path.open("rb") as file:
+                assert not find_reader(file, path.as_uri())
         else:
             [record] = read(path.read_bytes(), path.name)
             assert record.description

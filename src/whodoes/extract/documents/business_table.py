@@ -5,16 +5,25 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from unicodedata import normalize
 
 from whodoes.errors import FileError
-from whodoes.extract.documents.columns import COLUMNS, column_key, field_of
+from whodoes.extract.documents.columns import COLUMNS, column_key, field_of, has_header
+from whodoes.extract.documents.signatures import JSON_OPENING
 from whodoes.extract.html.data.items import Fields, to_record
 from whodoes.extract.html.document import Document
+from whodoes.extract.reader import DocumentHead, RawDocument, Reader
 from whodoes.extract.values.websites import written_url
 from whodoes.model import Record
-from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet, Table, find_table, parse_sheets
+from whodoes.tables import (
+    HEADER_SEARCH_ROWS,
+    Row,
+    Sheet,
+    Table,
+    find_table,
+    is_workbook,
+    parse_sheets,
+)
 from whodoes.tables.writing import unguarded
 
 log = logging.getLogger(__name__)
@@ -22,7 +31,7 @@ log = logging.getLogger(__name__)
 _POOLED = ("description", "tags", "phone", "fax", "email")
 """Fields that may have several columns. For the others, the best column counts."""
 _LINKED = {"website": ".", "profile_url": ".", "email": "@"}
-"""Fields whose cell may be a word over a link, with a mark that the real thing has."""
+"""Fields whose cell may be a word over a link, with a character that a real value has."""
 _BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown"})
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 _SPACED_URL = re.compile(
@@ -31,11 +40,15 @@ _SPACED_URL = re.compile(
 """A space within a path. Any other ends the address, as before a remark or a second address."""
 
 
-def read_business_table(
-    content: bytes, path: Path, place: Document, regions: Sequence[str]
-) -> list[Record]:
+def _is_delimited(head: DocumentHead) -> bool:
+    is_markup = head.text.startswith("<") or JSON_OPENING.match(head.text)
+    return not is_markup and has_header(head.text)
+
+
+def _read(document: RawDocument) -> list[Record]:
     """Read each sheet that has a column of names."""
-    tables = [table for table in map(_table, parse_sheets(content, path)) if table]
+    path, place, regions = document.name, Document("", document.url), document.regions
+    tables = [table for table in map(_table, parse_sheets(document.body, path)) if table]
     if not tables:
         raise FileError(f"{path} has no column of business names. Call one `Name` or `Company`.")
     # Beside a sheet with details, one with names alone is a list of something else.
@@ -118,12 +131,32 @@ def _record(
         descriptions=tuple(dict.fromkeys(filter(None, texts))),
         introduction=first.get("introduction"),
         context=first.get("context"),
-        website=_address(first.get("website", "")),
-        profile_url=_address(first.get("profile_url", "")),
+        website=_url(first.get("website", "")),
+        profile_url=_url(first.get("profile_url", "")),
     )
 
 
-def _address(cell: str) -> str | None:
+def _url(cell: str) -> str | None:
     spaced = _SPACED_URL.fullmatch(cell)
     written = cell if spaced else re.split(r"[;,]?\s", cell, maxsplit=1)[0]
     return written_url(written) if "." in written and "@" not in written.split("/")[0] else None
+
+
+CSV = Reader(
+    label="table",
+    media_types=("text/csv", "text/tab-separated-values"),
+    suffixes=(".csv", ".tsv", ".tab"),
+    recognise=_is_delimited,
+    read=_read,
+)
+WORKBOOK = Reader(
+    label="table",
+    media_types=(
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        "application/vnd.oasis.opendocument.spreadsheet",
+        "application/vnd.ms-excel",
+    ),
+    recognise=lambda head: is_workbook(head.data),
+    read=_read,
+    in_crawls=False,
+)

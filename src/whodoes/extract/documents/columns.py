@@ -1,4 +1,4 @@
-"""What people call the columns of a table of businesses."""
+"""The column headings of a table of businesses, and the field that each stands for."""
 
 import re
 
@@ -55,7 +55,7 @@ def field_of(title: str) -> str | None:
 
 
 def has_header(text: str) -> bool:
-    """Whether text opens with a table that names businesses and says how to reach them."""
+    """Whether delimited text has a header row with a name column and a contact column."""
     for line in text[:10_000].splitlines()[:HEADER_SEARCH_ROWS]:
         fields = set(map(field_of, re.split("[\t,;|]", line)))
         if "name" in fields and fields & {"phone", "email", "street"}:

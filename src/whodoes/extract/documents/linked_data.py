@@ -7,14 +7,13 @@ GoodRelations, DCAT, CPSV, OWL-S and the Minimal Service Model alike.
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from whodoes.extract.documents.kinds import Kind
 from whodoes.extract.documents.services import (
     MAX_PARAMETERS,
     parameter,
@@ -22,15 +21,27 @@ from whodoes.extract.documents.services import (
     prose,
     service_record,
 )
+from whodoes.extract.documents.signatures import (
+    JSON_LD_MARKERS,
+    has_json_key,
+    is_comments,
+    xml_root,
+)
 from whodoes.extract.documents.trees import load_json
 from whodoes.extract.html.data.items import fields_of, to_record
 from whodoes.extract.html.data.structured import BUSINESS_TYPE
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.records import completed
+from whodoes.extract.reader import DocumentHead, RawDocument, Reader
 from whodoes.model import Operation, Record
 from whodoes.ontology.graph import Statement
-from whodoes.ontology.rdf_syntax import json_ld_statements, turtle_statements, xml_statements
-from whodoes.ontology.vocabulary import local_name
+from whodoes.ontology.rdf_syntax import (
+    TURTLE_OPENING,
+    json_ld_statements,
+    turtle_statements,
+    xml_statements,
+)
+from whodoes.ontology.vocabulary import RDF, local_name
 
 _SERVICE = re.compile(r"(?:Public|Data|Web|Government|Taxi)?Service|WebAPI|(?:Service)?Profile")
 _ORGANISATION = re.compile(r"\w*Organisation|BusinessEntity|LegalEntity|(?:Service)?Provider")
@@ -56,20 +67,31 @@ _SYNONYMS = {
     for synonym in synonyms.split()
 }
 _NESTED = frozenset({"address", "location", "contactPoint", "telephone", "email", "areaServed"})
+_NEWS_FEED = "http://purl.org/rss/1.0/"
 _MAX_DEPTH = 3
 _MAX_VALUES = 10
 _SCHEMA_ORG = {"@vocab": "http://schema.org/", "id": "@id", "type": "@type"}
 
 
-def read_linked_data(
-    kind: Kind, text: str, path: Path, place: Document, regions: Sequence[str]
-) -> list[Record]:
+def _is_turtle(head: DocumentHead) -> bool | None:
+    return bool(TURTLE_OPENING.match(head.text)) or (None if is_comments(head) else False)
+
+
+def _is_rdf_xml(head: DocumentHead) -> bool | None:
+    if (root := xml_root(head)) is None:
+        return None
+    is_rdf = root.name == f"{RDF} RDF" or f"{RDF} about" in root.attributes
+    return is_rdf and _NEWS_FEED not in root.namespaces
+
+
+def _json_ld_statements(text: str, path: Path) -> Iterable[Statement]:
+    return json_ld_statements(json.dumps(_without_remote_contexts(load_json(text, path))), path)
+
+
+def _read(parse: Callable[[str, Path], Iterable[Statement]], document: RawDocument) -> list[Record]:
     """Return a record for each organisation, and for each service with its provider's contacts."""
-    if kind == Kind.JSON_LD:
-        whole = json.dumps(_without_remote_contexts(load_json(text, path)))
-        graph = _Graph(json_ld_statements(whole, path))
-    else:
-        graph = _Graph((turtle_statements if kind == Kind.TURTLE else xml_statements)(text, path))
+    graph = _Graph(parse(document.text, document.name))
+    place, regions = Document("", document.url), document.regions
 
     @cache
     def record_of(node: str, name: str | None = None) -> Record | None:
@@ -85,7 +107,7 @@ def read_linked_data(
         owner, provider = next(((n, found) for n, found in providers if found), (node, None))
         if not (record := record_of(node, provider.name if provider else None)):
             continue
-        if provider and provider.name == record.name:  # one advertisement, told in two nodes
+        if provider and provider.name == record.name:  # two nodes describe one business
             done.add(owner)
             records.append(completed(record, provider))
         else:
@@ -186,6 +208,28 @@ class _Graph:
 
 
 def _in_best_language(values: list[tuple[bool, str]]) -> list[str]:
-    """Keep foreign texts only where there are no others."""
+    """Prefer values in English or in no stated language."""
     familiar = [value for is_foreign, value in values if not is_foreign]
     return list(dict.fromkeys(familiar or (value for _, value in values)))[:MAX_PARAMETERS]
+
+
+TURTLE = Reader(
+    label="Turtle",
+    media_types=("text/turtle", "text/n3", "application/n-triples", "application/trig"),
+    suffixes=(".ttl",),
+    recognise=_is_turtle,
+    read=partial(_read, turtle_statements),
+)
+RDF_XML = Reader(
+    label="RDF/XML",
+    media_types=("application/rdf+xml",),
+    recognise=_is_rdf_xml,
+    read=partial(_read, xml_statements),
+)
+JSON_LD = Reader(
+    label="JSON-LD",
+    media_types=("application/ld+json",),
+    suffixes=(".jsonld",),
+    recognise=partial(has_json_key, markers=JSON_LD_MARKERS),
+    read=partial(_read, _json_ld_statements),
+)

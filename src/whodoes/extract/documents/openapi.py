@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -18,7 +17,14 @@ from whodoes.extract.documents.services import (
     prose,
     service_record,
 )
+from whodoes.extract.documents.signatures import (
+    JSON_OPENING,
+    OPENAPI_MARKERS,
+    has_json_key,
+    has_yaml_key,
+)
 from whodoes.extract.documents.trees import load_json, load_yaml
+from whodoes.extract.reader import DocumentHead, RawDocument, Reader
 from whodoes.extract.values.cues import EMAIL
 from whodoes.extract.values.wording import MAX_TAGS
 from whodoes.model import Operation, Record
@@ -33,7 +39,13 @@ _MAX_SUMMARY = 300
 Node = dict[Any, Any]
 
 
-def read_openapi(text: str, path: Path) -> Record:
+def _recognise(head: DocumentHead) -> bool | None:
+    has_key = has_json_key if JSON_OPENING.match(head.text) else has_yaml_key
+    return has_key(head, OPENAPI_MARKERS)
+
+
+def _read(document: RawDocument) -> Iterator[Record]:
+    text, path = document.text, document.name
     root = _node((load_json if text.lstrip().startswith(("{", "[")) else load_yaml)(text, path))
     if root.keys().isdisjoint(("info", "paths")):
         raise FileError(f"{path} has neither `info` nor `paths`. Give a whole OpenAPI document.")
@@ -42,7 +54,7 @@ def read_openapi(text: str, path: Path) -> Record:
     notes = [prose(info.get("summary")), prose(info.get("description"))]
     record = service_record(identifier(info.get("title")) or path.stem, notes, operations)
     tags = (identifier(_node(tag).get("name")) for tag in _list(root.get("tags")))
-    return replace(
+    yield replace(
         record,
         tags=tuple(dict.fromkeys(filter(None, tags)))[:MAX_TAGS],
         emails=tuple(EMAIL.findall(identifier(_node(info.get("contact")).get("email")).lower())),
@@ -143,3 +155,17 @@ def _node(value: object) -> Node:
 
 def _list(value: object) -> list[Any]:
     return value[:MAX_PARAMETERS] if isinstance(value, list) else []
+
+
+READER = Reader(
+    label="OpenAPI",
+    media_types=(
+        "application/openapi",
+        "application/openapi+json",
+        "application/openapi+yaml",
+        "application/vnd.oai.openapi",
+        "application/vnd.oai.openapi+json",
+    ),
+    recognise=_recognise,
+    read=_read,
+)

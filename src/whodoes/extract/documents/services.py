@@ -1,4 +1,4 @@
-"""What the readers of web services share: limits, parameters and the making of a record."""
+"""Building the record of a web service, for the WSDL, OpenAPI and RDF readers."""
 
 import html
 import re
@@ -18,14 +18,14 @@ MAX_DESCRIBED = 30
 """The operations whose words go into the description of their service."""
 
 FROM_IDENTIFIERS = "identifiers"
-"""In `found_by`, marks a description that nobody wrote."""
+"""In `found_by`, marks a description that was generated from identifiers."""
 
 _MARKUP = re.compile(
     r"```.*?(?:```|\Z)|</?[a-zA-Z][^<>]*>|!\[[^][]*\]\([^()]*\)|(?m:^[ \t]*[#>]+)", re.DOTALL
 )
 _LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
 _DROPPED = re.compile("[\ud800-\udfff\0`]|\\*\\*")
-_PADDING = frozenset({"service", "type", "request", "response", "soap", "op"})
+_BOILERPLATE = frozenset({"service", "type", "request", "response", "soap", "op"})
 
 
 def prose(value: object, limit: int = MAX_PROSE) -> str:
@@ -62,7 +62,7 @@ def wording_of(name: str, operations: Iterable[Operation]) -> IdentifierStyle:
 
 def plain_words(wording: IdentifierStyle, name: str) -> list[str]:
     """Return the distinct words of an identifier, less those that tools add to all of them."""
-    return [word for word in dict.fromkeys(wording(name)) if word not in _PADDING]
+    return [word for word in dict.fromkeys(wording(name)) if word not in _BOILERPLATE]
 
 
 def service_record(name: str, notes: Iterable[str], operations: Sequence[Operation]) -> Record:

@@ -1,4 +1,4 @@
-"""JSON and YAML, refused if they are too deep or too large once their aliases are written out."""
+"""Parsing JSON and YAML, with limits on nesting and on the expansion of aliases."""
 
 import json
 import re

@@ -2,41 +2,32 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from whodoes.extract.decoding import decode
 from whodoes.extract.html.detection import Findings
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
 from whodoes.extract.html.listing.columns import stable
 from whodoes.extract.html.listing.weighing import BUSINESSES, ColumnCandidate
 from whodoes.extract.html.notices import find_obstacle
-from whodoes.extract.html.page import find_records
+from whodoes.extract.html.page import find_records, parse_page
 from whodoes.extract.html.pager import find_next
-from whodoes.extract.html.rules import Rules, rule_for
+from whodoes.extract.html.rules import rule_for
 from whodoes.extract.html.template import Knowledge
+from whodoes.extract.reader import RawDocument
 from whodoes.extract.values.cues import PLACED
 from whodoes.extract.values.entries import FieldLine, entries_of
 from whodoes.extract.values.labels import Labels
-from whodoes.extract.values.regions import check_region
 from whodoes.extract.values.wording import is_own_words
 
 _SHOWN = 5
 _KINDS = {"profile": "a directory's profile", "company": "a company's own page"}
 
 
-def explain(
-    body: bytes,
-    url: str,
-    *,
-    content_type: str | None = None,
-    region: str | None = None,
-    rules: Sequence[Rules] = (),
-) -> list[str]:
+def explain_page(document: RawDocument) -> list[str]:
     """Return the lines of a TOML file: the reasons as comments, then starter rules."""
-    page = Document(decode(body, content_type), url)
-    rule = rule_for(url, rules)
-    found = find_records(page, check_region(region) if region else None, Knowledge(), rule)
+    page, rule = parse_page(document), rule_for(document.url, document.rules)
+    found = find_records(page, document.region, Knowledge(), rule)
     comments = list(_summary(page, found))
     if rule:
         matched = len(page.tree.css(rule.record))
@@ -45,8 +36,8 @@ def explain(
             f"The rules for {rule.url} apply. Blocks that fit their record: {matched}.",
         ]
         return _commented(comments)
-    if rules:
-        comments += ["", f"None of the rules fits {url}."]
+    if document.rules:
+        comments += ["", f"None of the rules fits {document.url}."]
     candidates = found.chosen or sorted(found.candidates, key=lambda c: -c.rank)[:1]
     return [*_commented([*comments, *_reasons(found, candidates)]), "", *_starter(page, candidates)]
 

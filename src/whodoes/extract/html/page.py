@@ -1,63 +1,57 @@
-"""Reading one page."""
+"""The reader of web pages."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
 
-from whodoes.extract.decoding import decode
 from whodoes.extract.html.detection import Detector, Findings
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.links import find_links
-from whodoes.extract.html.notices import Obstacle, find_obstacle, opening_of, stated_total
+from whodoes.extract.html.notices import find_obstacle, opening_of, stated_total
 from whodoes.extract.html.pager import find_next
 from whodoes.extract.html.rules import Rules, rule_for
-from whodoes.extract.html.template import Knowledge, Template
+from whodoes.extract.html.template import Knowledge
+from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
 from whodoes.extract.values.regions import check_region, page_regions
-from whodoes.model import Link, Record
+from whodoes.text.decoding import decode
+
+_ROOT = re.compile(r"<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
+_TAG = re.compile(r"<(head|body|title|meta|script|div|table|ul|h[1-6]|p|a|br)[\s>/]", re.IGNORECASE)
+_MEDIA_TYPES = ("text/html", "application/xhtml+xml")
+_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+_HEAD_LENGTH = 2048
 
 
-@dataclass(frozen=True, slots=True)
-class Extraction:
-    """Everything that a page says."""
-
-    title: str
-    text: str
-    links: tuple[Link, ...]
-    """One link for each distinct URL, in the page's order."""
-    records: tuple[Record, ...]
-    next_url: str | None = None
-    canonical_url: str | None = None
-    redirect_url: str | None = None
-    """The target of a prompt `<meta http-equiv=refresh>`."""
-    robots: frozenset[str] = frozenset()
-    """The directives of `<meta name=robots>` and `<meta name=whodoes>`, in lower case."""
-    stated_total: int | None = None
-    """How many results a listing says that it has in all."""
-    obstacle: Obstacle | None = None
-    """What seems to hide the records, on a page without any."""
-    template: Template | None = None
-    """To be passed in with the next page of the same site."""
-    opening: str = ""
-    """The start of the page's own text, without its menus and lists of links."""
+def looks_like_html(head: str, *, strict: bool = False) -> bool:
+    """Judge by the start of a text. Unless `strict`, a fragment without `<html>` will do."""
+    if "\0" in head or head.startswith(("{", "[", "%PDF")):
+        return False
+    if _ROOT.search(head):
+        return not strict or head.startswith("<")
+    if strict or head.startswith("<?xml"):
+        return False
+    return head.startswith("<!--") or bool(_TAG.search(head))
 
 
-def extract(
-    body: bytes,
-    url: str,
-    *,
-    content_type: str | None = None,
-    region: str | None = None,
-    template: Template | None = None,
-    rules: Sequence[Rules] = (),
-) -> Extraction:
-    """Read a page that came from `url`.
+def _recognise(head: DocumentHead) -> bool:
+    if head.media_type == "text/html":  # which servers also call their XML and JSON
+        return not head.data.startswith((b"<?xml", b"{")) or looks_like_html(head.text)
+    text = head.text[:_HEAD_LENGTH]
+    if not head.media_type:
+        return looks_like_html(text)
+    if head.media_type != "application/octet-stream":
+        return looks_like_html(text, strict=True)
+    if head.name.endswith(_SUFFIXES):
+        return "<" in text and "\0" not in text
+    # Scripts and notes quote HTML too, so a file with another name must begin as markup.
+    return text.startswith("<") and looks_like_html(text)
 
-    `region` is the country of phones that name none. `template` is what the site's last page
-    returned. The first of `rules` that fits the URL takes the place of detection.
-    """
-    page = Document(decode(body, content_type), url)
-    rule = rule_for(url, rules)
-    region, known = check_region(region) if region else None, Knowledge.of(template)
-    found = find_records(page, region, known, rule)
+
+def parse_page(document: RawDocument) -> Document:
+    return Document(decode(document.body, document.content_type, document.url), document.url)
+
+
+def _read(document: RawDocument) -> Extraction:
+    page, rule = parse_page(document), rule_for(document.url, document.rules)
+    found = find_records(page, document.region, Knowledge.of(document.template), rule)
     records = found.records
     is_listing = bool(records) and records[0].kind == "card"
     return Extraction(
@@ -79,7 +73,12 @@ def extract(
 def find_records(
     page: Document, region: str | None, known: Knowledge, rule: Rules | None
 ) -> Findings:
-    regions = page_regions(page, region)
+    regions = page_regions(page, check_region(region) if region else None)
     if rule:
         return Findings(known, rule.records(page, regions))
     return Detector(page, regions, known).detect()
+
+
+READER = Reader(
+    label="HTML", media_types=_MEDIA_TYPES, recognise=_recognise, read=_read, max_bytes=10 * 2**20
+)

@@ -1,17 +1,17 @@
-"""Fetching one page outside a crawl, with a crawl's manners."""
+"""Fetching one page outside a crawl, under robots.txt."""
 
 from whodoes.errors import CrawlError
 from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.http import HttpFetcher
-from whodoes.fetch.response import FetchError, Request, Response
+from whodoes.fetch.response import FetchError, Request, Response, Screen
 from whodoes.fetch.robots import MAX_REDIRECTS, Robots, RobotsUnavailable, read_robots
 from whodoes.fetch.settings import FetchSettings
 from whodoes.urls import origin_of
 
-_WAY_OUT = "Check the address, or save the page from a browser and give the file."
+_ADVICE = "Check the address, or save the page from a browser and give the file."
 
 
-async def fetch_page(url: str) -> Response:
+async def fetch_page(url: str, screen: Screen) -> Response:
     """Follow redirects to a page, obeying robots.txt at each step, or raise `CrawlError`."""
     robots: dict[str, Robots] = {}
     async with HttpFetcher(FetchSettings(), [url], AddressGuard([url])) as fetcher:
@@ -24,12 +24,12 @@ async def fetch_page(url: str) -> Response:
                     raise CrawlError(
                         f"The robots.txt of {origin} forbids this page. Ask its owner."
                     )
-                response = await fetcher.fetch(Request(url))
+                response = await fetcher.fetch(Request(url, screen=screen))
             except (FetchError, RobotsUnavailable) as error:
-                raise CrawlError(f"Cannot fetch from {origin}: {error}. {_WAY_OUT}") from error
+                raise CrawlError(f"Cannot fetch from {origin}: {error}. {_ADVICE}") from error
             if 200 <= response.status < 300:
                 return response
             if not (target := response.target):
-                raise CrawlError(f"{origin} answered {response.status}. {_WAY_OUT}")
+                raise CrawlError(f"{origin} answered {response.status}. {_ADVICE}")
             url = target
-    raise CrawlError(f"{origin} redirects more than {MAX_REDIRECTS} times. {_WAY_OUT}")
+    raise CrawlError(f"{origin} redirects more than {MAX_REDIRECTS} times. {_ADVICE}")

@@ -1,0 +1,93 @@
+"""The readers, and choosing the one for a document."""
+
+import logging
+import re
+from functools import cache
+from typing import BinaryIO
+
+from whodoes.extract.reader import DocumentHead, Reader, file_name
+from whodoes.registry import Registry
+from whodoes.text.decoding import media_type
+
+log = logging.getLogger(__name__)
+
+READERS = Registry(
+    "reader",
+    "whodoes.readers",
+    Reader,
+    {  # in the order in which they are asked
+        "workbook": "whodoes.extract.documents.business_table:WORKBOOK",
+        "turtle": "whodoes.extract.documents.linked_data:TURTLE",
+        "rdf-xml": "whodoes.extract.documents.linked_data:RDF_XML",
+        "json-ld": "whodoes.extract.documents.linked_data:JSON_LD",
+        "wsdl": "whodoes.extract.documents.wsdl:READER",
+        "openapi": "whodoes.extract.documents.openapi:READER",
+        "csv": "whodoes.extract.documents.business_table:CSV",
+        "html": "whodoes.extract.html.page:READER",
+    },
+)
+FIRST_LOOK = 2048
+FILE_TYPE = "application/octet-stream"
+
+# Types under which a server may send any format that is text.
+_GENERIC_TYPE = re.compile(
+    r"|text/plain|application/octet-stream|.*[/+-](?:xml|json|ya?ml|wsdl|turtle|csv)"
+)
+
+
+@cache
+def readers() -> tuple[Reader, ...]:
+    return tuple(reader for _, reader in READERS.items())
+
+
+@cache
+def html_reader() -> Reader:
+    return READERS["html"]
+
+
+def find_reader(file: BinaryIO, url: str, content_type: str | None = FILE_TYPE) -> Reader | None:
+    """Return the reader for a whole document. No more of `file` is read than it takes to tell."""
+    kind, name = media_type(content_type), _name(url)
+    fitting = [r for r in readers() if kind in r.media_types]
+    if html_reader() not in fitting:  # a site may answer for "members.csv" with a page
+        fitting += [r for r in readers() if name.endswith(r.suffixes)]
+    head, length = DocumentHead(file.read(FIRST_LOOK), kind, name), FIRST_LOOK
+    for reader in dict.fromkeys([*fitting, *readers()]):
+        while (verdict := _ask(reader, head)) is None:
+            if len(head.data) < length or length > reader.max_bytes:
+                break
+            head, length = DocumentHead(head.data + file.read(length), kind, name), 2 * length
+        if verdict:
+            return reader
+    return next(iter(fitting), None)
+
+
+def is_worth_downloading(url: str, content_type: str | None, first: bytes | None) -> bool | None:
+    """Judge a response by its type, then by its `first` bytes. None means that it takes more."""
+    kind = media_type(content_type)
+    if kind in html_reader().media_types:
+        return True
+    wanted = [reader for reader in readers() if reader.in_crawls]
+    if first is None:
+        return None if is_generic(kind) or any(kind in r.media_types for r in wanted) else False
+    head = DocumentHead(first, kind, _name(url), is_download=True)
+    verdicts = {_ask(reader, head) for reader in wanted}
+    return any(verdicts) or (None if None in verdicts else False)
+
+
+def is_generic(kind: str) -> bool:
+    """Whether a media type leaves the format open."""
+    return _GENERIC_TYPE.fullmatch(kind) is not None
+
+
+def _name(url: str) -> str:
+    return file_name(url).lower().removesuffix(".gz")
+
+
+def _ask(reader: Reader, head: DocumentHead) -> bool | None:
+    """Every reader sees every document, so one that fails must not stop the others."""
+    try:
+        return reader.recognise(head)
+    except Exception as error:
+        log.warning("The reader of %s failed to examine %r (%r).", reader.label, head.name, error)
+        return False
