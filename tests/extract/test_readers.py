@@ -59,6 +59,13 @@ def test_a_large_file_is_told_from_its_start():
     assert file.tell() == 2048
 
 
+@pytest.mark.parametrize("start", [b"#", b"<!--"])
+def test_endless_comments_are_not_searched_to_their_end(start):
+    file = io.BytesIO(start + b" x\n#" * 2**18)
+    find_reader(file, "file:///notes")
+    assert file.tell() == 2**18
+
+
 def test_a_format_without_a_reader_is_not_read_as_html():
     with pytest.raises(FileError, match="application/pdf"):
         extract(b"%PDF-1.7", "https://a.example/list", content_type="application/pdf")

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 from unicodedata import normalize
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.notices import Obstacle
@@ -126,4 +126,5 @@ class Reader:
 
 
 def file_name(url: str) -> str:
-    return unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2]
+    path = "".join(url.partition("#")[0].partition("?")[0].split("/", 3)[3:])
+    return unquote(path).rstrip("/").rpartition("/")[2]

@@ -23,6 +23,8 @@ _JSON_TOKEN = re.compile(r'"((?:[^"\\]++|\\.?)*+)(?:"(\s*:)?|\Z)|[][{}]', re.DOT
 _YAML_OPENING = re.compile(r"(?:\s|#[^\r\n]*+|%YAML[^\r\n]*+|---)*+")
 _YAML_KEY = re.compile(r"""(?<![^\r\n])["']?([\w$@.-]+)["']?[ \t]*:(?=\s)""")
 _SHORT_YAML = 200
+MAX_PROLOGUE = 2**18
+"""How many bytes of comments may come before the root element or the first key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,8 @@ def xml_root(head: DocumentHead) -> XmlRoot | None:
     parser.StartElementHandler = lambda name, keys: roots.append(XmlRoot(name, keys, namespaces))
     with suppress(expat.ExpatError):  # a fault after the root is for the reader to report
         parser.Parse(head.text, False)
-        return next(iter(roots), None)
+        if not roots and len(head.data) < MAX_PROLOGUE:
+            return None
     return next(iter(roots), XmlRoot(""))
 
 
@@ -74,6 +77,8 @@ def has_yaml_key(head: DocumentHead, markers: Collection[str]) -> bool | None:
 
 def is_comments(head: DocumentHead) -> bool:
     """Whether there is little but lines that begin with "#" so far, as in YAML and Turtle."""
+    if len(head.data) >= MAX_PROLOGUE:
+        return False
     opening = _YAML_OPENING.match(head.text)
     return len(head.text) - (opening.end() if opening else 0) < _SHORT_YAML
 
