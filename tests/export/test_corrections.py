@@ -139,6 +139,26 @@ def test_letters_lost_in_saving_are_not_stored(plant, sheet, save):
         save(rows, ("cp1252", ","))
 
 
+@pytest.mark.sqlite
+def test_a_check_of_another_version_is_read_but_a_cut_one_is_refused(sheet, save):
+    rows = sheet()
+    rows[2]["name"], released = "Renamed", rows[2]["check"][:69]
+    for check in (released, rows[2]["check"] + "AAAA"):
+        rows[2]["check"] = check
+        assert save(rows, dry_run=True) == [(2, "name")]
+    rows[2]["check"] = released[:-4]
+    with pytest.raises(FileError, match="does not fit the check"):
+        save(rows)
+
+
+@pytest.mark.sqlite
+def test_a_changed_accent_is_an_edit_in_utf_8_without_a_byte_order_mark(plant, sheet, save):
+    plant(2, name="Müller Freight")
+    rows = sheet()
+    rows[2]["name"] = "Möller Freight"
+    assert save(rows, ("utf-8", ","), dry_run=True) == [(2, "name")]
+
+
 def test_another_catalogs_file_is_refused(filled, sheet, save):
     rows = sheet()
     filled.sql("UPDATE runs SET started_at = 1")

@@ -1,5 +1,8 @@
 import io
 import json
+import os
+import subprocess
+import sys
 from decimal import Decimal
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,8 +17,8 @@ from tests.support.directory import COLD, listing, name, page
 from whodoes import export_catalog
 from whodoes.catalog import Catalog
 from whodoes.errors import FileError, UsageError
-from whodoes.export import FORMATS, write_export
-from whodoes.export.terms import link
+from whodoes.export import EXPORTERS, format_of, write_export
+from whodoes.export.rdf_terms import link
 from whodoes.search import Filters
 
 OURS = Namespace("urn:whodoes:terms#")
@@ -125,7 +128,7 @@ def test_an_empty_export_is_still_a_whole_file(filled, cli, tmp_path):
     assert "Wrote 0 providers" in done.stderr
     assert json.loads((tmp_path / "out.jsonld").read_bytes())["@graph"]
     nothing = Filters(min_score=2)
-    sizes = {name: len(exported(filled, name, filters=nothing)) for name in FORMATS}
+    sizes = {name: len(exported(filled, name, filters=nothing)) for name in EXPORTERS.names()}
     assert [name for name, size in sizes.items() if not size] == ["jsonl"]
 
 
@@ -148,6 +151,48 @@ def test_a_failed_export_leaves_the_old_file(filled, plant, tmp_path, ending):
     with pytest.raises(TypeError):
         export_catalog(path, filled.db)
     assert {p.name: p.read_text() for p in tmp_path.glob("*out*")} == {path.name: "old"}
+
+
+@pytest.mark.parametrize(
+    ("named", "file", "chosen"),
+    [
+        (None, None, "jsonl"),
+        ("JSON-LD", "a.csv", "jsonld"),
+        ("ttl", None, "turtle"),
+        (None, "A.XML", "pages"),
+    ],
+)
+def test_the_format_is_chosen_by_name_or_else_by_ending(named, file, chosen):
+    assert format_of(named, file and Path(file)) == chosen
+
+
+PLUGIN = """
+from whodoes.export import Exporter
+
+def write(selection, file):
+    file.writelines(f"{item.record.name}\\n".encode() for item in selection)
+    return selection.size
+
+NAMES = Exporter("Names", "txt", "text/plain", write)
+"""
+
+
+@pytest.mark.sqlite
+def test_another_package_adds_a_format(filled, tmp_path):
+    (info := tmp_path / "site" / "names-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: names\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[whodoes.exporters]\nname-list = names:NAMES\n")
+    (tmp_path / "site" / "names.py").write_text(PLUGIN)
+    path = os.pathsep.join([str(tmp_path / "site"), os.environ["PYTHONPATH"]])
+    done = subprocess.run(
+        [sys.executable, "-m", "whodoes", "export", "--by", "provider", "-o", "out.txt"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert "Wrote 4 providers" in done.stderr
+    assert (tmp_path / "out.txt").read_text().splitlines() == [name(n) for n in range(4)]
 
 
 def test_an_export_catches_up_and_tells_of_provisional_matches(filled, caplog):

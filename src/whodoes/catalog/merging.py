@@ -1,20 +1,18 @@
-"""Making one record out of its sightings: a card and its profile, or a company's pages."""
+"""Merging the sightings of a record: a card and its profile page, or a company's pages."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
-from whodoes.model import Record
+from whodoes.model import FIELDS, FieldSpec, Record, is_empty
 from whodoes.text.tokens import words
 
 MAX_VALUES = 100
-"""The most descriptions, tags, phones, faxes or emails that one record gathers."""
-
-_SINGLE = ("name", "url", "context", "introduction", "area_served", "website", "profile_url")
-_LISTS = ("tags", "phones", "faxes", "emails")
+"""The most values that a list, such as the phones, gathers in one record."""
 
 
 def merge(sightings: Sequence[Record]) -> Record:
-    """Pool the lists, and take each single value from the first page that has it.
+    """Merge each field by its rule in the table of fields.
 
     A profile page goes before a card, which may cut things short. Of a company's pages, the one
     with the shortest URL goes first: its home page.
@@ -22,30 +20,35 @@ def merge(sightings: Sequence[Record]) -> Record:
     if len(sightings) == 1:
         return sightings[0]
     ordered = sorted(sightings, key=_precedence)
-    values: dict[str, Any] = {
-        name: next((value for record in ordered if (value := getattr(record, name))), None)
-        for name in _SINGLE
-    }
-    for name in _LISTS:
-        pooled = dict.fromkeys(value for record in ordered for value in getattr(record, name))
-        values[name] = tuple(pooled)[:MAX_VALUES]
-    addresses = [record.address for record in ordered if record.address]
-    return Record(
-        kind=ordered[0].kind,
-        descriptions=_distinct(text for record in ordered for text in record.descriptions),
-        address=max(addresses, key=lambda address: bool(address.postcode), default=None),
-        operations=max((record.operations for record in ordered), key=len),
-        found_by={name: how for record in ordered[::-1] for name, how in record.found_by.items()},
-        **values,
-    )
+    merged = {}
+    for name, spec in FIELDS.items():
+        values = [value for record in ordered if not is_empty(value := getattr(record, name))]
+        merged[name] = _merged(spec, values) if values else getattr(ordered[0], name)
+    return Record(**merged)
 
 
 def _precedence(record: Record) -> tuple[bool, int]:
     return record.kind == "card", len(record.url or "") if record.kind == "company" else 0
 
 
-def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
-    """Drop a text that only repeats the start of another, as a teaser does."""
+def _merged(spec: FieldSpec, values: Sequence[Any]) -> Any:
+    if spec.merge == "pooled":
+        if spec.kind == "mapping":
+            return {key: text for mapping in values[::-1] for key, text in mapping.items()}
+        if spec.kind == "prose":
+            return _without_teasers(chain(*values))
+        return tuple(dict.fromkeys(chain(*values)))[:MAX_VALUES]
+    if spec.merge == "highest":
+        return max(values)
+    if spec.merge == "longest":
+        return max(values, key=len)
+    if spec.kind == "address":
+        return max(values, key=lambda address: bool(address.postcode))
+    return values[0]
+
+
+def _without_teasers(texts: Iterable[str]) -> tuple[str, ...]:
+    """Drop each text that only repeats the start of another."""
     kept: dict[str, str] = {}
     for text in texts:
         plain = " ".join(words(text))

@@ -1,4 +1,4 @@
-"""Keeping each stored record in step with its sightings, and noting what changed."""
+"""Rebuilding stored records from their sightings and corrections, and logging the changes."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -12,7 +12,7 @@ from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
 from whodoes.catalog.schema import changes, records, sightings
 from whodoes.catalog.serialization import dump, load_record
-from whodoes.model import Record
+from whodoes.model import Record, is_empty
 
 _STORED = select(records).where(among_given(records.c.id, "ids"))
 _SIGHTED = (
@@ -25,27 +25,27 @@ _REWRITE = (
     .where(records.c.id == bindparam("record"))
     .values(revision=records.c.revision + 1, to_classify=True, to_merge=True, to_index=True)
 )
-_NOTE = upsert(changes)
-_NOTE = _NOTE.on_conflict_do_update(
-    index_elements=["run_id", "record_id"], set_={"after": _NOTE.excluded.after}
+_LOG_CHANGE = upsert(changes)
+_LOG_CHANGE = _LOG_CHANGE.on_conflict_do_update(
+    index_elements=["run_id", "record_id"], set_={"after": _LOG_CHANGE.excluded.after}
 )
 
 
 def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | None) -> None:
-    """Merge these records afresh. One without a live sighting has vanished.
+    """Merge these records again. One that no page shows any more is marked as vanished.
 
-    What changes is noted under `run_id`, if there is one.
+    Changes are logged under `run_id`, if there is one.
     """
     chosen = {"ids": listed(ids)}
     sighted = defaultdict(list)
     for record_id, fields in connection.execute(_SIGHTED, chosen):
         sighted[record_id].append(load_record(fields))
-    rulings = read_decisions(connection, ids)
+    decided = read_decisions(connection, ids)
     for row in connection.execute(_STORED, chosen).all():
         old, vanished = load_record(row.fields), row.id not in sighted
         new = old if vanished else merge(sighted[row.id])
-        if row.id in rulings:
-            new = _corrected(new, rulings[row.id].fields)
+        if row.id in decided:
+            new = _corrected(new, decided[row.id].fields)
         if (new, new.found_by, vanished) == (old, old.found_by, row.vanished):
             continue
         values = {"name": new.name, "fields": dump(new), "vanished": vanished}
@@ -54,11 +54,13 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
             before = None if row.vanished else row.fields
             after = None if vanished else values["fields"]
             connection.execute(
-                _NOTE, {"run_id": run_id, "record_id": row.id, "before": before, "after": after}
+                _LOG_CHANGE,
+                {"run_id": run_id, "record_id": row.id, "before": before, "after": after},
             )
 
 
 def _corrected(record: Record, corrections: Mapping[str, Any]) -> Record:
-    fields = {name: value for name, value in {**dump(record), **corrections}.items() if value}
+    stored = {**dump(record), **corrections}
+    fields = {name: value for name, value in stored.items() if not is_empty(value)}
     fields["found_by"] = {**record.found_by, **dict.fromkeys(corrections, PERSON)}
     return load_record(fields)

@@ -4,40 +4,41 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import orjson
+from whodoes.model import FIELDS, Address, Concept, Operation, Record, is_empty
 
-from whodoes.model import Address, Concept, Operation, Record
+_ADDRESSES = [name for name, spec in FIELDS.items() if spec.kind == "address"]
+_OPERATIONS = [name for name, spec in FIELDS.items() if spec.kind == "operation"]
+
+# Not a faster library: those refuse lone surrogates, which format 1 catalogs may hold.
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def to_json(value: object) -> str:
-    try:
-        return orjson.dumps(value).decode()
-    except TypeError:  # it is ten times as quick, but takes no half of a surrogate pair
-        return json.dumps(value)
+    """No database takes a lone surrogate as text, so that alone is written as a JSON escape."""
+    return _ENCODER.encode(value).encode(errors="backslashreplace").decode()
 
 
 def from_json(text: str | bytes) -> Any:
-    try:
-        return orjson.loads(text)
-    except ValueError:
-        return json.loads(text)
+    return json.loads(text)
 
 
 def dump(value: Record | Address | Operation | Concept) -> dict[str, Any]:
-    fields = {name: field for name in value.__slots__ if (field := getattr(value, name))}
-    if "address" in fields:
-        fields["address"] = dump(fields["address"])
-    if "operations" in fields:
-        fields["operations"] = list(map(dump, fields["operations"]))
+    fields = {
+        name: field for name in value.__slots__ if not is_empty(field := getattr(value, name))
+    }
+    for name in fields.keys() & _ADDRESSES:
+        fields[name] = dump(fields[name])
+    for name in fields.keys() & _OPERATIONS:
+        fields[name] = list(map(dump, fields[name]))
     return fields
 
 
 def load_record(fields: Mapping[str, Any]) -> Record:
     values = _with_tuples(fields)
-    if "address" in values:
-        values["address"] = Address(**values["address"])
-    if "operations" in values:
-        values["operations"] = tuple(Operation(**_with_tuples(o)) for o in values["operations"])
+    for name in values.keys() & _ADDRESSES:
+        values[name] = Address(**values[name])
+    for name in values.keys() & _OPERATIONS:
+        values[name] = tuple(Operation(**_with_tuples(each)) for each in values[name])
     return Record(values.pop("name", ""), **values)
 
 

@@ -1,16 +1,17 @@
-"""Records and summaries, laid out for people."""
+"""Printing records, providers and summaries in a terminal."""
 
 import re
 import shlex
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from whodoes.cli.console import count, printable, say
 from whodoes.cli.options import DEFAULT_DB
 from whodoes.location import shown
+from whodoes.model import FIELDS, Match, Record
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
@@ -28,6 +29,7 @@ _ADVICE = {
 }
 """By `SiteReport.why_empty`."""
 _MAX_SITES = 10
+_IN_BRIEF = ("name", "descriptions", "tags", "address", "phones", "emails", "website")
 
 
 def command(words: str, db: str) -> str:
@@ -56,13 +58,22 @@ def paragraph(text: str, indent: int = 4, lines: int | None = None) -> None:
 
 
 def show_entry(entry: "Entry", lines: int | None = 2, snippet: str = "") -> None:
-    record = entry.record
-    say(f"{record.name}  #{entry.id}")
-    paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in entry.matches) or "No match")
+    say(f"{entry.record.name}  #{entry.id}")
+    show_record(entry.record, entry.matches, lines, snippet)
+
+
+def show_record(
+    record: Record, matches: Sequence[Match], lines: int | None, snippet: str = ""
+) -> None:
+    """Print a record in brief. With no limit on `lines`, print its other fields too."""
+    paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in matches) or "No match")
     paragraph(snippet or record.description or "", lines=None if snippet else lines)
     address = record.address.text if record.address else None
     paragraph(" · ".join(filter(None, (*record.phones[:2], *record.emails[:1], address))))
     say(f"    {record.website or record.url}")
+    for name, spec in FIELDS.items() if lines is None else ():
+        if spec.section and name not in _IN_BRIEF and (texts := spec.texts(getattr(record, name))):
+            paragraph(f"{spec.label}: {' · '.join(texts)}")
 
 
 def show_entries(entries: Iterable["Entry"]) -> None:

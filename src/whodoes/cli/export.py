@@ -36,16 +36,17 @@ def export(
     only: FilterChoice,
 ) -> None:
     """Write a catalog's records or providers to a file."""
-    from whodoes.export import export_catalog, format_of
+    from whodoes.export import EXPORTERS, export_catalog, format_of
 
     name = format_of(format_name, output)
-    if name == "xlsx" and not output and sys.stdout.isatty():
-        raise UsageError("A workbook cannot be shown on the screen. Give -o FILE.xlsx.")
+    exporter = EXPORTERS[name]
+    if exporter.is_binary and not output and sys.stdout.isatty():
+        raise UsageError(f"This format is not for the screen. Give -o FILE.{exporter.extension}.")
     written = export_catalog(
         output or sys.stdout.buffer, db, format=name, by=by, filters=only.as_filters()
     )
     if output:
-        log.info("Wrote %s to %s.", count(written, "page" if name == "pages" else by), output)
+        log.info("Wrote %s to %s.", count(written, exporter.unit(by)), output)
 
 
 def correct(

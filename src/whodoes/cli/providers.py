@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
-from whodoes.cli.display import paragraph
+from whodoes.cli.display import paragraph, show_record
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -24,13 +24,8 @@ Ids = Annotated[list[int], Argument(metavar="ID...", help=_ID_HELP)]
 
 
 def show_provider(provider: "Provider", lines: int | None = 2) -> None:
-    record = provider.record
     say(f"{provider.name}  #{provider.id}" + "  (shortlisted)" * provider.shortlisted)
-    paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in provider.matches) or "No match")
-    paragraph(record.description or "", lines=lines)
-    address = record.address.text if record.address else None
-    paragraph(" · ".join(filter(None, (*record.phones[:2], *record.emails[:1], address))))
-    say(f"    {record.website or record.url}")
+    show_record(provider.record, provider.matches, lines)
     if len(provider.entries) > 1:
         branches = f", {len(provider.branches):,} branches" * (len(provider.branches) > 1)
         sources = count(len(provider.entries), "record"), count(len(provider.sites), "site")
@@ -44,7 +39,7 @@ def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Jso
     """Show a provider with its branches and the records that it was made from."""
     from whodoes.catalog.providers import read_provider
 
-    with _merged(db) as catalog, catalog.reading() as connection:
+    with _open_merged(db) as catalog, catalog.reading() as connection:
         found = read_provider(connection, provider)
     if as_json:
         print_json(found.to_json())
@@ -107,7 +102,7 @@ def shortlist(
 
 
 @contextmanager
-def _merged(db: str) -> "Iterator[Catalog]":
+def _open_merged(db: str) -> "Iterator[Catalog]":
     from whodoes.catalog import Catalog
     from whodoes.catalog.providers import update_providers
 
@@ -119,7 +114,7 @@ def _merged(db: str) -> "Iterator[Catalog]":
 def _decide(db: str, decision: "Callable[[Connection], Sequence[int]]") -> None:
     from whodoes.catalog.providers import read_providers
 
-    with _merged(db) as catalog, catalog.writing() as connection:
+    with _open_merged(db) as catalog, catalog.writing() as connection:
         changed = read_providers(connection, decision(connection))
     for provider in changed:
         show_provider(provider)

@@ -54,7 +54,7 @@ def review(
 
 
 def _ask(session: "Reviewer", entry: "Entry") -> bool:
-    """Take one decision about a record. Return whether to go on."""
+    """Ask for one decision about a record. Return whether to go on."""
     ranked = session.ranked(entry)
     say()
     show_entry(entry, lines=8)
@@ -75,7 +75,7 @@ def _ask(session: "Reviewer", entry: "Entry") -> bool:
 
 
 def _act(session: "Reviewer", entry: "Entry", key: str, choices: dict[str, str]) -> bool:
-    """Return whether the record is dealt with."""
+    """Carry out a key's action. Return whether to go on to the next record."""
     if key == "c":
         field, value = prompt("Field"), prompt("Value", default="", show_default=False)
         session.correct(entry.id, field, value.split("|"))

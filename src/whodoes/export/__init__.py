@@ -1,5 +1,17 @@
 """Writing a catalog to files, and reading back what people corrected in them."""
 
-from whodoes.export.formats import FORMATS, export_catalog, format_of, write_export
+from whodoes.export.exporter import Exporter, Selection
+from whodoes.export.registry import EXPORTERS, format_of
+from whodoes.export.writing import export_catalog, write_export
 
-__all__ = ["FORMATS", "export_catalog", "format_of", "write_export"]
+FORMATS = dict(EXPORTERS.items())
+
+__all__ = [
+    "EXPORTERS",
+    "FORMATS",
+    "Exporter",
+    "Selection",
+    "export_catalog",
+    "format_of",
+    "write_export",
+]

@@ -1,4 +1,4 @@
-"""A crawl's changes, as a file, or counted and cut down to what a page can show."""
+"""A crawl's changes as a file, or as a summary for the web app."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,7 +33,7 @@ def summarise_changes(connection: Connection, since: float, *, unmatched: bool) 
     totals = Counter(new=count_where(connection, is_new))
     entries = islice(entries_where(connection, is_new), min(totals["new"], MAX_SHOWN))
     first = [Change("new", entry, {}) for entry in entries]
-    for change in _wanted(others, unmatched):
+    for change in _filtered(others, unmatched):
         totals[change.kind] += 1
         if totals[change.kind] <= MAX_SHOWN:
             first.append(change)
@@ -43,7 +43,7 @@ def summarise_changes(connection: Connection, since: float, *, unmatched: bool) 
 def changes_since(
     connection: Connection, since: float | None, *, unmatched: bool
 ) -> Iterator[Change]:
-    return _wanted(list_changes(connection, since), unmatched)
+    return _filtered(list_changes(connection, since), unmatched)
 
 
 def write_changes(
@@ -59,10 +59,12 @@ def write_changes(
 
 
 def as_text(value: object) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return "" if value is None else str(value)
 
 
-def _wanted(changes: Iterable[Change], unmatched: bool) -> Iterator[Change]:
+def _filtered(changes: Iterable[Change], unmatched: bool) -> Iterator[Change]:
     return (change for change in changes if unmatched or change.entry.matches)
 
 

@@ -1,4 +1,4 @@
-"""The page pool as XML: each stored page's text, and the page that led to it."""
+"""The stored pages as XML: the text of each, and the page that linked to it."""
 
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
@@ -7,11 +7,11 @@ import zstandard
 from sqlalchemy import select
 
 from whodoes.catalog.schema import pages, urls
-from whodoes.export.selection import Selection, timestamp
+from whodoes.export.exporter import Exporter, Selection, timestamp
 from whodoes.text.escaping import xml_safe
 
 
-def write_pages(selection: Selection, file: BinaryIO) -> int:
+def _write(selection: Selection, file: BinaryIO) -> int:
     parents = urls.alias()
     stored = (
         select(*pages.c["id", "fetched_at", "title", "noindex", "text"], urls.c.url)
@@ -40,3 +40,6 @@ def write_pages(selection: Selection, file: BinaryIO) -> int:
         written += 1
     file.write(b"</pages>\n")
     return written
+
+
+PAGES = Exporter("Pages", "xml", "application/xml", _write, of_pages=True)

@@ -3,9 +3,10 @@
 Every node has an IRI, so the same catalog always gives the same graph.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from importlib.resources import files
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 from sqlalchemy import Connection, bindparam, select
@@ -15,10 +16,9 @@ from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.providers.queries import providers_where
 from whodoes.catalog.schema import runs, sightings, urls
-from whodoes.export.jsonld import write_jsonld
-from whodoes.export.selection import Selection, catalog_mark, timestamp
-from whodoes.export.terms import PREFIXES, about, link, term
-from whodoes.model import Address
+from whodoes.export.exporter import Exporter, Selection, catalog_mark, timestamp
+from whodoes.export.rdf_terms import PREFIXES, Value, about, link, term, write_jsonld
+from whodoes.model import FIELDS, Address, FieldSpec, Record, is_empty
 from whodoes.ontology import serialize_ontology
 from whodoes.ontology.vocabulary import concept_iri
 from whodoes.review.learned import list_learned, with_learned
@@ -31,13 +31,18 @@ _SEEN = (
 )
 
 
-def write_rdf(selection: Selection, file: BinaryIO, syntax: str) -> int:
+def _write(selection: Selection, file: BinaryIO, syntax: str) -> int:
     triples = _Graph(selection.connection).triples(selection)
     if syntax == "jsonld":
         write_jsonld(triples, file)
     else:
         serialize(triples, file, RdfFormat.from_extension(syntax), prefixes=PREFIXES)
     return selection.size
+
+
+TURTLE = Exporter("Turtle", "ttl", "text/turtle", partial(_write, syntax="ttl"))
+JSONLD = Exporter("JSON-LD", "jsonld", "application/ld+json", partial(_write, syntax="jsonld"))
+RDFXML = Exporter("RDF/XML", "rdf", "application/rdf+xml", partial(_write, syntax="rdf"))
 
 
 class _Graph:
@@ -47,7 +52,7 @@ class _Graph:
         self._ontology = stored_ontology(connection)
 
     def triples(self, selection: Selection) -> Iterator[Triple]:
-        yield from _turtle((files("whodoes.export") / "vocabulary.ttl").read_bytes())
+        yield from _vocabulary()
         if self._ontology:
             taught = with_learned(self._ontology, list_learned(self._connection))
             yield from _turtle(serialize_ontology(taught, "skos"))
@@ -74,29 +79,23 @@ class _Graph:
             )
 
     def _provider(self, provider: Provider) -> Iterator[Triple]:
-        record = provider.record
+        node = self._node("provider", provider.id)
         places = {
             self._node("provider", provider.id, "branch", branch.record_ids[0]): branch
             for branch in provider.branches
         }
         yield from about(
-            self._node("provider", provider.id),
+            node,
             {
                 "rdf:type": [term("whodoes:ProviderMetadata"), term("schema:Organization")],
                 "schema:identifier": str(provider.id),
-                "schema:name": record.name,
-                "schema:description": record.introduction,
-                "schema:telephone": record.phones,
-                "schema:faxNumber": record.faxes,
-                "schema:email": record.emails,
-                "schema:url": link(record.website),
-                "schema:address": places,
                 "skos:note": provider.note,
                 "whodoes:shortlisted": Literal(True) if provider.shortlisted else None,
             },
         )
-        for node, branch in places.items():
-            yield from _address(node, branch.address, branch.phones)
+        yield from about(node, _properties(provider.record, "provider", {"address": places}))
+        for place, branch in places.items():
+            yield from _address(place, branch.address, branch.phones)
 
     def _service(self, entry: Entry, provider: NamedNode) -> Iterator[Triple]:
         record, node = entry.record, self._node("record", entry.id)
@@ -113,23 +112,18 @@ class _Graph:
             {
                 "rdf:type": map(term, kinds + ["schema:WebAPI"] * bool(calls)),
                 "schema:identifier": str(entry.id),
-                "schema:name": record.name,
                 "schema:description": record.description,
-                "schema:category": record.tags,
-                "schema:areaServed": record.area_served,
-                "schema:url": link(record.profile_url),
                 "schema:provider": provider,
                 "whodoes:isProvidedBy": provider,
-                "whodoes:serviceDescription": record.descriptions,
                 "whodoes:linkedConcepts": concepts,
                 "whodoes:match": matches,
-                "whodoes:operation": calls,
                 "prov:wasDerivedFrom": [link(row.url) for row in seen],
                 "prov:wasGeneratedBy": self._node("run", max(r.run_id for r in seen))
                 if seen
                 else None,
             },
         )
+        yield from about(node, _properties(record, "record", {"operations": calls}))
         for match_node, concept, match in zip(matches, concepts, entry.matches, strict=True):
             yield from about(
                 match_node,
@@ -152,6 +146,35 @@ class _Graph:
                     "whodoes:output": operation.outputs,
                 },
             )
+
+
+def _vocabulary() -> Iterator[Triple]:
+    """Yield vocabulary.ttl, and a declaration for each property of our own that it lacks."""
+    written = list(_turtle((files("whodoes.export") / "vocabulary.ttl").read_bytes()))
+    yield from written
+    declared = {triple.subject for triple in written}
+    for spec in FIELDS.values():
+        if spec.rdf and spec.rdf.startswith("whodoes:") and term(spec.rdf) not in declared:
+            kind = "owl:ObjectProperty" if spec.kind == "url" else "owl:DatatypeProperty"
+            yield from about(term(spec.rdf), {"rdf:type": term(kind), "rdfs:label": spec.label})
+
+
+def _properties(
+    record: Record, subject: str, nodes: Mapping[str, Iterable[NamedNode]]
+) -> dict[str, list[Value]]:
+    """Return the fields of a "provider" or a "record". `nodes` stand for the structured ones."""
+    properties: dict[str, list[Value]] = {}
+    for name, spec in FIELDS.items():
+        if spec.rdf and spec.rdf_on in (subject, "both"):
+            values = nodes[name] if name in nodes else _values(spec, getattr(record, name))
+            properties.setdefault(spec.rdf, []).extend(values)
+    return properties
+
+
+def _values(spec: FieldSpec, value: Any) -> Iterable[Value]:
+    if spec.kind in ("number", "integer", "flag") and not is_empty(value):
+        return map(Literal, value if spec.many else [value])
+    return map(link, spec.texts(value)) if spec.kind == "url" else spec.texts(value)
 
 
 def _address(node: NamedNode, address: Address, phones: tuple[str, ...]) -> Iterator[Triple]:

@@ -16,19 +16,26 @@ from whodoes.catalog.providers import Provider, read_providers
 from whodoes.catalog.providers.edits import set_note, set_shortlisted
 from whodoes.catalog.providers.provider import assemble
 from whodoes.errors import FileError, UsageError
-from whodoes.export.cells import read_phones, read_yes_or_no, split_list, was_mangled
-from whodoes.export.edits import Edit
+from whodoes.export.sheet_edits import Edit, was_mangled
 from whodoes.export.sheets import cells_of, digest
+from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec, Record
 from whodoes.ontology import Ontology
+from whodoes.review.corrections import (
+    CORRECTABLE,
+    correct_address,
+    correct_field,
+    read_phones,
+    read_yes_or_no,
+)
 from whodoes.review.decisions import decide, find_leaf
-from whodoes.review.provider_fields import ADDRESS_PARTS, correct_address, correct_field
+from whodoes.tables.writing import unguarded
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """One cell that was taken over."""
+    """One edited cell that was stored."""
 
     id: int
     """Of the row's record or provider."""
@@ -84,27 +91,31 @@ def _apply(connection: Connection, ontology: Ontology, provider: Provider, edit:
         if name == "note":
             set_note(connection, provider.id, cell)
         elif name == "shortlisted":
-            set_shortlisted(connection, provider.id, read_yes_or_no(cell))
+            set_shortlisted(connection, provider.id, read_yes_or_no(name, cell))
         elif name == "concepts":
             _reassign(connection, ontology, provider, cell, edit.concept_ids)
         elif name not in ("address", *ADDRESS_PARTS):
-            for field, values in _field_values(provider, name, cell).items():
+            for field, values in _field_values(provider.record, CORRECTABLE[name], cell).items():
                 correct_field(connection, provider, field, values)
     if not edit.cells.keys().isdisjoint(("address", *ADDRESS_PARTS)):
         correct_address(connection, provider, edit.cells)
 
 
-def _field_values(provider: Provider, name: str, cell: str) -> dict[str, Sequence[str]]:
-    record = provider.record
-    if name in ("phones", "faxes"):
-        return {name: read_phones(cell, record)}
-    if name == "emails":
-        return {name: re.findall(r"[^\s|;,]+", cell)}
-    if name == "description":  # its last part is the tags
-        texts, tags = split_list(cell), ", ".join(record.tags)
+def _field_values(record: Record, field: FieldSpec, cell: str) -> dict[FieldSpec, Sequence[str]]:
+    """Return the new values of each field that the cell holds."""
+    if field.kind in ("phone", "fax"):
+        return {field: read_phones(cell, record)}
+    if field.kind == "email":
+        return {field: re.findall(r"[^\s|;,]+", cell)}
+    if field.name == "descriptions":  # the cell's last part is the tags
+        texts, tags = _split_list(cell), ", ".join(record.tags)
         own = [text for text in texts if text != tags]
-        return {name: own} if tags in texts else {name: own, "tags": []}
-    return {name: [cell]}
+        return {field: own} if tags in texts else {field: own, FIELDS["tags"]: []}
+    return {field: _split_list(cell) if field.many else [cell]}
+
+
+def _split_list(cell: str) -> list[str]:
+    return [unguarded(part.strip()) for part in cell.split("|") if part.strip()]
 
 
 def _reassign(
@@ -112,8 +123,8 @@ def _reassign(
 ) -> None:
     """Accept what the cell lists. A concept that came after the export is not rejected."""
     current = {match.label.casefold(): match.concept_id for match in provider.matches}
-    wanted = [current.get(n.casefold()) or find_leaf(ontology, n).id for n in split_list(cell)]
-    seen = split_list(exported) if exported is not None else list(current.values())
+    wanted = [current.get(n.casefold()) or find_leaf(ontology, n).id for n in _split_list(cell)]
+    seen = _split_list(exported) if exported is not None else list(current.values())
     rejected = [concept for concept in seen if concept in ontology and concept not in wanted]
     new = [concept for concept in wanted if concept not in current.values()]
     for entry in provider.entries:

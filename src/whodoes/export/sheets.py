@@ -1,4 +1,4 @@
-"""CSV and xlsx: the columns, and the check by which a person's edits are later told apart."""
+"""CSV and xlsx: the columns, and the `check` column by which edited cells are found later."""
 
 import re
 from base64 import b64encode
@@ -10,37 +10,34 @@ from unicodedata import normalize
 from whodoes.catalog import Entry
 from whodoes.catalog.providers import Provider
 from whodoes.errors import UsageError
-from whodoes.export.selection import By, Selection, catalog_mark
-from whodoes.review.provider_fields import ADDRESS_PARTS
+from whodoes.export.exporter import By, Exporter, Selection, catalog_mark
+from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec
 from whodoes.tables import writing as spreadsheets
 from whodoes.tables.writing import MAX_CELL, MAX_ROWS, Cell
 from whodoes.text.escaping import printable
 
 SEPARATOR = " | "
 
+# Programs and exported sheets rely on these orders. Any other field follows them.
 _COMMON = (
     *("id", "name", "concepts", "concept_ids", "score", "description"),
     *("phones", "faxes", "emails", "website", "address", *ADDRESS_PARTS),
     *("area_served", "introduction"),
 )
-COLUMNS: dict[By, tuple[str, ...]] = {
-    "record": (*_COMMON, "context", "site", "url", "profile_url", "provider_id", "check"),
-    "provider": (
-        *_COMMON,
-        "branches",
-        "note",
-        "shortlisted",
-        "sites",
-        "urls",
-        "record_ids",
-        "check",
-    ),
-}
-CHECKED = (
+_OF_RECORDS = (*_COMMON, "context", "site", "url", "profile_url", "provider_id")
+_OF_PROVIDERS = (*_COMMON, "branches", "note", "shortlisted", "sites", "urls", "record_ids")
+ALWAYS_CHECKED = (
     *("id", "name", "concepts", "description", "phones", "faxes", "emails", "website"),
     *("address", *ADDRESS_PARTS, "area_served", "introduction", "note", "shortlisted"),
 )
-"""The columns that `check` holds a digest of, in this order."""
+
+_OTHERS = {s.key: s for s in FIELDS.values() if s.in_sheets and s.key not in _OF_RECORDS}
+COLUMNS: dict[By, tuple[str, ...]] = {
+    "record": (*_OF_RECORDS, "check", *_OTHERS),
+    "provider": (*_OF_PROVIDERS, "check", *_OTHERS),
+}
+CHECKED = (*ALWAYS_CHECKED, *(key for key, spec in _OTHERS.items() if spec.correctable))
+"""The columns that `check` holds a digest of, in this order. An older sheet may have fewer."""
 DIGEST_LENGTH = 4
 
 _FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
@@ -48,20 +45,26 @@ _WIDTHS = {"id": 8, "name": 32, "concepts": 32, "score": 8, "description": 60, "
 _WIDTHS |= dict.fromkeys(("emails", "website", "branches", "note", "url", "urls"), 30)
 
 
-def write_csv(selection: Selection, file: BinaryIO) -> int:
+def _write_csv(selection: Selection, file: BinaryIO) -> int:
     spreadsheets.write_csv(_rows(selection), file)
     return selection.size
 
 
-def write_xlsx(selection: Selection, file: BinaryIO) -> int:
+def _write_xlsx(selection: Selection, file: BinaryIO) -> int:
     if selection.size >= MAX_ROWS:
         raise UsageError(
             f"{selection.size:,} rows are more than a sheet holds. Add a filter, or write CSV."
         )
-    widths = {n: _WIDTHS.get(name, 16) for n, name in enumerate(COLUMNS[selection.by])}
+    columns = COLUMNS[selection.by]
+    widths = {n: _WIDTHS.get(name, 16) for n, name in enumerate(columns)}
     title = f"{selection.by.title()}s"
-    spreadsheets.write_xlsx(_rows(selection), file, widths, [len(widths) - 1], title)
+    spreadsheets.write_xlsx(_rows(selection), file, widths, [columns.index("check")], title)
     return selection.size
+
+
+_XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+XLSX = Exporter("Excel", "xlsx", _XLSX_TYPE, _write_xlsx, is_binary=True)
+CSV = Exporter("CSV", "csv", "text/csv", _write_csv)
 
 
 def cells_of(item: Entry | Provider) -> dict[str, Cell]:
@@ -69,6 +72,8 @@ def cells_of(item: Entry | Provider) -> dict[str, Cell]:
         "concepts": [match.label for match in item.matches],
         "concept_ids": [match.concept_id for match in item.matches],
     }
+    for key, spec in _OTHERS.items():
+        values[key] = _cell_value(spec, getattr(item.record, spec.name))
     if isinstance(item, Provider):
         values |= {
             "branches": [branch.address.text for branch in item.branches if item.branches[1:]],
@@ -84,7 +89,7 @@ def cells_of(item: Entry | Provider) -> dict[str, Cell]:
 
 def digest(cell: Cell) -> str:
     """Return a few characters that stay the same however a spreadsheet saves the cell."""
-    if not cell:
+    if cell in (None, ""):
         return "A" * DIGEST_LENGTH
     return b64encode(blake2b(plain(str(cell)).encode(), digest_size=3).digest(), b"._").decode()
 
@@ -97,7 +102,7 @@ def plain(cell: str) -> str:
 
 
 def check_of(cells: Mapping[str, Cell], by: By, mark: str) -> str:
-    """The digest of the id also binds the row to its catalog."""
+    """Return a row's `check`. The digest of the id includes the catalog's `mark`."""
     bound = {**cells, "id": f"{mark} {cells['id']}"}
     return by[0] + "".join([digest(bound.get(name)) for name in CHECKED])
 
@@ -110,9 +115,14 @@ def _rows(selection: Selection) -> Iterator[list[Cell]]:
         yield list(cells.values())
 
 
+def _cell_value(spec: FieldSpec, value: Any) -> Any:
+    is_number = spec.kind in ("number", "integer") and not spec.many
+    return value if is_number else spec.texts(value)
+
+
 def _cell(value: Any) -> Cell:
-    if isinstance(value, int):
-        return value
+    if isinstance(value, int | float):
+        return int(value) if value % 1 == 0 else value  # as a spreadsheet saves it
     if not value:
         return ""
     text = printable(SEPARATOR.join(value) if isinstance(value, list) else value).strip()

@@ -1,6 +1,5 @@
-"""A person's decisions about providers, one at a time and quick enough to wait for."""
+"""Editing providers: each decision is one short transaction, with no classifying."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from sqlalchemy import Connection
@@ -8,18 +7,15 @@ from sqlalchemy import Connection
 from whodoes.catalog import Catalog, providers
 from whodoes.catalog.providers import Provider, read_provider, read_providers
 from whodoes.catalog.providers.stage import place_records
-from whodoes.export.cells import read_phones
-from whodoes.model import Record
+from whodoes.model import ADDRESS_PARTS
 from whodoes.ontology import Ontology
-from whodoes.review.decisions import decide, field_named, find_leaf
+from whodoes.review.corrections import correct_address, correct_field, field_named, normalised
+from whodoes.review.decisions import decide, find_leaf
 from whodoes.review.lessons import add_lesson
-from whodoes.review.provider_fields import ADDRESS_PARTS, correct_address, correct_field
-
-_BARE_HOST = re.compile(r"[\w-]+\.\w")
 
 
 class ProviderEditor:
-    """Any record's id stands for its provider. Each decision returns what it has changed."""
+    """Any record's id stands for its provider. Each method returns the changed provider."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -31,15 +27,15 @@ class ProviderEditor:
         return self._change(any_id, lambda c, found: providers.set_shortlisted(c, found.id, wanted))
 
     def correct(self, any_id: int, field: str, values: Sequence[str]) -> Provider:
-        field = field_named(field)
+        spec = field_named(field)
 
         def change(connection: Connection, provider: Provider) -> None:
-            correct_field(connection, provider, field, as_crawled(provider.record, field, values))
+            correct_field(connection, provider, spec, normalised(provider.record, spec, values))
 
         return self._change(any_id, change)
 
     def move(self, any_id: int, branch: int, address: Mapping[str, str]) -> Provider:
-        """Take a branch's whole "address" and its parts, of which any may be as they were."""
+        """Correct a branch's "address" and its parts. Those that are unchanged are ignored."""
 
         def change(connection: Connection, provider: Provider) -> None:
             old = {}
@@ -84,12 +80,3 @@ class ProviderEditor:
             place_records(connection, [any_id])
             change(connection, read_provider(connection, any_id))
             return read_provider(connection, any_id)
-
-
-def as_crawled(record: Record, field: str, values: Sequence[str]) -> Sequence[str]:
-    """Write phones and websites as a crawl would, so that they compare and can be linked."""
-    if field in ("phones", "faxes"):
-        return read_phones("|".join(values), record)
-    if field == "website" and _BARE_HOST.match(text := " ".join(values).strip()):
-        return [f"https://{text}"]
-    return values

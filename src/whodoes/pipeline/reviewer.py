@@ -1,4 +1,4 @@
-"""A sitting of review: decisions are stored as they are made, and teach the matcher."""
+"""Reviewing records: decisions are stored as they are made, and train the matcher."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,8 +17,7 @@ from whodoes.ontology import Ontology
 from whodoes.pipeline import stages
 from whodoes.pipeline.matching import Matching, stored_matching
 from whodoes.pipeline.progress import OnProgress, ignore
-from whodoes.pipeline.provider_editor import as_crawled
-from whodoes.review import decisions
+from whodoes.review import corrections, decisions
 from whodoes.review.learned import LearnedState, judge_learned
 from whodoes.review.lessons import add_lesson, queue_for_lessons
 from whodoes.review.queue import review_queue, stored_ranking
@@ -30,7 +29,7 @@ _LOOKAHEAD = 30
 class Reviewer:
     """Each decision returns the record as it now stands. Concepts are named by id or label.
 
-    Whoever holds the catalog's ontology already may pass it, to spare the reading.
+    Pass the catalog's ontology if it is already loaded.
     """
 
     def __init__(self, catalog: Catalog, ontology: Ontology | None = None) -> None:
@@ -61,7 +60,7 @@ class Reviewer:
             return review_queue(connection, self._ontology, limit)
 
     def one_by_one(self, limit: int) -> Iterator[Entry]:
-        """Yield the next record to decide, chosen in the light of the decisions so far."""
+        """Yield the next record to decide, ranked again after each decision."""
         shown: set[int] = set()
         learned_from = self.decisions
 
@@ -83,7 +82,7 @@ class Reviewer:
         return self._decide(entry, accepted, [])
 
     def reject(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
-        """With no concept named, the record belongs nowhere: its nearest leaves are barred too."""
+        """With no concept named, reject its matches and its highest-ranked leaves."""
         entry = self.entry(record_id)
         offered = (match.concept_id for match in (*entry.matches, *self.ranked(entry)))
         return self._decide(entry, [], self._ids(concepts) or list(dict.fromkeys(offered)))
@@ -94,9 +93,10 @@ class Reviewer:
         return self._decide(entry, accepted, others)
 
     def correct(self, record_id: int, field: str, values: Sequence[str]) -> Entry:
-        values = as_crawled(self.entry(record_id).record, decisions.field_named(field), values)
+        record, spec = self.entry(record_id).record, corrections.field_named(field)
+        values = corrections.normalised(record, spec, values)
         with self._catalog.writing() as connection:
-            decisions.correct(connection, record_id, field, values)
+            corrections.correct(connection, record_id, spec, values)
         self.decisions += 1
         return self.entry(record_id)
 
@@ -108,7 +108,7 @@ class Reviewer:
                 self.decisions += 1
 
     def finish(self, on_progress: OnProgress) -> None:
-        """Let every record gain from the decisions."""
+        """Classify and index all records again, if any decision was made."""
         if self.decisions:
             with self._catalog.writing() as connection:
                 queue_for_lessons(connection)
@@ -126,7 +126,7 @@ class Reviewer:
         return self.entry(entry.id)
 
     def _matching(self) -> Matching:
-        """Return the matcher as all decisions so far have taught it."""
+        """Return the matcher, trained on all decisions so far."""
         with self._catalog.reading() as connection:
             matching = replace(stored_matching(connection), ontology=self._ontology)
             matching.check(connection)

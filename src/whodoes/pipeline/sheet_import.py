@@ -1,12 +1,12 @@
-"""Taking over the corrections that a person made in an exported spreadsheet."""
+"""Importing the corrections that a person made in an exported spreadsheet."""
 
 from pathlib import Path
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.providers import update_providers
-from whodoes.export.edits import read_edits
-from whodoes.export.selection import catalog_mark
+from whodoes.export.exporter import catalog_mark
 from whodoes.export.sheet_decisions import Correction, apply_edits
+from whodoes.export.sheet_edits import read_edits
 from whodoes.pipeline import stages
 from whodoes.pipeline.matching import stored_matching
 from whodoes.pipeline.progress import OnProgress, ignore
@@ -36,7 +36,7 @@ def import_corrections(
 
 
 def store_corrections(catalog: Catalog, path: Path, *, dry_run: bool = False) -> list[Correction]:
-    """Do that, but leave the classifying for later."""
+    """Store the corrections as `import_corrections` does, but classify nothing."""
     with catalog.reading() as connection:
         mark = catalog_mark(connection)
     edits = read_edits(path, mark)

@@ -1,1 +1,1 @@
-"""What a catalog learns: from people's decisions, and from its own records."""
+"""People's decisions and corrections, the review queue, and learned descriptions."""

@@ -1,28 +1,20 @@
-"""Accepting, rejecting and correcting. Each decision takes effect on its record at once."""
+"""Accepting and rejecting a record's concepts, and those decisions as a matcher's examples."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any
 
 from sqlalchemy import Connection, update
 
 from whodoes.catalog.decision_log import add_decision, read_decisions
-from whodoes.catalog.entries import Entry, read_entries, read_entry
+from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.matches import replace_matches
-from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import records
 from whodoes.classify import Example
-from whodoes.errors import Command, UsageError, unknown_name
+from whodoes.errors import Command, UsageError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
-
-# The names that exports use, and the fields behind them.
-_TEXTS = {name: name for name in ("name", "website", "introduction", "area_served")}
-LISTS = {name: name for name in ("phones", "faxes", "emails", "tags")}
-LISTS["description"] = "descriptions"
-CORRECTABLE = (*_TEXTS, *LISTS, "address")
 
 
 def find_leaf(ontology: Ontology, name: str) -> Concept:
@@ -47,37 +39,13 @@ def find_leaf(ontology: Ontology, name: str) -> Concept:
 def decide(
     connection: Connection, entry: Entry, accepted: Sequence[str] = (), rejected: Sequence[str] = ()
 ) -> None:
+    """Store the decisions, and apply them to the record's matches at once."""
     for concept_id in rejected:
         add_decision(connection, entry.id, "reject", concept_id)
     for concept_id in accepted:
         add_decision(connection, entry.id, "accept", concept_id)
     replace_matches(connection, {entry.id: entry.matches})
     connection.execute(update(records).where(records.c.id == entry.id).values(to_index=True))
-
-
-def field_named(name: str) -> str:
-    """Return the correctable field that a name stands for, in the singular or the plural."""
-    key = name.casefold().replace("-", "_")
-    for field in CORRECTABLE:
-        if field in (key, f"{key}s", f"{key}es", key.removesuffix("s")):
-            return field
-    raise unknown_name("field", name, CORRECTABLE)
-
-
-def correct(connection: Connection, record_id: int, field: str, values: Sequence[str]) -> None:
-    """Set a field for good, whatever later crawls find. No value empties it."""
-    read_entry(connection, record_id)
-    values = [text for value in values if (text := " ".join(value.split()))]
-    key = field_named(field)
-    stored: Any = " ".join(values)
-    if key in LISTS:
-        key, stored = LISTS[key], values
-    elif key == "address":
-        stored = {"text": stored} if values else None
-    if key == "name" and not values:
-        raise UsageError("A record needs a name. To remove the record, use %s.", Command("forget"))
-    add_decision(connection, record_id, "correct", key, stored)
-    rebuild_records(connection, [record_id], None)
 
 
 def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:
@@ -94,7 +62,7 @@ def decided_examples(connection: Connection, ontology: Ontology) -> list[Example
 
 
 def fitting(examples: Sequence[Example], ontology: Ontology) -> list[Example]:
-    """Keep what these examples say about concepts that the ontology has."""
+    """Return the examples without the concepts that the ontology lacks."""
     kept = []
     for example in examples:
         concepts = tuple(concept for concept in example.concepts if concept in ontology)
@@ -105,7 +73,7 @@ def fitting(examples: Sequence[Example], ontology: Ontology) -> list[Example]:
 
 
 def stranded_decisions(connection: Connection, ontology: Ontology) -> Counter[str]:
-    """Count, by concept, the decisions about what is no leaf of this ontology."""
+    """Count, by concept, the decisions about concepts that are not leaves of this ontology."""
     leaves = {leaf.id for leaf in ontology.leaves}
     rulings = read_decisions(connection).values()
     return Counter(concept for r in rulings for concept in r.concepts if concept not in leaves)

@@ -25,7 +25,7 @@ CRAWL = "crawl"
 _MAX_SOURCES = 20
 
 LearnedState = Literal["learned", "approved", "removed"]
-"""A learned phrase stays while the records bear it out. The other two are people's last word."""
+"""A "learned" phrase stays while records use it. A person sets the other two, and they last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +101,7 @@ def add_learned(
 
 
 def relearn(connection: Connection, found: Sequence[LearnedDescription[int]]) -> set[str]:
-    """Put these in the place of what crawls taught before. Return the phrases that came or went."""
+    """Replace the phrases learned from crawls. Return those that were added or removed."""
     before = list_learned(connection)
     current = {(item.concept_id, item.phrase) for item in found}
     lapsed = [

@@ -1,6 +1,6 @@
-"""Decisions that the rest of the catalog has yet to gain from.
+"""The count of "lessons": decisions made since all records were last queued for classifying.
 
-A decision only counts itself here, because queueing a million records takes many seconds.
+A decision only raises this count, because queueing a million records takes many seconds.
 """
 
 from sqlalchemy import Connection

@@ -12,7 +12,7 @@ from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 
 SAMPLE = 5000
-"""How many of the newest undecided records compete for a place."""
+"""How many of the newest undecided records are ranked for the queue."""
 
 _KEPT = 100
 _IS_UNDECIDED = is_live & records.c.id.not_in(
@@ -21,7 +21,7 @@ _IS_UNDECIDED = is_live & records.c.id.not_in(
 
 
 def stored_ranking(connection: Connection, ontology: Ontology, record_id: int) -> list[Match]:
-    """Return the leaves that came nearest when the record was last classified."""
+    """Return the leaves that ranked highest when the record was last classified."""
     ranking = connection.scalar(select(records.c.ranking).where(records.c.id == record_id))
     return _ranked(ontology, ranking)
 
@@ -32,7 +32,7 @@ def review_queue(connection: Connection, ontology: Ontology, limit: int) -> list
 
 
 class KeptQueue:
-    """The queue for a server, which works out its order only once between two runs."""
+    """The review queue for a server. Its order is cached until another run ends."""
 
     def __init__(self) -> None:
         self._kept: tuple[object, list[int]] = None, []

@@ -1,12 +1,14 @@
-"""The words of queries and of indexed text, which must be cut alike."""
+"""The text that is indexed for a record, and the tokenising that the index and queries share."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from Stemmer import Stemmer
 
+from whodoes.model import FIELDS, FieldSpec
 from whodoes.text.chinese import CHINESE, segmenter
 from whodoes.text.terms import STOP_WORDS, spell_out
 
@@ -20,6 +22,41 @@ WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+# What the provider's page shows goes first, since a long text is cut short for its embedding.
+_INDEXED = sorted(FIELDS.values(), key=lambda spec: not spec.section)
+_ABOUT = [spec for spec in _INDEXED if spec.search == "about"]
+_PLACE = [spec for spec in _INDEXED if spec.search == "place"]
+
+
+def record_texts(fields: Mapping[str, Any]) -> tuple[str, str, str]:
+    """Return the name, the text about a record and its place, as the index holds them.
+
+    It takes the record's stored form, which needs a third of the time of loading it first.
+    """
+    name = fields.get("name", "")
+    about = [text for s in _ABOUT if s.name in fields for text in _texts(s, fields[s.name])]
+    if fields.get("kind") == "service":
+        about.append(_CAMEL_CASE.sub(" ", name))
+    place = [text for s in _PLACE if s.name in fields for text in _texts(s, fields[s.name])]
+    # In lower case, or Italy's code would be spelt out as "information technology".
+    return name, " | ".join(filter(None, about)), " | ".join(filter(None, place)).lower()
+
+
+def _texts(spec: FieldSpec, stored: Any) -> Sequence[str | None]:
+    if spec.kind == "address":
+        text = stored.get("text", "")
+        return [text, *(part for part in stored.values() if part not in text)]
+    if spec.kind == "operation":
+        calls = ((each.get("name", ""), each.get("description")) for each in stored)
+        forms = (dict.fromkeys((call, _CAMEL_CASE.sub(" ", call), about)) for call, about in calls)
+        return [text for distinct in forms for text in distinct]
+    if spec.kind == "mapping":
+        return list(stored.values())
+    if not spec.many:
+        return [stored]
+    return list(stored) if spec.kind == "prose" else [", ".join(stored)]
 
 
 def fold(text: str) -> str:
@@ -37,9 +74,9 @@ def split_words(text: str) -> list[str]:
 
 def key_words(text: str) -> list[str]:
     """Return the words to look for, each once. Stop words count only if there is nothing else."""
-    found = [word for run in split_words(spell_out(text[:MAX_QUERY])) for word in _cut(run)]
-    telling = [word for word in found if word not in STOP_WORDS]
-    return list(dict.fromkeys(telling or found))[:MAX_WORDS]
+    found = [word for run in split_words(spell_out(text[:MAX_QUERY])) for word in _segment(run)]
+    content = [word for word in found if word not in STOP_WORDS]
+    return list(dict.fromkeys(content or found))[:MAX_WORDS]
 
 
 @lru_cache(maxsize=100_000)
@@ -76,7 +113,7 @@ def as_indexed(columns: Sequence[str]) -> tuple[str, ...]:
     return *map(spaced, columns), words
 
 
-def _cut(run: str) -> list[str]:
+def _segment(run: str) -> list[str]:
     if not is_unspaced(run):
         return [run]
     if CHINESE.fullmatch(run) and (segment := segmenter()):

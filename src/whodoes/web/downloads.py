@@ -1,4 +1,4 @@
-"""Answering with a file to save."""
+"""Responses that the browser saves as a file."""
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -12,7 +12,7 @@ from starlette.background import BackgroundTask
 
 
 def download(name: str, media_type: str, content: bytes | Callable[[BinaryIO], object]) -> Response:
-    """The content is bytes, or a function that writes them.
+    """Send `content`, which is bytes or a function that writes them.
 
     It is complete before its first byte is sent, so a fault cannot cut it short, and a slow reader
     holds no transaction open.
@@ -31,6 +31,6 @@ def download(name: str, media_type: str, content: bytes | Callable[[BinaryIO], o
 
 
 def downloading(media_types: Iterable[str]) -> dict[str, Any]:
-    """Return the options that describe such a route in the OpenAPI document."""
+    """Return the options that describe a download route in the OpenAPI document."""
     content: dict[str, Any] = {media_type: {} for media_type in media_types}
     return {"response_class": Response, "responses": {200: {"content": content}}}

@@ -1,8 +1,8 @@
-"""What people say about providers: merges, splits, notes and the shortlist.
+"""People's decisions about providers: merges, splits, notes and the shortlist.
 
-Each is logged against every record of the provider, so it follows them wherever they go. A merge
-or a split draws groups of records. The machine may add to such a group, but it never parts one
-and never joins two.
+Each is logged against every record of the provider, so it follows the records into any other.
+A merge or a split fixes groups of records. Automatic merging may add to such a group, but never
+splits one and never joins two.
 """
 
 from collections.abc import Collection, Sequence
@@ -22,7 +22,7 @@ stands = ~exists().where(
     _later.c.verdict == decisions.c.verdict,
     _later.c.id > decisions.c.id,
 )
-"""Holds for a record's latest decision of each kind."""
+"""A condition on `decisions`: it is its record's latest of that kind."""
 
 is_shortlisted = records.c.provider_id.in_(
     select(_member.c.provider_id)
@@ -50,17 +50,17 @@ def members_of(connection: Connection, provider_id: int) -> list[int]:
 
 
 def merge_providers(connection: Connection, ids: Collection[int]) -> int:
-    """Make these one provider for good. Return its id, which is the oldest of theirs."""
+    """Make these one provider permanently. Return its id, which is the oldest of theirs."""
     providers = sorted({provider_of(connection, any_id) for any_id in ids})
     if len(set(ids)) < 2:
         raise UsageError("Give the ids of at least two providers to merge.")
     members = [record_id for key in providers for record_id in members_of(connection, key)]
-    _draw(connection, members, providers[0])
+    _fix_group(connection, members, providers[0])
     return providers[0]
 
 
 def split_provider(connection: Connection, record_ids: Collection[int]) -> tuple[int, int]:
-    """Take records out of their provider for good, as a provider of their own.
+    """Take records out of their provider permanently, as a provider of their own.
 
     Return the ids of what remains and of what was taken out. The older part keeps the id.
     """
@@ -79,8 +79,8 @@ def split_provider(connection: Connection, record_ids: Collection[int]) -> tuple
             "Name some of them, and leave at least one."
         )
     kept, new = (provider_id, taken[0]) if rest[0] < taken[0] else (rest[0], provider_id)
-    _draw(connection, rest, kept)
-    _draw(connection, taken, new)
+    _fix_group(connection, rest, kept)
+    _fix_group(connection, taken, new)
     return kept, new
 
 
@@ -107,7 +107,7 @@ def drawn_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
     ).all()
 
 
-def _draw(connection: Connection, members: Sequence[int], provider_id: int) -> None:
+def _fix_group(connection: Connection, members: Sequence[int], provider_id: int) -> None:
     _log(connection, members, "group", str(provider_id))
     placed = update(records).where(among(records.c.id, members))
     connection.execute(placed.values(provider_id=provider_id))

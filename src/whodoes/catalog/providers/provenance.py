@@ -12,12 +12,8 @@ from whodoes.catalog.matches import PERSON
 from whodoes.catalog.providers.provider import Provider
 from whodoes.catalog.schema import decisions, pages, records, sightings, urls
 from whodoes.catalog.serialization import load_record
-from whodoes.model import Record
+from whodoes.model import FIELDS, Record
 
-FIELDS = (
-    *("name", "phones", "emails", "website", "faxes", "area_served"),
-    *("descriptions", "tags", "introduction", "address"),
-)
 MAX_RECORDS, MAX_SIGHTINGS = 100, 1000
 """How much of a large provider is traced."""
 
@@ -37,6 +33,8 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    """One value of a field, as text."""
+
     value: str
     sources: Sequence[Source]
 
@@ -66,15 +64,15 @@ def trace(connection: Connection, provider: Provider) -> Provenance:
     entries = provider.entries[:MAX_RECORDS]
     history = _History(connection, [entry.id for entry in entries])
     fields: dict[str, list[Fact]] = {}
-    for field in FIELDS:
+    for name in (name for name, spec in FIELDS.items() if spec.section):
         sources = defaultdict(list)
         for entry in entries:
-            for value in values_of(entry.record, field):
-                sources[value].append(history.of_value(entry, field, value))
-        shown = values_of(provider.record, field)
-        if field == "address":
+            for value in _texts(entry.record, name):
+                sources[value].append(history.of_value(entry, name, value))
+        shown = _texts(provider.record, name)
+        if name == "address":
             shown = [branch.address.text for branch in provider.branches]
-        fields[field] = [Fact(value, sources[value]) for value in shown]
+        fields[name] = [Fact(value, sources[value]) for value in shown]
     matched = defaultdict(list)
     pairs = ((entry, match) for entry in entries for match in entry.matches)
     for entry, match in sorted(pairs, key=lambda pair: -pair[1].score):
@@ -89,9 +87,8 @@ def trace(connection: Connection, provider: Provider) -> Provenance:
     return Provenance(fields, concepts, origins, bool(vanished))
 
 
-def values_of(record: Record, field: str) -> Sequence[str]:
-    value = record.address and record.address.text if field == "address" else getattr(record, field)
-    return [value] if isinstance(value, str) else value or []
+def _texts(record: Record, name: str) -> list[str]:
+    return FIELDS[name].texts(getattr(record, name))
 
 
 class _History:
@@ -123,7 +120,7 @@ class _History:
         return Source(entry.id, how, None, entry.record.url)
 
     def of_value(self, entry: Entry, field: str, value: str) -> Source:
-        showing = [pair for pair in self._seen[entry.id] if value in values_of(pair[0], field)]
+        showing = [pair for pair in self._seen[entry.id] if value in _texts(pair[0], field)]
         if not showing:
             return self.of(entry, entry.record.found_by.get(field), field)
         record, row = max(showing, key=lambda pair: pair[1].url == entry.record.url)

@@ -8,7 +8,7 @@ from typing import Any
 from whodoes.catalog import Entry
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
-from whodoes.model import Address, Match, Record
+from whodoes.model import FIELDS, Address, Match, Record, is_empty
 from whodoes.providers.places import Nearness, Place, nearness, place_of
 from whodoes.providers.traits import phone_tail
 
@@ -35,7 +35,7 @@ class Provider:
 
     id: int
     record: Record
-    """What all its records say, as one. The address is the first branch's."""
+    """All its records merged. The address is the first branch's."""
     entries: tuple[Entry, ...]
     """The oldest first."""
     branches: tuple[Branch, ...]
@@ -75,13 +75,13 @@ def assemble(
     record = records[0]
     if len(records) > 1:
         pooled = merge(records)
-        record = replace(
-            pooled,
-            phones=_distinct_phones(pooled.phones),
-            name=_agreed(records, "name"),
-            website=_agreed(records, "website"),
-            address=branches[0].address if branches else None,
-        )
+        values: dict[str, Any] = {"address": branches[0].address if branches else None}
+        for name, spec in FIELDS.items():
+            if spec.merge == "majority":
+                values[name] = _majority(records, name)
+            elif spec.kind == "phone" and spec.many:
+                values[name] = _distinct_phones(getattr(pooled, name))
+        record = replace(pooled, **values)
     best: dict[str, Match] = {}
     for match in sorted((m for e in entries for m in e.matches), key=lambda m: -m.score):
         best.setdefault(match.concept_id, match)
@@ -89,11 +89,11 @@ def assemble(
     return Provider(provider_id, record, tuple(entries), branches, matches, note, shortlisted)
 
 
-def _agreed(records: Sequence[Record], field: str) -> Any:
-    """Take a person's correction, or else what most records say."""
-    corrected = [record for record in records if record.found_by.get(field) == PERSON]
-    votes = Counter(value for record in corrected or records if (value := getattr(record, field)))
-    return max(votes, key=votes.__getitem__, default=None)
+def _majority(records: Sequence[Record], name: str) -> Any:
+    """Return a person's correction of a field, or else the value that most records have."""
+    voters = [record for record in records if record.found_by.get(name) == PERSON] or records
+    votes = Counter(value for record in voters if not is_empty(value := getattr(record, name)))
+    return max(votes, key=votes.__getitem__, default=getattr(voters[0], name))
 
 
 def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
@@ -105,9 +105,11 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
     ]
     found: list[tuple[Place, Address, list[Entry]]] = []
     by_number: dict[str, list[tuple[Place, Address, list[Entry]]]] = defaultdict(list)
-    for place, address, entry in sorted(placed, key=lambda item: _vagueness(*item)):
+    for place, address, entry in sorted(placed, key=lambda item: _address_rank(*item)):
         known = by_number[place.number] if place.number else found
-        here = (there for other, text, there in known if _is_at(place, other) or text == address)
+        here = (
+            there for other, text, there in known if _is_same_place(place, other) or text == address
+        )
         if (together := next(here, None)) is not None:
             together.append(entry)
         else:
@@ -124,12 +126,12 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
     return tuple(sorted(branches, key=lambda branch: branch.record_ids))
 
 
-def _vagueness(place: Place, address: Address, entry: Entry) -> tuple[bool, bool, bool]:
+def _address_rank(place: Place, address: Address, entry: Entry) -> tuple[bool, bool, bool]:
     """A branch shows the address that a person gave, or else the fullest."""
     return not place.number, entry.record.found_by.get("address") != PERSON, not address.postcode
 
 
-def _is_at(place: Place, other: Place) -> bool:
+def _is_same_place(place: Place, other: Place) -> bool:
     return nearness(place, other) in (Nearness.SAME, Nearness.TOWN)
 
 

@@ -109,7 +109,7 @@ def set_shortlisted(backend: Shared, provider_id: Id, body: Shortlisting) -> Any
 @router.post("/providers/merge", response_model=ProviderOut)
 @needs("reviewer")
 def merge_providers(backend: Shared, body: Merge) -> Any:
-    """Make several providers one, for good."""
+    """Make several providers one, permanently."""
     return backend.curator.merge(body.provider_ids).to_json()
 
 

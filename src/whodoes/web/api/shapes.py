@@ -1,15 +1,18 @@
-"""What the API answers with: the JSON that the command line prints."""
+"""The schemas of the API's answers, which are the JSON that the command line prints."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from types import GenericAlias
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, create_model
+
+from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec
 
 T = TypeVar("T")
 
 
 class Shape(BaseModel, extra="allow", use_attribute_docstrings=True):
-    """A shape may gain members."""
+    """Later versions may add keys."""
 
 
 class Listing(Shape, Generic[T]):
@@ -29,16 +32,42 @@ class MatchOut(Shape):
     score: float
 
 
-class _Business(Shape):
-    id: int
+class OperationOut(Shape):
     name: str
     description: str | None
-    address: str | None
-    phones: list[str]
-    emails: list[str]
-    website: str | None
-    url: str | None
-    """Where it was found."""
+    inputs: list[str]
+    outputs: list[str]
+
+
+_JSON_TYPES: dict[str, Any] = {
+    "number": float,
+    "integer": int,
+    "flag": bool,
+    "mapping": dict[str, str],
+    "operation": OperationOut,
+}
+"""By the kind of a field. The other kinds are strings."""
+
+
+def _json_type(spec: FieldSpec) -> Any:
+    item = _JSON_TYPES.get(spec.kind, str)
+    if spec.many and spec.key != "description":  # which is joined into one text
+        return GenericAlias(list, item)
+    return item if spec.kind in ("flag", "mapping") or spec.name == "name" else item | None
+
+
+_RECORD_KEYS: dict[str, Any] = {
+    "id": (int, ...),
+    **{s.key: (_json_type(s), Field(title=s.label)) for s in FIELDS.values() if s.in_json},
+    **dict.fromkeys(ADDRESS_PARTS, (str | None, ...)),
+}
+if TYPE_CHECKING:
+    _RecordFields = Shape
+else:
+    _RecordFields = create_model("_RecordFields", __base__=Shape, **_RECORD_KEYS)
+
+
+class _Business(_RecordFields):
     concepts: list[MatchOut]
     """The best first."""
 

@@ -1,12 +1,14 @@
-"""A provider: what is known and from where, and the forms that change it."""
+"""A provider's page: its fields with their sources, and the forms that edit them."""
 
+from collections import defaultdict
 from typing import Annotated
 
 from fastapi import Form, Query, Request, Response
 
 from whodoes.catalog.providers import Provider, read_provider
-from whodoes.catalog.providers.provenance import MAX_RECORDS, trace
+from whodoes.catalog.providers.provenance import MAX_RECORDS, Provenance, trace
 from whodoes.errors import UsageError
+from whodoes.model import FIELDS, FieldSpec
 from whodoes.search import Filters
 from whodoes.web.access.guard import needs, page_router
 from whodoes.web.backend import Backend, Shared
@@ -17,11 +19,11 @@ from whodoes.web.rendering import changed_url, redirect, render
 
 router = page_router()
 
-Typed = Annotated[Text, Form()]
-Unchecked = Annotated[str, Form()]
+FormText = Annotated[Text, Form()]
+FormLines = Annotated[str, Form()]
 """Several lines, whose length the route checks."""
-Chosen = Annotated[Name, Form()]
-Flag = Annotated[bool, Form()]
+FormName = Annotated[Name, Form()]
+FormFlag = Annotated[bool, Form()]
 
 _CANDIDATES = 10
 
@@ -38,7 +40,7 @@ def provider_page(request: Request, backend: Shared, provider_id: Id, edit: Name
 @router.post("/providers/{provider_id}/fields/{field}")
 @needs("reviewer")
 def correct_field(
-    request: Request, backend: Shared, provider_id: Id, field: Name, value: Unchecked = ""
+    request: Request, backend: Shared, provider_id: Id, field: Name, value: FormLines = ""
 ) -> Response:
     try:
         lines = value.splitlines()
@@ -57,11 +59,11 @@ def correct_address(
     backend: Shared,
     provider_id: Id,
     branch: int,
-    address: Typed = "",
-    locality: Chosen = "",
-    region: Chosen = "",
-    postcode: Chosen = "",
-    country: Chosen = "",
+    address: FormText = "",
+    locality: FormName = "",
+    region: FormName = "",
+    postcode: FormName = "",
+    country: FormName = "",
 ) -> Response:
     parts = {"locality": locality, "region": region, "postcode": postcode, "country": country}
     provider = backend.curator.move(provider_id, branch, {"address": address, **parts})
@@ -71,7 +73,11 @@ def correct_address(
 @router.post("/providers/{provider_id}/concepts")
 @needs("reviewer")
 def judge_concept(
-    request: Request, backend: Shared, provider_id: Id, concept: Chosen = "", offered: Flag = True
+    request: Request,
+    backend: Shared,
+    provider_id: Id,
+    concept: FormName = "",
+    offered: FormFlag = True,
 ) -> Response:
     try:
         provider = backend.curator.judge(provider_id, backend.ontology(), concept, offered=offered)
@@ -83,7 +89,7 @@ def judge_concept(
 @router.post("/providers/{provider_id}/note")
 @needs("reviewer")
 def write_note(
-    request: Request, backend: Shared, provider_id: Id, note: Unchecked = ""
+    request: Request, backend: Shared, provider_id: Id, note: FormLines = ""
 ) -> Response:
     note = note.replace("\r\n", "\n")  # a browser counts one character, and sends two
     if len(note) > MAX_TEXT:
@@ -95,7 +101,11 @@ def write_note(
 @router.post("/providers/{provider_id}/shortlist")
 @needs("reviewer")
 def shortlist(
-    request: Request, backend: Shared, provider_id: Id, shortlisted: Flag = True, back: Typed = ""
+    request: Request,
+    backend: Shared,
+    provider_id: Id,
+    shortlisted: FormFlag = True,
+    back: FormText = "",
 ) -> Response:
     provider = backend.curator.shortlist(provider_id, shortlisted)
     notice = f"{provider.name} is {'on' if shortlisted else 'off'} the shortlist."
@@ -162,6 +172,7 @@ def _show(
         400 if error else 200,
         provider=provider,
         provenance=provenance,
+        sections=_sections(provenance, may_edit),
         most=MAX_RECORDS,
         above={service.id: lineage(ontology, service.id) for service in provenance.concepts},
         choices=leaf_choices(ontology) if may_edit else [],
@@ -170,6 +181,17 @@ def _show(
         typed=typed,
         error=error,
     )
+
+
+def _sections(provenance: Provenance, may_edit: bool) -> dict[str, list[FieldSpec]]:
+    """Return the fields that each section shows: those with a value, or that the user may fill."""
+    sections: dict[str, list[FieldSpec]] = defaultdict(list)
+    for name, spec in FIELDS.items():
+        if not spec.section or spec.kind == "address":  # each branch shows its own
+            continue
+        if provenance.fields[name] or (may_edit and spec.correctable):
+            sections[spec.section].append(spec)
+    return sections
 
 
 def _done(request: Request, provider: Provider, notice: str, part: str = "") -> Response:

@@ -1,10 +1,10 @@
-"""The part of a catalog that an export holds."""
+"""What an exporter is, and the selection of records that it is given."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -22,13 +22,15 @@ _BATCH = 500
 
 @dataclass(frozen=True)
 class Selection:
+    """What to export. Iterating yields records as `Entry`, or providers, in constant memory."""
+
     connection: Connection
     by: By
     condition: ColumnElement[bool]
     """On `records`. A provider is selected, with all its records, if one of them meets it."""
     page_condition: ColumnElement[bool]
     order: Sequence[int] | None = None
-    """All the records that meet the condition, if they are not to go by id."""
+    """All the records that meet the condition, if they are not to be sorted by id."""
 
     def __iter__(self) -> Iterator[Entry | Provider]:
         if self.order is not None:
@@ -52,8 +54,30 @@ class Selection:
                     yield item
 
 
+@dataclass(frozen=True, slots=True)
+class Exporter:
+    """A file format that a catalog can be written in."""
+
+    label: str
+    """Its name in the web app's menu."""
+    extension: str
+    """Without the dot."""
+    media_type: str
+    write: Callable[[Selection, BinaryIO], int]
+    """Writes the file, and returns the number of records, providers or pages in it."""
+    _: KW_ONLY
+    is_binary: bool = False
+    """If so, it is never written to a terminal."""
+    of_pages: bool = False
+    """Whether it holds the stored pages, and not records or providers."""
+
+    def unit(self, by: By) -> str:
+        """Return what `write` counts."""
+        return "page" if self.of_pages else by
+
+
 def catalog_mark(connection: Connection) -> str:
-    """Return what tells this catalog's ids from another's: a digest of the moment it was begun."""
+    """Return an identifier of this catalog: a digest of the time of its first run."""
     begun = connection.scalar(select(runs.c.started_at).order_by(runs.c.id).limit(1))
     return f"{key_of(repr(begun)) % 2**48:012x}"
 

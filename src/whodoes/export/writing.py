@@ -1,10 +1,8 @@
-"""Choosing the records and the format."""
+"""Exporting a catalog: bringing it up to date, selecting the records and calling an exporter."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO, get_args
 
@@ -14,47 +12,13 @@ from whodoes.catalog.entries import count_where, is_live
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.schema import records
 from whodoes.errors import CatalogError, Command, UsageError, unknown_name
-from whodoes.export.jsonl import write_jsonl
-from whodoes.export.pages import write_pages
-from whodoes.export.rdf import write_rdf
-from whodoes.export.selection import By, Selection
-from whodoes.export.sheets import write_csv, write_xlsx
+from whodoes.export.exporter import By, Selection
+from whodoes.export.registry import EXPORTERS, format_of
 from whodoes.files import replacing
 from whodoes.search.filters import Filters, page_condition, record_condition, shows
 from whodoes.search.index import update_index
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class Format:
-    extension: str
-    media_type: str
-    write: Callable[[Selection, BinaryIO], int]
-    """Returns how many records, providers or pages it wrote."""
-
-
-FORMATS = {
-    "jsonl": Format("jsonl", "application/jsonl", write_jsonl),
-    "csv": Format("csv", "text/csv", write_csv),
-    "xlsx": Format(
-        "xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx
-    ),
-    "turtle": Format("ttl", "text/turtle", partial(write_rdf, syntax="ttl")),
-    "rdfxml": Format("rdf", "application/rdf+xml", partial(write_rdf, syntax="rdf")),
-    "jsonld": Format("jsonld", "application/ld+json", partial(write_rdf, syntax="jsonld")),
-    "pages": Format("xml", "application/xml", write_pages),
-}
-
-
-def format_of(format_name: str | None, path: Path | None) -> str:
-    """Return the key in `FORMATS` of the named format, or else of the path's extension."""
-    asked = format_name or (path and path.suffix[1:]) or "jsonl"
-    key = "".join(filter(str.isalnum, asked.lower()))
-    for name, known in FORMATS.items():
-        if key in (name, known.extension):
-            return name
-    raise unknown_name("format", asked, FORMATS)
 
 
 def export_catalog(
@@ -84,7 +48,7 @@ def export_catalog(
 def write_export(
     catalog: Catalog, file: BinaryIO, name: str, by: By, chosen: Filters | Sequence[int]
 ) -> int:
-    """Write in one of `FORMATS`. Records that are chosen by their ids keep that order."""
+    """Write with one of `EXPORTERS`. Records that are chosen by their ids keep that order."""
     _catch_up(catalog, index=isinstance(chosen, Filters) and bool(chosen.place))
     with catalog.reading() as connection:
         if isinstance(chosen, Filters):
@@ -93,11 +57,11 @@ def write_export(
         else:
             is_chosen = among(records.c.id, chosen)
             selection = Selection(connection, by, is_chosen, shows(is_chosen), chosen)
-        return FORMATS[name].write(selection, file)
+        return EXPORTERS[name].write(selection, file)
 
 
 def _catch_up(catalog: Catalog, *, index: bool) -> None:
-    """A crawl may have been stopped, or may still be running."""
+    """Merge and index the records that a stopped or running crawl has left."""
     try:
         update_providers(catalog)
         if index:

@@ -1,0 +1,36 @@
+"""An ontology's concepts, and a record's matches with them."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    """A node of an ontology. Only leaves take matches."""
+
+    id: str
+    label: str
+    parents: tuple[str, ...] = ()
+    _: KW_ONLY
+    alt_labels: tuple[str, ...] = ()
+    definition: str | None = None
+    descriptions: tuple[str, ...] = ()
+    """Short phrases in the words that advertisers use, written by the ontology's author."""
+    learned_descriptions: tuple[str, ...] = ()
+    """Phrases picked up from crawls."""
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """How well a record fits one concept, and the matcher or person that decided it."""
+
+    concept_id: str
+    label: str
+    score: float
+    matcher: str
+    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The reasons for the score, as JSON-ready values."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.concept_id, "label": self.label, "score": round(self.score, 4)}

@@ -1,0 +1,99 @@
+"""A record, whose attributes are also the table of fields.
+
+Merging, storing, correcting, the exports, the API, the pages and the text index all read `FIELDS`.
+To add a field, declare it at the end of `Record` and set it in an extractor. The order matters:
+exported sheets identify their columns' digests by it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from whodoes.model.fields import FieldSpec, describe
+from whodoes.model.values import ADDRESS_PARTS, Address, Operation
+
+RecordKind = Literal["card", "profile", "company", "service"]
+"""An entry in a listing or a table, a directory's page about one business, a page of its own
+site, or a service that a document such as WSDL describes."""
+
+_contact = partial(FieldSpec, section="contacts", search=None)
+_wording = partial(FieldSpec, section="about", rdf_on="record")
+_origin = partial(FieldSpec, correctable=False, section=None, search=None, rdf=None)
+"""Says where or how the record was found, and not what the business says."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One advertisement on one site."""
+
+    name: Annotated[str, _contact("Name", merge="majority", rdf="schema:name", rdf_on="both")]
+    url: Annotated[str | None, _origin("Found at", "url", in_changes=False)] = None
+    kind: Annotated[RecordKind, _origin("Kind", in_json=False, in_sheets=False)] = "card"
+    descriptions: Annotated[
+        tuple[str, ...],
+        _wording("Description", "prose", key="description", rdf="whodoes:serviceDescription"),
+    ] = ()
+    """The business's own words about its services."""
+    tags: Annotated[
+        tuple[str, ...],
+        _wording("Filed under", rdf="schema:category", in_sheets=False, in_changes=False),
+    ] = ()
+    context: Annotated[str | None, _origin("Listed under", search="about", in_changes=False)] = None
+    """The heading or breadcrumb of its listing: the directory's words, not its own."""
+    introduction: Annotated[
+        str | None, _wording("Introduction", "prose", rdf="schema:description", rdf_on="provider")
+    ] = None
+    address: Annotated[
+        Address | None,
+        FieldSpec("Address", section="location", search="place", rdf="schema:address"),
+    ] = None
+    area_served: Annotated[
+        str | None,
+        _wording("Area served", section="location", search="place", rdf="schema:areaServed"),
+    ] = None
+    phones: Annotated[tuple[str, ...], _contact("Phones", "phone", rdf="schema:telephone")] = ()
+    faxes: Annotated[tuple[str, ...], _contact("Faxes", "fax", rdf="schema:faxNumber")] = ()
+    emails: Annotated[tuple[str, ...], _contact("Emails", "email", rdf="schema:email")] = ()
+    website: Annotated[
+        str | None, _contact("Website", "url", merge="majority", rdf="schema:url")
+    ] = None
+    profile_url: Annotated[
+        str | None, _origin("Page in the directory", "url", rdf="schema:url", rdf_on="record")
+    ] = None
+    operations: Annotated[
+        tuple[Operation, ...],
+        _wording(
+            "Operations", merge="longest", section=None, rdf="whodoes:operation", in_sheets=False
+        ),
+    ] = ()
+    """What a web service can be asked to do."""
+    found_by: Annotated[
+        Mapping[str, str], _origin("How each field was found", in_sheets=False, in_changes=False)
+    ] = field(default_factory=dict, compare=False)
+
+    @property
+    def description(self) -> str | None:
+        """The descriptions and tags as one text."""
+        return " | ".join(filter(None, (*self.descriptions, ", ".join(self.tags)))) or None
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the flat form that commands print. Its keys are the same for every record."""
+        values: dict[str, Any] = dict.fromkeys(_FIRST_KEYS)
+        for spec in _IN_JSON:
+            values[spec.key] = spec.to_json(getattr(self, spec.name))
+        values["description"] = self.description
+        for part in ADDRESS_PARTS if self.address else ():
+            values[part] = getattr(self.address, part)
+        return values
+
+
+FIELDS: Mapping[str, FieldSpec] = describe(Record)
+"""The table of fields, by attribute name and in the order of their declaration."""
+
+_IN_JSON = [spec for spec in FIELDS.values() if spec.in_json]
+_FIRST_KEYS = (
+    *("name", "description", "address", "phones", "emails", "website", "url", "tags", "context"),
+    *("introduction", "area_served", *ADDRESS_PARTS),
+)
+"""The JSON form starts with these. The other fields follow in the table's order."""

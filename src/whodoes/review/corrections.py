@@ -1,0 +1,172 @@
+"""Correcting the fields of a record or of a provider. A correction outlasts later crawls.
+
+A provider's fields pool those of its records. So a changed value is corrected in the records that
+gave it, and a new one goes to the oldest.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import phonenumbers
+from sqlalchemy import Connection
+
+from whodoes.catalog.decision_log import add_decision
+from whodoes.catalog.entries import Entry, read_entry
+from whodoes.catalog.providers.provider import Provider
+from whodoes.catalog.records import rebuild_records
+from whodoes.catalog.serialization import dump
+from whodoes.errors import Command, UsageError, unknown_name
+from whodoes.extract.values.phones import e164
+from whodoes.model import ADDRESS_PARTS, FIELDS, Address, FieldSpec, Record, is_empty
+from whodoes.tables.writing import unguarded
+
+CORRECTABLE = {spec.key: spec for spec in FIELDS.values() if spec.correctable}
+
+_BARE_HOST = re.compile(r"[\w-]+\.\w")
+_YES = frozenset(["yes", "y", "x", "1", "true", "✓", "ja", "oui", "si", "sí", "wahr", "vrai"])
+_NO = frozenset(["no", "n", "0", "false", "-", "nein", "non", "falsch", "faux"])
+
+
+def field_named(name: str) -> FieldSpec:
+    """Return the correctable field with this name, in the singular or the plural."""
+    key = name.casefold().replace("-", "_")
+    for spelling in (key, f"{key}s", f"{key}es", key.removesuffix("s")):
+        if spelling in CORRECTABLE:
+            return CORRECTABLE[spelling]
+    raise unknown_name("field", name, CORRECTABLE)
+
+
+def correct(
+    connection: Connection, record_id: int, field: FieldSpec, values: Sequence[str]
+) -> None:
+    """Set a record's field. With no values, empty it."""
+    read_entry(connection, record_id)
+    values = _tidied(values)
+    if field.name == "name" and not values:
+        raise UsageError("A record needs a name. To remove the record, use %s.", Command("forget"))
+    stored = [_parsed(field, v) for v in values] if field.many else _parsed(field, " ".join(values))
+    add_decision(connection, record_id, "correct", field.name, stored)
+    rebuild_records(connection, [record_id], None)
+
+
+def correct_field(
+    connection: Connection, provider: Provider, field: FieldSpec, values: Sequence[str]
+) -> None:
+    """Replace all the values of a provider's field."""
+    values = list(dict.fromkeys(_tidied(values)))
+    if field.kind == "address":
+        correct_address(connection, provider, {"address": " ".join(values)})
+    elif field.many:
+        for entry, kept in _lists_by_record(provider, field, values):
+            correct(connection, entry.id, field, kept)
+    else:
+        name = field.name
+        shown = getattr(provider.record, name)
+        giving = [e for e in provider.entries if getattr(e.record, name) == shown or not values]
+        for entry in giving[:1] if is_empty(shown) else giving:
+            correct(connection, entry.id, field, values)
+
+
+def correct_address(
+    connection: Connection, provider: Provider, changes: Mapping[str, str], branch: int = 0
+) -> None:
+    """Change a branch's "address", or its parts.
+
+    A part that was in the old text is emptied if the new text lacks it.
+    """
+    if not 0 <= branch < max(1, len(provider.branches)):
+        raise UsageError(f"{provider.name} has no branch {branch}. They count from 0.")
+    old = provider.branches[branch].address if provider.branches else Address("")
+    parts = {name: getattr(old, name) or "" for name in ADDRESS_PARTS}
+    text = changes.get("address", old.text)
+    for name, part in parts.items():
+        if name in changes:
+            parts[name] = changes[name]
+            if part and "address" not in changes:
+                text = changes[name].join(text.rsplit(part, 1))
+        elif not text or (part in old.text and part not in text):
+            parts[name] = ""
+    if len(parts["country"]) == 2:
+        parts["country"] = parts["country"].upper()
+    text = " ".join((text or " ".join(parts.values())).split())
+    stored = dump(Address(text, **parts)) if text else None
+    ids = provider.branches[branch].record_ids if provider.branches else (provider.entries[0].id,)
+    for record_id in ids:
+        add_decision(connection, record_id, "correct", "address", stored)
+    rebuild_records(connection, ids, None)
+
+
+def normalised(record: Record, field: FieldSpec, values: Sequence[str]) -> Sequence[str]:
+    """Write typed phones and URLs as a crawl would, so that they compare and can be linked."""
+    if field.kind in ("phone", "fax"):
+        return read_phones("|".join(values), record)
+    if field.kind == "url":
+        urls = _tidied(values if field.many else [" ".join(values)])
+        return [f"https://{url}" if _BARE_HOST.match(url) else url for url in urls]
+    return values
+
+
+def read_phones(text: str, record: Record) -> list[str]:
+    """Return numbers in E.164 where the record shows the country. That restores a lost + or 0."""
+    known = (*record.phones, *record.faxes)
+    country = record.address and record.address.country
+    regions = [*filter(None, map(_region, known)), *([country] if country else [])]
+    phones = []
+    for typed in map(unguarded, _tidied(re.split("[|;,\n]", text))):
+        if re.fullmatch(r"-\d+", typed):
+            raise UsageError(
+                f"The spreadsheet made {typed} of a phone. Type it after an apostrophe."
+            )
+        phones.append(typed if typed in known else e164(typed, regions) or typed)
+    return list(dict.fromkeys(phones))
+
+
+def read_yes_or_no(name: str, text: str) -> bool:
+    if text and text.casefold() not in _YES | _NO:
+        raise UsageError(f"{name} is {text!r}. Write yes or no, or leave it empty.")
+    return text.casefold() in _YES
+
+
+def _tidied(values: Sequence[str]) -> list[str]:
+    return [text for value in values if (text := " ".join(value.split()))]
+
+
+def _parsed(field: FieldSpec, text: str) -> Any:
+    """Return one typed value in its stored form."""
+    if field.kind == "flag":
+        return read_yes_or_no(field.key, text)
+    if field.kind == "address":
+        return {"text": text} if text else None
+    if not text or field.kind not in ("number", "integer"):
+        return text
+    try:
+        number = int(text) if field.kind == "integer" else float(text)
+        if math.isfinite(number):
+            return number
+    except (ValueError, OverflowError):
+        pass
+    wanted = "a whole number" if field.kind == "integer" else "a number such as 1.5"
+    raise UsageError(f"{field.key} is {text!r}. Write {wanted}, or leave it empty.")
+
+
+def _region(phone: str) -> str | None:
+    try:
+        code = phonenumbers.parse(phone).country_code
+    except phonenumbers.NumberParseException:
+        return None
+    return phonenumbers.region_code_for_country_code(code or 0)
+
+
+def _lists_by_record(
+    provider: Provider, field: FieldSpec, values: Sequence[str]
+) -> Iterator[tuple[Entry, Sequence[str]]]:
+    """Take from each record what is no longer in the list, and give the oldest what is new."""
+    lists = [field.texts(getattr(entry.record, field.name)) for entry in provider.entries]
+    held = {value for own in lists for value in own}
+    for entry, own in zip(provider.entries, lists, strict=True):
+        is_oldest = entry is provider.entries[0]
+        kept = [value for value in values if value in own or (is_oldest and value not in held)]
+        if kept != own or not values:  # an emptied list stays empty, whatever crawls find
+            yield entry, kept
