@@ -17,10 +17,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
 
 from benchmarks.common import data_folder, parser
 from whodoes.extract import Extraction, extract
-from whodoes.extract.decoding import decode
 from whodoes.extract.html.detection import Detector
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.template import Knowledge
@@ -39,7 +39,7 @@ class Sample:
 def samples(folder: Path) -> Iterator[Sample]:
     for path in sorted(folder.glob("*.json")):
         truth = json.loads(path.read_text("utf-8"))
-        html = decode(gzip.decompress(path.with_suffix(".html.gz").read_bytes()))
+        _, html = html_to_unicode(None, gzip.decompress(path.with_suffix(".html.gz").read_bytes()))
         url = truth.get("url") or f"https://www.{truth.get('site') or 'site.example'}/"
         yield Sample(path.stem, url, html, truth)
 

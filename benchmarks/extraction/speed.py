@@ -1,7 +1,6 @@
 """CPU time to read a page, beside the time that the HTML parser alone needs for it.
 
-Each listing has new businesses inside the same frame, as the pages of one site do. If
-WHODOES_TEST_DATA names a folder, the saved listings in its pages/listings are timed too.
+Pages are generated. If WHODOES_TEST_DATA is set, its pages/listings are timed too.
 """
 
 import gzip
@@ -16,7 +15,6 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.common import parser
 from benchmarks.crawling.generated_site import Directory
 from whodoes.extract import extract
-from whodoes.extract.html.template import Template
 
 URL = "https://www.guide.example/freight?page=1"
 WORDS = [
@@ -57,18 +55,11 @@ def listing(count: int, seed: int) -> bytes:
     ).encode()
 
 
-def settled(pages: list[bytes]) -> Template | None:
-    template = None
-    for page in pages:
-        template = extract(page, URL, template=template).template
-    return template
-
-
-def report(label: str, pages: list[bytes], template: Template | None = None) -> None:
+def report(label: str, pages: list[bytes]) -> None:
     wholes, parses = [], []
     for page in pages:
         started = time.process_time()
-        extract(page, URL, template=template)
+        extract(page, URL)
         between = time.process_time()
         LexborHTMLParser(page)
         wholes.append(between - started)
@@ -80,13 +71,11 @@ def report(label: str, pages: list[bytes], template: Template | None = None) -> 
 def main() -> None:
     directory = Directory(100)
     sites = {
-        "cards with icons": [directory.page(1, number).encode() for number in range(200)],
-        "cards with profile links": [listing(20, seed) for seed in range(200)],
+        "cards with icons": [directory.page(1, number).encode() for number in range(50)],
+        "cards with profile links": [listing(20, seed) for seed in range(50)],
     }
     for label, pages in sites.items():
-        template = settled(pages[:50])
-        report(f"{label}, first of its site", pages[50:100])
-        report(f"{label}, template settled", pages[100:], template)
+        report(label, pages)
     report("1,000 records", [listing(1_000, 200)])
     report("6,500 records", [listing(6_500, 201)])
     report("10,000 nested elements", [b"<div>x" * 10_000])

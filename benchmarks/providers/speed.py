@@ -41,7 +41,7 @@ def main(largest: int) -> None:
                 storing += stored - started
                 merging.append(time.process_time() - stored)
                 memory.append(psutil.Process().memory_info().rss >> 20)
-        times = (storing / size, sum(merging) / size, merging[-1] / STEP)
+        times = (storing / size, sum(merging) / size, merging[-1] / (size % STEP or STEP))
         cells = " | ".join(f"{seconds * 1e6:.0f}" for seconds in times)
         print(f"| {size:,}, {label} | {cells} | {memory[0]}, {memory[-1]} |", flush=True)
 
