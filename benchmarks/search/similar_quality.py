@@ -12,7 +12,6 @@ from scipy.stats import entropy
 
 import whodoes
 from benchmarks.common import data_folder, parser
-from whodoes.extract.documents import Kind, read_document
 
 DEPTH = 200
 
@@ -27,7 +26,7 @@ def rows_of(path):
 
 def average_precision(home, db, query, relevant):
     path = home / "queries" / query
-    [wanted] = read_document(Kind.WSDL, path.read_bytes(), path.as_uri()).records
+    [wanted] = whodoes.extract_page(path.read_bytes(), path.as_uri()).records
     files = {(home / "services" / name).as_uri() for name in relevant}
     hits = total = 0
     for rank, hit in enumerate(whodoes.find_similar(wanted, db, limit=DEPTH), 1):
