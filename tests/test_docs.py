@@ -1,7 +1,12 @@
 """The manual keeps up with the product."""
 
+import ast
+import os
 import re
 import shlex
+import subprocess
+import sys
+import tomllib
 from functools import partial
 from pathlib import Path
 
@@ -104,8 +109,56 @@ def test_every_environment_variable_is_in_the_settings_reference():
     } == set()
 
 
+def source_path(name):
+    return ROOT / name if name.startswith("tests/") else ROOT / "src/whodoes" / name
+
+
+def defined(tree, prefix=""):
+    """Yield the names that a module defines, and "Class.member" for those in its classes."""
+    for node in tree.body:
+        for target in [node, *getattr(node, "targets", ()), getattr(node, "target", None)]:
+            if word := getattr(target, "name", None) or getattr(target, "id", None):
+                yield prefix + word
+        if isinstance(node, ast.ClassDef):
+            yield from defined(node, f"{node.name}.")
+
+
+def test_the_architecture_names_real_files_and_functions_and_every_package():
+    text = PAGES[DOCS / "architecture.md"]
+    paths = set(re.findall(r"`([\w/-]+(?:/|\.py|\.txt))`", text)) - {"src/whodoes/"}
+    assert {path for path in paths if not source_path(path).exists()} == set()
+    packages = {f"{path.parent.name}/" for path in ROOT.glob("src/whodoes/*/__init__.py")}
+    assert packages - paths == set()
+
+    named = re.findall(r"`([\w.]+)`\s+in\s+`([\w/]+\.py)`", text)
+    assert len(named) > 20
+    for word, path in named:
+        assert word in defined(ast.parse(source_path(path).read_bytes())), (word, path)
+
+
+def test_the_plugin_in_the_manual_works_once_installed(tmp_path):
+    text = PAGES[DOCS / "reference/plugins.md"]
+    (tmp_path / "my_plugin.py").write_text(blocks("python", text))
+    metadata = tmp_path / "my_plugin-1.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: my-plugin\nVersion: 1\n")
+    with (metadata / "entry_points.txt").open("w") as file:
+        for group, points in tomllib.loads(blocks("toml", text))["project"]["entry-points"].items():
+            file.writelines([f"[{group}]\n", *(f"{key} = {to}\n" for key, to in points.items())])
+
+    def output(line):
+        command = [sys.executable, "-m", "whodoes", *arguments(line)]
+        environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    (tmp_path / "firms.names").write_text("NAMES\nAcme: Vehicle towing\nBolt: Bread\n")
+    output("import firms.names --topic towing --matcher labels")
+    assert output("export --format phonebook") == "Acme: \n"
+
+
 def run(line):
-    assert not app(arguments(line)[1:], standalone_mode=False), line
+    words = arguments(line)[1:]
+    assert not app(words, obj=words, standalone_mode=False), line
 
 
 def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
@@ -146,7 +199,7 @@ def test_the_python_examples_run_on_the_public_api(
     page, serve, tmp_path, monkeypatch, request, capsys
 ):
     code = blocks("python", PAGES[ROOT / page])
-    assert not re.search(r"(from|import) whodoes\.", code)
+    assert page.endswith("plugins.md") or not re.search(r"(from|import) whodoes\.", code)
     if "TeamSettings" in code:
         request.getfixturevalue("wordnet")
     html = listing([0, card(1, MOVING)])
@@ -163,5 +216,8 @@ def test_the_python_examples_run_on_the_public_api(
 def test_the_example_of_a_settings_file_is_read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("whodoes.toml").write_text(blocks("toml", PAGES[DOCS / "reference/settings.md"]))
-    program = COMMANDS["whodoes"].context_class(COMMANDS["whodoes"])
-    assert COMMANDS["whodoes export"].make_context("export", [], program).params["by"] == "provider"
+    Path("firms.csv").write_text("Name,Description\nAcme,Vehicle towing\n")
+    run("whodoes import firms.csv --topic towing --matcher fast")
+    run("whodoes export")
+    assert Path("suppliers.db").exists()
+    assert CalamineWorkbook.from_path("suppliers.xlsx").sheet_names == ["Providers"]
