@@ -15,42 +15,40 @@ from sqlalchemy import (
 from whodoes.catalog import schema
 from whodoes.catalog.dialect import among, page_index, record_index, upsert
 from whodoes.catalog.direct import read
-from whodoes.catalog.identity import traits
-from whodoes.catalog.keys import key_of
+from whodoes.catalog.identity import business_keys, key_text, site_key
 from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.shards import outdate_shards
 from whodoes.model import Record
-from whodoes.text.tokens import words
 
-_PLACED = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
+_GROUPED_BY_HAND = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
 
 _COUNT = select(func.count()).select_from(forgotten)
 
 
 class Forgotten:
-    """What must not come back."""
+    """The digests of forgotten sites and businesses, which a crawl must not store again."""
 
     def __init__(self, connection: Connection) -> None:
         self._keys: frozenset[int] = frozenset()
         self.update(connection)
 
     def update(self, connection: Connection) -> None:
-        """Catch up with other processes. The list only grows, so its length tells."""
+        """Load what other processes have added. The table only grows, so its count shows that."""
         [[count]] = read(connection, _COUNT, {})
         if count != len(self._keys):
             self._keys = frozenset(connection.scalars(select(forgotten.c.key)))
 
     def has_site(self, name: str) -> bool:
-        return bool(self._keys) and _site_key(name) in self._keys
+        return bool(self._keys) and site_key(name) in self._keys
 
     def has_business(self, record: Record) -> bool:
-        return bool(self._keys) and not self._keys.isdisjoint(traits(record))
+        return bool(self._keys) and not self._keys.isdisjoint(business_keys(record))
 
 
 def forget_site(connection: Connection, name: str) -> int:
     """Remove a site's pages, URLs and records. Return the number of records."""
-    _remember(connection, [_site_key(name)])
+    _remember(connection, [site_key(name)])
     site = select(sites.c.id).where(sites.c.name == name)
     count = _delete_records(connection, records.c.site_id.in_(site))
     on_site = urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id.in_(site)))
@@ -71,19 +69,21 @@ def forget_site(connection: Connection, name: str) -> int:
 def forget_business(connection: Connection, record_ids: Collection[int]) -> int:
     """Remove a provider's records and the stored copies of the pages that they were on.
 
-    Return the number of records. One that says nothing but what these say goes with them.
+    Return the number of records. A namesake with no contacts but theirs is removed too.
     """
-    marks, names = _marks(connection, record_ids)
+    keys, names = _keys_and_names(connection, record_ids)
     ids, shared = set(record_ids), set()
-    placed = set(connection.scalars(_PLACED))
+    grouped_by_hand = set(connection.scalars(_GROUPED_BY_HAND))
     everything = connection.execute(select(records.c.id, records.c.name))
-    for other in [row.id for row in everything if row.id not in ids and _plain(row.name) in names]:
-        theirs, _ = _marks(connection, [other])
-        if theirs <= marks and other not in placed:
+    for other in [
+        row.id for row in everything if row.id not in ids and key_text(row.name) in names
+    ]:
+        theirs, _ = _keys_and_names(connection, [other])
+        if theirs <= keys and other not in grouped_by_hand:
             ids.add(other)
         else:  # such as another franchisee, with the same name and national number
             shared |= theirs
-    _remember(connection, marks - shared)
+    _remember(connection, keys - shared)
     shown_on = select(sightings.c.page_id).where(among(sightings.c.record_id, ids))
     _unindex_pages(connection, shown_on)
     blank = {"body": None, "text": None, "title": ""}
@@ -92,22 +92,17 @@ def forget_business(connection: Connection, record_ids: Collection[int]) -> int:
     return _delete_records(connection, among(records.c.id, ids))
 
 
-def _marks(connection: Connection, record_ids: Collection[int]) -> tuple[set[int], set[str]]:
+def _keys_and_names(
+    connection: Connection, record_ids: Collection[int]
+) -> tuple[set[int], set[str]]:
     """Return digests and names. Each page may show other details, and all must be recognised."""
     forms = [
         load_record(fields)
         for source, key in ((records, records.c.id), (sightings, sightings.c.record_id))
         for fields in connection.scalars(select(source.c.fields).where(among(key, record_ids)))
     ]
-    return {key for form in forms for key in traits(form)}, {_plain(form.name) for form in forms}
-
-
-def _plain(name: str) -> str:
-    return "".join(words(name))
-
-
-def _site_key(name: str) -> int:
-    return key_of(f"site {name}")
+    keys = {key for form in forms for key in business_keys(form)}
+    return keys, {key_text(form.name) for form in forms}
 
 
 def _remember(connection: Connection, keys: Iterable[int]) -> None:
@@ -123,18 +118,18 @@ def _delete_clusters(connection: Connection, record_ids: Select[int]) -> None:
     connection.execute(delete(clusters).where(clusters.c.id.not_in(select(members.c.cluster_id))))
 
 
-def _delete_lessons(connection: Connection) -> None:
-    """Remove what only forgotten records taught: it may be a business's whole description."""
+def _delete_learned_descriptions(connection: Connection) -> None:
+    """Remove phrases learned from forgotten records alone: one may be a business's own text."""
     learned, matches = schema.learned_descriptions, schema.matches
-    lessons = connection.execute(select(learned)).all()
-    sources = {source for lesson in lessons for source in lesson.sources}
+    descriptions = connection.execute(select(learned)).all()
+    sources = {source for description in descriptions for source in description.sources}
     left = set(connection.scalars(select(records.c.id).where(among(records.c.id, sources))))
-    for lesson in lessons:
-        if left.isdisjoint(lesson.sources):
-            connection.execute(delete(learned).where(learned.c.id == lesson.id))
-            its = matches.c.concept_id == lesson.concept_id
+    for description in descriptions:
+        if left.isdisjoint(description.sources):
+            connection.execute(delete(learned).where(learned.c.id == description.id))
+            its = matches.c.concept_id == description.concept_id
             found = connection.execute(select(*matches.c["record_id", "evidence"]).where(its))
-            ids = [key for key, why in found if why.get("description") == lesson.phrase]
+            ids = [key for key, why in found if why.get("description") == description.phrase]
             quoting = update(matches).where(its, among(matches.c.record_id, ids))
             connection.execute(quoting.values(evidence={}))
 
@@ -160,5 +155,5 @@ def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> i
     count = connection.execute(delete(records).where(condition)).rowcount
     for name in ("record_keys", "changes"):
         connection.exec_driver_sql(f"DROP INDEX forgetting_{name}")
-    _delete_lessons(connection)
+    _delete_learned_descriptions(connection)
     return count

@@ -1,4 +1,4 @@
-"""Storing the records of one page: new ones are added, known ones are sighted again."""
+"""Storing the records of one page. A sighting is what one page says about one record."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -8,7 +8,6 @@ from sqlalchemy import Connection, Text, bindparam, cast, select, update
 
 from whodoes.catalog.dialect import among, among_given, listed, upsert
 from whodoes.catalog.direct import insert_numbered, insert_rows, read
-from whodoes.catalog.identity import Namesakes, pick_namesake
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
@@ -17,6 +16,7 @@ from whodoes.catalog.schema import pages, record_keys, records, sightings
 from whodoes.catalog.serialization import dump, from_json, load_record, to_json
 from whodoes.classify import Classification
 from whodoes.model import Record
+from whodoes.providers.same_site import Namesakes
 
 _KNOWN = (
     select(record_keys.c.key, records.c.id, cast(records.c.fields, Text), records.c.vanished)
@@ -29,16 +29,20 @@ _SEEN_HERE = select(sightings.c.record_id, cast(sightings.c.fields, Text)).where
 )
 _NEW_RECORD = ("site_id", "first_run_id", "to_classify", "name", "fields", "ranking")
 _ADD_KEYS = upsert(record_keys).on_conflict_do_nothing()
-_SIGHT = upsert(sightings)
-_SIGHT = _SIGHT.on_conflict_do_update(
+_UPSERT_SIGHTING = upsert(sightings)
+_UPSERT_SIGHTING = _UPSERT_SIGHTING.on_conflict_do_update(
     index_elements=["page_id", "record_id"],
-    set_={"run_id": _SIGHT.excluded.run_id, "fields": _SIGHT.excluded.fields, "gone": False},
+    set_={
+        "run_id": _UPSERT_SIGHTING.excluded.run_id,
+        "fields": _UPSERT_SIGHTING.excluded.fields,
+        "gone": False,
+    },
 )
 
 
 @dataclass(frozen=True, slots=True)
 class FoundRecord:
-    """A record on a page, with the keys to know it by and a first classification."""
+    """A record on a page, with its identity digests and a first classification."""
 
     record: Record
     name_key: int
@@ -65,7 +69,7 @@ class StoredRecords:
 
     new: tuple[FoundRecord, ...] = ()
     completed: tuple[FoundRecord, ...] = ()
-    """Known records about which it said something more."""
+    """Known records to which it added a value."""
 
     @property
     def counts(self) -> Counts:
@@ -75,7 +79,7 @@ class StoredRecords:
 def store_finds(
     connection: Connection, place: PageRef, finds: Sequence[FoundRecord], *, final: bool
 ) -> StoredRecords:
-    """Make these the page's records. Unless their answers are `final`, they are queued for more."""
+    """Replace the page's records. Queue them to be classified, unless the answers are final."""
     before = {
         record_id: load_record(from_json(fields))
         for record_id, fields in read(connection, _SEEN_HERE, {"page": place.page_id})
@@ -84,12 +88,12 @@ def store_finds(
     known, new = _identify(finds, by_key, before)
     stored = {key: record for group in by_key.values() for key, record in group.items()}
     seen = {key: merge([find.record for find in group]) for key, group in known.items()}
-    completed = [key for key in seen if _says_more(seen[key], stored[key])]
+    completed = [key for key in seen if _adds_values(seen[key], stored[key])]
     altered = [key for key in seen if key in before and before[key] != seen[key]]
 
     _add_records(connection, place, new, final)
-    _sight(connection, place, seen, known)
-    _retire(connection, place.page_id, before.keys() - seen.keys())
+    _update_sightings(connection, place, seen, known)
+    _mark_gone(connection, place.page_id, before.keys() - seen.keys())
     if stale := {*completed, *altered, *(vanished & seen.keys())}:
         rebuild_records(connection, stale, place.run_id)
     return StoredRecords(tuple(new), tuple(known[key][0] for key in completed))
@@ -101,13 +105,13 @@ def has_records(connection: Connection, page_id: int) -> bool:
 
 def retire_page(connection: Connection, page_id: int) -> None:
     """Note that a page no longer exists. Its copy goes, so nothing reads its records back in."""
-    _retire(connection, page_id, connection.scalars(_SEEN_HERE, {"page": page_id}).all())
+    _mark_gone(connection, page_id, connection.scalars(_SEEN_HERE, {"page": page_id}).all())
     blank = dict.fromkeys(("body", "text", "etag", "last_modified"))
     connection.execute(update(pages).where(pages.c.id == page_id).values(digest=0, **blank))
 
 
-def _retire(connection: Connection, page_id: int, record_ids: Collection[int]) -> None:
-    """These records may only have moved to the next page, so their fate is settled later."""
+def _mark_gone(connection: Connection, page_id: int, record_ids: Collection[int]) -> None:
+    """Mark sightings as gone. The records may be on another page, so a later stage decides."""
     if record_ids:
         here = (sightings.c.page_id == page_id) & among(sightings.c.record_id, record_ids)
         connection.execute(update(sightings).where(here).values(gone=True))
@@ -139,14 +143,15 @@ def _identify(
     if not by_key:
         return known, list(finds)
     namesakes = {key: Namesakes(stored) for key, stored in by_key.items()}
-    # Those that fit without the benefit of the doubt choose first.
-    for excused in ((), seen_here):
+    # Records whose details still agree are paired first, and then those that have changed.
+    for may_have_changed in ((), seen_here):
         new = []
         for find in finds:
             profiled = (key for profile in find.profile_keys for key in by_key.get(profile, ()))
-            others = namesakes.get(find.name_key)
-            free = others.free_for(find.record, known) if others else {}
-            if record_id := next(profiled, None) or pick_namesake(find.record, free, excused):
+            record_id = next(profiled, None)
+            if not record_id and (others := namesakes.get(find.name_key)):
+                record_id = others.find(find.record, taken=known, seen_here=may_have_changed)
+            if record_id:
                 known.setdefault(record_id, []).append(find)
             else:
                 new.append(find)
@@ -154,7 +159,7 @@ def _identify(
     return known, list(finds)
 
 
-def _says_more(sighted: Record, stored: Record) -> bool:
+def _adds_values(sighted: Record, stored: Record) -> bool:
     return merge([stored, sighted]) != stored
 
 
@@ -178,7 +183,7 @@ def _add_records(
     insert_rows(connection, record_keys, keys)
 
 
-def _sight(
+def _update_sightings(
     connection: Connection,
     place: PageRef,
     seen: Mapping[int, Record],
@@ -188,7 +193,7 @@ def _sight(
         return
     where = {"page_id": place.page_id, "run_id": place.run_id}
     rows = [where | {"record_id": key, "fields": dump(record)} for key, record in seen.items()]
-    connection.execute(_SIGHT, rows)
+    connection.execute(_UPSERT_SIGHTING, rows)
     keys = [
         {"key": key, "record_id": record_id}
         for record_id, group in finds.items()

@@ -8,20 +8,21 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from itertools import product, starmap
 
-from whodoes.providers.names import Likeness, is_slip, likeness
+from whodoes.providers.contacts import phone_tail, same_phone
+from whodoes.providers.names import Likeness, likeness, within_one_typo
 from whodoes.providers.places import Nearness, nearness
 from whodoes.providers.traits import Traits
 
-ENOUGH = 6.0
+MERGE_WEIGHT = 6.0
 """The least weight that merges two records."""
-LIKELY = 8.0
+LIKELY_WEIGHT = 8.0
 """The least that joins two providers with no street or town in common."""
-CERTAIN = 10.0
+CERTAIN_WEIGHT = 10.0
 """The least that joins two providers with different domains."""
 
-STRANGERS = 3
+PUBLIC_NAMES = 3
 """A detail that is given under this many different names belongs to none of them."""
-TERRITORIES = 3
+FRANCHISE_TOWNS = 3
 """Outlets that are mostly named for their towns, and for this many, are taken for a franchise."""
 
 
@@ -30,29 +31,30 @@ class Sharing(StrEnum):
 
     PRIVATE = "one business"
     BRAND = "outlets that are named for their territories, as in a franchise"
-    PUBLIC = "strangers"
+    PUBLIC = "unrelated businesses"
 
 
 _NAME = {
     Likeness.SAME: 5.0,
     Likeness.NEAR: 4.5,
     Likeness.NESTED: 3.0,
-    Likeness.KIN: -0.5,
+    Likeness.SAME_START: -0.5,
     Likeness.UNLIKE: -5.0,
 }
 _PLACE = {Nearness.SAME: 4.5, Nearness.TOWN: 2.0, Nearness.UNKNOWN: 0.0, Nearness.APART: -1.5}
 _PHONE = {Sharing.PRIVATE: 6.0, Sharing.BRAND: 0.5, Sharing.PUBLIC: 1.0}
 _ONLINE = {Sharing.PRIVATE: 6.5, Sharing.BRAND: 0.0, Sharing.PUBLIC: 1.0}
-_MISDIALLED, _OTHER_PHONES, _OTHER_DOMAINS = 2.0, -1.0, -3.0
+_MISTYPED, _OTHER_PHONES, _OTHER_DOMAINS = 2.0, -1.0, -3.0
 _MERGED_BEFORE = 6.0
 
 
 def sharing_among(holders: Iterable[Traits]) -> Sharing:
+    """Judge a contact detail by the records that give it."""
     named = [traits for traits in holders if traits.name]
-    if len(named) < STRANGERS:
+    if len(named) < PUBLIC_NAMES:
         return Sharing.PRIVATE
     placed = [traits.territory for traits in named if traits.place]
-    if len(set(placed) - {""}) >= TERRITORIES and placed.count("") < 0.4 * len(placed):
+    if len(set(placed) - {""}) >= FRANCHISE_TOWNS and placed.count("") < 0.4 * len(placed):
         # The branches of one company give one mailbox, while franchisees have their own.
         boxes = {
             (box, t.territory) for t in named for box in t.handles if t.territory and "@" in box
@@ -63,31 +65,33 @@ def sharing_among(holders: Iterable[Traits]) -> Sharing:
     for name in dict.fromkeys(traits.name for traits in named):
         if all(_NAME[likeness(name, other)] < 0 for other in different):
             different.append(name)
-            if len(different) == STRANGERS:
+            if len(different) == PUBLIC_NAMES:
                 return Sharing.PUBLIC
     return Sharing.PRIVATE
 
 
 def is_outlet(traits: Traits, sharing: Callable[[str], Sharing]) -> bool:
-    return any(sharing(key) is Sharing.BRAND for key in (*traits.domains, *traits.phones))
+    """Whether a record shares a domain or a phone with the outlets of a franchise."""
+    keys = (*traits.domains, *map(phone_tail, traits.phones))
+    return any(sharing(key) is Sharing.BRAND for key in keys)
 
 
 def weigh(
     one: Traits, other: Traits, sharing: Callable[[str], Sharing], *, merged_before: bool
 ) -> float:
-    """Return the weight of a pair, or just some figure below `ENOUGH` if it falls short.
+    """Return the weight of a pair, or just some figure below `MERGE_WEIGHT` if it falls short.
 
     `merged_before` keeps a provider whole when one of its sites lags behind a change.
     """
     name = _NAME[likeness(one.name, other.name)]
     weight = name + _MERGED_BEFORE * (merged_before and name > 0)
     phone = online = 0.0
-    for number in one.phones:
-        if number in other.phones:
-            phone = max(phone, _PHONE[sharing(number)])
+    for pair in product(one.phones, other.phones):
+        if same_phone(*pair):
+            phone = max(phone, min(_PHONE[sharing(phone_tail(number))] for number in pair))
     if not phone and one.phones and other.phones:
-        slip = name > 0 and any(starmap(is_slip, product(one.phones, other.phones)))
-        phone = _MISDIALLED if slip else _OTHER_PHONES
+        tails = product(map(phone_tail, one.phones), map(phone_tail, other.phones))
+        phone = _MISTYPED if name > 0 and any(starmap(within_one_typo, tails)) else _OTHER_PHONES
     # A mailbox and its domain are one piece of evidence, not two.
     for key in one.handles:
         if key in other.handles:
@@ -97,6 +101,6 @@ def weigh(
         if key in other.domains or (key in other.hosts and key in one.domains):
             online, are_apart = max(online, _ONLINE[sharing(key)]), False
     weight += phone + online + _OTHER_DOMAINS * are_apart
-    if weight + _PLACE[Nearness.SAME] < ENOUGH:
+    if weight + _PLACE[Nearness.SAME] < MERGE_WEIGHT:
         return weight  # no address could make up for it
     return weight + _PLACE[nearness(one.place, other.place)]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from whodoes.providers.evidence import CERTAIN, LIKELY
+from whodoes.providers.evidence import CERTAIN_WEIGHT, LIKELY_WEIGHT
 from whodoes.providers.traits import Traits
 
 
@@ -12,28 +12,28 @@ from whodoes.providers.traits import Traits
 class _Summary:
     """What a group's records say, as far as it can contradict another group."""
 
-    drawn: bool = False
+    manual: bool = False
     outlet: bool = False
     domains: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
     towns: set[str] = field(default_factory=set)
 
     def add(self, other: "_Summary") -> None:
-        self.drawn |= other.drawn
+        self.manual |= other.manual
         self.outlet |= other.outlet
         self.domains |= other.domains
         self.numbers |= other.numbers
         self.towns |= other.towns
 
-    def refuses(self, other: "_Summary", weight: float) -> bool:
-        if self.drawn and other.drawn:
+    def conflicts(self, other: "_Summary", weight: float) -> bool:
+        if self.manual and other.manual:
             return True
         elsewhere = _differ(self.numbers, other.numbers) or _differ(self.towns, other.towns)
         if elsewhere and (self.outlet or other.outlet):
             return True
-        if weight >= CERTAIN or self.domains & other.domains:
+        if weight >= CERTAIN_WEIGHT or self.domains & other.domains:
             return False
-        return _differ(self.domains, other.domains) or (elsewhere and weight < LIKELY)
+        return _differ(self.domains, other.domains) or (elsewhere and weight < LIKELY_WEIGHT)
 
 
 def _differ(ours: set[str], theirs: set[str]) -> bool:
@@ -56,7 +56,7 @@ class Groups:
         return root
 
     def describe(self, member: int, traits: Traits, *, outlet: bool) -> None:
-        """An outlet of a brand is joined with nothing that stands elsewhere."""
+        """Add a record's traits to its group. A franchise's outlet joins none at another place."""
         summary = self._summaries[self.find(member)]
         summary.outlet |= outlet
         summary.domains.update(traits.domains)
@@ -65,9 +65,9 @@ class Groups:
         if town := traits.territory or (traits.place and traits.place.town):
             summary.towns.add(town)
 
-    def mark_drawn(self, member: int) -> None:
-        """A group that a person drew is never joined with another such group."""
-        self._summaries[self.find(member)].drawn = True
+    def mark_manual(self, member: int) -> None:
+        """Mark a group that a person made. It is never joined with another such group."""
+        self._summaries[self.find(member)].manual = True
 
     def join(self, one: int, other: int) -> None:
         kept, gone = sorted((self.find(one), self.find(other)))
@@ -77,8 +77,8 @@ class Groups:
                 self._summaries[kept].add(self._summaries.pop(gone))
 
     def link(self, pairs: Iterable[tuple[float, int, int]]) -> None:
-        """Join weighed pairs. A sparse record that fits two strangers joins only the likelier."""
+        """Join weighed pairs. A record that fits two conflicting groups joins the likelier."""
         for weight, first, second in sorted(pairs, key=lambda pair: -pair[0]):
             one, other = self.find(first), self.find(second)
-            if one != other and not self._summaries[one].refuses(self._summaries[other], weight):
+            if one != other and not self._summaries[one].conflicts(self._summaries[other], weight):
                 self.join(one, other)

@@ -1,4 +1,4 @@
-"""Reducing a business's name to what its spellings share, and comparing two of them."""
+"""Normalising and comparing the names of businesses."""
 
 import re
 from enum import StrEnum
@@ -8,18 +8,15 @@ from unicodedata import normalize
 from rapidfuzz.distance import OSA
 from rapidfuzz.fuzz import partial_ratio
 
-_WORD = re.compile(r"\d+|[^\W\d_]+")
+from whodoes.providers.legal_forms import is_legal_form, without_forms, without_unspaced_forms
+
+# Indic scripts and Thai write vowels as marks, which are not letters to `re`.
+_WORD = re.compile(r"\d+|(?:[^\W\d_]|(?!\d)[\u0900-\u0963\u0970-\u0e7f])+")
 _ASCII_WORD = re.compile("[a-z]+|[0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_GLUED_FORMS = re.compile("股份有限公司|有限责任公司|有限公司|株式会社|有限会社|合同会社|주식회사")
-_EMPTY = frozenset(
-    """
-    the and of und et pty pl ltd limited proprietary llc llp pllc plc inc incorporated corp
-    corporation co company pvt pte sdn bhd gmbh mbh ag kg ohg gbr ug ev eu sarl sas sa cie srl
-    snc sl ltda lda cia bv nv vof bvba ab oy oyj aps asa kft doo sro ооо оао зао тов tnhh jsc
-    """.split()  # noqa: SIM905
-)
-_SHORT = {
+_DOTTED_INITIALS = re.compile(r"(?<![^\W\d_])(?:[^\W\d_]\.)+[^\W\d_](?![^\W\d_])")
+_JOINING_WORDS = frozenset({"the", "and", "of", "und", "et"})
+_ABBREVIATIONS = {
     "bros": "brothers",
     "intl": "international",
     "svc": "services",
@@ -34,13 +31,16 @@ _SHORT = {
 }
 
 Name = tuple[str, ...]
+"""The words of a name, as `name_words` returns them."""
 
 
 class Likeness(StrEnum):
+    """How alike two names are. Each value is an example."""
+
     SAME = "Acme Freight Ltd and ACME FREIGHT"
     NEAR = "Acme Freight and Amce Freight"
     NESTED = "Acme Freight and Acme Freight Group"
-    KIN = "Acme Freight and Acme Towing"
+    SAME_START = "Acme Freight and Acme Towing"
     UNLIKE = "Acme Freight and Zenith Freight"
 
 
@@ -52,20 +52,27 @@ def plain_words(text: str) -> list[str]:
 
 
 def name_words(name: str) -> Name:
-    """Leave out legal forms and joining words, unless the name is nothing else."""
-    if not name.isascii():
-        name = _GLUED_FORMS.sub(" ", name)
-    words = plain_words(
-        name.lower().replace(".", "").replace("'", "").replace("’", "").replace(" p/l", "")
-    )
-    kept = [_SHORT.get(word, word) for word in words if word not in _EMPTY]
-    if words and words[0] in _EMPTY and len(words[0]) == 2:  # initials, as in "AB Freight"
-        kept.insert(0, words[0])
-    return tuple(kept or words)
+    """Return a name's words without legal forms and joining words, unless it is nothing else."""
+    text = without_unspaced_forms(name).replace("'", "").replace("’", "")
+    words = plain_words(text) or plain_words(name)
+    kept = without_forms([word for word in words if word not in _JOINING_WORDS])
+    if "." in text:
+        kept = _with_initials_joined(kept, text)
+    return tuple([_ABBREVIATIONS.get(word, word) for word in kept] or words)
 
 
-def is_slip(one: str, other: str) -> bool:
-    """Whether two words are the same but for one slip of the finger."""
+def _with_initials_joined(words: list[str], text: str) -> list[str]:
+    """Make one word of "A.B.C.", as it is in "ABC". Drop the "S.A." of "Acme S.A. Madrid"."""
+    spaced = f" {' '.join(words)} "
+    for initials in map(plain_words, _DOTTED_INITIALS.findall(text)):
+        apart = f" {' '.join(initials)} "
+        is_dropped = is_legal_form(initials) and not spaced.startswith(apart)
+        spaced = spaced.replace(apart, " " if is_dropped else f" {''.join(initials)} ")
+    return spaced.split()
+
+
+def within_one_typo(one: str, other: str) -> bool:
+    """Whether two words are equal or, unless they are very short, one edit apart."""
     return one == other or (
         len(one) + len(other) > 6 and OSA.distance(one, other, score_cutoff=1) <= 1
     )
@@ -86,12 +93,28 @@ def likeness(one: Name, other: Name) -> Likeness:
     ours, theirs = ([word for word in name if len(word) < 3] for name in (one, other))
     if ours == theirs and OSA.distance(short, long, score_cutoff=2) <= 1 + (len(short) > 15):
         return Likeness.NEAR
-    marks_agree = "".join(theirs).startswith("".join(ours)) or not theirs
-    if short in long or (marks_agree and is_slip(short, long[: len(short)])):
+    initials_agree = "".join(theirs).startswith("".join(ours)) or not theirs
+    if short in long or (initials_agree and within_one_typo(short, long[: len(short)])):
         return Likeness.NESTED
-    shared = [any(is_slip(word, twin) for twin in other) for word in one]
+    shared = [any(within_one_typo(word, twin) for twin in other) for word in one]
     if all(shared):
         return Likeness.NESTED
-    if is_slip(one[0], other[0]) and (len(one[0]) > 1 or one[:2] == other[:2]):
-        return Likeness.KIN
-    return Likeness.KIN if len(short) > 8 and is_slip(short[:8], long[:8]) else Likeness.UNLIKE
+    if within_one_typo(one[0], other[0]) and (len(one[0]) > 1 or one[:2] == other[:2]):
+        return Likeness.SAME_START
+    starts_alike = len(short) > 8 and within_one_typo(short[:8], long[:8])
+    return Likeness.SAME_START if starts_alike else Likeness.UNLIKE
+
+
+def nearly_same_name(one: Name, other: Name) -> bool:
+    """Whether two names are equal but for a typo, or one makes up most of the other."""
+    found = likeness(one, other)
+    if found is Likeness.NESTED:
+        short, long = sorted((len("".join(one)), len("".join(other))))
+        return short >= 0.6 * long
+    return found in (Likeness.SAME, Likeness.NEAR)
+
+
+def share_most_words(one: Name, other: Name) -> bool:
+    """Whether most words of the shorter name are in the other. This is the loosest test."""
+    short, long = sorted((set(one), set(other)), key=len)
+    return len(short & long) > len(short) / 2 or nearly_same_name(one, other)

@@ -1,18 +1,20 @@
-"""Comparing addresses that different sites wrote in their own ways."""
+"""Comparing street addresses, however they are written."""
 
+import re
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from whodoes.providers.names import is_slip, plain_words
+from whodoes.model import Address
+from whodoes.providers.names import plain_words, within_one_typo
 
-_BOXES = frozenset(["po", "gpo", "pobox", "bag", "postfach", "postbus", "bp", "apartado"])
-_INSIDE = frozenset(
+_POST_BOXES = frozenset(["po", "gpo", "pobox", "bag", "postfach", "postbus", "bp", "apartado"])
+_UNIT_WORDS = frozenset(
     """
     unit suite ste level lvl floor shop flat apt office room bldg lot
     """.split()  # noqa: SIM905
 )
-_WAYS = _INSIDE | frozenset(
+_STREET_WORDS = _UNIT_WORDS | frozenset(
     """
     street road avenue ave drive lane way highway hwy boulevard blvd the north south east west
     rue calle avenida via rua strasse str
@@ -21,17 +23,19 @@ _WAYS = _INSIDE | frozenset(
 
 
 class Place(NamedTuple):
-    """The parts of an address that survive rewriting. Any of them may be empty."""
+    """The parts of an address that its spellings share. Any of them may be empty."""
 
     number: str
     street: str
-    """The first telling word of its name."""
+    """The first word of its name, other than one like "north" or "avenue"."""
     town: str
     postcode: str
     words: tuple[str, ...]
 
 
 class Nearness(StrEnum):
+    """How close two addresses are."""
+
     SAME = "one building"
     TOWN = "one town, and a street is missing"
     UNKNOWN = "nothing to compare"
@@ -45,7 +49,7 @@ def place_of(text: str, locality: str | None = None, postcode: str | None = None
     words = plain_words(text)
     if not postcode and len(words) > 1 and words[-1].isdigit() and len(words[-1]) > 3:
         postcode = words.pop()
-    number, street = _building(words) if _BOXES.isdisjoint(words[:3]) else ("", "")
+    number, street = _building(words) if _POST_BOXES.isdisjoint(words[:3]) else ("", "")
     if locality:
         town = _town(locality)
     else:  # with no street, an address starts with its town
@@ -64,7 +68,7 @@ def _building(words: list[str]) -> tuple[str, str]:
     for word in words:
         if word.isdigit():
             number = word
-        elif not street and word not in _WAYS and (len(word) > 2 or not word.isascii()):
+        elif not street and word not in _STREET_WORDS and (len(word) > 2 or not word.isascii()):
             street = word.removesuffix("strasse").removesuffix("str")
         if number and street:
             return number, street
@@ -85,9 +89,44 @@ def nearness(one: Place | None, other: Place | None) -> Nearness:
     return Nearness.TOWN if in_town else Nearness.APART
 
 
+def same_address(one: Address | None, other: Address | None) -> bool | None:
+    """Whether two addresses are one, perhaps abbreviated or cut short. None if one is missing.
+
+    This is stricter than being in one building: two suites or post boxes are two addresses.
+    """
+    if not (one and other):
+        return None
+    words = plain_words(one.text), plain_words(other.text)
+    short, long = sorted(map(set, words), key=len)
+    if short <= long or _is_within(*sorted(map("".join, words), key=len)):
+        return True
+    places = [place_of(each.text, each.locality, each.postcode) for each in (one, other)]
+    found = nearness(*places)
+    if found is Nearness.SAME:
+        ours, theirs = (set(filter(str.isdigit, place.words)) for place in places)
+        return ours <= theirs or theirs <= ours
+    if found is Nearness.TOWN and (_is_only_a_town(one) or _is_only_a_town(other)):
+        return True
+    if found is Nearness.APART or any(map(str.isdigit, short - long)):
+        return False
+    return len(short & long) >= 0.75 * len(short)
+
+
+def _is_only_a_town(address: Address) -> bool:
+    parts = (address.locality, address.region, address.postcode, address.country)
+    return set(plain_words(address.text)) <= set(plain_words(" ".join(filter(None, parts))))
+
+
+def _is_within(part: str, whole: str) -> bool:
+    """Whether one text is in another with its numbers intact. It suits scripts without spaces."""
+    before, after = (r"(?<!\d)" * part[:1].isdigit(), r"(?!\d)" * part[-1:].isdigit())
+    return part in whole and bool(re.search(before + re.escape(part) + after, whole))
+
+
 def _mentions(place: Place, number: str, street: str) -> bool:
     return number in place.words and (
-        is_slip(street, place.street) or (street in place.words and street not in place.town)
+        within_one_typo(street, place.street)
+        or (street in place.words and street not in place.town)
     )
 
 

@@ -1,4 +1,4 @@
-"""Deciding which records are one business."""
+"""Providers in a catalog: merging its records into them, editing them and reading them."""
 
 from whodoes.catalog.providers.edits import (
     is_shortlisted,

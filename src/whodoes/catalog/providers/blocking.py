@@ -4,22 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
 from whodoes.catalog.dialect import among
 from whodoes.catalog.direct import insert_rows
 from whodoes.catalog.keys import key_of
-from whodoes.catalog.schema import blocks
-from whodoes.providers.traits import Traits
+from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.schema import blocks, records
+from whodoes.providers.traits import KEYS_VERSION, Traits, traits_of
 
 MAX_BLOCK = 32
+"""The most records that are filed under one key."""
+
+_REINDEX_BATCH = 2500
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
     members: list[int]
     """The records that are filed under a key."""
-    seekers: list[int]
+    incoming: list[int]
     """Those of the batch that have the key, whether or not there was room for them."""
 
     @property
@@ -27,9 +31,22 @@ class Block:
         return len(self.members) == MAX_BLOCK
 
 
-def _start_of(traits: Traits) -> str:
+def _name_prefix(traits: Traits) -> str:
     """Return what a record must share with another to be compared in a full block."""
     return "".join(traits.name)[:5]
+
+
+def reindex_if_outdated(connection: Connection) -> None:
+    """Rebuild the index if other comparators made its keys. No record changes its provider."""
+    if get_property(connection, "blocking_keys") == KEYS_VERSION:
+        return
+    connection.execute(delete(blocks))
+    merged = select(*records.c["id", "fields"]).where(records.c.provider_id.is_not(None))
+    batch, after = merged.order_by(records.c.id).limit(_REINDEX_BATCH), 0
+    while rows := connection.execute(batch.where(records.c.id > after)).all():
+        file_records(connection, {row.id: traits_of(row.fields) for row in rows})
+        after = rows[-1].id
+    set_property(connection, "blocking_keys", KEYS_VERSION)
 
 
 def file_records(connection: Connection, batch: Mapping[int, Traits]) -> dict[str, Block]:
@@ -40,10 +57,10 @@ def file_records(connection: Connection, batch: Mapping[int, Traits]) -> dict[st
     """
     found = _file(connection, ((record_id, traits.keys) for record_id, traits in batch.items()))
     overflow = (
-        (record_id, [f"{key}\n{_start_of(batch[record_id])}"])
+        (record_id, [f"{key}\n{_name_prefix(batch[record_id])}"])
         for key, block in found.items()
         if block.is_full
-        for record_id in block.seekers
+        for record_id in block.incoming
     )
     return found | _file(connection, overflow)
 
@@ -53,11 +70,11 @@ def candidate_pairs(blocks: Iterable[Block], traits: Mapping[int, Traits]) -> li
     for block in blocks:
         alike = defaultdict(list)
         for member in block.members if block.is_full else ():
-            alike[_start_of(traits[member])].append(member)
-        for seeker in block.seekers:
-            for member in alike[_start_of(traits[seeker])] if alike else block.members:
-                if seeker != member:
-                    pairs.add((seeker, member) if seeker < member else (member, seeker))
+            alike[_name_prefix(traits[member])].append(member)
+        for record_id in block.incoming:
+            for member in alike[_name_prefix(traits[record_id])] if alike else block.members:
+                if record_id != member:
+                    pairs.add((record_id, member) if record_id < member else (member, record_id))
     return sorted(pairs)
 
 
@@ -80,9 +97,10 @@ def _file(connection: Connection, keyed: Iterable[tuple[int, Iterable[str]]]) ->
         if digest not in filed and key not in later:
             rows.append((digest, first[key]))
             continue
-        members, seekers = filed[digest], [first[key], *later[key]]
-        added = [seeker for seeker in seekers if seeker not in members][: MAX_BLOCK - len(members)]
-        rows += [(digest, seeker) for seeker in added]
-        found[key] = Block(members + added, seekers)
+        members, incoming = filed[digest], [first[key], *later[key]]
+        unfiled = [record_id for record_id in incoming if record_id not in members]
+        added = unfiled[: MAX_BLOCK - len(members)]
+        rows += [(digest, record_id) for record_id in added]
+        found[key] = Block(members + added, incoming)
     insert_rows(connection, blocks, rows)
     return found

@@ -16,7 +16,7 @@ from whodoes.catalog.schema import decisions, records
 _BATCH = 500
 
 OWNER = func.coalesce(records.c.provider_id, records.c.id)
-"""A record's provider. One that still waits for the stage stands alone."""
+"""A record's provider. A record that has not been merged yet is its own."""
 
 
 def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]:
@@ -38,7 +38,7 @@ def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]
     shown = {key: found for key in wanted if (found := live[key] or vanished[key])}
     record_ids = [record_id for found in shown.values() for record_id in found]
     entries = {entry.id: entry for entry in read_entries(connection, record_ids)}
-    notes, shortlist = _remarks(connection, belongs)
+    notes, shortlist = _notes_and_shortlist(connection, belongs)
     return [
         assemble(key, [entries[member] for member in found], notes.get(key), key in shortlist)
         for key, found in shown.items()
@@ -65,7 +65,7 @@ def count_providers(connection: Connection, condition: ColumnElement[bool]) -> i
     return connection.execute(select(func.count(OWNER.distinct())).where(condition)).scalar_one()
 
 
-def _remarks(
+def _notes_and_shortlist(
     connection: Connection, belongs: ColumnElement[bool]
 ) -> tuple[dict[int, str], set[int]]:
     """Return the notes and the shortlist. Providers that became one keep all their notes."""

@@ -13,10 +13,16 @@ from sqlalchemy import Connection, Select, bindparam, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.dialect import among
-from whodoes.catalog.providers.blocking import MAX_BLOCK, Block, candidate_pairs, file_records
+from whodoes.catalog.providers.blocking import (
+    MAX_BLOCK,
+    Block,
+    candidate_pairs,
+    file_records,
+    reindex_if_outdated,
+)
 from whodoes.catalog.providers.edits import drawn_groups
 from whodoes.catalog.schema import records
-from whodoes.providers.evidence import ENOUGH, Sharing, is_outlet, sharing_among, weigh
+from whodoes.providers.evidence import MERGE_WEIGHT, Sharing, is_outlet, sharing_among, weigh
 from whodoes.providers.grouping import Groups
 from whodoes.providers.traits import Traits, traits_of
 
@@ -43,28 +49,29 @@ def update_providers(catalog: Catalog, batch: int = BATCH) -> None:
             if not connection.execute(_QUEUED.limit(1)).first():
                 return
         with catalog.writing() as connection:
-            _place(connection, _QUEUED.limit(batch))
+            _assign_providers(connection, _QUEUED.limit(batch))
 
 
 def place_records(connection: Connection, ids: Collection[int]) -> None:
-    """Let new records jump the queue, so that a person can decide about them during a crawl."""
+    """Merge these new records now, so that a person can decide about them during a crawl."""
     chosen = _QUEUED.where(among(records.c.id, ids), records.c.provider_id.is_(None))
     if connection.execute(chosen).first():
-        _place(connection, chosen)
+        _assign_providers(connection, chosen)
 
 
-def _place(connection: Connection, chosen: Select[int, int, Any]) -> None:
-    if doubtful := _merge(connection, chosen):
-        _merge(connection, _RECORDS.where(among(records.c.provider_id, doubtful)))
+def _assign_providers(connection: Connection, chosen: Select[int, int, Any]) -> None:
+    reindex_if_outdated(connection)
+    if franchises := _merge(connection, chosen):
+        _merge(connection, _RECORDS.where(among(records.c.provider_id, franchises)))
 
 
 def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
-    """Place some records. Return the providers that these have shown to be franchises."""
+    """Give some records their providers. Return the providers that turn out to be franchises."""
     batch, before = _read(connection, chosen)
     # A changed record may no longer belong, so its whole provider is decided again.
     reopened = _RECORDS.where(among(records.c.provider_id, set(before.values())))
-    mates, before = _read(connection, reopened)
-    batch |= mates
+    siblings, before = _read(connection, reopened)
+    batch |= siblings
 
     blocks = file_records(connection, batch)
     met = {record_id for block in blocks.values() for record_id in block.members} - batch.keys()
@@ -78,7 +85,7 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
         blocks[f"provider {provider_id}"] = Block(members[: MAX_BLOCK - 1], members)
         if provider_id not in batch:  # its oldest record was forgotten, but the id lives on
             groups.join(members[0], provider_id)
-    _keep_drawn_groups(connection, groups, batch)
+    _keep_manual_groups(connection, groups, batch)
 
     @cache
     def sharing(key: str) -> Sharing:
@@ -118,12 +125,12 @@ def _by_provider(providers: Mapping[int, int]) -> dict[int, list[int]]:
     return members
 
 
-def _keep_drawn_groups(connection: Connection, groups: Groups, batch: Collection[int]) -> None:
+def _keep_manual_groups(connection: Connection, groups: Groups, batch: Collection[int]) -> None:
     first: dict[str, int] = {}
     for record_id, provider_id, label in drawn_groups(connection):
         member = record_id if record_id in batch else provider_id
         groups.join(first.setdefault(label, member), member)
-        groups.mark_drawn(member)
+        groups.mark_manual(member)
 
 
 def _likely_pairs(
@@ -135,7 +142,7 @@ def _likely_pairs(
     for one, other in candidate_pairs(blocks.values(), traits):
         together = one in before and before[one] == before.get(other)
         weight = weigh(traits[one], traits[other], sharing, merged_before=together)
-        if weight >= ENOUGH:
+        if weight >= MERGE_WEIGHT:
             yield weight, one, other
 
 

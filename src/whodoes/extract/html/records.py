@@ -1,16 +1,25 @@
-"""Joining what several kinds of evidence, or several copies of a card, say about one business."""
+"""Merging a page's readings of one business: from its cards, its text and its structured data."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields, replace
+from functools import lru_cache
 from typing import Any
 
-from whodoes.extract.lexicon import squeezed, words
+from whodoes.extract.lexicon import words
 from whodoes.extract.values.cues import LOCATED, cues_of
-from whodoes.extract.values.names import core, is_cut_short
-from whodoes.extract.values.phones import distinct
+from whodoes.extract.values.names import is_cut_short
 from whodoes.extract.values.places import may_be_street
 from whodoes.model import Address, Record
+from whodoes.providers.contacts import (
+    MIN_DIGITS,
+    distinct_emails,
+    distinct_phones,
+    phone_digits,
+    share_a_phone,
+)
+from whodoes.providers.names import name_words
+from whodoes.providers.places import same_address
 
 _FIELDS = [field.name for field in fields(Record) if field.name not in ("url", "kind", "found_by")]
 
@@ -22,7 +31,7 @@ def with_source(record: Record, source: str) -> Record:
 
 
 def completed(record: Record, other: Record) -> Record:
-    """Return `record` with what only `other` knows."""
+    """Return `record` with the values that only `other` has."""
     changes: dict[str, Any] = {
         name: value
         for name in _FIELDS
@@ -31,9 +40,9 @@ def completed(record: Record, other: Record) -> Record:
     sources = {name: other.found_by[name] for name in changes if name in other.found_by}
     if record.address and other.address:
         changes["address"] = _fuller(record.address, other.address)
-    changes["faxes"] = distinct([*record.faxes, *other.faxes])
-    changes["phones"] = distinct([*record.phones, *other.phones])
-    changes["emails"] = tuple(dict.fromkeys([*record.emails, *other.emails]))
+    changes["faxes"] = distinct_phones([*record.faxes, *other.faxes])
+    changes["phones"] = distinct_phones([*record.phones, *other.phones])
+    changes["emails"] = distinct_emails([*record.emails, *other.emails])
     changes["tags"] = tuple(dict.fromkeys([*record.tags, *other.tags]))
     return replace(record, **changes, found_by={**record.found_by, **sources})
 
@@ -74,18 +83,18 @@ class Roll:
 
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self.records: list[Record] = []
-        self._places: dict[str, list[int]] = defaultdict(list)
+        self._positions: dict[str, list[int]] = defaultdict(list)
         for record in records:
             self.add(record)
 
     def add(self, record: Record) -> None:
         if not self.complete(record):
             for key in _keys(record) + _loose_keys(record)[: 2 if is_cut_short(record.name) else 1]:
-                self._places[key].append(len(self.records))
+                self._positions[key].append(len(self.records))
             self.records.append(record)
 
     def extend(self, records: Iterable[Record], *, least: int) -> None:
-        """Complete the businesses that are here, and add the others if there are enough."""
+        """Complete the known businesses. Add the others if there are at least `least`."""
         new = [record for record in records if not self.complete(record, loosely=True)]
         if self.records:
             new = [record for record in new if record.address or record.phones]
@@ -93,36 +102,41 @@ class Roll:
             self.add(record)
 
     def complete(self, record: Record, *, loosely: bool = False) -> bool:
-        """Add what `record` knows to the same business, if it is here.
+        """Merge `record` into the same business, and return whether there was one.
 
         Branches share a name, so their contacts must agree too, unless asked for `loosely`.
         """
         for key in _keys(record) + (_loose_keys(record) if loosely else []):
-            places = self._places.get(key, [])
-            for place in places[-20:]:
-                known = self.records[place]
-                is_only = loosely and len(places) == 1
+            positions = self._positions.get(key, [])
+            for position in positions[-20:]:
+                known = self.records[position]
+                is_only = loosely and len(positions) == 1
                 if is_only or (not key.startswith("?") and not _conflict(known, record)):
-                    self.records[place] = completed(known, record)
+                    self.records[position] = completed(known, record)
                     return True
         return False
 
 
 def _keys(record: Record) -> list[str]:
-    return list(filter(None, (core(record.name), record.profile_url)))
+    return list(filter(None, (_name_key(record.name), record.profile_url)))
 
 
 def _loose_keys(record: Record) -> list[str]:
-    """Data may spell a name in another way than the page, or in full where the page cuts it."""
-    name = core(record.name)
-    return [f"?{name[:4]}{record.phones[0][-7:] if record.phones else name}", f"?{name[:12]}"]
+    """Structured data may spell a name differently, or in full where the page cuts it short."""
+    name = _name_key(record.name)
+    ending = phone_digits(record.phones[0])[-MIN_DIGITS:] if record.phones else name
+    return [f"?{name[:4]}{ending}", f"?{name[:12]}"]
+
+
+@lru_cache(maxsize=5_000)
+def _name_key(name: str) -> str:
+    return "".join(name_words(name))
 
 
 def _conflict(one: Record, other: Record) -> bool:
+    """Whether two records of one name are different branches."""
     if one.profile_url and one.profile_url == other.profile_url:
         return False
-    if one.address and other.address:
-        short, long = sorted((squeezed(one.address.text), squeezed(other.address.text)), key=len)
-        return short[:10] not in long
-    both = [*one.phones, *other.phones]
-    return bool(one.phones and other.phones) and len(distinct(both)) == len(both)
+    if (same := same_address(one.address, other.address)) is None:
+        same = share_a_phone(one.phones, other.phones)
+    return same is False

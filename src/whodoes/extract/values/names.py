@@ -1,4 +1,4 @@
-"""The names of businesses: tidying them, doubting them and comparing them."""
+"""Business names on a page: cleaning them, and telling them from other text."""
 
 import re
 from functools import lru_cache
@@ -6,6 +6,8 @@ from functools import lru_cache
 from whodoes.extract.lexicon import GIVEN_NAMES, TEXT, squeezed, words
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import split_label
+from whodoes.providers.legal_forms import without_trailing_forms
+from whodoes.providers.names import name_words, nearly_same_name
 
 MAX_NAME = 150
 _RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–-] )")
@@ -56,21 +58,17 @@ def may_be_name(text: str) -> bool:
 
 @lru_cache(maxsize=5_000)
 def core(name: str) -> str:
-    """Return what stays the same when a name is written another way."""
-    tokens = [token for token in words(name) if token not in ("the", "and")]
-    while len(tokens) > 1 and "legal" in TEXT.of_word(tokens[-1]):
-        tokens.pop()
-    return "".join(tokens)
+    """Return a name's letters without its legal form, to look for in `squeezed` text."""
+    return "".join(without_trailing_forms([w for w in words(name) if w not in ("the", "and")]))
 
 
 def alike(one: str, other: str) -> bool:
     """Whether one name is the other, or most of it."""
-    short, long = sorted((core(one), core(other)), key=len)
-    return bool(short) and short in long and len(short) >= 0.6 * len(long)
+    return nearly_same_name(name_words(one), name_words(other))
 
 
 def echoes(name: str, text: str) -> bool:
-    """Whether a URL or an address for mail spells out the start of a name."""
+    """Whether a URL or an email address contains the start of a name."""
     start = core(name)[:8]
     return len(start) > 2 and start in squeezed(text).replace("and", "")
 
@@ -83,7 +81,7 @@ def is_personal(name: str) -> bool:
 
 
 def is_a_headline(name: str) -> bool:
-    """Whether a text in capitals, as names are, still reads as news or advice."""
+    """Whether a text, though capitalised like a name, reads as news or advice."""
     return name.count(" ") > 1 and "headline" in TEXT(name)
 
 

@@ -1,0 +1,48 @@
+"""The digests that format 1 catalogs hold, as the first release computed them. Never edit these."""
+
+import pytest
+
+from whodoes.catalog.identity import business_keys, name_key, profile_key, site_key
+from whodoes.catalog.keys import key_of
+from whodoes.model import Address, Record
+
+CARD = Record(
+    "Müller & Söhne_Straße GmbH",
+    phones=("+44 (0)20 7946 0958", "555-0142"),
+    emails=("Jo@mueller.example",),
+    address=Address("3/12 Kiln Rd., Fable Bay"),
+    profile_url="https://list.example/7",
+)
+CARD_KEYS = [
+    8639511995934856125,
+    -6164616567255207331,
+    -5006687920745221919,
+    -8533748441777265744,
+    5150643323628223179,
+]
+SERVICE = Record("Rates API", kind="service", url="https://acme.example/api.json")
+
+
+@pytest.mark.parametrize(
+    ("record", "name", "business"),
+    [
+        (CARD, 2418687857883966829, CARD_KEYS),
+        (
+            Record("The Acme Freight Co.", kind="company"),
+            6776328148362699243,
+            [-2885009828587754011],
+        ),
+        (SERVICE, -1068629667512893413, [427749677919716486]),
+        (Record("顺达物流有限公司 हिंदी"), -1603333925806887713, [5290309740293316703]),
+    ],
+)
+def test_a_record_keeps_its_digests(record, name, business):
+    assert (name_key(7, record), business_keys(record)) == (name, business)
+
+
+def test_sites_profiles_and_plain_values_keep_their_digests():
+    assert site_key("acme.example") == 2678220787666778000
+    assert profile_key(7, -12) == -6435534200998862550
+    assert key_of("whodoes") == 6584177511001453546
+    assert key_of(b"\xff") == -6399915402472931439
+    assert key_of("\ud800é") == -3876757892527297935
