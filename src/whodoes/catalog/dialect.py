@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Double, Table, Text, bindparam
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy.sql.expression import FunctionElement
 
 
 def is_sqlite(connection: Connection) -> bool:
@@ -64,6 +64,7 @@ def among_given(column: ColumnElement[int], name: str) -> ColumnElement[bool]:
 
 
 def listed(numbers: Iterable[int]) -> str:
+    """Return the value for a parameter of `among_given`."""
     return json.dumps(sorted(numbers))
 
 

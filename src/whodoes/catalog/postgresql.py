@@ -1,6 +1,7 @@
 """A catalog in a PostgreSQL database, where workers commit pages of different sites at once.
 
-One advisory lock keeps the rest as simple as on SQLite: any other writer holds it alone.
+One advisory lock keeps the rest as simple as on SQLite: workers share it, and any other writer
+holds it exclusively.
 """
 
 import logging
@@ -10,15 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from psycopg.abc import Buffer
+from psycopg.adapt import Dumper
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import set_json_loads
-from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import Connection, Engine, TableClause, create_engine, func, select
 from sqlalchemy.exc import DBAPIError
 
 from whodoes.catalog.dialect import TEXT_INDEXES
-from whodoes.catalog.postgresql_connection import WatchedConnection
+from whodoes.catalog.postgresql_connection import Connector
 from whodoes.catalog.schema import metadata
 from whodoes.catalog.serialization import from_json
 from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
@@ -28,18 +28,18 @@ from whodoes.location import split_secrets
 log = logging.getLogger(__name__)
 
 FROZEN_SECONDS = BUSY_SECONDS // 2
-"""A writer that says nothing for this long in a transaction may be taken for frozen."""
+"""A writer that is idle for this long in a transaction may be treated as frozen."""
 
 _LOCK = int.from_bytes(b"whod")
-_ALONE = f"SELECT pg_advisory_xact_lock({_LOCK})"
+_LOCK_EXCLUSIVE = f"SELECT pg_advisory_xact_lock({_LOCK})"
 # The server ends a page's commit in which a worker has frozen, well before the others give up.
-_BESIDE = (
+_LOCK_SHARED = (
     f"SELECT set_config('idle_in_transaction_session_timeout', '{FROZEN_SECONDS}s', true), "
     f"pg_advisory_xact_lock_shared({_LOCK})"
 )
-_ON_A_SITE = f"{_BESIDE}, pg_advisory_xact_lock({_LOCK}, %s)"
+_LOCK_SITE = f"{_LOCK_SHARED}, pg_advisory_xact_lock({_LOCK}, %s)"
 # That timeout does not run in the middle of an `executemany`, and would not suit other writers,
-# which may think for long. So these are ended only by a writer that has waited for them in vain.
+# which may compute for long. So these are ended only by a writer that timed out waiting for them.
 _END_FROZEN = (
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() "
     "AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => %s) "
@@ -76,10 +76,10 @@ _FAULTS = {  # by SQLSTATE
 }
 
 
-class _Text(StrDumperUnknown):
-    """A page may hold U+0000, which PostgreSQL cannot."""
+class _TextDumper(Dumper):
+    """Sends U+0000 as a space: a page may hold it, but PostgreSQL cannot."""
 
-    def dump(self, obj: str) -> Buffer | None:
+    def dump(self, obj: str) -> bytes:
         return obj.replace("\0", " ").encode()
 
 
@@ -91,8 +91,8 @@ class PostgresqlDatabase:
         try:
             given = conninfo_to_dict(address)
         except psycopg.Error as error:  # the URL is not shown: `password` may be misspelt in it
-            raise UsageError(f"Cannot read the database's URL: {_line(error)}.") from None
-        self._parameters: dict[str, Any] = _DEFAULTS | given | secrets | {"client_encoding": "utf8"}
+            raise UsageError(f"Cannot read the database's URL: {_summary(error)}.") from None
+        self._connector = Connector(_DEFAULTS | given | secrets | {"client_encoding": "utf8"})
         self._writer = create_engine(
             "postgresql+psycopg://",
             creator=self._connect,
@@ -104,21 +104,21 @@ class PostgresqlDatabase:
         self.reader: Engine = self._writer.execution_options(isolation_level="REPEATABLE READ")
 
     def _connect(self) -> psycopg.Connection[Any]:
-        connection = WatchedConnection.open(self._parameters)
-        connection.adapters.register_dumper(str, _Text)
+        connection = self._connector.connect()
+        connection.adapters.register_dumper(str, _TextDumper)
         set_json_loads(from_json, connection)
         connection.execute(_SESSION)
         connection.commit()
         return connection
 
     @contextmanager
-    def writing(self, beside: int | None) -> Iterator[Connection]:
+    def writing(self, site_id: int | None) -> Iterator[Connection]:
         try:
             with self._writer.begin() as connection:
-                if beside:
-                    connection.exec_driver_sql(_ON_A_SITE, (beside,))
+                if site_id:
+                    connection.exec_driver_sql(_LOCK_SITE, (site_id,))
                 else:
-                    connection.exec_driver_sql(_ALONE if beside is None else _BESIDE)
+                    connection.exec_driver_sql(_LOCK_EXCLUSIVE if site_id is None else _LOCK_SHARED)
                 yield connection
         except DBAPIError as error:
             if isinstance(error.orig, psycopg.errors.LockNotAvailable):
@@ -131,7 +131,7 @@ class PostgresqlDatabase:
                 log.warning("Another writer had frozen. Its transaction has been rolled back.")
 
     def prepare(self) -> None:
-        """The server's owner has done all that is needed."""
+        """An empty PostgreSQL database needs no preparation."""
 
     def create_text_index(
         self, connection: Connection, index: TableClause, *, temporary: bool = False
@@ -166,7 +166,9 @@ class PostgresqlDatabase:
         if isinstance(error, psycopg.OperationalError) or error.sqlstate == "25P03":
             missing = "does not exist" in str(error) and "database" in str(error)
             way_out = "Make it with `createdb`" if missing else "Check the server and the URL"
-            return CatalogBusyError, f"{_line(error)}. {way_out}"
+            is_frozen = self._connector.found_frozen
+            cause = "the server has stopped answering" if is_frozen else _summary(error)
+            return CatalogBusyError, f"{cause}. {way_out}"
         return None
 
 
@@ -176,5 +178,5 @@ def _sequence(table: str) -> Any:
     return func.pg_get_serial_sequence(table, column.name)
 
 
-def _line(error: psycopg.Error) -> str:
+def _summary(error: psycopg.Error) -> str:
     return str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL: ").strip()
