@@ -34,7 +34,7 @@ def crawl_each(work, sites, **settings):
         work.crawl(site, **settings)
 
 
-def test_the_machine_adds_to_a_drawn_group_but_never_joins_or_parts_one(shelf, work):
+def test_merging_adds_to_a_persons_group_but_never_joins_or_splits_one(shelf, work):
     assert shelf.add(ACME, ACME, ACME, ZENITH) == [1, 1, 1, 4]
     assert shelf.decide(split_provider, [2]) == (1, 2)
     assert shelf.decide(merge_providers, [4, 2]) == 2

@@ -13,7 +13,7 @@ from whodoes.catalog.schema import changes, records, runs
 from whodoes.catalog.serialization import load_record
 
 # These tell where a record stands in its directory, not what the business says.
-_INCIDENTAL = ("url", "context", "found_by", "tags", "locality", "region", "postcode", "country")
+_NOT_REPORTED = ("url", "context", "found_by", "tags", "locality", "region", "postcode", "country")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +49,13 @@ def split_changes(
 
 
 def _of_older_records(connection: Connection, first: int) -> Iterator[Change]:
-    noted = (
+    logged = (
         select(changes)
         .join(records)
         .where(changes.c.run_id >= first, records.c.first_run_id < first)
         .order_by(changes.c.record_id, changes.c.run_id)
     )
-    for record_id, group in groupby(connection.execute(noted), lambda row: row.record_id):
+    for record_id, group in groupby(connection.execute(logged), lambda row: row.record_id):
         rows = list(group)
         before, after = rows[0].before, rows[-1].after
         if bool(before) != bool(after):
@@ -65,21 +65,25 @@ def _of_older_records(connection: Connection, first: int) -> Iterator[Change]:
 
 
 def _first_run(connection: Connection, since: float | None) -> int | None:
-    gathering = runs.c.command.in_(("crawl", "import"))
-    first = select(func.min(runs.c.id)).where(gathering)
+    adds_records = runs.c.command.in_(("crawl", "import"))
+    first = select(func.min(runs.c.id)).where(adds_records)
     if since is not None:
         found: int | None = connection.scalar(first.where(runs.c.started_at >= since))
         return found
     # A crawl that was stopped and resumed counts as one, unless a refresh began in between.
     latest = None
-    for run in connection.execute(select(runs).where(gathering).order_by(runs.c.id.desc())).all():
-        if latest and (run.outcome == Outcome.FINISHED or _round(run) != _round(latest)):
+    for run in connection.execute(
+        select(runs).where(adds_records).order_by(runs.c.id.desc())
+    ).all():
+        if latest and (
+            run.outcome == Outcome.FINISHED or _refresh_start(run) != _refresh_start(latest)
+        ):
             break
         latest = run
     return latest.id if latest else None
 
 
-def _round(run: Any) -> Any:
+def _refresh_start(run: Any) -> Any:
     return run.settings.get("due_before")
 
 
@@ -88,5 +92,5 @@ def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[st
     return {
         name: (old[name], new[name])
         for name in old
-        if name not in _INCIDENTAL and old[name] != new[name]
+        if name not in _NOT_REPORTED and old[name] != new[name]
     }

@@ -49,31 +49,31 @@ class Catalog:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """Read from one consistent snapshot, without holding up writers."""
-        with self._explaining(), self.storage.reader.connect() as connection:
+        with self._translating_errors(), self.storage.reader.connect() as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Commit everything in the block, or nothing. No one else writes meanwhile."""
-        with self._explaining(), self.storage.writing(None) as connection:
+        with self._translating_errors(), self.storage.writing(None) as connection:
             yield connection
 
     @contextmanager
     def committing(self, site_id: int = 0) -> Iterator[Connection]:
-        """Write as a worker does: beside other workers, but alone on the site, if one is named.
+        """Write concurrently with other workers, but hold the lock of the site, if one is named.
 
         A collision raises `CatalogBusyError`, and the block must then be run again.
         """
-        with self._explaining(), self.storage.writing(site_id) as connection:
+        with self._translating_errors(), self.storage.writing(site_id) as connection:
             yield connection
 
     def scrub(self) -> None:
-        """Leave no trace of deleted rows in the tables' files."""
-        with self._explaining():
+        """Rewrite the tables' files, so that deleted rows cannot be recovered."""
+        with self._translating_errors():
             self.storage.scrub()
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except (DBAPIError, sqlite3.Error) as error:
@@ -111,11 +111,11 @@ class Catalog:
         elif int(str(version)) < schema.FORMAT:
             from whodoes.catalog.upgrade import upgrade
 
-            with self._explaining():
+            with self._translating_errors():
                 upgrade(self.address)
 
     def _create(self) -> None:
-        with self._explaining():
+        with self._translating_errors():
             self.storage.prepare()
         with self.writing() as connection:
             if not inspect(connection).get_table_names():  # another process may have been first

@@ -1,4 +1,4 @@
-"""People's decisions: an append-only log that outranks the machine."""
+"""People's decisions: an append-only log that overrides extracted and classified values."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -19,7 +19,7 @@ _SOME = _ALL.where(among_given(decisions.c.record_id, "ids"))
 
 @dataclass(slots=True)
 class RecordDecisions:
-    """What the decisions about one record come to."""
+    """The net effect of the decisions about one record."""
 
     concepts: dict[str, bool] = field(default_factory=dict)
     """Whether each concept was accepted."""
@@ -40,12 +40,12 @@ def add_decision(
 def read_decisions(
     connection: Connection, record_ids: Collection[int] | None = None
 ) -> dict[int, RecordDecisions]:
-    """Return the rulings on these records, or on all."""
-    rulings: dict[int, RecordDecisions] = defaultdict(RecordDecisions)
+    """Return the net decisions about these records, or about all."""
+    decided: dict[int, RecordDecisions] = defaultdict(RecordDecisions)
     query = _ALL if record_ids is None else _SOME
     for row in connection.execute(query, {"ids": listed(record_ids or ())}):
         if row.verdict == "correct":
-            rulings[row.record_id].fields[row.subject] = row.value
+            decided[row.record_id].fields[row.subject] = row.value
         elif row.verdict in ("accept", "reject"):
-            rulings[row.record_id].concepts[row.subject] = row.verdict == "accept"
-    return dict(rulings)
+            decided[row.record_id].concepts[row.subject] = row.verdict == "accept"
+    return dict(decided)

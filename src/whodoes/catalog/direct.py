@@ -1,7 +1,7 @@
-"""The statements that every page runs, handed to the driver with as little in between as can be.
+"""Running the statements of each crawled page directly on the database driver, for speed.
 
-SQLite answers them in less time than Core takes to ask. The price is that values go as they are:
-JSON must be text, and rows are plain tuples.
+SQLite executes them in less time than SQLAlchemy takes to prepare them. Values are not converted:
+JSON must be given as text, and rows are plain tuples.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,15 +14,16 @@ from sqlalchemy.dialects import sqlite
 
 from whodoes.catalog.dialect import is_sqlite
 
-_ROWS_A_STATEMENT = 500
+_ROWS_PER_STATEMENT = 500
 
 Statement = Select[*tuple[Any, ...]] | Insert | Update
-"""A constant of its module, since it is compiled once and kept."""
+"""It must be a module-level constant, because its compiled form is cached for ever."""
 Values = Mapping[str, Any]
 Rows = Sequence[Sequence[Any]]
 
 
 def read(connection: Connection, query: Statement, values: Values) -> Rows:
+    """Run a query and return all its rows."""
     if not (is_sqlite(connection) and connection.in_transaction()):
         return connection.execute(query, values).all()
     text, constants = _compiled(query, tuple(values))
@@ -44,7 +45,7 @@ def insert_rows(connection: Connection, table: Table, rows: Rows) -> None:
     """Insert rows that have every column, in the table's order."""
     if not rows:
         return
-    text = f"INSERT INTO {table.name} VALUES {_marks(connection, len(table.c))}"
+    text = f"INSERT INTO {table.name} VALUES {_placeholders(connection, len(table.c))}"
     if is_sqlite(connection):
         _driver(connection).executemany(text, rows)
     else:
@@ -56,15 +57,15 @@ def insert_numbered(
 ) -> list[int]:
     """Insert rows of these columns, and return the id that each was given."""
     head = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES "
-    marks = _marks(connection, len(columns))
+    placeholders = _placeholders(connection, len(columns))
     if is_sqlite(connection):
         cursor = _driver(connection).cursor()
-        return [cursor.execute(head + marks, row).lastrowid for row in rows]
+        return [cursor.execute(head + placeholders, row).lastrowid for row in rows]
     ids: list[int] = []
-    for start in range(0, len(rows), _ROWS_A_STATEMENT):
-        batch = rows[start : start + _ROWS_A_STATEMENT]
+    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+        batch = rows[start : start + _ROWS_PER_STATEMENT]
         added = connection.exec_driver_sql(
-            f"{head}{', '.join([marks] * len(batch))} RETURNING id",
+            f"{head}{', '.join([placeholders] * len(batch))} RETURNING id",
             tuple(chain.from_iterable(batch)),
         )
         # Ids rise with the rows, in whatever order the server returns them.
@@ -82,5 +83,5 @@ def _driver(connection: Connection) -> Any:
     return connection.connection.dbapi_connection
 
 
-def _marks(connection: Connection, count: int) -> str:
+def _placeholders(connection: Connection, count: int) -> str:
     return f"({', '.join(['?' if is_sqlite(connection) else '%s'] * count)})"

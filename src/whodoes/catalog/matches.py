@@ -1,4 +1,4 @@
-"""Storing a matcher's answers, under the decisions that people made."""
+"""Storing a matcher's answers, with people's decisions applied on top."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,7 +12,7 @@ from whodoes.classify import Classification
 from whodoes.model import Match
 
 PERSON = "person"
-"""Stands in the place of a matcher's name on a match that someone accepted."""
+"""The matcher's name on a match that a person accepted."""
 
 _CLASSIFIED = (
     update(records)
@@ -42,11 +42,11 @@ def insert_matches(connection: Connection, found: Mapping[int, Iterable[Match]])
 
 def replace_matches(connection: Connection, found: Mapping[int, Sequence[Match]]) -> None:
     """Give these records new matches, less what people rejected and with what they accepted."""
-    ruled = dict(found)
-    for record_id, ruling in read_decisions(connection, found).items():
-        ruled[record_id] = _overrule(connection, found[record_id], ruling)
+    final = dict(found)
+    for record_id, decided in read_decisions(connection, found).items():
+        final[record_id] = _apply_decisions(connection, found[record_id], decided)
     connection.execute(delete(matches).where(matches.c.record_id.in_(found)))
-    insert_matches(connection, ruled)
+    insert_matches(connection, final)
 
 
 def store_answers(connection: Connection, answers: Mapping[int, Classification]) -> None:
@@ -57,14 +57,14 @@ def store_answers(connection: Connection, answers: Mapping[int, Classification])
         connection.execute(_CLASSIFIED, rows)
 
 
-def _overrule(
-    connection: Connection, found: Sequence[Match], ruling: RecordDecisions
+def _apply_decisions(
+    connection: Connection, found: Sequence[Match], decided: RecordDecisions
 ) -> list[Match]:
-    accepted = [concept_id for concept_id, verdict in ruling.concepts.items() if verdict]
+    accepted = [concept_id for concept_id, verdict in decided.concepts.items() if verdict]
     known = select(concepts.c.id, concepts.c.label).where(
         concepts.c.id.in_(accepted), ~concepts.c.background
     )
     return [
         *(Match(row.id, row.label, 1.0, PERSON) for row in connection.execute(known)),
-        *(match for match in found if match.concept_id not in ruling.concepts),
+        *(match for match in found if match.concept_id not in decided.concepts),
     ]

@@ -1,4 +1,4 @@
-"""Single values that belong to the whole catalog."""
+"""Named JSON values that belong to the whole catalog."""
 
 from typing import Any
 

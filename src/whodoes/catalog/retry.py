@@ -1,4 +1,4 @@
-"""Riding out a locked catalog, a collision between workers, or a restart of the server."""
+"""Retrying after a locked catalog, a collision between workers, or a restart of the server."""
 
 import logging
 import random
@@ -18,7 +18,11 @@ _FIRST_PAUSE, _LAST_PAUSE = 0.01, 2.0
 
 
 class Retry:
-    """Runs a job again while the catalog is busy. Once it has run out, later jobs get one try."""
+    """Runs a job again while the catalog is busy, with exponential backoff.
+
+    The time limit counts from the first failure, since a job may run for longer than that. It
+    spans jobs: once it has passed, each gets one try until one succeeds.
+    """
 
     def __init__(self, stop: threading.Event | None = None) -> None:
         self._stop = stop or threading.Event()

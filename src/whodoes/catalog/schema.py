@@ -112,7 +112,7 @@ hosts = Table(
     Index("ix_hosts_site", "site_id"),
 )
 
-courses = Table(  # how the crawl of each host has gone, and what its strategy has learned
+courses = Table(  # each host's crawl progress, and its link strategy's state
     "courses",
     metadata,
     _ref("host_id", "hosts", key=True),
@@ -189,7 +189,7 @@ pages = Table(
     Index("ix_pages_digest", "digest"),
 )
 
-# What was found
+# Records, and what is derived from them
 
 records = Table(
     "records",
@@ -217,7 +217,7 @@ _partial_index(
     "ix_records_provider", records.c.provider_id, where=records.c.provider_id.is_not(None)
 )
 
-blocks = Table(  # digests of contact details, to find a record's twins on any site. Derived
+blocks = Table(  # derived: digests of contact details, to find a record's duplicates on any site
     "blocks",
     metadata,
     Column("key", BigInteger, primary_key=True),
@@ -225,7 +225,7 @@ blocks = Table(  # digests of contact details, to find a record's twins on any s
     sqlite_with_rowid=False,
 )
 
-record_keys = Table(  # digests of names and profile URLs, to know a record again
+record_keys = Table(  # digests of names and profile URLs, to recognise a record
     "record_keys",
     metadata,
     Column("key", BigInteger, primary_key=True),
@@ -244,7 +244,7 @@ sightings = Table(
     Index("ix_sightings_record", "record_id"),
 )
 
-changes = Table(  # a record before and after a run; no value where it was not on offer
+changes = Table(  # a record before and after a run; no value where it was not listed
     "changes",
     metadata,
     _ref("run_id", "runs", key=True),
@@ -370,7 +370,7 @@ messages = Table(  # they count links and never name one, so `forget` has nothin
     _required("text", _Text),
 )
 
-# What people said. It outlives the records and concepts that it names.
+# People's decisions. They outlive the records and concepts that they name.
 
 decisions = Table(  # append-only; of two about the same thing, the later counts
     "decisions",

@@ -1,4 +1,4 @@
-"""Shards: what search derives from the records, kept for runs of consecutive ids."""
+"""Invalidating shards: search's cached data, stored for each range of record ids."""
 
 from collections.abc import Iterable
 

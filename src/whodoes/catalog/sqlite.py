@@ -28,11 +28,11 @@ class SqliteFile:
     def __init__(self, path: Path, *, foreign_keys: bool = True) -> None:
         _check_library()
         self.path: Path | None = path
-        # A reader of a WAL file must create a companion, which a read-only folder forbids.
-        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        # A reader of a WAL file must create a -shm file, which a read-only folder forbids.
+        immutable = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
         # Otherwise no URI, because SQLite refuses one that names a share of another machine.
         whole = path.resolve()
-        self._name = f"{whole.as_uri()}?immutable=1" if frozen and path.exists() else str(whole)
+        self._name = f"{whole.as_uri()}?immutable=1" if immutable and path.exists() else str(whole)
         self._foreign_keys = foreign_keys
         self.reader = create_engine(
             "sqlite://", creator=self._connect, poolclass=QueuePool, **ENGINE_OPTIONS
@@ -59,12 +59,12 @@ class SqliteFile:
             raise
         return connection
 
-    def writing(self, beside: int | None) -> AbstractContextManager[Connection]:
+    def writing(self, site_id: int | None) -> AbstractContextManager[Connection]:
         return self._writer.begin()
 
     def prepare(self) -> None:
-        """Let readers work beside a writer. The file remembers this."""
-        self._run_alone("PRAGMA journal_mode = WAL")
+        """Turn on write-ahead logging, so that readers do not block a writer. It persists."""
+        self._run_outside_transaction("PRAGMA journal_mode = WAL")
 
     def create_text_index(
         self, connection: Connection, index: TableClause, *, temporary: bool = False
@@ -83,20 +83,21 @@ class SqliteFile:
         connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last))
 
     def back_up(self, target: Path) -> None:
-        self._run_alone("VACUUM INTO ?", str(target))
+        self._run_outside_transaction("VACUUM INTO ?", str(target))
 
     def scrub(self) -> None:
         for index in TEXT_INDEXES:
-            self._run_alone(f"INSERT INTO {index.name}({index.name}) VALUES ('optimize')")
-        self._run_alone("VACUUM")
-        self._run_alone("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._run_outside_transaction(
+                f"INSERT INTO {index.name}({index.name}) VALUES ('optimize')"
+            )
+        self._run_outside_transaction("VACUUM")
+        self._run_outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def fault(self, error: BaseException) -> tuple[type[CatalogError], str] | None:
         name = getattr(error, "sqlite_errorname", "")
         return _FAULTS.get(name.removeprefix("SQLITE_").partition("_")[0])
 
-    def _run_alone(self, statement: str, *parameters: object) -> None:
-        """Run a statement that SQLite refuses inside a transaction."""
+    def _run_outside_transaction(self, statement: str, *parameters: object) -> None:
         with self.reader.connect() as connection:
             connection.connection.cursor().execute(statement, parameters)
 

@@ -1,4 +1,4 @@
-"""What a catalog asks of the database that holds it."""
+"""The interface that the SQLite and PostgreSQL backends implement, and what they share."""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -28,8 +28,8 @@ class Storage(Protocol):
     reader: Engine
     """Its transactions see one snapshot."""
 
-    def writing(self, beside: int | None) -> AbstractContextManager[Connection]:
-        """Return a transaction. See `Catalog.writing` and `Catalog.committing`."""
+    def writing(self, site_id: int | None) -> AbstractContextManager[Connection]:
+        """Return a transaction: exclusive for None, else shared and locking that site, if not 0."""
 
     def prepare(self) -> None:
         """Make an empty database ready for its tables."""

@@ -1,4 +1,4 @@
-"""Bringing a catalog of an older format up to date, without ever losing it."""
+"""Migrating a catalog of an older format, with a backup and a check that no rows are lost."""
 
 import logging
 import time
@@ -22,7 +22,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 def upgrade(db: str | Path, migrations: Path = MIGRATIONS) -> None:
     """Run the migrations in one transaction that is checked before it commits.
 
-    A file is backed up first. A server's backups are its owner's.
+    An SQLite file is backed up first; a PostgreSQL database is not.
     """
     # To alter a table, SQLite copies it and drops the old one, which foreign keys would act on.
     storage = open_storage(db) if is_url(db) else SqliteFile(Path(db), foreign_keys=False)

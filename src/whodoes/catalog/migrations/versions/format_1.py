@@ -1,4 +1,4 @@
-"""Format 1, where the chain starts. A new catalog is created from the schema, not from here."""
+"""Format 1, the first revision. A new catalog is created from the schema, not from here."""
 
 revision = "1"
 down_revision = None
