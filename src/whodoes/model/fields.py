@@ -116,5 +116,5 @@ def _text(item: object) -> str:
     if isinstance(item, Operation):
         return item.name
     if isinstance(item, float):
-        return str(item).removesuffix(".0")
+        return str(item or 0).removesuffix(".0")  # never "-0"
     return "yes" if item is True else str(item)
