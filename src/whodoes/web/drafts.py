@@ -11,9 +11,9 @@ from whodoes.catalog.serialization import dump, load_concept
 from whodoes.errors import NotFoundError, OntologyError
 from whodoes.ontology import Ontology, ReadingOptions
 from whodoes.ontology.checks import assemble, locate
+from whodoes.ontology.duplicates import duplicate_warnings
 from whodoes.ontology.entries import ConceptEntry
 from whodoes.ontology.formats import read_entries
-from whodoes.ontology.lookalikes import lookalikes
 from whodoes.pipeline.workers.job_store import JobStore, drafts
 from whodoes.web.uploads import Upload
 
@@ -67,7 +67,7 @@ def read_upload(upload: Upload, reading: ReadingOptions) -> Draft:
         # These are the steps of `check_ontology`, which would convert the path and show its folder.
         entries, problems = assemble(read_entries(path, reading))
         ontology = Ontology(path.stem, map(ConceptEntry.concept, entries.values()))
-        problems = locate([*problems, *lookalikes(ontology, entries)], path)
+        problems = locate([*problems, *duplicate_warnings(ontology, entries)], path)
     if errors := [str(problem) for problem in problems if problem.severity == "error"]:
         raise OntologyError("\n".join(_shortened(errors)))
     return Draft(ontology, _shortened(list(map(str, problems))))
