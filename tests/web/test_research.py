@@ -83,6 +83,8 @@ def test_teams_show_their_understanding_messages_and_lattices(
     )
     ended(client, client.post("/api/crawls/1/refresh"))
 
+    assert "bread, flour</dd>" in client.get("/crawls/1").text
+    assert "bread, flour</textarea>" in client.get("/crawls/new?like=1").text
     teams = client.get("/api/teams").json()
     assert [agent["name"] for agent in teams["agents"]] == ["A0", "A1", "B0", "B1"]
     assert sum(agent["pages"] for agent in teams["agents"]) == 9

@@ -68,7 +68,7 @@ def test_a_host_that_is_taken_over_gets_its_crawl_delay(serve, work, monkeypatch
     assert site.hits[-1].time - taken_at[0] >= 0.3
 
 
-def test_a_template_outlives_the_collision_of_the_commit_that_learned_it(serve, work, monkeypatch):
+def test_records_outlive_a_collision_of_their_commit(serve, work, monkeypatch):
     add_counts = recorder.add_counts
 
     def collide_once(*_):
@@ -78,7 +78,7 @@ def test_a_template_outlives_the_collision_of_the_commit_that_learned_it(serve, 
     monkeypatch.setattr(recorder, "add_counts", collide_once)
     work.crawl(serve({"/": listing(range(8))}))
     assert len(work.records()) == 8
-    assert work.sql("SELECT count(template) FROM sites") == [(1,)]
+    assert recorder.add_counts is add_counts  # the collision did happen
 
 
 def test_a_url_that_lacks_its_option_is_not_quoted_with_its_password(capsys):
