@@ -50,8 +50,18 @@ def test_an_accent_far_into_a_file_counts(file):
     assert read_text(file).endswith("Café")
 
 
-def test_a_picture_is_not_text(file):
-    file.write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(32)) * 9)
+def test_cells_padded_with_nuls_are_text(file):
+    file.write_bytes(b"name,city\n" + b"Ace\0\0\0\0,Leeds\0\0\n" * 3)
+    assert len(cells(file)) == 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"\x89PNG\r\n\x1a\n" + bytes(range(32)) * 9, bytes(4096), "name,city".encode("utf-16-le")],
+    ids=["picture", "zeros", "UTF-16 with no mark"],
+)
+def test_what_is_not_text_is_refused(file, content):
+    file.write_bytes(content)
     with pytest.raises(FileError, match="not a text file"):
         read_sheets(file)
 

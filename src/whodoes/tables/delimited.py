@@ -15,7 +15,8 @@ _SEPARATORS = "\t;,|"
 _SAMPLE_CHARACTERS = 200_000
 # Many programs' "export to Excel" writes one of these, and calls it .xls.
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|meta|style|table)\b", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+# A short run of NULs is only the padding of a fixed-width export.
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]|\x00[^\x00]\x00|\x00{64}")
 
 
 def refuse_binary(text: str, path: Path) -> None:
