@@ -1,5 +1,7 @@
 """Odd URLs, and the moments at which one worker's knowledge is out of date."""
 
+import subprocess
+import sys
 import threading
 import time
 
@@ -9,7 +11,6 @@ from tests.support.directory import listing, page
 from tests.support.postgresql import PASSWORD
 from tests.support.server import Reply
 from whodoes.catalog import Catalog
-from whodoes.cli import app
 from whodoes.crawl import leases, recorder
 from whodoes.errors import CatalogBusyError, UsageError
 from whodoes.location import split_secrets
@@ -81,7 +82,9 @@ def test_records_outlive_a_collision_of_their_commit(serve, work, monkeypatch):
     assert recorder.add_counts is add_counts  # the collision did happen
 
 
-def test_a_url_that_lacks_its_option_is_not_quoted_with_its_password(capsys):
-    with pytest.raises(SystemExit):
-        app(["status", f"postgresql://me:{PASSWORD}@127.0.0.1/x"])
-    assert "(postgresql://me@127.0.0.1/x)" in capsys.readouterr().err
+def test_a_url_that_lacks_its_option_is_not_quoted_with_its_password(tmp_path):
+    command = [sys.executable, "-m", "whodoes", "status", f"postgresql://me:{PASSWORD}@127.0.0.1/x"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert ended.returncode == 2
+    assert "postgresql://me@127.0.0.1/x" in ended.stderr
+    assert PASSWORD not in ended.stdout + ended.stderr
