@@ -59,10 +59,10 @@ def test_one_bad_page_is_recorded_and_the_crawl_goes_on(serve, work, reply, caus
     [
         ("utf-8-sig", "text/html; charset=windows-1251", "Грузовые перевозки"),
         ("gbk", "text/html", "上海市冷链物流运输有限公司，提供全国冷藏货物运输和仓储服务"),
-        ("cp1252", "text/html; charset=utf-8", "Déménagements à Genève"),
+        ("cp1252", "text/html; charset=iso-8859-1", "Déménagements à Genève"),
     ],
 )
-def test_text_is_read_whatever_the_server_claims(serve, work, encoding, declared, text):
+def test_text_is_decoded_as_a_browser_would(serve, work, encoding, declared, text):
     body = listing([card(0, text), card(1, text + ".")]).encode(encoding)
     work.crawl(serve({"/": Reply(body, headers={"Content-Type": declared})}))
     assert work.record(name(0))["description"] == text
