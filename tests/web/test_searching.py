@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.support.directory import card, listing
 from whodoes import search_catalog
 from whodoes.catalog.forgetting import forget_business
-from whodoes.export import FORMATS
+from whodoes.export import EXPORTERS
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.search import Filters, Searcher
 
@@ -73,10 +73,10 @@ def test_paging_shows_each_provider_once_and_a_download_holds_the_same(viewer):
     assert len(shown) > 20
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", EXPORTERS.names())
 def test_every_format_can_be_downloaded(viewer, name):
     answer = viewer.get("/api/export", params={"q": QUERY, "format": name})
-    assert answer.headers["Content-Type"].startswith(FORMATS[name].media_type)
+    assert answer.headers["Content-Type"].startswith(EXPORTERS[name].media_type)
     assert len(answer.content) > 1000
 
 

@@ -11,9 +11,9 @@ from whodoes.catalog.entries import Entry, entries_where, is_live, read_entry
 from whodoes.catalog.runs import Outcome
 from whodoes.catalog.schema import changes, records, runs
 from whodoes.catalog.serialization import load_record
+from whodoes.model import ADDRESS_PARTS, FIELDS
 
-# These tell where a record stands in its directory, not what the business says.
-_NOT_REPORTED = ("url", "context", "found_by", "tags", "locality", "region", "postcode", "country")
+_NOT_REPORTED = (*ADDRESS_PARTS, *(spec.key for spec in FIELDS.values() if not spec.in_changes))
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,8 @@ from whodoes.export.exporter import Exporter, Selection
 from whodoes.export.registry import EXPORTERS, format_of
 from whodoes.export.writing import export_catalog, write_export
 
-FORMATS = dict(EXPORTERS.items())
-
 __all__ = [
     "EXPORTERS",
-    "FORMATS",
     "Exporter",
     "Selection",
     "export_catalog",

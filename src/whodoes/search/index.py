@@ -1,7 +1,6 @@
 """Keeping the records' full-text index up to date. Embeddings are left to `shards`."""
 
 import logging
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +11,7 @@ from whodoes.catalog.schema import records
 from whodoes.catalog.shards import outdate_shards
 from whodoes.errors import CatalogError
 from whodoes.search.fulltext import RecordText, index_records
+from whodoes.search.words import record_texts
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,6 @@ _UNINDEXED = (
     .order_by(records.c.id)
     .limit(2000)
 )
-_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def update_index(catalog: Catalog) -> None:
@@ -53,24 +52,5 @@ def catch_up(catalog: Catalog) -> None:
 
 
 def text_of(fields: Mapping[str, Any]) -> RecordText:
-    """Return a record's searchable text.
-
-    Using the stored form is 3 times faster than loading it.
-    """
-    get = fields.get
-    name, tags = get("name", ""), ", ".join(get("tags", ()))
-    about = [*get("descriptions", ()), tags, get("introduction"), get("context")]
-    if get("kind") == "service":
-        about.append(_CAMEL_CASE_BOUNDARY.sub(" ", name))
-    for operation in get("operations", ()):
-        call = operation.get("name", "")
-        about += dict.fromkeys(
-            (call, _CAMEL_CASE_BOUNDARY.sub(" ", call), operation.get("description"))
-        )
-    place = [get("area_served")]
-    if address := get("address"):
-        text = address.get("text", "")
-        place += [text, *[part for part in address.values() if part not in text]]
-    # In lower case, or Italy's code would be spelt out as "information technology".
-    where = " | ".join(filter(None, place)).lower()
-    return RecordText(name, " | ".join(filter(None, about)), where)
+    """Return the searchable text of a record in its stored form."""
+    return RecordText(*record_texts(fields))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, BinaryIO, Literal
 from fastapi import Query, Response
 from pydantic import Field
 
-from whodoes.export import FORMATS, write_export
+from whodoes.export import EXPORTERS, write_export
 from whodoes.search.counts import Facets
 from whodoes.web.access.guard import api_router, needs
 from whodoes.web.actions.search import SearchQuery, run_search
@@ -28,7 +28,7 @@ class Search(SearchQuery):
 
 class Export(SearchQuery):
     by: Literal["record", "provider"] = "record"
-    format: Literal["jsonl", "csv", "xlsx", "turtle", "rdfxml", "jsonld", "pages"] = "jsonl"
+    format: Literal[*EXPORTERS.names()] = "jsonl"  # type: ignore[valid-type]
 
 
 class SearchOut(Shape):
@@ -54,15 +54,14 @@ def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
     }
 
 
-@router.get("/export", **downloading(kind.media_type for kind in FORMATS.values()))
+@router.get("/export", **downloading(each.media_type for _, each in EXPORTERS.items()))
 @needs("viewer")
 def export(backend: Shared, asked: Annotated[Export, Query()]) -> Response:
     """Download all that a search finds, in its order."""
-    filters, kind = asked.filters, FORMATS[asked.format]
+    filters, exporter = asked.filters, EXPORTERS[asked.format]
     chosen = backend.searcher.ids(asked.q, filters) if asked.q.strip() else filters
 
     def write(file: BinaryIO) -> None:
         write_export(backend.catalog, file, asked.format, asked.by, chosen)
 
-    name = "pages" if asked.format == "pages" else f"{asked.by}s"
-    return download(f"{name}.{kind.extension}", kind.media_type, write)
+    return download(f"{exporter.unit(asked.by)}s.{exporter.extension}", exporter.media_type, write)

@@ -10,6 +10,7 @@ from pydantic import Field
 from sqlalchemy import exists, select
 
 from whodoes.catalog.entries import is_live
+from whodoes.export import EXPORTERS
 from whodoes.location import short_name
 from whodoes.ontology.loading import find_concept
 from whodoes.search.snippets import Snippet
@@ -55,6 +56,7 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
         above=lineage(ontology, top.id) if top else [],
         tree=concept_tree(ontology, results.counts.concepts, top) if results.counts else [],
         export=urlencode(asked | {"by": view.by}, doseq=True),
+        exporters=[(name, each) for name, each in EXPORTERS.items() if not each.of_pages],
         snippet_parts=_snippet_parts,
     )
 
