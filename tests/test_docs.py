@@ -199,7 +199,7 @@ def test_the_python_examples_run_on_the_public_api(
     page, serve, tmp_path, monkeypatch, request, capsys
 ):
     code = blocks("python", PAGES[ROOT / page])
-    assert page.endswith("plugins.md") or not re.search(r"(from|import) whodoes\.", code)
+    assert not re.search(r"(from|import) whodoes\.", code)
     if "TeamSettings" in code:
         request.getfixturevalue("wordnet")
     html = listing([0, card(1, MOVING)])

@@ -33,7 +33,7 @@ from whodoes.crawl.topic import Topic
 from whodoes.errors import CatalogBusyError
 from whodoes.fetch.response import Response
 from whodoes.pipeline.matching import stored_matching
-from whodoes.pipeline.tuning import tuned
+from whodoes.pipeline.process_tuning import tuned
 
 HOSTS = 8
 
@@ -68,7 +68,7 @@ def commit_pages(db: str, size: int, gate) -> None:
     with Catalog(db) as catalog, tuned():
         with catalog.committing() as connection:
             matching, forgotten = stored_matching(connection), Forgotten(connection)
-            [lease] = leases.take_leases(connection, 1, leases.own_name(), 1)
+            [lease] = leases.take_leases(connection, 1, leases.process_name(), 1)
         settings = CrawlSettings()
         intake = Intake(settings, matching.matcher, Topic(matching.ontology), forgotten, final=True)
         recorder = Recorder(1, settings, Scope(settings, forgotten), intake)

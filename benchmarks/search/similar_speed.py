@@ -14,7 +14,7 @@ from benchmarks.common import parser
 from whodoes.catalog import Catalog
 from whodoes.catalog.runs import start_run
 from whodoes.catalog.schema import records
-from whodoes.crawl.registry import register_host
+from whodoes.crawl.ids import register_host
 
 ENDINGS = ["Transport", "Logistics", "Freight", "& Sons", "Group", "Services Ltd", "Pty Ltd"]
 

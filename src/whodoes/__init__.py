@@ -19,11 +19,18 @@ if TYPE_CHECKING:
     )
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.crawl.strategies import Candidate, Strategy, Visited
-    from whodoes.errors import WhodoesError
-    from whodoes.export import export_catalog
-    from whodoes.extract import ExtractedPage, extract_page
+    from whodoes.errors import FileError, WhodoesError
+    from whodoes.export import Exporter, Selection, export_catalog
+    from whodoes.extract import (
+        DocumentHead,
+        ExtractedPage,
+        Extraction,
+        RawDocument,
+        Reader,
+        extract_page,
+    )
     from whodoes.fetch.settings import FetchSettings
-    from whodoes.model import Address, Concept, Match, Record
+    from whodoes.model import Address, Concept, Link, Match, Record
     from whodoes.ontology import Ontology, load_ontology
     from whodoes.pipeline.copying import copy_catalog
     from whodoes.pipeline.crawl import run_crawl
@@ -46,11 +53,16 @@ __all__ = [
     "Cluster",
     "Concept",
     "CrawlSettings",
+    "DocumentHead",
     "Entry",
     "Example",
+    "Exporter",
     "ExtractedPage",
+    "Extraction",
     "FetchSettings",
+    "FileError",
     "Filters",
+    "Link",
     "Match",
     "Matcher",
     "MatcherSettings",
@@ -59,7 +71,10 @@ __all__ = [
     "Ontology",
     "Progress",
     "PublishedSettings",
+    "RawDocument",
+    "Reader",
     "Record",
+    "Selection",
     "Similar",
     "Status",
     "Strategy",
@@ -96,9 +111,16 @@ _HOMES = {
     "crawl.strategies": ["Candidate", "Strategy", "Visited"],
     "research.matchers.settings": ["PublishedSettings"],
     "research.teams.settings": ["Measure", "TeamSettings"],
-    "errors": ["WhodoesError"],
-    "export": ["export_catalog"],
-    "extract": ["ExtractedPage", "extract_page"],
+    "errors": ["FileError", "WhodoesError"],
+    "export": ["Exporter", "Selection", "export_catalog"],
+    "extract": [
+        "DocumentHead",
+        "ExtractedPage",
+        "Extraction",
+        "RawDocument",
+        "Reader",
+        "extract_page",
+    ],
     "fetch.settings": ["FetchSettings"],
     "pipeline.copying": ["copy_catalog"],
     "pipeline.sheet_import": ["import_corrections"],
@@ -107,7 +129,7 @@ _HOMES = {
     "pipeline.progress": ["Progress"],
     "pipeline.summary": ["Summary"],
     "pipeline.status": ["Status", "catalog_status"],
-    "model": ["Address", "Concept", "Match", "Record"],
+    "model": ["Address", "Concept", "Link", "Match", "Record"],
     "ontology": ["Ontology", "load_ontology"],
     "search.similar": ["Cluster", "Similar", "cluster_catalog", "find_similar"],
     "search": ["Filters", "search_catalog"],

@@ -25,7 +25,7 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path))
 
 
-def decode(content: bytes, path: Path | None = None) -> str:
+def decode(content: bytes) -> str:
     """Turn a file's content into text as a browser does, without its byte order mark."""
     return html_to_unicode(None, content)[1]
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from whodoes.catalog.identity import business_keys, name_key, profile_key, site_key
-from whodoes.catalog.keys import key_of
+from whodoes.catalog.digests import business_keys, key_of, name_key, profile_key, site_key
 from whodoes.model import Address, Record
 
 CARD = Record(

@@ -7,7 +7,7 @@ import pytest
 from tests.support.directory import listing, page
 from tests.support.trade_directory import Directory
 from whodoes import catalog_status, reclassify
-from whodoes.crawl import stopping_rule as drought
+from whodoes.crawl import stopping_rule
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 
@@ -55,7 +55,7 @@ def test_a_chain_of_ever_new_words_is_given_up(serve, work):
 
 
 def test_a_dry_site_is_left_says_so_and_goes_on_with_a_budget(serve, work, cli, monkeypatch):
-    monkeypatch.setattr(drought, "DRY_AFTER", 30)
+    monkeypatch.setattr(stopping_rule, "MAX_BARREN_RUN", 30)
     site = serve({"*": tarpit(4)})
     assert work.crawl(site).outcome == "finished"
     work.crawl(site)

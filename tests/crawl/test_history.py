@@ -103,10 +103,10 @@ def test_a_slow_tally_keeps_no_page_waiting_and_is_taken_once(work):
         return len(counted)
 
     with Catalog(work.db, create=True) as catalog:
-        tallies = QueryCache(catalog)
+        cache = QueryCache(catalog)
 
         def get(insist=False):
-            return astuple(tallies.get("key", count, insist=insist, moving=False))
+            return astuple(cache.get("key", count, insist=insist, moving=False))
 
         assert get() == get() == (None, False)
         go.set()
@@ -117,4 +117,4 @@ def test_a_slow_tally_keeps_no_page_waiting_and_is_taken_once(work):
         assert get() == get(insist=True) == (1, False)
         go.set()
         eventually(lambda: get() == (2, True))
-        tallies.close()
+        cache.close()

@@ -94,7 +94,9 @@ def test_rdflib_reads_the_same_graph_from_every_syntax(filled, plant, tmp_path):
     linked = set(graph.subject_objects(OURS.linkedConcepts))
     assert linked == {pair[::-1] for pair in graph.subject_objects(OURS.linkedMetadata)}
     assert (OURS.linkedConcepts, OWL.inverseOf, OURS.linkedMetadata) in graph
-    manual = (Path(__file__).parents[2] / "docs" / "export.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "export-formats.md").read_text(
+        "utf-8"
+    )
     assert len(graph.query(manual.partition("```sparql")[2].partition("```")[0])) == 4
     used = {term for term in (*graph.predicates(), *graph.objects(None, RDF.type)) if term in OURS}
     assert used <= set(graph.subjects(RDF.type))

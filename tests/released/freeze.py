@@ -43,7 +43,7 @@ def sites(*, later):
         f"{FIRST}robots.txt": "User-agent: *\nDisallow: /private/\n",
         FIRST: listing([*map(chilled, (0, 1, 2, 6)), FRIDGES, *changing], menu),
         f"{FIRST}movers": listing(map(moving, range(10, 15))),
-        f"{FIRST}trades": listing(card(n, f"{PLUMBING} Crew {n}.") for n in range(20, 24)),
+        f"{FIRST}trades": listing(card(n, f"{PLUMBING} WorkerContext {n}.") for n in range(20, 24)),
         SECOND: listing([chilled(0), chilled(1), moving(10), moving(30)]),
         GONE: listing(map(moving, range(40, 43))),
     }

@@ -8,8 +8,8 @@ from sqlalchemy import func, select
 from whodoes import Filters, catalog_status, export_catalog
 from whodoes.catalog import Catalog, schema
 from whodoes.catalog.changes import list_changes
-from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.pages import all_pages
+from whodoes.catalog.properties import stored_ontology
 from whodoes.review.learned import list_learned
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.support.directory import MOVING, card, listing, name
 from whodoes import Filters
 from whodoes.catalog import Catalog
-from whodoes.catalog.decision_log import add_decision
+from whodoes.catalog.decisions import add_decision
 from whodoes.catalog.entries import entries_where
 from whodoes.errors import UsageError
 from whodoes.search.filters import record_condition

@@ -10,7 +10,7 @@ from sqlalchemy import insert
 from tests.support.noisy_businesses import SITES
 from whodoes.catalog import Catalog, schema
 from whodoes.catalog.matches import insert_matches
-from whodoes.catalog.ontologies import store_ontology
+from whodoes.catalog.properties import store_ontology
 from whodoes.catalog.runs import start_run
 from whodoes.catalog.serialization import dump
 from whodoes.model import Match, Record

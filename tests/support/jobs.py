@@ -4,7 +4,7 @@ import pickle
 
 from tests.support.waiting import eventually
 from whodoes.pipeline.workers.background import run_job
-from whodoes.web import job_service as desk
+from whodoes.web import job_service
 
 
 def ended(client, answer):
@@ -16,14 +16,14 @@ def ended(client, answer):
 
 
 def keep_jobs_here(monkeypatch, run=True):
-    """Do each job within its request, which saves starting Python. Return the list of the work."""
+    """Do each job within its request, which saves starting Python. Return the list of their tasks."""
     given = []
 
-    def launch(board, kind, title, user, work, wording, run_id=None):
-        job_id = board.add(kind, title, user, run_id)
-        given.append(pickle.loads(pickle.dumps(work)))
-        run_job(board, job_id, given[-1] if run else lambda _: None, wording)
+    def launch(store, kind, title, user, task, wording, run_id=None):
+        job_id = store.add(kind, title, user, run_id)
+        given.append(pickle.loads(pickle.dumps(task)))
+        run_job(store, job_id, given[-1] if run else lambda _: None, wording)
         return job_id
 
-    monkeypatch.setattr(desk, "launch", launch)
+    monkeypatch.setattr(job_service, "launch", launch)
     return given

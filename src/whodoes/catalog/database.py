@@ -9,7 +9,7 @@ from typing import Self
 from sqlalchemy import Connection, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
-from whodoes.catalog import dialect, schema
+from whodoes.catalog import schema, sql
 from whodoes.catalog.storage import open_storage
 from whodoes.errors import CatalogError, Command, Setting
 from whodoes.location import is_url, shown
@@ -120,7 +120,7 @@ class Catalog:
         with self.writing() as connection:
             if not inspect(connection).get_table_names():  # another process may have been first
                 schema.metadata.create_all(connection, checkfirst=False)
-                for index in dialect.TEXT_INDEXES:
+                for index in sql.TEXT_INDEXES:
                     self.storage.create_text_index(connection, index)
                 stamp = {"version_num": str(schema.FORMAT)}
                 connection.execute(insert(schema.catalog_format), stamp)

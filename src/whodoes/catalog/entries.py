@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
 
-from whodoes.catalog.dialect import among
 from whodoes.catalog.schema import concepts, matches, records, sites
 from whodoes.catalog.serialization import load_record
+from whodoes.catalog.sql import among
 from whodoes.errors import Command, NotFoundError
 from whodoes.model import Match, Record
 

@@ -13,12 +13,11 @@ from sqlalchemy import (
 )
 
 from whodoes.catalog import schema
-from whodoes.catalog.dialect import among, page_index, record_index, upsert
-from whodoes.catalog.direct import read
-from whodoes.catalog.identity import business_keys, key_text, site_key
+from whodoes.catalog.digests import business_keys, key_text, site_key
 from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.shards import outdate_shards
+from whodoes.catalog.sql import among, page_index, read, record_index, upsert
 from whodoes.model import Record
 
 _GROUPED_BY_HAND = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")

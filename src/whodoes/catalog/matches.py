@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from whodoes.catalog.decision_log import RecordDecisions, read_decisions
-from whodoes.catalog.direct import insert_rows
+from whodoes.catalog.decisions import RecordDecisions, read_decisions
 from whodoes.catalog.schema import concepts, matches, records
 from whodoes.catalog.serialization import to_json
+from whodoes.catalog.sql import insert_rows
 from whodoes.classify import Classification
 from whodoes.model import Match
 

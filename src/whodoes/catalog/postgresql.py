@@ -17,10 +17,10 @@ from psycopg.types.json import set_json_loads
 from sqlalchemy import Connection, Engine, TableClause, create_engine, func, select
 from sqlalchemy.exc import DBAPIError
 
-from whodoes.catalog.dialect import TEXT_INDEXES
-from whodoes.catalog.postgresql_connection import Connector
+from whodoes.catalog.postgresql_watchdog import Connector
 from whodoes.catalog.schema import metadata
 from whodoes.catalog.serialization import from_json
+from whodoes.catalog.sql import TEXT_INDEXES
 from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
 from whodoes.errors import CatalogBusyError, CatalogError, UsageError
 from whodoes.location import split_secrets

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from whodoes.catalog.decision_log import read_decisions
-from whodoes.catalog.dialect import among_given, listed, upsert
+from whodoes.catalog.decisions import read_decisions
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
 from whodoes.catalog.schema import changes, records, sightings
 from whodoes.catalog.serialization import dump, load_record
+from whodoes.catalog.sql import among_given, listed, upsert
 from whodoes.model import Record, is_empty
 
 _STORED = select(records).where(among_given(records.c.id, "ids"))

@@ -1,20 +1,21 @@
 """Retrying after a locked catalog, a collision between workers, or a restart of the server."""
 
 import logging
-import random
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
+
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_random_exponential
 
 from whodoes.errors import CatalogBusyError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 300
+RETRY_SECONDS = 300
 
-_FIRST_PAUSE, _LAST_PAUSE = 0.01, 2.0
+_WARN_AT_ATTEMPT = 8  # after about a second
 
 
 class Retry:
@@ -27,20 +28,24 @@ class Retry:
     def __init__(self, stop: threading.Event | None = None) -> None:
         self._stop = stop or threading.Event()
         self._give_up_at: float | None = None
+        self._retrying = Retrying(
+            retry=retry_if_exception_type(CatalogBusyError),
+            wait=wait_random_exponential(multiplier=0.01, max=2),
+            stop=self._must_stop,
+            before_sleep=_warn,
+            reraise=True,
+        )
 
     def __call__(self, job: Callable[[], T]) -> T:
-        pause = _FIRST_PAUSE
-        while True:
-            try:
-                result = job()
-            except CatalogBusyError as error:
-                self._give_up_at = self._give_up_at or time.monotonic() + PATIENCE_SECONDS
-                if time.monotonic() > self._give_up_at or self._stop.is_set():
-                    raise
-                if pause < _LAST_PAUSE <= 2 * pause:
-                    log.warning("%s Trying again for %d s.", error, PATIENCE_SECONDS)
-                self._stop.wait(pause * random.random())  # so that two do not collide again
-                pause = min(2 * pause, _LAST_PAUSE)
-            else:
-                self._give_up_at = None
-                return result
+        result = self._retrying(job)
+        self._give_up_at = None
+        return result
+
+    def _must_stop(self, _: RetryCallState) -> bool:
+        self._give_up_at = self._give_up_at or time.monotonic() + RETRY_SECONDS
+        return time.monotonic() > self._give_up_at or self._stop.is_set()
+
+
+def _warn(state: RetryCallState) -> None:
+    if state.attempt_number == _WARN_AT_ATTEMPT and state.outcome:
+        log.warning("%s Trying again for %d s.", state.outcome.exception(), RETRY_SECONDS)

@@ -7,9 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from whodoes.catalog.dialect import Now
-from whodoes.catalog.direct import write
 from whodoes.catalog.schema import runs
+from whodoes.catalog.sql import Now, write
 
 
 class Outcome(StrEnum):

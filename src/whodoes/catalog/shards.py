@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from whodoes.catalog.dialect import upsert
 from whodoes.catalog.schema import shards
+from whodoes.catalog.sql import upsert
 
 SHARD_SIZE = 2048
 

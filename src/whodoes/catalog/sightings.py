@@ -6,14 +6,21 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Text, bindparam, cast, select, update
 
-from whodoes.catalog.dialect import among, among_given, listed, upsert
-from whodoes.catalog.direct import insert_numbered, insert_rows, read
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.runs import Counts
 from whodoes.catalog.schema import pages, record_keys, records, sightings
 from whodoes.catalog.serialization import dump, from_json, load_record, to_json
+from whodoes.catalog.sql import (
+    among,
+    among_given,
+    insert_numbered,
+    insert_rows,
+    listed,
+    read,
+    upsert,
+)
 from whodoes.classify import Classification
 from whodoes.model import Record
 from whodoes.providers.same_site import Namesakes
@@ -76,7 +83,7 @@ class StoredRecords:
         return Counts(1, 0, len(self.new), sum(bool(find.answer.matched) for find in self.new))
 
 
-def store_finds(
+def store_page_records(
     connection: Connection, place: PageRef, finds: Sequence[FoundRecord], *, final: bool
 ) -> StoredRecords:
     """Replace the page's records. Queue them to be classified, unless the answers are final."""
@@ -103,7 +110,7 @@ def has_records(connection: Connection, page_id: int) -> bool:
     return connection.scalar(_SEEN_HERE, {"page": page_id}) is not None
 
 
-def retire_page(connection: Connection, page_id: int) -> None:
+def mark_page_gone(connection: Connection, page_id: int) -> None:
     """Note that a page no longer exists. Its copy goes, so nothing reads its records back in."""
     _mark_gone(connection, page_id, connection.scalars(_SEEN_HERE, {"page": page_id}).all())
     blank = dict.fromkeys(("body", "text", "etag", "last_modified"))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, TableClause, create_engine, event
 
-from whodoes.catalog.dialect import TEXT_INDEXES
+from whodoes.catalog.sql import TEXT_INDEXES
 from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
 from whodoes.errors import CatalogError, UnavailableError
 

@@ -8,7 +8,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection, func, inspect, select, table
 
-from whodoes.catalog import dialect, schema
+from whodoes.catalog import schema, sql
 from whodoes.catalog.sqlite import SqliteFile
 from whodoes.catalog.storage import open_storage
 from whodoes.errors import CatalogError
@@ -54,7 +54,7 @@ def _row_counts(connection: Connection) -> dict[str, int]:
 def _check(connection: Connection, before: dict[str, int], name: str) -> None:
     after = _row_counts(connection)
     harmed = {table for table, count in before.items() if after.get(table, 0) < count}
-    if dialect.is_sqlite(connection):
+    if sql.is_sqlite(connection):
         harmed.update(row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check"))
     if harmed:
         raise CatalogError(

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from whodoes import tables
+from whodoes.classify.input_rows import CONCEPT_HEADINGS, NAME_HEADINGS, ConceptNames, read_rows
 from whodoes.classify.matcher import Example
-from whodoes.classify.rows import CONCEPT_HEADINGS, NAME_HEADINGS, ConceptNames, read_rows
 from whodoes.errors import FileError, Setting
 from whodoes.model import Record
 from whodoes.ontology import Ontology

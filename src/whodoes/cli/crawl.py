@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 _LIMITS, _BOUNDARY, _REFRESH, _FOCUS, _SCALE = "Limits", "Boundary", "Refresh", "Focus", "Scale"
-_MANNERS, _SOURCES = "Manners", "Sources"
+_MANNERS, _SOURCES = "Politeness", "Sources"
 
 Texts = list[str] | None
 

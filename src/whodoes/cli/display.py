@@ -15,7 +15,7 @@ from whodoes.model import FIELDS, Match, Record
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
-    from whodoes.crawl.report import SiteReport
+    from whodoes.crawl.site_reports import SiteReport
     from whodoes.pipeline.status import Status
     from whodoes.pipeline.summary import Summary
 

@@ -12,7 +12,7 @@ from whodoes.errors import UsageError
 from whodoes.location import shown
 
 if TYPE_CHECKING:
-    from whodoes.crawl.report import SiteReport
+    from whodoes.crawl.site_reports import SiteReport
 
 
 def status(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
@@ -100,7 +100,7 @@ def forget(
 
 
 def _site(text: str) -> str:
-    from whodoes.crawl.registry import LOCAL_SITE
+    from whodoes.crawl.ids import LOCAL_SITE
     from whodoes.crawl.seeds import parse_address
     from whodoes.urls import site_of
 

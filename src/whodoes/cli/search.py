@@ -16,8 +16,8 @@ from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.search import Hit, Results
-    from whodoes.search.counts import Facets
     from whodoes.search.expansion import Expansion
+    from whodoes.search.facets import Facets
 
 log = logging.getLogger(__name__)
 

@@ -46,7 +46,7 @@ class DatabaseThread:
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._thread.submit(partial(job, *args, **kwargs)))
 
-    async def together(self, job: Callable[[list[Item]], Sequence[T]], item: Item) -> T:
+    async def run_batched(self, job: Callable[[list[Item]], Sequence[T]], item: Item) -> T:
         """Run a batch job on an item, along with any other items already queued for the same job.
 
         A lone item is not delayed to fill a batch.
@@ -94,7 +94,7 @@ class DatabaseThread:
         """
         result: T
         if self._catalog.path:
-            result = await self.together(self._commit, change)
+            result = await self.run_batched(self._commit, change)
         else:
             [result] = await self.run(self._commit, [change], site_id)
         return result

@@ -7,12 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
-from whodoes.catalog.dialect import among, among_given, listed, upsert
-from whodoes.catalog.direct import insert_numbered, read, write
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.schema import boundaries, pages, urls
+from whodoes.catalog.sql import among, among_given, insert_numbered, listed, read, upsert, write
+from whodoes.crawl.ids import register_host
 from whodoes.crawl.normalise import clean, url_key
-from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import MAX_URL_LENGTH, Scope
 from whodoes.crawl.states import Refusal, Role, State
 from whodoes.errors import CatalogBusyError
@@ -21,7 +20,7 @@ from whodoes.urls import host_of
 
 FIRST = 1e12
 """The priority boost for seeds and redirect targets, added to the strategy's score."""
-PREFERRED = 1e9
+PREFERRED_BOOST = 1e9
 """The priority boost for links that match a `prefer` pattern."""
 
 _MAX_CACHED = 50_000
@@ -53,7 +52,7 @@ _UPDATE_IF_UNCHANGED = _UPDATE.where(
 
 
 @dataclass(slots=True)
-class Lead:
+class FoundUrl:
     """One discovery of a URL: by a link, a seed, a redirect or a sitemap entry."""
 
     link: Link
@@ -74,7 +73,7 @@ class Lead:
         return self.link.url if self.kind == "page" else f"{clean(self.link.url)}#sitemap"
 
 
-Judge = Callable[[Sequence[tuple[dict[str, Any], Lead]]], Sequence[bool]]
+ScoreLinks = Callable[[Sequence[tuple[dict[str, Any], FoundUrl]]], Sequence[bool]]
 """Sets the priority in each URL's row, and returns whether each is settled.
 
 A URL is settled when further links to it would not change its score.
@@ -111,12 +110,12 @@ class Frontier:
         self._hosts.clear()
 
     def add(
-        self, connection: Connection, leads: Sequence[Lead], judge: Judge | None = None
+        self, connection: Connection, leads: Sequence[FoundUrl], judge: ScoreLinks | None = None
     ) -> list[int]:
         """Queue or refuse new URLs, and update known ones. Return the URL id for each lead."""
         if len(self._seen) > _MAX_CACHED:
             self._seen.clear()
-        by_key: dict[int, list[Lead]] = {}
+        by_key: dict[int, list[FoundUrl]] = {}
         identities = [lead.identity for lead in leads]
         for lead, identity in zip(leads, identities, strict=True):
             seen = self._seen.get(identity)
@@ -135,7 +134,7 @@ class Frontier:
         return [self._seen[identity].id for identity in identities]
 
     def _add(
-        self, connection: Connection, by_key: dict[int, list[Lead]], judge: Judge | None
+        self, connection: Connection, by_key: dict[int, list[FoundUrl]], judge: ScoreLinks | None
     ) -> None:
         known = read(connection, _KNOWN, {"keys": listed(by_key)})
         stored = {row[1]: dict(zip(_COLUMNS, row, strict=True)) for row in known}
@@ -165,7 +164,7 @@ class Frontier:
             )
 
     def _row(
-        self, connection: Connection, key: int, old: dict[str, Any] | None, leads: list[Lead]
+        self, connection: Connection, key: int, old: dict[str, Any] | None, leads: list[FoundUrl]
     ) -> dict[str, Any]:
         first = leads[0]
         row = dict(old) if old else _new_row(key, first)
@@ -245,7 +244,7 @@ def _store_changes(connection: Connection, changed: Sequence[tuple[dict[str, Any
         raise CatalogBusyError("Two workers changed the same URL. Run this again.")
 
 
-def _new_row(key: int, lead: Lead) -> dict[str, Any]:
+def _new_row(key: int, lead: FoundUrl) -> dict[str, Any]:
     return {
         "key": key,
         "url": clean(lead.link.url)[: MAX_URL_LENGTH + 1],
@@ -262,7 +261,7 @@ def _new_row(key: int, lead: Lead) -> dict[str, Any]:
     }
 
 
-def _merge_lead(row: dict[str, Any], lead: Lead) -> None:
+def _merge_lead(row: dict[str, Any], lead: FoundUrl) -> None:
     """Update a URL's row with whatever is better in this lead: priority, anchor, depth, counts."""
     if lead.priority >= FIRST:
         row["priority"] = max(row["priority"], lead.priority)
@@ -286,9 +285,9 @@ def _may_be_fetched(row: dict[str, Any]) -> bool:
     return waits and bool(row["priority"] >= 0)
 
 
-def own_score(priority: float) -> float:
+def strategy_score(priority: float) -> float:
     """Return the strategy's score within a priority, without the boosts."""
-    return max(priority, 0) % PREFERRED
+    return max(priority, 0) % PREFERRED_BOOST
 
 
 def mark(connection: Connection, url_id: int, **values: Any) -> None:

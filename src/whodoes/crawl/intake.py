@@ -7,14 +7,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from whodoes.catalog.dialect import Now, upsert
-from whodoes.catalog.direct import write
+from whodoes.catalog.digests import key_of, name_key, profile_key
 from whodoes.catalog.forgetting import Forgotten
-from whodoes.catalog.identity import name_key, profile_key
-from whodoes.catalog.keys import key_of
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.schema import pages, sites, urls
-from whodoes.catalog.sightings import FoundRecord, PageRef, StoredRecords, store_finds
+from whodoes.catalog.sightings import FoundRecord, PageRef, StoredRecords, store_page_records
+from whodoes.catalog.sql import Now, upsert, write
 from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
@@ -176,7 +174,7 @@ class Intake:
             )
             for record, answer in reading.records
         ]
-        harvest = store_finds(connection, place, finds, final=self._final)
+        harvest = store_page_records(connection, place, finds, final=self._final)
         template = reading.extraction.template
         if template and template != self.stored_templates.get(place.site_id):
             self.templates[place.site_id] = self.stored_templates[place.site_id] = template

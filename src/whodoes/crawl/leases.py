@@ -16,9 +16,8 @@ from typing import Any
 import psutil
 from sqlalchemy import Connection, bindparam, exists, func, or_, select, tuple_, update
 
-from whodoes.catalog.dialect import Now
-from whodoes.catalog.direct import write
 from whodoes.catalog.schema import boundaries, hosts, is_queued, runs, sites, urls
+from whodoes.catalog.sql import Now, write
 
 LEASE_SECONDS = 120
 PARKED_SECONDS = 600
@@ -84,7 +83,7 @@ class Lease:
     template: Mapping[str, Any] | None
 
 
-def own_name() -> str:
+def process_name() -> str:
     """Identify this process, so that others on the same machine can check whether it is alive."""
     return f"{os.getpid()} {psutil.Process().create_time():.0f} {_machine()}"
 

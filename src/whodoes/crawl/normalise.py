@@ -3,7 +3,7 @@
 import re
 import string
 
-from whodoes.catalog.keys import key_of
+from whodoes.catalog.digests import key_of
 from whodoes.urls import without_credentials
 
 _TRACKING_PARAMETER = re.compile(

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from sqlalchemy import Connection, select
 
-from whodoes.catalog.dialect import Now, upsert
 from whodoes.catalog.schema import hosts, robots, urls
+from whodoes.catalog.sql import Now, upsert
 from whodoes.crawl.database_thread import DatabaseThread
 from whodoes.crawl.frontier import requeue
-from whodoes.crawl.pace import Pace
+from whodoes.crawl.rate_limit import RateLimiter
 from whodoes.crawl.states import Refusal
 from whodoes.fetch.response import Fetcher, FetchError, Request, Response
 from whodoes.fetch.robots import Robots, RobotsUnavailable, read_robots
@@ -26,14 +26,14 @@ class Politeness:
     """Wraps a fetcher. A `delay` of None turns off rate limiting, for replaying an archive."""
 
     def __init__(self, fetcher: Fetcher, database: DatabaseThread, delay: float | None) -> None:
-        self.patience = max(MAX_WAIT, delay or 0)
+        self.max_wait = max(MAX_WAIT, delay or 0)
         self._fetcher = fetcher
         self._database = database
         self._live = delay is not None
-        self._paces: dict[str, Pace] = defaultdict(lambda: Pace(delay or 0))
+        self._paces: dict[str, RateLimiter] = defaultdict(lambda: RateLimiter(delay or 0))
         self._robots: dict[str, tuple[Robots, float]] = {}
 
-    def pace(self, host: str) -> Pace:
+    def pace(self, host: str) -> RateLimiter:
         return self._paces[host]
 
     async def fetch(self, request: Request) -> Response:
@@ -69,7 +69,7 @@ class Politeness:
         return rules
 
     async def _fetch_robots(self, request: Request) -> Response:
-        if (wait := self.pace(host_of(request.url)).wait) > self.patience:
+        if (wait := self.pace(host_of(request.url)).wait) > self.max_wait:
             raise RobotsUnavailable(f"robots.txt is on a host that asks to wait {wait:,.0f} s")
         return await self.fetch(request)
 

@@ -8,20 +8,27 @@ from functools import partial
 from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import Now
-from whodoes.catalog.direct import write
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, urls
-from whodoes.catalog.sightings import PageRef, StoredRecords, retire_page
+from whodoes.catalog.sightings import PageRef, StoredRecords, mark_page_gone
+from whodoes.catalog.sql import Now, write
 from whodoes.crawl import stopping_rule
-from whodoes.crawl.boundary import Boundary
-from whodoes.crawl.frontier import FIRST, Frontier, Judge, Lead, follow_redirects, mark, own_score
+from whodoes.crawl.frontier import (
+    FIRST,
+    FoundUrl,
+    Frontier,
+    ScoreLinks,
+    follow_redirects,
+    mark,
+    strategy_score,
+)
 from whodoes.crawl.intake import Intake, PreparedPage, store_links
+from whodoes.crawl.link_scoring import LinkScorer
 from whodoes.crawl.normalise import url_key
+from whodoes.crawl.run_sites import RunSites
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings, has_budget
 from whodoes.crawl.states import Refusal, Role, State
-from whodoes.crawl.steering import LinkScorer
 from whodoes.crawl.strategies import Visited
 from whodoes.crawl.strategies.classic import AboutPagesFirst
 from whodoes.crawl.strategies.protocol import is_doubtful
@@ -62,7 +69,7 @@ class Recorder:
 
     def __init__(self, run_id: int, settings: CrawlSettings, scope: Scope, intake: Intake) -> None:
         self.frontier = Frontier(run_id, scope, settings.max_pages_per_site)
-        self.boundary = Boundary(run_id, settings, scope, self.frontier)
+        self.boundary = RunSites(run_id, settings, scope, self.frontier)
         self.scorer = LinkScorer(settings, intake.topic)
         self._run_id = run_id
         self._settings = settings
@@ -92,7 +99,11 @@ class Recorder:
         return visited(task, step, prepared, stored)
 
     def queue(
-        self, connection: Connection, task: Task, leads: Sequence[Lead], judge: Judge | None = None
+        self,
+        connection: Connection,
+        task: Task,
+        leads: Sequence[FoundUrl],
+        judge: ScoreLinks | None = None,
     ) -> list[int]:
         """Add the URLs found by a task to the frontier."""
         return self.frontier.add(connection, leads, judge)
@@ -202,9 +213,9 @@ class Recorder:
         if task.depth == 0:
             self.boundary.move(connection, site_id, target)
         hops = task.hops + 1
-        link, priority = Link(target, task.anchor), FIRST + own_score(task.priority)
+        link, priority = Link(target, task.anchor), FIRST + strategy_score(task.priority)
         inherited = task.staleness, task.kind, hops, task.barren, task.notes
-        lead = Lead(link, task.depth, priority, task.parent_id, *inherited)
+        lead = FoundUrl(link, task.depth, priority, task.parent_id, *inherited)
         [target_id] = self.queue(connection, task, [lead])
         chain = follow_redirects(connection, target_id)
         columns = {"same_as": target_id, "cause": chain[0].cause}
@@ -220,7 +231,7 @@ class Recorder:
             again = {"state": State.QUEUED, "cause": None, "same_as": None, "hops": hops}
             mark(connection, target_id, url=without_credentials(target), **again)
         elif permanent and task.digest is not None and chain[0].state != State.REFUSED:
-            retire_page(connection, task.id)
+            mark_page_gone(connection, task.id)
         if chain[0].state != State.QUEUED:
             self._traps.observe(task.url, task.staleness, stale=True)
 
@@ -251,7 +262,7 @@ class Recorder:
             return
         _finish(connection, task, State.FAILED, cause=cause, ask_again=transient or barred)
         if gone and task.digest is not None:
-            retire_page(connection, task.id)
+            mark_page_gone(connection, task.id)
         self._traps.observe(task.url, task.staleness, stale=True)
         if task.kind == "page":
             with self.scorer.host_state(connection, task.host_id) as host_state:
@@ -266,16 +277,18 @@ class Recorder:
         if self.boundary.role(connection, site_id) == Role.SEED:
             found = filter(None, (resolve(origin_of(seed.url), url) for url in named))
             leads = [
-                Lead(Link(url), 1, _SITEMAP_PRIORITY, seed.id, kind="sitemap") for url in found
+                FoundUrl(Link(url), 1, _SITEMAP_PRIORITY, seed.id, kind="sitemap") for url in found
             ]
             self.queue(connection, seed, leads)
 
     def sitemap(self, connection: Connection, task: Task, sitemap: Sitemap) -> None:
         """Queue a sitemap's pages and nested sitemaps."""
-        leads = [Lead(Link(url), task.depth + 1, 0, task.id, barren=1) for url in sitemap.pages]
+        leads = [FoundUrl(Link(url), task.depth + 1, 0, task.id, barren=1) for url in sitemap.pages]
         if task.hops < MAX_SITEMAP_DEPTH:
             leads += [
-                Lead(Link(url), 1, _SITEMAP_PRIORITY, task.id, kind="sitemap", hops=task.hops + 1)
+                FoundUrl(
+                    Link(url), 1, _SITEMAP_PRIORITY, task.id, kind="sitemap", hops=task.hops + 1
+                )
                 for url in sitemap.sitemaps
             ]
         with self.scorer.host_state(connection, task.host_id) as host_state:
@@ -291,7 +304,7 @@ def visited(
     task: Task, step: int, prepared: PreparedPage | None = None, stored: StoredRecords | None = None
 ) -> Visited:
     """Build the strategy's view of a fetched page, or of a failed request."""
-    common = task.url, task.depth, step, own_score(task.priority), task.notes
+    common = task.url, task.depth, step, strategy_score(task.priority), task.notes
     if not prepared or not stored:
         return Visited(*common, barren=task.barren + 1)
     good = stored.new or stored.completed or prepared.row["topic"] >= ON_TOPIC
@@ -319,12 +332,12 @@ def visited(
     )
 
 
-def _leads(task: Task, prepared: PreparedPage, page: Visited, *, stale: bool) -> list[Lead]:
+def _leads(task: Task, prepared: PreparedPage, page: Visited, *, stale: bool) -> list[FoundUrl]:
     links = list(prepared.extraction.links)
     if page.next_url and all(link.url != page.next_url for link in links):
         links.append(Link(page.next_url))
     return [
-        Lead(
+        FoundUrl(
             link,
             task.depth + 1,
             parent_id=task.id,

@@ -1,4 +1,4 @@
-"""Showing pages to a browser, whose own requests keep the same manners as the crawl's."""
+"""Showing pages to a browser, whose own requests keep the same politeness as the crawl's."""
 
 from dataclasses import replace
 from typing import Self
@@ -15,12 +15,12 @@ from whodoes.urls import host_of
 class Rendering:
     """An async context manager. No browser starts until a page needs one."""
 
-    def __init__(self, settings: CrawlSettings, manners: Politeness, scope: Scope) -> None:
+    def __init__(self, settings: CrawlSettings, politeness: Politeness, scope: Scope) -> None:
         self.always = settings.render == "always"
         self.on_demand = settings.render == "auto"
         self._renderer = Renderer(settings.fetch)
         self._timeout = settings.fetch.timeout
-        self._manners = manners
+        self._politeness = politeness
         self._scope = scope
 
     async def __aenter__(self) -> Self:
@@ -38,13 +38,13 @@ class Rendering:
 
     async def _fetch_resource(self, request: Request) -> Response:
         """Scripts may come from outside the boundary, but not from where we are unwelcome."""
-        url, manners = request.url, self._manners
+        url, politeness = request.url, self._politeness
         if self._scope.denies(url) or self._scope.is_forgotten(url):
             raise FetchError(Cause.REFUSED, "denied")
         try:
-            robots = await manners.robots(url)
+            robots = await politeness.robots(url)
         except RobotsUnavailable as error:
             raise FetchError(Cause.REFUSED, error.reason) from error
-        if not robots.allows(url) or manners.pace(host_of(url)).wait > manners.patience:
+        if not robots.allows(url) or politeness.pace(host_of(url)).wait > politeness.max_wait:
             raise FetchError(Cause.REFUSED, "the host does not want it")
-        return await manners.fetch(request)
+        return await politeness.fetch(request)

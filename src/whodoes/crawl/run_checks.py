@@ -8,8 +8,8 @@ from sqlalchemy import Connection, exists, select
 from whodoes.catalog.entries import entries_where, is_matched
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.schema import boundaries, hosts, is_queued, records, runs, sites, urls
-from whodoes.crawl.boundary import seed_chain
 from whodoes.crawl.normalise import clean
+from whodoes.crawl.run_sites import seed_chain
 from whodoes.crawl.states import Refusal, Role, State
 from whodoes.errors import CrawlError
 from whodoes.urls import resolve, site_of

@@ -38,7 +38,7 @@ def read_seeds(sources: Iterable[str | Path]) -> list[str]:
     seeds: list[str] = []
     for source in sources:
         if isinstance(source, Path) or _is_file(source):
-            seeds += _read_seed_file(Path(source))
+            seeds += _read_seed_file(source if isinstance(source, Path) else Path(source))
         elif url := parse_address(source):
             seeds.append(url)
         else:
@@ -91,7 +91,7 @@ def _read_seed_file(path: Path) -> list[str]:
     content = read_bytes(path)  # only once, since it may be a pipe
     tables = [_SeedTable(sheet) for sheet in parse_sheets(content, path)]
     if tables and tables[0].sheet.name is None and not tables[0].has_columns():
-        tables = [_SeedTable(_as_list(decode(content, path), path))]
+        tables = [_SeedTable(_as_list(decode(content), path))]
     seeds: list[str] = []
     # If any sheet has a website column, ignore the others: their URLs are sources or remarks.
     for table in [table for table in tables if table.header] or tables:

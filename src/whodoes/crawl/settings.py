@@ -114,7 +114,7 @@ def has_budget(settings: CrawlSettings) -> bool:
     return settings.max_pages is not None or settings.max_pages_per_site is not None
 
 
-def remembered(settings: CrawlSettings) -> dict[str, Any]:
+def stored_settings(settings: CrawlSettings) -> dict[str, Any]:
     """Return the settings to store with a run, without headers and proxy: they may hold secrets."""
     values = {field.name: getattr(settings, field.name) for field in fields(settings)}
     return values | {

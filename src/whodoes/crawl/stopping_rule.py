@@ -8,11 +8,11 @@ many levels of category pages. Links from a page that is not barren are never re
 from sqlalchemy import Connection, select, update
 
 from whodoes.catalog.schema import is_queued, urls
+from whodoes.crawl.link_scoring import HostState
 from whodoes.crawl.states import Refusal, State
-from whodoes.crawl.steering import HostState
 from whodoes.crawl.tasks import Task
 
-DRY_AFTER = 1000
+MAX_BARREN_RUN = 1000
 """A host is abandoned after this many consecutive barren pages linked from barren pages."""
 TUNNEL_DEPTH = 10
 """The tunnelling depth: paths through this many barren pages are always followed."""
@@ -39,7 +39,7 @@ def refusal(task: Task, *, has_budget: bool) -> Refusal | None:
         return None
     if task.barren >= TUNNEL_DEPTH and (task.barren_chain or 0) >= MAX_CHAIN:
         return Refusal.TRAP
-    if task.barren and not has_budget and (task.barren_run or 0) >= DRY_AFTER:
+    if task.barren and not has_budget and (task.barren_run or 0) >= MAX_BARREN_RUN:
         return Refusal.DRY
     return None
 

@@ -5,9 +5,8 @@ from typing import Literal
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from whodoes.catalog.dialect import Now
-from whodoes.catalog.direct import read
 from whodoes.catalog.schema import boundaries, courses, is_queued, pages, runs, urls
+from whodoes.catalog.sql import Now, read
 
 _NEXT = (
     select(

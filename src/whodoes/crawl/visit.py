@@ -11,13 +11,13 @@ from typing import Concatenate, ParamSpec
 
 from sqlalchemy import Connection
 
-from whodoes.catalog.keys import key_of
+from whodoes.catalog.digests import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases
 from whodoes.crawl.database_thread import DatabaseThread
 from whodoes.crawl.intake import Intake, PreparedPage
-from whodoes.crawl.pace import is_overloaded
 from whodoes.crawl.politeness import Politeness
+from whodoes.crawl.rate_limit import is_overloaded
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.states import Refusal
@@ -45,12 +45,12 @@ _BARRING = (401, 403, 451)
 
 
 @dataclass(frozen=True, slots=True)
-class Crew:
+class WorkerContext:
     """What all the visits of one worker share."""
 
     run_id: int
-    clerk: DatabaseThread
-    manners: Politeness
+    database: DatabaseThread
+    politeness: Politeness
     intake: Intake
     recorder: Recorder
     rendering: Rendering
@@ -64,17 +64,17 @@ class _Parked(Exception):  # noqa: N818
 
 
 class Visit:
-    def __init__(self, crew: Crew, lease: leases.Lease) -> None:
-        self._crew = crew
-        self._recorder = crew.recorder
+    def __init__(self, context: WorkerContext, lease: leases.Lease) -> None:
+        self._context = context
+        self._recorder = context.recorder
         self.lease = lease
         self._parked = lease.parked
-        self._pace = crew.manners.pace(lease.host)
+        self._pace = context.politeness.pace(lease.host)
         self._pace.hold(lease.wait)
         if lease.taken_over:
             self._pace.begin_pause()
         if lease.template:  # another worker may have learned it since our last stay
-            crew.intake.templates[lease.site_id] = lease.template
+            context.intake.templates[lease.site_id] = lease.template
         self._leave_at = time.monotonic() + STAY_SECONDS
         self._confirmed_at = time.monotonic()
         self._next: Task | float | None = 0.0
@@ -90,20 +90,22 @@ class Visit:
                 pass
         except _Parked as reason:
             log.warning("%s is parked: %s.", self.lease.host, reason)
-            await self._crew.clerk.write(
+            await self._context.database.write(
                 leases.set_parked, self.lease, str(reason), self._pace.wait
             )
         finally:
-            await self._crew.clerk.write(leases.release, self.lease, self._pace.wait)
+            await self._context.database.write(leases.release, self.lease, self._pace.wait)
 
     async def _step(self) -> bool:
         """Deal with the host's best URL. Return whether there may be more to do."""
         task, self._next = self._next, 0.0
-        if task is None or time.monotonic() > self._crew.ends_at:
+        if task is None or time.monotonic() > self._context.ends_at:
             return False
         if not isinstance(task, Task):
             await asyncio.sleep(min(task, 1))
-            self._next = await self._crew.clerk.read(self._recorder.next_task, self.lease.host_id)
+            self._next = await self._context.database.read(
+                self._recorder.next_task, self.lease.host_id
+            )
             return True
         if refusal := self._recorder.refusal(task):
             await self._commit(self._recorder.refused, task, refusal)
@@ -117,7 +119,7 @@ class Visit:
             return False
         if self.lease.limited:
             site_id, cost = self.lease.site_id, int(task.kind == "page")
-            if not await self._crew.clerk.write(spend, self._crew.run_id, site_id, cost):
+            if not await self._context.database.write(spend, self._context.run_id, site_id, cost):
                 return False
         await self._fetch(task, robots)
         return True
@@ -127,12 +129,13 @@ class Visit:
         attempts, give_up_at = 0, time.monotonic() + _ROBOTS_SECONDS
         while True:
             try:
-                return await self._crew.manners.robots(task.url)
+                return await self._context.politeness.robots(task.url)
             except RobotsUnavailable as error:
                 attempts += 1
                 hopeless = error.cause is not None and not error.cause.transient
                 too_long = (
-                    time.monotonic() > give_up_at or self._pace.wait > self._crew.manners.patience
+                    time.monotonic() > give_up_at
+                    or self._pace.wait > self._context.politeness.max_wait
                 )
                 if hopeless or too_long or self._parked or attempts == MAX_ATTEMPTS:
                     raise _Parked(error.reason) from error
@@ -140,15 +143,15 @@ class Visit:
     async def _await_turn(self) -> bool:
         """Sit out the pause. Return False if the worker's time ends first."""
         if wait := self._pace.wait:
-            await asyncio.sleep(min(wait, self._crew.ends_at - time.monotonic()))
+            await asyncio.sleep(min(wait, self._context.ends_at - time.monotonic()))
         if time.monotonic() - self._confirmed_at > leases.LEASE_SECONDS / 2:
             # This process may have been frozen, and the host be another's by now.
-            await self._crew.clerk.write(leases.check, self.lease, self._pace.wait)
+            await self._context.database.write(leases.check, self.lease, self._pace.wait)
             self._confirmed_at = time.monotonic()
-        return time.monotonic() < self._crew.ends_at
+        return time.monotonic() < self._context.ends_at
 
     def _check_wait(self) -> None:
-        if (wait := self._pace.wait) <= self._crew.manners.patience:
+        if (wait := self._pace.wait) <= self._context.politeness.max_wait:
             return
         if (delay := self._pace.crawl_delay) >= wait:
             raise _Parked(
@@ -161,7 +164,7 @@ class Visit:
         screen = is_worth_downloading if task.kind == "page" else None
         request = Request(task.url, task.kind, task.etag, task.last_modified, screen=screen)
         try:
-            response = await self._crew.manners.fetch(request)
+            response = await self._context.politeness.fetch(request)
             if response.status >= 400:
                 await self._fail_with_status(task, response.status)
                 return
@@ -183,13 +186,13 @@ class Visit:
         elif not 200 <= status < 300:
             await self._fail(task, f"HTTP {status} without a usable target")
         elif task.kind == "sitemap":
-            sitemap = await self._crew.clerk.run(read_sitemap, response.body, task.url)
+            sitemap = await self._context.database.run(read_sitemap, response.body, task.url)
             await self._commit(self._recorder.sitemap, task, sitemap)
         else:
             await self._take_page(task, response, robots)
 
     async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
-        site_id, rendering = self.lease.site_id, self._crew.rendering
+        site_id, rendering = self.lease.site_id, self._context.rendering
         content_type = response.headers.get("content-type")
         if rendering.always and is_web_page(response.body, response.url, content_type):
             response = await rendering.render(response)
@@ -209,11 +212,11 @@ class Visit:
             await self._commit(self._recorder.page, task, site_id, reading, robots.sitemaps)
 
     async def _had_records(self, task: Task) -> bool:
-        return task.digest is not None and await self._crew.clerk.read(has_records, task.id)
+        return task.digest is not None and await self._context.database.read(has_records, task.id)
 
     async def _read(self, response: Response) -> PreparedPage | None:
-        return await self._crew.clerk.together(
-            self._crew.intake.read_all, (response, self.lease.site_id)
+        return await self._context.database.run_batched(
+            self._context.intake.read_all, (response, self.lease.site_id)
         )
 
     async def _fail_with_status(self, task: Task, status: int) -> None:
@@ -233,17 +236,17 @@ class Visit:
             self._recorder.failure, task, cause, transient=transient, barred=strikes == _BARRED
         )
         if strikes:
-            total = self._crew.strikes.get(self.lease.host_id, 0)
+            total = self._context.strikes.get(self.lease.host_id, 0)
             total += _RETRY if task.attempts else strikes
-            self._crew.strikes[self.lease.host_id] = total
+            self._context.strikes[self.lease.host_id] = total
             if total >= STRIKES:
                 raise _Parked(f"it keeps failing ({cause})")
 
     async def _forgive(self) -> None:
-        self._crew.strikes.pop(self.lease.host_id, None)
+        self._context.strikes.pop(self.lease.host_id, None)
         if self._parked:
             self._parked = False
-            await self._crew.clerk.write(leases.set_parked, self.lease, None, self._pace.wait)
+            await self._context.database.write(leases.set_parked, self.lease, None, self._pace.wait)
 
     async def _commit(
         self,
@@ -261,7 +264,7 @@ class Visit:
                 change(connection, task, *args, **kwargs)
             return self._recorder.next_task(connection, self.lease.host_id)
 
-        self._next = await self._crew.clerk.write_site(self.lease.site_id, checked)
+        self._next = await self._context.database.write_site(self.lease.site_id, checked)
         self._confirmed_at = time.monotonic()
 
 

@@ -20,7 +20,7 @@ from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.scope import Pattern, Scope
 from whodoes.crawl.settings import CrawlSettings
-from whodoes.crawl.visit import Crew, Visit
+from whodoes.crawl.visit import Visit, WorkerContext
 from whodoes.errors import FileError
 from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.browser import Renderer
@@ -74,7 +74,7 @@ class Worker:
             )
             tools = database, politeness, self._intake, self.recorder, rendering
             await _supervise(
-                Crew(self._run_id, *tools, self._failure_scores, ends_at), stop, workers
+                WorkerContext(self._run_id, *tools, self._failure_scores, ends_at), stop, workers
             )
         return time.monotonic() >= ends_at
 
@@ -113,20 +113,20 @@ def _http_fetcher(settings: CrawlSettings, seeds: Sequence[str]) -> HttpFetcher:
     return HttpFetcher(settings.fetch, seeds, AddressGuard(seeds, allowed))
 
 
-async def _supervise(crew: Crew, stop: threading.Event, workers: int) -> None:
+async def _supervise(context: WorkerContext, stop: threading.Event, workers: int) -> None:
     """Keep one `Visit` task running for each leased host, and renew the leases."""
-    owner, database = leases.own_name(), crew.clerk
+    owner, database = leases.process_name(), context.database
     visits: dict[asyncio.Task[None], Visit] = {}
     renewed_at = time.monotonic()
     try:
         while not stop.is_set():
-            if (share := await database.read(_share, crew.run_id, workers)) is None:
+            if (share := await database.read(_share, context.run_id, workers)) is None:
                 return
-            if share and time.monotonic() < crew.ends_at:
+            if share and time.monotonic() < context.ends_at:
                 for visit in list(visits.values())[share:]:
                     visit.leave()  # over our share: free the host for another worker
-                for lease in await _lease(crew, owner, share - len(visits)):
-                    visit = Visit(crew, lease)
+                for lease in await _lease(context, owner, share - len(visits)):
+                    visit = Visit(context, lease)
                     visits[asyncio.create_task(visit.run())] = visit
             elif not visits:
                 return
@@ -156,13 +156,13 @@ def _share(connection: Connection, run_id: int, workers: int) -> int | None:
     return min(MAX_HOSTS, leases.fair_share(connection, run_id, workers))
 
 
-async def _lease(crew: Crew, owner: str, count: int) -> list[leases.Lease]:
+async def _lease(context: WorkerContext, owner: str, count: int) -> list[leases.Lease]:
     def take(connection: Connection) -> list[leases.Lease]:
-        taken = leases.take_leases(connection, crew.run_id, owner, count) if count > 0 else []
-        crew.recorder.boundary.load(connection)  # after leasing, so the scope has their sites
+        taken = leases.take_leases(connection, context.run_id, owner, count) if count > 0 else []
+        context.recorder.boundary.load(connection)  # after leasing, so the scope has their sites
         return taken
 
-    return await crew.clerk.write(take)
+    return await context.database.write(take)
 
 
 async def _wait_for_any(

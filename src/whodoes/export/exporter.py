@@ -9,8 +9,8 @@ from typing import BinaryIO, Literal
 from sqlalchemy import ColumnElement, Connection, select
 
 from whodoes.catalog import Entry
+from whodoes.catalog.digests import key_of
 from whodoes.catalog.entries import count_where, entries_where, read_entries
-from whodoes.catalog.keys import key_of
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.providers.queries import count_providers, providers_where, read_providers
 from whodoes.catalog.schema import runs

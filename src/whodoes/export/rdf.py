@@ -12,7 +12,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 from sqlalchemy import Connection, bindparam, select
 
 from whodoes.catalog import Entry
-from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.providers.queries import providers_where
 from whodoes.catalog.schema import runs, sightings, urls

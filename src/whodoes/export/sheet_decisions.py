@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from whodoes.catalog.entries import read_entries
-from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import Provider, read_providers
 from whodoes.catalog.providers.edits import set_note, set_shortlisted
 from whodoes.catalog.providers.provider import assemble

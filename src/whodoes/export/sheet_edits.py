@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from chardet import detect
+from w3lib.encoding import html_to_unicode
 
 from whodoes.errors import Command, FileError, UsageError
 from whodoes.export.exporter import By
@@ -117,5 +117,4 @@ def _is_lossy(content: bytes) -> bool:
     """Whether the file's encoding may have turned letters into "?", which are then not edits."""
     if is_workbook(content):
         return False
-    encoding = detect(content, max_bytes=len(content) + 1)["encoding"]
-    return not str(encoding).lower().startswith("utf")
+    return content.isascii() or not html_to_unicode(None, content)[0].startswith("utf")

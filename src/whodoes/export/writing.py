@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import BinaryIO, get_args
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import count_where, is_live
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.schema import records
+from whodoes.catalog.sql import among
 from whodoes.errors import CatalogError, Command, UsageError, unknown_name
 from whodoes.export.exporter import By, Selection
 from whodoes.export.registry import EXPORTERS, format_of

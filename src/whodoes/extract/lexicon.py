@@ -12,6 +12,7 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
+from whodoes.providers.legal_forms import LEGAL_FORMS
 from whodoes.text.tokens import ascii_words
 
 Topics = frozenset[str]
@@ -119,7 +120,7 @@ def word_lists(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "words" / f"{name}.toml").read_text("utf-8"))
 
 
-TEXT = Lexicon(word_lists("text"))
+TEXT = Lexicon({"legal": LEGAL_FORMS, **word_lists("text")})
 LABELS = Lexicon(word_lists("labels"))
 PAGE = Lexicon(word_lists("page"))
 GIVEN_NAMES = frozenset(word_lists("people")["given"].split())

@@ -24,14 +24,16 @@ def built_in_names() -> list[str]:
 
 def _path_of(source: str | Path) -> Path:
     """Return the file of a built-in ontology, or else the file with this path."""
+    if isinstance(source, Path):
+        return source
     names = built_in_names()
-    if isinstance(source, str) and source.casefold() in names:
+    if source.casefold() in names:
         return _BUILT_IN / f"{source.casefold()}.txt"
-    if str(source).startswith(("http://", "https://")):
+    if source.startswith(("http://", "https://")):
         raise UsageError(f"Ontologies are not fetched. Download {source} and give the file's path.")
     path = Path(source)
     if not path.suffix and len(path.parts) <= 1 and not path.is_file():
-        raise unknown_name("ontology", str(source), names)
+        raise unknown_name("ontology", source, names)
     return path
 
 

@@ -11,17 +11,16 @@ from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.database import open_existing
-from whodoes.catalog.dialect import Now
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Outcome, start_run
 from whodoes.catalog.schema import is_queued, runs, urls
+from whodoes.catalog.sql import Now
 from whodoes.classify import Example
 from whodoes.crawl.normalise import clean
-from whodoes.crawl.presence import leading
 from whodoes.crawl.run_checks import check_seeds, limit_reached, provider_sites
 from whodoes.crawl.seeds import read_seeds
-from whodoes.crawl.settings import CrawlSettings, remembered
+from whodoes.crawl.settings import CrawlSettings, stored_settings
 from whodoes.crawl.states import Role
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.errors import Setting, UsageError
@@ -29,7 +28,7 @@ from whodoes.location import is_url
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, ignore
 from whodoes.pipeline.stages import classify
-from whodoes.pipeline.summary import Summary, check_reading, finish, summarise
+from whodoes.pipeline.summary import Summary, check_extraction_settings, finish, summarise
 from whodoes.pipeline.workers.cluster import DaskCluster
 from whodoes.pipeline.workers.coordinator import Coordinator, Paused
 from whodoes.pipeline.workers.processes import WorkerProcesses
@@ -52,7 +51,7 @@ def run_crawl(
     A catalog remembers its ontology, matcher and examples; giving others reclassifies it.
     It is an error if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
     """
-    settings = check_reading(settings or CrawlSettings())
+    settings = check_extraction_settings(settings or CrawlSettings())
     starts = read_seeds([seeds] if isinstance(seeds, str | Path) else seeds)
     check_sources(settings, starts)
     if extension := settings.teams:
@@ -142,7 +141,7 @@ def _check_workers(db: str | Path, settings: CrawlSettings) -> None:
 
 
 def _insert_run(connection: Connection, seeds: Sequence[str], settings: CrawlSettings) -> int:
-    stored = remembered(settings) | {"seeds": [clean(seed) for seed in seeds]}
+    stored = stored_settings(settings) | {"seeds": [clean(seed) for seed in seeds]}
     if settings.refresh:
         now = connection.execute(select(Now())).scalar_one()
         stored["due_before"] = (

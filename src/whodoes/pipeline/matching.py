@@ -13,8 +13,13 @@ from sqlalchemy import Connection
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.database import open_existing
-from whodoes.catalog.ontologies import queue_all, store_ontology, stored_ontology
-from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.properties import (
+    get_property,
+    queue_all_for_classifying,
+    set_property,
+    store_ontology,
+    stored_ontology,
+)
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
 from whodoes.classify.matcher import HasEncoder, HasScreen, MatcherType
@@ -22,8 +27,8 @@ from whodoes.classify.registry import MATCHERS, PROVISIONAL, type_of, with_optio
 from whodoes.errors import CatalogError, Setting, UsageError
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.pipeline.classifier import Classifier, ReadsCatalog
+from whodoes.pipeline.process_tuning import tuned
 from whodoes.pipeline.training import read_training
-from whodoes.pipeline.tuning import tuned
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
 from whodoes.review.lessons import queue_for_lessons
@@ -96,7 +101,7 @@ class Matching:
         ontology = with_learned(self.ontology, trusted)
         return load_matcher(ontology, settings, [*examples, *self.decided])
 
-    def taught(self, connection: Connection) -> "Matching":
+    def with_learning(self, connection: Connection) -> "Matching":
         """Return a copy with the catalog's current learned phrases and review decisions."""
         decided = decided_examples(connection, self.ontology)
         return replace(self, learned=list_learned(connection), decided=decided)
@@ -205,4 +210,4 @@ def _store_choices(connection: Connection, matching: Matching, matcher_name: str
         stored = {**stored, "settings": _stored_form(_settings(stored))}
     if json.loads(json.dumps(chosen)) != stored:
         set_property(connection, "matcher", chosen)
-        queue_all(connection)
+        queue_all_for_classifying(connection)

@@ -8,18 +8,18 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.digests import key_of
 from whodoes.catalog.forgetting import Forgotten
-from whodoes.catalog.keys import key_of
-from whodoes.catalog.ontologies import queue_all
 from whodoes.catalog.pages import read_pages
+from whodoes.catalog.properties import queue_all_for_classifying
 from whodoes.catalog.runs import Counts, Outcome, add_counts, read_counts, start_run
 from whodoes.catalog.schema import pages, runs, urls
 from whodoes.catalog.sightings import PageRef
 from whodoes.classify import Example
+from whodoes.crawl.ids import register_host, register_page, site_name
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.normalise import url_key
-from whodoes.crawl.registry import register_host, register_page, site_name
-from whodoes.crawl.settings import CrawlSettings, remembered
+from whodoes.crawl.settings import CrawlSettings, stored_settings
 from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, Setting, UsageError
 from whodoes.extract import find_reader, is_worth_downloading
@@ -27,7 +27,7 @@ from whodoes.fetch.response import Response
 from whodoes.fetch.saved import read_saved
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
-from whodoes.pipeline.summary import Summary, check_reading, finish
+from whodoes.pipeline.summary import Summary, check_extraction_settings, finish
 
 _NOTHING_READ = (
     "None of these files holds a web page or a document that can be read. "
@@ -46,7 +46,7 @@ def import_pages(
     on_progress: OnProgress = ignore,
 ) -> Summary:
     """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
-    settings = check_reading(settings or CrawlSettings())
+    settings = check_extraction_settings(settings or CrawlSettings())
     given = list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
     responses = read_saved(given, find_reader, is_worth_downloading)
     if not (first := next(responses, None)):
@@ -79,7 +79,7 @@ def reclassify(
     with open_matching(db, ontology, matcher, examples) as (catalog, matching):
         started = time.monotonic()
         with catalog.writing() as connection:
-            queue_all(connection)
+            queue_all_for_classifying(connection)
             if not settings:
                 run_id = start_run(connection, "reclassify", {})
         if settings:
@@ -106,7 +106,7 @@ def _reading_settings(
         rules=Path(rules) if rules else None,
         strict_noindex=last.get("strict_noindex", False),
     )
-    return check_reading(settings)
+    return check_extraction_settings(settings)
 
 
 def _start(
@@ -115,7 +115,7 @@ def _start(
     provisional = matching.provisional
     with catalog.writing() as connection:
         forgotten = Forgotten(connection)
-        run_id = start_run(connection, command, remembered(settings))
+        run_id = start_run(connection, command, stored_settings(settings))
     intake = Intake(
         settings,
         provisional,

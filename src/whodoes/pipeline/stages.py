@@ -6,12 +6,12 @@ from sqlalchemy import ColumnElement, Connection, exists, select, update
 from zstandard import decompress
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import count_where
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import hosts, is_queued, pages, records, urls
 from whodoes.catalog.serialization import load_record
+from whodoes.catalog.sql import among
 from whodoes.classify import learn_descriptions
 from whodoes.crawl.pagerank import rank_pages
 from whodoes.crawl.topic import Topic
@@ -32,7 +32,7 @@ def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: O
     classify(catalog, matching, on_progress)
     if _learn(catalog, matching):
         with catalog.reading() as connection:
-            matching = matching.taught(connection)
+            matching = matching.with_learning(connection)
         classify(catalog, matching, on_progress)
     classify_pages(catalog, matching)
     rank_pages(catalog)

@@ -10,7 +10,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.entries import count_where, is_live
 from whodoes.catalog.properties import get_property
 from whodoes.catalog.schema import concepts, matches, records
-from whodoes.crawl.report import SiteReport, site_reports
+from whodoes.crawl.site_reports import SiteReport, site_reports
 
 _TOP = 10
 

@@ -24,7 +24,7 @@ class Summary:
     status: Status
 
 
-def check_reading(settings: CrawlSettings) -> CrawlSettings:
+def check_extraction_settings(settings: CrawlSettings) -> CrawlSettings:
     """Validate the extraction rules and the region, before any file is written."""
     if settings.rules:
         load_rules(settings.rules)

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import is_live, is_matched, read_entries
 from whodoes.catalog.schema import boundaries, records, robots, runs, sightings, sites
-from whodoes.crawl.report import site_reports
+from whodoes.crawl.site_reports import site_reports
 from whodoes.fetch.robots import Robots
 from whodoes.urls import site_of
 

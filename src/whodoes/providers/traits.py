@@ -15,8 +15,6 @@ from whodoes.providers.contacts import (
 from whodoes.providers.names import Name, name_words
 from whodoes.providers.places import Place, place_of
 
-__all__ = ["KEYS_VERSION", "Traits", "phone_tail", "traits_of"]
-
 KEYS_VERSION = 2
 """Raise this when a change to any comparator alters `Traits.keys`, so that catalogs reindex."""
 MAX_CONTACTS = 8

@@ -9,7 +9,7 @@ from math import hypot
 from whodoes.ontology import Ontology
 from whodoes.research.term_matrix import stems_of, term_row
 from whodoes.search.expansion import RELATIVE, SYNONYM, labels_of
-from whodoes.search.rankings import ScanRanking
+from whodoes.search.scan_ranking import ScanRanking
 
 
 def expand(query: str, ontology: Ontology) -> dict[str, float]:

@@ -12,7 +12,7 @@ from typing import Any
 import phonenumbers
 from sqlalchemy import Connection
 
-from whodoes.catalog.decision_log import add_decision
+from whodoes.catalog.decisions import add_decision
 from whodoes.catalog.entries import Entry, read_entry
 from whodoes.catalog.providers.provider import Provider
 from whodoes.catalog.records import rebuild_records

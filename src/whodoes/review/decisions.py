@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from sqlalchemy import Connection, update
 
-from whodoes.catalog.decision_log import add_decision, read_decisions
+from whodoes.catalog.decisions import add_decision, read_decisions
 from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.matches import replace_matches
 from whodoes.catalog.schema import records

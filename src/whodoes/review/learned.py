@@ -7,10 +7,10 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, select, update
 
-from whodoes.catalog.dialect import upsert
 from whodoes.catalog.entries import entries_where, is_live
 from whodoes.catalog.schema import learned_descriptions as learned
 from whodoes.catalog.schema import records
+from whodoes.catalog.sql import upsert
 from whodoes.classify import LearnedDescription, ProposedConcept, propose_concepts
 from whodoes.errors import Command, NotFoundError
 from whodoes.model import Match, Record

@@ -5,8 +5,7 @@ A decision only raises this count, because queueing a million records takes many
 
 from sqlalchemy import Connection
 
-from whodoes.catalog.ontologies import queue_all
-from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.properties import get_property, queue_all_for_classifying, set_property
 
 _WAITING = "lessons"
 
@@ -22,5 +21,5 @@ def add_lesson(connection: Connection) -> None:
 def queue_for_lessons(connection: Connection) -> None:
     """If any lesson is waiting, queue every record to be classified again."""
     if waiting_lessons(connection):
-        queue_all(connection)
+        queue_all_for_classifying(connection)
         set_property(connection, _WAITING, 0)

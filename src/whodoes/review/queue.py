@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, func, select
 
-from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import Entry, is_live, read_entries
 from whodoes.catalog.schema import decisions, records, runs
+from whodoes.catalog.sql import among
 from whodoes.classify import Classification, most_informative
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select, true
 
 from whodoes.catalog.entries import is_live
-from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import is_shortlisted
 from whodoes.catalog.schema import (
     cluster_members,
@@ -54,7 +54,7 @@ class Filters:
 def record_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
     """Return the filters as a condition on `records`. Unknown names are refused.
 
-    `place` is looked up in the text index, so call `index.catch_up` first.
+    `place` is looked up in the text index, so call `index.update_index_if_writable` first.
     """
     wanted = [is_live, *(records.c.id.in_(ids) for ids in id_lists(connection, filters))]
     if needs_match(filters):

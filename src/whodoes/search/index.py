@@ -43,7 +43,7 @@ def update_index(catalog: Catalog) -> None:
             connection.execute(update(records).where(done).values(to_index=False))
 
 
-def catch_up(catalog: Catalog) -> None:
+def update_index_if_writable(catalog: Catalog) -> None:
     """Index what a stopped or running crawl left unindexed, if the catalog is writable."""
     try:
         update_index(catalog)

@@ -11,9 +11,9 @@ import zstandard
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import page_index
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import indexed_pages, pages, runs, urls
+from whodoes.catalog.sql import page_index
 from whodoes.crawl.states import State
 from whodoes.search import fulltext
 from whodoes.search.embeddings import embed

@@ -7,15 +7,15 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Entry
-from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.providers import Provider, read_providers
 from whodoes.catalog.providers.queries import OWNER
 from whodoes.catalog.schema import records
 from whodoes.catalog.serialization import dump
+from whodoes.catalog.sql import among
 from whodoes.model import Record
-from whodoes.search.counts import Facets
 from whodoes.search.expansion import Expansion
+from whodoes.search.facets import Facets
 from whodoes.search.index import text_of
 from whodoes.search.pages import PageText
 from whodoes.search.ranking import Ranked, top_with_pagerank

@@ -10,25 +10,24 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog, Entry
-from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import entries_where
-from whodoes.catalog.ontologies import stored_ontology
-from whodoes.catalog.properties import get_property
+from whodoes.catalog.properties import get_property, stored_ontology
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.providers.queries import count_providers
 from whodoes.catalog.schema import records, shards
 from whodoes.catalog.serialization import dump
+from whodoes.catalog.sql import among
 from whodoes.errors import CatalogError, UsageError
 from whodoes.ontology import Ontology
 from whodoes.search import pages
-from whodoes.search.counts import count_hits
 from whodoes.search.expansion import SYNONYM, ConceptLabels, Expansion
+from whodoes.search.facets import count_hits
 from whodoes.search.filters import Filters, page_condition, record_condition
-from whodoes.search.index import catch_up, text_of
+from whodoes.search.index import text_of, update_index_if_writable
 from whodoes.search.pages import PageText
 from whodoes.search.ranking import Query, Ranked, top_with_pagerank
-from whodoes.search.rankings import INDEXED, RANKINGS
 from whodoes.search.results import Found, Hit, Results, provider_hits, record_hits
+from whodoes.search.scan_ranking import INDEXED, RANKINGS
 from whodoes.search.shards import load_shards
 from whodoes.search.snapshot import Snapshot
 from whodoes.search.snippets import snippet
@@ -154,7 +153,7 @@ class Searcher:
         """Yield a connection, a snapshot that may lag a little, and the concept labels."""
         latest = self._latest if not catching_up and self._may_lag() else None
         if not latest:
-            catch_up(self._catalog)
+            update_index_if_writable(self._catalog)
         with self._catalog.reading() as connection:
             if not latest:
                 with self._lock:

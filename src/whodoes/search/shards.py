@@ -15,13 +15,13 @@ import zstandard
 from numpy.typing import NDArray
 from sqlalchemy import BigInteger, Connection, bindparam, select, update
 
-from whodoes.catalog import Catalog, direct
-from whodoes.catalog.dialect import among
+from whodoes.catalog import Catalog, sql
 from whodoes.catalog.entries import is_live
 from whodoes.catalog.pages import compress
 from whodoes.catalog.schema import matches, records, shards
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.shards import SHARD_SIZE
+from whodoes.catalog.sql import among
 from whodoes.errors import CatalogError
 from whodoes.model import Record
 from whodoes.ontology import Ontology
@@ -130,7 +130,7 @@ def _summarise(
     """Return a shard's summaries and its packed words."""
     first = number * SHARD_SIZE
     now = np.full(SHARD_SIZE, -1)
-    for key, revision in direct.read(connection, _REVISIONS, _id_range(number)):
+    for key, revision in sql.read(connection, _REVISIONS, _id_range(number)):
         now[key - first] = revision
     # A missing record may have been forgotten, so rebuild from scratch to drop its words.
     if old and (now[old.summaries["site"] > 0] >= 0).all():
@@ -158,7 +158,7 @@ def _summarise(
 
 
 def _matches(connection: Connection, number: int, positions: Mapping[str, int]) -> NDArray[np.void]:
-    rows = direct.read(connection, _MATCHES, _id_range(number))
+    rows = sql.read(connection, _MATCHES, _id_range(number))
     return np.array([(key, positions[c], score) for key, c, score in rows if c in positions], MATCH)
 
 

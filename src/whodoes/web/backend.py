@@ -7,8 +7,7 @@ from typing import Annotated, Self
 from fastapi import Depends, Request
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.ontologies import stored_ontology
-from whodoes.catalog.properties import get_property
+from whodoes.catalog.properties import get_property, stored_ontology
 from whodoes.errors import UsageError
 from whodoes.ontology import Ontology
 from whodoes.pipeline.provider_editor import ProviderEditor
@@ -38,7 +37,7 @@ class Backend:
             self.searcher = stack.enter_context(SearchRefresher(self.catalog)).searcher
             self.cache = stack.enter_context(closing(QueryCache(self.catalog)))
             self.queue = KeptQueue()
-            self.curator = ProviderEditor(self.catalog)
+            self.editor = ProviderEditor(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)
             self.setup_secret = None if self.users.has_administrator() else secrets.token_urlsafe()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
-from whodoes.search.counts import FacetValue
+from whodoes.search.facets import FacetValue
 
 MAX_TREE, MAX_CHOICES = 400, 5000
 MAX_SHOWN, MAX_SIBLINGS = 500, 150

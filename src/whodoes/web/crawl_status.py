@@ -7,8 +7,8 @@ from typing import Literal
 
 from whodoes.crawl.history.crawls import Crawl, fetching_runs, list_crawls, site_names
 from whodoes.crawl.history.harvest_curve import HarvestPoint, harvest_curve
-from whodoes.crawl.presence import led_run
-from whodoes.crawl.report import SiteReport, site_reports
+from whodoes.crawl.running import coordinated_run
+from whodoes.crawl.site_reports import SiteReport, site_reports
 from whodoes.crawl.states import NOINDEX, Refusal
 from whodoes.errors import NotFoundError
 from whodoes.export.changes import ChangeSummary, summarise_changes
@@ -99,7 +99,7 @@ def list_statuses(backend: Backend) -> list[CrawlStatus]:
     jobs = backend.jobs.store.latest("crawl", "reclassify")
     with backend.catalog.reading() as connection:
         crawls, fetching = list_crawls(connection), fetching_runs(connection)
-        led = led_run(connection)
+        led = coordinated_run(connection)
     changing = bool(fetching or led) or any(job.running for job in jobs)
     latest = {job.run_id: job for job in reversed(jobs)}
     running = {job.run_id: job for job in jobs if job.running}

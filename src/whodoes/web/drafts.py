@@ -10,10 +10,7 @@ from sqlalchemy import delete, insert, select
 from whodoes.catalog.serialization import dump, load_concept
 from whodoes.errors import NotFoundError, OntologyError
 from whodoes.ontology import Ontology, ReadingOptions
-from whodoes.ontology.checks import assemble, locate
-from whodoes.ontology.duplicates import duplicate_warnings
-from whodoes.ontology.entries import ConceptEntry
-from whodoes.ontology.formats import read_entries
+from whodoes.ontology.loading import check_ontology, read_ontology
 from whodoes.pipeline.workers.job_store import JobStore, drafts
 from whodoes.web.uploads import Upload
 
@@ -64,13 +61,10 @@ def require_draft(store: JobStore, token: str) -> Draft:
 def read_upload(upload: Upload, reading: ReadingOptions) -> Draft:
     """Read an uploaded ontology, or raise an error that lists what is wrong with it."""
     with upload.as_file() as path:
-        # These are the steps of `check_ontology`, which would convert the path and show its folder.
-        entries, problems = assemble(read_entries(path, reading))
-        ontology = Ontology(path.stem, map(ConceptEntry.concept, entries.values()))
-        problems = locate([*problems, *duplicate_warnings(ontology, entries)], path)
-    if errors := [str(problem) for problem in problems if problem.severity == "error"]:
-        raise OntologyError("\n".join(_shortened(errors)))
-    return Draft(ontology, _shortened(list(map(str, problems))))
+        problems = check_ontology(path, reading)
+        if errors := [str(problem) for problem in problems if problem.severity == "error"]:
+            raise OntologyError("\n".join(_shortened(errors)))
+        return Draft(read_ontology(path, reading), _shortened(list(map(str, problems))))
 
 
 def _shortened(problems: list[str]) -> list[str]:

@@ -21,7 +21,7 @@ on_postgresql = pytest.mark.parametrize("work", ["postgresql"], indirect=True)
 
 @on_postgresql
 def test_a_frozen_server_is_an_error_and_a_slow_query_is_not(work, postgresql, monkeypatch):
-    monkeypatch.setattr("whodoes.catalog.postgresql_connection.SILENT_SECONDS", 0.2)
+    monkeypatch.setattr("whodoes.catalog.postgresql_watchdog.SILENT_SECONDS", 0.2)
     server = psutil.Process(postgresql.pid)
 
     def ask_while_frozen(catalog):
@@ -48,7 +48,7 @@ def test_a_frozen_server_is_an_error_and_a_slow_query_is_not(work, postgresql, m
 def test_a_writer_that_freezes_with_the_lock_loses_it(work, monkeypatch, caplog, in_a_batch):
     monkeypatch.setattr("whodoes.catalog.postgresql._SESSION", "SET lock_timeout = '0.3s'")
     monkeypatch.setattr("whodoes.catalog.postgresql.FROZEN_SECONDS", 0.5)
-    monkeypatch.setattr("whodoes.catalog.retry.PATIENCE_SECONDS", 10)
+    monkeypatch.setattr("whodoes.catalog.retry.RETRY_SECONDS", 10)
 
     def write_beside():
         with catalog.committing() as connection:

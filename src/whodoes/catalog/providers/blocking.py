@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, select
 
-from whodoes.catalog.dialect import among
-from whodoes.catalog.direct import insert_rows
-from whodoes.catalog.keys import key_of
+from whodoes.catalog.digests import key_of
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import blocks, records
+from whodoes.catalog.sql import among, insert_rows
 from whodoes.providers.traits import KEYS_VERSION, Traits, traits_of
 
 MAX_BLOCK = 32

@@ -10,9 +10,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, exists, insert, select, update
 
-from whodoes.catalog.decision_log import Verdict
-from whodoes.catalog.dialect import Now, among
+from whodoes.catalog.decisions import Verdict
 from whodoes.catalog.schema import decisions, records
+from whodoes.catalog.sql import Now, among
 from whodoes.errors import Command, NotFoundError, UsageError
 
 _later, _member = decisions.alias("later"), records.alias("member")
@@ -98,7 +98,7 @@ def set_shortlisted(connection: Connection, any_id: int, shortlisted: bool) -> i
     return provider_id
 
 
-def drawn_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
+def manual_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
     """Return each record that a person placed, with its provider and the label of its group."""
     return connection.execute(
         select(records.c.id, records.c.provider_id, decisions.c.subject)

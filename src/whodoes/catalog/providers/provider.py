@@ -1,7 +1,7 @@
 """A provider: one business, put together from its records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,8 +9,8 @@ from whodoes.catalog import Entry
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
 from whodoes.model import FIELDS, Address, Match, Record, is_empty
+from whodoes.providers.contacts import distinct_phones
 from whodoes.providers.places import Nearness, Place, nearness, place_of
-from whodoes.providers.traits import phone_tail
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ def assemble(
             if spec.merge == "majority":
                 values[name] = _majority(records, name)
             elif spec.kind == "phone" and spec.many:
-                values[name] = _distinct_phones(getattr(pooled, name))
+                values[name] = distinct_phones(getattr(pooled, name))
         record = replace(pooled, **values)
     best: dict[str, Match] = {}
     for match in sorted((m for e in entries for m in e.matches), key=lambda m: -m.score):
@@ -118,7 +118,7 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
     branches = (
         Branch(
             address,
-            _distinct_phones(phone for entry in there for phone in entry.record.phones),
+            distinct_phones(phone for entry in there for phone in entry.record.phones),
             tuple(sorted(entry.id for entry in there)),
         )
         for _, address, there in found
@@ -133,12 +133,3 @@ def _address_rank(place: Place, address: Address, entry: Entry) -> tuple[bool, b
 
 def _is_same_place(place: Place, other: Place) -> bool:
     return nearness(place, other) in (Nearness.SAME, Nearness.TOWN)
-
-
-def _distinct_phones(phones: Iterable[str]) -> tuple[str, ...]:
-    """Of two spellings of a number, keep the international one."""
-    spellings: dict[str, str] = {}
-    for phone in phones:
-        if not spellings.get(tail := phone_tail(phone) or phone, "").startswith("+"):
-            spellings[tail] = phone
-    return tuple(spellings.values())

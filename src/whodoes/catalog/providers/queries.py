@@ -7,11 +7,11 @@ from operator import itemgetter
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from whodoes.catalog.dialect import among
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.providers.edits import provider_of, stands
 from whodoes.catalog.providers.provider import Provider, assemble
 from whodoes.catalog.schema import decisions, records
+from whodoes.catalog.sql import among
 
 _BATCH = 500
 

@@ -12,7 +12,6 @@ from typing import Any
 from sqlalchemy import Connection, Select, bindparam, select, update
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import among
 from whodoes.catalog.providers.blocking import (
     MAX_BLOCK,
     Block,
@@ -20,8 +19,9 @@ from whodoes.catalog.providers.blocking import (
     file_records,
     reindex_if_outdated,
 )
-from whodoes.catalog.providers.edits import drawn_groups
+from whodoes.catalog.providers.edits import manual_groups
 from whodoes.catalog.schema import records
+from whodoes.catalog.sql import among
 from whodoes.providers.evidence import MERGE_WEIGHT, Sharing, is_outlet, sharing_among, weigh
 from whodoes.providers.grouping import Groups
 from whodoes.providers.traits import Traits, traits_of
@@ -127,7 +127,7 @@ def _by_provider(providers: Mapping[int, int]) -> dict[int, list[int]]:
 
 def _keep_manual_groups(connection: Connection, groups: Groups, batch: Collection[int]) -> None:
     first: dict[str, int] = {}
-    for record_id, provider_id, label in drawn_groups(connection):
+    for record_id, provider_id, label in manual_groups(connection):
         member = record_id if record_id in batch else provider_id
         groups.join(first.setdefault(label, member), member)
         groups.mark_manual(member)

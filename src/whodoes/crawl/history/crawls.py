@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from whodoes.catalog.dialect import Now
 from whodoes.catalog.runs import Counts, Outcome
 from whodoes.catalog.schema import boundaries, decisions, forgotten, hosts, runs, sites
+from whodoes.catalog.sql import Now
 from whodoes.urls import host_of
 
 

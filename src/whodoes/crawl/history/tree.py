@@ -8,7 +8,7 @@ from zstandard import decompress
 
 from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.schema import concepts, pages, sightings, urls
-from whodoes.crawl.boundary import seed_chain
+from whodoes.crawl.run_sites import seed_chain
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.errors import NotFoundError
 

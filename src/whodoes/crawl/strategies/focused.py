@@ -65,9 +65,9 @@ _MEMORY = np.dtype(
 class Focused:
     name = "focused"
 
-    def __init__(self, topic: Topic, *, scouts: bool = True) -> None:
-        """`scouts` turns on exploration. Turn it off to compare scores between topics."""
-        self._topic, self._explores = topic, scouts
+    def __init__(self, topic: Topic, *, explore: bool = True) -> None:
+        """`explore` turns on exploration. Turn it off to compare scores between topics."""
+        self._topic, self._explores = topic, explore
         self._packed: bytes | None = None
         self.recall(None)
 

@@ -17,7 +17,7 @@ _ON_TOPIC_WORDS = 0.25
 _MENU_PROSE = 300
 """A page with fewer characters of prose than this is treated as a menu."""
 
-# Catalogs store these bytes. To change the layout, raise `steering.FORMAT_VERSION`.
+# Catalogs store these bytes. To change the layout, raise `link_scoring.FORMAT_VERSION`.
 NOTES = np.dtype(
     [
         ("words", "<f4"),  # the best similarity of its anchors and URL to the ontology

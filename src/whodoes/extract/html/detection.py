@@ -14,7 +14,7 @@ from whodoes.extract.html.listing.fields import read_cards
 from whodoes.extract.html.listing.signals import Observer
 from whodoes.extract.html.listing.weighing import PLAIN_LISTING, ColumnCandidate, choose
 from whodoes.extract.html.notices import context_of
-from whodoes.extract.html.records import Roll
+from whodoes.extract.html.records import PageRecords
 from whodoes.extract.html.setting import PageContext
 from whodoes.extract.html.single.business import Reading
 from whodoes.extract.html.single.company import read_company
@@ -141,7 +141,7 @@ class Detector:
         adverts = find_adverts(page, found.cards) if is_listing else []
         cards += [card for card in adverts if not page.is_own_name(card.name.text)]
         cards.sort(key=lambda card: card.start)
-        roll = Roll(read_cards(page, cards, setting.labels, setting.regions))
+        roll = PageRecords(read_cards(page, cards, setting.labels, setting.regions))
         roll.extend(self._declared, least=1 if self._expects_cards() else 2)
         # Scripts often hold the records of other pages too, so they add none to a listing.
         if not roll.records and "other" not in page.topics:

@@ -78,7 +78,7 @@ def _fuller(own: Address, other: Address) -> Address:
     )
 
 
-class Roll:
+class PageRecords:
     """The records of a page, each business once."""
 
     def __init__(self, records: Iterable[Record] = ()) -> None:

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from whodoes.errors import Command, FileError, unknown_name
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.notices import context_of
-from whodoes.extract.html.records import Roll, with_source
+from whodoes.extract.html.records import PageRecords, with_source
 from whodoes.extract.values.contacts import normalised, regions_near
 from whodoes.extract.values.cues import EMAIL
 from whodoes.extract.values.names import MAX_NAME
@@ -48,7 +48,7 @@ class Rules:
     def records(self, page: Document, regions: Sequence[str]) -> list[Record]:
         context = context_of(page)
         records = (self._read(page, node, regions, context) for node in page.tree.css(self.record))
-        return Roll(with_source(record, "rules") for record in records if record).records
+        return PageRecords(with_source(record, "rules") for record in records if record).records
 
     def next_url(self, page: Document) -> str | None:
         hrefs = _select(page.root, self.next, "href")

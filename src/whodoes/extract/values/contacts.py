@@ -15,9 +15,10 @@ from whodoes.extract.values.addresses import (
 from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED, cues_of
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
-from whodoes.extract.values.phones import PLAIN_NUMBER, digits_of, distinct, e164, find_numbers
+from whodoes.extract.values.phones import PLAIN_NUMBER, digits_of, e164, find_numbers
 from whodoes.extract.values.places import parse_address
 from whodoes.model import Address
+from whodoes.providers.contacts import distinct_phones
 
 MAX_CONTACTS = 10
 _PLACE_ATTRIBUTE = re.compile(r"data-(?:\w+-)?(?:addr|address|adresse|location|street|city|town)")
@@ -117,8 +118,8 @@ def normalised(numbers: Sequence[str], regions: Sequence[str]) -> tuple[str, ...
         return ()
     if len(numbers) == 1:
         return (e164(numbers[0], regions) or numbers[0],)
-    unique = distinct(numbers)[:MAX_CONTACTS]
-    return distinct([e164(number, regions) or number for number in unique])
+    unique = distinct_phones(numbers)[:MAX_CONTACTS]
+    return distinct_phones([e164(number, regions) or number for number in unique])
 
 
 def _dialled(boxes: Sequence[Box]) -> Iterator[str]:

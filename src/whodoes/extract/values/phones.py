@@ -1,6 +1,5 @@
 """Finding phone numbers in text, and writing them in E.164."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -138,18 +137,3 @@ def _parsed(written: str, regions: Sequence[str]) -> str | None:
     if len(possible) > 1:
         possible.sort(key=lambda number: not phonenumbers.is_valid_number(number))
     return phonenumbers.format_number(possible[0], PhoneNumberFormat.E164) if possible else None
-
-
-def distinct(numbers: Sequence[str]) -> tuple[str, ...]:
-    """Of several spellings of a number, keep the fullest."""
-    if len(numbers) < 2:
-        return tuple(numbers)
-    by_tail: dict[str, str] = {}
-    for number in numbers:
-        tail = digits_of(number)[-7:]
-        by_tail[tail] = max(by_tail.get(tail, number), number, key=_fullness)
-    return tuple(by_tail.values())
-
-
-def _fullness(number: str) -> float:
-    return math.inf if number[0] == "+" else len(digits_of(number))

@@ -28,9 +28,9 @@ from whodoes.crawl.topic import Topic
 from whodoes.crawl.worker import Worker
 from whodoes.errors import Command, Setting, UsageError, WhodoesError
 from whodoes.pipeline.matching import Matching, stored_matching
+from whodoes.pipeline.process_tuning import tuned
 from whodoes.pipeline.progress import OnProgress, Progress
 from whodoes.pipeline.stages import classify
-from whodoes.pipeline.tuning import tuned
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,9 @@ from typing import Self
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.decision_log import read_decisions
+from whodoes.catalog.decisions import read_decisions
 from whodoes.catalog.entries import entries_where, is_live
-from whodoes.catalog.ontologies import stored_ontology
+from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.schema import pages, sightings
 from whodoes.classify import Example, read_examples
 from whodoes.errors import CatalogError, Command, FileError, Setting

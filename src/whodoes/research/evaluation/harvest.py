@@ -10,8 +10,8 @@ from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.entries import is_matched
-from whodoes.catalog.ontologies import stored_ontology
 from whodoes.catalog.pages import all_pages
+from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.schema import pages, records, sightings, urls
 from whodoes.crawl.frontier import follow_redirects
 from whodoes.crawl.normalise import url_key

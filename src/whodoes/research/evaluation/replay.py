@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from whodoes.crawl.steering import BATCH, LEAST_SURPRISE
+from whodoes.crawl.link_scoring import BATCH, MIN_SURPRISE
 from whodoes.crawl.strategies import Candidate, Learner, Strategy, Visited
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.model import Link
@@ -47,7 +47,7 @@ class Replay:
             yield page
             step += 1
             if self._learner:
-                surprise += max(self._learner.learn(page), LEAST_SURPRISE)
+                surprise += max(self._learner.learn(page), MIN_SURPRISE)
             self._follow(page)
             if surprise >= 1:
                 surprise = 0

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from whodoes.classify import rows
+from whodoes.classify import input_rows
 from whodoes.errors import FileError, Setting
 from whodoes.model import Record
 from whodoes.ontology import Ontology
 from whodoes.text.tokens import words
 
 _FIELDS = {
-    "concepts": rows.CONCEPT_HEADINGS,
+    "concepts": input_rows.CONCEPT_HEADINGS,
     "id": ("id", "record", "record id"),
-    "name": rows.NAME_HEADINGS,
+    "name": input_rows.NAME_HEADINGS,
     "phones": ("phones", "phone", "telephone"),
     "ontology": ("ontology",),
 }
@@ -33,12 +33,12 @@ class TruthRow:
 
 
 def _read_rows(path: Path, ontology: Ontology) -> list[TruthRow]:
-    found, _ = rows.read_rows(path, _FIELDS)
+    found, _ = input_rows.read_rows(path, _FIELDS)
     # One file may hold the truth for several ontologies. The others' rows are other trades.
     owners = [str(row.get("ontology") or "").strip().casefold() for _, row in found]
     ours = ontology.name.casefold()
     others = set(owners) - {ours, ""} if ours in owners else set()
-    names, parsed = rows.ConceptNames(ontology), []
+    names, parsed = input_rows.ConceptNames(ontology), []
     for (place, row), owner in zip(found, owners, strict=True):
         if "concepts" not in row:
             raise FileError(f'{place}: there is no "concepts". List the ids that the record fits.')
@@ -48,7 +48,7 @@ def _read_rows(path: Path, ontology: Ontology) -> list[TruthRow]:
                 place,
                 record_id=str(row.get("id") or "").strip().lstrip("#").removesuffix(".0"),
                 name=str(row.get("name") or "").strip(),
-                phones=_phone_keys(rows.items_of(row.get("phones"))),
+                phones=_phone_keys(input_rows.items_of(row.get("phones"))),
                 concepts=tuple(concept for concept in concepts if concept in ontology),
             )
         )
@@ -85,7 +85,7 @@ def read_truth(
             "%s names records that are not in the catalog: %s. "
             "Correct them or, if the crawl reached only the others, add %s.",
             path,
-            rows.listing(missing),
+            input_rows.listing(missing),
             Setting("skip_missing"),
         )
     if not truth:

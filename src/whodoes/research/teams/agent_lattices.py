@@ -7,10 +7,10 @@ from functools import lru_cache
 import zstandard
 from sqlalchemy import Connection, bindparam, select
 
-from whodoes.catalog.dialect import among
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.schema import pages, sightings, urls
 from whodoes.catalog.serialization import load_record
+from whodoes.catalog.sql import among
 from whodoes.crawl.states import State
 from whodoes.research.lattices.lattice import Context, Lattice, build_lattice
 from whodoes.research.teams.keywords import KeywordFinder, top_terms

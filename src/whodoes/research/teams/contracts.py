@@ -16,8 +16,8 @@ from sqlalchemy import (
     update,
 )
 
-from whodoes.catalog.dialect import Now, among
 from whodoes.catalog.schema import awards, contracts, is_queued, messages, understanding, urls
+from whodoes.catalog.sql import Now, among
 from whodoes.crawl.states import State
 from whodoes.research.teams.roster import Agent, Roster, coordinator, team_name
 from whodoes.research.teams.settings import TeamSettings

@@ -9,12 +9,12 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import Now, among
-from whodoes.catalog.keys import key_of
+from whodoes.catalog.digests import key_of
 from whodoes.catalog.schema import agents, is_queued, urls
 from whodoes.catalog.sightings import StoredRecords
+from whodoes.catalog.sql import Now, among
 from whodoes.classify import Matcher, MatcherSettings, load_matcher
-from whodoes.crawl.frontier import PREFERRED, Judge, Lead, own_score
+from whodoes.crawl.frontier import PREFERRED_BOOST, FoundUrl, ScoreLinks, strategy_score
 from whodoes.crawl.intake import Intake, PreparedPage
 from whodoes.crawl.recorder import Recorder, visited
 from whodoes.crawl.scope import Scope
@@ -83,7 +83,7 @@ class TeamRecorder(Recorder):
     def next_task(self, connection: Connection, host_id: int) -> Task | float | None:
         """The team that has had the fewest turns fetches the best link of any of its agents."""
         best = super().next_task(connection, host_id)
-        if not isinstance(best, Task) or not 0 <= best.priority < PREFERRED:
+        if not isinstance(best, Task) or not 0 <= best.priority < PREFERRED_BOOST:
             return best
         heads = connection.execute(_BEST_LINKS, {"host": host_id}).all()
         if all(head.id != best.id for head in heads):
@@ -117,7 +117,11 @@ class TeamRecorder(Recorder):
         return page
 
     def queue(
-        self, connection: Connection, task: Task, leads: Sequence[Lead], judge: Judge | None = None
+        self,
+        connection: Connection,
+        task: Task,
+        leads: Sequence[FoundUrl],
+        judge: ScoreLinks | None = None,
     ) -> list[int]:
         """New links belong to the agent that found them, until a contract moves them."""
         with locked_roster(connection) as roster:
@@ -161,7 +165,7 @@ class TeamRecorder(Recorder):
 
 def _priority_change(team: int, row: Any, team_scores: TeamScores) -> dict[str, Any]:
     """Return the column values that rank a URL by one team's score, in its priority class."""
-    score = team_scores.scores[team] - own_score(row.priority) if row.priority >= 0 else 0
+    score = team_scores.scores[team] - strategy_score(row.priority) if row.priority >= 0 else 0
     notes = team_scores._replace(team=team).pack()
     return {"url_id": row.id, "priority": row.priority + score, "notes": notes}
 
@@ -180,7 +184,7 @@ class TeamView:
 
     def __init__(self, ontology: Ontology, encoder: Encoder | None) -> None:
         self._topic = Topic(ontology, encoder)
-        self.strategy: Learner = Focused(self._topic, scouts=False)
+        self.strategy: Learner = Focused(self._topic, explore=False)
 
     @cached_property
     def _matcher(self) -> Matcher:

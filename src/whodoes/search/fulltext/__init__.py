@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, TableClause, Text, cast, delete, func, select
 
-from whodoes.catalog.dialect import is_sqlite, page_index, record_index
+from whodoes.catalog.sql import is_sqlite, page_index, record_index
 from whodoes.search.fulltext.fts5 import Fts5
 from whodoes.search.fulltext.protocol import IndexRow, Phrase, TextIndex
 from whodoes.search.fulltext.tsvector import Tsvector

@@ -16,7 +16,7 @@ from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.response import FetchError
 from whodoes.fetch.settings import FetchSettings
 from whodoes.ontology import Ontology
-from whodoes.pipeline.summary import check_reading
+from whodoes.pipeline.summary import check_extraction_settings
 from whodoes.pipeline.workers.job_store import Job
 from whodoes.urls import host_of, without_credentials
 from whodoes.web.access.users import User
@@ -46,7 +46,7 @@ def start_crawl(
     }
     fetch = FetchSettings(timeout=options.timeout, contact=options.contact, public_only=public_only)
     settings = CrawlSettings(**values, fetch=fetch)
-    check_sources(check_reading(settings), seeds)
+    check_sources(check_extraction_settings(settings), seeds)
     options.implied_ontology()  # to refuse a wrong topic even if another ontology is chosen
     task = CrawlTask(
         backend.catalog.address, seeds, settings, ontology, options.chosen_matcher(backend)

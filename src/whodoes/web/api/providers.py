@@ -73,14 +73,14 @@ def get_provider(backend: Shared, provider_id: Id) -> Any:
 @needs("reviewer")
 def correct_field(backend: Shared, provider_id: Id, field: Name, body: Values) -> Any:
     """Correct a field, whatever later crawls find. No value empties it."""
-    return backend.curator.correct(provider_id, field, body.values).to_json()
+    return backend.editor.correct(provider_id, field, body.values).to_json()
 
 
 @router.patch("/providers/{provider_id}/branches/{branch}", response_model=ProviderOut)
 @needs("reviewer")
 def correct_branch(backend: Shared, provider_id: Id, branch: int, body: AddressIn) -> Any:
     """Correct the address of a branch. They count from 0."""
-    return backend.curator.move(provider_id, branch, body.model_dump(exclude_unset=True)).to_json()
+    return backend.editor.move(provider_id, branch, body.model_dump(exclude_unset=True)).to_json()
 
 
 @router.post("/providers/{provider_id}/concepts", response_model=ProviderOut)
@@ -88,7 +88,7 @@ def correct_branch(backend: Shared, provider_id: Id, branch: int, body: AddressI
 def decide_provider(backend: Shared, provider_id: Id, body: OfferIn) -> Any:
     """Add, confirm or remove a service."""
     ontology = backend.ontology()
-    provider = backend.curator.judge(provider_id, ontology, body.concept, offered=body.offered)
+    provider = backend.editor.judge(provider_id, ontology, body.concept, offered=body.offered)
     return provider.to_json()
 
 
@@ -96,26 +96,26 @@ def decide_provider(backend: Shared, provider_id: Id, body: OfferIn) -> Any:
 @needs("reviewer")
 def set_note(backend: Shared, provider_id: Id, body: Note) -> Any:
     """Replace the note. An empty one removes it."""
-    return backend.curator.note(provider_id, body.note).to_json()
+    return backend.editor.note(provider_id, body.note).to_json()
 
 
 @router.put("/providers/{provider_id}/shortlist", response_model=ProviderOut)
 @needs("reviewer")
 def set_shortlisted(backend: Shared, provider_id: Id, body: Shortlisting) -> Any:
     """Put a provider on the shortlist, or take it off."""
-    return backend.curator.shortlist(provider_id, body.shortlisted).to_json()
+    return backend.editor.shortlist(provider_id, body.shortlisted).to_json()
 
 
 @router.post("/providers/merge", response_model=ProviderOut)
 @needs("reviewer")
 def merge_providers(backend: Shared, body: Merge) -> Any:
     """Make several providers one, permanently."""
-    return backend.curator.merge(body.provider_ids).to_json()
+    return backend.editor.merge(body.provider_ids).to_json()
 
 
 @router.post("/providers/split", response_model=Halves)
 @needs("reviewer")
 def split_provider(backend: Shared, body: Split) -> Any:
     """Take records out of their provider, to make another."""
-    kept, taken = backend.curator.split(body.record_ids)
+    kept, taken = backend.editor.split(body.record_ids)
     return {"kept": kept.to_json(), "taken": taken.to_json()}

@@ -6,7 +6,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from whodoes.export import EXPORTERS, write_export
-from whodoes.search.counts import Facets
+from whodoes.search.facets import Facets
 from whodoes.web.access.guard import api_router, needs
 from whodoes.web.actions.search import SearchQuery, run_search
 from whodoes.web.api.shapes import PageOut, ProviderOut, RecordOut, Shape

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request, Response
 from starlette.datastructures import FormData
 
-from whodoes.crawl.seeds import _read_seed_file
+from whodoes.crawl.seeds import read_seeds
 from whodoes.errors import UsageError, WhodoesError
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.crawls import repeat_values, start_crawl
@@ -48,8 +48,7 @@ def new_crawl(request: Request, backend: Shared, user: CurrentUser, form: Posted
     try:
         if file := upload_of(form.get("seeds_file")):
             with file.as_file() as path:
-                # `read_seeds` would convert the path, and so show its folder.
-                listed = list(dict.fromkeys(_read_seed_file(path)))
+                listed = read_seeds([path])
             if len(listed) > MAX_SEEDS:  # before they fill the form, which could not be sent again
                 raise UsageError(
                     f"The file has {len(listed):,} addresses, and a crawl takes {MAX_SEEDS:,}. "

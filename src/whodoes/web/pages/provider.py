@@ -46,7 +46,7 @@ def correct_field(
         lines = value.splitlines()
         if len(lines) > MAX_ITEMS or any(len(line) > MAX_TEXT for line in lines):
             raise UsageError(f"A field holds at most {MAX_ITEMS} lines of {MAX_TEXT:,} characters.")
-        provider = backend.curator.correct(provider_id, field, lines)
+        provider = backend.editor.correct(provider_id, field, lines)
     except UsageError as error:
         return _show(request, backend, _read(backend, provider_id), field, value, error)
     return _done(request, provider, "Corrected. Later crawls will not change it.", field)
@@ -66,7 +66,7 @@ def correct_address(
     country: FormName = "",
 ) -> Response:
     parts = {"locality": locality, "region": region, "postcode": postcode, "country": country}
-    provider = backend.curator.move(provider_id, branch, {"address": address, **parts})
+    provider = backend.editor.move(provider_id, branch, {"address": address, **parts})
     return _done(request, provider, "Corrected. Later crawls will not change it.", "branches")
 
 
@@ -80,7 +80,7 @@ def judge_concept(
     offered: FormFlag = True,
 ) -> Response:
     try:
-        provider = backend.curator.judge(provider_id, backend.ontology(), concept, offered=offered)
+        provider = backend.editor.judge(provider_id, backend.ontology(), concept, offered=offered)
     except UsageError as error:
         return _show(request, backend, _read(backend, provider_id), "concept", concept, error)
     return _done(request, provider, "Service confirmed." if offered else "Service removed.")
@@ -94,7 +94,7 @@ def write_note(
     note = note.replace("\r\n", "\n")  # a browser counts one character, and sends two
     if len(note) > MAX_TEXT:
         raise UsageError(f"A note holds at most {MAX_TEXT:,} characters. Go back and shorten it.")
-    provider = backend.curator.note(provider_id, note)
+    provider = backend.editor.note(provider_id, note)
     return _done(request, provider, "Note saved." if provider.note else "Note removed.")
 
 
@@ -107,7 +107,7 @@ def shortlist(
     shortlisted: FormFlag = True,
     back: FormText = "",
 ) -> Response:
-    provider = backend.curator.shortlist(provider_id, shortlisted)
+    provider = backend.editor.shortlist(provider_id, shortlisted)
     notice = f"{provider.name} is {'on' if shortlisted else 'off'} the shortlist."
     return redirect(request, back or f"/providers/{provider.id}", notice)
 
@@ -131,7 +131,7 @@ def merge_form(
 def merge(
     request: Request, backend: Shared, provider_id: Id, other: Annotated[Id, Form()]
 ) -> Response:
-    provider = backend.curator.merge([provider_id, other])
+    provider = backend.editor.merge([provider_id, other])
     records = counted(len(provider.entries), "record")
     return _done(request, provider, f"Merged. {provider.name} now has {records}.")
 
@@ -145,7 +145,7 @@ def split(
     if not record or not set(record) < {entry.id for entry in provider.entries}:
         error = UsageError("Tick the records of the other business, and leave at least one.")
         return _show(request, backend, provider, error=error)
-    _, taken = backend.curator.split(record)
+    _, taken = backend.editor.split(record)
     return _done(request, taken, f"Split. This is what was taken out of {provider.name}.")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from whodoes.extract.html.data import markup, scripts
 from whodoes.extract.html.data.items import Fields, fields_of, to_record
 from whodoes.extract.html.document import Document
-from whodoes.extract.html.records import Roll, with_source
+from whodoes.extract.html.records import PageRecords, with_source
 from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.model import Record
 
@@ -51,7 +51,7 @@ def read_declared(page: Document, regions: Sequence[str]) -> Declared:
         "RDFa": markup.rdfa(page),
         "microformat": markup.microformats(page),
     }
-    roll, other_things = Roll(), 0
+    roll, other_things = PageRecords(), 0
     for source, values in sources.items():
         for item in _objects(list(values)):
             types = [name for name in _as_list(item.get("@type")) if isinstance(name, str)]
@@ -76,7 +76,7 @@ def read_embedded(page: Document, regions: Sequence[str]) -> list[Record]:
     shapes = Counter(shape for shape, _ in found)
     commonest = max(shapes, key=shapes.__getitem__, default=None)
     records = (to_record(page, fields, regions) for shape, fields in found if shape == commonest)
-    return Roll(
+    return PageRecords(
         with_source(record, "embedded JSON")
         for record in records
         if record

@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, insert, select
 
-from whodoes.catalog.dialect import Now, upsert
 from whodoes.catalog.schema import hosts, sites, urls
+from whodoes.catalog.sql import Now, upsert
 from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.states import State
 from whodoes.urls import host_of, site_of

@@ -7,13 +7,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
-from whodoes.catalog.dialect import among, upsert
-from whodoes.catalog.keys import key_of
+from whodoes.catalog.digests import key_of
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import boundaries, courses, hosts, pages, runs, sites, urls
-from whodoes.crawl.frontier import FIRST, Frontier, Lead, follow_redirects, requeue
+from whodoes.catalog.sql import among, upsert
+from whodoes.crawl.frontier import FIRST, FoundUrl, Frontier, follow_redirects, requeue
+from whodoes.crawl.ids import register_host
 from whodoes.crawl.normalise import url_key
-from whodoes.crawl.registry import register_host
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings, has_budget
 from whodoes.crawl.states import NOINDEX, Refusal, Role, State
@@ -30,7 +30,7 @@ _ROLE = select(boundaries.c.role).where(
 )
 
 
-class Boundary:
+class RunSites:
     """Stores a run's sites in the `boundaries` table, and syncs a worker's `Scope` with it."""
 
     def __init__(
@@ -75,7 +75,7 @@ class Boundary:
         self._frontier.add(connection, starts)
         self._reopen(connection, site_ids)
 
-    def _start_lead(self, connection: Connection, seed: str, role: Role) -> Lead:
+    def _start_lead(self, connection: Connection, seed: str, role: Role) -> FoundUrl:
         """Return where to start: a known permanent redirect's target, or else the seed itself."""
         lead = _seed_lead(seed)
         if not (chain := seed_chain(connection, seed)):
@@ -168,5 +168,5 @@ def seed_chain(connection: Connection, seed: str) -> list[Any]:
     return follow_redirects(connection, url_id) if url_id else []
 
 
-def _seed_lead(seed: str) -> Lead:
-    return Lead(Link(seed), 0, FIRST, kind="sitemap" if _SITEMAP_NAME.search(seed) else "page")
+def _seed_lead(seed: str) -> FoundUrl:
+    return FoundUrl(Link(seed), 0, FIRST, kind="sitemap" if _SITEMAP_NAME.search(seed) else "page")

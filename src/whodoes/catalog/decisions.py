@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, insert, select
 
-from whodoes.catalog.dialect import Now, among_given, listed
 from whodoes.catalog.schema import decisions
+from whodoes.catalog.sql import Now, among_given, listed
 
 Verdict = Literal["accept", "reject", "correct", "group", "note", "shortlist"]
 """The last three are about a record's provider."""

@@ -18,7 +18,7 @@ def is_overloaded(status: int) -> bool:
     return status in (408, 425, 429) or (status >= 500 and status not in (501, 505))
 
 
-class Pace:
+class RateLimiter:
     """One request at a time, then a pause that grows when the host is slow or failing."""
 
     def __init__(self, delay: float) -> None:

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.dialect import among_given, listed, upsert
-from whodoes.catalog.direct import Statement, Values, read, write
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import courses, is_queued, pages, urls
-from whodoes.crawl.frontier import FIRST, PREFERRED, Lead, own_score
+from whodoes.catalog.sql import Statement, Values, among_given, listed, read, upsert, write
+from whodoes.crawl.frontier import FIRST, PREFERRED_BOOST, FoundUrl, strategy_score
 from whodoes.crawl.scope import Pattern
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.strategies import Candidate, Learner, Strategy, Visited
@@ -25,7 +24,7 @@ from whodoes.model import Link
 
 BATCH = 60
 """The size of each group that `rescore_some` takes from the queue."""
-LEAST_SURPRISE = 0.02
+MIN_SURPRISE = 0.02
 """The minimum surprise counted for a page, so that rescoring happens at least every 50 pages."""
 FORMAT_VERSION = 1
 """The format version of the strategies' stored notes and memory. Older data is dropped."""
@@ -103,11 +102,16 @@ class LinkScorer:
         write(connection, _SAVE, {"host_id": host_id, **vars(host_state)})
 
     def score_links(
-        self, strategy: Strategy, page: Visited | None, found: Sequence[tuple[dict[str, Any], Lead]]
+        self,
+        strategy: Strategy,
+        page: Visited | None,
+        found: Sequence[tuple[dict[str, Any], FoundUrl]],
     ) -> list[bool]:
         """Set the priority and the notes in each URL's row. Return which are settled."""
         candidates = [
-            Candidate(lead.link, row["depth"], own_score(row["priority"]) or None, row["notes"])
+            Candidate(
+                lead.link, row["depth"], strategy_score(row["priority"]) or None, row["notes"]
+            )
             for row, lead in found
         ]
         priorities = self._priorities(strategy, candidates, page)
@@ -119,7 +123,7 @@ class LinkScorer:
     def learn(self, host_state: HostState, page: Visited) -> None:
         host_state.pages += 1
         if self._learner:
-            host_state.surprise += max(self._learner.learn(page), LEAST_SURPRISE)
+            host_state.surprise += max(self._learner.learn(page), MIN_SURPRISE)
 
     def rescore_some(
         self, connection: Connection, host_state: HostState, task: Task, *, productive: bool
@@ -151,7 +155,7 @@ class LinkScorer:
             {"url_id": row.id, "priority": priority, "notes": candidate.notes}
             for row, candidate, score in zip(rows, candidates, priorities, strict=True)
             if abs((priority := _keep_boost(score, row.priority)) - row.priority)
-            > 0.02 * own_score(priority)
+            > 0.02 * strategy_score(priority)
         ]
         write(connection, _SET, *changes)
 
@@ -209,7 +213,8 @@ class LinkScorer:
         if not self._preferred:
             return scores
         return [
-            score + PREFERRED * any(pattern.matches_link(c.link) for pattern in self._preferred)
+            score
+            + PREFERRED_BOOST * any(pattern.matches_link(c.link) for pattern in self._preferred)
             for score, c in zip(scores, candidates, strict=True)
         ]
 
@@ -219,10 +224,10 @@ def _queued(connection: Connection, query: Statement, values: Values) -> list[_Q
 
 
 def _candidate(row: Any, notes: bytes | None) -> Candidate:
-    return Candidate(Link(row.url, row.anchor), row.depth, own_score(row.priority), notes)
+    return Candidate(Link(row.url, row.anchor), row.depth, strategy_score(row.priority), notes)
 
 
 def _keep_boost(priority: float, before: float, *, highest: bool = False) -> float:
-    """Return a priority with the new score, keeping any `FIRST` or `PREFERRED` boost."""
-    score, old = own_score(priority), own_score(before)
+    """Return a priority with the new score, keeping any `FIRST` or `PREFERRED_BOOST` boost."""
+    score, old = strategy_score(priority), strategy_score(before)
     return max(priority - score, before - old) + (max(score, old) if highest else score)

@@ -6,8 +6,8 @@ itself, and uses nothing from `providers` or `text`.
 """
 
 import re
+from hashlib import blake2b
 
-from whodoes.catalog.keys import key_of
 from whodoes.model import Record
 
 _WORD = re.compile(r"[^\W_]+")
@@ -54,3 +54,9 @@ def key_text(text: str) -> str:
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
+
+
+def key_of(value: str | bytes) -> int:
+    """Return a signed 64-bit digest. Among five million values, two agree once in a million."""
+    data = value.encode(errors="replace") if isinstance(value, str) else value
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)

@@ -9,19 +9,19 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.schema import properties
-from whodoes.crawl.leases import lives_here, own_name
+from whodoes.crawl.leases import lives_here, process_name
 from whodoes.errors import CatalogError
 
 _NAME = "leader"
 
 
 @contextmanager
-def leading(catalog: Catalog, run_id: int) -> Iterator[None]:
+def coordinating(catalog: Catalog, run_id: int) -> Iterator[None]:
     """Mark this process as the run's coordinator while the block runs.
 
     The mark is removed even on an error, since the process may live on, as in a notebook.
     """
-    marker = [run_id, own_name()]
+    marker = [run_id, process_name()]
 
     def store() -> None:
         with catalog.writing() as connection:
@@ -36,7 +36,7 @@ def leading(catalog: Catalog, run_id: int) -> Iterator[None]:
                 connection.execute(delete(properties).where(properties.c.name == _NAME))
 
 
-def led_run(connection: Connection) -> int | None:
+def coordinated_run(connection: Connection) -> int | None:
     """Return the run that a live process on this machine is coordinating, if any."""
     marker = get_property(connection, _NAME)
     return int(marker[0]) if marker and lives_here(marker[1]) else None
