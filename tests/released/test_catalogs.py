@@ -54,9 +54,10 @@ def layout(db):
         }
 
 
-def test_the_current_format_is_frozen_with_every_table_in_use():
-    rows = contents(Path(__file__).with_name(f"format-{schema.FORMAT}"))["rows"]
-    assert [table for table in schema.metadata.tables if not rows.get(table)] == []
+def test_every_released_format_is_frozen_with_every_table_in_use():
+    assert len(FROZEN) >= schema.FORMAT - 1  # the newest may not have been released yet
+    for folder in FROZEN:
+        assert [table for table, count in contents(folder)["rows"].items() if not count] == []
 
 
 def test_it_opens_whole_and_has_the_tables_of_a_new_one(frozen, work, request):

@@ -16,7 +16,7 @@ def ended(client, answer):
 
 
 def keep_jobs_here(monkeypatch, run=True):
-    """Do each job within its request, which saves starting Python. Return the list of their tasks."""
+    """Do each job within its request, which saves starting Python. Return their tasks."""
     given = []
 
     def launch(store, kind, title, user, task, wording, run_id=None):

@@ -19,6 +19,7 @@ from whodoes.catalog.sql import Now
 from whodoes.classify import Example
 from whodoes.crawl.normalise import clean
 from whodoes.crawl.run_checks import check_seeds, limit_reached, provider_sites
+from whodoes.crawl.running import coordinating
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings, stored_settings
 from whodoes.crawl.states import Role
@@ -68,7 +69,7 @@ def run_crawl(
         catalog, matching = Retry()(lambda: stack.enter_context(choices()))
         started = time.monotonic()
         spec, worker = Retry()(partial(_begin, catalog, matching, starts, settings))
-        stack.enter_context(leading(catalog, spec.run_id))
+        stack.enter_context(coordinating(catalog, spec.run_id))
         coordinator = Coordinator(catalog, spec, processes, cluster, on_progress)
         try:
             coordinator.report_counts()

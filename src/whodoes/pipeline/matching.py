@@ -134,7 +134,9 @@ def open_matching(
             matching = _choose(None, ontology, matcher, examples)
         else:
             with stack.enter_context(catalog).reading() as connection:
-                matching = _choose(connection, ontology, matcher, examples).taught(connection)
+                matching = _choose(connection, ontology, matcher, examples).with_learning(
+                    connection
+                )
         name = matching.matcher.name  # loading it may fail, or fall back on another
         catalog = catalog or stack.enter_context(Catalog(db, create=True))
         with catalog.writing() as connection:
@@ -144,7 +146,7 @@ def open_matching(
 
 
 def stored_matching(connection: Connection) -> Matching:
-    return _choose(connection, None, None, None).taught(connection)
+    return _choose(connection, None, None, None).with_learning(connection)
 
 
 def stored_choices(db: str | Path) -> tuple[Ontology | None, MatcherSettings]:

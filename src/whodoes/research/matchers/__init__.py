@@ -1,1 +1,1 @@
-"""The methods from the literature, with their raw scores. docs/research/methods.md explains each."""
+"""The methods from the literature, with their raw scores. See docs/research/methods.md."""

@@ -1,0 +1,64 @@
+"""The tables. Times are seconds since 1970. There are no triggers, and nothing cascades."""
+
+from whodoes.catalog.schema.businesses import blocks, changes, record_keys, records, sightings
+from whodoes.catalog.schema.classification import (
+    cluster_members,
+    clusters,
+    concepts,
+    indexed_pages,
+    matches,
+    shards,
+)
+from whodoes.catalog.schema.columns import metadata
+from whodoes.catalog.schema.forgetting import forgotten
+from whodoes.catalog.schema.frontier import (
+    boundaries,
+    courses,
+    hosts,
+    is_queued,
+    pages,
+    robots,
+    sites,
+    urls,
+)
+from whodoes.catalog.schema.general import catalog_format, properties, runs
+from whodoes.catalog.schema.people import decisions, learned_descriptions
+from whodoes.catalog.schema.teams import agents, awards, contracts, messages, understanding
+
+__all__ = [
+    "FORMAT",
+    "agents",
+    "awards",
+    "blocks",
+    "boundaries",
+    "catalog_format",
+    "changes",
+    "cluster_members",
+    "clusters",
+    "concepts",
+    "contracts",
+    "courses",
+    "decisions",
+    "forgotten",
+    "hosts",
+    "indexed_pages",
+    "is_queued",
+    "learned_descriptions",
+    "matches",
+    "messages",
+    "metadata",
+    "pages",
+    "properties",
+    "record_keys",
+    "records",
+    "robots",
+    "runs",
+    "shards",
+    "sightings",
+    "sites",
+    "understanding",
+    "urls",
+]
+
+FORMAT = 2
+"""The format that this version writes: the number of the newest migration."""

@@ -1,0 +1,84 @@
+"""Records, their sightings and changes, and the indexes that recognise them."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    Table,
+    true,
+)
+
+from whodoes.catalog.schema.columns import (
+    Id,
+    Json,
+    SortedText,
+    id_column,
+    metadata,
+    partial_index,
+    ref,
+    required,
+)
+
+records = Table(
+    "records",
+    metadata,
+    id_column(),
+    ref("site_id", "sites"),
+    ref("first_run_id", "runs"),
+    required("name", SortedText),
+    required("fields", Json),  # all live sightings merged, with people's corrections on top
+    Column("ranking", Json),  # the best leaves, matched or not, as [id, score]
+    Column("provider_id", Id),  # its provider's oldest record; none until it has been merged
+    required("vanished", Boolean, "0"),
+    required("revision", Integer, "0"),  # tells a stage that the record changed under it
+    required("to_settle", Boolean, "0"),  # the queues of the stages
+    required("to_classify", Boolean, "1"),
+    required("to_merge", Boolean, "1"),
+    required("to_index", Boolean, "1"),
+    Index("ix_records_site", "site_id"),
+    sqlite_autoincrement=True,
+)
+for _queue in (records.c.to_settle, records.c.to_classify, records.c.to_merge, records.c.to_index):
+    # Spelt as a query on the bare column is, or SQLite would not use the index.
+    partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue == true())
+partial_index(
+    "ix_records_provider", records.c.provider_id, where=records.c.provider_id.is_not(None)
+)
+
+blocks = Table(  # derived: digests of contact details, to find a record's duplicates on any site
+    "blocks",
+    metadata,
+    Column("key", BigInteger, primary_key=True),
+    Column("record_id", Id, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+record_keys = Table(  # digests of names and profile URLs, to recognise a record
+    "record_keys",
+    metadata,
+    Column("key", BigInteger, primary_key=True),
+    ref("record_id", "records", key=True),
+    sqlite_with_rowid=False,
+)
+
+sightings = Table(
+    "sightings",
+    metadata,
+    ref("page_id", "pages", key=True),
+    ref("record_id", "records", key=True),
+    ref("run_id", "runs"),
+    required("fields", Json),
+    required("gone", Boolean, "0"),
+    Index("ix_sightings_record", "record_id"),
+)
+
+changes = Table(  # a record before and after a run; no value where it was not listed
+    "changes",
+    metadata,
+    ref("run_id", "runs", key=True),
+    ref("record_id", "records", key=True),
+    Column("before", Json),
+    Column("after", Json),
+)

@@ -1,0 +1,134 @@
+"""Sites, hosts, URLs and pages."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    literal_column,
+)
+
+from whodoes.catalog.schema.columns import (
+    Id,
+    Json,
+    SortedText,
+    id_column,
+    metadata,
+    partial_index,
+    ref,
+    required,
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    id_column(),
+    Column("name", SortedText, nullable=False, unique=True),
+    Column("template", Json),
+)
+
+boundaries = Table(  # the sites that a run works on
+    "boundaries",
+    metadata,
+    ref("run_id", "runs", key=True),
+    ref("site_id", "sites", key=True),
+    required("role", SortedText),
+    required("seeds", Integer, "0"),
+    Column("budget", Integer),
+)
+
+hosts = Table(
+    "hosts",
+    metadata,
+    id_column(),
+    ref("site_id", "sites"),
+    Column("name", SortedText, nullable=False, unique=True),
+    required("ready_at", Double, "0"),  # no request before this
+    Column("parked_until", Double),
+    Column("parked_reason", SortedText),
+    Column("lease_token", SortedText),
+    Column("lease_owner", SortedText),
+    Column("lease_until", Double),
+    Index("ix_hosts_site", "site_id"),
+)
+
+courses = Table(  # each host's crawl progress, and its link strategy's state
+    "courses",
+    metadata,
+    ref("host_id", "hosts", key=True),
+    required("pages", Integer),
+    required("barren_run", Integer),
+    required("barren_chain", Integer),
+    required("surprise", Double),  # since some of the queue was last scored again
+    required("swept_priority", Double),  # how far down the queue that has come
+    required("swept_id", Id),
+    Column("memory", LargeBinary),
+)
+
+robots = Table(
+    "robots",
+    metadata,
+    Column("origin", SortedText, primary_key=True),
+    required("text", SortedText),
+    required("fetched_at", Double),
+)
+
+urls = Table(
+    "urls",
+    metadata,
+    id_column(),
+    Column("key", BigInteger, nullable=False, unique=True),
+    required("url", SortedText),
+    required("kind", SortedText, "page"),
+    ref("host_id", "hosts", optional=True),  # none while it lies outside every boundary
+    Column("parent_id", Id),  # the page that led to it
+    required("anchor", SortedText, ""),
+    required("depth", Integer),
+    required("priority", Double, "0"),
+    required("staleness", Integer, "0"),  # stale pages in a row on the best way to it
+    required("barren", Integer, "0"),  # the same, of barren pages
+    Column("notes", LargeBinary),  # the link strategy's own
+    required("hops", Integer, "0"),  # redirects, or sitemap indexes, since the last link
+    required("state", SortedText),
+    Column("cause", SortedText),
+    Column("same_as", Id),  # where it redirects, or the page that it repeats
+    required("attempts", Integer, "0"),
+    required("due_at", Double, "0"),
+    required("ask_again", Boolean, "0"),  # the answer may be another in the next run
+    Column("checked_at", Double),
+    Column("owner", SortedText),  # its one agent, in a crawl with teams
+    sqlite_autoincrement=True,
+)
+
+# A literal, because a database uses a partial index only when it can see the value.
+is_queued = urls.c.state == literal_column("'queued'")
+partial_index("ix_urls_queue", urls.c.host_id, urls.c.priority.desc(), urls.c.id, where=is_queued)
+partial_index("ix_urls_same_as", urls.c.same_as, where=urls.c.same_as.is_not(None))
+partial_index("ix_urls_tree", urls.c.parent_id, urls.c.id, where=urls.c.checked_at.is_not(None))
+
+pages = Table(
+    "pages",
+    metadata,
+    ref("id", "urls", key=True),
+    ref("run_id", "runs"),
+    required("fetched_at", Double),
+    required("title", SortedText),
+    Column("content_type", SortedText),
+    Column("etag", SortedText),
+    Column("last_modified", SortedText),
+    required("digest", BigInteger),
+    required("noindex", Boolean),
+    Column("obstacle", SortedText),
+    Column("stated_total", BigInteger),
+    Column("topic", Double),  # how well it fits the ontology; none until it has been classified
+    Column("concept_id", SortedText),  # its nearest leaf
+    required("pagerank", Double, "0"),  # adds up to 1 over all pages, once a run has ended
+    required("links", LargeBinary),  # URL ids, packed
+    Column("text", LargeBinary),  # compressed, like the body; both are absent if not to be kept
+    Column("body", LargeBinary),
+    Index("ix_pages_digest", "digest"),
+)
