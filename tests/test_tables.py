@@ -50,6 +50,17 @@ def test_an_accent_far_into_a_file_counts(file):
     assert read_text(file).endswith("Café")
 
 
+@pytest.mark.parametrize("end", ["<meta", "<META", "<meta<meta"])
+def test_a_file_that_ends_inside_a_tag_is_read_whole(file, end):
+    file.write_bytes(f"name,note\nAce,{end}".encode())
+    assert cells(file)[1] == ("Ace", end)
+
+
+def test_a_byte_order_mark_outranks_a_declaration_in_a_cell(file):
+    file.write_bytes("name,note\nCafé,<meta charset=koi8-r>\n".encode("utf-8-sig"))
+    assert cells(file)[1][0] == "Café"
+
+
 def test_cells_padded_with_nuls_are_text(file):
     file.write_bytes(b"name,city\n" + b"Ace\0\0\0\0,Leeds\0\0\n" * 3)
     assert len(cells(file)) == 4

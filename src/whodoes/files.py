@@ -25,9 +25,14 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path))
 
 
-def decode(content: bytes) -> str:
-    """Turn a file's content into text as a browser does, without its byte order mark."""
-    return html_to_unicode(None, content)[1]
+def decode(content: bytes, content_type: str | None = None, url: str | None = None) -> str:
+    """Turn a file or a response into text as a browser does, without its byte order mark.
+
+    The domain of `url` helps where no encoding is declared.
+    """
+    if content[-5:].lower() == b"<meta":  # w3lib 2.6 panics if nothing follows this
+        content += b" "
+    return html_to_unicode(content_type, content, url=url)[1]
 
 
 @contextmanager

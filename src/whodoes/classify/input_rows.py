@@ -41,7 +41,7 @@ def read_rows(
     if tables.is_workbook(content):
         sheets = tables.parse_workbook(content, path)
     else:
-        text = decode(content) if content else ""
+        text = decode(content)
         if re.match(r'\s*(\{|\[\s*[{"]|$)', text) or "json" in path.suffix.lower():
             return list(_json_rows(text, path, fields)), None
         sheets = [tables.parse_delimited(text, path)]

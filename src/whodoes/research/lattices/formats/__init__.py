@@ -29,7 +29,7 @@ def read_context(path: Path) -> Context:
         raise FileError(f"{path} is over {MAX_BYTES:,} bytes. Leave out some objects.")
     if is_workbook(content):
         return cross_table.read(parse_workbook(content, path), path)
-    text = decode(content) if content else ""
+    text = decode(content)
     opening = text.lstrip()[:200]
     if not opening:
         raise FileError(f"{path} is empty. Give a .cxt file, or a table with crosses.")
