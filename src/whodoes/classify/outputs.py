@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from whodoes.classify.matcher import Classification
 from whodoes.model import Match
 from whodoes.tables import Table
-from whodoes.tables.writing import defused, write_xlsx
+from whodoes.tables.writing import escape_formula, write_xlsx
 
 _COLUMNS = ("concept_id", "concept", "score", "other_concepts", "evidence", "nearest")
 # only numbers that survive a round trip, so no code or phone is altered
@@ -45,7 +45,7 @@ def _named(match: Match) -> str:
 def to_csv(rows: Sequence[Sequence[str]]) -> str:
     """Write CSV in which no cell opens as a formula. The user's numbers and codes stay as typed."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(defused, row) for row in rows)
+    csv.writer(text).writerows(map(escape_formula, row) for row in rows)
     return text.getvalue()
 
 

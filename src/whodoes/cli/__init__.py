@@ -31,6 +31,7 @@ from whodoes.cli import (
     user,
 )
 from whodoes.cli.help import HELP_FLAGS, HelpGroup, usage, use_plain_help
+from whodoes.cli.options import RESEARCH
 from whodoes.cli.passwords import refuse_misplaced_urls, without_passwords
 from whodoes.cli.research import evaluate, lattice, teams
 from whodoes.cli.settings_file import file_defaults
@@ -46,8 +47,8 @@ app = typer.Typer(
     context_settings={"help_option_names": list(HELP_FLAGS)},
 )
 
-_MAIN, _CATALOG, _TEACH = "The main job", "Keep a catalog", "Teach it"
-_ALIKE, _STEPS = "Find what is alike", "One step at a time"
+_MAIN, _CATALOG, _REVIEW = "The main job", "Manage a catalog", "Review and correct"
+_SIMILAR, _STEPS = "Find similar services", "One step at a time"
 
 
 def _show_version(is_asked: bool) -> None:
@@ -81,19 +82,19 @@ app.add_typer(providers.app, name="provider", rich_help_panel=_CATALOG)
 app.command(rich_help_panel=_CATALOG)(maintenance.copy)
 app.command(rich_help_panel=_CATALOG)(maintenance.forget)
 app.add_typer(user.app, name="user", rich_help_panel=_CATALOG)
-app.command(rich_help_panel=_TEACH)(review.explain)
-app.command(rich_help_panel=_TEACH)(export.correct)
-app.command(rich_help_panel=_TEACH)(offline.reclassify)
-app.add_typer(review.app, name="review", rich_help_panel=_TEACH)
-app.add_typer(learned.app, name="learned", rich_help_panel=_TEACH)
-app.command(rich_help_panel=_ALIKE)(similar.similar)
-app.command(rich_help_panel=_ALIKE)(similar.cluster)
+app.command(rich_help_panel=_REVIEW)(review.explain)
+app.command(rich_help_panel=_REVIEW)(export.correct)
+app.command(rich_help_panel=_REVIEW)(offline.reclassify)
+app.add_typer(review.app, name="review", rich_help_panel=_REVIEW)
+app.add_typer(learned.app, name="learned", rich_help_panel=_REVIEW)
+app.command(rich_help_panel=_SIMILAR)(similar.similar)
+app.command(rich_help_panel=_SIMILAR)(similar.cluster)
 app.command(rich_help_panel=_STEPS)(extract.extract)
 app.command(rich_help_panel=_STEPS)(classify.classify)
 app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
-app.command(rich_help_panel="Research")(evaluate.evaluate)
-app.command(rich_help_panel="Research")(teams.teams)
-app.command(rich_help_panel="Research")(lattice.lattice)
+app.command(rich_help_panel=RESEARCH)(evaluate.evaluate)
+app.command(rich_help_panel=RESEARCH)(teams.teams)
+app.command(rich_help_panel=RESEARCH)(lattice.lattice)
 
 use_plain_help(app)
 

@@ -26,8 +26,8 @@ def export(
         Option(
             "--format",
             metavar="NAME",
-            help="jsonl, csv, xlsx, turtle, rdfxml, jsonld, or pages for the page pool as XML. "
-            "By default, the file's extension.",
+            help="jsonl, csv, xlsx, turtle, rdfxml, jsonld, pages (the stored pages as XML) "
+            "or a plugin. By default, the file's extension.",
         ),
     ] = None,
     output: options.Output = None,
@@ -54,7 +54,7 @@ def correct(
     db: options.Db = options.DEFAULT_DB,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the changes, and store none.")] = False,
 ) -> None:
-    """Take over the cells that you changed in an exported spreadsheet."""
+    """Store the changes that you made in an exported spreadsheet."""
     from whodoes.pipeline.sheet_import import import_corrections
 
     with showing_progress() as on_progress:

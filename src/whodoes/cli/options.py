@@ -55,8 +55,7 @@ MatcherName = Annotated[
     Option(
         "--matcher",
         metavar="NAME",
-        help="How to classify: semantic (the default) or fast. For research: ecbr, ecbr-index, "
-        "sasf, sesm, stsm, neural or probabilistic.",
+        help="How to classify: semantic (the default), fast, a research method or a plugin.",
     ),
 ]
 Threshold = Annotated[
@@ -67,11 +66,11 @@ Model = Annotated[
 ]
 Region = Annotated[
     str | None,
-    Option(metavar="COUNTRY", help="The country of phone numbers, such as AU, if a page hides it."),
+    Option(metavar="COUNTRY", help="The country of phone numbers, such as AU, if a page omits it."),
 ]
 RulesFile = Annotated[
     Path | None,
-    Option("--rules", metavar="FILE", help="Selectors for sites that defeat the detection."),
+    Option("--rules", metavar="FILE", help="Selectors for sites where detection fails."),
 ]
 
 

@@ -58,7 +58,7 @@ def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Jso
 
 @app.command()
 def merge(providers: Ids, db: options.Db = options.DEFAULT_DB) -> None:
-    """Make several providers one, for good. The oldest id stays, and the others lead to it."""
+    """Merge providers permanently. The oldest id is kept, and the other ids refer to it."""
     from whodoes.catalog.providers import merge_providers
 
     _decide(db, lambda connection: [merge_providers(connection, providers)])
@@ -71,7 +71,7 @@ def split(
     ],
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
-    """Take records out of their provider, for good, as a provider of their own."""
+    """Move records out of their provider into a new one, permanently."""
     from whodoes.catalog.providers import split_provider
 
     _decide(db, lambda connection: split_provider(connection, records))

@@ -105,7 +105,7 @@ def accept(
 def reject(
     record: RecordId, concepts: Concepts = None, db: options.Db = options.DEFAULT_DB
 ) -> None:
-    """Take matches from a record."""
+    """Remove matches from a record."""
     _decide(db, lambda session: session.reject(record, concepts or ()))
 
 
@@ -130,7 +130,7 @@ def correct(
     ] = None,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
-    """Set a field, whatever later crawls find."""
+    """Set a field. Later crawls do not overwrite it."""
     _decide(db, lambda session: session.correct(record, field, values or ()))
 
 

@@ -21,7 +21,7 @@ def serve(site: DemoSite) -> Iterator[str]:
 
     Changes to `site.pages` show at once, with a new ETag.
     """
-    with _Server(site) as server:
+    with _DemoServer(site) as server:
         thread = threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True)
         thread.start()
         try:
@@ -31,7 +31,7 @@ def serve(site: DemoSite) -> Iterator[str]:
             thread.join()
 
 
-class _Server(ThreadingTCPServer):
+class _DemoServer(ThreadingTCPServer):
     """Not an `HTTPServer`, which looks up its own name and so may ask a DNS server."""
 
     daemon_threads = True  # an idle keep-alive connection must not hold up the exit
@@ -44,7 +44,7 @@ class _Server(ThreadingTCPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: _Server
+    server: _DemoServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True  # or each body waits for the headers to be acknowledged
 

@@ -50,7 +50,7 @@ class _Advert:
 
 
 @dataclass(frozen=True)
-class _Page:
+class _DemoPage:
     path: str
     template: str
     context: dict[str, Any]
@@ -77,8 +77,8 @@ def build_site() -> DemoSite:
     for category, pager in zip(categories, cycle(PAGERS)):
         plan += _listing_pages(category, pager)
         plan += _profile_pages(category)
-    plan.append(_Page("/sitemap.xml", "sitemap.xml", {"paths": [page.path for page in plan]}))
-    plan.append(_Page("/robots.txt", "robots.txt", {}))
+    plan.append(_DemoPage("/sitemap.xml", "sitemap.xml", {"paths": [page.path for page in plan]}))
+    plan.append(_DemoPage("/robots.txt", "robots.txt", {}))
 
     pages = {}
     sightings: dict[Business, list[str]] = defaultdict(list)
@@ -89,20 +89,20 @@ def build_site() -> DemoSite:
     return DemoSite(pages, tuple(replace(b, paths=tuple(paths)) for b, paths in sightings.items()))
 
 
-def _editorial_pages() -> Iterator[_Page]:
+def _editorial_pages() -> Iterator[_DemoPage]:
     """Yield the pages that advertise no business."""
     text = (files("whodoes.demo") / "editorial.toml").read_text(encoding="utf-8")
     editorial = tomllib.loads(text)
-    yield _Page("/", "home.html", {"title": "Find a local business", "news": editorial["news"]})
-    yield _Page("/categories/", "categories.html", {"title": "All categories"})
+    yield _DemoPage("/", "home.html", {"title": "Find a local business", "news": editorial["news"]})
+    yield _DemoPage("/categories/", "categories.html", {"title": "All categories"})
     for section in ("news", "jobs", "events"):
         items = editorial[section]
-        yield _Page(f"/{section}/", "section.html", {"title": section.title(), "items": items})
-        yield from (_Page(item["path"], "article.html", item) for item in items)
-    yield from (_Page(page["path"], "article.html", page) for page in editorial["pages"])
+        yield _DemoPage(f"/{section}/", "section.html", {"title": section.title(), "items": items})
+        yield from (_DemoPage(item["path"], "article.html", item) for item in items)
+    yield from (_DemoPage(page["path"], "article.html", page) for page in editorial["pages"])
 
 
-def _listing_pages(category: Category, pager: str) -> Iterator[_Page]:
+def _listing_pages(category: Category, pager: str) -> Iterator[_DemoPage]:
     adverts = _adverts(category)
     sponsored = [advert for advert in adverts if advert.business.sponsored]
     ordinary = [advert for advert in adverts if not advert.business.sponsored]
@@ -124,16 +124,16 @@ def _listing_pages(category: Category, pager: str) -> Iterator[_Page]:
             "paths": paths,
             "index": index,
         }
-        yield _Page(paths[index], "listing.html", context, sponsored + shown)
+        yield _DemoPage(paths[index], "listing.html", context, sponsored + shown)
 
 
-def _profile_pages(category: Category) -> Iterator[_Page]:
+def _profile_pages(category: Category) -> Iterator[_DemoPage]:
     if category.layout == "paragraphs":
         return  # these show every field, and link to no profile
     for advert in _adverts(category):
         if advert.business.categories[0] == category.title:
             context = {"title": advert.business.name, "category": category, "advert": advert}
-            yield _Page(advert.profile, "profile.html", context, [advert])
+            yield _DemoPage(advert.profile, "profile.html", context, [advert])
 
 
 def _adverts(category: Category) -> list[_Advert]:

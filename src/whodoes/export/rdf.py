@@ -32,7 +32,7 @@ _SEEN = (
 
 
 def _write(selection: Selection, file: BinaryIO, syntax: str) -> int:
-    triples = _Graph(selection.connection).triples(selection)
+    triples = _CatalogTriples(selection.connection).triples(selection)
     if syntax == "jsonld":
         write_jsonld(triples, file)
     else:
@@ -45,7 +45,7 @@ JSONLD = Exporter("JSON-LD", "jsonld", "application/ld+json", partial(_write, sy
 RDFXML = Exporter("RDF/XML", "rdf", "application/rdf+xml", partial(_write, syntax="rdf"))
 
 
-class _Graph:
+class _CatalogTriples:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._base = f"urn:whodoes:catalog:{catalog_mark(connection)}"

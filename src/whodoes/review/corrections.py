@@ -162,7 +162,7 @@ def _region(phone: str) -> str | None:
 def _lists_by_record(
     provider: Provider, field: FieldSpec, values: Sequence[str]
 ) -> Iterator[tuple[Entry, Sequence[str]]]:
-    """Take from each record what is no longer in the list, and give the oldest what is new."""
+    """Remove unlisted values from each record, and add the new values to the oldest one."""
     lists = [field.texts(getattr(entry.record, field.name)) for entry in provider.entries]
     held = {value for own in lists for value in own}
     for entry, own in zip(provider.entries, lists, strict=True):

@@ -20,7 +20,7 @@ _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]|\x00[^\x00]\x00|\x00{64}")
 
 
 def refuse_binary(text: str, path: Path) -> None:
-    """Stop a picture or the like, of which a format with no syntax would make rows."""
+    """Refuse a binary file, such as a picture, which would otherwise be read as rows."""
     start = text[:8192]
     if len(_CONTROL.findall(start)) > max(1, len(start) / 100):
         raise FileError(f"{path} is not a text file, or is damaged. Save it as UTF-8.")

@@ -30,7 +30,7 @@ _CONVERTED = re.compile(
 )
 
 
-def defused(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Escape a CSV cell so that it runs no formula. A number with a sign is left as it is."""
     text = _FORMULA_AFTER_SEMICOLON.sub("; ", text)
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
@@ -40,7 +40,7 @@ def guarded(text: str) -> str:
     """Escape a CSV cell so that it runs no formula, and is not read as a number or a date."""
     if _SIGNED_NUMBER.fullmatch(text) or (len(text) < 40 and _CONVERTED.fullmatch(text)):
         return f"'{text}"
-    return defused(text)
+    return escape_formula(text)
 
 
 def unguarded(cell: str) -> str:

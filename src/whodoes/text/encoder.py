@@ -175,6 +175,6 @@ def _find_weights(folder: Path) -> Path:
 
 
 def _pools_first_token(folder: Path) -> bool:
-    """Read the pooling that sentence-transformers saves beside a model. The mean is the norm."""
+    """Read the pooling that sentence-transformers saves beside a model. The default is the mean."""
     path = folder / "1_Pooling" / "config.json"
     return path.is_file() and bool(json.loads(read_bytes(path)).get("pooling_mode_cls_token"))

@@ -15,7 +15,7 @@ def xml_safe(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Return untrusted text as one harmless line."""
+    """Return untrusted text as one line without control characters."""
     return _CONTROLS.sub(" ", text)
 
 

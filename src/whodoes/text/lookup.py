@@ -12,11 +12,11 @@ class Lookup(dict[str, Value]):
     With thousands of words, memory access takes the time, and `lru_cache` needs twice as many.
     """
 
-    def __init__(self, work_out: Callable[[str], Value], size: int = 20_000) -> None:
-        self._work_out, self._size = work_out, size
+    def __init__(self, compute: Callable[[str], Value], size: int = 20_000) -> None:
+        self._compute, self._size = compute, size
 
     def __missing__(self, key: str) -> Value:
         if len(self) >= self._size:
             self.clear()
-        value = self[key] = self._work_out(key)
+        value = self[key] = self._compute(key)
         return value

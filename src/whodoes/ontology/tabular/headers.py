@@ -129,7 +129,7 @@ def find_header(sheet: Sheet, given: Collection[str] = ()) -> int | None:
 
 
 def guess_header(sheet: Sheet) -> int | None:
-    """Find unknown headings above levels of labels: the one top value that heads only itself."""
+    """Find unknown headings above level columns: unlike a top label, the first never recurs."""
     wide = (n for n, row in enumerate(sheet.rows) if sum(map(bool, row.cells)) > 1)
     if (start := next(wide, None)) is None:
         return None

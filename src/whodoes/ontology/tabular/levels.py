@@ -66,7 +66,7 @@ def _is_undecided(step: Step) -> bool:
 
 
 def _is_total(label: str, above: list[Step]) -> bool:
-    """Tell the rows that a pivot table adds: "Road Total" below "Road", and "Grand Total"."""
+    """Recognise the rows that a pivot table adds: "Road Total" below "Road", and "Grand Total"."""
     summed, _, word = label.rpartition(" ")
     return word == "Total" and (summed == "Grand" or any(summed == name for _, name in above))
 

@@ -24,7 +24,7 @@ class Contender:
 
 
 class _Stored:
-    """Answers with the matches that the catalog holds. A sweep can only take some away."""
+    """Answers with the matches that the catalog holds. A sweep can only remove some."""
 
     name = "stored"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from whodoes.research.evaluation.indicators import Indicators
 from whodoes.research.evaluation.results import Evaluation, Result
-from whodoes.tables.writing import defused
+from whodoes.tables.writing import escape_formula
 
 _HEADINGS = ("Harvest", "Prec.", "MAP", "Recall", "Harm.", "F2", "Fallout")
 _NOTHING = "–"
@@ -105,7 +105,7 @@ def _rows(result: Result) -> Iterator[dict[str, Any]]:
 
 def _csv_cell(value: object) -> object:
     if isinstance(value, str):
-        return defused(value)
+        return escape_formula(value)
     return round(value, 6) if isinstance(value, float) else value
 
 

@@ -13,7 +13,7 @@ _ROW = re.compile(r"[Xx1.0\s]+")
 _BITS = str.maketrans("Xx.", "110")
 
 
-class _Line(NamedTuple):
+class _NumberedLine(NamedTuple):
     number: int
     text: str
 
@@ -21,7 +21,7 @@ class _Line(NamedTuple):
 def read(text: str, path: Path) -> Context:
     """Programs disagree about the name and the empty lines, so only the counts are trusted."""
     numbered = enumerate(re.split(r"\r\n|\r|\n", text.rstrip("\x1a")), 1)
-    lines = [_Line(number, line.strip()) for number, line in numbered if line.strip()]
+    lines = [_NumberedLine(number, line.strip()) for number, line in numbered if line.strip()]
     if not lines or lines[0].text.upper() != "B":
         raise FileError(f"{path} does not begin with a line that says B, as a .cxt file does.")
     readings = [
@@ -52,7 +52,7 @@ def _length(height: int, width: int) -> int:
     return height + width + (height if width else 0)
 
 
-def _row(line: _Line, width: int, path: Path) -> int:
+def _row(line: _NumberedLine, width: int, path: Path) -> int:
     marks = "".join(line.text.split())
     if len(marks) != width or not _ROW.fullmatch(marks):
         raise FileError(
