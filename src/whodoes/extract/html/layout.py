@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -19,6 +20,10 @@ INLINE = _STYLES | frozenset({
 _ICON = re.compile(r"icon|\.(?:svg|png|gif)$")
 _NAMING = frozenset(f"data-{name}" for name in ("name", "company", "company-name", "store-name"))
 _HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
+_MAX_SPANS, _MAX_SPAN, _MAX_CELL = 500, 100, 500
+_WORDS_ALONE = re.compile(r"(?=.*[^\W\d]{3})(?!.*(?:\d{3}|www\.))[^@:]{3,200}", re.DOTALL)
+_INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u2060\ufeff"))
+_BACKWARDS = re.compile("\u202e([^\u202c]*)")
 UNSEEN = frozenset({
     "script", "style", "title", "svg", "select", "textarea", "template", "iframe", "canvas",
     "object",
@@ -37,7 +42,7 @@ class Box:
     path: str
     """The tags from the root down."""
     nth: int
-    """Its place among its parent's elements."""
+    """Its place among its parent's elements; for a cell, its column."""
     start: int
     end: int = 0
 
@@ -89,6 +94,37 @@ class Layout:
         return [box for tag in tags for box in self.by_tag.get(tag, ())]
 
 
+def spread_cells(root: LexborNode) -> None:
+    """Give each row of a table its own copy of the short cells that span it from above."""
+    for cell in root.css("td[rowspan], th[rowspan]")[:_MAX_SPANS]:
+        span, row = _span(cell, "rowspan"), cell.parent
+        if span == 1 or row is None or len(cell.html or "") > _MAX_CELL:
+            continue
+        cell.attrs["rowspan"] = "1"
+        before = takewhile(lambda other: other.mem_id != cell.mem_id, row.iter())  # noqa: B023
+        column = sum(_span(other, "colspan") for other in before)
+        while span > 1 and (row := row.next) is not None:
+            if cells := list(row.iter()):
+                span -= 1
+                # A row of nothing but contacts goes on with the business above.
+                if any(_WORDS_ALONE.fullmatch(other.text(strip=True)) for other in cells):
+                    _insert_cell(cell, cells, column)
+
+
+def _insert_cell(cell: LexborNode, cells: list[LexborNode], column: int) -> None:
+    for other in cells:
+        if column <= 0:
+            other.insert_before(cell)
+            return
+        column -= _span(other, "colspan")
+    cells[-1].insert_after(cell)
+
+
+def _span(cell: LexborNode, attribute: str) -> int:
+    value = cell.attrs.sget(attribute).strip()
+    return min(int(value), _MAX_SPAN) or _MAX_SPAN if value.isdecimal() and len(value) < 9 else 1
+
+
 def lay_out(root: LexborNode) -> Layout:
     """Lay a page out."""
     flow = _Flow()
@@ -101,7 +137,7 @@ def lay_out(root: LexborNode) -> Layout:
 
 
 class _Flow:
-    """Pours text into lines, as a browser without style sheets would.
+    """Breaks text into lines, as a browser without style sheets would.
 
     One thing differs. Inline elements that touch are mostly styled apart, so they start new lines.
     """
@@ -133,7 +169,7 @@ class _Flow:
                 attrs = node.attributes
                 classes, path = attrs.get("class") or "", f"{parent.path}>{tag}"
                 box = Box(node, tag, attrs, classes, parent, path, nth, 0)
-                nth += 1
+                nth += _span(node, "colspan") if "colspan" in attrs else 1
                 layout.boxes.append(box)
                 layout.by_tag.setdefault(tag, []).append(box)
                 if tag in INLINE:
@@ -181,7 +217,7 @@ class _Flow:
             self.closed = box
 
     def textless(self, box: Box, block: Box, link: Box | None) -> None:
-        """An image or an empty link speaks through an attribute; anything else is an icon."""
+        """Take the text of an image or an empty link from an attribute. Others are icons."""
         if box.tag not in ("img", "a"):
             self.icon = self.icon or box.classes
         else:
@@ -233,7 +269,8 @@ def spaced(text: str) -> str:
     text = text.strip()
     if text.isprintable() and "  " not in text:
         return text
-    return " ".join(text.replace("\u200b", "").replace("\xad", "").split())
+    text = _BACKWARDS.sub(lambda found: found[1][::-1], text)
+    return " ".join(text.translate(_INVISIBLE).split())
 
 
 def symbol(svg: LexborNode, attrs: dict[str, str | None]) -> str:
@@ -259,8 +296,22 @@ def _is_a_trailer(text: str, box: Box) -> bool:
     return is_last and not _HIGHLIGHT.search(box.classes)
 
 
+def _is_inside_email(text: str, after: Box) -> bool:
+    """Whether an element that touches a text goes on with an address that is cut into pieces."""
+    first = after.node.first_child
+    start = (first.text_content or "-")[0] if first else ""
+    in_domain = "@" in text[-60:].rpartition(" ")[2]
+    return (
+        start == "@"
+        or (not start and "style" in after.attrs)
+        or (in_domain and (start == "." or text[-1] in "@."))
+    )
+
+
 def _ends(text: str, before: Box | None, after: Box) -> bool:
     """Whether a line ends at an inline element, after the element `before` or after bare text."""
+    if not text[-1].isspace() and _is_inside_email(text, after):
+        return False
     if before is None:
         return _is_a_number(text) if after.tag == "a" else _is_a_trailer(text, after)
     if before.tag in _STYLES and after.tag in _STYLES and after.tag != "i":

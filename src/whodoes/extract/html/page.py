@@ -11,7 +11,7 @@ from whodoes.extract.html.rules import Rules, rule_for
 from whodoes.extract.html.template import Knowledge
 from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
 from whodoes.extract.values.regions import check_region, page_regions
-from whodoes.text.decoding import decode
+from whodoes.files import encoding_and_text
 
 _ROOT = re.compile(r"<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<(head|body|title|meta|script|div|table|ul|h[1-6]|p|a|br)[\s>/]", re.IGNORECASE)
@@ -46,7 +46,8 @@ def _recognise(head: DocumentHead) -> bool:
 
 
 def parse_page(document: RawDocument) -> Document:
-    return Document(decode(document.body, document.content_type, document.url), document.url)
+    encoding, html = encoding_and_text(document.body, document.content_type, document.url)
+    return Document(html, document.url, encoding)
 
 
 def _read(document: RawDocument) -> Extraction:

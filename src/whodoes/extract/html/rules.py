@@ -13,10 +13,9 @@ from whodoes.errors import Command, FileError, unknown_name
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.notices import context_of
 from whodoes.extract.html.records import PageRecords, with_source
-from whodoes.extract.values.contacts import normalised, regions_near
-from whodoes.extract.values.cues import EMAIL
+from whodoes.extract.values.contacts import read_phones, regions_near
+from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.names import MAX_NAME
-from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import parse_address
 from whodoes.extract.values.websites import written_url
 from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
@@ -47,11 +46,12 @@ class Rules:
 
     def records(self, page: Document, regions: Sequence[str]) -> list[Record]:
         context = context_of(page)
-        records = (self._read(page, node, regions, context) for node in page.tree.css(self.record))
+        nodes = _as_written(page).css(self.record)
+        records = (self._read(page, node, regions, context) for node in nodes)
         return PageRecords(with_source(record, "rules") for record in records if record).records
 
     def next_url(self, page: Document) -> str | None:
-        hrefs = _select(page.root, self.next, "href")
+        hrefs = _select(_as_written(page), self.next, "href")
         return page.resolve(hrefs[0]) if hrefs else None
 
     def _read(
@@ -61,8 +61,7 @@ class Rules:
             return _select(node, self.fields.get(field), attribute)
 
         def numbers(field: str) -> tuple[str, ...]:
-            found = [n.written for text in values(field) for n in find_numbers(f"Tel {text}")]
-            return normalised(found, regions_near(address, regions))
+            return read_phones(values(field), regions_near(address, regions))
 
         def url(field: str) -> str | None:
             href = next(iter(values(field, "href")), None)
@@ -81,7 +80,7 @@ class Rules:
             area_served=", ".join(values("area_served")) or None,
             phones=numbers("phone"),
             faxes=numbers("fax"),
-            emails=tuple(dict.fromkeys(EMAIL.findall(" ".join(values("email", "href"))))),
+            emails=tuple(dict.fromkeys(find_emails(" ".join(values("email", "href"))))),
             website=url("website"),
             profile_url=url("profile_url"),
         )
@@ -94,6 +93,11 @@ def rule_for(url: str, rules: Sequence[Rules]) -> Rules | None:
 def _split(rule: str) -> tuple[str, str]:
     selector, at, attribute = rule.rpartition("@")
     return (selector.strip(), attribute.strip()) if at and "]" not in attribute else (rule, "")
+
+
+def _as_written(page: Document) -> LexborNode:
+    """A rule may select hidden text, and counts a row's cells as the source has them."""
+    return Document(page.html, page.url, as_written=True).root
 
 
 def _select(node: LexborNode, rule: str | None, preferred: str) -> list[str]:

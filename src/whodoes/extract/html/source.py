@@ -1,13 +1,17 @@
-"""A parsed page, and all that the parser can say of it without a walk in Python."""
+"""A parsed page: its tree, its base URL and its plain text."""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from string import punctuation
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from whodoes.extract.html.layout import UNSEEN, spaced
+from whodoes.extract.html.cloaks import uncloak_emails
+from whodoes.extract.html.hidden import remove_hidden
+from whodoes.extract.html.layout import UNSEEN, spaced, spread_cells
 from whodoes.urls import resolve, resolve_rooted, site_of
 
 MAX_NESTING = 12_000
@@ -70,12 +74,21 @@ def _texts_in(node: LexborNode) -> Iterator[LexborNode]:
 
 
 class ParsedHtml:
-    def __init__(self, html: str, url: str) -> None:
+    """A page's tree as a browser shows it, unless `as_written`. `encoding` is that of its bytes."""
+
+    def __init__(
+        self, html: str, url: str, encoding: str = "utf-8", *, as_written: bool = False
+    ) -> None:
+        self.encoding = encoding
         self.html = html
         self.url = url
         self.tree = LexborHTMLParser(_within_nesting_limit(html))
         assert self.tree.root is not None  # the parser supplies one
         self.root = self.tree.root
+        uncloak_emails(self.root)
+        if not as_written:
+            remove_hidden(self.root, html)
+            spread_cells(self.root)
         self.address = resolve(url, "")
         """The page's URL in normal form; None for a file."""
         self.site = site_of(self.address) if self.address else ""
@@ -86,11 +99,23 @@ class ParsedHtml:
 
     def resolve(self, href: str) -> str | None:
         if href not in self._resolved:
-            is_rooted = self.origin and href.startswith(ROOTED)
+            link = href if href.isascii() else self._with_encoded_query(href)
+            is_rooted = self.origin and link.startswith(ROOTED)
             self._resolved[href] = (
-                resolve_rooted(self.origin, href) if is_rooted else resolve(self._base, href)
+                resolve_rooted(self.origin, link) if is_rooted else resolve(self._base, link)
             )
         return self._resolved[href]
+
+    def _with_encoded_query(self, href: str) -> str:
+        """Browsers send a path in UTF-8, but a query in the page's encoding (WHATWG URL, 4.4)."""
+        if self.encoding.lower().startswith("utf"):
+            return href
+        path, mark, query = href.partition("#")[0].strip().partition("?")
+        query = "".join(
+            char if char.encode(self.encoding, "ignore") else f"%26%23{ord(char)}%3B"
+            for char in query
+        )
+        return path + mark + quote(query, safe=punctuation, encoding=self.encoding)
 
     @cached_property
     def text(self) -> str:

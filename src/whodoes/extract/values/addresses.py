@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.lexicon import NOTHING, Topics, words
 from whodoes.extract.values import places
-from whodoes.extract.values.cues import EMAIL, LOCATED, PLACED, WEB, cues_of
+from whodoes.extract.values.cues import LOCATED, PLACED, WEB, cues_of
+from whodoes.extract.values.emails import EMAIL
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.phones import find_numbers
@@ -264,9 +265,9 @@ def _alone(text: str) -> str:
     """Return the address on a line that it shares with a name, phones or a web address."""
     if not cues_of(text) & {"phone", "email", "web", "legal"} and not re.search("[|·•]|:$", text):
         return text
-    for number in find_numbers(text):
+    for number in reversed(find_numbers(text)):
         if number.is_evident:
-            text = text.replace(number.written, "|")
+            text = f"{text[: number.start]}|{text[number.end :]}"
     text = WEB.sub("|", EMAIL.sub("|", text))
     pieces = [_DANGLING.sub("", piece).strip(" ,;–-(") for piece in re.split("[|·•]", text)]
     located = [at for at, piece in enumerate(pieces) if cues_of(piece) & PLACED]

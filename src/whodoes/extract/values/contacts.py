@@ -1,28 +1,29 @@
 """Reading the phones, faxes, emails and address among some lines and their links."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote, unquote_plus
 
 from whodoes.extract.html.layout import Box
+from whodoes.extract.lexicon import MAX_READ
 from whodoes.extract.values.addresses import (
     address_in_prose,
     best_address,
     find_addresses,
     town_in_prose,
 )
-from whodoes.extract.values.cues import DISGUISE, EMAIL, PLACED, cues_of
+from whodoes.extract.values.cues import PLACED, cues_of
+from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
-from whodoes.extract.values.phones import PLAIN_NUMBER, digits_of, e164, find_numbers
+from whodoes.extract.values.phones import find_numbers, phones_of
 from whodoes.extract.values.places import parse_address
 from whodoes.model import Address
-from whodoes.providers.contacts import distinct_phones
+from whodoes.providers.contacts import distinct_phones, share_a_phone
 
 MAX_CONTACTS = 10
 _PLACE_ATTRIBUTE = re.compile(r"data-(?:\w+-)?(?:addr|address|adresse|location|street|city|town)")
-_MAY_HOLD_MAIL = re.compile(r"[@\[(](?:(?<=@)| ?[aA][tT])")
 _MAP_QUERY = re.compile(
     r"(?:maps?|waze)\b.*?"
     r"(?:[?&](?:q|query|daddr|destination|address)=([^&]+)|/(?:place|search|dir/)/([^/?]+))"
@@ -88,61 +89,48 @@ def regions_near(address: Address | None, regions: Sequence[str]) -> Sequence[st
 def numbers_in(
     entries: Sequence[FieldLine], boxes: Sequence[Box], regions: Sequence[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the phones and the faxes, in E.164 where their country can be told."""
     phones: list[str] = []
     faxes: list[str] = []
     for entry in entries:
-        is_labelled = entry.label in ("phone", "fax")
-        if entry.label == "number" or not (
-            is_labelled or "phone" in entry.cues or "generic" in entry.cues
-        ):
-            continue
-        if PLAIN_NUMBER.fullmatch(entry.text) and (is_labelled or entry.text == entry.line.text):
-            (faxes if entry.label == "fax" else phones).append(entry.text)
-            continue
         for number in find_numbers(entry.line.text):
-            is_alone = number.written == entry.text and len(digits_of(entry.text)) > 7
-            if is_labelled or number.is_evident or (is_alone and e164(number.written, regions)):
-                is_fax = (number.label or entry.label) == "fax"
-                (faxes if is_fax else phones).append(number.written)
-    for dialled in _dialled(boxes):
-        if dialled not in phones and not any(
-            digits_of(x)[-7:] == digits_of(dialled)[-7:] for x in faxes
-        ):
-            phones.append(dialled)
-    return normalised(phones, regions), normalised(faxes, regions)
+            label = number.label or entry.label
+            is_labelled = label in ("phone", "fax")
+            is_alone = number.end - number.start == len(entry.text)
+            is_alone = is_alone and (len(entry.text) > 7 or not entry.text.isdigit())
+            if label != "number" and (is_labelled or number.is_evident or is_alone):
+                found = phones_of(number.written, regions, is_labelled=is_labelled)
+                (faxes if label == "fax" else phones).extend(found)
+    dialled = read_phones(_dialled(boxes), regions)
+    phones += [phone for phone in dialled if not share_a_phone([phone], faxes)]
+    return distinct_phones(phones), distinct_phones(faxes)
 
 
-def normalised(numbers: Sequence[str], regions: Sequence[str]) -> tuple[str, ...]:
-    """Return distinct numbers in E.164, or as written when they cannot be parsed."""
-    if not numbers:
-        return ()
-    if len(numbers) == 1:
-        return (e164(numbers[0], regions) or numbers[0],)
-    unique = distinct_phones(numbers)[:MAX_CONTACTS]
-    return distinct_phones([e164(number, regions) or number for number in unique])
+def read_phones(texts: Iterable[str], regions: Sequence[str]) -> tuple[str, ...]:
+    """Return the distinct numbers in texts that are known to hold phones."""
+    numbers = [number for text in texts for number in find_numbers(f"Tel {text}")]
+    return distinct_phones(
+        phone
+        for number in numbers[:MAX_CONTACTS]
+        for phone in phones_of(number.written, regions, is_labelled=True)
+    )
 
 
 def _dialled(boxes: Sequence[Box]) -> Iterator[str]:
     for box in boxes:
         for name, value in box.attrs.items():
-            if not value:
-                continue
-            if name == "href" and value[:7].lower().startswith(("tel:", "callto:")):
-                number = unquote(value).partition(":")[2].strip("/ ")
-                if 6 <= len(digits_of(number)) <= 15:
-                    yield number
-            elif name.startswith("data-") and ("phone" in name or name[5:8] == "tel"):
-                yield from (number.written for number in find_numbers(value[:100]))
+            if name == "href" and value and value[:7].lower().startswith(("tel:", "callto:")):
+                yield unquote(value[:100]).partition(":")[2].strip("/ ")
+            elif value and name.startswith("data-") and ("phone" in name or name[5:8] == "tel"):
+                yield value[:100]
 
 
 def emails_in(entries: Sequence[FieldLine], boxes: Sequence[Box]) -> Iterator[str]:
-    texts = [entry.text for entry in entries if _MAY_HOLD_MAIL.search(entry.text)]
+    texts = [x.text for x in entries if "email" in x.cues or len(x.text) > MAX_READ]
     for box in boxes:
-        href = box.get("href")
+        href = box.get("href").strip()
         if href[:7].lower() == "mailto:":
             texts.append(unquote(href[7:].partition("?")[0]))
-    for text in texts:
-        if "@" not in text:
-            text = DISGUISE.sub(lambda found: "@" if found[1].lower() == "at" else ".", text)
-        if "@" in text:
-            yield from (email.lower() for email in EMAIL.findall(text))
+        elif email := box.get("data-email"):
+            texts.append(email)
+    return (email for text in texts for email in find_emails(text))

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from whodoes.extract.lexicon import MAX_READ, TEXT, UNSPACED, Memo, Topics, words
 from whodoes.extract.values import places
+from whodoes.extract.values.emails import EMAIL as EMAIL
+from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.phones import find_numbers
 
-EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.[a-zA-Z]{2,20}\b")
-DISGUISE = re.compile(r" ?[\[(] ?(at|dot) ?[\])] ?", re.IGNORECASE)
 WEB = re.compile(
     r"(?<![\w@./-])(?:(?:https?://|www\.)[\w-]+\.[^\s,;|<>()]*[\w/]"
     r"|[a-z\d-]{3,63}\.(?:com|net|org|biz|co)(?:\.[a-z]{2})?(?![\w@.-]))"
@@ -40,7 +40,7 @@ _OF_SHORT_LINES = frozenset(
 _NEEDING_CONTEXT = frozenset({"street", "month", "generic", "premises", "paid", "headline"})
 _CONTACTS = frozenset({"phone", "street", "legal"})
 # Without a telling word, they take many digits, a number beside a divider, or another script.
-_MAY_BE_CONTACT = re.compile(r"\d{7}|\d\W{1,4}\d|8\d\d\W|\d [A-Z]{2}[ -]\d|[,|\x80-\U0010ffff]| - ")
+_MAY_BE_CONTACT = re.compile(r"\d{6}|\d\W{1,4}\d|8\d\d\W|\d [A-Z]{2}[ -]\d|[,|\x80-\U0010ffff]| - ")
 
 
 def count_contacts(texts: Iterable[str]) -> Counter[str]:
@@ -68,7 +68,7 @@ def _cues(text: str) -> Topics:
         cues.add("generic")
     if "(주)" in text or "(株)" in text or "（株）" in text:
         cues.add("legal")
-    if ("@" in text and EMAIL.search(text)) or ("at" in tokens and DISGUISE.search(text)):
+    if find_emails(text):
         cues.add("email")
     if _DOMAIN.search(text) and WEB.search(text):
         cues.add("web")
@@ -114,7 +114,7 @@ def _of_numbers(text: str, topics: Topics, *, is_prose: bool) -> set[str]:
     for number in find_numbers(text):
         if number.is_evident:
             cues.add("phone")
-            rest = rest.replace(number.written, "|")
+            rest = rest.replace(text[number.start : number.end], "|")
     if len(text) > 250 or not (digit := _DIGIT.search(rest)):
         return cues
     if len(text) < 120:

@@ -1,4 +1,4 @@
-"""Finding phone numbers in text, and writing them in E.164."""
+"""Phone numbers: runs of digits and their labels are found here, and libphonenumber judges them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,47 +6,48 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import phonenumbers
-from phonenumbers import NumberParseException, PhoneNumberFormat
+from phonenumbers import NumberParseException, PhoneNumber, PhoneNumberMatcher
 
 from whodoes.extract.lexicon import LABELS, words
 
+_NORTH_AMERICAN = re.compile(
+    r"(?:\+?1[ .-]{0,3})?(?:\([2-9]\d\d\)[ .–-]{0,3}|[2-9]\d\d ?[./–-] ?)\d{3} ?[ .–-] ?\d{4}"
+)
 _CANDIDATE = re.compile(
-    r"""(?=[\d(+])(?<![\w+/=#$€£])(?<!\d[.,-])(?:
-        (?:\+?1[ .-]{0,3})?(?:\([2-9]\d\d\)[ .-]{0,3}|[2-9]\d\d\ ?[ ./–-]\ ?)\d{3}\ ?[ .–-]\ ?\d{4}
-      | (?:1[ .-])?\(?8\d\d\)?[ .-]{1,2}(?=[\d-]{0,5}[A-Z]{3})[A-Z\d][A-Z\d-]{6,9}
-      | (?:\(?\+\ ?|\()?\d(?:[ ()./‐-–-]{0,3}\d){6,30}
-    )(?![\d%€])""",
+    rf"""(?=[\d(+])(?<![A-Za-z\d_+/=#$€£])(?<!\d[.,:-])(?<![A-Z]{{2}}-)(?:
+        (?-x:{_NORTH_AMERICAN.pattern})(?:/\d{{1,4}}\b(?![ .-]\d))*
+      | (?:1[ .-])?\(?8\d\d\)?[ .-]{{1,2}}(?=[\d-]{{0,5}}[A-Z]{{3}})[A-Z\d][A-Z\d-]{{6,9}}
+      | (?!(?!00)\d{{4,6}}\ (?:\(\d\d|[2-9]\d\d[.-]\d{{3}}[.-]) | [1-9]\d{{4}}\ 0\d+[ /-]+\d{{3}})
+        (?:\(?\+\ ?|\()?\d(?:[ ()./‐-–-]{{0,3}}\d){{5,40}}+  # but not from a postcode on
+    )(?![\d%€A-DG-SU-WYZ]|-[A-Z])""",
     re.VERBOSE,
 )
-# What every candidate has, and the engine finds far sooner: seven digits, or a number in letters.
-_DIALLABLE = re.compile(
-    r"\d(?:(?:[ ()./‐-–-]{0,3}\d){6}|(?<=8)\d\d\)?[ .-]{1,2}[\d-]{0,5}[A-Z]{3})"
-)
-_NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[.-]\d{4}")
-PLAIN_NUMBER = re.compile(
-    r"(?:\+1[ -])?(?:\(\d{2,4}\) \d{3,4}[ -]|[2-9]\d\d[.-]\d{3}[.-])\d{4}"
-    r"|(?:\+\d\d? \d{1,3}|0\d{1,4})(?: \d{3,4}){2}"
-)
-"""The commonest ways to write a phone, which nothing else is written like."""
+_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b")
+_PREFIX = re.compile(r"^\(?(?:\+|00) ?\d\d|\(0\)")
+_NEXT_NUMBER = re.compile(r" [/–(+-]|/| 0| (?=\d{3}[.-])")
+_OTHER_ENDINGS = re.compile(r"(?: ?/ ?\d{1,4})+$")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{4})[.!?] (?=[A-Z][a-z]{2})")
 _LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
-_NOT_DIGITS = re.compile(r"\D+")
-_ASCII_NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdigit())
-_LAST_DIGITS = re.compile(r"(?<=[\d ().+-]{5})(?:\d[ .-]?){3,5}\d$", re.ASCII)
-_NOT_A_PHONE = re.compile(
-    r"""(?:\d\d?[./-]\ ?\d\d?[./-]\ ?(?:19|20)\d\d
-      | (?:1[34]|19|20)\d\d[./-]\d\d?[./-]\d\d?)(?:\ .*)?
-      | (?:19|20)\d\d\ ?[/–-]\ ?(?:19|20)\d\d | \d{5}-\d{3,4} | \d+\.\d+
-      | [1-9]\d{0,2}(?:\.\d{3}){3,} | \d\d?\.\d\d\ ?[–-]\ ?\d\d?\.\d\d.*
+_DATE = re.compile(
+    r"(?:[0-3]?\d[./-] ?[0-3]?\d[./-] ?(?:19|20)\d\d"
+    r"|(?:1[34]|19|20)\d\d[./-]\d\d?[./-]\d\d?)(?: .*)?"
+)
+# Years, postcodes, amounts, times, page numbers and IP addresses.
+_OTHER_FIGURE = re.compile(
+    r"""(?:19|20)\d\d\ ?[/–-]\ ?(?:19|20)\d\d | [1-9]\d{4}-\d{3,4} | \d{5}-\d{4} | \d+\.\d+
+      | [1-9]\d{0,2}(?:\.\d{1,3}){3} | [1-9]\d{0,2}(?:\.\d{3}){4,}
+      | \d\d?\.\d\d\ ?[–-]\ ?\d\d?\.\d\d.* | \d\d\.?\d{3}\.?\d{3}/\d{4}-\d\d
       | (?:\d\d?\ ){3,}\d | \d{1,3}(?:[ .]\d00)+(?:[ .]000)+""",
     re.VERBOSE,
 )
+_ASCII = str.maketrans("＋（）－−ー．／\u3000", "+()---./ ")
 
 
 class Number(NamedTuple):
     """What may be a phone number, and where it stands in its text."""
 
     written: str
+    """With ASCII digits and punctuation."""
     start: int
     end: int
     label: str | None
@@ -54,42 +55,63 @@ class Number(NamedTuple):
 
     @property
     def is_evident(self) -> bool:
-        """Whether its label or its shape alone shows it to be a phone."""
+        """Whether its label or its shape suggests a phone, whatever the country."""
         written = self.written
         is_set_so = written[0] in "+(0" or not written.isdigit()
         return bool(self.label) or (is_set_so and len(digits_of(written)) >= 8)
 
 
-def digits_of(text: str) -> str:
+def ascii_digits(text: str) -> str:
+    """Return a text of the same length, with the digits of any script as 0 to 9."""
     if text.isascii():
-        return text.encode().translate(None, _ASCII_NOT_DIGITS).decode()
-    return _NOT_DIGITS.sub("", text)
+        return text
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text.translate(_ASCII))
+
+
+def digits_of(text: str) -> str:
+    return ascii_digits("".join(filter(str.isdecimal, text)))
 
 
 @lru_cache(maxsize=2_000)
 def find_numbers(text: str) -> tuple[Number, ...]:
-    if not _DIALLABLE.search(text):
+    """Return the runs of digits that are not labelled, or shaped, as something else."""
+    text = ascii_digits(text)
+    if not _CANDIDATE.search(text):
         return ()
+    text = _IBAN.sub(lambda found: "_" * len(found[0]), text)
     numbers: list[Number] = []
+    since, label = 0, None
     for start, end in _spans(text):
-        written = text[start:end]
-        if written == text and not _LOCAL.fullmatch(text):
-            return () if _NOT_A_PHONE.fullmatch(text) else (Number(text, start, end, None),)
-        since = numbers[-1].end if numbers else 0
-        before = words(_SENTENCE_END.split(text[max(since, start - 24) : start])[-1])[-3:]
-        topics = LABELS.of_words(before[-1:]) or LABELS.of_words(before)
-        if before[-1:] == ["f"] or re.match(r" ?(?:\(fax\)|fax$)", text[end:], re.IGNORECASE):
-            topics = frozenset({"fax"})
-        if "number" in topics and "phone" not in topics:
-            continue
-        label = "phone" if "phone" in topics else "fax" if "fax" in topics else None
-        if before[-2:] in (["tel", "fax"], ["phone", "fax"]):
-            label = "phone"
+        written, before = text[start:end], text[max(since, start - 32) : start]
+        if not since or before.strip(" /,;–-"):  # else the label before goes for this one too
+            label = _label(before, text[end:])
         if end == len(text) and text.isascii() and _LOCAL.fullmatch(written):
             label = label or "phone"  # with more after it, it is a house or a Japanese postcode
-        if label or not _NOT_A_PHONE.fullmatch(written):
+        is_other = _DATE.fullmatch(written) or (not label and _OTHER_FIGURE.fullmatch(written))
+        if label != "number" and not is_other:
             numbers.append(Number(written, start, end, label))
+        since = end
     return tuple(numbers)
+
+
+def _label(before: str, after: str) -> str | None:
+    tokens = words(_SENTENCE_END.split(before)[-1])[-4:]
+    if tokens[-2:] in (["tel", "fax"], ["phone", "fax"]):
+        return "phone"
+    if tokens[-1:] == ["f"] or re.match(r" ?(?:\(fax\)|fax$)", after, re.IGNORECASE):
+        return "fax"
+    if tokens in (["t"], ["p"], ["m"]):
+        return "phone"
+    for start in reversed(range(len(tokens))):  # the nearest word counts
+        topics = LABELS.of_words(tokens[start:])
+        if label := next((x for x in ("fax", "phone", "number") if x in topics), None):
+            return label if start or len(tokens) < 4 or before.rstrip()[-1] == ":" else None
+    return None
+
+
+def _length(written: str) -> int:
+    """Count the digits, roughly without those of the country."""
+    return len(digits_of(_PREFIX.sub("", written)))
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
@@ -97,43 +119,68 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
     at = 0
     while found := _CANDIDATE.search(text, at):
         start, at = found.span()
-        if len(digits_of(found[0])) > 13:
-            cuts = [cut.start() for cut in re.finditer(r" [/–(+-]|/| 0| (?=\d{3}[.-])", found[0])]
-            whole = [cut for cut in cuts if 8 <= len(digits_of(found[0][:cut])) <= 13]
-            at = start + whole[0] if whole else at
-        if at - start <= 15 or len(digits_of(text[start:at])) <= 15:
+        if _length(run := _OTHER_ENDINGS.sub("", found[0])) > 13:
+            cuts = (cut.start() for cut in _NEXT_NUMBER.finditer(run))
+            at = next((start + cut for cut in cuts if 8 <= _length(run[:cut]) <= 13), at)
+        if _length(run[: at - start]) <= 14:
             yield start, at
 
 
-def e164(written: str, regions: Sequence[str]) -> str | None:
-    """Return a number as dialled from abroad, read in the first country where it makes sense."""
-    if not regions and "+" not in written and "＋" not in written:
-        if not _NORTH_AMERICAN.fullmatch(written):
-            return None
-        regions = ["US"]
-    # In one country, numbers that differ only in their last digits are read alike.
-    if (len(regions) < 2 or written[:1] == "+") and (
-        found := _LAST_DIGITS.search(written, max(len(written) - 11, 0))
-    ):
-        last = digits_of(found[0])
-        like = _parsed(f"{written[: found.start()]}{'5' * len(last)}", tuple(regions[:1]))
-        if like and like.endswith("5" * len(last)):
-            return like[: -len(last)] + last
-    return _parsed(written, tuple(regions))
+def phones_of(written: str, regions: Sequence[str], *, is_labelled: bool) -> list[str]:
+    """Return the phones that a run of digits stands for: two, for "2345 6789/90".
+
+    One that is not valid counts only under a label, or if its country is unknown.
+    """
+    first, endings = written, []
+    if (found := _OTHER_ENDINGS.search(written)) and _length(written[: found.start()]) >= 8:
+        first, endings = written[: found.start()], re.findall(r"\d+", found[0])
+    phone = _valid(first, tuple(regions))
+    if phone is None and (is_labelled or _looks_dialled(first, regions)):
+        is_whole = first[0] in "+0" or _length(first) > 8  # else it lacks its area code
+        phone = (is_whole and e164(first, regions)) or first
+    return [phone, *(phone[: -len(end)] + end for end in endings)] if phone else []
+
+
+def _looks_dialled(written: str, regions: Sequence[str]) -> bool:
+    if written[0] == "+":  # ranges are opened faster than the library learns of them
+        return written[1] != "1" and e164(written, ()) is not None
+    return not regions and not written.isdigit() and written[0] in "(0" and _length(written) > 8
 
 
 @lru_cache(maxsize=5_000)
-def _parsed(written: str, regions: Sequence[str]) -> str | None:
-    possible = []
-    for region in regions or ["ZZ"]:  # the code for an unknown country
+def _valid(written: str, regions: tuple[str, ...]) -> str | None:
+    """Return the whole text in E.164, as read in the first country where it is a valid number."""
+    if re.search("[A-Z]{3}", written):
+        written = phonenumbers.convert_alpha_characters_in_number(written)
+    guesses = [(written, region) for region in regions or ["ZZ"]]  # ZZ is no country
+    if _NORTH_AMERICAN.fullmatch(written):
+        guesses.append((written, "US"))
+    if abroad := re.match(r"00(?=[1-9])|\((?=[1-9]\d\d?\) .{10})", written):
+        guesses.append((f"+{written[abroad.end() :].replace(') ', ' ', 1)}", "ZZ"))
+    for text, region in guesses:
+        # The matcher takes a slash or a dash with spaces for the end of a number.
+        text = re.sub(r"[ ()./‐-–-]+", " ", text.replace("(0)", "")).strip()
+        for match in PhoneNumberMatcher(text, region, max_tries=1):
+            if match.raw_string == text:
+                return _formatted(match.number)
+    return None
+
+
+def e164(written: str, regions: Sequence[str]) -> str | None:
+    """Return a number as dialled from abroad, if it is valid or at least of a possible length."""
+    written = ascii_digits(written)
+    if valid := _valid(written, tuple(regions)):
+        return valid
+    for region in regions or ["US" if _NORTH_AMERICAN.fullmatch(written) else "ZZ"]:
         try:
             number = phonenumbers.parse(written, region)
         except NumberParseException:
             continue
         fit = phonenumbers.is_possible_number_with_reason(number)
         if fit == phonenumbers.ValidationResult.IS_POSSIBLE:
-            possible.append(number)
-    # The full check is slow, and needed only to choose.
-    if len(possible) > 1:
-        possible.sort(key=lambda number: not phonenumbers.is_valid_number(number))
-    return phonenumbers.format_number(possible[0], PhoneNumberFormat.E164) if possible else None
+            return _formatted(number)
+    return None
+
+
+def _formatted(number: PhoneNumber) -> str:
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -8,6 +8,7 @@ from phonenumbers import SUPPORTED_REGIONS
 
 from whodoes.errors import UsageError
 from whodoes.extract.html.document import Document
+from whodoes.extract.values.places import parse_address
 
 _INTERNATIONAL = re.compile(r"\+ ?\(?(\d{1,3})[\d ().-]{7}")
 _LANGUAGE_HOMES = {
@@ -17,8 +18,13 @@ _LANGUAGE_HOMES = {
     "sl": "SI", "sv": "SE", "th": "TH", "tr": "TR", "uk": "UA", "vi": "VN", "zh": "CN",
 }  # fmt: skip
 # Countries whose domains are sold to the whole world.
-_VANITY_DOMAINS = frozenset(
-    ["AC", "AI", "CC", "CO", "FM", "GG", "IO", "LA", "LY", "ME", "NU", "SH", "SO", "TO", "TV", "WS"]
+_VANITY_DOMAINS = frozenset({
+    "AC", "AI", "CC", "CF", "CO", "FM", "GA", "GG", "GQ", "IM", "IO", "LA", "LY", "ME", "ML", "NU",
+    "PW", "SH", "SO", "ST", "TK", "TO", "TV", "VC", "WS",
+})  # fmt: skip
+_NATIONAL_SUFFIX = re.compile(r"\.(?:com?|org|net|gov|edu)\.\w\w$")
+_POSTAL_ENDING = re.compile(
+    r" (?:[A-Z]{2},? \d{5}|(?:NSW|VIC|QLD|TAS|WA),? \d{4}|[A-Z][A-Z\d]{1,3} \d[A-Z][A-Z\d])\b"
 )
 
 
@@ -33,7 +39,7 @@ def check_region(region: str) -> str:
 def page_regions(page: Document, given: str | None) -> tuple[str, ...]:
     """Return the countries that a page's numbers may be in, the likeliest first."""
     domain = page.site.rpartition(".")[2].upper().replace("UK", "GB")
-    is_national = domain not in _VANITY_DOMAINS or page.site.count(".") > 1
+    is_national = domain not in _VANITY_DOMAINS or _NATIONAL_SUFFIX.search(page.site)
     codes = Counter(_INTERNATIONAL.findall(page.text)).most_common(1)
     dialled = _region_of_prefix(codes[0][0]) if codes else None
     locale = page.root.attrs.sget("lang") or page.first_meta("og:locale", "content-language")
@@ -46,8 +52,15 @@ def page_regions(page: Document, given: str | None) -> tuple[str, ...]:
         # Publishing tools write "en-US" wherever they are used.
         country.upper() if locale.lower() not in ("en-us", "en_us") else None,
         _LANGUAGE_HOMES.get(language.lower()),
+        _country_of_addresses(page.text),
     )
     return tuple(dict.fromkeys(r for r in regions if r and r in SUPPORTED_REGIONS))
+
+
+def _country_of_addresses(text: str) -> str | None:
+    endings = _POSTAL_ENDING.findall(text)[:10]
+    countries = Counter(filter(None, (parse_address(f"Town,{x}").country for x in endings)))
+    return max(countries, key=countries.__getitem__, default=None)
 
 
 def _region_of_prefix(digits: str) -> str | None:

@@ -8,11 +8,10 @@ from typing import Any
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import LABELS, squeezed, words
-from whodoes.extract.values.contacts import normalised, regions_near
-from whodoes.extract.values.cues import EMAIL
+from whodoes.extract.values.contacts import read_phones, regions_near
+from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.labels import class_words
 from whodoes.extract.values.names import MAX_NAME
-from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.websites import is_platform, written_url
 from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
@@ -92,9 +91,9 @@ def to_record(page: Document, fields: Fields, regions: Sequence[str]) -> Record 
         tags=tuple(dict.fromkeys(tags))[:MAX_TAGS],
         address=address,
         area_served=", ".join(_texts(fields.get("area"))) or None,
-        phones=_numbers(fields.get("phone"), regions),
-        faxes=_numbers(fields.get("fax"), regions),
-        emails=tuple(dict.fromkeys(EMAIL.findall(" ".join(_texts(fields.get("email"))).lower()))),
+        phones=read_phones(_texts(fields.get("phone")), regions),
+        faxes=read_phones(_texts(fields.get("fax")), regions),
+        emails=tuple(dict.fromkeys(find_emails(" ".join(_texts(fields.get("email")))))),
         website=next((url for url, site in sites.items() if site != page.site), None),
         profile_url=next((url for url, site in sites.items() if site == page.site), None),
     )
@@ -115,11 +114,6 @@ def _texts(value: Any, depth: int = 0) -> Iterator[str]:
 
 def _first(fields: Fields, field: str) -> str | None:
     return next(_texts(fields[field]), None) if field in fields else None
-
-
-def _numbers(values: Any, regions: Sequence[str]) -> tuple[str, ...]:
-    numbers = [number.written for text in _texts(values) for number in find_numbers(f"Tel {text}")]
-    return normalised(numbers, regions)
 
 
 def _is_in(part: str, line: str) -> bool:

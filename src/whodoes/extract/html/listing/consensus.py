@@ -1,20 +1,31 @@
 """What the cards of a listing have in common, which helps to read each of them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.html.listing.card_signals import is_a_category_link
 from whodoes.extract.html.listing.place_columns import label_places
 from whodoes.extract.lexicon import words
+from whodoes.extract.values.contacts import numbers_in
 from whodoes.extract.values.entries import FieldLine
 
 _LABEL_TAGS = HEADINGS | {"dt", "th", "label", "b", "strong", "summary"}
 
 
-def share_labels(page: Document, contents: list[list[FieldLine]]) -> None:
-    """Where some cards have a place, the others have one too, however it is written."""
+def share_labels(page: Document, contents: list[list[FieldLine]], regions: Sequence[str]) -> None:
+    """Label the columns that hold places or valid phones, so that their odd values count too."""
     label_places(contents, _subject(page))
+    columns = defaultdict(list)
+    for entry in chain.from_iterable(contents):
+        if entry.label is None and "phone" in entry.cues and not any(map(str.isalpha, entry.text)):
+            columns[entry.line.box.path, entry.line.box.classes].append(entry)
+    for column in columns.values():
+        valid = sum(bool(numbers_in([entry], (), regions)[0]) for entry in column)
+        for entry in column if 3 * valid >= 2 * len(column) else ():
+            entry.label = "phone"
 
 
 def boilerplate(page: Document, contents: list[list[FieldLine]]) -> set[str]:

@@ -34,7 +34,7 @@ def read_cards(
     page: Document, cards: Sequence[Card], labels: Labels, regions: Sequence[str]
 ) -> list[Record]:
     contents = [entries_of(card.lines(page), labels, card.name.line) for card in cards]
-    share_labels(page, contents)
+    share_labels(page, contents, regions)
     repeated = boilerplate(page, contents)
     anchors = [card.anchors(page) for card in cards]
     owners = Counter(
