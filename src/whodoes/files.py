@@ -30,10 +30,10 @@ def decode(content: bytes, content_type: str | None = None, url: str | None = No
 
     The domain of `url` helps where no encoding is declared.
     """
-    return encoding_and_text(body, content_type, url)[1]
+    return encoding_and_text(content, content_type, url)[1]
 
 
-def encoding_and_text(body: bytes, content_type: str | None, url: str | None) -> tuple[str, str]:
+def encoding_and_text(content: bytes, content_type: str | None, url: str | None) -> tuple[str, str]:
     if content[-5:].lower() == b"<meta":  # w3lib 2.6 panics if nothing follows this
         content += b" "
     return html_to_unicode(content_type, content, url=url)
