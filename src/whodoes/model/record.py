@@ -19,6 +19,7 @@ site, or a service that a document such as WSDL describes."""
 
 _contact = partial(FieldSpec, section="contacts", search=None)
 _wording = partial(FieldSpec, section="about", rdf_on="record")
+_coordinate = partial(FieldSpec, section="location", in_changes=False)
 _origin = partial(FieldSpec, correctable=False, section=None, search=None, rdf=None)
 """Says where or how the record was found, and not what the business says."""
 
@@ -71,6 +72,9 @@ class Record:
     found_by: Annotated[
         Mapping[str, str], _origin("How each field was found", in_sheets=False, in_changes=False)
     ] = field(default_factory=dict, compare=False)
+    latitude: Annotated[float | None, _coordinate("Latitude")] = None
+    """In degrees north (WGS 84), as the source gives it."""
+    longitude: Annotated[float | None, _coordinate("Longitude")] = None
 
     @property
     def description(self) -> str | None:

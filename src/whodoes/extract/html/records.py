@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from whodoes.extract.lexicon import words
 from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.extract.values.names import is_cut_short
 from whodoes.extract.values.places import may_be_street
-from whodoes.model import Address, Record
+from whodoes.model import FIELDS, Address, FieldSpec, Record, is_empty
 from whodoes.providers.contacts import (
     MIN_DIGITS,
     distinct_emails,
@@ -21,40 +21,44 @@ from whodoes.providers.contacts import (
 from whodoes.providers.names import name_words
 from whodoes.providers.places import same_address
 
-_FIELDS = [field.name for field in fields(Record) if field.name not in ("url", "kind", "found_by")]
+_FIELDS = [spec for name, spec in FIELDS.items() if name not in ("url", "kind", "found_by")]
+_DISTINCT: dict[str, Any] = {
+    "phone": distinct_phones,
+    "fax": distinct_phones,
+    "email": distinct_emails,
+}
 
 
 def with_source(record: Record, source: str) -> Record:
     """Credit `source` with each field that has a value and no source yet."""
-    found_by = {name: source for name in _FIELDS if getattr(record, name)}
+    found_by = {spec.name: source for spec in _FIELDS if not is_empty(getattr(record, spec.name))}
     return replace(record, found_by=found_by | dict(record.found_by))
 
 
 def completed(record: Record, other: Record) -> Record:
     """Return `record` with the values that only `other` has."""
-    changes: dict[str, Any] = {
-        name: value
-        for name in _FIELDS
-        if (value := getattr(other, name)) and _adds(name, getattr(record, name), value)
-    }
-    sources = {name: other.found_by[name] for name in changes if name in other.found_by}
-    if record.address and other.address:
-        changes["address"] = _fuller(record.address, other.address)
-    changes["faxes"] = distinct_phones([*record.faxes, *other.faxes])
-    changes["phones"] = distinct_phones([*record.phones, *other.phones])
-    changes["emails"] = distinct_emails([*record.emails, *other.emails])
-    changes["tags"] = tuple(dict.fromkeys([*record.tags, *other.tags]))
-    return replace(record, **changes, found_by={**record.found_by, **sources})
+    changes, sources = {}, dict(record.found_by)
+    for spec in _FIELDS:
+        own, value = getattr(record, spec.name), getattr(other, spec.name)
+        if not is_empty(value):
+            changes[spec.name] = value if is_empty(own) else _merged(spec, own, value)
+            if changes[spec.name] == value != own and spec.name in other.found_by:
+                sources[spec.name] = other.found_by[spec.name]
+    return replace(record, **changes, found_by=sources)
 
 
-def _adds(field: str, own: Any, other: Any) -> bool:
-    if not own:
-        return True
-    if field == "name":
-        return is_cut_short(own)
-    if field == "descriptions":
-        return len("".join(other)) > len("".join(own))
-    return False
+def _merged(spec: FieldSpec, own: Any, other: Any) -> Any:
+    if spec.kind == "address":
+        return _fuller(own, other)
+    if spec.name == "name":
+        return other if is_cut_short(own) else own
+    if spec.many and (spec.kind == "prose" or spec.merge == "longest"):  # one text, read twice
+        return max(own, other, key=lambda value: len("".join(spec.texts(value))))
+    if spec.merge == "pooled" and spec.many:
+        return tuple(_DISTINCT.get(spec.kind, dict.fromkeys)([*own, *other]))
+    if spec.merge == "pooled":
+        return {**other, **own}
+    return max(own, other) if spec.merge == "highest" else own
 
 
 def _fuller(own: Address, other: Address) -> Address:
@@ -96,7 +100,7 @@ class PageRecords:
     def extend(self, records: Iterable[Record], *, least: int) -> None:
         """Complete the known businesses. Add the others if there are at least `least`."""
         new = [record for record in records if not self.complete(record, loosely=True)]
-        if self.records:
+        if self.records or any(x.found_by.get("name") == "embedded JSON" for x in new):
             new = [record for record in new if record.address or record.phones]
         for record in new if len(new) >= least else ():
             self.add(record)

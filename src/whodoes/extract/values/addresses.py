@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from whodoes.extract.html.layout import HEADINGS
-from whodoes.extract.lexicon import NOTHING, Topics, words
+from whodoes.extract.lexicon import NOTHING, TEXT, Topics, words
 from whodoes.extract.values import places
 from whodoes.extract.values.cues import LOCATED, PLACED, WEB, cues_of
 from whodoes.extract.values.emails import EMAIL
@@ -21,6 +22,9 @@ _DANGLING = re.compile(
     r"(?: us)?(?: on| at)?[.: ]*$| [–-] \w+: ?$",
     re.IGNORECASE,
 )
+_NO_ADDRESS = re.compile(r"[<>={}\\]|^©[^,|·•]*$|^[^,]*:$")
+_PLACED_AT = re.compile(r" (?:at|in|au|à|en|em|in der) (?=[A-Z\d])")
+_LEADING_NAME = re.compile(r"[^\d,]{3,60}(?:, (?:Inc|LLC|Ltd)\.?)?, ")
 _BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
 _DISTANCE = re.compile(r"\(?[\d.,]+ ?(?:k?m|mi|miles?)(?: away)?\)?")
 _TOWN = r"(?:[^\W\da-z][\w'’-]{0,30}(?:,? (?=[^\W\da-z]))?){1,5}"
@@ -66,8 +70,23 @@ def find_addresses(entries: Sequence[FieldLine]) -> Iterator[FoundAddress]:
         if text := joined(parts):
             strength = sum(_STRENGTHS.get(cue, 0) for cue in _cues(parts))
             strength -= 0.2 * all(part.line.link for part in parts)  # "Route 66" may be a button
-            floor = 1.0 if any(part.label == "address" for part in parts) else 0.3
+            floor = 1.0 if _is_called_an_address(parts, text) else 0.3
+            if _cues(parts) & PLACED == {"postcode"} and not _has_a_town(text):
+                strength = 0.5  # "1000GB Disk Space"
             yield FoundAddress(text, parts, min(max(strength + 0.3 * (len(parts) > 1), floor), 2))
+
+
+def _is_called_an_address(parts: Sequence[FieldLine], text: str) -> bool:
+    """Class names and icons mislead, so the text must also have a number or a known place."""
+    labels = {part.label for part in parts}
+    has_number = any(map(str.isdigit, text))
+    if "address" in labels:
+        return has_number or bool(_cues(parts) & PLACED) or names_a_place(text)
+    return "place" in labels and bool(re.search(r", \d+, ", text))
+
+
+def _has_a_town(text: str) -> bool:
+    return "," in text or names_a_place(text) or bool(places.parse_address(text).region)
 
 
 def best_address(found: Sequence[FoundAddress]) -> FoundAddress | None:
@@ -253,7 +272,7 @@ def joined(parts: Sequence[FieldLine]) -> str:
     if any(parts[0].text in part.text for part in parts[1:]) and not parts[0].text.isdigit():
         parts = parts[1:]  # a card may show its town over its full address
     for part in parts:
-        if piece := _alone(part.text).strip(" ,|·•–-"):
+        if piece := _alone(_without_prose(part.text)).strip(" ,|·•–-"):
             is_on_row = not (part.line.breaks or part.nth) and (
                 piece[0].isdigit() or text[-1:].isdigit()
             )
@@ -261,8 +280,30 @@ def joined(parts: Sequence[FieldLine]) -> str:
     return text if any(map(str.isalpha, text)) else ""
 
 
+def _without_prose(text: str) -> str:
+    """Return the address in a text that introduces it, or that goes on as a sentence."""
+    if _NO_ADDRESS.search(text):
+        return ""
+    head, _, tail = text.partition(": ")
+    if tail and not any(map(str.isdigit, head)) and cues_of(tail) & LOCATED:
+        text = tail
+    if not places.is_sentence(text):
+        return text
+    if found := _IN_PROSE.search(text):
+        return found[0]
+    clauses = re.split(r", | [–—(-]|(?<=\w{4})\. ", text)
+    kept = ", ".join(x.strip() for x in takewhile(lambda x: not places.is_sentence(x), clauses))
+    if cues_of(kept) & LOCATED:
+        return kept
+    ending = _PLACED_AT.split(text, maxsplit=1)[-1].removesuffix(".")
+    return ending if cues_of(ending) & PLACED and not places.is_sentence(ending) else ""
+
+
 def _alone(text: str) -> str:
     """Return the address on a line that it shares with a name, phones or a web address."""
+    name = _LEADING_NAME.match(text)
+    if name and "legal" in TEXT(name[0]) and cues_of(text[name.end() :]) & LOCATED:
+        text = text[name.end() :]
     if not cues_of(text) & {"phone", "email", "web", "legal"} and not re.search("[|·•]|:$", text):
         return text
     for number in reversed(find_numbers(text)):

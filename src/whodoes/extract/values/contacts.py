@@ -13,6 +13,7 @@ from whodoes.extract.values.addresses import (
     find_addresses,
     town_in_prose,
 )
+from whodoes.extract.values.coordinates import point_in
 from whodoes.extract.values.cues import PLACED, cues_of
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.entries import FieldLine
@@ -38,6 +39,8 @@ class Contacts:
     emails: tuple[str, ...]
     rest: list[FieldLine]
     """The lines that are not part of an address."""
+    latitude: float | None = None
+    longitude: float | None = None
 
 
 def read_contacts(
@@ -62,6 +65,7 @@ def read_contacts(
         faxes[:MAX_CONTACTS],
         tuple(dict.fromkeys(emails_in(entries, boxes)))[:MAX_CONTACTS],
         [entry for entry in entries if id(entry) not in used],
+        *point_in(boxes),
     )
 
 

@@ -3,6 +3,8 @@
 import re
 
 from whodoes.extract.lexicon import PAGE, TEXT, UNSPACED, Lexicon, Topics, word_lists, words
+from whodoes.extract.values.gazetteer import is_a_place
+from whodoes.extract.values.phones import ascii_digits
 from whodoes.model import Address
 
 _LISTS = word_lists("places")
@@ -55,6 +57,18 @@ _NEVER_FIRST = frozenset({
     "walk", "floor", "level", "building", "unit", "suite", "sector", "trail", "place", "plot",
     "terrace", "garden", "gardens", "row", "loop", "circuit", "dr",
 })  # fmt: skip
+_COUNTY = re.compile(r"(?:Co\.|County|jud\.|woj\.) ?[^\d]+|[^\d]+ (?:County|Province|State|обл\.?)")
+_REGION_CODE = re.compile(r"\(([A-Z]{2})\)$|(?:^|(?<=[a-zà-ÿ])[ /-]{1,3})(?![NS][EW])([A-Z]{2})$")
+_COMPASS = ("North", "South", "East", "West", "Western", "Northern", "Southern", "Eastern")
+_BEARINGS = ("N", "S", "E", "W", "NE", "NW", "SE", "SW")
+_TOWN_PREFIX = re.compile(r"^(?:г|м|TP)\. ?")
+_POSTCODE_LABEL = re.compile(r"(?i)\b(?:cep|c\.?p|cap|pin(?: ?code)?|zip|plz)[.: -]*$")
+_REMARK = re.compile(r",? \([a-z][^()]{12,}\)\.?$")
+_SENTENCE_WORD = re.compile(
+    r"\b(?:[Ww]e|[Oo]ur|[Yy]our?|is|are|was|has|have|[Nn]ot|or|with|for|located|offers|available"
+    r"|[Ww]ir|[Uu]nsere?|ist|sind|wurde|sich|seit|[Nn]ous|[Nn]otre|vous|située?|accueille"
+    r"|[Ee]stamos|[Nn]uestr[ao]|[Ss]iamo|[Ww]ij|[Oo]nze)(?= )"
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SEPARATORS = re.compile(r" ?[,،|·•] ?| [–-] ")
 
@@ -112,7 +126,7 @@ def find_postcode(text: str) -> re.Match[str] | None:
         if found.lastgroup != "any":
             return found
         before, after = text[: found.start()].rstrip(" ,.(-–"), text[found.end() :].lstrip(") ,")
-        if region_at_end(before):
+        if region_at_end(before) or _POSTCODE_LABEL.search(before[-12:]):
             return found
         if _YEAR.fullmatch(found[0]) and not ("," in text and has_street(before)):
             continue
@@ -134,7 +148,8 @@ def find_postcode(text: str) -> re.Match[str] | None:
 def region_at_end(text: str) -> tuple[str, str] | None:
     """Return the state or province that ends a text, and its country."""
     tokens = text.replace(",", " ").split()[-3:]
-    if tokens and (country := STATES.get(tokens[-1].replace(".", ""))):
+    code = tokens[-1].replace(".", "") if tokens else ""
+    if country := STATES.get(code.upper() if code in ("Vic", "Qld", "Tas") else code):
         return tokens[-1], country
     for start in range(len(tokens)):
         name = " ".join(tokens[start:])
@@ -149,7 +164,7 @@ def is_place(text: str) -> bool:
     last = parts[-1]
     if UNSPACED.search(last) and len(last) > 4:
         return bool(_ASIAN_TOWN.match(last))
-    if not is_capitalised(text):
+    if not is_capitalised(text) or is_sentence(text):
         return False
     if COUNTRIES.exactly(last) or _CITIES.exactly(last) or _DISTRICT.fullmatch(last):
         return True
@@ -162,27 +177,98 @@ def is_place(text: str) -> bool:
     return bool(is_coded or _CITIES.exactly(parts[0])) and not TEXT(text) & {"trade", "legal"}
 
 
+def is_sentence(text: str) -> bool:
+    """Whether a text has the pronouns or verbs that no address has."""
+    return bool(_SENTENCE_WORD.search(text))
+
+
 def parse_address(text: str) -> Address:
-    """Tell apart what can be told apart, reading from the end."""
+    """Tell apart the town, region, postcode and country, in any usual order."""
     text = text.strip(" ,;|·•-–")
-    parts = _SEPARATORS.split(text)
-    country = min(COUNTRIES.exactly(parts[-1]), default=None)
-    rest = ", ".join(parts[:-1] if country else parts)
-    postcode = locality = None
-    if found := find_postcode(rest):
+    plain = _REMARK.sub("", ascii_digits(text)).removesuffix(".")
+    parts = [part for part in _SEPARATORS.split(plain) if part]
+    country = _pop_country(parts)
+    before, after, postcode = parts, [], None
+    if found := find_postcode(rest := ", ".join(parts)):
         postcode = found[0].lstrip("〒 ")
-        country = country or (found.lastgroup if found.lastgroup != "any" else None)
-        locality = rest[found.end() :].lstrip(") ,.").partition(",")[0]
-        rest = rest[: found.start()].rstrip(" ,(")
-    region = None
-    if ending := region_at_end(rest):
-        region, its_country = ending
-        rest = rest.removesuffix(region).rstrip(" ,")
-        # Washington and Western Australia share their letters, but not their postcodes.
-        country = country or ("AU" if region == "WA" and len(postcode or "") == 4 else its_country)
-    town = rest.rpartition(",")[2].strip()
-    if not locality and (postcode or region or country or "," in rest) and not has_street(town):
-        locality = town
-    if not locality or any(map(str.isdigit, locality[:3])) or may_be_street(locality):
-        locality = None
-    return Address(text, locality, region, postcode, country)
+        head = _POSTCODE_LABEL.sub("", rest[: found.start()]).rstrip(" ,(-")
+        before = [part for part in head.split(", ") if part]
+        after = [part for part in rest[found.end() :].lstrip(") ,.").split(", ") if part]
+        country = (
+            country
+            or _pop_country(before)
+            or (None if found.lastgroup == "any" else found.lastgroup)
+        )
+    # After a postcode, a name such as "Victoria" or "Québec" is the town unless one stands before.
+    is_town = len(after) == 1 and after[0][-2:].islower() and not _town_in(before, is_ended=False)
+    region = (None if is_town else _pop_region(after)) or _pop_region(before)
+    if region and not country:
+        country = _country_of(region, postcode, text)
+    if after and (town := _town_in(after[:1], is_ended=False)):
+        return Address(text, town, region, postcode, country)
+    is_ended = bool(postcode or region or country)
+    town = _town_in(before, is_ended=is_ended) if is_ended or before[1:] else None
+    if not is_ended and before and not (town and is_a_place(town)):  # the town may come first
+        named = (_TOWN_PREFIX.sub("", part) for part in reversed(before))
+        town = next(filter(is_a_place, named), town) if before[1:] else None
+    return Address(text, town, region, postcode, country)
+
+
+def _pop_country(parts: list[str]) -> str | None:
+    """Take a country off the end, where it may follow a postcode, or off the start."""
+    for at in (-1, 0) if parts else ():
+        if (codes := COUNTRIES.exactly(parts[at])) and (at or parts[2:]):
+            del parts[at]
+            return min(codes)
+    found = re.fullmatch(r"(.*\d(?:[A-Z]{2})?) (\D+)", parts[-1]) if parts else None
+    if found and (codes := COUNTRIES.exactly(found[2])) and codes.isdisjoint(("LU", "SG", "HK")):
+        parts[-1] = found[1]
+        return min(codes)
+    return None
+
+
+def _pop_region(parts: list[str]) -> str | None:
+    last = parts[-1] if parts else ""
+    if ending := region_at_end(last):
+        region = ending[0]
+    elif _COUNTY.fullmatch(last):
+        region = last
+    elif found := _REGION_CODE.search(last):
+        region = found[1] or found[2]
+    else:
+        return None
+    rest = last[: last.rfind(region)].rstrip(" (/-")
+    if len(region) > 4 and rest:
+        if rest in _COMPASS:  # "West Sussex"
+            region, rest = last, ""
+        elif is_a_place(last):  # "Port Washington"
+            return None
+    parts[-1:] = [rest] if rest else []
+    return region
+
+
+def _country_of(region: str, postcode: str | None, text: str) -> str | None:
+    """Return a region's country, if the postcode fits it: many countries share such letters."""
+    country = ending[1] if (ending := region_at_end(region)) else None
+    if len(region) > 3:
+        return country
+    if re.search(rf"(?: [–-] |/|\(){region}\b|^(?:.*, )?\d{{5}} [^\d,]+ {region}$", text):
+        return None  # as in Brazil and Italy
+    if region == "WA" and len(postcode or "") == 4:
+        return "AU"
+    return None if postcode and not re.fullmatch(r"\d{4,5}(?:-\d{4})?", postcode) else country
+
+
+def _town_in(parts: list[str], *, is_ended: bool) -> str | None:
+    """Return the last part if it is a town, or else the words that follow its street."""
+    last = parts[-1].strip(". ") if parts else ""
+    if is_a_place(last) and not any(map(str.isdigit, last)):
+        return last
+    if not (has_street(last) or may_be_street(last) or any(map(str.isdigit, last[:3]))):
+        return _TOWN_PREFIX.sub("", last) if last and not is_sentence(last) else None
+    tokens = last.split()
+    for at in reversed(range(1, len(tokens))) if is_ended else ():
+        if has_street(tokens[at - 1]) or tokens[at - 1][-1].isdigit():
+            town = " ".join(tokens[at + (tokens[at].strip(".") in _BEARINGS) :])
+            return town if is_a_place(town) and not has_street(tokens[-1]) else None
+    return None

@@ -1,10 +1,18 @@
 """Telling a business's own website, and its page in a directory, from other links."""
 
+import re
+from base64 import urlsafe_b64decode
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
-from urllib.parse import parse_qsl
+from urllib.parse import unquote
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
+from whodoes.extract.values.names import echoes
+from whodoes.providers.contacts import domain_named_after
+from whodoes.providers.names import name_words
 from whodoes.urls import host_of, resolve, site_of
 
 # Sites that everybody links to.
@@ -13,8 +21,16 @@ _PLATFORMS = frozenset({
     "pinterest", "tiktok", "whatsapp", "wa", "telegram", "vk", "xing", "vimeo", "flickr",
     "threads", "zalo", "line", "weibo", "google", "goo", "g", "apple", "bing", "waze", "mapquest",
     "openstreetmap", "yelp", "tripadvisor", "trustpilot", "wikipedia", "github", "amazon",
-    "doubleclick", "addthis", "addtoany", "adobe", "w3",
+    "doubleclick", "addthis", "addtoany", "adobe", "w3", "wikidata",
 })  # fmt: skip
+_TARGET = re.compile(
+    r"[?&](?!utm_|ref|source|from|return|origin)[\w-]+=((?:https?(?::|%3A|%253A)|www\.|aHR0c)[^&]+)"
+    r"|[?&](?:url|website|site|to|goto|link)=([\w-]+\.[a-z.]{2,10}(?<!html)(?<!php)(?=[/%&]|$)[^&]*)"
+    r"|[/?](https?(?::|%3A).+)",
+    re.IGNORECASE,
+)
+_TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|gclid|fbclid)=[^&]*&?")
+_MAX_REDIRECTS = 3
 
 
 def is_platform(url: str) -> bool:
@@ -30,17 +46,53 @@ def outside_url(page: Document, link: Box) -> str | None:
 
 @lru_cache(maxsize=5_000)
 def _outside(url: str, site: str) -> str | None:
-    if "?" in url and "http" in url[8:]:
-        url = _forwarded(url) or url
+    url = unwrapped(url, site)
     is_own = site in host_of(url) and site_of(url) == site
     return None if is_own or is_platform(url) else url
 
 
-def _forwarded(url: str) -> str | None:
-    if is_platform(url):
-        return None
-    values = (value for _, value in parse_qsl(url.partition("?")[2]) if value.startswith("http"))
-    return resolve(url, next(values, "none:"))
+def unwrapped(url: str, site: str) -> str:
+    """Return the URL that a redirect on a page of `site` names, without tracking parameters."""
+    for _ in range(_MAX_REDIRECTS):
+        if not (found := _TARGET.search(url, 8)):
+            break
+        text = unquote(unquote(found[found.lastindex or 0]))
+        if text.startswith("aHR0c"):  # "http" in Base64
+            with suppress(ValueError):
+                text = urlsafe_b64decode(f"{text}==").decode()
+        target = written_url(text)
+        if not target or site_of(target) == site:
+            break
+        url = target
+    return _TRACKING.sub("", url).rstrip("?&") if _TRACKING.search(url) else url
+
+
+def is_named_after(name: str, site: str) -> bool:
+    return echoes(name, site) or domain_named_after(name_words(name), site) is not None
+
+
+class SharedSites:
+    """The maps, brokers and booking sites of a page, which each serve many of its businesses."""
+
+    def __init__(self, links: Iterable[tuple[str, str | None]]) -> None:
+        """`links` are pairs of a business's name and an outside URL that it links to."""
+        self._names: dict[str, set[str]] = defaultdict(set)
+        self._urls: dict[str, set[str]] = defaultdict(set)
+        names = set()
+        for name, url in links:
+            names.add(name)
+            if url and not is_named_after(name, site := site_of(url)):
+                self._names[site].add(name)
+                self._urls[site].add(url)
+        self._businesses = len(names)
+
+    def is_shared(self, name: str, url: str | None) -> bool:
+        """A chain's branches bear its name, and a few sister firms may have one home page."""
+        if not url or is_named_after(name, site := site_of(url)):
+            return False
+        served = len(self._names[site])
+        is_most = served > 1 and 2 * served > self._businesses
+        return is_most or (served > 2 and len(self._urls[site]) > 1)
 
 
 def written_url(text: str) -> str | None:

@@ -8,14 +8,15 @@ from typing import Any
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import LABELS, squeezed, words
-from whodoes.extract.values.contacts import read_phones, regions_near
+from whodoes.extract.values.contacts import MAX_CONTACTS, read_phones, regions_near
+from whodoes.extract.values.coordinates import NOWHERE, Point, point, point_in_text
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.labels import class_words
 from whodoes.extract.values.names import MAX_NAME
 from whodoes.extract.values.places import COUNTRIES, parse_address
-from whodoes.extract.values.websites import is_platform, written_url
+from whodoes.extract.values.websites import is_named_after, is_platform, unwrapped, written_url
 from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
-from whodoes.model import Address, Record
+from whodoes.model import Address, Record, is_empty
 from whodoes.urls import site_of
 
 # Keys in lower case and without punctuation, the best of each field first.
@@ -26,7 +27,8 @@ _KEYS = {
     "primaryphone mainphone contactphone displayphone",
     "fax": "faxnumber fax",
     "email": "email emailaddress mail",
-    "url": "url website websiteurl web homepage link permalink profileurl sameas",
+    "url": "url website websiteurl web homepage link permalink profileurl",
+    "same": "sameas",
     "description": "description shortdescription about summary excerpt slogan",
     "tags": "category categories tags servescuisine knowsabout servicetype services industry "
     "makesoffer hasoffercatalog",
@@ -37,12 +39,20 @@ _KEYS = {
     "region": "addressregion state region province",
     "postcode": "postalcode postcode zip zipcode postal plz",
     "country": "addresscountry country countrycode",
-    "contact": "contactpoint contact contacts contactinfo",
+    "contact": "contactpoint contactpoints contact contacts contactinfo contactdetails",
+    "latitude": "latitude lat geolat",
+    "longitude": "longitude lng lon long geolng geolon",
+    "point": "geo coordinates coords latlng position geolocation geoloc geometry hasmap",
 }
 _FIELDS = {
     key: (field, rank) for field, keys in _KEYS.items() for rank, key in enumerate(keys.split())
 }
 _OWNERS = ("store", "shop", "location", "listing", "physical", "mailing", "main", "primary")
+# Keys that say what they hold among other words, such as "callContactNumber".
+_COMPOUND_KEY = re.compile(
+    r"(?!.*(?:user|author|agent|has|show|hide))(?:(?P<email>.*email(?:address)?)"
+    r"|(?P<phone>.*phone(?:number)?|(?:call)?contactnumber)|(?P<address>address(?:view|info|details)))"
+)
 _INNER_KEYS = ("name", "itemOffered", "itemListElement", "@value", "value", "number", "rendered")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _SURROGATE = re.compile("[\ud800-\udfff\x00]")
@@ -58,13 +68,16 @@ def field_of(key: str) -> tuple[str, int] | None:
     # A key such as "store_phone" says whose field it is.
     whose, *rest = words(class_words(key)) or [""]
     is_ours = "business" in LABELS.of_word(whose) or whose in _OWNERS
-    return _FIELDS.get("".join(rest)) if is_ours else None
+    if is_ours and (known := _FIELDS.get("".join(rest))):
+        return known
+    found = _COMPOUND_KEY.fullmatch(squeezed(key[:60]))
+    return (found.lastgroup, len(_FIELDS)) if found and found.lastgroup else None
 
 
 def fields_of(item: Mapping[str, Any]) -> Fields:
     """Return an item's values under our names for them."""
     found: Fields = {}
-    known = [(place, value) for key, value in item.items() if value and (place := field_of(key))]
+    known = [(at, x) for key, x in item.items() if not is_empty(x) and (at := field_of(key))]
     for (field, _), value in sorted(known, key=lambda pair: pair[0]):
         found.setdefault(field, []).extend(value if isinstance(value, list) else [value])
     return found
@@ -74,14 +87,14 @@ def to_record(page: Document, fields: Fields, regions: Sequence[str]) -> Record 
     name = _first(fields, "name")
     if not name or len(name) > MAX_NAME:
         return None
-    for point in fields.get("contact", ()):
-        if isinstance(point, dict):
-            fields = fields_of(point) | fields
+    fields = _with_contact_points(fields)
     address = _address(fields)
     regions = regions_near(address, regions)
-    links = [text for text in _texts(fields.get("url")) if " " not in text]
-    urls = [written_url(url) if url.startswith("www.") else page.resolve(url) for url in links]
-    sites = {url: site_of(url) for url in urls if url and not is_platform(url)}
+    urls = _urls(page, fields.get("url"))
+    # "sameAs" mostly names registers and encyclopedias.
+    urls += [url for url in _urls(page, fields.get("same")) if is_named_after(name, site_of(url))]
+    sites = {url: site_of(url) for url in urls if not is_platform(url)}
+    latitude, longitude = _point(fields)
     description = _first(fields, "description")
     tags = [tag for tag in _texts(fields.get("tags")) if not tag.isdigit() and "://" not in tag]
     return Record(
@@ -96,7 +109,45 @@ def to_record(page: Document, fields: Fields, regions: Sequence[str]) -> Record 
         emails=tuple(dict.fromkeys(find_emails(" ".join(_texts(fields.get("email")))))),
         website=next((url for url, site in sites.items() if site != page.site), None),
         profile_url=next((url for url, site in sites.items() if site == page.site), None),
+        latitude=latitude,
+        longitude=longitude,
     )
+
+
+def _with_contact_points(fields: Fields) -> Fields:
+    fields = dict(fields)
+    for contact in fields.get("contact", [])[:MAX_CONTACTS]:
+        inner = fields_of(contact) if isinstance(contact, dict) else {}
+        if "phone" in inner and "fax" in str(contact.get("contactType")).lower():
+            inner["fax"] = inner.pop("phone")
+        for field, values in inner.items():
+            if field in ("phone", "fax", "email"):
+                fields[field] = [*fields.get(field, ()), *values]
+            elif field != "area":
+                fields.setdefault(field, values)
+    return fields
+
+
+def _urls(page: Document, values: Any) -> list[str]:
+    links = (text for text in _texts(values) if " " not in text)
+    urls = (written_url(link) if link.startswith("www.") else page.resolve(link) for link in links)
+    return [unwrapped(url, page.site) for url in urls if url]
+
+
+def _point(fields: Fields, depth: int = 0) -> Point:
+    """Return an item's coordinates, which may stand in its address or its location."""
+    if "latitude" in fields and "longitude" in fields:
+        return point(next(iter(fields["latitude"]), None), next(iter(fields["longitude"]), None))
+    for value in (*fields.get("point", ()), *fields.get("address", ())) if depth < 3 else ():
+        if not isinstance(value, dict):
+            found = point_in_text(value) if isinstance(value, str) else NOWHERE
+        elif value.get("type") == "Point" and isinstance(pair := value.get("coordinates"), list):
+            found = point(pair[1], pair[0]) if pair[1:] else NOWHERE  # GeoJSON
+        else:
+            found = _point(fields_of(value), depth + 1)
+        if found != NOWHERE:
+            return found
+    return NOWHERE
 
 
 def _texts(value: Any, depth: int = 0) -> Iterator[str]:
@@ -128,7 +179,9 @@ def _address(fields: Fields) -> Address | None:
         )
         if inner is not None:
             fields = {**fields, "address": [], **fields_of(inner)}
-    line = _first(fields, "street") or _first(fields, "address") or ""
+    streets = list(dict.fromkeys(_texts(fields.get("street"))))[:4]
+    lines = [x for x in streets if not any(x in other and x != other for other in streets)]
+    line = ", ".join(lines) or _first(fields, "address") or ""
     locality, region, postcode, country = (
         _first(fields, field) for field in ("locality", "region", "postcode", "country")
     )
@@ -138,8 +191,8 @@ def _address(fields: Fields) -> Address | None:
         part for part in (locality, region, postcode, country) if part and not _is_in(part, line)
     ]
     read = parse_address(", ".join(part.strip(", ") for part in (line, *missing) if part))
-    if country and len(country) != 2:
-        country = min(COUNTRIES.exactly(country), default=None)
+    if country:
+        country = min(COUNTRIES.exactly(country), default=country if len(country) == 2 else None)
     return Address(
         read.text,
         (locality or "").strip(", ") or read.locality,

@@ -25,6 +25,8 @@ _CARD_CLASSES = {
     "region": "addressRegion",
     "postal-code": "postalCode",
     "country-name": "addressCountry",
+    "latitude": "latitude",
+    "longitude": "longitude",
     "note": "description",
     "category": "category",
 }

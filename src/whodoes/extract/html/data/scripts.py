@@ -1,5 +1,6 @@
 """JSON in a page: JSON-LD, and the data that scripts and attributes carry for its own code."""
 
+import html
 import json
 import re
 from collections.abc import Iterator
@@ -12,7 +13,8 @@ MAX_FAILURES = 50
 
 _DECODER = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r"""\[\s*[{\[]|\{\s*["']|"(?=[^"\\]{0,200}\\")""")
-_CONTACT_WORDS = ("hone", "ddr", "treet", "elefon", "dres", "ebsite", "ity")
+_ESCAPED_KEY = re.compile(r"\{\s*&(?:quot|#0?34|#x22);")
+_CONTACT_WORDS = ("mail", "hone", "ddr", "treet", "elefon", "dres", "ebsite", "ity")
 _CONTACT_KEY = re.compile(rf"""(?:{"|".join(_CONTACT_WORDS)})\w{{0,8}}\\?["']?\s?:""")
 _JAVASCRIPT = re.compile(
     r"""(?P<json>"(?:[^"\\\n]|\\.)*+"?)|'(?P<quoted>(?:[^'\\\n]|\\.)*+)'?"""
@@ -25,6 +27,8 @@ def json_ld(page: Document) -> Iterator[Any]:
     for script in page.layout.tagged("script"):
         if "ld+json" in script.get("type").lower():
             text = script.node.text()
+            if _ESCAPED_KEY.search(text):  # a template escaped the whole block
+                text = html.unescape(text)
             try:
                 yield _DECODER.decode(text)
             except (ValueError, RecursionError):

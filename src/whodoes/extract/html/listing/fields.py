@@ -1,5 +1,6 @@
 """Reading a listing's cards into records."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -13,17 +14,20 @@ from whodoes.extract.html.listing.sections import in_section, section_places
 from whodoes.extract.html.records import with_source
 from whodoes.extract.lexicon import words
 from whodoes.extract.values.contacts import read_contacts
-from whodoes.extract.values.cues import WEB, cues_of
+from whodoes.extract.values.cues import LOCATED, WEB, cues_of
 from whodoes.extract.values.entries import FieldLine, entries_of
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.names import echoes, is_cut_short, tidy
 from whodoes.extract.values.places import COUNTRIES, parse_address
-from whodoes.extract.values.websites import is_platform, outside_url, written_url
+from whodoes.extract.values.websites import SharedSites, is_platform, outside_url, written_url
 from whodoes.extract.values.wording import read_wording
 from whodoes.model import Address, Record
 from whodoes.urls import site_of
 
 _START = attrgetter("start")
+_DIRECTIONS = re.compile(
+    r"(?i)(?:(?:get|view|show|on|driving) )*(?:directions|map)|anfahrt|itinéraire"
+)
 _MORE = frozenset({
     "more", "details", "detail", "profile", "view", "info", "mehr", "profil", "plus", "fiche",
     "más", "ficha", "mais", "scheda", "dettagli", "meer", "więcej", "подробнее", "詳細", "详情",
@@ -45,6 +49,11 @@ def read_cards(
             for link in links
         }
     )
+    shared = SharedSites(
+        (card.name.text, link and outside_url(page, link))
+        for card, links in zip(cards, anchors, strict=True)
+        for link in (card.name.line.link, *links)
+    )
     records = []
     places = section_places(page, cards)
     for card, entries, links, place in zip(cards, contents, anchors, places, strict=True):
@@ -54,7 +63,7 @@ def read_cards(
         wording = read_wording((e for e in contacts.rest if e.text not in repeated), name)
         if own := card.name.line.link:
             links = [own, *links]
-        shared_by = max(3, len(cards) // 2)
+        own_links = [x for x in links if not shared.is_shared(name, outside_url(page, x))]
         record = Record(
             name=name,
             url=page.url,
@@ -65,10 +74,10 @@ def read_cards(
             phones=contacts.phones,
             faxes=contacts.faxes,
             emails=contacts.emails,
-            website=website_of(
-                page, name, entries, [x for x in links if owners[page.target(x)] < shared_by]
-            ),
+            website=website_of(page, name, entries, own_links),
             profile_url=profile_of(page, card, [x for x in links if owners[page.target(x)] <= 1]),
+            latitude=contacts.latitude,
+            longitude=contacts.longitude,
         )
         records.append(with_source(record, "repeated block"))
     return records
@@ -115,7 +124,7 @@ def website_of(
         for link in links
         # A link inside a sentence may lead anywhere.
         if (url := outside_url(page, link))
-        and (not _is_in_prose(page, link) or echoes(name, site_of(url)))
+        and (echoes(name, site_of(url)) or not (_is_in_prose(page, link) or _is_map(page, link)))
     ]
     for entry in entries:
         if "web" in entry.cues and (found := WEB.search(entry.text)):
@@ -125,6 +134,15 @@ def website_of(
     if len(urls) > 1:
         urls.sort(key=lambda url: not echoes(name, site_of(url)))
     return urls[0] if urls else None
+
+
+def _is_map(page: Document, link: Box) -> bool:
+    text = page.text_of(link)[:200]
+    return (
+        bool(_DIRECTIONS.fullmatch(text) or cues_of(text) >= LOCATED)
+        and len(text) < 100
+        and link.end - link.start < 3
+    )
 
 
 def _is_in_prose(page: Document, link: Box) -> bool:
