@@ -194,7 +194,7 @@ def test_redirects_are_unwrapped(href):
     ("text", "address"),
     [
         ("No local or international moves, Not available in AK or HI", None),
-        ("Our mailing address is: 720 Brazos St, Austin, TX 78701", "720 Brazos St, Austin, TX 78701"),
+        ("Our address is: 720 Brazos St, Austin, TX 78701", "720 Brazos St, Austin, TX 78701"),
         ("We are at 12 Dock Street, Denver, CO 80223 for you", "12 Dock Street, Denver, CO 80223"),
         ("Acme Limited, Gordon Road, Staines, TW18 3BG", "Gordon Road, Staines, TW18 3BG"),
     ],
@@ -212,7 +212,7 @@ def test_an_address_holds_no_prose(text, address):
         ("41 Pine Drive, Medford, 11763 NY, United States", "Medford|NY|11763|US"),
         ("1 Main St, Port Washington, NY 11050", "Port Washington|NY|11050|US"),
         ("5 Park Ave, New York, NY 10016", "New York|NY|10016|US"),
-        ("8 Main Street, Bristol, New Brunswick, Canada, E7L 1B2", "Bristol|New Brunswick|E7L 1B2|CA"),
+        ("8 Elm St, Bath, New Brunswick, Canada, E7L 1B2", "Bath|New Brunswick|E7L 1B2|CA"),
         ("1305 Welch St, North Vancouver, V7P 1B3, BC, Canada", "North Vancouver|BC|V7P 1B3|CA"),
         ("302 Swanston St, Carlton, 3053, VIC", "Carlton|VIC|3053|AU"),
         ("2 High St, Horsham, West Sussex, RH12 1AA", "Horsham|West Sussex|RH12 1AA|GB"),

@@ -46,11 +46,11 @@ def uncloak_emails(root: LexborNode) -> None:
         code = script.text()
         if len(code) < MAX_SCRIPT and _WRITES.search(code) and (email := _written_by(code)):
             target = _TARGET.search(code)
-            if target and (node := root.css_first(f'[id="{target[1]}"]')):
-                if node.tag == "a" or not any(node.iter()):
-                    _show(node, email)
+            if target and (slot := root.css_first(f'[id="{target[1]}"]')):
+                if slot.tag == "a" or not any(slot.iter()):
+                    _show(slot, email)
             elif "document.write" in code:
-                script.insert_before(email)
+                script.insert_before(f" {email} ")
 
 
 def _show(node: LexborNode, email: str) -> None:

@@ -28,6 +28,7 @@ _CONTROLS = (
     'button, summary, [onclick], [role="button"], [aria-expanded], a[href^="#"], a:not([href]),'
     ' a[href^="javascript"], [class*="toggle"], [class*="reveal"], [class*="show"]'
 )
+_LOOKED_UP = re.compile(r"""\((?:(?<=ById\()['"]|['"]#)([\w-]+)""")
 _DIALOGS = ", ".join(
     [f'[{key}*="{word}" i]' for key in ("id", "class") for word in ("cookie", "consent", "gdpr")]
     + ['[id*="cmp" i]', "dialog", '[role$="dialog"]', "[aria-modal]"]
@@ -89,7 +90,8 @@ def _styled(root: LexborNode) -> Iterator[tuple[LexborNode, str]]:
 def _sheet_rules(root: LexborNode) -> dict[str, str]:
     """Return the page's simple rules that hide or reverse text, unless another rule may undo it."""
     css = "".join(sheet.text() for sheet in root.css("style:not([media=print], noscript *)"))
-    rules, depth = {}, 0
+    rules: dict[str, str] = {}
+    depth = 0
     for block in css.split("}") if re.search("none|hidden|bidi|-99", css) else ():
         *heads, body = block.split("{")
         if depth == 0 and len(heads) == 1:  # and so not under @media
@@ -120,6 +122,8 @@ class _Panels:
                 self._controls.add(control.parent.mem_id)
             values = (v for key, v in control.attributes.items() if v and key != "class")
             self._targets.update(re.findall(r"[\w-]+", " ".join(values)))
+        for script in root.css("script:not([src])"):
+            self._targets.update(_LOOKED_UP.findall(script.text()[:50_000]))
         self._alike = Counter(map(_kind, hidden))
         self._length = sum(len(x.text_content or "") for x in _texts(root))
 
@@ -134,6 +138,7 @@ class _Panels:
             or not {"x-show", "v-show", "x-cloak", "v-cloak"}.isdisjoint(node.attributes)
             or any(x.mem_id in self._controls for x in _neighbours(node))
             or (is_block and self._alike[_kind(node)] > 1)  # the rest of a list
+            or len(node.css("h2, h3, h4, tr")) > 2  # or a whole one
             or (
                 is_block and 2 * sum(len(x.text_content or "") for x in _texts(node)) > self._length
             )

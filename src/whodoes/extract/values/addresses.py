@@ -22,9 +22,10 @@ _DANGLING = re.compile(
     r"(?: us)?(?: on| at)?[.: ]*$| [–-] \w+: ?$",
     re.IGNORECASE,
 )
-_NO_ADDRESS = re.compile(r"[<>={}\\]|^©[^,|·•]*$|^[^,]*:$")
+_NO_ADDRESS = re.compile(r"[<>={}\\]|^©\D*\d{4}\D*$|^[^,]*:$")
 _PLACED_AT = re.compile(r" (?:at|in|au|à|en|em|in der) (?=[A-Z\d])")
 _LEADING_NAME = re.compile(r"[^\d,]{3,60}(?:, (?:Inc|LLC|Ltd)\.?)?, ")
+_INSIDE_A_BUILDING = re.compile(r"(?i)\b(?:level|floor|unit|building|sector)\b")
 _BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
 _DISTANCE = re.compile(r"\(?[\d.,]+ ?(?:k?m|mi|miles?)(?: away)?\)?")
 _TOWN = r"(?:[^\W\da-z][\w'’-]{0,30}(?:,? (?=[^\W\da-z]))?){1,5}"
@@ -71,8 +72,7 @@ def find_addresses(entries: Sequence[FieldLine]) -> Iterator[FoundAddress]:
             strength = sum(_STRENGTHS.get(cue, 0) for cue in _cues(parts))
             strength -= 0.2 * all(part.line.link for part in parts)  # "Route 66" may be a button
             floor = 1.0 if _is_called_an_address(parts, text) else 0.3
-            if _cues(parts) & PLACED == {"postcode"} and not _has_a_town(text):
-                strength = 0.5  # "1000GB Disk Space"
+            strength = min(strength, 0.5) if _is_doubtful(parts, text) else strength
             yield FoundAddress(text, parts, min(max(strength + 0.3 * (len(parts) > 1), floor), 2))
 
 
@@ -85,8 +85,13 @@ def _is_called_an_address(parts: Sequence[FieldLine], text: str) -> bool:
     return "place" in labels and bool(re.search(r", \d+, ", text))
 
 
-def _has_a_town(text: str) -> bool:
-    return "," in text or names_a_place(text) or bool(places.parse_address(text).region)
+def _is_doubtful(parts: Sequence[FieldLine], text: str) -> bool:
+    """Whether a postcode lacks its town, as in "1000GB Disk", or a floor lacks its street."""
+    cues = _cues(parts) & PLACED
+    if cues == {"postcode"}:
+        return not ("," in text or names_a_place(text) or places.parse_address(text).region)
+    is_floor = cues == {"street"} and _INSIDE_A_BUILDING.search(text)
+    return bool(is_floor) and not places.has_street(_INSIDE_A_BUILDING.sub("", text))
 
 
 def best_address(found: Sequence[FoundAddress]) -> FoundAddress | None:
@@ -277,6 +282,9 @@ def joined(parts: Sequence[FieldLine]) -> str:
                 piece[0].isdigit() or text[-1:].isdigit()
             )
             text += piece if not text else f" {piece}" if is_on_row else f", {piece}"
+    name = _LEADING_NAME.match(text)
+    if name and "legal" in TEXT(name[0]) and not places.has_street(name[0]):
+        text = text[name.end() :] if cues_of(text[name.end() :]) & LOCATED else text
     return text if any(map(str.isalpha, text)) else ""
 
 
@@ -301,9 +309,6 @@ def _without_prose(text: str) -> str:
 
 def _alone(text: str) -> str:
     """Return the address on a line that it shares with a name, phones or a web address."""
-    name = _LEADING_NAME.match(text)
-    if name and "legal" in TEXT(name[0]) and cues_of(text[name.end() :]) & LOCATED:
-        text = text[name.end() :]
     if not cues_of(text) & {"phone", "email", "web", "legal"} and not re.search("[|·•]|:$", text):
         return text
     for number in reversed(find_numbers(text)):

@@ -144,7 +144,7 @@ def phones_of(written: str, regions: Sequence[str], *, is_labelled: bool) -> lis
 def _looks_dialled(written: str, regions: Sequence[str]) -> bool:
     if written[0] == "+":  # ranges are opened faster than the library learns of them
         return written[1] != "1" and e164(written, ()) is not None
-    return not regions and not written.isdigit() and written[0] in "(0" and _length(written) > 8
+    return not regions and bool(re.match(r"(?:\(|0\d)\d*\D", written)) and _length(written) > 8
 
 
 @lru_cache(maxsize=5_000)
@@ -178,7 +178,8 @@ def e164(written: str, regions: Sequence[str]) -> str | None:
             continue
         fit = phonenumbers.is_possible_number_with_reason(number)
         if fit == phonenumbers.ValidationResult.IS_POSSIBLE:
-            return _formatted(number)
+            phone = _formatted(number)
+            return None if phone.startswith(("+10", "+11")) else phone  # no area code starts so
     return None
 
 

@@ -65,7 +65,8 @@ _TOWN_PREFIX = re.compile(r"^(?:г|м|TP)\. ?")
 _POSTCODE_LABEL = re.compile(r"(?i)\b(?:cep|c\.?p|cap|pin(?: ?code)?|zip|plz)[.: -]*$")
 _REMARK = re.compile(r",? \([a-z][^()]{12,}\)\.?$")
 _SENTENCE_WORD = re.compile(
-    r"\b(?:[Ww]e|[Oo]ur|[Yy]our?|is|are|was|has|have|[Nn]ot|or|with|for|located|offers|available"
+    r"\b(?:[Ww]e(?:'re)?|[Cc]lick|years|[Oo]ur|[Yy]our?|is|are|was|has|have|[Nn]ot|or|with|for|located"
+    r"|offers|available"
     r"|[Ww]ir|[Uu]nsere?|ist|sind|wurde|sich|seit|[Nn]ous|[Nn]otre|vous|située?|accueille"
     r"|[Ee]stamos|[Nn]uestr[ao]|[Ss]iamo|[Ww]ij|[Oo]nze)(?= )"
 )

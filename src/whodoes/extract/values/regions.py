@@ -23,6 +23,7 @@ _VANITY_DOMAINS = frozenset({
     "PW", "SH", "SO", "ST", "TK", "TO", "TV", "VC", "WS",
 })  # fmt: skip
 _NATIONAL_SUFFIX = re.compile(r"\.(?:com?|org|net|gov|edu)\.\w\w$")
+_NANP = re.compile(r"\([2-9]\d\d\) ?[2-9]\d\d-\d{4}\b")
 _POSTAL_ENDING = re.compile(
     r" (?:[A-Z]{2},? \d{5}|(?:NSW|VIC|QLD|TAS|WA),? \d{4}|[A-Z][A-Z\d]{1,3} \d[A-Z][A-Z\d])\b"
 )
@@ -58,9 +59,10 @@ def page_regions(page: Document, given: str | None) -> tuple[str, ...]:
 
 
 def _country_of_addresses(text: str) -> str | None:
+    """Go by states and postcodes, or else by phones written as only North America does."""
     endings = _POSTAL_ENDING.findall(text)[:10]
     countries = Counter(filter(None, (parse_address(f"Town,{x}").country for x in endings)))
-    return max(countries, key=countries.__getitem__, default=None)
+    return max(countries, key=countries.__getitem__, default="US" if _NANP.search(text) else None)
 
 
 def _region_of_prefix(digits: str) -> str | None:

@@ -72,7 +72,8 @@ def read_declared(page: Document, regions: Sequence[str]) -> Declared:
 
 def read_embedded(page: Document, regions: Sequence[str]) -> list[Record]:
     """Return the largest set of like objects in the page's scripts with names and contacts."""
-    found, partial = [], []
+    found: list[tuple[str, Fields]] = []
+    partial: list[tuple[str, Fields]] = []
     for item in _objects(list(scripts.embedded_json(page)), in_strings=True):
         fields = fields_of(item)
         if "name" in fields and not fields.keys().isdisjoint((*_CONTACT_FIELDS, *_EXTRA_FIELDS)):

@@ -50,7 +50,7 @@ def read_cards(
         }
     )
     shared = SharedSites(
-        (card.name.text, link and outside_url(page, link))
+        (card.name.text, outside_url(page, link) if link else None)
         for card, links in zip(cards, anchors, strict=True)
         for link in (card.name.line.link, *links)
     )
