@@ -173,7 +173,7 @@ def _properties(
 
 def _values(spec: FieldSpec, value: Any) -> Iterable[Value]:
     if spec.kind in ("number", "integer", "flag") and not is_empty(value):
-        return map(Literal, value if spec.many else [value])
+        return (Literal(x or type(x)()) for x in (value if spec.many else [value]))  # never "-0"
     return map(link, spec.texts(value)) if spec.kind == "url" else spec.texts(value)
 
 
