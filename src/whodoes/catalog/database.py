@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -31,6 +31,9 @@ class Catalog:
         self.name = shown(db)
         self.storage = open_storage(db)
         self.path = self.storage.path
+        self.is_busy = False
+        """Whether a job writes so often that its commits reach the file only when it closes."""
+        self._has_written = False
         try:
             self._check_format(create)
         except BaseException:
@@ -44,7 +47,14 @@ class Catalog:
         self.close()
 
     def close(self) -> None:
+        if self._has_written:
+            self._has_written = False
+            self._flush(wait=True)
         self.storage.reader.dispose()
+
+    def _flush(self, *, wait: bool) -> None:
+        with suppress(DBAPIError, sqlite3.Error):  # the commits are safe in the log all the same
+            self.storage.flush(wait=wait)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -57,6 +67,9 @@ class Catalog:
         """Commit everything in the block, or nothing. No one else writes meanwhile."""
         with self._translating_errors(), self.storage.writing(None) as connection:
             yield connection
+        self._has_written = True
+        if not self.is_busy:
+            self._flush(wait=False)
 
     @contextmanager
     def committing(self, site_id: int = 0) -> Iterator[Connection]:
@@ -64,6 +77,7 @@ class Catalog:
 
         A collision raises `CatalogBusyError`, and the block must then be run again.
         """
+        self._has_written = True
         with self._translating_errors(), self.storage.writing(site_id) as connection:
             yield connection
 

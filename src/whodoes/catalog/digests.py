@@ -6,12 +6,32 @@ itself, and uses nothing from `providers` or `text`.
 """
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import blake2b
+from unicodedata import normalize
+from urllib.parse import unquote
 
 from whodoes.model import Record
 
 _WORD = re.compile(r"[^\W_]+")
 _ARTICLES = frozenset({"the", "la", "le", "el", "die", "der", "das", "de"})
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: a letter is a word
+TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_JOINING = frozenset({"the", "and", "und", "et"})
+_FORMS = """ltd limited llc llp pllc plc inc incorporated corp corporation co company pty pl
+    proprietary pvt private pte bhd sdn lp pc gmbh mbh ag kg ohg gbr ug ek eu ev og sa sas sasu sarl
+    eurl cie srl spa snc sl slu ltda lda eireli cia sac sadecv bv nv vof bvba sprl ab oy oyj aps as
+    asa ehf sia spzoo sro kft zrt doo ood eood jsc ооо оао зао ао пао ип тов 股份有限公司
+    有限责任公司 有限公司 公司 株式会社 有限会社 合同会社 주식회사"""
+_TRAILING_FORMS = frozenset(normalize("NFKD", _FORMS).split())
+_LEADING_FORM = re.compile(
+    r"^\W*(?:(?:sarl|eurl|uab|ооо|оао|зао|пао|ип|тов)\b|株式会社|有限会社)", re.I
+)
+_LONGEST_FORM = 6  # in tokens
+_URL_START = re.compile(r"^https?://(?:www\d?\.)?")
 
 
 def name_key(site_id: int, record: Record) -> int:
@@ -30,7 +50,7 @@ def profile_key(site_id: int, url_key: int) -> int:
 
 
 def business_keys(record: Record) -> list[int]:
-    """Return digests of the name with each contact, which recognise a business on any site."""
+    """Return format 1's digests of a forgotten business: its whole name with each contact."""
     contacts = [*(re.sub(r"\D", "", phone)[-8:] for phone in record.phones), *record.emails]
     if record.address:
         contacts.append(key_text(record.address.text))
@@ -45,6 +65,65 @@ def business_keys(record: Record) -> list[int]:
 def site_key(name: str) -> int:
     """Return the digest of a forgotten site."""
     return key_of(f"site {name}")
+
+
+@lru_cache(maxsize=100_000)
+def fold(token: str) -> str:
+    """Return a token without case or accents. A joining word, which "&" may replace, is empty."""
+    folded = _ACCENTS.sub("", normalize("NFKD", token.casefold()))
+    return "" if folded in _JOINING else folded
+
+
+def tokens(text: str) -> list[str]:
+    return list(filter(None, map(fold, TOKEN.findall(text))))
+
+
+def core_name(name: str) -> list[str]:
+    """Return the tokens of a name without its legal forms."""
+    words = tokens(_LEADING_FORM.sub("", name)) or tokens(name)
+    while lengths := [
+        length
+        for length in range(1, min(_LONGEST_FORM, len(words) - 1) + 1)
+        if "".join(words[-length:]) in _TRAILING_FORMS
+    ]:
+        del words[-lengths[-1] :]
+    return words
+
+
+def url_text(url: str) -> str:
+    """Return a URL without its scheme, "www", case, escapes, tracking and closing slash."""
+    base, _, query = _URL_START.sub("", unquote(url.partition("#")[0]).lower()).partition("?")
+    kept = sorted(pair for pair in query.split("&") if pair and not pair.startswith("utm_"))
+    return base.rstrip("/") + f"?{'&'.join(kept)}" * bool(kept)
+
+
+def url_prefixes(url: str) -> Iterator[str]:
+    """Yield the `url_text` of a URL's host, of each folder of its path, and of the whole."""
+    text = url_text(url)
+    yield from (text[: mark.start()] for mark in re.finditer("[/?]", text))
+    yield text
+
+
+def contacts_of(record: Record) -> set[str]:
+    """Return the phones, emails and website, which outlast a change of name."""
+    numbers = (re.sub(r"\D", "", phone).lstrip("0")[-9:] for phone in record.phones)
+    found = {f"phone {number}" for number in numbers if number}
+    found.update(f"email {email.lower()}" for email in record.emails)
+    return found | {f"website {url_text(record.website)}"} if record.website else found
+
+
+def own_pages(record: Record) -> set[str]:
+    """Return the `url_text` of the pages that are about this business alone."""
+    urls = record.profile_url, record.url if record.kind == "profile" else None
+    return {url_text(url) for url in urls if url}
+
+
+def street_of(record: Record) -> str | None:
+    """Return the start of a street address, as "12 kiln". Spellings differ further on."""
+    words = tokens(record.address.text) if record.address else []
+    if not any(character.isdigit() for word in words for character in word):
+        return None  # only a town
+    return " ".join(words if len(words[0]) == 1 and not words[0].isascii() else words[:2])
 
 
 def key_text(text: str) -> str:

@@ -1,158 +1,147 @@
-"""Removing a site or a business for good: from the file, and from every later crawl."""
+"""Removing a site or a business for good: from the catalog, and from every later crawl."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Select,
-    delete,
-    func,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, select
 
 from whodoes.catalog import schema
-from whodoes.catalog.digests import business_keys, key_text, site_key
-from whodoes.catalog.schema import forgotten, hosts, pages, records, sightings, sites, urls
+from whodoes.catalog.deleting import delete_records, delete_site
+from whodoes.catalog.digests import (
+    contacts_of,
+    core_name,
+    key_of,
+    site_key,
+    street_of,
+    tokens,
+    url_prefixes,
+    url_text,
+)
+from whodoes.catalog.forgotten import Forgotten, identifying, marks_of, naming, remember
+from whodoes.catalog.redacting import drop_copies, redact
+from whodoes.catalog.schema import records, sightings
 from whodoes.catalog.serialization import load_record
-from whodoes.catalog.shards import outdate_shards
-from whodoes.catalog.sql import among, page_index, read, record_index, upsert
+from whodoes.catalog.sql import among
 from whodoes.model import Record
+
+__all__ = ["Forgotten", "forget_business", "forget_site", "forms_of", "learn", "with_duplicates"]
 
 _GROUPED_BY_HAND = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
 
-_COUNT = select(func.count()).select_from(forgotten)
-
-
-class Forgotten:
-    """The digests of forgotten sites and businesses, which a crawl must not store again."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._keys: frozenset[int] = frozenset()
-        self.update(connection)
-
-    def update(self, connection: Connection) -> None:
-        """Load what other processes have added. The table only grows, so its count shows that."""
-        [[count]] = read(connection, _COUNT, {})
-        if count != len(self._keys):
-            self._keys = frozenset(connection.scalars(select(forgotten.c.key)))
-
-    def has_site(self, name: str) -> bool:
-        return bool(self._keys) and site_key(name) in self._keys
-
-    def has_business(self, record: Record) -> bool:
-        return bool(self._keys) and not self._keys.isdisjoint(business_keys(record))
+Form = tuple[Record, int]
+"""A record as it was once shown, with its site's id."""
 
 
 def forget_site(connection: Connection, name: str) -> int:
     """Remove a site's pages, URLs and records. Return the number of records."""
-    _remember(connection, [site_key(name)])
-    site = select(sites.c.id).where(sites.c.name == name)
-    count = _delete_records(connection, records.c.site_id.in_(site))
-    on_site = urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id.in_(site)))
-    _unindex_pages(connection, select(urls.c.id).where(on_site))
-    connection.execute(delete(pages).where(pages.c.id.in_(select(urls.c.id).where(on_site))))
-    connection.execute(delete(urls).where(on_site))
-    for host in connection.scalars(select(hosts.c.name).where(hosts.c.site_id.in_(site))).all():
-        origins = (f"http://{host}", f"https://{host}")
-        connection.execute(delete(schema.robots).where(schema.robots.c.origin.in_(origins)))
-    its_hosts = select(hosts.c.id).where(hosts.c.site_id.in_(site))
-    connection.execute(delete(schema.courses).where(schema.courses.c.host_id.in_(its_hosts)))
-    for owned in (hosts, schema.boundaries):
-        connection.execute(delete(owned).where(owned.c.site_id.in_(site)))
-    connection.execute(delete(sites).where(sites.c.name == name))
-    return count
+    remember(connection, [site_key(name)])
+    return delete_site(connection, name)
 
 
-def forget_business(connection: Connection, record_ids: Collection[int]) -> int:
-    """Remove a provider's records and the stored copies of the pages that they were on.
-
-    Return the number of records. A namesake with no contacts but theirs is removed too.
-    """
-    keys, names = _keys_and_names(connection, record_ids)
-    ids, shared = set(record_ids), set()
-    grouped_by_hand = set(connection.scalars(_GROUPED_BY_HAND))
-    everything = connection.execute(select(records.c.id, records.c.name))
-    for other in [
-        row.id for row in everything if row.id not in ids and key_text(row.name) in names
-    ]:
-        theirs, _ = _keys_and_names(connection, [other])
-        if theirs <= keys and other not in grouped_by_hand:
-            ids.add(other)
-        else:  # such as another franchisee, with the same name and national number
-            shared |= theirs
-    _remember(connection, keys - shared)
+def forget_business(
+    connection: Connection, record_ids: Collection[int], own_sites: Collection[str] = ()
+) -> int:
+    """Remove a provider's records, its own sites, and every mention. Return the records' number."""
+    ids = with_duplicates(connection, record_ids)
+    forms = list(forms_of(connection, ids))
     shown_on = select(sightings.c.page_id).where(among(sightings.c.record_id, ids))
-    _unindex_pages(connection, shown_on)
-    blank = {"body": None, "text": None, "title": ""}
-    connection.execute(update(pages).where(pages.c.id.in_(shown_on)).values(blank))
-    connection.execute(update(urls).where(urls.c.parent_id.in_(shown_on)).values(anchor=""))
-    return _delete_records(connection, among(records.c.id, ids))
-
-
-def _keys_and_names(
-    connection: Connection, record_ids: Collection[int]
-) -> tuple[set[int], set[str]]:
-    """Return digests and names. Each page may show other details, and all must be recognised."""
-    forms = [
-        load_record(fields)
-        for source, key in ((records, records.c.id), (sightings, sightings.c.record_id))
-        for fields in connection.scalars(select(source.c.fields).where(among(key, record_ids)))
-    ]
-    keys = {key for form in forms for key in business_keys(form)}
-    return keys, {key_text(form.name) for form in forms}
-
-
-def _remember(connection: Connection, keys: Iterable[int]) -> None:
-    if rows := [{"key": key} for key in keys]:
-        connection.execute(upsert(forgotten).on_conflict_do_nothing(), rows)
-
-
-def _delete_clusters(connection: Connection, record_ids: Select[int]) -> None:
-    """A cluster's label may be a member's name, so the cluster goes with any of its members."""
-    members, clusters = schema.cluster_members, schema.clusters
-    touched = select(members.c.cluster_id).where(members.c.record_id.in_(record_ids))
-    connection.execute(delete(members).where(members.c.cluster_id.in_(touched)))
-    connection.execute(delete(clusters).where(clusters.c.id.not_in(select(members.c.cluster_id))))
-
-
-def _delete_learned_descriptions(connection: Connection) -> None:
-    """Remove phrases learned from forgotten records alone: one may be a business's own text."""
-    learned, matches = schema.learned_descriptions, schema.matches
-    descriptions = connection.execute(select(learned)).all()
-    sources = {source for description in descriptions for source in description.sources}
-    left = set(connection.scalars(select(records.c.id).where(among(records.c.id, sources))))
-    for description in descriptions:
-        if left.isdisjoint(description.sources):
-            connection.execute(delete(learned).where(learned.c.id == description.id))
-            its = matches.c.concept_id == description.concept_id
-            found = connection.execute(select(*matches.c["record_id", "evidence"]).where(its))
-            ids = [key for key, why in found if why.get("description") == description.phrase]
-            quoting = update(matches).where(its, among(matches.c.record_id, ids))
-            connection.execute(quoting.values(evidence={}))
-
-
-def _unindex_pages(connection: Connection, ids: Select[int]) -> None:
-    connection.execute(delete(page_index).where(page_index.c.rowid.in_(ids)))
-    connection.execute(delete(schema.indexed_pages).where(schema.indexed_pages.c.id.in_(ids)))
-
-
-def _delete_records(connection: Connection, condition: ColumnElement[bool]) -> int:
-    ids = select(records.c.id).where(condition)
-    _delete_clusters(connection, ids)
-    for owned in (sightings, schema.record_keys, schema.blocks, schema.matches, schema.changes):
-        connection.execute(delete(owned).where(owned.c.record_id.in_(ids)))
-    # The one edit that the log of decisions ever sees: its values may hold personal data.
-    decisions = schema.decisions
-    connection.execute(update(decisions).where(decisions.c.record_id.in_(ids)).values(value=None))
-    connection.execute(delete(record_index).where(record_index.c.rowid.in_(ids)))
-    outdate_shards(connection, connection.scalars(ids))
-    # Without an index, the check of a foreign key reads its whole table for each deleted record.
-    for name in ("record_keys", "changes"):
-        connection.exec_driver_sql(f"CREATE INDEX forgetting_{name} ON {name} (record_id)")
-    count = connection.execute(delete(records).where(condition)).rowcount
-    for name in ("record_keys", "changes"):
-        connection.exec_driver_sql(f"DROP INDEX forgetting_{name}")
-    _delete_learned_descriptions(connection)
+    drop_copies(connection, connection.scalars(shown_on).all())
+    count = delete_records(connection, ids)
+    count += sum(forget_site(connection, name) for name in own_sites)
+    remember(connection, (key_of(f"under {name}") for name in own_sites))
+    _remember_business(connection, forms, (form for _, form in _stored(connection)))
+    redact(connection)
     return count
+
+
+def learn(
+    connection: Connection, forgotten: Forgotten, form: Form, beside: Iterable[Record]
+) -> None:
+    """Add the new name or contacts under which a forgotten business has been recognised.
+
+    `beside` are the other records of its page.
+    """
+    if any(mark not in forgotten for mark in marks_of(*form)):
+        site_id = form[1]
+        stored = (other for _, other in _stored(connection, records.c.site_id == site_id))
+        _remember_business(connection, [form], [*stored, *((other, site_id) for other in beside)])
+        forgotten.update(connection)
+
+
+def with_duplicates(connection: Connection, record_ids: Collection[int]) -> set[int]:
+    """Add the unmerged records of the same business, unless a person has set them apart."""
+    forms = list(forms_of(connection, record_ids))
+    known = Forgotten(None, identifying(forms))
+    names = {tuple(core_name(record.name)) for record, _ in forms}
+    streets = {street_of(record) for record, _ in forms} - {None}
+    contacts = {contact for record, _ in forms for contact in contacts_of(record)}
+    vanished = set(connection.scalars(select(records.c.id).where(records.c.vanished)))
+    ids = set()
+    for key, (record, site_id) in _stored(connection):
+        street, theirs = street_of(record), contacts_of(record)
+        if tuple(core_name(record.name)) in names:
+            # A franchisee has the name and the national number, but its own address or phone.
+            agrees = street in streets or (not (street and streets) and theirs <= contacts)
+        else:  # under an earlier name
+            agrees = key in vanished and street in streets and bool(theirs & contacts)
+        if agrees and known.has_business(record, site_id):
+            ids.add(key)
+    return ids - set(connection.scalars(_GROUPED_BY_HAND)) | set(record_ids)
+
+
+def forms_of(connection: Connection, record_ids: Collection[int]) -> Iterator[Form]:
+    """Yield all that pages have said of these records, now and before a change."""
+    changes = schema.changes
+    for column in (records.c.fields, sightings.c.fields, changes.c.before):
+        source = records if column.table is records else records.join(column.table)
+        query = select(column, records.c.site_id).select_from(source)
+        for fields, site_id in connection.execute(query.where(among(records.c.id, record_ids))):
+            if fields:
+                yield load_record(fields), site_id
+
+
+def _stored(connection: Connection, *where: ColumnElement[bool]) -> Iterator[tuple[int, Form]]:
+    query = select(*records.c["id", "fields", "site_id"]).where(*where)
+    for row in connection.execute(query):
+        yield row.id, (load_record(row.fields), row.site_id)
+
+
+def _remember_business(
+    connection: Connection, forms: Collection[Form], others: Iterable[Form]
+) -> None:
+    """Store the digests of a business, less those that would also catch one of the others."""
+    statements = identifying(forms)
+    names = {record.name: f" {' '.join(core_name(record.name))} " for record, _ in forms}
+    common: set[str] = set()
+
+    def note_common(texts: Iterable[str]) -> None:
+        text = " | ".join(f" {' '.join(tokens(text))} " for text in texts)
+        common.update(name for name, core in names.items() if core in text)
+
+    for concept in connection.scalars(select(schema.concepts.c.fields)):
+        note_common([concept["label"], *concept.get("alt_labels", ())])
+    for record, site_id in others:
+        statements -= marks_of(record, site_id)
+        for url in filter(None, (record.url, record.website)):
+            statements.difference_update(f"under {prefix}" for prefix in url_prefixes(url))
+        if record.url and record.kind == "card" and not _has_profile(forms, record.url):
+            statements.discard(f"page {url_text(record.url)}")
+        lower_case = (
+            word if word.islower() else "0" for word in (record.description or "").split()
+        )
+        address = record.address.text if record.address else ""
+        note_common([*record.tags, address, " ".join(lower_case)])
+    site_ids = {site_id for _, site_id in forms}
+    for name in names:
+        # "Furniture Removals Ltd" without its legal form is a trade, and "Fable Bay Ltd" a town.
+        words = tokens(name) if name in common else core_name(name)
+        if words and (name not in common or words != core_name(name)):
+            statements.update(naming(words, site_ids))
+    remember(connection, map(key_of, statements))
+
+
+def _has_profile(forms: Collection[Form], url: str) -> bool:
+    """Whether a page with others' cards is this business's profile, and not a listing."""
+    listings = {record.url for record, _ in forms if record.kind == "card"}
+    profiles = {record.url for record, _ in forms if record.kind == "profile"}
+    linked = any(record.profile_url == url != record.url for record, _ in forms)
+    return url in profiles or (linked and url not in listings)

@@ -153,6 +153,9 @@ class PostgresqlDatabase:
     def skip_ids(self, connection: Connection, table: str, last: int) -> None:
         connection.execute(select(func.setval(_sequence(table), last)))
 
+    def flush(self, *, wait: bool) -> None:
+        """There is no file to copy."""
+
     def scrub(self) -> None:
         tables = ", ".join([*metadata.tables, *(index.name for index in TEXT_INDEXES)])
         with self._writer.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:

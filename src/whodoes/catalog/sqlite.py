@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from contextlib import AbstractContextManager, closing
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL,
 from whodoes.errors import CatalogError, UnavailableError
 
 _OLDEST = (3, 35)  # for RETURNING
+_FLUSH_SECONDS = 5
 
 _ADVICE = {
     "IOERR": "the disk failed or is full. Nothing committed is lost: mend that and run again",
@@ -84,6 +86,25 @@ class SqliteFile:
 
     def back_up(self, target: Path) -> None:
         self._run_outside_transaction("VACUUM INTO ?", str(target))
+
+    def flush(self, *, wait: bool) -> None:
+        """SQLite does this itself only when the last connection closes, and `serve` keeps one.
+
+        A reader of an older snapshot holds a checkpoint up. A FULL one would stop writers while it
+        waited, so a PASSIVE one is repeated.
+        """
+        deadline = time.monotonic() + _FLUSH_SECONDS * wait
+        target = None
+        with self.reader.connect() as connection:
+            cursor = connection.connection.cursor()
+            while True:
+                cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                [(busy, written, moved)] = cursor.fetchall()
+                if not busy:
+                    target = written if target is None else min(target, written)
+                if (target is not None and moved >= target) or time.monotonic() >= deadline:
+                    return
+                time.sleep(0.02)
 
     def scrub(self) -> None:
         for index in TEXT_INDEXES:

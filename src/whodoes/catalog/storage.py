@@ -44,6 +44,9 @@ class Storage(Protocol):
     def skip_ids(self, connection: Connection, table: str, last: int) -> None:
         """Give out only higher ids from now on."""
 
+    def flush(self, *, wait: bool) -> None:
+        """Move what is committed into the catalog's own file, so that a copy of it is whole."""
+
     def scrub(self) -> None:
         """Rewrite the tables, so that deleted rows cannot be read out of their free space."""
 

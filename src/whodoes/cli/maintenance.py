@@ -1,18 +1,25 @@
 """`whodoes status`, `copy` and `forget`."""
 
+import logging
 from collections import Counter
+from glob import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, confirm
+from typer import Argument, Option, confirm, echo
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, printable, say
 from whodoes.cli.display import command, paragraph, show_totals, show_trouble
-from whodoes.errors import UsageError
 from whodoes.location import shown
 
 if TYPE_CHECKING:
     from whodoes.crawl.site_reports import SiteReport
+    from whodoes.pipeline.forgetting import Removal
+
+log = logging.getLogger(__name__)
+
+_NAMES_SHOWN = 10
 
 
 def status(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
@@ -68,46 +75,62 @@ def copy(
 
 
 def forget(
-    what: Annotated[str, Argument(metavar="SITE|ID", help="A site's address, or a provider's id.")],
+    what: Annotated[
+        str,
+        Argument(
+            metavar="WHAT",
+            help="A provider's id, website or profile URL; a site; or an imported file.",
+        ),
+    ],
     db: options.Db = options.DEFAULT_DB,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    state: Annotated[
+        Path | None, Option(metavar="DIR", help="The web app's folder, if `serve` was given one.")
+    ] = None,
 ) -> None:
-    """Remove a site or a provider for good. Later crawls leave it out."""
+    """Remove a provider or a site for good, or take back an import."""
     from whodoes.catalog import Catalog
-    from whodoes.catalog.forgetting import forget_business, forget_site
-    from whodoes.catalog.providers import read_provider, update_providers
-    from whodoes.catalog.providers.edits import members_of
+    from whodoes.pipeline.forgetting import find_removal, remove
+    from whodoes.pipeline.workers.job_redacting import redact_jobs
 
     with Catalog(db) as catalog:
-        if what.lstrip("#").isdecimal():
-            update_providers(catalog)
-            with catalog.reading() as connection:
-                provider = read_provider(connection, int(what.lstrip("#")))
-                members = members_of(connection, provider.id)
-            name, extent = provider.name, f" (#{provider.id}, {count(len(members), 'record')})"
-        else:
-            name, extent, members = _site(what), "", []
+        removal = find_removal(catalog, what)
+        with catalog.reading() as connection:
+            _show_removal(removal, removal.record_names(connection))
         if not yes:
-            confirm(
-                f"Forget {printable(name)}{extent}? This cannot be undone.", abort=True, err=True
-            )
-        with catalog.writing() as connection:
-            removed = (
-                forget_business(connection, members) if members else forget_site(connection, name)
-            )
-        catalog.scrub()
-    say(f"Forgot {name}, with {count(removed, 'record')}.")
+            question = f"Forget {printable(removal.name)}? This cannot be undone."
+            confirm(question, abort=True, err=True)
+        removed = remove(catalog, removal)
+        if folder := state or _usual_state(db):
+            redact_jobs(catalog, folder / "jobs.db")
+        path = catalog.path
+    say(f"Forgot {removal.name}, with {count(removed, 'record')}.")
+    for backup in sorted(path.parent.glob(f"{escape(path.name)}.*.backup")) if path else ():
+        log.warning("The backup %s is unchanged. Delete it if you no longer need it.", backup)
 
 
-def _site(text: str) -> str:
-    from whodoes.crawl.ids import LOCAL_SITE
-    from whodoes.crawl.seeds import parse_address
-    from whodoes.urls import site_of
+def _usual_state(db: str) -> Path | None:
+    try:
+        from whodoes.web.settings import state_folder
+    except ImportError:  # the web app is not installed
+        return None
+    return state_folder(db)
 
-    if url := parse_address(text):
-        return site_of(url)
-    if text != LOCAL_SITE:
-        raise UsageError(
-            f"{text!r} is neither a site nor a provider's id. `whodoes search` shows the ids."
-        )
-    return text
+
+def _show_removal(removal: "Removal", names: list[str]) -> None:
+    _tell("This removes:")
+    for business in removal.businesses:
+        _tell(f"    #{business.id} {business.name}, and the copies of the pages that mention it")
+    for site in removal.sites:
+        _tell(f"    the site {site}, with all its pages")
+    if removal.file:
+        _tell(f"    the import of {removal.file}, with {count(len(removal.page_ids), 'page')}")
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - _NAMES_SHOWN:,} more" * (len(distinct) > _NAMES_SHOWN)
+    listed = f": {'; '.join(distinct[:_NAMES_SHOWN])}{more}" * bool(names)
+    _tell(f"    {count(len(names), 'record')}{listed}")
+
+
+def _tell(line: str) -> None:
+    """Print beside the question, where it is seen even if the output is redirected."""
+    echo(printable(line), err=True)

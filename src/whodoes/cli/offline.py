@@ -10,6 +10,7 @@ from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import MatcherChoice, OntologyChoice
 from whodoes.cli.display import show_summary
 from whodoes.cli.progress import showing_progress
+from whodoes.errors import UsageError
 
 
 @bundled
@@ -51,6 +52,10 @@ def reclassify(
     extract: Annotated[
         bool, Option("--extract", help="First cut the records out of the stored pages again.")
     ] = False,
+    earlier: Annotated[
+        str | None,
+        Option(metavar="ID|NAME", help="Go back to an ontology of `whodoes ontology history`."),
+    ] = None,
     region: options.Region = None,
     rules: options.RulesFile = None,
 ) -> None:
@@ -59,6 +64,14 @@ def reclassify(
         from whodoes.pipeline.offline import reclassify
 
         concepts = ontology.load()
+        if earlier is not None:
+            from whodoes.catalog import Catalog
+            from whodoes.catalog.properties import earlier_ontology
+
+            if concepts:
+                raise UsageError("Give --earlier without --ontology or --topic.")
+            with Catalog(db) as catalog, catalog.reading() as connection:
+                concepts = earlier_ontology(connection, earlier)
         summary = reclassify(
             db,
             concepts,

@@ -1,6 +1,7 @@
 """`whodoes ontology`."""
 
 import logging
+import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -39,6 +40,24 @@ def list_built_in(as_json: options.Json = False) -> None:
     for ontology in ontologies:
         about = ontology.roots[0].definition or ""
         say(f"{ontology.name:<10} {_size(ontology):<25} {about}")
+
+
+@app.command()
+def history(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
+    """List the ontologies that a catalog used before. `reclassify --earlier` goes back to one."""
+    from whodoes.catalog import Catalog
+    from whodoes.catalog.properties import earlier_ontologies
+
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        earlier = earlier_ontologies(connection)
+    if as_json:
+        print_json({"ontologies": [asdict(each) for each in earlier]})
+        return
+    for each in earlier:
+        until = time.strftime("%Y-%m-%d %H:%M", time.localtime(each.replaced_at))
+        say(f"{each.id:<4} until {until}  {each.name}")
+    if not earlier:
+        log.info("This catalog has had no other ontology.")
 
 
 @app.command()

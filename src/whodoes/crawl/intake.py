@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
+from zstandard import decompress
 
 from whodoes.catalog.digests import key_of, name_key, profile_key
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgetting import Forgotten, learn
 from whodoes.catalog.pages import compress, pack_links
+from whodoes.catalog.redacting import FORGOTTEN_URL, NO_COPY
 from whodoes.catalog.schema import pages, sites, urls
+from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sightings import FoundRecord, PageRef, StoredRecords, store_page_records
 from whodoes.catalog.sql import Now, upsert, write
+from whodoes.catalog.traces import Traces
 from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
@@ -22,7 +26,7 @@ from whodoes.errors import NOT_BAD_INPUT, FileError
 from whodoes.extract import Extraction, extract, load_rules
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
-from whodoes.model import Record
+from whodoes.model import Match, Record
 from whodoes.text.vectors import Matrix
 
 log = logging.getLogger(__name__)
@@ -30,7 +34,7 @@ log = logging.getLogger(__name__)
 RANKED = 3
 """How many leaves are remembered for each record, matched or not."""
 
-_NO_COPY = {"title": "", "text": None, "body": None}
+_MAX_SITES = 64
 _READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total", "topic", "concept_id")
 _STORE = upsert(pages).values(fetched_at=Now())
 _STORE = _STORE.on_conflict_do_update(
@@ -76,6 +80,7 @@ class Intake:
         self._rules = load_rules(settings.rules) if settings.rules else ()
         self._matcher = matcher
         self._forgotten = forgotten
+        self._site_traces: dict[int, tuple[int, Traces | None]] = {}
         self._final = final
 
     def read(self, response: Response, site_id: int) -> PreparedPage | None:
@@ -127,7 +132,7 @@ class Intake:
             "stated_total": extraction.stated_total,
             "text": compress(extraction.text.encode(errors="replace")),
             "body": compress(response.body),
-        } | (_NO_COPY if off_limits else {})
+        } | (NO_COPY if off_limits else {})
         nofollow = not directives.isdisjoint(("nofollow", "none"))
         return PreparedPage(extraction, (), nofollow, row, None), records
 
@@ -140,7 +145,7 @@ class Intake:
 
     def store(self, connection: Connection, place: PageRef, reading: PreparedPage) -> StoredRecords:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""
-        reading = self._without_forgotten(connection, reading)
+        reading = self._without_forgotten(connection, place, reading)
         row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
         write(connection, _STORE, row)
         return self._store_records(connection, place, reading)
@@ -149,18 +154,61 @@ class Intake:
         self, connection: Connection, place: PageRef, reading: PreparedPage
     ) -> StoredRecords:
         """Store a new reading of a stored page. What the server said of it stays."""
-        reading = self._without_forgotten(connection, reading)
+        reading = self._without_forgotten(connection, place, reading)
         read = {name: reading.row[name] for name in _READ_FROM_BODY}
         connection.execute(update(pages).where(pages.c.id == place.page_id).values(read))
         return self._store_records(connection, place, reading)
 
-    def _without_forgotten(self, connection: Connection, reading: PreparedPage) -> PreparedPage:
+    def _without_forgotten(
+        self, connection: Connection, place: PageRef, reading: PreparedPage
+    ) -> PreparedPage:
         """This is asked inside the commit, since `forget` may run beside a crawl."""
-        self._forgotten.update(connection)
-        kept = [pair for pair in reading.records if not self._forgotten.has_business(pair[0])]
-        if len(kept) == len(reading.records):
+        forgotten, site_id = self._forgotten, place.site_id
+        forgotten.update(connection)
+        if not len(forgotten):
             return reading
-        return replace(reading, records=kept, row={**reading.row, **_NO_COPY})
+        kept, gone = [], []
+        for record, answer in reading.records:
+            if forgotten.has_business(record, site_id):
+                gone.append(record)
+            else:
+                kept.append((record, answer))
+        for record in gone:
+            learn(connection, forgotten, (record, site_id), [other for other, _ in kept])
+        if not forgotten.has_traces:
+            return reading
+
+        traces, page, row = self._traces(connection, site_id), reading.extraction, reading.row
+        traces.spare(record.name for record, _ in kept)
+        links = {url_key(link.url) for link in page.links if traces.in_url(link.url)}
+        if links:  # the frontier leaves alone the URLs that it finds known
+            known = [{"key": key, "depth": 1, **FORGOTTEN_URL} for key in sorted(links)]
+            connection.execute(upsert(urls).on_conflict_do_nothing(), known)
+        if (
+            gone
+            or links
+            or traces.in_text(f"{page.title}\n{page.text}")
+            or (row["body"] and traces.in_body(decompress(row["body"]), row["content_type"]))
+        ):
+            row = {**row, **NO_COPY}
+            page = replace(page, template=None)  # it may quote the page
+        cleaned = [
+            (
+                load_record(traces.redacted(dump(record))),
+                replace(answer, matched=tuple(_redacted(traces, each) for each in answer.matched)),
+            )
+            for record, answer in kept
+        ]
+        return replace(reading, extraction=page, records=cleaned, row=row)
+
+    def _traces(self, connection: Connection, site_id: int) -> Traces:
+        count, traces = self._site_traces.get(site_id, (0, None))
+        if traces is None or count != len(self._forgotten):
+            if len(self._site_traces) >= _MAX_SITES:
+                self._site_traces.clear()
+            traces = Traces.on_site(connection, self._forgotten, site_id)
+            self._site_traces[site_id] = len(self._forgotten), traces
+        return traces
 
     def _store_records(
         self, connection: Connection, place: PageRef, reading: PreparedPage
@@ -181,6 +229,10 @@ class Intake:
             learned = update(sites).where(sites.c.id == place.site_id).values(template=template)
             connection.execute(learned)
         return harvest
+
+
+def _redacted(traces: Traces, match: Match) -> Match:
+    return replace(match, evidence=traces.redacted(dict(match.evidence)))
 
 
 def store_links(connection: Connection, page_id: int, url_ids: Sequence[int]) -> None:

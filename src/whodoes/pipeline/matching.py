@@ -2,10 +2,10 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,8 @@ from whodoes.catalog.properties import (
     store_ontology,
     stored_ontology,
 )
+from whodoes.catalog.redacting import redact
+from whodoes.catalog.retry import Retry
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
 from whodoes.classify.matcher import HasEncoder, HasScreen, MatcherType
@@ -28,10 +30,12 @@ from whodoes.errors import CatalogError, Setting, UsageError
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.pipeline.classifier import Classifier, ReadsCatalog
 from whodoes.pipeline.process_tuning import tuned
+from whodoes.pipeline.succession import Predecessor
 from whodoes.pipeline.training import read_training
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
 from whodoes.review.lessons import queue_for_lessons
+from whodoes.search.index import update_index
 
 if TYPE_CHECKING:
     from whodoes.text.encoder import Encoder
@@ -43,7 +47,7 @@ MatcherChoice = Matcher | MatcherSettings | str | None
 """None keeps what the catalog used last."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Matching:
     """A job's ontology and matcher settings, with the matchers loaded lazily."""
 
@@ -57,6 +61,8 @@ class Matching:
     learned: Sequence[Learned] = ()
     decided: Sequence[Example] = ()
     """Examples from people's review decisions."""
+    predecessor: Predecessor | None = None
+    """What the catalog held under the ontology that this one has just replaced."""
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -88,6 +94,8 @@ class Matching:
         return self.matcher.encoder if isinstance(self.matcher, HasEncoder) else None
 
     def classifier(self, catalog: Catalog) -> Classifier:
+        if self.predecessor:
+            self.predecessor.check_run(catalog)
         if isinstance(self.matcher, ReadsCatalog):
             return self.matcher.classifier(catalog, lambda: replace(self).matcher)
         return Classifier(self.matcher)
@@ -124,8 +132,13 @@ def open_matching(
     examples: Sequence[Example] | None = None,
     *,
     create: bool = False,
+    prepare: Callable[[Catalog, Matching], Callable[[Connection], None]] | None = None,
 ) -> Iterator[tuple[Catalog, Matching]]:
-    """Open a catalog and store these choices in it. An invalid choice leaves it unchanged."""
+    """Open a catalog and store these choices in it. An invalid choice leaves it unchanged.
+
+    If the ontology is new, `prepare` runs first, and the function that it returns is committed with
+    the change. Without it, the old ontology is put back if the job fails before it reads a page.
+    """
     if isinstance(ontology, str | Path):
         ontology = load_ontology(ontology)
     with ExitStack() as stack:
@@ -139,10 +152,36 @@ def open_matching(
                 )
         name = matching.matcher.name  # loading it may fail, or fall back on another
         catalog = catalog or stack.enter_context(Catalog(db, create=True))
-        with catalog.writing() as connection:
-            _store_choices(connection, matching, name)
+        catalog.is_busy = True
         stack.enter_context(tuned())
-        yield catalog, matching
+        with catalog.reading() as connection:
+            before = get_property(connection, "ontology")
+        is_new = bool(before) and before["fingerprint"] != matching.ontology.fingerprint
+        commit = None
+        if is_new and prepare and not isinstance(matching.matcher, ReadsCatalog):
+            commit = prepare(catalog, matching)
+        with catalog.writing() as connection:
+            predecessor = Predecessor(connection) if is_new and create else None
+            _store_choices(connection, matching, name)
+            if commit:
+                commit(connection)
+        matching.predecessor = predecessor
+        try:
+            yield catalog, matching
+        except BaseException:
+            if predecessor:
+                predecessor.restore_if_unused(catalog, matching.ontology)
+            raise
+        Retry()(partial(_redact, catalog))
+
+
+def _redact(catalog: Catalog) -> None:
+    """Remove what a job has stored of forgotten businesses before it could recognise them."""
+    with catalog.writing() as connection:
+        changed = redact(connection)
+    if changed:
+        update_index(catalog)
+        catalog.scrub()
 
 
 def stored_matching(connection: Connection) -> Matching:

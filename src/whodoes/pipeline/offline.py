@@ -1,11 +1,13 @@
 """Jobs that need no network: importing saved pages, and going over a catalog again."""
 
+import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.digests import key_of
@@ -14,9 +16,11 @@ from whodoes.catalog.pages import read_pages
 from whodoes.catalog.properties import queue_all_for_classifying
 from whodoes.catalog.runs import Counts, Outcome, add_counts, read_counts, start_run
 from whodoes.catalog.schema import pages, runs, urls
+from whodoes.catalog.schema.forgetting import imports
 from whodoes.catalog.sightings import PageRef
+from whodoes.catalog.sql import upsert
 from whodoes.classify import Example
-from whodoes.crawl.ids import register_host, register_page, site_name
+from whodoes.crawl.ids import LOCAL_SITE, register_host, register_page, site_name
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings, stored_settings
@@ -24,10 +28,15 @@ from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, Setting, UsageError
 from whodoes.extract import find_reader, is_worth_downloading
 from whodoes.fetch.response import Response
-from whodoes.fetch.saved import read_saved
+from whodoes.fetch.saved import _files, _read, read_saved
+from whodoes.fetch.warc_records import WARC_MAGIC
+from whodoes.pipeline.forgetting import file_key
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
-from whodoes.pipeline.summary import Summary, check_extraction_settings, finish
+from whodoes.pipeline.succession import classify_ahead
+from whodoes.pipeline.summary import Summary, check_extraction_settings, finish, summarise
+
+log = logging.getLogger(__name__)
 
 _NOTHING_READ = (
     "None of these files holds a web page or a document that can be read. "
@@ -48,19 +57,31 @@ def import_pages(
     """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
     settings = check_extraction_settings(settings or CrawlSettings())
     given = list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
-    responses = read_saved(given, find_reader, is_worth_downloading)
+    files = [file for path in given for file in _files(path)]  # a wrong path fails at once
+    responses = (
+        (file, response)
+        for file in files
+        for response in read_saved([file], find_reader, is_worth_downloading)
+    )
     if not (first := next(responses, None)):
         raise FileError(_NOTHING_READ)
     with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
         started = time.monotonic()
         run_id, intake, forgotten = _start(catalog, "import", settings, matching)
-        for response in chain([first], responses):
-            if not forgotten.has_site(site_name(response.url)):
-                on_progress(Progress("reading", _import(catalog, run_id, intake, response)))
-        summary = finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
-    if summary.counts.failures and not summary.counts.pages:
-        raise FileError(_NOTHING_READ)
-    return summary
+        counts, refused = Counts(), set()
+        for file, response in chain([first], responses):
+            if (site := site_name(response.url)) != LOCAL_SITE and forgotten.has_site(site):
+                refused.add(site)
+                continue
+            counts = _import(catalog, run_id, intake, file, response)
+            on_progress(Progress("reading", counts))
+        told = f"This catalog was told to forget {', '.join(sorted(refused))}"
+        if not counts.pages:
+            summarise(catalog, run_id, Outcome.FINISHED, started)
+            raise FileError(f"{told}, so nothing was imported." if refused else _NOTHING_READ)
+        if refused:
+            log.warning("%s, so those pages were left out.", told)
+        return finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
 
 
 def reclassify(
@@ -76,10 +97,17 @@ def reclassify(
 ) -> Summary:
     """Classify every record again. With `extract`, `region` or `rules`, read the pages first."""
     settings = _reading_settings(db, region, rules) if extract or region or rules else None
-    with open_matching(db, ontology, matcher, examples) as (catalog, matching):
-        started = time.monotonic()
+    started, is_classified = time.monotonic(), False
+
+    def prepare(catalog: Catalog, matching: Matching) -> Callable[[Connection], None]:
+        nonlocal is_classified
+        is_classified = True
+        return classify_ahead(catalog, matching.classifier(catalog), on_progress)
+
+    with open_matching(db, ontology, matcher, examples, prepare=prepare) as (catalog, matching):
         with catalog.writing() as connection:
-            queue_all_for_classifying(connection)
+            if not is_classified:
+                queue_all_for_classifying(connection)
             if not settings:
                 run_id = start_run(connection, "reclassify", {})
         if settings:
@@ -126,8 +154,12 @@ def _start(
     return run_id, intake, forgotten
 
 
-def _import(catalog: Catalog, run_id: int, intake: Intake, response: Response) -> Counts:
+def _import(
+    catalog: Catalog, run_id: int, intake: Intake, file: Path, response: Response
+) -> Counts:
     with catalog.writing() as connection:
+        if _is_taken(connection, file, response):
+            response = replace(response, url=file.resolve().as_uri())
         site_id, _ = register_host(connection, response.url)
         known = _digest(connection, response.url) == key_of(response.body)
     reading = None if known else intake.read(response, site_id)
@@ -137,7 +169,30 @@ def _import(catalog: Catalog, run_id: int, intake: Intake, response: Response) -
             add_counts(connection, run_id, intake.store(connection, place, reading).counts)
         else:
             add_counts(connection, run_id, Counts(pages=known, failures=not known))
+        if reading or known:
+            page_id = connection.scalar(
+                select(urls.c.id).where(urls.c.key == url_key(response.url))
+            )
+            if reading:  # what earlier files said there is replaced
+                connection.execute(delete(imports).where(imports.c.page_id == page_id))
+            given = upsert(imports).values(file=file_key(file), page_id=page_id)
+            connection.execute(given.on_conflict_do_nothing())
         return read_counts(connection, run_id)
+
+
+def _is_taken(connection: Connection, file: Path, response: Response) -> bool:
+    """Whether a saved page must be stored under its file's URL, and not the one that it states.
+
+    The pages of one listing often state the same address, and must not replace each other. An
+    archive's addresses are the real ones, so there a later capture does replace an earlier.
+    """
+    if _digest(connection, file.resolve().as_uri()) is not None:
+        return True  # as it was the last time
+    if _digest(connection, response.url) in (None, key_of(response.body)):
+        return False
+    given_by = select(imports.c.file).select_from(imports.join(pages).join(urls))
+    files = set(connection.scalars(given_by.where(urls.c.key == url_key(response.url))))
+    return files != {file_key(file)} and _read(file, len(WARC_MAGIC)) != WARC_MAGIC
 
 
 def _digest(connection: Connection, url: str) -> int | None:

@@ -1,15 +1,21 @@
 """Results of a trial crawl of a few pages per site: sample records, and a size estimate."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from sqlalchemy import func, select
+from sqlalchemy import func, insert, select
 
 from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.database import open_existing
 from whodoes.catalog.entries import is_live, is_matched, read_entries
-from whodoes.catalog.schema import boundaries, records, robots, runs, sightings, sites
+from whodoes.catalog.properties import get_property
+from whodoes.catalog.schema import boundaries, forgotten, records, robots, runs, sightings, sites
 from whodoes.crawl.site_reports import site_reports
 from whodoes.fetch.robots import Robots
+from whodoes.ontology import Ontology
 from whodoes.urls import site_of
 
 TRIAL_PAGES = 5
@@ -17,6 +23,35 @@ TRIAL_PAGES = 5
 _SAMPLES_PER_SITE = 3
 _MAX_SAMPLES = 30
 _RESPONSE_SECONDS = 0.3  # a typical response time
+
+
+@contextmanager
+def trial_catalog(db: str, ontology: Ontology | None) -> Iterator[str]:
+    """Yield the catalog for a trial: `db`, or a temporary one if its ontology would be replaced.
+
+    The temporary one leaves out the same forgotten sites and businesses.
+    """
+    rows = {}
+    if ontology is not None and (catalog := open_existing(db)):
+        with catalog, catalog.reading() as connection:
+            own = get_property(connection, "ontology")
+            is_used = connection.scalar(select(records.c.id).limit(1)) is not None
+            if is_used and own["fingerprint"] != ontology.fingerprint:
+                # Some digests hold a site's id.
+                rows = {
+                    table: [row._asdict() for row in connection.execute(select(table))]
+                    for table in (sites, forgotten)
+                }
+    if not rows:
+        yield db
+        return
+    with TemporaryDirectory(prefix="whodoes-trial-") as folder:
+        path = str(Path(folder, "trial.db"))
+        with Catalog(path, create=True) as scratch, scratch.writing() as connection:
+            for table, its_rows in rows.items():
+                if its_rows:
+                    connection.execute(insert(table), its_rows)
+        yield path
 
 
 def sample_records(db: str | Path) -> list[Entry]:

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import Connection, func, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.schema import records
 from whodoes.catalog.shards import outdate_shards
-from whodoes.errors import CatalogError
+from whodoes.errors import CatalogError, Command
 from whodoes.search.fulltext import RecordText, index_records
 from whodoes.search.words import record_texts
 
@@ -49,6 +49,18 @@ def update_index_if_writable(catalog: Catalog) -> None:
         update_index(catalog)
     except CatalogError as error:
         log.warning("The newest records are not searched. %s", error)
+
+
+def warn_of_unclassified(connection: Connection) -> None:
+    """Say if a change of ontology has left records without their matches."""
+    unranked = records.c.to_classify & records.c.ranking.is_(None) & ~records.c.vanished
+    if waiting := connection.scalar(select(func.count()).where(unranked)):
+        log.warning(
+            "%s records are not yet classified by the new ontology, so results may be missing. "
+            "If no job is running, run %s.",
+            f"{waiting:,}",
+            Command("reclassify"),
+        )
 
 
 def text_of(fields: Mapping[str, Any]) -> RecordText:

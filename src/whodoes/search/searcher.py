@@ -23,7 +23,7 @@ from whodoes.search import pages
 from whodoes.search.expansion import SYNONYM, ConceptLabels, Expansion
 from whodoes.search.facets import count_hits
 from whodoes.search.filters import Filters, page_condition, record_condition
-from whodoes.search.index import text_of, update_index_if_writable
+from whodoes.search.index import text_of, update_index_if_writable, warn_of_unclassified
 from whodoes.search.pages import PageText
 from whodoes.search.ranking import Query, Ranked, top_with_pagerank
 from whodoes.search.results import Found, Hit, Results, provider_hits, record_hits
@@ -168,6 +168,7 @@ class Searcher:
                 Snapshot(self._concept_labels.ontology, {}),
                 stamp,
             )
+            warn_of_unclassified(connection)
         held, ontology = self._snapshot.shards, self._concept_labels.ontology
         stale = {
             number: revision

@@ -6,9 +6,11 @@ from typing import Any
 
 from starlette.datastructures import FormData
 
+from whodoes.catalog.properties import earlier_ontologies, earlier_ontology
 from whodoes.errors import UsageError, WhodoesError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology, built_in_names
+from whodoes.ontology.loading import branch
 from whodoes.pipeline.matching import stored_choices
 from whodoes.review.decisions import stranded_decisions
 from whodoes.web.actions.ontology import upload_ontology
@@ -19,6 +21,8 @@ from whodoes.web.drafts import Draft, require_draft
 from whodoes.web.forms import checked, lines_of, text_of, upload_of
 from whodoes.web.research.crawl_extensions import ExtensionForm
 from whodoes.web.wording import explained
+
+_EARLIER_SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +67,8 @@ class OntologyForm:
     def __init__(self, backend: Backend, form: FormData) -> None:
         self.own = backend.ontology()
         self.built_in = built_in_names()
+        with backend.catalog.reading() as connection:
+            self.earlier = earlier_ontologies(connection)[:_EARLIER_SHOWN]
         self.draft = text_of(form, "draft")
         self._extensions = ExtensionForm.posted(form)
         fallback = ExtensionForm.SOURCE if self._extensions.is_used else ""
@@ -88,6 +94,10 @@ class OntologyForm:
     def _read(self, backend: Backend, form: FormData) -> Preview | None:
         if self.source == ExtensionForm.SOURCE:
             return preview(backend, self._extensions.ontology())
+        if self.source.startswith("earlier:"):
+            with backend.catalog.reading() as connection:
+                earlier = earlier_ontology(connection, self.source.removeprefix("earlier:"))
+            return preview(backend, branch(earlier, self.roots) if self.roots else earlier)
         if self.source == "upload" and (file := upload_of(form.get("ontology_file"))):
             self.draft = ""  # so that a file that cannot be read leaves no earlier one chosen
             self.draft = upload_ontology(backend, file, self.language, self.sheet, self.columns)

@@ -22,6 +22,18 @@ concepts = Table(
     required("fields", Json),
 )
 
+ontologies = Table(  # those that the catalog used before, to be chosen again
+    "ontologies",
+    metadata,
+    id_column(),
+    required("name", SortedText),
+    required("fingerprint", SortedText),
+    required("replaced_at", Double),
+    required("concepts", Json),
+    required("background", Json),
+    sqlite_autoincrement=True,
+)
+
 matches = Table(
     "matches",
     metadata,

@@ -7,6 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
+from whodoes.catalog.deleting import REMOVALS
+from whodoes.catalog.properties import get_property
 from whodoes.catalog.runs import Counts, Outcome
 from whodoes.catalog.schema import boundaries, decisions, forgotten, hosts, runs, sites
 from whodoes.catalog.sql import Now
@@ -122,4 +124,5 @@ def catalog_version(connection: Connection) -> tuple[Any, ...]:
         *connection.execute(work).one(),
         connection.scalar(select(func.max(decisions.c.id))),
         connection.scalar(select(func.count()).select_from(forgotten)),
+        get_property(connection, REMOVALS),
     )

@@ -1,0 +1,96 @@
+"""Nothing is replaced until its successor exists."""
+
+import shutil
+
+import pytest
+
+from tests.support.catalogs import Workspace
+from tests.support.directory import PLUMBING, TRADES, card, listing, name
+from whodoes import catalog_status, reclassify, search_catalog
+from whodoes.catalog import Catalog
+from whodoes.catalog.properties import store_ontology
+from whodoes.errors import CrawlError
+from whodoes.model import Concept
+from whodoes.ontology import Ontology
+from whodoes.pipeline.classifier import Classifier
+from whodoes.pipeline.trial import trial_catalog
+
+PLUMBERS = Ontology("plumbers", [Concept("p", "Plumbers", descriptions=(PLUMBING,))])
+
+
+@pytest.fixture
+def site(serve, work):
+    site = serve({"/": listing([0, 1, 2, card(3, PLUMBING)])})
+    work.crawl(site)
+    assert len(work.names(unmatched=False)) == 3
+    return site
+
+
+def state(work):
+    status = catalog_status(work.db)
+    tables = [work.sql(f"SELECT {part}") for part in ("id FROM ontologies", "topic FROM pages")]
+    return status.ontology, status.matcher, status.backlog, work.records(), tables
+
+
+def test_a_crawl_that_reads_nothing_keeps_the_ontology(site, work):
+    before = state(work)
+    with pytest.raises(CrawlError, match="404"):
+        work.crawl(site.origin + "/absent", ontology=PLUMBERS)
+    assert state(work) == before
+    work.crawl(site, ontology=PLUMBERS)
+    assert work.names(unmatched=False) == [name(3)]
+
+
+def test_a_trial_with_another_ontology_has_a_catalog_of_its_own(site, work):
+    before = state(work)
+    with trial_catalog(str(work.db), PLUMBERS) as db:
+        trial = Workspace(work.folder, type(work.folder)(db))
+        trial.crawl(site, ontology=PLUMBERS)
+        assert trial.names(unmatched=False) == [name(3)]
+    assert state(work) == before
+    with trial_catalog(str(work.db), TRADES) as db:
+        assert db == str(work.db)
+
+
+def test_a_stopped_reclassification_leaves_the_old_matches(site, work, monkeypatch):
+    def stop(progress):
+        if progress.done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Classifier, "batch", 2)
+    before = state(work)
+    with pytest.raises(KeyboardInterrupt):
+        reclassify(work.db, PLUMBERS, on_progress=stop)
+    assert state(work) == before
+    assert reclassify(work.db, PLUMBERS).status.backlog == 0
+    assert work.names(unmatched=False) == [name(3)]
+
+
+@pytest.mark.sqlite
+def test_search_says_when_a_killed_crawl_left_records_unclassified(site, work, caplog):
+    with Catalog(work.db) as catalog, catalog.writing() as connection:
+        store_ontology(connection, PLUMBERS)
+    search_catalog("drains", work.db)
+    assert "4 records are not yet classified" in caplog.text
+
+
+def test_an_earlier_ontology_can_be_chosen_again(site, work, cli):
+    before = work.records()
+    reclassify(work.db, PLUMBERS)
+    assert cli("ontology", "history").stdout.split()[::4] == ["1", "trades"]
+    assert "ontology history" in cli("reclassify", "--earlier", "naics", exit_code=2).stderr
+    cli("reclassify", "--earlier", "trades")
+    assert work.records() == before
+
+
+@pytest.mark.sqlite
+def test_a_copy_of_the_file_is_whole_while_another_program_has_it_open(site, serve, work):
+    def copied():
+        return Workspace(work.folder, shutil.copy(work.db, work.folder / "copy.db"))
+
+    with Catalog(work.db) as server:
+        work.crawl(serve({"/": listing([4, 5, 6])}))
+        assert len(copied().names()) == 7
+        with server.writing() as connection:
+            store_ontology(connection, PLUMBERS)
+        assert catalog_status(copied().db).ontology == "plumbers"
