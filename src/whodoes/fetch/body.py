@@ -3,6 +3,9 @@
 import zlib
 from collections.abc import Mapping
 
+import brotli  # type: ignore[import-untyped]
+import zstandard
+
 from whodoes.fetch.response import Cause, FetchError, Request
 from whodoes.text.decoding import media_type
 
@@ -87,7 +90,12 @@ class Body:
 
     def _inflate(self, limit: int) -> tuple[bytes, bool]:
         data = bytes(self._data)
-        if data and self._coding in ("br", "zstd", "compress"):
+        if data and self._coding in ("br", "zstd"):  # as browsers' archives have them
+            try:
+                return (_unpack_brotli if self._coding == "br" else _unpack_zstd)(data, limit)
+            except (brotli.error, zstandard.ZstdError) as error:
+                raise FetchError(Cause.MALFORMED, f"broken {self._coding} data") from error
+        if data and self._coding == "compress":
             raise FetchError(Cause.MALFORMED, f"packed with {self._coding}, which was not offered")
         # Servers also put charsets and "none" into this header, and call plain bodies gzip.
         if data and (
@@ -101,6 +109,25 @@ class Body:
 
     def _too_large(self) -> FetchError:
         return FetchError(Cause.TOO_LARGE, f"over {self._limit:,} bytes")
+
+
+def _unpack_brotli(data: bytes, limit: int) -> tuple[bytes, bool]:
+    stream = brotli.Decompressor()
+    return stream.process(data, output_buffer_limit=limit)[:limit], stream.is_finished()
+
+
+def _unpack_zstd(data: bytes, limit: int) -> tuple[bytes, bool]:
+    unpacker = zstandard.ZstdDecompressor()
+    stream, body = unpacker.decompressobj(), bytearray()
+    for start in range(0, len(data), 256):  # so few bytes unpack to 8 MiB at most
+        rest = data[start : start + 256]
+        while rest:
+            stream = unpacker.decompressobj() if stream.eof else stream
+            body += stream.decompress(rest)
+            if len(body) >= limit:
+                return bytes(body[:limit]), False
+            rest = stream.unused_data
+    return bytes(body), stream.eof
 
 
 def inflate(data: bytes, limit: int) -> tuple[bytes, bool]:

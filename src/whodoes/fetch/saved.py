@@ -1,4 +1,4 @@
-"""Reading saved pages and documents: plain files, folders, MHTML, Safari archives and WARC."""
+"""Reading saved pages and documents: plain files, folders, MHTML, Safari archives, WARC, WACZ."""
 
 import email
 import gzip
@@ -20,6 +20,7 @@ from whodoes.errors import FileError
 from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, SNIFF_LENGTH
 from whodoes.fetch.response import Cause, FetchError, Response, Screen
 from whodoes.fetch.warc import read_warc
+from whodoes.fetch.warc_index import wacz_members
 from whodoes.fetch.warc_records import WARC_MAGIC
 from whodoes.text.decoding import decode, media_type
 from whodoes.urls import origin_of, resolve, without_credentials
@@ -70,10 +71,11 @@ def read_saved(paths: Iterable[Path], identify: Identify, screen: Screen) -> Ite
     """
     seen: dict[str, bytes] = {}
     files = [file for given in paths for file in _files(given)]  # a wrong path fails at once
+    archives = []
     for path in files:
         try:
-            if _read(path, len(WARC_MAGIC)) == WARC_MAGIC:
-                yield from filter(_is_whole_page, read_warc(path, screen))
+            if _read(path, len(WARC_MAGIC)) == WARC_MAGIC or wacz_members(path):
+                archives.append(path)
                 continue
             if not (found := saved_content(path, identify)):
                 raise FileError("not a page, nor a document in a format that can be read")
@@ -84,6 +86,8 @@ def read_saved(paths: Iterable[Path], identify: Identify, screen: Screen) -> Ite
         digest = hashlib.sha256(found.body).digest()
         is_first = seen.setdefault(found.url, digest) == digest
         yield found if is_first else replace(found, url=path.resolve().as_uri())
+    # Together, since a URL's latest capture, or a revisit's body, may be in any of them.
+    yield from filter(_is_whole_page, read_warc(*archives, screen=screen, skip_unreadable=True))
 
 
 def saved_content(path: Path, identify: Identify) -> Response | None:

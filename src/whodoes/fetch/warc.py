@@ -21,6 +21,14 @@ from whodoes.errors import FileError
 from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, MAX_SITEMAP, Body
 from whodoes.fetch.response import Cause, Fetcher, FetchError, Request, Response, Screen
 from whodoes.fetch.settings import AGENT
+from whodoes.fetch.warc_index import (
+    POST_DIGEST,
+    Archive,
+    Capture,
+    CaptureKey,
+    latest_captures,
+    status_of,
+)
 from whodoes.fetch.warc_records import (
     DamagedError,
     RecordPosition,
@@ -32,11 +40,8 @@ from whodoes.urls import resolve
 
 log = logging.getLogger(__name__)
 
-_POST_DIGEST = "Whodoes-Post-Digest"
-"""Tells apart the answers that one URL gave to different POST bodies."""
 _FRAMING = ("content-encoding", "content-length", "transfer-encoding")
 _FRAMING_ALLOWANCE = 2**20
-_STATUS_LINE = re.compile(rb"HTTP/[0-9.]+ +([0-9]{3})\b")
 _CHUNK_LINE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\n]*)?\r?\n")
 
 
@@ -113,61 +118,52 @@ class ArchivingFetcher:
 
 
 class ReplayFetcher:
-    """Answers from WARC files, and never from the network. Use it as an async context manager."""
+    """Answers from WARC and WACZ files, never the network. Use it as an async context manager."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
         self._paths = list(paths)
-        self._index: dict[tuple[str | None, str | None], tuple[Path, RecordPosition]] = {}
+        self._index: dict[CaptureKey, Capture] = {}
 
     async def __aenter__(self) -> Self:
-        await asyncio.to_thread(self._build_index)
+        self._index = await asyncio.to_thread(latest_captures, self._paths)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self._index.clear()
 
     async def fetch(self, request: Request) -> Response:
-        if found := self._index.get((resolve(request.url, ""), _post_digest(request))):
-            return await asyncio.to_thread(self._load, request, *found)
+        if found := self._index.get((resolve(request.url, "") or "", _post_digest(request))):
+            return await asyncio.to_thread(_load, request, found)
         if request.kind == "robots":
             return Response(request.url, 404)
         raise FetchError(Cause.NOT_ARCHIVED)
 
-    def _build_index(self) -> None:
-        """Keep each URL's last capture, unless that says only "unchanged" or "not now"."""
-        payloads: dict[str, tuple[Path, RecordPosition]] = {}
-        revisits = {}
-        for path in self._paths:
-            for record in _records(path, keep=64):
-                key = _url(record), record.fields.get(_POST_DIGEST.lower())
-                digest = record.fields.get("warc-payload-digest")
-                if digest and record.fields.get("warc-type") == "revisit":
-                    revisits[key] = digest
-                elif (status := _status(record)) and status != 304:
-                    if key not in self._index or (status < 500 and status != 429):
-                        self._index[key] = path, record.place
-                    if digest and status == 200:
-                        payloads[digest] = path, record.place
-        for key, digest in revisits.items():
-            if digest in payloads:
-                self._index.setdefault(key, payloads[digest])
 
-    def _load(self, request: Request, path: Path, place: RecordPosition) -> Response:
-        keep = (MAX_SITEMAP if request.kind == "sitemap" else MAX_BODY) + _FRAMING_ALLOWANCE
-        for record in _records(path, keep, place):
-            return _response(record, request)
-        raise FetchError(Cause.NOT_ARCHIVED)
+def _load(request: Request, capture: Capture) -> Response:
+    keep = (MAX_SITEMAP if request.kind == "sitemap" else MAX_BODY) + _FRAMING_ALLOWANCE
+    for record in capture.archive.records(keep, capture.place):
+        return _response(record, request)
+    raise FetchError(Cause.NOT_ARCHIVED)
 
 
-def read_warc(path: Path, screen: Screen | None = None) -> Iterator[Response]:
-    """Yield an archive's pages, redirects and errors. What `screen` refuses is left out."""
-    for record in _records(path, MAX_BODY + _FRAMING_ALLOWANCE):
-        if (url := _url(record)) and _status(record) and _POST_DIGEST.lower() not in record.fields:
-            try:
-                yield _response(record, Request(url, screen=screen))
-            except FetchError as error:
-                if error.cause != Cause.NOT_A_PAGE:
-                    log.warning("Skipped %s in %s: %s.", url, path, error)
+def read_warc(
+    *paths: Path, screen: Screen | None = None, skip_unreadable: bool = False
+) -> Iterator[Response]:
+    """Yield each URL's latest page, redirect or error. What `screen` refuses is left out."""
+    wanted: dict[Archive, dict[RecordPosition, list[str]]] = {}
+    for (url, post_digest), capture in latest_captures(
+        paths, skip_unreadable=skip_unreadable
+    ).items():
+        if not post_digest:
+            wanted.setdefault(capture.archive, {}).setdefault(capture.place, []).append(url)
+    for archive, urls in wanted.items():
+        for record in archive.records(MAX_BODY + _FRAMING_ALLOWANCE):
+            for url in urls.get(record.place, ()):
+                try:
+                    yield _response(record, Request(url, screen=screen))
+                except FetchError as error:
+                    if error.cause != Cause.NOT_A_PAGE:
+                        log.warning("Skipped %s in %s: %s.", url, archive.path, error)
 
 
 @contextmanager
@@ -181,30 +177,6 @@ def _locked(path: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _records(path: Path, keep: int, start: RecordPosition | None = None) -> Iterator[WarcRecord]:
-    try:
-        with path.open("rb") as file:
-            yield from read_records(file, keep, start)
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except DamagedError as damage:
-        if damage.place == RecordPosition() and not damage.torn:
-            raise FileError(f"{path} is not a WARC file. Give a .warc or .warc.gz.") from damage
-        log.warning("%s %s: read up to byte %d.", path, damage, damage.place.offset)
-
-
-def _url(record: WarcRecord) -> str | None:
-    target = record.fields.get("warc-target-uri", "").strip("<>")  # as WARC 1.0's grammar has it
-    return resolve(target, "")
-
-
-def _status(record: WarcRecord) -> int | None:
-    if record.fields.get("warc-type") == "resource":  # a body without its HTTP headers
-        return 200
-    line = _STATUS_LINE.match(record.block)
-    return int(line[1]) if line and record.fields.get("warc-type") == "response" else None
-
-
 def _response(record: WarcRecord, request: Request) -> Response:
     stream = io.BytesIO(record.block)
     headers = {"content-type": record.fields.get("content-type", "")}
@@ -214,7 +186,7 @@ def _response(record: WarcRecord, request: Request) -> Response:
             headers = read_fields(stream)
         except (EOFError, ValueError) as error:
             raise FetchError(Cause.MALFORMED, "not valid HTTP") from error
-    status = _status(record) or 0
+    status = status_of(record) or 0
     body = Body(request, status, headers)
     payload, is_cut = _payload(stream.read(), headers)
     if body.feed(payload) and body.needed and (is_cut or record.is_cut):
@@ -253,7 +225,7 @@ def _response_record(request: Request, response: Response) -> Any:
         payload=io.BytesIO(response.body),
         length=len(response.body),
         http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
-        warc_headers_dict={_POST_DIGEST: digest} if digest else {},
+        warc_headers_dict={POST_DIGEST: digest} if digest else {},
     )
 
 
