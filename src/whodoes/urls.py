@@ -10,6 +10,35 @@ from ada_url import join_url
 _PLAIN_PATH = re.compile(r"/(?!/)(?:[\w/~-]++|(?<!/)\.)*+(?:\?[\w=&%+.,/~-]++)?", re.ASCII)
 _PLAIN = re.compile(rf"https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+({_PLAIN_PATH.pattern})?", re.ASCII)
 
+_LANGUAGE = """(?: ar|at|au|be|bg|br|ca|ch|cn|cs|cz|da|de|dk|el|en|es|et|eu|fi|fr|gb|he|hi|hr|hu|id
+    |ie|in|it|ja|jp|ko|kr|lt|lv|mx|nb|nl|no|nz|pl|pt|ro|ru|se|sk|sl|sv|th|tr|tw|uk|us|vi|vn|za|zh
+    ) (?:[-_][a-z]{2})?"""
+LISTING_WORDS = """members?(?:hip)? | (?:member|business)?-?director(?:y|ies)
+    | listings? | profiles?
+    | find(?:er|-.+|a.+)? | search | list | regist(?:er|ry) | companies | business(?:es)? | firms
+    | suppliers? | vendors? | providers? | partners? | dealers? | exhibitors? | catalog(?:ue)?
+    | categor(?:y|ies) | mitglieder | verzeichnis | firmen | suche | annuaire | membres | adherents
+    | directorio | socios | empresas | associados | soci | aziende | leden"""
+SECTION = re.compile(
+    rf"""(?: {_LANGUAGE} | {LISTING_WORDS} | www | web | m | mobile | amp | secure | app | api | my
+    | portal | shop | store | blog | news | events? | jobs | careers | support | help | docs | info
+    | forum | community | static | cdn | media | files | services? | products? | locations?
+    | home | index | default | welcome | start | about(?:-?us)? | contacts?(?:-?us)? | team
+    | kontakt | impressum | imprint | ueber-uns | contacto | contatti | page
+    ) \d* (?:\.\w+)?""",
+    re.VERBOSE,
+)
+"""A subdomain's label, or a path's segment, that names a part of a site and not its owner."""
+
+# Site builders that the public suffix list lacks. Those that are missing here still get their own
+# sites in a crawl; this list also lets a page's reader tell their tenants' links apart.
+_BUILDERS = frozenset({
+    "wordpress.com", "weebly.com", "squarespace.com", "wildapricot.org", "jimdo.com",
+    "jimdofree.com", "jimdosite.com", "godaddysites.com", "business.site", "site123.me",
+    "mystrikingly.com", "webnode.com", "webnode.page", "tumblr.com", "substack.com", "webs.com",
+    "clubexpress.com", "memberclicks.net", "over-blog.com", "tilda.ws",
+})  # fmt: skip
+
 
 def resolve(base: str, href: str) -> str | None:
     """Return the absolute HTTP(S) URL that `href` names, without its fragment, or None."""
@@ -43,8 +72,16 @@ def without_credentials(url: str) -> str:
     return f"{origin_of(url)}/{url.split('/', 3)[3]}" if "@" in url else url
 
 
+def is_builder(domain: str) -> bool:
+    """Whether a domain is known to give its subdomains to other owners."""
+    return domain in _BUILDERS
+
+
 def site_of(url: str) -> str:
-    """Return the registrable domain of a resolved URL; for an IP address, that and the port."""
+    """Return the registrable domain of a resolved URL; for an IP address, that and the port.
+
+    A known builder's subdomain counts as a domain. A catalog's sites may be narrower than this.
+    """
     return _site_of_host(host_of(url))
 
 
@@ -53,7 +90,22 @@ def _site_of_host(host: str) -> str:
     name = host.partition(":")[0]
     if name.startswith("[") or name.rpartition(".")[2].isdigit():
         return host
-    return str(_public_suffixes("xn--" in name).privatesuffix(name) or host)
+    domain = str(_public_suffixes("xn--" in name).privatesuffix(name) or host)
+    if domain in _BUILDERS and name not in (domain, f"www.{domain}"):
+        return f"{name.removesuffix(f'.{domain}').rpartition('.')[2]}.{domain}"
+    return domain
+
+
+@lru_cache(maxsize=5_000)
+def subdomain_site(host: str) -> str:
+    """Return a host without the leading labels that name sections, such as "shop" or "de"."""
+    domain = site_of(f"http://{host}/")
+    if domain == host:
+        return host
+    labels = host.partition(":")[0].removesuffix(".").removesuffix(domain).split(".")[:-1]
+    while labels and SECTION.fullmatch(labels[0]):
+        del labels[0]
+    return ".".join([*labels, domain])
 
 
 @cache

@@ -124,15 +124,14 @@ def test_nothing_is_fetched_until_robots_txt_can_be_read(serve, work, reply, rea
     assert not work.report(site).parked
 
 
-def test_robots_txt_is_kept_for_a_day_and_new_rules_free_what_was_forbidden(serve, work):
-    site = serve(THREE | {"/robots.txt": "User-agent: *\nDisallow: /a"})
+def test_robots_txt_is_kept_for_a_day_if_it_forbade_nothing(serve, work):
+    site = serve(THREE | {"/robots.txt": "User-agent: *\nDisallow: /unlinked"})
     work.crawl(site)
-    site.pages["/robots.txt"] = ""
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /a"
     work.crawl(site, refresh=True)
-    assert "/a" not in site.paths
     work.sql("UPDATE robots SET fetched_at = fetched_at - 24 * 3600 - 1")
     work.crawl(site, refresh=True)
-    assert "/a" in site.paths
+    assert site.paths.count("/a") == 2
     assert [hit.path for hit in site.hits].count("/robots.txt") == 2
 
 

@@ -60,7 +60,7 @@ def test_the_standard_cases(outside_data):
         ("User-agent: WhoDoes/1.0\nDisallow: /", "/", False),
         (CLOSED + "User-agent: whodoes\nDisallow:", "/", True),
         ("User-agent: whodoes\nSitemap: /s.xml\nUser-agent: b\nDisallow: /", "/", False),
-        (ALL + "Crawl-delay: 1\n\nUser-agent: b\nDisallow: /", "/", True),
+        (ALL + "Crawl-delay: 1\n\nUser-agent: b\nDisallow: /", "/", False),
         ("user agent : *\rdissallow /", "/", False),
         (ALL + "Disallow: /café", "/caf%c3%a9", False),
         (ALL + "Disallow: /~ann", "/%7Eann", False),
@@ -143,3 +143,9 @@ def test_a_timeout_forbids_for_now(serve):
 def test_five_redirects_are_followed_even_to_another_site(serve, redirects, text):
     other = serve({"/1": CLOSED} | {f"/{n}": redirect(f"/{n - 1}") for n in range(2, 7)})
     assert read(serve({"/robots.txt": redirect(f"{other.url}{redirects}")})) == text
+
+
+def test_a_crawl_delay_does_not_end_a_group():
+    rules = Robots("User-agent: *\nCrawl-delay: 1\nUser-agent: X\nCrawl-delay: 99\nDisallow: /")
+    assert not rules.allows("http://a.test/page")
+    assert rules.crawl_delay == 1

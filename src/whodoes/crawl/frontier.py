@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.schema import boundaries, pages, urls
 from whodoes.catalog.sql import among, among_given, insert_numbered, listed, read, upsert, write
-from whodoes.crawl.ids import register_host
+from whodoes.crawl.ids import register_host, register_sitemap_host
 from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.scope import MAX_URL_LENGTH, Scope
 from whodoes.crawl.states import Refusal, Role, State
@@ -66,6 +66,8 @@ class FoundUrl:
     notes: bytes | None = None
     rescore: bool = False
     """Score the URL again even if it is settled."""
+    sitemap_of: int | None = None
+    """The site that names this sitemap, which may then be read from any host."""
 
     @property
     def identity(self) -> str:
@@ -98,16 +100,16 @@ class Frontier:
         self._scope = scope
         self._site_budget = site_budget
         self._seen: dict[str, _CachedUrl] = {}
-        self._hosts: dict[str, int] = {}
+        self._hosts: dict[tuple[str, str], int] = {}
 
     def clear_cache(self) -> None:
         """Call when the scope changes, so that refused URLs are checked again."""
         self._seen.clear()
+        self._hosts.clear()
 
     def forget(self) -> None:
         """Drop all cached ids. Call after a rollback, which may have invalidated them."""
-        self._seen.clear()
-        self._hosts.clear()
+        self.clear_cache()
 
     def add(
         self, connection: Connection, leads: Sequence[FoundUrl], judge: ScoreLinks | None = None
@@ -172,6 +174,9 @@ class Frontier:
             _merge_lead(row, lead)
         if not old or (row["cause"] in _RECHECKED and not _stays_pruned(old, row)):
             row |= self._check_scope(connection, clean(first.link.url), row["depth"], first.kind)
+            if first.sitemap_of and row["cause"] == Refusal.OUTSIDE and self._scope.sitemaps:
+                host_id = register_sitemap_host(connection, first.link.url, first.sitemap_of)
+                row |= {"host_id": host_id, "state": State.QUEUED, "cause": None}
         return row
 
     def _check_scope(
@@ -187,8 +192,8 @@ class Frontier:
         }
 
     def _host_id(self, connection: Connection, url: str) -> int:
-        if (host := host_of(url)) not in self._hosts:
-            site_id, self._hosts[host] = register_host(connection, url)
+        if (host := (host_of(url), self._scope.part_of(url))) not in self._hosts:
+            site_id, self._hosts[host] = register_host(connection, url, self._scope.domains)
             self.allow_site(connection, site_id)
         return self._hosts[host]
 

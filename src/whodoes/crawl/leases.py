@@ -48,8 +48,14 @@ _ANY_HELD = (
     .where(boundaries.c.run_id == bindparam("run"), hosts.c.lease_until > Now())
     .limit(1)
 )
+_other = hosts.alias()
 _AVAILABLE = (
     _WITH_WORK.where(
+        ~exists().where(  # the sites on a shared host take turns
+            _other.c.name == hosts.c.name,
+            _other.c.lease_until >= Now(),
+            _other.c.lease_owner.not_in(bindparam("dead", expanding=True)),
+        ),
         or_(
             hosts.c.lease_token.is_(None),
             hosts.c.lease_until < Now(),
@@ -132,6 +138,7 @@ def take_leases(connection: Connection, run_id: int, owner: str, count: int) -> 
     holders = connection.scalars(_HOLDERS).all()
     dead = [holder for holder in holders if holder and holder != owner and _is_dead(holder)]
     rows = connection.execute(_AVAILABLE, {"run": run_id, "dead": dead, "count": count}).all()
+    rows = list({row.name: row for row in reversed(rows)}.values())[::-1]  # one site of each host
     token = secrets.token_hex(8)
     if rows:
         connection.execute(
@@ -174,6 +181,8 @@ def check(connection: Connection, lease: Lease, wait: float) -> None:
 def release(connection: Connection, lease: Lease, wait: float) -> None:
     check(connection, lease, wait)
     connection.execute(update(hosts).where(hosts.c.id == lease.host_id).values(_FREE))
+    its_other_sites = (hosts.c.name == lease.host) & (hosts.c.id != lease.host_id)
+    connection.execute(update(hosts).where(its_other_sites).values(ready_at=Now() + wait))
 
 
 def release_unused(connection: Connection, taken: Iterable[Lease]) -> None:

@@ -86,5 +86,5 @@ def _store_robots(connection: Connection, origin: str, text: str) -> None:
     statement = upsert(robots).values(origin=origin, **values)
     connection.execute(statement.on_conflict_do_update(index_elements=["origin"], set_=values))
     if before not in (None, text):  # the rules changed, so check refused URLs again
-        host = select(hosts.c.id).where(hosts.c.name == host_of(f"{origin}/")).scalar_subquery()
-        requeue(connection, urls.c.host_id == host, urls.c.cause == Refusal.ROBOTS)
+        host = select(hosts.c.id).where(hosts.c.name == host_of(f"{origin}/"))
+        requeue(connection, urls.c.host_id.in_(host), urls.c.cause == Refusal.ROBOTS)

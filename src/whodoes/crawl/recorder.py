@@ -1,7 +1,7 @@
 """Recording the result of each request in the catalog: pages, redirects, sitemaps, failures."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +12,7 @@ from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, urls
 from whodoes.catalog.sightings import PageRef, StoredRecords, mark_page_gone
 from whodoes.catalog.sql import Now, write
-from whodoes.crawl import stopping_rule
+from whodoes.crawl import stopping_rule, twins
 from whodoes.crawl.frontier import (
     FIRST,
     FoundUrl,
@@ -22,13 +22,15 @@ from whodoes.crawl.frontier import (
     mark,
     strategy_score,
 )
+from whodoes.crawl.ids import drop_unused_sites
 from whodoes.crawl.intake import Intake, PreparedPage, store_links
 from whodoes.crawl.link_scoring import LinkScorer
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.run_sites import RunSites
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings, has_budget
-from whodoes.crawl.states import Refusal, Role, State
+from whodoes.crawl.site_names import with_own_website
+from whodoes.crawl.states import NO_HTTPS, Refusal, Role, State
 from whodoes.crawl.strategies import Visited
 from whodoes.crawl.strategies.classic import AboutPagesFirst
 from whodoes.crawl.strategies.protocol import is_doubtful
@@ -37,7 +39,7 @@ from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.traps import Traps, staleness_after
 from whodoes.fetch.sitemaps import Sitemap
 from whodoes.model import Link
-from whodoes.urls import origin_of, resolve, without_credentials
+from whodoes.urls import host_of, origin_of, resolve, without_credentials
 
 MAX_ATTEMPTS = 3
 MAX_REDIRECTS = 10
@@ -83,6 +85,8 @@ class Recorder:
 
     def conclude(self, catalog: Catalog) -> None:
         """Called once in a run, when all workers have ended."""
+        with catalog.writing() as connection:
+            drop_unused_sites(connection)
 
     def next_task(self, connection: Connection, host_id: int) -> Task | float | None:
         return next_task(connection, host_id)
@@ -124,7 +128,18 @@ class Recorder:
         limited = has_budget(self._settings)
         if not known and (refusal := stopping_rule.refusal(task, has_budget=limited)):
             return refusal
-        return self._scope.refusal(task.url, task.depth, sitemap=task.kind == "sitemap")
+        refusal = self._scope.refusal(task.url, task.depth, sitemap=task.kind == "sitemap")
+        is_hosted_elsewhere = task.kind == "sitemap" and self._scope.sitemaps
+        return None if refusal == Refusal.OUTSIDE and is_hosted_elsewhere else refusal
+
+    def duplicate(self, connection: Connection, task: Task, original: int) -> None:
+        """Record, with no request, that another URL gives this page."""
+        _finish(connection, task, State.DUPLICATE, same_as=original)
+
+    def without_https(self, connection: Connection, task: Task, site_id: int) -> None:
+        """Queue a seed's plain HTTP address in its place."""
+        self.redirect(connection, task, site_id, task.url.replace("https", "http", 1))
+        mark(connection, task.id, cause=NO_HTTPS)
 
     def refused(self, connection: Connection, task: Task, refusal: Refusal) -> None:
         mark(connection, task.id, state=State.REFUSED, cause=refusal)
@@ -140,6 +155,15 @@ class Recorder:
         sitemaps: Sequence[str],
     ) -> None:
         """Store a page and queue its links. `sitemaps` are those that robots.txt names."""
+        task, site_id = self.boundary.narrow(connection, task, site_id, prepared.extraction)
+        self.boundary.widen(connection, task, site_id, prepared.extraction)
+        if "/" in (part := self._scope.part_of(task.url)):
+            site = self._scope.assigned.get(part, part)
+            found = [
+                (with_own_website(each, task.url, site), answer)
+                for each, answer in prepared.records
+            ]
+            prepared = replace(prepared, records=found)
         stored = self._intake.store(connection, PageRef(site_id, task.id, self._run_id), prepared)
         has_new = bool(stored.new or stored.completed)
         stale = not has_new and self._traps.is_stale(site_id, prepared.extraction.text)
@@ -170,7 +194,7 @@ class Recorder:
                 host_state, task, barren=bool(page.barren), found_new_urls=found_new_urls
             )
         if task.depth == 0:
-            self._queue_sitemaps(connection, task, site_id, sitemaps or ["/sitemap.xml"])
+            self._queue_sitemaps(connection, task, site_id, sitemaps)
         add_counts(connection, self._run_id, stored.counts)  # last: workers contend for this row
 
     def _original(self, connection: Connection, task: Task, prepared: PreparedPage) -> int | None:
@@ -178,6 +202,10 @@ class Recorder:
 
         Not used for pages with new records, since listings often name page 1 as canonical.
         """
+        if prepared.extraction.text and (
+            twin := twins.detect(connection, task, prepared.row["text"])
+        ):
+            return twin
         canonical = prepared.extraction.canonical_url
         if canonical and not self._scope.refusal(canonical, 0):
             fetched = select(urls.c.id).where(urls.c.state == State.FETCHED, urls.c.id != task.id)
@@ -216,6 +244,7 @@ class Recorder:
         link, priority = Link(target, task.anchor), FIRST + strategy_score(task.priority)
         inherited = task.staleness, task.kind, hops, task.barren, task.notes
         lead = FoundUrl(link, task.depth, priority, task.parent_id, *inherited)
+        lead.sitemap_of = site_id if task.kind == "sitemap" else None
         [target_id] = self.queue(connection, task, [lead])
         chain = follow_redirects(connection, target_id)
         columns = {"same_as": target_id, "cause": chain[0].cause}
@@ -271,23 +300,30 @@ class Recorder:
             add_counts(connection, self._run_id, Counts(failures=1))
 
     def _queue_sitemaps(
-        self, connection: Connection, seed: Task, site_id: int, named: Iterable[str]
+        self, connection: Connection, seed: Task, site_id: int, named: Sequence[str]
     ) -> None:
         """Queue a site's sitemaps as if its seed linked to them."""
         if self.boundary.role(connection, site_id) == Role.SEED:
-            found = filter(None, (resolve(origin_of(seed.url), url) for url in named))
+            origin = origin_of(seed.url)
+            # A shared host's robots.txt speaks for the platform, and not for a tenant.
+            owner = site_id if self._scope.contains(f"{origin}/") else None
+            found = filter(None, (resolve(origin, url) for url in named or ["/sitemap.xml"]))
             leads = [
-                FoundUrl(Link(url), 1, _SITEMAP_PRIORITY, seed.id, kind="sitemap") for url in found
+                FoundUrl(Link(url), 1, _SITEMAP_PRIORITY, seed.id, kind="sitemap", sitemap_of=owner)
+                for url in found
             ]
             self.queue(connection, seed, leads)
 
-    def sitemap(self, connection: Connection, task: Task, sitemap: Sitemap) -> None:
+    def sitemap(self, connection: Connection, task: Task, site_id: int, sitemap: Sitemap) -> None:
         """Queue a sitemap's pages and nested sitemaps."""
         leads = [FoundUrl(Link(url), task.depth + 1, 0, task.id, barren=1) for url in sitemap.pages]
         if task.hops < MAX_SITEMAP_DEPTH:
             leads += [
                 FoundUrl(
-                    Link(url), 1, _SITEMAP_PRIORITY, task.id, kind="sitemap", hops=task.hops + 1
+                    *(Link(url), 1, _SITEMAP_PRIORITY, task.id),
+                    kind="sitemap",
+                    hops=task.hops + 1,
+                    sitemap_of=site_id if self._may_name_sitemap(task, url) else None,
                 )
                 for url in sitemap.sitemaps
             ]
@@ -298,6 +334,9 @@ class Recorder:
             if self.frontier.discovered > known:
                 host_state.barren_run = 0  # it may lead to a different part of the site
         _finish(connection, task, State.FETCHED)
+
+    def _may_name_sitemap(self, index: Task, url: str) -> bool:
+        return host_of(url) == host_of(index.url) or self._scope.contains(index.url)
 
 
 def visited(

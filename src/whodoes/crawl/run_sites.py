@@ -5,24 +5,35 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, update
 
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.properties import get_property, set_property
-from whodoes.catalog.schema import boundaries, courses, hosts, pages, runs, sites, urls
+from whodoes.catalog.schema import boundaries, courses, hosts, pages, robots, runs, sites, urls
 from whodoes.catalog.sql import among, upsert
 from whodoes.crawl.frontier import FIRST, FoundUrl, Frontier, follow_redirects, requeue
-from whodoes.crawl.ids import register_host
+from whodoes.crawl.ids import assign, register_host, stored_site
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.scope import Scope
+from whodoes.crawl.seeds import SchemeGuessed
 from whodoes.crawl.settings import CrawlSettings, has_budget
-from whodoes.crawl.states import NOINDEX, Refusal, Role, State
+from whodoes.crawl.site_names import (
+    continuations,
+    default_site,
+    folder_of,
+    path_site,
+    tenant_site,
+)
+from whodoes.crawl.states import NO_HTTPS, NOINDEX, Refusal, Role, State
+from whodoes.crawl.tasks import Task
+from whodoes.extract import Extraction
 from whodoes.model import Link
+from whodoes.urls import host_of, origin_of, site_of
 
 PROVIDER_PAGES = 5
 """The page budget for a provider's own site."""
 
-_SITEMAP_NAME = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE)
+_SITEMAP_NAME = re.compile(r"//[^/]*/.*(?:sitemap.*\.(?:xml|txt)(?:\.gz)?|\.xml\.gz)(?:\?|$)", re.I)
 _FETCHED_OR_QUEUED = (State.FETCHED, State.DUPLICATE, State.QUEUED)
 _NO_VALIDATORS = {"etag": None, "last_modified": None, "digest": 0}
 _ROLE = select(boundaries.c.role).where(
@@ -44,9 +55,17 @@ class RunSites:
 
     def load(self, connection: Connection) -> None:
         """Reload the scope's sites from the catalog, where other workers may have changed them."""
-        seeded = select(sites.c.name).join(boundaries).where(self._this_run, boundaries.c.seeds > 0)
-        if (names := set(connection.scalars(seeded))) != self._scope.sites:
-            self._scope.sites = names
+        by_own_name = exists().where(hosts.c.site_id == sites.c.id, hosts.c.covers == "")
+        seeded = select(sites.c.name, by_own_name).select_from(sites.join(boundaries))
+        rows = connection.execute(seeded.where(self._this_run, boundaries.c.seeds > 0)).all()
+        covering = select(hosts.c.covers, sites.c.name).join_from(hosts, sites)
+        assigned = {
+            row[0]: row[1] for row in connection.execute(covering.where(hosts.c.covers > ""))
+        }
+        scope = self._scope
+        loaded = {row[0] for row in rows}, {row[0] for row in rows if row[1]}, assigned
+        if loaded != (scope.sites, scope.domains, scope.assigned):
+            scope.sites, scope.domains, scope.assigned = loaded
             self._frontier.clear_cache()
 
     def begin(self, connection: Connection, seeds: Sequence[str]) -> None:
@@ -70,7 +89,8 @@ class RunSites:
     def add_seeds(self, connection: Connection, seeds: Sequence[str], role: Role) -> None:
         """Add the seeds' sites to the run, and queue the seeds."""
         starts = [self._start_lead(connection, seed, role) for seed in seeds]
-        site_ids = {self._add_site(connection, lead.link.url, role) for lead in starts}
+        wanted = [lead.link.url for lead in starts if not self._scope.is_forgotten(lead.link.url)]
+        site_ids = {self._add_site(connection, url, role) for url in wanted}
         self.load(connection)
         self._frontier.add(connection, starts)
         self._reopen(connection, site_ids)
@@ -80,14 +100,63 @@ class RunSites:
         lead = _seed_lead(seed)
         if not (chain := seed_chain(connection, seed)):
             return lead
+        if chain[0].cause == NO_HTTPS and self._stays_on_http(seed):
+            return self._start_lead(connection, chain[1].url, role)
         *redirects, end = chain
         unread = end.state not in _FETCHED_OR_QUEUED and role == Role.SEED
         if not (unread or self._settings.refresh or any(row.ask_again for row in redirects)):
             return replace(lead, link=Link(end.url))
         again = urls.c.id.in_([row.id for row in (chain if unread else redirects)])
-        requeue(connection, again)
+        if end.cause == Refusal.ROBOTS and unread:
+            its_rules = robots.c.origin == origin_of(end.url)
+            connection.execute(update(robots).where(its_rules).values(fetched_at=0))
+        requeue(connection, again, urls.c.host_id.is_not(None))  # the frontier places the others
         connection.execute(update(urls).where(again).values(same_as=None))
         return lead
+
+    def _stays_on_http(self, seed: str) -> bool:
+        """A refresh repeats a stored seed, which no longer shows that it had no scheme."""
+        has_secrets = self._settings.fetch.headers or "@" in seed
+        return (isinstance(seed, SchemeGuessed) or self._settings.refresh) and not has_secrets
+
+    def narrow(
+        self, connection: Connection, task: Task, site_id: int, page: Extraction
+    ) -> tuple[Task, int]:
+        """Give a new seed a site of its own, if its page is that of a tenant of a shared host."""
+        if task.depth or task.digest is not None or "/" not in path_site(task.url):
+            return task, site_id
+        seeds = select(urls.c.url).join(hosts).where(hosts.c.name == host_of(task.url))
+        others = {path_site(url) for url in connection.scalars(seeds.where(urls.c.depth == 0))}
+        site = tenant_site(task.url, page, among_others=sum("/" in each for each in others) > 1)
+        front = select(urls.c.same_as).where(urls.c.key == url_key(f"{origin_of(task.url)}/"))
+        if not site or "/" in stored_site(connection, task.url):
+            return task, site_id
+        if (target := connection.scalar(front)) and any(
+            row.id == task.id for row in follow_redirects(connection, target)
+        ):
+            return task, site_id  # the host's front page leads here, so the host is all its own
+        own_id, host_id = assign(connection, task.url, site, site)
+        self.move(connection, site_id, task.url)
+        self._frontier.allow_site(connection, own_id)
+        self.load(connection)
+        return replace(task, host_id=host_id), own_id
+
+    def widen(self, connection: Connection, task: Task, site_id: int, page: Extraction) -> None:
+        """Add to a site the other parts of its domain in which its listing or its menu goes on."""
+        if site_of(task.url) in self._scope.domains:
+            return
+        for url in continuations(task.url, page):
+            if self._scope.refusal(url, 0) != Refusal.OUTSIDE:
+                continue
+            if self.role(connection, site_id) != Role.SEED:
+                return
+            other = select(sites.c.id).where(sites.c.name == stored_site(connection, url))
+            same_host = default_site(url) == default_site(task.url).partition("/")[0]
+            covers = folder_of(url) if same_host or connection.scalar(other) else default_site(url)
+            if covers not in self._scope.assigned:
+                site = select(sites.c.name).where(sites.c.id == site_id)
+                assign(connection, url, connection.execute(site).scalar_one(), covers)
+                self.load(connection)
 
     def move(self, connection: Connection, site_id: int, target: str) -> None:
         """Follow a seed's redirect to another site.
@@ -98,7 +167,7 @@ class RunSites:
         row = connection.execute(select(boundaries).where(here)).first()
         if not row or not row.seeds or self._scope.is_forgotten(target):
             return
-        if register_host(connection, target)[0] == site_id:
+        if register_host(connection, target, self._scope.domains)[0] == site_id:
             return
         connection.execute(update(boundaries).where(here).values(seeds=row.seeds - 1))
         connection.execute(delete(boundaries).where(here, boundaries.c.seeds == 0))
@@ -137,7 +206,9 @@ class RunSites:
         on_these_hosts = urls.c.host_id.in_(select(hosts.c.id).where(chosen))
         again = (urls.c.state == State.FAILED) & urls.c.ask_again
         if due_before := run.settings.get("due_before"):
-            again |= (urls.c.state != State.REFUSED) & (urls.c.checked_at < due_before)
+            is_asked = (urls.c.state != State.REFUSED) & urls.c.cause.is_distinct_from(NO_HTTPS)
+            again |= is_asked & (urls.c.checked_at < due_before)
+        _ask_robots_again(connection, on_these_hosts, run.started_at)
         if has_budget(self._settings):
             requeue(connection, on_these_hosts, urls.c.cause == Refusal.DRY)
         if self._settings.refresh:
@@ -159,6 +230,19 @@ class RunSites:
         if not self._settings.strict_noindex:
             return pages.c.obstacle.in_([*obstacles, NOINDEX])
         return pages.c.obstacle.in_(obstacles) | (pages.c.noindex & pages.c.body.is_not(None))
+
+
+def _ask_robots_again(connection: Connection, chosen: ColumnElement[bool], before: float) -> None:
+    """Have an earlier run's robots.txt read again wherever it forbade something.
+
+    One queued URL is enough: if the rules have changed, all the others are queued too.
+    """
+    banned = select(func.min(urls.c.id)).where(chosen, urls.c.cause == Refusal.ROBOTS)
+    samples = select(urls.c.id, urls.c.url).where(urls.c.id.in_(banned.group_by(urls.c.host_id)))
+    for url_id, url in connection.execute(samples).all():
+        old = (robots.c.origin == origin_of(url)) & (robots.c.fetched_at < before)
+        if connection.execute(update(robots).where(old).values(fetched_at=0)).rowcount:
+            requeue(connection, urls.c.id == url_id)
 
 
 def seed_chain(connection: Connection, seed: str) -> list[Any]:

@@ -7,7 +7,9 @@ from contextlib import suppress
 from ipaddress import ip_address, ip_network
 
 from whodoes.catalog.forgetting import Forgotten
+from whodoes.crawl.ids import is_forgotten
 from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.site_names import default_site, enclosing_names
 from whodoes.crawl.states import Refusal
 from whodoes.errors import UsageError
 from whodoes.model import Link
@@ -105,18 +107,21 @@ class Scope:
 
     def __init__(self, settings: CrawlSettings, forgotten: Forgotten) -> None:
         self.sites: set[str] = set()
+        self.domains: set[str] = set()
+        """The sites that were entered by their own name, and so take in their subdomains."""
+        self.assigned: dict[str, str] = {}
+        """The site of each subdomain or path that the catalog assigns to one."""
         self.allow = [Pattern(text) for text in settings.allow]
         self._deny = [Pattern(text) for text in settings.deny]
         self.max_depth = settings.max_depth
-        self._sitemaps = settings.sitemaps
+        self.sitemaps = settings.sitemaps
         self._forgotten = forgotten
 
     def refusal(self, url: str, depth: int, *, sitemap: bool = False) -> Refusal | None:
         """Return why a URL may not be requested, if it may not."""
-        site = site_of(url)
-        if self._forgotten.has_site(site):
+        if self.is_forgotten(url):
             return Refusal.FORGOTTEN
-        if site not in self.sites and not any(
+        if not self.contains(url) and not any(
             pattern.matches_host_and_path(url) for pattern in self.allow
         ):
             return Refusal.OUTSIDE
@@ -124,7 +129,7 @@ class Scope:
             return Refusal.TOO_LONG
         if depth == 0:  # a seed is exempt from the rules below
             return None
-        if self.denies(url) or (sitemap and not self._sitemaps):
+        if self.denies(url) or (sitemap and not self.sitemaps):
             return Refusal.DENIED
         if not sitemap and (refusal := _shape_refusal(url)):
             return refusal
@@ -133,7 +138,23 @@ class Scope:
         return None
 
     def is_forgotten(self, url: str) -> bool:
-        return self._forgotten.has_site(site_of(url))
+        return is_forgotten(self._forgotten, url)
+
+    def part_of(self, url: str) -> str:
+        """Return the narrowest domain, subdomain or path that decides a URL's site."""
+        default = default_site(url)
+        if not self.assigned:
+            return default
+        return next(n for n in enclosing_names(url) if n in self.assigned or n == default)
+
+    def contains(self, url: str) -> bool:
+        """Whether a URL lies in one of the seeds' sites."""
+        part = self.part_of(url)
+        return (
+            self.assigned.get(part, part) in self.sites
+            or site_of(url) in self.domains
+            or default_site(url) in self.domains
+        )
 
     def allows(self, url: str) -> bool:
         """Whether an `allow` pattern matches this URL by its path, not just by its host."""

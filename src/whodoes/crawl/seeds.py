@@ -33,6 +33,12 @@ _HEADINGS = """
 _COMMENT = re.compile(r"#(?!\d)")
 
 
+class SchemeGuessed(str):
+    """A URL that was typed with no scheme. It says "https", but its site may only speak HTTP."""
+
+    __slots__ = ()
+
+
 def read_seeds(sources: Iterable[str | Path]) -> list[str]:
     """Turn addresses, and files of them, into distinct URLs. These may still hold credentials."""
     seeds: list[str] = []
@@ -67,7 +73,8 @@ def parse_address(text: str) -> str | None:
     if _LOCAL.fullmatch(text):
         text = f"http://{text}"
     elif _DOMAIN.fullmatch(text):
-        text = f"https://{text}"
+        url = parse_address(f"https://{text}")
+        return SchemeGuessed(url) if url else None
     if len(text) > MAX_URL_LENGTH or not _WITH_SCHEME.fullmatch(text):
         return None
     return resolve("http://unused/", text)

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 NOINDEX = "marked noindex"
 """The `obstacle` stored for a page whose records were dropped under `strict_noindex`."""
+NO_HTTPS = "no HTTPS"
+"""The `cause` stored for a seed that was typed with no scheme, and is read over plain HTTP."""
 
 
 class State(StrEnum):

@@ -5,9 +5,12 @@ from typing import Literal
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from whodoes.catalog.schema import boundaries, courses, is_queued, pages, runs, urls
+from whodoes.catalog.schema import boundaries, courses, hosts, is_queued, pages, runs, urls
 from whodoes.catalog.sql import Now, read
+from whodoes.crawl.states import State
 
+_PROBES = 3
+_SHORT_QUEUE = 15
 _NEXT = (
     select(
         *urls.c["id", "url", "kind", "parent_id", "anchor", "depth", "priority", "staleness"],
@@ -15,8 +18,10 @@ _NEXT = (
         *pages.c["etag", "last_modified", "digest"],
         *urls.c["host_id", "barren", "notes"],
         *courses.c["barren_run", "barren_chain"],
+        hosts.c.has_twin,
     )
     .outerjoin_from(urls, pages)
+    .join(hosts, hosts.c.id == urls.c.host_id)
     .outerjoin(courses, courses.c.host_id == urls.c.host_id)
     .where(urls.c.host_id == bindparam("host"), is_queued, urls.c.due_at <= Now())
     .order_by(urls.c.priority.desc(), urls.c.id)
@@ -52,6 +57,7 @@ class Task:
     barren_run: int | None
     """This and `barren_chain` are the host's counters for the stopping rule."""
     barren_chain: int | None
+    has_twin: bool
 
 
 def next_task(connection: Connection, host_id: int) -> Task | float | None:
@@ -67,6 +73,23 @@ def is_waiting(connection: Connection, task: Task) -> bool:
     """Whether nothing has been committed about a task since it was picked."""
     same = select(urls.c.id).where(urls.c.id == task.id, urls.c.attempts == task.attempts)
     return connection.scalar(same.where(is_queued)) is not None
+
+
+def probe_urls(connection: Connection, host_id: int) -> list[str]:
+    """Return URLs that tell whether a failing host is down, or only has some broken links.
+
+    They are spread over its queue. If that is short, the page that was read last is enough.
+    """
+    here = select(urls.c.url).where(urls.c.host_id == host_id, urls.c.kind == "page")
+    untried = here.where(is_queued, urls.c.attempts == 0)
+    count = connection.execute(select(func.count()).select_from(untried.subquery())).scalar_one()
+    if count <= _SHORT_QUEUE:
+        good = here.where(urls.c.state == State.FETCHED).order_by(urls.c.checked_at.desc())
+        if url := connection.scalar(good.limit(1)):
+            return [url]
+    from_the_end = untried.order_by(urls.c.priority, urls.c.id.desc()).limit(1)
+    offsets = sorted({count * part // _PROBES for part in range(_PROBES)})
+    return [url for offset in offsets for url in connection.scalars(from_the_end.offset(offset))]
 
 
 def queued_task(connection: Connection, host_id: int, url_id: int) -> Task | None:

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from itertools import count
 from typing import Concatenate, ParamSpec
@@ -13,19 +13,21 @@ from sqlalchemy import Connection
 
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.sightings import has_records
-from whodoes.crawl import leases
+from whodoes.crawl import leases, sessions, twins
 from whodoes.crawl.database_thread import DatabaseThread
 from whodoes.crawl.intake import Intake, PreparedPage
 from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.rate_limit import is_overloaded
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
 from whodoes.crawl.rendering import Rendering
+from whodoes.crawl.sessions import SetsCookie
 from whodoes.crawl.states import Refusal
-from whodoes.crawl.tasks import Task, is_waiting, spend
+from whodoes.crawl.tasks import Task, is_waiting, probe_urls, spend
 from whodoes.extract import is_web_page, is_worth_downloading
-from whodoes.fetch.response import FetchError, Request, Response
+from whodoes.fetch.headers import refresh_target
+from whodoes.fetch.response import FetchError, Request, Response, Screen
 from whodoes.fetch.robots import Robots, RobotsUnavailable
-from whodoes.fetch.sitemaps import read_sitemap
+from whodoes.fetch.sitemaps import is_sitemap, read_sitemap
 from whodoes.urls import resolve
 
 log = logging.getLogger(__name__)
@@ -35,12 +37,13 @@ STAY_SECONDS = 60
 """After this a worker lets go of a host, so that hosts take turns when there are many."""
 
 STRIKES = 10
-"""A host is parked when its failures in a row add up to this."""
+"""A host is parked when its failures in a row add up to this, unless its other pages load."""
 
 _NO_ANSWER, _ERROR, _RETRY, _BARRED = 2.0, 1.0, 0.5, 0.2
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ERROR_MESSAGE_LENGTH = 500
 _ROBOTS_SECONDS = 15
+_GO_AWAY = (429, 503)
 _BARRING = (401, 403, 451)
 
 
@@ -57,6 +60,10 @@ class WorkerContext:
     strikes: dict[int, float]
     """For each host that is failing now, how badly."""
     ends_at: float
+    may_use_http: Collection[str] = ()
+    """The seeds to try over plain HTTP if their host has no HTTPS."""
+    cookies: dict[int, set[str]] = field(default_factory=dict)
+    """The names of the cookies that each site has set since the fetcher was opened."""
 
 
 class _Parked(Exception):  # noqa: N818
@@ -79,6 +86,8 @@ class Visit:
         self._confirmed_at = time.monotonic()
         self._next: Task | float | None = 0.0
         """What the last commit found to do next: a URL, seconds to wait, or nothing."""
+        self._sets_cookie = SetsCookie.NO
+        """Of the response that is yet to be committed."""
 
     def leave(self) -> None:
         """End after the request that is under way."""
@@ -110,11 +119,19 @@ class Visit:
         if refusal := self._recorder.refusal(task):
             await self._commit(self._recorder.refused, task, refusal)
             return True
-        robots = await self._robots(task)
+        is_new_on_twin = task.has_twin and task.digest is None and task.kind == "page"
+        if is_new_on_twin and (same := await self._context.database.read(twins.original, task)):
+            await self._commit(self._recorder.duplicate, task, same)
+            return True
+        if not (robots := await self._robots(task)):
+            await self._commit(self._recorder.without_https, task, self.lease.site_id)
+            return True
         if not robots.allows(task.url):
             await self._commit(self._recorder.refused, task, Refusal.ROBOTS)
             return True
         self._check_wait()
+        if self.lease.site_id not in self._context.cookies:
+            await self._restore_session(task)
         if not await self._await_turn():
             return False
         if self.lease.limited:
@@ -124,13 +141,52 @@ class Visit:
         await self._fetch(task, robots)
         return True
 
-    async def _robots(self, task: Task) -> Robots:
-        """While robots.txt cannot be read, nothing else is requested (RFC 9309, 2.3.1.4)."""
+    async def _restore_session(self, task: Task) -> None:
+        """Request again the pages that set the site's cookies, since this worker has none."""
+        site_id, names = self.lease.site_id, set[str]()
+        for url in await self._context.database.read(sessions.session_urls, site_id, task):
+            for _ in range(MAX_ATTEMPTS):
+                if response := await self._request_again(url):
+                    names |= response.cookie_names
+                    break
+            else:
+                if url != task.url and not await self._is_healthy():
+                    raise _Parked("the page that starts its session does not load")
+        self._context.cookies[site_id] = names
+
+    async def _request_again(self, url: str) -> Response | None:
+        """Request a page only to see the answer. Return None if it fails or is now forbidden."""
+        politeness = self._context.politeness
+        self._check_wait()
+        try:
+            if not (await politeness.robots(url)).allows(url):
+                return None
+            response = await politeness.fetch(Request(url))
+        except (FetchError, RobotsUnavailable):
+            return None
+        return None if is_overloaded(response.status) else response
+
+    async def _is_healthy(self) -> bool:
+        """Whether other pages of the host load, so that only some links are broken."""
+        for url in await self._context.database.read(probe_urls, self.lease.host_id):
+            if (response := await self._request_again(url)) and response.status < 400:
+                return True
+        return False
+
+    async def _robots(self, task: Task) -> Robots | None:
+        """While robots.txt cannot be read, nothing else is requested (RFC 9309, 2.3.1.4).
+
+        Return None if the task is a seed that should be tried over plain HTTP.
+        """
         attempts, give_up_at = 0, time.monotonic() + _ROBOTS_SECONDS
         while True:
             try:
                 return await self._context.politeness.robots(task.url)
             except RobotsUnavailable as error:
+                is_guess = task.url in self._context.may_use_http and task.digest is None
+                fault = error.__cause__
+                if is_guess and not task.hops and isinstance(fault, FetchError) and fault.no_https:
+                    return None
                 attempts += 1
                 hopeless = error.cause is not None and not error.cause.transient
                 too_long = (
@@ -161,17 +217,26 @@ class Visit:
         raise _Parked(f"it asks us to stay away until {until}")
 
     async def _fetch(self, task: Task, robots: Robots) -> None:
-        screen = is_worth_downloading if task.kind == "page" else None
+        screen: Screen | None = is_worth_downloading if task.kind == "page" else None
+        if screen and task.depth == 0:
+            screen = _is_worth_downloading_as_seed
         request = Request(task.url, task.kind, task.etag, task.last_modified, screen=screen)
         try:
             response = await self._context.politeness.fetch(request)
+            if response.cookie_names:
+                known = self._context.cookies[self.lease.site_id]
+                is_first = not response.cookie_names <= known
+                self._sets_cookie = SetsCookie.FIRST if is_first else SetsCookie.AGAIN
+                known |= response.cookie_names
             if response.status >= 400:
                 await self._fail_with_status(task, response.status)
                 return
             await self._accept(task, response, robots)
         except FetchError as error:
             transient = error.cause.transient
-            await self._fail(task, error.cause, _NO_ANSWER * transient, transient=transient)
+            await self._fail(
+                task, error.cause, _NO_ANSWER * transient, transient=transient, probe=True
+            )
         else:
             await self._forgive()
 
@@ -185,9 +250,9 @@ class Visit:
             await self._commit(self._recorder.unchanged, task)
         elif not 200 <= status < 300:
             await self._fail(task, f"HTTP {status} without a usable target")
-        elif task.kind == "sitemap":
+        elif task.kind == "sitemap" or (task.depth == 0 and is_sitemap(response.body)):
             sitemap = await self._context.database.run(read_sitemap, response.body, task.url)
-            await self._commit(self._recorder.sitemap, task, sitemap)
+            await self._commit(self._recorder.sitemap, task, site_id, sitemap)
         else:
             await self._take_page(task, response, robots)
 
@@ -202,10 +267,10 @@ class Visit:
         reading = await self._read(response)
         if reading and rendering.on_demand and reading.extraction.obstacle == "needs a browser":
             reading = await self._read(await rendering.render(response))
-        if reading is None:
-            await self._fail(task, "unreadable page")
-        elif target := _meta_redirect(task, reading):
+        if target := _refresh_redirect(task, response, reading):
             await self._commit(self._recorder.redirect, task, site_id, target)
+        elif reading is None:
+            await self._fail(task, "unreadable page")
         elif (fault := _stand_in(reading)) and await self._had_records(task):
             await self._fail(task, fault, _ERROR, transient=True)
         else:
@@ -222,7 +287,7 @@ class Visit:
     async def _fail_with_status(self, task: Task, status: int) -> None:
         cause = f"HTTP {status}"
         if is_overloaded(status):
-            await self._fail(task, cause, _ERROR, transient=True)
+            await self._fail(task, cause, _ERROR, transient=True, probe=status not in _GO_AWAY)
         elif status in _BARRING:
             await self._fail(task, cause, _BARRED)
         else:
@@ -230,8 +295,15 @@ class Visit:
             await self._forgive()
 
     async def _fail(
-        self, task: Task, cause: str, strikes: float = 0, *, transient: bool = False
+        self,
+        task: Task,
+        cause: str,
+        strikes: float = 0,
+        *,
+        transient: bool = False,
+        probe: bool = False,
     ) -> None:
+        """`probe` says that the fault may lie with this page alone, and the host be well."""
         await self._commit(
             self._recorder.failure, task, cause, transient=transient, barred=strikes == _BARRED
         )
@@ -240,7 +312,9 @@ class Visit:
             total += _RETRY if task.attempts else strikes
             self._context.strikes[self.lease.host_id] = total
             if total >= STRIKES:
-                raise _Parked(f"it keeps failing ({cause})")
+                if not (probe and await self._is_healthy()):
+                    raise _Parked(f"it keeps failing ({cause})")
+                await self._forgive()
 
     async def _forgive(self) -> None:
         self._context.strikes.pop(self.lease.host_id, None)
@@ -256,12 +330,15 @@ class Visit:
         **kwargs: P.kwargs,
     ) -> None:
         tries = count()
+        sets_cookie, self._sets_cookie = self._sets_cookie, SetsCookie.NO
 
         def checked(connection: Connection) -> Task | float | None:
             leases.check(connection, self.lease, self._pace.wait)
             # A connection may break after the server has committed, and before it says so.
             if not next(tries) or is_waiting(connection, task):
                 change(connection, task, *args, **kwargs)
+            if sets_cookie:
+                sessions.note(connection, task, sets_cookie)
             return self._recorder.next_task(connection, self.lease.host_id)
 
         self._next = await self._context.database.write_site(self.lease.site_id, checked)
@@ -277,7 +354,14 @@ def _stand_in(reading: PreparedPage) -> str | None:
     return "empty page" if is_bare else None
 
 
-def _meta_redirect(task: Task, reading: PreparedPage) -> str | None:
+def _is_worth_downloading_as_seed(url: str, kind: str | None, head: bytes | None) -> bool | None:
+    """A seed may be a sitemap, whatever its name."""
+    if head is None:
+        return is_worth_downloading(url, kind, head) or None
+    return is_sitemap(head) or is_worth_downloading(url, kind, head)
+
+
+def _refresh_redirect(task: Task, response: Response, reading: PreparedPage | None) -> str | None:
     """A page that reloads itself, or has records to give, is a page and not a redirect."""
-    target = reading.extraction.redirect_url
-    return target if target != task.url and not reading.records else None
+    target = refresh_target(response) or (reading.extraction.redirect_url if reading else None)
+    return target if target != task.url and not (reading and reading.records) else None

@@ -15,10 +15,12 @@ from whodoes.crawl import leases
 from whodoes.crawl.database_thread import DatabaseThread
 from whodoes.crawl.extension import RecorderFactory
 from whodoes.crawl.intake import Intake
+from whodoes.crawl.normalise import clean
 from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.rendering import Rendering
 from whodoes.crawl.scope import Pattern, Scope
+from whodoes.crawl.seeds import SchemeGuessed
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.visit import Visit, WorkerContext
 from whodoes.errors import FileError
@@ -73,9 +75,12 @@ class Worker:
                 Rendering(settings, politeness, self._scope)
             )
             tools = database, politeness, self._intake, self.recorder, rendering
-            await _supervise(
-                WorkerContext(self._run_id, *tools, self._failure_scores, ends_at), stop, workers
+            guessed = {clean(seed) for seed in self._seeds if isinstance(seed, SchemeGuessed)}
+            may_use_http = set() if settings.fetch.headers else guessed
+            context = WorkerContext(
+                self._run_id, *tools, self._failure_scores, ends_at, may_use_http
             )
+            await _supervise(context, stop, workers)
         return time.monotonic() >= ends_at
 
     async def _open_fetcher(self, stack: AsyncExitStack) -> Fetcher:

@@ -1,4 +1,4 @@
-"""Response headers: joining repeated ones, and parsing Retry-After and X-Robots-Tag."""
+"""Response headers: joining repeated ones, and parsing Retry-After, Refresh and X-Robots-Tag."""
 
 import re
 import string
@@ -10,10 +10,14 @@ from urllib.parse import quote
 
 from whodoes.fetch.response import Response
 from whodoes.fetch.settings import AGENT
+from whodoes.urls import resolve
 
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
 # "googlebot: noindex" names a crawler; "max-snippet: 20" is a directive with a value.
 _AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
+)
 _SINGLE_VALUED = (
     "content-length",
     "content-type",
@@ -21,6 +25,7 @@ _SINGLE_VALUED = (
     "etag",
     "last-modified",
     "location",
+    "refresh",
     "retry-after",
 )
 
@@ -53,6 +58,13 @@ def retry_after(response: Response) -> float | None:
     # Either clock may be wrong, so take the longer of the two waits.
     now = time.time()
     return max(0.0, until - min(now, _timestamp(response.headers.get("date", "")) or now))
+
+
+def refresh_target(response: Response) -> str | None:
+    """Return the other URL to which a `Refresh` header leads (HTML, "declarative refresh")."""
+    found = _REFRESH.match(response.headers.get("refresh", ""))
+    target = resolve(response.url, found[found.lastindex or 0].strip()) if found else None
+    return target if target != response.url else None
 
 
 def robots_directives(response: Response) -> frozenset[str]:

@@ -18,6 +18,7 @@ import ada_url
 import aiohttp
 import certifi
 from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.connector import Connection
 from aiohttp.http_exceptions import HttpProcessingError
 from yarl import URL
 
@@ -75,7 +76,10 @@ class HttpFetcher:
                 await self._send(request) as answer,
             ):
                 headers = join_headers(answer.raw_headers)
-                self._credentials.keep_cookies(answer.url, answer.headers.getall("set-cookie", []))
+                # robots.txt is not read in every run, so a session must not start with it.
+                is_rules = request.kind == "robots" and not 300 <= answer.status < 400
+                cookies = [] if is_rules else answer.headers.getall("set-cookie", [])
+                self._credentials.keep_cookies(answer.url, cookies)
                 if answer.status == 407:
                     raise FetchError(Cause.CONNECTION, "the proxy wants a user name and password")
                 body = Body(request, answer.status, headers)
@@ -90,7 +94,8 @@ class HttpFetcher:
         except _FAULTS as error:
             raise _as_fetch_error(error) from None  # the original holds the request's secrets
         elapsed = time.monotonic() - started
-        return Response(request.url, answer.status, headers, body.finish(), elapsed)
+        names = frozenset(line.partition("=")[0].strip() for line in cookies)
+        return Response(request.url, answer.status, headers, body.finish(), elapsed, names)
 
     async def _send(self, request: Request) -> aiohttp.ClientResponse:
         parsed = ada_url.URL(request.url)  # spells every form of an IP address in the usual way
@@ -138,7 +143,31 @@ class HttpFetcher:
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             trace_configs=[tracing],
+            response_class=_WatchedResponse,
         )
+
+
+class _WatchedResponse(aiohttp.ClientResponse):
+    """Tells a reset from an orderly close. To aiohttp, both end a body that has no length."""
+
+    _closing: asyncio.Future[None] | None = None
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        if connection.protocol is not None and (closing := connection.protocol.closed):
+            closing.remove_done_callback(_was_reset)
+            closing.add_done_callback(_was_reset)  # or asyncio logs an error that nobody read
+            self._closing = closing
+        return await super().start(connection)
+
+    @property
+    def is_cut(self) -> bool:
+        is_framed = "content-length" in self.headers or "transfer-encoding" in self.headers
+        return not is_framed and self._closing is not None and _was_reset(self._closing)
+
+
+def _was_reset(closing: asyncio.Future[None]) -> bool:
+    error = closing.exception() if closing.done() and not closing.cancelled() else None
+    return error is not None and isinstance(error.__cause__, ConnectionError)
 
 
 class _GuardedResolver(AbstractResolver):
@@ -170,6 +199,8 @@ async def _read(answer: aiohttp.ClientResponse, body: Body) -> None:
     async for chunk in answer.content.iter_any():
         if not body.feed(chunk):
             return
+    if isinstance(answer, _WatchedResponse) and answer.is_cut:
+        raise aiohttp.ClientPayloadError
 
 
 def _allow_many_open_files() -> None:
@@ -189,6 +220,9 @@ def _tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
     if sys.platform != "linux":  # where Python sees none or only some of the system's roots
         context.load_verify_locations(certifi.where())
     if ca_bundle:
+        # Since Python 3.13 the default refuses an authority with no key usage, as `openssl req
+        # -x509` makes them. Chains, names and dates are still checked.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         try:
             context.load_verify_locations(ca_bundle)
         except OSError as error:

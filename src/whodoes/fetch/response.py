@@ -8,6 +8,9 @@ from typing import Literal, Protocol
 from whodoes.errors import WhodoesError
 from whodoes.urls import resolve
 
+# What OpenSSL's versions report when the other end answers in plain text.
+_NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE", "PACKET_LENGTH_TOO_LONG")
+
 
 class Cause(StrEnum):
     """Why a request gave no response, in the words that `status` shows."""
@@ -37,6 +40,13 @@ class FetchError(WhodoesError):
         super().__init__(f"{cause} ({detail})" if detail else str(cause))
         self.cause = cause
         self.detail = detail
+
+    @property
+    def no_https(self) -> bool:
+        """Whether the host may not speak TLS at all. A bad certificate shows that it does."""
+        if self.cause == Cause.TLS:
+            return self.detail in _NOT_TLS
+        return self.cause in (Cause.CONNECTION, Cause.TIMEOUT)
 
 
 Kind = Literal["page", "robots", "sitemap", "resource"]
@@ -76,6 +86,8 @@ class Response:
     body: bytes = b""
     """Whole and inflated; of a redirect or an error, only the beginning."""
     elapsed: float = 0.0
+    cookie_names: frozenset[str] = frozenset()
+    """Of the cookies that it set. Their values never leave the fetcher."""
 
     @property
     def target(self) -> str | None:

@@ -109,14 +109,24 @@ def _group(lines: list[tuple[str, str]], agent: str) -> list[tuple[str, str]]:
     """Merge the groups that name the agent or, if none does, those for everyone."""
     groups: dict[str, list[tuple[str, str]]] = {}
     current: set[str] = set()
-    in_rules = False
+    # Only a rule ends a group's list of agents (RFC 9309, 2.2.4). Crawl-delay is no rule, and is
+    # meant for the agents named just before it.
+    just_named: set[str] = set()
+    in_rules = after_delay = False
     for key, value in lines:
         if key == "useragent":
-            current, in_rules = set() if in_rules else current, False
+            just_named = set() if in_rules or after_delay else just_named
+            current = set() if in_rules else current
+            in_rules = after_delay = False
             if (token := _PRODUCT_TOKEN.findall(value.lower())[0]) in (agent, "*"):
                 current.add(token)
+                just_named.add(token)
                 groups.setdefault(token, [])
-        elif key in ("allow", "disallow", "crawldelay"):
+        elif key == "crawldelay":
+            after_delay = True
+            for token in just_named:
+                groups[token].append((key, value))
+        elif key in ("allow", "disallow"):
             in_rules = True
             for token in current:
                 groups[token].append((key, value))

@@ -2,6 +2,7 @@
 
 from whodoes.errors import CrawlError
 from whodoes.fetch.addresses import AddressGuard
+from whodoes.fetch.headers import refresh_target
 from whodoes.fetch.http import HttpFetcher
 from whodoes.fetch.response import FetchError, Request, Response, Screen
 from whodoes.fetch.robots import MAX_REDIRECTS, Robots, RobotsUnavailable, read_robots
@@ -27,9 +28,11 @@ async def fetch_page(url: str, screen: Screen) -> Response:
                 response = await fetcher.fetch(Request(url, screen=screen))
             except (FetchError, RobotsUnavailable) as error:
                 raise CrawlError(f"Cannot fetch from {origin}: {error}. {_ADVICE}") from error
-            if 200 <= response.status < 300:
+            is_page = 200 <= response.status < 300
+            target = refresh_target(response) if is_page else response.target
+            if is_page and not target:
                 return response
-            if not (target := response.target):
+            if not target:
                 raise CrawlError(f"{origin} answered {response.status}. {_ADVICE}")
             url = target
     raise CrawlError(f"{origin} redirects more than {MAX_REDIRECTS} times. {_ADVICE}")

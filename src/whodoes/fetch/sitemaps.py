@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from whodoes.fetch.body import GZIP_MAGIC, MAX_SITEMAP, inflate
+from whodoes.fetch.body import GZIP_MAGIC, MAX_SITEMAP, SNIFF_LENGTH, inflate
 from whodoes.text.decoding import UTF_8, decode
 from whodoes.urls import resolve
 
@@ -16,6 +16,7 @@ MAX_URL_LENGTH = 2048
 # Sitemaps are often not well-formed (a bare "&", a warning before the root, a cut end), so they
 # are scanned rather than parsed. No DTD is ever looked at.
 _ROOT = re.compile(r"<([\w-]{1,40}:|)(urlset|sitemapindex|rss|RDF|feed)[\s>]")
+_FIRST_TAG = re.compile(rb"<(?:[\w-]+:)?(\w+)")
 _COMMENT = r"<!--(?s:.*?)(?:-->|\Z)"
 _TEXT = r"(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[(?P<literal>[^<>]*)\]\]>\s*+|(?P<text>[^<]*+))</"
 _ATOM_LINK = r"link\s(?![^<>]*\brel=[\"'](?!alternate))[^<>]*?\bhref=[\"'](?P<text>[^<>\"']*+)[\"']"
@@ -27,6 +28,12 @@ _REFERENCE = re.compile(r"&(amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});
 class Sitemap:
     pages: tuple[str, ...] = ()
     sitemaps: tuple[str, ...] = ()
+
+
+def is_sitemap(body: bytes) -> bool:
+    """Whether a body, or its beginning, is a sitemap or a sitemap index in XML."""
+    first = _FIRST_TAG.search(body[:SNIFF_LENGTH])
+    return bool(first and first[1] in (b"urlset", b"sitemapindex"))
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap:

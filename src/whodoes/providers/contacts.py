@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from whodoes.providers.names import Name
+from whodoes.urls import is_builder
 
 MIN_DIGITS = 6
 """A shorter run of digits is no evidence that two numbers are one."""
@@ -14,7 +15,8 @@ _NATIONAL_DIGITS = 10  # what stands before these is a country's code or a diall
 _NOT_DIGITS = re.compile(r"\(0\)|\D")
 _WEBSITE = re.compile(
     r"""(?:https?://)?(?:www\d?\.)?(?P<host>[^/?#]*)/?
-    (?: (?:(?:index|home|default|contact|about)[\w.-]*|[a-z]{2})?/?(?:\?utm_.*)?$  # a front page
+    (?: (?: (?:index|home|default|contact|about)(?:[_-]?(?:us|page|me|[a-z]{2}|s))?(?:\.\w+)?
+          | [a-z]{2} )?/?(?:\?utm_.*)?$  # a front page, but not a tenant such as /home-movers
       | (?P<path>[^#]*) )""",
     re.VERBOSE,
 )
@@ -103,6 +105,8 @@ def domain_named_after(name: Name, host: str) -> str | None:
         return host
     labels, initials = host.split("."), "".join([word[0] for word in name])
     for position, label in enumerate(labels[:-1]):
+        if position and is_builder(".".join(labels[position:])):
+            break
         letters = label.replace("-", "")
         if (
             letters.startswith(start)

@@ -15,7 +15,7 @@ from whodoes.providers.contacts import (
 from whodoes.providers.names import Name, name_words
 from whodoes.providers.places import Place, place_of
 
-KEYS_VERSION = 2
+KEYS_VERSION = 3
 """Raise this when a change to any comparator alters `Traits.keys`, so that catalogs reindex."""
 MAX_CONTACTS = 8
 """How many of a record's phones, and of its emails, are compared."""
@@ -78,6 +78,8 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
     if website := fields.get("website"):
         host, path = website_key(website)
         domain, is_service = domain_named_after(name, host), fields.get("kind") == "service"
+        if domain and not is_service and _is_tenant(name, domain, host, path):
+            domain = None
         placeholder = is_service and _PLACEHOLDER.fullmatch(host)
         if path and not placeholder:
             handles.append(f"{host}/{path}")
@@ -86,11 +88,25 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
             hosts.append(domain or host)
         elif domain:
             domains.append(domain)
+        elif path and fields.get("kind") == "company":  # a tenant's own site on a shared host
+            domains.append(f"{host}/{path}")
         elif path:
             hosts.append(host)
         else:
             domains.append(host)
     return Traits(name, territory, place, (*phones,), (*domains,), (*handles,), (*hosts,))
+
+
+def _is_tenant(name: Name, domain: str, host: str, path: str) -> bool:
+    """Whether a subdomain or a path spells the name better than the domain does.
+
+    "City Movers" at citysites.example/city-movers does not own citysites.example.
+    """
+    whole = "".join(name)
+    if "".join(name[:2]) in domain.replace("-", ""):
+        return False
+    label = domain.partition(".")[0].replace("-", "")
+    return label not in whole and whole in re.sub(r"[\W_]", "", host.removesuffix(domain) + path)
 
 
 def _without_town(name: Name, place: Place) -> tuple[Name, str]:

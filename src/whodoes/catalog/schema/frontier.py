@@ -41,19 +41,24 @@ boundaries = Table(  # the sites that a run works on
     Column("budget", Integer),
 )
 
-hosts = Table(
+hosts = Table(  # a shared host has a row for each of its sites
     "hosts",
     metadata,
     id_column(),
     ref("site_id", "sites"),
-    Column("name", SortedText, nullable=False, unique=True),
+    required("name", SortedText),
     required("ready_at", Double, "0"),  # no request before this
     Column("parked_until", Double),
     Column("parked_reason", SortedText),
     Column("lease_token", SortedText),
     Column("lease_owner", SortedText),
     Column("lease_until", Double),
+    # A subdomain or path that belongs to this site, though its URLs alone would not say so.
+    required("covers", SortedText, ""),
+    required("has_twin", Boolean, "0"),  # it serves the same pages with and without "www"
     Index("ix_hosts_site", "site_id"),
+    Index("ix_hosts_name", "name", "site_id", "covers", unique=True),
+    Index("ix_hosts_covers", "covers"),
 )
 
 courses = Table(  # each host's crawl progress, and its link strategy's state
@@ -101,6 +106,7 @@ urls = Table(
     required("ask_again", Boolean, "0"),  # the answer may be another in the next run
     Column("checked_at", Double),
     Column("owner", SortedText),  # its one agent, in a crawl with teams
+    required("sets_cookie", Integer, "0"),  # see `SetsCookie`; the cookie itself is never stored
     sqlite_autoincrement=True,
 )
 

@@ -79,6 +79,7 @@ class TeamRecorder(Recorder):
         """Bring the understanding and the reports up to date with the last pages."""
         with catalog.writing() as connection, locked_roster(connection) as roster:
             self._review.run(connection, roster)
+        super().conclude(catalog)
 
     def next_task(self, connection: Connection, host_id: int) -> Task | float | None:
         """The team that has had the fewest turns fetches the best link of any of its agents."""
