@@ -304,13 +304,15 @@ class Recorder:
     ) -> None:
         """Queue a site's sitemaps as if its seed linked to them."""
         if self.boundary.role(connection, site_id) == Role.SEED:
-            origin = origin_of(seed.url)
-            # A shared host's robots.txt speaks for the platform, and not for a tenant.
-            owner = site_id if self._scope.contains(f"{origin}/") else None
+            origin, part = origin_of(seed.url), self._scope.part_of(seed.url)
             found = filter(None, (resolve(origin, url) for url in named or ["/sitemap.xml"]))
             leads = [
-                FoundUrl(Link(url), 1, _SITEMAP_PRIORITY, seed.id, kind="sitemap", sitemap_of=owner)
+                FoundUrl(
+                    Link(url), 1, _SITEMAP_PRIORITY, seed.id, kind="sitemap", sitemap_of=site_id
+                )
                 for url in found
+                # A shared host's robots.txt speaks for the platform, and not for a tenant.
+                if "/" not in part or self._scope.part_of(url) == part
             ]
             self.queue(connection, seed, leads)
 

@@ -1,7 +1,8 @@
 """Taking the next URL from a host's queue, and charging the page budgets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
@@ -93,7 +94,8 @@ def probe_urls(connection: Connection, host_id: int) -> list[str]:
 
 
 def queued_task(connection: Connection, host_id: int, url_id: int) -> Task | None:
-    row = connection.execute(_NEXT.where(urls.c.id == url_id), {"host": host_id}).first()
+    query = _NEXT.where(urls.c.id == url_id)
+    row: Sequence[Any] | None = connection.execute(query, {"host": host_id}).first()
     return Task(*row) if row else None
 
 
