@@ -99,7 +99,7 @@ def test_bodies_are_inflated(serve, fetch, coding, body):
         (raw(OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\n<p>\r\n"), Cause.TRUNCATED),
         (raw(OK + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(PAGE)[:50]), Cause.TRUNCATED),
         (raw(OK + b"Content-Encoding: gzip\r\n\r\n\x1f\x8b" + b"junk" * 9), Cause.MALFORMED),
-        (raw(OK + b"Content-Encoding: br\r\n\r\njunk"), Cause.MALFORMED),
+        (raw(OK + b"Content-Encoding: compress\r\n\r\njunk"), Cause.MALFORMED),
         (reset_half_way, Cause.TRUNCATED),
         (raw(OK + b"Content-Length: 3\r\nContent-Length: 4\r\n\r\n<p>a"), Cause.MALFORMED),
         (endless(OK + b"X-Long: ", b"x" * 9999), Cause.MALFORMED),
