@@ -114,7 +114,7 @@ def test_changes_names_the_old_and_the_new_value(serve, work, cli, tmp_path):
         .to_python()
     )
     phones = "phones", "+61255500001", "+61255509999"
-    assert rows[1:] == [["changed", 2, name(1), "Refrigerated trucking", *phones, site.url]]
+    assert rows[1:] == [["changed", 2, name(1), "Refrigerated trucking", *phones, site.url, "", ""]]
 
 
 def test_review_takes_keys_and_explain_shows_the_evidence(serve, work, cli):

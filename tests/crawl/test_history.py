@@ -79,7 +79,7 @@ def test_changes_are_counted_by_kind(work, site, read):
     work.crawl(site)
     site.pages["/two"] = listing([card(3, "Refrigerated freight, now by night too."), *cold(4, 6)])
     work.crawl(site, refresh=True)
-    digest = read(summarise_changes, read(list_crawls)[0].started_at, unmatched=False)
+    digest = read(summarise_changes, read(list_crawls)[0].run_ids, unmatched=False)
     assert digest.totals == {"new": 1, "changed": 1, "vanished": 1}
 
 
@@ -89,7 +89,7 @@ def test_new_records_beyond_those_shown_are_counted(
 ):
     monkeypatch.setattr("whodoes.export.changes.MAX_SHOWN", 2)
     work.crawl(site)
-    digest = read(summarise_changes, 0, unmatched=unmatched)
+    digest = read(summarise_changes, [1], unmatched=unmatched)
     assert (digest.totals, len(digest.first)) == ({"new": total}, 2)
 
 

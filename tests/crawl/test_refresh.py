@@ -111,7 +111,7 @@ CHALLENGE = page(
         (Reply(status=410), False),
         ("Error establishing a database connection", True),
         (redirect("/down", 307), True),
-        (redirect("/", 301), False),
+        (redirect("/", 301), True),
     ],
 )
 def test_a_page_that_fails_for_now_keeps_its_records(serve, work, reply, kept):

@@ -201,3 +201,19 @@ def test_an_empty_catalog_says_what_to_do_first(client):
         assert 'href="/crawls/new"' in client.get(address).text
     for address in ("/crawls/1", "/pages/1", "/pages/1/branch", "/jobs/1", "/research/teams/A1"):
         assert client.get(address).status_code == 404
+
+
+def test_a_check_that_could_not_read_a_site_is_no_plain_success(work, start_app, serve):
+    site = serve({"/": listing(cold(0, 1, 2))})
+    work.crawl(site)
+    site.pages["/"] = page("<h1>Down for maintenance</h1>", ["/"])
+    work.crawl(site, refresh=True)
+    client = start_app().client("viewer")
+    [unread] = client.get("/api/crawls/2").json()["unread_sites"]
+    assert (unread["state"], unread["pages"]) == ("not checked", 1)
+    assert client.get("/api/crawls/1").json()["unread_sites"] == []
+    assert client.get("/api/crawls/2/changes").headers["Whodoes-Unread-Sites"] == "1"
+    assert client.get("/api/crawls/2/sites").json()["results"][0]["state"] == "not checked"
+    assert "Incomplete" in client.get("/crawls").text
+    eventually(lambda: "The check is incomplete" in client.get("/crawls/2/changes").text)
+    assert "was not checked" in client.get("/crawls/2").text

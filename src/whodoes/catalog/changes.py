@@ -1,17 +1,19 @@
-"""What is new, changed or gone since some time."""
+"""What some runs found to be new, changed or gone."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, false, func, select
+from sqlalchemy import ColumnElement, Connection, Row, exists, false, select
 
 from whodoes.catalog.entries import Entry, entries_where, is_live, read_entry
-from whodoes.catalog.runs import Outcome
+from whodoes.catalog.providers import is_shortlisted
+from whodoes.catalog.runs import run_chains
 from whodoes.catalog.schema import changes, records, runs
 from whodoes.catalog.serialization import load_record
-from whodoes.model import ADDRESS_PARTS, FIELDS
+from whodoes.catalog.sql import among
+from whodoes.model import ADDRESS_PARTS, FIELDS, Match
 
 _NOT_REPORTED = (*ADDRESS_PARTS, *(spec.key for spec in FIELDS.values() if not spec.in_changes))
 
@@ -20,71 +22,110 @@ _NOT_REPORTED = (*ADDRESS_PARTS, *(spec.key for spec in FIELDS.values() if not s
 class Change:
     kind: Literal["new", "changed", "vanished"]
     entry: Entry
+    """The record as the runs left it or, if it vanished, as they found it."""
     fields: Mapping[str, tuple[Any, Any]]
     """The old and the new value of each changed field."""
+    was_listed: bool = False
+    """Whether it was on the list before: live, and with a match."""
+    shortlisted: bool = False
+
+    @property
+    def is_listed(self) -> bool:
+        return self.kind != "vanished" and bool(self.entry.matches)
+
+    @property
+    def move(self) -> Literal["entered", "left"] | None:
+        if self.was_listed == self.is_listed:
+            return None
+        return "left" if self.was_listed else "entered"
+
+    @property
+    def group(self) -> str:
+        """Its kind or, for a changed record that entered or left the list, its move."""
+        return (self.kind == "changed" and self.move) or self.kind
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: {"old": old, "new": new} for name, (old, new) in self.fields.items()}
-        return {"change": self.kind, **self.entry.to_json(), "changed": fields}
+        marks = {"list": self.move, "shortlisted": self.shortlisted}
+        return {"change": self.kind, **self.entry.to_json(), "changed": fields, **marks}
+
+
+def runs_since(connection: Connection, since: float | None = None) -> list[int]:
+    """Return the runs since a time; by default, those of the latest crawl or import."""
+    if since is None:
+        return [run.id for chain in run_chains(connection)[:1] for run in chain]
+    later = select(runs.c.id).where(runs.c.started_at >= since).order_by(runs.c.id)
+    return list(connection.scalars(later))
 
 
 def list_changes(connection: Connection, since: float | None = None) -> Iterator[Change]:
     """Yield the net changes since a time; by default, those of the latest crawl or import."""
-    is_new, others = split_changes(connection, since)
-    for entry in entries_where(connection, is_new):
-        yield Change("new", entry, {})
+    return changes_of_runs(connection, runs_since(connection, since))
+
+
+def changes_of_runs(connection: Connection, run_ids: Sequence[int]) -> Iterator[Change]:
+    is_new, others = split_changes(connection, run_ids)
+    yield from new_records(connection, is_new)
     yield from others
 
 
 def split_changes(
-    connection: Connection, since: float | None = None
+    connection: Connection, run_ids: Sequence[int]
 ) -> tuple[ColumnElement[bool], Iterator[Change]]:
-    """Return a condition for the records first found since then, and the older ones' changes.
+    """Return a condition for the runs' new records that are not in the log, and the other changes.
 
     The former may be millions, which can thus be counted without being read.
     """
-    if (first := _first_run(connection, since)) is None:
+    if not run_ids:
         return false(), iter(())
-    return is_live & (records.c.first_run_id >= first), _of_older_records(connection, first)
+    unlogged = ~exists().where(changes.c.record_id == records.c.id)
+    is_new = is_live & among(records.c.first_run_id, run_ids) & unlogged
+    return is_new, _logged_changes(connection, run_ids)
 
 
-def _of_older_records(connection: Connection, first: int) -> Iterator[Change]:
+def new_records(connection: Connection, is_new: ColumnElement[bool]) -> Iterator[Change]:
+    shortlist = _shortlist(connection)
+    for entry in entries_where(connection, is_new):
+        yield Change("new", entry, {}, shortlisted=entry.id in shortlist)
+
+
+def _logged_changes(connection: Connection, run_ids: Sequence[int]) -> Iterator[Change]:
+    is_new = among(records.c.first_run_id, run_ids)
     logged = (
-        select(changes)
+        select(changes, is_new.label("is_new"))
         .join(records)
-        .where(changes.c.run_id >= first, records.c.first_run_id < first)
-        .order_by(changes.c.record_id, changes.c.run_id)
+        .where(changes.c.run_id >= min(run_ids), is_new | among(changes.c.run_id, run_ids))
+        .order_by(records.c.first_run_id < min(run_ids), changes.c.record_id, changes.c.run_id)
     )
+    shortlist, ours = _shortlist(connection), set(run_ids)
     for record_id, group in groupby(connection.execute(logged), lambda row: row.record_id):
-        rows = list(group)
-        before, after = rows[0].before, rows[-1].after
-        if bool(before) != bool(after):
-            yield Change("new" if after else "vanished", read_entry(connection, record_id), {})
-        elif before and (fields := _differences(before, after)):
-            yield Change("changed", read_entry(connection, record_id), fields)
+        if change := _net_change(read_entry(connection, record_id), list(group), ours):
+            yield replace(change, shortlisted=record_id in shortlist)
 
 
-def _first_run(connection: Connection, since: float | None) -> int | None:
-    adds_records = runs.c.command.in_(("crawl", "import"))
-    first = select(func.min(runs.c.id)).where(adds_records)
-    if since is not None:
-        found: int | None = connection.scalar(first.where(runs.c.started_at >= since))
-        return found
-    # A crawl that was stopped and resumed counts as one, unless a refresh began in between.
-    latest = None
-    for run in connection.execute(
-        select(runs).where(adds_records).order_by(runs.c.id.desc())
-    ).all():
-        if latest and (
-            run.outcome == Outcome.FINISHED or _refresh_start(run) != _refresh_start(latest)
-        ):
-            break
-        latest = run
-    return latest.id if latest else None
+def _net_change(entry: Entry, rows: Sequence[Row[Any]], run_ids: set[int]) -> Change | None:
+    if own := [row for row in rows if row.run_id in run_ids]:
+        after, matches_after = own[-1].after, own[-1].matches_after
+    else:  # they found it, and a later run logged how they had left it
+        after, matches_after = rows[0].before, rows[0].matches_before
+    before = None if rows[0].is_new else own[0].before
+    if not before:
+        return Change("new", _as_then(entry, after, matches_after), {}) if after else None
+    earlier = _as_then(entry, before, own[0].matches_before)
+    if not after:
+        return Change("vanished", earlier, {}, bool(earlier.matches))
+    later = _as_then(entry, after, matches_after)
+    change = Change("changed", later, _differences(before, after), bool(earlier.matches))
+    return change if change.fields or change.move else None
 
 
-def _refresh_start(run: Any) -> Any:
-    return run.settings.get("due_before")
+def _as_then(entry: Entry, fields: Mapping[str, Any], matches: list[list[Any]] | None) -> Entry:
+    found = entry.matches if matches is None else tuple(Match(*match) for match in matches)
+    return replace(entry, record=load_record(fields), matches=found)
+
+
+def _shortlist(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(records.c.id).where(is_shortlisted)))
 
 
 def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:

@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, select, update
 
+from whodoes.catalog.change_log import log_change
 from whodoes.catalog.decisions import read_decisions
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
-from whodoes.catalog.schema import changes, records, sightings
+from whodoes.catalog.runs import Counts, add_counts
+from whodoes.catalog.schema import decisions, matches, metadata, records, sightings
 from whodoes.catalog.serialization import dump, load_record
-from whodoes.catalog.sql import among_given, listed, upsert
+from whodoes.catalog.shards import outdate_shards
+from whodoes.catalog.sql import among, among_given, listed, record_index
 from whodoes.model import Record, is_empty
 
 _STORED = select(records).where(among_given(records.c.id, "ids"))
@@ -25,14 +28,10 @@ _REWRITE = (
     .where(records.c.id == bindparam("record"))
     .values(revision=records.c.revision + 1, to_classify=True, to_merge=True, to_index=True)
 )
-_LOG_CHANGE = upsert(changes)
-_LOG_CHANGE = _LOG_CHANGE.on_conflict_do_update(
-    index_elements=["run_id", "record_id"], set_={"after": _LOG_CHANGE.excluded.after}
-)
 
 
 def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | None) -> None:
-    """Merge these records again. One that no page shows any more is marked as vanished.
+    """Merge these records again. One that is delisted, or on no page, is marked as vanished.
 
     Changes are logged under `run_id`, if there is one.
     """
@@ -42,7 +41,7 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
         sighted[record_id].append(load_record(fields))
     decided = read_decisions(connection, ids)
     for row in connection.execute(_STORED, chosen).all():
-        old, vanished = load_record(row.fields), row.id not in sighted
+        old, vanished = load_record(row.fields), row.delisted or row.id not in sighted
         new = old if vanished else merge(sighted[row.id])
         if row.id in decided:
             new = _corrected(new, decided[row.id].fields)
@@ -50,13 +49,36 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
             continue
         values = {"name": new.name, "fields": dump(new), "vanished": vanished}
         connection.execute(_REWRITE, {"record": row.id, **values})
-        if run_id not in (None, row.first_run_id):
+        if run_id and run_id != row.first_run_id:
             before = None if row.vanished else row.fields
-            after = None if vanished else values["fields"]
-            connection.execute(
-                _LOG_CHANGE,
-                {"run_id": run_id, "record_id": row.id, "before": before, "after": after},
-            )
+            after = None if vanished else dump(new)
+            log_change(connection, run_id, row.id, before, after)
+
+
+def as_sighted(connection: Connection, ids: Collection[int]) -> dict[int, Record]:
+    """Return records as the site last showed them, without people's corrections."""
+    live, gone = defaultdict(list), {}
+    query = select(sightings).where(among(sightings.c.record_id, ids)).order_by(sightings.c.run_id)
+    for row in connection.execute(query):
+        if row.gone:
+            gone[row.record_id] = load_record(row.fields)
+        else:
+            live[row.record_id].append(load_record(row.fields))
+    return gone | {key: merge(forms) for key, forms in live.items()}
+
+
+def retract_records(connection: Connection, ids: Collection[int]) -> None:
+    """Delete records that have turned out not to be new businesses, and uncount them."""
+    matched = exists().where(matches.c.record_id == records.c.id)
+    found = select(records.c.first_run_id, matched).where(among(records.c.id, ids))
+    for run_id, has_match in connection.execute(found).all():
+        add_counts(connection, run_id, Counts(records=-1, matches=-int(has_match)))
+    for table in metadata.tables.values():
+        if "record_id" in table.c and table is not decisions:
+            connection.execute(delete(table).where(among(table.c.record_id, ids)))
+    connection.execute(delete(record_index).where(among(record_index.c.rowid, ids)))
+    outdate_shards(connection, ids)
+    connection.execute(delete(records).where(among(records.c.id, ids)))
 
 
 def _corrected(record: Record, corrections: Mapping[str, Any]) -> Record:

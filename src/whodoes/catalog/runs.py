@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from whodoes.catalog.schema import runs
 from whodoes.catalog.sql import Now, write
@@ -73,3 +73,24 @@ def add_counts(connection: Connection, run_id: int, counts: Counts) -> None:
 
 def read_counts(connection: Connection, run_id: int) -> Counts:
     return Counts(*connection.execute(_READ, {"run": run_id}).one())
+
+
+def run_chains(connection: Connection) -> list[list[Row[Any]]]:
+    """Return each crawl or import as its run and those that resumed it, the latest to run first."""
+    query = select(runs).where(runs.c.command.in_(("crawl", "import"))).order_by(runs.c.id)
+    chains: list[list[Row[Any]]] = []
+    unfinished: dict[object, list[Row[Any]]] = {}
+    for run in connection.execute(query):
+        key = frozenset(run.settings.get("seeds", ())), run.settings.get("due_before")
+        if not (chain := unfinished.pop(key, [])):
+            chains.append(chain)
+        chain.append(run)
+        if run.command == "crawl" and run.outcome != Outcome.FINISHED:
+            unfinished[key] = chain
+    return sorted(chains, key=lambda chain: -chain[-1].id)
+
+
+def chain_of(connection: Connection, run_id: int) -> list[int]:
+    """Return the ids of a run and of the others of its crawl, the oldest first."""
+    chains = ([run.id for run in chain] for chain in run_chains(connection))
+    return next((chain for chain in chains if run_id in chain), [run_id])

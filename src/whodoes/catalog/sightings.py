@@ -1,18 +1,30 @@
 """Storing the records of one page. A sighting is what one page says about one record."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from sqlalchemy import Connection, Text, bindparam, cast, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Text,
+    bindparam,
+    cast,
+    exists,
+    func,
+    select,
+    update,
+)
 
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.runs import Counts
-from whodoes.catalog.schema import pages, record_keys, records, sightings
+from whodoes.catalog.schema import pages, record_keys, records, runs, sightings
 from whodoes.catalog.serialization import dump, from_json, load_record, to_json
 from whodoes.catalog.sql import (
+    Now,
     among,
     among_given,
     insert_numbered,
@@ -23,7 +35,11 @@ from whodoes.catalog.sql import (
 )
 from whodoes.classify import Classification
 from whodoes.model import Record
+from whodoes.providers.renames import continuity, have_alike_names, keeps_details
 from whodoes.providers.same_site import Namesakes
+from whodoes.providers.stand_ins import could_replace, is_remnant
+
+NOT_MISSED = {"missed_since": None, "missed_at": None, "misses": 0, "remnant": None}
 
 _KNOWN = (
     select(record_keys.c.key, records.c.id, cast(records.c.fields, Text), records.c.vanished)
@@ -34,6 +50,7 @@ _KNOWN = (
 _SEEN_HERE = select(sightings.c.record_id, cast(sightings.c.fields, Text)).where(
     sightings.c.page_id == bindparam("page"), ~sightings.c.gone
 )
+_RUN = select(runs).where(runs.c.id == bindparam("run"))
 _NEW_RECORD = ("site_id", "first_run_id", "to_classify", "name", "fields", "ranking")
 _ADD_KEYS = upsert(record_keys).on_conflict_do_nothing()
 _UPSERT_SIGHTING = upsert(sightings)
@@ -42,7 +59,9 @@ _UPSERT_SIGHTING = _UPSERT_SIGHTING.on_conflict_do_update(
     set_={
         "run_id": _UPSERT_SIGHTING.excluded.run_id,
         "fields": _UPSERT_SIGHTING.excluded.fields,
+        "kind": _UPSERT_SIGHTING.excluded.kind,
         "gone": False,
+        **NOT_MISSED,
     },
 )
 
@@ -86,21 +105,30 @@ class StoredRecords:
 def store_page_records(
     connection: Connection, place: PageRef, finds: Sequence[FoundRecord], *, final: bool
 ) -> StoredRecords:
-    """Replace the page's records. Queue them to be classified, unless the answers are final."""
+    """Store the page's records, and queue them to be classified unless the answers are final.
+
+    Those that it no longer shows are only marked as missed: the settle stage decides about them.
+    """
     before = {
         record_id: load_record(from_json(fields))
         for record_id, fields in read(connection, _SEEN_HERE, {"page": place.page_id})
     }
     by_key, vanished = _look_up(connection, finds)
-    known, new = _identify(finds, by_key, before)
-    stored = {key: record for group in by_key.values() for key, record in group.items()}
+    known, new = _identify(connection, finds, by_key, before)
+    stored = before | {key: record for group in by_key.values() for key, record in group.items()}
     seen = {key: merge([find.record for find in group]) for key, group in known.items()}
+    if before and _is_trusted(connection, place, finds):
+        _mark_gone(connection, place.page_id, before.keys() - seen.keys())
+    elif before:
+        remnants = {k: seen.pop(k) for k in before if k in seen and is_remnant(before[k], seen[k])}
+        if _is_stand_in(before, seen, new):
+            seen, new = {}, []
+        _mark_missed(connection, place.page_id, before.keys() - seen.keys(), remnants)
     completed = [key for key in seen if _adds_values(seen[key], stored[key])]
     altered = [key for key in seen if key in before and before[key] != seen[key]]
 
     _add_records(connection, place, new, final)
-    _update_sightings(connection, place, seen, known)
-    _mark_gone(connection, place.page_id, before.keys() - seen.keys())
+    _update_sightings(connection, place, seen, {key: known[key] for key in seen})
     if stale := {*completed, *altered, *(vanished & seen.keys())}:
         rebuild_records(connection, stale, place.run_id)
     return StoredRecords(tuple(new), tuple(known[key][0] for key in completed))
@@ -111,17 +139,70 @@ def has_records(connection: Connection, page_id: int) -> bool:
 
 
 def mark_page_gone(connection: Connection, page_id: int) -> None:
-    """Note that a page no longer exists. Its copy goes, so nothing reads its records back in."""
-    _mark_gone(connection, page_id, connection.scalars(_SEEN_HERE, {"page": page_id}).all())
-    blank = dict.fromkeys(("body", "text", "etag", "last_modified"))
-    connection.execute(update(pages).where(pages.c.id == page_id).values(digest=0, **blank))
+    """Note that a URL no longer gives its page. It is read in full if it comes back."""
+    record_ids = connection.scalars(_SEEN_HERE, {"page": page_id}).all()
+    _mark_missed(connection, page_id, record_ids, {})
+    expire_pages(connection, [page_id], drop_copies=not record_ids)
+
+
+def expire_pages(connection: Connection, page_ids: Collection[int], *, drop_copies: bool) -> None:
+    """Have these pages processed at their next fetch, even if they have not changed."""
+    blank = dict.fromkeys(("etag", "last_modified", *(("body", "text") if drop_copies else ())))
+    connection.execute(update(pages).where(among(pages.c.id, page_ids)).values(digest=0, **blank))
+
+
+def on_page(page_id: int, record_ids: Collection[int]) -> ColumnElement[bool]:
+    return (sightings.c.page_id == page_id) & among(sightings.c.record_id, record_ids)
+
+
+def _is_trusted(connection: Connection, place: PageRef, finds: Sequence[FoundRecord]) -> bool:
+    """Whether the user chose this reading: by an import, by extracting a stored page again, or
+    by turning `strict_noindex` on.
+    """
+    run = connection.execute(_RUN, {"run": place.run_id}).one()
+    if run.command == "import":
+        return bool(finds)
+    here = (sightings.c.page_id == place.page_id) & ~sightings.c.gone
+    if run.command == "extract":
+        missed = exists().where(here, sightings.c.missed_since.is_not(None))
+        return not connection.scalar(select(missed))
+    if finds or not connection.scalar(select(pages.c.noindex).where(pages.c.id == place.page_id)):
+        return False
+    then = connection.scalar(select(runs.c.settings).join(sightings).where(here).limit(1)) or {}
+    return bool(run.settings.get("strict_noindex")) and not then.get("strict_noindex")
+
+
+def _is_stand_in(
+    before: Mapping[int, Record], seen: Mapping[int, Record], new: Sequence[FoundRecord]
+) -> bool:
+    """Whether a page shows none of its businesses, and none that could have taken their place."""
+    if any(key in before or record.kind != "company" for key, record in seen.items()):
+        return False
+    return not could_replace(before.values(), [find.record for find in new])
+
+
+def _mark_missed(
+    connection: Connection,
+    page_id: int,
+    record_ids: Collection[int],
+    remnants: Mapping[int, Record],
+) -> None:
+    if not record_ids:
+        return
+    missed = update(sightings).where(on_page(page_id, record_ids))
+    since = func.coalesce(sightings.c.missed_since, Now())
+    connection.execute(missed.values(missed_since=since, remnant=None))
+    for record_id, record in remnants.items():
+        connection.execute(
+            missed.where(sightings.c.record_id == record_id).values(remnant=dump(record))
+        )
 
 
 def _mark_gone(connection: Connection, page_id: int, record_ids: Collection[int]) -> None:
     """Mark sightings as gone. The records may be on another page, so a later stage decides."""
     if record_ids:
-        here = (sightings.c.page_id == page_id) & among(sightings.c.record_id, record_ids)
-        connection.execute(update(sightings).where(here).values(gone=True))
+        here = on_page(page_id, record_ids)
+        connection.execute(update(sightings).where(here).values(gone=True, **NOT_MISSED))
         left = among(records.c.id, record_ids)
         connection.execute(update(records).where(left).values(to_settle=True))
 
@@ -141,29 +222,73 @@ def _look_up(
 
 
 def _identify(
+    connection: Connection,
     finds: Sequence[FoundRecord],
     by_key: Mapping[int, Mapping[int, Record]],
-    seen_here: Collection[int],
+    before: Mapping[int, Record],
 ) -> tuple[dict[int, list[FoundRecord]], list[FoundRecord]]:
-    """Split finds into the known, by their record's id, and the new."""
+    """Split finds into the known, by their record's id, and the new.
+
+    A listing's entry that changed its name is new here. The settle stage pairs it with its old
+    record, once the whole listing shows that this one is missing.
+    """
     known: dict[int, list[FoundRecord]] = {}
-    if not by_key:
+    if not (by_key or before):
         return known, list(finds)
     namesakes = {key: Namesakes(stored) for key, stored in by_key.items()}
-    # Records whose details still agree are paired first, and then those that have changed.
-    for may_have_changed in ((), seen_here):
+
+    def profiled(find: FoundRecord) -> dict[int, Record]:
+        return {k: r for key in find.profile_keys for k, r in by_key.get(key, {}).items()}
+
+    def by_profile_and_name(find: FoundRecord) -> int | None:
+        alike = (k for k, r in profiled(find).items() if have_alike_names(r, find.record))
+        return next(alike, None)
+
+    def by_name(find: FoundRecord, seen_here: Collection[int] = ()) -> int | None:
+        others = namesakes.get(find.name_key)
+        return others.find(find.record, taken=known, seen_here=seen_here) if others else None
+
+    def by_profile(find: FoundRecord) -> int | None:
+        return next((k for k in profiled(find) if _may_be(connection, k, find.record)), None)
+
+    def by_page(find: FoundRecord) -> int | None:
+        if find.record.kind not in ("company", "profile"):
+            return None
+        ranks = {k: continuity(r, find.record) for k, r in before.items() if k not in known}
+        return max((k for k in ranks if ranks[k]), key=ranks.__getitem__, default=None)
+
+    # The surest evidence goes first, so that a changed record cannot take another's place.
+    steps: list[Callable[[FoundRecord], int | None]] = [
+        by_profile_and_name,
+        by_name,
+        by_profile,
+        partial(by_name, seen_here=before),
+        by_page,
+    ]
+    for step in steps:
         new = []
         for find in finds:
-            profiled = (key for profile in find.profile_keys for key in by_key.get(profile, ()))
-            record_id = next(profiled, None)
-            if not record_id and (others := namesakes.get(find.name_key)):
-                record_id = others.find(find.record, taken=known, seen_here=may_have_changed)
-            if record_id:
+            if record_id := step(find):
                 known.setdefault(record_id, []).append(find)
             else:
                 new.append(find)
         finds = new
     return known, list(finds)
+
+
+def _may_be(connection: Connection, record_id: int, record: Record) -> bool:
+    """Whether a record with another name may be this one, whose profile URL it has.
+
+    A site may give the URL to another business. Only sightings of one kind are compared, because a
+    card and its profile often differ.
+    """
+    same_kind = (sightings.c.record_id == record_id) & (sightings.c.kind == record.kind)
+    earlier = list(
+        map(load_record, connection.scalars(select(sightings.c.fields).where(same_kind)))
+    )
+    return not earlier or any(
+        have_alike_names(old, record) or keeps_details(old, record) for old in earlier
+    )
 
 
 def _adds_values(sighted: Record, stored: Record) -> bool:
@@ -181,9 +306,10 @@ def _add_records(
     ]
     added = dict(zip(insert_numbered(connection, records, _NEW_RECORD, rows), finds, strict=True))
     insert_matches(connection, {key: find.answer.matched for key, find in added.items()})
+    run, unmissed = place.run_id, tuple(NOT_MISSED.values())
     sighted = [
-        (place.page_id, record_id, place.run_id, text, False)
-        for record_id, text in zip(added, fields, strict=True)
+        (place.page_id, record_id, run, text, False, find.record.kind, run, *unmissed)
+        for (record_id, find), text in zip(added.items(), fields, strict=True)
     ]
     insert_rows(connection, sightings, sighted)
     keys = [(key, record_id) for record_id, find in added.items() for key in find.keys]
@@ -198,8 +324,15 @@ def _update_sightings(
 ) -> None:
     if not seen:
         return
-    where = {"page_id": place.page_id, "run_id": place.run_id}
-    rows = [where | {"record_id": key, "fields": dump(record)} for key, record in seen.items()]
+    where: dict[str, object] = {
+        "page_id": place.page_id,
+        "run_id": place.run_id,
+        "first_run_id": place.run_id,
+    }
+    rows = [
+        where | {"record_id": key, "fields": dump(record), "kind": record.kind}
+        for key, record in seen.items()
+    ]
     connection.execute(_UPSERT_SIGHTING, rows)
     keys = [
         {"key": key, "record_id": record_id}

@@ -1,6 +1,5 @@
 """`whodoes crawl`."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -88,8 +87,12 @@ Replay = Annotated[
 @bundled
 def crawl(
     seeds: Annotated[
-        list[str], Argument(metavar="URL|FILE...", help="Web addresses, or files that list them.")
-    ],
+        list[str] | None,
+        Argument(
+            metavar="URL|FILE...",
+            help="Web addresses, or files that list them. A refresh needs none.",
+        ),
+    ] = None,
     *,
     ontology: OntologyChoice,
     db: options.Db = options.DEFAULT_DB,
@@ -164,29 +167,36 @@ def crawl(
         concepts = ontology.load()
         matching = matcher.for_catalog(db, concepts)
         summary = run_crawl(
-            seeds, concepts, db, settings=settings, on_progress=on_progress, **matching
+            seeds or (), concepts, db, settings=settings, on_progress=on_progress, **matching
         )
     if trial:
         _show_trial(summary, db, delay)
         return
     if refresh:
-        _show_changes(db)
-    elif summary.outcome == "finished" and not (summary.counts.pages or summary.counts.failures):
+        _show_changes(db, summary)
+    elif summary.outcome == "finished" and not (
+        summary.counts.pages or summary.counts.failures or summary.unread_sites
+    ):
         say("No page was left to fetch. To visit the stored ones again, add --refresh.")
     show_summary(summary, db)
     if teams.team:
         say(f"    {command('teams', db)}")
 
 
-def _show_changes(db: str) -> None:
+def _show_changes(db: str, summary: "Summary") -> None:
     from whodoes.catalog import Catalog
-    from whodoes.catalog.changes import list_changes
+    from whodoes.catalog.changes import runs_since
+    from whodoes.export.changes import summarise_changes
 
     with Catalog(db) as catalog, catalog.reading() as connection:
-        kinds = Counter(change.kind for change in list_changes(connection))
+        totals = summarise_changes(connection, runs_since(connection), unmatched=True).totals
+    moves = [f"{totals[move]:,} {move} the list" for move in ("entered", "left") if totals[move]]
+    changed = f"{totals['changed'] + totals['entered'] + totals['left']:,} changed"
+    changed += f" ({', '.join(moves)})" if moves else ""
+    scope = " on the pages that were read" if summary.unread_sites else ""
     say(
-        f"Records: {kinds['new']:,} new, {kinds['changed']:,} changed, {kinds['vanished']:,} "
-        f"vanished. To list them: {command('changes', db)}"
+        f"Records{scope}: {totals['new']:,} new, {changed}, {totals['vanished']:,} vanished. "
+        f"To list them: {command('changes', db)}"
     )
 
 

@@ -124,6 +124,7 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
     if summary.outcome != "finished":
         why = "Paused" if summary.outcome == "paused" else f"Stopped at the {summary.outcome}"
         say(f"{why}, with {count(status.queued, 'page')} still queued.")
+    _show_unread(summary)
     show_totals(status)
     if troubled := [
         site
@@ -138,6 +139,18 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
         say("Next")
         for words in _next_steps(status):
             say(f"    {command(words, db)}")
+
+
+def _show_unread(summary: "Summary") -> None:
+    from whodoes.crawl.unread import STOPPED
+
+    unread = [site for site in summary.unread_sites if set(site.reasons) != {STOPPED}]
+    for site in unread[:_MAX_SITES]:
+        say(str(site))
+    if more := unread[_MAX_SITES:]:
+        say(f"The same goes for {count(len(more), 'more site')}, which `whodoes status` lists.")
+    if unread:
+        say("The records of unread pages are kept, and the next run tries those pages again.")
 
 
 def _next_steps(status: "Status") -> list[str]:

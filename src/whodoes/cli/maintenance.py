@@ -42,6 +42,8 @@ def status(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -
 
 def _show_site(site: "SiteReport") -> None:
     say(site.name)
+    if site.unread:
+        paragraph(f"{site.unread.state}: {site.unread.why}")
     stated = f" (the site states {site.stated_total:,})" if site.stated_total else ""
     paragraph(f"records  {site.records:,}{stated}, {site.matched:,} matched")
     others = {"duplicate": site.duplicates, "redirected": site.redirected, "queued": site.queued}

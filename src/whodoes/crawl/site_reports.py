@@ -10,6 +10,7 @@ from whodoes.catalog.entries import is_live, is_matched
 from whodoes.catalog.schema import hosts, pages, records, sites, urls
 from whodoes.crawl.states import Refusal, State
 from whodoes.crawl.topic import ON_TOPIC
+from whodoes.crawl.unread import UnreadSite, unread_sites
 
 _BLOCKING = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 451", "blocked")
 
@@ -33,6 +34,8 @@ class SiteReport:
     matched: int = 0
     stated_total: int | None = None
     """The largest number of results that one of its listings claims."""
+    unread: UnreadSite | None = None
+    """What its last crawl could not read."""
 
     @property
     def why_empty(self) -> str | None:
@@ -56,6 +59,7 @@ class SiteReport:
 
     def to_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
+        values["unread"] = self.unread and self.unread.to_json()
         return values | {"left_dry": self.left_dry, "why_empty": self.why_empty}
 
 
@@ -86,6 +90,9 @@ def site_reports(connection: Connection) -> list[SiteReport]:
         select(site, func.count().filter(is_live), func.count().filter(is_matched)).group_by(site)
     ):
         reports[site_id].records, reports[site_id].matched = live, matched
+    unread = {each.name: each for each in unread_sites(connection)}
+    for report in reports.values():
+        report.unread = unread.get(report.name)
     return sorted(reports.values(), key=lambda report: (-report.records, report.name))
 
 

@@ -8,42 +8,44 @@ from typing import BinaryIO, Literal
 
 from sqlalchemy import Connection
 
-from whodoes.catalog.changes import Change, list_changes, split_changes
-from whodoes.catalog.entries import count_where, entries_where, is_matched
+from whodoes.catalog.changes import Change, changes_of_runs, new_records, split_changes
+from whodoes.catalog.entries import count_where, is_matched
+from whodoes.catalog.providers import is_shortlisted
 from whodoes.tables.writing import MAX_CELL, write_csv, write_xlsx
 from whodoes.text.escaping import json_line
 
 MAX_SHOWN = 100
-"""Of each kind."""
+"""Of each group."""
 
-_COLUMNS = ("change", "id", "name", "concepts", "field", "old", "new", "url")
-_WIDTHS = (10, 8, 32, 32, 12, 50, 50, 50)
+_COLUMNS = ("change", "id", "name", "concepts", "field", "old", "new", "url", "list", "shortlisted")
+_WIDTHS = (10, 8, 32, 32, 12, 50, 50, 50, 10, 12)
 
 
 @dataclass(frozen=True, slots=True)
 class ChangeSummary:
     totals: Counter[str]
-    """By kind."""
+    """By `Change.group`."""
     first: Sequence[Change]
 
 
-def summarise_changes(connection: Connection, since: float, *, unmatched: bool) -> ChangeSummary:
-    is_new, others = split_changes(connection, since)
-    is_new = is_new if unmatched else is_new & is_matched
+def summarise_changes(
+    connection: Connection, run_ids: Sequence[int], *, unmatched: bool
+) -> ChangeSummary:
+    is_new, others = split_changes(connection, run_ids)
+    is_new = is_new if unmatched else is_new & (is_matched | is_shortlisted)
     totals = Counter(new=count_where(connection, is_new))
-    entries = islice(entries_where(connection, is_new), min(totals["new"], MAX_SHOWN))
-    first = [Change("new", entry, {}) for entry in entries]
+    first = list(islice(new_records(connection, is_new), min(totals["new"], MAX_SHOWN)))
     for change in _filtered(others, unmatched):
-        totals[change.kind] += 1
-        if totals[change.kind] <= MAX_SHOWN:
+        totals[change.group] += 1
+        if totals[change.group] <= MAX_SHOWN or change.shortlisted:
             first.append(change)
     return ChangeSummary(totals, first)
 
 
-def changes_since(
-    connection: Connection, since: float | None, *, unmatched: bool
+def chosen_changes(
+    connection: Connection, run_ids: Sequence[int], *, unmatched: bool
 ) -> Iterator[Change]:
-    return _filtered(list_changes(connection, since), unmatched)
+    return _filtered(changes_of_runs(connection, run_ids), unmatched)
 
 
 def write_changes(
@@ -65,7 +67,8 @@ def as_text(value: object) -> str:
 
 
 def _filtered(changes: Iterable[Change], unmatched: bool) -> Iterator[Change]:
-    return (change for change in changes if unmatched or change.entry.matches)
+    """Keep the records that are on the list, were on it, or are on the shortlist."""
+    return (c for c in changes if unmatched or c.is_listed or c.was_listed or c.shortlisted)
 
 
 def _rows(change: Change) -> Iterator[tuple[str | int, ...]]:
@@ -73,6 +76,7 @@ def _rows(change: Change) -> Iterator[tuple[str | int, ...]]:
     entry = change.entry
     concepts = " | ".join(match.label for match in entry.matches)
     about = change.kind, entry.id, entry.record.name, concepts
+    marks = change.move or "", "yes" * change.shortlisted
     for name, values in (change.fields or {"": ("", "")}).items():
         old, new = (as_text(value)[: MAX_CELL // 2] for value in values)
-        yield (*about, name, old, new, entry.record.url or "")
+        yield (*about, name, old, new, entry.record.url or "", *marks)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -14,7 +13,6 @@ from whodoes.catalog.database import open_existing
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Outcome, start_run
-from whodoes.catalog.schema import is_queued, runs, urls
 from whodoes.catalog.sql import Now
 from whodoes.classify import Example
 from whodoes.crawl.normalise import clean
@@ -23,11 +21,13 @@ from whodoes.crawl.running import coordinating
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings, stored_settings
 from whodoes.crawl.states import Role
+from whodoes.crawl.unread import requeue_unread
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.errors import Setting, UsageError
 from whodoes.location import is_url
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, ignore
+from whodoes.pipeline.refreshing import own_seeds, unfinished_refresh
 from whodoes.pipeline.stages import classify
 from whodoes.pipeline.summary import Summary, check_extraction_settings, finish, summarise
 from whodoes.pipeline.workers.cluster import DaskCluster
@@ -50,10 +50,15 @@ def run_crawl(
     """Crawl from web addresses, or files of them, into a catalog. The same call again resumes.
 
     A catalog remembers its ontology, matcher and examples; giving others reclassifies it.
+    A refresh with no seeds takes those of the catalog's earlier crawls.
     It is an error if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
     """
     settings = check_extraction_settings(settings or CrawlSettings())
-    starts = read_seeds([seeds] if isinstance(seeds, str | Path) else seeds)
+    sources = [seeds] if isinstance(seeds, str | Path) else list(seeds)
+    if settings.refresh and not sources:
+        starts, settings = own_seeds(db, settings)
+    else:
+        starts = read_seeds(sources)
     check_sources(settings, starts)
     if extension := settings.teams:
         its_ontology = extension.prepare()
@@ -104,6 +109,7 @@ def _begin(
         )
         worker = new_worker(catalog, connection, spec, matching, provisional)
         worker.recorder.boundary.begin(connection, seeds)
+        requeue_unread(connection, spec.run_id)
     return spec, worker
 
 
@@ -118,6 +124,7 @@ def _fetch_all(
         with catalog.writing() as connection:
             websites = provider_sites(connection, run_id, Forgotten(connection))
             worker.recorder.boundary.add_seeds(connection, websites, Role.PROVIDER)
+            requeue_unread(connection, run_id)
 
     def outcome() -> Outcome:
         with catalog.reading() as connection:
@@ -146,19 +153,6 @@ def _insert_run(connection: Connection, seeds: Sequence[str], settings: CrawlSet
     if settings.refresh:
         now = connection.execute(select(Now())).scalar_one()
         stored["due_before"] = (
-            _unfinished_refresh(connection, stored) or now - settings.older_than * 86400
+            unfinished_refresh(connection, stored) or now - settings.older_than * 86400
         )
     return start_run(connection, "crawl", stored, settings.max_pages)
-
-
-def _unfinished_refresh(connection: Connection, settings: dict[str, Any]) -> float | None:
-    """Return the cut-off time of an interrupted refresh with the same settings, to resume it."""
-    crawls = select(runs).where(runs.c.command == "crawl").order_by(runs.c.id.desc())
-    last = connection.execute(crawls.limit(1)).first()
-    if not last or last.outcome == Outcome.FINISHED:
-        return None
-    if any(last.settings[key] != settings[key] for key in ("seeds", "refresh", "older_than")):
-        return None
-    due_before: float = last.settings["due_before"]
-    waiting = select(urls.c.id).where(is_queued, urls.c.checked_at < due_before).limit(1)
-    return due_before if connection.scalar(waiting) else None

@@ -2,14 +2,15 @@
 
 import logging
 
-from sqlalchemy import ColumnElement, Connection, exists, select, update
+from sqlalchemy import ColumnElement, Connection, select, update
 from zstandard import decompress
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.change_log import complete_changes, log_new_records, watch_matches
 from whodoes.catalog.entries import count_where
 from whodoes.catalog.providers import update_providers
-from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import hosts, is_queued, pages, records, urls
+from whodoes.catalog.runs import chain_of
+from whodoes.catalog.schema import pages, records, runs, urls
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.classify import learn_descriptions
@@ -19,6 +20,7 @@ from whodoes.errors import FileError
 from whodoes.extract import extract
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress
+from whodoes.pipeline.settling import settle
 from whodoes.review.learned import recent_records, relearn
 from whodoes.search.index import update_index
 
@@ -30,26 +32,24 @@ BATCH = 100
 def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: OnProgress) -> None:
     settle(catalog, run_id)
     classify(catalog, matching, on_progress)
-    if _learn(catalog, matching):
+    if _learn(catalog, matching, run_id):
         with catalog.reading() as connection:
             matching = matching.with_learning(connection)
         classify(catalog, matching, on_progress)
+    _log_outcomes(catalog, run_id)
     classify_pages(catalog, matching)
     rank_pages(catalog)
     update_providers(catalog)
     update_index(catalog)
 
 
-def settle(catalog: Catalog, run_id: int) -> None:
-    """Decide about records that left a page, once no page of their site remains to show them."""
-    busy = select(hosts.c.site_id).where(exists().where(urls.c.host_id == hosts.c.id, is_queued))
-    due = select(records.c.id).where(records.c.to_settle, records.c.site_id.not_in(busy))
-    while True:
-        with catalog.writing() as connection:
-            if not (ids := connection.scalars(due.limit(BATCH)).all()):
-                return
-            rebuild_records(connection, ids, run_id)
-            connection.execute(update(records).where(records.c.id.in_(ids)).values(to_settle=False))
+def _log_outcomes(catalog: Catalog, run_id: int) -> None:
+    with catalog.writing() as connection:
+        settings = connection.execute(select(runs.c.settings).where(runs.c.id == run_id))
+        if settings.scalar_one().get("refresh"):
+            for key in chain_of(connection, run_id):
+                log_new_records(connection, key)
+        complete_changes(connection)
 
 
 def classify(
@@ -110,7 +110,7 @@ def _revisions(connection: Connection, ids: list[int]) -> dict[int, int]:
     return {row.id: row.revision for row in connection.execute(query)}
 
 
-def _learn(catalog: Catalog, matching: Matching) -> bool:
+def _learn(catalog: Catalog, matching: Matching, run_id: int) -> bool:
     """Learn descriptions from what is new, and queue the recent records that use a changed one."""
     if not matching.type.calibrated:
         return False
@@ -123,6 +123,7 @@ def _learn(catalog: Catalog, matching: Matching) -> bool:
         phrases = [phrase.casefold() for phrase in relearn(connection, found)]
         texts = {key: (record.description or "").casefold() for key, record, _ in recent}
         users = [key for key, text in texts.items() if any(phrase in text for phrase in phrases)]
+        watch_matches(connection, run_id, users)
         using = among(records.c.id, users)
         connection.execute(update(records).where(using).values(to_classify=True))
     return bool(users)

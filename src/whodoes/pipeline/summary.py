@@ -7,6 +7,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Counts, Outcome, end_run, read_counts
 from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.unread import UnreadSite, unread_sites
 from whodoes.extract import check_region, load_rules
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress
@@ -22,6 +23,8 @@ class Summary:
     counts: Counts
     seconds: float
     status: Status
+    unread_sites: tuple[UnreadSite, ...] = ()
+    """The run's sites that it could not read, or read only in part."""
 
 
 def check_extraction_settings(settings: CrawlSettings) -> CrawlSettings:
@@ -52,6 +55,7 @@ def summarise(catalog: Catalog, run_id: int, outcome: Outcome, started: float) -
             end_run(connection, run_id, outcome)
         with catalog.reading() as connection:
             counts, status = read_counts(connection, run_id), read_status(connection)
-        return Summary(outcome, counts, time.monotonic() - started, status)
+            unread = tuple(unread_sites(connection, [run_id]))
+        return Summary(outcome, counts, time.monotonic() - started, status, unread)
 
     return Retry()(end)

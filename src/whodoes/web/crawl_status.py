@@ -10,6 +10,7 @@ from whodoes.crawl.history.harvest_curve import HarvestPoint, harvest_curve
 from whodoes.crawl.running import coordinated_run
 from whodoes.crawl.site_reports import SiteReport, site_reports
 from whodoes.crawl.states import NOINDEX, Refusal
+from whodoes.crawl.unread import UnreadSite, runs_with_unread, unread_sites
 from whodoes.errors import NotFoundError
 from whodoes.export.changes import ChangeSummary, summarise_changes
 from whodoes.pipeline.workers.job_store import Job, JobState
@@ -32,7 +33,9 @@ class CrawlState(StrEnum):
     FINISHED = "finished"
 
 
-SiteState = Literal["crawling", "unfinished", "parked", "ran dry", "done", "empty"]
+SiteState = Literal[
+    "crawling", "unfinished", "parked", "ran dry", "done", "empty", "not checked", "partly checked"
+]
 
 _STAGES = {None: CrawlState.STARTING, "crawling": CrawlState.CRAWLING}
 _ADVICE = {
@@ -60,6 +63,14 @@ class CrawlStatus:
     """Whether the process that began its last run is known to be running."""
     catalog_changing: bool
     """Whether this or any other job is changing the catalog."""
+    has_unread: bool = False
+    """Whether its last run found a site that it could not read in full."""
+
+    @property
+    def label(self) -> str:
+        """The state to show to people: a crawl that left a site unread is no plain success."""
+        is_incomplete = self.state == CrawlState.FINISHED and self.has_unread
+        return "incomplete" if is_incomplete else self.state
 
     @property
     def active(self) -> bool:
@@ -99,7 +110,7 @@ def list_statuses(backend: Backend) -> list[CrawlStatus]:
     jobs = backend.jobs.store.latest("crawl", "reclassify")
     with backend.catalog.reading() as connection:
         crawls, fetching = list_crawls(connection), fetching_runs(connection)
-        led = coordinated_run(connection)
+        led, incomplete = coordinated_run(connection), runs_with_unread(connection)
     changing = bool(fetching or led) or any(job.running for job in jobs)
     latest = {job.run_id: job for job in reversed(jobs)}
     running = {job.run_id: job for job in jobs if job.running}
@@ -110,7 +121,9 @@ def list_statuses(backend: Backend) -> list[CrawlStatus]:
         job = next(filter(None, map(running.get, crawl.run_ids)), latest.get(last))
         if job and job.ended_at and job.ended_at < crawl.started_at - _CLOCK_SLACK:
             job = None  # it worked on another catalog of this name
-        statuses.append(CrawlStatus(crawl, job, last in fetching, last == led, changing))
+        statuses.append(
+            CrawlStatus(crawl, job, last in fetching, last == led, changing, last in incomplete)
+        )
     return statuses
 
 
@@ -126,6 +139,14 @@ def find_status(backend: Backend, crawl_id: int) -> CrawlStatus:
     raise NotFoundError(f"There is no crawl {crawl_id}.")
 
 
+def unread_of(backend: Backend, status: CrawlStatus) -> list[UnreadSite]:
+    """Return the sites that a crawl left unread. One that is under way has none yet."""
+    if status.active or (status.state == CrawlState.FINISHED and not status.has_unread):
+        return []
+    with backend.catalog.reading() as connection:
+        return unread_sites(connection, status.crawl.run_ids)
+
+
 def curve_of(
     backend: Backend, status: CrawlStatus, *, insist: bool = False
 ) -> Cached[list[HarvestPoint]]:
@@ -138,8 +159,8 @@ def curve_of(
 def changes_of(
     backend: Backend, status: CrawlStatus, *, unmatched: bool, insist: bool = False
 ) -> Cached[ChangeSummary]:
-    count = partial(summarise_changes, since=status.crawl.started_at, unmatched=unmatched)
-    key = "changes", status.crawl.id, unmatched
+    count = partial(summarise_changes, run_ids=status.crawl.run_ids, unmatched=unmatched)
+    key = "changes", *status.crawl.run_ids, unmatched
     return backend.cache.get(key, count, insist=insist, moving=status.catalog_changing)
 
 
@@ -169,6 +190,8 @@ def _site_state(site: SiteReport, crawling: bool) -> SiteState:
         return "parked"
     if site.queued:
         return "crawling" if crawling else "unfinished"
+    if site.unread and (site.records or site.unread.partly):
+        return "partly checked" if site.unread.partly else "not checked"
     if site.left_dry:
         return "ran dry"
     return "done" if site.records else "empty"
@@ -176,6 +199,8 @@ def _site_state(site: SiteReport, crawling: bool) -> SiteState:
 
 def _reasons(site: SiteReport, crawling: bool) -> list[str]:
     reasons = [f"{host}: {why}. The next run tries it again." for host, why in site.parked.items()]
+    if site.unread and site.records and not (site.parked or site.queued):
+        reasons.append(f"Not read at the last check: {site.unread.why}.")
     if trapped := site.refused[Refusal.TRAP]:
         reasons.append(
             f"Addresses that looked like an endless calendar or filter were left out: {trapped:,}. "

@@ -1,6 +1,7 @@
 """The tables. Times are seconds since 1970. There are no triggers, and nothing cascades."""
 
 from whodoes.catalog.schema.businesses import blocks, changes, record_keys, records, sightings
+from whodoes.catalog.schema.checks import is_start, unread_pages, was_requested
 from whodoes.catalog.schema.classification import (
     cluster_members,
     clusters,
@@ -43,6 +44,7 @@ __all__ = [
     "hosts",
     "indexed_pages",
     "is_queued",
+    "is_start",
     "learned_descriptions",
     "matches",
     "messages",
@@ -57,7 +59,9 @@ __all__ = [
     "sightings",
     "sites",
     "understanding",
+    "unread_pages",
     "urls",
+    "was_requested",
 ]
 
 FORMAT = 2

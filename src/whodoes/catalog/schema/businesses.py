@@ -4,6 +4,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Double,
     Index,
     Integer,
     Table,
@@ -37,6 +38,7 @@ records = Table(
     required("to_classify", Boolean, "1"),
     required("to_merge", Boolean, "1"),
     required("to_index", Boolean, "1"),
+    required("delisted", Boolean, "0"),  # it has left the listing, though its profile may remain
     Index("ix_records_site", "site_id"),
     sqlite_autoincrement=True,
 )
@@ -71,7 +73,17 @@ sightings = Table(
     ref("run_id", "runs"),
     required("fields", Json),
     required("gone", Boolean, "0"),
+    required("kind", SortedText, "card"),
+    required("first_run_id", Id, "0"),  # since when the page has shown it
+    # The page no longer shows it. It still counts until the settle stage marks it as gone.
+    Column("missed_since", Double),
+    Column("missed_at", Double),  # the latest check that is counted in `misses`
+    required("misses", Integer, "0"),
+    Column("remnant", Json),  # what the page still says about it, if that is next to nothing
     Index("ix_sightings_record", "record_id"),
+)
+partial_index(
+    "ix_sightings_missed", sightings.c.page_id, where=sightings.c.missed_since.is_not(None)
 )
 
 changes = Table(  # a record before and after a run; no value where it was not listed
@@ -81,4 +93,7 @@ changes = Table(  # a record before and after a run; no value where it was not l
     ref("record_id", "records", key=True),
     Column("before", Json),
     Column("after", Json),
+    Column("matches_before", Json),  # as [concept id, label, score, matcher]; none in format 1
+    Column("matches_after", Json),  # none until the record has been classified
+    Index("ix_changes_record", "record_id"),
 )

@@ -8,13 +8,13 @@ from fastapi import Query, Response
 from whodoes.catalog.runs import Counts
 from whodoes.crawl.history.harvest_curve import HarvestPoint
 from whodoes.crawl.history.tree import TreeNode, children, read_node, roots, stored_page
-from whodoes.export.changes import changes_since, write_changes
+from whodoes.export.changes import chosen_changes, write_changes
 from whodoes.web.access.guard import CurrentUser, api_router, needs
 from whodoes.web.actions import crawls as actions
 from whodoes.web.actions.requests import CrawlRequest
 from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Counted, Listing, RecordOut, Shape
-from whodoes.web.backend import Shared
+from whodoes.web.backend import Backend, Shared
 from whodoes.web.crawl_status import (
     CrawlState,
     CrawlStatus,
@@ -23,6 +23,7 @@ from whodoes.web.crawl_status import (
     find_status,
     list_statuses,
     sites_of,
+    unread_of,
 )
 from whodoes.web.downloads import download, downloading
 from whodoes.web.inputs import Id
@@ -31,6 +32,14 @@ from whodoes.web.paging import Window
 router = api_router("Crawls")
 
 _TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
+
+
+class UnreadSiteOut(Shape):
+    name: str
+    state: Literal["not checked", "partly checked"]
+    pages: int
+    reasons: dict[str, int]
+    """The number of unread pages for each reason."""
 
 
 class CrawlOut(Shape):
@@ -45,6 +54,8 @@ class CrawlOut(Shape):
     """The body that would start it again. An import has none."""
     job_id: int | None
     """None if it last ran from the command line."""
+    unread_sites: list[UnreadSiteOut]
+    """The sites that it could not read in full. A `finished` crawl may have some."""
 
 
 class SiteOut(Shape):
@@ -66,7 +77,7 @@ class StoredPageOut(Shape):
 def list_crawls(backend: Shared, window: Window) -> Listing[CrawlOut]:
     """The crawls and imports, the one that ran last first."""
     crawls = list_statuses(backend)
-    return Listing(total=len(crawls), results=list(map(_shown, window.of(crawls))))
+    return Listing(total=len(crawls), results=[_shown(backend, c) for c in window.of(crawls)])
 
 
 @router.post("/crawls", status_code=202)
@@ -82,7 +93,7 @@ def start_crawl(backend: Shared, user: CurrentUser, options: CrawlRequest) -> Jo
 @needs("viewer")
 def get_crawl(backend: Shared, crawl_id: Id) -> CrawlOut:
     """How a crawl stands."""
-    return _shown(find_status(backend, crawl_id))
+    return _shown(backend, find_status(backend, crawl_id))
 
 
 @router.post("/crawls/{crawl_id}/pause", status_code=202)
@@ -90,7 +101,7 @@ def get_crawl(backend: Shared, crawl_id: Id) -> CrawlOut:
 def pause_crawl(backend: Shared, crawl_id: Id) -> CrawlOut:
     """Ask a crawl to pause, whoever started it. That takes a second or two."""
     actions.pause_crawl(backend, find_status(backend, crawl_id))
-    return _shown(find_status(backend, crawl_id))
+    return _shown(backend, find_status(backend, crawl_id))
 
 
 @router.post("/crawls/{crawl_id}/resume", status_code=202)
@@ -144,14 +155,20 @@ def export_changes(
     unmatched: Annotated[bool, Query(alias="all")] = False,
     form: Annotated[Literal["jsonl", "csv"], Query(alias="format")] = "jsonl",
 ) -> Response:
-    """Download what is new, changed or gone since the crawl began, as `whodoes changes` does."""
-    since = find_status(backend, crawl_id).crawl.started_at
+    """Download what the crawl found to be new, changed or gone, as `whodoes changes` does.
+
+    The header `Whodoes-Unread-Sites` counts the crawl's `unread_sites`.
+    """
+    status = find_status(backend, crawl_id)
 
     def write(file: BinaryIO) -> None:
         with backend.catalog.reading() as connection:
-            write_changes(changes_since(connection, since, unmatched=unmatched), form, file)
+            found = chosen_changes(connection, status.crawl.run_ids, unmatched=unmatched)
+            write_changes(found, form, file)
 
-    return download(f"changes-{crawl_id}.{form}", _TYPES[form], write)
+    response = download(f"changes-{crawl_id}.{form}", _TYPES[form], write)
+    response.headers["Whodoes-Unread-Sites"] = str(len(unread_of(backend, status)))
+    return response
 
 
 @router.get("/pages/{page_id}")
@@ -174,7 +191,7 @@ def list_children(backend: Shared, page_id: Id, window: Window) -> Listing[TreeN
     return Listing(total=total, results=below)
 
 
-def _shown(status: CrawlStatus) -> CrawlOut:
+def _shown(backend: Backend, status: CrawlStatus) -> CrawlOut:
     crawl, job = status.crawl, status.job
     return CrawlOut(
         id=crawl.id,
@@ -186,4 +203,5 @@ def _shown(status: CrawlStatus) -> CrawlOut:
         counts=crawl.counts,
         settings=actions.repeat_values(crawl) if crawl.seeds else {},
         job_id=job.id if job else None,
+        unread_sites=[UnreadSiteOut(**site.to_json()) for site in unread_of(backend, status)],
     )

@@ -11,7 +11,14 @@ from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.crawls import pause_crawl, refresh_crawl, resume_crawl
 from whodoes.web.backend import Shared
 from whodoes.web.charts import LineChart, line_chart
-from whodoes.web.crawl_status import changes_of, curve_of, find_status, list_statuses, sites_of
+from whodoes.web.crawl_status import (
+    changes_of,
+    curve_of,
+    find_status,
+    list_statuses,
+    sites_of,
+    unread_of,
+)
 from whodoes.web.inputs import Id
 from whodoes.web.paging import PAGE_SIZE, PageNumber, page_of
 from whodoes.web.rendering import redirect, render
@@ -46,6 +53,7 @@ def crawl_page(request: Request, backend: Shared, crawl_id: Id, page: PageNumber
         request,
         "crawls/overview.html",
         status=status,
+        unread=unread_of(backend, status),
         live=status.active or not (curve.current and sites.current),
         total=curve.value[-1] if curve.value and not status.active else None,
         charts=curve.value and _harvest_charts(curve.value),
@@ -68,6 +76,7 @@ def tree_page(request: Request, backend: Shared, crawl_id: Id, page: PageNumber 
         request,
         "crawls/tree.html",
         status=status,
+        unread=unread_of(backend, status),
         live=status.active,
         nodes=nodes,
         opened=opened,
@@ -91,6 +100,7 @@ def changes_page(
         request,
         "crawls/changes.html",
         status=status,
+        unread=unread_of(backend, status),
         live=status.active or bool(changes and not changes.current),
         is_first=is_first,
         digest=changes and changes.value,

@@ -1,0 +1,75 @@
+"""Giving a renamed business its old record back, with its id and people's decisions."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import Connection, delete, insert, literal, select, update
+
+from whodoes.catalog.records import as_sighted, rebuild_records, retract_records
+from whodoes.catalog.schema import decisions, record_keys, records, sightings
+from whodoes.catalog.serialization import load_record
+from whodoes.catalog.sightings import NOT_MISSED
+from whodoes.catalog.sql import among, upsert
+from whodoes.model import Record
+from whodoes.providers.renames import have_alike_names, own_words, pair_renamed
+
+
+def restore_renamed(
+    connection: Connection,
+    site_id: int,
+    run_id: int,
+    since_run: int,
+    leaving: Collection[int],
+    unsure: Collection[int],
+) -> bool:
+    """Fold the site's records that are new since a run into those that they were. Return if any.
+
+    The `leaving` are missing from a listing that was read in full. An `unsure` record may be on a
+    page that was not read, so its name or its text must have stayed, as for one that had vanished.
+    """
+    on_site = records.c.site_id == site_id
+    is_new = records.c.first_run_id >= since_run
+    vanished = connection.scalars(select(records.c.id).where(on_site, records.c.vanished, ~is_new))
+    if not (absent := {*leaving, *unsure, *vanished}):
+        return False
+    fresh = select(records.c.id).where(on_site, is_new, ~records.c.vanished)
+    if not (new := as_sighted(connection, connection.scalars(fresh).all())):
+        return False
+    missing = as_sighted(connection, absent - new.keys())
+    rest = select(records.c.fields).where(on_site, ~is_new, ~among(records.c.id, absent))
+    pairs = {
+        old: key
+        for old, key in pair_renamed(
+            missing, new, map(load_record, connection.scalars(rest))
+        ).items()
+        if old in leaving or _is_plainly_the_same(missing[old], new[key])
+    }
+    if pairs:
+        _fold(connection, pairs)
+        rebuild_records(connection, pairs, run_id)
+    return bool(pairs)
+
+
+def _is_plainly_the_same(old: Record, new: Record) -> bool:
+    return have_alike_names(old, new) or own_words(old) == own_words(new) != []
+
+
+def _fold(connection: Connection, pairs: Mapping[int, int]) -> None:
+    """Move the sightings, keys and decisions of each new record to its old one, and delete it."""
+    superseded = among(sightings.c.record_id, pairs) & sightings.c.missed_since.is_not(None)
+    connection.execute(update(sightings).where(superseded).values(gone=True, **NOT_MISSED))
+    connection.execute(update(records).where(among(records.c.id, pairs)).values(delisted=False))
+    for old, new in pairs.items():
+        its = sightings.c.record_id == new
+        pages = connection.scalars(select(sightings.c.page_id).where(its)).all()
+        replaced = (sightings.c.record_id == old) & among(sightings.c.page_id, pages)
+        connection.execute(delete(sightings).where(replaced))
+        connection.execute(update(sightings).where(its).values(record_id=old))
+        said = [column for column in decisions.c if column.name not in ("id", "record_id")]
+        copies = select(literal(old), *said).where(decisions.c.record_id == new)
+        names = ["record_id", *(column.name for column in said)]
+        connection.execute(insert(decisions).from_select(names, copies.order_by(decisions.c.id)))
+    old_ids = {new: old for old, new in pairs.items()}
+    keys = connection.execute(select(record_keys).where(among(record_keys.c.record_id, old_ids)))
+    if moved := [{"key": row.key, "record_id": old_ids[row.record_id]} for row in keys]:
+        connection.execute(upsert(record_keys).on_conflict_do_nothing(), moved)
+    retract_records(connection, old_ids)

@@ -1,0 +1,98 @@
+"""Starting a refresh: resuming an interrupted one, or taking the seeds from the catalog."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from whodoes.catalog import Catalog
+from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.runs import Outcome, run_chains
+from whodoes.catalog.schema import hosts, is_queued, urls
+from whodoes.catalog.sql import among
+from whodoes.crawl.settings import CrawlSettings, Render
+from whodoes.crawl.unread import sites_of_run
+from whodoes.errors import Setting, UsageError
+from whodoes.urls import site_of
+
+_RENDERING: tuple[Render, ...] = ("always", "auto")
+
+
+def unfinished_refresh(connection: Connection, settings: dict[str, Any]) -> float | None:
+    """Return the cut-off time of an interrupted refresh with the same settings, to resume it."""
+    checks = [chain[-1] for chain in run_chains(connection) if chain[-1].settings.get("refresh")]
+    seeds = set(settings["seeds"])
+    last = next((run for run in checks if seeds == set(run.settings["seeds"])), None)
+    if not last or last.outcome == Outcome.FINISHED:
+        return None
+    if last.settings["older_than"] != settings["older_than"]:
+        return None
+    due_before: float = last.settings["due_before"]
+    its_hosts = select(hosts.c.id).where(among(hosts.c.site_id, sites_of_run(connection, last.id)))
+    waiting = select(urls.c.id).where(is_queued, urls.c.checked_at < due_before)
+    if connection.scalar(waiting.where(urls.c.host_id.in_(its_hosts)).limit(1)):
+        return due_before
+    # Only its stages are left, unless a later check of these sites has done them.
+    later = (run for run in checks if run.id > last.id)
+    overtaken = any(not seeds.isdisjoint(run.settings["seeds"]) for run in later)
+    return due_before if last.outcome in (None, Outcome.PAUSED) and not overtaken else None
+
+
+def own_seeds(db: str | Path, settings: CrawlSettings) -> tuple[list[str], CrawlSettings]:
+    """Return the seeds of a catalog's crawls, and the settings with what those crawls allowed."""
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        forgotten = Forgotten(connection)
+        chains = run_chains(connection)
+    # A crawl that read nothing may have been given a wrong address.
+    crawls = [chain[-1].settings for chain in chains if any(run.pages for run in chain)]
+    latest: dict[str, dict[str, Any]] = {}
+    for crawl in reversed(crawls):
+        latest |= dict.fromkeys(crawl.get("seeds", ()), crawl)
+    if not (seeds := [seed for seed in latest if not forgotten.has_site(site_of(seed))]):
+        raise UsageError("This catalog has no crawl to refresh. Give a web address to start from.")
+    earlier = [latest[seed] for seed in seeds]
+    if not settings.rules and (rules := next((c["rules"] for c in earlier if c["rules"]), None)):
+        raise UsageError(
+            "The pages were read with the rules in %s. Give %s again.", rules, Setting("rules")
+        )
+    if not settings.replay and any(crawl["replay"] for crawl in earlier):
+        seeds = [seed for seed in seeds if not latest[seed]["replay"]]
+        if not seeds:
+            raise UsageError(
+                "This catalog was crawled from an archive. Give %s again, or name the sites.",
+                Setting("replay"),
+            )
+    return seeds, _inherit(settings, earlier)
+
+
+def _inherit(settings: CrawlSettings, earlier: Sequence[dict[str, Any]]) -> CrawlSettings:
+    """Fill in the boundary and the way of reading from earlier crawls, where none is given."""
+
+    def pooled(name: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(pattern for crawl in earlier for pattern in crawl[name]))
+
+    def distinct(name: str) -> set[Any]:
+        return {crawl[name] for crawl in earlier}
+
+    depths, regions = distinct("max_depth"), distinct("region")
+    depth = None if None in depths else max(depths)
+    renders = (way for way in _RENDERING if way in distinct("render"))
+    contacts = (crawl["fetch"]["contact"] for crawl in earlier)
+    is_default_delay = settings.delay == CrawlSettings().delay
+    return replace(
+        settings,
+        delay=max(settings.delay, *distinct("delay")) if is_default_delay else settings.delay,
+        fetch=replace(
+            settings.fetch, contact=settings.fetch.contact or next(filter(None, contacts), None)
+        ),
+        allow=settings.allow or pooled("allow"),
+        deny=settings.deny or pooled("deny"),
+        max_depth=depth if settings.max_depth is None else settings.max_depth,
+        sitemaps=settings.sitemaps and True in distinct("sitemaps"),
+        visit_providers=settings.visit_providers or True in distinct("visit_providers"),
+        strict_noindex=settings.strict_noindex or True in distinct("strict_noindex"),
+        region=settings.region or (regions.pop() if len(regions) == 1 else None),
+        render=next(renders, "never") if settings.render == "never" else settings.render,
+    )

@@ -1,0 +1,96 @@
+"""A record keeps its id and its decisions through a change, and never takes another's."""
+
+import pytest
+
+from tests.catalog.test_identity import profile
+from tests.crawl.test_refresh import changes
+from tests.support.directory import MOVING, card, cold, listing, name
+from whodoes.catalog import Catalog
+from whodoes.catalog.decisions import add_decision
+from whodoes.catalog.records import rebuild_records
+
+TEXT = "Refrigerated freight in our own reefers, overnight."
+SWITCHBOARD = {"phone": "(02) 5550 8000", "address": "1 Tower Road, Fable Bay NSW 2992"}
+
+
+def ids(work):
+    return {record["name"]: record["id"] for record in work.records()}
+
+
+def two_pages(first, second):
+    return {
+        "/": listing([*cold(1, 2), *first], next_url="/2"),
+        "/2": listing([*cold(3, 4), *second]),
+    }
+
+
+def test_a_renamed_business_keeps_its_id_and_decisions(serve, work):
+    site = serve(two_pages([card(0, TEXT, name="Birch Freight Pty Ltd")], []))
+    work.crawl(site)
+    key = ids(work)["Birch Freight Pty Ltd"]
+    with Catalog(work.db) as catalog, catalog.writing() as connection:
+        add_decision(connection, key, "correct", "phones", ["+61255501234"])
+        add_decision(connection, key, "reject", "cold")
+        rebuild_records(connection, [key], None)
+    site.pages = two_pages([card(0, TEXT, name="Birch Freight")], [])
+    assert work.crawl(site, refresh=True).counts.records == 0
+    now = work.record("Birch Freight")
+    assert (now["id"], now["phones"], now["concepts"]) == (key, ["+61255501234"], [])
+    renamed = {"name": ("Birch Freight Pty Ltd", "Birch Freight")}
+    assert changes(work) == {"Birch Freight": ("changed", renamed)}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize(
+    "new",
+    [
+        {"name": "Polar Logistics"},
+        {"name": f"{name(0)} Group", "phone": "(02) 5550 9999"},
+        {"address": "9 Kiln Road, Mockingvale NSW 2998"},
+        {"address": "9 Kiln Road, Mockingvale NSW 2998", "phone": "(02) 5550 9999"},
+    ],
+)
+def test_a_business_may_change_and_move_to_another_page_at_once(serve, work, new, direction):
+    site = serve(two_pages(*([card(0, TEXT)], [])[::direction]))
+    work.crawl(site)
+    before = set(ids(work).values())
+    site.pages = two_pages(*([], [card(0, TEXT, **new)])[::direction])
+    work.crawl(site, refresh=True)
+    assert set(ids(work).values()) == before
+    assert [kind for kind, _ in changes(work).values()] == ["changed"]
+
+
+@pytest.mark.sqlite
+def test_members_who_swap_places_and_profile_urls_keep_their_ids(serve, work):
+    def pages(one, other):
+        cards = [[card(n, f"Movers {n}.", profile=f"/m/{at}")] for at, n in enumerate((one, other))]
+        return two_pages(*cards)
+
+    site = serve(pages(5, 6))
+    work.crawl(site)
+    before = ids(work)
+    site.pages = pages(6, 5)
+    work.crawl(site, refresh=True)
+    assert ids(work) == before
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    ("neighbours", "text"), [([card(7, "Tow trucks.", **SWITCHBOARD)], TEXT), ([], MOVING)]
+)
+def test_a_newcomer_on_a_shared_switchboard_is_not_the_one_who_left(serve, work, neighbours, text):
+    site = serve(two_pages([card(5, TEXT, **SWITCHBOARD)], neighbours))
+    work.crawl(site)
+    site.pages = two_pages([card(6, text, **SWITCHBOARD)], neighbours)
+    work.crawl(site, refresh=True)
+    assert changes(work) == {name(5): ("vanished", {}), name(6): ("new", {})}
+
+
+@pytest.mark.sqlite
+def test_a_profile_page_renames_its_business(serve, work):
+    site = serve({"/": profile(0)})
+    work.crawl(site)
+    site.pages["/"] = profile(0).replace(name(0), "Polar Logistics")
+    work.crawl(site, refresh=True)
+    assert ids(work) == {"Polar Logistics": 1}

@@ -1,0 +1,257 @@
+"""A business vanishes only on positive evidence, and a check says what it could not read."""
+
+import pytest
+
+from tests.catalog.test_identity import profile
+from tests.crawl.test_refresh import changes, paged
+from tests.support.directory import card, cold, listing, name, page
+from tests.support.server import Reply, redirect
+from whodoes.errors import CrawlError
+
+HOME = '<a href="/">Home</a>'
+LINKS = "".join(
+    f'<div class="card"><h3><a href="/ad/{n}">{word} deals</a></h3><p>Best {word} offers.</p></div>'
+    for n, word in enumerate(["Insurance", "Flight", "Hosting", "Credit"])
+)
+STAND_INS = {
+    "maintenance": page(f"<h1>Down for maintenance</h1><p>Back soon.</p>{HOME}"),
+    "german": page(f"<h1>Wartung</h1><p>Rufen Sie an: (02) 5550 4321</p>{HOME}", title="Verband"),
+    "login": page(f'<form><input name="user"><input type="password"></form>{HOME}'),
+    "parked": page(f"<h1>This domain is for sale</h1>{LINKS}", title="Buy this domain"),
+    "shell": page(f'<div id="app"></div>{HOME}'),
+    "missing": Reply("not found", 404),
+}
+
+
+def unread(summary):
+    return [site.state for site in summary.unread_sites]
+
+
+def let_days_pass(work, days):
+    work.sql(f"UPDATE sightings SET missed_since = missed_since - {days} * 86400")
+
+
+def company(body, title="Heron Carriers"):
+    return (
+        f'<html lang="en-AU"><title>{title}</title><header><a href="/"><img alt="{title} logo" '
+        f'src="/logo.png"></a></header><main>{body}</main><footer>© 2026 {title}</footer>'
+    )
+
+
+ABOUT = (
+    "<h1>Refrigerated freight</h1><p>We carry chilled and frozen goods overnight in our own reefer "
+    "trucks, to every town in the state.</p><p>Phone (02) 5550 1234</p>"
+    "<p>4 Kiln Road, Fable Bay NSW 2992</p>"
+)
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("kind", [*STAND_INS, "302", "301"])
+def test_a_site_that_shows_a_stand_in_is_not_checked_and_stays_due(serve, work, kind):
+    site = serve(paged(range(12), 4))
+    work.crawl(site)
+    before = work.records()
+    if kind in STAND_INS:
+        site.pages = {"*": STAND_INS[kind], "/": STAND_INS[kind]}
+    else:
+        site.pages = {"*": redirect("/down", int(kind)), "/down": company(ABOUT, "Domain Bazaar")}
+    if kind == "missing":
+        with pytest.raises(CrawlError, match="Cannot read"):
+            work.crawl(site, refresh=True, max_depth=2)
+    else:
+        assert unread(work.crawl(site, refresh=True, max_depth=2)) == ["not checked"]
+    assert work.records() == before
+    assert work.report(site).unread.state == "not checked"
+
+    site.pages = paged(range(11), 4)
+    assert unread(work.crawl(site, refresh=True, older_than=28)) == []
+    assert changes(work) == {name(11): ("vanished", {})}
+    assert work.report(site).unread is None
+
+
+def test_an_emptied_site_settles_after_three_checks_and_two_weeks(serve, work):
+    site = serve(paged(range(6)))
+    work.crawl(site)
+    site.pages = {"*": page(f"<p>The association has closed.</p>{HOME}")}
+    work.crawl(site, refresh=True)
+    let_days_pass(work, 13)
+    for _ in range(2):
+        work.crawl(site, refresh=True)
+    assert len(work.names()) == 6
+    let_days_pass(work, 1)
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert work.names() == []
+    assert [kind for kind, _ in changes(work).values()] == ["vanished"] * 6
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("old", [Reply(status=404), redirect("/", 301), STAND_INS["shell"]])
+def test_a_redesigned_site_settles_at_once(serve, work, old):
+    site = serve(paged(range(6)))
+    work.crawl(site)
+    site.pages = {"/": page("<p>Welcome", ["/members"]), "/members": listing(range(5)), "/1": old}
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert changes(work) == {name(5): ("vanished", {})}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    "second",
+    [Reply(status=403), Reply(status=404), STAND_INS["login"], redirect("/", 301), "repeat"],
+)
+def test_a_member_may_have_moved_to_a_page_that_fails(serve, work, second):
+    site = serve(paged(range(1, 6)))
+    work.crawl(site)
+    site.pages = paged(range(6))
+    site.pages["/1"] = site.pages["/"] if second == "repeat" else second
+    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+    assert changes(work) == {name(0): ("new", {})}
+    site.pages = paged(range(6))
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert changes(work) == {}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("new_page", [Reply(status=403), STAND_INS["maintenance"]])
+def test_a_member_may_have_moved_to_a_new_page_that_fails(serve, work, new_page):
+    site = serve(paged(range(1, 4)))
+    work.crawl(site)
+    site.pages = paged(range(4)) | {"/1": new_page}
+    for _ in range(2):
+        assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+        assert len(work.names()) == 4
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("past_the_end", [Reply(status=404), listing([]), redirect("/"), "repeat"])
+def test_a_listing_may_lose_its_last_page(serve, work, past_the_end):
+    site = serve(paged(range(8)))
+    work.crawl(site)
+    site.pages = paged(range(6))
+    site.pages["/2"] = site.pages["/1"] if past_the_end == "repeat" else past_the_end
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert changes(work) == {name(6): ("vanished", {}), name(7): ("vanished", {})}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("others", [paged(range(9)), {}])
+def test_a_pager_that_disappears_takes_nobody_with_it(serve, work, others):
+    site = serve(paged(range(9)))
+    work.crawl(site)
+    site.pages = others | {"/": listing(range(3))}
+    work.crawl(site, refresh=True)
+    assert changes(work) == {}
+
+
+@pytest.mark.sqlite
+def test_a_listing_that_shrinks_to_a_few_is_doubted(serve, work):
+    site = serve({"/": listing(range(12))})
+    work.crawl(site)
+    site.pages["/"] = listing(range(3))
+    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+    assert len(work.names()) == 12
+
+
+def members(numbers):
+    return listing([card(number, profile=f"/firm/{number}") for number in numbers])
+
+
+@pytest.mark.parametrize(
+    "its_page",
+    [redirect("/"), page(f"<h1>Listing not found</h1>{HOME}"), profile(3), Reply(status=403)],
+    ids=["redirect", "not found", "online", "barred"],
+)
+def test_a_member_who_leaves_the_listing_goes_whatever_its_profile_does(serve, work, its_page):
+    site = serve({"/": members(range(4))} | {f"/firm/{n}": profile(n) for n in range(4)})
+    work.crawl(site)
+    before = work.record(name(3))
+    site.pages |= {"/": members(range(3)), "/firm/3": its_page}
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert changes(work) == {name(3): ("vanished", {})}
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert changes(work) == {}
+    site.pages |= {"/": members(range(4)), "/firm/3": profile(3)}
+    work.crawl(site, refresh=True)
+    assert work.record(name(3)) == before
+
+
+@pytest.mark.sqlite
+def test_a_member_leaves_a_listing_of_bare_links(serve, work):
+    site = serve({f"/firm/{n}": profile(n) for n in range(4)})
+    site.pages["/"] = page("<p>Our members", list(site.pages))
+    work.crawl(site)
+    site.pages["/"] = page("<p>Our members", [f"/firm/{n}" for n in range(3)])
+    work.crawl(site, refresh=True)
+    assert changes(work) == {name(3): ("vanished", {})}
+
+
+@pytest.mark.sqlite
+def test_a_bare_link_may_move_to_another_page(serve, work):
+    site = serve({f"/firm/{n}": profile(n) for n in range(5)})
+    site.pages["/"] = page("<p>Our members", ["/firm/0", "/firm/1", "/firm/2", "/more"])
+    site.pages["/more"] = page("<p>More members", ["/firm/3", "/firm/4"])
+    work.crawl(site)
+    site.pages["/"] = page("<p>Our members", ["/firm/0", "/firm/1", "/more"])
+    site.pages["/more"] = STAND_INS["maintenance"]
+    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+    site.pages["/more"] = page("<p>More members", ["/firm/2", "/firm/3", "/firm/4"])
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert len(work.names()) == 5
+
+
+@pytest.mark.sqlite
+def test_a_site_that_redirects_to_another_is_not_checked_and_settles(serve, work):
+    site, parking = serve(paged(range(6))), serve({"/": STAND_INS["parked"]})
+    work.crawl(site)
+    site.pages = {"*": redirect(parking.url)}
+    for _ in range(2):
+        assert unread(work.crawl(site, refresh=True)) == ["not checked"]
+    assert len(work.names()) == 6
+    let_days_pass(work, 14)
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert work.names() == []
+
+
+@pytest.mark.sqlite
+def test_profiles_behind_a_rate_limit_keep_what_they_said(serve, work):
+    site = serve({"/": members(range(3))} | {f"/firm/{n}": profile(n) for n in range(3)})
+    work.crawl(site)
+    site.pages = {"/": members(range(3)), "*": page(f"<h1>Slow down</h1>{HOME}")}
+    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+    assert changes(work) == {}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    "down",
+    [
+        company("<h1>Back soon</h1><p>We are working on our website. Please call again.</p>"),
+        company(
+            "<h1>For sale</h1><p>Buy this domain today. Phone (02) 5550 9876</p>", "Domain Bazaar"
+        ),
+        STAND_INS["parked"],
+    ],
+    ids=["own name", "another name", "parked"],
+)
+def test_a_company_outlasts_its_site_going_down(serve, work, down):
+    site = serve({"/": company(ABOUT)})
+    work.crawl(site)
+    [before] = work.records()
+    site.pages["/"] = down
+    assert unread(work.crawl(site, refresh=True)) == ["not checked"]
+    assert work.records() == [before]
+
+
+@pytest.mark.sqlite
+def test_a_refresh_names_the_site_that_it_could_not_reach(serve, work, cli):
+    up, down = serve({"/": listing(cold(0, 1, 2))}), serve({"/": listing(cold(3, 4, 5))})
+    work.crawl(up, down)
+    down.pages = {"*": lambda _: None, "/robots.txt": lambda _: None}
+    told = f"{down.origin.removeprefix('http://')} was not checked"
+    assert told in cli("crawl", "--refresh", "--delay", 0).stdout
+    assert up.paths == ["/", "/"]
+    listed = cli("changes").stderr
+    assert told in listed
+    assert "No changes" not in listed
+    assert cli("status").stdout.count("not checked") == 1
+    assert len(work.names()) == 6
