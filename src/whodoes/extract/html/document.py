@@ -18,7 +18,7 @@ _START = attrgetter("start")
 
 
 class Document(ParsedHtml):
-    """What every kind of evidence starts from."""
+    """A parsed page with its lines, links and metadata, each computed when first used."""
 
     @cached_property
     def layout(self) -> Layout:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from whodoes.extract.html.layout import MAX_DEPTH
+
 _HIDING_CLASSES = "hidden hide d-none is-hidden u-hidden invisible display-none displaynone"
 _FOR_SCREEN_READERS = "sr-only visually-hidden visuallyhidden screen-reader-text"
 _HIDES = re.compile(
@@ -46,6 +48,7 @@ _NOTICE = re.compile(
 )
 _MAX_ELEMENTS = 3_000
 _MAX_RULES = 200
+_MAX_NESTED = 3
 
 
 def remove_hidden(root: LexborNode, html: str) -> None:
@@ -55,19 +58,33 @@ def remove_hidden(root: LexborNode, html: str) -> None:
     """
     for dialog in list(_consent_dialogs(root, html)):
         _empty(dialog)
-    hidden = {}
+    hidden = []
     for node, style in _styled(root):
         if _REVERSES.search(style):
             for text in node.iter(include_text=True):
                 if text.is_text_node and (backwards := text.text_content or "").isascii():
                     text.replace_with(backwards[::-1])
         elif _HIDES.search(style) or (_HIDES_OWN_TEXT.search(style) and _is_plain_text(node)):
-            hidden[node.mem_id] = node
-    nodes = [node for node in list(hidden.values())[:_MAX_ELEMENTS] if node.first_child]
+            hidden.append(node)
+    nodes = _outer([node for node in hidden if node.first_child])
     if nodes:
         panels = _Panels(root, nodes)
         for node in [node for node in nodes if not panels.can_open(node)]:
             _empty(node)
+
+
+def _outer(nodes: list[LexborNode]) -> list[LexborNode]:
+    """Return each node once, without those deep inside the others, so no text is read often."""
+    by_id = {node.mem_id: node for node in nodes[:_MAX_ELEMENTS]}
+    outer = []
+    for node in by_id.values():
+        parent, depth, nested = node.parent, 0, 0
+        while parent is not None and depth < MAX_DEPTH and nested < _MAX_NESTED:
+            nested += parent.mem_id in by_id
+            parent, depth = parent.parent, depth + 1
+        if parent is None:
+            outer.append(node)
+    return outer
 
 
 def _styled(root: LexborNode) -> Iterator[tuple[LexborNode, str]]:
@@ -189,17 +206,19 @@ def _consent_dialogs(root: LexborNode, html: str) -> Iterator[LexborNode]:
     """Yield what is named as a dialog and speaks of privacy, or asks to accept cookies."""
     if not any(word in html for word in ("ookie", "onsent", "rivacy", "atenschutz")):
         return
-    for node in root.css(_DIALOGS)[:_MAX_RULES]:
+    for node in _outer(root.css(_DIALOGS)):
         text = _dialog_text(node, 50_000)
         if _ON_PRIVACY.search(text) and (_CONSENTING.search(text) or _NOTICE.search(text)):
             yield node
+    tried: set[int] = set()
     for button in root.css('button, [role="button"], a[href="#"], a:not([href])')[-_MAX_RULES:]:
         box = button.parent if _CONSENTING.search(button.text()[:60].lower()) else None
-        while box is not None and (text := _dialog_text(box, 1_500)):
+        while box is not None and box.mem_id not in tried and (text := _dialog_text(box, 1_500)):
             if "cookie" in text and _NOTICE.search(text) and len(text) > len(button.text()) + 50:
                 yield box
                 break
             box = box.parent
+        tried.add(box.mem_id if box else 0)
 
 
 def _dialog_text(node: LexborNode, longest: int) -> str:

@@ -20,7 +20,7 @@ INLINE = _STYLES | frozenset({
 _ICON = re.compile(r"icon|\.(?:svg|png|gif)$")
 _NAMING = frozenset(f"data-{name}" for name in ("name", "company", "company-name", "store-name"))
 _HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
-_MAX_SPANS, _MAX_SPAN, _MAX_CELL = 500, 100, 500
+_MAX_COPIES, _MAX_SPAN, _MAX_CELL = 5_000, 100, 500
 _WORDS_ALONE = re.compile(r"(?=.*[^\W\d]{3})(?!.*(?:\d{3}|www\.))[^@:]{3,200}", re.DOTALL)
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u2060\ufeff"))
 _BACKWARDS = re.compile("\u202e([^\u202c]*)")
@@ -96,13 +96,17 @@ class Layout:
 
 def spread_cells(root: LexborNode) -> None:
     """Give each row of a table its own copy of the short cells that span it from above."""
-    for cell in root.css("td[rowspan], th[rowspan]")[:_MAX_SPANS]:
+    budget = _MAX_COPIES
+    for cell in root.css("td[rowspan], th[rowspan]"):
         span, row = _span(cell, "rowspan"), cell.parent
+        if budget <= 0:
+            return
         if span == 1 or row is None or len(cell.html or "") > _MAX_CELL:
             continue
         cell.attrs["rowspan"] = "1"
         before = takewhile(lambda other: other.mem_id != cell.mem_id, row.iter())  # noqa: B023
         column = sum(_span(other, "colspan") for other in before)
+        budget -= span + column // 10
         while span > 1 and (row := row.next) is not None:
             if cells := list(row.iter()):
                 span -= 1

@@ -36,7 +36,7 @@ class _Menu:
 
 @lru_cache(maxsize=256)
 def _menu(origin: str, path: str, digest: int) -> _Menu:
-    """Return the note on a menu, which is blank the first time."""
+    """Return the cache entry of a menu, which is empty the first time."""
     return _Menu()
 
 
@@ -83,7 +83,7 @@ class _Reader:
         href = attrs.get("href") or attrs.get("src")
         if not href or href[0] == "#" or not (url := self._page.resolve(href)):
             return None
-        anchor = (text or _stand_in(node))[:_MAX_ANCHOR]
+        anchor = (text or _label_of(node))[:_MAX_ANCHOR]
         nofollow = "rel" in attrs and "nofollow" in (attrs["rel"] or "").lower()
         if in_frame:
             return Link(url, anchor, nofollow, "", f"{path}>{node.tag}")
@@ -127,8 +127,8 @@ def _is_same_anywhere(link: LexborNode) -> bool:
     return href.startswith((*ROOTED, "#", "mailto:", "tel:", "javascript:"))
 
 
-def _stand_in(link: LexborNode) -> str:
-    """Return what speaks for a link that has no text: its own label, or its image's."""
+def _label_of(link: LexborNode) -> str:
+    """Return the label of a link that has no text, or that of its image."""
     for node in (link, link.css_first("img")):
         attrs = node.attributes if node else {}
         if label := attrs.get("alt") or attrs.get("title") or attrs.get("aria-label"):

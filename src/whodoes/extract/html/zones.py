@@ -1,4 +1,4 @@
-"""Telling the frame that a site puts around every page from the page's own content."""
+"""Telling a page's header, menus, sidebars and footer from its main content."""
 
 import re
 from collections import Counter

@@ -62,10 +62,12 @@ def find_addresses(entries: Sequence[FieldLine]) -> Iterator[FoundAddress]:
         if at < end or not _is_seed(entry):
             continue
         start = at
-        while start > max(end, at - 3) and _leads_up(entries[start - 1], entries[start : at + 1]):
+        while start > max(end, at - 3) and _belongs_before(
+            entries[start - 1], entries[start : at + 1]
+        ):
             start -= 1
         end, last = at + 1, min(len(entries), start + _MAX_PARTS)
-        while end < last and _goes_on(entries[start:end], entries[end : end + 3]):
+        while end < last and _belongs_after(entries[start:end], entries[end : end + 3]):
             end += 1
         parts = entries[start:end]
         if text := joined(parts):
@@ -145,7 +147,7 @@ def town_in_prose(entries: Sequence[FieldLine]) -> FoundAddress | None:
 def address_in_prose(entries: Sequence[FieldLine]) -> FoundAddress | None:
     for entry in entries:
         if "prose" in entry.cues and (found := _IN_PROSE.search(entry.text[:2_000])):
-            return FoundAddress(_alone(found[0]), (), 1)
+            return FoundAddress(_without_contacts(found[0]), (), 1)
     return None
 
 
@@ -201,7 +203,7 @@ def _is_part(entry: FieldLine) -> bool:
     )
 
 
-def _leads_up(entry: FieldLine, parts: Sequence[FieldLine]) -> bool:
+def _belongs_before(entry: FieldLine, parts: Sequence[FieldLine]) -> bool:
     """Whether a line holds the street, or the town, that the lines after it lack."""
     first = parts[0]
     if not _is_part(entry) or first.line.breaks > 1 or entry.text.endswith("!"):
@@ -226,7 +228,7 @@ def _leads_up(entry: FieldLine, parts: Sequence[FieldLine]) -> bool:
     return is_inside or ((lacks_town or not first.line.breaks) and "trade" not in entry.cues)
 
 
-def _goes_on(parts: Sequence[FieldLine], ahead: Sequence[FieldLine]) -> bool:
+def _belongs_after(parts: Sequence[FieldLine], ahead: Sequence[FieldLine]) -> bool:
     last, entry = parts[-1], ahead[0]
     cues = _cues(parts)
     if entry.line.breaks > 1 or last.cues & {"phone", "email"} or entry.text == last.text:
@@ -277,7 +279,7 @@ def joined(parts: Sequence[FieldLine]) -> str:
     if any(parts[0].text in part.text for part in parts[1:]) and not parts[0].text.isdigit():
         parts = parts[1:]  # a card may show its town over its full address
     for part in parts:
-        if piece := _alone(_without_prose(part.text)).strip(" ,|·•–-"):
+        if piece := _without_contacts(_without_prose(part.text)).strip(" ,|·•–-"):
             is_on_row = not (part.line.breaks or part.nth) and (
                 piece[0].isdigit() or text[-1:].isdigit()
             )
@@ -307,7 +309,7 @@ def _without_prose(text: str) -> str:
     return ending if cues_of(ending) & PLACED and not places.is_sentence(ending) else ""
 
 
-def _alone(text: str) -> str:
+def _without_contacts(text: str) -> str:
     """Return the address on a line that it shares with a name, phones or a web address."""
     if not cues_of(text) & {"phone", "email", "web", "legal"} and not re.search("[|·•]|:$", text):
         return text

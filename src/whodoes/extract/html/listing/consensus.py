@@ -37,12 +37,12 @@ def boilerplate(page: Document, contents: list[list[FieldLine]]) -> set[str]:
         text
         for text, entry in entries.items()
         if counts[text] > max(2, 0.6 * len(contents))
-        and _is_the_sites_word(page, entry)
+        and _is_boilerplate(page, entry)
         and (len(text) > 40 or text[:5].lower() not in stems)
     }
 
 
-def _is_the_sites_word(page: Document, entry: FieldLine) -> bool:
+def _is_boilerplate(page: Document, entry: FieldLine) -> bool:
     line = entry.line
     if entry.cues & {"notice", "directory"} or page.is_mentioned_in(entry.text):
         return True

@@ -137,12 +137,9 @@ def website_of(
 
 
 def _is_map(page: Document, link: Box) -> bool:
-    text = page.text_of(link)[:200]
-    return (
-        bool(_DIRECTIONS.fullmatch(text) or cues_of(text) >= LOCATED)
-        and len(text) < 100
-        and link.end - link.start < 3
-    )
+    """Whether a link's text is an address, or asks for directions."""
+    text = page.text_of(link) if link.end - link.start < 3 else ""
+    return len(text) < 100 and bool(_DIRECTIONS.fullmatch(text) or cues_of(text) >= LOCATED)
 
 
 def _is_in_prose(page: Document, link: Box) -> bool:
