@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.directory import MOVING, card, cold, listing
 from tests.support.jobs import ended, keep_jobs_here
+from whodoes import reclassify
 from whodoes.model import Concept
 from whodoes.ontology import FORMATS, Ontology
 from whodoes.web.concepts import MAX_SHOWN, MAX_SIBLINGS, outline
@@ -80,3 +81,13 @@ def test_a_huge_ontology_is_cut_down_but_keeps_the_way_to_the_chosen_concept():
     assert (len(tree.branches), tree.left_out) == (MAX_SIBLINGS + 1, 1000 - MAX_SIBLINGS - 1)
     assert opened[-1].concept.id == "t999"
     assert len(opened) * 20 < MAX_SHOWN
+
+
+@pytest.mark.sqlite
+def test_an_earlier_ontology_is_offered_again(work, serve, start_app):
+    work.crawl(serve({"/": listing(cold(0, 1))}))
+    reclassify(work.db, Ontology("ferries", [Concept("sea", "Ferries")]))
+    client = start_app().client("administrator")
+    assert "As before (trades)" in client.get("/ontology/change").text
+    shown = client.post("/ontology/preview", data={"source": "earlier:1"}).text
+    assert "4 concepts added, 1 removed" in shown
