@@ -205,3 +205,18 @@ def test_the_digests_of_format_1_still_count(work):
         remember(connection, [*keys, site_key("saved files")])
     table(work, "second.csv", 1, 2)
     assert work.names() == [name(0), name(2)]
+
+
+@pytest.mark.sqlite
+def test_forgetting_a_tenant_leaves_the_others_of_its_host(serve, work):
+    homes = {f"/view/{name(n).split()[0].lower()}/": profile(name(n), n) for n in (1, 2, 3)}
+    host = serve(homes)
+    seeds = [host.origin + path for path in homes]
+    work.crawl(*seeds)
+    assert set(work.names()) == set(OTHERS)
+    forget(work, seeds[0])
+    for path in homes:
+        host.pages[path] += "<!-- changed -->"
+    work.crawl(*seeds[1:], refresh=True)
+    assert set(work.names()) == set(OTHERS[1:])
+    assert traces(work, "basalt") == set()

@@ -1,8 +1,9 @@
 """Removing a site or a business for good: from the catalog, and from every later crawl."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection, select
 
 from whodoes.catalog import schema
 from whodoes.catalog.deleting import delete_records, delete_site
@@ -61,9 +62,8 @@ def learn(
     `beside` are the other records of its page.
     """
     if any(mark not in forgotten for mark in marks_of(*form)):
-        site_id = form[1]
-        stored = (other for _, other in _stored(connection, records.c.site_id == site_id))
-        _remember_business(connection, [form], [*stored, *((other, site_id) for other in beside)])
+        stored = (other for _, other in _stored(connection))
+        _remember_business(connection, [form], chain(stored, ((each, form[1]) for each in beside)))
         forgotten.update(connection)
 
 
@@ -99,8 +99,8 @@ def forms_of(connection: Connection, record_ids: Collection[int]) -> Iterator[Fo
                 yield load_record(fields), site_id
 
 
-def _stored(connection: Connection, *where: ColumnElement[bool]) -> Iterator[tuple[int, Form]]:
-    query = select(*records.c["id", "fields", "site_id"]).where(*where)
+def _stored(connection: Connection) -> Iterator[tuple[int, Form]]:
+    query = select(*records.c["id", "fields", "site_id"])
     for row in connection.execute(query):
         yield row.id, (load_record(row.fields), row.site_id)
 

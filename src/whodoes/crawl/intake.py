@@ -12,7 +12,7 @@ from whodoes.catalog.digests import key_of, name_key, profile_key
 from whodoes.catalog.forgetting import Forgotten, learn
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.redacting import FORGOTTEN_URL, NO_COPY
-from whodoes.catalog.schema import pages, sites, urls
+from whodoes.catalog.schema import hosts, pages, sites, urls
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sightings import FoundRecord, PageRef, StoredRecords, store_page_records
 from whodoes.catalog.sql import Now, upsert, write
@@ -20,6 +20,7 @@ from whodoes.catalog.traces import Traces
 from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.site_names import with_own_website
 from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
 from whodoes.errors import NOT_BAD_INPUT, FileError
@@ -42,6 +43,11 @@ _STORE = _STORE.on_conflict_do_update(
     set_={name: value for name, value in _STORE.excluded.items() if name != "id"},
 )
 _ALIASES = select(urls.c.key).where(urls.c.same_as == bindparam("page"))
+_SITE_AND_URL = (
+    select(sites.c.name, urls.c.url)
+    .select_from(urls.join(hosts).join(sites))
+    .where(urls.c.id == bindparam("page"))
+)
 _LINK = update(pages).where(pages.c.id == bindparam("page"))
 
 
@@ -145,7 +151,7 @@ class Intake:
 
     def store(self, connection: Connection, place: PageRef, reading: PreparedPage) -> StoredRecords:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""
-        reading = self._without_forgotten(connection, place, reading)
+        reading = self._without_forgotten(connection, place, _as_tenant(connection, place, reading))
         row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
         write(connection, _STORE, row)
         return self._store_records(connection, place, reading)
@@ -154,7 +160,7 @@ class Intake:
         self, connection: Connection, place: PageRef, reading: PreparedPage
     ) -> StoredRecords:
         """Store a new reading of a stored page. What the server said of it stays."""
-        reading = self._without_forgotten(connection, place, reading)
+        reading = self._without_forgotten(connection, place, _as_tenant(connection, place, reading))
         read = {name: reading.row[name] for name in _READ_FROM_BODY}
         connection.execute(update(pages).where(pages.c.id == place.page_id).values(read))
         return self._store_records(connection, place, reading)
@@ -229,6 +235,16 @@ class Intake:
             learned = update(sites).where(sites.c.id == place.site_id).values(template=template)
             connection.execute(learned)
         return harvest
+
+
+def _as_tenant(connection: Connection, place: PageRef, reading: PreparedPage) -> PreparedPage:
+    """Give the company of a site that is a path that path as its website."""
+    if all(record.kind != "company" for record, _ in reading.records):
+        return reading
+    if not (row := connection.execute(_SITE_AND_URL, {"page": place.page_id}).first()):
+        return reading
+    found = [(with_own_website(each, row.url, row.name), why) for each, why in reading.records]
+    return replace(reading, records=found)
 
 
 def _redacted(traces: Traces, match: Match) -> Match:

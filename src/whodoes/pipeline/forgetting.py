@@ -21,7 +21,7 @@ from whodoes.catalog.schema.forgetting import imports
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.crawl.frontier import follow_redirects
-from whodoes.crawl.ids import LOCAL_SITE, site_name
+from whodoes.crawl.ids import LOCAL_SITE, stored_site
 from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.seeds import parse_address
 from whodoes.errors import Command, NotFoundError, UsageError
@@ -136,7 +136,7 @@ def _imported(connection: Connection, text: str) -> Removal | None:
 
 
 def _at_address(connection: Connection, url: str) -> Removal | None:
-    site, wanted = site_name(url), website_key(url)
+    site, wanted = stored_site(connection, url), website_key(url)
     is_stored = _has_site(connection, site)
     providers = _providers_at(connection, url)
     businesses = [_business(connection, key) for key in sorted(providers)]
@@ -183,7 +183,7 @@ def _providers_at(connection: Connection, url: str) -> set[int]:
 
 
 def _lists_others(connection: Connection, url: str, providers: Collection[int]) -> bool:
-    here = sites.c.name == site_name(url)
+    here = sites.c.name == stored_site(connection, url)
     others = select(records.c.id).join(sites).where(here, ~among(records.c.provider_id, providers))
     return connection.scalar(others.limit(1)) is not None
 
@@ -200,7 +200,7 @@ def _own_sites(connection: Connection, ids: Collection[int]) -> list[str]:
     """Return the stored sites that belong to a business: they bear its name, or show no other."""
     forms = [record for record, _ in forms_of(connection, ids)]
     addresses = {record.url for record in forms if record.kind == "company"}
-    companies = {site_name(url) for url in addresses if url}
+    companies = {stored_site(connection, url) for url in addresses if url}
     websites = {url_text(record.website) for record in forms if record.website}
     names = {"".join(core_name(record.name)) for record in forms} - {""}
     own = []

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -20,7 +20,15 @@ from whodoes.catalog.schema.forgetting import imports
 from whodoes.catalog.sightings import PageRef
 from whodoes.catalog.sql import upsert
 from whodoes.classify import Example
-from whodoes.crawl.ids import LOCAL_SITE, register_host, register_page, site_name
+from whodoes.crawl.ids import (
+    LOCAL_SITE,
+    drop_unused_sites,
+    is_forgotten,
+    register_host,
+    register_page,
+    register_tenant,
+    site_name,
+)
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings, stored_settings
@@ -29,6 +37,7 @@ from whodoes.errors import FileError, Setting, UsageError
 from whodoes.extract import find_reader, is_worth_downloading
 from whodoes.fetch.response import Response
 from whodoes.fetch.saved import _files, _read, read_saved
+from whodoes.fetch.warc_index import latest_captures, wacz_members
 from whodoes.fetch.warc_records import WARC_MAGIC
 from whodoes.pipeline.forgetting import file_key
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
@@ -57,12 +66,7 @@ def import_pages(
     """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
     settings = check_extraction_settings(settings or CrawlSettings())
     given = list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
-    files = [file for path in given for file in _files(path)]  # a wrong path fails at once
-    responses = (
-        (file, response)
-        for file in files
-        for response in read_saved([file], find_reader, is_worth_downloading)
-    )
+    responses = _responses([file for path in given for file in _files(path)])
     if not (first := next(responses, None)):
         raise FileError(_NOTHING_READ)
     with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
@@ -70,11 +74,15 @@ def import_pages(
         run_id, intake, forgotten = _start(catalog, "import", settings, matching)
         counts, refused = Counts(), set()
         for file, response in chain([first], responses):
-            if (site := site_name(response.url)) != LOCAL_SITE and forgotten.has_site(site):
+            if (site := site_name(response.url)) != LOCAL_SITE and is_forgotten(
+                forgotten, response.url
+            ):
                 refused.add(site)
                 continue
             counts = _import(catalog, run_id, intake, file, response)
             on_progress(Progress("reading", counts))
+        with catalog.writing() as connection:
+            drop_unused_sites(connection)
         told = f"This catalog was told to forget {', '.join(sorted(refused))}"
         if not counts.pages:
             summarise(catalog, run_id, Outcome.FINISHED, started)
@@ -154,6 +162,28 @@ def _start(
     return run_id, intake, forgotten
 
 
+def _responses(files: Sequence[Path]) -> Iterator[tuple[Path, Response]]:
+    """Yield each page with the file that holds it."""
+    archives = list(filter(_is_archive, files))
+    for file in files:
+        if file not in archives:
+            yield from (
+                (file, each) for each in read_saved([file], find_reader, is_worth_downloading)
+            )
+    # Archives are read together, since a URL's latest capture may be in any of them.
+    captures = latest_captures(archives, skip_unreadable=True) if len(archives) > 1 else {}
+    for response in read_saved(archives, find_reader, is_worth_downloading):
+        capture = captures.get((response.url, None))
+        yield (capture.archive.path if capture else archives[0]), response
+
+
+def _is_archive(file: Path) -> bool:
+    try:
+        return _read(file, len(WARC_MAGIC)) == WARC_MAGIC or bool(wacz_members(file))
+    except FileError:  # `read_saved` warns of it
+        return False
+
+
 def _import(
     catalog: Catalog, run_id: int, intake: Intake, file: Path, response: Response
 ) -> Counts:
@@ -165,6 +195,8 @@ def _import(
     reading = None if known else intake.read(response, site_id)
     with catalog.writing() as connection:
         if reading:
+            register_tenant(connection, response.url, reading.extraction)
+            site_id, _ = register_host(connection, response.url)
             place = PageRef(site_id, register_page(connection, response.url), run_id)
             add_counts(connection, run_id, intake.store(connection, place, reading).counts)
         else:
@@ -192,7 +224,7 @@ def _is_taken(connection: Connection, file: Path, response: Response) -> bool:
         return False
     given_by = select(imports.c.file).select_from(imports.join(pages).join(urls))
     files = set(connection.scalars(given_by.where(urls.c.key == url_key(response.url))))
-    return files != {file_key(file)} and _read(file, len(WARC_MAGIC)) != WARC_MAGIC
+    return files != {file_key(file)} and not _is_archive(file)
 
 
 def _digest(connection: Connection, url: str) -> int | None:
