@@ -5,6 +5,7 @@ import pytest
 from tests.catalog.test_identity import profile
 from tests.crawl.test_refresh import changes
 from tests.support.directory import MOVING, card, cold, listing, name
+from tests.support.server import redirect
 from whodoes.catalog import Catalog
 from whodoes.catalog.decisions import add_decision
 from whodoes.catalog.records import rebuild_records
@@ -94,3 +95,16 @@ def test_a_profile_page_renames_its_business(serve, work):
     site.pages["/"] = profile(0).replace(name(0), "Polar Logistics")
     work.crawl(site, refresh=True)
     assert ids(work) == {"Polar Logistics": 1}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("old_page", [profile(0), redirect("/polar", 301)], ids=["online", "moved"])
+def test_a_rename_may_give_the_profile_a_new_address(serve, work, old_page):
+    site = serve(two_pages([card(0, TEXT, profile="/amber")], []) | {"/amber": profile(0)})
+    work.crawl(site)
+    key = ids(work)[name(0)]
+    site.pages = two_pages([card(0, TEXT, name="Polar Logistics", profile="/polar")], [])
+    site.pages |= {"/amber": old_page, "/polar": profile(0).replace(name(0), "Polar Logistics")}
+    assert not work.crawl(site, refresh=True).unread_sites
+    assert list(changes(work)) == ["Polar Logistics"]
+    assert ids(work)["Polar Logistics"] == key

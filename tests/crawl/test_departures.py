@@ -144,6 +144,16 @@ def test_a_pager_that_disappears_takes_nobody_with_it(serve, work, others):
 
 
 @pytest.mark.sqlite
+def test_featured_members_do_not_make_a_failed_page_a_listing(serve, work):
+    featured = [20, 21, 22]
+    site = serve({"/": listing([*featured, 0, 1], next_url="/1"), "/1": listing([*featured, 2, 3])})
+    work.crawl(site)
+    site.pages["/1"] = listing(featured)
+    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+    assert changes(work) == {}
+
+
+@pytest.mark.sqlite
 def test_a_listing_that_shrinks_to_a_few_is_doubted(serve, work):
     site = serve({"/": listing(range(12))})
     work.crawl(site)

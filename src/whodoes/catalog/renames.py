@@ -44,6 +44,12 @@ def restore_renamed(
         if old in leaving or _is_plainly_the_same(missing[old], new[key])
     }
     if pairs:
+        # An old profile page may stay online, and its name would go before the new one.
+        moved = [
+            old for old, key in pairs.items() if missing[old].profile_url != new[key].profile_url
+        ]
+        outdated = among(sightings.c.record_id, moved) & (sightings.c.kind == "profile")
+        connection.execute(update(sightings).where(outdated).values(gone=True, **NOT_MISSED))
         _fold(connection, pairs)
         rebuild_records(connection, pairs, run_id)
     return bool(pairs)

@@ -102,8 +102,16 @@ class _Judge:
     def _silent_pages(self) -> dict[int, str]:
         silent = {}
         first_to_show: dict[frozenset[int], SitePage] = {}
+        listings = [page for page in self._site.sources if page.is_listing and page.shown]
+        # Cards that every page has, such as "featured members", outlast the listing itself.
+        on_all = set.intersection(*(page.shown for page in listings)) if listings else set()
+        if all(page.shown == on_all for page in listings):  # one page, or its repeats
+            on_all = set()
+        pages_of = Counter(key for page in listings for key in page.shown | page.missed | page.gone)
         for page in self._site.sources:
             shown = page.shown - self._site.companies if page.is_listing else page.shown
+            if shown <= on_all and any(pages_of[key] == 1 for key in page.missed):
+                shown = set()
             if page.is_absent:
                 is_redirect = page.state == State.REDIRECTED
                 silent[page.id] = REDIRECTS if is_redirect else page.cause or SHOWS_NOTHING
