@@ -1,6 +1,9 @@
 """What a site is: tenants of shared hosts, a site's own sections, and "www" twins."""
 
+import sqlite3
+from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +12,7 @@ from tests.support.named_hosts import home, requested, through
 from whodoes import catalog_status
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import forget_site
+from whodoes.crawl.ids import stored_site
 from whodoes.crawl.site_names import default_site
 from whodoes.errors import WhodoesError
 
@@ -167,3 +171,14 @@ def test_tenants_of_one_host_take_turns_and_keep_its_delay(serve, work):
     work.crawl(*(f"{site.url}view/{letter}/" for letter in "abc"), delay=0.1)
     assert len(site.paths) == 6
     assert min(later.time - hit.time for hit, later in pairwise(site.hits)) >= 0.1
+
+
+def test_a_subdomain_in_a_format_1_catalog_stays_in_its_site(tmp_path):
+    path = tmp_path / "old.db"
+    path.write_bytes((Path(__file__).parents[1] / "released/format-1/catalog.db").read_bytes())
+    with closing(sqlite3.connect(path)) as old, old:
+        old.execute("INSERT INTO sites (id, name) VALUES (90, 'wildapricot.org')")
+        old.execute("INSERT INTO hosts (site_id, name) VALUES (90, 'movers.wildapricot.org')")
+    with Catalog(path) as catalog, catalog.reading() as connection:
+        assert stored_site(connection, "http://movers.wildapricot.org/a") == "wildapricot.org"
+        assert stored_site(connection, "http://go.wildapricot.org/") == "go.wildapricot.org"
