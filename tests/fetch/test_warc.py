@@ -80,7 +80,7 @@ def test_a_crawl_is_archived_without_secrets_and_replayed(serve, tmp_path, name)
         again = replay(path, live.url)
         assert (again.status, again.body) == (live.status, live.body)
         assert again.headers.get("location") == live.headers.get("location")
-    assert checked_urls(path) == urls == [response.url for response in read_warc(path)]
+    assert checked_urls(path) == urls == [response.url for _, response in read_warc(path)]
     assert b"hush" not in (gzip.decompress if name.endswith("gz") else bytes)(path.read_bytes())
     check = "from warcio.cli import main; main()"
     subprocess.run([sys.executable, "-c", check, "check", path], check=True)
@@ -185,6 +185,6 @@ def test_bad_records_are_skipped_and_a_torn_end_is_reported(tmp_path, caplog):
         record(A + "torn", http(b"<p>a long page"))[:-9],
     ]
     (path := tmp_path / "a.warc").write_bytes(b"".join(records))
-    assert [response.url for response in read_warc(path)] == [A + "good"]
+    assert [response.url for _, response in read_warc(path)] == [A + "good"]
     assert (caplog.text.count("too large"), caplog.text.count("cut short")) == (2, 4)
     assert "ends in the middle of a record" in caplog.text

@@ -65,7 +65,14 @@ Identify = Callable[[BinaryIO, str], Format | None]
 
 
 def read_saved(paths: Iterable[Path], identify: Identify, screen: Screen) -> Iterator[Response]:
-    """Yield the pages and documents in these files and folders, and warn of other files.
+    """Yield the pages and documents in these files and folders."""
+    return (response for _, response in read_saved_by_file(paths, identify, screen))
+
+
+def read_saved_by_file(
+    paths: Iterable[Path], identify: Identify, screen: Screen
+) -> Iterator[tuple[Path, Response]]:
+    """Yield each page or document with the file that holds it, and warn of other files.
 
     `screen` chooses among the responses in a WARC file, as it does in a crawl.
     """
@@ -85,9 +92,10 @@ def read_saved(paths: Iterable[Path], identify: Identify, screen: Screen) -> Ite
         # The pages of one listing often state the same address, and must not replace each other.
         digest = hashlib.sha256(found.body).digest()
         is_first = seen.setdefault(found.url, digest) == digest
-        yield found if is_first else replace(found, url=path.resolve().as_uri())
+        yield path, found if is_first else replace(found, url=path.resolve().as_uri())
     # Together, since a URL's latest capture, or a revisit's body, may be in any of them.
-    yield from filter(_is_whole_page, read_warc(*archives, screen=screen, skip_unreadable=True))
+    captures = read_warc(*archives, screen=screen, skip_unreadable=True)
+    yield from (each for each in captures if _is_whole_page(each[1]))
 
 
 def saved_content(path: Path, identify: Identify) -> Response | None:

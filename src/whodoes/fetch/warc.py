@@ -148,8 +148,8 @@ def _load(request: Request, capture: Capture) -> Response:
 
 def read_warc(
     *paths: Path, screen: Screen | None = None, skip_unreadable: bool = False
-) -> Iterator[Response]:
-    """Yield each URL's latest page, redirect or error. What `screen` refuses is left out."""
+) -> Iterator[tuple[Path, Response]]:
+    """Yield each URL's latest answer, with its file. What `screen` refuses is left out."""
     wanted: dict[Archive, dict[RecordPosition, list[str]]] = {}
     for (url, post_digest), capture in latest_captures(
         paths, skip_unreadable=skip_unreadable
@@ -160,7 +160,7 @@ def read_warc(
         for record in archive.records(MAX_BODY + _FRAMING_ALLOWANCE):
             for url in urls.get(record.place, ()):
                 try:
-                    yield _response(record, Request(url, screen=screen))
+                    yield archive.path, _response(record, Request(url, screen=screen))
                 except FetchError as error:
                     if error.cause != Cause.NOT_A_PAGE:
                         log.warning("Skipped %s in %s: %s.", url, archive.path, error)
