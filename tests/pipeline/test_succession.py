@@ -94,3 +94,11 @@ def test_a_copy_of_the_file_is_whole_while_another_program_has_it_open(site, ser
         with server.writing() as connection:
             store_ontology(connection, PLUMBERS)
         assert catalog_status(copied().db).ontology == "plumbers"
+
+
+def test_the_trial_command_never_replaces_the_ontology(site, work, cli):
+    before = state(work)
+    trial = ("--topic", "blocked drains", "--trial", "--delay", 0)
+    cli("crawl", site.origin + "/absent", *trial, exit_code=1)
+    assert "stored nothing" in cli("crawl", site.url, *trial).stdout
+    assert state(work) == before

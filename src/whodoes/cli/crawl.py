@@ -15,6 +15,7 @@ from whodoes.cli.progress import showing_progress
 from whodoes.cli.research.teams import TeamChoice
 
 if TYPE_CHECKING:
+    from whodoes.catalog import Entry
     from whodoes.pipeline.summary import Summary
 
 
@@ -131,7 +132,7 @@ def crawl(
         from whodoes.crawl.settings import CrawlSettings
         from whodoes.fetch.settings import FetchSettings, parse_header
         from whodoes.pipeline.crawl import run_crawl
-        from whodoes.pipeline.trial import TRIAL_PAGES
+        from whodoes.pipeline.trial import TRIAL_PAGES, estimate, sample_records, trial_catalog
 
         settings = CrawlSettings(
             max_pages=max_pages,
@@ -166,11 +167,20 @@ def crawl(
         )
         concepts = ontology.load()
         matching = matcher.for_catalog(db, concepts)
-        summary = run_crawl(
-            seeds or (), concepts, db, settings=settings, on_progress=on_progress, **matching
-        )
-    if trial:
-        _show_trial(summary, db, delay)
+        with trial_catalog(db, concepts if trial else None) as target:
+            summary = run_crawl(
+                seeds or (),
+                concepts,
+                target,
+                settings=settings,
+                on_progress=on_progress,
+                **matching,
+            )
+            tried = (sample_records(target), *estimate(target, delay)) if trial else None
+    if tried:
+        _show_trial(summary, db, *tried)
+        if target != db:
+            say("The trial had another ontology than the catalog, so it has stored nothing.")
         return
     if refresh:
         _show_changes(db, summary)
@@ -200,12 +210,11 @@ def _show_changes(db: str, summary: "Summary") -> None:
     )
 
 
-def _show_trial(summary: "Summary", db: str, delay: float) -> None:
-    from whodoes.pipeline.trial import estimate, sample_records
-
-    show_entries(sample_records(db))
+def _show_trial(
+    summary: "Summary", db: str, samples: "list[Entry]", pages: int, seconds: float
+) -> None:
+    show_entries(samples)
     show_summary(summary, db, next_steps=False)
-    pages, seconds = estimate(db, delay)
     say()
     if pages:
         say(f"The whole crawl needs at least {count(pages, 'more page')} and {duration(seconds)}.")

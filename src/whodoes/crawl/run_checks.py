@@ -1,18 +1,15 @@
-"""Checks made after fetching: page limits, unreadable seeds, and providers' sites to visit."""
+"""Checks made after fetching: page limits and unreadable seeds."""
 
 import logging
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, exists, select
 
-from whodoes.catalog.entries import entries_where, is_matched
-from whodoes.catalog.forgetting import Forgotten
-from whodoes.catalog.schema import boundaries, hosts, is_queued, records, runs, sites, urls
+from whodoes.catalog.schema import boundaries, hosts, is_queued, runs, sites, urls
 from whodoes.crawl.normalise import clean
 from whodoes.crawl.run_sites import seed_chain
 from whodoes.crawl.states import Refusal, Role, State
 from whodoes.errors import CrawlError
-from whodoes.urls import resolve, site_of
 
 log = logging.getLogger(__name__)
 
@@ -28,19 +25,6 @@ def limit_reached(connection: Connection, run_id: int) -> bool:
         )
     )
     return connection.scalar(cut_short.limit(1)) is not None
-
-
-def provider_sites(connection: Connection, run_id: int, forgotten: Forgotten) -> list[str]:
-    """Return one URL on the website of each matched provider found on the run's sites."""
-    ours = select(boundaries.c.site_id).where(boundaries.c.run_id == run_id)
-    crawled = set(connection.scalars(select(sites.c.name).where(sites.c.id.in_(ours))))
-    websites: dict[str, str] = {}
-    for entry in entries_where(connection, is_matched & records.c.site_id.in_(ours)):
-        if (website := entry.record.website) and (url := resolve(website, "")):
-            site = site_of(url)
-            if site not in crawled and not forgotten.has_site(site):
-                websites.setdefault(site, url)
-    return list(websites.values())
 
 
 def check_seeds(connection: Connection, seeds: Sequence[str]) -> None:

@@ -15,8 +15,10 @@ from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Outcome, start_run
 from whodoes.catalog.sql import Now
 from whodoes.classify import Example
+from whodoes.crawl.ids import is_forgotten, stored_site
 from whodoes.crawl.normalise import clean
-from whodoes.crawl.run_checks import check_seeds, limit_reached, provider_sites
+from whodoes.crawl.provider_sites import provider_sites
+from whodoes.crawl.run_checks import check_seeds, limit_reached
 from whodoes.crawl.running import coordinating
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings, stored_settings
@@ -34,7 +36,6 @@ from whodoes.pipeline.workers.cluster import DaskCluster
 from whodoes.pipeline.workers.coordinator import Coordinator, Paused
 from whodoes.pipeline.workers.processes import WorkerProcesses
 from whodoes.pipeline.workers.slices import JobSpec, check_portable, new_worker
-from whodoes.urls import site_of
 
 
 def run_crawl(
@@ -100,9 +101,10 @@ def _begin(
         final = False  # other processes cannot load the caller's matcher
     with catalog.writing() as connection:
         forgotten = Forgotten(connection)
-        if gone := next((url for url in seeds if forgotten.has_site(site_of(url))), None):
+        if gone := next((url for url in seeds if is_forgotten(forgotten, url)), None):
             raise UsageError(
-                f"This catalog was told to forget {site_of(gone)}. Leave it out of the seeds."
+                f"This catalog was told to forget {stored_site(connection, gone)}. "
+                "Leave it out of the seeds."
             )
         spec = JobSpec(
             catalog.address, _insert_run(connection, seeds, settings), seeds, settings, final

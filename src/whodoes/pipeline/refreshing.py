@@ -12,10 +12,10 @@ from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.runs import Outcome, run_chains
 from whodoes.catalog.schema import hosts, is_queued, urls
 from whodoes.catalog.sql import among
+from whodoes.crawl.ids import is_forgotten
 from whodoes.crawl.settings import CrawlSettings, Render
 from whodoes.crawl.unread import sites_of_run
 from whodoes.errors import Setting, UsageError
-from whodoes.urls import site_of
 
 _RENDERING: tuple[Render, ...] = ("always", "auto")
 
@@ -50,7 +50,7 @@ def own_seeds(db: str | Path, settings: CrawlSettings) -> tuple[list[str], Crawl
     latest: dict[str, dict[str, Any]] = {}
     for crawl in reversed(crawls):
         latest |= dict.fromkeys(crawl.get("seeds", ()), crawl)
-    if not (seeds := [seed for seed in latest if not forgotten.has_site(site_of(seed))]):
+    if not (seeds := [seed for seed in latest if not is_forgotten(forgotten, seed)]):
         raise UsageError("This catalog has no crawl to refresh. Give a web address to start from.")
     earlier = [latest[seed] for seed in seeds]
     if not settings.rules and (rules := next((c["rules"] for c in earlier if c["rules"]), None)):
