@@ -29,7 +29,6 @@ from whodoes.crawl.normalise import url_key
 from whodoes.crawl.run_sites import RunSites
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings, has_budget
-from whodoes.crawl.site_names import with_own_website
 from whodoes.crawl.states import NO_HTTPS, Refusal, Role, State
 from whodoes.crawl.strategies import Visited
 from whodoes.crawl.strategies.classic import AboutPagesFirst
@@ -157,13 +156,6 @@ class Recorder:
         """Store a page and queue its links. `sitemaps` are those that robots.txt names."""
         task, site_id = self.boundary.narrow(connection, task, site_id, prepared.extraction)
         self.boundary.widen(connection, task, site_id, prepared.extraction)
-        if "/" in (part := self._scope.part_of(task.url)):
-            site = self._scope.assigned.get(part, part)
-            found = [
-                (with_own_website(each, task.url, site), answer)
-                for each, answer in prepared.records
-            ]
-            prepared = replace(prepared, records=found)
         stored = self._intake.store(connection, PageRef(site_id, task.id, self._run_id), prepared)
         has_new = bool(stored.new or stored.completed)
         stale = not has_new and self._traps.is_stale(site_id, prepared.extraction.text)

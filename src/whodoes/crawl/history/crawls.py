@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, func, select
 
 from whodoes.catalog.deleting import REMOVALS
 from whodoes.catalog.properties import get_property
-from whodoes.catalog.runs import Counts, Outcome
+from whodoes.catalog.runs import Counts, Outcome, run_chains
 from whodoes.catalog.schema import boundaries, decisions, forgotten, hosts, runs, sites
 from whodoes.catalog.sql import Now
 from whodoes.urls import host_of
@@ -85,17 +85,7 @@ def title_of(seeds: Sequence[str]) -> str:
 
 def list_crawls(connection: Connection) -> list[Crawl]:
     """Return the crawls and imports, the most recently run first."""
-    query = select(runs).where(runs.c.command.in_(("crawl", "import"))).order_by(runs.c.id)
-    chains: list[list[Row[Any]]] = []
-    unfinished: dict[object, list[Row[Any]]] = {}
-    for run in connection.execute(query):
-        key = frozenset(run.settings.get("seeds", ())), run.settings.get("due_before")
-        if not (chain := unfinished.pop(key, [])):
-            chains.append(chain)
-        chain.append(run)
-        if run.command == "crawl" and run.outcome != Outcome.FINISHED:
-            unfinished[key] = chain
-    return [Crawl(chain) for chain in sorted(chains, key=lambda chain: -chain[-1].id)]
+    return [Crawl(chain) for chain in run_chains(connection)]
 
 
 def fetching_runs(connection: Connection) -> set[int]:
