@@ -23,12 +23,12 @@ from whodoes.catalog.entries import read_entry
 from whodoes.catalog.merging import merge
 from whodoes.catalog.providers.provider import assemble
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import sightings
+from whodoes.catalog.schema import records, sightings
 from whodoes.catalog.serialization import dump, from_json, load_record, to_json
 from whodoes.cli.display import show_record
 from whodoes.export.rdf_terms import term
 from whodoes.export.sheets import COLUMNS
-from whodoes.model import FIELDS, Address, FieldSpec, Operation, Record
+from whodoes.model import FIELDS, Address, FieldSpec, Office, Operation, Record
 from whodoes.model.fields import describe
 from whodoes.search import Filters
 from whodoes.search.words import record_texts
@@ -52,8 +52,10 @@ def sample(spec, variant=0):
         "flag": not variant,
         "mapping": {"name": word},
         "address": Address(f"1 {word} Road"),
+        "office": Office(Address(f"1 {word} Road"), (phone,)),
         "operation": Operation(word),
     }.get(spec.kind, word)
+    item = 0.75 if spec.name == "probability" else item
     return "profile" if spec.name == "kind" else (item,) if spec.many else item
 
 
@@ -79,6 +81,7 @@ def fill(work):
     with Catalog(work.db) as catalog, catalog.writing() as connection:
         first = update(sightings).where(sightings.c.record_id == 1)
         connection.execute(first.values(fields=dump(FULL)))
+        connection.execute(update(records).values(probability=FULL.probability))
         rebuild_records(connection, [1], None)
     return work
 
@@ -112,7 +115,7 @@ def outputs(tmp_path_factory):
 
 @each_field()
 def test_a_field_survives_merging_and_storing(spec, outputs):
-    bare = Record("", kind="profile")
+    bare = Record("", kind="profile", probability=0)
     entries = [Entry(key, "site", record, ()) for key, record in enumerate([bare, FULL, bare])]
     provider = assemble(0, entries, None, False)
     for record in (merge([bare, FULL]), merge([FULL, bare]), provider.record, outputs["stored"]):

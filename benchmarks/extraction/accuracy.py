@@ -23,8 +23,8 @@ from benchmarks.common import data_folder, parser
 from whodoes.extract import Extraction, extract
 from whodoes.extract.html.detection import Detector
 from whodoes.extract.html.document import Document
-from whodoes.extract.html.template import Knowledge
 from whodoes.extract.lexicon import squeezed, words
+from whodoes.extract.site.memory import Knowledge
 from whodoes.model import Record
 
 

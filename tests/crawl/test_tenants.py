@@ -1,15 +1,26 @@
-"""Tenants of one platform as saved pages."""
+"""Tenants of one platform as providers' websites, and as saved pages."""
 
 import pytest
 
-from tests.support.directory import TRADES
-from tests.support.named_hosts import home
+from tests.support.directory import TRADES, card, listing, name
+from tests.support.named_hosts import home, requested, through
 from whodoes import catalog_status, import_pages
 
 platforms = pytest.mark.parametrize(
     "address",
     ["http://host.example/view/{}/", "http://{}.builder.example/", "http://{}.weebly.com/"],
 )
+
+
+@platforms
+def test_every_provider_on_one_builder_is_visited(serve, work, address):
+    websites = [address.format(letter) for letter in "abcd"]
+    pages = {url: home(name(n), n) for n, url in enumerate(websites)}
+    pages["http://guild.example/"] = listing([card(n, website=w) for n, w in enumerate(websites)])
+    web = serve(pages)
+    work.crawl("http://guild.example/", fetch=through(web), visit_providers=True)
+    assert sorted(requested(web)) == sorted(pages)
+    assert len({record["provider_id"] for record in work.records()}) == 4
 
 
 @platforms

@@ -75,7 +75,7 @@ def test_an_explanation_says_why_nothing_was_found(cli, tmp_path):
     (tmp_path / "homes.html").write_text(page(content, title), "utf-8")
     output = cli("extract", "homes.html", "--explain").stdout
     assert "Records: none" in output
-    assert "against: properties" in output
+    assert "properties" in output.partition("against:")[2].splitlines()[0]
 
 
 def test_a_file(cli, tmp_path):

@@ -4,36 +4,18 @@
 
 import pytest
 
+from tests.extract.lookalikes import (
+    ARTICLES,
+    NAMED_AMONG_WORDS,
+    NOT_BUSINESSES,
+    PEOPLE,
+    article,
+    lookalike,
+)
 from tests.extract.pages import CARD, US, layout, names, page, read
 
-PEOPLE = ["Ada Marsh", "John Oduya", "Maria Varga", "Dev Rao", "Eva Lund"]
-HEADLINES = [
-    "Steel Group Wins Rail Contract",
-    "Acme Ltd Announces New Depot",
-    "Ferry Fares Rise",
-    "How To Choose A Moving Company",
-    "Harbor Logistics Expands North",
-]
-TOWNS = ["Portland", "Bangor", "Augusta", "Boston", "Salem"]
 
-
-def listing(row, texts, heading):
-    rows = "".join(row.format(text=text, n=n) for n, text in enumerate(texts, 1))
-    return page(f"<h1>{heading}</h1><div>{rows}</div>", "Pine Coast Business Directory")
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        "<p>{name} {phone}",
-        "<p>{name} ........ {phone}",
-        "<p>{name} / Saco, ME",
-        "<p>Saco, ME – {name}",
-        "<p><a href='https://{slug}.example'>{name}, Saco</a>",
-        "<div><a href='/c/{n}'>Bakery</a><div><a href='/{slug}'>{name}</a></div>{town}</div>",
-        "<div><h3>{name}</h3><p>Ada Marsh<p>President<p>a@{slug}.example</div>",
-    ],
-)
+@pytest.mark.parametrize("row", NAMED_AMONG_WORDS)
 def test_a_name_among_other_words(row):
     assert names(page(f"<h1>Suppliers</h1>{layout(row)(US)}")) == [b.name for b in US]
 
@@ -64,36 +46,19 @@ def test_an_address_among_other_words(row, address):
     assert record.description.startswith(US[0].about)
 
 
-@pytest.mark.parametrize(
-    ("row", "texts", "heading"),
-    [
-        ("<p>{text}", PEOPLE, "Members"),
-        ("<div><h3><a href=/members/{n}>{text}</a></h3><p>Saco, ME</div>", PEOPLE, "Our members"),
-        ("<div><h3>{text}</h3><p>The company provides services to {n}0 towns.</div>", HEADLINES, "Companies"),
-        ("<div><h3><a href=/companies/{n}>{text} ({n})</a></h3><p>Maine</div>", TOWNS, "Companies"),
-        ("<div><h3><a href=/d/{n}>{text} Stays</a></h3><p>Maine<p>{n}819 Hotels</div>", TOWNS, "Hotels"),
-        ("<div><h3><a href=/p/{n}>Plumbers in {text}</a></h3><p>Compare {n} services.</div>", TOWNS, "Plumbers"),
-    ],
-)  # fmt: skip
+@pytest.mark.parametrize(("row", "texts", "heading"), NOT_BUSINESSES)
 def test_people_headlines_and_towns_are_no_businesses(row, texts, heading):
-    assert names(listing(row, texts, heading)) == []
+    assert names(lookalike(row, texts, heading)) == []
 
 
 def test_members_who_trade_under_their_own_names_are_businesses():
     row = "<div><h3>{text}</h3><p>Piano tuner<p>(207) 555-010{n}</div>"
-    assert names(listing(row, PEOPLE, "Members")) == PEOPLE
+    assert names(lookalike(row, PEOPLE, "Members")) == PEOPLE
 
 
-@pytest.mark.parametrize(
-    ("title", "body"),
-    [
-        (HEADLINES[0], "<p>Work starts in May.<p>4 Mill Road, Saco, ME 04072"),
-        ("Moving In Winter", "<p>By Ada Marsh<p>For advice on any day of the week, call (207) 555-0199."),
-        ("Moving In Winter", "<p>Pack early.<aside><p>1 Press Row, Augusta, ME 04330<p>(207) 555-0100</aside>"),
-    ],
-)  # fmt: skip
+@pytest.mark.parametrize(("title", "body"), ARTICLES)
 def test_a_directorys_article_is_no_profile(title, body):
-    html = page(f"<h1>{title}</h1>{body}", f"{title} | Pine Coast Business Directory")
+    html = article(title, body)
     assert names(html) == names(html, template=read(page(CARD(US))).template) == []
 
 

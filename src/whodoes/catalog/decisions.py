@@ -10,8 +10,8 @@ from sqlalchemy import Connection, insert, select
 from whodoes.catalog.schema import decisions
 from whodoes.catalog.sql import Now, among_given, listed
 
-Verdict = Literal["accept", "reject", "correct", "group", "note", "shortlist"]
-"""The last three are about a record's provider."""
+Verdict = Literal["accept", "reject", "confirm", "correct", "group", "note", "shortlist"]
+"""To confirm a doubtful record is to call it a business. The last three are about its provider."""
 
 _ALL = select(decisions).order_by(decisions.c.id)
 _SOME = _ALL.where(among_given(decisions.c.record_id, "ids"))
@@ -25,6 +25,8 @@ class RecordDecisions:
     """Whether each concept was accepted."""
     fields: dict[str, Any] = field(default_factory=dict)
     """Corrected values, in their stored form."""
+    is_confirmed: bool = False
+    """Whether a person has treated it as a business: by any decision but a rejection."""
 
 
 def add_decision(
@@ -44,6 +46,8 @@ def read_decisions(
     decided: dict[int, RecordDecisions] = defaultdict(RecordDecisions)
     query = _ALL if record_ids is None else _SOME
     for row in connection.execute(query, {"ids": listed(record_ids or ())}):
+        if row.verdict != "reject" and (row.verdict, row.subject) != ("shortlist", "no"):
+            decided[row.record_id].is_confirmed = True
         if row.verdict == "correct":
             decided[row.record_id].fields[row.subject] = row.value
         elif row.verdict in ("accept", "reject"):

@@ -16,6 +16,8 @@ from whodoes.model import Match, Record
 _BATCH = 500
 
 is_live = ~records.c.vanished
+is_doubtful = records.c.doubtful & (records.c.probability >= 0.05)
+"""Less probable records are kept, since their site may be judged anew, but are never shown."""
 is_matched = and_(is_live, exists().where(matches.c.record_id == records.c.id))
 
 
@@ -48,12 +50,16 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
     ):
         match = Match(row.concept_id, row.label, row.score, row.matcher, row.evidence)
         matched[row.record_id].append(match)
-    query = select(*records.c["id", "fields", "provider_id"], sites.c.name).join_from(
-        records, sites
-    )
+    query = select(
+        *records.c["id", "fields", "provider_id", "probability"], sites.c.name
+    ).join_from(records, sites)
     found = {
         row.id: Entry(
-            row.id, row.name, load_record(row.fields), tuple(matched[row.id]), row.provider_id
+            row.id,
+            row.name,
+            load_record({**row.fields, "probability": row.probability}),
+            tuple(matched[row.id]),
+            row.provider_id,
         )
         for row in connection.execute(query.where(among(records.c.id, ids)))
     }

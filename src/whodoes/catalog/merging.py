@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from whodoes.model import FIELDS, FieldSpec, Record, is_empty
+from whodoes.model import FIELDS, LIKELY, FieldSpec, Record, is_empty
 from whodoes.text.tokens import words
 
 MAX_VALUES = 100
@@ -14,7 +14,7 @@ MAX_VALUES = 100
 def merge(sightings: Sequence[Record]) -> Record:
     """Merge each field by its rule in the table of fields.
 
-    A profile page goes before a card, which may cut things short. Of a company's pages, the one
+    A likely profile goes before a card, which may cut things short. Of a company's pages, the one
     with the shortest URL goes first: its home page.
     """
     if len(sightings) == 1:
@@ -27,8 +27,13 @@ def merge(sightings: Sequence[Record]) -> Record:
     return Record(**merged)
 
 
-def _precedence(record: Record) -> tuple[bool, int]:
-    return record.kind == "card", len(record.url or "") if record.kind == "company" else 0
+def _precedence(record: Record) -> tuple[bool, bool, int]:
+    is_doubtful = record.probability < LIKELY and record.kind != "company"
+    return (
+        is_doubtful,
+        record.kind == "card",
+        len(record.url or "") if record.kind == "company" else 0,
+    )
 
 
 def _merged(spec: FieldSpec, values: Sequence[Any]) -> Any:

@@ -15,7 +15,7 @@ from whodoes.catalog.schema import decisions, matches, metadata, records, sighti
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.shards import outdate_shards
 from whodoes.catalog.sql import among, among_given, listed, record_index
-from whodoes.model import Record, is_empty
+from whodoes.model import LIKELY, Record, is_empty
 
 _STORED = select(records).where(among_given(records.c.id, "ids"))
 _SIGHTED = (
@@ -31,7 +31,7 @@ _REWRITE = (
 
 
 def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | None) -> None:
-    """Merge these records again. One that is delisted, or on no page, is marked as vanished.
+    """Merge these records again. One that is delisted, on no page or doubtful counts as vanished.
 
     Changes are logged under `run_id`, if there is one.
     """
@@ -41,15 +41,24 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
         sighted[record_id].append(load_record(fields))
     decided = read_decisions(connection, ids)
     for row in connection.execute(_STORED, chosen).all():
-        old, vanished = load_record(row.fields), row.delisted or row.id not in sighted
-        new = old if vanished else merge(sighted[row.id])
+        old, is_gone = load_record(row.fields), row.delisted or row.id not in sighted
+        new = old if is_gone else load_record(row.judged) if row.judged else merge(sighted[row.id])
         if row.id in decided:
             new = _corrected(new, decided[row.id].fields)
+        is_confirmed = row.id in decided and decided[row.id].is_confirmed
+        doubtful = not (is_gone or is_confirmed) and row.probability < LIKELY
+        vanished = is_gone or doubtful
+        values = {"name": new.name, "fields": dump(new), "vanished": vanished, "doubtful": doubtful}
+        if is_confirmed and row.probability < 1:
+            connection.execute(update(records).where(records.c.id == row.id).values(probability=1))
         if (new, new.found_by, vanished) == (old, old.found_by, row.vanished):
+            if (new.probability, doubtful) != (old.probability, row.doubtful):
+                connection.execute(update(records).where(records.c.id == row.id).values(values))
             continue
-        values = {"name": new.name, "fields": dump(new), "vanished": vanished}
+        if doubtful != row.doubtful and not is_gone and row.first_run_id == run_id:
+            _count(connection, [row.id], -1 if doubtful else 1)
         connection.execute(_REWRITE, {"record": row.id, **values})
-        if run_id and run_id != row.first_run_id:
+        if run_id and run_id != row.first_run_id and not (vanished and row.vanished):
             before = None if row.vanished else row.fields
             after = None if vanished else dump(new)
             log_change(connection, run_id, row.id, before, after)
@@ -69,16 +78,22 @@ def as_sighted(connection: Connection, ids: Collection[int]) -> dict[int, Record
 
 def retract_records(connection: Connection, ids: Collection[int]) -> None:
     """Delete records that have turned out not to be new businesses, and uncount them."""
-    matched = exists().where(matches.c.record_id == records.c.id)
-    found = select(records.c.first_run_id, matched).where(among(records.c.id, ids))
-    for run_id, has_match in connection.execute(found).all():
-        add_counts(connection, run_id, Counts(records=-1, matches=-int(has_match)))
+    counted = select(records.c.id).where(among(records.c.id, ids), ~records.c.doubtful)
+    _count(connection, connection.scalars(counted).all(), -1)
     for table in metadata.tables.values():
         if "record_id" in table.c and table is not decisions:
             connection.execute(delete(table).where(among(table.c.record_id, ids)))
     connection.execute(delete(record_index).where(among(record_index.c.rowid, ids)))
     outdate_shards(connection, ids)
     connection.execute(delete(records).where(among(records.c.id, ids)))
+
+
+def _count(connection: Connection, ids: Collection[int], step: int) -> None:
+    """Add records to the totals of the runs that found them, or with -1 take them off."""
+    matched = exists().where(matches.c.record_id == records.c.id)
+    found = select(records.c.first_run_id, matched).where(among(records.c.id, ids))
+    for run_id, has_match in connection.execute(found).all():
+        add_counts(connection, run_id, Counts(records=step, matches=step * has_match))
 
 
 def _corrected(record: Record, corrections: Mapping[str, Any]) -> Record:

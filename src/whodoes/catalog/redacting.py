@@ -21,6 +21,7 @@ from zstandard import decompress
 
 from whodoes.catalog import schema
 from whodoes.catalog.deleting import unindex_pages, unindex_records
+from whodoes.catalog.evidence import drop_evidence
 from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.properties import get_property, set_property
@@ -84,6 +85,7 @@ def drop_copies(connection: Connection, page_ids: Collection[int]) -> None:
     chosen = among(pages.c.id, page_ids)
     unindex_pages(connection, select(pages.c.id).where(chosen))
     connection.execute(update(pages).where(chosen).values(NO_COPY))
+    drop_evidence(connection, page_ids)
 
 
 def _redact_urls(connection: Connection, traces: _TracesOf, *where: ColumnElement[bool]) -> bool:

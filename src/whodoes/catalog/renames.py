@@ -28,7 +28,9 @@ def restore_renamed(
     """
     on_site = records.c.site_id == site_id
     is_new = records.c.first_run_id >= since_run
-    vanished = connection.scalars(select(records.c.id).where(on_site, records.c.vanished, ~is_new))
+    vanished = connection.scalars(
+        select(records.c.id).where(on_site, records.c.vanished, ~records.c.doubtful, ~is_new)
+    )
     if not (absent := {*leaving, *unsure, *vanished}):
         return False
     fresh = select(records.c.id).where(on_site, is_new, ~records.c.vanished)

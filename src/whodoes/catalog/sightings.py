@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlalchemy import (
@@ -17,6 +17,7 @@ from sqlalchemy import (
     update,
 )
 
+from whodoes.catalog.evidence import drop_evidence
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
@@ -34,7 +35,7 @@ from whodoes.catalog.sql import (
     upsert,
 )
 from whodoes.classify import Classification
-from whodoes.model import Record
+from whodoes.model import LIKELY, Record
 from whodoes.providers.renames import continuity, have_alike_names, keeps_details
 from whodoes.providers.same_site import Namesakes
 from whodoes.providers.stand_ins import could_replace, is_remnant
@@ -47,11 +48,16 @@ _KNOWN = (
     .where(among_given(record_keys.c.key, "keys"))
     .order_by(records.c.id)
 )
-_SEEN_HERE = select(sightings.c.record_id, cast(sightings.c.fields, Text)).where(
-    sightings.c.page_id == bindparam("page"), ~sightings.c.gone
+_SEEN_HERE = (
+    select(sightings.c.record_id, cast(sightings.c.fields, Text), records.c.doubtful)
+    .join_from(sightings, records)
+    .where(sightings.c.page_id == bindparam("page"), ~sightings.c.gone)
 )
 _RUN = select(runs).where(runs.c.id == bindparam("run"))
-_NEW_RECORD = ("site_id", "first_run_id", "to_classify", "name", "fields", "ranking")
+_NEW_RECORD = (
+    *("site_id", "first_run_id", "to_classify", "name", "fields", "ranking"),
+    *("probability", "doubtful", "vanished"),
+)
 _ADD_KEYS = upsert(record_keys).on_conflict_do_nothing()
 _UPSERT_SIGHTING = upsert(sightings)
 _UPSERT_SIGHTING = _UPSERT_SIGHTING.on_conflict_do_update(
@@ -74,6 +80,12 @@ class FoundRecord:
     name_key: int
     profile_keys: tuple[int, ...]
     answer: Classification
+    probability: float = 1
+    """That it is a business, going by what is known of its site so far."""
+
+    @property
+    def is_likely(self) -> bool:
+        return self.probability >= LIKELY
 
     @property
     def keys(self) -> set[int]:
@@ -96,6 +108,8 @@ class StoredRecords:
     new: tuple[FoundRecord, ...] = ()
     completed: tuple[FoundRecord, ...] = ()
     """Known records to which it added a value."""
+    is_stand_in: bool = False
+    """Whether the page shows next to nothing of what it showed, as an error page would."""
 
     @property
     def counts(self) -> Counts:
@@ -109,38 +123,50 @@ def store_page_records(
 
     Those that it no longer shows are only marked as missed: the settle stage decides about them.
     """
-    before = {
-        record_id: load_record(from_json(fields))
-        for record_id, fields in read(connection, _SEEN_HERE, {"page": place.page_id})
-    }
+    here = list(read(connection, _SEEN_HERE, {"page": place.page_id}))
+    before = {record_id: load_record(from_json(fields)) for record_id, fields, _ in here}
     by_key, vanished = _look_up(connection, finds)
     known, new = _identify(connection, finds, by_key, before)
     stored = before | {key: record for group in by_key.values() for key, record in group.items()}
     seen = {key: merge([find.record for find in group]) for key, group in known.items()}
+    is_stand_in = False
     if before and _is_trusted(connection, place, finds):
         _mark_gone(connection, place.page_id, before.keys() - seen.keys())
     elif before:
-        remnants = {k: seen.pop(k) for k in before if k in seen and is_remnant(before[k], seen[k])}
-        if _is_stand_in(before, seen, new):
+        sure = {key: before[key] for key, _, is_doubtful in here if not is_doubtful}
+        _mark_gone(connection, place.page_id, before.keys() - sure.keys() - seen.keys())
+        remnants = {k: seen.pop(k) for k in sure if k in seen and is_remnant(sure[k], seen[k])}
+        if is_stand_in := bool(sure) and _is_stand_in(sure, seen, new):
             seen, new = {}, []
-        _mark_missed(connection, place.page_id, before.keys() - seen.keys(), remnants)
+        _mark_missed(connection, place.page_id, sure.keys() - seen.keys(), remnants)
+        for key in sure.keys() & seen.keys():  # a listing that shrinks is no less of a listing
+            likeliest = max(sure[key].probability, seen[key].probability)
+            seen[key] = replace(seen[key], probability=likeliest)
     completed = [key for key in seen if _adds_values(seen[key], stored[key])]
     altered = [key for key in seen if key in before and before[key] != seen[key]]
 
     _add_records(connection, place, new, final)
     _update_sightings(connection, place, seen, {key: known[key] for key in seen})
-    if stale := {*completed, *altered, *(vanished & seen.keys())}:
+    rescored = [k for k in seen if seen[k].probability != before.get(k, stored[k]).probability]
+    rescored = [k for k in rescored if k in before or seen[k].probability > stored[k].probability]
+    if stale := {*completed, *altered, *rescored, *(vanished & seen.keys())}:
         rebuild_records(connection, stale, place.run_id)
-    return StoredRecords(tuple(new), tuple(known[key][0] for key in completed))
+    return StoredRecords(
+        tuple(find for find in new if find.is_likely),
+        tuple(known[key][0] for key in completed if known[key][0].is_likely),
+        is_stand_in,
+    )
 
 
 def has_records(connection: Connection, page_id: int) -> bool:
-    return connection.scalar(_SEEN_HERE, {"page": page_id}) is not None
+    return connection.scalar(_SEEN_HERE.where(~records.c.doubtful), {"page": page_id}) is not None
 
 
 def mark_page_gone(connection: Connection, page_id: int) -> None:
     """Note that a URL no longer gives its page. It is read in full if it comes back."""
-    record_ids = connection.scalars(_SEEN_HERE, {"page": page_id}).all()
+    here = connection.execute(_SEEN_HERE, {"page": page_id}).all()
+    record_ids = [row.record_id for row in here if not row.doubtful]
+    _mark_gone(connection, page_id, [row.record_id for row in here if row.doubtful])
     _mark_missed(connection, page_id, record_ids, {})
     expire_pages(connection, [page_id], drop_copies=not record_ids)
 
@@ -149,6 +175,8 @@ def expire_pages(connection: Connection, page_ids: Collection[int], *, drop_copi
     """Have these pages processed at their next fetch, even if they have not changed."""
     blank = dict.fromkeys(("etag", "last_modified", *(("body", "text") if drop_copies else ())))
     connection.execute(update(pages).where(among(pages.c.id, page_ids)).values(digest=0, **blank))
+    if drop_copies:
+        drop_evidence(connection, page_ids)
 
 
 def on_page(page_id: int, record_ids: Collection[int]) -> ColumnElement[bool]:
@@ -178,7 +206,7 @@ def _is_stand_in(
     """Whether a page shows none of its businesses, and none that could have taken their place."""
     if any(key in before or record.kind != "company" for key, record in seen.items()):
         return False
-    return not could_replace(before.values(), [find.record for find in new])
+    return not could_replace(before.values(), [find.record for find in new if find.is_likely])
 
 
 def _mark_missed(
@@ -301,7 +329,14 @@ def _add_records(
     fields = [to_json(dump(find.record)) for find in finds]
     origin = place.site_id, place.run_id, not final
     rows = [
-        (*origin, find.record.name, text, to_json(ranking_of(find.answer)))
+        (
+            *origin,
+            find.record.name,
+            text,
+            to_json(ranking_of(find.answer)),
+            find.probability,
+            *[not find.is_likely] * 2,
+        )
         for find, text in zip(finds, fields, strict=True)
     ]
     added = dict(zip(insert_numbered(connection, records, _NEW_RECORD, rows), finds, strict=True))

@@ -169,6 +169,9 @@ class FilterChoice:
     everything: Annotated[
         bool, listed(_FILTERS, "--all", "Include the records that match no concept.")
     ] = False
+    doubtful: Annotated[
+        bool, listed(_FILTERS, "--doubtful", "Include the records that are probably no businesses.")
+    ] = False
 
     def as_filters(self) -> "Filters":
         from whodoes.search import Filters
@@ -181,4 +184,5 @@ class FilterChoice:
             shortlisted=self.shortlisted,
             cluster=self.in_cluster,
             include_unmatched=self.everything,
+            include_doubtful=self.doubtful,
         )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from whodoes.cli.console import count, printable, say
 from whodoes.cli.options import DEFAULT_DB
 from whodoes.location import shown
-from whodoes.model import FIELDS, Match, Record
+from whodoes.model import FIELDS, LIKELY, Match, Record
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
@@ -66,6 +66,8 @@ def show_record(
     record: Record, matches: Sequence[Match], lines: int | None, snippet: str = ""
 ) -> None:
     """Print a record in brief. With no limit on `lines`, print its other fields too."""
+    if record.probability < LIKELY:
+        paragraph(f"Doubtful: a business with a probability of {record.probability:.0%}")
     paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in matches) or "No match")
     paragraph(snippet or record.description or "", lines=None if snippet else lines)
     address = record.address.text if record.address else None
@@ -87,6 +89,11 @@ def show_totals(status: "Status") -> None:
         f"The catalog holds {count(status.pages, 'page')} and {count(status.records, 'record')}, "
         f"of which {status.matched:,} match {status.ontology}."
     )
+    if status.doubtful:
+        say(
+            f"{count(status.doubtful, 'doubtful record')} left out, as probably not a business. "
+            "`search --doubtful` and `review` show them."
+        )
     if status.top_concepts:
         say()
         say("Top concepts")

@@ -24,6 +24,9 @@ def extract(
     explain: Annotated[
         bool, Option("--explain", help="Say what was found and why, and print starter rules.")
     ] = False,
+    doubtful: Annotated[
+        bool, Option("--doubtful", help="Include the records that are probably no businesses.")
+    ] = False,
 ) -> None:
     """Show the businesses or web services on one page or in one document."""
     from whodoes import extract as extraction
@@ -39,7 +42,8 @@ def extract(
             say(line)
         return
     found = extraction.extract(body, source.url, content_type=kind, region=region, rules=selectors)
-    print_json({"records": [record.to_json() for record in found.records], "next": found.next_url})
+    records = [*found.records, *(found.doubtful if doubtful else ())]
+    print_json({"records": [record.to_json() for record in records], "next": found.next_url})
 
 
 def saved_file(path: Path, url: str | None) -> "Response":

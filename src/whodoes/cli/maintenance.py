@@ -45,7 +45,10 @@ def _show_site(site: "SiteReport") -> None:
     if site.unread:
         paragraph(f"{site.unread.state}: {site.unread.why}")
     stated = f" (the site states {site.stated_total:,})" if site.stated_total else ""
-    paragraph(f"records  {site.records:,}{stated}, {site.matched:,} matched")
+    doubtful = f"; {site.doubtful:,} doubtful" * bool(site.doubtful)
+    if site.kind:
+        paragraph(f"kind     {site.kind_in_words}")
+    paragraph(f"records  {site.records:,}{stated}, {site.matched:,} matched{doubtful}")
     others = {"duplicate": site.duplicates, "redirected": site.redirected, "queued": site.queued}
     paragraph(f"pages    {_tally(Counter({'fetched': site.fetched, **others})) or 'none'}")
     if site.fetched:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Abort, Argument, Context, Option, Typer, prompt
 
@@ -11,6 +11,7 @@ from whodoes.cli.console import count, print_json, say
 from whodoes.cli.display import paragraph, show_entry
 from whodoes.cli.progress import showing_progress
 from whodoes.errors import UsageError
+from whodoes.model import LIKELY
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
@@ -80,7 +81,7 @@ def _act(session: "Reviewer", entry: "Entry", key: str, choices: dict[str, str])
         field, value = prompt("Field"), prompt("Value", default="", show_default=False)
         session.correct(entry.id, field, value.split("|"))
         return False
-    if key == "a" and entry.matches:
+    if key == "a" and (entry.matches or entry.record.probability < LIKELY):
         session.accept(entry.id)
     elif key in ("a", "r"):  # on a record with no match, both agree that it has none
         session.reject(entry.id)
@@ -134,6 +135,23 @@ def correct(
     _decide(db, lambda session: session.correct(record, field, values or ()))
 
 
+@app.command()
+def site(
+    name: Annotated[str, Argument(metavar="SITE", help="Its name, or any address on it.")],
+    kind: Annotated[
+        Literal["company", "directory", "both", "neither", "auto"],
+        Argument(metavar="KIND", help="company, directory, both or neither. auto takes it back."),
+    ],
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Say what a site is. Its records are revised, and later crawls keep to it."""
+    from whodoes.pipeline.reviewer import reviewing
+
+    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+        report = session.decide_site(name, None if kind == "auto" else kind, on_progress)
+    say(f"{report.name} is {report.kind_in_words}. It has {count(report.records, 'record')}.")
+
+
 def _decide(db: str, decision: "Callable[[Reviewer], Entry]") -> None:
     from whodoes.pipeline.reviewer import reviewing
 
@@ -145,6 +163,7 @@ def explain(
     record: RecordId, db: options.Db = options.DEFAULT_DB, as_json: options.Json = False
 ) -> None:
     """Show why a record has its concepts, and how each field was found."""
+    from whodoes.crawl.site_reports import describe_kind
     from whodoes.pipeline.reviewer import reviewing
 
     with reviewing(db) as session:
@@ -152,7 +171,7 @@ def explain(
         if as_json:
             print_json(session.explained(entry))
             return
-        ranked = session.ranked(entry)
+        ranked, kind = session.ranked(entry), describe_kind(*session.site_kind(entry))
     show_entry(entry, lines=None)
     for match in entry.matches:
         say()
@@ -166,5 +185,8 @@ def explain(
         say("Nearest: " + "; ".join(f"{match.label} {match.score:.2f}" for match in ranked))
     say()
     say(f"Found at {entry.record.url}")
+    if kind:
+        say(f"{entry.site} is {kind}.")
+    say(f"It is a business with a probability of {entry.record.probability:.0%}.")
     for name, how in entry.record.found_by.items():
         say(f"    {name:13}{how}")

@@ -67,6 +67,9 @@ def search(
             results = find(text, filters, limit=limit, ranking=ranking, counts=counts)
 
     _show_expansion(results.expansion)
+    if results.doubtful and not only.doubtful:
+        found = count(results.doubtful, "doubtful record")
+        log.info("Left out %s, probably not a business. Add --doubtful to see.", found)
     if results.counts and as_json:
         print_json({"total": results.total, **results.counts.to_json()})
     elif not results.hits:

@@ -43,7 +43,7 @@ class Verdict:
     any_read: bool = False
 
 
-def judge_site(site: SitePages, since_run: int) -> Verdict:
+def find_departures(site: SitePages, since_run: int) -> Verdict:
     """Judge a site by its pages. `since_run` is the first run of this check."""
     return _Judge(site, since_run).verdict()
 

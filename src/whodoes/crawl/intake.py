@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, select, update
 from zstandard import decompress
 
 from whodoes.catalog.digests import key_of, name_key, profile_key
+from whodoes.catalog.evidence import store_evidence
 from whodoes.catalog.forgetting import Forgotten, learn
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.redacting import FORGOTTEN_URL, NO_COPY
@@ -24,10 +25,10 @@ from whodoes.crawl.site_names import with_own_website
 from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
 from whodoes.errors import NOT_BAD_INPUT, FileError
-from whodoes.extract import Extraction, extract, load_rules
+from whodoes.extract import Extraction, PossibleRecord, extract, load_rules
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
-from whodoes.model import Match, Record
+from whodoes.model import LIKELY, Match, Record
 from whodoes.text.vectors import Matrix
 
 log = logging.getLogger(__name__)
@@ -56,11 +57,16 @@ class PreparedPage:
     """A page that is ready to be committed."""
 
     extraction: Extraction
-    records: Sequence[tuple[Record, Classification]]
+    finds: Sequence[tuple[PossibleRecord, Classification]]
     nofollow: bool
     row: Mapping[str, Any]
     vector: Matrix | None
     """The meaning of its text, unless its records speak for it."""
+
+    @property
+    def records(self) -> list[tuple[Record, Classification]]:
+        """The finds that are probably businesses."""
+        return [(each.record, answer) for each, answer in self.finds if each.probability >= LIKELY]
 
 
 class Intake:
@@ -97,7 +103,7 @@ class Intake:
         """Read responses, each with its site's id. One call of the matcher for all is quicker."""
         try:
             drafts = [self._draft(response, site_id) for response, site_id in fetched]
-            records = [record for _, its_records in drafts for record in its_records]
+            records = [each.record for _, its_finds in drafts for each in its_finds]
             answers = iter(self._matcher.classify(records, RANKED) if records else ())
             return [self._judged(draft, its, [next(answers) for _ in its]) for draft, its in drafts]
         except NOT_BAD_INPUT:
@@ -112,7 +118,9 @@ class Intake:
                 log.warning("Cannot read %s (%r). Please report this page.", url, error)
             return [None]
 
-    def _draft(self, response: Response, site_id: int) -> tuple[PreparedPage, Sequence[Record]]:
+    def _draft(
+        self, response: Response, site_id: int
+    ) -> tuple[PreparedPage, Sequence[PossibleRecord]]:
         """Return a reading that lacks all that the ontology decides, and the records for it."""
         content_type = response.headers.get("content-type")
         extraction = extract(
@@ -126,7 +134,7 @@ class Intake:
         directives = extraction.robots | robots_directives(response)
         noindex = not directives.isdisjoint(("noindex", "none"))
         off_limits = noindex and self._settings.strict_noindex
-        records = () if off_limits else extraction.records
+        found = extraction.candidates or [PossibleRecord(each, 1) for each in extraction.records]
         row: dict[str, Any] = {
             "title": extraction.title,
             "content_type": content_type,
@@ -140,14 +148,18 @@ class Intake:
             "body": compress(response.body),
         } | (NO_COPY if off_limits else {})
         nofollow = not directives.isdisjoint(("nofollow", "none"))
-        return PreparedPage(extraction, (), nofollow, row, None), records
+        return PreparedPage(extraction, (), nofollow, row, None), () if off_limits else found
 
     def _judged(
-        self, draft: PreparedPage, records: Sequence[Record], answers: Sequence[Classification]
+        self,
+        draft: PreparedPage,
+        found: Sequence[PossibleRecord],
+        answers: Sequence[Classification],
     ) -> PreparedPage:
-        topic, leaf, vector = self.topic.page(draft.extraction, answers)
+        draft = replace(draft, finds=[*zip(found, answers, strict=True)])
+        topic, leaf, vector = self.topic.page(draft.extraction, [x for _, x in draft.records])
         row = {**draft.row, "topic": topic, "concept_id": leaf}
-        return replace(draft, records=[*zip(records, answers, strict=True)], row=row, vector=vector)
+        return replace(draft, row=row, vector=vector)
 
     def store(self, connection: Connection, place: PageRef, reading: PreparedPage) -> StoredRecords:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""
@@ -174,18 +186,18 @@ class Intake:
         if not len(forgotten):
             return reading
         kept, gone = [], []
-        for record, answer in reading.records:
-            if forgotten.has_business(record, site_id):
-                gone.append(record)
+        for each, answer in reading.finds:
+            if forgotten.has_business(each.record, site_id):
+                gone.append(each.record)
             else:
-                kept.append((record, answer))
+                kept.append((each, answer))
         for record in gone:
-            learn(connection, forgotten, (record, site_id), [other for other, _ in kept])
+            learn(connection, forgotten, (record, site_id), [other.record for other, _ in kept])
         if not forgotten.has_traces:
             return reading
 
         traces, page, row = self._traces(connection, site_id), reading.extraction, reading.row
-        traces.spare(record.name for record, _ in kept)
+        traces.spare(each.record.name for each, _ in kept)
         links = {url_key(link.url) for link in page.links if traces.in_url(link.url)}
         if links:  # the frontier leaves alone the URLs that it finds known
             known = [{"key": key, "depth": 1, **FORGOTTEN_URL} for key in sorted(links)]
@@ -200,12 +212,12 @@ class Intake:
             page = replace(page, template=None)  # it may quote the page
         cleaned = [
             (
-                load_record(traces.redacted(dump(record))),
+                found._replace(record=load_record(traces.redacted(dump(found.record)))),
                 replace(answer, matched=tuple(_redacted(traces, each) for each in answer.matched)),
             )
-            for record, answer in kept
+            for found, answer in kept
         ]
-        return replace(reading, extraction=page, records=cleaned, row=row)
+        return replace(reading, extraction=page, finds=cleaned, row=row)
 
     def _traces(self, connection: Connection, site_id: int) -> Traces:
         count, traces = self._site_traces.get(site_id, (0, None))
@@ -225,10 +237,15 @@ class Intake:
                 name_key(place.site_id, record),
                 _profiles(connection, place, record),
                 answer,
+                probability,
             )
-            for record, answer in reading.records
+            for (record, probability), answer in reading.finds
         ]
         harvest = store_page_records(connection, place, finds, final=self._final)
+        if harvest.is_stand_in:
+            return harvest
+        evidence = reading.extraction.evidence if reading.row["body"] else None
+        store_evidence(connection, place.site_id, place.page_id, evidence)
         template = reading.extraction.template
         if template and template != self.stored_templates.get(place.site_id):
             self.templates[place.site_id] = self.stored_templates[place.site_id] = template
@@ -239,12 +256,15 @@ class Intake:
 
 def _as_tenant(connection: Connection, place: PageRef, reading: PreparedPage) -> PreparedPage:
     """Give the company of a site that is a path that path as its website."""
-    if all(record.kind != "company" for record, _ in reading.records):
+    if all(each.record.kind != "company" for each, _ in reading.finds):
         return reading
     if not (row := connection.execute(_SITE_AND_URL, {"page": place.page_id}).first()):
         return reading
-    found = [(with_own_website(each, row.url, row.name), why) for each, why in reading.records]
-    return replace(reading, records=found)
+    found = [
+        (each._replace(record=with_own_website(each.record, row.url, row.name)), answer)
+        for each, answer in reading.finds
+    ]
+    return replace(reading, finds=found)
 
 
 def _redacted(traces: Traces, match: Match) -> Match:

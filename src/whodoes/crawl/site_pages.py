@@ -99,6 +99,9 @@ class SitePages:
             "page_id", "record_id", "kind", "gone", "missed_since", "first_run_id"
         ]
         sighted = select(*columns).join_from(sightings, urls, urls.c.id == sightings.c.page_id)
+        sighted = sighted.join(records, records.c.id == sightings.c.record_id).where(
+            ~records.c.doubtful
+        )
         for row in connection.execute(sighted.where(on_site, urls.c.checked_at.is_not(None))):
             self._add(*row)
 

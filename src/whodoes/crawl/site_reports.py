@@ -6,12 +6,18 @@ from typing import Any
 
 from sqlalchemy import Connection, func, literal_column, select
 
-from whodoes.catalog.entries import is_live, is_matched
-from whodoes.catalog.schema import hosts, pages, records, sites, urls
+from whodoes.catalog.entries import is_doubtful, is_live, is_matched
+from whodoes.catalog.schema import hosts, pages, records, site_kinds, sites, urls
 from whodoes.crawl.states import Refusal, State
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.unread import UnreadSite, unread_sites
 
+_KINDS = {
+    "company": "a company's own site",
+    "directory": "a directory",
+    "both": "a company's own site, which also lists others",
+    "neither": "a site that shows no business",
+}
 _BLOCKING = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 451", "blocked")
 
 
@@ -32,6 +38,11 @@ class SiteReport:
     on_topic: int = 0
     records: int = 0
     matched: int = 0
+    doubtful: int = 0
+    """Its records that are probably not businesses. They are not among `records`."""
+    kind: str | None = None
+    """One of company, directory, both and neither, once its pages have been judged."""
+    kind_by_person: bool = False
     stated_total: int | None = None
     """The largest number of results that one of its listings claims."""
     unread: UnreadSite | None = None
@@ -53,6 +64,10 @@ class SiteReport:
         return "nothing recognised" if self.fetched else None
 
     @property
+    def kind_in_words(self) -> str:
+        return describe_kind(self.kind, self.kind_by_person)
+
+    @property
     def left_dry(self) -> int:
         """The pages that the stopping rule skipped, because the site yielded nothing more."""
         return self.refused[Refusal.DRY]
@@ -61,6 +76,17 @@ class SiteReport:
         values = {name: getattr(self, name) for name in self.__slots__}
         values["unread"] = self.unread and self.unread.to_json()
         return values | {"left_dry": self.left_dry, "why_empty": self.why_empty}
+
+
+def describe_kind(kind: str | None, by_person: bool) -> str:
+    return _KINDS[kind] + ", as a person decided" * by_person if kind else ""
+
+
+def kind_of_site(connection: Connection, name: str) -> tuple[str | None, bool]:
+    """Return what a site is, and whether a person decided so."""
+    its_kind = select(*site_kinds.c["kind", "by_person"]).join(sites).where(sites.c.name == name)
+    row = connection.execute(its_kind).first()
+    return (row.kind, row.by_person) if row else (None, False)
 
 
 def site_reports(connection: Connection) -> list[SiteReport]:
@@ -90,6 +116,11 @@ def site_reports(connection: Connection) -> list[SiteReport]:
         select(site, func.count().filter(is_live), func.count().filter(is_matched)).group_by(site)
     ):
         reports[site_id].records, reports[site_id].matched = live, matched
+    doubtful = select(records.c.site_id, func.count()).where(is_doubtful)
+    for site_id, count in connection.execute(doubtful.group_by(records.c.site_id)):
+        reports[site_id].doubtful = count
+    for site_id, kind, by_person in connection.execute(select(site_kinds)):
+        reports[site_id].kind, reports[site_id].kind_by_person = kind, by_person
     unread = {each.name: each for each in unread_sites(connection)}
     for report in reports.values():
         report.unread = unread.get(report.name)

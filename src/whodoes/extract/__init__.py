@@ -3,9 +3,9 @@
 from whodoes.extract.api import ExtractedPage, explain, extract, extract_page, is_web_page
 from whodoes.extract.html.notices import Obstacle
 from whodoes.extract.html.rules import Rules, load_rules
-from whodoes.extract.html.template import Template
-from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
+from whodoes.extract.reader import DocumentHead, Extraction, PossibleRecord, RawDocument, Reader
 from whodoes.extract.registry import find_reader, is_worth_downloading
+from whodoes.extract.site.memory import Template
 from whodoes.extract.values.regions import check_region
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "ExtractedPage",
     "Extraction",
     "Obstacle",
+    "PossibleRecord",
     "RawDocument",
     "Reader",
     "Rules",

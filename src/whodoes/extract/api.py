@@ -11,9 +11,9 @@ from whodoes.extract.html.explanation import explain_page
 from whodoes.extract.html.page import looks_like_html
 from whodoes.extract.html.records import with_source
 from whodoes.extract.html.rules import Rules, load_rules
-from whodoes.extract.html.template import Template
 from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
 from whodoes.extract.registry import FIRST_LOOK, find_reader, html_reader, is_generic
+from whodoes.extract.site.memory import Template
 from whodoes.model import Link, Record
 from whodoes.text.decoding import media_type
 from whodoes.urls import resolve

@@ -2,19 +2,20 @@
 
 import io
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from unicodedata import normalize
 from urllib.parse import unquote
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.notices import Obstacle
 from whodoes.extract.html.rules import Rules
-from whodoes.extract.html.template import Template
+from whodoes.extract.site.evidence import PageEvidence
+from whodoes.extract.site.memory import Template
 from whodoes.extract.values.regions import page_regions
-from whodoes.model import Link, Record
+from whodoes.model import LIKELY, Link, Record
 from whodoes.text.decoding import UTF_8, decode
 
 
@@ -71,6 +72,18 @@ class RawDocument:
         return page_regions(Document("", self.url), self.region)
 
 
+class PossibleRecord(NamedTuple):
+    """A record whose own `probability` is from its page alone."""
+
+    record: Record
+    probability: float
+    """With what is known of its site."""
+
+    @property
+    def revised(self) -> Record:
+        return replace(self.record, probability=round(self.probability, 3))
+
+
 @dataclass(frozen=True, slots=True)
 class Extraction:
     """The records, text and links of a page or document."""
@@ -80,6 +93,7 @@ class Extraction:
     links: tuple[Link, ...]
     """One link for each distinct URL, in the page's order."""
     records: tuple[Record, ...]
+    """Those that are probably businesses."""
     next_url: str | None = None
     canonical_url: str | None = None
     redirect_url: str | None = None
@@ -94,6 +108,14 @@ class Extraction:
     """To be passed in with the next page of the same site."""
     opening: str = ""
     """The start of the page's own text, without its menus and lists of links."""
+    candidates: tuple[PossibleRecord, ...] = ()
+    """Of a web page, its records and the doubtful ones."""
+    evidence: PageEvidence | None = None
+    """What a web page contributes to the judgment of its site."""
+
+    @property
+    def doubtful(self) -> list[Record]:
+        return [each.revised for each in self.candidates if each.probability < LIKELY]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,17 +3,19 @@
 from whodoes.model.concept import Concept, Match
 from whodoes.model.fields import FieldSpec, is_empty
 from whodoes.model.link import Link
-from whodoes.model.record import FIELDS, Record, RecordKind
-from whodoes.model.values import ADDRESS_PARTS, Address, Operation
+from whodoes.model.record import FIELDS, LIKELY, Record, RecordKind
+from whodoes.model.values import ADDRESS_PARTS, Address, Office, Operation
 
 __all__ = [
     "ADDRESS_PARTS",
     "FIELDS",
+    "LIKELY",
     "Address",
     "Concept",
     "FieldSpec",
     "Link",
     "Match",
+    "Office",
     "Operation",
     "Record",
     "RecordKind",

@@ -5,10 +5,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from whodoes.model.values import Address, Operation
+from whodoes.model.values import Address, Office, Operation
 
 TextKind = Literal["text", "prose", "phone", "fax", "email", "url"]
-Kind = TextKind | Literal["number", "integer", "flag", "mapping", "address", "operation"]
+Kind = TextKind | Literal["number", "integer", "flag", "mapping", "address", "office", "operation"]
 MergeRule = Literal["first", "majority", "highest", "pooled", "longest"]
 Section = Literal["contacts", "location", "about", "details"]
 
@@ -18,6 +18,7 @@ _KINDS: dict[object, Kind] = {
     bool: "flag",
     Mapping[str, str]: "mapping",
     Address: "address",
+    Office: "office",
     Operation: "operation",
 }
 
@@ -37,7 +38,7 @@ class FieldSpec:
     """By default a list or a mapping is "pooled", and a single value comes from the "first" page
     that has one. "majority" is the same for pages, but a provider's records vote."""
     correctable: bool = True
-    """Mappings and operations never are."""
+    """Mappings, offices and operations never are."""
     section: Section | None = "details"
     """Where the provider's page shows it, with its sources."""
     search: Literal["about", "place"] | None = "about"
@@ -64,8 +65,8 @@ class FieldSpec:
         return [_text(item) for item in (value if self.many else (value,))]
 
     def to_json(self, value: Any) -> Any:
-        if self.kind == "operation":
-            return [operation.to_json() for operation in value]
+        if self.kind in ("office", "operation"):
+            return [item.to_json() for item in value]
         if self.kind == "address":
             return value and value.text
         if self.kind == "mapping":
@@ -103,7 +104,7 @@ def _completed(name: str, hint: Any) -> FieldSpec:
         kind=kind,
         many=many,
         merge=spec.merge or ("pooled" if many or kind == "mapping" else "first"),
-        correctable=spec.correctable and kind not in ("mapping", "operation"),
+        correctable=spec.correctable and kind not in ("mapping", "office", "operation"),
         search=None if kind in ("number", "integer", "flag") else spec.search,
         rdf=own_term if spec.rdf == "" else spec.rdf,
     )
@@ -113,6 +114,8 @@ def _completed(name: str, hint: Any) -> FieldSpec:
 def _text(item: object) -> str:
     if isinstance(item, Address):
         return item.text
+    if isinstance(item, Office):
+        return item.address.text
     if isinstance(item, Operation):
         return item.name
     if isinstance(item, float):

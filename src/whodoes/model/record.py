@@ -11,11 +11,14 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from whodoes.model.fields import FieldSpec, describe
-from whodoes.model.values import ADDRESS_PARTS, Address, Operation
+from whodoes.model.values import ADDRESS_PARTS, Address, Office, Operation
 
 RecordKind = Literal["card", "profile", "company", "service"]
 """An entry in a listing or a table, a directory's page about one business, a page of its own
 site, or a service that a document such as WSDL describes."""
+
+LIKELY = 0.5
+"""From this probability on, a record counts as a business. Below it, it is doubtful."""
 
 _contact = partial(FieldSpec, section="contacts", search=None)
 _wording = partial(FieldSpec, section="about", rdf_on="record")
@@ -75,6 +78,17 @@ class Record:
     latitude: Annotated[float | None, _coordinate("Latitude")] = None
     """In degrees north (WGS 84), as the source gives it."""
     longitude: Annotated[float | None, _coordinate("Longitude")] = None
+    probability: Annotated[
+        float, _origin("Probability that it is a business", merge="highest", in_changes=False)
+    ] = field(default=1.0, compare=False)
+    """Estimated for what was detected on a page. A table's row, or a rule's match, has 1."""
+    offices: Annotated[
+        tuple[Office, ...],
+        FieldSpec(
+            "Offices", merge="longest", section=None, search="place", rdf=None, in_sheets=False
+        ),
+    ] = ()
+    """The head office first. Empty for a business with one address."""
 
     @property
     def description(self) -> str | None:

@@ -1,4 +1,4 @@
-"""The structured values in a record: its address, and a web service's operations."""
+"""The structured values in a record: its address, its offices, and a web service's operations."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +15,17 @@ class Address:
     region: str | None = None
     postcode: str | None = None
     country: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Office:
+    """One of several places of a business, as its own site gives them."""
+
+    address: Address
+    phones: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"address": self.address.text, "phones": list(self.phones)}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,21 +6,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import select
+
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entry
 from whodoes.catalog.matches import store_answers
+from whodoes.catalog.providers import update_providers
+from whodoes.catalog.schema import sites
 from whodoes.classify.registry import MATCHERS
 from whodoes.crawl.intake import RANKED
+from whodoes.crawl.site_reports import SiteReport, kind_of_site, site_reports
 from whodoes.errors import UsageError
-from whodoes.model import Match
+from whodoes.model import LIKELY, Match
 from whodoes.ontology import Ontology
 from whodoes.pipeline import stages
+from whodoes.pipeline.judging import decide_kind
 from whodoes.pipeline.matching import Matching, stored_matching
 from whodoes.pipeline.progress import OnProgress, ignore
 from whodoes.review import corrections, decisions
 from whodoes.review.learned import LearnedState, judge_learned
 from whodoes.review.lessons import add_lesson, queue_for_lessons
 from whodoes.review.queue import review_queue, stored_ranking
+from whodoes.search.filters import Filters, site_id
 from whodoes.search.index import update_index
 
 _LOOKAHEAD = 30
@@ -52,7 +59,24 @@ class Reviewer:
         """Return a record as JSON, with the evidence for its matches and its nearest leaves."""
         evidence = {match.concept_id: match.evidence for match in entry.matches}
         ranked = [match.to_json() for match in self.ranked(entry)]
-        return entry.to_json() | {"evidence": evidence, "ranked": ranked}
+        about = {"evidence": evidence, "ranked": ranked, "site_kind": self.site_kind(entry)[0]}
+        return entry.to_json() | about
+
+    def site_kind(self, entry: Entry) -> tuple[str | None, bool]:
+        with self._catalog.reading() as connection:
+            return kind_of_site(connection, entry.site)
+
+    def decide_site(self, name: str, kind: str | None, on_progress: OnProgress) -> SiteReport:
+        with self._catalog.reading() as connection:
+            key = site_id(connection, Filters(site=name or "?"))
+            name = connection.execute(select(sites.c.name).where(sites.c.id == key)).scalar_one()
+        assert key is not None
+        decide_kind(self._catalog, key, kind)
+        stages.classify(self._catalog, self._matching(), on_progress)
+        update_providers(self._catalog)
+        update_index(self._catalog)
+        with self._catalog.reading() as connection:
+            return next(report for report in site_reports(connection) if report.name == name)
 
     def waiting(self, limit: int) -> list[Entry]:
         """Return the undecided records, the most informative first."""
@@ -77,7 +101,13 @@ class Reviewer:
 
     def accept(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
         entry = self.entry(record_id)
-        if not (accepted := self._ids(concepts) or [m.concept_id for m in entry.matches]):
+        accepted = self._ids(concepts) or [match.concept_id for match in entry.matches]
+        if not accepted and entry.record.probability < LIKELY:
+            with self._catalog.writing() as connection:
+                decisions.confirm(connection, record_id)
+            self.decisions += 1
+            return self.entry(record_id)
+        if not accepted:
             raise UsageError(f"Record {record_id} has no match to accept. Name a concept.")
         return self._decide(entry, accepted, [])
 

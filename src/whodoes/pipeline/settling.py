@@ -1,4 +1,4 @@
-"""The settle stage: judging each site as a whole, once its pages have been fetched."""
+"""The settle stage: deciding what has left each site, once its pages have been fetched."""
 
 from collections.abc import Collection, Mapping
 from functools import partial
@@ -21,7 +21,7 @@ from whodoes.catalog.schema import (
 )
 from whodoes.catalog.sightings import NOT_MISSED, expire_pages, mark_page_gone, on_page
 from whodoes.catalog.sql import Now, among
-from whodoes.crawl.departures import Verdict, judge_site
+from whodoes.crawl.departures import Verdict, find_departures
 from whodoes.crawl.site_pages import SitePage, SitePages
 from whodoes.crawl.states import Role
 from whodoes.crawl.unread import sites_of_run, store_unread
@@ -93,10 +93,10 @@ def _settle_site(
         site = read_pages()
     if _retract_stand_ins(connection, site, since_run):
         site = read_pages()
-    verdict = judge_site(site, since_run)
+    verdict = find_departures(site, since_run)
     if restore_renamed(connection, site_id, run_id, since_run, verdict.leaving, verdict.unsure):
         site = read_pages()
-        verdict = judge_site(site, since_run)
+        verdict = find_departures(site, since_run)
     changed: set[int] = set()
     for page_id, record_ids in verdict.gone.items():
         _take_off(connection, site.pages[page_id], record_ids)

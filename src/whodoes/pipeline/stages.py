@@ -18,6 +18,7 @@ from whodoes.crawl.pagerank import rank_pages
 from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError
 from whodoes.extract import extract
+from whodoes.pipeline.judging import judge_sites
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress
 from whodoes.pipeline.settling import settle
@@ -31,6 +32,7 @@ BATCH = 100
 
 def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: OnProgress) -> None:
     settle(catalog, run_id)
+    judge_sites(catalog, run_id)
     classify(catalog, matching, on_progress)
     if _learn(catalog, matching, run_id):
         with catalog.reading() as connection:

@@ -47,6 +47,10 @@ class Status:
     def matched(self) -> int:
         return sum(site.matched for site in self.sites)
 
+    @property
+    def doubtful(self) -> int:
+        return sum(site.doubtful for site in self.sites)
+
     def to_json(self) -> dict[str, Any]:
         totals = (
             "ontology",
@@ -56,6 +60,7 @@ class Status:
             "queued",
             "records",
             "matched",
+            "doubtful",
             "backlog",
         )
         return {name: getattr(self, name) for name in totals} | {

@@ -10,10 +10,11 @@ from sqlalchemy import Connection, update
 from whodoes.catalog.decisions import add_decision, read_decisions
 from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.matches import replace_matches
+from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import records
 from whodoes.classify import Example
 from whodoes.errors import Command, UsageError
-from whodoes.model import Concept
+from whodoes.model import LIKELY, Concept
 from whodoes.ontology import Ontology
 
 
@@ -46,6 +47,14 @@ def decide(
         add_decision(connection, entry.id, "accept", concept_id)
     replace_matches(connection, {entry.id: entry.matches})
     connection.execute(update(records).where(records.c.id == entry.id).values(to_index=True))
+    if accepted and entry.record.probability < LIKELY:
+        rebuild_records(connection, [entry.id], None)
+
+
+def confirm(connection: Connection, record_id: int) -> None:
+    """Store that a doubtful record is a business, whatever it does."""
+    add_decision(connection, record_id, "confirm", "business")
+    rebuild_records(connection, [record_id], None)
 
 
 def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:

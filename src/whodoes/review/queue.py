@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, func, select
 
-from whodoes.catalog.entries import Entry, is_live, read_entries
+from whodoes.catalog.entries import Entry, is_doubtful, is_live, read_entries
 from whodoes.catalog.schema import decisions, records, runs
 from whodoes.catalog.sql import among
 from whodoes.classify import Classification, most_informative
@@ -15,7 +15,9 @@ SAMPLE = 5000
 """How many of the newest undecided records are ranked for the queue."""
 
 _KEPT = 100
-_IS_UNDECIDED = is_live & records.c.id.not_in(
+_DOUBTFUL_EVERY = 4
+"""Every fourth place in the queue goes to a doubtful record, the likeliest first."""
+_IS_UNDECIDED = (is_live | is_doubtful) & records.c.id.not_in(
     select(decisions.c.record_id).where(decisions.c.verdict.in_(("accept", "reject")))
 )
 
@@ -56,7 +58,7 @@ class KeptQueue:
 def _order(connection: Connection, ontology: Ontology) -> list[int]:
     # Whole records take five times as long to read, and their words serve only to spot copies.
     words = (records.c.fields[name].as_string() for name in ("descriptions", "tags"))
-    undecided = select(*records.c["id", "name", "ranking"], *words).where(_IS_UNDECIDED)
+    undecided = select(*records.c["id", "name", "ranking"], *words).where(_IS_UNDECIDED, is_live)
     rows = connection.execute(undecided.order_by(records.c.id.desc()).limit(SAMPLE)).all()
     answers = [
         (
@@ -65,7 +67,12 @@ def _order(connection: Connection, ontology: Ontology) -> list[int]:
         )
         for _, name, ranking, descriptions, tags in rows
     ]
-    return [rows[position].id for position in most_informative(answers)]
+    order = [rows[position].id for position in most_informative(answers)]
+    doubtful = select(records.c.id).where(_IS_UNDECIDED, is_doubtful).limit(SAMPLE)
+    likeliest = doubtful.order_by(records.c.probability.desc(), records.c.id)
+    for place, record_id in enumerate(connection.scalars(likeliest), 1):
+        order.insert(place * _DOUBTFUL_EVERY - 1, record_id)
+    return order
 
 
 def _ranked(ontology: Ontology, ranking: list[tuple[str, float]] | None) -> list[Match]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select, true
 
-from whodoes.catalog.entries import is_live
+from whodoes.catalog.entries import is_doubtful, is_live
 from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import is_shortlisted
 from whodoes.catalog.schema import (
@@ -19,12 +19,14 @@ from whodoes.catalog.schema import (
     sites,
     urls,
 )
+from whodoes.catalog.sql import among
+from whodoes.crawl.ids import stored_site
 from whodoes.errors import Command, UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
 from whodoes.search.fulltext import records_at
-from whodoes.search.words import MAX_WORDS, split_words
-from whodoes.urls import resolve, site_of
+from whodoes.search.words import MAX_WORDS, fold, key_words, record_texts, split_words
+from whodoes.urls import resolve
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +47,8 @@ class Filters:
     """The id of a stored cluster."""
     include_unmatched: bool = False
     """Whether records that match no concept count too."""
+    include_doubtful: bool = False
+    """Whether the records that are probably not businesses count too, matched or not."""
 
     def __post_init__(self) -> None:
         names = [self.concepts] if isinstance(self.concepts, str) else self.concepts
@@ -56,7 +60,34 @@ def record_condition(connection: Connection, filters: Filters) -> ColumnElement[
 
     `place` is looked up in the text index, so call `index.update_index_if_writable` first.
     """
-    wanted = [is_live, *(records.c.id.in_(ids) for ids in id_lists(connection, filters))]
+    sure = is_live & _passing(connection, filters)
+    if not filters.include_doubtful:
+        return sure
+    return sure | among(records.c.id, doubtful_records(connection, filters, "", None))
+
+
+def doubtful_records(
+    connection: Connection, filters: Filters, query: str, most: int | None
+) -> list[int]:
+    """Return those of the `most` likeliest doubtful records that have the query's words.
+
+    They are in no index, so their texts are searched here.
+    """
+    others = replace(filters, place=None, include_unmatched=True)
+    rows = select(*records.c["id", "fields"]).where(is_doubtful, _passing(connection, others))
+    rows = rows.order_by(records.c.probability.desc(), records.c.id).limit(most)
+    wanted, there = key_words(query), place_words(filters.place) if filters.place else []
+    found = []
+    for record_id, fields in connection.execute(rows):
+        name, about, place = map(fold, record_texts(fields))
+        has_words = all(fold(word) in f"{name} {about} {place}" for word in wanted)
+        if has_words and all(word and fold(word) in place for word in there):
+            found.append(record_id)
+    return found if wanted or not query.strip() else []
+
+
+def _passing(connection: Connection, filters: Filters) -> ColumnElement[bool]:
+    wanted = [true(), *(records.c.id.in_(ids) for ids in id_lists(connection, filters))]
     if needs_match(filters):
         match = exists().where(matches.c.record_id == records.c.id)
         if filters.concepts:
@@ -80,7 +111,7 @@ def page_condition(connection: Connection, filters: Filters) -> ColumnElement[bo
     wanted: list[ColumnElement[bool]] = [true()]
     if site := site_id(connection, filters):
         wanted.append(urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site)))
-    if replace(filters, site=None, include_unmatched=False) != Filters():
+    if replace(filters, site=None, include_unmatched=False, include_doubtful=False) != Filters():
         wanted.append(shows(record_condition(connection, filters)))
     return and_(*wanted)
 
@@ -110,7 +141,7 @@ def site_id(connection: Connection, filters: Filters) -> int | None:
         return None
     known = {row.name: row.id for row in connection.execute(select(sites.c.name, sites.c.id))}
     url = resolve("http://host/", name if "://" in name else f"http://{name}")
-    if found := known.get(name) or known.get(url and site_of(url)):
+    if found := known.get(name) or known.get(url and stored_site(connection, url)):
         return int(found)
     raise unknown_name("site", name, known)
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -22,7 +23,7 @@ from whodoes.ontology import Ontology
 from whodoes.search import pages
 from whodoes.search.expansion import SYNONYM, ConceptLabels, Expansion
 from whodoes.search.facets import count_hits
-from whodoes.search.filters import Filters, page_condition, record_condition
+from whodoes.search.filters import Filters, doubtful_records, page_condition, record_condition
 from whodoes.search.index import text_of, update_index_if_writable, warn_of_unclassified
 from whodoes.search.pages import PageText
 from whodoes.search.ranking import Query, Ranked, top_with_pagerank
@@ -35,6 +36,8 @@ from whodoes.search.words import MAX_QUERY, key_words
 
 _MAX_COUNTED = 2000
 """Providers are counted only for up to this many records, which keeps it quick."""
+_MAX_DOUBTFUL = 2000
+"""So many doubtful records are searched in order to say that there are some."""
 _NO_FILTERS = Filters()
 
 
@@ -140,11 +143,19 @@ class Searcher:
             ranked = _rank(connection, snapshot, concept_labels, query, filters, ranking)
             words = _highlighted_words(query, ranked.expansion)
             hits = list(read(connection, ranked, slice(offset, offset + limit), words))
+            most = None if filters.include_doubtful else _MAX_DOUBTFUL
+            doubtful, total = doubtful_records(connection, filters, query, most), len(ranked.ids)
+            if filters.include_doubtful and doubtful:  # they follow all the others
+                scores = np.zeros(max(doubtful) + 1, np.float32)
+                rest = Ranked(np.array(sorted(doubtful)), scores, ranked.expansion)
+                start = max(offset - total, 0)
+                hits += read(connection, rest, slice(start, start + limit - len(hits)), words)
+                total += len(doubtful)
             counted = count_hits(connection, snapshot, ranked.ids) if counts else None
             providers = None
             if counts and read is provider_hits and len(ranked.ids) <= _MAX_COUNTED:
                 providers = count_providers(connection, among(records.c.id, ranked.ids.tolist()))
-            return Results(hits, len(ranked.ids), ranked.expansion, counted, providers)
+            return Results(hits, total, ranked.expansion, counted, providers, len(doubtful))
 
     @contextmanager
     def _reading(
@@ -212,7 +223,9 @@ def _rank(
     scan = RANKINGS[ranking]
     weights = scan.expand(query[:MAX_QUERY], concept_labels.ontology)
     scores = np.zeros(snapshot.size, np.float32)
-    for entry in entries_where(connection, record_condition(connection, filters)):
+    for entry in entries_where(
+        connection, record_condition(connection, replace(filters, include_doubtful=False))
+    ):
         if entry.id < snapshot.size:
             scores[entry.id] = scan.score(weights, " ".join(text_of(dump(entry.record))[:2]))
     return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))

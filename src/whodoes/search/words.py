@@ -48,6 +48,8 @@ def _texts(spec: FieldSpec, stored: Any) -> Sequence[str | None]:
     if spec.kind == "address":
         text = stored.get("text", "")
         return [text, *(part for part in stored.values() if part not in text)]
+    if spec.kind == "office":
+        return [text for each in stored for text in _texts(FIELDS["address"], each["address"])]
     if spec.kind == "operation":
         calls = ((each.get("name", ""), each.get("description")) for each in stored)
         forms = (dict.fromkeys((call, _CAMEL_CASE.sub(" ", call), about)) for call, about in calls)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from whodoes.catalog import Entry
@@ -100,7 +101,7 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
     """Group the records by building. One that gives only a town joins a branch in that town."""
     placed = [
         (place_of(address.text, address.locality, address.postcode), address, entry)
-        for entry in entries
+        for entry in chain.from_iterable(map(_by_office, entries))
         if (address := entry.record.address)
     ]
     found: list[tuple[Place, Address, list[Entry]]] = []
@@ -119,11 +120,24 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
         Branch(
             address,
             distinct_phones(phone for entry in there for phone in entry.record.phones),
-            tuple(sorted(entry.id for entry in there)),
+            tuple(sorted({entry.id for entry in there})),
         )
         for _, address, there in found
     )
-    return tuple(sorted(branches, key=lambda branch: branch.record_ids))
+    order = {address: at for at, (_, address, _) in reversed(list(enumerate(placed)))}
+    return tuple(sorted(branches, key=lambda branch: (branch.record_ids[0], order[branch.address])))
+
+
+def _by_office(entry: Entry) -> list[Entry]:
+    """Return a record once for each of its offices. A corrected value is the head office's."""
+    record = entry.record
+    others = [
+        replace(record, address=x.address, phones=tuple(p for p in x.phones if p in record.phones))
+        for x in record.offices[1:]
+    ]
+    theirs = {phone for other in others for phone in other.phones}
+    head = replace(record, phones=tuple(phone for phone in record.phones if phone not in theirs))
+    return [replace(entry, record=each) for each in (head, *others)] if others else [entry]
 
 
 def _address_rank(place: Place, address: Address, entry: Entry) -> tuple[bool, bool, bool]:

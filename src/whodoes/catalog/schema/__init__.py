@@ -23,6 +23,7 @@ from whodoes.catalog.schema.frontier import (
     urls,
 )
 from whodoes.catalog.schema.general import catalog_format, properties, runs
+from whodoes.catalog.schema.judgments import page_evidence, site_kinds
 from whodoes.catalog.schema.people import decisions, learned_descriptions
 from whodoes.catalog.schema.teams import agents, awards, contracts, messages, understanding
 
@@ -49,6 +50,7 @@ __all__ = [
     "matches",
     "messages",
     "metadata",
+    "page_evidence",
     "pages",
     "properties",
     "record_keys",
@@ -57,6 +59,7 @@ __all__ = [
     "runs",
     "shards",
     "sightings",
+    "site_kinds",
     "sites",
     "understanding",
     "unread_pages",

@@ -39,6 +39,9 @@ records = Table(
     required("to_merge", Boolean, "1"),
     required("to_index", Boolean, "1"),
     required("delisted", Boolean, "0"),  # it has left the listing, though its profile may remain
+    required("probability", Double, "1"),  # that it is a business, as its site was last judged
+    required("doubtful", Boolean, "0"),  # a page shows it, but it is improbable. Also `vanished`
+    Column("judged", Json),  # a company as its whole site shows it; stands in for its sightings
     Index("ix_records_site", "site_id"),
     sqlite_autoincrement=True,
 )
@@ -48,6 +51,8 @@ for _queue in (records.c.to_settle, records.c.to_classify, records.c.to_merge, r
 partial_index(
     "ix_records_provider", records.c.provider_id, where=records.c.provider_id.is_not(None)
 )
+
+partial_index("ix_records_doubtful", records.c.probability, where=records.c.doubtful == true())
 
 blocks = Table(  # derived: digests of contact details, to find a record's duplicates on any site
     "blocks",

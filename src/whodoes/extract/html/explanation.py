@@ -2,44 +2,44 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
-from whodoes.extract.html.detection import Findings
+from whodoes.extract.html.detection import Detection
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
+from whodoes.extract.html.listing.column_features import ColumnCandidate
 from whodoes.extract.html.listing.columns import stable
-from whodoes.extract.html.listing.weighing import BUSINESSES, ColumnCandidate
 from whodoes.extract.html.notices import find_obstacle
-from whodoes.extract.html.page import find_records, parse_page
+from whodoes.extract.html.page import parse_page, regions_of, weigh_page
 from whodoes.extract.html.pager import find_next
 from whodoes.extract.html.rules import rule_for
-from whodoes.extract.html.template import Knowledge
+from whodoes.extract.models import Features, Linear, fitted_models, probability
 from whodoes.extract.reader import RawDocument
+from whodoes.extract.site.memory import SiteMemory
 from whodoes.extract.values.cues import PLACED
 from whodoes.extract.values.entries import FieldLine, entries_of
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.wording import is_own_words
+from whodoes.model import LIKELY, Record
 
 _SHOWN = 5
-_KINDS = {"profile": "a directory's profile", "company": "a company's own page"}
 
 
 def explain_page(document: RawDocument) -> list[str]:
     """Return the lines of a TOML file: the reasons as comments, then starter rules."""
     page, rule = parse_page(document), rule_for(document.url, document.rules)
-    found = find_records(page, document.region, Knowledge(), rule)
-    comments = list(_summary(page, found))
+    regions = regions_of(page, document)
     if rule:
         matched = len(page.tree.css(rule.record))
-        comments += [
-            "",
-            f"The rules for {rule.url} apply. Blocks that fit their record: {matched}.",
-        ]
-        return _commented(comments)
+        applied = f"The rules for {rule.url} apply. Blocks that fit their record: {matched}."
+        return _commented([*_summary(page, rule.records(page, regions)), "", applied])
+    detection = Detection(page, regions, fitted_models())
+    found = [each.revised for each in weigh_page(detection, SiteMemory())[0]]
+    comments = list(_summary(page, found))
     if document.rules:
         comments += ["", f"None of the rules fits {document.url}."]
-    candidates = found.chosen or sorted(found.candidates, key=lambda c: -c.rank)[:1]
-    return [*_commented([*comments, *_reasons(found, candidates)]), "", *_starter(page, candidates)]
+    listings = detection.chosen or detection.listings[:1]
+    return [*_commented([*comments, *_reasons(detection, listings)]), "", *_starter(page, listings)]
 
 
 def _commented(lines: list[str]) -> list[str]:
@@ -47,8 +47,8 @@ def _commented(lines: list[str]) -> list[str]:
     return [f"# {''.join(filter(str.isprintable, line))}".rstrip() for line in lines]
 
 
-def _summary(page: Document, found: Findings) -> Iterator[str]:
-    records = found.records
+def _summary(page: Document, found: Sequence[Record]) -> Iterator[str]:
+    records = [record for record in found if record.probability >= LIKELY]
     yield f"Records: {len(records) or 'none'}."
     for record in records[:_SHOWN]:
         contacts = (
@@ -59,6 +59,9 @@ def _summary(page: Document, found: Findings) -> Iterator[str]:
         yield "  " + " | ".join(filter(None, (record.name, *contacts)))
     if records[_SHOWN:]:
         yield f"  and {len(records) - _SHOWN} more"
+    if doubtful := [record for record in found if record.probability < LIKELY]:
+        shown = ", ".join(f"{x.name!r} ({x.probability:.0%})" for x in doubtful[:3])
+        yield f"Doubtful, and left out: {len(doubtful)}, such as {shown}"
     sources = Counter(record.found_by["name"] for record in records)
     if sources:
         yield "Names from: " + ", ".join(f"{name} ({count})" for name, count in sources.items())
@@ -67,21 +70,27 @@ def _summary(page: Document, found: Findings) -> Iterator[str]:
     yield f"Next page: {find_next(page) or 'none'}"
 
 
-def _reasons(found: Findings, candidates: list[ColumnCandidate]) -> Iterator[str]:
-    yield from ("", "A reading needs a score above 0, and the best one wins.")
-    if not candidates:
+def _reasons(detection: Detection, listings: list[ColumnCandidate]) -> Iterator[str]:
+    models = detection.models
+    yield from ("", "Each reading has a probability, from a sum of weighted features.")
+    if not listings:
         yield "As a listing: no names repeat in one place of the markup."
-    for candidate in candidates:
-        names = ", ".join(repr(card.name.text[:40]) for card in candidate.cards[:3])
-        yield f"As a listing of {len(candidate.cards)} ({names}): {candidate.score:+.1f}"
-        yield from _signals(candidate.signals, BUSINESSES)
-    for reading in found.readings:
-        yield f"As {_KINDS[reading.record.kind]} ({reading.record.name!r}): {reading.score:+.1f}"
-        yield from _signals(reading.signals, reading.weights)
+    for each in listings:
+        names = ", ".join(repr(card.name.text[:40]) for card in each.cards[:3])
+        yield from _reading(
+            f"a listing of {len(each.cards)} ({names})", models.listing, each.features
+        )
+    if detection.profiles:
+        record, features = max(detection.profiles, key=lambda pair: models.profile.score(pair[1]))
+        yield from _reading(f"a directory's profile ({record.name!r})", models.profile, features)
+    if owner := detection.context.owner:
+        title = f"a company's own page ({owner!r})"
+        yield from _reading(title, models.company_page, detection.company_features)
 
 
-def _signals(signals: Mapping[str, float], weights: Mapping[str, float]) -> Iterator[str]:
-    points = {name: weight * signals.get(name, 0) for name, weight in weights.items()}
+def _reading(title: str, model: Linear, features: Features) -> Iterator[str]:
+    yield f"As {title}: {probability(model.score(features)):.0%}"
+    points = model.terms(features)
     for side, sign in (("for", 1), ("against", -1)):
         counted = [name for name in points if sign * points[name] >= 0.1]
         counted.sort(key=lambda name: -abs(points[name]))

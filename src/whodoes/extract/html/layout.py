@@ -17,6 +17,7 @@ INLINE = _STYLES | frozenset({
     "a", "span", "small", "label", "cite", "q", "code", "time", "img", "s", "del", "ins", "bdi",
     "nobr",
 })  # fmt: skip
+_FIRST_CELL = re.compile(r"\s*([^\t\n,]{2,80})\t+ ?\w")
 _ICON = re.compile(r"icon|\.(?:svg|png|gif)$")
 _NAMING = frozenset(f"data-{name}" for name in ("name", "company", "company-name", "store-name"))
 _HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
@@ -252,6 +253,8 @@ class _Flow:
             self.line = Line(len(lines), text, box, block, link, "", self.icon, self.breaks)
             lines.append(self.line)
             self.icon, self.breaks = "", 0
+            if "\t" in text and (cell := _FIRST_CELL.match(text)):  # pasted from a spreadsheet
+                self.line.lead = " ".join(cell[1].split())
         self.closed = None
 
     def write_rows(self, text: str, box: Box, block: Box, link: Box | None) -> None:

@@ -1,17 +1,22 @@
 """The reader of web pages."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from whodoes.extract.html.detection import Detector, Findings
+from whodoes.extract.html.detection import Detection
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.links import find_links
 from whodoes.extract.html.notices import find_obstacle, opening_of, stated_total
 from whodoes.extract.html.pager import find_next
-from whodoes.extract.html.rules import Rules, rule_for
-from whodoes.extract.html.template import Knowledge
-from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
+from whodoes.extract.html.rules import rule_for
+from whodoes.extract.models import POSSIBLE, fitted_models
+from whodoes.extract.reader import DocumentHead, Extraction, PossibleRecord, RawDocument, Reader
+from whodoes.extract.site.judgment import REMEMBERED, judge_site
+from whodoes.extract.site.memory import SiteMemory
 from whodoes.extract.values.regions import check_region, page_regions
 from whodoes.files import encoding_and_text
+from whodoes.model import LIKELY
 
 _ROOT = re.compile(r"<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<(head|body|title|meta|script|div|table|ul|h[1-6]|p|a|br)[\s>/]", re.IGNORECASE)
@@ -52,9 +57,19 @@ def parse_page(document: RawDocument) -> Document:
 
 def _read(document: RawDocument) -> Extraction:
     page, rule = parse_page(document), rule_for(document.url, document.rules)
-    found = find_records(page, document.region, Knowledge.of(document.template), rule)
-    records = found.records
+    regions, memory = regions_of(page, document), SiteMemory.of(document.template)
+    if not page.address:  # saved files with no address may be of any number of sites
+        memory = SiteMemory(memory.layouts)
+    evidence, covered = None, set()
+    if rule:
+        candidates = [PossibleRecord(record, 1) for record in rule.records(page, regions)]
+    else:
+        detection = Detection(page, regions, fitted_models(), memory.layouts)
+        candidates, memory = weigh_page(detection, memory)
+        evidence, covered = detection.evidence, set(detection.listed_lines)
+    records = [each.revised for each in candidates if each.probability >= LIKELY]
     is_listing = bool(records) and records[0].kind == "card"
+    outside = [line.text for line in page.main if line.index not in covered]
     return Extraction(
         title=page.title,
         text=page.text,
@@ -64,20 +79,33 @@ def _read(document: RawDocument) -> Extraction:
         canonical_url=page.related("canonical"),
         redirect_url=page.redirect_url,
         robots=page.robots,
-        stated_total=stated_total(page, len(records), found.outside(page)) if is_listing else None,
+        stated_total=stated_total(page, len(records), outside) if is_listing else None,
         obstacle=None if records else find_obstacle(page),
-        template=found.known.template(),
+        template=memory.template(),
         opening=opening_of(page.main),
+        candidates=tuple(candidates),
+        evidence=evidence if page.address else None,
     )
 
 
-def find_records(
-    page: Document, region: str | None, known: Knowledge, rule: Rules | None
-) -> Findings:
-    regions = page_regions(page, check_region(region) if region else None)
-    if rule:
-        return Findings(known, rule.records(page, regions))
-    return Detector(page, regions, known).detect()
+def regions_of(page: Document, document: RawDocument) -> Sequence[str]:
+    return page_regions(page, check_region(document.region) if document.region else None)
+
+
+def weigh_page(detection: Detection, memory: SiteMemory) -> tuple[list[PossibleRecord], SiteMemory]:
+    """Judge a page as a site of its own, or by what is remembered of its site."""
+    evidence = detection.evidence
+    judgment = judge_site([evidence], detection.models, memory=memory)
+    found = [PossibleRecord(record, judgment.revised(record)) for record in detection.candidates]
+    sure = [each.record for each in found if each.probability >= LIKELY]
+    if judgment.own >= POSSIBLE and evidence.says_something:
+        found.append(PossibleRecord(judgment.company(evidence), judgment.own))
+        if judgment.own >= REMEMBERED and not memory.company:
+            memory = replace(memory, company=judgment.owner.name)
+    if sum(bool(record.phones or record.address) for record in sure) > 2:
+        memory = replace(memory, is_directory=True)
+    places = [each.column.place for each in detection.chosen if each.score > 0 and sure[1:]]
+    return found, memory.with_layouts(places)
 
 
 READER = Reader(

@@ -21,7 +21,8 @@ from whodoes.providers.contacts import (
 from whodoes.providers.names import name_words
 from whodoes.providers.places import same_address
 
-_FIELDS = [spec for name, spec in FIELDS.items() if name not in ("url", "kind", "found_by")]
+_NOT_READ = ("url", "kind", "found_by", "probability")
+_FIELDS = [spec for name, spec in FIELDS.items() if name not in _NOT_READ]
 _DISTINCT: dict[str, Any] = {
     "phone": distinct_phones,
     "fax": distinct_phones,

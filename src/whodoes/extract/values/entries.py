@@ -11,6 +11,7 @@ from whodoes.extract.values.labels import Labels, label_and_value, split_label
 from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import may_be_premises
 
+_BARE_NUMBERS = re.compile(r"(?<![:#])(?:[,;/–-]? \d{8,11}|, ?\d{8,11})+$")
 _BAR = re.compile(r" (?:[|·•⋅]|//) ")
 _DIGIT = re.compile(r"\d")
 _BEFORE_A_PHONE = re.compile(r"(?i)[\s,;(–—-]*(?:\b(?:tel\w*|tél\w*|ph|phone|call|[tp])\b[.: ]*)?$")
@@ -61,6 +62,9 @@ def _before_hours(text: str) -> int | None:
 def _fields_of(text: str) -> list[str]:
     """Part a line around an address, before a closing phone, and between a trade and its town."""
     cues = cues_of(text)
+    bare = _BARE_NUMBERS.search(text, max(len(text) - 50, 10)) if "phone" not in cues else None
+    if bare and any(number.end == len(text) for number in find_numbers(text)):
+        return [*_fields_of(text[: bare.start()]), *re.findall(r"\d+", bare[0])]
     if at := before_address(text):
         return [text[:at], *_fields_of(text[at + 1 :].removesuffix("."))]
     if cues & LOCATED and (at := _before_hours(text)):

@@ -10,7 +10,8 @@ from whodoes.providers.legal_forms import without_trailing_forms
 from whodoes.providers.names import name_words, nearly_same_name
 
 MAX_NAME = 150
-_RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–-] )")
+_PICTOGRAM = re.compile("^[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f ]+")
+_RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–.):-] )")
 _TRAILER = re.compile(
     r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|(?:[\s:,;|–—›→-]| »|\.{4,}+)+)$", re.IGNORECASE
 )
@@ -19,7 +20,10 @@ _PICTURE = re.compile(
 )
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?i)(?:company|business|member|store) (?:\d+|[a-z])")
-TITLE_DIVIDER = re.compile(r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s)\s*|, (?!(?i:inc|llc|ltd|llp)\b)")
+_A_WHOLE_ENTRY = re.compile(r"\d{7}|(?:,[^,]*){3}\d|\d(?:[^,]*,){3}")
+TITLE_DIVIDER = re.compile(
+    r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s|(?<=[^\s.]{5})\.\s)\s*|, (?!(?i:inc|llc|ltd|llp)\b)"
+)
 DIVIDER = re.compile(r" [–—|·•»/-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
 
 
@@ -31,7 +35,7 @@ def tidy(text: str) -> str:
     label, rest = split_label(text)
     if label in ("name", "business") and rest:
         text = rest
-    text = _RANK.sub("", text)
+    text = _RANK.sub("", text if text.isascii() else _PICTOGRAM.sub("", text))
     if not text[-1:].isalnum():
         text = _TRAILER.sub("", text)
     return _PICTURE.sub("", text)
@@ -41,6 +45,8 @@ def tidy(text: str) -> str:
 def may_be_name(text: str) -> bool:
     """Whether a text could be a name at all. Its column decides whether it is one."""
     if not 2 <= len(text) <= MAX_NAME or "©" in text or _FILE.search(text) or split_label(text)[0]:
+        return False
+    if _A_WHOLE_ENTRY.search(text):
         return False
     if _NUMBERED.fullmatch(text):
         return True
@@ -78,6 +84,11 @@ def is_personal(name: str) -> bool:
     first, *others = name.lower().split() or [""]
     is_shaped_so = first in GIVEN_NAMES and 0 < len(others) < 3 and "&" not in name
     return is_shaped_so and cues_of(name).isdisjoint(("legal", "trade"))
+
+
+def is_a_kind(name: str) -> bool:
+    """Whether a name has no word of its own, as "Freight Services" has none."""
+    return all(TEXT.of_word(word) & {"trade", "generic"} for word in words(name))
 
 
 def is_a_headline(name: str) -> bool:

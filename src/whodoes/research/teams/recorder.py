@@ -23,6 +23,7 @@ from whodoes.crawl.strategies import Learner, Visited
 from whodoes.crawl.strategies.focused import Focused
 from whodoes.crawl.tasks import Task, queued_task
 from whodoes.crawl.topic import Topic
+from whodoes.extract import PossibleRecord
 from whodoes.ontology import Ontology
 from whodoes.research.teams.contracts import ContractNet
 from whodoes.research.teams.exclusion import ExclusionReview, is_due
@@ -204,7 +205,8 @@ class TeamView:
             tuple(replace(find, answer=ours[id(find.record)]) for find in finds)
             for finds in (harvest.new, harvest.completed)
         )
+        finds = [(PossibleRecord(record, 1), answer) for record, answer in judged]
         return (
-            replace(reading, records=judged, row={**reading.row, "topic": score}, vector=vector),
+            replace(reading, finds=finds, row={**reading.row, "topic": score}, vector=vector),
             replace(harvest, new=new, completed=completed),
         )

@@ -32,6 +32,11 @@ class MatchOut(Shape):
     score: float
 
 
+class OfficeOut(Shape):
+    address: str
+    phones: list[str]
+
+
 class OperationOut(Shape):
     name: str
     description: str | None
@@ -44,6 +49,7 @@ _JSON_TYPES: dict[str, Any] = {
     "integer": int,
     "flag": bool,
     "mapping": dict[str, str],
+    "office": OfficeOut,
     "operation": OperationOut,
 }
 """By the kind of a field. The other kinds are strings."""

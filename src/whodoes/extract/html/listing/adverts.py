@@ -6,7 +6,7 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.columns import Name
-from whodoes.extract.html.listing.name_signals import folder_of
+from whodoes.extract.html.listing.name_features import folder_of
 from whodoes.extract.lexicon import TEXT, words
 from whodoes.extract.values.cues import PLACED, cues_of
 from whodoes.extract.values.labels import class_words

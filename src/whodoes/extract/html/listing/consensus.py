@@ -6,7 +6,7 @@ from itertools import chain
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS
-from whodoes.extract.html.listing.card_signals import is_a_category_link
+from whodoes.extract.html.listing.card_features import is_a_category_link
 from whodoes.extract.html.listing.place_columns import label_places
 from whodoes.extract.lexicon import words
 from whodoes.extract.values.contacts import numbers_in

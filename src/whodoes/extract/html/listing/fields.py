@@ -25,6 +25,9 @@ from whodoes.model import Address, Record
 from whodoes.urls import site_of
 
 _START = attrgetter("start")
+_WEBSITE_LABEL = re.compile(
+    r"(?:visit |view |zur )?(?:web ?site|home ?page|webseite|sit(?:e|io|o) web)", re.IGNORECASE
+)
 _DIRECTIONS = re.compile(
     r"(?i)(?:(?:get|view|show|on|driving) )*(?:directions|map)|anfahrt|itinéraire"
 )
@@ -63,7 +66,11 @@ def read_cards(
         wording = read_wording((e for e in contacts.rest if e.text not in repeated), name)
         if own := card.name.line.link:
             links = [own, *links]
-        own_links = [x for x in links if not shared.is_shared(name, outside_url(page, x))]
+        own_links = [
+            x
+            for x in links
+            if _says_website(page, x) or not shared.is_shared(name, outside_url(page, x))
+        ]
         record = Record(
             name=name,
             url=page.url,
@@ -134,6 +141,11 @@ def website_of(
     if len(urls) > 1:
         urls.sort(key=lambda url: not echoes(name, site_of(url)))
     return urls[0] if urls else None
+
+
+def _says_website(page: Document, link: Box) -> bool:
+    """Whether a link calls itself the website. Many members may have theirs on one builder."""
+    return link.end - link.start < 3 and bool(_WEBSITE_LABEL.fullmatch(page.text_of(link)))
 
 
 def _is_map(page: Document, link: Box) -> bool:

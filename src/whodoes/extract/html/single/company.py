@@ -1,91 +1,115 @@
-"""Reading a page as a business speaking on its own site."""
+"""Reading a page as one on which a business speaks for itself."""
 
-from collections.abc import Collection
+import math
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from whodoes.extract.html.context import MAX_LINES, PageContext
 from whodoes.extract.html.records import completed, with_source
-from whodoes.extract.html.setting import MAX_LINES, PageContext
-from whodoes.extract.html.single.business import Reading, read_business
+from whodoes.extract.html.single.contacts import contact_mentions
 from whodoes.extract.html.single.offers import introduction, services
-from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES
-from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE
+from whodoes.extract.models import Features
+from whodoes.extract.site.evidence import ContactMention
+from whodoes.extract.values.coordinates import point_in
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.entries import entries_of
 from whodoes.extract.values.names import alike
 from whodoes.extract.values.wording import stated_area
-from whodoes.urls import origin_of
+from whodoes.model import Record
 
-WEIGHTS = {
-    "doubt": -2.7,
-    "known": 4.0,
-    "declared": 1.5,
-    "phone": 1.5,
-    "address": 1.0,
-    "contacts in the content": 1.5,
-    "speaks for itself": 1.0,
-    "offers something": 1.0,
-    "page of its own": 1.5,
-    "lists its services": 1.0,
-    "home page": 1.0,
-    "in a directory": -10.0,
-    "page of other things": -3.6,
-    "page of businesses": -1.0,
-    "repeats other things": -3.5,
-    "only links": -2.0,
+_PAGE_CLUES = {
+    "contact": "on a contact page",
+    "offices": "on a contact page",
+    "legal": "on a legal page",
+    "other": "on a page of other things",
 }
+_FIRST_PERSON = re.compile(r"\b(?:I(?:['’]m| [a-z])|[Mm]y [a-z]|[Ii]ch |[Jj]e )|我(?!们)")
+_SURELY_LISTED = 0.95
 
 
 def read_company(
-    setting: PageContext, listed: Collection[int], *, repeats_other_things: bool
-) -> Reading | None:
-    """`listed` are lines that may be about other businesses. They are read, but prove nothing."""
-    page = setting.page
-    if not setting.owner:
-        return None
-    name, source = setting.owner
-    content = page.main[:MAX_LINES]
-    frame = [line for line in page.lines if line.zone != "main"][-MAX_LINES:]
-    record, rest = read_business(setting, name, content + frame, page.anchors)
-    body = [entry for entry in rest if entry.line.zone == "main"]
-    intro = introduction(page, rest, name)
-    area = next((entry.text for entry in rest if entry.label == "area"), None)
-    record = replace(
-        record,
-        kind="company",
-        descriptions=services(page, body, name),
-        introduction=intro,
-        area_served=area or stated_area(" . ".join(entry.text for entry in rest)[:20_000]),
-        website=origin_of(page.address) + "/" if page.address else None,
-        found_by={"name": source},
-    )
-    record = with_source(record, "page text")
-    declared = next((r for r in setting.declared.businesses if alike(r.name, name)), None)
-    if declared:
-        record = completed(record, replace(declared, profile_url=None))
-    is_known = bool(setting.known.company and record.descriptions)
-    if intro and not record.descriptions:
-        record = with_source(replace(record, descriptions=(intro,)), "page text")
+    context: PageContext, listed: Mapping[int, float]
+) -> tuple[Record, list[ContactMention]]:
+    """Return the business's own words, and every contact that may be its own.
 
-    said = [cues_of(line.text) for line in content if line.index not in listed]
-    prose = NOTHING.union(*(cues for cues in said if "prose" in cues))
-    anywhere = NOTHING.union(*said, *(cues_of(line.text) for line in frame))
+    `listed` gives, for the lines of cards, the probability that they are another business's.
+    """
+    page, name = context.page, context.owner
+    lines = [line for line in page.lines if listed.get(line.index, 0) < _SURELY_LISTED]
+    lines = lines[:MAX_LINES] + [x for x in lines[MAX_LINES:] if x.zone != "main"][-MAX_LINES:]
+    entries = entries_of(lines, context.labels)
+    body = [entry for entry in entries if entry.line.zone == "main"]
+    is_about_it = not page.topics & {"other", "legal", "team"} or page.topics & OWN_PAGES
+    record = Record(name, page.url, "company")
+    if is_about_it or not page.path:
+        area = next((entry.text for entry in entries if entry.label == "area"), None)
+        record = replace(
+            record,
+            descriptions=services(page, body, name),
+            introduction=introduction(page, entries, name),
+            area_served=area or stated_area(" . ".join(entry.text for entry in entries)[:20_000]),
+        )
+    if "contact" in page.topics:
+        latitude, longitude = point_in([*page.layout.tagged("iframe"), *page.anchors[:MAX_LINES]])
+        record = replace(record, latitude=latitude, longitude=longitude)
+    record = with_source(record, "page text")
+    for declared in [r for r in context.declared.businesses if alike(r.name, name)][:1]:
+        bare = replace(declared, address=None, phones=(), faxes=(), emails=(), profile_url=None)
+        record = completed(record, bare)
+    clues = [clue for topic, clue in _PAGE_CLUES.items() if topic in page.topics][:1]
+    mentions = contact_mentions(context, entries, listed)
+    return record, [replace(mention, clues=mention.clues.union(clues)) for mention in mentions]
+
+
+def company_features(
+    context: PageContext, record: Record, contacts: Sequence[ContactMention], other_things: float
+) -> Features:
+    """`other_things` is the share of the page that products, posts and the like take up."""
+    page = context.page
+    content = page.main[:MAX_LINES]
+    said = [cues_of(line.text) for line in content]
+    prose = [cues for cues in said if "prose" in cues]
+    spoken = NOTHING.union(*prose)
+    own = [mention for mention in contacts if "in a card" not in mention.clues]
+    kinds = {mention.kind for mention in own}
+    menu = context.menu
+    size = sum(len(line.text) for line in content)
     is_own_page = bool(page.topics & OWN_PAGES)
-    linked = sum(len(line.text) for line in content if line.link)
-    signals = {
-        "doubt": True,
-        "known": is_known,
-        "declared": bool(declared and (declared.address or declared.phones)),
-        "phone": bool(record.phones) and (not listed or "phone" in anywhere),
-        "address": bool(record.address) and (not listed or bool(anywhere & LOCATED)),
-        "contacts in the content": any(cues & (LOCATED | {"phone", "email"}) for cues in said),
-        "speaks for itself": "we" in prose,
-        "offers something": "offer" in prose or "services" in page.topics,
+    declared = context.declared
+    return {
+        "declared": any(r.address or r.phones for r in declared.businesses[:2]),
+        "phone": "phone" in kinds,
+        "address": "address" in kinds,
+        "email": "email" in kinds,
+        "contacts in the content": any("in the frame" not in m.clues for m in own),
+        "says we": "we" in spoken,
+        "says I": min(
+            sum(bool(_FIRST_PERSON.search(line.text[:500])) for line in content)
+            / max(len(prose), 3),
+            1,
+        ),
+        "offers something": "offer" in spoken or "services" in page.topics,
+        "owner named like a business": context.models.name.probability(context.owner),
+        "owner plainly named": context.is_owner_plain,
+        "owner names a trade": bool(cues_of(context.owner) & {"trade", "legal"}),
+        "links to its contact page": "contact" in menu,
+        "links to its services": "services" in menu,
+        "links to an archive or a forum": "publishing" in menu,
+        "calls itself a blog or docs": "publishing" in PAGE(f"{page.title[:300]} {page.path}"),
+        "shows code": bool(page.layout.tagged("pre", "code")),
+        "dated entries": min(sum("date" in cues or "post" in cues for cues in said) / 5, 1),
         "page of its own": is_own_page,
         "lists its services": "services" in page.topics and len(record.descriptions) > 1,
-        "home page": not page.path and not is_own_page,
-        # A company may list its stockists, and still has pages of its own.
-        "in a directory": setting.in_directory and not (setting.known.company and is_own_page),
-        "page of other things": "other" in page.topics and not is_own_page,
-        "page of businesses": bool(page.topics & (LISTINGS | {"categories"})),
-        "repeats other things": repeats_other_things and not is_own_page,
-        "only links": linked > 0.6 * sum(len(line.text) for line in content) and not is_own_page,
+        "home page": not page.path,
+        "in a directory": context.in_directory,
+        "page of other things": bool(page.topics & {"other", "team"}) and not is_own_page,
+        "page of businesses": bool(page.topics & (LISTINGS | {"categories"})) and not is_own_page,
+        "repeats other things": max(other_things, declared.other_things > 2) * (not is_own_page),
+        "mostly links": sum(len(x.text) for x in content if x.link)
+        / max(size, 1)
+        * (not is_own_page),
+        "many links": min(max(math.log((len(page.anchors) + 1) / 60), 0), 2),
+        "next to no text": size < 100 and not own,
     }
-    return Reading(record, signals, WEIGHTS)

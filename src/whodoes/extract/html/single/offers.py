@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.lexicon import OWN_PAGES, PAGE, squeezed
+from whodoes.extract.values.cues import LOCATED
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.names import core
 from whodoes.extract.values.wording import MAX_DESCRIPTION, is_own_words
 
 MAX_SERVICES = 40
+_NOT_OFFERS = frozenset({"contact", "other", "related", "team", "showcase", "legal", "third party"})
 
 
 def introduction(page: Document, entries: Sequence[FieldLine], name: str) -> str | None:
@@ -35,7 +37,7 @@ def services(page: Document, entries: Sequence[FieldLine], name: str) -> tuple[s
     texts: list[str] = []
     for heading, body in _sections(entries):
         topics = PAGE(heading.text) if heading else frozenset()
-        if topics & {"contact", "other", "related"} and "services" not in topics:
+        if topics & _NOT_OFFERS and "services" not in topics:
             continue
         is_titled = heading is not None and is_own_words(heading) and not topics & OWN_PAGES
         is_titled = is_titled and heading is not None and core(name) not in squeezed(heading.text)
@@ -66,7 +68,8 @@ def _sections(entries: Sequence[FieldLine]) -> Iterator[tuple[FieldLine | None, 
 def _is_sentence(entry: FieldLine) -> bool:
     is_notice = "©" in entry.text or "cookies" in entry.text or entry.text[0] in '"“'
     is_sentence = "prose" in entry.cues or (entry.text.endswith(".") and " " in entry.text)
-    return is_sentence and not is_notice and is_own_words(entry)
+    is_contact = len(entry.text) < 80 and not entry.cues.isdisjoint(LOCATED)
+    return is_sentence and not (is_notice or is_contact) and is_own_words(entry)
 
 
 def _is_item(entry: FieldLine) -> bool:

@@ -1,118 +1,173 @@
-"""Reading a page as a directory's profile of the business in its headline."""
+"""Reading a page as a directory's profile of the business that heads it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from whodoes.extract.html.context import MAX_LINES, PageContext
 from whodoes.extract.html.document import Document
-from whodoes.extract.html.layout import HEADINGS, Line
+from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.fields import website_of
-from whodoes.extract.html.listing.name_signals import is_a_count
+from whodoes.extract.html.listing.name_features import is_a_count, is_filed
 from whodoes.extract.html.records import completed, with_source
-from whodoes.extract.html.setting import MAX_LINES, PageContext
-from whodoes.extract.html.single.business import Reading, read_business
 from whodoes.extract.html.single.owner import title_parts
-from whodoes.extract.lexicon import LABELS, LISTINGS, OWN_PAGES, PAGE, squeezed
-from whodoes.extract.values.cues import cues_of
-from whodoes.extract.values.entries import FieldLine
-from whodoes.extract.values.names import alike, core, echoes, is_a_headline, may_be_name, tidy
-from whodoes.extract.values.phones import digits_of, find_numbers
+from whodoes.extract.lexicon import LISTINGS, OWN_PAGES, PAGE, squeezed
+from whodoes.extract.models import Features
+from whodoes.extract.values.contacts import Contacts, read_contacts
+from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.entries import FieldLine, entries_of
+from whodoes.extract.values.gazetteer import is_a_place
+from whodoes.extract.values.names import (
+    DIVIDER,
+    alike,
+    core,
+    echoes,
+    is_a_headline,
+    is_a_kind,
+    is_personal,
+    may_be_name,
+    tidy,
+)
 from whodoes.extract.values.wording import read_wording
 from whodoes.model import Record
+from whodoes.providers.contacts import share_a_phone
 
-WEIGHTS = {
-    "doubt": -4.2,
-    "declared": 3.0,
-    "in the title": 1.0,
-    "phone": 1.5,
-    "address": 1.5,
-    "website": 0.5,
-    "its own website": 2.0,
-    "named like a business": 1.0,
-    "in a directory": 2.0,
-    "page of other things": -2.5,
-    "page of businesses": -2.0,
-    "a headline": -3.0,
-    "a byline": -1.2,
-    "the footer's phone": -3.5,
-    "counts its entries": -3.0,
-    "one heading of many": -3.0,
-    "the site's own page": -5.0,
-}
 _BYLINE = re.compile(r"(?:(?:Posted|Written) by|[Bb]y|Von|Par|Por) [A-Z]|\d+ min(?:ute)?s? read")
+_MAX_SUBJECTS = 3
 
 
-def read_profile(setting: PageContext, skipped: Collection[int]) -> Reading | None:
-    """`skipped` are the lines that are about other businesses."""
-    page = setting.page
-    if not (subject := _subject(setting)):
-        return None
-    name, heading = subject
-    lines = [line for line in _under(page, heading) if line.index not in skipped]
+def read_profiles(
+    context: PageContext, listed: Mapping[int, float], listing: float
+) -> Iterator[tuple[Record, Features]]:
+    """Yield a reading for each name that may head the page.
+
+    `listed` gives, for the lines of cards, the probability that they are another business's.
+    `listing`, from 0 to 3, is how sure, long and large the page's main listing is.
+    """
+    page = context.page
+    subjects = {
+        name: line
+        for name, line in _subjects(context).items()
+        if not (line and listed.get(line.index, 0) > 0.5)
+    }
+    if not subjects:
+        return
+    frame = entries_of([x for x in page.lines if x.zone in ("header", "footer")], context.labels)
+    site_phones = read_contacts(frame, (), context.regions).phones
+    top = min(line.index if line else -1 for line in subjects.values())
+    lines = [line for line in _under(page, top) if listed.get(line.index, 0) < 0.5]
+    contacts, links = _contacts(context, lines)
+    streets = {line.text for line in lines if "street" in cues_of(line.text)}
+    reached = [line.index for line in lines if cues_of(line.text) & {"street", "phone"}]
+    for name, heading in subjects.items():
+        record, is_declared = _read(context, name, contacts, links)
+        own_links = [x for x in (record.website, *record.emails) if x]
+        cues, last_step = cues_of(name), page.path.rstrip("/").rpartition("/")[2]
+        is_titled = core(name)[:20] in squeezed(page.title).replace("and", "")
+        is_reached = (bool(record.phones) + 2 * bool(record.address)) / 3
+        has_its_phone = bool(share_a_phone(record.phones[:1], site_phones))
+        is_the_sites = has_its_phone or context.names_the_owner(name)
+        features = {
+            "declared": is_declared,
+            "in the title": is_titled,
+            "in the URL": echoes(name, last_step),
+            "the headline": heading is page.headline,
+            "like a name": 2 * context.models.name.probability(name),
+            # An article mentions contacts in passing, and a profile sets them apart.
+            "phone": bool(record.phones) * (0.5 if _is_in_passing("phone", lines) else 1),
+            "address": bool(record.address),
+            "website": bool(record.website),
+            "its own website": any(echoes(name, link) for link in own_links),
+            "no contacts": not (record.phones or record.address or own_links),
+            "titled and reachable": is_titled * is_reached * (1 - is_the_sites),
+            "rated": any("rating" in cues_of(line.text) for line in lines[:150]),
+            "in a directory": context.in_directory,
+            "filed as a business": bool(page.address and is_filed(page.address)),
+            "a listing": listing,
+            "just above its contacts": any(0 < at - heading.index < 8 for at in reached)
+            if heading
+            else 0,
+            "one address": 0 < len(streets) < 3,
+            "many addresses": len(streets) > 3,
+            "opening hours": any("hours" in cues_of(line.text) for line in lines[:150]),
+            "a kind or a place": is_a_kind(name) or is_a_place(name) or bool(PAGE.exactly(name)),
+            "not the site's name": context.is_owner_plain and not context.names_the_owner(name),
+            "page of other things": "other" in page.topics or context.declared.other_things > 0,
+            "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS)
+            and "legal" not in cues,
+            "a company's own page": bool(page.topics & (OWN_PAGES | {"legal", "offices", "team"})),
+            "the owner's name": context.names_the_owner(name),
+            "a phrase": is_a_headline(name) or name[-1] in "?!" or "prose" in cues,
+            "a person": is_personal(name),
+            "a byline": any(map(_is_a_byline, lines[:3])),
+            "the site's phone": has_its_phone,
+            "the site's mail": any(x.endswith(f"@{page.site}") for x in record.emails[:1]),
+            "many phones": len(record.phones) > 4,
+            "counts its entries": any(is_a_count(x.text.partition(",")[0]) for x in lines[:2]),
+            "one heading of many": heading is not None and _has_twins(page, heading),
+        }
+        yield record, features
+
+
+def _contacts(context: PageContext, lines: Sequence[Line]) -> tuple[Contacts, list[Box]]:
+    page, kept = context.page, {line.index + step for line in lines for step in (0, 1)}
     span = page.anchors_in(lines[0].index, lines[-1].index + 2) if lines else []
-    links = [link for link in span if link.start not in skipped and _in_content(page, link.start)]
-    record, rest = read_business(setting, name, lines, links)
-    wording = read_wording(filter(_describes, takewhile(_precedes_reviews, rest)), name)
-    record = replace(
-        record,
+    links = [link for link in span if link.start in kept and _in_content(page, link.start)]
+    return read_contacts(entries_of(lines, context.labels), links, context.regions), links
+
+
+def _read(
+    context: PageContext, name: str, found: Contacts, links: Sequence[Box]
+) -> tuple[Record, bool]:
+    """Return the record, and whether structured data gives its contacts."""
+    page = context.page
+    wording = read_wording(filter(_describes, takewhile(_precedes_reviews, found.rest)), name)
+    # On a whole page, the bare name of a country is more often a menu item than an address.
+    text = found.address.text if found.address else ""
+    record = Record(
+        name,
+        page.url,
+        address=found.address if cues_of(text) & LOCATED or "," in text else None,
+        phones=found.phones,
+        faxes=found.faxes,
+        emails=found.emails,
         descriptions=wording.descriptions,
         tags=wording.tags,
         area_served=wording.area_served,
-        website=website_of(page, name, rest, links),
+        website=website_of(page, name, found.rest, links),
+        latitude=found.latitude,
+        longitude=found.longitude,
     )
     record = with_source(record, "page text")
-    declared = next((r for r in setting.declared.businesses if alike(r.name, name)), None)
-    if declared:
-        record = completed(declared, record)
-    record = replace(record, kind="profile", profile_url=None)
-    cues = cues_of(name)
-    last_step = page.path.rstrip("/").rpartition("/")[2]
-    signals = {
-        "doubt": True,
-        "declared": bool(declared and (declared.address or declared.phones)),
-        "in the title": core(name)[:20] in squeezed(page.title).replace("and", ""),
-        # An article mentions contacts in passing, and a profile sets them apart.
-        "phone": bool(record.phones) * (0.5 if _is_in_passing("phone", lines) else 1),
-        "address": bool(record.address),
-        "website": bool(record.website),
-        "its own website": any(echoes(name, x) for x in (record.website or "", *record.emails)),
-        "named like a business": bool(cues & {"legal", "trade"}),
-        "in a directory": setting.in_directory or "business" in LABELS(page.path),
-        "page of other things": "other" in page.topics or setting.declared.other_things > 0,
-        "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS) and "legal" not in cues,
-        "a headline": is_a_headline(name) or name[-1] == "?",
-        "a byline": any(map(_is_a_byline, lines[:3])),
-        "the footer's phone": not declared and _shares_a_phone(page, record, ("footer",)),
-        "counts its entries": any(is_a_count(line.text.partition(",")[0]) for line in lines[:2]),
-        "one heading of many": heading is not None and _has_twins(page, heading),
-        "the site's own page": _is_the_sites_own(setting, record),
-    }
-    return Reading(record, signals, WEIGHTS)
+    declared = next((r for r in context.declared.businesses if alike(r.name, name)), None)
+    record = completed(declared, record) if declared else record
+    is_declared = bool(declared and (declared.address or declared.phones))
+    return replace(record, kind="profile", profile_url=None), is_declared
 
 
-def _subject(setting: PageContext) -> tuple[str, Line | None] | None:
-    """Return the name that the page is headed by, and its heading."""
-    page = setting.page
-    headings = [line for line in page.main[:300] if line.block.tag in HEADINGS]
-    parts = title_parts(page)[:2]
-    titled = [line for line in headings[:8] if parts and alike(line.text, parts[0])]
-    own = [line for line in (page.headline, *headings[:3]) if line and _may_head(page, line)]
-    heading = next(iter([*titled, *own]), None)
-    subject = core(f"{heading.text if heading else ''} {page.title} .")
-    for record in setting.declared.businesses:
-        is_headed = core(record.name) in subject and not page.is_own_name(record.name)
-        if is_headed and (record.address or record.phones):
-            return record.name, heading
-    if heading is None or not _may_head(page, heading):
-        return None
-    return tidy(heading.lead or heading.text), heading
-
-
-def _may_head(page: Document, line: Line) -> bool:
-    name = tidy(line.lead or line.text[:300])
-    cues = cues_of(name)
-    return may_be_name(name) and not cues & {"prose", "directory"} and not page.is_own_name(name)
+def _subjects(context: PageContext) -> dict[str, Line | None]:
+    """Return the names that may head the page, each with its line."""
+    page = context.page
+    headings = [line for line in page.main[:300] if line.block.tag in HEADINGS][:8]
+    parts = [part for part in title_parts(page)[:3] if not page.is_own_name(part)][:1]
+    titled = [
+        x for x in (*headings, *page.main[:150]) if any(alike(x.text[:150], y) for y in parts)
+    ]
+    lines = [line for line in (*titled[:1], page.headline, *headings[:2]) if line]
+    first = next(iter(lines), None)
+    subject = core(f"{first.text if first else ''} {page.title} .")
+    found = [(r.name, first) for r in context.declared.businesses[:5] if core(r.name) in subject]
+    for line in lines:
+        name = tidy(line.lead or line.text[:300])
+        found += [(name, line), (tidy(DIVIDER.split(name)[0]), line)]
+    found += [(tidy(part), first) for part in parts[:1]]
+    subjects: dict[str, Line | None] = {}
+    for name, heading in found:
+        is_new = len(subjects) < _MAX_SUBJECTS and not any(alike(name, x) for x in subjects)
+        if is_new and may_be_name(name) and not page.is_own_name(name):
+            subjects[name] = heading
+    return subjects
 
 
 def _has_twins(page: Document, heading: Line) -> bool:
@@ -122,10 +177,10 @@ def _has_twins(page: Document, heading: Line) -> bool:
     return block.tag != "h1" and len(twins) > 2 and core(heading.text) not in core(page.title)
 
 
-def _under(page: Document, heading: Line | None) -> list[Line]:
+def _under(page: Document, heading: int) -> list[Line]:
     """Return the lines after a heading, up to one that turns to other businesses."""
     lines: list[Line] = []
-    for line in page.lines[heading.index + 1 if heading else 0 :][:MAX_LINES]:
+    for line in page.lines[heading + 1 :][:MAX_LINES]:
         if line.block.tag in HEADINGS and "related" in PAGE(line.text[:100]) and len(lines) > 2:
             break
         if _in_content(page, line.index):
@@ -157,36 +212,3 @@ def _describes(entry: FieldLine) -> bool:
     is_sentence = "prose" in entry.cues or (entry.text[-1] == "." and " " in entry.text)
     is_said = is_sentence and entry.line.zone == "main" and not entry.line.link
     return (is_said and "©" not in entry.text) or entry.label in ("category", "description", "area")
-
-
-def _is_the_sites_own(setting: PageContext, record: Record) -> bool:
-    """Whether the headline is the site's owner, or the title of one of the owner's pages."""
-    page, name = setting.page, record.name
-    if PAGE(name) & OWN_PAGES and not cues_of(name) & {"trade", "legal"}:
-        return True
-    if not setting.in_directory and _shares_a_phone(page, record, ("header", "footer")):
-        return True
-    if any(email.endswith(f"@{page.site}") for email in record.emails[:1]):
-        return not setting.in_directory or not record.website
-    if setting.in_directory or echoes(name, record.website or ""):
-        return False
-    owner = core(setting.owner[0]) if setting.owner else ""
-    is_named = bool(owner) and (owner in core(name) or alike(owner, name))
-    if is_named or page.topics & OWN_PAGES:
-        return True
-    return bool(setting.known.company) and not _stands_alone(record, page.site)
-
-
-def _stands_alone(record: Record, site: str) -> bool:
-    """Whether a business has more of its own than a branch or a service would."""
-    has_mailbox = any(not email.endswith(site) for email in record.emails)
-    return bool(record.phones and record.address) and (
-        has_mailbox or "legal" in cues_of(record.name)
-    )
-
-
-def _shares_a_phone(page: Document, record: Record, zones: Collection[str]) -> bool:
-    """Whether the business's phone is the one that the site shows on every page."""
-    frame = (line.text for line in page.lines if line.zone in zones)
-    tails = {digits_of(number.written)[-7:] for text in frame for number in find_numbers(text)}
-    return any(digits_of(phone)[-7:] in tails for phone in record.phones[:1])

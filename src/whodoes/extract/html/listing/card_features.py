@@ -1,24 +1,24 @@
-"""What the rest of a card gives away."""
+"""Features of a card's body: contacts, prices, dates."""
 
 import re
-from collections.abc import Set
 from typing import NamedTuple
 
+from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.cards import Card
-from whodoes.extract.html.listing.name_signals import is_a_count, is_a_kind, names_a_firm
-from whodoes.extract.html.setting import PageContext
+from whodoes.extract.html.listing.name_features import is_a_count, names_a_firm
 from whodoes.extract.lexicon import LABELS, NOTHING, PAGE, TEXT, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place, names_a_place
-from whodoes.extract.values.names import core, echoes, is_personal, may_be_name
+from whodoes.extract.values.names import echoes, is_a_kind, is_personal, may_be_name
 from whodoes.extract.values.places import may_be_premises, may_be_street
 from whodoes.extract.values.websites import outside_url
 from whodoes.urls import site_of
 
 _COMMA = re.compile("[,،]")
 _SINCE = re.compile(r"(?i)\b(?:since|founded|established|seit|gegründet|depuis|desde|sinds)\b")
+_ENDS_WITH_A_NUMBER = re.compile(r"[^:#] \d{8,11}$")
 _COUNT = re.compile(r"\(\d+\)$")
 _COMMON_NOUN = re.compile(
     r"[A-Z][a-z]+(?:[ ,&-]+[a-z]+)+|[A-Z][a-z]+(?:ers|ors|ists|ants|ians|ing)"
@@ -50,24 +50,25 @@ def contents_of(page: Document, card: Card) -> Contents:
         found,
         NOTHING.union(*found.values()),
         hrefs,
-        _having("phone", found) or {href for href in hrefs if href.startswith("tel:")},
+        _having("phone", found)
+        or {href for href in hrefs if href.startswith("tel:")}
+        or {text for text in found if _ENDS_WITH_A_NUMBER.search(text[-30:])},
         {text for text, cues in found.items() if not cues.isdisjoint(LOCATED)},
         sites | _having("web", found),
     )
 
 
-def of_contents(
-    setting: PageContext, card: Card, contents: Contents, new: tuple[bool, ...], vouched: Set[str]
-) -> dict[str, bool]:
+def card_features(
+    context: PageContext, card: Card, contents: Contents, new: tuple[bool, ...]
+) -> dict[str, float]:
     """`new` says whether it has phones, addresses and sites that no card before it has."""
-    page, name, own = setting.page, card.name.text, cues_of(card.name.text)
+    page, name, own = context.page, card.name.text, cues_of(card.name.text)
     lines, found, cues, hrefs, phones, addresses, sites = contents
     has_phones, has_addresses, has_sites = new
     emails = _having("email", found) or {href for href in hrefs if href.startswith("mailto:")}
-    has_place = not has_addresses and _has_place(setting, card, contents)
+    has_place = not has_addresses and _has_place(context, card, contents)
     is_found = has_phones or has_addresses or has_sites or has_place
     is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
-    is_surely_business = has_phones or "legal" in own or core(name) in vouched
     leading = [own, *(found[x.text] for x in lines[:3] if x.link or x.block.tag in HEADINGS)]
     is_person = not own & {"legal", "trade"} and _has_a_role(name, contents)
     is_dated = "date" in own or any(not _SINCE.search(text) for text in _having("date", found))
@@ -82,14 +83,13 @@ def of_contents(
         and not cues & {"date", "price", "rating", "post", "hours", "job"}
         and _is_like_a_firm(name, own),
         "emails": bool(emails),
-        "speaks of the site": not phones
-        and "prose" in cues
-        and page.is_mentioned_in(" ".join(_having("prose", found))),
+        "the same phone": bool(phones) and not has_phones,
+        "say we": "we" in cues and not is_found and not _is_like_a_firm(name, own),
+        "speak of the owner": not has_phones and context.names_the_owner(" ".join(found)),
         "the site's mail": any(page.site and f"@{page.site}" in email for email in emails),
         "descriptions": "prose" in cues,
-        "prices": "price" in cues | own and not is_surely_business,
-        "dates": is_dated and not is_surely_business,
-        "ratings": "rating" in cues,
+        "prices": "price" in cues | own and not has_phones,
+        "dates": is_dated and not has_phones,
         "goods": "goods" in cues,
         "properties": {"property", "price"} <= cues | own and "rating" not in cues,
         "jobs": "job" in cues | own,
@@ -107,7 +107,15 @@ def of_contents(
         "names another": "legal" not in own
         and any(names_a_firm(page, x, card) for x in lines[:12]),
         "holds other names": _holds_another(card, lines),
+        "links to several sites": len(sites) > 2,
+        "hold a headline": any(_is_a_headline(line) for line in lines[:8]),
     }
+
+
+def _is_a_headline(line: Line) -> bool:
+    """Whether a line is set as a title and reads as a sentence, as that of a post or a job does."""
+    is_title = line.block.tag in HEADINGS or (line.link is not None and not line.lead)
+    return is_title and len(line.text) < 200 and "prose" in cues_of(line.text)
 
 
 def _has_a_role(name: str, contents: Contents) -> bool:
@@ -118,11 +126,11 @@ def _has_a_role(name: str, contents: Contents) -> bool:
     return is_personal(name) or not is_personal(texts[0].partition(",")[0])
 
 
-def _has_place(setting: PageContext, card: Card, contents: Contents) -> bool:
+def _has_place(context: PageContext, card: Card, contents: Contents) -> bool:
     lines, found = contents.lines, contents.found
     if contents.cues & {"place", "road"}:
         return True
-    labels = (setting.labels.of(line, card.name.line) for line in lines[:12])
+    labels = (context.labels.of(line, card.name.line) for line in lines[:12])
     if not contents.addresses and not {"address", "place"}.isdisjoint(labels):
         return True
     return any(_may_be_placed(line.text, found[line.text]) for line in lines[:8])

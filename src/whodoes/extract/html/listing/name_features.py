@@ -1,23 +1,29 @@
-"""What a card's name, and the way that it is set, give away."""
+"""Features of a card's name: its words, its markup and its link."""
 
 import re
 from collections.abc import Set
 from functools import lru_cache
 
+from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Line
 from whodoes.extract.html.listing.cards import Card
-from whodoes.extract.html.setting import PageContext
-from whodoes.extract.lexicon import PAGE, TEXT, Topics, words
+from whodoes.extract.lexicon import PAGE, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.labels import marked
-from whodoes.extract.values.names import alike, core, is_a_headline, is_personal, may_be_name
+from whodoes.extract.values.names import (
+    alike,
+    core,
+    is_a_headline,
+    is_a_kind,
+    is_personal,
+    may_be_name,
+)
 from whodoes.extract.values.places import is_capitalised
 from whodoes.extract.values.websites import outside_url
 
 _NOT_NAMES = LOCATED | {"code", "price", "date", "hours", "rating", "phone"}
-_OF_NO_FIRM = PLACED | {"prose"}
 _OTHER_FIELDS = {
     "address", "place", "category", "description", "person", "review", "hours", "number",
 }  # fmt: skip
@@ -25,39 +31,36 @@ _GOODS_PATH = re.compile(r"\b(?:produ[ck]t\w*|p|dp|item)\b", re.IGNORECASE)
 _PROFILE_PATH = re.compile(r"\b(?:profiles?|listing|fiche|ficha|eintrag)\b", re.IGNORECASE)
 
 
-def of_name(setting: PageContext, card: Card, vouched: Set[str]) -> dict[str, bool]:
-    """`vouched` holds the names that the page's data lists."""
-    page, name, line = setting.page, card.name.text, card.name.line
-    cues, labels = cues_of(name), setting.labels.of_name(line)
-    is_news, is_kind = is_a_headline(name), is_a_kind(name)
-    is_firm = "legal" in cues and "prose" not in cues and not is_news
-    is_headline = (
-        "prose" in cues or name.count(" ") > 8 or name[-1] == "!" or not is_capitalised(name)
+def name_features(context: PageContext, card: Card, declared: Set[str]) -> dict[str, float]:
+    """`declared` holds the names that the page's data lists."""
+    page, name, line = context.page, card.name.text, card.name.line
+    cues, labels = cues_of(name), context.labels.of_name(line)
+    is_news = is_a_headline(name)
+    is_phrase = (
+        "prose" in cues or name.count(" ") > 8 or name[-1] in "!?？" or not is_capitalised(name)
     )
     tags = {box.tag for box in line.box.lineage(4) if box.end - box.start < 4}
     is_heading = not tags.isdisjoint(HEADINGS)
     is_named, is_other = bool(labels & {"name", "business"}), bool(labels & _OTHER_FIELDS)
     url = page.target(line.link) or "///"
     marks = [box.classes for box in card.root.lineage(2)] if card.root else []
-    is_filed = _is_filed(url)
-    is_called = is_filed or any("business" in marked(names) for names in marks)
+    is_called = is_filed(url) or any("business" in marked(names) for names in marks)
     is_outside = line.link is not None and outside_url(page, line.link) is not None
-    is_bare = card.end - card.start < 3 and line.link is not None and not is_outside
     above = page.lines[max(card.start, line.index - 5) : line.index]
     return {
-        "legal forms": is_firm,
-        "trade words": "trade" in cues and not (is_headline or is_bare or is_kind or is_news),
-        "leads to the business": is_filed or is_outside,
+        "like names": context.models.name.probability(name),
+        "legal forms": "legal" in cues and "prose" not in cues and not is_news,
+        "trade words": "trade" in cues and not (is_phrase or is_a_kind(name) or is_news),
+        "leads to the business": is_filed(url) or is_outside,
         "leads to goods": bool(_GOODS_PATH.search(folder_of(url))),
-        "questions": name[-1] in "?？",
-        "structured data": core(name) in vouched,
+        "structured data": core(name) in declared,
         "called businesses": "business" in labels or is_called,
-        "headlines": is_headline and "legal" not in cues,
-        "news or advice": is_news,
+        "phrases": is_phrase and "legal" not in cues,
+        "news or advice": is_news or name[-1] in "?？",
         "personal names": is_personal(name),
-        "kinds": is_kind,
+        "kinds": is_a_kind(name),
         "departments": "department" in cues and not cues & {"legal", "trade"},
-        "the site itself": page.is_own_name(name),
+        "the owner's name": page.is_own_name(name) or context.names_the_owner(name),
         "in the frame": line.zone in ("header", "footer"),
         "headings": is_heading,
         "bold or linked": not tags.isdisjoint(("a", "b", "strong", "dt", "th")),
@@ -75,13 +78,13 @@ def of_name(setting: PageContext, card: Card, vouched: Set[str]) -> dict[str, bo
 def names_a_firm(page: Document, line: Line, card: Card) -> bool:
     """Whether a line of a card, rather than its heading, is the business."""
     cues = cues_of(line.text)
-    if len(line.text) > 80 or cues & _OF_NO_FIRM:
+    if len(line.text) > 80 or cues & (PLACED | {"prose"}):
         return False
     if "legal" not in cues:
         own = page.target(card.name.line.link) if line.link else None
-        if not own or _is_filed(own) or not _GOODS_PATH.search(folder_of(own)):
+        if not own or is_filed(own) or not _GOODS_PATH.search(folder_of(own)):
             return False
-        if not _is_filed(page.target(line.link) or "///"):
+        if not is_filed(page.target(line.link) or "///"):
             return False
     return may_be_name(line.text) and not alike(line.text, card.name.text)
 
@@ -91,17 +94,12 @@ def is_a_count(text: str) -> bool:
     return text[:1].isdigit() and len(text) < 20 and "results" in PAGE(text)
 
 
-def is_a_kind(name: str) -> bool:
-    """Whether a name has no word of its own, as "Freight Services" has none."""
-    return all(TEXT.of_word(word) & {"trade", "generic"} for word in words(name))
-
-
 def folder_of(url: str) -> str:
     return url.split("/", 3)[3].partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
 @lru_cache(maxsize=2_000)
-def _is_filed(url: str) -> bool:
+def is_filed(url: str) -> bool:
     """Whether a URL is in a folder of businesses, such as /members/."""
     return "business" in marked(folder := folder_of(url)) or bool(_PROFILE_PATH.search(folder))
 
@@ -121,7 +119,8 @@ def _runs_on(card: Card) -> bool:
         return False
     rest = cues_of(name.rest)
     is_set_apart = line.box is not line.block or is_heading or bool(line.block.classes)
-    is_explained = "prose" in rest or "phone" in rest or (bool(rest & PLACED) and not is_set_apart)
+    is_explained = bool(rest & {"prose", "phone"}) or name.rest.count(",") > 1
+    is_explained = is_explained or (bool(rest & PLACED) and not is_set_apart)
     if len(card.span) == 1 and name.rest.count(" ") < 3 and "trade" not in rest:
         is_explained = is_explained or name.rest[0].isupper()  # a list of "Acme, Isny"
     return not is_explained or "legal" in cues_of(name.rest[:30])

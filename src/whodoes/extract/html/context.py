@@ -8,15 +8,19 @@ from functools import cached_property
 from whodoes.extract.html.data.structured import Declared
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Line
-from whodoes.extract.html.single.owner import owner_of
-from whodoes.extract.html.template import Knowledge
-from whodoes.extract.lexicon import TEXT
+from whodoes.extract.html.single.owner import owner_mentions
+from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics, squeezed
+from whodoes.extract.models import Models
+from whodoes.extract.site.evidence import NameMention
+from whodoes.extract.site.owner import Owner, choose_owner
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import Labels
+from whodoes.extract.values.names import core
 from whodoes.urls import site_of
 
 MAX_LINES = 1_500
 """How much of a page is read for one business."""
+
 _OTHER_DIRECTORY = re.compile(
     r"(?i)\b(?!business|member|company|trade|the)\w+ directory|chamber|browse"
 )
@@ -28,23 +32,44 @@ class PageContext:
     labels: Labels
     regions: Sequence[str]
     declared: Declared
-    known: Knowledge
+    models: Models
 
     @cached_property
-    def owner(self) -> tuple[str, str] | None:
-        """The name of the site's owner, and where it was found."""
-        if self.known.company:
-            return self.known.company, "the site's other pages"
-        return owner_of(self.page, self.declared.businesses)
+    def mentions(self) -> list[NameMention]:
+        """The names that may be that of the site's owner."""
+        return owner_mentions(self.page, self.declared.businesses)
+
+    @cached_property
+    def _owner(self) -> Owner:
+        return choose_owner([self.mentions], self.models)
+
+    @property
+    def owner(self) -> str:
+        """The likeliest of them, going by this page alone."""
+        return self._owner.name
+
+    @property
+    def is_owner_plain(self) -> bool:
+        """Whether it is named as the site's, and not only as the subject of this page."""
+        return self._owner.is_plain
+
+    def names_the_owner(self, text: str) -> bool:
+        owner = core(self.owner) if self.is_owner_plain else ""
+        is_named = len(owner) > 5 and owner in squeezed(text[:1_000]).replace("and", "")
+        return is_named or self.page.is_mentioned_in(text)
+
+    @cached_property
+    def menu(self) -> Topics:
+        """The topics of the page's first and last short links."""
+        linked = [x.text for x in self.page.lines[:MAX_LINES] if x.link and len(x.text) < 30]
+        return NOTHING.union(*map(PAGE, linked[:40] + linked[-20:]))
 
     @cached_property
     def in_directory(self) -> bool:
         """Whether the site calls itself a directory, links to its own, or speaks like one."""
         page = self.page
-        if self.known.is_directory or self.known.company:
-            return self.known.is_directory
         headline = page.headline.text if page.headline else ""
-        if "directory" in TEXT(f"{page.title} | {self.owner and self.owner[0]} | {headline}"):
+        if "directory" in TEXT(f"{page.title} | {self.owner} | {headline}"):
             return True
         said = [line for line in page.lines[:MAX_LINES] if "directory" in cues_of(line.text)]
         return len({line.text for line in said}) > 1 or any(map(self._leads_to_listings, said))

@@ -1,28 +1,28 @@
-"""What the pages of a site have taught so far."""
+"""What a site's pages have shown so far. It helps to read the next before the site is judged."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 Template = Mapping[str, Any]
-"""What has been learned of a site's layout, as JSON-ready values."""
+"""What has been learned of a site, as JSON-ready values."""
 
 MAX_LAYOUTS = 8
 _VERSION = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Knowledge:
-    """A template, read. It only grows and it is bounded, so it settles."""
+class SiteMemory:
+    """The content of a template. It is bounded and only grows, so it soon stops changing."""
 
     layouts: tuple[str, ...] = ()
-    """The places of the columns that held the names of listings."""
+    """The places of the columns that held the names of sure listings."""
     is_directory: bool = False
     company: str | None = None
-    """The business whose own site this is."""
+    """The business that has surely spoken for itself on the site."""
 
     @classmethod
-    def of(cls, template: Template | None) -> "Knowledge":
+    def of(cls, template: Template | None) -> "SiteMemory":
         """Read a template. Unknown keys are ignored, and so is one of another version."""
         match template:
             case {
@@ -34,16 +34,11 @@ class Knowledge:
                 return cls(tuple(layouts), is_directory, company)
         return cls()
 
-    def with_layouts(self, places: Iterable[str]) -> "Knowledge":
+    def with_layouts(self, places: Iterable[str]) -> "SiteMemory":
         layouts = tuple(dict.fromkeys([*self.layouts, *places]))
         return replace(self, layouts=layouts[-MAX_LAYOUTS:])
 
     def template(self) -> Template | None:
-        if self == Knowledge():
+        if self == SiteMemory():
             return None
-        return {
-            "version": _VERSION,
-            "layouts": list(self.layouts),
-            "is_directory": self.is_directory,
-            "company": self.company,
-        }
+        return {"version": _VERSION, **asdict(self), "layouts": list(self.layouts)}

@@ -1,0 +1,247 @@
+"""Features of a column: the shares of its cards that have each feature, and what surrounds it."""
+
+import math
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from whodoes.extract.html.context import PageContext
+from whodoes.extract.html.document import Document
+from whodoes.extract.html.layout import HEADINGS, Line
+from whodoes.extract.html.listing.card_features import Contents, card_features, contents_of
+from whodoes.extract.html.listing.cards import Card, cut
+from whodoes.extract.html.listing.columns import Column, stable
+from whodoes.extract.html.listing.name_features import name_features
+from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE, Topics
+from whodoes.extract.models import Features
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.gazetteer import names_a_place
+from whodoes.extract.values.names import core
+from whodoes.model import Record
+
+_SAMPLE = 12
+"""How many of a column's cards are looked at."""
+_REACH = ("phones", "addresses", "places", "websites")
+_AGAINST_CONTACTS = (
+    *("towns", "departments", "the owner's name", "the site's mail", "other fields", "dates"),
+    *("headed as staff", "headed as offices", "headed as clients or projects", "in the frame"),
+    *("page of one business", "page of other things", "speak of the owner", "the same phone"),
+    *("phrases", "interleaved", "ragged"),
+)
+"""With these, cards that have contacts of their own may still be staff, offices or projects."""
+_PAGED = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|strona|sida|side|страница) \d|results?\b")
+_SOMEWHERE = re.compile(r"(?:\S+ ){1,4}(in|near|à|en|em|a|i|w|в) ([^\W\da-zа-я][^:|]{2,40})")
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnCandidate:
+    """A column, cut into cards."""
+
+    column: Column
+    cards: list[Card]
+    features: Features
+    score: float = 0
+    """Once it is chosen, the log odds that its cards are businesses."""
+
+    def share(self, *features: str) -> float:
+        return max(self.features.get(name, 0) for name in features)
+
+
+@dataclass(slots=True)
+class _Seen:
+    """A card's features. Columns overlap, so most cards are met again."""
+
+    contents: Contents
+    features: dict[tuple[bool, ...], Features] = field(default_factory=dict)
+    """By which of its contacts were new."""
+
+
+class ColumnDescriber:
+    """Computes the features of one page's columns."""
+
+    def __init__(self, context: PageContext, declared: Collection[Record]) -> None:
+        """`declared` are the businesses that the page's data lists. One alone is no list."""
+        self._context = context
+        self._page = page = context.page
+        self._declared = {core(record.name) for record in declared if len(declared) > 1}
+        self._seen: dict[tuple[object, ...], _Seen] = {}
+        headings = page.layout.tagged(*HEADINGS)
+        self._headings = sorted(box.start for box in headings if box.end > box.start)
+
+    def describe(self, column: Column) -> ColumnCandidate:
+        cards = cut(self._page, column.names)
+        if column.is_long:
+            cards.pop()  # with no name after it, it has taken in the rest
+        sample = cards[:: math.ceil(len(cards) / _SAMPLE)]
+        contacts: set[str] = set()
+        contents, described = zip(*[self._of_card(card, contacts) for card in sample], strict=True)
+        features: dict[str, float] = defaultdict(float)
+        for each in described:
+            for name, value in each.items():
+                features[name] += value / len(sample)
+        # Few names have one of the words that tell these, so a few go a long way.
+        for name in ("legal forms", "trade words", "news or advice"):
+            features[name] = min(1, 2 * max(0, features[name] - 0.6 / len(sample)))
+        distinct = len({card.name.text for card in cards})
+        shapes = [_shape(card) for card in sample]
+        reach = max(features[name] for name in _REACH)
+        features |= {
+            "very many": min(1, max(math.log(distinct / 6, 5), 0)),
+            "many": min(1, math.log(max(distinct - 1, 1), 9)),
+            # Cutting cards in two doubles their number, but not the number of those with contacts.
+            "size": math.log(column.size * (0.3 + reach)),
+            "distinct": min(1, 1.5 * (distinct - 1) / (len(cards) - 1)) if cards[1:] else 1,
+            "pure": column.purity,
+            "fills the page": min(
+                sum(len(card.span) for card in cards) / (len(self._page.main) + 1), 1
+            ),
+            "beside the content": sum(x.name.line.zone != "main" for x in sample) / len(sample),
+            "regular": max(map(shapes.count, shapes)) / len(sample),
+            "skips its like": _skipped(cards),
+            "ragged": _raggedness(contents),
+            "interleaved": _interleaving(cards[:_SAMPLE]),
+        }
+        features |= self._surroundings(cards[0])
+        return ColumnCandidate(column, cards, {**features, **_combinations(features)})
+
+    def _of_card(self, card: Card, contacts: set[str]) -> tuple[list[Line], Features]:
+        """Return a card's lines and features. The site's own `contacts` stand on every card."""
+        context, name = self._context, card.name
+        key = name.line, name.text, name.rest, card.root, card.start, card.end
+        if (seen := self._seen.get(key)) is None:
+            seen = self._seen[key] = _Seen(contents_of(self._page, card))
+        contents = seen.contents
+        kinds = contents.phones, contents.addresses, contents.sites
+        new = tuple([not kind <= contacts for kind in kinds])
+        contacts.update(*kinds)
+        if new not in seen.features:
+            found = name_features(context, card, self._declared)
+            found |= card_features(context, card, contents, new)
+            seen.features[new] = {name: value for name, value in found.items() if value}
+        return contents.lines, seen.features[new]
+
+    def _topics_over(self, card: Card) -> Topics:
+        """Return the topics of the heading, or the short line, that stands over a card."""
+        lines = self._page.lines
+        at = bisect_left(self._headings, card.start)
+        if at and card.start - self._headings[at - 1] < 8:
+            return PAGE(lines[self._headings[at - 1]].text[:200])
+        before = lines[max(card.start - 1, 0)]
+        return PAGE(before.text) if len(before.text) < 60 and not before.link else NOTHING
+
+    def _surroundings(self, first: Card) -> Features:
+        page, near = self._page, self._topics_over(first)
+        topics = page.topics | near
+        is_listing = bool(topics & LISTINGS)
+        heading = near | page.topics_of(page.headline.text if page.headline else page.title)
+        is_shown = bool(heading & {"showcase", "projects"})
+        return {
+            "headed as businesses": "businesses" in heading
+            and not (is_shown or "contact" in topics),
+            "headed as members": "members" in topics,
+            "headed as clients or projects": is_shown,
+            "headed as staff": "team" in heading,
+            "headed as offices": bool(heading & {"offices", "contact"}),
+            "headed as services": "services" in heading and not is_listing,
+            "headed as categories": "categories" in near,
+            "headed as related": "related" in near,
+            "page of businesses": "businesses" in topics
+            or "directory" in cues_of(page.title[:200]),
+            "page of a list": is_listing,
+            "page of results": not is_listing and self._is_of_results,
+            "page of other things": bool(topics & {"other", "legal"}) and not is_listing,
+            "page of one business": bool(topics & OWN_PAGES - {"services"}) and not is_listing,
+            "in a directory": self._context.in_directory,
+        }
+
+    @cached_property
+    def _is_of_results(self) -> bool:
+        return _is_of_results(self._page)
+
+
+def _combinations(has: Features) -> Features:
+    """Return the features that only count together. `has` gives 0 for a missing one."""
+    is_traded = max(has[x] for x in ("phones", "addresses", "websites", "descriptions"))
+    is_reached = max(has["phones"], has["their own websites"])
+    is_listed = has["headed as businesses"]
+    others = max(has[x] for x in ("goods", "properties", "jobs", "job titles", "posts", "events"))
+    is_evident = max(
+        is_reached, *(has[x] for x in ("addresses", "legal forms", "say what they do"))
+    )
+    against = max(others, *(has[name] for name in _AGAINST_CONTACTS))
+    is_contacted = max(is_reached, has["addresses"])
+    sound = max(has["like names"] - 0.4, 0) * 2
+    return {
+        "other things": max(others, has["hold a headline"], has["news or advice"])
+        * (1 - is_reached),
+        "reached with nothing against": max(
+            has["phones"], has["addresses"], has["their own websites"]
+        )
+        * (1 - against),
+        "nothing but unlikely names": (1 - is_evident) * max(1 - 2 * has["like names"], 0),
+        "priced with no contacts": has["prices"]
+        * (1 - is_reached)
+        * (1 - has["headed as businesses"]),
+        "results of businesses": has["page of results"] * max(is_evident, has["rated or open"]),
+        "a page of contacts": has["fills the page"] * is_contacted * (1 - against),
+        "very many with contacts": has["very many"] * is_contacted,
+        "very many names": has["very many"] * sound,
+        "many names": has["many"] * sound,
+        "a page of names": has["fills the page"] * has["many"] * sound,
+        "places as names": max(has["towns"], has["categories"]) * (1 - is_reached),
+        "people with no trade": has["personal names"] * (1 - is_traded),
+        "people with no contacts": has["personal names"] * (1 - max(is_reached, has["addresses"])),
+        "names under such a heading": has["like names"] * is_listed,
+        "names with contacts": has["like names"] * max(is_reached, has["addresses"]),
+        "priced or dated businesses": has["headed as businesses"]
+        * max(has["prices"], has["dates"], has["properties"], has["events"])
+        * max(is_reached, has["rated or open"]),
+        "offices with contacts": max(has["towns"], has["departments"], has["the owner's name"])
+        * max(has["phones"], has["addresses"]),
+    }
+
+
+def _shape(card: Card) -> tuple[object, ...]:
+    line = card.name.line
+    return card.root and card.root.path, stable(line.block.classes), min(card.end - card.start, 2)
+
+
+def _is_of_results(page: Document) -> bool:
+    """Whether a page is one of several, or is headed as in "Roofers in Leeds"."""
+    for title in (page.title[:200], page.headline.text[:200] if page.headline else ""):
+        town = _SOMEWHERE.match(title)
+        if _PAGED.search(title) or (town and (town[1] == "в" or names_a_place(town[2]))):
+            return "other" not in page.topics
+    return False
+
+
+def _interleaving(cards: list[Card]) -> float:
+    """Return how often a bare name is set unlike the one before, as the fields of a card are."""
+    if len({card.name.look for card in cards}) > max(4, len(cards) / 2):
+        return 0  # a page builder gives each item a class of its own
+    clashes = sum(
+        len(one.span) == len(other.span) == 1 and one.name.look != other.name.look
+        for one, other in pairwise(cards)
+    )
+    return max(0, 1.5 * clashes / max(len(cards) - 1, 1) - 0.5)
+
+
+def _skipped(cards: list[Card]) -> float:
+    """Return the share of a list's items that a column leaves out, as one of linked names does."""
+    places: dict[object, list[int]] = defaultdict(list)
+    for root in (card.root for card in cards if card.root and card.root.tag in ("li", "tr")):
+        places[root.parent].append(root.nth)
+    gaps = [later - nth - 1 for nths in places.values() for nth, later in pairwise(nths)]
+    is_regular = len(set(gaps)) < 2  # a card may take several rows
+    return 0 if is_regular else min(3 * sum(gaps) / (len(cards) + sum(gaps)), 1)
+
+
+def _raggedness(contents: Iterable[list[Line]]) -> float:
+    """Return the share of cards that have no part in common with the next, beyond a few."""
+    parts = [{line.block.path for line in lines} for lines in contents if lines]
+    clashes = sum(4 * len(one & other) < len(one | other) for one, other in pairwise(parts))
+    return max(0, 1.5 * clashes / max(len(parts) - 1, 1) - 0.5)

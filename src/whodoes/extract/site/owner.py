@@ -1,0 +1,132 @@
+"""Choosing the name of a site's owner among those that its pages mention."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from whodoes.extract.lexicon import PAGE, squeezed, words
+from whodoes.extract.models import Features, Models
+from whodoes.extract.site.evidence import DOMAIN, NameMention, PageEvidence
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.gazetteer import is_a_place
+from whodoes.extract.values.names import core, is_a_kind
+from whodoes.extract.values.places import is_capitalised
+from whodoes.model import LIKELY
+from whodoes.providers.names import name_words, plain_words, share_most_words
+
+SOURCES = (
+    *("structured data", "site name", "copyright", "title", "logo", "over the address"),
+    *("author", "headline", "text"),
+)
+_MAX_CANDIDATES = 40
+_ENDING = re.compile(r"\.\w{2,3}(?:\.\w\w)?$")
+
+
+class Owner(NamedTuple):
+    name: str = ""
+    sources: str = ""
+    """The parts of the pages that agree on it."""
+    is_plain: bool = False
+    """Whether the domain, a logo or the like confirms it."""
+
+
+def choose_owner(pages: Sequence[Sequence[NameMention]], models: Models) -> Owner:
+    if not (candidates := owner_candidates(pages, models)):
+        return Owner()
+    name, has = max(candidates.items(), key=lambda item: models.owner.score(item[1]))
+    is_plain = any(has[each] for each in ("like the domain", "site name", "copyright", "logo"))
+    return Owner(name, ", ".join(source for source in SOURCES if has[source]), is_plain)
+
+
+def is_another(owner: Owner, name: str) -> bool:
+    """Whether a page plainly belongs to a business other than the one of this name."""
+    return owner.is_plain and not share_most_words(name_words(owner.name), name_words(name))
+
+
+def by_owner(pages: Mapping[int, PageEvidence], models: Models) -> list[dict[int, PageEvidence]]:
+    """Group a site's pages by business. Unless the host has tenants, there is one group.
+
+    A page starts a group only if it names another owner, and has phones of its own and no others.
+    """
+    groups: list[dict[int, PageEvidence]] = []
+    names: list[str] = []
+    phones: list[set[str]] = []
+    for page_id, page in pages.items():
+        owner = choose_owner([page.names], models)
+        own = {mention.value for mention in page.contacts if mention.kind == "phone"}
+        fits = (
+            at for at in range(len(groups)) if own & phones[at] or not is_another(owner, names[at])
+        )
+        speaks = own and page.company.probability >= LIKELY and phones and all(phones)
+        at = next(fits, len(groups) if speaks else 0)
+        if at == len(groups):
+            groups.append({})
+            names.append(owner.name)
+            phones.append(set())
+        groups[at][page_id] = page
+        phones[at] |= own
+    return groups
+
+
+def owner_candidates(pages: Sequence[Sequence[NameMention]], models: Models) -> dict[str, Features]:
+    """Return each name in its best spelling, with its features."""
+    domains = {m.text for mentions in pages for m in mentions if m.source == DOMAIN}
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    shown: dict[str, Counter[str]] = defaultdict(Counter)  # on how many pages, by source
+    for mentions in pages:
+        named = [m for m in mentions if m.source != DOMAIN]
+        for mention in named:
+            spellings[_key(mention.text)][mention.text] += 1
+        for key, source in {(_key(m.text), m.source) for m in named}:
+            shown[key][source] += 1
+    keys = sorted(shown, key=lambda key: (-shown[key].total(), key))[:_MAX_CANDIDATES]
+    found: dict[str, Features] = {}
+    for key in keys:
+        name = _best_spelling(spellings[key])
+        cues = frozenset().union(*map(cues_of, spellings[key]))
+        own = shown[key].keys()
+        longer = [other for other in keys if key in other and other != key]
+        shorter = [other for other in keys if other in key and other != key and len(other) > 3]
+        found[name] = {
+            **{source: shown[key][source] > 0 for source in SOURCES},
+            "sources": min(len(own), 5) / 2,
+            "on most pages": max(shown[key].values()) / len(pages),
+            "in most titles": shown[key]["title"] / len(pages),
+            "in longer names": len({s for other in longer for s in shown[other]} - own) / 2,
+            "holds shorter names": len({s for other in shorter for s in shown[other]} - own) / 2,
+            "start of a repeated name": any(len(shown[other]) > 1 for other in longer),
+            "like the domain": max((_likeness(name, key, x) for x in domains), default=0) * 2,
+            "like a name": models.name.probability(name) * 2,
+            "legal form": "legal" in cues,
+            "trade word": "trade" in cues,
+            "a kind or a place": is_a_kind(name) or is_a_place(name) or "place" in cues,
+            "a phrase": "prose" in cues or not is_capitalised(name),
+            "a page's subject": bool(PAGE.exactly(name)),
+            "a host": bool(" " not in name and _ENDING.search(name)),
+            "long": max(name.count(" ") - 3, 0) / 3,
+        }
+    return found
+
+
+def _key(name: str) -> str:
+    return core(name if " " in name else _ENDING.sub("", name))
+
+
+def _best_spelling(counts: Counter[str]) -> str:
+    """Prefer words to a host, and mixed case to one case; then take the commonest."""
+
+    def quality(name: str) -> tuple[bool, bool, int, str]:
+        return " " in name, not (name.isupper() or name.islower()), counts[name], name
+
+    return max(counts, key=quality)
+
+
+def _likeness(name: str, key: str, domain: str) -> float:
+    if len(domain) < 6 and "".join(word[0] for word in words(name)).startswith(domain):
+        return 0.8
+    letters = "".join(plain_words(key))
+    ratio = max(Indel.normalized_similarity(x, domain) for x in (letters, squeezed(name)))
+    return ratio if ratio > 0.55 else 0.5 * letters.startswith(domain)

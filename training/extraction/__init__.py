@@ -1,0 +1,1 @@
+"""Fitting the models of extraction. Run `python -m training.extraction --help`."""

@@ -1,0 +1,113 @@
+"""The features that each model may use, and the side on which each can speak."""
+
+from training.extraction.fitting import Prior
+
+
+def _sides(speak_for: str, speak_against: str, either: str = "") -> dict[str, int]:
+    lists = ((speak_for, 1), (speak_against, -1), (either, 0))
+    return {" ".join(x.split()): side for names, side in lists for x in names.split(",") if x}
+
+
+_OF_BUSINESSES = """
+    phones, addresses, places, websites, their own websites, rated or open, emails,
+    say what they do, descriptions, legal forms, trade words, like names, structured data,
+    called businesses, names with contacts, leads to the business, distinct, pure,
+    called names, many"""
+_OF_OTHER_THINGS = """
+    prices, dates, goods, properties, jobs, job titles, posts, events, phrases,
+    news or advice, departments, the owner's name, bare links, categories, ragged,
+    holds other names, other fields, in the frame, leads to goods, names another,
+    interleaved, kinds, towns, run on, several in one, links to several sites, out of reach,
+    pictures, hold a headline, other things, beside the content, places as names"""
+_OWN_CONTACT = """
+    in the frame, linked, declared, on a contact page, head office, on most pages,
+    on several pages, on the first page, the first, the only one"""
+_OTHERS_CONTACT = """
+    under a third party, under clients, under another name, under another heading,
+    in a card, under staff, under a person, in a sentence, on a legal page,
+    on a page of other things"""
+
+SIDES = {
+    "owner": _sides(
+        """structured data, site name, copyright, title, logo, over the address, author,
+        headline, text, sources, on most pages, in most titles, in longer names,
+        holds shorter names, like the domain, like a name, legal form, trade word""",
+        """a kind or a place, a phrase, a page's subject, a host, long,
+        start of a repeated name""",
+    ),
+    "column": _sides(
+        f"""{_OF_BUSINESSES}, echoed in links, size, fills the page, headings, bold or linked,
+        first in card, regular""",
+        f"""{_OF_OTHER_THINGS}, personal names, skips its like""",
+    ),
+    "listing": _sides(
+        f"""{_OF_BUSINESSES}, headed as businesses, page of businesses, page of a list,
+        results of businesses, in a directory, names under such a heading,
+        priced or dated businesses, set like the first, reached with nothing against,
+        a page of contacts, very many with contacts, very many names, many names,
+        a page of names""",
+        f"""{_OF_OTHER_THINGS}, people with no trade, the same phone, say we,
+        speak of the owner, the site's mail, offices with contacts,
+        headed as clients or projects, headed as staff, headed as offices,
+        headed as services, headed as categories, page of other things,
+        page of one business, a second listing, barer than the first, left over,
+        nothing but unlikely names, priced with no contacts, people with no contacts,
+        a second listing of bare names, tried before""",
+        """echoed in links""",
+    ),
+    "record": _sides(
+        """its listing, like a name, phone, address, echoed in its links, data of many,
+        data with contacts, data on a page of businesses""",
+        """lacks the others' contacts, the owner's name, a kind or a town, a page's subject,
+        another field, in a group of unlikely names, longer than the others,
+        data on another kind of page""",
+        """in the page's data""",
+    ),
+    "profile": _sides(
+        """declared, in the title, in the URL, the headline, like a name, phone, address,
+        website, its own website, in a directory, filed as a business,
+        just above its contacts, one address, opening hours, titled and reachable, rated,
+        not the site's name""",
+        """no contacts, a listing, page of other things, page of businesses,
+        a company's own page, a company speaks, the owner's name, a phrase, a person,
+        a byline, the site's phone, the site's mail, many phones, counts its entries,
+        one heading of many, many addresses, a kind or a place""",
+    ),
+    "company_page": _sides(
+        """declared, phone, address, email, contacts in the content, says we, offers something,
+        owner named like a business, owner names a trade, owner plainly named,
+        links to its contact page, links to its services, page of its own,
+        lists its services, home page""",
+        """says I, links to an archive or a forum, calls itself a blog or docs, shows code,
+        dated entries, in a directory, page of other things, page of businesses,
+        repeats other things, mostly links, many links, next to no text""",
+    ),
+    "contact": _sides(
+        f"""{_OWN_CONTACT}, the owner's mail, with an address""",
+        f"""{_OTHERS_CONTACT}, other mail, other mail beside its own, no valid number""",
+    ),
+    "address": _sides(
+        f"""{_OWN_CONTACT}, street, postcode, town, full, usual spelling, with a phone, numbered""",
+        f"""{_OTHERS_CONTACT}, too long, one of many, reads as a sentence""",
+        """an address""",
+    ),
+    "company_site": _sides(
+        """its best pages, its best page, phone and address, phone, address,
+        the same contacts on most pages, says we, offers something, owner names a trade,
+        links to its contact page, links to its services""",
+        """no contacts, shows many others, says I, links to an archive or a forum, shows code,
+        calls itself a blog or docs, dated entries, many links, in a directory""",
+        """pages read""",
+    ),
+    "listed_on_site": _sides(
+        """profile on a directory""",
+        """bare entry on a company's page, profile on a company's page,
+        entry on a company's site, bare entry on a company's site,
+        profile on a company's site, bare entry on another site, profile on another site,
+        the site's own contact""",
+        """entry on another site""",
+    ),
+}
+_STRENGTHS = {"column": 0.3, "address": 0.3, "contact": 0.5, "company_page": 0.7}
+"""These gave the least cross-validated loss among a few tried. The others have 1."""
+PRIORS = {name: Prior(sides, 1.0, _STRENGTHS.get(name, 1.0)) for name, sides in SIDES.items()}
