@@ -47,7 +47,7 @@ class Results(Generic[Found]):
     providers: int | None = None
     """The total number of providers. Set only by a provider search with counts and few records."""
     doubtful: int = 0
-    """How many records fit too, but are probably not businesses. They are hits only if asked for."""
+    """How many records fit too, but are probably no businesses. They are hits only if asked for."""
 
 
 def record_hits(
