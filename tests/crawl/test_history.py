@@ -105,16 +105,16 @@ def test_a_slow_tally_keeps_no_page_waiting_and_is_taken_once(work):
     with Catalog(work.db, create=True) as catalog:
         cache = QueryCache(catalog)
 
-        def get(insist=False):
-            return astuple(cache.get("key", count, insist=insist, moving=False))
+        def get(blocking=False):
+            return astuple(cache.get("key", count, blocking=blocking, moving=False))
 
         assert get() == get() == (None, False)
         go.set()
-        assert get(insist=True) == get() == (1, True)
+        assert get(blocking=True) == get() == (1, True)
         go.clear()
         with catalog.writing() as connection:
             start_run(connection, "crawl", {})
-        assert get() == get(insist=True) == (1, False)
+        assert get() == get(blocking=True) == (1, False)
         go.set()
         eventually(lambda: get() == (2, True))
         cache.close()

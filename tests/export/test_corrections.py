@@ -59,13 +59,15 @@ def providers(work):
     ],
 )
 def test_only_the_changed_cell_is_taken_over(filled, plant, sheet, save, by, form):
-    plant(3, name="=Łódź 物流 Café;-)", address={"postcode": "0800"}, introduction="'t is  so")
+    odd = {"name": "=Łódź 物流 Café;-)", "introduction": "'t is  so"}
+    plant(3, **odd, address={"postcode": "0800"})
     rows = sheet(by, "xlsx" if form == "xlsx" else "csv")
     rows[2]["website"] = "https://new.example/"
     rows[2]["phones"] = "61255500001"  # its apostrophe was deleted
     rows[5] |= {"id": "5.00", "postcode": "2,992"}  # given a number format
     filled.sites[0].pages["/"] = listing([0, card(1, MOVING), *cold(2)])
     filled.crawl(filled.sites[0], refresh=True)
+    plant(3, **odd, address={"postcode": "0800"})  # the refresh has read its card again
     assert save(rows, form) == [(2, "website")]
     assert save(rows, form) == []
     assert filled.sql("SELECT count(*) FROM decisions") == [(1,)]

@@ -82,7 +82,7 @@ class Research:
         listed(
             RESEARCH,
             "--topic-concept ID",
-            "The topic of neural and probabilistic. The root by default.",
+            "The topic, for a matcher that takes one. The root by default.",
         ),
     ] = None
     assignments: Annotated[
@@ -170,7 +170,11 @@ class FilterChoice:
         bool, listed(_FILTERS, "--all", "Include the records that match no concept.")
     ] = False
     doubtful: Annotated[
-        bool, listed(_FILTERS, "--doubtful", "Include the records that are probably no businesses.")
+        bool,
+        listed(_FILTERS, "--doubtful", "Include the records that are probably not businesses."),
+    ] = False
+    only_doubtful: Annotated[
+        bool, listed(_FILTERS, "--only-doubtful", "Keep only those doubtful records.")
     ] = False
 
     def as_filters(self) -> "Filters":
@@ -185,4 +189,5 @@ class FilterChoice:
             cluster=self.in_cluster,
             include_unmatched=self.everything,
             include_doubtful=self.doubtful,
+            only_doubtful=self.only_doubtful,
         )

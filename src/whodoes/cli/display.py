@@ -1,5 +1,6 @@
 """Printing records, providers and summaries in a terminal."""
 
+import logging
 import re
 import shlex
 import shutil
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from whodoes.crawl.site_reports import SiteReport
     from whodoes.pipeline.status import Status
     from whodoes.pipeline.summary import Summary
+
+log = logging.getLogger(__name__)
 
 _ADVICE = {
     "robots": "robots.txt forbids the pages, so ask the site's owner",
@@ -67,7 +70,7 @@ def show_record(
 ) -> None:
     """Print a record in brief. With no limit on `lines`, print its other fields too."""
     if record.probability < LIKELY:
-        paragraph(f"Doubtful: a business with a probability of {record.probability:.0%}")
+        paragraph(f"Doubtful: probably not a business (a chance of {record.probability:.0%})")
     paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in matches) or "No match")
     paragraph(snippet or record.description or "", lines=None if snippet else lines)
     address = record.address.text if record.address else None
@@ -84,16 +87,24 @@ def show_entries(entries: Iterable["Entry"]) -> None:
         say()
 
 
+def note_doubtful(number: int) -> None:
+    if number:
+        them = "it" if number == 1 else "them"
+        log.info("Left out %s. Add --doubtful to see %s.", _doubtful(number), them)
+
+
+def _doubtful(number: int) -> str:
+    what = "a business" if number == 1 else "businesses"
+    return f"{count(number, 'doubtful record')}, probably not {what}"
+
+
 def show_totals(status: "Status") -> None:
     say(
         f"The catalog holds {count(status.pages, 'page')} and {count(status.records, 'record')}, "
         f"of which {status.matched:,} match {status.ontology}."
     )
     if status.doubtful:
-        say(
-            f"{count(status.doubtful, 'doubtful record')} left out, as probably not a business. "
-            "`search --doubtful` and `review` show them."
-        )
+        say(f"Left out: {_doubtful(status.doubtful)}. See `search --only-doubtful`, or `review`.")
     if status.top_concepts:
         say()
         say("Top concepts")

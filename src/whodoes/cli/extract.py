@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from whodoes.cli import options
 from whodoes.cli.console import print_json, say
+from whodoes.cli.display import note_doubtful
 from whodoes.errors import FileError, UsageError
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def extract(
         bool, Option("--explain", help="Say what was found and why, and print starter rules.")
     ] = False,
     doubtful: Annotated[
-        bool, Option("--doubtful", help="Include the records that are probably no businesses.")
+        bool, Option("--doubtful", help="Include the records that are probably not businesses.")
     ] = False,
 ) -> None:
     """Show the businesses or web services on one page or in one document."""
@@ -43,6 +44,8 @@ def extract(
         return
     found = extraction.extract(body, source.url, content_type=kind, region=region, rules=selectors)
     records = [*found.records, *(found.doubtful if doubtful else ())]
+    if not doubtful:
+        note_doubtful(len(found.doubtful))
     print_json({"records": [record.to_json() for record in records], "next": found.next_url})
 
 

@@ -93,7 +93,7 @@ def forget(
         Path | None, Option(metavar="DIR", help="The web app's folder, if `serve` was given one.")
     ] = None,
 ) -> None:
-    """Remove a provider or a site for good, or take back an import."""
+    """Remove a provider or a site permanently, or take back an import."""
     from whodoes.catalog import Catalog
     from whodoes.pipeline.forgetting import find_removal, remove
     from whodoes.pipeline.workers.job_redacting import redact_jobs

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
@@ -161,7 +161,10 @@ def induce(
     db: options.Db = options.DEFAULT_DB,
     output: Annotated[Path | None, options.output("A new .txt, .csv, .ttl or .owl file.")] = None,
     method: Annotated[
-        Literal["phrases", "rules"], Option(help="rules are the published association rules.")
+        str,
+        Option(
+            metavar="NAME", help="phrases, rules (the published association rules) or a plugin."
+        ),
     ] = "phrases",
     support: Annotated[
         float | None,

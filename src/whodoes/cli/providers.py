@@ -26,10 +26,10 @@ Ids = Annotated[list[int], Argument(metavar="ID...", help=_ID_HELP)]
 def show_provider(provider: "Provider", lines: int | None = 2) -> None:
     say(f"{provider.name}  #{provider.id}" + "  (shortlisted)" * provider.shortlisted)
     show_record(provider.record, provider.matches, lines)
-    if len(provider.entries) > 1:
-        branches = f", {len(provider.branches):,} branches" * (len(provider.branches) > 1)
-        sources = count(len(provider.entries), "record"), count(len(provider.sites), "site")
-        paragraph(" on ".join(sources) + branches)
+    sources = count(len(provider.entries), "record"), count(len(provider.sites), "site")
+    parts = [" on ".join(sources)] * (len(provider.entries) > 1)
+    parts += [f"{len(provider.branches):,} branches"] * (len(provider.branches) > 1)
+    paragraph(", ".join(parts))
     if provider.note:
         paragraph(f"Note: {provider.note}", lines=lines)
 

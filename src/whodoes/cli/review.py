@@ -27,6 +27,7 @@ Concepts = Annotated[
 ]
 
 _KEYS = "[a]ccept, [r]eject, a number or [o]ther concept to reassign, [c]orrect, [s]kip, [q]uit"
+_DOUBTFUL_KEYS = "Is this a business? [a]ccept, [r]eject, [s]kip, [q]uit"
 
 
 @app.callback(invoke_without_command=True)
@@ -56,7 +57,9 @@ def review(
 
 def _ask(session: "Reviewer", entry: "Entry") -> bool:
     """Ask for one decision about a record. Return whether to go on."""
-    ranked = session.ranked(entry)
+    is_doubtful = entry.record.probability < LIKELY
+    ranked = [] if is_doubtful else session.ranked(entry)
+    keys = _DOUBTFUL_KEYS if is_doubtful else _KEYS
     say()
     show_entry(entry, lines=8)
     for number, match in enumerate(ranked, 1):
@@ -64,10 +67,13 @@ def _ask(session: "Reviewer", entry: "Entry") -> bool:
     choices = {str(number): match.concept_id for number, match in enumerate(ranked, 1)}
     while True:
         try:
-            key: str = prompt(_KEYS, default="s", show_default=False).strip().lower()
+            key: str = prompt(keys, default="s", show_default=False).strip().lower()
             if key in ("s", "q"):
                 return key == "s"
-            if _act(session, entry, key, choices):
+            if is_doubtful and key in ("a", "y", "r", "n"):
+                session.decide_business(entry.id, is_business=key in ("a", "y"))
+                return True
+            if not is_doubtful and _act(session, entry, key, choices):
                 return True
         except UsageError as error:
             log.error("%s", error)
@@ -81,7 +87,7 @@ def _act(session: "Reviewer", entry: "Entry", key: str, choices: dict[str, str])
         field, value = prompt("Field"), prompt("Value", default="", show_default=False)
         session.correct(entry.id, field, value.split("|"))
         return False
-    if key == "a" and (entry.matches or entry.record.probability < LIKELY):
+    if key == "a" and entry.matches:
         session.accept(entry.id)
     elif key in ("a", "r"):  # on a record with no match, both agree that it has none
         session.reject(entry.id)
@@ -98,7 +104,7 @@ def _act(session: "Reviewer", entry: "Entry", key: str, choices: dict[str, str])
 def accept(
     record: RecordId, concepts: Concepts = None, db: options.Db = options.DEFAULT_DB
 ) -> None:
-    """Confirm a record's matches, or add some."""
+    """Confirm a record's matches, or add some. A doubtful record becomes a business."""
     _decide(db, lambda session: session.accept(record, concepts or ()))
 
 
@@ -106,7 +112,7 @@ def accept(
 def reject(
     record: RecordId, concepts: Concepts = None, db: options.Db = options.DEFAULT_DB
 ) -> None:
-    """Remove matches from a record."""
+    """Remove matches from a record, or say that a doubtful one is not a business."""
     _decide(db, lambda session: session.reject(record, concepts or ()))
 
 
@@ -149,7 +155,9 @@ def site(
 
     with showing_progress() as on_progress, reviewing(db, on_progress) as session:
         report = session.decide_site(name, None if kind == "auto" else kind, on_progress)
-    say(f"{report.name} is {report.kind_in_words}. It has {count(report.records, 'record')}.")
+    say(f"{report.name} is {report.kind_in_words or 'not judged, as it has no stored web page'}.")
+    doubtful = f", and {report.doubtful:,} doubtful" * bool(report.doubtful)
+    say(f"It has {count(report.records, 'record')}{doubtful}.")
 
 
 def _decide(db: str, decision: "Callable[[Reviewer], Entry]") -> None:
@@ -184,9 +192,9 @@ def explain(
         say()
         say("Nearest: " + "; ".join(f"{match.label} {match.score:.2f}" for match in ranked))
     say()
-    say(f"Found at {entry.record.url}")
     if kind:
         say(f"{entry.site} is {kind}.")
-    say(f"It is a business with a probability of {entry.record.probability:.0%}.")
+    say(f"The probability that this is a business is {entry.record.probability:.0%}.")
+    say(f"Found at {entry.record.url}")
     for name, how in entry.record.found_by.items():
         say(f"    {name:13}{how}")

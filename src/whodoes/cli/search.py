@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,7 +10,7 @@ from whodoes.cli import options
 from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import FilterChoice
 from whodoes.cli.console import count, print_json, say
-from whodoes.cli.display import paragraph, show_entry
+from whodoes.cli.display import note_doubtful, paragraph, show_entry
 from whodoes.cli.providers import show_provider
 from whodoes.errors import UsageError
 
@@ -40,8 +40,12 @@ def search(
     *,
     only: FilterChoice,
     ranking: Annotated[
-        Literal["hybrid", "cosine"],
-        Option(help="cosine is the plain published ranking.", rich_help_panel=options.RESEARCH),
+        str,
+        Option(
+            metavar="NAME",
+            help="hybrid, cosine (the plain published ranking) or a plugin.",
+            rich_help_panel=options.RESEARCH,
+        ),
     ] = "hybrid",
 ) -> None:
     """Find providers in a catalog. With filters and no query, list all that pass."""
@@ -67,15 +71,14 @@ def search(
             results = find(text, filters, limit=limit, ranking=ranking, counts=counts)
 
     _show_expansion(results.expansion)
-    if results.doubtful and not only.doubtful:
-        found = count(results.doubtful, "doubtful record")
-        log.info("Left out %s, probably not a business. Add --doubtful to see.", found)
+    if not filters.include_doubtful:
+        note_doubtful(results.doubtful)
     if results.counts and as_json:
         print_json({"total": results.total, **results.counts.to_json()})
     elif not results.hits:
         log.info(
             "Nothing found. Try other words%s.",
-            "" if only.everything or pages else ", or add --all",
+            "" if only.everything or only.only_doubtful or pages else ", or add --all",
         )
     elif results.counts:
         _show_counts(results.total, results.counts)

@@ -3,6 +3,7 @@
 Every node has an IRI, so the same catalog always gives the same graph.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from importlib.resources import files
@@ -12,13 +13,14 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 from sqlalchemy import Connection, bindparam, select
 
 from whodoes.catalog import Entry
+from whodoes.catalog.entries import read_entries
 from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.providers.queries import providers_where
 from whodoes.catalog.schema import runs, sightings, urls
 from whodoes.export.exporter import Exporter, Selection, catalog_mark, timestamp
 from whodoes.export.rdf_terms import PREFIXES, Value, about, link, term, write_jsonld
-from whodoes.model import FIELDS, Address, FieldSpec, Record, is_empty
+from whodoes.model import FIELDS, LIKELY, Address, FieldSpec, Record, is_empty
 from whodoes.ontology import serialize_ontology
 from whodoes.ontology.vocabulary import concept_iri
 from whodoes.review.learned import list_learned, with_learned
@@ -59,9 +61,12 @@ class _CatalogTriples:
         yield from self._runs()
         for provider, chosen in providers_where(self._connection, selection.condition):
             yield from self._provider(provider)
-            for entry in provider.entries:
-                if selection.by == "provider" or entry.id in chosen:
-                    yield from self._service(entry, self._node("provider", provider.id))
+            entries = [e for e in provider.entries if selection.by == "provider" or e.id in chosen]
+            # A provider that has other records does not hold its doubtful ones.
+            if selection.by == "record" and (rest := chosen - {entry.id for entry in entries}):
+                entries += read_entries(self._connection, sorted(rest))
+            for entry in entries:
+                yield from self._service(entry, self._node("provider", provider.id))
 
     def _node(self, *path: object) -> NamedNode:
         return NamedNode(":".join(map(str, (self._base, *path))))
@@ -80,10 +85,12 @@ class _CatalogTriples:
 
     def _provider(self, provider: Provider) -> Iterator[Triple]:
         node = self._node("provider", provider.id)
-        places = {
-            self._node("provider", provider.id, "branch", branch.record_ids[0]): branch
-            for branch in provider.branches
-        }
+        places, seen = {}, Counter[int]()
+        for branch in provider.branches:
+            key = branch.record_ids[0]  # a company's one record gives all its offices
+            office = ("office", seen[key]) if seen[key] else ()
+            places[self._node("provider", provider.id, "branch", key, *office)] = branch
+            seen[key] += 1
         yield from about(
             node,
             {
@@ -91,6 +98,7 @@ class _CatalogTriples:
                 "schema:identifier": str(provider.id),
                 "skos:note": provider.note,
                 "whodoes:shortlisted": Literal(True) if provider.shortlisted else None,
+                "whodoes:doubtful": _doubtful(provider.record),
             },
         )
         yield from about(node, _properties(provider.record, "provider", {"address": places}))
@@ -117,6 +125,7 @@ class _CatalogTriples:
                 "whodoes:isProvidedBy": provider,
                 "whodoes:linkedConcepts": concepts,
                 "whodoes:match": matches,
+                "whodoes:doubtful": _doubtful(record),
                 "prov:wasDerivedFrom": [link(row.url) for row in seen],
                 "prov:wasGeneratedBy": self._node("run", max(r.run_id for r in seen))
                 if seen
@@ -190,6 +199,10 @@ def _address(node: NamedNode, address: Address, phones: tuple[str, ...]) -> Iter
             "schema:telephone": phones,
         },
     )
+
+
+def _doubtful(record: Record) -> Literal | None:
+    return Literal(True) if record.probability < LIKELY else None
 
 
 def _turtle(content: bytes) -> Iterator[Triple]:

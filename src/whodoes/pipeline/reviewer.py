@@ -16,7 +16,7 @@ from whodoes.catalog.schema import sites
 from whodoes.classify.registry import MATCHERS
 from whodoes.crawl.intake import RANKED
 from whodoes.crawl.site_reports import SiteReport, kind_of_site, site_reports
-from whodoes.errors import UsageError
+from whodoes.errors import Command, UsageError
 from whodoes.model import LIKELY, Match
 from whodoes.ontology import Ontology
 from whodoes.pipeline import stages
@@ -66,11 +66,20 @@ class Reviewer:
         with self._catalog.reading() as connection:
             return kind_of_site(connection, entry.site)
 
-    def decide_site(self, name: str, kind: str | None, on_progress: OnProgress) -> SiteReport:
+    def site_named(self, name: str) -> tuple[int, str]:
+        """Return the id and the name of a site, given its name or any address on it."""
+        if not name.strip():
+            raise UsageError("Name a site. See %s for their names.", Command("status"))
         with self._catalog.reading() as connection:
-            key = site_id(connection, Filters(site=name or "?"))
-            name = connection.execute(select(sites.c.name).where(sites.c.id == key)).scalar_one()
-        assert key is not None
+            key = site_id(connection, Filters(site=name))
+            row = connection.execute(select(sites).where(sites.c.id == key)).one()
+        return row.id, row.name
+
+    def decide_site(
+        self, name: str, kind: str | None, on_progress: OnProgress = ignore
+    ) -> SiteReport:
+        """Say what a site is, or with None take that back. Its records are revised at once."""
+        key, name = self.site_named(name)
         decide_kind(self._catalog, key, kind)
         stages.classify(self._catalog, self._matching(), on_progress)
         update_providers(self._catalog)
@@ -100,20 +109,30 @@ class Reviewer:
             yield ahead[0]
 
     def accept(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
+        """With no concept named, accept its matches. A doubtful record becomes a business."""
         entry = self.entry(record_id)
-        accepted = self._ids(concepts) or [match.concept_id for match in entry.matches]
-        if not accepted and entry.record.probability < LIKELY:
-            with self._catalog.writing() as connection:
-                decisions.confirm(connection, record_id)
-            self.decisions += 1
-            return self.entry(record_id)
-        if not accepted:
-            raise UsageError(f"Record {record_id} has no match to accept. Name a concept.")
-        return self._decide(entry, accepted, [])
+        if accepted := self._ids(concepts) or [match.concept_id for match in entry.matches]:
+            return self._decide(entry, accepted, [])
+        if entry.record.probability < LIKELY:
+            return self.decide_business(record_id, is_business=True)
+        raise UsageError(f"Record {record_id} has no match to accept. Name a concept.")
+
+    def decide_business(self, record_id: int, *, is_business: bool) -> Entry:
+        """Say whether a doubtful record is a business. The matcher learns nothing from that."""
+        self.entry(record_id)
+        with self._catalog.writing() as connection:
+            (decisions.confirm if is_business else decisions.deny)(connection, record_id)
+        self.decisions += 1
+        return self.entry(record_id)
 
     def reject(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
-        """With no concept named, reject its matches and its highest-ranked leaves."""
+        """With no concept named, reject its matches and its highest-ranked leaves.
+
+        A doubtful record is itself rejected instead.
+        """
         entry = self.entry(record_id)
+        if not concepts and entry.record.probability < LIKELY:
+            return self.decide_business(record_id, is_business=False)
         offered = (match.concept_id for match in (*entry.matches, *self.ranked(entry)))
         return self._decide(entry, [], self._ids(concepts) or list(dict.fromkeys(offered)))
 

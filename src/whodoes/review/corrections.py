@@ -7,6 +7,8 @@ gave it, and a new one goes to the oldest.
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import Any
 
 import phonenumbers
@@ -19,7 +21,8 @@ from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.serialization import dump
 from whodoes.errors import Command, UsageError, unknown_name
 from whodoes.extract.values.phones import e164
-from whodoes.model import ADDRESS_PARTS, FIELDS, Address, FieldSpec, Record, is_empty
+from whodoes.model import ADDRESS_PARTS, FIELDS, Address, FieldSpec, Office, Record, is_empty
+from whodoes.providers.places import Nearness, nearness, place_of
 from whodoes.tables.writing import unguarded
 
 CORRECTABLE = {spec.key: spec for spec in FIELDS.values() if spec.correctable}
@@ -42,12 +45,14 @@ def correct(
     connection: Connection, record_id: int, field: FieldSpec, values: Sequence[str]
 ) -> None:
     """Set a record's field. With no values, empty it."""
-    read_entry(connection, record_id)
+    record = read_entry(connection, record_id).record
     values = _tidied(values)
     if field.name == "name" and not values:
         raise UsageError("A record needs a name. To remove the record, use %s.", Command("forget"))
     stored = [_parsed(field, v) for v in values] if field.many else _parsed(field, " ".join(values))
     add_decision(connection, record_id, "correct", field.name, stored)
+    if field.name == "phones" and (offices := _with_phones(record, values)) != record.offices:
+        _correct_offices(connection, record_id, offices)
     rebuild_records(connection, [record_id], None)
 
 
@@ -91,10 +96,13 @@ def correct_address(
     if len(parts["country"]) == 2:
         parts["country"] = parts["country"].upper()
     text = " ".join((text or " ".join(parts.values())).split())
-    stored = dump(Address(text, **parts)) if text else None
+    new = Address(text, **{name: part or None for name, part in parts.items()}) if text else None
     ids = provider.branches[branch].record_ids if provider.branches else (provider.entries[0].id,)
-    for record_id in ids:
-        add_decision(connection, record_id, "correct", "address", stored)
+    for entry in (entry for entry in provider.entries if entry.id in ids):
+        if number := _office_at(entry.record, old):
+            _move_office(connection, entry, number, new)
+        else:
+            add_decision(connection, entry.id, "correct", "address", new and dump(new))
     rebuild_records(connection, ids, None)
 
 
@@ -127,6 +135,51 @@ def read_yes_or_no(name: str, text: str) -> bool:
     if text and text.casefold() not in _YES | _NO:
         raise UsageError(f"{name} is {text!r}. Write yes or no, or leave it empty.")
     return text.casefold() in _YES
+
+
+def _office_at(record: Record, address: Address) -> int:
+    """Return which of a record's offices is at an address. The head office is 0."""
+    wanted = place_of(address.text, address.locality, address.postcode)
+
+    def closeness(own: Address | None) -> tuple[bool, ...]:
+        near = own and nearness(wanted, place_of(own.text, own.locality, own.postcode))
+        return own == address, near == Nearness.SAME, near == Nearness.TOWN
+
+    ranks = list(map(closeness, (record.address, *(x.address for x in record.offices[1:]))))
+    return ranks.index(max(ranks))
+
+
+def _move_office(connection: Connection, entry: Entry, number: int, to: Address | None) -> None:
+    """Give a further office another address. With none, it goes, and so do its own phones."""
+    offices = list(entry.record.offices)
+    if to:
+        offices[number] = replace(offices[number], address=to)
+    elif own := set(offices.pop(number).phones).difference(*(x.phones for x in offices)):
+        kept = [phone for phone in entry.record.phones if phone not in own]
+        add_decision(connection, entry.id, "correct", "phones", kept)
+    _correct_offices(connection, entry.id, offices)
+
+
+def _with_phones(record: Record, phones: Sequence[str]) -> tuple[Office, ...]:
+    """Return a record's offices, where a number typed in place of another has taken its office.
+
+    Any other new number is the head office's, which has all those that no other office has.
+    """
+    successors: dict[str, str] = {}
+    for change, start, end, first, last in SequenceMatcher(a=record.phones, b=phones).get_opcodes():
+        if change == "replace":
+            gone = (phone for phone in record.phones[start:end] if phone not in phones)
+            new = (phone for phone in phones[first:last] if phone not in record.phones)
+            successors.update(zip(gone, new, strict=False))
+    others = (
+        replace(office, phones=tuple(successors.get(phone, phone) for phone in office.phones))
+        for office in record.offices[1:]
+    )
+    return *record.offices[:1], *others
+
+
+def _correct_offices(connection: Connection, record_id: int, offices: Sequence[Office]) -> None:
+    add_decision(connection, record_id, "correct", "offices", list(map(dump, offices)))
 
 
 def _tidied(values: Sequence[str]) -> list[str]:

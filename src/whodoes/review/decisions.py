@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection, select, update
 
 from whodoes.catalog.decisions import add_decision, read_decisions
 from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.matches import replace_matches
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import records
+from whodoes.catalog.schema import records, site_kinds
 from whodoes.classify import Example
 from whodoes.errors import Command, UsageError
 from whodoes.model import LIKELY, Concept
 from whodoes.ontology import Ontology
+
+_NO_CONCEPT = ""
+"""The subject of a decision that rejects the record itself."""
 
 
 def find_leaf(ontology: Ontology, name: str) -> Concept:
@@ -57,9 +60,21 @@ def confirm(connection: Connection, record_id: int) -> None:
     rebuild_records(connection, [record_id], None)
 
 
+def deny(connection: Connection, record_id: int) -> None:
+    """Store that a record is not a business. That says nothing about its concepts."""
+    add_decision(connection, record_id, "reject", _NO_CONCEPT)
+    rebuild_records(connection, [record_id], None)
+
+
+def overruled_sites(connection: Connection) -> dict[int, str]:
+    """Return the kinds that people gave to sites, by the site's id."""
+    decided = select(*site_kinds.c["site_id", "kind"]).where(site_kinds.c.by_person)
+    return dict(connection.execute(decided).all())
+
+
 def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:
     """Return the decisions as examples for a matcher, as far as they fit this ontology."""
-    rulings = {key: r.concepts for key, r in read_decisions(connection).items() if r.concepts}
+    rulings = _concept_decisions(connection)
     examples = []
     for entry in read_entries(connection, list(rulings)):
         accepted = tuple(concept for concept, right in rulings[entry.id].items() if right)
@@ -84,5 +99,13 @@ def fitting(examples: Sequence[Example], ontology: Ontology) -> list[Example]:
 def stranded_decisions(connection: Connection, ontology: Ontology) -> Counter[str]:
     """Count, by concept, the decisions about concepts that are not leaves of this ontology."""
     leaves = {leaf.id for leaf in ontology.leaves}
-    rulings = read_decisions(connection).values()
-    return Counter(concept for r in rulings for concept in r.concepts if concept not in leaves)
+    rulings = _concept_decisions(connection).values()
+    return Counter(concept for concepts in rulings for concept in concepts if concept not in leaves)
+
+
+def _concept_decisions(connection: Connection) -> dict[int, dict[str, bool]]:
+    return {
+        key: concepts
+        for key, decided in read_decisions(connection).items()
+        if (concepts := {c: right for c, right in decided.concepts.items() if c != _NO_CONCEPT})
+    }

@@ -10,11 +10,12 @@ from whodoes.catalog.sql import among
 from whodoes.classify import Classification, most_informative
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
+from whodoes.review.decisions import overruled_sites
 
 SAMPLE = 5000
 """How many of the newest undecided records are ranked for the queue."""
 
-_KEPT = 100
+_CACHED = 100
 _DOUBTFUL_EVERY = 4
 """Every fourth place in the queue goes to a doubtful record, the likeliest first."""
 _IS_UNDECIDED = (is_live | is_doubtful) & records.c.id.not_in(
@@ -33,11 +34,11 @@ def review_queue(connection: Connection, ontology: Ontology, limit: int) -> list
     return read_entries(connection, _order(connection, ontology)[:limit])
 
 
-class KeptQueue:
-    """The review queue for a server. Its order is cached until another run ends."""
+class CachedQueue:
+    """The review queue for a server. It is cached until a run ends or a site is overruled."""
 
     def __init__(self) -> None:
-        self._kept: tuple[object, list[int]] = None, []
+        self._cached: tuple[object, list[int]] = None, []
 
     def next(
         self, connection: Connection, ontology: Ontology, skipped: Collection[int]
@@ -47,11 +48,12 @@ class KeptQueue:
             left = set(connection.scalars(undecided)).difference(skipped)
             return next(filter(left.__contains__, ids), None)
 
-        state = ontology, connection.scalar(select(func.max(runs.c.ended_at)))
-        known, ids = self._kept
+        last_run = connection.scalar(select(func.max(runs.c.ended_at)))
+        state = ontology, last_run, overruled_sites(connection)
+        known, ids = self._cached
         if state != known or not (key := first_of(ids)):
-            ids = _order(connection, ontology)[: len(skipped) + _KEPT]
-            self._kept, key = (state, ids), first_of(ids)
+            ids = _order(connection, ontology)[: len(skipped) + _CACHED]
+            self._cached, key = (state, ids), first_of(ids)
         return read_entries(connection, [key])[0] if key else None
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.schema import sites
 from whodoes.search.fulltext import Ids
-from whodoes.search.shards import town_of
+from whodoes.search.shards import towns_of
 from whodoes.search.snapshot import Snapshot
 from whodoes.search.words import split_words
 
@@ -75,16 +75,20 @@ def _distinct(snapshot: Snapshot, parts: list[Ids]) -> int:
 
 
 def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
+    """A record counts once in each town where it has an office."""
+    offices = snapshot.offices[snapshot.mask_of(ids)[snapshot.offices["record"]]]
     ids = ids[snapshot.towns[ids] > 0]
-    digests = snapshot.towns[ids]
+    digests = np.concatenate([snapshot.towns[ids], offices["town"]])
+    ids = np.concatenate([ids, offices["record"]])
     towns, sizes = np.unique(digests, return_counts=True)
+    largest = np.argsort(-sizes, kind="stable")[:MAX_VALUES]
     # The snapshot holds only a digest of each town, so read one of its records for the name.
-    samples = {
-        int(ids[np.argmax(digests == towns[n])]): int(sizes[n])
-        for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES]
-    }
-    named = [(town_of(e.record), samples[e.id]) for e in read_entries(connection, list(samples))]
-    return tuple(FacetValue(town, town, size) for town, size in named if town and split_words(town))
+    samples = [int(ids[np.argmax(digests == towns[n])]) for n in largest]
+    names: dict[int, str] = {}
+    for entry in read_entries(connection, samples):
+        names = towns_of(entry.record) | names
+    named = [(names.get(int(towns[n]), ""), int(sizes[n])) for n in largest]
+    return tuple(FacetValue(town, town, size) for town, size in named if split_words(town))
 
 
 def _sites(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:

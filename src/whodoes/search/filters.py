@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select, true
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, select, true
 
 from whodoes.catalog.entries import is_doubtful, is_live
 from whodoes.catalog.properties import stored_ontology
@@ -25,7 +25,7 @@ from whodoes.errors import Command, UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
 from whodoes.search.fulltext import records_at
-from whodoes.search.words import MAX_WORDS, fold, key_words, record_texts, split_words
+from whodoes.search.words import MAX_WORDS, has_words, key_words, record_texts, split_words
 from whodoes.urls import resolve
 
 
@@ -49,10 +49,13 @@ class Filters:
     """Whether records that match no concept count too."""
     include_doubtful: bool = False
     """Whether the records that are probably not businesses count too, matched or not."""
+    only_doubtful: bool = False
+    """Whether those are the only ones that count."""
 
     def __post_init__(self) -> None:
         names = [self.concepts] if isinstance(self.concepts, str) else self.concepts
         object.__setattr__(self, "concepts", tuple(names))
+        object.__setattr__(self, "include_doubtful", self.include_doubtful or self.only_doubtful)
 
 
 def record_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
@@ -60,30 +63,34 @@ def record_condition(connection: Connection, filters: Filters) -> ColumnElement[
 
     `place` is looked up in the text index, so call `index.update_index_if_writable` first.
     """
-    sure = is_live & _passing(connection, filters)
+    sure = false() if filters.only_doubtful else is_live & _passing(connection, filters)
     if not filters.include_doubtful:
         return sure
-    return sure | among(records.c.id, doubtful_records(connection, filters, "", None))
+    return sure | among(records.c.id, doubtful_records(connection, filters))
 
 
 def doubtful_records(
-    connection: Connection, filters: Filters, query: str, most: int | None
-) -> list[int]:
-    """Return those of the `most` likeliest doubtful records that have the query's words.
+    connection: Connection, filters: Filters, query: str = "", most: int | None = None
+) -> dict[int, float]:
+    """Return the doubtful records that have all the query's words, with their probabilities.
 
-    They are in no index, so their texts are searched here.
+    They are in no index, so the texts of the `most` likeliest are searched here. One that is too
+    improbable to be listed is still found by its whole name, for a request for removal.
     """
-    others = replace(filters, place=None, include_unmatched=True)
-    rows = select(*records.c["id", "fields"]).where(is_doubtful, _passing(connection, others))
-    rows = rows.order_by(records.c.probability.desc(), records.c.id).limit(most)
     wanted, there = key_words(query), place_words(filters.place) if filters.place else []
-    found = []
-    for record_id, fields in connection.execute(rows):
-        name, about, place = map(fold, record_texts(fields))
-        has_words = all(fold(word) in f"{name} {about} {place}" for word in wanted)
-        if has_words and all(word and fold(word) in place for word in there):
-            found.append(record_id)
-    return found if wanted or not query.strip() else []
+    if query.strip() and not wanted:
+        return {}
+    passing = _passing(connection, replace(filters, place=None, include_unmatched=True))
+    rows = select(records.c.id, records.c.probability, records.c.fields, is_doubtful)
+    rows = rows.where(records.c.doubtful == true() if wanted else is_doubtful, passing)
+    rows = rows.order_by(records.c.probability.desc(), records.c.id).limit(most)
+    found = {}
+    for record_id, probability, fields, is_listed in connection.execute(rows):
+        if is_listed or key_words(fields.get("name", "")) == wanted:
+            name, about, place = record_texts(fields)
+            if has_words(f"{name} {about} {place}", wanted) and has_words(place, there):
+                found[record_id] = probability
+    return found
 
 
 def _passing(connection: Connection, filters: Filters) -> ColumnElement[bool]:

@@ -55,7 +55,7 @@ def record_hits(
 ) -> Iterator[Hit[Entry]]:
     ids = top_with_pagerank(connection, ranked.ids, ranked.scores, window.stop)[window]
     for entry in read_entries(connection, ids):
-        yield Hit(entry, float(ranked.scores[entry.id]), _snippet(entry.record, words))
+        yield Hit(entry, _relevance(ranked, entry.id), _snippet(entry.record, words))
 
 
 def provider_hits(
@@ -65,7 +65,11 @@ def provider_hits(
     for provider in read_providers(connection, list(best_records.values())[window]):
         key = best_records[provider.id]
         best = next((e.record for e in provider.entries if e.id == key), provider.record)
-        yield Hit(provider, float(ranked.scores[key]), _snippet(best, words))
+        yield Hit(provider, _relevance(ranked, key), _snippet(best, words))
+
+
+def _relevance(ranked: Ranked, record_id: int) -> float:
+    return max(0.0, float(ranked.scores[record_id]))  # a doubtful record's score only orders it
 
 
 def _best_records(connection: Connection, ranked: Ranked, number: int) -> dict[int, int]:

@@ -1,7 +1,7 @@
 """The entry points of search: `Searcher` and `search_catalog`."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +11,14 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog, Entry
-from whodoes.catalog.entries import entries_where
+from whodoes.catalog.entries import entries_where, is_live
 from whodoes.catalog.properties import get_property, stored_ontology
 from whodoes.catalog.providers import Provider
-from whodoes.catalog.providers.queries import count_providers
+from whodoes.catalog.providers.queries import OWNER, count_providers
 from whodoes.catalog.schema import records, shards
 from whodoes.catalog.serialization import dump
 from whodoes.catalog.sql import among
-from whodoes.errors import CatalogError, UsageError
+from whodoes.errors import CatalogError, UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.search import pages
 from whodoes.search.expansion import SYNONYM, ConceptLabels, Expansion
@@ -37,7 +37,7 @@ from whodoes.search.words import MAX_QUERY, key_words
 _MAX_COUNTED = 2000
 """Providers are counted only for up to this many records, which keeps it quick."""
 _MAX_DOUBTFUL = 2000
-"""So many doubtful records are searched in order to say that there are some."""
+"""Where a search has other hits, only so many doubtful records are searched for its notice."""
 _NO_FILTERS = Filters()
 
 
@@ -87,7 +87,7 @@ class Searcher:
         offset: int = 0,
         ranking: str = INDEXED,
     ) -> Results[PageText]:
-        _check(limit, offset)
+        _check(limit, offset, ranking)
         try:
             pages.update_page_index(self._catalog)
             is_indexed = True
@@ -120,6 +120,8 @@ class Searcher:
         """Return every record that is found, the best first."""
         with self._reading() as (connection, snapshot, concept_labels):
             ranked = _rank(connection, snapshot, concept_labels, query, filters, INDEXED)
+            if filters.include_doubtful:
+                ranked = _followed_by(ranked, doubtful_records(connection, filters, query))
             return top_with_pagerank(connection, ranked.ids, ranked.scores, len(ranked.ids))
 
     def refresh(self) -> None:
@@ -138,24 +140,22 @@ class Searcher:
         ranking: str = INDEXED,
         counts: bool = False,
     ) -> Results[Found]:
-        _check(limit, offset)
+        _check(limit, offset, ranking)
         with self._reading() as (connection, snapshot, concept_labels):
-            ranked = _rank(connection, snapshot, concept_labels, query, filters, ranking)
-            words = _highlighted_words(query, ranked.expansion)
+            sure = _rank(connection, snapshot, concept_labels, query, filters, ranking)
+            most = _MAX_DOUBTFUL if len(sure.ids) and not filters.include_doubtful else None
+            doubtful = doubtful_records(connection, filters, query, most)
+            if read is provider_hits:
+                doubtful = _of_other_providers(connection, doubtful, sure)
+            ranked = _followed_by(sure, doubtful) if filters.include_doubtful else sure
+            expansion = replace(sure.expansion, missing=()) if doubtful else sure.expansion
+            words = _highlighted_words(query, expansion)
             hits = list(read(connection, ranked, slice(offset, offset + limit), words))
-            most = None if filters.include_doubtful else _MAX_DOUBTFUL
-            doubtful, total = doubtful_records(connection, filters, query, most), len(ranked.ids)
-            if filters.include_doubtful and doubtful:  # they follow all the others
-                scores = np.zeros(max(doubtful) + 1, np.float32)
-                rest = Ranked(np.array(sorted(doubtful)), scores, ranked.expansion)
-                start = max(offset - total, 0)
-                hits += read(connection, rest, slice(start, start + limit - len(hits)), words)
-                total += len(doubtful)
-            counted = count_hits(connection, snapshot, ranked.ids) if counts else None
+            counted = count_hits(connection, snapshot, sure.ids) if counts else None
             providers = None
             if counts and read is provider_hits and len(ranked.ids) <= _MAX_COUNTED:
                 providers = count_providers(connection, among(records.c.id, ranked.ids.tolist()))
-            return Results(hits, total, ranked.expansion, counted, providers, len(doubtful))
+            return Results(hits, len(ranked.ids), expansion, counted, providers, len(doubtful))
 
     @contextmanager
     def _reading(
@@ -200,7 +200,9 @@ def search_catalog(
     return [hit.found for hit in results.hits]
 
 
-def _check(limit: int, offset: int) -> None:
+def _check(limit: int, offset: int, ranking: str) -> None:
+    if ranking != INDEXED and ranking not in RANKINGS:
+        raise unknown_name("ranking", ranking, [INDEXED, *RANKINGS.names()])
     if limit < 0 or offset < 0:
         raise UsageError("A search's limit and offset cannot be negative. Give 0 or more.")
 
@@ -223,12 +225,35 @@ def _rank(
     scan = RANKINGS[ranking]
     weights = scan.expand(query[:MAX_QUERY], concept_labels.ontology)
     scores = np.zeros(snapshot.size, np.float32)
-    for entry in entries_where(
-        connection, record_condition(connection, replace(filters, include_doubtful=False))
-    ):
+    for entry in entries_where(connection, is_live & record_condition(connection, filters)):
         if entry.id < snapshot.size:
             scores[entry.id] = scan.score(weights, " ".join(text_of(dump(entry.record))[:2]))
     return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))
+
+
+def _followed_by(ranked: Ranked, doubtful: Mapping[int, float]) -> Ranked:
+    """Add doubtful records, with scores below 0 so that they come last, the likeliest first."""
+    if not doubtful:
+        return ranked
+    ids = np.fromiter(doubtful, np.intp)
+    scores = np.pad(ranked.scores, (0, max(0, ids.max() + 1 - len(ranked.scores))))
+    scores[ids] = [probability - 1 for probability in doubtful.values()]
+    return Ranked(np.union1d(ranked.ids, ids), scores, ranked.expansion)
+
+
+def _of_other_providers(
+    connection: Connection, doubtful: dict[int, float], found: Ranked
+) -> dict[int, float]:
+    """Leave out the doubtful records whose provider is a hit through another record."""
+    query = select(records.c.id, OWNER).where(among(records.c.id, doubtful))
+    owners = dict(connection.execute(query).all())
+    siblings = select(*records.c["id", "provider_id"]).where(
+        is_live, among(records.c.provider_id, set(owners.values()))
+    )
+    rows = connection.execute(siblings).all()
+    is_hit = np.isin([row.id for row in rows], found.ids)
+    shown = {row.provider_id for row, hit in zip(rows, is_hit, strict=True) if hit}
+    return {key: doubtful[key] for key, owner in owners.items() if owner not in shown}
 
 
 def _highlighted_words(query: str, expansion: Expansion) -> list[str]:

@@ -43,8 +43,9 @@ SUMMARY = np.dtype(
     ]
 )
 MATCH = np.dtype([("record", "<u4"), ("concept", "<u4"), ("score", "<f8")])
+OFFICE = np.dtype([("record", "<u4"), ("town", "<u4")])
 
-_VERSION = 2
+_VERSION = 3
 _QUIET_SHARDS = 10
 """Building more shards than this logs a notice."""
 
@@ -63,14 +64,19 @@ class Shard:
     matches: NDArray[np.void]
     """Its records' matches. Concepts are given by their position in the ontology."""
     packed_words: bytes
+    offices: NDArray[np.void]
+    """Its records' further towns. They are stored after the summaries."""
 
     @property
     def words(self) -> list[str]:
         return zstandard.decompress(self.packed_words).decode().split()
 
 
-def town_of(record: Record) -> str | None:
-    return (record.address.locality or record.address.region) if record.address else None
+def towns_of(record: Record) -> dict[int, str]:
+    """Return the towns of a record's offices by their digests, the head office's first."""
+    addresses = filter(None, (record.address, *(each.address for each in record.offices[1:])))
+    towns = filter(None, (address.locality or address.region for address in addresses))
+    return {digest(town): town for town in towns}
 
 
 def digest(text: str | None) -> int:
@@ -92,9 +98,10 @@ def load_shards(
     loaded = {
         row.number: Shard(
             row.revision,
-            np.frombuffer(row.summaries, SUMMARY),
+            np.frombuffer(row.summaries, SUMMARY, SHARD_SIZE),
             np.frombuffer(row.matches, MATCH),
             row.words,
+            np.frombuffer(row.summaries[SHARD_SIZE * SUMMARY.itemsize :], OFFICE),
         )
         for row in connection.execute(
             select(shards).where(shards.c.number.in_(revisions), shards.c.stamp == stamp)
@@ -105,13 +112,13 @@ def load_shards(
         log.info("Preparing about %s records for search.", f"{round(new * SHARD_SIZE, -3):,}")
     positions = {concept.id: position for position, concept in enumerate(ontology)}
     for number in stale:
-        summaries, words = _summarise(connection, number, held.get(number))
+        summaries, words, offices = _summarise(connection, number, held.get(number))
         matched = _matches(connection, number, positions)
-        shard = loaded[number] = Shard(revisions[number], summaries, matched, words)
+        shard = loaded[number] = Shard(revisions[number], summaries, matched, words, offices)
         unchanged = (shards.c.number == number) & (shards.c.revision == shard.revision)
         values = {
             "stamp": stamp,
-            "summaries": shard.summaries.tobytes(),
+            "summaries": shard.summaries.tobytes() + shard.offices.tobytes(),
             "matches": shard.matches.tobytes(),
             "words": shard.packed_words,
         }
@@ -126,8 +133,8 @@ def _id_range(number: int) -> dict[str, int]:
 
 def _summarise(
     connection: Connection, number: int, old: Shard | None
-) -> tuple[NDArray[np.void], bytes]:
-    """Return a shard's summaries and its packed words."""
+) -> tuple[NDArray[np.void], bytes, NDArray[np.void]]:
+    """Return a shard's summaries, its packed words and its offices."""
     first = number * SHARD_SIZE
     now = np.full(SHARD_SIZE, -1)
     for key, revision in sql.read(connection, _REVISIONS, _id_range(number)):
@@ -148,13 +155,16 @@ def _summarise(
     texts = [text_of(row.fields) for row in rows]
     record_terms = list(map(embedded_terms, texts))
     summaries["site"][at] = [row.site_id for row in rows]
-    summaries["town"][at] = [digest(town_of(record)) for record in found]
+    towns = [list(towns_of(record)) or [0] for record in found]
+    summaries["town"][at] = [own[0] for own in towns]
+    offices = [each for each in old.offices.tolist() if is_known[each[0] - first]] if old else []
+    offices += [(key, town) for key, own in zip(at + first, towns, strict=True) for town in own[1:]]
     summaries["name"][at] = [name_digest(record.name) for record in found]
     summaries["length"][at] = list(map(len, record_terms))
     summaries["revision"][at] = now[at]
     summaries["code"][at] = binary_codes(embed(record_terms))
     words.update(filter(str.isalpha, split_words(" ".join(chain.from_iterable(texts)))))
-    return summaries, compress(" ".join(words).encode())
+    return summaries, compress(" ".join(words).encode()), np.array(offices, OFFICE)
 
 
 def _matches(connection: Connection, number: int, positions: Mapping[str, int]) -> NDArray[np.void]:

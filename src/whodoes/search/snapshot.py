@@ -13,7 +13,7 @@ from whodoes.search import fulltext
 from whodoes.search.embeddings import CODE_WORDS
 from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, place_words, site_id
 from whodoes.search.fulltext import Ids
-from whodoes.search.shards import MATCH, Shard
+from whodoes.search.shards import MATCH, OFFICE, Shard
 from whodoes.text.vectors import Matrix
 
 Mask = NDArray[np.bool_]
@@ -33,6 +33,7 @@ class Snapshot:
             self.sites[span], self.towns[span] = own["site"], own["town"]
             self.names[span], lengths[span] = own["name"], own["length"]
             self.codes[:, span] = own["code"].T
+        self.offices = np.frombuffer(b"".join(s.offices.tobytes() for s in shards.values()), OFFICE)
         self.live: Mask = self.sites > 0
         self.count = int(self.live.sum())
         mean = np.float32(max(1, lengths.sum() / max(1, self.count)))
@@ -105,8 +106,8 @@ class Snapshot:
         return spread
 
     def passing(self, connection: Connection, filters: Filters) -> Mask:
-        """Return the records that `record_condition` would select, without a scan of the table."""
-        mask = self.live.copy()
+        """Return the live records that `record_condition` selects, without a scan of the table."""
+        mask = self.live & (not filters.only_doubtful)
         if filters.concepts:
             chosen = np.zeros(len(self.match_records), np.bool_)
             for concept_id in concept_ids(self.ontology, filters):

@@ -48,8 +48,8 @@ def _texts(spec: FieldSpec, stored: Any) -> Sequence[str | None]:
     if spec.kind == "address":
         text = stored.get("text", "")
         return [text, *(part for part in stored.values() if part not in text)]
-    if spec.kind == "office":
-        return [text for each in stored for text in _texts(FIELDS["address"], each["address"])]
+    if spec.kind == "office":  # the first is at the record's own address, which may be corrected
+        return [text for each in stored[1:] for text in _texts(FIELDS["address"], each["address"])]
     if spec.kind == "operation":
         calls = ((each.get("name", ""), each.get("description")) for each in stored)
         forms = (dict.fromkeys((call, _CAMEL_CASE.sub(" ", call), about)) for call, about in calls)
@@ -79,6 +79,18 @@ def key_words(text: str) -> list[str]:
     found = [word for run in split_words(spell_out(text[:MAX_QUERY])) for word in _segment(run)]
     content = [word for word in found if word not in STOP_WORDS]
     return list(dict.fromkeys(content or found))[:MAX_WORDS]
+
+
+def has_words(text: str, words: Sequence[str]) -> bool:
+    """Whether the index would find all these folded words in a text."""
+    if not words:
+        return True
+    own = split_words(spell_out(text))
+    stems = set(map(stem, own))
+    return all(
+        any(word in run for run in own) if is_unspaced(word) else stem(word) in stems
+        for word in words
+    )
 
 
 @lru_cache(maxsize=100_000)

@@ -14,7 +14,7 @@ from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.pipeline.reviewer import Reviewer
 from whodoes.pipeline.workers.job_store import JobStore
 from whodoes.review.lessons import waiting_lessons
-from whodoes.review.queue import KeptQueue
+from whodoes.review.queue import CachedQueue
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.users import Users
@@ -36,7 +36,7 @@ class Backend:
             self.jobs = JobService(stack.enter_context(JobStore(settings.state / "jobs.db")))
             self.searcher = stack.enter_context(SearchRefresher(self.catalog)).searcher
             self.cache = stack.enter_context(closing(QueryCache(self.catalog)))
-            self.queue = KeptQueue()
+            self.queue = CachedQueue()
             self.editor = ProviderEditor(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)
@@ -65,7 +65,7 @@ class Backend:
     def review(self) -> Reviewer:
         return Reviewer(self.catalog, self.ontology())
 
-    def lessons(self) -> int:
+    def pending_decisions(self) -> int:
         """Return how many decisions the matcher has not yet learned from."""
         with self.catalog.reading() as connection:
             return waiting_lessons(connection)

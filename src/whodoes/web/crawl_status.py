@@ -148,33 +148,33 @@ def unread_of(backend: Backend, status: CrawlStatus) -> list[UnreadSite]:
 
 
 def curve_of(
-    backend: Backend, status: CrawlStatus, *, insist: bool = False
+    backend: Backend, status: CrawlStatus, *, blocking: bool = False
 ) -> Cached[list[HarvestPoint]]:
     count = partial(harvest_curve, run_ids=status.crawl.run_ids)
     return backend.cache.get(
-        ("curve", status.crawl.id), count, insist=insist, moving=status.catalog_changing
+        ("curve", status.crawl.id), count, blocking=blocking, moving=status.catalog_changing
     )
 
 
 def changes_of(
-    backend: Backend, status: CrawlStatus, *, unmatched: bool, insist: bool = False
+    backend: Backend, status: CrawlStatus, *, unmatched: bool, blocking: bool = False
 ) -> Cached[ChangeSummary]:
     count = partial(summarise_changes, run_ids=status.crawl.run_ids, unmatched=unmatched)
     key = "changes", *status.crawl.run_ids, unmatched
-    return backend.cache.get(key, count, insist=insist, moving=status.catalog_changing)
+    return backend.cache.get(key, count, blocking=blocking, moving=status.catalog_changing)
 
 
 def count_sites(
-    backend: Backend, *, insist: bool = False, moving: bool = False
+    backend: Backend, *, blocking: bool = False, moving: bool = False
 ) -> Cached[list[SiteReport]]:
-    return backend.cache.get("sites", site_reports, insist=insist, moving=moving)
+    return backend.cache.get("sites", site_reports, blocking=blocking, moving=moving)
 
 
 def sites_of(
-    backend: Backend, status: CrawlStatus, *, insist: bool = False
+    backend: Backend, status: CrawlStatus, *, blocking: bool = False
 ) -> Cached[list[SiteStatus]]:
     """An import has no boundary, and shows all the sites."""
-    reports = count_sites(backend, insist=insist, moving=status.catalog_changing)
+    reports = count_sites(backend, blocking=blocking, moving=status.catalog_changing)
     if reports.value is None:
         return Cached(None, current=False)
     with backend.catalog.reading() as connection:

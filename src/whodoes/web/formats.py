@@ -7,6 +7,7 @@ from typing import Any
 import phonenumbers
 from markupsafe import Markup
 
+from whodoes.model import LIKELY
 from whodoes.text.escaping import unsteered
 from whodoes.urls import host_of, resolve, without_credentials
 
@@ -53,6 +54,7 @@ FILTERS: dict[str, Any] = {
     "web_address": web_address,
 }
 TESTS: dict[str, Any] = {
+    "doubtful": lambda record: record.probability < LIKELY,
     "dialable": re.compile(r"\+?[0-9]{3,20}").fullmatch,
     "mailable": re.compile(r"[\w.+-]+@[\w.-]+").fullmatch,
 }

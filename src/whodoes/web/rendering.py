@@ -79,7 +79,7 @@ def changed_url(request: Request, path: str | None = None, **changes: object) ->
 
 @cache
 def _static(name: str) -> str:
-    """The address changes with the content, so browsers may keep the file for good."""
+    """The address changes with the content, so browsers may cache the file indefinitely."""
     return f"/static/{name}?v={hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:8]}"
 
 

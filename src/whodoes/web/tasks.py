@@ -9,6 +9,7 @@ from whodoes.ontology import Ontology
 from whodoes.pipeline.crawl import run_crawl
 from whodoes.pipeline.induction import induce_from_catalog
 from whodoes.pipeline.offline import reclassify
+from whodoes.pipeline.reviewer import reviewing
 from whodoes.pipeline.workers.background import Reporter
 from whodoes.web.drafts import Draft, keep_draft
 
@@ -43,6 +44,19 @@ class ReclassifyTask:
             self.db, self.ontology, matcher=self.matcher, on_progress=reporter.progress
         ).status
         return {"records": status.records, "matched": status.matched}
+
+
+@dataclass(frozen=True)
+class SiteKindTask:
+    db: str
+    site: str
+    kind: str | None
+
+    def __call__(self, reporter: Reporter) -> dict[str, str | int | None]:
+        with reviewing(self.db) as review:
+            site = review.decide_site(self.site, self.kind, reporter.progress)
+        counts = {"records": site.records, "matched": site.matched, "doubtful": site.doubtful}
+        return {"site": site.name, "kind": site.kind, **counts}
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from whodoes.crawl.settings import MAX_WORKERS, Render
 from whodoes.crawl.strategies.protocol import STRATEGY_NAMES
 from whodoes.errors import UsageError, unknown_name
 from whodoes.ontology import Ontology, branch, built_in_names, load_ontology, topic_ontology
+from whodoes.ontology.induction import INDUCERS
 from whodoes.pipeline.matching import stored_choices
 from whodoes.web.backend import Backend
 from whodoes.web.drafts import require_draft
@@ -30,8 +31,10 @@ MATCHERS = tuple(name for name, each in registry.MATCHERS.items() if not each.ne
 if TYPE_CHECKING:
     MatcherName = str
     StrategyName = str
+    MethodName = str
 else:
     MatcherName, StrategyName = Literal[MATCHERS], Literal[STRATEGY_NAMES]
+    MethodName = Literal[*INDUCERS.names()]
 
 Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_URL_LENGTH)]
 Lines = Annotated[list[Line], Field(max_length=MAX_LINES)]
@@ -121,6 +124,6 @@ class CrawlRequest(CrawlOptions, MatchingRequest):
 
 
 class InduceRequest(Strict):
-    method: Literal["phrases", "rules"] = "phrases"
+    method: MethodName = "phrases"
     support: float | None = Field(None, gt=0, le=1, title="Least share")
     """The least share of the records behind a concept."""

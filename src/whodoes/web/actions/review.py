@@ -1,8 +1,9 @@
-"""Applying decisions, proposing concepts, and importing corrections from a spreadsheet."""
+"""Applying decisions, overruling sites, proposing concepts, and importing corrections."""
 
 import logging
 import threading
 from functools import partial
+from typing import Literal
 
 from fastapi import UploadFile
 
@@ -18,8 +19,11 @@ from whodoes.web.actions.requests import MatchingRequest
 from whodoes.web.backend import Backend
 from whodoes.web.crawl_status import is_catalog_changing
 from whodoes.web.query_cache import Cached
+from whodoes.web.tasks import SiteKindTask
 from whodoes.web.uploads import Upload
 from whodoes.web.wording import web_wording
+
+KindChoice = Literal["company", "directory", "both", "neither", "auto"]
 
 
 def start_learning(backend: Backend, user: User) -> Job:
@@ -27,12 +31,19 @@ def start_learning(backend: Backend, user: User) -> Job:
     return start_reclassifying(backend, user, MatchingRequest.model_validate({}))
 
 
-def proposals_of(backend: Backend, *, insist: bool = False) -> Cached[list[ProposedConcept[int]]]:
+def start_overruling(backend: Backend, user: User, site: str, kind: KindChoice) -> Job:
+    """Say what a site is. It is a job, since pages may have to be read and records classified."""
+    _, name = backend.review().site_named(site)
+    task = SiteKindTask(backend.catalog.address, name, None if kind == "auto" else kind)
+    return backend.jobs.start("reclassify", f"Revising the records of {name[:80]}", user, task)
+
+
+def proposals_of(backend: Backend, *, blocking: bool = False) -> Cached[list[ProposedConcept[int]]]:
     if not (ontology := backend.ontology()):
         return Cached([], current=True)
     find = partial(find_proposals, ontology=ontology)
     key = "proposals", ontology.fingerprint
-    return backend.cache.get(key, find, insist=insist, moving=is_catalog_changing(backend))
+    return backend.cache.get(key, find, blocking=blocking, moving=is_catalog_changing(backend))
 
 
 def correct_from_sheet(

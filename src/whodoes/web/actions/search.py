@@ -23,6 +23,9 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
     cluster: Id | None = None
     all: bool = False
     """Whether records that match no concept count too."""
+    doubtful: bool = False
+    """Whether the records that are probably not businesses count too. They come last."""
+    only_doubtful: bool = False
 
     @property
     def filters(self) -> Filters:
@@ -34,6 +37,8 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
             shortlisted=self.shortlisted,
             cluster=self.cluster,
             include_unmatched=self.all,
+            include_doubtful=self.doubtful,
+            only_doubtful=self.only_doubtful,
         )
 
 

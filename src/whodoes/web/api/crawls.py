@@ -64,6 +64,11 @@ class SiteOut(Shape):
     name: str
     state: SiteState
     reasons: list[str]
+    kind: str | None
+    """company, directory, both or neither, once its pages have been judged."""
+    kind_by_person: bool
+    doubtful: int
+    """How many of its records are left out, as probably not businesses."""
 
 
 class StoredPageOut(Shape):
@@ -92,7 +97,7 @@ def start_crawl(backend: Shared, user: CurrentUser, options: CrawlRequest) -> Jo
 @router.get("/crawls/{crawl_id}")
 @needs("viewer")
 def get_crawl(backend: Shared, crawl_id: Id) -> CrawlOut:
-    """How a crawl stands."""
+    """A crawl's status."""
     return _shown(backend, find_status(backend, crawl_id))
 
 
@@ -122,20 +127,20 @@ def refresh_crawl(backend: Shared, user: CurrentUser, crawl_id: Id) -> JobOut:
 @needs("viewer")
 def get_harvest(backend: Shared, crawl_id: Id) -> Counted[HarvestPoint]:
     """The whole harvest curve: running totals at even steps through the stored pages."""
-    curve = curve_of(backend, find_status(backend, crawl_id), insist=True)
-    return Counted(total=len(curve.certain), results=curve.certain, current=curve.current)
+    curve = curve_of(backend, find_status(backend, crawl_id), blocking=True)
+    return Counted(total=len(curve.awaited), results=curve.awaited, current=curve.current)
 
 
 @router.get("/crawls/{crawl_id}/sites")
 @needs("viewer")
 def list_sites(backend: Shared, crawl_id: Id, window: Window) -> Counted[SiteOut]:
     """The crawl's sites, the one with the most records first."""
-    sites = sites_of(backend, find_status(backend, crawl_id), insist=True)
+    sites = sites_of(backend, find_status(backend, crawl_id), blocking=True)
     results = [
         SiteOut(**site.report.to_json(), state=site.state, reasons=site.reasons)
-        for site in window.of(sites.certain)
+        for site in window.of(sites.awaited)
     ]
-    return Counted(total=len(sites.certain), results=results, current=sites.current)
+    return Counted(total=len(sites.awaited), results=results, current=sites.current)
 
 
 @router.get("/crawls/{crawl_id}/seeds")

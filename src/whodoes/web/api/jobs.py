@@ -58,7 +58,7 @@ def list_jobs(backend: Shared, window: Window) -> Listing[JobOut]:
 @router.get("/jobs/{job_id}")
 @needs("viewer")
 def get_job(backend: Shared, job_id: Id) -> JobOut:
-    """How a job stands. Ask again until its state is no longer `running`."""
+    """A job's status. Ask again until its state is no longer `running`."""
     return shown_job(backend, backend.jobs.get(job_id))
 
 

@@ -10,7 +10,13 @@ from whodoes.errors import UsageError
 from whodoes.export.sheet_decisions import Correction
 from whodoes.review.learned import Learned, list_learned
 from whodoes.web.access.guard import CurrentUser, api_router, needs
-from whodoes.web.actions.review import correct_from_sheet, proposals_of, start_learning
+from whodoes.web.actions.review import (
+    KindChoice,
+    correct_from_sheet,
+    proposals_of,
+    start_learning,
+    start_overruling,
+)
 from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Counted, Listing, MatchOut, RecordOut, Shape
 from whodoes.web.backend import Shared
@@ -25,6 +31,8 @@ class Explained(RecordOut):
     """Why it has each of its concepts."""
     ranked: list[MatchOut]
     """The leaves that came nearest, matched or not."""
+    site_kind: str | None
+    """What its site is: company, directory, both or neither."""
 
 
 class Queue(Shape):
@@ -47,6 +55,13 @@ class Decision(Strict):
     verdict: Literal["accept", "reject", "reassign"]
     concepts: Annotated[tuple[Name, ...], Field(max_length=MAX_ITEMS)] = ()
     """Ids or labels."""
+
+
+class SiteDecision(Strict):
+    site: Name
+    """Its name, or any address on it."""
+    kind: KindChoice
+    """`auto` takes a decision back."""
 
 
 class Judgement(Strict):
@@ -74,12 +89,22 @@ def get_record(backend: Shared, record_id: Id) -> Any:
 @router.post("/records/{record_id}/decisions", response_model=Explained)
 @needs("reviewer")
 def decide_record(backend: Shared, record_id: Id, body: Decision) -> Any:
-    """Accept or reject these concepts, by default its matches, or give it these instead."""
+    """Accept or reject these concepts, by default its matches, or give it these instead.
+
+    To accept a doubtful record makes it a business. To reject it says that it is none.
+    """
     if body.verdict == "reassign" and not body.concepts:
         raise UsageError("Name the concepts that the record should have.")
     review = backend.review()
     decision = {"accept": review.accept, "reject": review.reject, "reassign": review.reassign}
     return review.explained(decision[body.verdict](record_id, body.concepts))
+
+
+@router.post("/review/sites", status_code=202)
+@needs("reviewer")
+def decide_site(backend: Shared, user: CurrentUser, body: SiteDecision) -> JobOut:
+    """Say what a site is. A job revises its records, and later crawls keep to it."""
+    return shown_job(backend, start_overruling(backend, user, body.site, body.kind))
 
 
 @router.post("/review/apply", status_code=202)
@@ -94,7 +119,7 @@ def apply_decisions(backend: Shared, user: CurrentUser) -> JobOut:
 def import_corrections(
     backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
 ) -> CorrectionsOut:
-    """Take over the changed cells of an exported CSV or xlsx file."""
+    """Store the changed cells of an exported CSV or xlsx file."""
     corrections, warnings = correct_from_sheet(backend, file, dry_run=dry_run)
     return CorrectionsOut(total=len(corrections), results=corrections, warnings=warnings)
 
@@ -113,7 +138,7 @@ def list_learned_descriptions(
 @router.put("/review/learned/{learned_id}", status_code=204)
 @needs("reviewer")
 def judge_learned_description(backend: Shared, learned_id: Id, body: Judgement) -> None:
-    """Keep a learned description for good, or drop it for good."""
+    """Keep a learned description, or remove it, permanently."""
     backend.review().judge_learned([learned_id], body.state)
 
 
@@ -121,6 +146,6 @@ def judge_learned_description(backend: Shared, learned_id: Id, body: Judgement) 
 @needs("reviewer")
 def list_proposals(backend: Shared, window: Window) -> Counted[Proposal]:
     """Frequent services near the trade that the ontology lacks."""
-    found = proposals_of(backend, insist=True)
-    results = [Proposal(**asdict(proposal)) for proposal in window.of(found.certain)]
-    return Counted(total=len(found.certain), results=results, current=found.current)
+    found = proposals_of(backend, blocking=True)
+    results = [Proposal(**asdict(proposal)) for proposal in window.of(found.awaited)]
+    return Counted(total=len(found.awaited), results=results, current=found.current)

@@ -39,6 +39,9 @@ class SearchOut(Shape):
     expansion: dict[str, Any]
     """What was looked for beyond the typed words."""
     counts: Facets | None
+    """They leave out the doubtful records."""
+    doubtful: int
+    """How many doubtful records fit. They are among the results only if they are asked for."""
 
 
 @router.get("/search", response_model=SearchOut)
@@ -51,6 +54,7 @@ def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
         "results": [{"id": hit.found.id} | hit.to_json() for hit in results.hits],
         "expansion": results.expansion.to_json(),
         "counts": results.counts,
+        "doubtful": results.doubtful,
     }
 
 

@@ -73,12 +73,12 @@ else:
     _RecordFields = create_model("_RecordFields", __base__=Shape, **_RECORD_KEYS)
 
 
-class _Business(_RecordFields):
+class _BusinessOut(_RecordFields):
     concepts: list[MatchOut]
     """The best first."""
 
 
-class RecordOut(_Business):
+class RecordOut(_BusinessOut):
     """One advertisement on one site."""
 
     site: str
@@ -91,7 +91,7 @@ class BranchOut(Shape):
     record_ids: list[int]
 
 
-class ProviderOut(_Business):
+class ProviderOut(_BusinessOut):
     """One business, put together from its records."""
 
     branches: list[BranchOut]

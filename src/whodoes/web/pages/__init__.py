@@ -12,12 +12,13 @@ from whodoes.web.pages import (
     reference,
     review,
     search,
+    sites,
     users,
 )
 from whodoes.web.research import clusters, evaluations, teams
 
 ROUTERS = [
-    *(search.router, provider.router, review.router, learning.router),
+    *(search.router, provider.router, review.router, sites.router, learning.router),
     *(new_crawl.router, crawls.router),  # in this order, or "new" is taken for a crawl's id
     *(jobs.router, ontology.router, evaluations.pages, clusters.pages, teams.pages),
     *(login.router, account.router, users.router, reference.router),

@@ -59,6 +59,7 @@ def crawl_page(request: Request, backend: Shared, crawl_id: Id, page: PageNumber
         charts=curve.value and _harvest_charts(curve.value),
         sites=None if sites.value is None else page_of(statuses, page),
         queued=sum(site.report.queued for site in statuses),
+        doubtful=sum(site.report.doubtful for site in statuses),
         page=page,
         has_next=len(statuses) > page * PAGE_SIZE,
     )

@@ -28,7 +28,7 @@ _SOURCES = 3
 
 @router.post("/review/apply")
 @needs("reviewer")
-def apply_lessons(request: Request, backend: Shared, user: CurrentUser) -> Response:
+def apply_decisions(request: Request, backend: Shared, user: CurrentUser) -> Response:
     return redirect(request, f"/jobs/{start_learning(backend, user).id}")
 
 
@@ -46,7 +46,7 @@ def learned_page(request: Request, backend: Shared, page: PageNumber = 1) -> Res
         has_next=len(phrases) > page * PAGE_SIZE,
         ontology=backend.ontology(),
         names=_names(backend, (phrase.sources for phrase in shown)),
-        lessons=backend.lessons(),
+        pending=backend.pending_decisions(),
     )
 
 
@@ -78,7 +78,7 @@ def proposals_page(request: Request, backend: Shared, page: PageNumber = 1) -> R
         has_next=len(found or []) > page * PAGE_SIZE,
         ontology=backend.ontology(),
         names=_names(backend, (proposal.sources for proposal in shown)),
-        lessons=backend.lessons(),
+        pending=backend.pending_decisions(),
     )
 
 
@@ -97,7 +97,7 @@ def adopt_proposal(
 @router.get("/review/corrections")
 @needs("reviewer")
 def sheet_form(request: Request, backend: Shared) -> Response:
-    return render(request, "sheet.html", corrections=None, lessons=backend.lessons())
+    return render(request, "sheet.html", corrections=None, pending=backend.pending_decisions())
 
 
 @router.post("/review/corrections")
@@ -109,9 +109,12 @@ def take_sheet(
     try:
         corrections, warnings = correct_from_sheet(backend, file, dry_run=dry_run)
     except (FileError, UsageError) as error:
-        return show(400, corrections=None, lessons=backend.lessons(), error=error)
+        return show(400, corrections=None, pending=backend.pending_decisions(), error=error)
     return show(
-        corrections=corrections, warnings=warnings, dry_run=dry_run, lessons=backend.lessons()
+        corrections=corrections,
+        warnings=warnings,
+        dry_run=dry_run,
+        pending=backend.pending_decisions(),
     )
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 from whodoes.catalog import Entry
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.schema import decisions
+from whodoes.crawl.site_reports import describe_kind
 from whodoes.errors import NotFoundError, UsageError
 from whodoes.web.access.guard import needs, page_router
 from whodoes.web.backend import Backend, Shared
@@ -21,7 +22,7 @@ Skipped = Annotated[str, Query(pattern=r"^[0-9]{1,15}(-[0-9]{1,15})*$", max_leng
 """The ids of the records skipped so far, which are kept in the URL."""
 
 _DECIDED = select(func.count(decisions.c.record_id.distinct())).where(
-    decisions.c.verdict.in_(("accept", "reject"))
+    decisions.c.verdict.in_(("accept", "reject", "confirm"))
 )
 
 
@@ -50,7 +51,7 @@ def decide(
     request: Request,
     backend: Shared,
     record_id: Id,
-    verdict: Annotated[Literal["accept", "reject", "reassign"], Form()] = "reassign",
+    verdict: Annotated[Literal["accept", "reject", "reassign", "confirm"], Form()] = "reassign",
     concept: Annotated[Name, Form()] = "",
     skipped: Skipped | None = None,
 ) -> Response:
@@ -58,6 +59,8 @@ def decide(
     try:
         if verdict == "reassign":
             review.reassign(record_id, [concept])
+        elif verdict == "confirm":
+            review.decide_business(record_id, is_business=True)
         elif verdict == "accept":
             review.accept(record_id)
         else:
@@ -96,6 +99,7 @@ def _show(
         "review.html",
         400 if error else 200,
         entry=entry,
+        site_kind=describe_kind(*backend.review().site_kind(entry)) if entry else "",
         ranked=ranked,
         above={match.concept_id: lineage(ontology, match.concept_id) for match in ranked},
         choices=leaf_choices(ontology),
@@ -103,7 +107,7 @@ def _show(
         skipping="-".join(map(str, [*skipped, entry.id][-MAX_ITEMS:])) if entry else "",
         previous=previous[0] if previous else None,
         decided=decided,
-        lessons=backend.lessons(),
+        pending=backend.pending_decisions(),
         typed=typed,
         error=error,
     )

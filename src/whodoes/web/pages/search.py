@@ -9,7 +9,7 @@ from fastapi import Query, Request, Response
 from pydantic import Field
 from sqlalchemy import exists, select
 
-from whodoes.catalog.entries import is_live
+from whodoes.catalog.entries import is_doubtful, is_live
 from whodoes.export import EXPORTERS
 from whodoes.location import short_name
 from whodoes.ontology.loading import find_concept
@@ -36,7 +36,7 @@ class View(SearchQuery):
 @needs("viewer")
 def search_page(request: Request, backend: Shared, view: Annotated[View, Query()]) -> Response:
     with backend.catalog.reading() as connection:
-        has_records = connection.scalar(select(exists().where(is_live)))
+        has_records = connection.scalar(select(exists().where(is_live | is_doubtful)))
     if not has_records and view.by != "page":
         return render(request, "welcome.html", name=short_name(backend.catalog.address))
     # One more than is shown tells whether there is a next page.

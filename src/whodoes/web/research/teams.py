@@ -96,8 +96,8 @@ def agent_page(request: Request, backend: Shared, agent: str, page: PageNumber =
 @needs("viewer")
 def get_teams(backend: Shared) -> TeamsOut:
     """The agents, and how well they understand each other."""
-    teams = _cached_teams(backend, insist=True)
-    return TeamsOut(**vars(teams.certain), current=teams.current)
+    teams = _cached_teams(backend, blocking=True)
+    return TeamsOut(**vars(teams.awaited), current=teams.current)
 
 
 @api.get("/teams/messages")
@@ -119,18 +119,20 @@ def export_lattice(
     form: Annotated[Literal["json", "svg", "cxt"], Query(alias="format")] = "json",
 ) -> Response:
     """Download a crawling agent's lattice, as `whodoes lattice` writes it."""
-    content = serialize_lattice(_cached_lattice(backend, agent, insist=True).certain.lattice, form)
+    content = serialize_lattice(
+        _cached_lattice(backend, agent, blocking=True).awaited.lattice, form
+    )
     return download(f"lattice-{agent}.{form}", _LATTICE_TYPES[form], content)
 
 
-def _cached_teams(backend: Backend, *, insist: bool = False) -> Cached[Teams]:
+def _cached_teams(backend: Backend, *, blocking: bool = False) -> Cached[Teams]:
     return backend.cache.get(
-        "teams", _read_teams, insist=insist, moving=is_catalog_changing(backend)
+        "teams", _read_teams, blocking=blocking, moving=is_catalog_changing(backend)
     )
 
 
 def _cached_lattice(
-    backend: Backend, agent: str, *, insist: bool = False
+    backend: Backend, agent: str, *, blocking: bool = False
 ) -> Cached[LatticeDiagram]:
     def draw(connection: Connection) -> LatticeDiagram:
         lattice = agent_lattice(connection, agent)
@@ -140,7 +142,7 @@ def _cached_lattice(
         if agent not in read_roster(connection):
             raise NotFoundError("No crawling agent has that name.")
     return backend.cache.get(
-        ("lattice", agent), draw, insist=insist, moving=is_catalog_changing(backend)
+        ("lattice", agent), draw, blocking=blocking, moving=is_catalog_changing(backend)
     )
 
 
