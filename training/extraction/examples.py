@@ -61,6 +61,8 @@ def _pages() -> Iterator[tuple[str, list[str]]]:
         yield pages.page(f"<h1>Suppliers</h1>{pages.layout(row)(pages.US)}"), everyone
     yield from profile_pages()
     yield from _plain_listings()
+    adverts = pages.layout("<li><b>{name}</b><br>{phone}<br>{street}", "<aside><ul>{}</ul></aside>")
+    yield pages.page(pages.CARD(pages.US[:4]) + adverts(pages.US[4:])), everyone
     for count in (2, 6):
         data = [{"@type": "Store", "name": x.name, "telephone": x.phone} for x in pages.US[:count]]
         for kind in ("application/ld+json", "text/javascript"):

@@ -10,8 +10,8 @@ def _sides(speak_for: str, speak_against: str, either: str = "") -> dict[str, in
 
 _OF_BUSINESSES = """
     phones, addresses, places, websites, their own websites, rated or open, emails,
-    say what they do, descriptions, legal forms, trade words, like names, structured data,
-    called businesses, names with contacts, leads to the business, distinct, pure,
+    say what they do, descriptions, legal forms, trade words, structured data,
+    called businesses, leads to the business, distinct, pure,
     called names, many"""
 _OF_OTHER_THINGS = """
     prices, dates, goods, properties, jobs, job titles, posts, events, phrases,
@@ -37,23 +37,26 @@ SIDES = {
     ),
     "column": _sides(
         f"""{_OF_BUSINESSES}, echoed in links, size, fills the page, headings, bold or linked,
-        first in card, regular""",
-        f"""{_OF_OTHER_THINGS}, personal names, skips its like""",
+        like names, first in card, regular, numbered, described by name""",
+        f"{_OF_OTHER_THINGS}, personal names, skips its like",
     ),
     "listing": _sides(
         f"""{_OF_BUSINESSES}, headed as businesses, page of businesses, page of a list,
-        results of businesses, in a directory, names under such a heading,
+        results of businesses, in a directory, names of businesses,
         priced or dated businesses, set like the first, reached with nothing against,
-        a page of contacts, very many with contacts, very many names, many names,
-        a page of names""",
+        a page of contacts, very many with contacts, very many such names,
+        such names under such a heading, very many on a page of businesses,
+        described by name,
+        ranked under such a heading, a bare page of contacts, a bare page of results,
+        a bare page under such a heading""",
         f"""{_OF_OTHER_THINGS}, people with no trade, the same phone, say we,
         speak of the owner, the site's mail, offices with contacts,
         headed as clients or projects, headed as staff, headed as offices,
         headed as services, headed as categories, page of other things,
-        page of one business, a second listing, barer than the first, left over,
-        nothing but unlikely names, priced with no contacts, people with no contacts,
-        a second listing of bare names, tried before""",
-        """echoed in links""",
+        page of one business, a second listing, left over,
+        people with no contacts,
+        a second listing of bare links, tried before, filed with other things""",
+        "echoed in links, a bare page",
     ),
     "record": _sides(
         """its listing, like a name, phone, address, echoed in its links, data of many,
@@ -61,7 +64,7 @@ SIDES = {
         """lacks the others' contacts, the owner's name, a kind or a town, a page's subject,
         another field, in a group of unlikely names, longer than the others,
         data on another kind of page""",
-        """in the page's data""",
+        "in the page's data",
     ),
     "profile": _sides(
         """declared, in the title, in the URL, the headline, like a name, phone, address,
@@ -83,31 +86,33 @@ SIDES = {
         repeats other things, mostly links, many links, next to no text""",
     ),
     "contact": _sides(
-        f"""{_OWN_CONTACT}, the owner's mail, with an address""",
-        f"""{_OTHERS_CONTACT}, other mail, other mail beside its own, no valid number""",
+        f"{_OWN_CONTACT}, the owner's mail, with an address",
+        f"{_OTHERS_CONTACT}, other mail, other mail beside its own, no valid number",
     ),
     "address": _sides(
         f"""{_OWN_CONTACT}, street, postcode, town, full, usual spelling, with a phone, numbered""",
-        f"""{_OTHERS_CONTACT}, too long, one of many, reads as a sentence""",
-        """an address""",
+        f"{_OTHERS_CONTACT}, too long, one of many, reads as a sentence",
+        "an address",
     ),
     "company_site": _sides(
         """its best pages, its best page, phone and address, phone, address,
         the same contacts on most pages, says we, offers something, owner names a trade,
         links to its contact page, links to its services""",
-        """no contacts, shows many others, says I, links to an archive or a forum, shows code,
+        """no contacts, shows a few others, shows many others, says I,
+        links to an archive or a forum, shows code,
         calls itself a blog or docs, dated entries, many links, in a directory""",
-        """pages read""",
+        "pages read",
     ),
     "listed_on_site": _sides(
-        """profile on a directory""",
+        """profile on a directory, entry on a directory, entry on a single page,
+        bare entry on a single page, profile on a single page""",
         """bare entry on a company's page, profile on a company's page,
         entry on a company's site, bare entry on a company's site,
         profile on a company's site, bare entry on another site, profile on another site,
         the site's own contact""",
-        """entry on another site""",
+        "entry on another site, bare entry on a directory",
     ),
 }
-_STRENGTHS = {"column": 0.3, "address": 0.3, "contact": 0.5, "company_page": 0.7}
+_STRENGTHS = {"column": 0.3, "listing": 1.5, "address": 0.3, "contact": 0.5, "company_page": 0.7}
 """These gave the least cross-validated loss among a few tried. The others have 1."""
 PRIORS = {name: Prior(sides, 1.0, _STRENGTHS.get(name, 1.0)) for name, sides in SIDES.items()}

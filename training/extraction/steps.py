@@ -97,7 +97,7 @@ def record(reading: Reading) -> Iterator[Example]:
         weight = reading.page_weight * min(1, 5 / max(len(page.entries), 1))
         for found, features in page.entries:
             if (verdict := reading.site.is_listed(found.name)) is not None:
-                yield Example(features, verdict, weight)
+                yield Example(features, verdict, weight * (2 if verdict else 1))
 
 
 def profile(reading: Reading) -> Iterator[Example]:

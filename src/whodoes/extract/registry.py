@@ -5,6 +5,7 @@ import re
 from functools import cache
 from typing import BinaryIO
 
+from whodoes.errors import NOT_BAD_INPUT
 from whodoes.extract.reader import DocumentHead, Reader, file_name
 from whodoes.registry import Registry
 from whodoes.text.decoding import media_type
@@ -88,6 +89,8 @@ def _ask(reader: Reader, head: DocumentHead) -> bool | None:
     """Every reader sees every document, so one that fails must not stop the others."""
     try:
         return reader.recognise(head)
+    except NOT_BAD_INPUT:
+        raise
     except Exception as error:
         log.warning("The reader of %s failed to examine %r (%r).", reader.label, head.name, error)
         return False

@@ -132,6 +132,7 @@ def company_site_features(pages: Sequence[PageEvidence]) -> Features:
         "address": known * ("address" in kinds),
         "the same contacts on most pages": bool(_usual(pages)),
         "no contacts": known * (not kinds),
+        "shows a few others": known * min(4 * _others(pages), 1),
         "shows many others": known * _others(pages),
     }
 
@@ -141,6 +142,7 @@ def _site_features(pages: Sequence[PageEvidence], speaks: float, owner: Owner) -
     lists = max(_others(pages), _share(pages, "in a directory"))
     return {
         "a company's page": (1 - known) * speaks * owner.is_plain,
+        "a single page": 1 - known,
         "a company's site": known * speaks,
         "a directory": known * lists,
         "another site": known * (1 - speaks) * (1 - lists),

@@ -13,7 +13,7 @@ from whodoes.extract.html.layout import Box
 from whodoes.extract.values.names import echoes
 from whodoes.providers.contacts import domain_named_after
 from whodoes.providers.names import name_words
-from whodoes.urls import host_of, resolve, site_of, subdomain_site
+from whodoes.urls import host_of, resolve, site_of
 
 # Sites that everybody links to.
 _PLATFORMS = frozenset({
@@ -81,14 +81,14 @@ class SharedSites:
         names = set()
         for name, url in links:
             names.add(name)
-            if url and not is_named_after(name, site := subdomain_site(host_of(url))):
+            if url and not is_named_after(name, site := site_of(url)):
                 self._names[site].add(name)
                 self._urls[site].add(url)
         self._businesses = len(names)
 
     def is_shared(self, name: str, url: str | None) -> bool:
         """A chain's branches bear its name, and a few sister firms may have one home page."""
-        if not url or is_named_after(name, site := subdomain_site(host_of(url))):
+        if not url or is_named_after(name, site := site_of(url)):
             return False
         served = len(self._names[site])
         is_most = served > 1 and 2 * served > self._businesses

@@ -88,6 +88,7 @@ def card_features(
         "speak of the owner": not has_phones and context.names_the_owner(" ".join(found)),
         "the site's mail": any(page.site and f"@{page.site}" in email for email in emails),
         "descriptions": "prose" in cues,
+        "described by name": any(name[:20] in text[:80] for text in _having("prose", found)),
         "prices": "price" in cues | own and not has_phones,
         "dates": is_dated and not has_phones,
         "goods": "goods" in cues,

@@ -8,8 +8,6 @@ from whodoes.extract.html.listing.cards import Card, cut
 from whodoes.extract.html.listing.column_features import ColumnCandidate
 from whodoes.extract.models import POSSIBLE, Models, probability
 
-_FULLNESS = ("phones", "addresses", "places", "descriptions")
-
 
 def choose(
     page: Document, candidates: Iterable[ColumnCandidate], models: Models
@@ -31,11 +29,9 @@ def choose(
         if best and not is_apart:
             features = {**best.features, "left over": not all(_is_item_of(x, best) for x in free)}
         elif best:  # a page has one subject, so more cards are less likely, unless they look alike
-            barer = best.share(*_FULLNESS) - candidate.share(*_FULLNESS)
             features["a second listing"] = 1
             features["set like the first"] = len(alike) / len(free)
-            features["a second listing of bare names"] = 1 - candidate.share(*_FULLNESS, "websites")
-            features["barer than the first"] = max(barer, 0)
+            features["a second listing of bare links"] = candidate.share("bare links")
         features["tried before"] = sum(card.name.line.index in tried for card in free) / len(free)
         tried.update(card.name.line.index for card in free)
         chosen = replace(

@@ -23,6 +23,7 @@ from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.names import core
 from whodoes.model import Record
 
+_BARE_PAGE = 70
 _SAMPLE = 12
 """How many of a column's cards are looked at."""
 _REACH = ("phones", "addresses", "places", "websites")
@@ -153,8 +154,11 @@ class ColumnDescriber:
             or "directory" in cues_of(page.title[:200]),
             "page of a list": is_listing,
             "page of results": not is_listing and self._is_of_results,
-            "page of other things": bool(topics & {"other", "legal"}) and not is_listing,
+            "page of other things": bool(heading & {"other", "legal"}) and not is_listing,
             "page of one business": bool(topics & OWN_PAGES - {"services"}) and not is_listing,
+            "filed with other things": "other" in topics and not heading & {"other", "legal"},
+            # With no menus and next to no other text, little evidence is all that there is.
+            "a bare page": max(1 - len(page.lines) / _BARE_PAGE, 0),
             "in a directory": self._context.in_directory,
         }
 
@@ -165,43 +169,44 @@ class ColumnDescriber:
 
 def _combinations(has: Features) -> Features:
     """Return the features that only count together. `has` gives 0 for a missing one."""
-    is_traded = max(has[x] for x in ("phones", "addresses", "websites", "descriptions"))
-    is_reached = max(has["phones"], has["their own websites"])
-    is_listed = has["headed as businesses"]
-    others = max(has[x] for x in ("goods", "properties", "jobs", "job titles", "posts", "events"))
-    is_evident = max(
-        is_reached, *(has[x] for x in ("addresses", "legal forms", "say what they do"))
-    )
-    against = max(others, *(has[name] for name in _AGAINST_CONTACTS))
-    is_contacted = max(is_reached, has["addresses"])
-    sound = max(has["like names"] - 0.4, 0) * 2
+
+    def most(*names: str) -> float:
+        return max(has[name] for name in names)
+
+    reached = most("phones", "their own websites")
+    contacts = max(reached, has["addresses"])
+    evident = max(contacts, most("legal forms", "say what they do"))
+    others = most("goods", "properties", "jobs", "job titles", "posts", "events")
+    plain = contacts * (1 - max(others, most(*_AGAINST_CONTACTS)))
+    results = has["page of results"] * max(evident, has["rated or open"])
+    headed = has["headed as businesses"]
+    # Columns of businesses average about 0.6, and others about 0.2.
+    names = min(max(5 * (has["like names"] - 0.4), -1.5), 1.5) * (1 - has["a bare page"])
     return {
-        "other things": max(others, has["hold a headline"], has["news or advice"])
-        * (1 - is_reached),
-        "reached with nothing against": max(
-            has["phones"], has["addresses"], has["their own websites"]
-        )
-        * (1 - against),
-        "nothing but unlikely names": (1 - is_evident) * max(1 - 2 * has["like names"], 0),
-        "priced with no contacts": has["prices"]
-        * (1 - is_reached)
-        * (1 - has["headed as businesses"]),
-        "results of businesses": has["page of results"] * max(is_evident, has["rated or open"]),
-        "a page of contacts": has["fills the page"] * is_contacted * (1 - against),
-        "very many with contacts": has["very many"] * is_contacted,
-        "very many names": has["very many"] * sound,
-        "many names": has["many"] * sound,
-        "a page of names": has["fills the page"] * has["many"] * sound,
-        "places as names": max(has["towns"], has["categories"]) * (1 - is_reached),
-        "people with no trade": has["personal names"] * (1 - is_traded),
-        "people with no contacts": has["personal names"] * (1 - max(is_reached, has["addresses"])),
-        "names under such a heading": has["like names"] * is_listed,
-        "names with contacts": has["like names"] * max(is_reached, has["addresses"]),
-        "priced or dated businesses": has["headed as businesses"]
-        * max(has["prices"], has["dates"], has["properties"], has["events"])
-        * max(is_reached, has["rated or open"]),
-        "offices with contacts": max(has["towns"], has["departments"], has["the owner's name"])
-        * max(has["phones"], has["addresses"]),
+        "reached with nothing against": plain,
+        "a page of contacts": has["fills the page"] * plain,
+        "a bare page of contacts": has["a bare page"] * plain,
+        "very many with contacts": has["very many"] * contacts,
+        "names of businesses": names * min(has["many"] + 0.2, 1),
+        "very many such names": has["very many"] * max(names, 0),
+        "such names under such a heading": max(names + 0.5, 0)
+        * has["many"]
+        * most("headed as businesses", "page of businesses"),
+        "very many on a page of businesses": has["very many"]
+        * has["page of businesses"]
+        * (1 - most("bare links", "towns", "categories")),
+        "ranked under such a heading": has["numbered"] * max(headed, has["page of a list"]),
+        "a bare page under such a heading": has["a bare page"] * headed,
+        "results of businesses": results,
+        "a bare page of results": has["a bare page"] * results,
+        "priced or dated businesses": headed
+        * most("prices", "dates", "properties", "events")
+        * max(reached, has["rated or open"]),
+        "other things": max(others, most("hold a headline", "news or advice")) * (1 - reached),
+        "places as names": most("towns", "categories") * (1 - reached),
+        "people with no trade": has["personal names"] * (1 - max(contacts, has["descriptions"])),
+        "people with no contacts": has["personal names"] * (1 - contacts),
+        "offices with contacts": most("towns", "departments", "the owner's name") * contacts,
     }
 
 

@@ -22,7 +22,9 @@ from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.websites import SharedSites, is_platform, outside_url, written_url
 from whodoes.extract.values.wording import read_wording
 from whodoes.model import Address, Record
-from whodoes.urls import site_of
+from whodoes.providers.contacts import domain_named_after
+from whodoes.providers.names import name_words
+from whodoes.urls import host_of, site_of
 
 _START = attrgetter("start")
 _WEBSITE_LABEL = re.compile(
@@ -69,7 +71,9 @@ def read_cards(
         own_links = [
             x
             for x in links
-            if _says_website(page, x) or not shared.is_shared(name, outside_url(page, x))
+            if _says_website(page, x)
+            or (x is own and domain_named_after(name_words(name), host_of(page.target(x) or "///")))
+            or not shared.is_shared(name, outside_url(page, x))
         ]
         record = Record(
             name=name,

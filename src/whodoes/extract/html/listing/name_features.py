@@ -69,6 +69,7 @@ def name_features(context: PageContext, card: Card, declared: Set[str]) -> dict[
         "other fields": (is_other and not is_named and not is_heading)
         or _is_another_field(cues_of(name.partition(" - ")[0]) if is_heading else cues)
         or is_a_count(name),
+        "numbered": line.text[0].isdigit() and not name[0].isdigit(),
         "towns": is_a_place(name),
         "pictures": line.pictured,
         "run on": _runs_on(card),
