@@ -11,7 +11,7 @@ from training.extraction.fitting import Choice, Example, Prior, fit_logistic, fi
 from training.extraction.names import fit_names, labelled_texts
 from training.extraction.priors import PRIORS
 from training.extraction.report import report
-from training.extraction.steps import STEPS, Reading, add_dealer_pages
+from training.extraction.steps import STEPS, Reading, add_listings
 from whodoes.extract.models import LINEAR_MODELS, Models, NameModel
 
 WEIGHTS = Path(__file__).parents[2] / "src" / "whodoes" / "extract" / "weights"
@@ -19,7 +19,7 @@ WEIGHTS = Path(__file__).parents[2] / "src" / "whodoes" / "extract" / "weights"
 
 def fit(readings: list[Reading], models: list[Models]) -> list[Models]:
     """Fit each model without each fold, and last with all. `models` have their name models."""
-    add_dealer_pages(readings)
+    add_listings(readings)
     for step, outdated in STEPS:
         name = step.__name__
         rows = [(reading.site.fold, row) for reading in readings for row in step(reading)]

@@ -74,7 +74,8 @@ SIDES = {
         """no contacts, a listing, page of other things, page of businesses,
         a company's own page, a company speaks, the owner's name, a phrase, a person,
         a byline, the site's phone, the site's mail, many phones, counts its entries,
-        one heading of many, many addresses, a kind or a place""",
+        one heading of many, many addresses, under another headline,
+        a kind or a place""",
     ),
     "company_page": _sides(
         """declared, phone, address, email, contacts in the content, says we, offers something,
@@ -104,8 +105,7 @@ SIDES = {
         "pages read",
     ),
     "listed_on_site": _sides(
-        """profile on a directory, entry on a directory, entry on a single page,
-        bare entry on a single page, profile on a single page""",
+        """profile on a directory, entry on a directory, a single page, sure by its page""",
         """bare entry on a company's page, profile on a company's page,
         entry on a company's site, bare entry on a company's site,
         profile on a company's site, bare entry on another site, profile on another site,

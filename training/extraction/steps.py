@@ -31,8 +31,8 @@ class Reading:
 
     site: Site
     models: Models
-    dealers: "Reading | None" = None
-    """A listing that is taken to be a page of this site."""
+    added: Sequence["Reading"] = ()
+    """Listings that are each taken to be a page of this site."""
 
     @cached_property
     def pages(self) -> list[Detection]:
@@ -151,15 +151,15 @@ def company_site(reading: Reading) -> Iterator[Example]:
     """Whether the owner of a single listing or profile is a business has not been labelled."""
     stages = [] if reading.site.kind in ("pager", "listing", "profile") else reading.stages()
     for pages in stages:
-        weight = min(1, 3 / len(stages))
+        weight = min(1, (2 if reading.site.fold < 0 else 3) / len(stages))
         yield Example(company_site_features(pages), reading.site.owner is not None, weight)
 
 
 def listed_on_site(reading: Reading) -> Iterator[Example]:
     stages = [(reading.site, reading.pages[: len(pages)], pages) for pages in reading.stages()]
-    if dealers := reading.dealers:
-        pages = [page.evidence for page in (*reading.pages, *dealers.pages)]
-        stages += [(dealers.site, dealers.pages, pages)] * 2
+    for added in reading.added:
+        pages = [page.evidence for page in (*reading.pages, *added.pages)]
+        stages += [(added.site, added.pages, pages)] * 2
     for site, read, pages in stages:
         revision = judge_site(pages, reading.models).revision
         found = [record for page in read for record in page.candidates]
@@ -170,14 +170,20 @@ def listed_on_site(reading: Reading) -> Iterator[Example]:
                 yield Example(features, verdict, weight, log_odds(each.probability))
 
 
-def add_dealer_pages(readings: Sequence[Reading]) -> None:
-    """No real site here lists its dealers, so every fifth company is given a real listing."""
+def add_listings(readings: Sequence[Reading]) -> None:
+    """Few real sites here have one listing among other pages, as a maker or a society has.
+
+    So every fifth company is given a real listing with phones, and each site with no business any.
+    """
     for fold in range(FOLDS):
         own = [each for each in readings if each.site.fold == fold]
-        companies = [each for each in own if each.site.owner and each.pages[1:]]
-        listings = [each for each in own if sum(bool(x.get("phone")) for x in each.site.listed) > 2]
-        for company, listing in zip(companies[::5], listings, strict=False):
-            company.dealers = listing
+        sites = [each for each in own if each.pages[1:] and not each.site.listed]
+        listings = [each for each in own if each.site.kind == "listing"]
+        dealers = [x for x in listings if sum(bool(y.get("phone")) for y in x.site.listed) > 2]
+        for site, added in zip([x for x in sites if x.site.owner][::5], dealers, strict=False):
+            site.added = [added]
+        for at, site in enumerate(x for x in sites if not x.site.owner):
+            site.added = listings[at::4]
 
 
 _FROM_LISTINGS = ("listings", "chosen", "entries", "listed_lines")

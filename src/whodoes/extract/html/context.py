@@ -9,7 +9,7 @@ from whodoes.extract.html.data.structured import Declared
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Line
 from whodoes.extract.html.single.owner import owner_mentions
-from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics, squeezed
+from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics, squeezed, words
 from whodoes.extract.models import Models
 from whodoes.extract.site.evidence import NameMention
 from whodoes.extract.site.owner import Owner, choose_owner
@@ -56,6 +56,8 @@ class PageContext:
     def names_the_owner(self, text: str) -> bool:
         owner = core(self.owner) if self.is_owner_plain else ""
         is_named = len(owner) > 5 and owner in squeezed(text[:1_000]).replace("and", "")
+        initials = "".join(word[0] for word in words(text[:100]))
+        is_named = is_named or (len(initials) > 2 and initials == self.page.site.partition(".")[0])
         return is_named or self.page.is_mentioned_in(text)
 
     @cached_property

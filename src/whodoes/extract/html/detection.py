@@ -14,7 +14,7 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.html.listing.choice import choose
 from whodoes.extract.html.listing.column_features import ColumnCandidate, ColumnDescriber
 from whodoes.extract.html.listing.columns import find_columns, likeliest
-from whodoes.extract.html.listing.entries import read_entries
+from whodoes.extract.html.listing.entries import heads, read_entries
 from whodoes.extract.html.single.company import company_features, read_company
 from whodoes.extract.html.single.profile import read_profiles
 from whodoes.extract.models import POSSIBLE, Features, Models, probability
@@ -98,7 +98,11 @@ class Detection:
         )
         if (listing := max(weights, default=0)) > _ONLY_A_LISTING:
             return []
-        cards = {index for x in self.chosen if x.cards[1:] for c in x.cards for index in c.span}
+        # A profile may be set like a card, but then the page is titled after it.
+        others = [
+            x for x in self.chosen if x.cards[1:] or not heads(self.page, x.cards[0].name.text)
+        ]
+        cards = {index for listing in others for card in listing.cards for index in card.span}
         listed = {index: self.listed_lines[index] for index in cards}
         found = read_profiles(self.context, listed, listing)
         return [

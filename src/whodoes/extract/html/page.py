@@ -14,6 +14,7 @@ from whodoes.extract.models import POSSIBLE, fitted_models
 from whodoes.extract.reader import DocumentHead, Extraction, PossibleRecord, RawDocument, Reader
 from whodoes.extract.site.judgment import REMEMBERED, judge_site
 from whodoes.extract.site.memory import SiteMemory
+from whodoes.extract.values.names import alike
 from whodoes.extract.values.regions import check_region, page_regions
 from whodoes.files import encoding_and_text
 from whodoes.model import LIKELY
@@ -97,6 +98,13 @@ def weigh_page(detection: Detection, memory: SiteMemory) -> tuple[list[PossibleR
     evidence = detection.evidence
     judgment = judge_site([evidence], detection.models, memory=memory)
     found = [PossibleRecord(record, judgment.revised(record)) for record in detection.candidates]
+    if (
+        len(found) == 1
+        and judgment.own < LIKELY
+        and alike(found[0].record.name, judgment.owner.name)
+    ):
+        # As a profile or as its own page, it is one business.
+        found[0] = found[0]._replace(probability=min(found[0].probability + judgment.own, 0.999))
     sure = [each.record for each in found if each.probability >= LIKELY]
     if judgment.own >= POSSIBLE and evidence.says_something:
         found.append(PossibleRecord(judgment.company(evidence), judgment.own))

@@ -33,6 +33,8 @@ class Revision:
     """What a site as a whole says of the businesses that its pages seem to list."""
 
     site: Features
+    known: float
+    """How well the site is known, from 0 to 1."""
     usual: frozenset[str]
     """The phones and addresses that most of its pages show, and so are the site's own."""
     models: Models
@@ -40,6 +42,8 @@ class Revision:
 
     def features(self, entry: ListedEntry) -> Features:
         features = {f"{entry.kind} on {name}": value for name, value in self.site.items()}
+        features["a single page"] = 1 - self.known
+        features["sure by its page"] = self.known * min(max(log_odds(entry.probability), 0), 4) / 2
         return features | {"the site's own contact": entry.contact in self.usual}
 
     def __call__(self, entry: ListedEntry) -> float:
@@ -106,7 +110,8 @@ def judge_site(
         owner = owner if is_another(owner, memory.company) else Owner(memory.company, _OTHER_PAGES)
     if memory and memory.is_directory:
         site, speaks = {"a directory": 1}, speaks if memory.company else 0
-    revision = Revision(site, _usual(pages), models, decided)
+    known = 1 if memory and (memory.company or memory.is_directory) else _known(pages)
+    revision = Revision(site, known, _usual(pages), models, decided)
     listing = [revision.finds_any(page) for page in pages]
     # A site whose pages mostly list others is a directory, whoever runs it.
     own = speaks * (1 - mean(listing)) if not decided else float(decided in ("company", "both"))
@@ -142,7 +147,6 @@ def _site_features(pages: Sequence[PageEvidence], speaks: float, owner: Owner) -
     lists = max(_others(pages), _share(pages, "in a directory"))
     return {
         "a company's page": (1 - known) * speaks * owner.is_plain,
-        "a single page": 1 - known,
         "a company's site": known * speaks,
         "a directory": known * lists,
         "another site": known * (1 - speaks) * (1 - lists),

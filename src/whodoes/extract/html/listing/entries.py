@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean as mean
 
 from whodoes.extract.html.context import PageContext
+from whodoes.extract.html.document import Document
 from whodoes.extract.html.listing.adverts import find_adverts
 from whodoes.extract.html.listing.column_features import ColumnCandidate
 from whodoes.extract.html.listing.fields import read_cards
@@ -31,7 +32,7 @@ def read_entries(
     scores = {id(card): each.score for each in chosen for card in each.cards}
     cards = [card for each in chosen for card in each.cards]
     best = max(scores.values(), default=-math.inf)
-    expects_cards = bool(page.topics & LISTINGS) and not any(heads(context, r) for r in declared)
+    expects_cards = bool(page.topics & LISTINGS) and not any(heads(page, r.name) for r in declared)
     if best > 0 or (declared and expects_cards):
         cards += find_adverts(page, sorted(cards, key=lambda card: card.start))
     cards = [card for card in cards if not page.is_own_name(card.name.text)]
@@ -67,11 +68,10 @@ def read_entries(
     return list(zip(found, _features(context, found, from_cards, likeness), strict=True))
 
 
-def heads(context: PageContext, record: Record) -> bool:
+def heads(page: Document, name: str) -> bool:
     """Whether a business is named in the page's title or headline."""
-    page = context.page
     headline = page.headline.text if page.headline else ""
-    return core(record.name) in core(f"{page.title} {headline} .")
+    return core(name) in core(f"{page.title} {headline} .")
 
 
 def _features(

@@ -60,6 +60,7 @@ def read_profiles(
     contacts, links = _contacts(context, lines)
     streets = {line.text for line in lines if "street" in cues_of(line.text)}
     reached = [line.index for line in lines if cues_of(line.text) & {"street", "phone"}]
+    is_headed = bool(page.headline and core(page.headline.text)[:12] in core(f"{page.title} ."))
     for name, heading in subjects.items():
         record, is_declared = _read(context, name, contacts, links)
         own_links = [x for x in (record.website, *record.emails) if x]
@@ -91,6 +92,7 @@ def read_profiles(
             "one address": 0 < len(streets) < 3,
             "many addresses": len(streets) > 3,
             "opening hours": any("hours" in cues_of(line.text) for line in lines[:150]),
+            "under another headline": is_headed and not (is_titled or heading is page.headline),
             "a kind or a place": is_a_kind(name) or is_a_place(name) or bool(PAGE.exactly(name)),
             "not the site's name": context.is_owner_plain and not context.names_the_owner(name),
             "page of other things": "other" in page.topics or context.declared.other_things > 0,
