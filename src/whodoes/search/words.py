@@ -38,7 +38,7 @@ def record_texts(fields: Mapping[str, Any]) -> tuple[str, str, str]:
     name = fields.get("name", "")
     about = [text for s in _ABOUT if s.name in fields for text in _texts(s, fields[s.name])]
     if fields.get("kind") == "service":
-        about.append(_CAMEL_CASE.sub(" ", name))
+        about.insert(0, _CAMEL_CASE.sub(" ", name))
     place = [text for s in _PLACE if s.name in fields for text in _texts(s, fields[s.name])]
     # In lower case, or Italy's code would be spelt out as "information technology".
     return name, " | ".join(filter(None, about)), " | ".join(filter(None, place)).lower()
