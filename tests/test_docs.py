@@ -17,8 +17,10 @@ from typer.main import get_command
 import whodoes
 from docs.commands import reference
 from tests.support.directory import MOVING, card, listing, name
+from whodoes.catalog import schema
 from whodoes.cli import app
 from whodoes.cli.examples import examples_of
+from whodoes.extract.models import LINEAR_MODELS
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
@@ -28,7 +30,7 @@ PAGES = {
 MANUAL = "\n".join(PAGES.values())
 ON_A_CATALOG = re.compile(
     r"whodoes (?!.*--in-cluster)(search|export|correct|provider|cluster|similar \d"
-    r"|status|changes|review \w|learned (list|proposals|export)|ontology induce)"
+    r"|status|changes|review (?!site)\w|learned (list|proposals|export)|ontology induce)"
 )
 """The other command lines need the reader's own files, ids or servers, and are only parsed."""
 
@@ -100,6 +102,11 @@ def test_every_benchmark_in_the_manual_exists():
     assert [m for m in modules if not (ROOT / f"{m.replace('.', '/')}.py").is_file()] == []
 
 
+def test_the_page_on_refitting_lists_exactly_the_fitted_models():
+    listed = re.findall(r"^\| `(\w+)` \|", PAGES[DOCS / "how-to/refitting.md"], re.MULTILINE)
+    assert sorted(listed) == sorted(["name", *LINEAR_MODELS])
+
+
 def test_every_environment_variable_is_in_the_settings_reference():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
     variables = set(re.findall(r"WHODOES_[A-Z_]+", source))
@@ -109,8 +116,16 @@ def test_every_environment_variable_is_in_the_settings_reference():
     } == set()
 
 
+def test_the_architecture_lists_only_real_tables():
+    section = PAGES[DOCS / "architecture.md"].split("\n## ")[1]
+    first_cells = "".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
+    tables = set(re.findall(r"\w+", first_cells))
+    assert "records" in tables
+    assert tables - set(schema.metadata.tables) == set()
+
+
 def source_path(name):
-    return ROOT / name if name.startswith("tests/") else ROOT / "src/whodoes" / name
+    return ROOT / name if name.startswith(("tests/", "training/")) else ROOT / "src/whodoes" / name
 
 
 def defined(tree, prefix=""):
