@@ -42,6 +42,7 @@ review accept 12
 review reject 12 cold-storage
 review reassign 12 "Refrigerated trucking"
 review correct 12 phones "+61 2 5550 1234"
+review site directory.example directory
 learned list
 learned approve 3 4
 learned remove 5
@@ -54,6 +55,7 @@ ontology show transport --depth 2
 ontology check categories.xlsx
 ontology convert categories.xlsx -o categories.ttl
 ontology induce -o draft.txt
+ontology history
 evaluate labelled.jsonl --ontology transport --matcher all -o report.html
 evaluate --harvest 500 -o harvest.html
 teams --agent A1
