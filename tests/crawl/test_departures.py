@@ -4,6 +4,7 @@ import pytest
 
 from tests.catalog.test_identity import profile
 from tests.crawl.test_refresh import changes, paged
+from tests.pipeline.test_forgetting import forget
 from tests.support.directory import card, cold, listing, name, page
 from tests.support.server import Reply, redirect
 from whodoes.errors import CrawlError
@@ -265,3 +266,33 @@ def test_a_refresh_names_the_site_that_it_could_not_reach(serve, work, cli):
     assert "No changes" not in listed
     assert cli("status").stdout.count("not checked") == 1
     assert len(work.names()) == 6
+
+
+@pytest.mark.parametrize("earlier", ["a stopped check", "a recent check"])
+def test_a_member_may_have_moved_to_a_page_that_an_earlier_run_read(serve, work, earlier):
+    site = serve(paged(range(8)))
+    work.crawl(site)
+    if earlier == "a stopped check":
+        work.crawl(site, refresh=True, max_pages=1)
+    else:
+        work.sql("UPDATE urls SET checked_at = checked_at - 8 * 86400 WHERE depth > 0")
+    site.pages = paged(range(1, 8))
+    work.crawl(site, refresh=True, older_than=7 * (earlier == "a recent check"))
+    assert changes(work) == {name(0): ("vanished", {})}
+
+
+@pytest.mark.sqlite
+def test_a_last_page_with_one_card_is_still_a_listing(serve, work):
+    def listed(*numbers):
+        first = listing(cold(*numbers[:3]), next_url="/?page=2")
+        return {"/": first, "/?page=2": listing(cold(*numbers[3:]))}
+
+    site = serve(listed(1, 2, 3, 4))
+    work.crawl(site)
+    site.pages = listed(0, 1, 2) | {"/?page=2": STAND_INS["maintenance"]}
+    work.crawl(site, refresh=True)
+    assert work.names() == [name(n) for n in range(5)]
+    forget(work, work.record(name(4))["id"])
+    site.pages = listed(0, 1, 2, 3, 5)
+    work.crawl(site, refresh=True)
+    assert work.names() == [name(n) for n in (0, 1, 2, 3, 5)]

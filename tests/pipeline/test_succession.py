@@ -6,13 +6,16 @@ import pytest
 
 from tests.support.catalogs import Workspace
 from tests.support.directory import PLUMBING, TRADES, card, listing, name
+from tests.support.kills import killed_after
 from whodoes import catalog_status, reclassify, search_catalog
 from whodoes.catalog import Catalog
+from whodoes.catalog.changes import changes_of_runs
 from whodoes.catalog.properties import store_ontology
 from whodoes.errors import CrawlError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.pipeline.classifier import Classifier
+from whodoes.pipeline.reviewer import reviewing
 from whodoes.pipeline.trial import trial_catalog
 
 PLUMBERS = Ontology("plumbers", [Concept("p", "Plumbers", descriptions=(PLUMBING,))])
@@ -102,3 +105,29 @@ def test_the_trial_command_never_replaces_the_ontology(site, work, cli):
     cli("crawl", site.origin + "/absent", *trial, exit_code=1)
     assert "stored nothing" in cli("crawl", site.url, *trial).stdout
     assert state(work) == before
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("commits", [0, 1, 3])
+def test_a_killed_crawl_leaves_the_matches_of_one_ontology_or_the_other(site, work, commits):
+    with killed_after(work, commits):
+        work.crawl(site, ontology=PLUMBERS, refresh=True)
+    assert work.names(unmatched=False) == ([name(3)] if commits else [name(n) for n in range(3)])
+
+
+def test_a_first_crawls_changes_stay_its_own(site, work):
+    def first_changes():
+        with Catalog(work.db) as catalog, catalog.reading() as connection:
+            found = changes_of_runs(connection, [1])
+            return {c.entry.record.name: (c.entry.record.phones, c.move) for c in found}
+
+    before = first_changes()
+    with reviewing(work.db) as review:
+        review.correct(1, "phones", ["(02) 5550 9999"])
+        review.reject(2)
+    assert first_changes() == before
+    reclassify(work.db, PLUMBERS)
+    assert first_changes() == before
+    site.pages["/"] = listing([1, 2, card(3, PLUMBING, phone="(02) 5550 8888")])
+    work.crawl(site, refresh=True)
+    assert first_changes() == before

@@ -4,9 +4,22 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, and_, bindparam, delete, exists, insert, literal, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
-from whodoes.catalog.schema import changes, concepts, matches, records
+from whodoes.catalog.runs import Outcome
+from whodoes.catalog.schema import changes, concepts, matches, records, runs
 from whodoes.catalog.sql import among, upsert
 
 Fields = Mapping[str, Any] | None
@@ -43,6 +56,32 @@ def log_new_records(connection: Connection, run_id: int) -> None:
         records.c.first_run_id == run_id, ~records.c.vanished, ~logged
     )
     connection.execute(insert(changes).from_select(["run_id", "record_id", "after"], new))
+
+
+def log_as_found(connection: Connection, chosen: ColumnElement[bool]) -> None:
+    """Log records as their first run left them, before a person or another matcher alters them.
+
+    Until then such a record needs no row, since it is its own history.
+    """
+    last_ended = select(func.max(runs.c.id)).where(runs.c.outcome != Outcome.PAUSED)
+    unlogged = select(*records.c["id", "first_run_id", "fields", "vanished"]).where(
+        chosen,
+        records.c.first_run_id <= last_ended.scalar_subquery(),
+        ~exists().where(changes.c.record_id == records.c.id),
+    )
+    batch, after = unlogged.order_by(records.c.id).limit(_BATCH), 0
+    while rows := connection.execute(batch.where(records.c.id > after)).all():
+        found, after = _matches(connection, [row.id for row in rows]), rows[-1].id
+        logged = [
+            {
+                "run_id": row.first_run_id,
+                "record_id": row.id,
+                "after": None if row.vanished else row.fields,
+                "matches_after": found[row.id],
+            }
+            for row in rows
+        ]
+        connection.execute(insert(changes), logged)
 
 
 def complete_changes(connection: Connection) -> None:

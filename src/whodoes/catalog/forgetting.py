@@ -100,7 +100,8 @@ def forms_of(connection: Connection, record_ids: Collection[int]) -> Iterator[Fo
 
 
 def _stored(connection: Connection) -> Iterator[tuple[int, Form]]:
-    query = select(*records.c["id", "fields", "site_id"])
+    """Yield the records that count as businesses. `redact` deals with the doubtful ones."""
+    query = select(*records.c["id", "fields", "site_id"]).where(~records.c.doubtful)
     for row in connection.execute(query):
         yield row.id, (load_record(row.fields), row.site_id)
 

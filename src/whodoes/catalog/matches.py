@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
+from whodoes.catalog.change_log import log_as_found
 from whodoes.catalog.decisions import RecordDecisions, read_decisions
 from whodoes.catalog.schema import concepts, matches, records
 from whodoes.catalog.serialization import to_json
-from whodoes.catalog.sql import insert_rows
+from whodoes.catalog.sql import among, insert_rows
 from whodoes.classify import Classification
 from whodoes.model import Match
 
@@ -45,7 +46,12 @@ def replace_matches(connection: Connection, found: Mapping[int, Sequence[Match]]
     final = dict(found)
     for record_id, decided in read_decisions(connection, found).items():
         final[record_id] = _apply_decisions(connection, found[record_id], decided)
-    connection.execute(delete(matches).where(matches.c.record_id.in_(found)))
+    theirs = matches.c.record_id.in_(found)
+    old = connection.execute(select(*matches.c["record_id", "concept_id"]).where(theirs))
+    new = {(key, match.concept_id) for key, matched in final.items() for match in matched}
+    if altered := {key for key, _ in new.symmetric_difference(map(tuple, old))}:
+        log_as_found(connection, among(records.c.id, altered))
+    connection.execute(delete(matches).where(theirs))
     insert_matches(connection, final)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from whodoes.catalog.change_log import log_as_found
 from whodoes.catalog.schema import concepts, matches, pages, properties, records
 from whodoes.catalog.schema.classification import ontologies
 from whodoes.catalog.serialization import dump, load_concept
@@ -38,6 +39,7 @@ def store_ontology(connection: Connection, ontology: Ontology) -> None:
     before = get_property(connection, "ontology")
     if before and before["fingerprint"] != ontology.fingerprint:
         _keep_as_earlier(connection, before)
+        log_as_found(connection, records.c.id.in_(select(matches.c.record_id)))
         connection.execute(
             delete(ontologies).where(ontologies.c.fingerprint == ontology.fingerprint)
         )

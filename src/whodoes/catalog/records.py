@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, exists, select, update
 
-from whodoes.catalog.change_log import log_change
+from whodoes.catalog.change_log import log_as_found, log_change
 from whodoes.catalog.decisions import read_decisions
 from whodoes.catalog.matches import PERSON
 from whodoes.catalog.merging import merge
@@ -40,6 +40,8 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
     for record_id, fields in connection.execute(_SIGHTED, chosen):
         sighted[record_id].append(load_record(fields))
     decided = read_decisions(connection, ids)
+    if decided and not run_id:
+        log_as_found(connection, among(records.c.id, decided))
     for row in connection.execute(_STORED, chosen).all():
         old, is_gone = load_record(row.fields), row.delisted or row.id not in sighted
         new = old if is_gone else load_record(row.judged) if row.judged else merge(sighted[row.id])

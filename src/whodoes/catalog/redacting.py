@@ -20,7 +20,7 @@ from sqlalchemy import (
 from zstandard import decompress
 
 from whodoes.catalog import schema
-from whodoes.catalog.deleting import unindex_pages, unindex_records
+from whodoes.catalog.deleting import delete_records, unindex_pages, unindex_records
 from whodoes.catalog.evidence import drop_evidence
 from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.pages import unpack_links
@@ -28,7 +28,7 @@ from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import hosts, pages, records, sightings, sites, urls
 from whodoes.catalog.schema.classification import ontologies
-from whodoes.catalog.serialization import to_json
+from whodoes.catalog.serialization import load_record, to_json
 from whodoes.catalog.sql import Now, among
 from whodoes.catalog.traces import Traces
 
@@ -71,6 +71,7 @@ def redact(connection: Connection) -> bool:
         recent = (urls.c.id > last_id) | (urls.c.checked_at >= last_time) | schema.is_queued
         changed = _redact_urls(connection, traces, recent)
     else:
+        _delete_doubtful(connection, forgotten, traces)
         _redact_urls(connection, traces)
         _redact_pages(connection, traces)
         _redact_values(connection, traces)
@@ -86,6 +87,20 @@ def drop_copies(connection: Connection, page_ids: Collection[int]) -> None:
     unindex_pages(connection, select(pages.c.id).where(chosen))
     connection.execute(update(pages).where(chosen).values(NO_COPY))
     drop_evidence(connection, page_ids)
+
+
+def _delete_doubtful(connection: Connection, forgotten: Forgotten, traces: _TracesOf) -> None:
+    """Delete the doubtful records that have a forgotten business's name or contacts."""
+    ids = [
+        row.id
+        for row in _batched(connection, select(records).where(records.c.doubtful), records)
+        if traces(row.site_id).in_text(row.name)
+        or forgotten.has_business(load_record(row.fields), row.site_id)
+    ]
+    if ids:
+        shown_on = select(sightings.c.page_id).where(among(sightings.c.record_id, ids))
+        drop_copies(connection, connection.scalars(shown_on).all())
+        delete_records(connection, ids)
 
 
 def _redact_urls(connection: Connection, traces: _TracesOf, *where: ColumnElement[bool]) -> bool:

@@ -33,7 +33,7 @@ def restore_renamed(
     )
     if not (absent := {*leaving, *unsure, *vanished}):
         return False
-    fresh = select(records.c.id).where(on_site, is_new, ~records.c.vanished)
+    fresh = select(records.c.id).where(on_site, is_new, ~records.c.vanished | records.c.doubtful)
     if not (new := as_sighted(connection, connection.scalars(fresh).all())):
         return False
     missing = as_sighted(connection, absent - new.keys())

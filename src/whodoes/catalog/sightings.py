@@ -36,7 +36,7 @@ from whodoes.catalog.sql import (
 )
 from whodoes.classify import Classification
 from whodoes.model import LIKELY, Record
-from whodoes.providers.renames import continuity, have_alike_names, keeps_details
+from whodoes.providers.renames import continuity, details_of, have_alike_names, keeps_details
 from whodoes.providers.same_site import Namesakes
 from whodoes.providers.stand_ins import could_replace, is_remnant
 
@@ -82,6 +82,8 @@ class FoundRecord:
     answer: Classification
     probability: float = 1
     """That it is a business, going by what is known of its site so far."""
+    is_named: bool = True
+    """False for a company that only the site's other pages name."""
 
     @property
     def is_likely(self) -> bool:
@@ -129,6 +131,11 @@ def store_page_records(
     known, new = _identify(connection, finds, by_key, before)
     stored = before | {key: record for group in by_key.values() for key, record in group.items()}
     seen = {key: merge([find.record for find in group]) for key, group in known.items()}
+    # Any page of a company's site is read as the company's, even a parking or maintenance page.
+    new = [find for find in new if find.is_named]
+    for key in [key for key, group in known.items() if not any(f.is_named for f in group)]:
+        if details_of(seen[key]).isdisjoint(details_of(before.get(key, stored[key]))):
+            del seen[key]
     is_stand_in = False
     if before and _is_trusted(connection, place, finds):
         _mark_gone(connection, place.page_id, before.keys() - seen.keys())
@@ -160,6 +167,13 @@ def store_page_records(
 
 def has_records(connection: Connection, page_id: int) -> bool:
     return connection.scalar(_SEEN_HERE.where(~records.c.doubtful), {"page": page_id}) is not None
+
+
+def has_only_missed(connection: Connection, page_id: int) -> bool:
+    """Whether a page had records, and showed none of them when it was last requested."""
+    here = select(sightings.c.missed_since).where(sightings.c.page_id == page_id, ~sightings.c.gone)
+    missed = connection.scalars(here).all()
+    return bool(missed) and all(missed)
 
 
 def mark_page_gone(connection: Connection, page_id: int) -> None:
@@ -285,8 +299,12 @@ def _identify(
         ranks = {k: continuity(r, find.record) for k, r in before.items() if k not in known}
         return max((k for k in ranks if ranks[k]), key=ranks.__getitem__, default=None)
 
+    def unnamed_by_page(find: FoundRecord) -> int | None:
+        return None if find.is_named else by_page(find)
+
     # The surest evidence goes first, so that a changed record cannot take another's place.
     steps: list[Callable[[FoundRecord], int | None]] = [
+        unnamed_by_page,
         by_profile_and_name,
         by_name,
         by_profile,

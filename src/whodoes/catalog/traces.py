@@ -43,7 +43,8 @@ class Traces:
     @classmethod
     def on_site(cls, connection: Connection, forgotten: Forgotten, site_id: int) -> "Traces":
         traces = cls(forgotten, site_id)
-        traces.spare(connection.scalars(select(records.c.name).where(records.c.site_id == site_id)))
+        staying = select(records.c.name).where(records.c.site_id == site_id, ~records.c.doubtful)
+        traces.spare(connection.scalars(staying))
         return traces
 
     def spare(self, names: Iterable[str]) -> None:

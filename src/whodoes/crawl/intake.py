@@ -1,6 +1,7 @@
 """From a response to a stored page with its records. Crawls, imports and re-runs share this."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,14 +10,20 @@ from sqlalchemy import Connection, bindparam, select, update
 from zstandard import decompress
 
 from whodoes.catalog.digests import key_of, name_key, profile_key
-from whodoes.catalog.evidence import store_evidence
+from whodoes.catalog.evidence import mentions, store_evidence
 from whodoes.catalog.forgetting import Forgotten, learn
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.redacting import FORGOTTEN_URL, NO_COPY
-from whodoes.catalog.schema import hosts, pages, sites, urls
+from whodoes.catalog.schema import hosts, pages, record_keys, sites, urls
 from whodoes.catalog.serialization import dump, load_record
-from whodoes.catalog.sightings import FoundRecord, PageRef, StoredRecords, store_page_records
-from whodoes.catalog.sql import Now, upsert, write
+from whodoes.catalog.sightings import (
+    FoundRecord,
+    PageRef,
+    StoredRecords,
+    has_only_missed,
+    store_page_records,
+)
+from whodoes.catalog.sql import Now, read, upsert, write
 from whodoes.catalog.traces import Traces
 from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
@@ -37,6 +44,9 @@ RANKED = 3
 """How many leaves are remembered for each record, matched or not."""
 
 _MAX_SITES = 64
+_NUMBERED_PAGE = re.compile(
+    r"[?&/](?:pg|page[a-z_]{0,7}|pagina|seite|start|offset)[=/-]\d+\b", re.I
+)
 _READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total", "topic", "concept_id")
 _STORE = upsert(pages).values(fetched_at=Now())
 _STORE = _STORE.on_conflict_do_update(
@@ -50,6 +60,9 @@ _SITE_AND_URL = (
     .where(urls.c.id == bindparam("page"))
 )
 _LINK = update(pages).where(pages.c.id == bindparam("page"))
+_COPY = select(
+    *pages.c["title", "text", "body", "content_type", "noindex", "topic", "concept_id"]
+).where(pages.c.id == bindparam("page"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,19 +176,33 @@ class Intake:
 
     def store(self, connection: Connection, place: PageRef, reading: PreparedPage) -> StoredRecords:
         """Store a page and its records. Its links follow, once the frontier has numbered them."""
-        reading = self._without_forgotten(connection, place, _as_tenant(connection, place, reading))
+        reading = self._in_context(connection, place, reading)
         row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
+        earlier = list(read(connection, _COPY, {"page": place.page_id}))
         write(connection, _STORE, row)
-        return self._store_records(connection, place, reading)
+        stored = self._store_records(connection, place, reading)
+        if stored.is_stand_in and row["obstacle"] != NOINDEX:  # the copy stays with its records
+            copy = dict(zip(_COPY.selected_columns.keys(), earlier[0], strict=True))
+            connection.execute(update(pages).where(pages.c.id == place.page_id).values(copy))
+        return stored
 
     def store_again(
         self, connection: Connection, place: PageRef, reading: PreparedPage
     ) -> StoredRecords:
         """Store a new reading of a stored page. What the server said of it stays."""
-        reading = self._without_forgotten(connection, place, _as_tenant(connection, place, reading))
-        read = {name: reading.row[name] for name in _READ_FROM_BODY}
-        connection.execute(update(pages).where(pages.c.id == place.page_id).values(read))
+        if has_only_missed(connection, place.page_id):  # the copy is older than that finding
+            return StoredRecords()
+        reading = self._in_context(connection, place, reading)
+        values = {name: reading.row[name] for name in _READ_FROM_BODY}
+        connection.execute(update(pages).where(pages.c.id == place.page_id).values(values))
         return self._store_records(connection, place, reading)
+
+    def _in_context(
+        self, connection: Connection, place: PageRef, reading: PreparedPage
+    ) -> PreparedPage:
+        """Revise a reading by what the catalog knows, and the page alone does not show."""
+        reading = _as_listing(connection, place, _as_tenant(connection, place, reading))
+        return self._without_forgotten(connection, place, reading)
 
     def _without_forgotten(
         self, connection: Connection, place: PageRef, reading: PreparedPage
@@ -188,16 +215,18 @@ class Intake:
         kept, gone = [], []
         for each, answer in reading.finds:
             if forgotten.has_business(each.record, site_id):
-                gone.append(each.record)
+                gone.append(each)
             else:
                 kept.append((each, answer))
-        for record in gone:
-            learn(connection, forgotten, (record, site_id), [other.record for other, _ in kept])
+        # A doubtful record's name may be a mere heading, so nothing is concluded from it.
+        beside = [each.record for each, _ in kept if each.probability >= LIKELY]
+        for record in (each.record for each in gone if each.probability >= LIKELY):
+            learn(connection, forgotten, (record, site_id), beside)
         if not forgotten.has_traces:
             return reading
 
         traces, page, row = self._traces(connection, site_id), reading.extraction, reading.row
-        traces.spare(each.record.name for each, _ in kept)
+        traces.spare(record.name for record in beside)
         links = {url_key(link.url) for link in page.links if traces.in_url(link.url)}
         if links:  # the frontier leaves alone the URLs that it finds known
             known = [{"key": key, "depth": 1, **FORGOTTEN_URL} for key in sorted(links)]
@@ -216,6 +245,7 @@ class Intake:
                 replace(answer, matched=tuple(_redacted(traces, each) for each in answer.matched)),
             )
             for found, answer in kept
+            if found.probability >= LIKELY or not traces.in_text(found.record.name)
         ]
         return replace(reading, extraction=page, finds=cleaned, row=row)
 
@@ -231,6 +261,7 @@ class Intake:
     def _store_records(
         self, connection: Connection, place: PageRef, reading: PreparedPage
     ) -> StoredRecords:
+        page = reading.extraction.evidence
         finds = [
             FoundRecord(
                 record,
@@ -238,13 +269,14 @@ class Intake:
                 _profiles(connection, place, record),
                 answer,
                 probability,
+                is_named=record.kind != "company" or not page or mentions(page, record.name),
             )
             for (record, probability), answer in reading.finds
         ]
         harvest = store_page_records(connection, place, finds, final=self._final)
         if harvest.is_stand_in:
             return harvest
-        evidence = reading.extraction.evidence if reading.row["body"] else None
+        evidence = page if reading.row["body"] else None
         store_evidence(connection, place.site_id, place.page_id, evidence)
         template = reading.extraction.template
         if template and template != self.stored_templates.get(place.site_id):
@@ -265,6 +297,21 @@ def _as_tenant(connection: Connection, place: PageRef, reading: PreparedPage) ->
         for each, answer in reading.finds
     ]
     return replace(reading, finds=found)
+
+
+def _as_listing(connection: Connection, place: PageRef, reading: PreparedPage) -> PreparedPage:
+    """A listing's last page may hold one card, which reads like a profile that no card leads to."""
+
+    def revised(found: PossibleRecord) -> PossibleRecord:
+        url = found.record.url or ""
+        if found.record.kind != "profile" or not _NUMBERED_PAGE.search(url):
+            return found
+        linked = record_keys.c.key == profile_key(place.site_id, url_key(url))
+        if connection.scalar(select(record_keys.c.record_id).where(linked).limit(1)):
+            return found
+        return found._replace(record=replace(found.record, kind="card"))
+
+    return replace(reading, finds=[(revised(each), answer) for each, answer in reading.finds])
 
 
 def _redacted(traces: Traces, match: Match) -> Match:

@@ -149,6 +149,38 @@ def requeue_unread(connection: Connection, run_id: int) -> None:
     requeue(connection, here, is_due)
 
 
+def requeue_older_listings(connection: Connection, run_id: int) -> bool:
+    """Queue the listing pages that an earlier run read, where a business is missing from the rest.
+
+    It may have moved to one of them since. Return whether any page was queued.
+    """
+    run = connection.execute(select(runs).where(runs.c.id == run_id)).one()
+    other = sightings.alias()
+    is_shown = exists().where(
+        other.c.record_id == sightings.c.record_id,
+        other.c.kind == "card",
+        ~other.c.gone,
+        other.c.missed_since.is_(None),
+    )
+    missing = (
+        select(records.c.site_id, func.max(sightings.c.missed_since))
+        .join_from(sightings, records)
+        .where(sightings.c.missed_since.is_not(None), sightings.c.kind == "card", ~is_shown)
+        .where(records.c.site_id.in_(select(boundaries.c.site_id).filter_by(run_id=run_id)))
+        .group_by(records.c.site_id)
+    )
+    has_cards = exists().where(sightings.c.page_id == urls.c.id, sightings.c.kind == "card")
+    is_limited = any(map(run.settings.get, ("max_pages", "max_pages_per_site", "max_time")))
+    older: list[int] = []
+    for site_id, missed_at in connection.execute(missing).all():
+        # A check that is made in many short runs would otherwise never end.
+        before = min(run.started_at, missed_at) if is_limited else run.started_at
+        listings = select(urls.c.id).where(_on_sites([site_id]), urls.c.state.in_(_HAS_CONTENT))
+        older += connection.scalars(listings.where(has_cards, urls.c.checked_at < before))
+    requeue(connection, among(urls.c.id, older))
+    return bool(older)
+
+
 def unread_sites(connection: Connection, run_ids: Sequence[int] | None = None) -> list[UnreadSite]:
     """Return the sites that these runs left unread; by default, as each site stands now."""
     if run_ids is None:

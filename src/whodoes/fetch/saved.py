@@ -81,7 +81,7 @@ def read_saved_by_file(
     archives = []
     for path in files:
         try:
-            if _read(path, len(WARC_MAGIC)) == WARC_MAGIC or wacz_members(path):
+            if is_archive(path):
                 archives.append(path)
                 continue
             if not (found := saved_content(path, identify)):
@@ -96,6 +96,11 @@ def read_saved_by_file(
     # Together, since a URL's latest capture, or a revisit's body, may be in any of them.
     captures = read_warc(*archives, screen=screen, skip_unreadable=True)
     yield from (each for each in captures if _is_whole_page(each[1]))
+
+
+def is_archive(path: Path) -> bool:
+    """Whether a file is a WARC or a WACZ."""
+    return _read(path, len(WARC_MAGIC)) == WARC_MAGIC or bool(wacz_members(path))
 
 
 def saved_content(path: Path, identify: Identify) -> Response | None:

@@ -23,7 +23,7 @@ from whodoes.crawl.running import coordinating
 from whodoes.crawl.seeds import read_seeds
 from whodoes.crawl.settings import CrawlSettings, stored_settings
 from whodoes.crawl.states import Role
-from whodoes.crawl.unread import requeue_unread
+from whodoes.crawl.unread import requeue_older_listings, requeue_unread
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.errors import Setting, UsageError
 from whodoes.location import is_url
@@ -128,11 +128,17 @@ def _fetch_all(
             worker.recorder.boundary.add_seeds(connection, websites, Role.PROVIDER)
             requeue_unread(connection, run_id)
 
+    def requeue_listings() -> bool:
+        with catalog.writing() as connection:
+            return requeue_older_listings(connection, run_id)
+
     def outcome() -> Outcome:
         with catalog.reading() as connection:
             return Outcome.PAGE_LIMIT if limit_reached(connection, run_id) else Outcome.FINISHED
 
     in_time = coordinator.fetch(worker)
+    if Retry()(requeue_listings):
+        in_time = in_time and coordinator.fetch(worker)
     coordinator.classify(matching)
     if in_time and worker.settings.visit_providers:
         Retry()(add_providers)

@@ -138,9 +138,11 @@ def _imported(connection: Connection, text: str) -> Removal | None:
 def _at_address(connection: Connection, url: str) -> Removal | None:
     site, wanted = stored_site(connection, url), website_key(url)
     is_stored = _has_site(connection, site)
-    providers = _providers_at(connection, url)
-    businesses = [_business(connection, key) for key in sorted(providers)]
     is_home = url_text(url) == url_text(f"https://{site}")
+    providers = _providers_at(connection, url, doubtful=False)
+    if not (providers or (is_stored and is_home)):
+        providers = _providers_at(connection, url, doubtful=True)
+    businesses = [_business(connection, key) for key in sorted(providers)]
     if is_stored and (is_home or not (businesses or wanted.path or "/" in url_text(url))):
         return Removal(businesses, site)
     if is_stored and not businesses:
@@ -151,7 +153,7 @@ def _at_address(connection: Connection, url: str) -> Removal | None:
     return Removal(businesses) if businesses else None
 
 
-def _providers_at(connection: Connection, url: str) -> set[int]:
+def _providers_at(connection: Connection, url: str, *, doubtful: bool) -> set[int]:
     """Return the providers whose profile or website this is."""
     addresses = {url_text(url)}
     if known := connection.scalar(select(urls.c.id).where(urls.c.key == url_key(url))):
@@ -163,7 +165,7 @@ def _providers_at(connection: Connection, url: str) -> set[int]:
         select(provider, records.c.fields),
         select(provider, sightings.c.fields).join_from(sightings, records),
     ):
-        for key, fields in connection.execute(query):
+        for key, fields in connection.execute(query.where(records.c.doubtful == doubtful)):
             record = load_record(fields)
             if addresses & own_pages(record):
                 profiled.add(key)
@@ -185,7 +187,7 @@ def _providers_at(connection: Connection, url: str) -> set[int]:
 def _lists_others(connection: Connection, url: str, providers: Collection[int]) -> bool:
     here = sites.c.name == stored_site(connection, url)
     others = select(records.c.id).join(sites).where(here, ~among(records.c.provider_id, providers))
-    return connection.scalar(others.limit(1)) is not None
+    return connection.scalar(others.where(~records.c.doubtful).limit(1)) is not None
 
 
 def _business(connection: Connection, any_id: int) -> Business:
@@ -207,7 +209,7 @@ def _own_sites(connection: Connection, ids: Collection[int]) -> list[str]:
     for site_id, site in connection.execute(select(*sites.c["id", "name"])).all():
         if site != LOCAL_SITE and (site in companies or site in websites):
             others = select(func.count()).where(
-                records.c.site_id == site_id, ~among(records.c.id, ids)
+                records.c.site_id == site_id, ~records.c.doubtful, ~among(records.c.id, ids)
             )
             count = connection.execute(others).scalar_one()
             is_named = any(name in "".join(tokens(site)) for name in names)

@@ -9,10 +9,11 @@ from zstandard import decompress
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.digests import name_key
-from whodoes.catalog.evidence import read_evidence, store_evidence
+from whodoes.catalog.evidence import mentions, read_evidence, store_evidence
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records, retract_records
+from whodoes.catalog.runs import chain_of
 from whodoes.catalog.schema import (
     boundaries,
     decisions,
@@ -25,19 +26,20 @@ from whodoes.catalog.schema import (
     sightings,
     site_kinds,
     sites,
+    unread_pages,
     urls,
 )
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sql import among, upsert
-from whodoes.crawl.site_names import with_own_website
+from whodoes.crawl.site_names import path_site, with_own_website
 from whodoes.errors import FileError, unknown_name
 from whodoes.extract import extract
 from whodoes.extract.models import POSSIBLE, fitted_models
 from whodoes.extract.site.evidence import PageEvidence
 from whodoes.extract.site.judgment import MAX_PAGES, SiteJudgment, SiteKind, judge_site
 from whodoes.extract.site.memory import SiteMemory
-from whodoes.extract.site.owner import by_owner
 from whodoes.model import LIKELY, Record
+from whodoes.pipeline.tenants import by_business
 
 _BATCH = 500
 _NOTICEABLE = 0.02
@@ -46,7 +48,10 @@ _REVISE = update(records).where(records.c.id == bindparam("record"))
 
 
 def judge_sites(catalog: Catalog, run_id: int) -> None:
-    """Judge the sites that have new evidence, and those of which the run may have lost a page."""
+    """Judge the sites that have new evidence, and those of which the run may have lost a page.
+
+    A site that could not be read keeps its judgment, whatever was shown in its place.
+    """
     with catalog.reading() as connection:
         settings = connection.execute(
             select(runs.c.settings).where(runs.c.id == run_id)
@@ -55,7 +60,13 @@ def judge_sites(catalog: Catalog, run_id: int) -> None:
         checked = select(site_kinds.c.site_id).join(
             boundaries, boundaries.c.site_id == site_kinds.c.site_id
         )
-        site_ids = connection.scalars(due.union(checked.where(boundaries.c.run_id == run_id))).all()
+        site_ids = set(connection.scalars(due.union(checked.where(boundaries.c.run_id == run_id))))
+        unread = select(unread_pages.c.site_id).where(
+            unread_pages.c.latest,
+            unread_pages.c.whole_site,
+            unread_pages.c.site_id.in_(select(site_kinds.c.site_id)),
+        )
+        site_ids.difference_update(connection.scalars(unread))
     for site_id in sorted(site_ids):
         _read_older_pages(catalog, site_id, settings.get("region"))
         with catalog.writing() as connection:
@@ -108,11 +119,15 @@ def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
     models = fitted_models()
     site = judge_site(list(evidence.values()), models, decided)
     changed = _revise_listed(connection, site_id, site)
-    groups = by_owner(evidence, models) if site.own >= LIKELY and not decided else [evidence]
-    owners = set()
+    may_have_tenants = not decided and site.own >= (
+        LIKELY if site.kind == "directory" else POSSIBLE
+    )
+    groups = by_business(evidence, models) if may_have_tenants else [evidence]
+    owners: set[int] = set()
     for group in groups:
         judgment = judge_site(list(group.values()), models) if groups[1:] else site
-        owners |= _store_company(connection, site_id, run_id, judgment, group, alone=not groups[1:])
+        neighbours = owners if groups[1:] else None
+        owners |= _store_company(connection, site_id, run_id, judgment, group, neighbours)
     others = set(_companies(connection, site_id)) - owners
     connection.execute(update(records).where(among(records.c.id, others)).values(probability=0))
     ordered = sorted({*changed, *owners, *others})
@@ -122,7 +137,7 @@ def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
     connection.execute(
         row.on_conflict_do_update(index_elements=["site_id"], set_={"kind": site.kind})
     )
-    _remember(connection, site_id, site)
+    _remember(connection, site_id, site, has_tenants=len(groups) > 1)
 
 
 def _revise_listed(connection: Connection, site_id: int, site: SiteJudgment) -> list[int]:
@@ -166,10 +181,12 @@ def _store_company(
     run_id: int | None,
     judgment: SiteJudgment,
     evidence: Mapping[int, PageEvidence],
-    *,
-    alone: bool,
+    neighbours: Collection[int] | None,
 ) -> set[int]:
-    """Make one record of the owner of some pages. Return its id, if it may be a business."""
+    """Make one record of the owner of some pages. Return its id, if it may be a business.
+
+    If the site has other owners, `neighbours` are the records that have been made of them.
+    """
     if judgment.own < POSSIBLE:
         return set()
     spoken = {
@@ -179,13 +196,16 @@ def _store_company(
     } or {page_id: judgment.company(page) for page_id, page in list(evidence.items())[:1]}
     whole = merge(list(spoken.values()))
     site_name = connection.execute(select(sites.c.name).where(sites.c.id == site_id)).scalar_one()
-    whole = with_own_website(whole, whole.url or "", site_name)
+    url = whole.url or ""
+    whole = with_own_website(whole, url, site_name if neighbours is None else path_site(url))
     if Forgotten(connection).has_business(whole, site_id):
         return set()
-    found = _companies(connection, site_id, None if alone else evidence)
+    found = _companies(connection, site_id, None if neighbours is None else evidence)
+    found = [key for key in found if key not in (neighbours or ())]
     record_id = found[0] if found else _add_company(connection, site_id, run_id, whole, min(spoken))
     _take_over(connection, record_id, found[1:], run_id)
-    _add_sightings(connection, record_id, judgment, {key: evidence[key] for key in spoken})
+    naming = [key for key in spoken if mentions(evidence[key], whole.name)] or list(spoken)
+    _add_sightings(connection, record_id, judgment, {key: evidence[key] for key in naming})
     key = {"key": name_key(site_id, whole), "record_id": record_id}
     connection.execute(upsert(record_keys).values(key).on_conflict_do_nothing())
     judged = {"record": record_id, "judged": dump(whole), "probability": whole.probability}
@@ -214,7 +234,8 @@ def _take_over(
     """Give a company the keys of the records that its pages made under other names."""
     decided = exists().where(decisions.c.record_id == records.c.id)
     fresh = select(records.c.id).where(among(records.c.id, others), ~decided)
-    fresh = fresh.where((records.c.first_run_id == (run_id or 0)) | records.c.doubtful)
+    its_runs = chain_of(connection, run_id) if run_id and others else []
+    fresh = fresh.where(among(records.c.first_run_id, its_runs) | records.c.doubtful)
     if not (ids := connection.scalars(fresh).all()):
         return
     for key in connection.scalars(
@@ -243,12 +264,14 @@ def _add_sightings(
         )
 
 
-def _remember(connection: Connection, site_id: int, site: SiteJudgment) -> None:
+def _remember(
+    connection: Connection, site_id: int, site: SiteJudgment, *, has_tenants: bool
+) -> None:
     """Have the next crawl read the site's pages as what it has turned out to be."""
     this = sites.c.id == site_id
     memory = replace(
         SiteMemory.of(connection.scalar(select(sites.c.template).where(this))),
-        company=site.owner.name if site.kind in ("company", "both") else None,
+        company=site.owner.name if site.kind in ("company", "both") and not has_tenants else None,
         is_directory=site.kind in ("directory", "both"),
     )
     connection.execute(update(sites).where(this).values(template=memory.template()))

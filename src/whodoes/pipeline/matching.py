@@ -30,7 +30,8 @@ from whodoes.errors import CatalogError, Setting, UsageError
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.pipeline.classifier import Classifier, ReadsCatalog
 from whodoes.pipeline.process_tuning import tuned
-from whodoes.pipeline.succession import Predecessor
+from whodoes.pipeline.progress import ignore
+from whodoes.pipeline.succession import Predecessor, classify_ahead
 from whodoes.pipeline.training import read_training
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
@@ -137,7 +138,8 @@ def open_matching(
     """Open a catalog and store these choices in it. An invalid choice leaves it unchanged.
 
     If the ontology is new, `prepare` runs first, and the function that it returns is committed with
-    the change. Without it, the old ontology is put back if the job fails before it reads a page.
+    the change. By default it gives every record provisional matches, so a kill leaves none without.
+    With `create`, the old ontology is put back if the job fails before it reads a page.
     """
     if isinstance(ontology, str | Path):
         ontology = load_ontology(ontology)
@@ -158,8 +160,8 @@ def open_matching(
             before = get_property(connection, "ontology")
         is_new = bool(before) and before["fingerprint"] != matching.ontology.fingerprint
         commit = None
-        if is_new and prepare and not isinstance(matching.matcher, ReadsCatalog):
-            commit = prepare(catalog, matching)
+        if is_new and not isinstance(matching.matcher, ReadsCatalog):
+            commit = (prepare or _match_provisionally)(catalog, matching)
         with catalog.writing() as connection:
             predecessor = Predecessor(connection) if is_new and create else None
             _store_choices(connection, matching, name)
@@ -173,6 +175,17 @@ def open_matching(
                 predecessor.restore_if_unused(catalog, matching.ontology)
             raise
         Retry()(partial(_redact, catalog))
+
+
+def _match_provisionally(catalog: Catalog, matching: Matching) -> Callable[[Connection], None]:
+    store = classify_ahead(catalog, Classifier(matching.provisional), ignore)
+
+    def commit(connection: Connection) -> None:
+        store(connection)
+        if matching.provisional is not matching.matcher:
+            queue_all_for_classifying(connection)
+
+    return commit
 
 
 def _redact(catalog: Catalog) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -36,9 +36,7 @@ from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, Setting, UsageError
 from whodoes.extract import find_reader, is_worth_downloading
 from whodoes.fetch.response import Response
-from whodoes.fetch.saved import _files, _read, read_saved
-from whodoes.fetch.warc_index import latest_captures, wacz_members
-from whodoes.fetch.warc_records import WARC_MAGIC
+from whodoes.fetch.saved import is_archive, read_saved_by_file
 from whodoes.pipeline.forgetting import file_key
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
@@ -66,7 +64,7 @@ def import_pages(
     """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
     settings = check_extraction_settings(settings or CrawlSettings())
     given = list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
-    responses = _responses([file for path in given for file in _files(path)])
+    responses = read_saved_by_file(given, find_reader, is_worth_downloading)
     if not (first := next(responses, None)):
         raise FileError(_NOTHING_READ)
     with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
@@ -162,28 +160,6 @@ def _start(
     return run_id, intake, forgotten
 
 
-def _responses(files: Sequence[Path]) -> Iterator[tuple[Path, Response]]:
-    """Yield each page with the file that holds it."""
-    archives = list(filter(_is_archive, files))
-    for file in files:
-        if file not in archives:
-            yield from (
-                (file, each) for each in read_saved([file], find_reader, is_worth_downloading)
-            )
-    # Archives are read together, since a URL's latest capture may be in any of them.
-    captures = latest_captures(archives, skip_unreadable=True) if len(archives) > 1 else {}
-    for response in read_saved(archives, find_reader, is_worth_downloading):
-        capture = captures.get((response.url, None))
-        yield (capture.archive.path if capture else archives[0]), response
-
-
-def _is_archive(file: Path) -> bool:
-    try:
-        return _read(file, len(WARC_MAGIC)) == WARC_MAGIC or bool(wacz_members(file))
-    except FileError:  # `read_saved` warns of it
-        return False
-
-
 def _import(
     catalog: Catalog, run_id: int, intake: Intake, file: Path, response: Response
 ) -> Counts:
@@ -224,7 +200,7 @@ def _is_taken(connection: Connection, file: Path, response: Response) -> bool:
         return False
     given_by = select(imports.c.file).select_from(imports.join(pages).join(urls))
     files = set(connection.scalars(given_by.where(urls.c.key == url_key(response.url))))
-    return files != {file_key(file)} and not _is_archive(file)
+    return files != {file_key(file)} and not is_archive(file)
 
 
 def _digest(connection: Connection, url: str) -> int | None:

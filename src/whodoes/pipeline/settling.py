@@ -134,7 +134,7 @@ def _retract_stand_ins(connection: Connection, site: SitePages, since_run: int) 
     if could_replace(earlier.values(), found.values()) or pair_renamed(earlier, found, ()):
         return False
     retract_records(connection, shown)
-    expire_pages(connection, [page.id for page in site.sources if page.shown], drop_copies=False)
+    expire_pages(connection, [page.id for page in site.sources if page.shown], drop_copies=True)
     return True
 
 
@@ -160,8 +160,8 @@ def _take_off(connection: Connection, page: SitePage, record_ids: Collection[int
         return
     here = on_page(page.id, record_ids)
     connection.execute(update(sightings).where(here).values(gone=True, **NOT_MISSED))
-    if not page.shown:  # whatever it shows now was set aside as a stand-in
-        expire_pages(connection, [page.id], drop_copies=page.is_absent)
+    if not page.shown:  # whatever it shows now was set aside as a stand-in, so its copy is old
+        expire_pages(connection, [page.id], drop_copies=True)
 
 
 def _rebuild_queued(catalog: Catalog, run_id: int) -> None:
