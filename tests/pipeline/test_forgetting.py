@@ -220,3 +220,13 @@ def test_forgetting_a_tenant_leaves_the_others_of_its_host(serve, work):
     work.crawl(*seeds[1:], refresh=True)
     assert set(work.names()) == set(OTHERS[1:])
     assert traces(work, "basalt") == set()
+
+
+@pytest.mark.sqlite
+def test_a_profile_that_was_left_unchecked_is_not_queued_again(site, work):
+    site.pages[PROFILE] = page("<p>Down for maintenance</p>", ["/"])
+    assert work.crawl(site, refresh=True).unread_sites
+    forget(work, work.record(NAME)["id"])
+    site.pages["/"] += "<!-- changed -->"
+    work.crawl(site, refresh=True)
+    assert traces(work) == set()

@@ -1,6 +1,7 @@
 """Judging a site as a whole, together with refreshing, resuming and forgetting."""
 
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,10 +10,11 @@ from tests.crawl.test_refresh import changes
 from tests.pipeline.test_forgetting import forget, traces
 from tests.support.catalogs import Workspace
 from tests.support.changing_sites import OUTAGES, Businesses, CompanySite, Directory
-from tests.support.directory import card, listing, name, page
+from tests.support.directory import card, cold, listing, name, page
 from tests.support.kills import killed_after
 from tests.support.named_hosts import home, through
 from whodoes import reclassify
+from whodoes.pipeline import stages
 
 pytestmark = pytest.mark.usefixtures("quick_jobs")
 
@@ -166,3 +168,18 @@ def test_forgetting_reaches_doubtful_records_and_learns_nothing_from_them(serve,
     forget(work, work.record(firm)["id"])
     assert (traces(work), traces(work, "55500000")) == (set(), set())
     assert work.record(name(4))["description"] == "Chilled Trucking for farms."
+
+
+@pytest.mark.sqlite
+def test_a_renamed_member_keeps_its_id_even_if_it_is_doubtful_at_first(serve, work, monkeypatch):
+    site = serve({"/": listing(cold(0, 1, 2), next_url="/1"), "/1": listing(cold(3, 4, 5))})
+    work.crawl(site)
+    record_id = work.record(name(0))["id"]
+    site.pages["/"] = site.pages["/"].replace(name(0), "Wombat Haulage")
+    with monkeypatch.context() as patch:
+        patch.setattr(stages, "settle", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            work.crawl(site, refresh=True)
+    add_doubtful(work, "Wombat Haulage")
+    work.crawl(site, refresh=True)
+    assert work.record("Wombat Haulage")["id"] == record_id

@@ -4,13 +4,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
 
 from sqlalchemy import Connection, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from whodoes.catalog import schema, sql
-from whodoes.catalog.storage import open_storage
+from whodoes.catalog.storage import Closable, open_storage
 from whodoes.errors import CatalogError, Command, Setting
 from whodoes.location import is_url, shown
 
@@ -19,7 +18,7 @@ class MissingCatalogError(CatalogError):
     """Nothing has been stored at this address yet."""
 
 
-class Catalog:
+class Catalog(Closable):
     """An open catalog, in an SQLite file or at a PostgreSQL URL.
 
     With `create`, a missing one is made. An older format is upgraded.
@@ -39,12 +38,6 @@ class Catalog:
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         if self._has_written:

@@ -33,16 +33,23 @@ def restore_renamed(
     )
     if not (absent := {*leaving, *unsure, *vanished}):
         return False
-    fresh = select(records.c.id).where(on_site, is_new, ~records.c.vanished | records.c.doubtful)
-    if not (new := as_sighted(connection, connection.scalars(fresh).all())):
+    fresh = select(records.c.id).where(on_site, is_new)
+    likely = as_sighted(connection, connection.scalars(fresh.where(~records.c.vanished)).all())
+    doubtful = as_sighted(connection, connection.scalars(fresh.where(records.c.doubtful)).all())
+    if not (new := likely | doubtful):
         return False
     missing = as_sighted(connection, absent - new.keys())
-    rest = select(records.c.fields).where(on_site, ~is_new, ~among(records.c.id, absent))
+    rest = select(records.c.fields).where(
+        on_site, ~is_new, ~records.c.doubtful, ~among(records.c.id, absent)
+    )
+    others = list(map(load_record, connection.scalars(rest)))
+    found = pair_renamed(missing, likely, others)
+    # The site is judged later, and may then show a doubtful record to be a business.
+    still_missing = {key: missing[key] for key in missing if key in leaving and key not in found}
+    found |= pair_renamed(still_missing, doubtful, [*others, *likely.values()] if doubtful else ())
     pairs = {
         old: key
-        for old, key in pair_renamed(
-            missing, new, map(load_record, connection.scalars(rest))
-        ).items()
+        for old, key in found.items()
         if old in leaving or _is_plainly_the_same(missing[old], new[key])
     }
     if pairs:

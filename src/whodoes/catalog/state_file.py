@@ -3,16 +3,16 @@
 import sqlite3
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Self
 
 from sqlalchemy import Connection, MetaData, inspect
 from sqlalchemy.exc import DBAPIError
 
 from whodoes.catalog.sqlite import SqliteFile
+from whodoes.catalog.storage import Closable
 from whodoes.errors import FileError, Setting
 
 
-class StateFile:
+class StateFile(Closable):
     """Only its owner can read it. SQLite's `user_version` holds the number of its format.
 
     A release that changes the tables raises that number, and must upgrade the older formats.
@@ -37,12 +37,6 @@ class StateFile:
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._file.reader.dispose()

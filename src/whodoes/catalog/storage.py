@@ -1,9 +1,10 @@
 """The interface that the SQLite and PostgreSQL backends implement, and what they share."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from sqlalchemy import Connection, Engine, TableClause
 
@@ -21,6 +22,19 @@ ENGINE_OPTIONS: Mapping[str, Any] = {
     "pool_use_lifo": True,  # the connection that was used last has the warm cache
     "max_overflow": 45,  # one for each thread of the web app, and some for those that need two
 }
+
+
+class Closable(ABC):
+    """Closed at the end of a `with` block."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def close(self) -> None: ...
 
 
 class Storage(Protocol):

@@ -302,7 +302,8 @@ def mark(connection: Connection, url_id: int, **values: Any) -> None:
 def requeue(connection: Connection, *conditions: ColumnElement[bool]) -> None:
     """Queue the matching URLs again, with their retry and redirect counts reset."""
     fresh = {"cause": None, "attempts": 0, "hops": 0, "ask_again": False}
-    connection.execute(update(urls).where(*conditions).values(state=State.QUEUED, **fresh))
+    chosen = update(urls).where(*conditions, urls.c.cause.is_distinct_from(Refusal.FORGOTTEN))
+    connection.execute(chosen.values(state=State.QUEUED, **fresh))
 
 
 def follow_redirects(connection: Connection, url_id: int) -> list[Any]:

@@ -76,7 +76,7 @@ async def read_robots(fetch: Fetch, origin: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class _Rule:
+class _PathRule:
     allow: bool
     prefix: str
     inner: tuple[str, ...]
@@ -133,7 +133,7 @@ def _group(lines: list[tuple[str, str]], agent: str) -> list[tuple[str, str]]:
     return groups.get(agent, groups.get("*", []))
 
 
-def _compile(rules: set[tuple[bool, str]], spell: Callable[[str], str]) -> list[_Rule]:
+def _compile(rules: set[tuple[bool, str]], spell: Callable[[str], str]) -> list[_PathRule]:
     """Order the rules so that the first match decides: the longest, and of equals the Allow."""
     ranked = []
     for allow, pattern in rules:
@@ -142,12 +142,12 @@ def _compile(rules: set[tuple[bool, str]], spell: Callable[[str], str]) -> list[
         length = len("*".join([prefix, *parts])) + anchored
         exact = anchored and not parts
         suffix = parts.pop() if anchored and parts else None
-        ranked.append((length, _Rule(allow, prefix, tuple(filter(None, parts)), suffix, exact)))
+        ranked.append((length, _PathRule(allow, prefix, tuple(filter(None, parts)), suffix, exact)))
     ranked.sort(key=lambda entry: (entry[0], entry[1].allow), reverse=True)
     return [rule for _, rule in ranked]
 
 
-def _verdict(rules: list[_Rule], path: str) -> bool:
+def _verdict(rules: list[_PathRule], path: str) -> bool:
     return next((r.allow for r in rules if path.startswith(r.prefix) and r.matches(path)), True)
 
 

@@ -9,7 +9,7 @@ from whodoes.providers.traits import Traits
 
 
 @dataclass(slots=True)
-class _Summary:
+class _GroupFacts:
     """What a group's records say, as far as it can contradict another group."""
 
     manual: bool = False
@@ -18,14 +18,14 @@ class _Summary:
     numbers: set[str] = field(default_factory=set)
     towns: set[str] = field(default_factory=set)
 
-    def add(self, other: "_Summary") -> None:
+    def add(self, other: "_GroupFacts") -> None:
         self.manual |= other.manual
         self.outlet |= other.outlet
         self.domains |= other.domains
         self.numbers |= other.numbers
         self.towns |= other.towns
 
-    def conflicts(self, other: "_Summary", weight: float) -> bool:
+    def conflicts(self, other: "_GroupFacts", weight: float) -> bool:
         if self.manual and other.manual:
             return True
         elsewhere = _differ(self.numbers, other.numbers) or _differ(self.towns, other.towns)
@@ -45,7 +45,7 @@ class Groups:
 
     def __init__(self) -> None:
         self._parents: dict[int, int] = {}
-        self._summaries: dict[int, _Summary] = defaultdict(_Summary)
+        self._summaries: dict[int, _GroupFacts] = defaultdict(_GroupFacts)
 
     def find(self, member: int) -> int:
         root = member

@@ -1,13 +1,126 @@
 """Format 2. Each step changes one group of tables."""
 
-from whodoes.catalog.migrations.format_2 import businesses, forgetting, frontier, judgments
+import sqlalchemy as sa
+from alembic import op
+
+from whodoes.catalog.schema import page_evidence, records, site_kinds
+from whodoes.catalog.schema.checks import URL_INDEXES, unread_pages
+from whodoes.catalog.schema.columns import Id, Json, SortedText, required
+from whodoes.catalog.sql import among
+from whodoes.urls import subdomain_site
 
 revision = "2"
 down_revision = "1"
 
+_BATCH = 500
+
 
 def upgrade() -> None:
-    frontier.upgrade()
-    businesses.upgrade()
-    forgetting.upgrade()
-    judgments.upgrade()
+    _upgrade_frontier()
+    _upgrade_businesses()
+    _upgrade_forgetting()
+    _upgrade_judgments()
+
+
+def _upgrade_frontier() -> None:
+    """Sites, hosts, URLs and pages.
+
+    Every host stays in its site, since the digests of its records include the site's id.
+    """
+    op.add_column("urls", required("sets_cookie", sa.Integer, "0"))
+    with op.batch_alter_table("hosts") as hosts:
+        hosts.add_column(required("covers", SortedText, ""))
+        hosts.add_column(required("has_twin", sa.Boolean, "0"))
+        hosts.drop_constraint("uq_hosts_name", type_="unique")
+    op.create_index("ix_hosts_name", "hosts", ["name", "site_id", "covers"], unique=True)
+    op.create_index("ix_hosts_covers", "hosts", ["covers"])
+    connection = op.get_bind()
+    stored = "SELECT hosts.id, hosts.name, sites.name FROM hosts JOIN sites ON sites.id = site_id"
+    for host_id, host, site in connection.execute(sa.text(stored)).all():
+        if host != site and (covers := subdomain_site(host)) != site:
+            connection.execute(
+                sa.text("UPDATE hosts SET covers = :covers WHERE id = :id"),
+                {"covers": covers, "id": host_id},
+            )
+
+
+def _upgrade_businesses() -> None:
+    """Records, sightings and changes, and the pages that a run could not read."""
+    op.add_column("records", required("delisted", sa.Boolean, "0"))
+    for added in (
+        required("kind", SortedText, "card"),
+        required("first_run_id", Id, "0"),
+        sa.Column("missed_since", sa.Double),
+        sa.Column("missed_at", sa.Double),
+        required("misses", sa.Integer, "0"),
+        sa.Column("remnant", Json),
+    ):
+        op.add_column("sightings", added)
+    missed = sa.text("missed_since IS NOT NULL")
+    op.create_index(
+        "ix_sightings_missed",
+        "sightings",
+        ["page_id"],
+        sqlite_where=missed,
+        postgresql_where=missed,
+    )
+    _fill_kinds()
+    op.add_column("changes", sa.Column("matches_before", Json))
+    op.add_column("changes", sa.Column("matches_after", Json))
+    op.create_index("ix_changes_record", "changes", ["record_id"])
+    unread_pages.create(op.get_bind())
+    for index in URL_INDEXES:
+        index.create(op.get_bind())
+
+
+def _fill_kinds() -> None:
+    """Copy each sighting's kind from its JSON, which PostgreSQL cannot always parse itself."""
+    connection = op.get_bind()
+    sightings = sa.table(
+        "sightings", *map(sa.column, ("page_id", "record_id", "kind")), sa.column("fields", Json)
+    )
+    page = sightings.c.page_id
+    page_ids = connection.scalars(sa.select(page).distinct()).all()
+    for start in range(0, len(page_ids), _BATCH):
+        batch = sa.select(sightings).where(among(page, page_ids[start : start + _BATCH]))
+        for row in connection.execute(batch).all():
+            if (kind := row.fields.get("kind", "card")) != "card":
+                it = (page == row.page_id) & (sightings.c.record_id == row.record_id)
+                connection.execute(sa.update(sightings).where(it).values(kind=kind))
+
+
+def _upgrade_forgetting() -> None:
+    """Imported files, earlier ontologies, and the index of pages."""
+    op.create_table(
+        "imports",
+        sa.Column("file", sa.BigInteger),
+        sa.Column("page_id", Id),
+        sa.PrimaryKeyConstraint("file", "page_id", name="pk_imports"),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_imports_page_id"),
+    )
+    op.create_index("ix_imports_page", "imports", ["page_id"])
+    op.create_table(
+        "ontologies",
+        sa.Column("id", Id),
+        sa.Column("name", SortedText, nullable=False),
+        sa.Column("fingerprint", SortedText, nullable=False),
+        sa.Column("replaced_at", sa.Double, nullable=False),
+        sa.Column("concepts", Json, nullable=False),
+        sa.Column("background", Json, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_ontologies"),
+        sqlite_autoincrement=True,
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        # The next search indexes the pages again, with the phrases that long ones lacked.
+        op.execute("UPDATE indexed_pages SET fetched_at = 0")
+        op.execute("UPDATE properties SET value = NULL WHERE name = 'page_index'")
+
+
+def _upgrade_judgments() -> None:
+    """Probabilities and the judgments of sites. Older records count as sure until read again."""
+    op.add_column("records", required("probability", sa.Double, "1"))
+    op.add_column("records", required("doubtful", sa.Boolean, "0"))
+    op.add_column("records", sa.Column("judged", Json))
+    [index] = (index for index in records.indexes if index.name == "ix_records_doubtful")
+    for added in (index, page_evidence, site_kinds):
+        added.create(op.get_bind())

@@ -1,1 +1,0 @@
-"""The steps from format 1 to format 2."""
