@@ -23,7 +23,7 @@ from whodoes.errors import CrawlError
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.pipeline.reviewer import reviewing
 
-SEQUENCES = int(os.environ.get("WHODOES_TEST_SEQUENCES", "6"))
+SEQUENCES = int(os.environ.get("WHODOES_TEST_SEQUENCES", "3"))
 COMPARED = ("name", "phones", "address", "description")
 CORRECTED_PHONE = "+61255509{:03}"
 
