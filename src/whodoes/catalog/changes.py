@@ -121,7 +121,9 @@ def _net_change(entry: Entry, rows: Sequence[Row[Any]], run_ids: set[int]) -> Ch
 
 def _as_then(entry: Entry, fields: Mapping[str, Any], matches: list[list[Any]] | None) -> Entry:
     found = entry.matches if matches is None else tuple(Match(*match) for match in matches)
-    return replace(entry, record=load_record(fields), matches=found)
+    # The logged fields hold a page's own estimate, and not the judgment of the site.
+    record = load_record({**fields, "probability": entry.record.probability})
+    return replace(entry, record=record, matches=found)
 
 
 def _shortlist(connection: Connection) -> set[int]:

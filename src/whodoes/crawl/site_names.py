@@ -97,6 +97,8 @@ def tenant_site(url: str, page: Extraction, *, among_others: bool = False) -> st
     if any(_LISTING_WORD.search("/".join(_segments(link))) for link in outside):
         return site if len(inside) > len(outside) else None
     is_named = domain_named_after(name_words(record.name), f"{site.rpartition('/')[2]}.")
+    if record.kind == "profile" and not (inside or is_named or among_others):
+        return None  # nothing speaks for a site of its own
     is_own = record.kind == "company" and (is_named or among_others)
     return site if is_own or len(inside) >= len(outside) else None
 
