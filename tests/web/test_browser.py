@@ -5,8 +5,10 @@ from html import escape
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from tests.support.directory import card, listing
+from whodoes.catalog.schema import records
 from whodoes.pipeline.provider_editor import ProviderEditor
 
 MARKUP = "<img src=x onerror=alert(1)></textarea></title><script>alert(2)</script>\"'{{7*7}}"
@@ -14,7 +16,7 @@ PAGES = (
     *("/", "/?q=freight&by=record", "/?q=freight&by=page", "/providers/1", "/providers/1/merge"),
     *("/providers/1?edit=name", "/providers/1?edit=descriptions", "/providers/1?edit=branch-0"),
     *("/review/records/1", "/review/learned", "/review/corrections", "/account", "/users"),
-    "/reference",
+    *("/reference", "/review/sites"),
 )
 
 
@@ -41,6 +43,8 @@ def test_searching_correcting_reviewing_and_downloading_by_keyboard(start_app, d
         first = next(csv.DictReader(file))
     assert (first["name"], first["shortlisted"]) == ("Refrigerated Freight", "yes")
 
+    with app.backend.catalog.writing() as connection:  # doubtful records get another question
+        connection.execute(update(records).where(records.c.doubtful).values(probability=0))
     page.goto(f"{app.url}/review")
     shown = []
     for key in ("a", "s", "r", "2", "b"):
