@@ -296,3 +296,14 @@ def test_a_last_page_with_one_card_is_still_a_listing(serve, work):
     site.pages = listed(0, 1, 2, 3, 5)
     work.crawl(site, refresh=True)
     assert work.names() == [name(n) for n in (0, 1, 2, 3, 5)]
+
+
+@pytest.mark.sqlite
+def test_a_listing_may_move_back_to_its_old_address(serve, work):
+    elsewhere = {"/": page("<p>Welcome", ["/members"]), "/members": listing(range(5))}
+    site = serve(elsewhere)
+    work.crawl(site)
+    for pages in ({"/": listing(range(5))}, elsewhere):
+        site.pages = pages
+        assert unread(work.crawl(site, refresh=True)) == []
+        assert changes(work) == {}

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Connection,
     Text,
     bindparam,
+    case,
     cast,
     exists,
     func,
@@ -66,6 +67,10 @@ _UPSERT_SIGHTING = _UPSERT_SIGHTING.on_conflict_do_update(
         "run_id": _UPSERT_SIGHTING.excluded.run_id,
         "fields": _UPSERT_SIGHTING.excluded.fields,
         "kind": _UPSERT_SIGHTING.excluded.kind,
+        "first_run_id": case(
+            (sightings.c.gone, _UPSERT_SIGHTING.excluded.first_run_id),
+            else_=sightings.c.first_run_id,
+        ),
         "gone": False,
         **NOT_MISSED,
     },

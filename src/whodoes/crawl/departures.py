@@ -59,7 +59,7 @@ class _Judge:
             key for page in self._read.values() for key in page.shown & site.in_cards[page.id]
         }
         self._on_new_pages = {
-            key for p in self._read.values() if (p.first_run or 0) >= since_run for key in p.shown
+            key for p in self._read.values() if (p.shows_since or 0) >= since_run for key in p.shown
         }
         self._linked: set[int] = set()
         self._intact: set[int] = set(self._read)

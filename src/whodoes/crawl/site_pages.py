@@ -42,6 +42,8 @@ class SitePage:
     gone: set[int] = field(default_factory=set)
     first_run: int | None = None
     """The first run in which it showed a record."""
+    shows_since: int | None = None
+    """The same, of the records that are not gone from it."""
     last_gain: int = 0
     """The last run in which it showed a record for the first time."""
 
@@ -118,6 +120,7 @@ class SitePages:
             self.companies.add(record_id)
         if not gone:
             page.kinds.add(kind)
+            page.shows_since = min(run, page.shows_since or run)
             if kind == "card":
                 self.in_cards[page_id].add(record_id)
 
