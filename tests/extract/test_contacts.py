@@ -33,6 +33,8 @@ PHONE = "<p>(207) 555-0199</p>"
         ("Tel.-Nr. 07121 123456", "DE", ["+497121123456"]),
         ("1-800-FLOWERS", "US", ["+18003569377"]),
         ("Phone: 555-0142", "US", ["555-0142"]),
+        ("Tel. 22123456 99123456", "CY", ["+35722123456", "+35799123456"]),
+        ("Phone: +18(0)443456", "US", []),
         ("C.F. e P.I. 06123450963", "IT", []),
         ("CVR-nr.: 28 45 67 12", "DK", []),
         ("Org.nr. 912 34 567", "NO", []),
@@ -327,3 +329,9 @@ def test_a_query_is_sent_in_the_pages_encoding():
     html = '<meta charset="iso-8859-1"><a href="/städte?ort=München&x=&#19968;">München</a>'
     [link] = extract(html.encode("latin-1"), "https://guide.example/").links
     assert link.url == "https://guide.example/st%C3%A4dte?ort=M%FCnchen&x=%26%2319968%3B"
+
+
+@pytest.mark.parametrize("before", ["⌂ ", "📍", "© 2026 Amber Arch Ltd. "])
+def test_an_icon_or_a_copyright_is_no_part_of_an_address(before):
+    address = "31 Foundry Road, Auburn, ME 04210"
+    assert first(f"<p>{before}{address}</p>{PHONE}").address.text == address

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.extract.example_sites import company_site
 from tests.extract.pages import CARD, FULL, NEGATIVES, US, layout, names, page, read
 
 SITE = "https://www.kestrelhaul.example"
@@ -80,6 +81,30 @@ def test_a_directory_that_spoke_for_itself_first_still_has_profiles():
     listed = read(own_page("Couriers", CARD(US)), f"{SITE}/couriers", template=as_company).template
     assert kind(listed, "Blue Heron") == [("profile", "Blue Heron")]
     assert read(SERVICES, f"{SITE}/services", template=listed).records[0].kind == "company"
+
+
+def test_services_that_repeat_one_phone_are_one_business():
+    offers = ["Office Removal Services", "Piano Moving", "Packing & Crating", "Storage Solutions"]
+    sections = "".join(
+        f"<section><h2>{offer}</h2><p>Ring 01228 600123 and ask about {offer.lower()}.</section>"
+        for offer in offers
+    )
+    found = read(own_page("Home", sections), f"{SITE}/", region="GB").records
+    assert [(record.name, record.phones) for record in found] == [
+        ("Kestrel Haulage", ("+441228600123",))
+    ]
+
+
+def test_an_imprint_gives_only_the_firms_own_contacts():
+    site = company_site(0)
+    (record,) = read(site.pages["/imprint"], f"{site.origin}/imprint").records
+    assert (record.phones, list(record.emails)) == (("+12075550110",), site.owner["emails"])
+
+
+def test_a_rank_is_no_part_of_a_name():
+    row = "<h2><b>{n}</b><a href='https://{slug}.example/'><b>. {name}</b></a></h2><p>{about}</p>"
+    html = page(f"<h1>The best couriers</h1>{layout(row)(US)}")
+    assert names(html) == [business.name for business in US]
 
 
 def learned(*contents):

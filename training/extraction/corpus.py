@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.links import find_links
-from whodoes.text.decoding import decode
+from whodoes.files import decode
 
 FOLDS = 5
 _PAGES_OF_A_SITE = {"company": 20, "none": 15, "directory": 40}

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 from whodoes.catalog.digests import TOKEN, core_name, fold
 from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.schema import records
-from whodoes.text.decoding import decode
+from whodoes.files import decode
 
 REMOVED = "…"
 

@@ -15,8 +15,9 @@ from whodoes.extract.html.rules import Rules
 from whodoes.extract.site.evidence import PageEvidence
 from whodoes.extract.site.memory import Template
 from whodoes.extract.values.regions import page_regions
+from whodoes.files import decode
 from whodoes.model import LIKELY, Link, Record
-from whodoes.text.decoding import UTF_8, decode
+from whodoes.text.decoding import UTF_8
 
 
 @dataclass(frozen=True)

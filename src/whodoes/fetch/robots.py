@@ -9,7 +9,8 @@ from urllib.parse import quote, unquote
 from whodoes.errors import WhodoesError
 from whodoes.fetch.response import Cause, Fetch, FetchError, Request
 from whodoes.fetch.settings import AGENT
-from whodoes.text.decoding import UTF_8, decode
+from whodoes.files import decode
+from whodoes.text.decoding import UTF_8
 
 MAX_REDIRECTS = 5
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from whodoes.fetch.body import GZIP_MAGIC, MAX_SITEMAP, SNIFF_LENGTH, inflate
-from whodoes.text.decoding import UTF_8, decode
+from whodoes.files import decode
+from whodoes.text.decoding import UTF_8
 from whodoes.urls import resolve
 
 MAX_ENTRIES = 50_000

@@ -11,7 +11,7 @@ from whodoes.fetch.body import MAX_BODY
 from whodoes.fetch.resources import Resources
 from whodoes.fetch.response import Cause, FetchError, Request, Response
 from whodoes.fetch.settings import FetchSettings
-from whodoes.text.decoding import decode
+from whodoes.files import decode
 from whodoes.urls import origin_of, resolve, without_credentials
 
 MAX_POST = 2**20

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import zstandard
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.entries import entries_where, is_live
-from whodoes.catalog.schema import pages, sightings
+from whodoes.catalog.schema import pages, records, sightings
 from whodoes.classify import Example, MatcherSettings, read_examples
 from whodoes.classify.matcher import PageExample
 from whodoes.errors import Command, FileError, Setting, UsageError
@@ -63,13 +63,19 @@ def is_catalog(path: Path) -> bool:
 
 
 def own_page_texts(connection: Connection, record_ids: Sequence[int]) -> list[str | None]:
-    """Return for each record the text of the first page that shows no other record."""
+    """Return for each record the text of the first page that shows no other business."""
     others = sightings.alias()
-    shown = select(func.count()).where(others.c.page_id == pages.c.id, ~others.c.gone)
+    is_shared = (
+        select(others.c.record_id)
+        .join_from(others, records, others.c.record_id == records.c.id)
+        .where(others.c.page_id == pages.c.id, others.c.record_id != sightings.c.record_id)
+        .where(~others.c.gone, ~records.c.doubtful)
+        .exists()
+    )
     query = (
         select(sightings.c.record_id, pages.c.text)
         .join_from(sightings, pages)
-        .where(~sightings.c.gone, pages.c.text.is_not(None), shown.scalar_subquery() == 1)
+        .where(~sightings.c.gone, pages.c.text.is_not(None), ~is_shared)
         .order_by(pages.c.id.desc())
     )
     texts = {}

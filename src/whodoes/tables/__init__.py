@@ -37,7 +37,7 @@ def read_sheets(path: Path) -> list[Sheet]:
     return parse_sheets(read_bytes(path), path)
 
 
-def parse_sheets(content: bytes, path: Path) -> list[Sheet]:
+def parse_sheets(content: bytes, path: Path, content_type: str | None = None) -> list[Sheet]:
     if is_workbook(content):
         return parse_workbook(content, path)
-    return [parse_delimited(decode(content), path)]
+    return [parse_delimited(decode(content, content_type), path)]

@@ -1,10 +1,6 @@
-"""Media types, and the text of bytes that came from the web."""
+"""Media types."""
 
 import re
-
-from whodoes import files
-
-decode = files.decode
 
 UTF_8 = "text/plain; charset=utf-8"
 """The content type for formats that prescribe UTF-8. A byte order mark overrules it."""

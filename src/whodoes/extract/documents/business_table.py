@@ -48,7 +48,8 @@ def _is_delimited(head: DocumentHead) -> bool:
 def _read(document: RawDocument) -> list[Record]:
     """Read each sheet that has a column of names."""
     path, place, regions = document.name, Document("", document.url), document.regions
-    tables = [table for table in map(_table, parse_sheets(document.body, path)) if table]
+    sheets = parse_sheets(document.body, path, document.content_type)
+    tables = [table for table in map(_table, sheets) if table]
     if not tables:
         raise FileError(f"{path} has no column of business names. Call one `Name` or `Company`.")
     # Beside a sheet with details, one with names alone is a list of something else.

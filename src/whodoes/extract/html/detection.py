@@ -11,6 +11,7 @@ from functools import cached_property
 from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.data.structured import read_declared, read_embedded
 from whodoes.extract.html.document import Document
+from whodoes.extract.html.listing.adverts import find_adverts
 from whodoes.extract.html.listing.choice import choose
 from whodoes.extract.html.listing.column_features import ColumnCandidate, ColumnDescriber
 from whodoes.extract.html.listing.columns import find_columns, likeliest
@@ -104,6 +105,11 @@ class Detection:
         ]
         cards = {index for listing in others for card in listing.cards for index in card.span}
         listed = {index: self.listed_lines[index] for index in cards}
+        if sure := [card for x in others if x.score > 0 for card in x.cards]:
+            adverts = [
+                x for x in find_adverts(self.page, sure) if not heads(self.page, x.name.text)
+            ]
+            listed |= {index: 1 for card in adverts for index in card.span}
         found = read_profiles(self.context, listed, listing)
         return [
             (record, {**has, "a company speaks": self.speaks_for_itself}) for record, has in found

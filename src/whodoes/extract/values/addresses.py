@@ -23,6 +23,8 @@ _DANGLING = re.compile(
     re.IGNORECASE,
 )
 _NO_ADDRESS = re.compile(r"[<>={}\\]|^©\D*\d{4}\D*$|^[^,]*:$")
+_COPYRIGHT = re.compile(r"(?i)^(?:©|\(c\)|copyright\b).{0,100}?\. (?=\d)")
+_ICON = re.compile(r"^[^\w\s(#〒\"'«“„]+\s*")
 _PLACED_AT = re.compile(r" (?:at|in|au|à|en|em|in der) (?=[A-Z\d])")
 _LEADING_NAME = re.compile(r"[^\d,]{3,60}(?:, (?:Inc|LLC|Ltd)\.?)?, ")
 _INSIDE_A_BUILDING = re.compile(r"(?i)\b(?:level|floor|unit|building|sector)\b")
@@ -294,6 +296,7 @@ def _without_prose(text: str) -> str:
     """Return the address in a text that introduces it, or that goes on as a sentence."""
     if _NO_ADDRESS.search(text):
         return ""
+    text = _ICON.sub("", _COPYRIGHT.sub("", text))
     head, _, tail = text.partition(": ")
     if tail and not any(map(str.isdigit, head)) and cues_of(tail) & LOCATED:
         text = tail

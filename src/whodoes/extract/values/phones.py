@@ -24,7 +24,7 @@ _CANDIDATE = re.compile(
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b")
 _PREFIX = re.compile(r"^\(?(?:\+|00) ?\d\d|\(0\)")
-_NEXT_NUMBER = re.compile(r" [/–(+-]|/| 0| (?=\d{3}[.-])")
+_NEXT_NUMBER = re.compile(r" [/–(+-]|/| 0| (?=\d{3}[.-])|(?<=\d{8}) (?=\d{8})")
 _OTHER_ENDINGS = re.compile(r"(?: ?/ ?\d{1,4})+$")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{4})[.!?] (?=[A-Z][a-z]{2})")
 _LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
@@ -129,7 +129,8 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 def phones_of(written: str, regions: Sequence[str], *, is_labelled: bool) -> list[str]:
     """Return the phones that a run of digits stands for: two, for "2345 6789/90".
 
-    One that is not valid counts only under a label, or if its country is unknown.
+    One that is not valid counts only under a label, or if its country is unknown. With a country
+    code, it must at least be of a possible length.
     """
     first, endings = written, []
     if (found := _OTHER_ENDINGS.search(written)) and _length(written[: found.start()]) >= 8:
@@ -137,7 +138,7 @@ def phones_of(written: str, regions: Sequence[str], *, is_labelled: bool) -> lis
     phone = _valid(first, tuple(regions))
     if phone is None and (is_labelled or _looks_dialled(first, regions)):
         is_whole = first[0] in "+0" or _length(first) > 8  # else it lacks its area code
-        phone = (is_whole and e164(first, regions)) or first
+        phone = (is_whole and e164(first, regions)) or (None if first[0] == "+" else first)
     return [phone, *(phone[: -len(end)] + end for end in endings)] if phone else []
 
 

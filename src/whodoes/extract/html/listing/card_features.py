@@ -12,6 +12,7 @@ from whodoes.extract.lexicon import LABELS, NOTHING, PAGE, TEXT, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place, names_a_place
 from whodoes.extract.values.names import echoes, is_a_kind, is_personal, may_be_name
+from whodoes.extract.values.phones import digits_of, find_numbers
 from whodoes.extract.values.places import may_be_premises, may_be_street
 from whodoes.extract.values.websites import outside_url
 from whodoes.urls import site_of
@@ -27,7 +28,7 @@ _CATEGORY_PATH = re.compile(r"(?:[ck]at[eé]gor|rubri|\btags?\b)[^/]*[/=][^/]*/?
 
 
 class Contents(NamedTuple):
-    """The lines and links of a card, and the contacts among them as they are written."""
+    """The lines and links of a card, and the contacts among them."""
 
     lines: list[Line]
     found: dict[str, Topics]
@@ -50,12 +51,17 @@ def contents_of(page: Document, card: Card) -> Contents:
         found,
         NOTHING.union(*found.values()),
         hrefs,
-        _having("phone", found)
+        {_numbers(text) for text in _having("phone", found)}
         or {href for href in hrefs if href.startswith("tel:")}
         or {text for text in found if _ENDS_WITH_A_NUMBER.search(text[-30:])},
         {text for text, cues in found.items() if not cues.isdisjoint(LOCATED)},
         sites | _having("web", found),
     )
+
+
+def _numbers(text: str) -> str:
+    """Leave out the words: a firm may repeat its one phone in many sentences."""
+    return " ".join(digits_of(number.written) for number in find_numbers(text)) or text
 
 
 def card_features(

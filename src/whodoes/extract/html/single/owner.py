@@ -26,7 +26,7 @@ _AFTER_NAME = re.compile(
     r"(?i:[\s.,]*(?:all rights|alle rechte|tous droits|todos |tutti i"
     r"|(?:web ?)?(?:site|design|powered)\b .{0,12}by))"
     r"|\s[-–—]\s|\s*[|•·©(]|,? (?:19|20)\d\d|, (?!(?i:inc|llc|ltd|llp|p\.?c)\b)|(?<=\w{4})\. "
-    r"|\s\d{2}"
+    r"|\s\d{2}|(?<=\.) \d"
 )
 _CAPITALISED = re.compile(
     r"\b[^\W\da-zа-я][\w'’-]*(?:,? (?:(?:&|and|of) )?[^\W\da-zа-я][\w'’-]*){0,5}"
