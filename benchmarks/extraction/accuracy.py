@@ -1,7 +1,7 @@
 """How well records and next links are found on saved real pages, and how steadily.
 
 WHODOES_TEST_DATA holds pages/SET/NAME.html.gz, with what each page shows in NAME.json.
-Only totals are printed, so that a set can be kept unseen.
+The bundled weights were fitted to these pages, so the names score higher than on a new site.
 """
 
 import gzip
@@ -21,10 +21,10 @@ from w3lib.encoding import html_to_unicode
 
 from benchmarks.common import data_folder, parser
 from whodoes.extract import Extraction, extract
-from whodoes.extract.html.detection import Detector
+from whodoes.extract.html.detection import Detection
 from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import squeezed, words
-from whodoes.extract.site.memory import Knowledge
+from whodoes.extract.models import fitted_models
 from whodoes.model import Record
 
 
@@ -140,7 +140,8 @@ def remove_heading(sample: Sample, names: list[str]) -> Changed:
 
 def keep_two_records(sample: Sample, names: list[str]) -> Changed:
     page = Document(sample.html, sample.url)
-    cards = Detector(page, (), Knowledge()).detect().cards
+    listings = Detection(page, (), fitted_models()).chosen
+    cards = [card for listing in listings if listing.score > 0 for card in listing.cards]
     kept = list(dict.fromkeys(card.name.text for card in cards))[:2]
     dropped = {at for card in cards if card.name.text not in kept for at in card.span}
     for box in reversed(page.layout.boxes):

@@ -33,6 +33,7 @@ NAMED_AMONG_WORDS = [
 NOT_BUSINESSES = [
     ("<p>{text}", PEOPLE, "Members"),
     ("<div><h3><a href=/members/{n}>{text}</a></h3><p>Saco, ME</div>", PEOPLE, "Our members"),
+    ("<li><b><a href=/members/{n}>{text}</a></b><p>Bangor, ME", PEOPLE, "Member list"),
     ("<div><h3>{text}</h3><p>The company provides services to {n}0 towns.</div>", HEADLINES, "Companies"),
     ("<div><h3><a href=/companies/{n}>{text} ({n})</a></h3><p>Maine</div>", TOWNS, "Companies"),
     ("<div><h3><a href=/d/{n}>{text} Stays</a></h3><p>Maine<p>{n}819 Hotels</div>", TOWNS, "Hotels"),

@@ -36,9 +36,8 @@ def name_features(context: PageContext, card: Card, declared: Set[str]) -> dict[
     page, name, line = context.page, card.name.text, card.name.line
     cues, labels = cues_of(name), context.labels.of_name(line)
     is_news = is_a_headline(name)
-    is_phrase = (
-        "prose" in cues or name.count(" ") > 8 or name[-1] in "!?？" or not is_capitalised(name)
-    )
+    is_wordy = name.count(" ") > 8 or sum(map(str.islower, name.split())) > 5
+    is_phrase = "prose" in cues or is_wordy or name[-1] in "!?？" or not is_capitalised(name)
     tags = {box.tag for box in line.box.lineage(4) if box.end - box.start < 4}
     is_heading = not tags.isdisjoint(HEADINGS)
     is_named, is_other = bool(labels & {"name", "business"}), bool(labels & _OTHER_FIELDS)
