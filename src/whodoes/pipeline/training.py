@@ -64,17 +64,18 @@ def is_catalog(path: Path) -> bool:
 
 def own_page_texts(connection: Connection, record_ids: Sequence[int]) -> list[str | None]:
     """Return for each record the text of the first page that shows no other business."""
-    others = sightings.alias()
+    others, other = sightings.alias(), records.alias()
     is_shared = (
         select(others.c.record_id)
-        .join_from(others, records, others.c.record_id == records.c.id)
-        .where(others.c.page_id == pages.c.id, others.c.record_id != sightings.c.record_id)
-        .where(~others.c.gone, ~records.c.doubtful)
+        .join_from(others, other, others.c.record_id == other.c.id)
+        .where(others.c.page_id == pages.c.id, ~others.c.gone)
+        .where(other.c.name != records.c.name, ~other.c.doubtful)
         .exists()
     )
     query = (
         select(sightings.c.record_id, pages.c.text)
         .join_from(sightings, pages)
+        .join(records, records.c.id == sightings.c.record_id)
         .where(~sightings.c.gone, pages.c.text.is_not(None), ~is_shared)
         .order_by(pages.c.id.desc())
     )
