@@ -44,6 +44,16 @@ def test_a_profile_is_one_record(beside):
     assert record.website == "https://blueheron.example/"
 
 
+def test_a_profile_starts_at_its_headline_even_in_a_banner():
+    _, about, details = (
+        PROFILE.replace(">Website<", ">Blue Heron<").replace("</p>", "</h1>").split("</h1>")
+    )
+    html = f"""<title>Blue Heron | Pine Coast Guide</title><header><h1>Blue Heron</h1></header>
+    <div>{about}</p><h2>Details</h2><p>Open all year</p>{details.replace("<a", "<p><a")}</div>"""
+    (record,) = read(html).records
+    assert (record.name, record.descriptions) == ("Blue Heron", (US[1].about,))
+
+
 def test_a_home_page_introduces_its_company():
     (record,) = read(HOME, f"{SITE}/", region="GB").records
     assert (record.kind, record.name) == ("company", "Kestrel Haulage")

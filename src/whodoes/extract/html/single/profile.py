@@ -153,9 +153,8 @@ def _subjects(context: PageContext) -> dict[str, Line | None]:
     page = context.page
     headings = [line for line in page.main[:300] if line.block.tag in HEADINGS][:8]
     parts = [part for part in title_parts(page)[:3] if not page.is_own_name(part)][:1]
-    titled = [
-        x for x in (*headings, *page.main[:150]) if any(alike(x.text[:150], y) for y in parts)
-    ]
+    places = filter(None, (page.headline, *headings, *page.main[:150]))
+    titled = [x for x in places if any(alike(x.text[:150], y) for y in parts)]
     lines = [line for line in (*titled[:1], page.headline, *headings[:2]) if line]
     first = next(iter(lines), None)
     subject = core(f"{first.text if first else ''} {page.title} .")
