@@ -307,3 +307,13 @@ def test_a_listing_may_move_back_to_its_old_address(serve, work):
         site.pages = pages
         assert unread(work.crawl(site, refresh=True)) == []
         assert changes(work) == {}
+
+
+@pytest.mark.sqlite
+def test_members_may_have_moved_to_a_new_page_of_a_numbered_pager(serve, work):
+    site = serve(paged(range(9), 5))
+    work.crawl(site)
+    first = listing(range(3), ["/2"], next_url="/1")
+    site.pages = paged(range(9)) | {"/": first, "/2": STAND_INS["maintenance"]}
+    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+    assert len(work.names()) == 9

@@ -242,10 +242,13 @@ class _Judge:
         """Return the pages that a listing has grown onto, and that gave nothing."""
         site = self._site
         blank = {p.id: p for p in site.pages.values() if not site.target(p).kinds}
-        parents = {page.parent_id for page in blank.values()}
+        listings = {key for key, page in self._read.items() if page.is_listing}
+        # With a numbered pager, the page before it need not be the one that first led to it.
+        candidates = {key for key, page in blank.items() if page.parent_id in listings}
         found = []
         for page in self._read.values():
-            following = site.next_page(page) if page.is_listing and page.id in parents else None
+            may_lead_on = page.is_listing and not candidates.isdisjoint(site.links(page))
+            following = site.next_page(page) if may_lead_on else None
             if following and following.id in blank:
                 # Many pagers lead on past the end, where only new entries push old ones.
                 has_grown = page.last_gain >= self._since_run or following.was_unread
