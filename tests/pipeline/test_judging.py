@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 from pyoxigraph import RdfFormat, Store
 
 from tests.released.reading import exported
-from tests.support.directory import listing, name
+from tests.support.directory import card, listing, name
 from tests.support.named_hosts import requested, through
 from tests.support.whole_sites import (
     COMPANY,
@@ -29,6 +29,8 @@ from tests.support.whole_sites import (
 from whodoes import Filters, catalog_status, export_catalog, reclassify, search_catalog
 from whodoes.catalog import Catalog
 from whodoes.catalog.properties import stored_ontology
+from whodoes.catalog.providers import read_provider
+from whodoes.catalog.providers.provenance import trace
 from whodoes.errors import UsageError
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.pipeline.reviewer import reviewing
@@ -302,3 +304,37 @@ def test_a_format_1_catalog_gets_the_new_reading_and_keeps_its_ids_and_decisions
     assert state() == before
     assert work.record("Garnet Arch Ltd")["phones"] == ["+61255501234"]
     assert "cold" not in [concept["id"] for concept in work.record("Fjord Arch Ltd")["concepts"]]
+
+
+@pytest.mark.sqlite
+def test_a_rejected_record_stays_out_whatever_its_site_becomes(serve, work):
+    key = crawl_with_doubtful(serve, work)
+    with reviewing(work.db) as review:
+        review.accept(key)
+        review.decide_business(key, is_business=False)
+        review.decide_site(review.entry(key).site, "directory")
+    assert (work.names(), catalog_status(work.db).doubtful) == (SURE, 0)
+
+
+@pytest.mark.sqlite
+def test_a_shortlisted_doubtful_provider_is_on_the_shortlist(serve, work):
+    key = crawl_with_doubtful(serve, work)
+    with Catalog(work.db) as catalog:
+        with catalog.reading() as connection:
+            assert not trace(connection, read_provider(connection, key)).vanished
+        ProviderEditor(catalog).shortlist(key, True)
+    assert found(work, shortlisted=True) == [DOUBTFUL]
+
+
+@pytest.mark.sqlite
+def test_the_head_office_leads_though_a_directory_listed_a_branch_first(serve, work):
+    address, [phone] = OFFICES[1]
+    branch = card(0, name=OWNER, address=address, phone=phone)
+    work.crawl(serve({"/": listing([branch, 1, 2])}))
+    crawl_sites(serve, work, COMPANY)
+    ids = [record["id"] for record in work.records() if record["name"] == OWNER]
+    with Catalog(work.db) as catalog:
+        editor = ProviderEditor(catalog)
+        assert branches(editor.merge(ids).to_json()) == OFFICES
+        moved = editor.move(ids[0], 0, {"locality": "Lewiston"})
+    assert moved.entries[1].record.offices[0].address.locality == "Lewiston"

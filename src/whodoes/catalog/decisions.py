@@ -12,6 +12,8 @@ from whodoes.catalog.sql import Now, among_given, listed
 
 Verdict = Literal["accept", "reject", "confirm", "correct", "group", "note", "shortlist"]
 """To confirm a doubtful record is to call it a business. The last three are about its provider."""
+NO_CONCEPT = ""
+"""The subject of a decision that rejects the record itself."""
 
 _ALL = select(decisions).order_by(decisions.c.id)
 _SOME = _ALL.where(among_given(decisions.c.record_id, "ids"))
@@ -27,6 +29,8 @@ class RecordDecisions:
     """Corrected values, in their stored form."""
     is_confirmed: bool = False
     """Whether a person has treated it as a business: by any decision but a rejection."""
+    is_denied: bool = False
+    """Whether a person's last word is that it is not a business."""
 
 
 def add_decision(
@@ -46,10 +50,14 @@ def read_decisions(
     decided: dict[int, RecordDecisions] = defaultdict(RecordDecisions)
     query = _ALL if record_ids is None else _SOME
     for row in connection.execute(query, {"ids": listed(record_ids or ())}):
+        own = decided[row.record_id]
+        if (row.verdict, row.subject) == ("reject", NO_CONCEPT):
+            own.is_confirmed, own.is_denied = False, True
+            continue
         if row.verdict != "reject" and (row.verdict, row.subject) != ("shortlist", "no"):
-            decided[row.record_id].is_confirmed = True
+            own.is_confirmed, own.is_denied = True, False
         if row.verdict == "correct":
-            decided[row.record_id].fields[row.subject] = row.value
+            own.fields[row.subject] = row.value
         elif row.verdict in ("accept", "reject"):
-            decided[row.record_id].concepts[row.subject] = row.verdict == "accept"
+            own.concepts[row.subject] = row.verdict == "accept"
     return dict(decided)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, exists, select, update
@@ -15,7 +16,7 @@ from whodoes.catalog.schema import decisions, matches, metadata, records, sighti
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.shards import outdate_shards
 from whodoes.catalog.sql import among, among_given, listed, record_index
-from whodoes.model import LIKELY, Record, is_empty
+from whodoes.model import LIKELY, Office, Record, is_empty
 
 _STORED = select(records).where(among_given(records.c.id, "ids"))
 _SIGHTED = (
@@ -48,11 +49,13 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
         if row.id in decided:
             new = _corrected(new, decided[row.id].fields)
         is_confirmed = row.id in decided and decided[row.id].is_confirmed
-        doubtful = not (is_gone or is_confirmed) and row.probability < LIKELY
+        is_denied = row.id in decided and decided[row.id].is_denied
+        doubtful = not (is_gone or is_confirmed) and (is_denied or row.probability < LIKELY)
         vanished = is_gone or doubtful
         values = {"name": new.name, "fields": dump(new), "vanished": vanished, "doubtful": doubtful}
-        if is_confirmed and row.probability < 1:
-            connection.execute(update(records).where(records.c.id == row.id).values(probability=1))
+        if (is_confirmed or is_denied) and row.probability != is_confirmed:
+            certain = update(records).values(probability=int(is_confirmed))
+            connection.execute(certain.where(records.c.id == row.id))
         if (new, new.found_by, vanished) == (old, old.found_by, row.vanished):
             if (new.probability, doubtful) != (old.probability, row.doubtful):
                 connection.execute(update(records).where(records.c.id == row.id).values(values))
@@ -102,4 +105,18 @@ def _corrected(record: Record, corrections: Mapping[str, Any]) -> Record:
     stored = {**dump(record), **corrections}
     fields = {name: value for name, value in stored.items() if not is_empty(value)}
     fields["found_by"] = {**record.found_by, **dict.fromkeys(corrections, PERSON)}
-    return load_record(fields)
+    return _with_corrected_offices(load_record(fields))
+
+
+def _with_corrected_offices(record: Record) -> Record:
+    """Make the offices agree with the address and the phones, which a person may have set."""
+    if not record.offices:
+        return record
+    others = [
+        replace(office, phones=tuple(phone for phone in office.phones if phone in record.phones))
+        for office in record.offices[1:]
+    ]
+    theirs = {phone for office in others for phone in office.phones} - {*record.offices[0].phones}
+    own = tuple(phone for phone in record.phones if phone not in theirs)
+    head = Office(record.address or record.offices[0].address, own)
+    return replace(record, offices=(head, *others))

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from sqlalchemy import Connection, select, update
 
-from whodoes.catalog.decisions import add_decision, read_decisions
+from whodoes.catalog.decisions import NO_CONCEPT, add_decision, read_decisions
 from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.matches import replace_matches
 from whodoes.catalog.records import rebuild_records
@@ -16,9 +16,6 @@ from whodoes.classify import Example
 from whodoes.errors import Command, UsageError
 from whodoes.model import LIKELY, Concept
 from whodoes.ontology import Ontology
-
-_NO_CONCEPT = ""
-"""The subject of a decision that rejects the record itself."""
 
 
 def find_leaf(ontology: Ontology, name: str) -> Concept:
@@ -62,7 +59,7 @@ def confirm(connection: Connection, record_id: int) -> None:
 
 def deny(connection: Connection, record_id: int) -> None:
     """Store that a record is not a business. That says nothing about its concepts."""
-    add_decision(connection, record_id, "reject", _NO_CONCEPT)
+    add_decision(connection, record_id, "reject", NO_CONCEPT)
     rebuild_records(connection, [record_id], None)
 
 
@@ -104,8 +101,4 @@ def stranded_decisions(connection: Connection, ontology: Ontology) -> Counter[st
 
 
 def _concept_decisions(connection: Connection) -> dict[int, dict[str, bool]]:
-    return {
-        key: concepts
-        for key, decided in read_decisions(connection).items()
-        if (concepts := {c: right for c, right in decided.concepts.items() if c != _NO_CONCEPT})
-    }
+    return {key: r.concepts for key, r in read_decisions(connection).items() if r.concepts}

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, exists, insert, select, update
 
 from whodoes.catalog.decisions import Verdict
+from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import decisions, records
 from whodoes.catalog.sql import Now, among
 from whodoes.errors import Command, NotFoundError, UsageError
@@ -87,14 +88,14 @@ def split_provider(connection: Connection, record_ids: Collection[int]) -> tuple
 def set_note(connection: Connection, any_id: int, note: str) -> int:
     """Replace a provider's note; an empty one removes it. Return the provider's id."""
     provider_id = provider_of(connection, any_id)
-    _log(connection, members_of(connection, provider_id), "note", "", note.strip() or None)
+    _log_for_provider(connection, provider_id, "note", "", note.strip() or None)
     return provider_id
 
 
 def set_shortlisted(connection: Connection, any_id: int, shortlisted: bool) -> int:
     provider_id = provider_of(connection, any_id)
     answer = "yes" if shortlisted else "no"
-    _log(connection, members_of(connection, provider_id), "shortlist", answer)
+    _log_for_provider(connection, provider_id, "shortlist", answer)
     return provider_id
 
 
@@ -111,6 +112,18 @@ def _fix_group(connection: Connection, members: Sequence[int], provider_id: int)
     _log(connection, members, "group", str(provider_id))
     placed = update(records).where(among(records.c.id, members))
     connection.execute(placed.values(provider_id=provider_id))
+
+
+def _log_for_provider(
+    connection: Connection, provider_id: int, verdict: Verdict, subject: str, value: Any = None
+) -> None:
+    """A decision makes a record a business, so it spares doubtful ones unless all are doubtful."""
+    members = members_of(connection, provider_id)
+    query = select(records.c.id).where(among(records.c.id, members), ~records.c.doubtful)
+    sure = connection.scalars(query.order_by(records.c.id)).all()
+    _log(connection, sure or members, verdict, subject, value)
+    if not sure:
+        rebuild_records(connection, members, None)
 
 
 def _log(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from whodoes.catalog import Entry
 from whodoes.catalog.matches import PERSON
@@ -81,14 +81,15 @@ def trace(connection: Connection, provider: Provider) -> Provenance:
         Service(m.concept_id, m.label, m.score, dict(m.evidence), matched[m.concept_id])
         for m in provider.matches
     ]
-    # A provider shows its vanished records only when it has no others.
-    vanished = connection.scalar(select(records.c.vanished).where(records.c.id == entries[0].id))
+    shown_by_a_page = ~records.c.vanished | records.c.doubtful
+    on_a_page = exists().where(records.c.id.in_([entry.id for entry in entries]), shown_by_a_page)
     origins = {entry.id: history.of(entry) for entry in entries}
-    return Provenance(fields, concepts, origins, bool(vanished))
+    return Provenance(fields, concepts, origins, not connection.scalar(select(on_a_page)))
 
 
 def _texts(record: Record, name: str) -> list[str]:
-    return FIELDS[name].texts(getattr(record, name))
+    further = record.offices[1:] if name == "address" else ()
+    return [*FIELDS[name].texts(getattr(record, name)), *(x.address.text for x in further)]
 
 
 class _History:

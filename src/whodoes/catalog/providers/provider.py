@@ -125,7 +125,11 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
         for _, address, there in found
     )
     order = {address: at for at, (_, address, _) in reversed(list(enumerate(placed)))}
-    return tuple(sorted(branches, key=lambda branch: (branch.record_ids[0], order[branch.address])))
+    head = next((entry.record.address for entry in entries if entry.record.offices), None)
+    is_head = {at: any(e.record.address == head for e in there) for _, at, there in found}
+    return tuple(
+        sorted(branches, key=lambda b: (not is_head[b.address], b.record_ids[0], order[b.address]))
+    )
 
 
 def _by_office(entry: Entry) -> list[Entry]:
@@ -136,6 +140,7 @@ def _by_office(entry: Entry) -> list[Entry]:
         for x in record.offices[1:]
     ]
     theirs = {phone for other in others for phone in other.phones}
+    theirs.difference_update(*(office.phones for office in record.offices[:1]))
     head = replace(record, phones=tuple(phone for phone in record.phones if phone not in theirs))
     return [replace(entry, record=each) for each in (head, *others)] if others else [entry]
 

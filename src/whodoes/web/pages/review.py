@@ -51,7 +51,9 @@ def decide(
     request: Request,
     backend: Shared,
     record_id: Id,
-    verdict: Annotated[Literal["accept", "reject", "reassign", "confirm"], Form()] = "reassign",
+    verdict: Annotated[
+        Literal["accept", "reject", "reassign", "confirm", "deny"], Form()
+    ] = "reassign",
     concept: Annotated[Name, Form()] = "",
     skipped: Skipped | None = None,
 ) -> Response:
@@ -59,8 +61,8 @@ def decide(
     try:
         if verdict == "reassign":
             review.reassign(record_id, [concept])
-        elif verdict == "confirm":
-            review.decide_business(record_id, is_business=True)
+        elif verdict in ("confirm", "deny"):
+            review.decide_business(record_id, is_business=verdict == "confirm")
         elif verdict == "accept":
             review.accept(record_id)
         else:
