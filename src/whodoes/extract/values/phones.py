@@ -121,9 +121,13 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         start, at = found.span()
         if _length(run := _OTHER_ENDINGS.sub("", found[0])) > 13:
             cuts = (cut.start() for cut in _NEXT_NUMBER.finditer(run))
-            at = next((start + cut for cut in cuts if 8 <= _length(run[:cut]) <= 13), at)
+            at = next((start + cut for cut in cuts if _may_be_whole(run[:cut])), at)
         if _length(run[: at - start]) <= 14:
             yield start, at
+
+
+def _may_be_whole(written: str) -> bool:
+    return 8 <= _length(written) <= 13 or _LOCAL.fullmatch(written) is not None
 
 
 def phones_of(written: str, regions: Sequence[str], *, is_labelled: bool) -> list[str]:
@@ -138,7 +142,8 @@ def phones_of(written: str, regions: Sequence[str], *, is_labelled: bool) -> lis
     phone = _valid(first, tuple(regions))
     if phone is None and (is_labelled or _looks_dialled(first, regions)):
         is_whole = first[0] in "+0" or _length(first) > 8  # else it lacks its area code
-        phone = (is_whole and e164(first, regions)) or (None if first[0] == "+" else first)
+        as_written = None if first.startswith(("+", "00")) else first
+        phone = (is_whole and e164(first, regions)) or as_written
     return [phone, *(phone[: -len(end)] + end for end in endings)] if phone else []
 
 
