@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import pytest
@@ -168,7 +168,8 @@ def test_a_field_is_shown_with_its_source(spec, outputs, capsys):
 
 @each_field(lambda spec: spec.search)
 def test_a_field_is_in_the_indexed_text(spec):
-    _, about, place = record_texts(from_json(to_json(dump(FULL))))
+    record = replace(FULL, offices=(Office(FULL.address), *FULL.offices))  # the head office first
+    _, about, place = record_texts(from_json(to_json(dump(record))))
     assert text_of(spec).lower().removeprefix("name: ") in (
         about if spec.search == "about" else place
     )
