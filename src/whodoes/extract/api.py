@@ -15,7 +15,7 @@ from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
 from whodoes.extract.registry import FIRST_LOOK, find_reader, html_reader, is_generic
 from whodoes.extract.site.memory import Template
 from whodoes.model import Link, Record
-from whodoes.text.decoding import media_type
+from whodoes.text.media_types import media_type
 from whodoes.urls import resolve
 
 _MAX_TEXT_RECORDS = 1000

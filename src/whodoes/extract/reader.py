@@ -17,7 +17,7 @@ from whodoes.extract.site.memory import Template
 from whodoes.extract.values.regions import page_regions
 from whodoes.files import decode
 from whodoes.model import LIKELY, Link, Record
-from whodoes.text.decoding import UTF_8
+from whodoes.text.media_types import UTF_8
 
 
 @dataclass(frozen=True)

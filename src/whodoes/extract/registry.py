@@ -8,7 +8,7 @@ from typing import BinaryIO
 from whodoes.errors import NOT_BAD_INPUT
 from whodoes.extract.reader import DocumentHead, Reader, file_name
 from whodoes.registry import Registry
-from whodoes.text.decoding import media_type
+from whodoes.text.media_types import media_type
 
 log = logging.getLogger(__name__)
 

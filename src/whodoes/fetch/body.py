@@ -7,7 +7,7 @@ import brotli  # type: ignore[import-untyped]
 import zstandard
 
 from whodoes.fetch.response import Cause, FetchError, Request
-from whodoes.text.decoding import media_type
+from whodoes.text.media_types import media_type
 
 MAX_BODY = 10 * 2**20
 MAX_ROBOTS = 500 * 2**10  # RFC 9309, section 2.5

@@ -10,7 +10,7 @@ from whodoes.errors import WhodoesError
 from whodoes.fetch.response import Cause, Fetch, FetchError, Request
 from whodoes.fetch.settings import AGENT
 from whodoes.files import decode
-from whodoes.text.decoding import UTF_8
+from whodoes.text.media_types import UTF_8
 
 MAX_REDIRECTS = 5
 

@@ -23,7 +23,7 @@ from whodoes.fetch.warc import read_warc
 from whodoes.fetch.warc_index import wacz_members
 from whodoes.fetch.warc_records import WARC_MAGIC
 from whodoes.files import decode
-from whodoes.text.decoding import media_type
+from whodoes.text.media_types import media_type
 from whodoes.urls import origin_of, resolve, without_credentials
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from whodoes.fetch.body import GZIP_MAGIC, MAX_SITEMAP, SNIFF_LENGTH, inflate
 from whodoes.files import decode
-from whodoes.text.decoding import UTF_8
+from whodoes.text.media_types import UTF_8
 from whodoes.urls import resolve
 
 MAX_ENTRIES = 50_000

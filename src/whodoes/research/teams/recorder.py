@@ -102,12 +102,12 @@ class TeamRecorder(Recorder):
         connection: Connection,
         task: Task,
         step: int,
-        reading: PreparedPage | None = None,
-        harvest: StoredRecords | None = None,
+        prepared: PreparedPage | None = None,
+        stored: StoredRecords | None = None,
     ) -> Visited:
-        page = super().observe(connection, task, step, reading, harvest)
-        if reading and harvest:
-            views = [visited(task, step, *v.rescore(reading, harvest)) for v in self._views]
+        page = super().observe(connection, task, step, prepared, stored)
+        if prepared and stored:
+            views = [visited(task, step, *v.rescore(prepared, stored)) for v in self._views]
             whole = {field.name: getattr(page, field.name) for field in fields(page)}
             page = SharedPage(**whole, views=views)
         with locked_roster(connection) as roster:
