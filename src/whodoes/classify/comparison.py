@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -121,6 +122,25 @@ class Comparer:
         # A heading names a family of services, and leaves the choice among them to the record.
         raised = headings * (1 + _HEADING_BOOST * own_text[:, None])
         passages[rows] = np.minimum(raised, headings.max(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, slots=True)
+class _Contents:
+    """An ontology as a cache key: equal to any other with the same name and concepts."""
+
+    name: str
+    fingerprint: str
+    ontology: Ontology = field(compare=False)
+
+
+def comparer_for(ontology: Ontology, mix: Mix, encoder: Encoder | None) -> Comparer:
+    """Return a comparer, shared with recent callers: a job loads its matcher several times."""
+    return _shared_comparer(_Contents(ontology.name, ontology.fingerprint, ontology), mix, encoder)
+
+
+@lru_cache(maxsize=4)
+def _shared_comparer(contents: _Contents, mix: Mix, encoder: Encoder | None) -> Comparer:
+    return Comparer(contents.ontology, mix, encoder)
 
 
 def _rows(batch: Sequence[RecordTexts], starts: list[int]) -> tuple[_Rows, _Rows]:

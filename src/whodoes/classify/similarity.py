@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from whodoes.classify.comparison import Comparer, Comparison
+from whodoes.classify.comparison import Comparison, comparer_for
 from whodoes.classify.index import Mix
 from whodoes.classify.matcher import Classification, Example
 from whodoes.classify.record_texts import RecordTexts, record_texts
@@ -68,7 +68,7 @@ class SimilarityMatcher:
         self.name = method.name
         self.threshold = THRESHOLD if threshold is None else threshold
         self._leaves = ontology.leaves
-        self._comparer = Comparer(ontology, method.mix, encoder)
+        self._comparer = comparer_for(ontology, method.mix, encoder)
         self._scorer = Scorer(ontology.leaves, method.calibration)
         self._corrections = self._learn(ontology, examples)
 
