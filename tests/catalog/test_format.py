@@ -90,6 +90,7 @@ def test_a_migration_that_rebuilds_a_table_keeps_its_children_and_a_backup(migra
     ]
     [work.db] = tmp_path.glob("*.backup")
     assert work.records() == records
+    assert work.sql("PRAGMA journal_mode") == [("wal",)]  # or a reader would block every writer
 
 
 def test_a_migration_that_loses_rows_is_undone(migrate, work):

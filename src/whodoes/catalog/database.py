@@ -120,6 +120,9 @@ class Catalog(Closable):
 
             with self._translating_errors():
                 upgrade(self.address)
+        # A backup has no write-ahead log, and without one a search waits for its own reader.
+        with suppress(DBAPIError, sqlite3.Error):  # it may be read-only
+            self.storage.prepare()
 
     def _create(self) -> None:
         with self._translating_errors():
