@@ -1,5 +1,6 @@
 """The `whodoes` command. It imports nothing before it is ready for Ctrl-C."""
 
+import gc
 import sys
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
@@ -7,6 +8,9 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
 
 def main() -> None:
     try:
+        from whodoes.pipeline.process_tuning import collect_rarely
+
+        collect_rarely()
         from whodoes import cli
 
         cli.main()
@@ -14,6 +18,8 @@ def main() -> None:
         if not _is_interruption(error):
             raise
         sys.exit(_INTERRUPTED)
+    finally:
+        gc.freeze()  # or Python would search every module for cycles as it exits
 
 
 def _is_interruption(error: BaseException | None) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Protocol, Self
 from sqlalchemy import Connection, Engine, TableClause
 
 from whodoes.catalog.serialization import from_json, to_json
+from whodoes.catalog.statement_cache import StatementCache
 from whodoes.errors import CatalogBusyError, CatalogError, Setting, UsageError, missing_extra
 from whodoes.location import is_url
 
@@ -16,6 +17,7 @@ BUSY_SECONDS = 60
 """How long a writer waits for another."""
 
 ENGINE_OPTIONS: Mapping[str, Any] = {
+    "execution_options": {"compiled_cache": StatementCache()},
     "hide_parameters": True,
     "json_serializer": to_json,
     "json_deserializer": from_json,
@@ -46,7 +48,7 @@ class Storage(Protocol):
         """Return a transaction: exclusive for None, else shared and locking that site, if not 0."""
 
     def prepare(self) -> None:
-        """Make an empty database ready for its tables."""
+        """Let readers and a writer work at once. It may be called any number of times."""
 
     def create_text_index(
         self, connection: Connection, index: TableClause, *, temporary: bool = False

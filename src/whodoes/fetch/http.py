@@ -9,6 +9,7 @@ import time
 import urllib.request
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 from types import SimpleNamespace
@@ -216,19 +217,31 @@ def _allow_many_open_files() -> None:
 
 
 def _tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
+    if not ca_bundle:
+        return _shared_context(ssl.get_default_verify_paths())
+    context = _system_context()
+    # Since Python 3.13 the default refuses an authority with no key usage, as `openssl req
+    # -x509` makes them. Chains, names and dates are still checked.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    try:
+        context.load_verify_locations(ca_bundle)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read certificates from {ca_bundle}. Give a file in PEM format."
+        ) from error
+    return context
+
+
+@lru_cache(maxsize=1)
+def _shared_context(_roots: ssl.DefaultVerifyPaths) -> ssl.SSLContext:
+    """Reading the system's roots takes longer than a small crawl, so it is done once."""
+    return _system_context()
+
+
+def _system_context() -> ssl.SSLContext:
     context = ssl.create_default_context()
     if sys.platform != "linux":  # where Python sees none or only some of the system's roots
         context.load_verify_locations(certifi.where())
-    if ca_bundle:
-        # Since Python 3.13 the default refuses an authority with no key usage, as `openssl req
-        # -x509` makes them. Chains, names and dates are still checked.
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        try:
-            context.load_verify_locations(ca_bundle)
-        except OSError as error:
-            raise UsageError(
-                f"Cannot read certificates from {ca_bundle}. Give a file in PEM format."
-            ) from error
     return context
 
 

@@ -9,12 +9,16 @@ from threadpoolctl import threadpool_limits
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
+def collect_rarely() -> None:
+    # Imports and pages make thousands of objects. At Python's usual threshold they are searched
+    # for cycles while still in use, which takes a fourteenth of a crawl's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
 @contextmanager
 def tuned() -> Iterator[None]:
-    # A page makes thousands of short-lived objects. At Python's usual threshold they are searched
-    # for cycles while still in use, which takes a fourteenth of a crawl's time.
     thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_rarely()
     try:
         # A job's matrices are small, and more BLAS threads would spin between them.
         with threadpool_limits(1):

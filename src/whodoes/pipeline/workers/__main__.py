@@ -1,11 +1,15 @@
 """The program of a process that `launcher` starts."""
 
+import gc
 import pickle
 import sys
 from importlib import import_module
 
+from whodoes.pipeline.process_tuning import collect_rarely
+
 
 def main() -> None:
+    collect_rarely()
     for module in sys.argv[1:]:
         import_module(module)
     try:
@@ -13,6 +17,7 @@ def main() -> None:
     except EOFError:  # the parent had no work for it, or has died
         return
     pickle.loads(task)()
+    gc.freeze()  # or Python would search every module for cycles as it exits
 
 
 if __name__ == "__main__":
