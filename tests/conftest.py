@@ -1,5 +1,7 @@
+import gc
 import os
 import runpy
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from hypothesis import settings
 from tests.support.command import run_command
 from tests.support.programs import require
 from tests.support.server import Site
+from whodoes.pipeline.process_tuning import collect_rarely
 
 settings.register_profile("quick", max_examples=50, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -44,8 +47,11 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_configure(config):
+    collect_rarely()
+    # Hundreds of processes are started, and each would compile the whole package again.
+    sys.dont_write_bytecode = False
     if hasattr(config, "workerinput"):
-        return  # a worker inherits all of this
+        return  # a worker inherits the rest
     from huggingface_hub import hf_hub_download
 
     # The one connection that may leave this machine, made before the guard goes up.
@@ -58,9 +64,14 @@ def pytest_configure(config):
     os.environ["PYTHONPATH"] = str(GUARD)
     os.environ["OMP_NUM_THREADS"] = "1"
     os.environ.pop("WHODOES_DB", None)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     runpy.run_path(str(GUARD / "sitecustomize.py"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection walks the modules and the tests again
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,30 @@
 """A real PostgreSQL server on loopback, in a folder of its own."""
 
+import hashlib
+import hmac
 import itertools
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
+from base64 import b64encode
 from pathlib import Path
 
 import psycopg
 
 PASSWORD = "open-sesame"
+
+# What is committed still survives a crash of the server, though not one of the machine.
+_THROWAWAY = """
+fsync = off
+full_page_writes = off
+wal_level = minimal
+max_wal_senders = 0
+wal_init_zero = off
+autovacuum = off
+shared_buffers = 32MB
+"""
 
 
 def find_programs():
@@ -25,6 +39,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def _quick_verifier(password):
+    """A SCRAM verifier with one round of hashing. The usual 4,096 would slow every connection."""
+    salt = os.urandom(16)
+    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
+    client, server = (hmac.digest(salted, key, "sha256") for key in (b"Client Key", b"Server Key"))
+    parts = (b64encode(part).decode() for part in (salt, hashlib.sha256(client).digest(), server))
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*parts)
+
+
 class Server:
     def __init__(self, *, durable=False):
         self._programs = find_programs()
@@ -32,14 +55,15 @@ class Server:
         self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
         self._numbers = itertools.count(1)
         self.port = free_port()
-        (self._folder / "password").write_text(PASSWORD)
+        (self._folder / "password").write_text(_quick_verifier(PASSWORD))
         if self._user:  # the server refuses to run as root
             shutil.chown(self._folder, self._user)
         login = "--username=crawler", "--auth=scram-sha-256", "--pwfile=password"
         self._run("initdb", "--no-sync", "--encoding=UTF8", "--locale=C", *login)
         with (self._folder / "data" / "postgresql.conf").open("a") as settings:
             print(f"listen_addresses = '127.0.0.1'\nport = {self.port}", file=settings)
-            print(f"unix_socket_directories = ''\nfsync = {durable}", file=settings)
+            print("unix_socket_directories = ''", file=settings)
+            print("" if durable else _THROWAWAY, file=settings)
         self.start()
 
     def start(self):

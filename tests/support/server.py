@@ -1,6 +1,7 @@
 """A real HTTP server on loopback that a test scripts page by page."""
 
 import contextlib
+import socket
 import threading
 import time
 from dataclasses import dataclass, field
@@ -43,7 +44,9 @@ class Site:
         self.port = self._server.server_port
         self.origin = f"{'https' if tls else 'http'}://{host}:{self.port}"
         self.url = self.origin + "/"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._closing = False
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
 
     @property
     def paths(self):
@@ -51,8 +54,16 @@ class Site:
         return [hit.path for hit in self.hits if hit.path not in ("/robots.txt", "/sitemap.xml")]
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        if not self._closing:
+            self._closing = True
+            with socket.socket() as knock:  # wakes the thread, so that it need not poll
+                knock.connect_ex(self._server.server_address)
+            self._thread.join()
+            self._server.server_close()
+
+    def _serve(self):
+        while not self._closing:
+            self._server.handle_request()
 
 
 class _Server(ThreadingHTTPServer):
