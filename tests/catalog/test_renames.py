@@ -1,11 +1,15 @@
 """A record keeps its id and its decisions through a change, and never takes another's."""
 
+from itertools import count
+
 import pytest
 
 from tests.catalog.test_identity import profile
 from tests.crawl.test_refresh import changes
+from tests.pipeline.test_forgetting import forget, traces
 from tests.support.directory import MOVING, card, cold, listing, name
-from tests.support.server import redirect
+from tests.support.kills import killed_after
+from tests.support.server import Reply, redirect
 from whodoes.catalog import Catalog
 from whodoes.catalog.decisions import add_decision
 from whodoes.catalog.records import rebuild_records
@@ -108,3 +112,64 @@ def test_a_rename_may_give_the_profile_a_new_address(serve, work, old_page):
     assert not work.crawl(site, refresh=True).unread_sites
     assert list(changes(work)) == ["Polar Logistics"]
     assert ids(work)["Polar Logistics"] == key
+
+
+def renamed_onto_page_one(serve, work):
+    """Return a crawled site whose member has since changed its name and its page, and its id."""
+    site = serve(two_pages([], [card(0, TEXT)]))
+    work.crawl(site)
+    site.pages = two_pages([card(0, TEXT, name="Polar Logistics")], [])
+    return site, ids(work)[name(0)]
+
+
+@pytest.mark.sqlite
+def test_a_killed_refresh_never_shows_both_names_and_any_later_one_keeps_the_id(serve, work):
+    site, key = renamed_onto_page_one(serve, work)
+    for commits in count(4):
+        with killed_after(work, commits):
+            work.crawl(site, refresh=True)
+        assert len(work.names()) == 5
+        if work.sql("SELECT id FROM records WHERE name = 'Polar Logistics'"):
+            break
+    assert name(0) in work.names()
+    work.crawl(site, refresh=True, older_than=1e-9)  # other settings, so a check of its own
+    assert ids(work)["Polar Logistics"] == key
+    assert [kind for kind, _ in changes(work).values()] == ["changed"]
+
+
+def test_a_rename_waits_while_the_old_names_page_cannot_be_read(serve, work):
+    site, key = renamed_onto_page_one(serve, work)
+    whole, site.pages["/2"] = dict(site.pages), Reply("Forbidden", 403)
+    assert work.crawl(site, refresh=True).unread_sites
+    assert (len(work.names()), changes(work)) == (5, {})
+    site.pages = whole
+    work.crawl(site, refresh=True)
+    assert ids(work)["Polar Logistics"] == key
+    assert changes(work) == {"Polar Logistics": ("changed", {"name": (name(0), "Polar Logistics")})}
+
+
+@pytest.mark.sqlite
+def test_a_rename_has_the_pages_read_that_older_than_left_out(serve, work):
+    site, key = renamed_onto_page_one(serve, work)
+    work.sql("UPDATE urls SET checked_at = checked_at - 8 * 86400 WHERE depth = 0")
+    work.crawl(site, refresh=True, older_than=7)
+    assert (len(work.names()), ids(work)["Polar Logistics"]) == (5, key)
+
+
+@pytest.mark.sqlite
+def test_a_sister_firm_is_new_once_the_other_is_seen_to_have_stayed(serve, work):
+    site, _ = renamed_onto_page_one(serve, work)
+    site.pages["/2"] = Reply("Forbidden", 403)
+    work.crawl(site, refresh=True)
+    site.pages["/2"] = two_pages([], [card(0, TEXT)])["/2"]
+    work.crawl(site, refresh=True)
+    assert changes(work) == {"Polar Logistics": ("new", {})}
+
+
+@pytest.mark.sqlite
+def test_forgetting_reaches_a_new_name_that_is_still_held_back(serve, work):
+    site, key = renamed_onto_page_one(serve, work)
+    site.pages["/2"] = Reply("Forbidden", 403)
+    work.crawl(site, refresh=True)
+    forget(work, key)
+    assert traces(work, "polar") == set()

@@ -6,6 +6,7 @@ WHODOES_TEST_SEQUENCES sets how many run. A failure prints the steps that led to
 import os
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import count
 from random import Random
 
@@ -16,7 +17,7 @@ from tests.support.changing_sites import Businesses, CompanySite, Directory
 from tests.support.directory import TRADES
 from tests.support.kills import killed_after
 from whodoes import import_pages
-from whodoes.catalog import Catalog
+from whodoes.catalog import Catalog, database
 from whodoes.catalog.changes import changes_of_runs, list_changes, runs_since
 from whodoes.catalog.providers import read_provider
 from whodoes.errors import CrawlError
@@ -27,8 +28,20 @@ SEQUENCES = int(os.environ.get("WHODOES_TEST_SEQUENCES", "3"))
 COMPARED = ("name", "phones", "address", "description")
 CORRECTED_PHONE = "+61255509{:03}"
 
+_open_storage = cache(database.open_storage)
 
-@pytest.mark.usefixtures("quick_jobs")
+
+@pytest.fixture
+def one_engine(work, tmp_path_factory, monkeypatch):
+    """Give every sequence's file one path and engine, so that its SQL is compiled only once."""
+    if not isinstance(work.db, str):
+        work.db = tmp_path_factory.getbasetemp() / "sequence.db"
+        for file in work.db.parent.glob("sequence.db*"):
+            file.unlink()
+        monkeypatch.setattr(database, "open_storage", _open_storage)
+
+
+@pytest.mark.usefixtures("quick_jobs", "one_engine")
 @pytest.mark.parametrize("seed", range(SEQUENCES))
 def test_the_catalog_follows_the_model(serve, work, seed):
     random = Random(seed)
@@ -57,6 +70,8 @@ class Model:
         self.forgotten = set()
         self.unseen = set()
         """Those with a change that no whole check has read. Two at once may make another firm."""
+        self.just_left = set()
+        """Those that a stopped check saw leave. One may return to a page that it has read."""
         self.exported = {}
         self.ids = {}
         self.decisions = {}
@@ -195,7 +210,10 @@ class Model:
                 case "limit", pages:
                     self.work.crawl(*seeds, max_pages=pages, **settings)
         if interruption and not seeds:
-            self._check_none_is_lost({self.businesses.named(name) for name in self.work.names()})
+            found = [self.businesses.named(name) for name in self.work.names()]
+            assert len(found) == len(set(found)), f"one of {found} is doubled"
+            self._check_none_is_lost(set(found))
+            self.just_left = self.exported.keys() - found
         if changes_meanwhile:
             self._change_sites(2)
             print("  meanwhile", self.sites, self.directory.members)
@@ -226,12 +244,12 @@ class Model:
             for business in found:
                 self._check_values(business, exported[business])
             self.unseen -= set(members)
-        self.exported = exported
+        self.exported, self.just_left = exported, set()
         self._check_decisions()
 
     def _check_none_is_lost(self, found):
         listed = {business for site in self.sites for business in site.members}
-        missing = (listed & self.exported.keys()) - self.forgotten - found
+        missing = (listed & self.exported.keys()) - self.forgotten - found - self.just_left
         assert not missing
 
     def _check_values(self, business, record):

@@ -18,15 +18,18 @@ from whodoes.catalog.digests import (
     url_text,
 )
 from whodoes.catalog.forgotten import Forgotten, identifying, marks_of, naming, remember
+from whodoes.catalog.records import as_sighted
 from whodoes.catalog.redacting import drop_copies, redact
 from whodoes.catalog.schema import records, sightings
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.model import Record
+from whodoes.providers.renames import continuity
 
 __all__ = ["Forgotten", "forget_business", "forget_site", "forms_of", "learn", "with_duplicates"]
 
 _GROUPED_BY_HAND = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
+_HELD = select(*records.c["id", "site_id"]).where(records.c.held)
 
 Form = tuple[Record, int]
 """A record as it was once shown, with its site's id."""
@@ -75,7 +78,12 @@ def with_duplicates(connection: Connection, record_ids: Collection[int]) -> set[
     streets = {street_of(record) for record, _ in forms} - {None}
     contacts = {contact for record, _ in forms for contact in contacts_of(record)}
     vanished = set(connection.scalars(select(records.c.id).where(records.c.vanished)))
-    ids = set()
+    held = as_sighted(connection, connection.scalars(_HELD).all())
+    ids = {
+        key
+        for key, site_id in connection.execute(_HELD)
+        if key in held and any(at == site_id and continuity(old, held[key]) for old, at in forms)
+    }
     for key, (record, site_id) in _stored(connection):
         street, theirs = street_of(record), contacts_of(record)
         if tuple(core_name(record.name)) in names:

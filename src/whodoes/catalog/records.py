@@ -32,7 +32,7 @@ _REWRITE = (
 
 
 def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | None) -> None:
-    """Merge these records again. One that is delisted, on no page or doubtful counts as vanished.
+    """Merge these records again. One that is delisted, held, doubtful or on no page is vanished.
 
     Changes are logged under `run_id`, if there is one.
     """
@@ -44,7 +44,7 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
     if decided and not run_id:
         log_as_found(connection, among(records.c.id, decided))
     for row in connection.execute(_STORED, chosen).all():
-        old, is_gone = load_record(row.fields), row.delisted or row.id not in sighted
+        old, is_gone = load_record(row.fields), row.delisted or row.held or row.id not in sighted
         new = old if is_gone else load_record(row.judged) if row.judged else merge(sighted[row.id])
         if row.id in decided:
             new = _corrected(new, decided[row.id].fields)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import Connection, delete, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
 
 from whodoes.catalog.records import as_sighted, rebuild_records, retract_records
 from whodoes.catalog.schema import decisions, record_keys, records, sightings
@@ -11,6 +11,8 @@ from whodoes.catalog.sightings import NOT_MISSED
 from whodoes.catalog.sql import among, upsert
 from whodoes.model import Record
 from whodoes.providers.renames import have_alike_names, own_words, pair_renamed
+
+_is_likely = ~records.c.vanished | records.c.held
 
 
 def restore_renamed(
@@ -27,14 +29,14 @@ def restore_renamed(
     page that was not read, so its name or its text must have stayed, as for one that had vanished.
     """
     on_site = records.c.site_id == site_id
-    is_new = records.c.first_run_id >= since_run
+    is_new = _is_new(since_run)
     vanished = connection.scalars(
         select(records.c.id).where(on_site, records.c.vanished, ~records.c.doubtful, ~is_new)
     )
     if not (absent := {*leaving, *unsure, *vanished}):
         return False
     fresh = select(records.c.id).where(on_site, is_new)
-    likely = as_sighted(connection, connection.scalars(fresh.where(~records.c.vanished)).all())
+    likely = as_sighted(connection, connection.scalars(fresh.where(_is_likely)).all())
     doubtful = as_sighted(connection, connection.scalars(fresh.where(records.c.doubtful)).all())
     if not (new := likely | doubtful):
         return False
@@ -62,6 +64,31 @@ def restore_renamed(
         _fold(connection, pairs)
         rebuild_records(connection, pairs, run_id)
     return bool(pairs)
+
+
+def hold_renamed(
+    connection: Connection, site_id: int, run_id: int, since_run: int, unconfirmed: Collection[int]
+) -> None:
+    """Hold back the new records that may be what became of the `unconfirmed`. Release the others.
+
+    A held record stays new for later runs, so that it can be folded when the old one has left.
+    """
+    on_site = select(records.c.id).where(records.c.site_id == site_id)
+    were_held, held = set(connection.scalars(on_site.where(records.c.held))), set()
+    fresh = on_site.where(_is_new(since_run), _is_likely)
+    if unconfirmed and (new := as_sighted(connection, connection.scalars(fresh).all())):
+        older = connection.scalars(on_site.where(~_is_new(since_run), ~records.c.vanished))
+        others = as_sighted(connection, older.all())
+        missing = {key: others.pop(key) for key in unconfirmed if key in others}
+        held = set(pair_renamed(missing, new, others.values()).values())
+    if changed := held ^ were_held:
+        chosen = update(records).where(among(records.c.id, changed))
+        connection.execute(chosen.values(held=~records.c.held))
+        rebuild_records(connection, changed, run_id)
+
+
+def _is_new(since_run: int) -> ColumnElement[bool]:
+    return (records.c.first_run_id >= since_run) | records.c.held
 
 
 def _is_plainly_the_same(old: Record, new: Record) -> bool:

@@ -1,9 +1,7 @@
 """Storing the records of one page. A sighting is what one page says about one record."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from sqlalchemy import (
     ColumnElement,
@@ -19,6 +17,7 @@ from sqlalchemy import (
 )
 
 from whodoes.catalog.evidence import drop_evidence
+from whodoes.catalog.identification import FoundRecord, identify, look_up, possible_renames
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
@@ -28,33 +27,24 @@ from whodoes.catalog.serialization import dump, from_json, load_record, to_json
 from whodoes.catalog.sql import (
     Now,
     among,
-    among_given,
     insert_numbered,
     insert_rows,
-    listed,
     read,
     upsert,
 )
-from whodoes.classify import Classification
-from whodoes.model import LIKELY, Record
-from whodoes.providers.renames import continuity, details_of, have_alike_names, keeps_details
-from whodoes.providers.same_site import Namesakes
+from whodoes.model import Record
+from whodoes.providers.renames import details_of
 from whodoes.providers.stand_ins import could_replace, is_remnant
 
 NOT_MISSED = {"missed_since": None, "missed_at": None, "misses": 0, "remnant": None}
 
-_KNOWN = (
-    select(record_keys.c.key, records.c.id, cast(records.c.fields, Text), records.c.vanished)
-    .join_from(record_keys, records)
-    .where(among_given(record_keys.c.key, "keys"))
-    .order_by(records.c.id)
-)
 _SEEN_HERE = (
     select(sightings.c.record_id, cast(sightings.c.fields, Text), records.c.doubtful)
     .join_from(sightings, records)
     .where(sightings.c.page_id == bindparam("page"), ~sightings.c.gone)
 )
 _RUN = select(runs).where(runs.c.id == bindparam("run"))
+_SETTINGS = _RUN.with_only_columns(cast(runs.c.settings, Text))
 _NEW_RECORD = (
     *("site_id", "first_run_id", "to_classify", "name", "fields", "ranking"),
     *("probability", "doubtful", "vanished"),
@@ -75,28 +65,6 @@ _UPSERT_SIGHTING = _UPSERT_SIGHTING.on_conflict_do_update(
         **NOT_MISSED,
     },
 )
-
-
-@dataclass(frozen=True, slots=True)
-class FoundRecord:
-    """A record on a page, with its identity digests and a first classification."""
-
-    record: Record
-    name_key: int
-    profile_keys: tuple[int, ...]
-    answer: Classification
-    probability: float = 1
-    """That it is a business, going by what is known of its site so far."""
-    is_named: bool = True
-    """False for a company that only the site's other pages name."""
-
-    @property
-    def is_likely(self) -> bool:
-        return self.probability >= LIKELY
-
-    @property
-    def keys(self) -> set[int]:
-        return {self.name_key, *self.profile_keys}
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,8 +100,8 @@ def store_page_records(
     """
     here = list(read(connection, _SEEN_HERE, {"page": place.page_id}))
     before = {record_id: load_record(from_json(fields)) for record_id, fields, _ in here}
-    by_key, vanished = _look_up(connection, finds)
-    known, new = _identify(connection, finds, by_key, before)
+    by_key, vanished = look_up(connection, finds)
+    known, new = identify(connection, finds, by_key, before)
     stored = before | {key: record for group in by_key.values() for key, record in group.items()}
     seen = {key: merge([find.record for find in group]) for key, group in known.items()}
     # Any page of a company's site is read as the company's, even a parking or maintenance page.
@@ -157,7 +125,12 @@ def store_page_records(
     completed = [key for key in seen if _adds_values(seen[key], stored[key])]
     altered = [key for key in seen if key in before and before[key] != seen[key]]
 
-    _add_records(connection, place, new, final)
+    added = _add_records(connection, place, new, final)
+    likely = {key: find.record for key, find in added.items() if find.is_likely}
+    if likely and (before or _is_refresh(connection, place.run_id)):
+        held = possible_renames(connection, place.site_id, likely, stored, seen)
+        until_settled = update(records).values(held=True, vanished=True)
+        connection.execute(until_settled.where(among(records.c.id, held)))
     _update_sightings(connection, place, seen, {key: known[key] for key in seen})
     rescored = [k for k in seen if seen[k].probability != before.get(k, stored[k]).probability]
     rescored = [k for k in rescored if k in before or seen[k].probability > stored[k].probability]
@@ -200,6 +173,11 @@ def expire_pages(connection: Connection, page_ids: Collection[int], *, drop_copi
 
 def on_page(page_id: int, record_ids: Collection[int]) -> ColumnElement[bool]:
     return (sightings.c.page_id == page_id) & among(sightings.c.record_id, record_ids)
+
+
+def _is_refresh(connection: Connection, run_id: int) -> bool:
+    [[settings]] = read(connection, _SETTINGS, {"run": run_id})
+    return bool(from_json(settings).get("refresh"))
 
 
 def _is_trusted(connection: Connection, place: PageRef, finds: Sequence[FoundRecord]) -> bool:
@@ -254,101 +232,13 @@ def _mark_gone(connection: Connection, page_id: int, record_ids: Collection[int]
         connection.execute(update(records).where(left).values(to_settle=True))
 
 
-def _look_up(
-    connection: Connection, finds: Sequence[FoundRecord]
-) -> tuple[dict[int, dict[int, Record]], set[int]]:
-    """Return the stored records under each key, and the ids of those that had vanished."""
-    keys = {key for find in finds for key in find.keys}
-    by_key: dict[int, dict[int, Record]] = defaultdict(dict)
-    vanished = set()
-    for key, record_id, fields, has_vanished in read(connection, _KNOWN, {"keys": listed(keys)}):
-        by_key[key][record_id] = load_record(from_json(fields))
-        if has_vanished:
-            vanished.add(record_id)
-    return dict(by_key), vanished
-
-
-def _identify(
-    connection: Connection,
-    finds: Sequence[FoundRecord],
-    by_key: Mapping[int, Mapping[int, Record]],
-    before: Mapping[int, Record],
-) -> tuple[dict[int, list[FoundRecord]], list[FoundRecord]]:
-    """Split finds into the known, by their record's id, and the new.
-
-    A listing's entry that changed its name is new here. The settle stage pairs it with its old
-    record, once the whole listing shows that this one is missing.
-    """
-    known: dict[int, list[FoundRecord]] = {}
-    if not (by_key or before):
-        return known, list(finds)
-    namesakes = {key: Namesakes(stored) for key, stored in by_key.items()}
-
-    def profiled(find: FoundRecord) -> dict[int, Record]:
-        return {k: r for key in find.profile_keys for k, r in by_key.get(key, {}).items()}
-
-    def by_profile_and_name(find: FoundRecord) -> int | None:
-        alike = (k for k, r in profiled(find).items() if have_alike_names(r, find.record))
-        return next(alike, None)
-
-    def by_name(find: FoundRecord, seen_here: Collection[int] = ()) -> int | None:
-        others = namesakes.get(find.name_key)
-        return others.find(find.record, taken=known, seen_here=seen_here) if others else None
-
-    def by_profile(find: FoundRecord) -> int | None:
-        return next((k for k in profiled(find) if _may_be(connection, k, find.record)), None)
-
-    def by_page(find: FoundRecord) -> int | None:
-        if find.record.kind not in ("company", "profile"):
-            return None
-        ranks = {k: continuity(r, find.record) for k, r in before.items() if k not in known}
-        return max((k for k in ranks if ranks[k]), key=ranks.__getitem__, default=None)
-
-    def unnamed_by_page(find: FoundRecord) -> int | None:
-        return None if find.is_named else by_page(find)
-
-    # The surest evidence goes first, so that a changed record cannot take another's place.
-    steps: list[Callable[[FoundRecord], int | None]] = [
-        unnamed_by_page,
-        by_profile_and_name,
-        by_name,
-        by_profile,
-        partial(by_name, seen_here=before),
-        by_page,
-    ]
-    for step in steps:
-        new = []
-        for find in finds:
-            if record_id := step(find):
-                known.setdefault(record_id, []).append(find)
-            else:
-                new.append(find)
-        finds = new
-    return known, list(finds)
-
-
-def _may_be(connection: Connection, record_id: int, record: Record) -> bool:
-    """Whether a record with another name may be this one, whose profile URL it has.
-
-    A site may give the URL to another business. Only sightings of one kind are compared, because a
-    card and its profile often differ.
-    """
-    same_kind = (sightings.c.record_id == record_id) & (sightings.c.kind == record.kind)
-    earlier = list(
-        map(load_record, connection.scalars(select(sightings.c.fields).where(same_kind)))
-    )
-    return not earlier or any(
-        have_alike_names(old, record) or keeps_details(old, record) for old in earlier
-    )
-
-
 def _adds_values(sighted: Record, stored: Record) -> bool:
     return merge([stored, sighted]) != stored
 
 
 def _add_records(
     connection: Connection, place: PageRef, finds: Sequence[FoundRecord], final: bool
-) -> None:
+) -> dict[int, FoundRecord]:
     fields = [to_json(dump(find.record)) for find in finds]
     origin = place.site_id, place.run_id, not final
     rows = [
@@ -372,6 +262,7 @@ def _add_records(
     insert_rows(connection, sightings, sighted)
     keys = [(key, record_id) for record_id, find in added.items() for key in find.keys]
     insert_rows(connection, record_keys, keys)
+    return added
 
 
 def _update_sightings(

@@ -58,9 +58,8 @@ class _Judge:
         self._in_listings = {
             key for page in self._read.values() for key in page.shown & site.in_cards[page.id]
         }
-        self._on_new_pages = {
-            key for p in self._read.values() if (p.shows_since or 0) >= since_run for key in p.shown
-        }
+        self._new_pages = {p.id for p in self._read.values() if (p.shows_since or 0) >= since_run}
+        self._on_new_pages = {key for at in self._new_pages for key in self._read[at].shown}
         self._linked: set[int] = set()
         self._intact: set[int] = set(self._read)
         """The pages that still look as they did: they show records, or lead to some that do."""
@@ -169,8 +168,9 @@ class _Judge:
         """Return the silent pages that the rest of the site shows to have been moved or removed."""
         moved: set[int] = set()
         removed: set[int] = set()
+        entrances = self._entrances()
         for page in (self._site.pages[key] for key in self._silent):  # parents come first
-            if self._has_moved(page):
+            if self._has_moved(page) or page.id in entrances:
                 moved.add(page.id)
             elif self._is_removed(
                 page, is_orphaned=page.parent_id in moved or page.parent_id in removed
@@ -190,6 +190,20 @@ class _Judge:
         if target.id in self._read and (page.id not in self._linked or not page.is_listing):
             found |= page.missed & target.shown
         return 2 * len(found) > len(page.missed)
+
+    def _entrances(self) -> set[int | None]:
+        """Return the pages that led to new listing pages, if most missed records are on new pages.
+
+        Such a page was redesigned, even if most of its own records have left meanwhile.
+        """
+        site = self._site
+        missed = {key for page in site.sources for key in page.missed}
+        if 2 * len(missed & self._on_new_pages) <= len(missed):
+            return set()
+        new = {key for key in self._new_pages if self._read[key].is_listing}
+        seeds = (page for page in site.sources if page.is_seed and page.has_content)
+        leading = {page.id for page in seeds if not new.isdisjoint(site.links(page))}
+        return {self._read[key].parent_id for key in new} | leading
 
     def _is_removed(self, page: SitePage, *, is_orphaned: bool) -> bool:
         if not self._read:

@@ -12,12 +12,12 @@ from zstandard import decompress
 from whodoes.catalog.digests import key_of, name_key, profile_key
 from whodoes.catalog.evidence import mentions, store_evidence
 from whodoes.catalog.forgetting import Forgotten, learn
+from whodoes.catalog.identification import FoundRecord
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.redacting import FORGOTTEN_URL, NO_COPY
 from whodoes.catalog.schema import hosts, pages, record_keys, sites, urls
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sightings import (
-    FoundRecord,
     PageRef,
     StoredRecords,
     has_only_missed,

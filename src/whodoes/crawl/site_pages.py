@@ -129,6 +129,17 @@ class SitePages:
         """The pages that records rest on, the oldest first."""
         return [page for _, page in sorted(self.pages.items()) if page.kinds]
 
+    def unconfirmed(self) -> set[int]:
+        """Return the records that rest on pages which failed, are queued or have missed them."""
+        resting = {key for page in self.sources for key in page.shown | page.missed}
+        listed = {key for keys in self.in_cards.values() for key in keys}
+        return resting - {
+            key
+            for page in self.sources
+            for key in (page.shown if page.has_content else ())
+            if key not in listed or key in self.in_cards[page.id]
+        }
+
     def target(self, page: SitePage) -> SitePage:
         """Return the page at the end of a URL's redirects, as far as they stay on the site."""
         passed = set()

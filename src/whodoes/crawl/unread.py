@@ -152,7 +152,8 @@ def requeue_unread(connection: Connection, run_id: int) -> None:
 def requeue_older_listings(connection: Connection, run_id: int) -> bool:
     """Queue the listing pages that an earlier run read, where a business is missing from the rest.
 
-    It may have moved to one of them since. Return whether any page was queued.
+    It may have moved to one of them since. They are also queued where a new record is held, since
+    one of them may have lost it under its old name. Return whether any page was queued.
     """
     run = connection.execute(select(runs).where(runs.c.id == run_id)).one()
     other = sightings.alias()
@@ -162,19 +163,22 @@ def requeue_older_listings(connection: Connection, run_id: int) -> bool:
         ~other.c.gone,
         other.c.missed_since.is_(None),
     )
+    ours = records.c.site_id.in_(select(boundaries.c.site_id).filter_by(run_id=run_id))
     missing = (
         select(records.c.site_id, func.max(sightings.c.missed_since))
         .join_from(sightings, records)
-        .where(sightings.c.missed_since.is_not(None), sightings.c.kind == "card", ~is_shown)
-        .where(records.c.site_id.in_(select(boundaries.c.site_id).filter_by(run_id=run_id)))
+        .where(sightings.c.missed_since.is_not(None), sightings.c.kind == "card", ~is_shown, ours)
         .group_by(records.c.site_id)
     )
+    held = select(records.c.site_id, func.max(runs.c.started_at)).join_from(records, runs)
+    held = held.where(records.c.held, ours).group_by(records.c.site_id)
+    noticed = {key: at for query in (held, missing) for key, at in connection.execute(query)}
     has_cards = exists().where(sightings.c.page_id == urls.c.id, sightings.c.kind == "card")
     is_limited = any(map(run.settings.get, ("max_pages", "max_pages_per_site", "max_time")))
     older: list[int] = []
-    for site_id, missed_at in connection.execute(missing).all():
+    for site_id, noticed_at in noticed.items():
         # A check that is made in many short runs would otherwise never end.
-        before = min(run.started_at, missed_at) if is_limited else run.started_at
+        before = min(run.started_at, noticed_at) if is_limited else run.started_at
         listings = select(urls.c.id).where(_on_sites([site_id]), urls.c.state.in_(_HAS_CONTENT))
         older += connection.scalars(listings.where(has_cards, urls.c.checked_at < before))
     requeue(connection, among(urls.c.id, older))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, exists, func, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.records import as_sighted, rebuild_records, retract_records
-from whodoes.catalog.renames import restore_renamed
+from whodoes.catalog.renames import hold_renamed, restore_renamed
 from whodoes.catalog.runs import chain_of
 from whodoes.catalog.schema import (
     hosts,
@@ -34,6 +34,7 @@ MIN_DAYS = 14
 
 _BATCH = 100
 _is_missed = sightings.c.missed_since.is_not(None)
+_HOLDING = select(records.c.site_id).where(records.c.held).distinct()
 
 
 def settle(catalog: Catalog, run_id: int) -> None:
@@ -60,6 +61,9 @@ def settle(catalog: Catalog, run_id: int) -> None:
             left = select(records.c.id).where(records.c.to_settle, records.c.site_id == site_id)
             leaving = set(connection.scalars(left.where(~shown)))
             restore_renamed(connection, site_id, run_id, since_run, leaving, ())
+            if connection.scalar(_HOLDING.where(records.c.site_id == site_id)):
+                unconfirmed = SitePages(connection, site_id, has_moved=False).unconfirmed()
+                hold_renamed(connection, site_id, run_id, since_run, unconfirmed)
     _rebuild_queued(catalog, run_id)
 
 
@@ -69,8 +73,9 @@ def _revisited_sites(
     """Return the run's sites on which a page with records may have been requested again."""
     settings = connection.execute(select(runs.c.settings).where(runs.c.id == run_id)).scalar_one()
     ours = select(records.c.site_id).where(among(records.c.site_id, roles)).distinct()
+    holding = roles.keys() & set(connection.scalars(_HOLDING))
     if settings.get("refresh"):
-        return set(connection.scalars(ours.where(records.c.first_run_id < run_id)))
+        return {*connection.scalars(ours.where(records.c.first_run_id < run_id)), *holding}
     missed = ours.where(records.c.id.in_(select(sightings.c.record_id).where(_is_missed)))
     doubted = select(hosts.c.site_id).select_from(urls.join(hosts).join(pages))
     doubted = doubted.where(
@@ -78,7 +83,7 @@ def _revisited_sites(
         urls.c.id.in_(select(unread_pages.c.url_id).where(unread_pages.c.latest)),
     )
     moved = (site_id for site_id, role in roles.items() if role is None)
-    return {*connection.scalars(missed), *connection.scalars(doubted.distinct()), *moved}
+    return {*connection.scalars(missed), *connection.scalars(doubted.distinct()), *moved, *holding}
 
 
 def _settle_site(
@@ -112,6 +117,10 @@ def _settle_site(
     for value, ids in ((True, delisted - site.delisted), (False, site.delisted - delisted)):
         connection.execute(update(records).where(among(records.c.id, ids)).values(delisted=value))
         changed |= ids
+    if dropped := overdue & verdict.unsure:
+        restore_renamed(connection, site_id, run_id, since_run, dropped, ())
+    unconfirmed = site.unconfirmed() - verdict.leaving - delisted - overdue - changed
+    hold_renamed(connection, site_id, run_id, since_run, unconfirmed | verdict.unsure - overdue)
     ordered = sorted(changed | overdue)
     for start in range(0, len(ordered), _BATCH):
         rebuild_records(connection, ordered[start : start + _BATCH], run_id)

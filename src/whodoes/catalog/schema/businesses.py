@@ -39,6 +39,7 @@ records = Table(
     required("to_merge", Boolean, "1"),
     required("to_index", Boolean, "1"),
     required("delisted", Boolean, "0"),  # it has left the listing, though its profile may remain
+    required("held", Boolean, "0"),  # it is new, but may be a renamed record. Also `vanished`
     required("probability", Double, "1"),  # that it is a business, as its site was last judged
     required("doubtful", Boolean, "0"),  # a page shows it, but it is improbable. Also `vanished`
     Column("judged", Json),  # a company as its whole site shows it; stands in for its sightings
@@ -53,6 +54,7 @@ partial_index(
 )
 
 partial_index("ix_records_doubtful", records.c.probability, where=records.c.doubtful == true())
+partial_index("ix_records_held", records.c.site_id, where=records.c.held == true())
 
 blocks = Table(  # derived: digests of contact details, to find a record's duplicates on any site
     "blocks",

@@ -47,6 +47,9 @@ def _upgrade_frontier() -> None:
 def _upgrade_businesses() -> None:
     """Records, sightings and changes, and the pages that a run could not read."""
     op.add_column("records", required("delisted", sa.Boolean, "0"))
+    op.add_column("records", required("held", sa.Boolean, "0"))
+    [held] = (index for index in records.indexes if index.name == "ix_records_held")
+    held.create(op.get_bind())
     for added in (
         required("kind", SortedText, "card"),
         required("first_run_id", Id, "0"),
