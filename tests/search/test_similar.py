@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.documents import read, wsdl
 from whodoes import Record, cluster_catalog, copy_catalog, find_similar, import_pages
+from whodoes.catalog import Catalog
 from whodoes.errors import UsageError
+from whodoes.search.similar.stored import cluster_ids, read_clusters
 
 SERVICES = [
     ("BookAuthor", ["book"], ["author"]),
@@ -97,3 +99,18 @@ def test_the_commands(db, work, cli, tmp_path):
     assert sorted(json.loads(line)["id"] for line in found) == twins["record_ids"]
     cli("forget", twins["record_ids"][0], "--yes")
     assert work.sql("SELECT label FROM clusters") == [("BookAuthor",)]
+
+
+def test_a_cluster_is_described_by_its_members_as_they_are_now(db, work):
+    def described():
+        with Catalog(db) as catalog, catalog.reading() as connection:
+            return read_clusters(connection, cluster_ids(connection, "group"))
+
+    books, towing, ferries = cluster_catalog(db, groups=3)
+    assert books.concept_id is None
+    assert towing.examples[-1] == "Night Owl"
+    work.sql("UPDATE records SET vanished = true WHERE name LIKE 'Hook%'")
+    work.sql("DELETE FROM matches WHERE record_id = ?", ferries.record_ids[0])
+    _, ferries, towing = described()
+    assert (towing.examples, len(towing.record_ids), towing.matched) == (("Night Owl",), 1, 1)
+    assert (ferries.matched, ferries.concept_id) == (1, None)

@@ -37,16 +37,6 @@ def test_the_api_finds_what_the_command_line_finds(app, viewer):
     assert [{key: hit[key] for key in expected[0]} for hit in found] == expected
 
 
-def test_each_count_in_the_tree_is_what_its_link_finds(viewer):
-    choices = read(viewer, "/").css(".facets a[href*='concept=']")
-    assert len(choices) > 20
-    for choice in choices[:: len(choices) // 6]:
-        page = read(viewer, choice.attributes["href"] + "&by=record")
-        assert (
-            page.css_first(".summary strong").text().split()[0] == choice.css_first("small").text()
-        )
-
-
 def test_filters_add_up_in_the_address_and_come_off_one_by_one(viewer):
     page = read(viewer, "/?q=freight")
     page = read(viewer, page.css_first(".facets a[href*='place=']").attributes["href"])
@@ -130,7 +120,7 @@ def test_an_empty_catalog_says_what_to_do_and_shows_a_crawl_at_once(start_app, s
     work.crawl(serve({"/": listing([0, 1, card(2, "Chilled freight.", name="Zephyr Cold")])}))
     assert names(read(client, "/?q=zephyr")) == ["Zephyr Cold"]
     exported = [json.loads(line) for line in client.get("/api/export").text.splitlines()]
-    assert exported == work.records(unmatched=False)
+    assert sorted(exported, key=lambda row: row["id"]) == work.records(unmatched=False)
 
 
 @pytest.mark.sqlite

@@ -87,9 +87,9 @@ def cluster(
         for each in found[:_MAX_SHOWN]:
             say(f"{each.label}  cluster {each.id}")
             sizes = f"{count(len(each.record_ids), 'record')}, {each.matched:,} matched"
-            paragraph(f"{sizes}. Nearest concept: {each.concept_label or 'none'}")
+            paragraph(f"{sizes}. Shared concept: {each.concept_label or 'none'}")
             paragraph("; ".join(each.examples), lines=2)
             say()
         rest = f" The largest {_MAX_SHOWN} are shown; --json has all." if found[_MAX_SHOWN:] else ""
         say(f"Stored {count(len(found), 'cluster')}.{rest} To list the first:")
-        say(f"    {command(f'search --in-cluster {found[0].id} --all', db)}")
+        say(f"    {command(f'search --in-cluster {found[0].id}', db)}")

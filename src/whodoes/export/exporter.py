@@ -1,7 +1,7 @@
 """What an exporter is, and the selection of records that it is given."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import BinaryIO, Literal
@@ -14,6 +14,7 @@ from whodoes.catalog.entries import count_where, entries_where, read_entries
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.providers.queries import count_providers, providers_where, read_providers
 from whodoes.catalog.schema import runs
+from whodoes.search.branches import BranchChoice
 
 By = Literal["record", "provider"]
 
@@ -31,8 +32,13 @@ class Selection:
     page_condition: ColumnElement[bool]
     order: Sequence[int] | None = None
     """All the records that meet the condition, if they are not to be sorted by id."""
+    branch: BranchChoice = field(default_factory=BranchChoice)
+    """Which of several addresses a business is listed by."""
 
     def __iter__(self) -> Iterator[Entry | Provider]:
+        return map(self.branch.applied_to, self._stored())
+
+    def _stored(self) -> Iterator[Entry | Provider]:
         if self.order is not None:
             return self._in_order(self.order)
         if self.by == "record":

@@ -15,6 +15,7 @@ from whodoes.errors import CatalogError, Command, UsageError, unknown_name
 from whodoes.export.exporter import By, Selection
 from whodoes.export.registry import EXPORTERS, format_of
 from whodoes.files import replacing
+from whodoes.search.branches import BranchChoice
 from whodoes.search.filters import Filters, page_condition, record_condition, shows
 from whodoes.search.index import update_index
 
@@ -46,17 +47,24 @@ def export_catalog(
 
 
 def write_export(
-    catalog: Catalog, file: BinaryIO, name: str, by: By, chosen: Filters | Sequence[int]
+    catalog: Catalog,
+    file: BinaryIO,
+    name: str,
+    by: By,
+    chosen: Filters | Sequence[int],
+    branch: BranchChoice | None = None,
 ) -> int:
     """Write with one of `EXPORTERS`. Records that are chosen by their ids keep that order."""
     _catch_up(catalog, index=isinstance(chosen, Filters) and bool(chosen.place))
     with catalog.reading() as connection:
         if isinstance(chosen, Filters):
             conditions = record_condition(connection, chosen), page_condition(connection, chosen)
-            selection = Selection(connection, by, *conditions)
+            selection = Selection(connection, by, *conditions, branch=BranchChoice.of("", chosen))
         else:
             is_chosen = among(records.c.id, chosen)
-            selection = Selection(connection, by, is_chosen, shows(is_chosen), chosen)
+            selection = Selection(
+                connection, by, is_chosen, shows(is_chosen), chosen, branch or BranchChoice()
+            )
         return EXPORTERS[name].write(selection, file)
 
 

@@ -1,6 +1,11 @@
-"""Facets: counts of the hits by concept, place, site and score."""
+"""Facets: counts of the hits by concept, place, site and score.
+
+Each count is what the same search finds with that value as its filter. So a value never widens a
+filter that is already set.
+"""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from typing import Any
@@ -8,12 +13,15 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, select
 
+from whodoes.catalog import Entry
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.schema import sites
+from whodoes.catalog.serialization import dump
+from whodoes.search.filters import Filters, concept_ids, place_words
 from whodoes.search.fulltext import Ids
 from whodoes.search.shards import towns_of
 from whodoes.search.snapshot import Snapshot
-from whodoes.search.words import split_words
+from whodoes.search.words import has_words, record_texts, split_words
 
 MAX_VALUES = 20
 """The most values in the place facet and in the site facet."""
@@ -27,6 +35,8 @@ class FacetValue:
     """The filter value that selects these records."""
     label: str
     records: int
+    providers: int | None = None
+    """How many providers those records make. Set only if the search counts its providers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,66 +54,139 @@ class Facets:
         return asdict(self)
 
 
-def count_hits(connection: Connection, snapshot: Snapshot, ids: Ids) -> Facets:
-    return Facets(
-        _concepts(snapshot, ids),
-        _places(connection, snapshot, ids),
-        _sites(connection, snapshot, ids),
-        _scores(snapshot, ids),
-    )
+class FacetCounter:
+    """Counts the hits `ids` in the snapshot, and the `doubtful` hits, which it does not hold.
+
+    `owners` maps each hit to its provider, if providers are to be counted too.
+    """
+
+    def __init__(
+        self,
+        connection: Connection,
+        snapshot: Snapshot,
+        filters: Filters,
+        ids: Ids,
+        doubtful: Sequence[Entry],
+        owners: Mapping[int, int] | None,
+    ) -> None:
+        self._connection, self._snapshot, self._filters = connection, snapshot, filters
+        self._ids, self._doubtful, self._owners = ids, doubtful, owners
+        self._is_hit = snapshot.mask_of(ids)
+        self._chosen = concept_ids(snapshot.ontology, filters)
+
+    def facets(self) -> Facets:
+        return Facets(self._concepts(), self._places(), self._sites(), self._scores())
+
+    def _concepts(self) -> tuple[FacetValue, ...]:
+        snapshot, least = self._snapshot, self._filters.min_score or -np.inf
+        ontology = snapshot.ontology
+        of_doubtful = defaultdict(list)
+        for entry in self._doubtful:
+            for match in entry.matches:
+                if match.score >= least:
+                    of_doubtful[match.concept_id].append(entry.id)
+        below: dict[str, list[Ids]] = defaultdict(list)
+        doubtful_below: dict[str, set[int]] = defaultdict(set)
+        for matched in ontology:
+            members = snapshot.records_in(matched.id, self._filters.min_score)
+            if (members := members[self._is_hit[members]]).size or matched.id in of_doubtful:
+                for concept in (matched, *ontology.ancestors(matched.id)):
+                    below[concept.id].append(members)
+                    doubtful_below[concept.id].update(of_doubtful.get(matched.id, ()))
+        return _largest_first(
+            self._value(key, ontology[key].label, self._distinct(parts), doubtful_below[key])
+            for key, parts in below.items()
+            if key in self._chosen or not self._chosen
+        )
+
+    def _distinct(self, parts: list[Ids]) -> Ids:
+        if len(parts) == 1:
+            return parts[0]
+        return np.flatnonzero(self._snapshot.mask_of(np.concatenate(parts)))
+
+    def _places(self) -> tuple[FacetValue, ...]:
+        """The towns are those of the hits' offices. The filter also reads the area served."""
+        texts = {entry.id: record_texts(dump(entry.record))[2] for entry in self._doubtful}
+        values = []
+        for town in filter(split_words, self._towns()):
+            words = place_words(value := _narrowed(self._filters.place, town))
+            there = self._is_hit & self._snapshot.at_place(self._connection, words)
+            doubtful = [key for key, text in texts.items() if has_words(text, words)]
+            values.append(self._value(value, town, np.flatnonzero(there), doubtful))
+        return _largest_first(values)
+
+    def _towns(self) -> list[str]:
+        """Return the towns in which the most hits have an office."""
+        snapshot = self._snapshot
+        offices = snapshot.offices[self._is_hit[snapshot.offices["record"]]]
+        ids = self._ids[snapshot.towns[self._ids] > 0]
+        doubtful = [(e.id, town) for e in self._doubtful for town in towns_of(e.record)]
+        others = np.concatenate([offices, np.array(doubtful, offices.dtype)])
+        digests = np.concatenate([snapshot.towns[ids], others["town"]])
+        ids = np.concatenate([ids, others["record"]])
+        towns, sizes = np.unique(digests, return_counts=True)
+        largest = towns[np.argsort(-sizes, kind="stable")[:MAX_VALUES]].tolist()
+        # The snapshot holds only a digest of each town, so read one of its records for the name.
+        samples = [int(ids[np.argmax(digests == town)]) for town in largest]
+        names: dict[int, str] = {}
+        for entry in read_entries(self._connection, samples):
+            names = towns_of(entry.record) | names
+        return [names.get(town, "") for town in largest]
+
+    def _sites(self) -> tuple[FacetValue, ...]:
+        own = self._snapshot.sites[self._ids]
+        sizes = np.bincount(own)
+        largest = [int(n) for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES] if sizes[n]]
+        query = select(sites.c.name, sites.c.id).where(sites.c.id.in_(largest))
+        found = {name: self._ids[own == key] for name, key in self._connection.execute(query)}
+        doubtful = defaultdict(list)
+        for entry in self._doubtful:
+            doubtful[entry.site].append(entry.id)
+        if len(largest) < MAX_VALUES:  # so any other site has only doubtful hits
+            found = dict.fromkeys(doubtful, self._ids[:0]) | found
+        values = (self._value(name, name, ids, doubtful[name]) for name, ids in found.items())
+        return _largest_first(values)[:MAX_VALUES]
+
+    def _scores(self) -> tuple[FacetValue, ...]:
+        best = self._snapshot.best_scores_in(self._chosen)[self._ids]
+
+        def reaches(least: float) -> Callable[[Entry], bool]:
+            return lambda entry: any(
+                match.score >= least and (match.concept_id in self._chosen or not self._chosen)
+                for match in entry.matches
+            )
+
+        steps = dict.fromkeys(max(least, self._filters.min_score or 0) for least in _SCORES)
+        values = [
+            self._value(
+                str(least).removesuffix(".0"),
+                f"{least:g} or more",
+                self._ids[best >= least],
+                [entry.id for entry in filter(reaches(least), self._doubtful)],
+            )
+            for least in steps
+        ]
+        pairs = pairwise([FacetValue("", "", 0), *values])
+        return tuple(value for above, value in pairs if value.records > above.records)
+
+    def _value(self, value: str, label: str, ids: Ids, doubtful: Iterable[int]) -> FacetValue:
+        others = list(doubtful)
+        providers = None
+        if self._owners is not None:
+            providers = len({self._owners.get(key, key) for key in (*ids.tolist(), *others)})
+        return FacetValue(value, label, len(ids) + len(others), providers)
 
 
-def _concepts(snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
-    ontology, is_hit = snapshot.ontology, snapshot.mask_of(ids)
-    below = defaultdict(list)
-    for leaf in ontology.leaves:
-        members = snapshot.records_in(leaf.id)
-        if (members := members[is_hit[members]]).size:
-            for concept in (leaf, *ontology.ancestors(leaf.id)):
-                below[concept.id].append(members)
-    counts = [
-        FacetValue(key, ontology[key].label, _distinct(snapshot, parts))
-        for key, parts in below.items()
-    ]
-    return tuple(sorted(counts, key=lambda count: (-count.records, count.label)))
+def _narrowed(place: str | None, town: str) -> str:
+    """Return a place filter that asks for a town as well as for what it asked before."""
+    if not place:
+        return town
+    before, added = set(split_words(place)), set(split_words(town))
+    return place if added <= before else town if before <= added else f"{town}, {place}"
 
 
-def _distinct(snapshot: Snapshot, parts: list[Ids]) -> int:
-    if len(parts) == 1:
-        return len(parts[0])
-    return int(np.count_nonzero(snapshot.mask_of(np.concatenate(parts))))
-
-
-def _places(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
-    """A record counts once in each town where it has an office."""
-    offices = snapshot.offices[snapshot.mask_of(ids)[snapshot.offices["record"]]]
-    ids = ids[snapshot.towns[ids] > 0]
-    digests = np.concatenate([snapshot.towns[ids], offices["town"]])
-    ids = np.concatenate([ids, offices["record"]])
-    towns, sizes = np.unique(digests, return_counts=True)
-    largest = np.argsort(-sizes, kind="stable")[:MAX_VALUES]
-    # The snapshot holds only a digest of each town, so read one of its records for the name.
-    samples = [int(ids[np.argmax(digests == towns[n])]) for n in largest]
-    names: dict[int, str] = {}
-    for entry in read_entries(connection, samples):
-        names = towns_of(entry.record) | names
-    named = [(names.get(int(towns[n]), ""), int(sizes[n])) for n in largest]
-    return tuple(FacetValue(town, town, size) for town, size in named if split_words(town))
-
-
-def _sites(connection: Connection, snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
-    sizes = np.bincount(snapshot.sites[ids])
-    largest = [int(n) for n in np.argsort(-sizes, kind="stable")[:MAX_VALUES] if sizes[n]]
-    query = select(sites.c.id, sites.c.name).where(sites.c.id.in_(largest))
-    names = {row.id: row.name for row in connection.execute(query)}
-    return tuple(FacetValue(names[key], names[key], int(sizes[key])) for key in largest)
-
-
-def _scores(snapshot: Snapshot, ids: Ids) -> tuple[FacetValue, ...]:
-    best = snapshot.best_scores[ids]
-    sizes = [0, *(int(np.count_nonzero(best >= least)) for least in _SCORES)]
+def _largest_first(values: Iterable[FacetValue]) -> tuple[FacetValue, ...]:
+    found = (value for value in values if value.records)
     return tuple(
-        FacetValue(f"{least:g}", f"{least:g} or more", size)
-        for least, (above, size) in zip(_SCORES, pairwise(sizes), strict=True)
-        if size > above
+        sorted(found, key=lambda value: (-(value.providers or value.records), value.label))
     )

@@ -19,11 +19,13 @@ from whodoes.catalog.schema import (
     sites,
     urls,
 )
+from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.crawl.ids import stored_site
 from whodoes.errors import Command, UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
+from whodoes.search.contacts import contacts_in
 from whodoes.search.fulltext import records_at
 from whodoes.search.words import MAX_WORDS, has_words, key_words, record_texts, split_words
 from whodoes.urls import resolve
@@ -42,9 +44,9 @@ class Filters:
     min_score: float | None = None
     """The minimum score of a match. If `concepts` is set, the match must be with one of them."""
     shortlisted: bool = False
-    """Whether only the providers on the shortlist count."""
+    """Whether only the providers on the shortlist count, even unmatched or doubtful ones."""
     cluster: int | None = None
-    """The id of a stored cluster."""
+    """The id of a stored cluster, whose unmatched members count too."""
     include_unmatched: bool = False
     """Whether records that match no concept count too."""
     include_doubtful: bool = False
@@ -55,7 +57,13 @@ class Filters:
     def __post_init__(self) -> None:
         names = [self.concepts] if isinstance(self.concepts, str) else self.concepts
         object.__setattr__(self, "concepts", tuple(names))
-        object.__setattr__(self, "include_doubtful", self.include_doubtful or self.only_doubtful)
+        if self.shortlisted or self.cluster is not None:
+            object.__setattr__(self, "include_unmatched", True)
+        if self.shortlisted or self.only_doubtful:
+            object.__setattr__(self, "include_doubtful", True)
+
+    def without_facets(self) -> "Filters":
+        return replace(self, concepts=(), place=None, site=None, min_score=None)
 
 
 def record_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
@@ -72,10 +80,10 @@ def record_condition(connection: Connection, filters: Filters) -> ColumnElement[
 def doubtful_records(
     connection: Connection, filters: Filters, query: str = "", most: int | None = None
 ) -> dict[int, float]:
-    """Return the doubtful records that have all the query's words, with their probabilities.
+    """Return the doubtful records that have the query's words or contacts, with probabilities.
 
     They are in no index, so the texts of the `most` likeliest are searched here. One that is too
-    improbable to be listed is still found by its whole name, for a request for removal.
+    improbable to be listed is found by its whole name or a contact, for a request for removal.
     """
     wanted, there = key_words(query), place_words(filters.place) if filters.place else []
     if query.strip() and not wanted:
@@ -84,11 +92,13 @@ def doubtful_records(
     rows = select(records.c.id, records.c.probability, records.c.fields, is_doubtful)
     rows = rows.where(records.c.doubtful == true() if wanted else is_doubtful, passing)
     rows = rows.order_by(records.c.probability.desc(), records.c.id).limit(most)
-    found = {}
+    found, contacts = {}, contacts_in(query)
     for record_id, probability, fields, is_listed in connection.execute(rows):
-        if is_listed or key_words(fields.get("name", "")) == wanted:
+        has_contact = contacts and any(c.belongs_to(load_record(fields)) for c in contacts)
+        if is_listed or has_contact or key_words(fields.get("name", "")) == wanted:
             name, about, place = record_texts(fields)
-            if has_words(f"{name} {about} {place}", wanted) and has_words(place, there):
+            fits = has_contact or has_words(f"{name} {about} {place}", wanted)
+            if fits and has_words(place, there):
                 found[record_id] = probability
     return found
 

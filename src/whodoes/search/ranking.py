@@ -83,6 +83,23 @@ def top_with_pagerank(connection: Connection, ids: Ids, scores: Matrix, number: 
     return [*head[order].tolist(), *best[len(head) : number].tolist()][:number]
 
 
+def rank_by_mention(
+    connection: Connection, snapshot: Snapshot, query: str, allowed: Mask
+) -> Ranked:
+    """Return the records that mention a contact in their text, or are named like it."""
+    scores = np.zeros(snapshot.size, np.float32)
+    scores[snapshot.records_with(connection, [query[:MAX_QUERY]])] = 1
+    scores[snapshot.names == name_digest(query)] = _NAME
+    return Ranked(np.flatnonzero(allowed & (scores > 0)), scores, Expansion())
+
+
+def led_by(ranked: Ranked, ids: Ids) -> Ranked:
+    """Return the hits with these records added before all others."""
+    scores = ranked.scores.copy()
+    scores[ids] = scores[ids].clip(0) + 2 * _NAME
+    return Ranked(np.union1d(ranked.ids, ids), scores, ranked.expansion)
+
+
 class Query:
     """One query, spell-corrected and expanded, to be ranked against a snapshot."""
 
@@ -118,7 +135,11 @@ class Query:
             phrases=concept_labels.phrases(self._label_matches),
         )
 
-    def rank(self, allowed: Mask) -> Ranked:
+    def rank(self, scope: Mask, allowed: Mask) -> Ranked:
+        """Decide what is a hit among the records in `scope`, and return those that are `allowed`.
+
+        If the facets' filters had a say in what is a hit, their counts would not hold.
+        """
         snapshot = self._snapshot
         words = self._word_scores()
         concepts = snapshot.spread(self._concept_labels.with_descendants(self._concepts))
@@ -136,21 +157,29 @@ class Query:
         scores[named] += _NAME
         hits[named] = True
 
-        ids = np.flatnonzero(allowed)
+        ids = np.flatnonzero(scope)
         head = top_with_pagerank(self._connection, ids, scores, DEPTH)
         head = list(dict.fromkeys([*head, *top(ids, rough, DEPTH // 4).tolist()]))
         cosines = self._cosines(head)
         scores[head] += _EMBEDDING * (cosines - rough[head])
         hits[head] |= cosines >= np.where(words[head] > 0, _HIT_COSINE_WITH_WORD, _HIT_COSINE)
 
-        hits &= allowed
+        hits &= scope
         best = scores[head].max(initial=0, where=hits[head]) % _NAME
         hits &= scores >= _MIN_SHARE_OF_BEST * best
+        hits &= allowed
+        first = head[:DEPTH]
+        if not np.array_equal(scope, allowed):
+            first = top(np.flatnonzero(hits), scores, DEPTH).tolist()
+            if more := sorted(set(first).difference(head)):
+                scores[more] += _EMBEDDING * (self._cosines(more) - rough[more])
+                head += more
+            scores[first] = scores[first].clip(0)
         # Keep approximate scores below those that were computed exactly.
         approximate = hits.copy()
         approximate[head] = False
         if approximate.any():
-            floor = scores[head[:DEPTH]].min(initial=scores.max(), where=hits[head[:DEPTH]])
+            floor = scores[first].min(initial=scores.max(), where=hits[first])
             scores[approximate] -= max(0, scores[approximate].max() - floor)
         return Ranked(np.flatnonzero(hits), scores, self.expansion)
 

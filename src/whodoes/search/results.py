@@ -14,6 +14,7 @@ from whodoes.catalog.schema import records
 from whodoes.catalog.serialization import dump
 from whodoes.catalog.sql import among
 from whodoes.model import Record
+from whodoes.search.branches import BranchChoice
 from whodoes.search.expansion import Expansion
 from whodoes.search.facets import Facets
 from whodoes.search.index import text_of
@@ -51,21 +52,23 @@ class Results(Generic[Found]):
 
 
 def record_hits(
-    connection: Connection, ranked: Ranked, window: slice, words: list[str]
+    connection: Connection, ranked: Ranked, window: slice, words: list[str], branch: BranchChoice
 ) -> Iterator[Hit[Entry]]:
     ids = top_with_pagerank(connection, ranked.ids, ranked.scores, window.stop)[window]
     for entry in read_entries(connection, ids):
-        yield Hit(entry, _relevance(ranked, entry.id), _snippet(entry.record, words))
+        yield Hit(
+            branch.applied_to(entry), _relevance(ranked, entry.id), _snippet(entry.record, words)
+        )
 
 
 def provider_hits(
-    connection: Connection, ranked: Ranked, window: slice, words: list[str]
+    connection: Connection, ranked: Ranked, window: slice, words: list[str], branch: BranchChoice
 ) -> Iterator[Hit[Provider]]:
     best_records = _best_records(connection, ranked, window.stop)
     for provider in read_providers(connection, list(best_records.values())[window]):
         key = best_records[provider.id]
         best = next((e.record for e in provider.entries if e.id == key), provider.record)
-        yield Hit(provider, _relevance(ranked, key), _snippet(best, words))
+        yield Hit(branch.applied_to(provider), _relevance(ranked, key), _snippet(best, words))
 
 
 def _relevance(ranked: Ranked, record_id: int) -> float:

@@ -1,7 +1,7 @@
 """The entry points of search: `Searcher` and `search_catalog`."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,22 +11,30 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog, Entry
-from whodoes.catalog.entries import entries_where, is_live
+from whodoes.catalog.entries import entries_where, is_live, read_entries
 from whodoes.catalog.properties import get_property, stored_ontology
 from whodoes.catalog.providers import Provider
-from whodoes.catalog.providers.queries import OWNER, count_providers
+from whodoes.catalog.providers.queries import OWNER
 from whodoes.catalog.schema import records, shards
 from whodoes.catalog.serialization import dump
 from whodoes.catalog.sql import among
 from whodoes.errors import CatalogError, UsageError, unknown_name
 from whodoes.ontology import Ontology
 from whodoes.search import pages
+from whodoes.search.branches import BranchChoice
+from whodoes.search.contacts import contacts_in, without
 from whodoes.search.expansion import SYNONYM, ConceptLabels, Expansion
-from whodoes.search.facets import count_hits
-from whodoes.search.filters import Filters, doubtful_records, page_condition, record_condition
+from whodoes.search.facets import FacetCounter
+from whodoes.search.filters import (
+    Filters,
+    concept_ids,
+    doubtful_records,
+    page_condition,
+    record_condition,
+)
 from whodoes.search.index import text_of, update_index_if_writable, warn_of_unclassified
 from whodoes.search.pages import PageText
-from whodoes.search.ranking import Query, Ranked, top_with_pagerank
+from whodoes.search.ranking import Query, Ranked, led_by, rank_by_mention, top_with_pagerank
 from whodoes.search.results import Found, Hit, Results, provider_hits, record_hits
 from whodoes.search.scan_ranking import INDEXED, RANKINGS
 from whodoes.search.shards import load_shards
@@ -34,7 +42,7 @@ from whodoes.search.snapshot import Snapshot
 from whodoes.search.snippets import snippet
 from whodoes.search.words import MAX_QUERY, key_words
 
-_MAX_COUNTED = 2000
+_MAX_COUNTED = 5000
 """Providers are counted only for up to this many records, which keeps it quick."""
 _MAX_DOUBTFUL = 2000
 """Where a search has other hits, only so many doubtful records are searched for its notice."""
@@ -131,7 +139,7 @@ class Searcher:
 
     def _search(
         self,
-        read: Callable[[Connection, Ranked, slice, list[str]], Iterator[Hit[Found]]],
+        read: Callable[[Connection, Ranked, slice, list[str], BranchChoice], Iterator[Hit[Found]]],
         query: str,
         filters: Filters,
         *,
@@ -145,17 +153,23 @@ class Searcher:
             sure = _rank(connection, snapshot, concept_labels, query, filters, ranking)
             most = _MAX_DOUBTFUL if len(sure.ids) and not filters.include_doubtful else None
             doubtful = doubtful_records(connection, filters, query, most)
+            apart = doubtful
             if read is provider_hits:
-                doubtful = _of_other_providers(connection, doubtful, sure)
+                apart = _of_other_providers(connection, doubtful, sure)
             ranked = _followed_by(sure, doubtful) if filters.include_doubtful else sure
             expansion = replace(sure.expansion, missing=()) if doubtful else sure.expansion
-            words = _highlighted_words(query, expansion)
-            hits = list(read(connection, ranked, slice(offset, offset + limit), words))
-            counted = count_hits(connection, snapshot, sure.ids) if counts else None
-            providers = None
-            if counts and read is provider_hits and len(ranked.ids) <= _MAX_COUNTED:
-                providers = count_providers(connection, among(records.c.id, ranked.ids.tolist()))
-            return Results(hits, len(ranked.ids), expansion, counted, providers, len(doubtful))
+            words, branch = _highlighted_words(query, expansion), BranchChoice.of(query, filters)
+            hits = list(read(connection, ranked, slice(offset, offset + limit), words, branch))
+            results = Results(hits, len(ranked.ids), expansion, doubtful=len(apart))
+            if not counts:
+                return results
+            owners = None
+            if read is provider_hits and len(ranked.ids) <= _MAX_COUNTED:
+                owners = _owners(connection, ranked.ids.tolist())
+            shown = read_entries(connection, list(doubtful)) if filters.include_doubtful else []
+            facets = FacetCounter(connection, snapshot, filters, sure.ids, shown, owners).facets()
+            providers = None if owners is None else len(set(owners.values()))
+            return replace(results, counts=facets, providers=providers)
 
     @contextmanager
     def _reading(
@@ -217,11 +231,10 @@ def _rank(
 ) -> Ranked:
     if not query.strip():
         ids = np.flatnonzero(snapshot.passing(connection, filters))
-        return Ranked(ids, snapshot.best_scores.clip(0).astype(np.float32), Expansion())
+        best = snapshot.best_scores_in(concept_ids(snapshot.ontology, filters))
+        return Ranked(ids, best.clip(0).astype(np.float32), Expansion())
     if ranking == INDEXED:
-        return Query(connection, snapshot, concept_labels, query).rank(
-            snapshot.passing(connection, filters)
-        )
+        return _rank_indexed(connection, snapshot, concept_labels, query, filters)
     scan = RANKINGS[ranking]
     weights = scan.expand(query[:MAX_QUERY], concept_labels.ontology)
     scores = np.zeros(snapshot.size, np.float32)
@@ -229,6 +242,38 @@ def _rank(
         if entry.id < snapshot.size:
             scores[entry.id] = scan.score(weights, " ".join(text_of(dump(entry.record))[:2]))
     return Ranked(np.flatnonzero(scores), scores, Expansion(phrases=weights))
+
+
+def _rank_indexed(
+    connection: Connection,
+    snapshot: Snapshot,
+    concept_labels: ConceptLabels,
+    query: str,
+    filters: Filters,
+) -> Ranked:
+    """The records with a contact in the query come first, whether or not they match a concept."""
+    holders = {c: snapshot.records_with_contact(connection, c) for c in contacts_in(query)}
+    known = [contact for contact, ids in holders.items() if ids]
+    certain = [contact for contact, ids in holders.items() if ids or contact.kind != "domain"]
+    allowed = snapshot.passing(connection, filters)
+    if certain and not key_words(without(query, certain)):
+        ranked = rank_by_mention(connection, snapshot, query, allowed)
+    else:
+        wider = filters.without_facets()
+        scope = allowed if wider == filters else snapshot.passing(connection, wider)
+        words = Query(connection, snapshot, concept_labels, without(query, known))
+        ranked = words.rank(scope, allowed)
+    if not known:
+        return ranked
+    ids = np.unique([key for contact in known for key in holders[contact]])
+    is_allowed = snapshot.passing(connection, replace(filters, include_unmatched=True))
+    return led_by(ranked, ids[is_allowed[ids]])
+
+
+def _owners(connection: Connection, ids: Collection[int]) -> dict[int, int]:
+    return dict(
+        connection.execute(select(records.c.id, OWNER).where(among(records.c.id, ids))).all()
+    )
 
 
 def _followed_by(ranked: Ranked, doubtful: Mapping[int, float]) -> Ranked:
@@ -245,8 +290,7 @@ def _of_other_providers(
     connection: Connection, doubtful: dict[int, float], found: Ranked
 ) -> dict[int, float]:
     """Leave out the doubtful records whose provider is a hit through another record."""
-    query = select(records.c.id, OWNER).where(among(records.c.id, doubtful))
-    owners = dict(connection.execute(query).all())
+    owners = _owners(connection, doubtful)
     siblings = select(*records.c["id", "provider_id"]).where(
         is_live, among(records.c.provider_id, set(owners.values()))
     )

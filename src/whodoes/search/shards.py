@@ -3,17 +3,19 @@
 They are too slow to build during a crawl, so the first search that needs one builds it.
 """
 
+import io
 import logging
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any, Self
 
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
-from sqlalchemy import BigInteger, Connection, bindparam, select, update
+from sqlalchemy import BigInteger, Connection, Row, bindparam, select, update
 
 from whodoes.catalog import Catalog, sql
 from whodoes.catalog.entries import is_live
@@ -25,6 +27,7 @@ from whodoes.catalog.sql import among
 from whodoes.errors import CatalogError
 from whodoes.model import Record
 from whodoes.ontology import Ontology
+from whodoes.search.contacts import contact_keys
 from whodoes.search.embeddings import CODE_WORDS, MODEL, binary_codes, embed, embedded_terms
 from whodoes.search.index import text_of
 from whodoes.search.words import fold, split_words
@@ -44,8 +47,9 @@ SUMMARY = np.dtype(
 )
 MATCH = np.dtype([("record", "<u4"), ("concept", "<u4"), ("score", "<f8")])
 OFFICE = np.dtype([("record", "<u4"), ("town", "<u4")])
+CONTACT = np.dtype([("record", "<u4"), ("key", "<u4")])
 
-_VERSION = 3
+_VERSION = 4
 _QUIET_SHARDS = 10
 """Building more shards than this logs a notice."""
 
@@ -65,7 +69,24 @@ class Shard:
     """Its records' matches. Concepts are given by their position in the ontology."""
     packed_words: bytes
     offices: NDArray[np.void]
-    """Its records' further towns. They are stored after the summaries."""
+    """Its records' further towns."""
+    contacts: NDArray[np.void]
+    """The digests of its records' `contact_keys`."""
+
+    @classmethod
+    def stored(cls, row: Row[Any]) -> Self:
+        stream = io.BytesIO(row.summaries)
+        summaries, offices, contacts = (np.load(stream) for _ in range(3))
+        matched = np.frombuffer(row.matches, MATCH)
+        return cls(row.revision, summaries, matched, row.words, offices, contacts)
+
+    def columns(self) -> dict[str, bytes]:
+        """Return the values to store."""
+        stream = io.BytesIO()
+        for array in (self.summaries, self.offices, self.contacts):
+            np.save(stream, array)
+        matched = self.matches.tobytes()
+        return {"summaries": stream.getvalue(), "matches": matched, "words": self.packed_words}
 
     @property
     def words(self) -> list[str]:
@@ -96,13 +117,7 @@ def load_shards(
     """
     stamp = f"{_VERSION} {MODEL} {ontology.fingerprint}"
     loaded = {
-        row.number: Shard(
-            row.revision,
-            np.frombuffer(row.summaries, SUMMARY, SHARD_SIZE),
-            np.frombuffer(row.matches, MATCH),
-            row.words,
-            np.frombuffer(row.summaries[SHARD_SIZE * SUMMARY.itemsize :], OFFICE),
-        )
+        row.number: Shard.stored(row)
         for row in connection.execute(
             select(shards).where(shards.c.number.in_(revisions), shards.c.stamp == stamp)
         )
@@ -112,16 +127,12 @@ def load_shards(
         log.info("Preparing about %s records for search.", f"{round(new * SHARD_SIZE, -3):,}")
     positions = {concept.id: position for position, concept in enumerate(ontology)}
     for number in stale:
-        summaries, words, offices = _summarise(connection, number, held.get(number))
+        summaries, words, offices, contacts = _summarise(connection, number, held.get(number))
         matched = _matches(connection, number, positions)
-        shard = loaded[number] = Shard(revisions[number], summaries, matched, words, offices)
+        shard = Shard(revisions[number], summaries, matched, words, offices, contacts)
+        loaded[number] = shard
         unchanged = (shards.c.number == number) & (shards.c.revision == shard.revision)
-        values = {
-            "stamp": stamp,
-            "summaries": shard.summaries.tobytes() + shard.offices.tobytes(),
-            "matches": shard.matches.tobytes(),
-            "words": shard.packed_words,
-        }
+        values = {"stamp": stamp, **shard.columns()}
         with suppress(CatalogError), catalog.writing() as writer:
             writer.execute(update(shards).where(unchanged).values(values))
     return loaded
@@ -133,8 +144,8 @@ def _id_range(number: int) -> dict[str, int]:
 
 def _summarise(
     connection: Connection, number: int, old: Shard | None
-) -> tuple[NDArray[np.void], bytes, NDArray[np.void]]:
-    """Return a shard's summaries, its packed words and its offices."""
+) -> tuple[NDArray[np.void], bytes, NDArray[np.void], NDArray[np.void]]:
+    """Return a shard's summaries, its packed words, its offices and its contacts."""
     first = number * SHARD_SIZE
     now = np.full(SHARD_SIZE, -1)
     for key, revision in sql.read(connection, _REVISIONS, _id_range(number)):
@@ -159,12 +170,16 @@ def _summarise(
     summaries["town"][at] = [own[0] for own in towns]
     offices = [each for each in old.offices.tolist() if is_known[each[0] - first]] if old else []
     offices += [(key, town) for key, own in zip(at + first, towns, strict=True) for town in own[1:]]
+    contacts = [each for each in old.contacts.tolist() if is_known[each[0] - first]] if old else []
+    for key, record in zip(at + first, found, strict=True):
+        contacts += [(key, digest(text)) for text in dict.fromkeys(contact_keys(record))]
     summaries["name"][at] = [name_digest(record.name) for record in found]
     summaries["length"][at] = list(map(len, record_terms))
     summaries["revision"][at] = now[at]
     summaries["code"][at] = binary_codes(embed(record_terms))
     words.update(filter(str.isalpha, split_words(" ".join(chain.from_iterable(texts)))))
-    return summaries, compress(" ".join(words).encode()), np.array(offices, OFFICE)
+    packed = compress(" ".join(words).encode())
+    return summaries, packed, np.array(offices, OFFICE), np.array(contacts, CONTACT)
 
 
 def _matches(connection: Connection, number: int, positions: Mapping[str, int]) -> NDArray[np.void]:

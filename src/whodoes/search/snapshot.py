@@ -1,19 +1,21 @@
 """An in-memory snapshot of a catalog's shards, joined into arrays indexed by record id."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from whodoes.catalog.entries import read_entries
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.ontology import Ontology
 from whodoes.search import fulltext
+from whodoes.search.contacts import Contact
 from whodoes.search.embeddings import CODE_WORDS
 from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, place_words, site_id
 from whodoes.search.fulltext import Ids
-from whodoes.search.shards import MATCH, OFFICE, Shard
+from whodoes.search.shards import MATCH, OFFICE, Shard, digest
 from whodoes.text.vectors import Matrix
 
 Mask = NDArray[np.bool_]
@@ -50,6 +52,7 @@ class Snapshot:
         self._spans = {c.id: slice(*starts[n : n + 2]) for n, c in enumerate(ontology)}
         self._matched = self.mask_of(self.match_records)
         self._bitmaps: dict[tuple[str | None, ...], NDArray[np.uint8]] = {}
+        self._places: dict[tuple[str, ...], NDArray[np.uint8]] = {}
 
     def updated(self, shards: Mapping[int, Shard]) -> "Snapshot":
         """Return a copy with these shards replaced.
@@ -73,6 +76,15 @@ class Snapshot:
         np.maximum.at(best, self.match_records, self.match_scores)
         return best
 
+    def best_scores_in(self, chosen: Collection[str]) -> NDArray[np.float64]:
+        """Return each record's best score for these concepts, or for any if none is chosen."""
+        if not chosen:
+            return self.best_scores
+        best = np.full(self.size, -1.0)
+        for span in map(self._spans.__getitem__, chosen):
+            np.maximum.at(best, self.match_records[span], self.match_scores[span])
+        return best
+
     def mask_of(self, ids: Ids) -> Mask:
         mask = np.zeros(self.size, np.bool_)
         mask[ids[ids < self.size]] = True
@@ -93,8 +105,29 @@ class Snapshot:
             self._bitmaps[key] = np.packbits(self.mask_of(ids))
         return ids[ids < self.size]
 
-    def records_in(self, leaf_id: str) -> Ids:
-        return self.match_records[self._spans[leaf_id]]
+    def records_with_contact(self, connection: Connection, contact: Contact) -> list[int]:
+        digests = list(map(digest, contact.keys))
+        candidates = {
+            key
+            for own in (shard.contacts for shard in self.shards.values())
+            for wanted in digests
+            for key in own["record"][own["key"] == wanted].tolist()
+        }
+        entries = read_entries(connection, sorted(candidates))
+        return [entry.id for entry in entries if contact.belongs_to(entry.record)]
+
+    def at_place(self, connection: Connection, words: Sequence[str]) -> Mask:
+        """Return the records whose place has all these words. Facets often repeat them."""
+        if (bits := self._places.get(key := tuple(words))) is None:
+            masks = (self.mask_of(self.records_with(connection, [w], "place")) for w in words)
+            bits = np.packbits(reduce(np.logical_and, masks))
+            if len(self._places) < _MAX_BITMAPS:
+                self._places[key] = bits
+        return np.unpackbits(bits).view(np.bool_)
+
+    def records_in(self, leaf_id: str, min_score: float | None = None) -> Ids:
+        ids = self.match_records[span := self._spans[leaf_id]]
+        return ids if min_score is None else ids[self.match_scores[span] >= min_score]
 
     def spread(self, weights: Mapping[str, float]) -> Matrix:
         """Give each record the highest weight among its concepts, scaled by the match's score."""
@@ -122,8 +155,7 @@ class Snapshot:
         if site := site_id(connection, filters):
             mask &= self.sites == site
         if filters.place:
-            for word in place_words(filters.place):
-                mask &= self.mask_of(self.records_with(connection, [word], "place"))
+            mask &= self.at_place(connection, place_words(filters.place))
         for query in id_lists(connection, filters):
             mask &= self.mask_of(np.fromiter(connection.scalars(query), np.intp))
         return mask

@@ -8,7 +8,7 @@ from typing import Any
 
 from Stemmer import Stemmer
 
-from whodoes.model import FIELDS, FieldSpec
+from whodoes.model import ADDRESS_PARTS, FIELDS, Address, FieldSpec
 from whodoes.text.chinese import CHINESE, segmenter
 from whodoes.text.terms import STOP_WORDS, spell_out
 
@@ -42,6 +42,12 @@ def record_texts(fields: Mapping[str, Any]) -> tuple[str, str, str]:
     place = [text for s in _PLACE if s.name in fields for text in _texts(s, fields[s.name])]
     # In lower case, or Italy's code would be spelt out as "information technology".
     return name, " | ".join(filter(None, about)), " | ".join(filter(None, place)).lower()
+
+
+def address_text(address: Address) -> str:
+    """Return an address with all its parts, in lower case as the index holds it."""
+    parts = (getattr(address, part) for part in ADDRESS_PARTS)
+    return " | ".join(filter(None, (address.text, *parts))).lower()
 
 
 def _texts(spec: FieldSpec, stored: Any) -> Sequence[str | None]:

@@ -15,30 +15,30 @@ MAX_SHOWN, MAX_SIBLINGS = 500, 150
 
 @dataclass(frozen=True, slots=True)
 class ConceptNode:
-    concept: Concept
-    records: int
+    count: FacetValue
     children: list["ConceptNode"] = field(default_factory=list)
 
 
 def concept_tree(
-    ontology: Ontology, counts: Sequence[FacetValue], top: Concept | None
+    ontology: Ontology, counts: Sequence[FacetValue], chosen: Sequence[Concept]
 ) -> list[ConceptNode]:
-    """Return the concepts that have records, below `top` or from the roots, the largest first.
+    """Return the concepts that have records, from the chosen ones or the roots, the largest first.
 
     A large tree loses its lowest levels, which show once a concept above them is chosen.
     """
-    records = {count.value: count.records for count in counts}
+    places = {count.value: place for place, count in enumerate(counts)}
 
     def nodes(concepts: Sequence[Concept]) -> list[ConceptNode]:
-        found = (ConceptNode(c, records[c.id]) for c in concepts if c.id in records)
-        return sorted(found, key=lambda node: (-node.records, node.concept.label))
+        found = {places[concept.id] for concept in concepts if concept.id in places}
+        return [ConceptNode(counts[place]) for place in sorted(found)]
 
-    if top is None and len(ontology.roots) == 1 and len(ontology) > 1:
-        top = ontology.roots[0]  # a sole root filters nothing
-    tree = nodes(ontology.children(top.id) if top else ontology.roots)[:MAX_TREE]
+    tops = chosen or ontology.roots
+    if len(tops) == 1 and (chosen or len(ontology) > 1):  # choosing it would filter nothing
+        tops = ontology.children(tops[0].id)
+    tree = nodes(tops)[:MAX_TREE]
     queue = list(tree)
     for node in queue:
-        children = nodes(ontology.children(node.concept.id))
+        children = nodes(ontology.children(node.count.value))
         if len(queue) + len(children) > MAX_TREE:
             break
         node.children.extend(children)

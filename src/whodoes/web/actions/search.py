@@ -11,21 +11,26 @@ from whodoes.web.inputs import MAX_ITEMS, Id, Name, Text
 
 class SearchQuery(BaseModel, use_attribute_docstrings=True):
     q: Text = ""
-    """A service, a name or a place. If it is blank, all that passes the filters is listed."""
+    """A service, name, place, phone, email or website. A blank lists all that pass the filters."""
     by: Literal["record", "provider", "page"] = "record"
     concept: Annotated[list[Name], Field(max_length=MAX_ITEMS)] = []
     """Ids or labels, of which any will do. Each includes all below it."""
     place: Name = ""
     """Words that are all in the address or the area served."""
     site: Name = ""
+    """A site's name, or any address on it."""
     min_score: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """The least score of a match; with `concept`, of a match with one of those."""
     shortlisted: bool = False
+    """Whether only the providers on the shortlist count."""
     cluster: Id | None = None
+    """The id of a stored cluster."""
     all: bool = False
     """Whether records that match no concept count too."""
     doubtful: bool = False
     """Whether the records that are probably not businesses count too. They come last."""
     only_doubtful: bool = False
+    """Whether only those count."""
 
     @property
     def filters(self) -> Filters:

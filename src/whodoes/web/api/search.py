@@ -6,6 +6,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from whodoes.export import EXPORTERS, write_export
+from whodoes.search.branches import BranchChoice
 from whodoes.search.facets import Facets
 from whodoes.web.access.guard import api_router, needs
 from whodoes.web.actions.search import SearchQuery, run_search
@@ -21,7 +22,9 @@ MAX_OFFSET = 10_000
 
 class Search(SearchQuery):
     limit: Annotated[int, Field(ge=0, le=MAX_LIMIT)] = DEFAULT_LIMIT
+    """The most results to return."""
     offset: Annotated[int, Field(ge=0, le=MAX_OFFSET)] = 0
+    """How many results to skip."""
     counts: bool = False
     """Whether to count the records by concept, place, site and score."""
 
@@ -39,7 +42,7 @@ class SearchOut(Shape):
     expansion: dict[str, Any]
     """What was looked for beyond the typed words."""
     counts: Facets | None
-    """They leave out the doubtful records."""
+    """Each is the `total` of this search with that value as its filter."""
     doubtful: int
     """How many doubtful records fit. They are among the results only if they are asked for."""
 
@@ -63,9 +66,11 @@ def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
 def export(backend: Shared, asked: Annotated[Export, Query()]) -> Response:
     """Download all that a search finds, in its order."""
     filters, exporter = asked.filters, EXPORTERS[asked.format]
-    chosen = backend.searcher.ids(asked.q, filters) if asked.q.strip() else filters
+    is_all_pages = exporter.of_pages and not asked.q.strip()  # also those that show no record
+    chosen = filters if is_all_pages else backend.searcher.ids(asked.q, filters)
+    branch = BranchChoice.of(asked.q, filters)
 
     def write(file: BinaryIO) -> None:
-        write_export(backend.catalog, file, asked.format, asked.by, chosen)
+        write_export(backend.catalog, file, asked.format, asked.by, chosen, branch)
 
     return download(f"{exporter.unit(asked.by)}s.{exporter.extension}", exporter.media_type, write)

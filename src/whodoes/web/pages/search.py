@@ -54,7 +54,7 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
         has_next=len(results.hits) > PAGE_SIZE and view.page < MAX_PAGE,
         chosen=chosen,
         above=lineage(ontology, top.id) if top else [],
-        tree=concept_tree(ontology, results.counts.concepts, top) if results.counts else [],
+        tree=concept_tree(ontology, results.counts.concepts, chosen) if results.counts else [],
         export=urlencode(asked | {"by": view.by}, doseq=True),
         exporters=[(name, each) for name, each in EXPORTERS.items() if not each.of_pages],
         snippet_parts=_snippet_parts,

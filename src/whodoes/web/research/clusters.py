@@ -5,17 +5,17 @@ from pydantic import Field
 
 from whodoes.errors import UsageError
 from whodoes.pipeline.workers.job_store import Job
-from whodoes.search.similar.clusters import SIMILARITY_FLOOR, ClusterKind
+from whodoes.search.similar.clusters import SIMILARITY_FLOOR
 from whodoes.search.similar.groups import MAX_GROUPS
-from whodoes.search.similar.stored import StoredCluster, count_clusters, stored_clusters
+from whodoes.search.similar.stored import ClusterKind, cluster_ids, count_ungrouped, read_clusters
 from whodoes.web.access.guard import CurrentUser, api_router, needs, page_router
 from whodoes.web.access.users import User
 from whodoes.web.api.jobs import JobOut, shown_job
-from whodoes.web.api.shapes import Listing
+from whodoes.web.api.shapes import Listing, Shape
 from whodoes.web.backend import Backend, Shared
 from whodoes.web.forms import Posted, read_form
 from whodoes.web.inputs import Strict
-from whodoes.web.paging import PAGE_SIZE, PageNumber, Window
+from whodoes.web.paging import PAGE_SIZE, PageNumber, Window, page_of
 from whodoes.web.rendering import redirect, render
 from whodoes.web.research.tasks import ClusterTask
 
@@ -29,23 +29,39 @@ class ClusterRequest(Strict):
     min_similarity: float | None = Field(None, gt=SIMILARITY_FLOOR, le=1, title="Least similarity")
 
 
+class ClusterOut(Shape):
+    id: int
+    label: str
+    size: int
+    """Its records, less those that have vanished since."""
+    matched: int
+    """How many of them match any concept."""
+    concept_id: str | None
+    """The narrowest concept that more than half of them match, if there is one."""
+    concept_label: str | None
+    examples: list[str]
+    """The names of the most typical ones."""
+
+
 @pages.get("/research/clusters")
 @needs("viewer")
 def clusters_page(
     request: Request, backend: Shared, kind: ClusterKind = "group", page: PageNumber = 1
 ) -> Response:
     with backend.catalog.reading() as connection:
-        total = count_clusters(connection, kind)
-        clusters = stored_clusters(connection, kind, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+        ids = cluster_ids(connection, kind)
+        clusters = read_clusters(connection, page_of(ids, page))
+        ungrouped = count_ungrouped(connection) if ids and kind == "group" else 0
     jobs = backend.jobs.store.latest("cluster")
     return render(
         request,
         "research/clusters.html",
         kind=kind,
         clusters=clusters,
-        total=total,
+        total=len(ids),
+        ungrouped=ungrouped,
         page=page,
-        has_next=total > page * PAGE_SIZE,
+        has_next=len(ids) > page * PAGE_SIZE,
         running=[job for job in jobs if job.running],
         tried=any(
             (backend.jobs.store.result(job.id) or {}).get("kind") == kind for job in jobs[:5]
@@ -65,11 +81,13 @@ def cluster(request: Request, backend: Shared, user: CurrentUser, form: Posted) 
 @needs("viewer")
 def list_clusters(
     backend: Shared, window: Window, kind: ClusterKind = "group"
-) -> Listing[StoredCluster]:
+) -> Listing[ClusterOut]:
     """The stored clusters, the largest first. Search lists the members of one."""
     with backend.catalog.reading() as connection:
-        results = stored_clusters(connection, kind, window.offset, window.limit)
-        return Listing(total=count_clusters(connection, kind), results=results)
+        ids = cluster_ids(connection, kind)
+        found = [cluster.to_json() for cluster in read_clusters(connection, window.of(ids))]
+    results = [ClusterOut(**{key: each[key] for key in ClusterOut.model_fields}) for each in found]
+    return Listing(total=len(ids), results=results)
 
 
 @api.post("/clusters", status_code=202)

@@ -11,7 +11,7 @@ from whodoes.pipeline.workers.background import Reporter
 from whodoes.web.uploads import Upload
 
 if TYPE_CHECKING:
-    from whodoes.search.similar.clusters import ClusterKind
+    from whodoes.search.similar.stored import ClusterKind
 
 
 @dataclass(frozen=True)
