@@ -30,6 +30,9 @@ if TYPE_CHECKING:
         extract_page,
     )
     from whodoes.fetch.settings import FetchSettings
+    from whodoes.llm.descriptions import describe_ontology
+    from whodoes.llm.settings import LlmSettings
+    from whodoes.llm.texts import second_opinion
     from whodoes.model import Address, Concept, Link, Match, Record
     from whodoes.ontology import Ontology, load_ontology
     from whodoes.pipeline.copying import copy_catalog
@@ -63,6 +66,7 @@ __all__ = [
     "FileError",
     "Filters",
     "Link",
+    "LlmSettings",
     "Match",
     "Matcher",
     "MatcherSettings",
@@ -85,6 +89,7 @@ __all__ = [
     "catalog_status",
     "cluster_catalog",
     "copy_catalog",
+    "describe_ontology",
     "export_catalog",
     "extract_page",
     "find_similar",
@@ -95,6 +100,7 @@ __all__ = [
     "reclassify",
     "run_crawl",
     "search_catalog",
+    "second_opinion",
 ]
 
 _HOMES = {
@@ -122,6 +128,9 @@ _HOMES = {
         "extract_page",
     ],
     "fetch.settings": ["FetchSettings"],
+    "llm.descriptions": ["describe_ontology"],
+    "llm.settings": ["LlmSettings"],
+    "llm.texts": ["second_opinion"],
     "pipeline.copying": ["copy_catalog"],
     "pipeline.sheet_import": ["import_corrections"],
     "pipeline.crawl": ["run_crawl"],

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, Select, Table, delete, exists, select, update
 
 from whodoes.catalog import schema
+from whodoes.catalog.opinions import drop_reasons
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import hosts, pages, records, sightings, sites, urls
@@ -44,6 +45,7 @@ def delete_pages(connection: Connection, page_ids: Collection[int]) -> int:
     count = delete_records(connection, records_only_on(connection, page_ids))
     shown = select(sightings.c.record_id).where(among(sightings.c.page_id, page_ids))
     others = set(connection.scalars(shown))
+    drop_reasons(connection, others)
     unindex_pages(connection, select(pages.c.id).where(among(pages.c.id, page_ids)))
     _delete_with_dependants(connection, urls, among(urls.c.id, page_ids))
     rebuild_records(connection, others, None)
@@ -67,6 +69,7 @@ def unindex_records(connection: Connection, ids: Collection[int]) -> None:
 
 def delete_records(connection: Connection, ids: Collection[int]) -> int:
     unindex_records(connection, ids)
+    drop_reasons(connection, ids)
     connection.execute(delete(schema.blocks).where(among(schema.blocks.c.record_id, ids)))
     # The log of decisions keeps its rows, but their values may hold personal data.
     decisions = schema.decisions

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from whodoes.catalog.change_log import log_as_found
 from whodoes.catalog.decisions import RecordDecisions, read_decisions
+from whodoes.catalog.opinions import picked_matches
 from whodoes.catalog.schema import concepts, matches, records
 from whodoes.catalog.serialization import to_json
 from whodoes.catalog.sql import among, insert_rows
@@ -56,9 +57,13 @@ def replace_matches(connection: Connection, found: Mapping[int, Sequence[Match]]
 
 
 def store_answers(connection: Connection, answers: Mapping[int, Classification]) -> None:
-    """Store final answers, and pass their records from the classify queue to the index queue."""
+    """Store final answers, and pass their records from the classify queue to the index queue.
+
+    A language model's stored answer replaces a record's matches, but not its ranking.
+    """
     if answers:
-        replace_matches(connection, {key: answer.matched for key, answer in answers.items()})
+        found = {key: answer.matched for key, answer in answers.items()}
+        replace_matches(connection, found | picked_matches(connection, found))
         rows = [{"record": key, "ranking": ranking_of(answer)} for key, answer in answers.items()]
         connection.execute(_CLASSIFIED, rows)
 

@@ -33,7 +33,7 @@ def _cells(answer: Classification) -> list[str]:
         return ["", "", "", "", "", "".join(near)]
     best, *others = answer.matched
     more = " | ".join(map(_named, others))
-    phrase = str(best.evidence.get("phrase", ""))
+    phrase = str(best.evidence.get("phrase") or best.evidence.get("reason", ""))
     return [best.concept_id, best.label, f"{round(best.score, 2):g}", more, phrase, ""]
 
 

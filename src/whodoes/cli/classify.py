@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,12 +12,15 @@ from whodoes.cli import options
 from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import MatcherChoice, OntologyChoice
 from whodoes.cli.console import count, json_line, printable
+from whodoes.cli.llm import LlmChoice, showing_answers
 from whodoes.cli.output import check_output, write_output
 from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
     from whodoes.classify import Classification, Matcher
+    from whodoes.llm.settings import LlmSettings
     from whodoes.model import Record
+    from whodoes.ontology import Ontology
 
 
 @bundled
@@ -33,12 +37,13 @@ def classify(
         list[str] | None, Option(metavar="NAME", help="A column that holds the text.")
     ] = None,
     output: options.Output = None,
+    llm: LlmChoice,
 ) -> None:
     """Give each text in a file its concepts. A table comes back with columns added."""
     from whodoes.classify import MatcherSettings, load_matcher, read_examples, read_texts
     from whodoes.classify.outputs import to_csv, to_xlsx, with_concepts
 
-    concepts = ontology.load()
+    model, concepts = llm.as_settings(), ontology.load()
     if concepts is None:
         raise UsageError("Say what to look for, with --ontology or --topic.")
     texts = read_texts(file, text_column or ())
@@ -52,7 +57,10 @@ def classify(
 
         taught += read_training(settings, concepts)
     chosen = load_matcher(concepts, settings, taught)
-    answers = _answers(chosen, texts.records, top, quiet=not (output or texts.table))
+    if model:
+        answers = iter(_with_second_opinion(chosen, concepts, texts.records, top, model))
+    else:
+        answers = _answers(chosen, texts.records, top, quiet=not (output or texts.table))
 
     if not (texts.table or output):
         for line in _lines(answers):
@@ -99,12 +107,29 @@ def _answers(
             yield from matcher.classify([record], top)
 
 
+def _with_second_opinion(
+    matcher: "Matcher",
+    ontology: "Ontology",
+    records: Sequence["Record"],
+    top: int,
+    llm: "LlmSettings",
+) -> list["Classification"]:
+    from whodoes.llm.opinion_prompts import SHORTLIST
+    from whodoes.llm.texts import reconsider
+
+    local = list(_answers(matcher, records, max(top, SHORTLIST), quiet=False))
+    with showing_answers() as on_progress:
+        return reconsider(records, local, ontology, llm, top, on_progress)
+
+
 def _lines(answers: Iterator["Classification"]) -> Iterator[str]:
     for answer in answers:
+        opinion = getattr(answer, "opinion", None)
         yield json_line(
             {
                 "ranked": [match.to_json() for match in answer.ranked],
                 "matched": [match.concept_id for match in answer.matched],
                 "evidence": {match.concept_id: dict(match.evidence) for match in answer.matched},
             }
+            | ({"second_opinion": asdict(opinion)} if opinion else {})
         )

@@ -10,6 +10,7 @@ from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import MatcherChoice, OntologyChoice
 from whodoes.cli.console import count, say
 from whodoes.cli.display import command, duration, show_entries, show_summary
+from whodoes.cli.llm import LlmChoice
 from whodoes.cli.options import listed
 from whodoes.cli.progress import showing_progress
 from whodoes.cli.research.teams import TeamChoice
@@ -125,6 +126,7 @@ def crawl(
     ca_bundle: CaBundle = None,
     warc: Warc = None,
     replay: Replay = None,
+    llm: LlmChoice,
     teams: TeamChoice,
 ) -> None:
     """Crawl sites into a catalog of classified providers. The same command again resumes."""
@@ -173,6 +175,7 @@ def crawl(
                 concepts,
                 target,
                 settings=settings,
+                llm=llm.as_settings(),
                 on_progress=on_progress,
                 **matching,
             )

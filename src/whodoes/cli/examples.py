@@ -36,6 +36,7 @@ user remove analyst
 explain 12
 correct suppliers.xlsx --dry-run
 reclassify --ontology categories.xlsx
+reclassify --llm http://localhost:11434/v1 --llm-model qwen3:8b --llm-unsure
 reclassify --extract --rules rules.toml
 review
 review accept 12
@@ -54,6 +55,7 @@ ontology list
 ontology show transport --depth 2
 ontology check categories.xlsx
 ontology convert categories.xlsx -o categories.ttl
+ontology describe categories.xlsx --llm http://localhost:11434/v1 --llm-model qwen3:8b -o new.csv
 ontology induce -o draft.txt
 ontology history
 evaluate labelled.jsonl --ontology transport --matcher all -o report.html

@@ -9,6 +9,7 @@ from whodoes.cli import options
 from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import MatcherChoice, OntologyChoice
 from whodoes.cli.display import show_summary
+from whodoes.cli.llm import LLM, LlmChoice
 from whodoes.cli.progress import showing_progress
 from whodoes.errors import UsageError
 
@@ -25,6 +26,7 @@ def import_(
     matcher: MatcherChoice,
     region: options.Region = None,
     rules: options.RulesFile = None,
+    llm: LlmChoice,
 ) -> None:
     """Add saved pages, web services and tables of businesses to a catalog."""
     with showing_progress() as on_progress:
@@ -37,6 +39,7 @@ def import_(
             concepts,
             db,
             settings=CrawlSettings(region=region, rules=rules),
+            llm=llm.as_settings(),
             on_progress=on_progress,
             **matcher.for_catalog(db, concepts),
         )
@@ -58,6 +61,10 @@ def reclassify(
     ] = None,
     region: options.Region = None,
     rules: options.RulesFile = None,
+    llm: LlmChoice,
+    llm_discard: Annotated[
+        bool, options.listed(LLM, "--llm-discard", "First delete the models' stored answers.")
+    ] = False,
 ) -> None:
     """Classify a catalog again, perhaps with another ontology or matcher. Nothing is fetched."""
     with showing_progress() as on_progress:
@@ -78,6 +85,8 @@ def reclassify(
             extract=extract,
             region=region,
             rules=rules,
+            llm=llm.as_settings(),
+            llm_discard=llm_discard,
             on_progress=on_progress,
             **matcher.for_catalog(db, concepts),
         )

@@ -13,14 +13,15 @@ from whodoes.cli import options
 from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import OntologyFileChoice
 from whodoes.cli.console import count, print_json, say
+from whodoes.cli.llm import LlmServerChoice, showing_answers
 from whodoes.cli.output import check_output, write_output
-from whodoes.errors import UsageError
+from whodoes.errors import UsageError, WhodoesError
 
 if TYPE_CHECKING:
     from whodoes.ontology import Ontology
 
 log = logging.getLogger(__name__)
-app = Typer(help="List, show, check and convert ontologies.", no_args_is_help=True)
+app = Typer(help="List, show, check, convert and describe ontologies.", no_args_is_help=True)
 
 Source = Annotated[
     str, Argument(metavar="NAME|FILE", help="A built-in ontology, or a file of your own.")
@@ -135,6 +136,47 @@ def convert(
     write_output(content, output, count(len(ontology), "concept"))
 
 
+@app.command()
+@bundled
+def describe(
+    source: Source,
+    output: Annotated[Path | None, options.output("A new .txt, .csv, .ttl or .owl file.")] = None,
+    *,
+    llm: LlmServerChoice,
+    reading: OntologyFileChoice,
+) -> None:
+    """Have a language model write advertisers' phrases for the leaves that have none."""
+    from whodoes.llm.descriptions import describe_ontology
+    from whodoes.ontology import format_of, read_ontology, serialize_ontology
+
+    if not (model := llm.as_settings()):
+        raise UsageError("Name a language model, with --llm BASE_URL and --llm-model NAME.")
+    format_name = format_of(output)
+    _check_new(output)
+    ontology = read_ontology(source, reading.as_options())
+    if not (bare := [leaf.id for leaf in ontology.leaves if not leaf.descriptions]):
+        log.info("Every leaf has descriptions already.")
+    with showing_answers() as on_progress:
+        described = describe_ontology(ontology, model, on_progress)
+    done = sum(bool(described[key].descriptions) for key in bare)
+    if bare and not done:
+        if model.limit == 0:
+            return
+        raise WhodoesError("No leaf was described, so nothing was written.")
+    content = serialize_ontology(described, format_name)
+    write_output(content, output, f"{count(len(described), 'concept')}, {done:,} newly described,")
+    if output and done < len(bare):
+        log.info("%s leaves are left. To go on, describe that file.", f"{len(bare) - done:,}")
+    elif output:
+        log.info("Read and edit the phrases, then give the file to --ontology.")
+
+
+def _check_new(output: Path | None) -> None:
+    check_output(output)
+    if output and output.exists():
+        raise UsageError(f"{output} exists, and may hold your edits. Remove it, or name another.")
+
+
 def _tree(ontology: "Ontology", max_depth: int | None) -> Iterator[str]:
     """A concept appears under each of its parents, and what is below it only once."""
     opened = set()
@@ -181,9 +223,7 @@ def induce(
     from whodoes.pipeline.induction import induce_from_catalog
 
     format_name = format_of(output)
-    check_output(output)
-    if output and output.exists():
-        raise UsageError(f"{output} exists, and may hold your edits. Remove it, or name another.")
+    _check_new(output)
     ontology = induce_from_catalog(db, method, support)
     content = serialize_ontology(ontology, format_name)
     write_output(content, output, count(len(ontology), "concept"))

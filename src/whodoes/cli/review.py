@@ -180,7 +180,11 @@ def explain(
             print_json(session.explained(entry))
             return
         ranked, kind = session.ranked(entry), describe_kind(*session.site_kind(entry))
+        opinion = session.opinion(entry)
     show_entry(entry, lines=None)
+    if opinion and not (opinion.main or opinion.others):
+        say()
+        say(f"{opinion.model} found that no concept fits. {opinion.reason}")
     for match in entry.matches:
         say()
         say(f"{match.label} ({match.concept_id}): {match.score:.2f}, by {match.matcher}")

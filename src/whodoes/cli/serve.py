@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, launch
 
 from whodoes.cli import options
+from whodoes.cli.bundles import bundled
 from whodoes.cli.console import say
+from whodoes.cli.llm import LlmChoice
 from whodoes.errors import missing_extra
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ State = Annotated[
 ]
 
 
+@bundled
 def serve(
     db: options.Db = options.DEFAULT_DB,
     port: Port = DEFAULT_PORT,
@@ -49,13 +52,16 @@ def serve(
     ] = None,
     allow_private: AllowPrivate = False,
     state: State = None,
+    *,
+    llm: LlmChoice,
 ) -> None:
     """Run the web app: search, correct, crawl and watch in a browser."""
     with needing_web():
         from whodoes.web.settings import WebSettings, state_folder
 
     folder = state or state_folder(db)
-    run_server(WebSettings(db, folder, host, port, tuple(names or ()), allow_private))
+    hosts, model = tuple(names or ()), llm.as_settings()
+    run_server(WebSettings(db, folder, host, port, hosts, allow_private, llm=model))
 
 
 def run_server(settings: "WebSettings", *, opening: bool = False) -> None:
@@ -70,6 +76,8 @@ def run_server(settings: "WebSettings", *, opening: bool = False) -> None:
             say(f"    {server.setup_url}")
         if settings.host not in ("127.0.0.1", "::1", "localhost"):
             log.warning("Passwords cross the network in the clear unless a proxy adds HTTPS.")
+        if llm := settings.llm:
+            log.info("Its crawls and reclassifications will ask %s at %s.", llm.model, llm.server)
         sys.stdout.flush()
         if opening and sys.stdout.isatty():
             launch(server.setup_url or server.url)

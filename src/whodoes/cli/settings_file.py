@@ -1,5 +1,6 @@
 """`whodoes.toml`: defaults for the options, which the command line overrides."""
 
+import logging
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from inspect import Parameter, Signature
@@ -20,6 +21,8 @@ _MATCHER = {"matcher", "threshold", "model", "train", "topic-concept", "set"}
 
 Settings = dict[str, Any]
 
+log = logging.getLogger(__name__)
+
 
 def file_defaults(program: Any, arguments: list[str]) -> Settings:
     """Return the file's values by parameter name, nested by command as a `default_map` is.
@@ -28,7 +31,7 @@ def file_defaults(program: Any, arguments: list[str]) -> Settings:
     """
     if not FILE.is_file():
         return {}
-    sections = dict(_sections(program, _read()))
+    sections = _without_llm(dict(_sections(program, _read())))
     crawl = _parameters(subcommands(program)["crawl"])
     flags = {word.partition("=")[0] for word in takewhile(lambda word: word != "--", arguments)}
 
@@ -49,6 +52,16 @@ def file_defaults(program: Any, arguments: list[str]) -> Settings:
         return {ours[key].name: value for key, value in values.items()} | below
 
     return {name: defaults(command) for name, command in subcommands(program).items()}
+
+
+def _without_llm(sections: dict[Any, Settings]) -> dict[Any, Settings]:
+    """A file may come with someone else's folder, so it must not say where texts and keys go."""
+    if any(key.startswith("llm") for values in sections.values() for key in values):
+        log.warning("The llm keys in %s are ignored. Give them on the command line.", FILE)
+    return {
+        command: {key: value for key, value in values.items() if not key.startswith("llm")}
+        for command, values in sections.items()
+    }
 
 
 def _read() -> Settings:

@@ -56,7 +56,7 @@ class HttpFetcher:
         self._guard = guard.public_only() if settings.public_only else guard
         self._credentials = Credentials(seeds, settings.headers)
         self._proxies = Proxies(settings.proxy)
-        self._tls = _tls_context(settings.ca_bundle)
+        self._tls = tls_context(settings.ca_bundle)
 
     async def __aenter__(self) -> Self:
         _allow_many_open_files()
@@ -216,7 +216,7 @@ def _allow_many_open_files() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def _tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
+def tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
     if not ca_bundle:
         return _shared_context(ssl.get_default_verify_paths())
     context = _system_context()

@@ -26,6 +26,7 @@ from whodoes.crawl.states import Role
 from whodoes.crawl.unread import requeue_older_listings, requeue_unread
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.errors import Setting, UsageError
+from whodoes.llm.settings import LlmSettings
 from whodoes.location import is_url
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, ignore
@@ -46,11 +47,13 @@ def run_crawl(
     settings: CrawlSettings | None = None,
     matcher: MatcherChoice = None,
     examples: Sequence[Example] | None = None,
+    llm: LlmSettings | None = None,
     on_progress: OnProgress = ignore,
 ) -> Summary:
     """Crawl from web addresses, or files of them, into a catalog. The same call again resumes.
 
     A catalog remembers its ontology, matcher and examples; giving others reclassifies it.
+    It does not remember `llm`, the language model that gives a second opinion.
     A refresh with no seeds takes those of the catalog's earlier crawls.
     It is an error if no seed could be read. On Ctrl-C it stops cleanly, then re-raises.
     """
@@ -71,7 +74,7 @@ def run_crawl(
     with ExitStack() as stack:
         cluster = stack.enter_context(DaskCluster(settings.cluster)) if settings.cluster else None
         processes = stack.enter_context(closing(WorkerProcesses(settings.workers - 1)))
-        choices = partial(open_matching, db, ontology, matcher, examples, create=True)
+        choices = partial(open_matching, db, ontology, matcher, examples, create=True, llm=llm)
         catalog, matching = Retry()(lambda: stack.enter_context(choices()))
         started = time.monotonic()
         spec, worker = Retry()(partial(_begin, catalog, matching, starts, settings))

@@ -4,9 +4,10 @@ Targets are looked up in the tables, so records that search and export hide are 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -25,6 +26,7 @@ from whodoes.crawl.ids import LOCAL_SITE, stored_site
 from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.seeds import parse_address
 from whodoes.errors import Command, NotFoundError, UsageError
+from whodoes.llm.cache import AnswerCache
 from whodoes.providers.contacts import website_key
 from whodoes.search.index import update_index
 
@@ -99,6 +101,7 @@ def find_removal(catalog: Catalog, what: str) -> Removal:
 def remove(catalog: Catalog, removal: Removal) -> int:
     """Carry out a removal, and rewrite the catalog's files. Return the number of records."""
     with catalog.writing() as connection:
+        _remove_cached_reasons(removal.record_names(connection))
         count = delete_pages(connection, removal.page_ids) if removal.page_ids else 0
         if removal.file:
             connection.execute(delete(imports).where(imports.c.file == removal.file_key))
@@ -110,6 +113,18 @@ def remove(catalog: Catalog, removal: Removal) -> int:
     update_index(catalog)
     catalog.scrub()
     return count
+
+
+def _remove_cached_reasons(names: Collection[str]) -> None:
+    """Remove the answers that `classify --llm` has cached whose reasons name these businesses."""
+    cores = {tuple(core_name(name)) for name in names} - {()}
+    lengths = set(map(len, cores))
+
+    def names_one(answer: Mapping[str, Any]) -> bool:
+        words = tuple(tokens(answer.get("reason", "")))
+        return any(words[at : at + n] in cores for n in lengths for at in range(len(words)))
+
+    AnswerCache("opinions").remove_if(names_one)
 
 
 def _has_site(connection: Connection, name: str) -> bool:

@@ -27,6 +27,7 @@ from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
 from whodoes.classify.matcher import HasEncoder, HasScreen, MatcherType
 from whodoes.classify.registry import MATCHERS, PROVISIONAL, type_of, with_options
 from whodoes.errors import CatalogError, Setting, UsageError
+from whodoes.llm.settings import LlmSettings
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.pipeline.classifier import Classifier, ReadsCatalog
 from whodoes.pipeline.process_tuning import tuned
@@ -39,6 +40,7 @@ from whodoes.review.lessons import queue_for_lessons
 from whodoes.search.index import update_index
 
 if TYPE_CHECKING:
+    from whodoes.llm.session import LlmSession
     from whodoes.text.encoder import Encoder
 
 log = logging.getLogger(__name__)
@@ -64,6 +66,8 @@ class Matching:
     """Examples from people's review decisions."""
     predecessor: Predecessor | None = None
     """What the catalog held under the ontology that this one has just replaced."""
+    llm: "LlmSession | None" = None
+    """The language model to ask in this job. It is never stored."""
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -133,6 +137,7 @@ def open_matching(
     examples: Sequence[Example] | None = None,
     *,
     create: bool = False,
+    llm: LlmSettings | None = None,
     prepare: Callable[[Catalog, Matching], Callable[[Connection], None]] | None = None,
 ) -> Iterator[tuple[Catalog, Matching]]:
     """Open a catalog and store these choices in it. An invalid choice leaves it unchanged.
@@ -167,7 +172,7 @@ def open_matching(
             _store_choices(connection, matching, name)
             if commit:
                 commit(connection)
-        matching.predecessor = predecessor
+        matching.predecessor, matching.llm = predecessor, _session(llm)
         try:
             yield catalog, matching
         except BaseException:
@@ -175,6 +180,14 @@ def open_matching(
                 predecessor.restore_if_unused(catalog, matching.ontology)
             raise
         Retry()(partial(_redact, catalog))
+
+
+def _session(llm: LlmSettings | None) -> "LlmSession | None":
+    if not llm:
+        return None
+    from whodoes.llm.session import LlmSession  # its HTTP client is slow to import
+
+    return LlmSession(llm)
 
 
 def _match_provisionally(catalog: Catalog, matching: Matching) -> Callable[[Connection], None]:

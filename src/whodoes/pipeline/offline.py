@@ -12,6 +12,7 @@ from sqlalchemy import Connection, delete, select
 from whodoes.catalog import Catalog
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.opinions import discard_opinions
 from whodoes.catalog.pages import read_pages
 from whodoes.catalog.properties import queue_all_for_classifying
 from whodoes.catalog.runs import Counts, Outcome, add_counts, read_counts, start_run
@@ -37,6 +38,7 @@ from whodoes.errors import FileError, Setting, UsageError
 from whodoes.extract import find_reader, is_worth_downloading
 from whodoes.fetch.response import Response
 from whodoes.fetch.saved import is_archive, read_saved_by_file
+from whodoes.llm.settings import LlmSettings
 from whodoes.pipeline.forgetting import file_key
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
@@ -59,6 +61,7 @@ def import_pages(
     settings: CrawlSettings | None = None,
     matcher: MatcherChoice = None,
     examples: Sequence[Example] | None = None,
+    llm: LlmSettings | None = None,
     on_progress: OnProgress = ignore,
 ) -> Summary:
     """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
@@ -67,7 +70,8 @@ def import_pages(
     responses = read_saved_by_file(given, find_reader, is_worth_downloading)
     if not (first := next(responses, None)):
         raise FileError(_NOTHING_READ)
-    with open_matching(db, ontology, matcher, examples, create=True) as (catalog, matching):
+    opening = open_matching(db, ontology, matcher, examples, create=True, llm=llm)
+    with opening as (catalog, matching):
         started = time.monotonic()
         run_id, intake, forgotten = _start(catalog, "import", settings, matching)
         counts, refused = Counts(), set()
@@ -96,12 +100,17 @@ def reclassify(
     *,
     matcher: MatcherChoice = None,
     examples: Sequence[Example] | None = None,
+    llm: LlmSettings | None = None,
+    llm_discard: bool = False,
     extract: bool = False,
     region: str | None = None,
     rules: str | Path | None = None,
     on_progress: OnProgress = ignore,
 ) -> Summary:
-    """Classify every record again. With `extract`, `region` or `rules`, read the pages first."""
+    """Classify every record again. With `extract`, `region` or `rules`, read the pages first.
+
+    A language model's earlier answers stand, unless `llm_discard` deletes them.
+    """
     settings = _reading_settings(db, region, rules) if extract or region or rules else None
     started, is_classified = time.monotonic(), False
 
@@ -110,9 +119,12 @@ def reclassify(
         is_classified = True
         return classify_ahead(catalog, matching.classifier(catalog), on_progress)
 
-    with open_matching(db, ontology, matcher, examples, prepare=prepare) as (catalog, matching):
+    opening = open_matching(db, ontology, matcher, examples, prepare=prepare, llm=llm)
+    with opening as (catalog, matching):
         with catalog.writing() as connection:
-            if not is_classified:
+            if llm_discard:
+                discard_opinions(connection)
+            if llm_discard or not is_classified:
                 queue_all_for_classifying(connection)
             if not settings:
                 run_id = start_run(connection, "reclassify", {})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,14 @@ from sqlalchemy import select
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entry
 from whodoes.catalog.matches import store_answers
+from whodoes.catalog.opinions import standing_opinions
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.schema import sites
 from whodoes.classify.registry import MATCHERS
 from whodoes.crawl.intake import RANKED
 from whodoes.crawl.site_reports import SiteReport, kind_of_site, site_reports
 from whodoes.errors import Command, UsageError
+from whodoes.llm.opinion import Opinion
 from whodoes.model import LIKELY, Match
 from whodoes.ontology import Ontology
 from whodoes.pipeline import stages
@@ -60,7 +62,12 @@ class Reviewer:
         evidence = {match.concept_id: match.evidence for match in entry.matches}
         ranked = [match.to_json() for match in self.ranked(entry)]
         about = {"evidence": evidence, "ranked": ranked, "site_kind": self.site_kind(entry)[0]}
-        return entry.to_json() | about
+        opinion = self.opinion(entry)
+        return entry.to_json() | about | {"second_opinion": opinion and asdict(opinion)}
+
+    def opinion(self, entry: Entry) -> Opinion | None:
+        with self._catalog.reading() as connection:
+            return standing_opinions(connection, [entry.id]).get(entry.id)
 
     def site_kind(self, entry: Entry) -> tuple[str | None, bool]:
         with self._catalog.reading() as connection:

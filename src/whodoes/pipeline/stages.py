@@ -38,10 +38,14 @@ def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: O
         with catalog.reading() as connection:
             matching = matching.with_learning(connection)
         classify(catalog, matching, on_progress)
+    update_providers(catalog)
+    if matching.llm:
+        from whodoes.pipeline.second_opinion import ask_second_opinion
+
+        ask_second_opinion(catalog, matching, matching.llm, run_id, on_progress)
     _log_outcomes(catalog, run_id)
     classify_pages(catalog, matching)
     rank_pages(catalog)
-    update_providers(catalog)
     update_index(catalog)
 
 

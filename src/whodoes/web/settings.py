@@ -9,6 +9,7 @@ from argon2 import Parameters
 from argon2.profiles import RFC_9106_LOW_MEMORY
 from platformdirs import user_data_path
 
+from whodoes.llm.settings import LlmSettings
 from whodoes.location import is_url, shown
 
 
@@ -30,6 +31,8 @@ class WebSettings:
     session_idle: timedelta = timedelta(hours=12)
     session_age: timedelta = timedelta(days=14)
     hashing: Parameters = field(default_factory=lambda: RFC_9106_LOW_MEMORY)
+    llm: LlmSettings | None = None
+    """The language model that its jobs ask. No request can set or change it."""
 
 
 def state_folder(db: str | Path) -> Path:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from whodoes.classify import MatcherSettings
 from whodoes.crawl.settings import CrawlSettings
+from whodoes.llm.settings import LlmSettings
 from whodoes.ontology import Ontology
 from whodoes.pipeline.crawl import run_crawl
 from whodoes.pipeline.induction import induce_from_catalog
@@ -21,6 +22,7 @@ class CrawlTask:
     settings: CrawlSettings
     ontology: Ontology | None = None
     matcher: MatcherSettings | None = None
+    llm: LlmSettings | None = None
 
     def __call__(self, reporter: Reporter) -> None:
         run_crawl(
@@ -29,6 +31,7 @@ class CrawlTask:
             self.db,
             settings=self.settings,
             matcher=self.matcher,
+            llm=self.llm,
             on_progress=reporter.progress,
         )
 
@@ -38,10 +41,15 @@ class ReclassifyTask:
     db: str
     ontology: Ontology | None
     matcher: MatcherSettings | None
+    llm: LlmSettings | None = None
 
     def __call__(self, reporter: Reporter) -> dict[str, int]:
         status = reclassify(
-            self.db, self.ontology, matcher=self.matcher, on_progress=reporter.progress
+            self.db,
+            self.ontology,
+            matcher=self.matcher,
+            llm=self.llm,
+            on_progress=reporter.progress,
         ).status
         return {"records": status.records, "matched": status.matched}
 

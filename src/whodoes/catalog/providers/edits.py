@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, exists, insert, select, update
 
 from whodoes.catalog.decisions import Verdict
+from whodoes.catalog.opinions import discard_shared
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import decisions, records
 from whodoes.catalog.sql import Now, among
@@ -82,6 +83,7 @@ def split_provider(connection: Connection, record_ids: Collection[int]) -> tuple
     kept, new = (provider_id, taken[0]) if rest[0] < taken[0] else (rest[0], provider_id)
     _fix_group(connection, rest, kept)
     _fix_group(connection, taken, new)
+    discard_shared(connection, rest, taken)
     return kept, new
 
 

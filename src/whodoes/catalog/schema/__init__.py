@@ -24,6 +24,7 @@ from whodoes.catalog.schema.frontier import (
 )
 from whodoes.catalog.schema.general import catalog_format, properties, runs
 from whodoes.catalog.schema.judgments import page_evidence, site_kinds
+from whodoes.catalog.schema.opinions import opinions
 from whodoes.catalog.schema.people import decisions, learned_descriptions
 from whodoes.catalog.schema.teams import agents, awards, contracts, messages, understanding
 
@@ -50,6 +51,7 @@ __all__ = [
     "matches",
     "messages",
     "metadata",
+    "opinions",
     "page_evidence",
     "pages",
     "properties",

@@ -48,9 +48,8 @@ def start_crawl(
     settings = CrawlSettings(**values, fetch=fetch)
     check_sources(check_extraction_settings(settings), seeds)
     options.implied_ontology()  # to refuse a wrong topic even if another ontology is chosen
-    task = CrawlTask(
-        backend.catalog.address, seeds, settings, ontology, options.chosen_matcher(backend)
-    )
+    matcher, llm = options.chosen_matcher(backend), backend.settings.llm
+    task = CrawlTask(backend.catalog.address, seeds, settings, ontology, matcher, llm)
     return backend.jobs.start("crawl", f"Crawl of {title_of(seeds)}", user, task, run_id)
 
 

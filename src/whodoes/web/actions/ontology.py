@@ -37,7 +37,8 @@ def start_reclassifying(
     backend: Backend, user: User, options: MatchingRequest, ontology: Ontology | None = None
 ) -> Job:
     ontology = ontology or options.chosen_ontology(backend)
-    task = ReclassifyTask(backend.catalog.address, ontology, options.chosen_matcher(backend))
+    matcher, llm = options.chosen_matcher(backend), backend.settings.llm
+    task = ReclassifyTask(backend.catalog.address, ontology, matcher, llm)
     return backend.jobs.start("reclassify", f"Classifying by {ontology.name[:80]}", user, task)
 
 

@@ -33,6 +33,8 @@ class Explained(RecordOut):
     """The leaves that came nearest, matched or not."""
     site_kind: str | None
     """What its site is: company, directory, both or neither."""
+    second_opinion: dict[str, Any] | None
+    """A language model's answer, if one was asked: `model`, `reason`, `main` and `others`."""
 
 
 class Queue(Shape):

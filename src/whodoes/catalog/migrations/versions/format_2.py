@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from whodoes.catalog.schema import page_evidence, records, site_kinds
+from whodoes.catalog.schema import opinions, page_evidence, records, site_kinds
 from whodoes.catalog.schema.checks import URL_INDEXES, unread_pages
 from whodoes.catalog.schema.columns import Id, Json, SortedText, required
 from whodoes.catalog.sql import among
@@ -20,6 +20,7 @@ def upgrade() -> None:
     _upgrade_businesses()
     _upgrade_forgetting()
     _upgrade_judgments()
+    opinions.create(op.get_bind())
 
 
 def _upgrade_frontier() -> None:
