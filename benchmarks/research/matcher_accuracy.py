@@ -18,7 +18,7 @@ from whodoes.demo import build_site, serve
 from whodoes.research.evaluation import (
     BenchSettings,
     evaluate,
-    named_contenders,
+    parse_matchers,
     read_catalog_dataset,
     read_text_dataset,
 )
@@ -65,11 +65,11 @@ def compare(dataset):
     )
     ((topic, _),) = roots.most_common(1)
     trained = ["probabilistic", f"neural:topic_concept={topic}"]
-    contenders = [
-        *named_contenders([UNTRAINED, SHORT_PHRASES], scored, MatcherSettings()),
-        *named_contenders(trained, scored, MatcherSettings(), training),
+    specs = [
+        *parse_matchers([UNTRAINED, SHORT_PHRASES], scored, MatcherSettings()),
+        *parse_matchers(trained, scored, MatcherSettings(), training),
     ]
-    *results, neural = evaluate(scored, contenders, SETTINGS).results
+    *results, neural = evaluate(scored, specs, SETTINGS).results
 
     on_topic = mean(not branches[topic].isdisjoint(item.concepts) for item in scored.items)
     widest = max(high - low for r in results for low, high in [r.intervals["top_1"]])

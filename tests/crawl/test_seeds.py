@@ -106,3 +106,23 @@ def test_links_behind_cells_count_on_every_sheet_of_websites(tmp_path):
         south.write("A1", "Website")
         south.write_url("A2", "https://old.example/", string="c.example")
     assert read_seeds([tmp_path / "sites.xlsx"]) == [*BOTH, "https://c.example/"]
+
+
+@pytest.mark.parametrize("between", [" ", ", ", ";", "\t", " and ", " | "])
+def test_several_addresses_may_be_typed_on_one_line(between):
+    both = ["https://a.example/members", "https://www.b.example/"]
+    assert read_seeds(f"https://a.example/members{between}www.b.example".splitlines()) == both
+    with pytest.raises(UsageError, match=r"'htp://b\.example' is not"):
+        read_seeds(["https://a.example/members htp://b.example"])
+    assert read_seeds(["https://a.example/my list.html"]) == ["https://a.example/my%20list.html"]
+
+
+@pytest.mark.parametrize("header", ["Name,Website\n", ""])
+def test_everything_that_a_file_leaves_out_is_named(tmp_path, caplog, header):
+    cells = ["a.example", "htp://b.example", "ask Bob", "c.example http//d.example"]
+    (tmp_path / "sites.csv").write_text(
+        header + "".join(f"{'Ace,' * bool(header)}{c}\n" for c in cells)
+    )
+    assert read_seeds([tmp_path / "sites.csv"]) == ["https://a.example/", "https://c.example/"]
+    named = [record.getMessage().split("'")[1] for record in caplog.records]
+    assert named == ["htp://b.example", "ask Bob", "http//d.example"]

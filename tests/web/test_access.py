@@ -13,6 +13,10 @@ def is_in(client):
     return client.get("/api/me").status_code == 200
 
 
+def session_of(client):
+    return next(value for name, value in client.cookies.items() if "session" in name)
+
+
 def test_the_first_link_makes_the_administrator_once(start_app):
     app = start_app(new=True)
     link, client, late = app.server.setup_url, app.client(), app.client()
@@ -32,7 +36,7 @@ def test_the_first_link_makes_the_administrator_once(start_app):
 def test_no_secret_is_stored_and_the_catalog_holds_no_account(start_app):
     app = start_app()
     client, token = app.client("viewer"), app.token("viewer")
-    [cookie] = client.cookies.values()
+    cookie = session_of(client)
     stored = b"".join(path.read_bytes() for path in app.backend.settings.state.iterdir())
     assert b"$argon2id$" in stored
     assert not any(secret.encode() in stored for secret in (PASSWORD, token, cookie))
@@ -92,7 +96,7 @@ def test_trying_many_names_is_limited_and_tells_nothing_about_them(start_app):
 def test_sessions_expire(limit, start_app, monkeypatch):
     app = start_app(**{limit: timedelta(hours=1)})
     client, token, now = app.client("viewer"), app.token("viewer"), time.time()
-    [cookie] = client.cookies.values()
+    cookie = session_of(client)
     monkeypatch.setattr(time, "time", lambda: now + 3000)
     assert app.backend.keys.holder("session", cookie)
     monkeypatch.setattr(time, "time", lambda: now + 6000)
@@ -107,7 +111,9 @@ def test_sessions_expire(limit, start_app, monkeypatch):
 def test_sessions_and_tokens_can_be_revoked_but_only_by_their_owner(start_app):
     app = start_app()
     here, there, other, program = *map(app.client, ("viewer", "viewer", "reviewer")), app.client()
-    made = here.post("/account/tokens", data={"label": "nightly", "days": 7}).text
+    made = here.post(
+        "/account/tokens", data={"label": "nightly", "days": 7}, follow_redirects=True
+    ).text
     token = LexborHTMLParser(made).css_first(".secret").text()
     program.headers["Authorization"] = f"Bearer {token}"
     page = here.get("/account").text

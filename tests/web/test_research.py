@@ -44,6 +44,34 @@ def test_matchers_are_measured_and_drawn(client):
 
 
 @pytest.mark.sqlite
+def test_an_empty_cell_is_another_trade_as_an_empty_list_is(client):
+    rows = [("Tow trucks", "towing"), ("Vehicle towing bars and parts for sale", "")]
+    table = "text,concepts\n" + "".join(f"{text},{concept}\n" for text, concept in rows)
+    lines = "\n".join(json.dumps({"text": t, "concepts": c.split()}) for t, c in rows)
+    for file in (("texts.csv", table), ("texts.jsonl", lines)):
+        job = ended(client, client.post("/api/evaluations", files={"texts": file}))
+        result = client.get(f"/api/jobs/{job['id']}/result").json()
+        assert (result["records"], result["results"][0]["indicators"]["precision"]) == (2, 0.5)
+
+
+@pytest.mark.sqlite
+def test_true_answers_about_unknown_names_are_refused_or_else_named(client):
+    def shown(**options):
+        truth = {"file": ("t.csv", f"name,concepts\n{name(0)},cold\nZephyr Cold,cold\n")}
+        answer = client.post(
+            "/research/evaluations", data={"judge": "truth"} | options, files=truth
+        )
+        job = ended(client, answer)
+        return job, client.get(f"/jobs/{job['id']}", follow_redirects=True).text
+
+    job, page = shown()
+    assert (job["state"], "Zephyr Cold" in page) == ("failed", True)
+    assert "use “Skip names that the catalog lacks”" in job["error"]
+    job, page = shown(skip_missing="true", named_only="true")
+    assert (job["state"], "Zephyr Cold" in page, "1 records from" in page) == ("done", True, True)
+
+
+@pytest.mark.sqlite
 def test_link_strategies_are_replayed_and_drawn(client):
     job = ended(client, client.post("/research/evaluations/harvest", data={"budget": "5"}))
     shown = client.get(f"/jobs/{job['id']}", follow_redirects=True).text

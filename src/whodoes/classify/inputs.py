@@ -50,8 +50,11 @@ def read_texts(path: Path, text_columns: Sequence[str] = ()) -> Texts:
     return Texts([Record("", descriptions=sum(cells, ())) for cells in texts], table)
 
 
-def read_examples(path: Path, ontology: Ontology) -> list[Example]:
-    """Read texts with the concepts that a person gave them, by id or label."""
+def read_examples(path: Path, ontology: Ontology, *, complete: bool = False) -> list[Example]:
+    """Read texts with the concepts that a person gave them, by id or label.
+
+    A table's row with no concept is not yet labelled, unless the labels are `complete`.
+    """
     rows, table = read_rows(path, _TEXT_FIELDS | _LABEL_FIELDS)
     names = ConceptNames(ontology)
     examples = []
@@ -59,9 +62,11 @@ def read_examples(path: Path, ontology: Ontology) -> list[Example]:
         if row.keys().isdisjoint(_LABEL_FIELDS):
             raise FileError(f'{place}: there is no "concepts". Give the ids that the text fits.')
         accepted, rejected = (names.ids(row.get(field), place) for field in _LABEL_FIELDS)
-        if accepted or rejected or not table:  # an empty cell is a row not yet labelled
+        if accepted or rejected or complete or not table:
             examples.append(Example(_record(row, place), accepted, rejected=rejected))
     names.refuse_unknown(path)
+    if unlabelled := len(rows) - len(examples):
+        log.warning("%s: rows with no concept are left out: %s.", path, f"{unlabelled:,}")
     return examples
 
 

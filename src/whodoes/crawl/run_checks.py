@@ -32,13 +32,16 @@ def check_seeds(connection: Connection, seeds: Sequence[str]) -> None:
     failures = {clean(seed): cause for seed in seeds if (cause := _seed_failure(connection, seed))}
     if len(failures) == len(seeds) == 1:
         [(seed, cause)] = failures.items()
-        forbidden = cause.endswith(Refusal.ROBOTS)
-        advice = "Ask the site's owner" if forbidden else "Check the address, or try again later"
-        raise CrawlError(f"Cannot read {seed}: {cause}. {advice}.")
+        raise CrawlError(f"Cannot read {seed}: {cause}. {_advice(cause)}.")
     for seed, cause in failures.items():
-        log.warning("Cannot read %s: %s.", seed, cause)
+        log.warning("Cannot read %s: %s. %s.", seed, cause, _advice(cause))
     if len(failures) == len({clean(seed) for seed in seeds}):
         raise CrawlError("No seed could be read. Check the addresses, or try again later.")
+
+
+def _advice(cause: str) -> str:
+    is_forbidden = cause.endswith(Refusal.ROBOTS)
+    return "Ask the site's owner" if is_forbidden else "Check the address, or try again later"
 
 
 def _seed_failure(connection: Connection, seed: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from whodoes.crawl.scope import MAX_URL_LENGTH
@@ -22,6 +22,10 @@ _WITH_SCHEME = re.compile(r"https?://(?:[^/\s]*@)?(?:[\w.-]+|\[\S+\])(?::\d*)?(?
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # A comma may be part of a path, so it separates only where a new URL clearly follows.
 _SEPARATOR = re.compile(r'[\s<>"“”]+|\]\(|[,;|](?=https?://|www\.)', re.IGNORECASE)
+_URL_START = re.compile(r"\w+(?::/|//)|www\.", re.IGNORECASE)
+_PAGE_NAME = re.compile(r"[^/]*\.(?:html?|php|aspx?|jsp|pdf)", re.IGNORECASE)
+_MAX_NAMED = 100
+"""The most cells of a sheet that are named as left out."""
 
 log = logging.getLogger(__name__)
 
@@ -45,17 +49,29 @@ def read_seeds(sources: Iterable[str | Path]) -> list[str]:
     for source in sources:
         if isinstance(source, Path) or _is_file(source):
             seeds += _read_seed_file(source if isinstance(source, Path) else Path(source))
-        elif url := parse_address(source):
+            continue
+        for text in split_addresses(source):
+            if not (url := parse_address(text)):
+                raise UsageError(
+                    f"{_shown(text)} is not a web address. Give one like "
+                    f"https://example.com/members, of at most {MAX_URL_LENGTH:,} characters, "
+                    "or a file of them."
+                )
             seeds.append(url)
-        else:
-            shown = re.sub(r"//.*@", "//", source)[:100]
-            raise UsageError(
-                f"{shown!r} is not a web address. Give one like https://example.com/members, of "
-                f"at most {MAX_URL_LENGTH:,} characters, or a file of them."
-            )
     if not seeds:
         raise UsageError("There is nowhere to start. Give a web address, or a file of them.")
     return list(dict.fromkeys(seeds))
+
+
+def split_addresses(text: str) -> list[str]:
+    """Split a typed line if it holds several addresses. Otherwise a space is part of the path."""
+    if len(_find_urls(text)) + len(_mistyped_urls(text)) < 2:
+        return [text]
+    return [word for word in _words(text) if word not in ("", "and", "&")]
+
+
+def _shown(text: str) -> str:
+    return repr(re.sub(r"//.*@", "//", text)[:100])
 
 
 def _is_file(source: str) -> bool:
@@ -82,7 +98,18 @@ def parse_address(text: str) -> str | None:
 
 def _find_urls(text: str) -> list[str]:
     """Find the URLs in text such as "Ace (ace.example), see www.ace.example/movers"."""
-    found = []
+    return [
+        url
+        for word in _words(text)
+        if not _PAGE_NAME.fullmatch(word) and (url := parse_address(word))
+    ]
+
+
+def _mistyped_urls(text: str) -> list[str]:
+    return [word for word in _words(text) if _URL_START.match(word) and not parse_address(word)]
+
+
+def _words(text: str) -> Iterator[str]:
     for word in _SEPARATOR.split(text):
         for part in [word] if "/" in word else re.split("[,;|]", word):
             bare = part.lstrip("(*'").rstrip(",;:*'")
@@ -90,8 +117,7 @@ def _find_urls(text: str) -> list[str]:
                 bare = bare.rstrip(".")  # but a path may end in "Inc."
             if bare.count(")") > bare.count("("):
                 bare = bare.removesuffix(")")
-            found.append(parse_address(bare))
-    return list(filter(None, found))
+            yield bare
 
 
 def _read_seed_file(path: Path) -> list[str]:
@@ -101,7 +127,15 @@ def _read_seed_file(path: Path) -> list[str]:
         tables = [_SeedTable(_as_list(decode(content), path))]
     seeds: list[str] = []
     # If any sheet has a website column, ignore the others: their URLs are sources or remarks.
-    for table in [table for table in tables if table.header] or tables:
+    chosen = [table for table in tables if table.header] or tables
+    for table in tables:
+        if table not in chosen:
+            if table.columns:
+                log.warning(
+                    "%s: the addresses on the sheet %r are left out. To use them, head them Seeds.",
+                    *(path, table.sheet.name),
+                )
+            continue
         if (found := table.seeds()) and len(tables) > 1:
             log.info("%s: reading the addresses on the sheet %r.", path, table.sheet.name)
         seeds += found
@@ -118,7 +152,7 @@ def _as_list(text: str, path: Path) -> Sheet:
     rows = []
     for number, line in enumerate(text.splitlines(), 1):
         if bare := re.split(r'^"#|(?:^|\s)#', line, maxsplit=1)[0].strip(' \t,;"'):
-            rows.append(Row(number, (" ".join(_find_urls(bare)) or bare,)))
+            rows.append(Row(number, (" ".join(_find_urls(bare) + _mistyped_urls(bare)) or bare,)))
     return Sheet(path, None, rows)
 
 
@@ -168,28 +202,44 @@ class _SeedTable:
 
     def seeds(self) -> list[str]:
         seeds: list[str] = []
-        invalid = []
-        for row in self._rows:
-            if self.header and row.number <= self.header.number:
-                continue
+        invalid: list[tuple[Row, str]] = []
+        rows = [row for row in self._rows if not self.header or row.number > self.header.number]
+        for row in rows:
             for column in self.columns:
                 cell = row.cells[column]
                 is_heading = self.header and cell == self.header.cells[column]
+                is_title = not self.header and row is self._rows[0] and "/" not in cell
                 if urls := self._found[column].get(row.number):
                     seeds += urls
-                elif cell and not is_heading and (self.header or seeds or "/" in cell):
-                    invalid.append(row)  # otherwise it is a title
-        if invalid:
-            more = f" The same goes for {len(invalid) - 1:,} more." if invalid[1:] else ""
-            log.warning("%s: not a web address, so left out.%s", self.sheet.place(invalid[0]), more)
+                    if (row.number, column) not in self.sheet.links:
+                        invalid += [(row, text) for text in _mistyped_urls(cell)]
+                elif cell and not (is_heading or is_title):
+                    invalid.append((row, cell))
+        self._warn_of_cells(invalid, [row for row in rows if any(row.cells)])
+        self._warn_of_columns(len(seeds))
+        return seeds
+
+    def _warn_of_cells(self, invalid: list[tuple[Row, str]], rows: list[Row]) -> None:
+        for row, text in invalid[:_MAX_NAMED]:
+            place = self.sheet.place(row)
+            log.warning("%s: %s is not a web address, so it is left out.", place, _shown(text))
+        if more := len(invalid[_MAX_NAMED:]):
+            log.warning("%s: %s more cells are no web addresses.", self.sheet.path, f"{more:,}")
+        blank = [row for row in rows if not any(row.cells[n] for n in self.columns)]
+        if blank and self.header:
+            log.warning(
+                "%s has no web address. Rows like it: %s.",
+                *(self.sheet.place(blank[0]), f"{len(blank):,}"),
+            )
+
+    def _warn_of_columns(self, used: int) -> None:
         for column in sorted(self._found.keys() - set(self.columns)):
-            if len(self._found[column]) > max(1, len(seeds) / 10):
+            if len(self._found[column]) > max(1, used / 10):
                 name = repr(self.header.cells[column]) if self.header else column + 1
                 log.warning(
                     "%s: the addresses in column %s are left out. To use them, head it Seeds.",
                     *(self.sheet.path, name),
                 )
-        return seeds
 
 
 def _urls_in_cell(cell: str, link: str) -> list[str]:

@@ -17,6 +17,7 @@ from whodoes.review.lessons import waiting_lessons
 from whodoes.review.queue import CachedQueue
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
+from whodoes.web.access.submissions import Submissions
 from whodoes.web.access.users import Users
 from whodoes.web.job_service import JobService
 from whodoes.web.query_cache import QueryCache
@@ -40,6 +41,7 @@ class Backend:
             self.editor = ProviderEditor(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)
+            self.submissions = Submissions()
             self.setup_secret = None if self.users.has_administrator() else secrets.token_urlsafe()
             """The token of the link that creates the first administrator."""
             self._opened = stack.pop_all()

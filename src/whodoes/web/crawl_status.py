@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from sqlalchemy import exists, select
+
+from whodoes.catalog.entries import is_live, is_matched
+from whodoes.catalog.schema import boundaries, records
 from whodoes.crawl.history.crawls import Crawl, fetching_runs, list_crawls, site_names
 from whodoes.crawl.history.harvest_curve import HarvestPoint, harvest_curve
 from whodoes.crawl.running import coordinated_run
@@ -53,6 +57,28 @@ _CLOCK_SLACK = 60
 """Seconds by which a database server's clock may differ from ours."""
 
 
+class Shortfall(NamedTuple):
+    label: str
+    advice: str
+
+
+_NOTHING_FOUND = Shortfall(
+    "nothing found",
+    "This crawl found no business. Its list of sites says why. "
+    "Start from a page that lists businesses, or from a company's own site.",
+)
+_NO_MATCH = Shortfall(
+    "no match",
+    "None of the businesses on these sites matches the ontology, so search leaves them out. "
+    "Look at them with “Also other trades”, or change the ontology.",
+)
+_NOTHING_NEW = Shortfall(
+    "nothing new",
+    "The pages of this crawl showed no business that the catalog did not have. "
+    "If you expected some, open the pages in its tree.",
+)
+
+
 @dataclass(frozen=True, slots=True)
 class CrawlStatus:
     crawl: Crawl
@@ -65,12 +91,6 @@ class CrawlStatus:
     """Whether this or any other job is changing the catalog."""
     has_unread: bool = False
     """Whether its last run found a site that it could not read in full."""
-
-    @property
-    def label(self) -> str:
-        """The state to show to people: a crawl that left a site unread is no plain success."""
-        is_incomplete = self.state == CrawlState.FINISHED and self.has_unread
-        return "incomplete" if is_incomplete else self.state
 
     @property
     def active(self) -> bool:
@@ -145,6 +165,33 @@ def unread_of(backend: Backend, status: CrawlStatus) -> list[UnreadSite]:
         return []
     with backend.catalog.reading() as connection:
         return unread_sites(connection, status.crawl.run_ids)
+
+
+def shortfall_of(backend: Backend, status: CrawlStatus) -> Shortfall | None:
+    """Say if a crawl has read all that it could, and has nothing to show for it."""
+    crawl = status.crawl
+    if status.state != CrawlState.FINISHED or not crawl.seeds:
+        return None
+    ours = select(boundaries.c.site_id).where(boundaries.c.run_id.in_(crawl.run_ids))
+    on_its_sites = exists().where(records.c.site_id.in_(ours))
+    with backend.catalog.reading() as connection:
+        if not connection.scalar(select(on_its_sites.where(is_live))):
+            return _NOTHING_FOUND
+        if not connection.scalar(select(on_its_sites.where(is_matched))):
+            return _NO_MATCH
+    is_first_visit = crawl.counts.pages and not crawl.settings.get("refresh")
+    return _NOTHING_NEW if is_first_visit and not crawl.counts.records else None
+
+
+def label_of(backend: Backend, status: CrawlStatus) -> str:
+    """Return the state to show to people. Only a plain success is called finished."""
+    if status.state != CrawlState.FINISHED:
+        return status.state
+    if status.has_unread:
+        return "incomplete"
+    if shortfall := shortfall_of(backend, status):
+        return shortfall.label
+    return "finished with warnings" if status.job and status.job.warnings else status.state
 
 
 def curve_of(

@@ -12,6 +12,7 @@ from whodoes.errors import NotFoundError, OntologyError
 from whodoes.ontology import Ontology, ReadingOptions
 from whodoes.ontology.loading import check_ontology, read_ontology
 from whodoes.pipeline.workers.job_store import JobStore, drafts
+from whodoes.web.logged_warnings import LoggedWarnings
 from whodoes.web.uploads import Upload
 
 KEPT = 30
@@ -60,11 +61,12 @@ def require_draft(store: JobStore, token: str) -> Draft:
 
 def read_upload(upload: Upload, reading: ReadingOptions) -> Draft:
     """Read an uploaded ontology, or raise an error that lists what is wrong with it."""
-    with upload.as_file() as path:
+    with upload.as_file() as path, LoggedWarnings() as logged:
         problems = check_ontology(path, reading)
         if errors := [str(problem) for problem in problems if problem.severity == "error"]:
             raise OntologyError("\n".join(_shortened(errors)))
-        return Draft(read_ontology(path, reading), _shortened(list(map(str, problems))))
+        ontology = read_ontology(path, reading)
+    return Draft(ontology, _shortened([*dict.fromkeys(logged), *map(str, problems)]))
 
 
 def _shortened(problems: list[str]) -> list[str]:

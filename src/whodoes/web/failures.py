@@ -16,7 +16,7 @@ from whodoes.pipeline.workers.job_store import BusyError
 from whodoes.web.access.attempts import TooManyAttemptsError
 from whodoes.web.access.guard import identify, is_api
 from whodoes.web.access.headers import SAFE_HEADERS
-from whodoes.web.rendering import changed_url, redirect, render
+from whodoes.web.rendering import changed_url, local_path, redirect, render
 from whodoes.web.wording import explained
 
 _TITLES = {
@@ -60,8 +60,7 @@ def explain_failures(app: FastAPI) -> None:
     def refused(request: Request, error: HTTPException) -> Response:
         status, detail = error.status_code, error.detail
         if status == 401 and not is_api(request):
-            back = changed_url(request) if request.method == "GET" else "/"
-            return redirect(request, "/login" + f"?{urlencode({'next': back})}" * (back != "/"))
+            return _to_login(request)
         if detail == HTTPStatus(status).phrase:
             detail = _ADVICE.get(status, detail)
         return _answer(request, status, detail, error.headers)
@@ -83,6 +82,18 @@ def explain_failures(app: FastAPI) -> None:
         # This answer is made outside every middleware.
         message = "This is a fault in whodoes. The server's log has the details."
         return _answer(request, 500, message, SAFE_HEADERS)
+
+
+def _to_login(request: Request) -> Response:
+    """After the login, go back to the page that was asked for, or that held the form."""
+    back, notice = changed_url(request), ""
+    if request.scope["path"] == "/logout":
+        back, notice = "/", "You are logged out."
+    elif request.method != "GET":
+        origin = str(request.base_url).rstrip("/")
+        back = local_path(request.headers.get("referer", "").removeprefix(origin))
+        notice = "Your session had ended, so nothing was changed. Log in, and send the form again."
+    return redirect(request, "/login" + f"?{urlencode({'next': back})}" * (back != "/"), notice)
 
 
 def _answer(

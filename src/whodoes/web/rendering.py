@@ -20,17 +20,19 @@ from whodoes.web.wording import explained
 STATIC = Path(__file__).parent / "static"
 
 _MAX_NOTICE = 300
+_BROWSER_AGE = timedelta(days=365)
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    """Every template also gets `request`, `user`, `settings`, `csrf`, `notice` and `here`."""
-    known = read_cookie(request, "session")
+    """Every template also gets the values in `common`."""
+    known = read_cookie(request, "browser")
     secret, notice = known or new_secret(), unquote(read_cookie(request, "notice"))
     common = {
         "request": request,
         "user": getattr(request.state, "user", None),
         "settings": backend_of(request).settings,
         "csrf": csrf_token(secret),
+        "once": new_secret(),
         "notice": notice,
         "error": None,
         "here": lambda **changes: changed_url(request, **changes),
@@ -40,7 +42,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     html = _templates().get_template(template).render(common | values)
     response = HTMLResponse(html.encode(errors="replace"), status)
     if not known:
-        set_cookie(request, response, "session", secret)
+        set_cookie(request, response, "browser", secret, _BROWSER_AGE)
     if notice:
         set_cookie(request, response, "notice", "")
     return response

@@ -21,7 +21,7 @@ def test_a_job_reports_its_progress_and_can_be_stopped(store):
     job_id = launch(store, "reclassify", "Idling", "ada", jobs.idle)
     eventually(lambda: store.get(job_id).notes)
     job = store.get(job_id)
-    assert (job.stage, job.done, job.total, job.notes) == ("classifying", 3, 9, ["Taking long."])
+    assert (job.stage, job.done, job.total, job.warnings) == ("classifying", 3, 9, ["Taking long."])
     store.ask_to_stop(job_id)
     assert ended(store, job_id).state == JobState.STOPPED
 

@@ -8,9 +8,9 @@ from whodoes.errors import UsageError
 from whodoes.model import Match
 from whodoes.research.evaluation import (
     BenchSettings,
-    Contender,
+    MatcherSpec,
     evaluate,
-    named_contenders,
+    parse_matchers,
     read_text_dataset,
     text_dataset,
 )
@@ -23,8 +23,8 @@ def dataset(texts_file, ontology):
 
 
 def run(dataset, *names, training=(), **settings):
-    contenders = named_contenders(names, dataset, MatcherSettings(), training)
-    return evaluate(dataset, contenders, BenchSettings(**{"resamples": 0} | settings)).results
+    specs = parse_matchers(names, dataset, MatcherSettings(), training)
+    return evaluate(dataset, specs, BenchSettings(**{"resamples": 0} | settings)).results
 
 
 def test_the_figures_of_a_small_set(dataset):
@@ -95,7 +95,7 @@ def test_a_matcher_of_ones_own_can_take_part(dataset):
             matches = (Match("hire", "Car hire", 1, self.name),)
             return [Classification(matches, matches) for _ in records]
 
-    (result,) = evaluate(dataset, [Contender("mine", lambda _: Always())]).results
+    (result,) = evaluate(dataset, [MatcherSpec("mine", lambda _: Always())]).results
     assert (result.matcher, result.indicators.precision) == ("mine", 2 / 6)
 
 
@@ -110,13 +110,13 @@ def test_a_sample_keeps_its_order_and_repeats(dataset):
 def test_names_carry_their_own_settings(dataset):
     shared = MatcherSettings(threshold=0.9)
     names = ["ecbr, sasf:learn=off:threshold=0.7", r"ecbr:stop_words=C:\stop.txt", "ecbr"]
-    ecbr, sasf, listed = (c.settings for c in named_contenders(names, dataset, shared))
+    ecbr, sasf, listed = (c.settings for c in parse_matchers(names, dataset, shared))
     assert (ecbr.threshold, sasf.threshold, sasf.published.learn) == (0.9, 0.7, False)
     assert listed.published.stop_words.endswith(r"C:\stop.txt")
 
 
 def test_all_includes_sasf_without_learning_and_neural_only_if_trained(dataset):
-    labels = [c.label for c in named_contenders(["all"], dataset, MatcherSettings())]
+    labels = [c.label for c in parse_matchers(["all"], dataset, MatcherSettings())]
     assert "sasf:learn=off" in labels
     assert "neural" not in labels
 
@@ -131,7 +131,7 @@ def test_all_includes_sasf_without_learning_and_neural_only_if_trained(dataset):
 )
 def test_a_wrong_name_is_explained(dataset, name, message):
     with pytest.raises(UsageError, match=message):
-        named_contenders([name], dataset, MatcherSettings())
+        parse_matchers([name], dataset, MatcherSettings())
 
 
 def test_thresholds_are_a_range_or_a_list():

@@ -6,7 +6,7 @@ from tests.support.directories import directory
 from whodoes import CrawlSettings, MatcherSettings, run_crawl
 from whodoes.errors import CatalogError, FileError, UsageError
 from whodoes.pipeline.reviewer import reviewing
-from whodoes.research.evaluation import evaluate, named_contenders, read_catalog_dataset
+from whodoes.research.evaluation import evaluate, parse_matchers, read_catalog_dataset
 
 SERVICES = [["Car hire", "Truck hire", "Plumbing"], ["Air cargo service", "Car hire insurance"]]
 
@@ -25,7 +25,7 @@ def truth(write_lines):
 
 
 def run(dataset, *names):
-    return evaluate(dataset, named_contenders(names, dataset, MatcherSettings())).results
+    return evaluate(dataset, parse_matchers(names, dataset, MatcherSettings())).results
 
 
 def test_a_replay_agrees_with_the_stored_matches_and_follows_the_pages(db, truth):

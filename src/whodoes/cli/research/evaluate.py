@@ -161,5 +161,5 @@ def evaluate(
     judged = file or Path(catalog)
     if training and judged.exists() and judged.samefile(settings.train or ""):
         log.warning("The matchers are trained on the records that they are judged on.")
-    contenders = evaluation.named_contenders(matchers or (), dataset, settings, training)
-    show_evaluation(evaluation.evaluate(dataset, contenders, measuring), form, output, per_concept)
+    specs = evaluation.parse_matchers(matchers or (), dataset, settings, training)
+    show_evaluation(evaluation.evaluate(dataset, specs, measuring), form, output, per_concept)

@@ -4,8 +4,10 @@ import _thread
 import logging
 import pickle
 import signal
+import sys
 import threading
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -14,10 +16,11 @@ from typing import Any
 
 from whodoes.errors import WhodoesError, Wording, worded_log
 from whodoes.pipeline.progress import Progress
-from whodoes.pipeline.workers.job_store import JobState, JobStore
+from whodoes.pipeline.workers.job_store import WARNING, JobState, JobStore
 from whodoes.pipeline.workers.launcher import packed, start_process
 
-MAX_NOTES = 50
+MAX_NOTES = 200
+"""The most warnings, and the most remarks, that a job keeps. The rest go to the log."""
 _TICK_SECONDS = 0.25
 
 Task = Callable[["Reporter"], Any]
@@ -93,6 +96,8 @@ class Reporter(logging.Handler):
         self.store = store
         self._job_id = job_id
         self._wording = wording
+        self._notes: list[str] = []
+        self._counts: Counter[bool] = Counter()
         self._values: dict[str, Any] = {"notes": []}
         self._saved = dict(self._values)
 
@@ -102,8 +107,18 @@ class Reporter(logging.Handler):
             self._values["run_id"] = progress.run_id
 
     def emit(self, record: logging.LogRecord) -> None:
-        note = worded_log(record, self._wording)
-        self._values["notes"] = [*self._values["notes"], note][-MAX_NOTES:]
+        is_warning = record.levelno >= logging.WARNING
+        note = WARNING * is_warning + worded_log(record, self._wording)
+        if note in self._notes:
+            return
+        self._counts[is_warning] += 1
+        if self._counts[is_warning] <= MAX_NOTES:
+            self._notes.append(note)
+        else:
+            print(f"Job {self._job_id}: {note}", file=sys.stderr)
+        more, log_name = self._counts[True] - MAX_NOTES, self.store.log_path.name
+        rest = [f"{WARNING}And {more:,} more, in {log_name} on the server."] * (more > 0)
+        self._values["notes"] = self._notes + rest
 
     @contextmanager
     def recording(self) -> Iterator[None]:

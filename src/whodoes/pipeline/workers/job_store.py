@@ -39,6 +39,8 @@ KEPT = 200
 WRITERS = ("crawl", "reclassify")
 """One of these may run at a time, and one job of any other kind beside it."""
 
+WARNING = "warning: "
+
 _DIED = (
     "The job's process ended unexpectedly: the machine was restarted, or ran out of memory. "
     "Nothing that it had stored is lost. Start it again."
@@ -109,8 +111,16 @@ class Job:
     run_id: int | None
     """A crawl's run in the catalog."""
     notes: Sequence[str]
-    """Its warnings and remarks."""
+    """Its warnings, which start with `WARNING`, and its remarks."""
     error: str | None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [note.removeprefix(WARNING) for note in self.notes if note.startswith(WARNING)]
+
+    @property
+    def remarks(self) -> list[str]:
+        return [note for note in self.notes if not note.startswith(WARNING)]
 
     @property
     def running(self) -> bool:

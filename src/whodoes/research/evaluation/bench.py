@@ -10,7 +10,6 @@ import numpy as np
 from whodoes.classify import Classification, Matcher
 from whodoes.classify.scoring import THRESHOLD
 from whodoes.errors import UsageError
-from whodoes.research.evaluation.contenders import Contender
 from whodoes.research.evaluation.dataset import Dataset
 from whodoes.research.evaluation.indicators import (
     Counts,
@@ -20,6 +19,7 @@ from whodoes.research.evaluation.indicators import (
     Undefined,
     share,
 )
+from whodoes.research.evaluation.matcher_specs import MatcherSpec
 from whodoes.research.evaluation.results import (
     ConceptResult,
     CurvePoint,
@@ -49,21 +49,19 @@ class BenchSettings:
 
 
 def evaluate(
-    dataset: Dataset, contenders: Sequence[Contender], settings: BenchSettings | None = None
+    dataset: Dataset, specs: Sequence[MatcherSpec], settings: BenchSettings | None = None
 ) -> Evaluation:
     """Run each matcher afresh over the records, in order, and judge its answers."""
     settings = settings or BenchSettings()
-    if not contenders:
+    if not specs:
         raise UsageError("There is no matcher to evaluate. Name at least one.")
     # Load all first, so that one that cannot run stops the job before the others have taken long.
-    matchers = [contender.load(None) for contender in contenders]
+    matchers = [spec.load(None) for spec in specs]
     judgements = Judgements(dataset.ontology, [item.concepts for item in dataset.items])
     results = []
-    for contender in contenders:
-        log.info("Running %s on %s records.", contender.label, f"{len(dataset.items):,}")
-        results.append(
-            _MatcherRun(dataset, judgements, settings, contender, matchers.pop(0)).result()
-        )
+    for spec in specs:
+        log.info("Running %s on %s records.", spec.label, f"{len(dataset.items):,}")
+        results.append(_MatcherRun(dataset, judgements, settings, spec, matchers.pop(0)).result())
     return Evaluation(
         data=dataset.name,
         ontology=dataset.ontology.name,
@@ -95,12 +93,12 @@ def _replay(matcher: Matcher, dataset: Dataset, top: int) -> tuple[list[Classifi
     return answers, np.cumsum(costs)
 
 
-def _threshold_of(matcher: Matcher, contender: Contender) -> float | None:
+def _threshold_of(matcher: Matcher, spec: MatcherSpec) -> float | None:
     if isinstance(matcher, PublishedMethod):
         return matcher.threshold  # it may have been tuned
-    if contender.settings is None:
+    if spec.settings is None:
         return None
-    return THRESHOLD if contender.settings.threshold is None else contender.settings.threshold
+    return THRESHOLD if spec.settings.threshold is None else spec.settings.threshold
 
 
 class _MatcherRun:
@@ -111,14 +109,14 @@ class _MatcherRun:
         dataset: Dataset,
         judgements: Judgements,
         settings: BenchSettings,
-        contender: Contender,
+        spec: MatcherSpec,
         matcher: Matcher,
     ) -> None:
         self._dataset = dataset
         self._judgements = judgements
         self._settings = settings
-        self._contender = contender
-        self._threshold = _threshold_of(matcher, contender)
+        self._spec = spec
+        self._threshold = _threshold_of(matcher, spec)
         self._filters = isinstance(matcher, PublishedMethod) and matcher.only_filters
         self._learns_links = isinstance(matcher, PublishedMethod) and matcher.learns_from_links
         answers, self._seconds = _replay(matcher, dataset, settings.top)
@@ -142,8 +140,8 @@ class _MatcherRun:
         ]
         sweep = self._sweep()
         return Result(
-            matcher=self._contender.label,
-            settings=self._contender.settings,
+            matcher=self._spec.label,
+            settings=self._spec.settings,
             threshold=self._threshold,
             indicators=self._indicators(self._links, self._once),
             accuracy=self._accuracy(self._once),
@@ -196,7 +194,7 @@ class _MatcherRun:
         points, links = [], None
         for threshold in sorted(self._settings.thresholds):
             if links is None or self._learns_links:
-                answers, _ = _replay(self._contender.load(threshold), self._dataset, 1)
+                answers, _ = _replay(self._spec.load(threshold), self._dataset, 1)
                 links = self._judgements.links([answer.matched for answer in answers])
             points.append(SweepPoint(threshold, self._indicators(links.at(threshold), self._once)))
         return points

@@ -71,8 +71,8 @@ def text_dataset(name: str, ontology: Ontology, examples: Sequence[Example]) -> 
 
 
 def read_text_dataset(path: Path, ontology: Ontology) -> Dataset:
-    """Read labelled texts. A text with an empty list of concepts belongs to another trade."""
-    return text_dataset(path.name, ontology, read_examples(path, ontology))
+    """Read labelled texts. A text with no concept belongs to another trade."""
+    return text_dataset(path.name, ontology, read_examples(path, ontology, complete=True))
 
 
 def read_catalog_dataset(
@@ -104,7 +104,7 @@ def read_catalog_dataset(
         elif unnamed := len(entries) - len(labels):
             log.info(
                 "Records that %s does not name count as other trades: %s of %s. "
-                "To leave them out, add %s.",
+                "To leave them out, use %s.",
                 *(truth, f"{unnamed:,}", f"{len(entries):,}", Setting("named_only")),
             )
         texts = own_page_texts(connection, [entry.id for entry in entries])

@@ -1,5 +1,6 @@
 """Reading a ground-truth file: the true concepts of a catalog's records."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,8 @@ from whodoes.errors import FileError, Setting
 from whodoes.model import Record
 from whodoes.ontology import Ontology
 from whodoes.text.tokens import words
+
+log = logging.getLogger(__name__)
 
 _FIELDS = {
     "concepts": input_rows.CONCEPT_HEADINGS,
@@ -83,10 +86,16 @@ def read_truth(
     if missing and not (skip_missing and truth):
         raise FileError(
             "%s names records that are not in the catalog: %s. "
-            "Correct them or, if the crawl reached only the others, add %s.",
+            "Correct them or, if the crawl reached only the others, use %s.",
             path,
             input_rows.listing(missing),
             Setting("skip_missing"),
+        )
+    if missing:
+        log.warning(
+            "%s names records that are not in the catalog, so they are left out: %s.",
+            path,
+            input_rows.listing(missing),
         )
     if not truth:
         raise FileError(f"{path} names no record. Give a row for each, with its concepts.")

@@ -1,7 +1,7 @@
-"""The browser's cookie, and the CSRF token that goes with it.
+"""The app's cookies, and the CSRF token.
 
-Before the login the cookie is a random value that stands for nobody, so the login form is
-protected like any other. Logging in replaces it.
+The token goes with the cookie "browser", a random value that stands for nobody and outlasts logins.
+So the login form is protected like any other, and a form in an old tab stays valid.
 """
 
 import hashlib

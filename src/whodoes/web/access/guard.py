@@ -1,10 +1,11 @@
-"""The guard on every route: the role, then the size of the body, then CSRF.
+"""The guard on every route: the role, then the size of the body, then repeats, then CSRF.
 
 It runs before FastAPI reads the body, so a stranger's upload is never parsed.
 """
 
 from collections.abc import Callable, Collection, Coroutine, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -52,18 +53,27 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def guarded(request: Request) -> Response:
-            await run_in_threadpool(identify, request)
+        async def checked(request: Request, form: FormData) -> Response:
             _check_role(request, self.rule)
-            most = backend_of(request).settings.max_upload if self.rule.uploads else MAX_BODY
+            if request.method not in ("GET", "HEAD") and not _bearer(request):
+                _check_csrf(request, request.headers.get("x-csrf-token") or form.get("csrf"))
+            await check_text(request, form)
+            if is_api(request) and (request.query_params or form):
+                await run_in_threadpool(self._refuse_unknown_names, request, form)
+            return await handle(request)
+
+        async def guarded(request: Request) -> Response:
+            backend = backend_of(request)
+            await run_in_threadpool(identify, request)
+            is_form = request.method == "POST" and not is_api(request)
+            # A form may have ended its own session, as a new password does, before it came again.
+            if not is_form or self.rule.uploads or not backend.submissions.has_any_from(request):
+                _check_role(request, self.rule)
+            most = backend.settings.max_upload if self.rule.uploads else MAX_BODY
             request = limited(request, most)
             async with request.form() as form:
-                if request.method not in ("GET", "HEAD") and not _bearer(request):
-                    _check_csrf(request, request.headers.get("x-csrf-token") or form.get("csrf"))
-                await check_text(request, form)
-                if is_api(request) and (request.query_params or form):
-                    await run_in_threadpool(self._refuse_unknown_names, request, form)
-                return await handle(request)
+                act = partial(checked, request, form)
+                return await (backend.submissions.answer(request, form, act) if is_form else act())
 
         return guarded
 
@@ -140,7 +150,7 @@ def _check_names(kind: str, given: Iterable[str], known: Collection[str]) -> Non
 
 
 def _check_csrf(request: Request, token: object) -> None:
-    secret = read_cookie(request, "session")
+    secret = read_cookie(request, "browser")
     site, origin = request.headers.get("sec-fetch-site", "none"), request.headers.get("origin")
     is_ours = site in ("same-origin", "none") and (
         origin is None or origin.partition("://")[2] == request.headers["host"]

@@ -47,7 +47,7 @@ class Keys:
             raise UsageError(f"Say what the token is for, in up to {MAX_LABEL} characters.")
         return self._issue(user, "token", label, timedelta(days))
 
-    def holder(self, kind: Kind, secret: str) -> tuple[User, int] | None:
+    def holder(self, kind: Kind, secret: str, *, note_use: bool = True) -> tuple[User, int] | None:
         """Return the user that a secret stands for, and the id of its key."""
         query = (
             select(*users.c["id", "name", "role", "created_at"], *keys.c["id", "used_at"])
@@ -58,7 +58,7 @@ class Keys:
             if not (row := connection.execute(query).first()):
                 return None
         *user, key_id, used_at = row
-        if (now := time.time()) > (used_at or 0) + _NOTED_EVERY:
+        if note_use and (now := time.time()) > (used_at or 0) + _NOTED_EVERY:
             with self._store.writing() as connection:
                 connection.execute(update(keys).where(keys.c.id == key_id).values(used_at=now))
         return User(*user), key_id

@@ -6,10 +6,11 @@ A field's title is its label on the page.
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
 from whodoes.classify import MatcherSettings, registry
 from whodoes.crawl.scope import MAX_URL_LENGTH
+from whodoes.crawl.seeds import split_addresses
 from whodoes.crawl.settings import MAX_WORKERS, Render
 from whodoes.crawl.strategies.protocol import STRATEGY_NAMES
 from whodoes.errors import UsageError, unknown_name
@@ -115,6 +116,11 @@ class CrawlRequest(CrawlOptions, MatchingRequest):
     seeds: list[Line] = Field(min_length=1, max_length=MAX_SEEDS, title="Web addresses")
     timeout: float = Field(30, gt=0, le=3600, title="Timeout")
     contact: Line | None = Field(None, title="Your contact")
+
+    @field_validator("seeds")
+    @classmethod
+    def _one_address_each(cls, lines: list[str]) -> list[str]:
+        return [part for line in lines for part in split_addresses(line)]
 
     def chosen_ontology(self, backend: Backend) -> Ontology:
         is_chosen = self.ontology or self.draft or self.topics or self.roots

@@ -22,6 +22,7 @@ from whodoes.web.crawl_status import (
     curve_of,
     find_status,
     list_statuses,
+    shortfall_of,
     sites_of,
     unread_of,
 )
@@ -56,6 +57,8 @@ class CrawlOut(Shape):
     """None if it last ran from the command line."""
     unread_sites: list[UnreadSiteOut]
     """The sites that it could not read in full. A `finished` crawl may have some."""
+    warnings: list[str]
+    """Its job's warnings, and the way out if it found nothing."""
 
 
 class SiteOut(Shape):
@@ -197,7 +200,7 @@ def list_children(backend: Shared, page_id: Id, window: Window) -> Listing[TreeN
 
 
 def _shown(backend: Backend, status: CrawlStatus) -> CrawlOut:
-    crawl, job = status.crawl, status.job
+    crawl, job, shortfall = status.crawl, status.job, shortfall_of(backend, status)
     return CrawlOut(
         id=crawl.id,
         title=crawl.title,
@@ -209,4 +212,5 @@ def _shown(backend: Backend, status: CrawlStatus) -> CrawlOut:
         settings=actions.repeat_values(crawl) if crawl.seeds else {},
         job_id=job.id if job else None,
         unread_sites=[UnreadSiteOut(**site.to_json()) for site in unread_of(backend, status)],
+        warnings=[*(job.warnings if job else ()), *([shortfall.advice] if shortfall else ())],
     )

@@ -40,6 +40,8 @@ class JobOut(Shape):
     """Set once a crawl has begun."""
     notes: Sequence[str]
     """What the command line would have shown on standard error."""
+    warnings: Sequence[str]
+    """Those of the notes that tell of something that went wrong or was left out."""
     error: str | None
 
 
@@ -83,7 +85,8 @@ def _shown_jobs(backend: Backend, jobs: Sequence[Job]) -> list[JobOut]:
     with backend.catalog.reading() as connection:
         crawl_ids = {run: crawl.id for crawl in list_crawls(connection) for run in crawl.run_ids}
     shown = []
-    for values in map(asdict, jobs):
+    for job in jobs:
+        values = asdict(job)
         crawl_id = crawl_ids.get(values.pop("run_id"))
-        shown.append(JobOut(**values, crawl_id=crawl_id))
+        shown.append(JobOut(**values, crawl_id=crawl_id, warnings=job.warnings))
     return shown

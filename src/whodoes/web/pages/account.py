@@ -1,10 +1,12 @@
 """One's own account: the password, sessions and API tokens."""
 
+from datetime import timedelta
 from typing import Annotated, Any
 
 from fastapi import Form, Request, Response
 
 from whodoes.errors import UsageError
+from whodoes.web.access.cookies import read_cookie, set_cookie
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.access.keys import TOKEN_DAYS
 from whodoes.web.backend import Backend, Shared
@@ -18,7 +20,13 @@ router = page_router()
 @router.get("/account")
 @needs("viewer")
 def account_page(request: Request, backend: Shared) -> Response:
-    return _show(request, backend)
+    token = read_cookie(request, "token")
+    holder = backend.keys.holder("token", token, note_use=False) if token else None
+    is_own = holder and holder[0] == request.state.user
+    response = _show(request, backend, token=token if is_own else None)
+    if token:
+        set_cookie(request, response, "token", "")
+    return response
 
 
 @router.post("/account/password")
@@ -51,9 +59,12 @@ def make_token(
     days: Annotated[int, Form()] = TOKEN_DAYS,
 ) -> Response:
     try:
-        return _show(request, backend, token=backend.keys.make_token(user, label, days))
+        token = backend.keys.make_token(user, label, days)
     except UsageError as error:
         return _show(request, backend, 400, error=error)
+    response = redirect(request, "/account")  # which shows it once, and can be reloaded
+    set_cookie(request, response, "token", token, timedelta(minutes=1))
+    return response
 
 
 @router.post("/account/keys/{key_id}/revoke")

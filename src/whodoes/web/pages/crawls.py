@@ -9,13 +9,16 @@ from whodoes.crawl.history.tree import children, read_node, roots, stored_page
 from whodoes.export.changes import MAX_SHOWN, as_text
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.crawls import pause_crawl, refresh_crawl, resume_crawl
-from whodoes.web.backend import Shared
+from whodoes.web.backend import Backend, Shared
 from whodoes.web.charts import LineChart, line_chart
 from whodoes.web.crawl_status import (
+    CrawlStatus,
     changes_of,
     curve_of,
     find_status,
+    label_of,
     list_statuses,
+    shortfall_of,
     sites_of,
     unread_of,
 )
@@ -39,6 +42,7 @@ def crawls_page(request: Request, backend: Shared, page: PageNumber = 1) -> Resp
         page=page,
         has_next=len(crawls) > page * PAGE_SIZE,
         starting=next((job for job in jobs[:1] if not job.run_id), None),
+        labels={s.crawl.id: label_of(backend, s) for s in page_of(crawls, page)},
         live=any(status.catalog_changing for status in crawls) or any(job.running for job in jobs),
     )
 
@@ -52,14 +56,14 @@ def crawl_page(request: Request, backend: Shared, crawl_id: Id, page: PageNumber
     return render(
         request,
         "crawls/overview.html",
-        status=status,
-        unread=unread_of(backend, status),
+        **_heading(backend, status),
         live=status.active or not (curve.current and sites.current),
         total=curve.value[-1] if curve.value and not status.active else None,
         charts=curve.value and _harvest_charts(curve.value),
         sites=None if sites.value is None else page_of(statuses, page),
         queued=sum(site.report.queued for site in statuses),
         doubtful=sum(site.report.doubtful for site in statuses),
+        empty=[site for site in statuses if site.state == "empty"],
         page=page,
         has_next=len(statuses) > page * PAGE_SIZE,
     )
@@ -76,8 +80,7 @@ def tree_page(request: Request, backend: Shared, crawl_id: Id, page: PageNumber 
     return render(
         request,
         "crawls/tree.html",
-        status=status,
-        unread=unread_of(backend, status),
+        **_heading(backend, status),
         live=status.active,
         nodes=nodes,
         opened=opened,
@@ -100,8 +103,7 @@ def changes_page(
     return render(
         request,
         "crawls/changes.html",
-        status=status,
-        unread=unread_of(backend, status),
+        **_heading(backend, status),
         live=status.active or bool(changes and not changes.current),
         is_first=is_first,
         digest=changes and changes.value,
@@ -122,9 +124,9 @@ def pause(request: Request, backend: Shared, crawl_id: Id) -> Response:
 @router.post("/crawls/{crawl_id}/resume")
 @needs("administrator")
 def resume(request: Request, backend: Shared, user: CurrentUser, crawl_id: Id) -> Response:
-    return redirect(
-        request, f"/jobs/{resume_crawl(backend, user, find_status(backend, crawl_id)).id}"
-    )
+    if not (status := find_status(backend, crawl_id)).resumable:  # the page was out of date
+        return redirect(request, f"/crawls/{crawl_id}", "This crawl has been resumed already.")
+    return redirect(request, f"/jobs/{resume_crawl(backend, user, status).id}")
 
 
 @router.post("/crawls/{crawl_id}/refresh")
@@ -162,6 +164,16 @@ def branch_part(request: Request, backend: Shared, page_id: Id) -> Response:
         node = read_node(connection, page_id)
         below = children(connection, page_id, 0, PAGE_SIZE)
     return render(request, "crawls/branch.html", node=node, below=below)
+
+
+def _heading(backend: Backend, status: CrawlStatus) -> dict[str, object]:
+    """Return what stands above every view of a crawl."""
+    return {
+        "status": status,
+        "label": label_of(backend, status),
+        "shortfall": shortfall_of(backend, status),
+        "unread": unread_of(backend, status),
+    }
 
 
 def _harvest_charts(curve: list[HarvestPoint]) -> list[LineChart]:

@@ -1,11 +1,12 @@
 """The form that starts a crawl."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
 from starlette.datastructures import FormData
 
-from whodoes.crawl.seeds import read_seeds
+from whodoes.crawl.seeds import read_seeds, split_addresses
 from whodoes.errors import UsageError, WhodoesError
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.crawls import repeat_values, start_crawl
@@ -19,6 +20,7 @@ from whodoes.web.forms import (
     form_values,
     upload_of,
 )
+from whodoes.web.logged_warnings import LoggedWarnings
 from whodoes.web.ontology_form import OntologyForm, matcher_values
 from whodoes.web.rendering import redirect, render
 from whodoes.web.research.crawl_extensions import ExtensionForm
@@ -44,10 +46,11 @@ def new_crawl_form(
 def new_crawl(request: Request, backend: Shared, user: CurrentUser, form: Posted) -> Response:
     choice, values = OntologyForm(backend, form), form_values(CrawlRequest, form)
     extensions = ExtensionForm.posted(form)
-    error = ""
+    values["seeds"] = [part for line in values["seeds"] for part in split_addresses(line)]
+    error, left_out = "", list[str]()
     try:
         if file := upload_of(form.get("seeds_file")):
-            with file.as_file() as path:
+            with file.as_file() as path, LoggedWarnings() as left_out:
                 listed = read_seeds([path])
             if len(listed) > MAX_SEEDS:  # before they fill the form, which could not be sent again
                 raise UsageError(
@@ -55,7 +58,7 @@ def new_crawl(request: Request, backend: Shared, user: CurrentUser, form: Posted
                     "Split it, or crawl it from the command line."
                 )
             values["seeds"] += listed
-        if "preview" not in form:
+        if "preview" not in form and not left_out:
             if not values["seeds"]:
                 raise UsageError(
                     "There is nowhere to start. Give a web address, or a file of them."
@@ -65,7 +68,7 @@ def new_crawl(request: Request, backend: Shared, user: CurrentUser, form: Posted
             return redirect(request, f"/jobs/{job.id}")
     except WhodoesError as refusal:
         error = explained(refusal)
-    return _form(request, choice, values, extensions, error)
+    return _form(request, choice, values, extensions, error, left_out)
 
 
 def _form(
@@ -74,6 +77,7 @@ def _form(
     values: dict[str, Any],
     extensions: ExtensionForm,
     error: str = "",
+    left_out: Sequence[str] = (),
 ) -> Response:
     return render(
         request,
@@ -84,4 +88,5 @@ def _form(
         extensions=extensions,
         matchers=MATCHERS,
         error=error,
+        left_out=left_out,
     )

@@ -14,6 +14,8 @@ RESULT_PAGES = {
 FIELDS = {
     "groups": "Groups",
     "min_similarity": "Least similarity",
+    "named_only": "Judge only the named records",
+    "skip_missing": "Skip names that the catalog lacks",
     "teams": "Teams",
     "truth": "A file of true answers",
 }

@@ -37,6 +37,8 @@ class EvaluateRequest(Strict):
     """By default, the catalog's own."""
     sample: int | None = Field(None, ge=1, le=MAX_NUMBER, title="Sample")
     """Use only this many records."""
+    named_only: bool = False
+    skip_missing: bool = False
 
 
 class HarvestRequest(Strict):
@@ -107,9 +109,14 @@ def evaluate_matchers(
     sample: Annotated[int | None, Form(ge=1)] = None,
     texts: UploadFile | None = None,
     truth: UploadFile | None = None,
+    named_only: Annotated[bool, Form(description="Judge only the records in `truth`.")] = False,
+    skip_missing: Annotated[
+        bool, Form(description="Let `truth` name records that the catalog lacks.")
+    ] = False,
 ) -> JobOut:
     """Measure matchers by labelled `texts`, by the catalog's `truth`, or else by its reviews."""
-    options = checked(EvaluateRequest, {"matchers": matcher or [], "sample": sample})
+    flags = {"named_only": named_only, "skip_missing": skip_missing}
+    options = checked(EvaluateRequest, {"matchers": matcher or [], "sample": sample, **flags})
     return shown_job(
         backend, _start_evaluating(backend, user, options, upload_of(texts), upload_of(truth))
     )
@@ -143,7 +150,15 @@ def _start_evaluating(
         raise UsageError("Give labelled texts or the catalog's true answers, not both.")
     judge = file.name[-60:] if (file := texts or truth) else "the reviews"
     title = f"{', '.join(dict.fromkeys(options.matchers)) or 'The matcher'} against {judge}"
-    task = EvaluateTask(backend.catalog.address, options.matchers, options.sample, texts, truth)
+    task = EvaluateTask(
+        backend.catalog.address,
+        options.matchers,
+        options.sample,
+        texts,
+        truth,
+        options.named_only,
+        options.skip_missing,
+    )
     return backend.jobs.start("evaluate", title, user, task)
 
 

@@ -40,6 +40,8 @@ class EvaluateTask:
     sample: int | None = None
     texts: Upload | None = None
     truth: Upload | None = None
+    named_only: bool = False
+    skip_missing: bool = False
 
     def __call__(self, _: Reporter) -> dict[str, Any]:
         from whodoes.research import evaluation
@@ -53,14 +55,16 @@ class EvaluateTask:
                 dataset = evaluation.read_text_dataset(path, ontology)
         elif self.truth:
             with self.truth.as_file() as path:
-                dataset = evaluation.read_catalog_dataset(self.db, path, skip_missing=True)
+                dataset = evaluation.read_catalog_dataset(
+                    self.db, path, named_only=self.named_only, skip_missing=self.skip_missing
+                )
         else:
             dataset = evaluation.read_catalog_dataset(self.db)
         dataset = dataset.sample(self.sample, seed=0) if self.sample else dataset
         shared = MatcherSettings() if self.matchers else settings
-        contenders = evaluation.named_contenders(self.matchers, dataset, shared)
+        specs = evaluation.parse_matchers(self.matchers, dataset, shared)
         sweep = evaluation.BenchSettings(thresholds=parse_thresholds(DEFAULT_THRESHOLDS))
-        measured = evaluation.evaluate(dataset, contenders, sweep)
+        measured = evaluation.evaluate(dataset, specs, sweep)
         # The settings may name folders of the server.
         results = [replace(result, settings=None) for result in measured.results]
         return replace(measured, results=results).to_json()

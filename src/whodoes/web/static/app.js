@@ -28,6 +28,7 @@ function closeMenus(except) {
 
 document.addEventListener("DOMContentLoaded", () => {
   showLocalTimes(document);
+  restoreTyped();
   // On a phone, a row of tabs may be wider than the screen.
   for (const tab of document.querySelectorAll("nav > [aria-current]")) {
     tab.parentElement.scrollLeft = tab.offsetLeft + tab.offsetWidth / 2 - innerWidth / 2;
@@ -95,4 +96,29 @@ document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
   isSending = !event.defaultPrevented;
+  if (isSending && !isLoginPage()) keepTyped(event.target);
 });
+
+// If the session has ended, a form leads to the login and back. What was typed must survive that.
+const isLoginPage = () => location.pathname === "/login";
+const TYPED = "textarea, select, input:not([type=hidden], [type=password], [type=file])";
+
+function keepTyped(form) {
+  const fields = [...form.querySelectorAll(TYPED)];
+  const typed = fields.map(({ name, value, checked }) => ({ name, value, checked }));
+  sessionStorage.setItem("typed", JSON.stringify({ action: form.getAttribute("action"), typed }));
+}
+
+function restoreTyped() {
+  const kept = JSON.parse(sessionStorage.getItem("typed"));
+  sessionStorage.removeItem("typed");
+  if (!kept || kept.action === "/logout") return;
+  if (isLoginPage()) return sessionStorage.setItem("typed", JSON.stringify({ ...kept, unsent: true }));
+  const form = kept.unsent && [...document.forms].findLast((f) => f.getAttribute("action") === kept.action);
+  form?.querySelectorAll?.(TYPED).forEach((field, at) => {
+    const { name, value, checked } = kept.typed[at] ?? {};
+    if (name !== field.name) return;
+    if (!field.matches("[type=checkbox], [type=radio]")) field.value = value;
+    else if (field.value === value) field.checked = checked;
+  });
+}

@@ -99,7 +99,7 @@ function unfold({ target }) {
   for (let fold = target; (fold = fold.parentElement.closest("details")); ) fold.open = true;
 }
 
-// A second click would be refused, because the first one's job is running.
+// The server ignores a form that is sent twice, but a live page's forms change as it updates.
 function submitOnce(event) {
   if (!event.target.matches("main form[method=post]")) return;
   if (event.target.ariaBusy === "true") event.preventDefault();

@@ -15,7 +15,9 @@ from whodoes.research.matchers.types import NAMES
 
 
 @dataclass(frozen=True, slots=True)
-class Contender:
+class MatcherSpec:
+    """A matcher to evaluate, which is built anew for each run."""
+
     label: str
     load: Callable[[float | None], Matcher]
     """Builds a fresh matcher, at the given threshold or else at its own."""
@@ -23,7 +25,7 @@ class Contender:
     """The settings that it was built from, shown in the results."""
 
 
-class _Stored:
+class _StoredMatches:
     """Answers with the matches that the catalog holds. A sweep can only remove some."""
 
     name = "stored"
@@ -41,12 +43,12 @@ class _Stored:
         return [Classification(matches[:top], matches) for matches in found]
 
 
-def named_contenders(
+def parse_matchers(
     names: Iterable[str],
     dataset: Dataset,
     settings: MatcherSettings,
     training: Sequence[Example] = (),
-) -> list[Contender]:
+) -> list[MatcherSpec]:
     """Read names such as "ecbr,sasf", "sasf:learn=off:threshold=0.7", "all" and "stored"."""
     labels = [label.strip() for name in names for label in name.split(",") if label.strip()]
     usable = [name for name, each in MATCHERS.items() if training or not each.needs_training]
@@ -54,24 +56,24 @@ def named_contenders(
     everything.insert(everything.index("sasf") + 1, "sasf:learn=off")
     labels = [one for label in labels for one in (everything if label == "all" else [label])]
 
-    def contender(label: str) -> Contender:
-        if label == _Stored.name:
-            return Contender(label, lambda _: _Stored(dataset))
+    def spec(label: str) -> MatcherSpec:
+        if label == _StoredMatches.name:
+            return MatcherSpec(label, lambda _: _StoredMatches(dataset))
         own = _settings(label, settings)
 
         def load(threshold: float | None) -> Matcher:
             chosen = own if threshold is None else replace(own, threshold=threshold)
             return load_matcher(dataset.ontology, chosen, training)
 
-        return Contender(label, load, own)
+        return MatcherSpec(label, load, own)
 
-    return [contender(label) for label in dict.fromkeys(labels or [settings.name])]
+    return [spec(label) for label in dict.fromkeys(labels or [settings.name])]
 
 
 def _settings(label: str, shared: MatcherSettings) -> MatcherSettings:
     name, *assignments = re.split(r":(?![\\/])", label)  # not at the colon of C:\stop.txt
     if name not in MATCHERS:
-        raise unknown_name("matcher", name, (*MATCHERS.names(), "all", _Stored.name))
+        raise unknown_name("matcher", name, (*MATCHERS.names(), "all", _StoredMatches.name))
     settings = replace(shared, name=name)
     for assignment in assignments:
         key, _, value = assignment.partition("=")
