@@ -1,7 +1,7 @@
 """Running the real command in a process of its own.
 
-Most of a short command's time goes into imports, so where it can, the process is forked from one
-that has done them.
+Most of a short command's time goes into imports and models, so where it can, the process is forked
+from one that has loaded them.
 """
 
 import multiprocessing
@@ -9,11 +9,22 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
+from functools import cache
 from pathlib import Path
 
 TIMEOUT = 300
 
-_IMPORTS = ["whodoes.cli", "whodoes.export", "whodoes.pipeline.crawl", "whodoes.classify.fast"]
+
+@cache
+def _fork_server():
+    from multiprocessing import forkserver
+
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload(["tests.support.preload"])
+    with chdir(Path(__file__).parents[2]):  # where it finds that module
+        forkserver.ensure_running()
+    return forks
 
 
 def run_command(arguments, folder, stdin, env):
@@ -28,8 +39,7 @@ def run_command(arguments, folder, stdin, env):
             encoding="utf-8",
             timeout=TIMEOUT,
         )
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload(_IMPORTS)
+    forks = _fork_server()
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
         streams[0].write_text(stdin, "utf-8")
@@ -43,7 +53,7 @@ def run_command(arguments, folder, stdin, env):
 
 
 def _main(arguments, folder, streams, environment):
-    from whodoes.cli import main
+    from whodoes.__main__ import main
 
     os.chdir(folder)
     os.environ.clear()
