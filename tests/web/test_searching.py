@@ -93,6 +93,7 @@ def test_a_download_of_nothing_is_empty(viewer):
     [
         ("/?q=refrigerated+frieght", 200, "Read “frieght” as freight"),
         ("/?q=zzyzzyx", 200, "Nothing found"),
+        ("/?q=02+7010+0713&place=yarn", 200, "Without them, there is 1 record."),
         ("/?q=freight&by=page", 200, "pages"),
         ("/?shortlisted=1", 200, "The shortlist is empty"),
         ("/?page=400", 200, "end before this page"),

@@ -227,10 +227,8 @@ class _SeedTable:
             log.warning("%s: %s more cells are no web addresses.", self.sheet.path, f"{more:,}")
         blank = [row for row in rows if not any(row.cells[n] for n in self.columns)]
         if blank and self.header:
-            log.warning(
-                "%s has no web address. Rows like it: %s.",
-                *(self.sheet.place(blank[0]), f"{len(blank):,}"),
-            )
+            others = f" The same goes for {len(blank) - 1:,} more." if blank[1:] else ""
+            log.warning("%s has no web address.%s", self.sheet.place(blank[0]), others)
 
     def _warn_of_columns(self, used: int) -> None:
         for column in sorted(self._found.keys() - set(self.columns)):

@@ -87,7 +87,7 @@ def _groups(connection: Connection, count: int | None) -> Members:
     vectors = np.concatenate(blocks)
     del blocks
     groups = broad_groups(vectors, count)
-    labelled = zip(group_labels(words, groups), groups, strict=True)
+    labelled = zip(group_labels(words, vectors, groups), groups, strict=True)
     return [(label, [ids[at] for at in members]) for label, members in labelled]
 
 

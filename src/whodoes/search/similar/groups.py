@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from whodoes.search.similar.incidence import Incidence
 from whodoes.text.keywords import stem
 from whodoes.text.vectors import Matrix, unit
+from whodoes.text.wordvectors import word_vectors
 
 MAX_GROUPS = 500
 
@@ -17,7 +18,7 @@ _MAX_DEFAULT_GROUPS = 50
 _SAMPLE = 3000
 _ROUNDS = 10
 _BLOCK = 10_000
-_LABEL_WORDS = 3
+_LABEL_WORDS, _CANDIDATES = 3, 40
 _LABEL_STOP_WORDS = frozenset({"service", "services", "api", "get", "id", "description"})
 
 
@@ -48,16 +49,22 @@ def _centres(points: Matrix, groups: Sequence[int]) -> Matrix:
     return unit(membership @ points)
 
 
-def group_labels(words: Incidence, groups: Sequence[Sequence[int]]) -> Iterator[str]:
-    """Label each group with the words that are frequent in it and rare elsewhere (TF-IDF)."""
+def group_labels(words: Incidence, vectors: Matrix, groups: Sequence[list[int]]) -> Iterator[str]:
+    """Label each group with words that are frequent in it, rare elsewhere and near its meaning.
+
+    By TF-IDF alone, words such as "up" and "second" would name a small group.
+    """
     matrix, vocabulary = words.matrix(), list(words.columns)
     everywhere = np.bincount(matrix.indices, minlength=matrix.shape[1])
     idf = np.log((1 + matrix.shape[0]) / np.maximum(everywhere, 1))
     for members in groups:
         here = np.bincount(matrix[np.array(members)].indices, minlength=matrix.shape[1])
         weights = here * idf * (here >= min(2, here.max()))
+        likely = np.argsort(-weights, kind="stable")[:_CANDIDATES]
+        meanings = word_vectors().embed([[vocabulary[column]] for column in likely])
+        nearness = (meanings @ vectors[members].mean(axis=0)).clip(1e-3)
         chosen: dict[str, str] = {}
-        for column in np.argsort(-weights, kind="stable")[: 3 * _LABEL_WORDS].tolist():
+        for column in likely[np.argsort(-weights[likely] * nearness**2, kind="stable")].tolist():
             word = vocabulary[column]
             if weights[column] and word[1:] and word not in _LABEL_STOP_WORDS:
                 chosen.setdefault(stem(word), word)

@@ -109,9 +109,10 @@ class _Reader:
         is_telling = label.casefold() != name.replace("_", " ")
         about = [schema.get("description") or f"{label}." * bool(label and is_telling)]
         about += dict.fromkeys(self._rules(schema))
-        if "default" in schema:
+        if schema.get("default", "") not in ("", []):
             about.append(f"Default: {json.dumps(schema['default'])}.")
-        return Member(name, self._type(schema), " ".join(filter(None, about)), place, is_required)
+        text = " ".join(filter(None, about)).replace("`", "")
+        return Member(name, self._type(schema), text, place, is_required)
 
     def _rules(self, schema: Schema) -> Iterator[str]:
         """Yield the allowed values and the limits."""

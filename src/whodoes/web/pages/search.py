@@ -41,6 +41,8 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
         return render(request, "welcome.html", name=short_name(backend.catalog.address))
     # One more than is shown tells whether there is a next page.
     results = run_search(backend, view, PAGE_SIZE + 1, (view.page - 1) * PAGE_SIZE, counts=True)
+    unfiltered = View(q=view.q, by=view.by)
+    is_hidden = not results.total and view.q.strip() and view.filters != unfiltered.filters
     ontology = backend.ontology()
     chosen = [find_concept(ontology, name) for name in view.filters.concepts]
     top = chosen[0] if len(chosen) == 1 else None
@@ -52,6 +54,7 @@ def search_page(request: Request, backend: Shared, view: Annotated[View, Query()
         results=results,
         hits=results.hits[:PAGE_SIZE],
         has_next=len(results.hits) > PAGE_SIZE and view.page < MAX_PAGE,
+        elsewhere=run_search(backend, unfiltered, 0).total if is_hidden else 0,
         chosen=chosen,
         above=lineage(ontology, top.id) if top else [],
         tree=concept_tree(ontology, results.counts.concepts, chosen) if results.counts else [],

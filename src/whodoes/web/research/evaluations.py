@@ -149,7 +149,8 @@ def _start_evaluating(
     if texts and truth:
         raise UsageError("Give labelled texts or the catalog's true answers, not both.")
     judge = file.name[-60:] if (file := texts or truth) else "the reviews"
-    title = f"{', '.join(dict.fromkeys(options.matchers)) or 'The matcher'} against {judge}"
+    names = ", ".join(dict.fromkeys(options.matchers)) or "the matcher"
+    title = f"Evaluation of {names} against {judge}"
     task = EvaluateTask(
         backend.catalog.address,
         options.matchers,
