@@ -268,5 +268,6 @@ def test_a_real_server_accepts_both_prompts(warnings):
     (answer,) = second_opinion(firms(1), matcher(), TRADES, llm)
     assert answer.opinion.reason
     assert {match.matcher for match in answer.matched} <= {"llm"}
-    assert describe_ontology(Ontology("one", [Concept("a", "Bakery")]), llm)["a"].descriptions
+    leaf = Concept("a", "Bakery", alt_labels=("fresh bread", "wedding cakes"), definition="Bakes.")
+    assert describe_ontology(Ontology("one", [leaf]), llm)["a"].descriptions
     assert warnings() == []

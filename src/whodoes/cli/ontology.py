@@ -166,7 +166,7 @@ def describe(
     content = serialize_ontology(described, format_name)
     write_output(content, output, f"{count(len(described), 'concept')}, {done:,} newly described,")
     if output and done < len(bare):
-        log.info("%s leaves are left. To go on, describe that file.", f"{len(bare) - done:,}")
+        log.info("Leaves still without: %s. To go on, describe that file.", f"{len(bare) - done:,}")
     elif output:
         log.info("Read and edit the phrases, then give the file to --ontology.")
 

@@ -56,7 +56,7 @@ class ChatClient:
     """
 
     def __init__(self, settings: LlmSettings) -> None:
-        self._settings = settings
+        self._settings, self._tls = settings, tls_context(None)
         self._omitted = 0
         """The index in `_OMISSIONS` that last worked."""
         self._has_replied = False
@@ -82,7 +82,7 @@ class ChatClient:
     async def _run(self, ready: threading.Event) -> None:
         self._loop, self._closing = asyncio.get_running_loop(), asyncio.Event()
         timeout = aiohttp.ClientTimeout(self._settings.timeout, sock_connect=_CONNECT_SECONDS)
-        connector = aiohttp.TCPConnector(ssl=tls_context(None))
+        connector = aiohttp.TCPConnector(ssl=self._tls)
         async with aiohttp.ClientSession(connector=connector, timeout=timeout) as self._session:
             ready.set()
             await self._closing.wait()
