@@ -93,7 +93,7 @@ def commit(catalog, recorder, lease, task, readings):
             recorder.page(connection, task, lease.site_id, readings[task.url], ())
             return recorder.next_task(connection, lease.host_id)
     except CatalogBusyError:
-        recorder.frontier.forget()
+        recorder.frontier.clear_cache()
         raise
 
 

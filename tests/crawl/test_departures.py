@@ -96,6 +96,15 @@ def test_a_redesigned_site_settles_at_once(serve, work, old):
 
 
 @pytest.mark.sqlite
+def test_a_front_page_may_hand_over_its_listing_as_most_of_its_own_members_leave(serve, work):
+    site = serve(paged(range(9)))
+    work.crawl(site)
+    site.pages = {"/": page("<p>Welcome", ["/members"]), "/members": listing(range(2, 9))}
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert changes(work) == {name(0): ("vanished", {}), name(1): ("vanished", {})}
+
+
+@pytest.mark.sqlite
 @pytest.mark.parametrize(
     "second",
     [Reply(status=403), Reply(status=404), STAND_INS["login"], redirect("/", 301), "repeat"],

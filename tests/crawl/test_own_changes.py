@@ -42,14 +42,16 @@ def test_entering_and_leaving_the_list_are_changes_for_good(serve, work):
 
 
 @pytest.mark.sqlite
-def test_a_paused_check_goes_on_after_another_crawl(serve, work):
+@pytest.mark.parametrize("names_seeds", [True, False])
+def test_a_paused_check_goes_on_after_another_crawl(serve, work, names_seeds):
     site = serve(paged(range(9)))
+    seeds = [site] * names_seeds
     work.crawl(site)
     site.pages["/"] = listing([0, 1, card(2, phone="(02) 5550 9999")], next_url="/1")
     site.hits.clear()
-    assert work.crawl(site, refresh=True, max_pages=1).unread_sites[0].partly
+    assert work.crawl(*seeds, refresh=True, max_pages=1).unread_sites[0].partly
     work.crawl(serve({"/": listing([20, 21, 22])}))
-    assert not work.crawl(site, refresh=True).unread_sites
+    assert not work.crawl(*seeds, refresh=True).unread_sites
     assert site.paths == ["/", "/1", "/2"]
     assert set(changes(work)) == {name(2)}
     with Catalog(work.db) as catalog, catalog.reading() as connection:
@@ -60,8 +62,12 @@ def test_a_paused_check_goes_on_after_another_crawl(serve, work):
 def test_a_refresh_without_seeds_keeps_to_the_earlier_boundary(serve, work):
     with pytest.raises(UsageError, match="nowhere to start"):
         work.crawl()
-    one, other = serve(paged(range(6))), serve({"/": listing([20, 21, 22])})
-    work.crawl(one, deny="/1")
+    one, other = serve(paged(range(9))), serve(paged(range(20, 29)))
+    work.crawl(one, deny="*", allow="/1")
     work.crawl(other)
-    work.crawl(refresh=True)
-    assert (one.paths, other.paths) == (["/", "/"], ["/", "/"])
+    for _ in range(2):
+        assert not work.crawl(refresh=True).unread_sites
+    assert (one.paths, sorted(other.paths)) == (["/", "/1"] * 3, sorted(["/", "/1", "/2"] * 3))
+    work.crawl(one, strict_noindex=True, max_pages=1, refresh=True)
+    with pytest.raises(UsageError, match="Only some sites"):
+        work.crawl(refresh=True)

@@ -117,3 +117,9 @@ def test_the_refresh_header_is_a_redirect(serve, work, value, body):
     site = serve({"/": Reply(body, headers={"Refresh": value}), "/a": listing([0, 1])})
     assert work.crawl(site).counts.records == 2
     assert work.report(site).redirected == 1
+
+
+@pytest.mark.sqlite
+def test_a_page_that_leaves_when_its_session_ends_is_read(serve, work):
+    index = Reply(page(links=["/a"]), headers={"Refresh": "1800; url=/timeout"})
+    assert work.crawl(serve({"/": index, "/a": listing([0, 1])})).counts.records == 2

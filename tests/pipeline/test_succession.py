@@ -69,6 +69,49 @@ def test_a_stopped_reclassification_leaves_the_old_matches(site, work, monkeypat
     assert work.names(unmatched=False) == [name(3)]
 
 
+@pytest.mark.parametrize("ontology", [PLUMBERS, None], ids=["new ontology", "the same"])
+def test_a_stopped_reclassification_goes_on_where_it_was(site, work, monkeypatch, ontology):
+    told = []
+
+    def stop_once(progress):
+        told.append(progress.total - progress.done)
+        if len(told) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Classifier, "batch", 3)
+    with pytest.raises(KeyboardInterrupt):
+        reclassify(work.db, ontology, on_progress=stop_once)
+    reclassify(work.db, ontology, on_progress=stop_once)
+    resumed = work.records()
+    assert (told[:3], work.sql("SELECT * FROM next_answers")) == ([4, 1, 1], [])
+    again = []
+    reclassify(work.db, on_progress=again.append)
+    assert (again[0].total, work.records()) == (4, resumed)
+
+
+@pytest.mark.sqlite
+def test_reading_again_goes_on_where_it_was_and_keeps_each_sites_settings(serve, work):
+    def local(cards, **options):
+        return listing(cards, **options).replace(' lang="en-AU"', "")
+
+    firms = [card(n, phone=f"089 234567{n}", address="Lindenweg 4") for n in (5, 6, 7)]
+    german = serve({"/": local(firms, head='<meta name="robots" content="noindex">')})
+    work.crawl(german, region="DE")
+    work.crawl(serve({"/": local([0, 1, 2])}), region="AU", strict_noindex=True)
+    before = work.records()
+    assert before[0]["phones"] == ["+49892345675"]
+
+    def stop(progress):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        reclassify(work.db, extract=True, on_progress=stop)
+    assert reclassify(work.db, extract=True).counts.pages == 1
+    german.pages["/"] += "<!-- changed -->"
+    work.crawl(german, refresh=True)
+    assert work.records() == before
+
+
 @pytest.mark.sqlite
 def test_search_says_when_a_killed_crawl_left_records_unclassified(site, work, caplog):
     with Catalog(work.db) as catalog, catalog.writing() as connection:

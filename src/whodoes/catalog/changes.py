@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, false, select
 
-from whodoes.catalog.entries import Entry, entries_where, is_live, read_entry
+from whodoes.catalog.entries import Entry, entries_where, is_live, read_entries
 from whodoes.catalog.providers import is_shortlisted
 from whodoes.catalog.runs import run_chains
 from whodoes.catalog.schema import changes, records, runs
@@ -15,6 +15,7 @@ from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.model import ADDRESS_PARTS, FIELDS, Match
 
+_BATCH = 200
 _NOT_REPORTED = (*ADDRESS_PARTS, *(spec.key for spec in FIELDS.values() if not spec.in_changes))
 
 
@@ -98,9 +99,11 @@ def _logged_changes(connection: Connection, run_ids: Sequence[int]) -> Iterator[
         .order_by(records.c.first_run_id < min(run_ids), changes.c.record_id, changes.c.run_id)
     )
     shortlist, ours = _shortlist(connection), set(run_ids)
-    for record_id, group in groupby(connection.execute(logged), lambda row: row.record_id):
-        if change := _net_change(read_entry(connection, record_id), list(group), ours):
-            yield replace(change, shortlisted=record_id in shortlist)
+    groups = groupby(connection.execute(logged), lambda row: row.record_id)
+    while batch := {key: list(rows) for key, rows in islice(groups, _BATCH)}:
+        for entry in read_entries(connection, list(batch)):
+            if change := _net_change(entry, batch[entry.id], ours):
+                yield replace(change, shortlisted=entry.id in shortlist)
 
 
 def _net_change(entry: Entry, rows: Sequence[Row[Any]], run_ids: set[int]) -> Change | None:

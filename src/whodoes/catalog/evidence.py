@@ -9,14 +9,12 @@ from whodoes.catalog.schema import page_evidence, urls
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sql import among, upsert
 from whodoes.extract.site.evidence import (
-    DOMAIN,
     ContactMention,
     ListedEntry,
     NameMention,
     PageEvidence,
 )
 from whodoes.model import Address
-from whodoes.providers.names import name_words, share_most_words
 
 _STORE = upsert(page_evidence)
 _STORE = _STORE.on_conflict_do_update(
@@ -51,14 +49,6 @@ def read_evidence(connection: Connection, site_id: int, limit: int) -> dict[int,
     )
     stored = {row.page_id: row.evidence for row in connection.execute(rows)}
     return {page_id: _load(stored[page_id]) for page_id in ids}
-
-
-def mentions(page: PageEvidence, name: str) -> bool:
-    """Whether a page itself names a business."""
-    names = (each.text for each in page.names if each.source != DOMAIN)
-    return any(
-        each == name or share_most_words(name_words(each), name_words(name)) for each in names
-    )
 
 
 def _dump(page: PageEvidence) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
 from whodoes.catalog import schema
-from whodoes.catalog.deleting import delete_records, delete_site
+from whodoes.catalog.deleting import delete_pages, delete_records, delete_site
 from whodoes.catalog.digests import (
     contacts_of,
     core_name,
@@ -20,13 +20,21 @@ from whodoes.catalog.digests import (
 from whodoes.catalog.forgotten import Forgotten, identifying, marks_of, naming, remember
 from whodoes.catalog.records import as_sighted
 from whodoes.catalog.redacting import drop_copies, redact
-from whodoes.catalog.schema import records, sightings
+from whodoes.catalog.schema import hosts, records, sightings, sites, urls
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.model import Record
 from whodoes.providers.renames import continuity
 
-__all__ = ["Forgotten", "forget_business", "forget_site", "forms_of", "learn", "with_duplicates"]
+__all__ = [
+    "Forgotten",
+    "forget_business",
+    "forget_site",
+    "forms_of",
+    "learn",
+    "urls_of_part",
+    "with_duplicates",
+]
 
 _GROUPED_BY_HAND = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
 _HELD = select(*records.c["id", "site_id"]).where(records.c.held)
@@ -36,9 +44,36 @@ Form = tuple[Record, int]
 
 
 def forget_site(connection: Connection, name: str) -> int:
-    """Remove a site's pages, URLs and records. Return the number of records."""
-    remember(connection, [site_key(name)])
-    return delete_site(connection, name)
+    """Remove a site, or a subdomain that another has taken in. Return the number of records.
+
+    The sites that the catalog has within it are other owners', and may still be read.
+    """
+    remember(
+        connection, [site_key(name), *(key_of(f"spared {x}") for x in _within(connection, name))]
+    )
+    count = 0
+    if not connection.scalar(select(sites.c.id).where(sites.c.name == name)):
+        count = delete_pages(connection, urls_of_part(connection, name))
+        covering = select(hosts.c.id).where(hosts.c.covers == name)
+        connection.execute(delete(schema.courses).where(schema.courses.c.host_id.in_(covering)))
+        taken = delete(hosts).where(hosts.c.covers == name).returning(hosts.c.name)
+        origins = [f"http{s}://{host}" for host in connection.scalars(taken) for s in ("", "s")]
+        connection.execute(delete(schema.robots).where(schema.robots.c.origin.in_(origins)))
+    return count + delete_site(connection, name)
+
+
+def urls_of_part(connection: Connection, name: str) -> list[int]:
+    """Return the URLs of a subdomain or a path that belongs to a site of another name."""
+    covered = select(urls.c.id).select_from(urls.join(hosts).join(sites))
+    return list(connection.scalars(covered.where(hosts.c.covers == name, sites.c.name != name)))
+
+
+def _within(connection: Connection, name: str) -> list[str]:
+    return [
+        other
+        for other in connection.scalars(select(sites.c.name))
+        if other.startswith(f"{name}/") or other.partition("/")[0].endswith(f".{name}")
+    ]
 
 
 def forget_business(
@@ -51,7 +86,7 @@ def forget_business(
     drop_copies(connection, connection.scalars(shown_on).all())
     count = delete_records(connection, ids)
     count += sum(forget_site(connection, name) for name in own_sites)
-    remember(connection, (key_of(f"under {name}") for name in own_sites))
+    remember(connection, (key_of(f"under {x}") for x in own_sites if not _within(connection, x)))
     _remember_business(connection, forms, (form for _, form in _stored(connection)))
     redact(connection)
     return count

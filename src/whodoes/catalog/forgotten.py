@@ -59,7 +59,9 @@ class Forgotten:
     def has_url(self, url: str) -> bool:
         """Whether this is a forgotten business's profile, or a page of its website."""
         prefixes = list(url_prefixes(url))
-        return f"page {prefixes[-1]}" in self or any(f"under {p}" in self for p in prefixes)
+        page, _, query = prefixes[-1].partition("?")
+        websites = (*prefixes, *(f"{page}?{pair}" for pair in query.split("&") if pair))
+        return f"page {prefixes[-1]}" in self or any(f"under {each}" in self for each in websites)
 
     def has_business(self, record: Record, site_id: int) -> bool:
         if not self._keys:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from whodoes.catalog.schema import runs
+from whodoes.catalog.schema import boundaries, hosts, pages, runs, urls
 from whodoes.catalog.sql import Now, write
 
 
@@ -73,6 +73,20 @@ def add_counts(connection: Connection, run_id: int, counts: Counts) -> None:
 
 def read_counts(connection: Connection, run_id: int) -> Counts:
     return Counts(*connection.execute(_READ, {"run": run_id}).one())
+
+
+def site_regions(connection: Connection) -> dict[int, str]:
+    """Return, by a site's id, the region that was last given for reading it."""
+    regions: dict[int, str] = {}
+    stored = select(hosts.c.site_id).select_from(pages.join(urls).join(hosts)).distinct()
+    for run in connection.execute(select(runs).order_by(runs.c.id)).all():
+        if region := run.settings.get("region"):
+            read = {
+                "crawl": select(boundaries.c.site_id).where(boundaries.c.run_id == run.id),
+                "import": stored.where(pages.c.run_id == run.id),
+            }.get(run.command, stored.where(pages.c.run_id < run.id))
+            regions |= dict.fromkeys(connection.scalars(read), region)
+    return regions
 
 
 def run_chains(connection: Connection) -> list[list[Row[Any]]]:

@@ -1,7 +1,6 @@
 """Migrating a catalog of an older format, with a backup and a check that no rows are lost."""
 
 import logging
-import time
 from pathlib import Path
 
 from alembic import command
@@ -9,6 +8,7 @@ from alembic.config import Config
 from sqlalchemy import Connection, func, inspect, select, table
 
 from whodoes.catalog import schema, sql
+from whodoes.catalog.backups import new_backup
 from whodoes.catalog.sqlite import SqliteFile
 from whodoes.catalog.storage import open_storage
 from whodoes.errors import CatalogError
@@ -29,7 +29,7 @@ def upgrade(db: str | Path, migrations: Path = MIGRATIONS) -> None:
     kept = ""
     try:
         if isinstance(storage, SqliteFile):
-            backup = Path(f"{db}.{time.strftime('%Y%m%d-%H%M%S')}.backup")
+            backup = new_backup(Path(db))
             storage.back_up(backup)
             kept = f" The old version is kept as {backup}."
         with storage.writing(None) as connection:

@@ -1,8 +1,6 @@
 """`whodoes status`, `copy` and `forget`."""
 
-import logging
 from collections import Counter
-from glob import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,8 +14,6 @@ from whodoes.location import shown
 if TYPE_CHECKING:
     from whodoes.crawl.site_reports import SiteReport
     from whodoes.pipeline.forgetting import Removal
-
-log = logging.getLogger(__name__)
 
 _NAMES_SHOWN = 10
 
@@ -108,10 +104,7 @@ def forget(
         removed = remove(catalog, removal)
         if folder := state or _usual_state(db):
             redact_jobs(catalog, folder / "jobs.db")
-        path = catalog.path
     say(f"Forgot {removal.name}, with {count(removed, 'record')}.")
-    for backup in sorted(path.parent.glob(f"{escape(path.name)}.*.backup")) if path else ():
-        log.warning("The backup %s is unchanged. Delete it if you no longer need it.", backup)
 
 
 def _usual_state(db: str) -> Path | None:
@@ -130,6 +123,8 @@ def _show_removal(removal: "Removal", names: list[str]) -> None:
         _tell(f"    the site {site}, with all its pages")
     if removal.file:
         _tell(f"    the import of {removal.file}, with {count(len(removal.page_ids), 'page')}")
+    for backup in removal.backups:
+        _tell(f"    the backup {backup}, which an upgrade left")
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - _NAMES_SHOWN:,} more" * (len(distinct) > _NAMES_SHOWN)
     listed = f": {'; '.join(distinct[:_NAMES_SHOWN])}{more}" * bool(names)

@@ -103,13 +103,9 @@ class Frontier:
         self._hosts: dict[tuple[str, str], int] = {}
 
     def clear_cache(self) -> None:
-        """Call when the scope changes, so that refused URLs are checked again."""
+        """Call when the scope changes, and after a rollback, which may have invalidated the ids."""
         self._seen.clear()
         self._hosts.clear()
-
-    def forget(self) -> None:
-        """Drop all cached ids. Call after a rollback, which may have invalidated them."""
-        self.clear_cache()
 
     def add(
         self, connection: Connection, leads: Sequence[FoundUrl], judge: ScoreLinks | None = None

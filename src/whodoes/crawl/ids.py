@@ -5,10 +5,11 @@ from collections.abc import Container
 from sqlalchemy import Connection, Row, delete, exists, insert, select, update
 
 from whodoes.catalog.forgetting import Forgotten
-from whodoes.catalog.schema import boundaries, courses, hosts, records, sites, urls
+from whodoes.catalog.schema import boundaries, courses, hosts, is_start, records, sites, urls
 from whodoes.catalog.sql import Now, among, upsert
 from whodoes.crawl.normalise import clean, url_key
-from whodoes.crawl.site_names import default_site, enclosing_names, tenant_site
+from whodoes.crawl.site_extent import MAX_OTHERS, tenant_site
+from whodoes.crawl.site_names import default_site, enclosing_names
 from whodoes.crawl.states import Refusal, State
 from whodoes.extract import Extraction
 from whodoes.urls import host_of, site_of
@@ -32,9 +33,15 @@ def stored_site(connection: Connection, url: str) -> str:
 
 
 def is_forgotten(forgotten: Forgotten, url: str) -> bool:
-    """Whether a URL lies in a forgotten site, or under a forgotten domain."""
-    names = enclosing_names(url) if url.startswith(_WEB) else [LOCAL_SITE]
-    return any(map(forgotten.has_site, names))
+    """Whether a URL lies in a forgotten site or domain, and in no site within that was spared."""
+    if not len(forgotten):
+        return False
+    for name in enclosing_names(url) if url.startswith(_WEB) else [LOCAL_SITE]:
+        if forgotten.has_site(name):
+            return True
+        if f"spared {name}" in forgotten:
+            break
+    return False
 
 
 def _assignment(connection: Connection, url: str) -> tuple[str, str]:
@@ -81,6 +88,14 @@ def assign(connection: Connection, url: str, site: str, covers: str) -> tuple[in
     ]
     connection.execute(update(urls).where(among(urls.c.id, moved)).values(host_id=host_id))
     return site_id, host_id
+
+
+def other_seeds(connection: Connection, url: str) -> set[str]:
+    """Return the other seeds on a URL's host."""
+    if not url.startswith(_WEB):
+        return set()
+    seeds = select(urls.c.url).join(hosts).where(hosts.c.name == host_of(url), is_start)
+    return set(connection.scalars(seeds.order_by(urls.c.id).limit(MAX_OTHERS))) - {url}
 
 
 def register_tenant(connection: Connection, url: str, page: Extraction) -> None:

@@ -2,15 +2,16 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 from zstandard import decompress
 
 from whodoes.catalog.digests import key_of, name_key, profile_key
-from whodoes.catalog.evidence import mentions, store_evidence
+from whodoes.catalog.evidence import store_evidence
 from whodoes.catalog.forgetting import Forgotten, learn
 from whodoes.catalog.identification import FoundRecord
 from whodoes.catalog.pages import compress, pack_links
@@ -28,11 +29,13 @@ from whodoes.catalog.traces import Traces
 from whodoes.classify import Classification, Matcher
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.settings import CrawlSettings
+from whodoes.crawl.site_extent import as_tenants_home
 from whodoes.crawl.site_names import with_own_website
 from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
 from whodoes.errors import NOT_BAD_INPUT, FileError
 from whodoes.extract import Extraction, PossibleRecord, extract, load_rules
+from whodoes.extract.site.owner import mentions
 from whodoes.fetch.headers import robots_directives
 from whodoes.fetch.response import Response
 from whodoes.model import LIKELY, Match, Record
@@ -82,6 +85,13 @@ class PreparedPage:
         return [(each.record, answer) for each, answer in self.finds if each.probability >= LIKELY]
 
 
+class Fetched(NamedTuple):
+    response: Response
+    site_id: int
+    beside: Collection[str] | None = None
+    """For a seed or an imported page, which may be a tenant's home: its host's other seeds."""
+
+
 class Intake:
     """Does the slow work in `read`, so that `store` holds the catalog's lock briefly.
 
@@ -100,6 +110,8 @@ class Intake:
         self.templates: dict[int, Mapping[str, Any] | None] = {}
         self.stored_templates: dict[int, Mapping[str, Any]] = {}
         """Those that need not be written again, unless a commit is rolled back."""
+        self.regions: Mapping[int, str] = {}
+        """Those of sites, by id, for when the settings name none."""
         self.topic = topic
         self._settings = settings
         self._rules = load_rules(settings.rules) if settings.rules else ()
@@ -108,14 +120,16 @@ class Intake:
         self._site_traces: dict[int, tuple[int, Traces | None]] = {}
         self._final = final
 
-    def read(self, response: Response, site_id: int) -> PreparedPage | None:
+    def read(
+        self, response: Response, site_id: int, beside: Collection[str] | None = None
+    ) -> PreparedPage | None:
         """Return None for a page that cannot be read: one bad page must not stop a crawl."""
-        return self.read_all([(response, site_id)])[0]
+        return self.read_all([Fetched(response, site_id, beside)])[0]
 
-    def read_all(self, fetched: Sequence[tuple[Response, int]]) -> list[PreparedPage | None]:
-        """Read responses, each with its site's id. One call of the matcher for all is quicker."""
+    def read_all(self, fetched: Sequence[Fetched]) -> list[PreparedPage | None]:
+        """Read several responses. One call of the matcher for all is quicker."""
         try:
-            drafts = [self._draft(response, site_id) for response, site_id in fetched]
+            drafts = [self._draft(*each) for each in fetched]
             records = [each.record for _, its_finds in drafts for each in its_finds]
             answers = iter(self._matcher.classify(records, RANKED) if records else ())
             return [self._judged(draft, its, [next(answers) for _ in its]) for draft, its in drafts]
@@ -124,7 +138,7 @@ class Intake:
         except BaseException as error:  # the panic of a library in Rust is no Exception
             if len(fetched) > 1:
                 return [self.read(*each) for each in fetched]
-            url = fetched[0][0].url
+            url = fetched[0].response.url
             if isinstance(error, FileError):
                 log.warning("Skipped %s: %s", url, error)
             else:
@@ -132,18 +146,23 @@ class Intake:
             return [None]
 
     def _draft(
-        self, response: Response, site_id: int
+        self, response: Response, site_id: int, beside: Collection[str] | None
     ) -> tuple[PreparedPage, Sequence[PossibleRecord]]:
         """Return a reading that lacks all that the ontology decides, and the records for it."""
         content_type = response.headers.get("content-type")
-        extraction = extract(
+        reading = partial(
+            extract,
             response.body,
             response.url,
             content_type=content_type,
-            region=self._settings.region,
+            region=self._settings.region or self.regions.get(site_id),
             rules=self._rules,
             template=self.templates.get(site_id),
         )
+        extraction = reading()
+        if beside is not None:
+            as_home = partial(reading, is_home=True)
+            extraction = as_tenants_home(response.url, extraction, as_home, beside)
         directives = extraction.robots | robots_directives(response)
         noindex = not directives.isdisjoint(("noindex", "none"))
         off_limits = noindex and self._settings.strict_noindex
@@ -273,9 +292,9 @@ class Intake:
             )
             for (record, probability), answer in reading.finds
         ]
-        harvest = store_page_records(connection, place, finds, final=self._final)
-        if harvest.is_stand_in:
-            return harvest
+        stored = store_page_records(connection, place, finds, final=self._final)
+        if stored.is_stand_in:
+            return stored
         evidence = page if reading.row["body"] else None
         store_evidence(connection, place.site_id, place.page_id, evidence)
         template = reading.extraction.template
@@ -283,7 +302,7 @@ class Intake:
             self.templates[place.site_id] = self.stored_templates[place.site_id] = template
             learned = update(sites).where(sites.c.id == place.site_id).values(template=template)
             connection.execute(learned)
-        return harvest
+        return stored
 
 
 def _as_tenant(connection: Connection, place: PageRef, reading: PreparedPage) -> PreparedPage:

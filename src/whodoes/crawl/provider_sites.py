@@ -8,7 +8,8 @@ from whodoes.catalog.entries import entries_where, is_matched
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.schema import boundaries, records, sites
 from whodoes.crawl.ids import assign, is_forgotten, stored_site
-from whodoes.crawl.site_names import owns_host, path_site
+from whodoes.crawl.site_extent import owns_host
+from whodoes.crawl.site_names import path_site, sites_apart
 from whodoes.providers.names import Name, name_words
 from whodoes.urls import resolve
 
@@ -16,7 +17,7 @@ from whodoes.urls import resolve
 def provider_sites(connection: Connection, run_id: int, forgotten: Forgotten) -> list[str]:
     """Return one URL on the website of each matched provider found on the run's sites.
 
-    Where businesses of different names give different paths of one host, each path becomes a site.
+    Where businesses of different names have paths or parameters of one host, each becomes a site.
     """
     ours = select(boundaries.c.site_id).where(boundaries.c.run_id == run_id)
     crawled = set(connection.scalars(select(sites.c.name).where(sites.c.id.in_(ours))))
@@ -29,15 +30,22 @@ def provider_sites(connection: Connection, run_id: int, forgotten: Forgotten) ->
     for site, names in by_site.items():
         if site in crawled:
             continue
-        is_shared = "/" not in site and _is_shared(names)
+        tenants = _tenants(names) if "/" not in site else {}
         for url, name in names.items():
-            tenant = path_site(url) if is_shared and not owns_host(name, url) else site
+            tenant = site if owns_host(name, url) else tenants.get(url, site)
             if "/" in tenant and tenant != site and tenant not in websites:
                 assign(connection, url, tenant, tenant)
             websites.setdefault(tenant, url)
     return list(websites.values())
 
 
-def _is_shared(names: dict[str, str]) -> bool:
-    owners: dict[str, Name] = {path_site(url): name_words(name) for url, name in names.items()}
-    return len(set(owners.values())) > 1
+def _tenants(names: dict[str, str]) -> dict[str, str]:
+    """Return the site of each website on a host, given its business's name; none for one owner."""
+    first: dict[tuple[Name, str], str] = {}
+    homes = {
+        url: first.setdefault((name_words(name), path_site(url)), url)
+        for url, name in names.items()
+    }
+    apart = sites_apart(first.values())
+    is_shared = len({name for name, _ in first}) > 1 and len(set(apart.values())) > 1
+    return {url: apart[home] for url, home in homes.items()} if is_shared else {}

@@ -111,9 +111,9 @@ class Recorder:
         """Add the URLs found by a task to the frontier."""
         return self.frontier.add(connection, leads, judge)
 
-    def forget(self) -> None:
-        """Clear the caches. Call after a rollback."""
-        self.frontier.forget()
+    def clear_caches(self) -> None:
+        """Call after a rollback."""
+        self.frontier.clear_cache()
         self._intake.stored_templates.clear()
 
     def refusal(self, task: Task) -> Refusal | None:

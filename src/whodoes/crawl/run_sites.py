@@ -12,23 +12,18 @@ from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import boundaries, courses, hosts, pages, robots, runs, sites, urls
 from whodoes.catalog.sql import among, upsert
 from whodoes.crawl.frontier import FIRST, FoundUrl, Frontier, follow_redirects, requeue
-from whodoes.crawl.ids import assign, register_host, stored_site
+from whodoes.crawl.ids import assign, other_seeds, register_host, stored_site
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.seeds import SchemeGuessed
 from whodoes.crawl.settings import CrawlSettings, has_budget
-from whodoes.crawl.site_names import (
-    continuations,
-    default_site,
-    folder_of,
-    path_site,
-    tenant_site,
-)
+from whodoes.crawl.site_extent import continuations, tenant_site
+from whodoes.crawl.site_names import default_site, enclosing_names, folder_of
 from whodoes.crawl.states import NO_HTTPS, NOINDEX, Refusal, Role, State
 from whodoes.crawl.tasks import Task
 from whodoes.extract import Extraction
 from whodoes.model import Link
-from whodoes.urls import host_of, origin_of, site_of
+from whodoes.urls import origin_of, site_of
 
 PROVIDER_PAGES = 5
 """The page budget for a provider's own site."""
@@ -123,11 +118,9 @@ class RunSites:
         self, connection: Connection, task: Task, site_id: int, page: Extraction
     ) -> tuple[Task, int]:
         """Give a new seed a site of its own, if its page is that of a tenant of a shared host."""
-        if task.depth or task.digest is not None or "/" not in path_site(task.url):
+        if task.depth or task.digest is not None or "/" not in next(enclosing_names(task.url)):
             return task, site_id
-        seeds = select(urls.c.url).join(hosts).where(hosts.c.name == host_of(task.url))
-        others = {path_site(url) for url in connection.scalars(seeds.where(urls.c.depth == 0))}
-        site = tenant_site(task.url, page, among_others=sum("/" in each for each in others) > 1)
+        site = tenant_site(task.url, page, other_seeds(connection, task.url))
         front = select(urls.c.same_as).where(urls.c.key == url_key(f"{origin_of(task.url)}/"))
         if not site or "/" in stored_site(connection, task.url):
             return task, site_id

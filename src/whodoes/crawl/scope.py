@@ -25,6 +25,7 @@ _NO_PAGE = re.compile(
     r"apk|iso|ics|vcf)$",
     re.IGNORECASE,
 )
+_FILE_NAME = re.compile(r"\.(?:php\d?|s?html?|aspx?|jsp|cfm|cgi|xml|json|pdf)$")
 _HOST_FIRST = re.compile(
     r"(?:https?://)?(?:\*\.)?((?:[\w-]+\.)+[\w-]+|localhost|\[[0-9a-f:.]+\])(:\d+)?(/.*)?", re.I
 )
@@ -77,6 +78,13 @@ class Pattern:
         return self.matches(link.url) or _wildcard_match(
             f"*{self.text}".casefold(), link.anchor.casefold()
         )
+
+    def on_host(self, host: str) -> str:
+        """Return a pattern that matches the same on this host alone, unless it names its own."""
+        if self.network or (self._host and not _FILE_NAME.search(self._host)):
+            return self.text
+        text = self.text.removeprefix("*") or "/"
+        return f"{host}{text}" if self.text.startswith("/") or text == "/" else f"{host}/*{text}"
 
     @property
     def address(self) -> str | None:

@@ -4,6 +4,7 @@ Cookies are secrets, so none is stored. The catalog notes which URLs set them, a
 lacks them requests those URLs again.
 """
 
+from collections.abc import Set
 from enum import IntEnum
 
 from sqlalchemy import Connection, select, update
@@ -16,34 +17,46 @@ MAX_REQUESTS = 10
 
 
 class SetsCookie(IntEnum):
+    UNKNOWN = -1
+    """It was read with catalog format 1, by a crawl that had not ended."""
     NO = 0
     AGAIN = 1
     """It set only cookies that an earlier page had set."""
     FIRST = 2
 
 
-def note(connection: Connection, task: Task, sets: SetsCookie) -> None:
+def kind_of(names: Set[str], known: Set[str]) -> SetsCookie:
+    """Tell what a response does, from the names of its cookies and of the site's earlier ones."""
+    if not names:
+        return SetsCookie.NO
+    return SetsCookie.AGAIN if names <= known else SetsCookie.FIRST
+
+
+def note(connection: Connection, url_id: int, sets: SetsCookie) -> None:
     lower = urls.c.sets_cookie < int(sets)
-    connection.execute(
-        update(urls).where(urls.c.id == task.id, lower).values(sets_cookie=int(sets))
-    )
+    connection.execute(update(urls).where(urls.c.id == url_id, lower).values(sets_cookie=int(sets)))
 
 
-def session_urls(connection: Connection, site_id: int, task: Task) -> list[str]:
-    """Return, in order, the URLs that first set each cookie, and those that led to this task."""
+def session_urls(connection: Connection, site_id: int, task: Task) -> dict[int, str]:
+    """Return, in order and by id, the URLs that first set a cookie, and those that led to a task.
+
+    Where nothing is known, the site's seeds stand for the former.
+    """
     its_hosts = select(hosts.c.id).where(hosts.c.site_id == site_id)
-    first = select(urls.c.url).where(
-        urls.c.host_id.in_(its_hosts), urls.c.sets_cookie == int(SetsCookie.FIRST)
+    may_be_first = (urls.c.sets_cookie == int(SetsCookie.UNKNOWN)) & (urls.c.depth == 0)
+    first = select(*urls.c["id", "url"]).where(
+        urls.c.host_id.in_(its_hosts), (urls.c.sets_cookie == int(SetsCookie.FIRST)) | may_be_first
     )
-    found = connection.scalars(first.order_by(urls.c.id).limit(MAX_REQUESTS)).all()
-    path: list[str] = []
+    rows = connection.execute(first.order_by(urls.c.id).limit(MAX_REQUESTS))
+    found = {row.id: row.url for row in rows}
+    path: dict[int, str] = {}
     parent_id = task.parent_id
-    while found and parent_id and len(path) < MAX_REQUESTS:
+    while found and parent_id and parent_id not in path and len(path) < MAX_REQUESTS:
         parent = select(*urls.c["url", "parent_id"]).where(
-            urls.c.id == parent_id, urls.c.host_id.in_(its_hosts), urls.c.sets_cookie > 0
+            urls.c.id == parent_id, urls.c.host_id.in_(its_hosts), urls.c.sets_cookie != 0
         )
         if not (row := connection.execute(parent).first()):
             break
-        path.insert(0, row.url)
+        path = {parent_id: row.url} | path
         parent_id = row.parent_id
-    return [url for url in found if url not in path] + path
+    return {key: url for key, url in found.items() if key not in path} | path

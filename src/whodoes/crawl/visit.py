@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -15,7 +16,8 @@ from whodoes.catalog.digests import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases, sessions, twins
 from whodoes.crawl.database_thread import DatabaseThread
-from whodoes.crawl.intake import Intake, PreparedPage
+from whodoes.crawl.ids import other_seeds
+from whodoes.crawl.intake import Fetched, Intake, PreparedPage
 from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.rate_limit import is_overloaded
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
@@ -24,6 +26,7 @@ from whodoes.crawl.sessions import SetsCookie
 from whodoes.crawl.states import Refusal
 from whodoes.crawl.tasks import Task, is_waiting, probe_urls, spend
 from whodoes.extract import is_web_page, is_worth_downloading
+from whodoes.extract.html.document import MAX_REFRESH_DELAY
 from whodoes.fetch.headers import refresh_target
 from whodoes.fetch.response import FetchError, Request, Response, Screen
 from whodoes.fetch.robots import Robots, RobotsUnavailable
@@ -36,7 +39,7 @@ P = ParamSpec("P")
 STAY_SECONDS = 60
 """After this a worker lets go of a host, so that hosts take turns when there are many."""
 
-STRIKES = 10
+MAX_FAILURE_SCORE = 10
 """A host is parked when its failures in a row add up to this, unless its other pages load."""
 
 _NO_ANSWER, _ERROR, _RETRY, _BARRED = 2.0, 1.0, 0.5, 0.2
@@ -57,7 +60,7 @@ class WorkerContext:
     intake: Intake
     recorder: Recorder
     rendering: Rendering
-    strikes: dict[int, float]
+    failure_scores: dict[int, float]
     """For each host that is failing now, how badly."""
     ends_at: float
     may_use_http: Collection[str] = ()
@@ -144,9 +147,12 @@ class Visit:
     async def _restore_session(self, task: Task) -> None:
         """Request again the pages that set the site's cookies, since this worker has none."""
         site_id, names = self.lease.site_id, set[str]()
-        for url in await self._context.database.read(sessions.session_urls, site_id, task):
+        database = self._context.database
+        for url_id, url in (await database.read(sessions.session_urls, site_id, task)).items():
             for _ in range(MAX_ATTEMPTS):
                 if response := await self._request_again(url):
+                    sets = sessions.kind_of(response.cookie_names, names)
+                    await database.write(sessions.note, url_id, sets)
                     names |= response.cookie_names
                     break
             else:
@@ -223,11 +229,9 @@ class Visit:
         request = Request(task.url, task.kind, task.etag, task.last_modified, screen=screen)
         try:
             response = await self._context.politeness.fetch(request)
-            if response.cookie_names:
-                known = self._context.cookies[self.lease.site_id]
-                is_first = not response.cookie_names <= known
-                self._sets_cookie = SetsCookie.FIRST if is_first else SetsCookie.AGAIN
-                known |= response.cookie_names
+            known = self._context.cookies[self.lease.site_id]
+            self._sets_cookie = sessions.kind_of(response.cookie_names, known)
+            known |= response.cookie_names
             if response.status >= 400:
                 await self._fail_with_status(task, response.status)
                 return
@@ -238,7 +242,7 @@ class Visit:
                 task, error.cause, _NO_ANSWER * transient, transient=transient, probe=True
             )
         else:
-            await self._forgive()
+            await self._reset_failures()
 
     async def _accept(self, task: Task, response: Response, robots: Robots) -> None:
         site_id, status = self.lease.site_id, response.status
@@ -264,9 +268,9 @@ class Visit:
         if task.digest and key_of(response.body) == task.digest:
             await self._commit(self._recorder.unchanged, task)
             return
-        reading = await self._read(response)
+        reading = await self._read(task, response)
         if reading and rendering.on_demand and reading.extraction.obstacle == "needs a browser":
-            reading = await self._read(await rendering.render(response))
+            reading = await self._read(task, await rendering.render(response))
         if target := _refresh_redirect(task, response, reading):
             await self._commit(self._recorder.redirect, task, site_id, target)
         elif reading is None:
@@ -279,10 +283,11 @@ class Visit:
     async def _had_records(self, task: Task) -> bool:
         return task.digest is not None and await self._context.database.read(has_records, task.id)
 
-    async def _read(self, response: Response) -> PreparedPage | None:
-        return await self._context.database.run_batched(
-            self._context.intake.read_all, (response, self.lease.site_id)
-        )
+    async def _read(self, task: Task, response: Response) -> PreparedPage | None:
+        database = self._context.database
+        beside = None if task.depth else await database.read(other_seeds, task.url)
+        fetched = Fetched(response, self.lease.site_id, beside)
+        return await database.run_batched(self._context.intake.read_all, fetched)
 
     async def _fail_with_status(self, task: Task, status: int) -> None:
         cause = f"HTTP {status}"
@@ -292,32 +297,32 @@ class Visit:
             await self._fail(task, cause, _BARRED)
         else:
             await self._commit(self._recorder.failure, task, cause, gone=status in (404, 410))
-            await self._forgive()
+            await self._reset_failures()
 
     async def _fail(
         self,
         task: Task,
         cause: str,
-        strikes: float = 0,
+        weight: float = 0,
         *,
         transient: bool = False,
         probe: bool = False,
     ) -> None:
         """`probe` says that the fault may lie with this page alone, and the host be well."""
         await self._commit(
-            self._recorder.failure, task, cause, transient=transient, barred=strikes == _BARRED
+            self._recorder.failure, task, cause, transient=transient, barred=weight == _BARRED
         )
-        if strikes:
-            total = self._context.strikes.get(self.lease.host_id, 0)
-            total += _RETRY if task.attempts else strikes
-            self._context.strikes[self.lease.host_id] = total
-            if total >= STRIKES:
+        if weight:
+            total = self._context.failure_scores.get(self.lease.host_id, 0)
+            total += _RETRY if task.attempts else weight
+            self._context.failure_scores[self.lease.host_id] = total
+            if total >= MAX_FAILURE_SCORE:
                 if not (probe and await self._is_healthy()):
                     raise _Parked(f"it keeps failing ({cause})")
-                await self._forgive()
+                await self._reset_failures()
 
-    async def _forgive(self) -> None:
-        self._context.strikes.pop(self.lease.host_id, None)
+    async def _reset_failures(self) -> None:
+        self._context.failure_scores.pop(self.lease.host_id, None)
         if self._parked:
             self._parked = False
             await self._context.database.write(leases.set_parked, self.lease, None, self._pace.wait)
@@ -338,7 +343,7 @@ class Visit:
             if not next(tries) or is_waiting(connection, task):
                 change(connection, task, *args, **kwargs)
             if sets_cookie:
-                sessions.note(connection, task, sets_cookie)
+                sessions.note(connection, task.id, sets_cookie)
             return self._recorder.next_task(connection, self.lease.host_id)
 
         self._next = await self._context.database.write_site(self.lease.site_id, checked)
@@ -362,6 +367,13 @@ def _is_worth_downloading_as_seed(url: str, kind: str | None, head: bytes | None
 
 
 def _refresh_redirect(task: Task, response: Response, reading: PreparedPage | None) -> str | None:
-    """A page that reloads itself, or has records to give, is a page and not a redirect."""
-    target = refresh_target(response) or (reading.extraction.redirect_url if reading else None)
-    return target if target != task.url and not (reading and reading.records) else None
+    """A page that reloads itself, or has records to give, is a page and not a redirect.
+
+    So is one with links that leaves only after a while, as when a session times out.
+    """
+    if not reading:
+        return refresh_target(response)
+    page = reading.extraction
+    within = MAX_REFRESH_DELAY if page.links else math.inf
+    target = refresh_target(response, within) or page.redirect_url
+    return target if target != task.url and not reading.records else None

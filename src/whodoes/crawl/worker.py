@@ -67,7 +67,7 @@ class Worker:
         """
         settings = self.settings
         async with AsyncExitStack() as stack:
-            database = DatabaseThread(self._catalog, stop, self.recorder.forget)
+            database = DatabaseThread(self._catalog, stop, self.recorder.clear_caches)
             stack.enter_context(closing(database))
             fetcher = await self._open_fetcher(stack)
             politeness = Politeness(fetcher, database, None if settings.replay else settings.delay)

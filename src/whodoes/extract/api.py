@@ -29,13 +29,15 @@ def extract(
     region: str | None = None,
     template: Template | None = None,
     rules: Sequence[Rules] = (),
+    is_home: bool = False,
 ) -> Extraction:
     """Read a page or document that came from `url`, or raise `FileError`. Nothing is fetched.
 
     `region` is the country of phones that name none. `template` is what the site's last page
-    returned. The first of `rules` that fits a page's URL takes the place of detection.
+    returned. The first of `rules` that fits a page's URL takes the place of detection. `is_home`
+    has a page read as a site's home page, whatever its path.
     """
-    document = RawDocument(body, url, content_type, region, template, rules)
+    document = RawDocument(body, url, content_type, region, template, rules, is_home)
     return _read(_reader_for(document), document)
 
 

@@ -52,6 +52,8 @@ class RawDocument:
     template: Template | None = None
     """What the site's last page returned."""
     rules: Sequence[Rules] = ()
+    is_home: bool = False
+    """Whether it is a site's home page, though its URL has a path."""
 
     def open(self) -> BinaryIO:
         """Return the body as a seekable file."""

@@ -1,5 +1,6 @@
 """Response headers: joining repeated ones, and parsing Retry-After, Refresh and X-Robots-Tag."""
 
+import math
 import re
 import string
 import time
@@ -16,7 +17,7 @@ _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
 # "googlebot: noindex" names a crawler; "max-snippet: 20" is a directive with a value.
 _AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:", re.IGNORECASE)
 _REFRESH = re.compile(
-    r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
+    r"""\s*(\d{0,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
 )
 _SINGLE_VALUED = (
     "content-length",
@@ -60,10 +61,15 @@ def retry_after(response: Response) -> float | None:
     return max(0.0, until - min(now, _timestamp(response.headers.get("date", "")) or now))
 
 
-def refresh_target(response: Response) -> str | None:
-    """Return the other URL to which a `Refresh` header leads (HTML, "declarative refresh")."""
+def refresh_target(response: Response, within: float = math.inf) -> str | None:
+    """Return the other URL to which a `Refresh` header leads (HTML, "declarative refresh").
+
+    It must do so `within` so many seconds.
+    """
     found = _REFRESH.match(response.headers.get("refresh", ""))
-    target = resolve(response.url, found[found.lastindex or 0].strip()) if found else None
+    if not found or int(found[1] or 0) > within:
+        return None
+    target = resolve(response.url, found[found.lastindex or 0].strip())
     return target if target != response.url else None
 
 

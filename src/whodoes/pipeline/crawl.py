@@ -125,7 +125,7 @@ def _fetch_all(
 
     def add_providers() -> None:
         classify(catalog, matching, coordinator.report)
-        worker.recorder.frontier.forget()
+        worker.recorder.frontier.clear_cache()
         with catalog.writing() as connection:
             websites = provider_sites(connection, run_id, Forgotten(connection))
             worker.recorder.boundary.add_seeds(connection, websites, Role.PROVIDER)

@@ -5,19 +5,26 @@ Targets are looked up in the tables, so records that search and export hide are 
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.backups import backups_of, delete_backup
 from whodoes.catalog.deleting import delete_pages, delete_site, records_only_on
 from whodoes.catalog.digests import core_name, key_of, own_pages, tokens, url_prefixes, url_text
-from whodoes.catalog.forgetting import forget_business, forget_site, forms_of, with_duplicates
+from whodoes.catalog.forgetting import (
+    forget_business,
+    forget_site,
+    forms_of,
+    urls_of_part,
+    with_duplicates,
+)
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.providers.edits import members_of, provider_of
-from whodoes.catalog.schema import pages, records, runs, sightings, sites, urls
+from whodoes.catalog.schema import hosts, pages, records, runs, sightings, sites, urls
 from whodoes.catalog.schema.forgetting import imports
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
@@ -25,6 +32,7 @@ from whodoes.crawl.frontier import follow_redirects
 from whodoes.crawl.ids import LOCAL_SITE, stored_site
 from whodoes.crawl.normalise import clean, url_key
 from whodoes.crawl.seeds import parse_address
+from whodoes.crawl.site_names import default_site
 from whodoes.errors import Command, NotFoundError, UsageError
 from whodoes.llm.cache import AnswerCache
 from whodoes.providers.contacts import website_key
@@ -52,6 +60,8 @@ class Removal:
     file_key: int | None = None
     page_ids: Collection[int] = ()
     """Those of the imported file."""
+    backups: Sequence[Path] = ()
+    """The copies that upgrades left. They are in older formats, so they can only be deleted."""
 
     @property
     def sites(self) -> list[str]:
@@ -65,7 +75,8 @@ class Removal:
     def record_names(self, connection: Connection) -> list[str]:
         """Return the name of every record that goes."""
         ids = {key for business in self.businesses for key in business.record_ids}
-        ids.update(records_only_on(connection, self.page_ids))
+        parts = (key for site in self.sites for key in urls_of_part(connection, site))
+        ids.update(records_only_on(connection, [*self.page_ids, *parts]))
         chosen = among(records.c.id, ids) | sites.c.name.in_(self.sites)
         query = select(records.c.name).join(sites).where(chosen).order_by(records.c.id)
         return list(connection.scalars(query))
@@ -79,16 +90,17 @@ def file_key(path: Path) -> int:
 def find_removal(catalog: Catalog, what: str) -> Removal:
     """Return what a request stands for, or raise an error if the catalog holds no such thing."""
     update_providers(catalog)
+    backups = backups_of(catalog.path) if catalog.path else []
     with catalog.reading() as connection:
         if what.lstrip("#").isdecimal():
-            return Removal([_business(connection, int(what.lstrip("#")))])
+            return Removal([_business(connection, int(what.lstrip("#")))], backups=backups)
         if what == LOCAL_SITE and _has_site(connection, what):
             return Removal(site=what)
         url = parse_address(what)
         if what and (removal := _imported(connection, what)):
             return removal
         if url and (removal := _at_address(connection, clean(url))):
-            return removal
+            return replace(removal, backups=backups)
     raise NotFoundError(
         "The catalog has no business, site or imported file %r. See %s for the ids, and %s for "
         "the sites. Nothing was removed.",
@@ -110,6 +122,8 @@ def remove(catalog: Catalog, removal: Removal) -> int:
         if removal.site:  # imports are only taken back, so that other files can follow
             remove_site = delete_site if removal.site == LOCAL_SITE else forget_site
             count += remove_site(connection, removal.site)
+        for backup in removal.backups:  # last, and before the commit: a failure undoes the rest
+            delete_backup(backup)
     update_index(catalog)
     catalog.scrub()
     return count
@@ -153,6 +167,8 @@ def _imported(connection: Connection, text: str) -> Removal | None:
 def _at_address(connection: Connection, url: str) -> Removal | None:
     site, wanted = stored_site(connection, url), website_key(url)
     is_stored = _has_site(connection, site)
+    if default_site(url) != site and "/" not in site:  # a subdomain that another site took in
+        site = default_site(url)
     is_home = url_text(url) == url_text(f"https://{site}")
     providers = _providers_at(connection, url, doubtful=False)
     if not (providers or (is_stored and is_home)):
@@ -221,12 +237,17 @@ def _own_sites(connection: Connection, ids: Collection[int]) -> list[str]:
     websites = {url_text(record.website) for record in forms if record.website}
     names = {"".join(core_name(record.name)) for record in forms} - {""}
     own = []
+    for part in set(connection.scalars(select(hosts.c.covers))) & websites:
+        alone = records_only_on(connection, its_urls := urls_of_part(connection, part))
+        others = select(records.c.id).where(among(records.c.id, alone), ~among(records.c.id, ids))
+        if its_urls and not connection.scalar(others.where(~records.c.doubtful).limit(1)):
+            own.append(part)
     for site_id, site in connection.execute(select(*sites.c["id", "name"])).all():
         if site != LOCAL_SITE and (site in companies or site in websites):
-            others = select(func.count()).where(
+            strays = select(func.count()).where(
                 records.c.site_id == site_id, ~records.c.doubtful, ~among(records.c.id, ids)
             )
-            count = connection.execute(others).scalar_one()
+            count = connection.execute(strays).scalar_one()
             is_named = any(name in "".join(tokens(site)) for name in names)
             if not count or (is_named and count <= _MAX_STRAY_RECORDS):
                 own.append(site)

@@ -9,7 +9,7 @@ from zstandard import decompress
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.digests import name_key
-from whodoes.catalog.evidence import mentions, read_evidence, store_evidence
+from whodoes.catalog.evidence import read_evidence, store_evidence
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records, retract_records
@@ -31,15 +31,16 @@ from whodoes.catalog.schema import (
 )
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sql import among, upsert
-from whodoes.crawl.site_names import path_site, with_own_website
+from whodoes.crawl.site_names import sites_apart, with_own_website
 from whodoes.errors import FileError, unknown_name
 from whodoes.extract import extract
 from whodoes.extract.models import POSSIBLE, fitted_models
 from whodoes.extract.site.evidence import PageEvidence
 from whodoes.extract.site.judgment import MAX_PAGES, SiteJudgment, SiteKind, judge_site
 from whodoes.extract.site.memory import SiteMemory
+from whodoes.extract.site.owner import mentions
+from whodoes.extract.site.tenants import by_business
 from whodoes.model import LIKELY, Record
-from whodoes.pipeline.tenants import by_business
 
 _BATCH = 500
 _NOTICEABLE = 0.02
@@ -124,10 +125,11 @@ def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
     )
     groups = by_business(evidence, models) if may_have_tenants else [evidence]
     owners: set[int] = set()
+    homes = [next(iter(group.values())).company.url or "" for group in groups]
     for group in groups:
         judgment = judge_site(list(group.values()), models) if groups[1:] else site
         neighbours = owners if groups[1:] else None
-        owners |= _store_company(connection, site_id, run_id, judgment, group, neighbours)
+        owners |= _store_company(connection, site_id, run_id, judgment, group, neighbours, homes)
     others = set(_companies(connection, site_id)) - owners
     connection.execute(update(records).where(among(records.c.id, others)).values(probability=0))
     ordered = sorted({*changed, *owners, *others})
@@ -182,10 +184,12 @@ def _store_company(
     judgment: SiteJudgment,
     evidence: Mapping[int, PageEvidence],
     neighbours: Collection[int] | None,
+    homes: Collection[str],
 ) -> set[int]:
     """Make one record of the owner of some pages. Return its id, if it may be a business.
 
-    If the site has other owners, `neighbours` are the records that have been made of them.
+    If the site has other owners, `neighbours` are the records that have been made of them, and
+    `homes` the first page of each.
     """
     if judgment.own < POSSIBLE:
         return set()
@@ -197,7 +201,10 @@ def _store_company(
     whole = merge(list(spoken.values()))
     site_name = connection.execute(select(sites.c.name).where(sites.c.id == site_id)).scalar_one()
     url = whole.url or ""
-    whole = with_own_website(whole, url, site_name if neighbours is None else path_site(url))
+    if neighbours is not None:
+        its_urls = {page.company.url for page in evidence.values()}
+        site_name = sites_apart([url, *(home for home in homes if home not in its_urls)])[url]
+    whole = with_own_website(whole, url, site_name)
     if Forgotten(connection).has_business(whole, site_id):
         return set()
     found = _companies(connection, site_id, None if neighbours is None else evidence)

@@ -2,21 +2,22 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
 
+from whodoes import __version__
 from whodoes.catalog import Catalog
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.opinions import discard_opinions
 from whodoes.catalog.pages import read_pages
-from whodoes.catalog.properties import queue_all_for_classifying
-from whodoes.catalog.runs import Counts, Outcome, add_counts, read_counts, start_run
-from whodoes.catalog.schema import pages, runs, urls
+from whodoes.catalog.properties import get_property, queue_all_for_classifying, set_property
+from whodoes.catalog.runs import Counts, Outcome, add_counts, read_counts, site_regions, start_run
+from whodoes.catalog.schema import is_start, pages, runs, urls
 from whodoes.catalog.schema.forgetting import imports
 from whodoes.catalog.sightings import PageRef
 from whodoes.catalog.sql import upsert
@@ -25,6 +26,7 @@ from whodoes.crawl.ids import (
     LOCAL_SITE,
     drop_unused_sites,
     is_forgotten,
+    other_seeds,
     register_host,
     register_page,
     register_tenant,
@@ -42,11 +44,15 @@ from whodoes.llm.settings import LlmSettings
 from whodoes.pipeline.forgetting import file_key
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
+from whodoes.pipeline.splitting import split_tenants
 from whodoes.pipeline.succession import classify_ahead
 from whodoes.pipeline.summary import Summary, check_extraction_settings, finish, summarise
+from whodoes.pipeline.training import read_training
 
 log = logging.getLogger(__name__)
 
+_EXTRACTED_TO = "extracted_to"
+"""The property that holds the id of the last page that was extracted again."""
 _NOTHING_READ = (
     "None of these files holds a web page or a document that can be read. "
     "Give HTML, MHTML, WARC, WSDL, OpenAPI, RDF or a table of businesses."
@@ -73,7 +79,7 @@ def import_pages(
     opening = open_matching(db, ontology, matcher, examples, create=True, llm=llm)
     with opening as (catalog, matching):
         started = time.monotonic()
-        run_id, intake, forgotten = _start(catalog, "import", settings, matching)
+        run_id, intake, forgotten = _start(catalog, "import", settings, matching, {})
         counts, refused = Counts(), set()
         for file, response in chain([first], responses):
             if (site := site_name(response.url)) != LOCAL_SITE and is_forgotten(
@@ -109,7 +115,8 @@ def reclassify(
 ) -> Summary:
     """Classify every record again. With `extract`, `region` or `rules`, read the pages first.
 
-    A language model's earlier answers stand, unless `llm_discard` deletes them.
+    A language model's earlier answers stand, unless `llm_discard` deletes them. The same call
+    again goes on where a stopped one was.
     """
     settings = _reading_settings(db, region, rules) if extract or region or rules else None
     started, is_classified = time.monotonic(), False
@@ -117,27 +124,54 @@ def reclassify(
     def prepare(catalog: Catalog, matching: Matching) -> Callable[[Connection], None]:
         nonlocal is_classified
         is_classified = True
-        return classify_ahead(catalog, matching.classifier(catalog), on_progress)
+        choices = _choices(matching)
+        return classify_ahead(catalog, matching.classifier(catalog), on_progress, choices)
 
     opening = open_matching(db, ontology, matcher, examples, prepare=prepare, llm=llm)
     with opening as (catalog, matching):
+        job = {"choices": _choices(matching, settings)}
         with catalog.writing() as connection:
+            goes_on = _was_stopped(connection, job["choices"])
             if llm_discard:
                 discard_opinions(connection)
-            if llm_discard or not is_classified:
+            if llm_discard or not (is_classified or goes_on):
                 queue_all_for_classifying(connection)
             if not settings:
-                run_id = start_run(connection, "reclassify", {})
+                run_id = start_run(connection, "reclassify", job)
+            elif not goes_on:
+                set_property(connection, _EXTRACTED_TO, 0)
         if settings:
-            run_id, intake, _ = _start(catalog, "extract", settings, matching)
+            run_id, intake, _ = _start(catalog, "extract", settings, matching, job)
+            split_tenants(catalog, run_id)
             _extract_again(catalog, run_id, intake, on_progress)
         return finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
+
+
+def _choices(matching: Matching, reading: CrawlSettings | None = None) -> int | None:
+    """Return a digest of all that decides a job's answers; none for a matcher of the caller's."""
+    if matching.own_matcher:
+        return None
+    ontology, settings = matching.ontology, matching.settings
+    examples = *matching.examples, *matching.decided, *read_training(settings, ontology)
+    approved = [phrase for phrase in matching.learned if phrase.state != "learned"]
+    pages_by = reading and (reading.region, reading.rules and reading.rules.read_bytes())
+    matcher = __version__, matching.matcher.name, settings
+    return key_of(repr((ontology.fingerprint, matcher, examples, approved, pages_by)))
+
+
+def _was_stopped(connection: Connection, choices: int | None) -> bool:
+    """Whether the latest run had these choices, and did not end."""
+    last = connection.execute(select(runs).order_by(runs.c.id.desc()).limit(1)).first()
+    return bool(choices and last and not last.outcome and last.settings.get("choices") == choices)
 
 
 def _reading_settings(
     db: str | Path, region: str | None, rules: str | Path | None
 ) -> CrawlSettings:
-    """Return the settings by which a catalog's pages were last read, with these changes."""
+    """Return the settings for reading the stored pages. With no region, each site keeps its own.
+
+    `strict_noindex` stays off, since it leaves no copy of the pages to which it applies.
+    """
     readers = select(runs.c.settings).where(runs.c.command != "reclassify")
     with Catalog(db) as catalog, catalog.reading() as connection:
         last = connection.scalar(readers.order_by(runs.c.id.desc()).limit(1)) or {}
@@ -147,21 +181,21 @@ def _reading_settings(
             last["rules"],
             Setting("rules"),
         )
-    settings = CrawlSettings(
-        region=region or last.get("region"),
-        rules=Path(rules) if rules else None,
-        strict_noindex=last.get("strict_noindex", False),
-    )
+    settings = CrawlSettings(region=region, rules=Path(rules) if rules else None)
     return check_extraction_settings(settings)
 
 
 def _start(
-    catalog: Catalog, command: str, settings: CrawlSettings, matching: Matching
+    catalog: Catalog,
+    command: str,
+    settings: CrawlSettings,
+    matching: Matching,
+    job: Mapping[str, object],
 ) -> tuple[int, Intake, Forgotten]:
     provisional = matching.provisional
     with catalog.writing() as connection:
         forgotten = Forgotten(connection)
-        run_id = start_run(connection, command, stored_settings(settings))
+        run_id = start_run(connection, command, {**stored_settings(settings), **job})
     intake = Intake(
         settings,
         provisional,
@@ -180,7 +214,7 @@ def _import(
             response = replace(response, url=file.resolve().as_uri())
         site_id, _ = register_host(connection, response.url)
         known = _digest(connection, response.url) == key_of(response.body)
-    reading = None if known else intake.read(response, site_id)
+    reading = None if known else intake.read(response, site_id, ())
     with catalog.writing() as connection:
         if reading:
             register_tenant(connection, response.url, reading.extraction)
@@ -223,21 +257,29 @@ def _digest(connection: Connection, url: str) -> int | None:
 
 
 def _extract_again(catalog: Catalog, run_id: int, intake: Intake, on_progress: OnProgress) -> None:
-    after = 0
+    with catalog.reading() as connection:
+        after = get_property(connection, _EXTRACTED_TO)
+        intake.regions = site_regions(connection)
     while True:
         with catalog.reading() as connection:
             if not (batch := read_pages(connection, after)):
                 return
+            given = select(*urls.c["id", "url"]).select_from(pages.join(urls).join(runs))
+            given = given.where(is_start | (runs.c.command == "import"))
+            rows = connection.execute(given.where(urls.c.id.between(after, batch[-1].id))).all()
+            beside = {row.id: other_seeds(connection, row.url) for row in rows}
         for page in batch:
             headers = {"content-type": page.content_type} if page.content_type else {}
             if page.noindex:
                 headers["x-robots-tag"] = "noindex"
-            if reading := intake.read(Response(page.url, 200, headers, page.body), page.site_id):
+            response = Response(page.url, 200, headers, page.body)
+            if reading := intake.read(response, page.site_id, beside.get(page.id)):
                 with catalog.writing() as connection:
                     place = PageRef(page.site_id, page.id, run_id)
                     add_counts(
                         connection, run_id, intake.store_again(connection, place, reading).counts
                     )
+                    set_property(connection, _EXTRACTED_TO, page.id)
                     counts = read_counts(connection, run_id)
                 on_progress(Progress("reading", counts))
         after = batch[-1].id

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import Forgotten
@@ -13,9 +13,12 @@ from whodoes.catalog.runs import Outcome, run_chains
 from whodoes.catalog.schema import hosts, is_queued, urls
 from whodoes.catalog.sql import among
 from whodoes.crawl.ids import is_forgotten
+from whodoes.crawl.run_sites import seed_chain
+from whodoes.crawl.scope import Pattern
 from whodoes.crawl.settings import CrawlSettings, Render
 from whodoes.crawl.unread import sites_of_run
 from whodoes.errors import Setting, UsageError
+from whodoes.urls import host_of, subdomain_site
 
 _RENDERING: tuple[Render, ...] = ("always", "auto")
 
@@ -44,12 +47,14 @@ def own_seeds(db: str | Path, settings: CrawlSettings) -> tuple[list[str], Crawl
     """Return the seeds of a catalog's crawls, and the settings with what those crawls allowed."""
     with Catalog(db) as catalog, catalog.reading() as connection:
         forgotten = Forgotten(connection)
-        chains = run_chains(connection)
-    # A crawl that read nothing may have been given a wrong address.
-    crawls = [chain[-1].settings for chain in chains if any(run.pages for run in chain)]
-    latest: dict[str, dict[str, Any]] = {}
-    for crawl in reversed(crawls):
-        latest |= dict.fromkeys(crawl.get("seeds", ()), crawl)
+        chains = _without_later_sites(connection, run_chains(connection), settings)
+        latest: dict[str, dict[str, Any]] = {}
+        for chain in reversed(chains):
+            if any(run.pages for run in chain):  # or it may have been given a wrong address
+                crawl = chain[-1].settings
+                latest |= dict.fromkeys(crawl.get("seeds", ()), crawl)
+        if len({tuple(crawl["deny"]) for crawl in latest.values()}) > 1:
+            latest = {seed: _for_its_site(connection, seed, latest[seed]) for seed in latest}
     if not (seeds := [seed for seed in latest if not is_forgotten(forgotten, seed)]):
         raise UsageError("This catalog has no crawl to refresh. Give a web address to start from.")
     earlier = [latest[seed] for seed in seeds]
@@ -64,7 +69,44 @@ def own_seeds(db: str | Path, settings: CrawlSettings) -> tuple[list[str], Crawl
                 "This catalog was crawled from an archive. Give %s again, or name the sites.",
                 Setting("replay"),
             )
+    if not settings.strict_noindex and len({crawl["strict_noindex"] for crawl in earlier}) > 1:
+        strict = ", ".join(seed for seed in seeds if latest[seed]["strict_noindex"])
+        raise UsageError(
+            "Only some sites were crawled with %s: %s. Name the seeds of each kind in a refresh of "
+            "their own, or give it for all.",
+            Setting("strict_noindex"),
+            strict,
+        )
     return seeds, _inherit(settings, earlier)
+
+
+def _without_later_sites(
+    connection: Connection, chains: list[list[Row[Any]]], settings: CrawlSettings
+) -> list[list[Row[Any]]]:
+    """Leave out the crawls since an interrupted refresh of all sites, so that it can go on."""
+    forgotten = Forgotten(connection)
+    for at, chain in enumerate(chains):
+        if (check := chain[-1].settings).get("refresh"):
+            older = [each for each in chains[at + 1 :] if any(run.pages for run in each)]
+            seeds = {seed for each in older for seed in each[-1].settings.get("seeds", ()) if seed}
+            is_whole = all(
+                seed in check["seeds"] or is_forgotten(forgotten, seed) for seed in seeds
+            )
+            wanted = check | {"older_than": settings.older_than}
+            if is_whole and unfinished_refresh(connection, wanted):
+                return chains[at:]
+    return chains
+
+
+def _for_its_site(connection: Connection, seed: str, crawl: dict[str, Any]) -> dict[str, Any]:
+    """Confine a crawl's patterns to a seed's hosts, or they would narrow the other crawls too."""
+    if not crawl["deny"]:
+        return crawl
+    addresses = [seed, *(row.url for row in seed_chain(connection, seed))]
+    names = dict.fromkeys(subdomain_site(host_of(url)) for url in addresses)
+    deny = [Pattern(text).on_host(name) for text in crawl["deny"] for name in names]
+    allow = [Pattern(text).on_host(name) for text in crawl["allow"] for name in names]
+    return crawl | {"deny": deny, "allow": allow + ["*"] * ("*" in crawl["allow"])}
 
 
 def _inherit(settings: CrawlSettings, earlier: Sequence[dict[str, Any]]) -> CrawlSettings:

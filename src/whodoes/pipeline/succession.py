@@ -1,20 +1,38 @@
 """Changing a catalog's ontology so that a job that fails or is stopped costs it no matches."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import asdict
+from itertools import chain
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import (
+    Connection,
+    Row,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    true,
+    update,
+)
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.digests import key_of
+from whodoes.catalog.entries import count_where
 from whodoes.catalog.properties import get_property, set_property, store_ontology, stored_ontology
 from whodoes.catalog.runs import Outcome, end_run
 from whodoes.catalog.schema import matches, pages, records, runs
-from whodoes.catalog.schema.classification import ontologies
-from whodoes.catalog.serialization import load_record
+from whodoes.catalog.schema.classification import next_answers, ontologies
+from whodoes.catalog.serialization import load_record, to_json
+from whodoes.catalog.sql import among
 from whodoes.classify import Classification
 from whodoes.crawl.run_checks import check_seeds
 from whodoes.errors import CatalogError, CrawlError
+from whodoes.model import Match
 from whodoes.ontology import Ontology
 from whodoes.pipeline.classifier import Classifier
 from whodoes.pipeline.progress import OnProgress, Progress
@@ -24,35 +42,81 @@ log = logging.getLogger(__name__)
 _PAGES_READ = select(func.coalesce(func.sum(runs.c.pages), 0))
 _PROPERTIES = ("matcher", "lessons")
 
+_Answers = Mapping[int, tuple[int, Classification]]
+"""By a record's id, the digest of its fields and the answer for those."""
+
 
 def classify_ahead(
-    catalog: Catalog, classifier: Classifier, on_progress: OnProgress
+    catalog: Catalog, classifier: Classifier, on_progress: OnProgress, choices: int | None = None
 ) -> Callable[[Connection], None]:
-    """Classify every record and store nothing. Return the function that stores all the answers."""
+    """Classify every record and change no match. Return the function that stores all the answers.
+
+    With `choices`, a digest of all that decides the answers, they are saved on the way, so that a
+    stopped job goes on where it was.
+    """
+    is_saved = exists().where(
+        next_answers.c.record_id == records.c.id, next_answers.c.choices == choices
+    )
     with catalog.reading() as connection:
-        total = connection.execute(select(func.count()).select_from(records)).scalar_one()
-    query = select(*records.c["id", "fields"]).order_by(records.c.id).limit(classifier.batch)
-    batches: list[dict[int, tuple[int, Classification]]] = []
-    after = done = 0
+        total, done = count_where(connection, true()), count_where(connection, is_saved)
+    query = select(*records.c["id", "fields"]).order_by(records.c.id)
+    batches: list[_Answers] = []
+    after = 0
     while True:
         with catalog.reading() as connection:
-            rows = connection.execute(query.where(records.c.id > after)).all()
-        if not rows:
-            break
+            due = query.where(records.c.id > after, ~is_saved).limit(classifier.batch)
+            if not (rows := connection.execute(due).all()):
+                break
         on_progress(Progress("classifying", done=done, total=max(total, done + len(rows))))
         answers = classifier.classify({row.id: load_record(row.fields) for row in rows})
-        pairs = zip(rows, answers, strict=True)
-        batches.append({row.id: (hash(str(row.fields)), answer) for row, answer in pairs})
+        batch = {row.id: (_digest(row), each) for row, each in zip(rows, answers, strict=True)}
+        if choices is None:
+            batches.append(batch)
+        else:
+            with catalog.writing() as connection:
+                _save(connection, choices, batch)
         after, done = rows[-1].id, done + len(rows)
 
     def store(connection: Connection) -> None:
         """A record that has changed meanwhile stays queued."""
-        for batch in batches:
-            now = connection.execute(query.where(records.c.id.in_(batch)))
-            same = [row.id for row in now if hash(str(row.fields)) == batch[row.id][0]]
-            classifier.store(connection, {key: batch[key][1] for key in same})
+        for batch in chain(batches, _saved(connection, choices, classifier.batch)):
+            classifier.store(connection, _unchanged(connection, batch))
+        connection.execute(delete(next_answers))
 
     return store
+
+
+def _digest(record: Row[Any]) -> int:
+    return key_of(to_json(record.fields))
+
+
+def _unchanged(connection: Connection, answers: _Answers) -> dict[int, Classification]:
+    now = connection.execute(select(*records.c["id", "fields"]).where(among(records.c.id, answers)))
+    return {row.id: answers[row.id][1] for row in now if _digest(row) == answers[row.id][0]}
+
+
+def _save(connection: Connection, choices: int, answers: _Answers) -> None:
+    connection.execute(delete(next_answers).where(among(next_answers.c.record_id, answers)))
+    rows = [
+        {"record_id": key, "choices": choices, "digest": answers[key][0], "answer": asdict(answer)}
+        for key, answer in _unchanged(connection, answers).items()
+    ]
+    if rows:
+        connection.execute(insert(next_answers), rows)
+
+
+def _saved(connection: Connection, choices: int | None, size: int) -> Iterator[_Answers]:
+    key = next_answers.c.record_id
+    query = select(next_answers).where(next_answers.c.choices == choices).order_by(key).limit(size)
+    after = 0
+    while rows := connection.execute(query.where(key > after)).all():
+        yield {row.record_id: (row.digest, _load(row.answer)) for row in rows}
+        after = rows[-1].record_id
+
+
+def _load(answer: Mapping[str, Any]) -> Classification:
+    ranked, matched = (tuple(Match(**each) for each in answer[x]) for x in ("ranked", "matched"))
+    return Classification(ranked, matched)
 
 
 class Predecessor:

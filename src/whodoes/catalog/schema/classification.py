@@ -1,6 +1,7 @@
 """Concepts and matches, and what search derives from the records."""
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Double,
@@ -43,6 +44,15 @@ matches = Table(
     required("matcher", SortedText),
     required("evidence", Json),
     Index("ix_matches_concept", "concept_id"),
+)
+
+next_answers = Table(  # those for a new ontology, kept apart until every record has one
+    "next_answers",
+    metadata,
+    ref("record_id", "records", key=True),
+    required("choices", BigInteger),  # a digest of the ontology, the matcher and its examples
+    required("digest", BigInteger),  # of the record as it was classified
+    required("answer", Json),
 )
 
 clusters = Table(  # derived: `whodoes cluster` replaces all those of one kind

@@ -53,7 +53,10 @@ def _recognise(head: DocumentHead) -> bool:
 
 def parse_page(document: RawDocument) -> Document:
     encoding, html = encoding_and_text(document.body, document.content_type, document.url)
-    return Document(html, document.url, encoding)
+    page = Document(html, document.url, encoding)
+    if document.is_home:
+        page.path = ""
+    return page
 
 
 def _read(document: RawDocument) -> Extraction:

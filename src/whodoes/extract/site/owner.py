@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -14,7 +14,6 @@ from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.names import core, is_a_kind
 from whodoes.extract.values.places import is_capitalised
-from whodoes.model import LIKELY
 from whodoes.providers.names import name_words, plain_words, share_most_words
 
 SOURCES = (
@@ -46,29 +45,12 @@ def is_another(owner: Owner, name: str) -> bool:
     return owner.is_plain and not share_most_words(name_words(owner.name), name_words(name))
 
 
-def by_owner(pages: Mapping[int, PageEvidence], models: Models) -> list[dict[int, PageEvidence]]:
-    """Group a site's pages by business. Unless the host has tenants, there is one group.
-
-    A page starts a group only if it names another owner, and has phones of its own and no others.
-    """
-    groups: list[dict[int, PageEvidence]] = []
-    names: list[str] = []
-    phones: list[set[str]] = []
-    for page_id, page in pages.items():
-        owner = choose_owner([page.names], models)
-        own = {mention.value for mention in page.contacts if mention.kind == "phone"}
-        fits = (
-            at for at in range(len(groups)) if own & phones[at] or not is_another(owner, names[at])
-        )
-        speaks = own and page.company.probability >= LIKELY and phones and all(phones)
-        at = next(fits, len(groups) if speaks else 0)
-        if at == len(groups):
-            groups.append({})
-            names.append(owner.name)
-            phones.append(set())
-        groups[at][page_id] = page
-        phones[at] |= own
-    return groups
+def mentions(page: PageEvidence, name: str) -> bool:
+    """Whether a page itself names a business."""
+    names = (each.text for each in page.names if each.source != DOMAIN)
+    return any(
+        each == name or share_most_words(name_words(each), name_words(name)) for each in names
+    )
 
 
 def owner_candidates(pages: Sequence[Sequence[NameMention]], models: Models) -> dict[str, Features]:

@@ -17,7 +17,7 @@ from sqlalchemy import Connection
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.retry import Retry
-from whodoes.catalog.runs import is_stopping
+from whodoes.catalog.runs import is_stopping, site_regions
 from whodoes.catalog.schema import records
 from whodoes.classify import Matcher
 from whodoes.crawl.intake import Intake
@@ -76,6 +76,8 @@ def new_worker(
     recorder = settings.teams.recorder(encoder) if settings.teams else Recorder
     topic, scope = Topic(matching.ontology, encoder), Scope(settings, forgotten)
     intake = Intake(settings, matcher, topic, forgotten, final=spec.final)
+    if settings.refresh and not settings.region:
+        intake.regions = site_regions(connection)
     return Worker(catalog, spec.run_id, spec.seeds, settings, scope, intake, recorder)
 
 

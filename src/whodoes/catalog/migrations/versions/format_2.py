@@ -5,6 +5,7 @@ from alembic import op
 
 from whodoes.catalog.schema import opinions, page_evidence, records, site_kinds
 from whodoes.catalog.schema.checks import URL_INDEXES, unread_pages
+from whodoes.catalog.schema.classification import next_answers
 from whodoes.catalog.schema.columns import Id, Json, SortedText, required
 from whodoes.catalog.sql import among
 from whodoes.urls import subdomain_site
@@ -21,14 +22,19 @@ def upgrade() -> None:
     _upgrade_forgetting()
     _upgrade_judgments()
     opinions.create(op.get_bind())
+    next_answers.create(op.get_bind())
 
 
 def _upgrade_frontier() -> None:
     """Sites, hosts, URLs and pages.
 
-    Every host stays in its site, since the digests of its records include the site's id.
+    Every host stays in its site, until `split_tenants` has read the pages that show its owner.
     """
     op.add_column("urls", required("sets_cookie", sa.Integer, "0"))
+    op.execute(  # `SetsCookie.UNKNOWN`, so that a stopped crawl gets its session back
+        "UPDATE urls SET sets_cookie = -1 WHERE kind = 'page' AND checked_at IS NOT NULL "
+        "AND state != 'failed' AND host_id IN (SELECT host_id FROM urls WHERE state = 'queued')"
+    )
     with op.batch_alter_table("hosts") as hosts:
         hosts.add_column(required("covers", SortedText, ""))
         hosts.add_column(required("has_twin", sa.Boolean, "0"))

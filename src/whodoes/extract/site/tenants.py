@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from whodoes.catalog.evidence import mentions
 from whodoes.extract.models import Models
 from whodoes.extract.site.evidence import PageEvidence
-from whodoes.extract.site.owner import Owner, by_owner, choose_owner
+from whodoes.extract.site.owner import Owner, choose_owner, is_another, mentions
 from whodoes.model import LIKELY
 
 Pages = dict[int, PageEvidence]
@@ -17,7 +16,7 @@ _MIN_STRANGERS = 3
 def by_business(pages: Pages, models: Models) -> list[Pages]:
     """Only pages with phones tell businesses apart. The others go to the one that they name."""
     with_phones = {key: page for key, page in pages.items() if _phones(page)}
-    groups = by_owner(with_phones, models)
+    groups = _plain_owners(with_phones, models)
     if len(strangers := _strangers(with_phones, models)) >= max(_MIN_STRANGERS, len(groups) + 1):
         groups = strangers
     if len(groups) < 2:
@@ -37,7 +36,40 @@ def by_business(pages: Pages, models: Models) -> list[Pages]:
 class _Group:
     pages: Pages
     phones: set[str]
-    name: str
+    owner: Owner
+    """Of its first page."""
+
+    def add(self, key: int, page: PageEvidence) -> None:
+        self.pages[key] = page
+        self.phones |= _phones(page)
+
+
+def _plain_owners(pages: Pages, models: Models) -> list[Pages]:
+    """A page starts a group if it plainly names another owner, and shares no phone with one."""
+    groups: list[_Group] = []
+    for key, page in pages.items():
+        own = _Group({key: page}, _phones(page), _owner({key: page}, models))
+        known = (
+            each
+            for each in groups
+            if own.phones & each.phones or not is_another(own.owner, each.owner.name)
+        )
+        if group := next(known, None):
+            group.add(key, page)
+        elif not groups or page.company.probability >= LIKELY or _stands_apart(own, groups):
+            groups.append(own)
+        else:
+            groups[0].add(key, page)
+    return [group.pages for group in groups]
+
+
+def _stands_apart(new: _Group, groups: list[_Group]) -> bool:
+    """Whether its owner is in its title, and it names none of the others, who are as plain."""
+    return "title" in new.owner.sources and all(
+        each.owner.is_plain and not mentions(page, each.owner.name)
+        for each in groups
+        for page in new.pages.values()
+    )
 
 
 def _strangers(pages: Pages, models: Models) -> list[Pages]:
@@ -45,12 +77,11 @@ def _strangers(pages: Pages, models: Models) -> list[Pages]:
     groups: list[_Group] = []
     for key, page in pages.items():
         phones = _phones(page)
-        known = (each for each in groups if phones & each.phones or mentions(page, each.name))
+        known = (each for each in groups if phones & each.phones or mentions(page, each.owner.name))
         if group := next(known, None):
-            group.pages[key] = page
-            group.phones |= phones
+            group.add(key, page)
         else:
-            groups.append(_Group({key: page}, phones, _owner({key: page}, models).name))
+            groups.append(_Group({key: page}, phones, _owner({key: page}, models)))
     owners = ((group.pages, _owner(group.pages, models)) for group in groups)
     return [
         its_pages
