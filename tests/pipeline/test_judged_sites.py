@@ -42,8 +42,8 @@ def add_services(site):
 def add_doubtful(work, record_name):
     """Make a record doubtful, as the judgment of its site might."""
     work.sql(
-        "UPDATE records SET doubtful = ?, vanished = ?, probability = 0.2 WHERE id = ?",
-        *(True, True, work.record(record_name)["id"]),
+        "UPDATE records SET doubtful = ?, vanished = ?, held = ?, probability = 0.2 WHERE name = ?",
+        *(True, True, False, record_name),
     )
 
 
