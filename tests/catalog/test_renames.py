@@ -167,9 +167,11 @@ def test_a_sister_firm_is_new_once_the_other_is_seen_to_have_stayed(serve, work)
 
 
 @pytest.mark.sqlite
-def test_forgetting_reaches_a_new_name_that_is_still_held_back(serve, work):
-    site, key = renamed_onto_page_one(serve, work)
+@pytest.mark.parametrize("by", [name(0), "Polar Logistics"])
+def test_forgetting_reaches_both_names_while_one_is_held_back(serve, work, by):
+    site, _ = renamed_onto_page_one(serve, work)
     site.pages["/2"] = Reply("Forbidden", 403)
     work.crawl(site, refresh=True)
-    forget(work, key)
-    assert traces(work, "polar") == set()
+    [(key,)] = work.sql("SELECT id FROM records WHERE name = ?", by)
+    assert forget(work, key) == 2
+    assert traces(work, "polar") == traces(work, "amber") == set()

@@ -19,14 +19,17 @@ SEEDS = [f"https://{name}.example/" for name in ("directory", "members", "regist
 
 @pytest.fixture(params=FROZEN, ids=lambda folder: folder.name)
 def frozen(request, work):
-    """Puts the frozen catalog where `work` expects one."""
-    folder = request.param
+    restore(request.param, work)
+    return request.param
+
+
+def restore(folder, work):
+    """Put a frozen catalog where `work` expects one."""
     if isinstance(work.db, Path):
         shutil.copyfile(folder / "catalog.db", work.db)
     else:
         with psycopg.connect(work.db) as connection:
             connection.execute(gzip.decompress((folder / "catalog.sql.gz").read_bytes()))
-    return folder
 
 
 def contents(folder):

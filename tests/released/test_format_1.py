@@ -1,13 +1,13 @@
 """What format 1 catalogs need beyond the migration. Rows are added as that release wrote them."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 import zstandard
 
 from tests.pipeline.test_forgetting import forget
+from tests.released.test_catalogs import restore
 from tests.support.directory import listing, page
 from tests.support.named_hosts import home, through
 from tests.support.server import Reply
@@ -17,19 +17,18 @@ from whodoes.crawl.normalise import url_key
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.urls import host_of
 
-pytestmark = pytest.mark.sqlite
-
 FIRMS = ["Smith Freight", "Smith Freight Lines", "Quokka Carriers"]
 
 
 @pytest.fixture(autouse=True)
 def format_1(work):
-    shutil.copyfile(Path(__file__).with_name("format-1") / "catalog.db", work.db)
+    restore(Path(__file__).with_name("format-1"), work)
 
 
 def add(work, table, **row):
     marks = ", ".join("?" * len(row))
-    work.sql(f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({marks})", *row.values())
+    statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+    work.sql(statement, *row.values())
 
 
 def add_url(work, key, url, **row):
@@ -72,7 +71,8 @@ def test_reading_again_splits_the_tenants_that_were_one_record(serve, work, addr
     assert site not in [each.name for each in catalog_status(work.db).sites]
     forget(work, seeds[2])
     work.crawl(*seeds[:2], ontology=None, matcher=None, refresh=True, fetch=through(serve(bodies)))
-    assert [record for record in work.records() if record["name"] in FIRMS] == records[:2]
+    assert [work.record(firm) for firm in FIRMS[:2]] == records[:2]
+    assert FIRMS[2] not in work.names()
 
 
 def test_a_stopped_crawl_gets_its_session_back_and_asks_no_more_than_once(serve, work):

@@ -18,7 +18,6 @@ from whodoes.catalog.digests import (
     url_text,
 )
 from whodoes.catalog.forgotten import Forgotten, identifying, marks_of, naming, remember
-from whodoes.catalog.records import as_sighted
 from whodoes.catalog.redacting import drop_copies, redact
 from whodoes.catalog.schema import hosts, records, sightings, sites, urls
 from whodoes.catalog.serialization import load_record
@@ -37,7 +36,6 @@ __all__ = [
 ]
 
 _GROUPED_BY_HAND = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
-_HELD = select(*records.c["id", "site_id"]).where(records.c.held)
 
 Form = tuple[Record, int]
 """A record as it was once shown, with its site's id."""
@@ -113,13 +111,12 @@ def with_duplicates(connection: Connection, record_ids: Collection[int]) -> set[
     streets = {street_of(record) for record, _ in forms} - {None}
     contacts = {contact for record, _ in forms for contact in contacts_of(record)}
     vanished = set(connection.scalars(select(records.c.id).where(records.c.vanished)))
-    held = as_sighted(connection, connection.scalars(_HELD).all())
-    ids = {
-        key
-        for key, site_id in connection.execute(_HELD)
-        if key in held and any(at == site_id and continuity(old, held[key]) for old, at in forms)
-    }
+    held = set(connection.scalars(select(records.c.id).where(records.c.held)))
+    is_held, ids = not held.isdisjoint(record_ids), set()
     for key, (record, site_id) in _stored(connection):
+        may_be_renamed = is_held or key in held
+        if may_be_renamed and any(at == site_id and continuity(old, record) for old, at in forms):
+            ids.add(key)
         street, theirs = street_of(record), contacts_of(record)
         if tuple(core_name(record.name)) in names:
             # A franchisee has the name and the national number, but its own address or phone.
