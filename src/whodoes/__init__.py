@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     )
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.crawl.strategies import Candidate, Strategy, Visited
-    from whodoes.errors import FileError, WhodoesError
+    from whodoes.errors import ConflictError, FileError, WhodoesError
     from whodoes.export import Exporter, Selection, export_catalog
     from whodoes.extract import (
         DocumentHead,
@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from whodoes.pipeline.crawl import run_crawl
     from whodoes.pipeline.offline import import_pages, reclassify
     from whodoes.pipeline.progress import Progress
+    from whodoes.pipeline.provider_editor import ProviderEditor
+    from whodoes.pipeline.reviewer import edit_catalog
     from whodoes.pipeline.sheet_import import import_corrections
     from whodoes.pipeline.status import Status, catalog_status
     from whodoes.pipeline.summary import Summary
@@ -55,6 +57,7 @@ __all__ = [
     "Classification",
     "Cluster",
     "Concept",
+    "ConflictError",
     "CrawlSettings",
     "DocumentHead",
     "Entry",
@@ -74,6 +77,7 @@ __all__ = [
     "Measure",
     "Ontology",
     "Progress",
+    "ProviderEditor",
     "PublishedSettings",
     "RawDocument",
     "Reader",
@@ -90,6 +94,7 @@ __all__ = [
     "cluster_catalog",
     "copy_catalog",
     "describe_ontology",
+    "edit_catalog",
     "export_catalog",
     "extract_page",
     "find_similar",
@@ -117,7 +122,7 @@ _HOMES = {
     "crawl.strategies": ["Candidate", "Strategy", "Visited"],
     "research.matchers.settings": ["PublishedSettings"],
     "research.teams.settings": ["Measure", "TeamSettings"],
-    "errors": ["FileError", "WhodoesError"],
+    "errors": ["ConflictError", "FileError", "WhodoesError"],
     "export": ["Exporter", "Selection", "export_catalog"],
     "extract": [
         "DocumentHead",
@@ -132,6 +137,8 @@ _HOMES = {
     "llm.settings": ["LlmSettings"],
     "llm.texts": ["second_opinion"],
     "pipeline.copying": ["copy_catalog"],
+    "pipeline.provider_editor": ["ProviderEditor"],
+    "pipeline.reviewer": ["edit_catalog"],
     "pipeline.sheet_import": ["import_corrections"],
     "pipeline.crawl": ["run_crawl"],
     "pipeline.offline": ["import_pages", "reclassify"],

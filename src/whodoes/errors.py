@@ -80,6 +80,18 @@ class NotFoundError(UsageError):
     """An id or a name stands for nothing."""
 
 
+class ConflictError(UsageError):
+    """An edit would replace a value that has changed since its author saw it."""
+
+    def __init__(self, what: str, current: Sequence[str], yours: Sequence[str]) -> None:
+        self.what, self.current, self.yours = what, list(current), list(yours)
+        now, typed = (f"“{' | '.join(texts)}”" if texts else "empty" for texts in (current, yours))
+        super().__init__(
+            f"{what} has changed since you saw it, so nothing was stored. "
+            f"It is now {now}, and yours is {typed}."
+        )
+
+
 class FileError(WhodoesError):
     """A file cannot be read or written, or does not hold what it should."""
 

@@ -10,9 +10,7 @@ from tests.pipeline.test_forgetting import forget, traces
 from tests.support.directory import MOVING, card, cold, listing, name
 from tests.support.kills import killed_after
 from tests.support.server import Reply, redirect
-from whodoes.catalog import Catalog
-from whodoes.catalog.decisions import add_decision
-from whodoes.catalog.records import rebuild_records
+from whodoes import edit_catalog
 
 TEXT = "Refrigerated freight in our own reefers, overnight."
 SWITCHBOARD = {"phone": "(02) 5550 8000", "address": "1 Tower Road, Fable Bay NSW 2992"}
@@ -33,10 +31,9 @@ def test_a_renamed_business_keeps_its_id_and_decisions(serve, work):
     site = serve(two_pages([card(0, TEXT, name="Birch Freight Pty Ltd")], []))
     work.crawl(site)
     key = ids(work)["Birch Freight Pty Ltd"]
-    with Catalog(work.db) as catalog, catalog.writing() as connection:
-        add_decision(connection, key, "correct", "phones", ["+61255501234"])
-        add_decision(connection, key, "reject", "cold")
-        rebuild_records(connection, [key], None)
+    with edit_catalog(work.db) as editor:
+        editor.correct(key, "phones", ["+61255501234"])
+        editor.remove_services(key, ["cold"])
     site.pages = two_pages([card(0, TEXT, name="Birch Freight")], [])
     assert work.crawl(site, refresh=True).counts.records == 0
     now = work.record("Birch Freight")

@@ -5,6 +5,7 @@ import pytest
 from tests.crawl.test_refresh import changes, paged
 from tests.support.directory import card, cold, listing, name
 from whodoes.catalog import Catalog
+from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.providers import set_shortlisted
 from whodoes.crawl.history.crawls import list_crawls
 from whodoes.errors import UsageError
@@ -23,7 +24,7 @@ def test_entering_and_leaving_the_list_are_changes_for_good(serve, work):
     site = serve({"/": listing([*cold(0, 1, 2), card(3, BAKING)])})
     work.crawl(site)
     with Catalog(work.db) as catalog, catalog.writing() as connection:
-        set_shortlisted(connection, work.record(name(0))["id"], True)
+        set_shortlisted(HistoryWriter(connection, "test"), work.record(name(0))["id"], True)
     site.pages["/"] = listing([card(0, BAKING), *cold(1, 3, 4)])
     work.crawl(site, refresh=True)
     first, second = told(work, [1]), told(work, [2])

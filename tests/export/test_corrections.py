@@ -81,9 +81,10 @@ def test_every_kind_of_cell_is_corrected_and_lasts(filled, sheet, save):
     rows[2] |= {"concepts": "vehicle towing", "description": "One | Two", "postcode": "2000"}
     rows[2]["country"] = "nz"
     rows[3] |= {"address": "5 Kiln Road, Yarn Crossing NSW", "phones": ""}
-    assert len(save(rows, dry_run=True)) == 9
+    listed = save(rows, dry_run=True)
+    assert {(2, "address"), (3, "locality"), (3, "postcode")} < set(listed)  # which follow
     assert filled.sql("SELECT * FROM decisions") == []
-    assert len(save(rows)) == 9
+    assert save(rows) == listed
     filled.sites[0].pages["/"] = listing(
         [card(n, f"Chilled freight to port {n}.") for n in range(3)]
     )
@@ -99,7 +100,7 @@ def test_every_kind_of_cell_is_corrected_and_lasts(filled, sheet, save):
         "2 Wharf Street, Fable Bay NSW 2000",
         "Fable Bay",
     )
-    assert [third[key] for key in ("phones", "locality", "region")] == [[], None, "NSW"]
+    assert [third[key] for key in ("phones", "locality", "region")] == [[], "Yarn Crossing", "NSW"]
 
 
 def test_a_providers_cell_is_corrected_in_the_records_that_gave_it(filled, sheet, save):
@@ -176,7 +177,7 @@ def test_the_command_shows_changes_and_skips_forgotten_and_added_rows(sheet, cli
     done = cli("correct", "out.csv")
     assert f"name: {name(1)} → Basalt Arch Limited" in done.stdout
     assert "Stored 3 corrections" in done.stdout
-    assert "forgotten" in done.stderr
+    assert "forgotten" in done.stdout
     assert "left out: 1" in done.stderr
     (tmp_path / "other.csv").write_text("name,phone\nA,1\n")
     assert "whodoes export" in cli("correct", "other.csv", exit_code=1).stderr

@@ -102,8 +102,8 @@ def test_a_correction_of_one_office_leaves_the_others_and_outlasts_a_refresh(ser
             return {place.value: place.records for place in places}
 
         assert towns() == {"Auburn": 1, "Bangor": 1, "Dover": 1}
-        editor.move(key, 1, {"locality": "Brewer"})
-        editor.move(key, 0, {"locality": "Lewiston"})
+        editor.correct_branch(key, 1, {"locality": "Brewer"})
+        editor.correct_branch(key, 0, {"locality": "Lewiston"})
         editor.correct(key, "phones", ["+12075550110", "+12075550120", "(603) 555-0139"])
         assert towns() == {"Lewiston": 1, "Brewer": 1, "Dover": 1}
     work.sql("UPDATE pages SET digest = 0")
@@ -121,7 +121,9 @@ def test_a_correction_of_one_office_leaves_the_others_and_outlasts_a_refresh(ser
 def test_an_office_whose_address_is_emptied_goes_with_its_phones(serve, work):
     crawl_sites(serve, work, COMPANY)
     with Catalog(work.db) as catalog:
-        provider = ProviderEditor(catalog).move(work.record(OWNER)["id"], 1, {"address": ""})
+        provider = ProviderEditor(catalog).correct_branch(
+            work.record(OWNER)["id"], 1, {"address": ""}
+        )
     assert branches(provider.to_json()) == [OFFICES[0], OFFICES[2]]
 
 
@@ -336,5 +338,5 @@ def test_the_head_office_leads_though_a_directory_listed_a_branch_first(serve, w
     with Catalog(work.db) as catalog:
         editor = ProviderEditor(catalog)
         assert branches(editor.merge(ids).to_json()) == OFFICES
-        moved = editor.move(ids[0], 0, {"locality": "Lewiston"})
+        moved = editor.correct_branch(ids[0], 0, {"locality": "Lewiston"})
     assert moved.entries[1].record.offices[0].address.locality == "Lewiston"

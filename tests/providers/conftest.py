@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy import select
 
 from tests.support.filled_catalogs import add_records, new_catalog
+from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.providers import read_provider, update_providers
 from whodoes.catalog.schema import records
 
@@ -25,7 +26,7 @@ class Shelf:
 
     def decide(self, decision, *arguments):
         with self.catalog.writing() as connection:
-            return decision(connection, *arguments)
+            return decision(HistoryWriter(connection, "test"), *arguments)
 
 
 @pytest.fixture

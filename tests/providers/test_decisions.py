@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.directory import card, cold, listing, name
 from whodoes.catalog import Catalog
+from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.providers import (
     merge_providers,
     read_provider,
@@ -22,7 +23,7 @@ def show(work, any_id):
 
 def decide(work, decision, *arguments):
     with Catalog(work.db) as catalog, catalog.writing() as connection:
-        decision(connection, *arguments)
+        decision(HistoryWriter(connection, "test"), *arguments)
 
 
 def owners(work):
@@ -54,7 +55,7 @@ def test_notes_and_the_shortlist_follow_merges_and_splits(shelf):
     assert (shelf.provider(1).note, shelf.provider(1).shortlisted) == ("Ring Jo | Dear", True)
     assert shelf.decide(split_provider, [1, 2]) == (3, 1)
     assert (shelf.provider(1).note, shelf.provider(1).shortlisted) == ("Ring Jo", False)
-    shelf.decide(set_note, 3, " ")
+    shelf.decide(set_note, 3, "")
     shelf.decide(set_shortlisted, 3, False)
     assert (shelf.provider(3).note, shelf.provider(3).shortlisted) == (None, False)
 

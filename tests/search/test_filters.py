@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from tests.support.directory import MOVING, card, listing, name
 from whodoes import Filters
 from whodoes.catalog import Catalog
-from whodoes.catalog.decisions import add_decision
 from whodoes.catalog.entries import entries_where
+from whodoes.catalog.history import HistoryWriter
+from whodoes.catalog.providers import set_shortlisted
 from whodoes.errors import UsageError
 from whodoes.search.filters import record_condition
 
@@ -19,7 +20,7 @@ def other(site, serve, work):
     work.sql("INSERT INTO clusters(id, kind, label) VALUES (1, 'group', 'Some')")
     work.sql("INSERT INTO cluster_members SELECT 1, id FROM records WHERE id % 2 = 1")
     with Catalog(work.db) as catalog, catalog.writing() as connection:
-        add_decision(connection, work.record(name(2))["id"], "shortlist", "yes")
+        set_shortlisted(HistoryWriter(connection, "test"), work.record(name(2))["id"], True)
     return other
 
 

@@ -65,9 +65,9 @@ def test_hostile_text_stays_text_and_every_page_fits_a_phone(start_app, serve, w
     work.crawl(serve({"/": f"<title>{escape(MARKUP)}</title>" + listing([hostile, 1, 2])}))
     app = start_app()
     editor = ProviderEditor(app.backend.catalog)
-    for field in ("name", "emails", "address", "tags", "phones"):
-        editor.correct(1, field, [f"{MARKUP}\u202e{'W' * 80}"])
-    editor.correct(1, "website", ["javascript:alert(3)"])
+    for field in ("name", "address", "tags"):
+        editor.correct(1, field, [text := f"{MARKUP}\u202e{'W' * 80}"])
+    work.plant(1, emails=[text], phones=[text], website="javascript:alert(3)")
     editor.note(1, MARKUP)
     dialogs = []
     page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))

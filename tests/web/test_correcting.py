@@ -53,10 +53,10 @@ def test_corrections_reach_every_record_and_outlast_a_crawl(client, sites, work)
     work.crawl(*sites, refresh=True)
     found = provider(client)
     assert (found["name"], found["phones"]) == ("Zephyr Cold", ["+61255509999"])
-    assert (found["website"], found["locality"]) == ("https://zephyr.example", "Newtown")
+    assert (found["website"], found["locality"]) == ("http://zephyr.example/", "Newtown")
     assert "Newtown" in found["address"]
-    [source] = found["provenance"]["fields"]["phones"][0]["sources"]
-    assert source["how"] == "person"
+    source, _ = found["provenance"]["fields"]["phones"][0]["sources"]
+    assert (source["how"], source["author"]) == ("person", "reviewer")
     assert source["recorded_at"]
 
 
@@ -124,7 +124,7 @@ def test_review_works_through_the_queue_and_the_next_job_learns_from_it(client, 
     first, second, third = (client.get(f"/api/records/{key}").json() for key in (1, 2, 3))
     assert (set(labels(first).values()), labels(second)) == ({"person"}, {})
     assert [concept["id"] for concept in third["concepts"]] == ["towing"]
-    assert {record["id"] for record in client.get("/api/review").json()["results"]} == {4, 5, 6, 7}
+    assert {record["id"] for record in client.get("/api/review").json()["results"]} == {4, 6, 7}
     assert work.sql("SELECT count(*) FROM records WHERE to_classify") == [(0,)]
 
     revisions = work.sql("SELECT revision FROM records WHERE id = 4")

@@ -104,7 +104,7 @@ def test_a_search_links_to_its_doubtful_hits_and_downloads_follow(serve, work, s
     assert DOUBTFUL in view(client, link(view(client, "/crawls/1"), "1 doubtful")).text()
 
 
-@pytest.mark.parametrize(("verdict", "total"), [("confirm", 1), ("reject", 0)])
+@pytest.mark.parametrize(("verdict", "total"), [("confirm", 1), ("deny", 0)])
 def test_review_asks_whether_it_is_a_business(verdict, total, serve, work, start_app):
     key = crawl_with_doubtful(serve, work)
     client = start_app().client("reviewer")

@@ -18,6 +18,7 @@ from sqlalchemy import (
     update,
 )
 
+from whodoes.catalog.entries import MAIN_FIRST
 from whodoes.catalog.runs import Outcome
 from whodoes.catalog.schema import changes, concepts, matches, records, runs
 from whodoes.catalog.sql import among, upsert
@@ -107,7 +108,7 @@ def _matches(connection: Connection, ids: Collection[int]) -> dict[int, list[lis
         )
         .join(concepts, and_(concepts.c.id == matches.c.concept_id, ~concepts.c.background))
         .where(among(matches.c.record_id, ids))
-        .order_by(matches.c.score.desc(), matches.c.concept_id)
+        .order_by(*MAIN_FIRST)
     ):
         found[record_id].append(match)
     return found

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, Select, Table, delete, exists, select, update
 
 from whodoes.catalog import schema
+from whodoes.catalog.history import blank_steps
 from whodoes.catalog.opinions import drop_reasons
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.records import rebuild_records
@@ -76,6 +77,7 @@ def delete_records(connection: Connection, ids: Collection[int]) -> int:
     connection.execute(
         update(decisions).where(among(decisions.c.record_id, ids)).values(value=None)
     )
+    blank_steps(connection, ids)
     # Without an index, the check of a foreign key reads its whole table for each deleted record.
     for name in ("record_keys", "changes"):
         connection.exec_driver_sql(f"CREATE INDEX forgetting_{name} ON {name} (record_id)")
@@ -101,15 +103,16 @@ def _delete_with_dependants(
 
 def _delete_learned_descriptions(connection: Connection) -> None:
     """Remove phrases learned from deleted records alone: one may be a business's own text."""
-    learned, matches = schema.learned_descriptions, schema.matches
+    learned = schema.learned_descriptions
     descriptions = connection.execute(select(learned)).all()
     sources = {source for description in descriptions for source in description.sources}
     left = set(connection.scalars(select(records.c.id).where(among(records.c.id, sources))))
     for description in descriptions:
         if left.isdisjoint(description.sources):
             connection.execute(delete(learned).where(learned.c.id == description.id))
-            its = matches.c.concept_id == description.concept_id
-            found = connection.execute(select(*matches.c["record_id", "evidence"]).where(its))
-            ids = [key for key, why in found if why.get("description") == description.phrase]
-            quoting = update(matches).where(its, among(matches.c.record_id, ids))
-            connection.execute(quoting.values(evidence={}))
+            for matches in (schema.matches, schema.overruled_matches):
+                its = matches.c.concept_id == description.concept_id
+                found = connection.execute(select(*matches.c["record_id", "evidence"]).where(its))
+                ids = [key for key, why in found if why.get("description") == description.phrase]
+                quoting = update(matches).where(its, among(matches.c.record_id, ids))
+                connection.execute(quoting.values(evidence={}))

@@ -19,6 +19,8 @@ is_live = ~records.c.vanished
 is_doubtful = records.c.doubtful & (records.c.probability >= 0.05)
 """Less probable records are kept, since their site may be judged anew. Only a name finds them."""
 is_matched = and_(is_live, exists().where(matches.c.record_id == records.c.id))
+MAIN_FIRST = matches.c.rank.desc(), matches.c.score.desc(), matches.c.concept_id
+"""The order of a record's matches, as `main_first` gives it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class Entry:
     site: str
     record: Record
     matches: tuple[Match, ...]
-    """The best first."""
+    """The main activity first."""
     provider_id: int | None = None
     """None until the record has been merged."""
 
@@ -46,9 +48,11 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
         select(matches, concepts.c.label)
         .join(concepts, and_(concepts.c.id == matches.c.concept_id, ~concepts.c.background))
         .where(among(matches.c.record_id, ids))
-        .order_by(matches.c.score.desc(), matches.c.concept_id)
+        .order_by(*MAIN_FIRST)
     ):
-        match = Match(row.concept_id, row.label, row.score, row.matcher, row.evidence)
+        match = Match(
+            row.concept_id, row.label, row.score, row.matcher, row.evidence, rank=row.rank
+        )
         matched[row.record_id].append(match)
     query = select(
         *records.c["id", "fields", "provider_id", "probability"], sites.c.name

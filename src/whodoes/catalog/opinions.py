@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, select, update
 
 from whodoes.catalog.digests import key_of
-from whodoes.catalog.schema import concepts, matches, opinions, records
+from whodoes.catalog.schema import concepts, matches, opinions, overruled_matches, records
 from whodoes.catalog.sql import among, upsert
 from whodoes.llm.opinion import LLM, Opinion
 from whodoes.model import Match
@@ -100,6 +100,7 @@ def drop_reasons(connection: Connection, ids: Collection[int]) -> None:
         it = (opinions.c.record_id == row.record_id) & (opinions.c.question == row.question)
         connection.execute(update(opinions).where(it).values(answer=row.answer | {"reason": ""}))
         if row.chosen:
-            picked = (matches.c.record_id == row.record_id) & (matches.c.matcher == LLM)
             evidence = {"reason": "", "model": row.answer["model"]}
-            connection.execute(update(matches).where(picked).values(evidence=evidence))
+            for table in (matches, overruled_matches):
+                picked = (table.c.record_id == row.record_id) & (table.c.matcher == LLM)
+                connection.execute(update(table).where(picked).values(evidence=evidence))

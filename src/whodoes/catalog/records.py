@@ -1,22 +1,29 @@
 """Rebuilding stored records from their sightings and corrections, and logging the changes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, exists, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
 
 from whodoes.catalog.change_log import log_as_found, log_change
-from whodoes.catalog.decisions import read_decisions
-from whodoes.catalog.matches import PERSON
+from whodoes.catalog.decisions import RecordDecisions, read_decisions
+from whodoes.catalog.field_edits import edited
 from whodoes.catalog.merging import merge
 from whodoes.catalog.runs import Counts, add_counts
-from whodoes.catalog.schema import decisions, matches, metadata, records, sightings
+from whodoes.catalog.schema import (
+    decisions,
+    history,
+    matches,
+    metadata,
+    overruled_records,
+    records,
+    sightings,
+)
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.shards import outdate_shards
 from whodoes.catalog.sql import among, among_given, listed, record_index
-from whodoes.model import LIKELY, Office, Record, is_empty
+from whodoes.model import LIKELY, Record
 
 _STORED = select(records).where(among_given(records.c.id, "ids"))
 _SIGHTED = (
@@ -24,6 +31,7 @@ _SIGHTED = (
     .where(among_given(sightings.c.record_id, "ids"), ~sightings.c.gone)
     .order_by(sightings.c.page_id)
 )
+_OVERRULED = select(overruled_records).where(among_given(overruled_records.c.record_id, "ids"))
 _REWRITE = (
     update(records)
     .where(records.c.id == bindparam("record"))
@@ -41,21 +49,22 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
     for record_id, fields in connection.execute(_SIGHTED, chosen):
         sighted[record_id].append(load_record(fields))
     decided = read_decisions(connection, ids)
-    if decided and not run_id:
-        log_as_found(connection, among(records.c.id, decided))
+    overruled = {row.record_id: row for row in connection.execute(_OVERRULED, chosen)}
+    if (decided or overruled) and not run_id:
+        log_as_found(connection, among(records.c.id, {*decided, *overruled}))
     for row in connection.execute(_STORED, chosen).all():
         old, is_gone = load_record(row.fields), row.delisted or row.held or row.id not in sighted
-        new = old if is_gone else load_record(row.judged) if row.judged else merge(sighted[row.id])
-        if row.id in decided:
-            new = _corrected(new, decided[row.id].fields)
-        is_confirmed = row.id in decided and decided[row.id].is_confirmed
-        is_denied = row.id in decided and decided[row.id].is_denied
-        doubtful = not (is_gone or is_confirmed) and (is_denied or row.probability < LIKELY)
+        said, earlier = decided.get(row.id), overruled.get(row.id)
+        if is_gone:
+            new = load_record(earlier.fields) if earlier and earlier.fields else old
+        else:
+            new = load_record(row.judged) if row.judged else merge(sighted[row.id])
+        probability = row.probability
+        if said or earlier:
+            new, probability = _overrule(connection, row, new, said, earlier)
+        doubtful = not is_gone and probability < LIKELY
         vanished = is_gone or doubtful
         values = {"name": new.name, "fields": dump(new), "vanished": vanished, "doubtful": doubtful}
-        if (is_confirmed or is_denied) and row.probability != is_confirmed:
-            certain = update(records).values(probability=int(is_confirmed))
-            connection.execute(certain.where(records.c.id == row.id))
         if (new, new.found_by, vanished) == (old, old.found_by, row.vanished):
             if (new.probability, doubtful) != (old.probability, row.doubtful):
                 connection.execute(update(records).where(records.c.id == row.id).values(values))
@@ -67,6 +76,39 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
             before = None if row.vanished else row.fields
             after = None if vanished else dump(new)
             log_change(connection, run_id, row.id, before, after)
+
+
+def _overrule(
+    connection: Connection,
+    row: Row[Any],
+    found: Record,
+    said: RecordDecisions | None,
+    earlier: Row[Any] | None,
+) -> tuple[Record, float]:
+    """Return a record and its probability as decided. Keep what that overrules, for an undo."""
+    edits, is_business = (said.edits, said.is_business) if said else ([], None)
+    estimate = row.probability
+    if earlier and earlier.probability is not None and estimate in (0, 1):  # still a person's
+        estimate = earlier.probability
+    probability = estimate if is_business is None else float(is_business)
+    if probability != row.probability:
+        this = records.c.id == row.id
+        connection.execute(update(records).where(this).values(probability=probability))
+    kept = {
+        "fields": dump(found) if edits else None,
+        "probability": None if probability == estimate else estimate,
+    }
+    if earlier:
+        connection.execute(delete(overruled_records).where(overruled_records.c.record_id == row.id))
+    if edits or probability != estimate:
+        connection.execute(insert(overruled_records).values(record_id=row.id, **kept))
+    return edited(found, edits) if edits else found, probability
+
+
+def uncorrected(connection: Connection, ids: Collection[int]) -> dict[int, Record]:
+    """Return those of these records that people have edited, as they would be without that."""
+    rows = connection.execute(_OVERRULED, {"ids": listed(ids)})
+    return {row.record_id: load_record(row.fields) for row in rows if row.fields}
 
 
 def as_sighted(connection: Connection, ids: Collection[int]) -> dict[int, Record]:
@@ -86,7 +128,7 @@ def retract_records(connection: Connection, ids: Collection[int]) -> None:
     counted = select(records.c.id).where(among(records.c.id, ids), ~records.c.doubtful)
     _count(connection, connection.scalars(counted).all(), -1)
     for table in metadata.tables.values():
-        if "record_id" in table.c and table is not decisions:
+        if "record_id" in table.c and table not in (decisions, history):
             connection.execute(delete(table).where(among(table.c.record_id, ids)))
     connection.execute(delete(record_index).where(among(record_index.c.rowid, ids)))
     outdate_shards(connection, ids)
@@ -99,24 +141,3 @@ def _count(connection: Connection, ids: Collection[int], step: int) -> None:
     found = select(records.c.first_run_id, matched).where(among(records.c.id, ids))
     for run_id, has_match in connection.execute(found).all():
         add_counts(connection, run_id, Counts(records=step, matches=step * has_match))
-
-
-def _corrected(record: Record, corrections: Mapping[str, Any]) -> Record:
-    stored = {**dump(record), **corrections}
-    fields = {name: value for name, value in stored.items() if not is_empty(value)}
-    fields["found_by"] = {**record.found_by, **dict.fromkeys(corrections, PERSON)}
-    return _with_corrected_offices(load_record(fields))
-
-
-def _with_corrected_offices(record: Record) -> Record:
-    """Make the offices agree with the address and the phones, which a person may have set."""
-    if not record.offices:
-        return record
-    others = [
-        replace(office, phones=tuple(phone for phone in office.phones if phone in record.phones))
-        for office in record.offices[1:]
-    ]
-    theirs = {phone for office in others for phone in office.phones} - {*record.offices[0].phones}
-    own = tuple(phone for phone in record.phones if phone not in theirs)
-    head = Office(record.address or record.offices[0].address, own)
-    return replace(record, offices=(head, *others))

@@ -34,13 +34,17 @@ class Matcher(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A labelled record: the concepts that a person accepted or rejected for it."""
+    """A labelled record: what a person said of its concepts, by their ids."""
 
     record: Record
     concepts: tuple[str, ...]
-    """Their ids. With none, the record belongs nowhere."""
+    """Those that it has. If the example is complete and lists none, the record belongs nowhere."""
     _: KW_ONLY
     rejected: tuple[str, ...] = ()
+    complete: bool = True
+    """Whether it has no others. If not, nothing was said of those that neither list names."""
+    main: str | None = None
+    """Its main activity, if that was said. It is one of `concepts`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,7 +79,7 @@ class ExampleRegression:
         # The change that puts a leaf below the best background trade.
         demotion = _DEMOTION_GAIN * np.minimum(similarity[own:].max() - _MARGIN - similarity, 0)
         if accepted := [columns[concept] for concept in example.concepts if concept in columns]:
-            error -= _PRIOR_WEIGHT * probabilities
+            error -= _PRIOR_WEIGHT * probabilities * example.complete
             for leaves in accepted:
                 # A parent's credit goes to those of its leaves that fit best.
                 shares = probabilities[leaves] + 1e-9
@@ -89,7 +89,7 @@ class ExampleRegression:
                 similarity.max() - least + _MARGIN, _TARGET_GAIN * (_TARGET_SIMILARITY - least)
             )
             error *= self._generality * _STRENGTH + (1 - self._generality) * min(enough, 1)
-        elif not example.concepts:  # no concept fits, so demote the nearest leaves
+        elif example.complete and not example.concepts:  # nothing fits: demote the nearest leaves
             error[:own] = demotion[:own] * np.minimum(
                 3 * probabilities[:own] / probabilities[:own].max(), 1
             )

@@ -19,6 +19,7 @@ from whodoes.cli import (
     demo,
     export,
     extract,
+    history,
     learned,
     maintenance,
     offline,
@@ -84,6 +85,8 @@ app.command(rich_help_panel=_CATALOG)(maintenance.forget)
 app.add_typer(user.app, name="user", rich_help_panel=_CATALOG)
 app.command(rich_help_panel=_REVIEW)(review.explain)
 app.command(rich_help_panel=_REVIEW)(export.correct)
+app.command(rich_help_panel=_REVIEW)(history.history)
+app.command(rich_help_panel=_REVIEW)(history.undo)
 app.command(rich_help_panel=_REVIEW)(offline.reclassify)
 app.add_typer(review.app, name="review", rich_help_panel=_REVIEW)
 app.add_typer(learned.app, name="learned", rich_help_panel=_REVIEW)

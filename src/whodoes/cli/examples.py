@@ -35,6 +35,8 @@ user revoke analyst
 user remove analyst
 explain 12
 correct suppliers.xlsx --dry-run
+history 17
+undo 12
 reclassify --ontology categories.xlsx
 reclassify --llm http://localhost:11434/v1 --llm-model qwen3:8b --llm-unsure
 reclassify --extract --rules rules.toml
@@ -42,7 +44,11 @@ review
 review accept 12
 review reject 12 cold-storage
 review reassign 12 "Refrigerated trucking"
+review main 12 "Refrigerated trucking"
+review confirm 12
+review deny 12
 review correct 12 phones "+61 2 5550 1234"
+review correct 12 phones "03 5550 9876" --branch Geelong
 review site directory.example directory
 learned list
 learned approve 3 4

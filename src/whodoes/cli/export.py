@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import FilterChoice
 from whodoes.cli.console import count, say
 from whodoes.cli.display import paragraph
+from whodoes.cli.history import say_how_to_undo
 from whodoes.cli.progress import showing_progress
 from whodoes.errors import UsageError
 
@@ -53,16 +55,29 @@ def correct(
     file: Annotated[Path, Argument(metavar="FILE", help="A CSV or xlsx export, edited.")],
     db: options.Db = options.DEFAULT_DB,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the changes, and store none.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Also store cells that have changed since the export.")
+    ] = False,
+    author: options.Author = None,
 ) -> None:
     """Store the changes that you made in an exported spreadsheet."""
     from whodoes.pipeline.sheet_import import import_corrections
 
     with showing_progress() as on_progress:
-        corrections = import_corrections(file, db, dry_run=dry_run, on_progress=on_progress)
-    shown = None
-    for change in corrections:
-        if change.id != shown:
-            shown = change.id
-            say(f"{change.name}  #{change.id}")
-        paragraph(f"{change.column}: {change.old or '(none)'} → {change.new or '(none)'}")
-    say(f"{'Would store' if dry_run else 'Stored'} {count(len(corrections), 'correction')}.")
+        result = import_corrections(
+            file, db, dry_run=dry_run, overwrite=overwrite, author=author, on_progress=on_progress
+        )
+    for (key, name), changes in groupby(result, lambda change: (change.id, change.name)):
+        say(f"{name}  #{key}")
+        for change in changes:
+            paragraph(f"{change.column}: {change.old or '(none)'} → {change.new or '(none)'}")
+            paragraph(f"at {'; '.join(change.branches)}" * bool(change.branches), indent=8)
+    for conflict in result.conflicts:
+        say(f"Conflict: {conflict.name}  #{conflict.id}")
+        paragraph(f"{conflict.column} is now: {conflict.current or '(none)'}")
+        paragraph(f"the sheet has: {conflict.yours or '(none)'}")
+    for item in result.ignored:
+        say(f"Ignored: {item.place}{f', {item.column}' * bool(item.column)}: {item.reason}.")
+    say(f"{'Would store' if dry_run else 'Stored'} {count(len(result), 'correction')}.")
+    if result.step_id:
+        say_how_to_undo([result.step_id], db)

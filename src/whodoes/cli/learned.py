@@ -40,21 +40,21 @@ def list_(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) ->
 
 
 @app.command()
-def approve(ids: Ids, db: options.Db = options.DEFAULT_DB) -> None:
+def approve(ids: Ids, db: options.Db = options.DEFAULT_DB, author: options.Author = None) -> None:
     """Keep learned descriptions, whatever later crawls find."""
-    _set_state(db, ids, "approved")
+    _set_state(db, ids, "approved", author)
 
 
 @app.command()
-def remove(ids: Ids, db: options.Db = options.DEFAULT_DB) -> None:
+def remove(ids: Ids, db: options.Db = options.DEFAULT_DB, author: options.Author = None) -> None:
     """Drop learned descriptions. They are not learned again."""
-    _set_state(db, ids, "removed")
+    _set_state(db, ids, "removed", author)
 
 
-def _set_state(db: str, ids: list[int], state: "LearnedState") -> None:
+def _set_state(db: str, ids: list[int], state: "LearnedState", author: str | None) -> None:
     from whodoes.pipeline.reviewer import reviewing
 
-    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+    with showing_progress() as on_progress, reviewing(db, on_progress, author) as session:
         session.judge_learned(ids, state)
     say(f"{state.capitalize()} {count(len(ids), 'description')}.")
 

@@ -39,6 +39,14 @@ Db = Annotated[
         help="The catalog: a file, or a PostgreSQL URL.",
     ),
 ]
+Author = Annotated[
+    str | None,
+    Option(
+        envvar="WHODOES_AUTHOR",
+        metavar="NAME",
+        help="Who decides, for the history. By default, your login name.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[Path | None, output("Write here, not to the screen.")]
 Limit = Annotated[int, Option(min=1, metavar="N", help="The most results to show.")]

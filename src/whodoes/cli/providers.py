@@ -9,12 +9,12 @@ from typer import Argument, Option, Typer
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.display import paragraph, show_record
+from whodoes.cli.history import say_how_to_undo
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
     from whodoes.catalog import Catalog
     from whodoes.catalog.providers import Provider
+    from whodoes.pipeline.provider_editor import ProviderEditor
 
 app = Typer(help="Show, merge, split, annotate and shortlist businesses.", no_args_is_help=True)
 
@@ -34,6 +34,14 @@ def show_provider(provider: "Provider", lines: int | None = 2) -> None:
         paragraph(f"Note: {provider.note}", lines=lines)
 
 
+def show_branches(provider: "Provider") -> None:
+    if len(provider.branches) > 1:
+        say()
+        say("Branches")
+        for branch in provider.branches:
+            paragraph(" · ".join((branch.address.text, *branch.phones)))
+
+
 @app.command()
 def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
     """Show a provider with its branches and the records that it was made from."""
@@ -45,11 +53,7 @@ def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Jso
         print_json(found.to_json())
         return
     show_provider(found, lines=None)
-    if len(found.branches) > 1:
-        say()
-        say("Branches")
-        for branch in found.branches:
-            paragraph(" · ".join((branch.address.text, *branch.phones)))
+    show_branches(found)
     say()
     say("Records")
     for entry in found.entries:
@@ -57,11 +61,11 @@ def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Jso
 
 
 @app.command()
-def merge(providers: Ids, db: options.Db = options.DEFAULT_DB) -> None:
+def merge(
+    providers: Ids, db: options.Db = options.DEFAULT_DB, author: options.Author = None
+) -> None:
     """Merge providers permanently. The oldest id is kept, and the other ids refer to it."""
-    from whodoes.catalog.providers import merge_providers
-
-    _decide(db, lambda connection: [merge_providers(connection, providers)])
+    _decide(db, author, lambda editor: [editor.merge(providers)])
 
 
 @app.command()
@@ -70,11 +74,10 @@ def split(
         list[int], Argument(metavar="RECORD...", help="Ids of records, as `show` lists them.")
     ],
     db: options.Db = options.DEFAULT_DB,
+    author: options.Author = None,
 ) -> None:
     """Move records out of their provider into a new one, permanently."""
-    from whodoes.catalog.providers import split_provider
-
-    _decide(db, lambda connection: split_provider(connection, records))
+    _decide(db, author, lambda editor: editor.split(records))
 
 
 @app.command()
@@ -82,11 +85,13 @@ def note(
     provider: Id,
     text: Annotated[list[str], Argument(metavar="TEXT", help='The note. "" removes it.')],
     db: options.Db = options.DEFAULT_DB,
+    was: Annotated[
+        str | None, Option(metavar="TEXT", help="Store nothing unless this is still its note.")
+    ] = None,
+    author: options.Author = None,
 ) -> None:
     """Write a provider's note, in place of the one it has."""
-    from whodoes.catalog.providers import set_note
-
-    _decide(db, lambda connection: [set_note(connection, provider, " ".join(text))])
+    _decide(db, author, lambda editor: [editor.note(provider, " ".join(text), was=was)])
 
 
 @app.command()
@@ -94,11 +99,15 @@ def shortlist(
     providers: Ids,
     db: options.Db = options.DEFAULT_DB,
     remove: Annotated[bool, Option("--remove", help="Take them off the shortlist.")] = False,
+    author: options.Author = None,
 ) -> None:
     """Put providers on the shortlist, which `search` and `export` show with --shortlisted."""
-    from whodoes.catalog.providers import set_shortlisted
 
-    _decide(db, lambda connection: [set_shortlisted(connection, p, not remove) for p in providers])
+    def decide(editor: "ProviderEditor") -> list["Provider"]:
+        known = [editor.provider(key).id for key in providers]  # a wrong id stores nothing
+        return [editor.shortlist(key, not remove) for key in dict.fromkeys(known)]
+
+    _decide(db, author, decide)
 
 
 @contextmanager
@@ -111,10 +120,13 @@ def _open_merged(db: str) -> "Iterator[Catalog]":
         yield catalog
 
 
-def _decide(db: str, decision: "Callable[[Connection], Sequence[int]]") -> None:
-    from whodoes.catalog.providers import read_providers
+def _decide(
+    db: str, author: str | None, decision: "Callable[[ProviderEditor], Sequence[Provider]]"
+) -> None:
+    from whodoes.pipeline.provider_editor import ProviderEditor
 
-    with _open_merged(db) as catalog, catalog.writing() as connection:
-        changed = read_providers(connection, decision(connection))
+    with _open_merged(db) as catalog:
+        changed = decision(editor := ProviderEditor(catalog, author))
     for provider in changed:
         show_provider(provider)
+    say_how_to_undo(editor.steps, db)

@@ -1,33 +1,26 @@
 """`whodoes review` and `explain`."""
 
-import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Abort, Argument, Context, Option, Typer, prompt
+from typer import Argument, Context, Option, Typer
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.display import paragraph, show_entry
+from whodoes.cli.history import say_how_to_undo
 from whodoes.cli.progress import showing_progress
+from whodoes.cli.review_dialogue import Dialogue
 from whodoes.errors import UsageError
-from whodoes.model import LIKELY
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
     from whodoes.pipeline.reviewer import Reviewer
 
-log = logging.getLogger(__name__)
 app = Typer()
 
 RecordId = Annotated[int, Argument(metavar="ID", help="A record's id, as search shows it.")]
-Concepts = Annotated[
-    list[str] | None,
-    Argument(metavar="CONCEPT", help="Ids or labels. By default, its matches."),
-]
-
-_KEYS = "[a]ccept, [r]eject, a number or [o]ther concept to reassign, [c]orrect, [s]kip, [q]uit"
-_DOUBTFUL_KEYS = "Is this a business? [a]ccept, [r]eject, [s]kip, [q]uit"
+Concepts = Annotated[list[str] | None, Argument(metavar="CONCEPT", help="Ids or labels.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -36,84 +29,45 @@ def review(
     db: options.Db = options.DEFAULT_DB,
     limit: options.Limit = 50,
     as_json: Annotated[bool, Option("--json", help="Print the queue, and ask nothing.")] = False,
+    author: options.Author = None,
 ) -> None:
     """Correct matches and fields, the most informative records first. The matcher learns."""
     if context.invoked_subcommand:
-        if options.is_typed(context, "db"):
-            raise UsageError(f"Put --db after `{context.invoked_subcommand}`.")
+        for name in ("db", "author"):
+            if options.is_typed(context, name):
+                raise UsageError(f"Put --{name} after `{context.invoked_subcommand}`.")
         return
     from whodoes.pipeline.reviewer import reviewing
 
-    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+    with showing_progress() as on_progress, reviewing(db, on_progress, author) as session:
         if as_json:
             for entry in session.waiting(limit):
                 print_json(session.explained(entry))
             return
-        for entry in session.one_by_one(limit):
-            if not _ask(session, entry):
-                break
+        Dialogue(session).go_through(limit)
         say(f"Stored {count(session.decisions, 'decision')}.")
-
-
-def _ask(session: "Reviewer", entry: "Entry") -> bool:
-    """Ask for one decision about a record. Return whether to go on."""
-    is_doubtful = entry.record.probability < LIKELY
-    ranked = [] if is_doubtful else session.ranked(entry)
-    keys = _DOUBTFUL_KEYS if is_doubtful else _KEYS
-    say()
-    show_entry(entry, lines=8)
-    for number, match in enumerate(ranked, 1):
-        say(f"  {number}. {match.label} {match.score:.2f}")
-    choices = {str(number): match.concept_id for number, match in enumerate(ranked, 1)}
-    while True:
-        try:
-            key: str = prompt(keys, default="s", show_default=False).strip().lower()
-            if key in ("s", "q"):
-                return key == "s"
-            if is_doubtful and key in ("a", "y", "r", "n"):
-                session.decide_business(entry.id, is_business=key in ("a", "y"))
-                return True
-            if not is_doubtful and _act(session, entry, key, choices):
-                return True
-        except UsageError as error:
-            log.error("%s", error)
-        except Abort:
-            return False
-
-
-def _act(session: "Reviewer", entry: "Entry", key: str, choices: dict[str, str]) -> bool:
-    """Carry out a key's action. Return whether to go on to the next record."""
-    if key == "c":
-        field, value = prompt("Field"), prompt("Value", default="", show_default=False)
-        session.correct(entry.id, field, value.split("|"))
-        return False
-    if key == "a" and entry.matches:
-        session.accept(entry.id)
-    elif key in ("a", "r"):  # on a record with no match, both agree that it has none
-        session.reject(entry.id)
-    elif key == "o":
-        session.reassign(entry.id, [prompt("Concept, by id or label")])
-    elif key.split() and all(number in choices for number in key.split()):
-        session.reassign(entry.id, [choices[number] for number in key.split()])
-    else:
-        return False
-    return True
 
 
 @app.command()
 def accept(
-    record: RecordId, concepts: Concepts = None, db: options.Db = options.DEFAULT_DB
+    record: RecordId,
+    concepts: Concepts = None,
+    db: options.Db = options.DEFAULT_DB,
+    author: options.Author = None,
 ) -> None:
-    """Confirm a record's matches, or add some. A doubtful record becomes a business."""
-    _decide(db, lambda session: session.accept(record, concepts or ()))
+    """Add services, or with none named confirm its matches. Its other services stay."""
+    _decide(db, author, lambda session: session.accept(record, concepts or ()))
 
 
 @app.command()
 def reject(
-    record: RecordId, concepts: Concepts = None, db: options.Db = options.DEFAULT_DB
+    record: RecordId,
+    concepts: Concepts = None,
+    db: options.Db = options.DEFAULT_DB,
+    author: options.Author = None,
 ) -> None:
-    """Remove matches from a record, or say that a doubtful one is not a business."""
-    _decide(db, lambda session: session.reject(record, concepts or ()))
+    """Remove services, or with none named say that nothing fits."""
+    _decide(db, author, lambda session: session.reject(record, concepts or ()))
 
 
 @app.command()
@@ -121,9 +75,37 @@ def reassign(
     record: RecordId,
     concepts: Annotated[list[str], Argument(metavar="CONCEPT...", help="Ids or labels.")],
     db: options.Db = options.DEFAULT_DB,
+    author: options.Author = None,
 ) -> None:
-    """Give a record these concepts in place of its matches."""
-    _decide(db, lambda session: session.reassign(record, concepts))
+    """Say that it has these services and no others."""
+    _decide(db, author, lambda session: session.reassign(record, concepts))
+
+
+@app.command()
+def main(
+    record: RecordId,
+    concept: Annotated[str, Argument(metavar="CONCEPT", help="Its id or label.")],
+    db: options.Db = options.DEFAULT_DB,
+    author: options.Author = None,
+) -> None:
+    """Make a service the main activity. Its other services stay."""
+    _decide(db, author, lambda session: session.set_main(record, concept))
+
+
+@app.command()
+def confirm(
+    record: RecordId, db: options.Db = options.DEFAULT_DB, author: options.Author = None
+) -> None:
+    """Say that it is a business, whatever its services."""
+    _decide(db, author, lambda session: session.decide_business(record, is_business=True))
+
+
+@app.command()
+def deny(
+    record: RecordId, db: options.Db = options.DEFAULT_DB, author: options.Author = None
+) -> None:
+    """Say that it is not a business. Searches and exports then leave it out."""
+    _decide(db, author, lambda session: session.decide_business(record, is_business=False))
 
 
 @app.command()
@@ -136,9 +118,31 @@ def correct(
         list[str] | None, Argument(metavar="VALUE", help="With none, the field is emptied.")
     ] = None,
     db: options.Db = options.DEFAULT_DB,
+    replace: Annotated[
+        str | None,
+        Option(metavar="OLD", help="Replace only this value, wherever the provider has it."),
+    ] = None,
+    branch: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="The provider's branch with these words in its address."),
+    ] = None,
+    author: options.Author = None,
 ) -> None:
-    """Set a field. Later crawls do not overwrite it."""
-    _decide(db, lambda session: session.correct(record, field, values or ()))
+    """Set a record's field, or with options a provider's. Later crawls do not overwrite it."""
+    from whodoes.cli.providers import show_branches, show_provider
+    from whodoes.pipeline.reviewer import edit_catalog
+
+    if replace is None and branch is None:
+        _decide(db, author, lambda session: session.correct(record, field, values or ()))
+        return
+    with (
+        showing_progress() as on_progress,
+        edit_catalog(db, author=author, on_progress=on_progress) as editor,
+    ):
+        provider = editor.correct(record, field, values or (), branch=branch, replacing=replace)
+    show_provider(provider)
+    show_branches(provider)
+    say_how_to_undo(editor.steps, db)
 
 
 @app.command()
@@ -149,22 +153,24 @@ def site(
         Argument(metavar="KIND", help="company, directory, both or neither. auto takes it back."),
     ],
     db: options.Db = options.DEFAULT_DB,
+    author: options.Author = None,
 ) -> None:
     """Say what a site is. Its records are revised, and later crawls keep to it."""
     from whodoes.pipeline.reviewer import reviewing
 
-    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+    with showing_progress() as on_progress, reviewing(db, on_progress, author) as session:
         report = session.decide_site(name, None if kind == "auto" else kind, on_progress)
     say(f"{report.name} is {report.kind_in_words or 'not judged, as it has no stored web page'}.")
     doubtful = f", and {report.doubtful:,} doubtful" * bool(report.doubtful)
     say(f"It has {count(report.records, 'record')}{doubtful}.")
 
 
-def _decide(db: str, decision: "Callable[[Reviewer], Entry]") -> None:
+def _decide(db: str, author: str | None, decision: "Callable[[Reviewer], Entry]") -> None:
     from whodoes.pipeline.reviewer import reviewing
 
-    with showing_progress() as on_progress, reviewing(db, on_progress) as session:
+    with showing_progress() as on_progress, reviewing(db, on_progress, author) as session:
         show_entry(decision(session))
+    say_how_to_undo(session.editor.steps, db)
 
 
 def explain(

@@ -1,132 +1,181 @@
-"""Turning the edits in a spreadsheet into decisions.
+"""Turning the changed cells of a spreadsheet's row into decisions.
 
 A record's row is treated as a provider with one record.
 """
 
-import logging
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from whodoes.catalog.entries import read_entries
-from whodoes.catalog.properties import stored_ontology
-from whodoes.catalog.providers import Provider, read_providers
-from whodoes.catalog.providers.edits import set_note, set_shortlisted
+from whodoes.catalog.history import HistoryWriter
+from whodoes.catalog.providers import Provider, read_provider, read_providers
+from whodoes.catalog.providers.edits import manual_groups, members_of, set_note, set_shortlisted
 from whodoes.catalog.providers.provider import assemble
-from whodoes.errors import FileError, UsageError
-from whodoes.export.sheet_edits import Edit, was_mangled
+from whodoes.export.sheet_edits import SheetRow, split_list
 from whodoes.export.sheets import cells_of, digest
-from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec, Record
+from whodoes.model import ADDRESS_PARTS, FIELDS, Concept, FieldSpec, Record
 from whodoes.ontology import Ontology
-from whodoes.review.corrections import (
-    CORRECTABLE,
-    correct_address,
-    correct_field,
-    read_phones,
-    read_yes_or_no,
-)
-from whodoes.review.decisions import decide, find_leaf
-from whodoes.tables.writing import unguarded
+from whodoes.review import decisions
+from whodoes.review.corrections import CORRECTABLE, correct_address, correct_field, shown_values
+from whodoes.review.typed_values import read_address, read_values, read_yes_or_no
 
-log = logging.getLogger(__name__)
+Cells = Mapping[str, str]
+
+
+def topic_of(column: str) -> str:
+    """Return what a column is about. An address and its parts are one thing."""
+    return "address" if column in ADDRESS_PARTS else column
 
 
 @dataclass(frozen=True, slots=True)
-class Correction:
-    """One edited cell that was stored."""
+class Subject:
+    """What a row is about, as the catalog has it now."""
 
-    id: int
-    """Of the row's record or provider."""
-    name: str
-    """As it was before."""
-    column: str
-    old: str
-    new: str
+    row: SheetRow
+    own: Provider
+    """The records that the row showed. They are edited, whichever provider has them now."""
+    whole: Provider
+    """Their provider, which has the concepts, the note and the place on the shortlist."""
+    is_regrouped: bool
+    """Whether the provider has been merged or split since the export."""
 
-
-def apply_edits(connection: Connection, edits: Sequence[Edit]) -> list[Correction]:
-    """Store what differs from the catalog. Raise `FileError` at a cell that cannot be read."""
-    ontology = stored_ontology(connection) or Ontology("", ())
-    done = []
-    for edit in edits:
-        if not (provider := _read(connection, edit)):
-            log.warning("%s: %s %s has been forgotten since.", edit.place, edit.by, edit.id)
-            continue
-        before = _cells(provider)
-        try:
-            cells = {
-                name: cell
-                for name, cell in edit.cells.items()
-                if digest(cell) != digest(before[name])
-                and not was_mangled(name, cell, before[name], lossy=edit.lossy)
-            }
-            _apply(connection, ontology, provider, replace(edit, cells=cells))
-        except UsageError as error:
-            raise FileError("%s: %s Nothing was changed.", edit.place, error) from error
-        after = _cells(_read(connection, edit) or provider)
-        done += [
-            Correction(provider.id, provider.name, name, before[name], after[name])
-            for name in cells
-            if before[name] != after[name]
-        ]
-    return done
+    @property
+    def cells(self) -> dict[str, str]:
+        return {name: str(cell) for name, cell in cells_of(self.own).items()}
 
 
-def _read(connection: Connection, edit: Edit) -> Provider | None:
-    found = read_providers(connection, [edit.id])
-    if not found or edit.by == "provider":
-        return found[0] if found else None
-    entries = read_entries(connection, [edit.id])
-    return assemble(edit.id, entries, found[0].note, found[0].shortlisted) if entries else None
+def read_subject(connection: Connection, row: SheetRow) -> Subject | None:
+    """Return None if the row's business has been forgotten."""
+    if not (found := read_providers(connection, [row.id])):
+        return None
+    whole, ids, is_regrouped = found[0], [row.id], False
+    if row.by == "provider":
+        ids, members = row.record_ids or ids, set(members_of(connection, whole.id))
+        joined = members.difference(ids) if row.record_ids else ()
+        is_regrouped = (
+            whole.id != row.id
+            or any(entry.id not in members for entry in read_entries(connection, ids))
+            or (bool(joined) and any(key in joined for key, _, _ in manual_groups(connection)))
+        )
+        if not is_regrouped:
+            return Subject(row, whole, whole, is_regrouped)
+    if not (entries := read_entries(connection, ids)):
+        return None
+    return Subject(
+        row, assemble(row.id, entries, whole.note, whole.shortlisted), whole, is_regrouped
+    )
 
 
-def _cells(provider: Provider) -> dict[str, str]:
-    return {name: str(cell) for name, cell in cells_of(provider).items()}
+def state_of(connection: Connection, subject: Subject, topic: str) -> str:
+    """Return a digest that changes when a topic does. Of concepts, only people's part counts."""
+    if topic == "concepts":
+        said = decisions.said_of(connection, subject.whole)
+        return digest(str((sorted(said.accepted), sorted(said.rejected), said.complete, said.main)))
+    return "".join(digest(cell) for name, cell in subject.cells.items() if topic_of(name) == topic)
 
 
-def _apply(connection: Connection, ontology: Ontology, provider: Provider, edit: Edit) -> None:
-    for name, cell in edit.cells.items():
-        if name == "note":
-            set_note(connection, provider.id, cell)
-        elif name == "shortlisted":
-            set_shortlisted(connection, provider.id, read_yes_or_no(name, cell))
-        elif name == "concepts":
-            _reassign(connection, ontology, provider, cell, edit.concept_ids)
-        elif name not in ("address", *ADDRESS_PARTS):
-            for field, values in _field_values(provider.record, CORRECTABLE[name], cell).items():
-                correct_field(connection, provider, field, values)
-    if not edit.cells.keys().isdisjoint(("address", *ADDRESS_PARTS)):
-        correct_address(connection, provider, edit.cells)
+def is_stale(connection: Connection, subject: Subject, topic: str, cells: Cells) -> bool:
+    """Whether these cells would overwrite something that has changed since the export."""
+    row, now = subject.row, subject.cells
+    names = {topic, *cells} & row.exported.keys()
+    has_changed = any(digest(now[name]) != row.exported[name] for name in names)
+    if topic != "concepts":
+        return has_changed
+    if subject.is_regrouped:
+        return True
+    if not has_changed or row.concept_ids is None:
+        return has_changed
+    # The cell names what to add and remove, so it overwrites nothing that only the matcher changed.
+    said, shown = decisions.said_of(connection, subject.whole), set(row.concept_ids)
+    return (
+        not shown.issuperset(said.accepted)
+        or not shown.isdisjoint(said.rejected)
+        or (said.complete and shown != set(said.accepted))
+        or (said.main is not None and [said.main] != row.concept_ids[:1])
+    )
+
+
+def is_already_so(subject: Subject, ontology: Ontology, topic: str, cells: Cells) -> bool:
+    """Whether these cells, once they are normalised, say what the catalog has."""
+    own = subject.own
+    if topic == "address":
+        return read_address(own.record.address, cells) == own.record.address
+    cell = cells[topic]
+    if topic == "note":
+        return digest(cell) == digest(own.note)
+    if topic == "shortlisted":
+        return read_yes_or_no(topic, cell) == own.shortlisted
+    if topic == "concepts":
+        listed = [concept.id for concept in _listed(subject, ontology, cell)]
+        now = [match.concept_id for match in own.matches]
+        return (listed[:1], set(listed)) == (now[:1], set(now))
+    return all(
+        read_values(field, values, own.record) == shown_values(own, field)
+        for field, values in _field_values(own.record, CORRECTABLE[topic], cell).items()
+    )
+
+
+def decide(
+    log: HistoryWriter, subject: Subject, ontology: Ontology, topic: str, cells: Cells
+) -> None:
+    own, whole = subject.own, subject.whole
+    if topic == "address":
+        correct_address(log, own, None, cells)
+    elif topic == "note":
+        set_note(log, whole.id, cells[topic].strip(), old=whole.note)
+    elif topic == "shortlisted":
+        set_shortlisted(log, whole.id, read_yes_or_no(topic, cells[topic]))
+    elif topic == "concepts":
+        _decide_concepts(log, subject, ontology, _listed(subject, ontology, cells[topic]))
+    else:
+        for field, values in _field_values(own.record, CORRECTABLE[topic], cells[topic]).items():
+            # An empty list is confirmed too, so that no later crawl fills that part of the cell.
+            if not values or read_values(field, values, own.record) != shown_values(own, field):
+                correct_field(log, own, field, values)
 
 
 def _field_values(record: Record, field: FieldSpec, cell: str) -> dict[FieldSpec, Sequence[str]]:
     """Return the new values of each field that the cell holds."""
-    if field.kind in ("phone", "fax"):
-        return {field: read_phones(cell, record)}
-    if field.kind == "email":
-        return {field: re.findall(r"[^\s|;,]+", cell)}
     if field.name == "descriptions":  # the cell's last part is the tags
-        texts, tags = _split_list(cell), ", ".join(record.tags)
+        tags = ", ".join(record.tags)
+        # A text that has a bar of its own stays whole if it was not touched.
+        whole = {
+            text.replace("|", "\0"): text for text in (*record.descriptions, tags) if "|" in text
+        }
+        for guarded, text in whole.items():
+            cell = cell.replace(text, guarded)
+        texts = [text.replace("\0", "|") for text in split_list(cell)]
         own = [text for text in texts if text != tags]
         return {field: own} if tags in texts else {field: own, FIELDS["tags"]: []}
-    return {field: _split_list(cell) if field.many else [cell]}
+    is_contact = field.kind in ("phone", "fax", "email")
+    return {field: split_list(cell) if field.many and not is_contact else [cell]}
 
 
-def _split_list(cell: str) -> list[str]:
-    return [unguarded(part.strip()) for part in cell.split("|") if part.strip()]
+def _listed(subject: Subject, ontology: Ontology, cell: str) -> list[Concept]:
+    """Return the concepts in a cell. A label that several share means the one that the row had."""
+    had = [*(subject.row.concept_ids or ()), *(m.concept_id for m in subject.own.matches)]
+    known = {ontology[key].label.casefold(): ontology[key] for key in had if key in ontology}
+    names = split_list(cell)
+    return [known.get(name.casefold()) or decisions.find_leaf(ontology, name) for name in names]
 
 
-def _reassign(
-    connection: Connection, ontology: Ontology, provider: Provider, cell: str, exported: str | None
+def _decide_concepts(
+    log: HistoryWriter, subject: Subject, ontology: Ontology, listed: Sequence[Concept]
 ) -> None:
-    """Accept what the cell lists. A concept that came after the export is not rejected."""
-    current = {match.label.casefold(): match.concept_id for match in provider.matches}
-    wanted = [current.get(n.casefold()) or find_leaf(ontology, n).id for n in _split_list(cell)]
-    seen = _split_list(exported) if exported is not None else list(current.values())
-    rejected = [concept for concept in seen if concept in ontology and concept not in wanted]
-    new = [concept for concept in wanted if concept not in current.values()]
-    for entry in provider.entries:
-        kept = [match.concept_id for match in entry.matches if match.concept_id in wanted]
-        decide(connection, entry, kept + new * (entry is provider.entries[0]), rejected)
+    """Accept what the cell lists, and reject what was taken out. What was put first is the main."""
+    provider, exported = subject.whole, subject.row.concept_ids
+    shown = [match.concept_id for match in subject.own.matches]
+    if exported is None or is_stale(log.connection, subject, "concepts", {}):
+        exported = list(dict.fromkeys([*(exported or ()), *shown]))
+    had = [ontology[key] for key in exported if key in ontology]
+    if not listed and {match.concept_id for match in provider.matches} <= {*exported, *shown}:
+        decisions.keep_only(log, provider, [])
+        return
+    decisions.remove_concepts(log, provider, [concept for concept in had if concept not in listed])
+    decisions.add_concepts(log, read_provider(log.connection, provider.id), listed)
+    provider, kept = read_provider(log.connection, provider.id), [c for c in had if c in listed]
+    is_moved = bool(kept) and kept[0] != listed[0]
+    if is_moved or (listed[1:] and not kept and provider.matches[0].concept_id != listed[0].id):
+        decisions.set_main(log, provider, listed[0])

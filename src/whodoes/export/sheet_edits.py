@@ -4,7 +4,6 @@ Each is compared with its digest in the `check` column, not with the catalog. So
 recrawl has outdated since the export does not count as edited.
 """
 
-import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,36 +12,62 @@ from w3lib.encoding import html_to_unicode
 
 from whodoes.errors import Command, FileError, UsageError
 from whodoes.export.exporter import By
-from whodoes.export.sheets import ALWAYS_CHECKED, CHECKED, DIGEST_LENGTH, digest, plain
+from whodoes.export.sheets import (
+    ALWAYS_CHECKED,
+    CHECKED,
+    COLUMNS,
+    DIGEST_LENGTH,
+    READ_ONLY,
+    digest,
+    plain,
+    rough_digest,
+)
 from whodoes.files import read_bytes
 from whodoes.model import FIELDS
-from whodoes.tables import find_table, is_workbook, read_sheets
+from whodoes.tables import Row, Table, find_table, is_workbook, read_sheets
 from whodoes.tables.writing import unguarded
-
-log = logging.getLogger(__name__)
 
 _UNITS: dict[str, By] = {"r": "record", "p": "provider"}
 _KINDS = {spec.key: spec.kind for spec in FIELDS.values()}
+_ID = re.compile(r"[0-9]{1,15}")
 _RUINED = re.compile(r"\d[.,]\d+E\+\d+|#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A)|#{3,}|Err:\d+", re.I)
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
-    """The changed cells of one row."""
+class SheetRow:
+    """One exported row, as it came back."""
 
     place: str
     by: By
     id: int
+    check: str
+    exported: dict[str, str]
+    """The digest of each correctable cell that the sheet still has, as it was exported."""
     cells: dict[str, str]
-    concept_ids: str | None
-    """The row's concepts when it was exported, if that column is still there."""
+    """The correctable cells that were changed."""
+    read_only: dict[str, str]
+    """The other cells that were changed."""
+    concept_ids: list[str] | None
+    """The row's concepts when it was exported, if that cell is still as it was."""
+    record_ids: list[int] | None
+    """The same for its records."""
+
+
+@dataclass(frozen=True, slots=True)
+class EditedSheet:
+    name: str
+    rows: list[SheetRow]
     lossy: bool
     """Whether the file was saved in an encoding that lacks most of the world's letters."""
+    added_rows: list[str]
+    """The places of the rows that have no check."""
+    added_columns: list[str]
 
 
-def read_edits(path: Path, mark: str) -> list[Edit]:
-    """Return the edited rows. The file must have come from the catalog with this `mark`."""
-    table = find_table(read_sheets(path), {n: [n] for n in (*CHECKED, "concept_ids", "check")})
+def read_edits(path: Path, mark: str) -> EditedSheet:
+    """Read a sheet that came from the catalog with this `mark`."""
+    known = dict.fromkeys(name for columns in COLUMNS.values() for name in columns)
+    table = find_table(read_sheets(path), {name: [name] for name in known})
     if not table or not {"id", "check"} <= table.columns.keys():
         raise FileError(
             "%s lacks the column id or check. Make corrections in a CSV or xlsx file from %s, "
@@ -51,39 +76,59 @@ def read_edits(path: Path, mark: str) -> list[Edit]:
             Command("export"),
             Command("import"),
         )
-    lossy, edits, added = _is_lossy(read_bytes(path)), [], 0
-    for row in table.rows:
-        place, check = table.sheet.place(row), table.cell(row, "check")
-        if not check:
-            added += 1
-            continue
-        digests = [check[at : at + DIGEST_LENGTH] for at in range(1, len(check), DIGEST_LENGTH)]
-        number = plain(table.cell(row, "id"))
-        is_whole = len(digests) >= len(ALWAYS_CHECKED) and len(digests[-1]) == DIGEST_LENGTH
-        if not is_whole or check[0] not in _UNITS or digests[0] != digest(f"{mark} {number}"):
-            raise FileError(
-                "%s: the id does not fit the check. Either the file is from another catalog, "
-                "or its columns were sorted apart. Nothing was changed. Export it anew.",
-                place,
-            )
-        cells = {}
-        for name, exported in zip(CHECKED[1:], digests[1:], strict=False):
-            if name in table.columns:
-                cell = table.cell(row, name)
-                if _KINDS.get(name) == "number":
-                    cell = cell.replace(",", ".")  # as much of Europe saves it
-                if digest(cell) != exported:
-                    cells[name] = unguarded(cell)
-        if cells:
-            before = table.cell(row, "concept_ids") if "concept_ids" in table.columns else None
-            edits.append(Edit(place, _UNITS[check[0]], int(number), cells, before, lossy))
-    if added:
-        log.warning(
-            "Rows with no check are left out: %s. To add businesses, use %s.",
-            added,
-            Command("import"),
+    lossy = _is_lossy(read_bytes(path))
+    rows = [_read_row(table, row, mark, lossy) for row in table.rows if table.cell(row, "check")]
+    added = [table.sheet.place(row) for row in table.rows if not table.cell(row, "check")]
+    used = {*CHECKED, "check", *(name for row in rows[:1] for name in READ_ONLY[row.by])}
+    taken = {at for name, at in table.columns.items() if name in used}
+    others = [
+        title
+        for at, title in enumerate(table.header.cells)
+        if at not in taken and any(row.cells[at] for row in table.rows)
+    ]
+    return EditedSheet(path.name, rows, lossy, added, others)
+
+
+def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
+    place, check = table.sheet.place(row), table.cell(row, "check")
+    digests, others = (
+        [part[at : at + DIGEST_LENGTH] for at in range(0, len(part), DIGEST_LENGTH)]
+        for part in check[1:].partition("~")[::2]
+    )
+    number = plain(table.cell(row, "id"))
+    is_whole = len(digests) >= len(ALWAYS_CHECKED) and len(digests[-1]) == DIGEST_LENGTH
+    if not is_whole or check[0] not in _UNITS or digests[0] != digest(f"{mark} {number}"):
+        raise FileError(
+            "%s: the id does not fit the check. Either the file is from another catalog, "
+            "or its columns were sorted apart. Nothing was changed. Export it anew.",
+            place,
         )
-    return edits
+    by = _UNITS[check[0]]
+    pairs = zip(CHECKED[1:], digests[1:], strict=False)
+    exported = {name: value for name, value in pairs if name in table.columns}
+    cells, read_only = {}, {}
+    for name, value in exported.items():
+        cell = table.cell(row, name)
+        if _KINDS.get(name) == "number":
+            cell = cell.replace(",", ".")  # as much of Europe saves it
+        if digest(cell) != value:
+            cells[name] = unguarded(cell)
+    for name, value in zip(READ_ONLY[by], others, strict=False):
+        cell = table.cell(row, name) if name in table.columns else None
+        if cell is not None and rough_digest(cell) != value and not (lossy and "?" in cell):
+            read_only[name] = unguarded(cell)
+
+    def intact(name: str) -> list[str] | None:
+        is_there = name in table.columns and name in READ_ONLY[by] and name not in read_only
+        return split_list(table.cell(row, name)) if is_there else None
+
+    ids = [int(key) for key in map(plain, intact("record_ids") or ()) if _ID.fullmatch(key)]
+    lists = intact("concept_ids"), ids or None
+    return SheetRow(place, by, int(number), check, exported, cells, read_only, *lists)
+
+
+def split_list(cell: str) -> list[str]:
+    return [unguarded(part.strip()) for part in cell.split("|") if part.strip()]
 
 
 def was_mangled(column: str, cell: str, stored: str, *, lossy: bool) -> bool:

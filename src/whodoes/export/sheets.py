@@ -38,9 +38,15 @@ COLUMNS: dict[By, tuple[str, ...]] = {
 }
 CHECKED = (*ALWAYS_CHECKED, *(key for key, spec in _OTHERS.items() if spec.correctable))
 """The columns that `check` holds a digest of, in this order. An older sheet may have fewer."""
+READ_ONLY = {
+    by: tuple(name for name in columns if name not in (*CHECKED, "check"))
+    for by, columns in COLUMNS.items()
+}
+"""The other columns. Their digests follow in `check` after a "~", to tell what was ignored."""
 DIGEST_LENGTH = 4
 
 _FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
+_FRACTION = re.compile(r"[01][.,]\d+")
 _WIDTHS = {"id": 8, "name": 32, "concepts": 32, "score": 8, "description": 60, "address": 40}
 _WIDTHS |= dict.fromkeys(("emails", "website", "branches", "note", "url", "urls"), 30)
 
@@ -94,6 +100,13 @@ def digest(cell: Cell) -> str:
     return b64encode(blake2b(plain(str(cell)).encode(), digest_size=3).digest(), b"._").decode()
 
 
+def rough_digest(cell: Cell) -> str:
+    """Return a `digest` that is also the same for a fraction in any number format."""
+    if cell is not None and _FRACTION.fullmatch(str(cell)):
+        return digest(f"{float(str(cell).replace(',', '.')):.2f}")
+    return digest(cell)
+
+
 def plain(cell: str) -> str:
     """Return a cell without the differences that guards, spacing and number formats make."""
     text = " ".join(normalize("NFC", cell).replace(";", "; ").lstrip("' ").split())
@@ -104,7 +117,8 @@ def plain(cell: str) -> str:
 def check_of(cells: Mapping[str, Cell], by: By, mark: str) -> str:
     """Return a row's `check`. The digest of the id includes the catalog's `mark`."""
     bound = {**cells, "id": f"{mark} {cells['id']}"}
-    return by[0] + "".join([digest(bound.get(name)) for name in CHECKED])
+    checked = "".join([digest(bound.get(name)) for name in CHECKED])
+    return f"{by[0]}{checked}~{''.join([rough_digest(cells[name]) for name in READ_ONLY[by]])}"
 
 
 def _rows(selection: Selection) -> Iterator[list[Cell]]:

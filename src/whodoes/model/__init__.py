@@ -1,6 +1,6 @@
 """The immutable values that every package shares, and the table of a record's fields."""
 
-from whodoes.model.concept import Concept, Match
+from whodoes.model.concept import Concept, Match, main_first
 from whodoes.model.fields import FieldSpec, is_empty
 from whodoes.model.link import Link
 from whodoes.model.record import FIELDS, LIKELY, Record, RecordKind
@@ -20,4 +20,5 @@ __all__ = [
     "Record",
     "RecordKind",
     "is_empty",
+    "main_first",
 ]

@@ -1,6 +1,6 @@
 """An ontology's concepts, and a record's matches with them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -31,6 +31,13 @@ class Match:
     matcher: str
     evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """The reasons for the score, as JSON-ready values."""
+    rank: int = field(default=0, compare=False, kw_only=True)
+    """Set by people's decisions. A match of a higher rank goes first, whatever its score."""
 
     def to_json(self) -> dict[str, Any]:
         return {"id": self.concept_id, "label": self.label, "score": round(self.score, 4)}
+
+
+def main_first(matches: Iterable[Match]) -> list[Match]:
+    """Sort a record's or a provider's matches. The first is its main activity."""
+    return sorted(matches, key=lambda match: (-match.rank, -match.score))

@@ -11,6 +11,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.digests import name_key
 from whodoes.catalog.evidence import read_evidence, store_evidence
 from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records, retract_records
 from whodoes.catalog.runs import chain_of
@@ -74,18 +75,25 @@ def judge_sites(catalog: Catalog, run_id: int) -> None:
             _judge(connection, site_id, run_id)
 
 
-def decide_kind(catalog: Catalog, site_id: int, kind: str | None) -> None:
+def decide_kind(catalog: Catalog, site_id: int, kind: str | None, author: str) -> None:
     """Overrule the judgment of a site for good, or with None undo that. Revise its records."""
     if kind is not None and kind not in get_args(SiteKind):
         raise unknown_name("kind of site", kind, get_args(SiteKind))
     _read_older_pages(catalog, site_id, None)
     with catalog.writing() as connection:
-        connection.execute(delete(site_kinds).where(site_kinds.c.site_id == site_id))
-        if kind:
-            connection.execute(
-                insert(site_kinds).values(site_id=site_id, kind=kind, by_person=True)
-            )
-        _judge(connection, site_id, None)
+        old = connection.scalars(select(site_kinds.c.kind).where(site_kinds.c.site_id == site_id))
+        HistoryWriter(connection, author).step(
+            "site", str(site_id), before=old.all(), after=[kind or "auto"], site_kind=kind
+        )
+        store_kind(connection, site_id, kind)
+
+
+def store_kind(connection: Connection, site_id: int, kind: str | None) -> None:
+    """Store a person's word on a site, or that there is none, and revise its records."""
+    connection.execute(delete(site_kinds).where(site_kinds.c.site_id == site_id))
+    if kind:
+        connection.execute(insert(site_kinds).values(site_id=site_id, kind=kind, by_person=True))
+    _judge(connection, site_id, None)
 
 
 def _read_older_pages(catalog: Catalog, site_id: int, region: str | None) -> None:

@@ -1,82 +1,215 @@
 """Editing providers: each decision is one short transaction, with no classifying."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-
-from sqlalchemy import Connection
+import getpass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Concatenate, ParamSpec
 
 from whodoes.catalog import Catalog, providers
-from whodoes.catalog.providers import Provider, read_provider, read_providers
+from whodoes.catalog.history import HistoryWriter
+from whodoes.catalog.properties import stored_ontology
+from whodoes.catalog.providers import Branch, Provider, read_provider, read_providers
 from whodoes.catalog.providers.stage import place_records
-from whodoes.model import ADDRESS_PARTS
+from whodoes.errors import ConflictError, UsageError
+from whodoes.model import FIELDS, Concept
 from whodoes.ontology import Ontology
-from whodoes.review.corrections import correct_address, correct_field, field_named, normalised
-from whodoes.review.decisions import decide, find_leaf
-from whodoes.review.lessons import add_lesson
+from whodoes.pipeline import undoing
+from whodoes.review import corrections, decisions
+from whodoes.review.history import Event, read_event, read_history
+
+MAX_AUTHOR = 200
+
+_P = ParamSpec("_P")
+
+
+def author_named(author: str | None) -> str:
+    """Return the name to record in the history: by default, that of the system's user."""
+    if not (name := " ".join((author or "").split())):
+        try:
+            return getpass.getuser()
+        except (KeyError, OSError):  # a container may run under an id with no name
+            return "unknown"
+    if len(name) > MAX_AUTHOR or not name.isprintable():
+        raise UsageError(f"An author's name is plain text of at most {MAX_AUTHOR} characters.")
+    return name
 
 
 class ProviderEditor:
-    """Any record's id stands for its provider. Each method returns the changed provider."""
+    """Makes one author's decisions, and returns the provider as each leaves it.
 
-    def __init__(self, catalog: Catalog) -> None:
+    Any record's id stands for its provider, and a concept is named by its id or label. `was` is the
+    value that the author saw, and `seen` the latest step of the history at that time. If either is
+    given and an edit would overwrite something newer, it raises `ConflictError`.
+    """
+
+    def __init__(
+        self, catalog: Catalog, author: str | None = None, ontology: Ontology | None = None
+    ) -> None:
+        self.author = author_named(author)
+        self.steps: list[int] = []
+        """The ids of the steps that it has added to the history."""
         self._catalog = catalog
+        self._ontology = ontology
 
-    def note(self, any_id: int, text: str) -> Provider:
-        return self._change(any_id, lambda c, found: providers.set_note(c, found.id, text))
+    def provider(self, any_id: int) -> Provider:
+        with self._catalog.reading() as connection:
+            return read_provider(connection, any_id)
+
+    def correct(
+        self,
+        any_id: int,
+        field: str,
+        values: Sequence[str],
+        *,
+        branch: str | None = None,
+        replacing: str | None = None,
+        was: Sequence[str] | None = None,
+    ) -> Provider:
+        """Give a field these values, or put them in place of the one value `replacing`.
+
+        For an address or phones, `branch` names one branch by its address, or by words of that.
+        """
+        spec, typed = corrections.field_named(field), _listed(values)
+
+        def change(log: HistoryWriter, provider: Provider) -> None:
+            at = None if branch is None else corrections.branch_named(provider, branch)
+            seen = None if was is None else _listed(was)
+            corrections.correct_field(
+                log, provider, spec, typed, branch=at, replacing=replacing, was=seen
+            )
+
+        return self._change(any_id, change)
+
+    def correct_branch(
+        self,
+        any_id: int,
+        number: int,
+        address: Mapping[str, str],
+        phones: Sequence[str] | None = None,
+        *,
+        was: Mapping[str, str] | None = None,
+        was_phones: Sequence[str] | None = None,
+    ) -> Provider:
+        """Correct a branch's "address", its parts and its phones.
+
+        The branch is the one that had the address in `was`, and without that the one at `number`.
+        """
+
+        def change(log: HistoryWriter, provider: Provider) -> None:
+            branch: Branch | None = None
+            if was and "address" in was:
+                branch = corrections.branch_seen(log.connection, provider, was["address"])
+                if not branch and (was["address"] or provider.branches):
+                    current = [each.address.text for each in provider.branches]
+                    yours = [address.get("address", was["address"]), *(phones or ())]
+                    raise ConflictError("The list of branches", current, yours)
+            elif 0 <= number < max(1, len(provider.branches)):
+                branch = next(iter(provider.branches[number:]), None)
+            else:
+                raise UsageError(f"{provider.name} has no branch {number}. They count from 0.")
+            if phones is not None and (was_phones is None or list(phones) != list(was_phones)):
+                spec = FIELDS["phones"]
+                corrections.correct_field(
+                    log, provider, spec, phones, branch=branch, was=was_phones
+                )
+                provider = read_provider(log.connection, provider.id)
+            corrections.correct_address(log, provider, branch, address, was)
+
+        return self._change(any_id, change)
+
+    def add_services(
+        self, any_id: int, concepts: Sequence[str], *, seen: int | None = None
+    ) -> Provider:
+        """Add or confirm services. The others, and the main activity, stay as they are."""
+        return self._change(any_id, decisions.add_concepts, self._leaves(concepts), seen)
+
+    def remove_services(
+        self, any_id: int, concepts: Sequence[str], *, seen: int | None = None
+    ) -> Provider:
+        return self._change(any_id, decisions.remove_concepts, self._leaves(concepts), seen)
+
+    def keep_only(
+        self, any_id: int, concepts: Sequence[str], *, seen: int | None = None
+    ) -> Provider:
+        """Say that it has these services and no others. With none, that nothing fits."""
+        return self._change(any_id, decisions.keep_only, self._leaves(concepts), seen)
+
+    def set_main(self, any_id: int, concept: str, *, seen: int | None = None) -> Provider:
+        """Make a service the main activity, and so the first of the provider's concepts."""
+        return self._change(any_id, decisions.set_main, self._leaves([concept])[0], seen)
+
+    def set_business(self, any_id: int, is_business: bool, *, seen: int | None = None) -> Provider:
+        """Say whether it is a business. One that is not is left out of searches and exports."""
+        return self._change(
+            any_id, decisions.decide_business, any_id, is_business=is_business, seen=seen
+        )
+
+    def note(self, any_id: int, text: str, *, was: str | None = None) -> Provider:
+        """Replace the note. An empty one removes it."""
+
+        def change(log: HistoryWriter, provider: Provider) -> None:
+            old, new = provider.note or "", text.strip()
+            if new != old:
+                if was is not None and was.split() != old.split():
+                    raise ConflictError("The note", [old] * bool(old), [new] * bool(new))
+                providers.set_note(log, provider.id, new, old=old)
+
+        return self._change(any_id, change)
 
     def shortlist(self, any_id: int, wanted: bool) -> Provider:
-        return self._change(any_id, lambda c, found: providers.set_shortlisted(c, found.id, wanted))
-
-    def correct(self, any_id: int, field: str, values: Sequence[str]) -> Provider:
-        spec = field_named(field)
-
-        def change(connection: Connection, provider: Provider) -> None:
-            correct_field(connection, provider, spec, normalised(provider.record, spec, values))
-
-        return self._change(any_id, change)
-
-    def move(self, any_id: int, branch: int, address: Mapping[str, str]) -> Provider:
-        """Correct a branch's "address" and its parts. Those that are unchanged are ignored."""
-
-        def change(connection: Connection, provider: Provider) -> None:
-            old = {}
-            for known in provider.branches[branch : branch + 1]:
-                old = {part: getattr(known.address, part) or "" for part in ADDRESS_PARTS}
-                old["address"] = known.address.text
-            typed = {name: " ".join(text.split()) for name, text in address.items()}
-            if changes := {name: text for name, text in typed.items() if text != old.get(name, "")}:
-                correct_address(connection, provider, changes, branch)
-
-        return self._change(any_id, change)
-
-    def judge(self, any_id: int, ontology: Ontology, concept: str, *, offered: bool) -> Provider:
-        """Say whether the provider offers a service. A new one goes to its oldest record."""
-        leaf = find_leaf(ontology, concept).id
-
-        def change(connection: Connection, provider: Provider) -> None:
-            entries = provider.entries
-            if offered:
-                matched = [e for e in entries if any(m.concept_id == leaf for m in e.matches)]
-                for entry in matched or entries[:1]:
-                    decide(connection, entry, accepted=[leaf])
-            else:
-                for entry in entries:
-                    decide(connection, entry, rejected=[leaf])
-            add_lesson(connection)
+        def change(log: HistoryWriter, provider: Provider) -> None:
+            if provider.shortlisted != wanted:
+                providers.set_shortlisted(log, provider.id, wanted)
 
         return self._change(any_id, change)
 
     def merge(self, ids: Collection[int]) -> Provider:
-        with self._catalog.writing() as connection:
-            place_records(connection, ids)
-            return read_provider(connection, providers.merge_providers(connection, ids))
+        with self.writing() as log:
+            place_records(log.connection, ids)
+            return read_provider(log.connection, providers.merge_providers(log, ids))
 
     def split(self, record_ids: Collection[int]) -> list[Provider]:
         """Return what remains, and then what was taken out."""
-        with self._catalog.writing() as connection:
-            return read_providers(connection, providers.split_provider(connection, record_ids))
+        with self.writing() as log:
+            return read_providers(log.connection, providers.split_provider(log, record_ids))
 
-    def _change(self, any_id: int, change: Callable[[Connection, Provider], object]) -> Provider:
+    def history(self, any_id: int | None = None, *, limit: int | None = None) -> list[Event]:
+        """Return the steps about a provider, or all, the latest first."""
+        with self._catalog.reading() as connection:
+            return read_history(connection, any_id, limit=limit)[0]
+
+    def undo(self, step_id: int) -> Event:
+        """Undo a step of the history, and return it. Later steps stay in force."""
+        with self.writing() as log:
+            undoing.undo(log, step_id)
+            return read_event(log.connection, step_id)
+
+    @contextmanager
+    def writing(self) -> Iterator[HistoryWriter]:
+        """Start a transaction whose steps are this author's."""
         with self._catalog.writing() as connection:
-            place_records(connection, [any_id])
-            change(connection, read_provider(connection, any_id))
-            return read_provider(connection, any_id)
+            yield (log := HistoryWriter(connection, self.author))
+        self.steps += log.added
+
+    def _leaves(self, names: Sequence[str]) -> list[Concept]:
+        if self._ontology is None:
+            with self._catalog.reading() as connection:
+                self._ontology = stored_ontology(connection) or Ontology("", ())
+        return [decisions.find_leaf(self._ontology, name) for name in _listed(names)]
+
+    def _change(
+        self,
+        any_id: int,
+        change: Callable[Concatenate[HistoryWriter, Provider, _P], None],
+        *arguments: _P.args,
+        **options: _P.kwargs,
+    ) -> Provider:
+        with self.writing() as log:
+            place_records(log.connection, [any_id] if 0 < any_id < 2**63 else [])
+            change(log, read_provider(log.connection, any_id), *arguments, **options)
+            return read_provider(log.connection, any_id)
+
+
+def _listed(texts: Sequence[str]) -> Sequence[str]:
+    """A lone string is a sequence too, and would be read letter by letter."""
+    return [texts] if isinstance(texts, str) else texts

@@ -12,23 +12,30 @@ from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entry
 from whodoes.catalog.matches import store_answers
 from whodoes.catalog.opinions import standing_opinions
-from whodoes.catalog.providers import update_providers
+from whodoes.catalog.providers import Branch, Provider, read_provider, update_providers
+from whodoes.catalog.providers.provider import assemble
+from whodoes.catalog.providers.stage import place_records
 from whodoes.catalog.schema import sites
 from whodoes.classify.registry import MATCHERS
 from whodoes.crawl.intake import RANKED
 from whodoes.crawl.site_reports import SiteReport, kind_of_site, site_reports
 from whodoes.errors import Command, UsageError
 from whodoes.llm.opinion import Opinion
-from whodoes.model import LIKELY, Match
+from whodoes.model import LIKELY, Concept, Match
 from whodoes.ontology import Ontology
 from whodoes.pipeline import stages
 from whodoes.pipeline.judging import decide_kind
 from whodoes.pipeline.matching import Matching, stored_matching
 from whodoes.pipeline.progress import OnProgress, ignore
-from whodoes.review import corrections, decisions
-from whodoes.review.learned import LearnedState, judge_learned
+from whodoes.pipeline.provider_editor import ProviderEditor
+from whodoes.pipeline.undoing import undo
+from whodoes.review import corrections
+from whodoes.review.decisions import add_concepts, decide_business, find_leaf, refusals
+from whodoes.review.history import last_step
+from whodoes.review.learned import LearnedState, judge_learned, list_learned
 from whodoes.review.lessons import add_lesson, queue_for_lessons
 from whodoes.review.queue import review_queue, stored_ranking
+from whodoes.review.typed_values import read_values
 from whodoes.search.filters import Filters, site_id
 from whodoes.search.index import update_index
 
@@ -38,20 +45,35 @@ _LOOKAHEAD = 30
 class Reviewer:
     """Each decision returns the record as it now stands. Concepts are named by id or label.
 
-    Pass the catalog's ontology if it is already loaded.
+    A decision about concepts holds for the record's whole provider; a correction is the record's
+    own. Pass the catalog's ontology if it is already loaded.
     """
 
-    def __init__(self, catalog: Catalog, ontology: Ontology | None = None) -> None:
-        self.decisions = 0
+    def __init__(
+        self, catalog: Catalog, ontology: Ontology | None = None, author: str | None = None
+    ) -> None:
         self._catalog = catalog
         if ontology is None:
             with catalog.reading() as connection:
                 ontology = stored_matching(connection).ontology
         self._ontology = ontology
+        self.editor = ProviderEditor(catalog, author, ontology)
+
+    @property
+    def decisions(self) -> int:
+        return len(self.editor.steps)
 
     def entry(self, record_id: int) -> Entry:
         with self._catalog.reading() as connection:
             return read_entry(connection, record_id)
+
+    def siblings(self, entry: Entry) -> list[Entry]:
+        """Return the other records of its provider."""
+        return [other for other in self.editor.provider(entry.id).entries if other.id != entry.id]
+
+    def last_step(self) -> int:
+        with self._catalog.reading() as connection:
+            return last_step(connection)
 
     def ranked(self, entry: Entry) -> list[Match]:
         with self._catalog.reading() as connection:
@@ -87,7 +109,7 @@ class Reviewer:
     ) -> SiteReport:
         """Say what a site is, or with None take that back. Its records are revised at once."""
         key, name = self.site_named(name)
-        decide_kind(self._catalog, key, kind)
+        decide_kind(self._catalog, key, kind, self.editor.author)
         stages.classify(self._catalog, self._matching(), on_progress)
         update_providers(self._catalog)
         update_index(self._catalog)
@@ -115,71 +137,106 @@ class Reviewer:
             shown.add(ahead[0].id)
             yield ahead[0]
 
-    def accept(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
-        """With no concept named, accept its matches. A doubtful record becomes a business."""
-        entry = self.entry(record_id)
-        if accepted := self._ids(concepts) or [match.concept_id for match in entry.matches]:
-            return self._decide(entry, accepted, [])
-        if entry.record.probability < LIKELY:
-            return self.decide_business(record_id, is_business=True)
-        raise UsageError(f"Record {record_id} has no match to accept. Name a concept.")
+    def offered(self, entry: Entry) -> list[Concept]:
+        """Return what `accept` confirms: its matches, or those that "nothing fits" took away."""
+        with self._catalog.reading() as connection:
+            ids = [m.concept_id for m in entry.matches] or refusals(connection, entry.id)[1]
+        return [self._ontology[key] for key in ids if key in self._ontology]
 
-    def decide_business(self, record_id: int, *, is_business: bool) -> Entry:
-        """Say whether a doubtful record is a business. The matcher learns nothing from that."""
-        self.entry(record_id)
-        with self._catalog.writing() as connection:
-            (decisions.confirm if is_business else decisions.deny)(connection, record_id)
-        self.decisions += 1
-        return self.entry(record_id)
+    def accept(
+        self, record_id: int, concepts: Sequence[str] = (), *, seen: int | None = None
+    ) -> Entry:
+        """Add or confirm concepts. With none named, those offered. The record is then a business.
 
-    def reject(self, record_id: int, concepts: Sequence[str] = ()) -> Entry:
-        """With no concept named, reject its matches and its highest-ranked leaves.
-
-        A doubtful record is itself rejected instead.
+        With none named, this also takes back that nothing fits.
         """
         entry = self.entry(record_id)
-        if not concepts and entry.record.probability < LIKELY:
-            return self.decide_business(record_id, is_business=False)
-        offered = (match.concept_id for match in (*entry.matches, *self.ranked(entry)))
-        return self._decide(entry, [], self._ids(concepts) or list(dict.fromkeys(offered)))
+        leaves = [find_leaf(self._ontology, name) for name in concepts] or self.offered(entry)
+        is_doubtful = entry.record.probability < LIKELY
+        if not (leaves or is_doubtful):
+            raise UsageError(f"Record {record_id} has no match to accept. Name a concept.")
+        with self.editor.writing() as log:
+            connection = log.connection
+            place_records(connection, [record_id])
+            if is_doubtful:
+                provider = read_provider(connection, record_id)
+                decide_business(log, provider, record_id, is_business=True, seen=seen)
+            for step_id in () if concepts or entry.matches else refusals(connection, record_id)[0]:
+                if seen is None or step_id <= seen:
+                    undo(log, step_id)
+            add_concepts(log, read_provider(connection, record_id), leaves, seen)
+        return self.entry(record_id)
 
-    def reassign(self, record_id: int, concepts: Sequence[str]) -> Entry:
-        entry, accepted = self.entry(record_id), self._ids(concepts)
-        others = [match.concept_id for match in entry.matches if match.concept_id not in accepted]
-        return self._decide(entry, accepted, others)
+    def decide_business(
+        self, record_id: int, *, is_business: bool, seen: int | None = None
+    ) -> Entry:
+        """Say whether a record is a business. The matcher learns nothing from that."""
+        self.editor.set_business(self.entry(record_id).id, is_business, seen=seen)
+        return self.entry(record_id)
 
-    def correct(self, record_id: int, field: str, values: Sequence[str]) -> Entry:
-        record, spec = self.entry(record_id).record, corrections.field_named(field)
-        values = corrections.normalised(record, spec, values)
-        with self._catalog.writing() as connection:
-            corrections.correct(connection, record_id, spec, values)
-        self.decisions += 1
+    def reject(
+        self, record_id: int, concepts: Sequence[str] = (), *, seen: int | None = None
+    ) -> Entry:
+        """Remove concepts. With none named, say that nothing fits."""
+        decide = self.editor.remove_services if concepts else self.editor.keep_only
+        decide(self.entry(record_id).id, concepts, seen=seen)
+        return self.entry(record_id)
+
+    def reassign(
+        self, record_id: int, concepts: Sequence[str], *, seen: int | None = None
+    ) -> Entry:
+        """Say that it has these concepts and no others."""
+        self.editor.keep_only(self.entry(record_id).id, concepts, seen=seen)
+        return self.entry(record_id)
+
+    def set_main(self, record_id: int, concept: str, *, seen: int | None = None) -> Entry:
+        self.editor.set_main(self.entry(record_id).id, concept, seen=seen)
+        return self.entry(record_id)
+
+    def correct(
+        self, record_id: int, field: str, values: Sequence[str], *, as_in: Entry | None = None
+    ) -> Entry:
+        """Correct one record. Of a company with offices, the address and phones are the head's.
+
+        `as_in` is the record as the author saw it.
+        """
+        spec = corrections.field_named(field)
+
+        def scope(entry: Entry) -> tuple[Provider, Branch | None]:
+            alone = assemble(record_id, [entry], None, False)
+            return alone, alone.branches[0] if spec.name == "phones" and alone.branches[
+                1:
+            ] else None
+
+        was = None
+        if as_in:
+            alone, head = scope(as_in)
+            was = corrections.shown_values(alone, spec, head)
+        with self.editor.writing() as log:
+            alone, head = scope(read_entry(log.connection, record_id))
+            if head:  # the numbers of other offices stay theirs, whether or not they are listed
+                others = set(alone.record.phones) - set(head.phones)
+                values = [x for x in read_values(spec, values, alone.record) if x not in others]
+            corrections.correct_field(log, alone, spec, values, branch=head, was=was)
         return self.entry(record_id)
 
     def judge_learned(self, ids: Sequence[int], state: LearnedState) -> None:
-        with self._catalog.writing() as connection:
-            judge_learned(connection, ids, state)
+        with self.editor.writing() as log:
+            known = list_learned(log.connection, removed=True)
+            judge_learned(log.connection, ids, state)
+            if states := [(x.id, x.state) for x in known if x.id in ids and x.state != state]:
+                log.step("learned", state, after=[f"#{key}" for key, _ in states], states=states)
             if state == "removed":
-                add_lesson(connection)
-                self.decisions += 1
+                add_lesson(log.connection)
 
     def finish(self, on_progress: OnProgress) -> None:
-        """Classify and index all records again, if any decision was made."""
+        """If any decision was made, classify again what that calls for, then merge and index."""
         if self.decisions:
             with self._catalog.writing() as connection:
                 queue_for_lessons(connection)
             stages.classify(self._catalog, self._matching(), on_progress)
+            update_providers(self._catalog)
             update_index(self._catalog)
-
-    def _ids(self, concepts: Sequence[str]) -> list[str]:
-        return [decisions.find_leaf(self._ontology, name).id for name in concepts]
-
-    def _decide(self, entry: Entry, accepted: Sequence[str], rejected: Sequence[str]) -> Entry:
-        with self._catalog.writing() as connection:
-            decisions.decide(connection, entry, accepted, rejected)
-            add_lesson(connection)
-        self.decisions += 1
-        return self.entry(entry.id)
 
     def _matching(self) -> Matching:
         """Return the matcher, trained on all decisions so far."""
@@ -200,10 +257,22 @@ class Reviewer:
 
 @contextmanager
 def reviewing(
-    db: str | Path = "whodoes.db", on_progress: OnProgress = ignore
+    db: str | Path = "whodoes.db", on_progress: OnProgress = ignore, author: str | None = None
 ) -> Iterator[Reviewer]:
     """Review a catalog. When the block ends, its records are classified again."""
     with Catalog(db) as catalog:
-        review = Reviewer(catalog)
+        review = Reviewer(catalog, author=author)
         yield review
         review.finish(on_progress)
+
+
+@contextmanager
+def edit_catalog(
+    db: str | Path = "whodoes.db", *, author: str | None = None, on_progress: OnProgress = ignore
+) -> Iterator[ProviderEditor]:
+    """Correct a catalog's providers, read its history, and undo steps of it.
+
+    Each decision is stored at once. When the block ends, the matcher learns from them.
+    """
+    with reviewing(db, on_progress, author) as review:
+        yield review.editor

@@ -1,17 +1,22 @@
 """Importing the corrections that a person made in an exported spreadsheet."""
 
+import logging
 from pathlib import Path
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.providers import update_providers
+from whodoes.errors import Command, Setting
 from whodoes.export.exporter import catalog_mark
-from whodoes.export.sheet_decisions import Correction, apply_edits
 from whodoes.export.sheet_edits import read_edits
 from whodoes.pipeline import stages
 from whodoes.pipeline.matching import stored_matching
 from whodoes.pipeline.progress import OnProgress, ignore
-from whodoes.review.lessons import add_lesson, queue_for_lessons
+from whodoes.pipeline.provider_editor import author_named
+from whodoes.pipeline.sheet_upload import SheetResult, SheetUpload
+from whodoes.review.lessons import queue_for_lessons
 from whodoes.search.index import update_index
+
+log = logging.getLogger(__name__)
 
 
 def import_corrections(
@@ -19,12 +24,19 @@ def import_corrections(
     db: str | Path = "whodoes.db",
     *,
     dry_run: bool = False,
+    overwrite: bool = False,
+    author: str | None = None,
     on_progress: OnProgress = ignore,
-) -> list[Correction]:
-    """Store every changed cell as a decision, or none of them. Return what changed."""
+) -> SheetResult:
+    """Store the changed cells as decisions. If one cannot be read, none is stored.
+
+    A cell whose value has changed since the export is a conflict. Only `overwrite` stores it.
+    """
     with Catalog(db) as catalog:
-        corrections = store_corrections(catalog, Path(path), dry_run=dry_run)
-        if corrections and not dry_run:
+        result = store_corrections(
+            catalog, Path(path), author=author, dry_run=dry_run, overwrite=overwrite
+        )
+        if result.step_id:
             with catalog.writing() as connection:
                 queue_for_lessons(connection)
             with catalog.reading() as connection:
@@ -32,19 +44,33 @@ def import_corrections(
             stages.classify(catalog, matching, on_progress)
             update_providers(catalog)
             update_index(catalog)
-    return corrections
+    return result
 
 
-def store_corrections(catalog: Catalog, path: Path, *, dry_run: bool = False) -> list[Correction]:
+def store_corrections(
+    catalog: Catalog, path: Path, *, author: str | None, dry_run: bool, overwrite: bool
+) -> SheetResult:
     """Store the corrections as `import_corrections` does, but classify nothing."""
+    author = author_named(author)
     with catalog.reading() as connection:
         mark = catalog_mark(connection)
-    edits = read_edits(path, mark)
+    sheet = read_edits(path, mark)
     update_providers(catalog)
     with catalog.writing() as connection:
-        corrections = apply_edits(connection, edits)
-        if dry_run:
+        result = SheetUpload(connection, sheet, author, overwrite).store()
+        if dry_run or not result.step_id:
             connection.rollback()
-        elif any(correction.column == "concepts" for correction in corrections):
-            add_lesson(connection)
-    return corrections
+            result.step_id = None
+    if sheet.added_rows:
+        log.warning(
+            "Rows with no check are left out: %s. To add businesses, use %s.",
+            len(sheet.added_rows),
+            Command("import"),
+        )
+    if result.conflicts:
+        log.warning(
+            "Cells that have changed since the export are left out: %s. To store yours, use %s.",
+            len(result.conflicts),
+            Setting("overwrite"),
+        )
+    return result

@@ -1,21 +1,31 @@
-"""Accepting and rejecting a record's concepts, and those decisions as a matcher's examples."""
+"""Deciding on a provider's concepts and on whether it is a business, and what that teaches.
 
-from collections import Counter
-from collections.abc import Sequence
+Each function says one thing, and does nothing if that has been said already. `seen` is the latest
+step of the history when its author last looked: a later step that it would overrule is a conflict.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import ColumnElement, Connection, select, true
 
-from whodoes.catalog.decisions import NO_CONCEPT, add_decision, read_decisions
-from whodoes.catalog.entries import Entry, read_entries
-from whodoes.catalog.matches import replace_matches
+from whodoes.catalog.decisions import ON_CONCEPTS, ConceptDecisions, read_decisions
+from whodoes.catalog.entries import read_entries
+from whodoes.catalog.history import HistoryWriter
+from whodoes.catalog.matches import machine_matches, reapply_decisions
+from whodoes.catalog.providers import Provider
+from whodoes.catalog.providers.edits import decidable, members_of, rebuild_if_doubtful
+from whodoes.catalog.providers.provider import assemble
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import records, site_kinds
+from whodoes.catalog.schema import decisions, records, site_kinds
+from whodoes.catalog.sql import among
 from whodoes.classify import Example
-from whodoes.errors import Command, UsageError
-from whodoes.model import LIKELY, Concept
+from whodoes.errors import Command, ConflictError, UsageError
+from whodoes.model import Concept
 from whodoes.ontology import Ontology
+from whodoes.review.lessons import add_lesson
 
 
 def find_leaf(ontology: Ontology, name: str) -> Concept:
@@ -37,30 +47,164 @@ def find_leaf(ontology: Ontology, name: str) -> Concept:
     raise UsageError("There is no concept %r. See %s.", name, Command("ontology show"))
 
 
-def decide(
-    connection: Connection, entry: Entry, accepted: Sequence[str] = (), rejected: Sequence[str] = ()
+def said_of(connection: Connection, provider: Provider) -> ConceptDecisions:
+    """Return what holds for all of a provider's records."""
+    said = _concept_decisions(connection, [entry.id for entry in provider.entries])
+    is_alike = len(said) == len(provider.entries) and len(set(said.values())) == 1
+    return next(iter(said.values())) if is_alike else ConceptDecisions()
+
+
+def refusals(connection: Connection, record_id: int) -> tuple[list[int], list[str]]:
+    """If the last word on a record is that nothing fits, return that step and what it took away."""
+    said = select(decisions).where(
+        decisions.c.record_id == record_id,
+        decisions.c.verdict.in_(ON_CONCEPTS),
+        ~decisions.c.undone,
+    )
+    last = connection.execute(said.order_by(decisions.c.id.desc()).limit(1)).first()
+    if not last or last.verdict != "only":
+        return [], []
+    matched = machine_matches(connection, [record_id])[record_id]
+    return [last.step_id], last.value or [match.concept_id for match in matched]
+
+
+def add_concepts(
+    log: HistoryWriter, provider: Provider, concepts: Sequence[Concept], seen: int | None = None
 ) -> None:
-    """Store the decisions, and apply them to the record's matches at once."""
-    for concept_id in rejected:
-        add_decision(connection, entry.id, "reject", concept_id)
-    for concept_id in accepted:
-        add_decision(connection, entry.id, "accept", concept_id)
-    replace_matches(connection, {entry.id: entry.matches})
-    connection.execute(update(records).where(records.c.id == entry.id).values(to_index=True))
-    if accepted and entry.record.probability < LIKELY:
-        rebuild_records(connection, [entry.id], None)
+    """Say that it has these. Its other concepts, and which is its main one, stay as they are."""
+    said = said_of(log.connection, provider)
+    if not (new := [c for c in _main_first(provider, concepts) if c.id not in said.accepted]):
+        return
+    _check_unchanged(log.connection, provider, seen, _names(new), [f"also {c.label}" for c in new])
+    members = _start(log, provider, "accept", after=new)
+    main = provider.matches[0].concept_id if provider.matches else new[0].id
+    for concept in new:
+        log.decide(members, "accept", concept.id, {"beside": main} if concept.id != main else None)
+    _apply(log.connection, provider, members)
 
 
-def confirm(connection: Connection, record_id: int) -> None:
-    """Store that a doubtful record is a business, whatever it does."""
-    add_decision(connection, record_id, "confirm", "business")
-    rebuild_records(connection, [record_id], None)
+def remove_concepts(
+    log: HistoryWriter, provider: Provider, concepts: Sequence[Concept], seen: int | None = None
+) -> None:
+    """Say that it does not have these, which says nothing of any other."""
+    said = said_of(log.connection, provider)
+    if not (new := [concept for concept in concepts if concept.id not in said.rejected]):
+        return
+    _check_unchanged(log.connection, provider, seen, _names(new), [f"not {c.label}" for c in new])
+    members = _start(log, provider, "reject", before=[concept.label for concept in new])
+    for concept in new:
+        log.decide(members, "reject", concept.id)
+    _apply(log.connection, provider, members)
 
 
-def deny(connection: Connection, record_id: int) -> None:
-    """Store that a record is not a business. That says nothing about its concepts."""
-    add_decision(connection, record_id, "reject", NO_CONCEPT)
-    rebuild_records(connection, [record_id], None)
+def keep_only(
+    log: HistoryWriter, provider: Provider, concepts: Sequence[Concept], seen: int | None = None
+) -> None:
+    """Say that it has these and no others. With none, that nothing fits."""
+    said = said_of(log.connection, provider)
+    if said.complete and set(said.accepted) == {concept.id for concept in concepts}:
+        return
+    yours = [f"only {concept.label}" for concept in concepts] or ["nothing fits"]
+    _check_unchanged(log.connection, provider, seen, true(), yours)
+    concepts = _main_first(provider, concepts)
+    members = _start(log, provider, "only", [match.label for match in provider.matches], concepts)
+    log.decide(members, "only", "", [match.concept_id for match in provider.matches])
+    for concept in concepts:
+        log.decide(members, "accept", concept.id)
+    _apply(log.connection, provider, members)
+
+
+def set_main(
+    log: HistoryWriter, provider: Provider, concept: Concept, seen: int | None = None
+) -> None:
+    """Say that this is its main activity. Its other concepts stay."""
+    if said_of(log.connection, provider).main == concept.id:
+        return
+    clash = _names([concept]) | (decisions.c.verdict == "main")
+    _check_unchanged(log.connection, provider, seen, clash, [f"mainly {concept.label}"])
+    members = _start(log, provider, "main", [m.label for m in provider.matches[:1]], [concept])
+    log.decide(members, "accept", concept.id)
+    log.decide(members, "main", concept.id)
+    _apply(log.connection, provider, members)
+
+
+def decide_business(
+    log: HistoryWriter,
+    provider: Provider,
+    record_id: int,
+    *,
+    is_business: bool,
+    seen: int | None = None,
+) -> None:
+    """Say whether a provider is a business, which says nothing of its concepts.
+
+    If `record_id` is a doubtful record beside sure ones, the answer is about that record alone.
+    """
+    connection = log.connection
+    its = among(records.c.id, members_of(connection, provider.id))
+    doubts: dict[int, bool] = dict(
+        connection.execute(select(*records.c["id", "doubtful"]).where(its)).all()
+    )
+    is_local = doubts.get(record_id, False) and not all(doubts.values())
+    members = [record_id] if is_local else decidable(connection, provider.id)
+    said = read_decisions(connection, members)
+    if all(key in said and said[key].is_business is is_business for key in members):
+        return
+    yours = ["a business" if is_business else "not a business"]
+    _check_unchanged(connection, provider, seen, among(decisions.c.record_id, members), yours)
+    log.step("confirm" if is_business else "deny", record_id=members[0])
+    log.decide(members, "confirm" if is_business else "deny", local=is_local)
+    rebuild_records(connection, doubts, None)
+
+
+def _main_first(provider: Provider, concepts: Sequence[Concept]) -> list[Concept]:
+    main = [match.concept_id for match in provider.matches[:1]]
+    return sorted(dict.fromkeys(concepts), key=lambda concept: concept.id not in main)
+
+
+def _names(concepts: Sequence[Concept]) -> ColumnElement[bool]:
+    return decisions.c.subject.in_([concept.id for concept in concepts])
+
+
+def _check_unchanged(
+    connection: Connection,
+    provider: Provider,
+    seen: int | None,
+    clash: ColumnElement[bool],
+    yours: Sequence[str],
+) -> None:
+    if seen is None:
+        return
+    later = select(decisions.c.verdict).where(
+        among(decisions.c.record_id, [entry.id for entry in provider.entries]),
+        decisions.c.step_id > seen,
+        ~decisions.c.undone,
+        decisions.c.verdict.in_((*ON_CONCEPTS, "confirm", "deny")),
+        clash | decisions.c.verdict.in_(("only", "deny")),
+    )
+    if verdict := connection.scalar(later.order_by(decisions.c.id.desc()).limit(1)):
+        current = [match.label for match in provider.matches] or ["no concept"]
+        stated = {"deny": ["not a business"], "confirm": ["a business"]}
+        raise ConflictError("The decision on this provider", stated.get(verdict, current), yours)
+
+
+def _start(
+    log: HistoryWriter,
+    provider: Provider,
+    kind: str,
+    before: Sequence[str] = (),
+    after: Sequence[Concept] = (),
+) -> list[int]:
+    """Add the step, and return the records to log its decisions against."""
+    members = decidable(log.connection, provider.id)
+    log.step(kind, record_id=members[0], before=before, after=[concept.label for concept in after])
+    return members
+
+
+def _apply(connection: Connection, provider: Provider, decided: Collection[int]) -> None:
+    reapply_decisions(connection, members_of(connection, provider.id))
+    rebuild_if_doubtful(connection, decided)
+    add_lesson(connection)
 
 
 def overruled_sites(connection: Connection) -> dict[int, str]:
@@ -70,15 +214,26 @@ def overruled_sites(connection: Connection) -> dict[int, str]:
 
 
 def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:
-    """Return the decisions as examples for a matcher, as far as they fit this ontology."""
-    rulings = _concept_decisions(connection)
-    examples = []
-    for entry in read_entries(connection, list(rulings)):
-        accepted = tuple(concept for concept, right in rulings[entry.id].items() if right)
-        rejected = tuple(concept for concept, right in rulings[entry.id].items() if not right)
-        # Rejecting one match of several does not say that the record belongs nowhere.
-        standing = tuple(match.concept_id for match in entry.matches)
-        examples.append(Example(entry.record, accepted or standing, rejected=rejected))
+    """Return an example for each decided provider, as far as it fits this ontology.
+
+    Its record is the provider's, with the texts of all its records. What is no business gives none.
+    """
+    members = defaultdict(list)
+    for key, said in sorted(read_decisions(connection).items()):
+        if said.concepts and said.is_business is not False:
+            members[said.provider_id, said.concepts].append(key)
+    ids = [key for keys in members.values() for key in keys]
+    entries = {entry.id: entry for entry in read_entries(connection, ids)}
+    examples = [
+        Example(
+            assemble(provider_id, [entries[key] for key in keys], None, False).record,
+            concepts.accepted,
+            rejected=concepts.rejected,
+            complete=concepts.complete,
+            main=concepts.main,
+        )
+        for (provider_id, concepts), keys in members.items()
+    ]
     return fitting(examples, ontology)
 
 
@@ -88,17 +243,27 @@ def fitting(examples: Sequence[Example], ontology: Ontology) -> list[Example]:
     for example in examples:
         concepts = tuple(concept for concept in example.concepts if concept in ontology)
         rejected = tuple(concept for concept in example.rejected if concept in ontology)
-        if concepts or rejected or not (example.concepts or example.rejected):
-            kept.append(replace(example, concepts=concepts, rejected=rejected))
+        # What it had in another ontology may have a counterpart in this one.
+        complete = example.complete and (bool(concepts) or not example.concepts)
+        main = example.main if example.main in concepts else None
+        if concepts or rejected or complete:
+            kept.append(
+                replace(example, concepts=concepts, rejected=rejected, complete=complete, main=main)
+            )
     return kept
 
 
 def stranded_decisions(connection: Connection, ontology: Ontology) -> Counter[str]:
-    """Count, by concept, the decisions about concepts that are not leaves of this ontology."""
+    """Count, by concept, the providers with a decision that has no effect in this ontology."""
     leaves = {leaf.id for leaf in ontology.leaves}
-    rulings = _concept_decisions(connection).values()
-    return Counter(concept for concepts in rulings for concept in concepts if concept not in leaves)
+    named = {
+        (said.provider_id, concept): concept
+        for said in read_decisions(connection).values()
+        for concept in (*said.concepts.accepted, *said.concepts.rejected)
+        if concept not in (ontology if concept in said.concepts.accepted else leaves)
+    }
+    return Counter(named.values())
 
 
-def _concept_decisions(connection: Connection) -> dict[int, dict[str, bool]]:
-    return {key: r.concepts for key, r in read_decisions(connection).items() if r.concepts}
+def _concept_decisions(connection: Connection, ids: Collection[int]) -> dict[int, ConceptDecisions]:
+    return {key: said.concepts for key, said in read_decisions(connection, ids).items()}

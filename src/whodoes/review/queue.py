@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, func, select
 
+from whodoes.catalog.decisions import ON_CONCEPTS, OWNER
 from whodoes.catalog.entries import Entry, is_doubtful, is_live, read_entries
-from whodoes.catalog.schema import decisions, records, runs
+from whodoes.catalog.schema import decisions, history, records, runs
 from whodoes.catalog.sql import among
 from whodoes.classify import Classification, most_informative
 from whodoes.model import Match, Record
@@ -18,8 +19,15 @@ SAMPLE = 5000
 _CACHED = 100
 _DOUBTFUL_EVERY = 4
 """Every fourth place in the queue goes to a doubtful record, the likeliest first."""
-_IS_UNDECIDED = (is_live | is_doubtful) & records.c.id.not_in(
-    select(decisions.c.record_id).where(decisions.c.verdict.in_(("accept", "reject")))
+_decided = records.alias("decided")
+_ANSWERS = select(decisions.c.record_id).where(
+    decisions.c.verdict.in_((*ON_CONCEPTS, "deny")), ~decisions.c.undone
+)
+_ANSWERED_PROVIDERS = select(_decided.c.provider_id).where(
+    _decided.c.id.in_(_ANSWERS.where(~decisions.c.local)), _decided.c.provider_id.is_not(None)
+)
+_IS_UNDECIDED = records.c.id.not_in(_ANSWERS) & (
+    is_doubtful | (is_live & OWNER.not_in(_ANSWERED_PROVIDERS))
 )
 
 
@@ -35,7 +43,7 @@ def review_queue(connection: Connection, ontology: Ontology, limit: int) -> list
 
 
 class CachedQueue:
-    """The review queue for a server. It is cached until a run ends or a site is overruled."""
+    """A server's review queue, cached until a run ends, a site is overruled or a step undone."""
 
     def __init__(self) -> None:
         self._cached: tuple[object, list[int]] = None, []
@@ -49,7 +57,8 @@ class CachedQueue:
             return next(filter(left.__contains__, ids), None)
 
         last_run = connection.scalar(select(func.max(runs.c.ended_at)))
-        state = ontology, last_run, overruled_sites(connection)
+        last_undo = connection.scalar(select(func.max(history.c.undone_by)))
+        state = ontology, last_run, last_undo, overruled_sites(connection)
         known, ids = self._cached
         if state != known or not (key := first_of(ids)):
             ids = _order(connection, ontology)[: len(skipped) + _CACHED]

@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Entry
+from whodoes.catalog.decisions import OWNER
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.providers import Provider, read_providers
-from whodoes.catalog.providers.queries import OWNER
 from whodoes.catalog.schema import records
 from whodoes.catalog.serialization import dump
 from whodoes.catalog.sql import among

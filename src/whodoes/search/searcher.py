@@ -11,10 +11,10 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.decisions import OWNER
 from whodoes.catalog.entries import entries_where, is_live, read_entries
 from whodoes.catalog.properties import get_property, stored_ontology
 from whodoes.catalog.providers import Provider
-from whodoes.catalog.providers.queries import OWNER
 from whodoes.catalog.schema import records, shards
 from whodoes.catalog.serialization import dump
 from whodoes.catalog.sql import among

@@ -18,7 +18,7 @@ from whodoes.review.queue import CachedQueue
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.submissions import Submissions
-from whodoes.web.access.users import Users
+from whodoes.web.access.users import User, Users
 from whodoes.web.job_service import JobService
 from whodoes.web.query_cache import QueryCache
 from whodoes.web.search_refresher import SearchRefresher
@@ -38,7 +38,6 @@ class Backend:
             self.searcher = stack.enter_context(SearchRefresher(self.catalog)).searcher
             self.cache = stack.enter_context(closing(QueryCache(self.catalog)))
             self.queue = CachedQueue()
-            self.editor = ProviderEditor(self.catalog)
             self.users = Users(store, settings.hashing)
             self.keys = Keys(store, settings.session_idle)
             self.submissions = Submissions()
@@ -64,8 +63,11 @@ class Backend:
         if not self.ontology():
             raise UsageError("The catalog is empty. Run a crawl first.")
 
-    def review(self) -> Reviewer:
-        return Reviewer(self.catalog, self.ontology())
+    def review(self, user: User) -> Reviewer:
+        return Reviewer(self.catalog, self.ontology(), user.name)
+
+    def editor(self, user: User) -> ProviderEditor:
+        return self.review(user).editor
 
     def pending_decisions(self) -> int:
         """Return how many decisions the matcher has not yet learned from."""

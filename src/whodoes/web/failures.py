@@ -11,7 +11,13 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from whodoes.errors import CatalogError, NotFoundError, UnavailableError, WhodoesError
+from whodoes.errors import (
+    CatalogError,
+    ConflictError,
+    NotFoundError,
+    UnavailableError,
+    WhodoesError,
+)
 from whodoes.pipeline.workers.job_store import BusyError
 from whodoes.web.access.attempts import TooManyAttemptsError
 from whodoes.web.access.guard import identify, is_api
@@ -42,7 +48,7 @@ def status_of(error: WhodoesError) -> int:
     match error:
         case NotFoundError():
             return 404
-        case BusyError():
+        case BusyError() | ConflictError():
             return 409
         case TooManyAttemptsError():
             return 429
@@ -54,6 +60,9 @@ def status_of(error: WhodoesError) -> int:
 def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(WhodoesError)
     def ours(request: Request, error: WhodoesError) -> Response:
+        if isinstance(error, ConflictError) and is_api(request):
+            values = {"current": error.current, "yours": error.yours}
+            return JSONResponse({"detail": explained(error), **values}, status_of(error))
         return _answer(request, status_of(error), explained(error))
 
     @app.exception_handler(HTTPException)

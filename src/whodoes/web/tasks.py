@@ -59,9 +59,10 @@ class SiteKindTask:
     db: str
     site: str
     kind: str | None
+    author: str
 
     def __call__(self, reporter: Reporter) -> dict[str, str | int | None]:
-        with reviewing(self.db) as review:
+        with reviewing(self.db, author=self.author) as review:
             site = review.decide_site(self.site, self.kind, reporter.progress)
         counts = {"records": site.records, "matched": site.matched, "doubtful": site.doubtful}
         return {"site": site.name, "kind": site.kind, **counts}

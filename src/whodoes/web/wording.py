@@ -13,6 +13,7 @@ FIELDS = {
     "max_pages_per_site": "Pages a site",
     "max_time": "Time",
     "ontology": "Ontology",
+    "overwrite": "Overwrite newer values",
     "roots": "Branches",
     "sheet": "Sheet",
     "strategy": "Strategy",
@@ -26,6 +27,7 @@ FIELDS = {
 PAGES = {
     "crawl": "the Crawls page",
     "export": "the Search page's download",
+    "history": "the History page",
     "learned": "the Review page",
     "ontology show": "the Ontology page",
     "provider show": "the provider's page",

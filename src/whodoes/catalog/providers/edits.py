@@ -6,25 +6,29 @@ splits one and never joins two.
 """
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
-from sqlalchemy import Connection, Row, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Table, exists, select, update
 
-from whodoes.catalog.decisions import Verdict
+from whodoes.catalog.decisions import ON_CONCEPTS, read_decisions
+from whodoes.catalog.field_edits import PERSON
+from whodoes.catalog.history import HistoryWriter
+from whodoes.catalog.matches import reapply_decisions
 from whodoes.catalog.opinions import discard_shared
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import decisions, records
-from whodoes.catalog.sql import Now, among
+from whodoes.catalog.schema import decisions, matches, overruled_matches, overruled_records, records
+from whodoes.catalog.sql import among
 from whodoes.errors import Command, NotFoundError, UsageError
+from whodoes.model import LIKELY
 
 _later, _member = decisions.alias("later"), records.alias("member")
 
-stands = ~exists().where(
+stands = ~decisions.c.undone & ~exists().where(
     _later.c.record_id == decisions.c.record_id,
     _later.c.verdict == decisions.c.verdict,
     _later.c.id > decisions.c.id,
+    ~_later.c.undone,
 )
-"""A condition on `decisions`: it is its record's latest of that kind."""
+"""A condition on `decisions`: it is its record's latest of that kind that is in force."""
 
 is_shortlisted = records.c.provider_id.in_(
     select(_member.c.provider_id)
@@ -51,21 +55,27 @@ def members_of(connection: Connection, provider_id: int) -> list[int]:
     return sorted(connection.scalars(members)) or [provider_id]
 
 
-def merge_providers(connection: Connection, ids: Collection[int]) -> int:
+def merge_providers(log: HistoryWriter, ids: Collection[int]) -> int:
     """Make these one provider permanently. Return its id, which is the oldest of theirs."""
+    connection = log.connection
     providers = sorted({provider_of(connection, any_id) for any_id in ids})
     if len(set(ids)) < 2:
         raise UsageError("Give the ids of at least two providers to merge.")
-    members = [record_id for key in providers for record_id in members_of(connection, key)]
-    _fix_group(connection, members, providers[0])
+    members = {key: members_of(connection, key) for key in providers}
+    first = members[providers[0]][0]
+    log.step("merge", record_id=first, before=_named(*providers), after=_named(providers[0]))
+    for key, its_records in members.items():
+        _fix_group(log, its_records, key, providers[0])
+    follow_decisions(connection, [key for its_records in members.values() for key in its_records])
     return providers[0]
 
 
-def split_provider(connection: Connection, record_ids: Collection[int]) -> tuple[int, int]:
+def split_provider(log: HistoryWriter, record_ids: Collection[int]) -> tuple[int, int]:
     """Take records out of their provider permanently, as a provider of their own.
 
     Return the ids of what remains and of what was taken out. The older part keeps the id.
     """
+    connection = log.connection
     providers = {provider_of(connection, record_id) for record_id in record_ids}
     if len(providers) != 1:
         raise UsageError(
@@ -81,24 +91,74 @@ def split_provider(connection: Connection, record_ids: Collection[int]) -> tuple
             "Name some of them, and leave at least one."
         )
     kept, new = (provider_id, taken[0]) if rest[0] < taken[0] else (rest[0], provider_id)
-    _fix_group(connection, rest, kept)
-    _fix_group(connection, taken, new)
+    log.step("split", record_id=members[0], before=_named(provider_id), after=_named(kept, new))
+    _fix_group(log, rest, provider_id, kept)
+    _fix_group(log, taken, provider_id, new)
+    follow_decisions(connection, members)
     discard_shared(connection, rest, taken)
     return kept, new
 
 
-def set_note(connection: Connection, any_id: int, note: str) -> int:
-    """Replace a provider's note; an empty one removes it. Return the provider's id."""
-    provider_id = provider_of(connection, any_id)
-    _log_for_provider(connection, provider_id, "note", "", note.strip() or None)
-    return provider_id
+def set_note(log: HistoryWriter, any_id: int, note: str, *, old: str | None = None) -> None:
+    """Replace a provider's note, which is `old`. An empty one removes it."""
+    members = decidable(log.connection, provider_of(log.connection, any_id))
+    log.step("note", record_id=members[0], before=[old] if old else [], after=[note] * bool(note))
+    log.decide(members, "note", "", note or None)
+    rebuild_if_doubtful(log.connection, members)
 
 
-def set_shortlisted(connection: Connection, any_id: int, shortlisted: bool) -> int:
-    provider_id = provider_of(connection, any_id)
+def set_shortlisted(log: HistoryWriter, any_id: int, shortlisted: bool) -> None:
+    members = decidable(log.connection, provider_of(log.connection, any_id))
     answer = "yes" if shortlisted else "no"
-    _log_for_provider(connection, provider_id, "shortlist", answer)
-    return provider_id
+    log.step("shortlist", answer, record_id=members[0])
+    log.decide(members, "shortlist", answer)
+    rebuild_if_doubtful(log.connection, members)
+
+
+def decidable(connection: Connection, provider_id: int) -> list[int]:
+    """Return the records that a decision about a provider is logged against.
+
+    It would make a business of an undecided doubtful record, so those are spared unless all are so.
+    """
+    members = members_of(connection, provider_id)
+    query = select(records.c.id).where(among(records.c.id, members), records.c.doubtful)
+    doubtful = set(connection.scalars(query))
+    if doubtful.issuperset(members):
+        return members
+    decided = read_decisions(connection, doubtful)
+    spared = {key for key in doubtful if key not in decided or decided[key].is_business is None}
+    return [key for key in members if key not in spared]
+
+
+def rebuild_if_doubtful(connection: Connection, record_ids: Collection[int]) -> None:
+    doubtful = select(records.c.id).where(among(records.c.id, record_ids), records.c.doubtful)
+    rebuild_records(connection, connection.scalars(doubtful).all(), None)
+
+
+def follow_decisions(connection: Connection, record_ids: Collection[int]) -> None:
+    """After records have changed providers, apply the decisions that now hold for those."""
+    owners = select(_member.c.provider_id).where(among(_member.c.id, record_ids))
+    members = select(records.c.id).where(records.c.provider_id.in_(owners))
+
+    def decided_by(*verdicts: str) -> set[int]:
+        theirs = decisions.c.verdict.in_(verdicts) & decisions.c.record_id.in_(members)
+        on_record = _member.c.id == decisions.c.record_id
+        chosen = select(_member.c.provider_id).join_from(decisions, _member, on_record)
+        query = select(records.c.id).where(records.c.provider_id.in_(chosen.where(theirs)))
+        return set(connection.scalars(query))
+
+    def overruled_in(table: Table, *where: ColumnElement[bool]) -> set[int]:
+        query = select(table.c.record_id).where(table.c.record_id.in_(members), *where)
+        return set(connection.scalars(query))
+
+    if connection.scalar(select(decisions.c.id).limit(1)) is None:
+        return
+    accepted = overruled_in(matches, matches.c.matcher == PERSON)
+    reapply_decisions(
+        connection, decided_by(*ON_CONCEPTS) | accepted | overruled_in(overruled_matches)
+    )
+    denied = overruled_in(overruled_records, overruled_records.c.probability >= LIKELY)
+    rebuild_records(connection, decided_by("deny") | denied, None)
 
 
 def manual_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
@@ -110,30 +170,11 @@ def manual_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
     ).all()
 
 
-def _fix_group(connection: Connection, members: Sequence[int], provider_id: int) -> None:
-    _log(connection, members, "group", str(provider_id))
+def _fix_group(log: HistoryWriter, members: Sequence[int], old: int, new: int) -> None:
+    log.decide(members, "group", str(new), old)
     placed = update(records).where(among(records.c.id, members))
-    connection.execute(placed.values(provider_id=provider_id))
+    log.connection.execute(placed.values(provider_id=new))
 
 
-def _log_for_provider(
-    connection: Connection, provider_id: int, verdict: Verdict, subject: str, value: Any = None
-) -> None:
-    """A decision makes a record a business, so it spares doubtful ones unless all are doubtful."""
-    members = members_of(connection, provider_id)
-    query = select(records.c.id).where(among(records.c.id, members), ~records.c.doubtful)
-    sure = connection.scalars(query.order_by(records.c.id)).all()
-    _log(connection, sure or members, verdict, subject, value)
-    if not sure:
-        rebuild_records(connection, members, None)
-
-
-def _log(
-    connection: Connection,
-    members: Sequence[int],
-    verdict: Verdict,
-    subject: str,
-    value: Any = None,
-) -> None:
-    said = insert(decisions).values(made_at=Now(), verdict=verdict, subject=subject, value=value)
-    connection.execute(said, [{"record_id": record_id} for record_id in members])
+def _named(*provider_ids: int) -> list[str]:
+    return [f"provider {key}" for key in provider_ids]

@@ -8,9 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, exists, select
 
 from whodoes.catalog import Entry
-from whodoes.catalog.matches import PERSON
+from whodoes.catalog.decisions import ON_FIELDS
+from whodoes.catalog.field_edits import PERSON
 from whodoes.catalog.providers.provider import Provider
-from whodoes.catalog.schema import decisions, pages, records, sightings, urls
+from whodoes.catalog.schema import decisions, history, pages, records, sightings, urls
 from whodoes.catalog.serialization import load_record
 from whodoes.model import FIELDS, Record
 
@@ -29,6 +30,8 @@ class Source:
     """When the page was last fetched, or the decision made."""
     url: str | None = None
     page_id: int | None = None
+    author: str | None = None
+    """Who decided it, if that is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,28 +65,28 @@ class Provenance:
 
 def trace(connection: Connection, provider: Provider) -> Provenance:
     entries = provider.entries[:MAX_RECORDS]
-    history = _History(connection, [entry.id for entry in entries])
+    origin = _Origins(connection, [entry.id for entry in entries])
     fields: dict[str, list[Fact]] = {}
     for name in (name for name, spec in FIELDS.items() if spec.section):
         sources = defaultdict(list)
         for entry in entries:
             for value in _texts(entry.record, name):
-                sources[value].append(history.of_value(entry, name, value))
+                sources[value].append(origin.of_value(entry, name, value))
         shown = _texts(provider.record, name)
         if name == "address":
             shown = [branch.address.text for branch in provider.branches]
         fields[name] = [Fact(value, sources[value]) for value in shown]
     matched = defaultdict(list)
     pairs = ((entry, match) for entry in entries for match in entry.matches)
-    for entry, match in sorted(pairs, key=lambda pair: -pair[1].score):
-        matched[match.concept_id].append(history.of(entry, match.matcher, match.concept_id))
+    for entry, match in sorted(pairs, key=lambda pair: (-pair[1].rank, -pair[1].score)):
+        matched[match.concept_id].append(origin.of(entry, match.matcher, match.concept_id))
     concepts = [
         Service(m.concept_id, m.label, m.score, dict(m.evidence), matched[m.concept_id])
         for m in provider.matches
     ]
     shown_by_a_page = ~records.c.vanished | records.c.doubtful
     on_a_page = exists().where(records.c.id.in_([entry.id for entry in entries]), shown_by_a_page)
-    origins = {entry.id: history.of(entry) for entry in entries}
+    origins = {entry.id: origin.of(entry) for entry in entries}
     return Provenance(fields, concepts, origins, not connection.scalar(select(on_a_page)))
 
 
@@ -92,8 +95,8 @@ def _texts(record: Record, name: str) -> list[str]:
     return [*FIELDS[name].texts(getattr(record, name)), *(x.address.text for x in further)]
 
 
-class _History:
-    """The pages that show some records, and the dates of the decisions about them."""
+class _Origins:
+    """The pages that show some records, and who decided what about them."""
 
     def __init__(self, connection: Connection, ids: Sequence[int]) -> None:
         self._seen = defaultdict(list)
@@ -105,16 +108,21 @@ class _History:
             .limit(MAX_SIGHTINGS)
         ):
             self._seen[row.record_id].append((load_record(row.fields), row))
-        query = select(*decisions.c["record_id", "subject", "made_at"]).where(
-            decisions.c.record_id.in_(ids), decisions.c.verdict.in_(("accept", "correct"))
+        query = (
+            select(*decisions.c["record_id", "subject", "made_at"], history.c.author)
+            .join_from(decisions, history, history.c.id == decisions.c.step_id)
+            .where(decisions.c.record_id.in_(ids), ~decisions.c.undone)
+            .where(decisions.c.verdict.in_(("accept", *ON_FIELDS)))
         )
-        rows = connection.execute(query.order_by(decisions.c.id))
-        self._decided = {(row.record_id, row.subject): row.made_at for row in rows}
+        self._decided: dict[tuple[int | None, str], Any] = {}
+        for row in connection.execute(query.order_by(decisions.c.id)):
+            self._decided[row.record_id, row.subject] = self._decided[None, row.subject] = row
 
     def of(self, entry: Entry, how: str | None = None, subject: str = "") -> Source:
         """Return the decision about the subject if a person made one, or else the main page."""
         if how == PERSON:
-            return Source(entry.id, how, self._decided.get((entry.id, subject)))
+            said = self._decided.get((entry.id, subject)) or self._decided.get((None, subject))
+            return Source(entry.id, how, said and said.made_at, author=said and said.author)
         rows = [row for _, row in self._seen[entry.id]]
         if row := max(rows, key=lambda row: row.url == entry.record.url, default=None):
             return Source(entry.id, how, row.fetched_at, row.url, row.page_id)

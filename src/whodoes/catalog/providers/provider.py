@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from whodoes.catalog import Entry
-from whodoes.catalog.matches import PERSON
+from whodoes.catalog.field_edits import PERSON, premises_of
 from whodoes.catalog.merging import merge
-from whodoes.model import FIELDS, Address, Match, Record, is_empty
+from whodoes.model import FIELDS, Address, Match, Record, is_empty, main_first
 from whodoes.providers.contacts import distinct_phones
 from whodoes.providers.places import Nearness, Place, nearness, place_of
 
@@ -20,7 +19,12 @@ class Branch:
 
     address: Address
     phones: tuple[str, ...]
-    record_ids: tuple[int, ...]
+    places: tuple[tuple[int, int], ...]
+    """Each record that gives it, with the number of that record's office, counted from 0."""
+
+    @property
+    def record_ids(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(record_id for record_id, _ in self.places))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -41,7 +45,7 @@ class Provider:
     """The oldest first."""
     branches: tuple[Branch, ...]
     matches: tuple[Match, ...]
-    """The best match of each concept, the best first."""
+    """The best match of each concept, the main activity first."""
     note: str | None = None
     shortlisted: bool = False
 
@@ -80,75 +84,77 @@ def assemble(
         for name, spec in FIELDS.items():
             if spec.merge == "majority":
                 values[name] = _majority(records, name)
+            elif not spec.many and spec.kind != "address" and (given := _corrected(records, name)):
+                values[name] = _majority(given, name)
             elif spec.kind == "phone" and spec.many:
                 values[name] = distinct_phones(getattr(pooled, name))
         record = replace(pooled, **values)
     best: dict[str, Match] = {}
-    for match in sorted((m for e in entries for m in e.matches), key=lambda m: -m.score):
+    for match in main_first(match for entry in entries for match in entry.matches):
         best.setdefault(match.concept_id, match)
     matches = tuple(best.values())
     return Provider(provider_id, record, tuple(entries), branches, matches, note, shortlisted)
 
 
+def _corrected(records: Sequence[Record], name: str) -> list[Record]:
+    return [record for record in records if record.found_by.get(name) == PERSON]
+
+
 def _majority(records: Sequence[Record], name: str) -> Any:
     """Return a person's correction of a field, or else the value that most records have."""
-    voters = [record for record in records if record.found_by.get(name) == PERSON] or records
+    voters = _corrected(records, name) or records
     votes = Counter(value for record in voters if not is_empty(value := getattr(record, name)))
     return max(votes, key=votes.__getitem__, default=getattr(voters[0], name))
 
 
+class _Location(NamedTuple):
+    """One address that a record gives."""
+
+    entry: Entry
+    office: int
+    address: Address
+    phones: tuple[str, ...]
+    place: Place
+
+    @property
+    def precedence(self) -> tuple[bool, bool, bool]:
+        """A branch shows the address that a person gave, or else the fullest."""
+        is_crawled = self.entry.record.found_by.get("address") != PERSON
+        return not self.place.number, is_crawled, not self.address.postcode
+
+
 def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
     """Group the records by building. One that gives only a town joins a branch in that town."""
-    placed = [
-        (place_of(address.text, address.locality, address.postcode), address, entry)
-        for entry in chain.from_iterable(map(_by_office, entries))
-        if (address := entry.record.address)
+    given = [
+        _Location(entry, office, at, own.phones, place_of(at.text, at.locality, at.postcode))
+        for entry in entries
+        for office, own in enumerate(premises_of(entry.record))
+        if (at := own.address)
     ]
-    found: list[tuple[Place, Address, list[Entry]]] = []
-    by_number: dict[str, list[tuple[Place, Address, list[Entry]]]] = defaultdict(list)
-    for place, address, entry in sorted(placed, key=lambda item: _address_rank(*item)):
-        known = by_number[place.number] if place.number else found
-        here = (
-            there for other, text, there in known if _is_same_place(place, other) or text == address
-        )
-        if (together := next(here, None)) is not None:
-            together.append(entry)
+    found: list[list[_Location]] = []
+    by_number: dict[str, list[list[_Location]]] = defaultdict(list)
+    for one in sorted(given, key=lambda location: location.precedence):
+        known = by_number[one.place.number] if one.place.number else found
+        if together := next((there for there in known if _belongs(one, there)), None):
+            together.append(one)
         else:
-            found.append((place, address, [entry]))
-            by_number[place.number].append(found[-1])
+            found.append([one])
+            by_number[one.place.number].append(found[-1])
     branches = (
         Branch(
-            address,
-            distinct_phones(phone for entry in there for phone in entry.record.phones),
-            tuple(sorted({entry.id for entry in there})),
+            there[0].address,
+            distinct_phones(phone for one in there for phone in one.phones),
+            tuple(sorted((one.entry.id, one.office) for one in there)),
         )
-        for _, address, there in found
+        for there in found
     )
-    order = {address: at for at, (_, address, _) in reversed(list(enumerate(placed)))}
-    head = next((entry.record.address for entry in entries if entry.record.offices), None)
-    is_head = {at: any(e.record.address == head for e in there) for _, at, there in found}
-    return tuple(
-        sorted(branches, key=lambda b: (not is_head[b.address], b.record_ids[0], order[b.address]))
-    )
+    head = next(((entry.id, 0) for entry in entries if entry.record.offices), None)
+    return tuple(sorted(branches, key=lambda branch: (head not in branch.places, branch.places[0])))
 
 
-def _by_office(entry: Entry) -> list[Entry]:
-    """Return a record once for each of its offices. A corrected value is the head office's."""
-    record = entry.record
-    others = [
-        replace(record, address=x.address, phones=tuple(p for p in x.phones if p in record.phones))
-        for x in record.offices[1:]
-    ]
-    theirs = {phone for other in others for phone in other.phones}
-    theirs.difference_update(*(office.phones for office in record.offices[:1]))
-    head = replace(record, phones=tuple(phone for phone in record.phones if phone not in theirs))
-    return [replace(entry, record=each) for each in (head, *others)] if others else [entry]
-
-
-def _address_rank(place: Place, address: Address, entry: Entry) -> tuple[bool, bool, bool]:
-    """A branch shows the address that a person gave, or else the fullest."""
-    return not place.number, entry.record.found_by.get("address") != PERSON, not address.postcode
-
-
-def _is_same_place(place: Place, other: Place) -> bool:
-    return nearness(place, other) in (Nearness.SAME, Nearness.TOWN)
+def _belongs(one: _Location, branch: Sequence[_Location]) -> bool:
+    if one.address == branch[0].address:
+        return True
+    if any(other.entry is one.entry for other in branch):  # its offices are known to be apart
+        return False
+    return nearness(one.place, branch[0].place) in (Nearness.SAME, Nearness.TOWN)

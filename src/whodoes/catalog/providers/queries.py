@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from whodoes.catalog.decisions import OWNER
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.providers.edits import provider_of, stands
 from whodoes.catalog.providers.provider import Provider, assemble
@@ -14,9 +15,6 @@ from whodoes.catalog.schema import decisions, records
 from whodoes.catalog.sql import among
 
 _BATCH = 500
-
-OWNER = func.coalesce(records.c.provider_id, records.c.id)
-"""A record's provider. A record that has not been merged yet is its own."""
 
 
 def read_providers(connection: Connection, ids: Sequence[int]) -> list[Provider]:

@@ -19,8 +19,8 @@ from whodoes.catalog.providers.blocking import (
     file_records,
     reindex_if_outdated,
 )
-from whodoes.catalog.providers.edits import manual_groups
-from whodoes.catalog.schema import records
+from whodoes.catalog.providers.edits import follow_decisions, manual_groups
+from whodoes.catalog.schema import overruled_records, records
 from whodoes.catalog.sql import among
 from whodoes.providers.evidence import MERGE_WEIGHT, Sharing, is_outlet, sharing_among, weigh
 from whodoes.providers.grouping import Groups
@@ -30,6 +30,11 @@ BATCH = 2500
 
 _RECORDS = select(*records.c["id", "provider_id", "fields"])
 _QUEUED = _RECORDS.where(records.c.to_merge).order_by(records.c.id)
+_UNCORRECTED = (
+    select(*records.c["id", "provider_id"], overruled_records.c.fields)
+    .join_from(records, overruled_records)
+    .where(overruled_records.c.fields.is_not(None))
+)
 _ASSIGN = (
     update(records)
     .where(records.c.id == bindparam("record"))
@@ -57,6 +62,11 @@ def place_records(connection: Connection, ids: Collection[int]) -> None:
     chosen = _QUEUED.where(among(records.c.id, ids), records.c.provider_id.is_(None))
     if connection.execute(chosen).first():
         _assign_providers(connection, chosen)
+
+
+def regroup(connection: Connection, ids: Collection[int]) -> None:
+    """Decide again on these records' providers, after a merge or a split has been undone."""
+    _assign_providers(connection, _RECORDS.where(among(records.c.id, ids)))
 
 
 def _assign_providers(connection: Connection, chosen: Select[int, int, Any]) -> None:
@@ -93,10 +103,15 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
         return sharing_among(traits[record_id] for record_id in members)
 
     pairs = list(_likely_pairs(blocks, traits, before, sharing))
+    if found := _read(connection, _UNCORRECTED.where(among(records.c.id, before)))[0]:
+        # A correction must not split its provider, whose records agree as their sites give them.
+        theirs = {key: block for key, block in blocks.items() if key.startswith("provider ")}
+        pairs += _likely_pairs(theirs, traits | found, before, sharing)
     for record_id in {record_id for pair in pairs for record_id in pair[1:]} | owners.keys():
         groups.describe(record_id, traits[record_id], outlet=is_outlet(traits[record_id], sharing))
     groups.link(pairs)
     _store(connection, groups, batch, set(owners.values()))
+    follow_decisions(connection, batch)
 
     territories = defaultdict(set)
     for record_id in owners:

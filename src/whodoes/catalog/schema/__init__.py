@@ -25,7 +25,13 @@ from whodoes.catalog.schema.frontier import (
 from whodoes.catalog.schema.general import catalog_format, properties, runs
 from whodoes.catalog.schema.judgments import page_evidence, site_kinds
 from whodoes.catalog.schema.opinions import opinions
-from whodoes.catalog.schema.people import decisions, learned_descriptions
+from whodoes.catalog.schema.people import (
+    decisions,
+    history,
+    learned_descriptions,
+    overruled_matches,
+    overruled_records,
+)
 from whodoes.catalog.schema.teams import agents, awards, contracts, messages, understanding
 
 __all__ = [
@@ -43,6 +49,7 @@ __all__ = [
     "courses",
     "decisions",
     "forgotten",
+    "history",
     "hosts",
     "indexed_pages",
     "is_queued",
@@ -52,6 +59,8 @@ __all__ = [
     "messages",
     "metadata",
     "opinions",
+    "overruled_matches",
+    "overruled_records",
     "page_evidence",
     "pages",
     "properties",

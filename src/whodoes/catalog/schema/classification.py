@@ -43,6 +43,7 @@ matches = Table(
     required("score", Double),
     required("matcher", SortedText),
     required("evidence", Json),
+    required("rank", Integer, "0"),  # see `Match.rank`
     Index("ix_matches_concept", "concept_id"),
 )
 

@@ -1,15 +1,35 @@
-"""People's decisions. They outlive the records and concepts that they name."""
+"""People's decisions, their history, and what they overrule."""
 
 from sqlalchemy import (
+    Boolean,
     Column,
     Double,
     Index,
     Table,
 )
 
-from whodoes.catalog.schema.columns import Id, Json, SortedText, id_column, metadata, required
+from whodoes.catalog.schema.columns import Id, Json, SortedText, id_column, metadata, ref, required
 
-decisions = Table(  # append-only; of two about the same thing, the later counts
+# These two have no foreign keys, since they outlive the records and concepts that they name.
+history = Table(  # one thing that a person did; see `Step`
+    "history",
+    metadata,
+    id_column(),
+    required("made_at", Double),
+    Column("author", SortedText),  # none in format 1
+    required("kind", SortedText),
+    required("subject", SortedText),
+    Column("record_id", Id),
+    Column("before", Json),
+    Column("after", Json),
+    Column("detail", Json),
+    Column("parent_id", Id),
+    Column("undone_by", Id),
+    Index("ix_history_parent", "parent_id"),
+    sqlite_autoincrement=True,
+)
+
+decisions = Table(  # what a step says of each record; of two about one thing, the later counts
     "decisions",
     metadata,
     id_column(),
@@ -18,8 +38,30 @@ decisions = Table(  # append-only; of two about the same thing, the later counts
     required("verdict", SortedText),
     required("subject", SortedText),  # a concept's id, a field's name, a group's id, yes or no
     Column("value", Json),
+    required("step_id", Id, "0"),
+    required("undone", Boolean, "0"),
+    required("local", Boolean, "0"),  # it holds for this record alone, and not for its provider
     Index("ix_decisions_record", "record_id"),
+    Index("ix_decisions_step", "step_id"),
     sqlite_autoincrement=True,
+)
+
+overruled_matches = Table(  # the matcher's matches that decisions hide or replace, for an undo
+    "overruled_matches",
+    metadata,
+    ref("record_id", "records", key=True),
+    Column("concept_id", SortedText, primary_key=True),
+    required("score", Double),
+    required("matcher", SortedText),
+    required("evidence", Json),
+)
+
+overruled_records = Table(  # what a record would be without decisions, where that differs
+    "overruled_records",
+    metadata,
+    ref("record_id", "records", key=True),
+    Column("fields", Json),
+    Column("probability", Double),
 )
 
 learned_descriptions = Table(

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, func, select
 from whodoes.catalog.deleting import REMOVALS
 from whodoes.catalog.properties import get_property
 from whodoes.catalog.runs import Counts, Outcome, run_chains
-from whodoes.catalog.schema import boundaries, decisions, forgotten, hosts, runs, sites
+from whodoes.catalog.schema import boundaries, forgotten, history, hosts, runs, sites
 from whodoes.catalog.sql import Now
 from whodoes.urls import host_of
 
@@ -112,7 +112,7 @@ def catalog_version(connection: Connection) -> tuple[Any, ...]:
     )
     return (
         *connection.execute(work).one(),
-        connection.scalar(select(func.max(decisions.c.id))),
+        connection.scalar(select(func.max(history.c.id))),
         connection.scalar(select(func.count()).select_from(forgotten)),
         get_property(connection, REMOVALS),
     )

@@ -124,10 +124,9 @@ def _reviewed(
     """Return the accepted concepts of each record with a decision that fits this ontology."""
     rulings, labels = read_decisions(connection), {}
     for record_id in rulings.keys() & record_ids:
-        verdicts = rulings[record_id].concepts
-        accepted = tuple(concept for concept, right in verdicts.items() if right)
-        if verdicts and all(concept in ontology for concept in accepted or verdicts):
-            labels[record_id] = accepted
+        said = rulings[record_id].concepts
+        if said and all(concept in ontology for concept in said.accepted or said.rejected):
+            labels[record_id] = said.accepted
     if not labels:
         raise CatalogError(
             "No record has been reviewed against %s. Give %s a file, or judge some with %s.",

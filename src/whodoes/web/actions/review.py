@@ -2,15 +2,19 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import UploadFile
+from pydantic import Field
 
+from whodoes.catalog import Entry
 from whodoes.classify import ProposedConcept
-from whodoes.errors import worded_log
-from whodoes.export.sheet_decisions import Correction
+from whodoes.errors import UsageError, worded_log
+from whodoes.pipeline.reviewer import Reviewer
 from whodoes.pipeline.sheet_import import store_corrections
+from whodoes.pipeline.sheet_upload import SheetResult
 from whodoes.pipeline.workers.job_store import Job
 from whodoes.review.learned import find_proposals
 from whodoes.web.access.users import User
@@ -24,6 +28,33 @@ from whodoes.web.uploads import Upload
 from whodoes.web.wording import web_wording
 
 KindChoice = Literal["company", "directory", "both", "neither", "auto"]
+Verdict = Literal["accept", "reject", "reassign", "main", "confirm", "deny"]
+Seen = Annotated[
+    int | None,
+    Field(
+        ge=0,
+        lt=2**53,
+        description="The provider's `last_step` when you read it. If a later decision would be "
+        "overruled, the answer is 409.",
+    ),
+]
+
+
+def decide(
+    review: Reviewer, record_id: int, verdict: Verdict, concepts: Sequence[str], seen: int | None
+) -> Entry:
+    if verdict in ("confirm", "deny"):
+        if concepts:
+            raise UsageError("Whether it is a business says nothing of concepts. Name none.")
+        return review.decide_business(record_id, is_business=verdict == "confirm", seen=seen)
+    if verdict == "main":
+        if len(concepts) != 1:
+            raise UsageError("Name the one concept that is its main activity.")
+        return review.set_main(record_id, concepts[0], seen=seen)
+    if verdict == "reassign" and not concepts:
+        raise UsageError("Name the concepts that the record should have.")
+    decision = {"accept": review.accept, "reject": review.reject, "reassign": review.reassign}
+    return decision[verdict](record_id, concepts, seen=seen)
 
 
 def start_learning(backend: Backend, user: User) -> Job:
@@ -33,8 +64,8 @@ def start_learning(backend: Backend, user: User) -> Job:
 
 def start_overruling(backend: Backend, user: User, site: str, kind: KindChoice) -> Job:
     """Say what a site is. It is a job, since pages may have to be read and records classified."""
-    _, name = backend.review().site_named(site)
-    task = SiteKindTask(backend.catalog.address, name, None if kind == "auto" else kind)
+    _, name = backend.review(user).site_named(site)
+    task = SiteKindTask(backend.catalog.address, name, None if kind == "auto" else kind, user.name)
     return backend.jobs.start("reclassify", f"Revising the records of {name[:80]}", user, task)
 
 
@@ -47,12 +78,15 @@ def proposals_of(backend: Backend, *, blocking: bool = False) -> Cached[list[Pro
 
 
 def correct_from_sheet(
-    backend: Backend, file: UploadFile, *, dry_run: bool
-) -> tuple[list[Correction], list[str]]:
-    """Return the corrections, and the warnings about rows that were left out."""
+    backend: Backend, user: User, file: UploadFile, *, dry_run: bool, overwrite: bool
+) -> tuple[SheetResult, list[str]]:
+    """Return the result, and the warnings about what was left out."""
     upload = Upload(file.filename or "", file.file.read())
     with upload.as_file() as path, _WarningCollector() as warnings:
-        return store_corrections(backend.catalog, path, dry_run=dry_run), warnings
+        result = store_corrections(
+            backend.catalog, path, author=user.name, dry_run=dry_run, overwrite=overwrite
+        )
+        return result, warnings
 
 
 class _WarningCollector(logging.Handler):

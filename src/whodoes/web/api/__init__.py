@@ -1,9 +1,9 @@
 """The JSON API."""
 
-from whodoes.web.api import about, crawls, jobs, ontology, providers, review, search
+from whodoes.web.api import about, crawls, history, jobs, ontology, providers, review, search
 from whodoes.web.research import clusters, evaluations, teams
 
 ROUTERS = [
-    *(search.router, providers.router, review.router, crawls.router),
+    *(search.router, providers.router, review.router, history.router, crawls.router),
     *(jobs.router, ontology.router, evaluations.api, clusters.api, teams.api, about.router),
 ]

@@ -6,13 +6,15 @@ from typing import Annotated, Any, Literal
 from fastapi import Form, Query, UploadFile
 from pydantic import Field
 
-from whodoes.errors import UsageError
-from whodoes.export.sheet_decisions import Correction
+from whodoes.pipeline.sheet_upload import Conflict, Correction, Ignored
 from whodoes.review.learned import Learned, list_learned
 from whodoes.web.access.guard import CurrentUser, api_router, needs
 from whodoes.web.actions.review import (
     KindChoice,
+    Seen,
+    Verdict,
     correct_from_sheet,
+    decide,
     proposals_of,
     start_learning,
     start_overruling,
@@ -49,14 +51,20 @@ class Proposal(Shape):
 
 
 class CorrectionsOut(Listing[Correction]):
+    conflicts: list[Conflict]
+    """The cells that were not stored, because their values have changed since the export."""
+    ignored: list[Ignored]
+    step_id: int | None
+    """The step of the history that undoes it all. Null if nothing was stored."""
     warnings: list[str]
-    """About rows that were left out."""
+    """About rows and cells that were left out."""
 
 
 class Decision(Strict):
-    verdict: Literal["accept", "reject", "reassign"]
+    verdict: Verdict
     concepts: Annotated[tuple[Name, ...], Field(max_length=MAX_ITEMS)] = ()
     """Ids or labels."""
+    seen: Seen = None
 
 
 class SiteDecision(Strict):
@@ -73,33 +81,34 @@ class Judgement(Strict):
 @router.get("/review", response_model=Queue)
 @needs("reviewer")
 def get_review_queue(
-    backend: Shared, limit: Annotated[int, Query(ge=1, le=MAX_ITEMS)] = DEFAULT_LIMIT
+    backend: Shared,
+    user: CurrentUser,
+    limit: Annotated[int, Query(ge=1, le=MAX_ITEMS)] = DEFAULT_LIMIT,
 ) -> Any:
     """The next undecided records, first those from which the matcher would learn most."""
-    review = backend.review()
+    review = backend.review(user)
     return {"results": [review.explained(entry) for entry in review.waiting(limit)]}
 
 
 @router.get("/records/{record_id}", response_model=Explained)
 @needs("viewer")
-def get_record(backend: Shared, record_id: Id) -> Any:
+def get_record(backend: Shared, user: CurrentUser, record_id: Id) -> Any:
     """A record, and why it has its concepts."""
-    review = backend.review()
+    review = backend.review(user)
     return review.explained(review.entry(record_id))
 
 
 @router.post("/records/{record_id}/decisions", response_model=Explained)
 @needs("reviewer")
-def decide_record(backend: Shared, record_id: Id, body: Decision) -> Any:
-    """Accept or reject these concepts, by default its matches, or give it these instead.
+def decide_record(backend: Shared, user: CurrentUser, record_id: Id, body: Decision) -> Any:
+    """Decide about a record's whole provider.
 
-    To accept a doubtful record makes it a business. To reject it says that it is none.
+    `accept` adds concepts, by default its matches. `reject` removes them, and with none says that
+    nothing fits. `reassign` says "only these", and `main` names the main activity. `confirm` and
+    `deny` say whether it is a business.
     """
-    if body.verdict == "reassign" and not body.concepts:
-        raise UsageError("Name the concepts that the record should have.")
-    review = backend.review()
-    decision = {"accept": review.accept, "reject": review.reject, "reassign": review.reassign}
-    return review.explained(decision[body.verdict](record_id, body.concepts))
+    review = backend.review(user)
+    return review.explained(decide(review, record_id, body.verdict, body.concepts, body.seen))
 
 
 @router.post("/review/sites", status_code=202)
@@ -119,11 +128,22 @@ def apply_decisions(backend: Shared, user: CurrentUser) -> JobOut:
 @router.post("/review/corrections")
 @needs("reviewer", uploads=True)
 def import_corrections(
-    backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
+    backend: Shared,
+    user: CurrentUser,
+    file: UploadFile,
+    dry_run: Annotated[bool, Form()] = False,
+    overwrite: Annotated[bool, Form()] = False,
 ) -> CorrectionsOut:
-    """Store the changed cells of an exported CSV or xlsx file."""
-    corrections, warnings = correct_from_sheet(backend, file, dry_run=dry_run)
-    return CorrectionsOut(total=len(corrections), results=corrections, warnings=warnings)
+    """Store the changed cells of an exported CSV or xlsx file. `overwrite` settles conflicts."""
+    result, warnings = correct_from_sheet(backend, user, file, dry_run=dry_run, overwrite=overwrite)
+    return CorrectionsOut(
+        total=len(result),
+        results=list(result),
+        conflicts=result.conflicts,
+        ignored=result.ignored,
+        step_id=result.step_id,
+        warnings=warnings,
+    )
 
 
 @router.get("/review/learned")
@@ -139,9 +159,11 @@ def list_learned_descriptions(
 
 @router.put("/review/learned/{learned_id}", status_code=204)
 @needs("reviewer")
-def judge_learned_description(backend: Shared, learned_id: Id, body: Judgement) -> None:
+def judge_learned_description(
+    backend: Shared, user: CurrentUser, learned_id: Id, body: Judgement
+) -> None:
     """Keep a learned description, or remove it, permanently."""
-    backend.review().judge_learned([learned_id], body.state)
+    backend.review(user).judge_learned([learned_id], body.state)
 
 
 @router.get("/review/proposals")

@@ -55,10 +55,11 @@ def learned_page(request: Request, backend: Shared, page: PageNumber = 1) -> Res
 def judge_phrase(
     request: Request,
     backend: Shared,
+    user: CurrentUser,
     learned_id: Id,
     state: Annotated[Literal["approved", "removed"], Form()],
 ) -> Response:
-    backend.review().judge_learned([learned_id], state)
+    backend.review(user).judge_learned([learned_id], state)
     notice = "Approved: it stays." if state == "approved" else "Removed: it is not learned again."
     back = changed_url(request, "/review/learned")
     return redirect(request, f"{back}#phrase-{learned_id}", notice)
@@ -103,11 +104,18 @@ def sheet_form(request: Request, backend: Shared) -> Response:
 @router.post("/review/corrections")
 @needs("reviewer", uploads=True)
 def take_sheet(
-    request: Request, backend: Shared, file: UploadFile, dry_run: Annotated[bool, Form()] = False
+    request: Request,
+    backend: Shared,
+    user: CurrentUser,
+    file: UploadFile,
+    dry_run: Annotated[bool, Form()] = False,
+    overwrite: Annotated[bool, Form()] = False,
 ) -> Response:
     show = partial(render, request, "sheet.html")
     try:
-        corrections, warnings = correct_from_sheet(backend, file, dry_run=dry_run)
+        corrections, warnings = correct_from_sheet(
+            backend, user, file, dry_run=dry_run, overwrite=overwrite
+        )
     except (FileError, UsageError) as error:
         return show(400, corrections=None, pending=backend.pending_decisions(), error=error)
     return show(

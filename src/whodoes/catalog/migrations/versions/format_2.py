@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
+from whodoes.catalog.migrations.decisions_of_format_1 import upgrade_decisions
 from whodoes.catalog.schema import opinions, page_evidence, records, site_kinds
 from whodoes.catalog.schema.checks import URL_INDEXES, unread_pages
 from whodoes.catalog.schema.classification import next_answers
@@ -23,6 +24,7 @@ def upgrade() -> None:
     _upgrade_judgments()
     opinions.create(op.get_bind())
     next_answers.create(op.get_bind())
+    upgrade_decisions()  # last, since it reads the other tables as they are now
 
 
 def _upgrade_frontier() -> None:

@@ -1,0 +1,126 @@
+"""The history as people read it: each step in words, with its provider."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from whodoes.catalog.decisions import OWNER
+from whodoes.catalog.history import UNDO, Step, count_steps, is_about, read_step, steps_where
+from whodoes.catalog.providers.edits import members_of, provider_of
+from whodoes.catalog.schema import history, records, sites
+from whodoes.catalog.sql import among
+
+SUMMARIES = {
+    "accept": "Added or confirmed a service",
+    "reject": "Removed a service",
+    "only": "Said that it has only these services",
+    "main": "Set the main activity",
+    "confirm": "Said that it is a business",
+    "deny": "Said that it is not a business",
+    "merge": "Merged providers",
+    "split": "Split the provider",
+    "note": "Changed the note",
+    "sheet": "Uploaded a sheet",
+}
+"""By the kind of a step, where the kind says it all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One step of a catalog's history."""
+
+    id: int
+    made_at: float
+    author: str | None
+    """None for what was decided before the catalog kept a history."""
+    kind: str
+    summary: str
+    before: Sequence[str]
+    """The values that it replaced."""
+    after: Sequence[str]
+    provider_id: int | None
+    name: str | None
+    """Of the business, as it is now."""
+    parent_id: int | None
+    """The step that it is a part of, such as an uploaded sheet."""
+    parts: int
+    """How many steps are a part of it."""
+    undone_by: int | None
+
+
+def read_history(
+    connection: Connection,
+    any_id: int | None = None,
+    *,
+    parent_id: int | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> tuple[list[Event], int]:
+    """Return a provider's steps, a step's parts, or else the whole catalog's, and their number.
+
+    The latest comes first. The whole catalog's history has a sheet as one step.
+    """
+    chosen: ColumnElement[bool] = history.c.parent_id == parent_id
+    if parent_id is not None:
+        read_step(connection, parent_id)
+    if any_id is not None:
+        about = is_about(connection, members_of(connection, provider_of(connection, any_id)))
+        chosen = about if parent_id is None else about & chosen
+    steps = steps_where(connection, chosen, limit, offset)
+    return _events(connection, steps), count_steps(connection, chosen)
+
+
+def read_event(connection: Connection, step_id: int) -> Event:
+    return _events(connection, [read_step(connection, step_id)])[0]
+
+
+def last_step(connection: Connection) -> int:
+    """Return the id of the catalog's latest step, or 0."""
+    return connection.scalar(select(func.max(history.c.id))) or 0
+
+
+def _events(connection: Connection, steps: Sequence[Step]) -> list[Event]:
+    named = select(records.c.id, OWNER.label("owner"), records.c.name)
+    named = named.where(among(records.c.id, {step.record_id or 0 for step in steps}))
+    businesses = {row.id: (row.owner, row.name) for row in connection.execute(named)}
+    parents = select(history.c.parent_id).where(among(history.c.parent_id, [s.id for s in steps]))
+    parts = Counter(connection.scalars(parents))
+    site_ids = [int(step.subject) for step in steps if step.kind == "site"]
+    its_sites = select(*sites.c["id", "name"]).where(among(sites.c.id, site_ids))
+    site_names: dict[int, str] = dict(connection.execute(its_sites).all())
+    return [
+        Event(
+            step.id,
+            step.made_at,
+            step.author,
+            step.kind,
+            _summary(step, site_names),
+            step.before,
+            step.after,
+            *businesses.get(step.record_id or 0, (None, None)),
+            step.parent_id,
+            parts[step.id],
+            step.undone_by,
+        )
+        for step in steps
+    ]
+
+
+def _summary(step: Step, site_names: Mapping[int, str]) -> str:
+    if step.kind == UNDO:
+        return f"Undid step {step.subject}"
+    if step.kind == "edit":
+        verb = "Confirmed" if step.detail.get("is_same") else "Corrected"
+        at = f" at {'; '.join(step.detail['branches'])}" if step.detail.get("branches") else ""
+        return f"{verb} the {step.subject.replace('_', ' ')}{at}"
+    if step.kind == "only" and not step.after:
+        return "Said that nothing fits"
+    if step.kind == "shortlist":
+        return "Put it on the shortlist" if step.subject == "yes" else "Took it off the shortlist"
+    if step.kind == "site":
+        return f"Said what {site_names.get(int(step.subject), 'a forgotten site')} is"
+    if step.kind == "learned":
+        return f"{step.subject.capitalize()} learned descriptions"
+    return SUMMARIES.get(step.kind, step.kind.capitalize())
