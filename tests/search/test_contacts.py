@@ -1,5 +1,6 @@
 """Searching by phone, email or website, and the branch that a hit is shown by."""
 
+import csv
 import io
 import json
 from contextlib import closing
@@ -8,7 +9,14 @@ import pytest
 
 from tests.support.catalogs import Workspace
 from tests.support.directory import COLD, PLUMBING, TRADES
-from whodoes import Filters, export_catalog, import_pages, search_catalog
+from whodoes import (
+    Filters,
+    copy_catalog,
+    export_catalog,
+    import_corrections,
+    import_pages,
+    search_catalog,
+)
 from whodoes.catalog import Catalog
 from whodoes.search import Searcher
 
@@ -103,3 +111,20 @@ def test_an_export_lists_it_by_that_branch_too(imported):
     export_catalog(file, imported.db, by="provider", filters=Filters(place="kiln"))
     row = json.loads(file.getvalue())
     assert (row["locality"], row["phones"][0]) == ("Mockingvale", "+61355500002")
+
+
+def test_edits_of_such_a_row_reach_that_branch(imported, tmp_path):
+    db, sheet = tmp_path / "copy.db", tmp_path / "gum.csv"
+    copy_catalog(imported.db, db)
+    export_catalog(sheet, db, by="provider", filters=Filters(place="kiln"))
+    with sheet.open(encoding="utf-8-sig") as file:
+        [row] = csv.DictReader(file)
+    row["phones"] = row["phones"].replace("0002", "0003")
+    for address in ("5 Oak Street, Mockingvale", "6 Oak Street, Mockingvale"):
+        with sheet.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file).writerows([row, (row | {"address": address}).values()])
+        import_corrections(sheet, db)
+        with Catalog(db) as catalog:
+            first, second = Searcher(catalog).providers("gum").hits[0].found.branches
+        assert (first.address.locality, first.phones) == ("Fable Bay", ("+61255500001",))
+        assert (second.address.text, second.phones) == (address, ("+61355500003",))

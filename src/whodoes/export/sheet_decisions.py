@@ -12,7 +12,7 @@ from whodoes.catalog.entries import read_entries
 from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.providers import Provider, read_provider, read_providers
 from whodoes.catalog.providers.edits import manual_groups, members_of, set_note, set_shortlisted
-from whodoes.catalog.providers.provider import assemble
+from whodoes.catalog.providers.provider import Branch, assemble
 from whodoes.export.sheet_edits import SheetRow, split_list
 from whodoes.export.sheets import cells_of, digest
 from whodoes.model import ADDRESS_PARTS, FIELDS, Concept, FieldSpec, Record
@@ -20,6 +20,7 @@ from whodoes.ontology import Ontology
 from whodoes.review import decisions
 from whodoes.review.corrections import CORRECTABLE, correct_address, correct_field, shown_values
 from whodoes.review.typed_values import read_address, read_values, read_yes_or_no
+from whodoes.search.branches import at_branch
 
 Cells = Mapping[str, str]
 
@@ -40,6 +41,8 @@ class Subject:
     """Their provider, which has the concepts, the note and the place on the shortlist."""
     is_regrouped: bool
     """Whether the provider has been merged or split since the export."""
+    branch: Branch | None
+    """The branch that the row showed, if that was not the first."""
 
     @property
     def cells(self) -> dict[str, str]:
@@ -60,12 +63,16 @@ def read_subject(connection: Connection, row: SheetRow) -> Subject | None:
             or (bool(joined) and any(key in joined for key, _, _ in manual_groups(connection)))
         )
         if not is_regrouped:
-            return Subject(row, whole, whole, is_regrouped)
+            return _as_shown(row, whole, whole, is_regrouped)
     if not (entries := read_entries(connection, ids)):
         return None
-    return Subject(
-        row, assemble(row.id, entries, whole.note, whole.shortlisted), whole, is_regrouped
-    )
+    own = assemble(row.id, entries, whole.note, whole.shortlisted)
+    return _as_shown(row, own, whole, is_regrouped)
+
+
+def _as_shown(row: SheetRow, own: Provider, whole: Provider, is_regrouped: bool) -> Subject:
+    branch = next((branch for branch in own.branches if row.branch in branch.places), None)
+    return Subject(row, at_branch(own, branch) if branch else own, whole, is_regrouped, branch)
 
 
 def state_of(connection: Connection, subject: Subject, topic: str) -> str:
@@ -122,7 +129,7 @@ def decide(
 ) -> None:
     own, whole = subject.own, subject.whole
     if topic == "address":
-        correct_address(log, own, None, cells)
+        correct_address(log, own, subject.branch, cells)
     elif topic == "note":
         set_note(log, whole.id, cells[topic].strip(), old=whole.note)
     elif topic == "shortlisted":

@@ -30,6 +30,7 @@ from whodoes.tables.writing import unguarded
 _UNITS: dict[str, By] = {"r": "record", "p": "provider"}
 _KINDS = {spec.key: spec.kind for spec in FIELDS.values()}
 _ID = re.compile(r"[0-9]{1,15}")
+_BRANCH = re.compile(r"~([0-9]{1,15})-([0-9]{1,9})$")
 _RUINED = re.compile(r"\d[.,]\d+E\+\d+|#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A)|#{3,}|Err:\d+", re.I)
 
 
@@ -51,6 +52,8 @@ class SheetRow:
     """The row's concepts when it was exported, if that cell is still as it was."""
     record_ids: list[int] | None
     """The same for its records."""
+    branch: tuple[int, int] | None
+    """One of the `places` of the branch that the row showed, if that was not the first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,9 +94,10 @@ def read_edits(path: Path, mark: str) -> EditedSheet:
 
 def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
     place, check = table.sheet.place(row), table.cell(row, "check")
+    branch = _BRANCH.search(check)
     digests, others = (
         [part[at : at + DIGEST_LENGTH] for at in range(0, len(part), DIGEST_LENGTH)]
-        for part in check[1:].partition("~")[::2]
+        for part in _BRANCH.sub("", check)[1:].partition("~")[::2]
     )
     number = plain(table.cell(row, "id"))
     is_whole = len(digests) >= len(ALWAYS_CHECKED) and len(digests[-1]) == DIGEST_LENGTH
@@ -124,7 +128,8 @@ def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
 
     ids = [int(key) for key in map(plain, intact("record_ids") or ()) if _ID.fullmatch(key)]
     lists = intact("concept_ids"), ids or None
-    return SheetRow(place, by, int(number), check, exported, cells, read_only, *lists)
+    shown = (int(branch[1]), int(branch[2])) if branch else None
+    return SheetRow(place, by, int(number), check, exported, cells, read_only, *lists, shown)
 
 
 def split_list(cell: str) -> list[str]:

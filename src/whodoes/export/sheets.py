@@ -12,6 +12,7 @@ from whodoes.catalog.providers import Provider
 from whodoes.errors import UsageError
 from whodoes.export.exporter import By, Exporter, Selection, catalog_mark
 from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec
+from whodoes.search.branches import later_branch_shown
 from whodoes.tables import writing as spreadsheets
 from whodoes.tables.writing import MAX_CELL, MAX_ROWS, Cell
 from whodoes.text.escaping import printable
@@ -124,8 +125,10 @@ def check_of(cells: Mapping[str, Cell], by: By, mark: str) -> str:
 def _rows(selection: Selection) -> Iterator[list[Cell]]:
     mark = catalog_mark(selection.connection)
     yield list(COLUMNS[selection.by])
-    for cells in map(cells_of, selection):
-        cells["check"] = check_of(cells, selection.by, mark)
+    for item in selection:
+        cells, branch = cells_of(item), later_branch_shown(item)
+        suffix = f"~{branch[0]}-{branch[1]}" if branch else ""  # so that edits reach that branch
+        cells["check"] = check_of(cells, selection.by, mark) + suffix
         yield list(cells.values())
 
 

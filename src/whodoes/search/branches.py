@@ -6,7 +6,8 @@ from typing import Self, TypeVar
 
 from whodoes.catalog import Entry
 from whodoes.catalog.providers import Provider
-from whodoes.model import Address, Record
+from whodoes.catalog.providers.provider import Branch
+from whodoes.model import Address, Office, Record
 from whodoes.search.contacts import Contact, contacts_in, without
 from whodoes.search.filters import Filters, place_words
 from whodoes.search.words import address_text, has_words, key_words
@@ -29,30 +30,14 @@ class BranchChoice:
         return cls(place, contacts, key_words(without(query, contacts)))
 
     def applied_to(self, found: Business) -> Business:
-        """Return it with that branch's address, and with that branch's contacts first."""
         if not (self.place or self.contacts or self.words):
             return found
-        record = found.record
-        branches = found.branches if isinstance(found, Provider) else record.offices
+        branches = found.branches if isinstance(found, Provider) else found.record.offices
         if len(branches) < 2:
             return found
         fits = [self._fit(branch.address, branch.phones) for branch in branches]
-        if not (best := fits.index(max(fits))):
-            return found
-        branch, own = branches[best], Record("")
-        if isinstance(found, Provider):
-            there = (e.record for e in found.entries if e.record.address == branch.address)
-            own = next(there, own)
-        shown = replace(
-            record,
-            address=branch.address,
-            phones=_starting_with(branch.phones, record.phones),
-            faxes=_starting_with(own.faxes, record.faxes),
-            emails=_starting_with(own.emails, record.emails),
-            latitude=own.latitude,
-            longitude=own.longitude,
-        )
-        return replace(found, record=shown)
+        best = fits.index(max(fits))
+        return at_branch(found, branches[best]) if best else found
 
     def _fit(self, address: Address, phones: Sequence[str]) -> tuple[int, bool, int, int]:
         text, town = address_text(address), address.locality or ""
@@ -62,6 +47,32 @@ class BranchChoice:
             _count(town, [*self.place, *self.words]),  # a street may be named after another town
             _count(text, self.words),
         )
+
+
+def at_branch(found: Business, branch: Branch | Office) -> Business:
+    """Return a business with a branch's address, and with that branch's contacts first."""
+    record, own = found.record, Record("")
+    if isinstance(found, Provider):
+        own = next((e.record for e in found.entries if e.record.address == branch.address), own)
+    shown = replace(
+        record,
+        address=branch.address,
+        phones=_starting_with(branch.phones, record.phones),
+        faxes=_starting_with(own.faxes, record.faxes),
+        emails=_starting_with(own.emails, record.emails),
+        latitude=own.latitude,
+        longitude=own.longitude,
+    )
+    return replace(found, record=shown)
+
+
+def later_branch_shown(found: Entry | Provider) -> tuple[int, int] | None:
+    """Return the record and its office's number, if `at_branch` has replaced the first address."""
+    if isinstance(found, Provider):
+        later = [(branch.address, branch.places[0]) for branch in found.branches[1:]]
+    else:
+        later = [(x.address, (found.id, n)) for n, x in enumerate(found.record.offices) if n]
+    return next((place for address, place in later if address == found.record.address), None)
 
 
 def _count(text: str, words: Sequence[str]) -> int:

@@ -62,7 +62,6 @@ clusters = Table(  # derived: `whodoes cluster` replaces all those of one kind
     id_column(),
     required("kind", SortedText),  # "group" or "duplicates"; a record is in at most one of each
     required("label", SortedText),
-    Column("concept_id", SortedText),  # the nearest concept
     sqlite_autoincrement=True,
 )
 

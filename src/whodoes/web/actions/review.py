@@ -1,7 +1,5 @@
 """Applying decisions, overruling sites, proposing concepts, and importing corrections."""
 
-import logging
-import threading
 from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Literal
@@ -11,7 +9,7 @@ from pydantic import Field
 
 from whodoes.catalog import Entry
 from whodoes.classify import ProposedConcept
-from whodoes.errors import UsageError, worded_log
+from whodoes.errors import UsageError
 from whodoes.pipeline.reviewer import Reviewer
 from whodoes.pipeline.sheet_import import store_corrections
 from whodoes.pipeline.sheet_upload import SheetResult
@@ -22,10 +20,10 @@ from whodoes.web.actions.ontology import start_reclassifying
 from whodoes.web.actions.requests import MatchingRequest
 from whodoes.web.backend import Backend
 from whodoes.web.crawl_status import is_catalog_changing
+from whodoes.web.logged_warnings import LoggedWarnings
 from whodoes.web.query_cache import Cached
 from whodoes.web.tasks import SiteKindTask
 from whodoes.web.uploads import Upload
-from whodoes.web.wording import web_wording
 
 KindChoice = Literal["company", "directory", "both", "neither", "auto"]
 Verdict = Literal["accept", "reject", "reassign", "main", "confirm", "deny"]
@@ -82,26 +80,8 @@ def correct_from_sheet(
 ) -> tuple[SheetResult, list[str]]:
     """Return the result, and the warnings about what was left out."""
     upload = Upload(file.filename or "", file.file.read())
-    with upload.as_file() as path, _WarningCollector() as warnings:
+    with upload.as_file() as path, LoggedWarnings() as warnings:
         result = store_corrections(
             backend.catalog, path, author=user.name, dry_run=dry_run, overwrite=overwrite
         )
         return result, warnings
-
-
-class _WarningCollector(logging.Handler):
-    """Collects the warnings that this thread logs, to show them to the user."""
-
-    def __enter__(self) -> list[str]:
-        self._thread = threading.get_ident()
-        self._warnings: list[str] = []
-        self.setLevel(logging.WARNING)
-        logging.getLogger("whodoes").addHandler(self)
-        return self._warnings
-
-    def __exit__(self, *_: object) -> None:
-        logging.getLogger("whodoes").removeHandler(self)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread:
-            self._warnings.append(worded_log(record, web_wording))

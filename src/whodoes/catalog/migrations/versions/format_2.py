@@ -22,6 +22,7 @@ def upgrade() -> None:
     _upgrade_businesses()
     _upgrade_forgetting()
     _upgrade_judgments()
+    op.drop_column("clusters", "concept_id")  # now computed from the members' present matches
     opinions.create(op.get_bind())
     next_answers.create(op.get_bind())
     upgrade_decisions()  # last, since it reads the other tables as they are now
