@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Or each of pytest's workers would rewrite the same modules again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test pytest lint format
 
 demo: .venv/base
@@ -26,6 +29,9 @@ format: .venv/dev
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/dev: .venv/base
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	touch $@
+# pip would compile on one core, and the libraries' own tests too. Like pip, ignore failures.
+.venv/dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	-$(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib src
+	touch .venv/base $@
