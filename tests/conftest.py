@@ -70,6 +70,11 @@ def pytest_configure(config):
     runpy.run_path(str(GUARD / "sitecustomize.py"))
 
 
+def pytest_collection_modifyitems(items):
+    """A long test that started last would leave the other workers idle."""
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 def pytest_collection_finish():
     gc.freeze()  # so that no collection walks the modules and the tests again
 

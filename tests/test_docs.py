@@ -176,6 +176,7 @@ def run(line):
     assert not app(words, obj=words, standalone_mode=False), line
 
 
+@pytest.mark.long
 def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
     serve, tmp_path, monkeypatch
 ):

@@ -9,6 +9,7 @@ from tests.support.server import Reply
 from whodoes import search_catalog
 
 
+@pytest.mark.long
 @pytest.mark.slow
 def test_real_listings_become_a_searchable_list_under_naics(outside_data, serve, work):
     saved = {

@@ -1,15 +1,11 @@
-import ssl
 from functools import cache
 
 import pytest
 
 from tests.support.directory import TRADES
 from whodoes import load_matcher
-from whodoes.catalog import database
 from whodoes.crawl import rate_limit, recorder, worker
 from whodoes.pipeline import matching
-
-_tls_context = cache(ssl.create_default_context)
 
 
 @cache
@@ -24,5 +20,3 @@ def quick_jobs(monkeypatch):
     monkeypatch.setattr(rate_limit.RateLimiter, "pause", 0)
     monkeypatch.setattr(worker, "_TICK_SECONDS", 0.01)
     monkeypatch.setattr(matching, "load_matcher", lambda *_: _matcher())
-    monkeypatch.setattr(database, "open_storage", cache(database.open_storage))  # and compiled SQL
-    monkeypatch.setattr(ssl, "create_default_context", _tls_context)

@@ -33,6 +33,7 @@ def api(name, endpoint):
     return ad(name, website=f"https://{endpoint}", kind="service")
 
 
+@pytest.mark.slow  # the cases differ only in what Python compares
 @pytest.mark.parametrize(
     ("one", "other"),
     [
@@ -70,6 +71,7 @@ def test_twins_are_one_provider(shelf, one, other):
     assert shelf.add(one, other) == [1, 1]
 
 
+@pytest.mark.slow  # the cases differ only in what Python compares
 @pytest.mark.parametrize(
     ("one", "other"),
     [

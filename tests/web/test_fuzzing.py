@@ -72,6 +72,7 @@ def test_no_query_or_form_breaks_a_page(app):
             assert answer.status_code < 500, (path, values)
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore::hypothesis.errors.HypothesisWarning")
 def test_no_request_breaks_the_api(app):
     headers = {"Authorization": f"Bearer {app.token('administrator')}"}

@@ -53,7 +53,7 @@ class Crawl:
         while not (found := condition()):
             assert self.process.poll() is None, self.process.communicate()
             assert time.monotonic() < give_up_at
-            time.sleep(0.02)
+            time.sleep(0.1)  # each look may open a connection to the database
         return found
 
     def end(self, exit_code=0):

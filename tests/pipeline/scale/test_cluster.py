@@ -16,6 +16,13 @@ pytestmark = [
     pytest.mark.parametrize("work", ["postgresql"], indirect=True),
 ]
 
+# Dask's measurements of itself, for a dashboard that nobody opens, run 150 times a second.
+UNWATCHED = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "10s",
+}
+
 
 class Dask:
     def __init__(self, folder):
@@ -41,8 +48,9 @@ class Dask:
     def _start(self, role, *options):
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *map(str, options)]
         command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        env = os.environ | UNWATCHED
         with self.log.open("a") as log:
-            self.processes.append(subprocess.Popen(command, stdout=log, stderr=log))
+            self.processes.append(subprocess.Popen(command, stdout=log, stderr=log, env=env))
         return self.processes[-1]
 
 
@@ -55,6 +63,7 @@ def dask(tmp_path):
         process.wait()
 
 
+@pytest.mark.long
 def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, start, holders, dask):
     sites = web(4, 110)
     first, second = dask.add_worker(), dask.add_worker()
@@ -78,6 +87,7 @@ def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, star
     assert PASSWORD not in dask.log.read_text()
 
 
+@pytest.mark.long
 def test_an_interrupt_stops_the_workers_and_a_lost_cluster_is_done_without(
     web, work, start, holders, dask, monkeypatch, caplog
 ):
