@@ -8,7 +8,7 @@ from tests.support.filled_catalogs import pairs
 from tests.support.noisy_businesses import World
 from whodoes.catalog.providers.blocking import MAX_BLOCK
 from whodoes.catalog.serialization import dump
-from whodoes.model import Address, Record
+from whodoes.model import Address, Office, Record
 from whodoes.providers.evidence import Sharing, weigh
 from whodoes.providers.traits import traits_of
 
@@ -129,6 +129,13 @@ def test_branches_that_share_a_mailbox_are_no_franchise(shelf):
     mail = "info@acme.example"
     branches = [ad(f"Acme {t}", f"{n + 1} High St, {t}", email=mail) for n, t in enumerate(TOWNS)]
     assert set(shelf.add(*branches)) == {1}
+
+
+def test_a_companys_offices_stay_apart_though_they_have_no_house_numbers(shelf):
+    streets = ["Kiln Road", "Wharf Street"]
+    offices = tuple(Office(Address(f"{street}, Fable Bay", "Fable Bay")) for street in streets)
+    shelf.add(Record("Acme", kind="company", address=offices[0].address, offices=offices))
+    assert [x.address for x in shelf.provider(1).branches] == [x.address for x in offices]
 
 
 def test_a_chain_is_one_provider_and_fills_only_bounded_blocks(shelf, work):

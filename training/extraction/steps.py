@@ -84,9 +84,14 @@ def column(reading: Reading) -> Iterator[Choice]:
 
 
 def listing(reading: Reading) -> Iterator[Example]:
+    """Cards that repeat the names of a sure listing, or only take its score, teach nothing."""
     for page in reading.pages:
+        known: set[str] = set()
         for at, each in enumerate(page.listings):
-            if verdicts := _verdicts(reading.site, each.cards):
+            verdicts = _verdicts(reading.site, [x for x in each.cards if x.name.text not in known])
+            if each.score > 0 and any(verdicts):
+                known.update(card.name.text for card in each.cards)
+            if verdicts and each.features.get("left over", True):
                 label = min(max(2 * mean(verdicts) - 0.6, 0), 1)
                 weight = (2 if label > 0.5 else 1) / (1 + at / 2)
                 yield Example(each.features, label, weight * reading.page_weight)
@@ -186,7 +191,7 @@ def add_listings(readings: Sequence[Reading]) -> None:
             site.added = listings[at::4]
 
 
-_FROM_LISTINGS = ("listings", "chosen", "entries", "listed_lines")
+_FROM_LISTINGS = ("listings", "chosen", "adverts", "entries", "listed_lines")
 
 STEPS = [
     (owner, ()),

@@ -16,6 +16,7 @@ from whodoes.extract.site.owner import Owner, choose_owner
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.names import core
+from whodoes.extract.values.websites import is_filed
 from whodoes.urls import site_of
 
 MAX_LINES = 1_500
@@ -61,10 +62,22 @@ class PageContext:
         return is_named or self.page.is_mentioned_in(text)
 
     @cached_property
+    def topics(self) -> Topics:
+        """The page's topics, unless they are only words of the name that it is filed under."""
+        path = self.page.path.partition("?")[0].rstrip("/")
+        is_an_entry = is_filed(f"///{path}") and len(words(path.rpartition("/")[2])) > 2
+        return NOTHING if is_an_entry else self.page.topics
+
+    @cached_property
     def menu(self) -> Topics:
         """The topics of the page's first and last short links."""
         linked = [x.text for x in self.page.lines[:MAX_LINES] if x.link and len(x.text) < 30]
         return NOTHING.union(*map(PAGE, linked[:40] + linked[-20:]))
+
+    @cached_property
+    def leads_back(self) -> bool:
+        """Whether a link leads back to a list, as one does from an entry of it."""
+        return any("back" in PAGE(x.text[:60]) for x in self.page.lines[:MAX_LINES] if x.link)
 
     @cached_property
     def in_directory(self) -> bool:

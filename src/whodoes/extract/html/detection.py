@@ -4,6 +4,7 @@ Each step is computed when it is first asked for, so that training can fit them 
 """
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,9 +13,10 @@ from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.data.structured import read_declared, read_embedded
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.listing.adverts import find_adverts
+from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.choice import choose
 from whodoes.extract.html.listing.column_features import ColumnCandidate, ColumnDescriber
-from whodoes.extract.html.listing.columns import find_columns, likeliest
+from whodoes.extract.html.listing.columns import Column, find_columns, likeliest
 from whodoes.extract.html.listing.entries import heads, read_entries
 from whodoes.extract.html.single.company import company_features, read_company
 from whodoes.extract.html.single.profile import read_profiles
@@ -26,8 +28,14 @@ from whodoes.model import Record
 
 _ONLY_A_LISTING = 2.4
 """Of 3, for a sure listing of many that fills the page. Above it, no profile is looked for."""
+_LATER_PAGE = re.compile(r"(?i)\b(?:page|pagina|seite|strona)[=/-](?:[2-9]|\d\d)")
 _MAX_LISTED = 10
-_OTHER_THINGS = ("prices", "dates", "goods", "properties", "jobs", "posts", "events", "job titles")
+_OTHER_THINGS = ("prices", "dates", "goods", "properties", "jobs", "posts", "job titles")
+
+
+def _shows_one_business(page: Document) -> bool:
+    found = count_contacts({line.text for line in page.main})
+    return max(found["phone"], found["street"]) == 1
 
 
 class Detection:
@@ -56,16 +64,21 @@ class Detection:
         """Try the site's known layouts, and look at every column only if those fall short."""
         page = self.page
         describe = ColumnDescriber(self.context, [*self._declared, *self._embedded]).describe
-        known = []
-        for each in map(describe, find_columns(page, self._layouts) if self._layouts else ()):
-            # A last page may have only one card, and is no less of a listing for that.
-            known.append(replace(each, features={**each.features, "many": 1}))
+
+        def of_any_length(column: Column) -> ColumnCandidate:
+            """A last page may have only one card, and is no less of a listing for that."""
+            each = describe(column)
+            return replace(each, features={**each.features, "many": 1})
+
+        known = list(map(of_any_length, find_columns(page, self._layouts) if self._layouts else ()))
         cards = [c for x in choose(page, known, self.models) if x.score > 0 for c in x.cards]
         covered = {index for card in cards for index in card.span}
-        missed = count_contacts(line.text for line in page.main if line.index not in covered)
-        if cards and max(missed.values(), default=0) < 2:
+        missed = (line.text for line in page.main if line.index not in covered)
+        if cards and max(count_contacts(missed).values(), default=0) < 2:
             return known
-        return known + [describe(column) for column in likeliest(page, find_columns(page))]
+        if _LATER_PAGE.search(page.url) and _shows_one_business(page):
+            return known + list(map(of_any_length, likeliest(page, find_columns(page, fewest=1))))
+        return known + list(map(describe, likeliest(page, find_columns(page))))
 
     @cached_property
     def listings(self) -> list[ColumnCandidate]:
@@ -77,8 +90,14 @@ class Detection:
         return [listing for listing in self.listings if probability(listing.score) > POSSIBLE]
 
     @cached_property
+    def adverts(self) -> list[Card]:
+        cards = sorted((card for x in self.chosen for card in x.cards), key=lambda x: x.start)
+        is_listing = self._declared or any(each.score > 0 for each in self.chosen)
+        return find_adverts(self.page, cards) if is_listing else []
+
+    @cached_property
     def entries(self) -> list[tuple[Record, Features]]:
-        return read_entries(self.context, self.chosen, self._declared, self._embedded)
+        return read_entries(self.context, self.chosen, self.adverts, self._declared, self._embedded)
 
     @cached_property
     def listed_lines(self) -> dict[int, float]:
@@ -105,10 +124,8 @@ class Detection:
         ]
         cards = {index for listing in others for card in listing.cards for index in card.span}
         listed = {index: self.listed_lines[index] for index in cards}
-        if sure := [card for x in others if x.score > 0 for card in x.cards]:
-            adverts = [
-                x for x in find_adverts(self.page, sure) if not heads(self.page, x.name.text)
-            ]
+        if any(each.score > 0 for each in others):
+            adverts = (card for card in self.adverts if not heads(self.page, card.name.text))
             listed |= {index: 1 for card in adverts for index in card.span}
         found = read_profiles(self.context, listed, listing)
         return [
@@ -140,7 +157,8 @@ class Detection:
             if len(each.cards) > 3
         )
         share = min(max(sizes, default=0) / max(len(self.page.main), 1), 1)
-        return company_features(self.context, *self._company, share)
+        lists = max((probability(each.score) for each in self.chosen), default=0)
+        return {**company_features(self.context, self._company[1], share), "lists others": lists}
 
     @cached_property
     def speaks_for_itself(self) -> float:

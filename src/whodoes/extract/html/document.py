@@ -14,6 +14,7 @@ from whodoes.extract.values.names import TITLE_DIVIDER, core
 
 MAX_REFRESH_DELAY = 10
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_HOME = re.compile(r"(?i)(?:[a-z]{2}(?:-[a-z]{2})?(?:/|$))?(?:(?:index|home|default)(?:\.\w+|/)?)?")
 _START = attrgetter("start")
 
 
@@ -75,7 +76,10 @@ class Document(ParsedHtml):
 
     @cached_property
     def path(self) -> str:
-        return unquote(self.address.split("/", 3)[3]) if self.address else ""
+        """Empty for a home page. A saved page may lack its address, and still state it."""
+        urls = self.address, self.related("canonical"), self.resolve(self.first_meta("og:url"))
+        paths = (unquote(url.split("/", 3)[3]) for url in urls if url)
+        return next((path for path in paths if not _HOME.fullmatch(path)), "")
 
     @cached_property
     def topics(self) -> Topics:

@@ -25,6 +25,7 @@ _NAMES = re.compile(
     r"(?:[-_]*(?:wrap|wrapper|container|area|bar|top|bottom|widgets|banner|menu|list))?(?: |$)",
     re.IGNORECASE,
 )
+_IN_CONTENT = re.compile(">(?:article|main)>")
 CONTAINERS = ("div", "ul", "ol", "section", "table", "td", "p", "nav", "header", "footer", "aside")
 
 
@@ -36,7 +37,9 @@ def mark_zones(layout: Layout) -> None:
     for box, zone in sorted(marked, key=lambda pair: pair[0].start - pair[0].end):
         lines = layout.lines[box.start : box.end]
         is_single = copies[box.path, box.classes, box.get("id"), zone] == 1
-        if zone in ("header", "footer") and ">article>" in box.path:
+        if (zone == "footer" and ">article>" in box.path) or (
+            zone == "header" and _IN_CONTENT.search(box.path)
+        ):
             is_single = False
         # A wrapper may be named for what it has beside it, and a tag may be left open.
         is_wrapper = len(lines) > max(30, 0.8 * len(layout.lines))

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from phonenumbers import country_code_for_region
+
 from whodoes.extract.lexicon import words
 from whodoes.extract.models import Features, Models
 from whodoes.extract.site.evidence import ContactMention, PageEvidence
@@ -108,14 +110,14 @@ def contact_candidates(pages: Sequence[PageEvidence], owner: str) -> dict[str, l
                 **{clue: all(clue in each for each in clues) for clue in _AGAINST},
                 "on most pages": len(shown) / len(pages) if pages[1:] else 0.5,
                 "on several pages": len(shown) > 1,
+                "on few of many pages": 5 * len(shown) < len(pages)
+                and not any("on a contact page" in each for each in clues),
                 "on the first page": 0 in shown,
                 "one of many": min((len(contacts) - 1) / 10, 1),
                 "the only one": len(contacts) == 1,
                 "the first": contact is contacts[0],
                 **(_of_address(contact, found["phone"]) if kind == "address" else {}),
                 **(_of_email(contact, contacts, owner, site) if kind == "email" else {}),
-                "no valid number": kind in ("phone", "fax") and not contact.value[1:].isdigit(),
-                "with an address": kind != "address" and any(m.address for m in contact.mentions),
             }
     return found
 
@@ -178,9 +180,17 @@ def _of_address(contact: Contact, phones: Sequence[Contact]) -> Features:
         "numbered": any(map(str.isdigit, address.text)),
         "reads as a sentence": "prose" in cues or bool(cues & {"we", "offer"}),
         "too long": len(words(address.text)) > 25,
-        "usual spelling": len(contact.pages) > 1,
+        "nothing to place it": not ("street" in cues or address.postcode or address.locality),
+        "abroad": _is_abroad(address, phones),
         "with a phone": _has_a_phone(contact, phones),
     }
+
+
+def _is_abroad(address: Address, phones: Sequence[Contact]) -> bool:
+    """Whether an address is in another country than the site's commonest phone."""
+    phone = max(phones, key=lambda each: len(each.pages)).value if phones else ""
+    code = country_code_for_region(address.country) if address.country else 0
+    return bool(code) and phone.startswith("+") and not phone.startswith(f"+{code}")
 
 
 def _has_a_phone(contact: Contact, phones: Sequence[Contact]) -> bool:
@@ -195,7 +205,8 @@ def _is_an_office(contact: Contact, phones: Sequence[Contact]) -> bool:
     """Whether a second address is one of the owner's, and not that of a project or a client."""
     has = contact.features
     is_whole = has["street"] and (has["postcode"] or has["town"])
-    is_offered = has["on a contact page"] or has["in the frame"] or has["declared"]
+    is_offered = has["on a contact page"] or has["declared"]
+    is_offered = is_offered or (has["in the frame"] and not has["on few of many pages"])
     is_others = any(has[clue] for clue in _AGAINST if clue not in _OF_STAFF)
     return bool(is_whole and not is_others and (is_offered or _has_a_phone(contact, phones)))
 

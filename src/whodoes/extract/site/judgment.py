@@ -11,7 +11,7 @@ from whodoes.extract.models import POSSIBLE, Features, Models, log_odds, probabi
 from whodoes.extract.site.contacts import OfficeContacts, find_offices
 from whodoes.extract.site.evidence import TRAITS, ListedEntry, PageEvidence
 from whodoes.extract.site.memory import SiteMemory
-from whodoes.extract.site.owner import Owner, choose_owner, is_another
+from whodoes.extract.site.owner import Owner, choose_owner, is_another, mentions
 from whodoes.model import LIKELY, Office, Record
 from whodoes.providers.contacts import distinct_phones
 from whodoes.urls import origin_of
@@ -43,7 +43,6 @@ class Revision:
     def features(self, entry: ListedEntry) -> Features:
         features = {f"{entry.kind} on {name}": value for name, value in self.site.items()}
         features["a single page"] = 1 - self.known
-        features["sure by its page"] = self.known * min(max(log_odds(entry.probability), 0), 4) / 2
         return features | {"the site's own contact": entry.contact in self.usual}
 
     def __call__(self, entry: ListedEntry) -> float:
@@ -106,7 +105,11 @@ def judge_site(
     speaks = probability(models.company_site.score(company_site_features(pages)))
     site = _site_features(pages, speaks, owner)
     if memory and memory.company:
-        site, speaks = {"a company's site": 1}, max(speaks, REMEMBERED)
+        site = {"a company's site": 1}
+        # A parked domain or an error page neither names the company nor shows a phone or a street.
+        is_placed = any(each.kind != "email" for page in pages for each in page.contacts)
+        if is_placed or any(mentions(page, memory.company) for page in pages):
+            speaks = max(speaks, REMEMBERED)
         owner = owner if is_another(owner, memory.company) else Owner(memory.company, _OTHER_PAGES)
     if memory and memory.is_directory:
         site, speaks = {"a directory": 1}, speaks if memory.company else 0

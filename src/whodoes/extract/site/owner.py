@@ -55,7 +55,11 @@ def mentions(page: PageEvidence, name: str) -> bool:
 
 def owner_candidates(pages: Sequence[Sequence[NameMention]], models: Models) -> dict[str, Features]:
     """Return each name in its best spelling, with its features."""
-    domains = {m.text for mentions in pages for m in mentions if m.source == DOMAIN}
+    hosts = Counter(m.text for mentions in pages for m in mentions if m.source == DOMAIN)
+    # A directory's pages show the mail of many businesses, and a company's that of one or two.
+    domains = {
+        x: max(count / len(pages), min(4 / len(hosts), 1) ** 2) for x, count in hosts.items()
+    }
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     shown: dict[str, Counter[str]] = defaultdict(Counter)  # on how many pages, by source
     for mentions in pages:
@@ -66,21 +70,35 @@ def owner_candidates(pages: Sequence[Sequence[NameMention]], models: Models) -> 
             shown[key][source] += 1
     keys = sorted(shown, key=lambda key: (-shown[key].total(), key))[:_MAX_CANDIDATES]
     found: dict[str, Features] = {}
+    first = {(_key(m.text), m.source) for mentions in pages[:1] for m in mentions}
+    on_the_first = {key for key, _ in first}
+    several = min((len(pages) - 1) / 4, 1)
     for key in keys:
         name = _best_spelling(spellings[key])
+        likeness = max((_likeness(name, key, x) * share for x, share in domains.items()), default=0)
         cues = frozenset().union(*map(cues_of, spellings[key]))
         own = shown[key].keys()
         longer = [other for other in keys if key in other and other != key]
         shorter = [other for other in keys if other in key and other != key and len(other) > 3]
+        is_rare = 4 * max(shown[key].values()) <= len(pages) and key not in on_the_first
+        sources = {
+            source: (key, source) in first or min(3 * shown[key][source] / len(pages), 1)
+            for source in SOURCES
+        }
         found[name] = {
-            **{source: shown[key][source] > 0 for source in SOURCES},
-            "sources": min(len(own), 5) / 2,
+            **sources,
+            "sources": min(sum(sources.values()), 5) / 2,
             "on most pages": max(shown[key].values()) / len(pages),
+            "in the titles of many pages": several * shown[key]["title"] / len(pages),
+            "on few of many pages": 2 * several * is_rare,
+            "only in the text": own == {"text"} and not likeness,
+            "the domain itself": domains.get(key, 0),
             "in most titles": shown[key]["title"] / len(pages),
-            "in longer names": len({s for other in longer for s in shown[other]} - own) / 2,
             "holds shorter names": len({s for other in shorter for s in shown[other]} - own) / 2,
-            "start of a repeated name": any(len(shown[other]) > 1 for other in longer),
-            "like the domain": max((_likeness(name, key, x) for x in domains), default=0) * 2,
+            "start of a repeated name": any(
+                shown[x].total() - (shown[x]["text"] == shown[x]["title"] == 1) > 1 for x in longer
+            ),
+            "like the domain": likeness * 2,
             "like a name": models.name.probability(name) * 2,
             "legal form": "legal" in cues,
             "trade word": "trade" in cues,

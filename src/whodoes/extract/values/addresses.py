@@ -12,6 +12,7 @@ from whodoes.extract.values.cues import LOCATED, PLACED, WEB, cues_of
 from whodoes.extract.values.emails import EMAIL
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
+from whodoes.extract.values.names import alike
 from whodoes.extract.values.phones import find_numbers
 
 _MAX_PARTS = 8
@@ -22,11 +23,14 @@ _DANGLING = re.compile(
     r"(?: us)?(?: on| at)?[.: ]*$| [–-] \w+: ?$",
     re.IGNORECASE,
 )
-_NO_ADDRESS = re.compile(r"[<>={}\\]|^©\D*\d{4}\D*$|^[^,]*:$")
+_NO_ADDRESS = re.compile(
+    r"(?i)[<>={}\\]|^\D*?(?:©|copyright)\D*\d{4}(?: ?[–-] ?\d{4})?\D*$|^[^,]*:$"
+)
 _COPYRIGHT = re.compile(r"(?i)^(?:©|\(c\)|copyright\b).{0,100}?\. (?=\d)")
-_ICON = re.compile(r"^[^\w\s(#〒\"'«“„]+\s*")
+_ICON_OR_REMARK = re.compile(r"^[^\w\s(#〒\"'«“„]+\s*|^\([^()\d]{1,40}\), ")
 _PLACED_AT = re.compile(r" (?:at|in|au|à|en|em|in der) (?=[A-Z\d])")
 _LEADING_NAME = re.compile(r"[^\d,]{3,60}(?:, (?:Inc|LLC|Ltd)\.?)?, ")
+_BEFORE_THE_PLACE = re.compile(r"[^\d,]{3,60}(?:, | (?=\d+ \w))")
 _INSIDE_A_BUILDING = re.compile(r"(?i)\b(?:level|floor|unit|building|sector)\b")
 _BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
 _DISTANCE = re.compile(r"\(?[\d.,]+ ?(?:k?m|mi|miles?)(?: away)?\)?")
@@ -71,13 +75,37 @@ def find_addresses(entries: Sequence[FieldLine]) -> Iterator[FoundAddress]:
         end, last = at + 1, min(len(entries), start + _MAX_PARTS)
         while end < last and _belongs_after(entries[start:end], entries[end : end + 3]):
             end += 1
-        parts = entries[start:end]
+        parts = _without_headings(entries[start:end])
         if text := joined(parts):
             strength = sum(_STRENGTHS.get(cue, 0) for cue in _cues(parts))
             strength -= 0.2 * all(part.line.link for part in parts)  # "Route 66" may be a button
             floor = 1.0 if _is_called_an_address(parts, text) else 0.3
             strength = min(strength, 0.5) if _is_doubtful(parts, text) else strength
             yield FoundAddress(text, parts, min(max(strength + 0.3 * (len(parts) > 1), floor), 2))
+
+
+def _without_headings(parts: Sequence[FieldLine]) -> Sequence[FieldLine]:
+    """One class name may cover an office's title and buttons, as well as its address."""
+    street = next((at for at, part in enumerate(parts) if "street" in part.cues), 0)
+    for at in reversed(range(street)):
+        part = parts[at]
+        is_named = places.may_be_premises(part.text) or any(map(str.isdigit, part.text))
+        if part.line.block.tag in HEADINGS or not (is_named or part.cues & PLACED):
+            return parts[at + 1 :] if "postcode" in _cues(parts[street:]) else parts
+    return parts
+
+
+def without_name(text: str, name: str) -> str:
+    """Return an address without the name of its business before it."""
+    head = _BEFORE_THE_PLACE.match(text)
+    rest = text[head.end() :] if head else ""
+    is_named = (
+        head
+        and "," in rest
+        and alike(head[0], name)
+        and not places.may_be_street(text.partition(",")[0])
+    )
+    return rest if is_named else text
 
 
 def _is_called_an_address(parts: Sequence[FieldLine], text: str) -> bool:
@@ -240,6 +268,8 @@ def _belongs_after(parts: Sequence[FieldLine], ahead: Sequence[FieldLine]) -> bo
     if entry.cues & LOCATED:
         is_another = "postcode" in cues and ("postcode" in entry.cues or "street" in cues)
         is_another = is_another or (cues & PLACED == {"place"} and entry.cues >= LOCATED)
+        is_ended = "street" in cues and "," in last.text and places.is_place(last.text)
+        is_another = is_another or (is_ended and "street" in entry.cues)
         return not is_another and "hours" not in entry.cues
     is_whole = cues >= LOCATED and not last.text[-1].isdigit()
     if entry.label in ("address", "place") and not is_whole:
@@ -296,7 +326,7 @@ def _without_prose(text: str) -> str:
     """Return the address in a text that introduces it, or that goes on as a sentence."""
     if _NO_ADDRESS.search(text):
         return ""
-    text = _ICON.sub("", _COPYRIGHT.sub("", text))
+    text = _ICON_OR_REMARK.sub("", _COPYRIGHT.sub("", text))
     head, _, tail = text.partition(": ")
     if tail and not any(map(str.isdigit, head)) and cues_of(tail) & LOCATED:
         text = tail

@@ -19,7 +19,7 @@ from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.phones import find_numbers, phones_of
-from whodoes.extract.values.places import parse_address
+from whodoes.extract.values.places import CITIES, parse_address
 from whodoes.model import Address
 from whodoes.providers.contacts import distinct_phones, share_a_phone
 
@@ -85,8 +85,10 @@ def _in_attributes(boxes: Sequence[Box]) -> str:
 
 
 def regions_near(address: Address | None, regions: Sequence[str]) -> Sequence[str]:
-    """Put a business's own country before those of the page."""
+    """Put a business's own country before those of the page. Failing both, go by a large city."""
     country = address.country if address else None
+    if address and not (country or regions):
+        return sorted(CITIES.exactly(address.locality or ""))
     return list(dict.fromkeys([country, *regions])) if country else regions
 
 

@@ -20,7 +20,10 @@ _CURRENCY = r"[$€£¥₹₽₩₺₫฿]|\b(?:USD|EUR|GBP|AUD|CHF|Rs|kr|zł|K�
 _FIGURES = {
     "price": re.compile(rf"(?:{_CURRENCY})\.? ?\d|\d ?(?:{_CURRENCY}|[円元원])"),
     "hours": re.compile(r"\b\d\d?(?::\d\d|h\d\d|(?:\.\d\d)? ?(?:[ap]\.?m\b|[AP]\.?M\b|Uhr))"),
-    "date": re.compile(r"\b\d\d?[./-]\d\d?[./-](?:20|19)\d\d\b|\b20\d\d[./年-]\d\d?[./月-]\d"),
+    "date": re.compile(
+        r"\b\d\d?[./-]\d\d?[./-](?:20|19)\d\d\b|\b20\d\d[./年-]\d\d?[./月-]\d"
+        r"|(?<![\d.])[0-3]\d\.[0-3]\d\.\d\d$"
+    ),
     # A booth, a licence or a measure.
     "code": re.compile(
         r"^[A-Z]{0,4}[ .#-]?\d[\d./-]+[A-Z]?$|^\d[.,]\d\b|\d ?(?:kg|[mck]m|ml|miles?|GB|pcs)\b"
@@ -34,9 +37,7 @@ LOCATED = frozenset({"street", "postcode"})
 PLACED = LOCATED | {"road", "place"}
 
 # These words say what a short line is. In a sentence they say nothing.
-_OF_SHORT_LINES = frozenset(
-    {"hours", "rating", "goods", "property", "job", "role", "post", "event"}
-)
+_OF_SHORT_LINES = frozenset({"hours", "rating", "goods", "property", "job", "role", "post"})
 _NEEDING_CONTEXT = frozenset({"street", "month", "generic", "premises", "paid", "headline"})
 _CONTACTS = frozenset({"phone", "street", "legal"})
 # Without a telling word, they take many digits, a number beside a divider, or another script.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from whodoes.extract.html.layout import Line
 from whodoes.extract.lexicon import LABELS, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
+from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.labels import Labels, label_and_value, split_label
 from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import may_be_premises
@@ -19,6 +20,7 @@ _LEADS_TO_A_NUMBER = re.compile(r"(?i)\b(?:on|at|us|fax|f|mob\w*|cell|free|no|au
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!]) (?=[^\Wa-z])")
 _MAX_ADDRESS = 120
 _NEXT_LABEL = re.compile(r"(?i)(?: [–/-]|[,;])? (?=(?:t[eé]l\w{0,7}|phone|ph|fax)\.? ?:)")
+_AFTER_A_POSTCODE = re.compile(r"(.{5,80}[\d,] \d{4,5}),? ([A-ZÀ-Ý].*)")
 _AFTER_A_TRADE = re.compile(r" [–—/-] | in |, ")
 
 
@@ -59,6 +61,13 @@ def _before_hours(text: str) -> int | None:
     return None
 
 
+def _is_a_trade(text: str) -> bool:
+    """Whether a text opens with a trade, and names no place."""
+    opening = " ".join(text.partition(",")[0].split()[:3])
+    is_placed = cues_of(text) & PLACED or may_be_premises(opening) or names_a_place(text)
+    return "trade" in cues_of(opening) and not is_placed
+
+
 def _fields_of(text: str) -> list[str]:
     """Part a line around an address, before a closing phone, and between a trade and its town."""
     cues = cues_of(text)
@@ -71,6 +80,8 @@ def _fields_of(text: str) -> list[str]:
         return [text[: at - 1], *_fields_of(text[at + 1 :])]
     if cues.isdisjoint(("phone", "trade")) or len(text) > 500:
         return [text]
+    if "phone" not in cues and (found := _AFTER_A_POSTCODE.match(text)) and _is_a_trade(found[2]):
+        return [found[1], found[2]]
     label = split_label(text)[0]
     if label in ("address", "place") and (found := _NEXT_LABEL.search(text)):
         return [text[: found.start()], text[found.end() :]]

@@ -11,7 +11,9 @@ from whodoes.providers.names import name_words, nearly_same_name
 
 MAX_NAME = 150
 _PICTOGRAM = re.compile("^[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f ]+")
-_RANK = re.compile(r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)|\d{1,3} [–-] |[•·*►▪–.):-] )")
+_RANK = re.compile(
+    r"^(?:#\d{1,3}[.:]? ?|\d{1,4} ?[.)、:] ?(?=\D)(?![a-z]{2,4}$)|\d{1,3} [–-] |[•·*►▪–.):-] )"
+)
 _TRAILER = re.compile(
     r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|(?:[\s:,;|–—›→-]| »|\.{4,}+)+)$", re.IGNORECASE
 )
@@ -88,7 +90,7 @@ def is_personal(name: str) -> bool:
 
 def is_a_kind(name: str) -> bool:
     """Whether a name has no word of its own, as "Freight Services" has none."""
-    return all(TEXT.of_word(word) & {"trade", "generic"} for word in words(name))
+    return all(TEXT.of_word(word) & {"trade", "generic", "directory"} for word in words(name))
 
 
 def is_a_headline(name: str) -> bool:

@@ -159,7 +159,7 @@ def _valid(written: str, regions: tuple[str, ...]) -> str | None:
     if re.search("[A-Z]{3}", written):
         written = phonenumbers.convert_alpha_characters_in_number(written)
     guesses = [(written, region) for region in regions or ["ZZ"]]  # ZZ is no country
-    if _NORTH_AMERICAN.fullmatch(written):
+    if _NORTH_AMERICAN.fullmatch(written) or (not regions and re.fullmatch(r"1\d{10}", written)):
         guesses.append((written, "US"))
     if abroad := re.match(r"00(?=[1-9])|\((?=[1-9]\d\d?\) .{10})", written):
         guesses.append((f"+{written[abroad.end() :].replace(') ', ' ', 1)}", "ZZ"))

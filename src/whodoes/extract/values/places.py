@@ -10,7 +10,7 @@ from whodoes.model import Address
 _LISTS = word_lists("places")
 COUNTRIES = Lexicon(_LISTS["countries"])
 _REGIONS = Lexicon(_LISTS["regions"])
-_CITIES = Lexicon({"city": _LISTS["cities"]})
+CITIES = Lexicon(_LISTS["cities"])
 STATES = {
     state: country
     for country, states in _LISTS["abbreviations"].items()
@@ -70,6 +70,8 @@ _SENTENCE_WORD = re.compile(
     r"|[Ww]ir|[Uu]nsere?|ist|sind|wurde|sich|seit|[Nn]ous|[Nn]otre|vous|située?|accueille"
     r"|[Ee]stamos|[Nn]uestr[ao]|[Ss]iamo|[Ww]ij|[Oo]nze)(?= )"
 )
+_DOUBLED = re.compile(r"^([^,]{8,60}), .{1,100}?, (?=\1, [^,]+, )")
+_LOWER_STATE = re.compile(r",? ([A-Z][a-z])\.?,? (\d{5})$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SEPARATORS = re.compile(r" ?[,،|·•] ?| [–-] ")
 
@@ -167,7 +169,7 @@ def is_place(text: str) -> bool:
         return bool(_ASIAN_TOWN.match(last))
     if not is_capitalised(text) or is_sentence(text):
         return False
-    if COUNTRIES.exactly(last) or _CITIES.exactly(last) or _DISTRICT.fullmatch(last):
+    if COUNTRIES.exactly(last) or CITIES.exactly(last) or _DISTRICT.fullmatch(last):
         return True
     region = region_at_end(last)
     if region is not None and region[0] == last:
@@ -175,7 +177,7 @@ def is_place(text: str) -> bool:
     is_coded = (
         region is not None and len(region[0]) < 4 and not last.isupper()
     ) or _PROVINCE.fullmatch(text)
-    return bool(is_coded or _CITIES.exactly(parts[0])) and not TEXT(text) & {"trade", "legal"}
+    return bool(is_coded or CITIES.exactly(parts[0])) and not TEXT(text) & {"trade", "legal"}
 
 
 def is_sentence(text: str) -> bool:
@@ -185,8 +187,10 @@ def is_sentence(text: str) -> bool:
 
 def parse_address(text: str) -> Address:
     """Tell apart the town, region, postcode and country, in any usual order."""
-    text = text.strip(" ,;|·•-–")
+    text = _DOUBLED.sub("", text.strip(" ,;|·•-–"))
     plain = _REMARK.sub("", ascii_digits(text)).removesuffix(".")
+    if (state := _LOWER_STATE.search(plain)) and state[1].upper() in STATES:
+        plain = f"{plain[: state.start()]}, {state[1].upper()} {state[2]}"
     parts = [part for part in _SEPARATORS.split(plain) if part]
     country = _pop_country(parts)
     before, after, postcode = parts, [], None

@@ -53,6 +53,7 @@ def page_regions(page: Document, given: str | None) -> tuple[str, ...]:
         # Publishing tools write "en-US" wherever they are used.
         country.upper() if locale.lower() not in ("en-us", "en_us") else None,
         _LANGUAGE_HOMES.get(language.lower()),
+        "CN" if "电话" in page.text or "手机" in page.text else None,
         _country_of_addresses(page.text),
     )
     return tuple(dict.fromkeys(r for r in regions if r and r in SUPPORTED_REGIONS))

@@ -10,6 +10,8 @@ from urllib.parse import unquote
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
+from whodoes.extract.lexicon import PAGE
+from whodoes.extract.values.labels import marked
 from whodoes.extract.values.names import echoes
 from whodoes.providers.contacts import domain_named_after
 from whodoes.providers.names import name_words
@@ -30,6 +32,7 @@ _TARGET = re.compile(
     re.IGNORECASE,
 )
 _TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|gclid|fbclid)=[^&]*&?")
+_PROFILE_PATH = re.compile(r"\b(?:profiles?|listing|fiche|ficha|eintrag)\b", re.IGNORECASE)
 _MAX_REDIRECTS = 3
 
 
@@ -65,6 +68,18 @@ def unwrapped(url: str, site: str) -> str:
             break
         url = target
     return _TRACKING.sub("", url).rstrip("?&") if _TRACKING.search(url) else url
+
+
+def folder_of(url: str) -> str:
+    return url.split("/", 3)[3].partition("?")[0].rstrip("/").rpartition("/")[0]
+
+
+@lru_cache(maxsize=2_000)
+def is_filed(url: str) -> bool:
+    """Whether a URL is in a folder of businesses, such as /members/."""
+    folder = folder_of(url)
+    is_named = "business" in marked(folder) or "businesses" in PAGE(folder)
+    return is_named or bool(_PROFILE_PATH.search(folder))
 
 
 def is_named_after(name: str, site: str) -> bool:

@@ -6,11 +6,11 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.columns import Name
-from whodoes.extract.html.listing.name_features import folder_of
 from whodoes.extract.lexicon import TEXT, words
 from whodoes.extract.values.cues import PLACED, cues_of
 from whodoes.extract.values.labels import class_words
 from whodoes.extract.values.names import may_be_name, tidy
+from whodoes.extract.values.websites import folder_of
 
 MAX_ADVERTS = 10
 _MAX_LINES = 20

@@ -8,7 +8,7 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.name_features import is_a_count, names_a_firm
-from whodoes.extract.lexicon import LABELS, NOTHING, PAGE, TEXT, Topics
+from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place, names_a_place
 from whodoes.extract.values.names import echoes, is_a_kind, is_personal, may_be_name
@@ -20,6 +20,7 @@ from whodoes.urls import site_of
 _COMMA = re.compile("[,،]")
 _SINCE = re.compile(r"(?i)\b(?:since|founded|established|seit|gegründet|depuis|desde|sinds)\b")
 _ENDS_WITH_A_NUMBER = re.compile(r"[^:#] \d{8,11}$")
+_DATELINE = re.compile(r"(?:\d\d?[./ ]+\w{1,9}[./ ]+|\w{3,9}\.? \d\d?, )20\d\d ?[|:–—-]")
 _COUNT = re.compile(r"\(\d+\)$")
 _COMMON_NOUN = re.compile(
     r"[A-Z][a-z]+(?:[ ,&-]+[a-z]+)+|[A-Z][a-z]+(?:ers|ors|ists|ants|ians|ing)"
@@ -72,12 +73,14 @@ def card_features(
     lines, found, cues, hrefs, phones, addresses, sites = contents
     has_phones, has_addresses, has_sites = new
     emails = _having("email", found) or {href for href in hrefs if href.startswith("mailto:")}
-    has_place = not has_addresses and _has_place(context, card, contents)
+    labels = {context.labels.of(line, card.name.line) for line in lines[:12]}
+    has_place = not has_addresses and _has_place(contents, labels)
     is_found = has_phones or has_addresses or has_sites or has_place
     is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
     leading = [own, *(found[x.text] for x in lines[:3] if x.link or x.block.tag in HEADINGS)]
     is_person = not own & {"legal", "trade"} and _has_a_role(name, contents)
     is_dated = "date" in own or any(not _SINCE.search(text) for text in _having("date", found))
+    is_dated = is_dated or any(_DATELINE.match(text) for text in _having("prose", found))
     return {
         "phones": has_phones,
         "addresses": has_addresses,
@@ -85,12 +88,13 @@ def card_features(
         "websites": has_sites,
         "their own websites": has_sites and any(echoes(name, site) for site in sites),
         "rated or open": is_found and not phones and _is_rated_or_open(found, cues),
-        "say what they do": bool(cues & {"offer", "trade", "we"})
-        and not cues & {"date", "price", "rating", "post", "hours", "job"}
-        and _is_like_a_firm(name, own),
+        "reviewed": "review" in labels and "goods" not in cues,
+        "menus": len(lines) > 1 and not (sites or phones) and all(map(_is_a_menu_item, lines)),
+        "say what they do": "trade" in own
+        and bool(cues & {"offer", "trade", "we"})
+        and not cues & {"date", "price", "rating", "post", "hours", "job"},
         "emails": bool(emails),
         "the same phone": bool(phones) and not has_phones,
-        "say we": "we" in cues and not is_found and not _is_like_a_firm(name, own),
         "speak of the owner": not has_phones and context.names_the_owner(" ".join(found)),
         "the site's mail": any(page.site and f"@{page.site}" in email for email in emails),
         "descriptions": "prose" in cues,
@@ -98,11 +102,11 @@ def card_features(
         "prices": "price" in cues | own and not has_phones,
         "dates": is_dated and not has_phones,
         "goods": "goods" in cues,
+        "research": "research" in cues | own and not has_phones,
         "properties": {"property", "price"} <= cues | own and "rating" not in cues,
         "jobs": "job" in cues | own,
         "job titles": is_person or any("role" in c and "legal" not in c for c in leading),
         "posts": "post" in cues and "rating" not in cues and not has_phones,
-        "events": is_dated and bool(cues & {"event", "hours"}) and not has_phones,
         "out of reach": not (
             is_found or phones or addresses or emails or is_linked or card.name.line.link
         ),
@@ -110,19 +114,14 @@ def card_features(
         and (_is_counted(card, lines) or (not has_place and _is_a_category(card))),
         "bare links": not lines and not sites and card.name.line.link is not None,
         "echoed in links": is_linked,
-        "several in one": len(addresses) > 2 and len(_having("street", found)) > 2,
         "names another": "legal" not in own
         and any(names_a_firm(page, x, card) for x in lines[:12]),
         "holds other names": _holds_another(card, lines),
-        "links to several sites": len(sites) > 2,
-        "hold a headline": any(_is_a_headline(line) for line in lines[:8]),
     }
 
 
-def _is_a_headline(line: Line) -> bool:
-    """Whether a line is set as a title and reads as a sentence, as that of a post or a job does."""
-    is_title = line.block.tag in HEADINGS or (line.link is not None and not line.lead)
-    return is_title and len(line.text) < 200 and "prose" in cues_of(line.text)
+def _is_a_menu_item(line: Line) -> bool:
+    return line.link is not None and not line.lead and line.link.end - line.link.start == 1
 
 
 def _has_a_role(name: str, contents: Contents) -> bool:
@@ -133,19 +132,13 @@ def _has_a_role(name: str, contents: Contents) -> bool:
     return is_personal(name) or not is_personal(texts[0].partition(",")[0])
 
 
-def _has_place(context: PageContext, card: Card, contents: Contents) -> bool:
+def _has_place(contents: Contents, labels: set[str | None]) -> bool:
     lines, found = contents.lines, contents.found
     if contents.cues & {"place", "road"}:
         return True
-    labels = (context.labels.of(line, card.name.line) for line in lines[:12])
     if not contents.addresses and not {"address", "place"}.isdisjoint(labels):
         return True
     return any(_may_be_placed(line.text, found[line.text]) for line in lines[:8])
-
-
-def _is_like_a_firm(name: str, cues: Topics) -> bool:
-    is_short = name.count(" ") < 3 and not is_a_kind(name)
-    return is_short and (bool(cues & {"trade", "legal"}) or "business" in LABELS(name))
 
 
 def _is_rated_or_open(found: dict[str, Topics], cues: Topics) -> bool:

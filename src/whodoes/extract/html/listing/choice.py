@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.listing.cards import Card, cut
-from whodoes.extract.html.listing.column_features import ColumnCandidate
+from whodoes.extract.html.listing.column_features import REACH, ColumnCandidate
 from whodoes.extract.models import POSSIBLE, Models, probability
 
 
@@ -19,7 +19,8 @@ def choose(
     for candidate in sorted(candidates, key=lambda each: -models.column.score(each.features)):
         cards = candidate.cards
         is_apart = 2 * sum(taken.isdisjoint(card.span) for card in cards) > len(cards)
-        if candidate.column.is_long and is_apart:
+        is_possible = probability(models.listing.score(candidate.features)) > POSSIBLE
+        if candidate.column.is_long and is_apart and (is_possible or _has_contacts(candidate)):
             cards = cut(page, candidate.column.all_names())
         free = [card for card in cards if taken.isdisjoint(card.span)]
         alike = [card for card in free if best and _belongs(card, best)]
@@ -28,10 +29,10 @@ def choose(
         features = dict(candidate.features)
         if best and not is_apart:
             features = {**best.features, "left over": not all(_is_item_of(x, best) for x in free)}
-        elif best:  # a page has one subject, so more cards are less likely, unless they look alike
+        elif best:  # a page has one subject, so more cards are less likely
             features["a second listing"] = 1
-            features["set like the first"] = len(alike) / len(free)
-            features["a second listing of bare links"] = candidate.share("bare links")
+            features["a second listing of bare links"] = candidate.share("bare links", "menus")
+            features["barer than the first"] = max(best.share(*REACH) - candidate.share(*REACH), 0)
         features["tried before"] = sum(card.name.line.index in tried for card in free) / len(free)
         tried.update(card.name.line.index for card in free)
         chosen = replace(
@@ -39,10 +40,14 @@ def choose(
         )
         yield chosen
         # Cards that fail under their best column, such as branches, get no try under a worse one.
-        if probability(chosen.score) > POSSIBLE or chosen.share("phones", "addresses") >= 0.7:
+        if probability(chosen.score) > POSSIBLE or _has_contacts(chosen):
             taken.update(*(card.span for card in free))
         if not best and chosen.score > 0:
             best = chosen
+
+
+def _has_contacts(candidate: ColumnCandidate) -> bool:
+    return candidate.share("phones", "addresses") >= 0.7
 
 
 def _belongs(card: Card, listing: ColumnCandidate) -> bool:

@@ -11,12 +11,12 @@ from itertools import pairwise
 
 from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.document import Document
-from whodoes.extract.html.layout import HEADINGS, Line
+from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.html.listing.card_features import Contents, card_features, contents_of
 from whodoes.extract.html.listing.cards import Card, cut
 from whodoes.extract.html.listing.columns import Column, stable
 from whodoes.extract.html.listing.name_features import name_features
-from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE, Topics
+from whodoes.extract.lexicon import LISTINGS, OWN_PAGES, PAGE, Topics
 from whodoes.extract.models import Features
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.gazetteer import names_a_place
@@ -26,15 +26,16 @@ from whodoes.model import Record
 _BARE_PAGE = 70
 _SAMPLE = 12
 """How many of a column's cards are looked at."""
-_REACH = ("phones", "addresses", "places", "websites")
+REACH = ("phones", "addresses", "places", "websites")
 _AGAINST_CONTACTS = (
     *("towns", "departments", "the owner's name", "the site's mail", "other fields", "dates"),
     *("headed as staff", "headed as offices", "headed as clients or projects", "in the frame"),
     *("page of one business", "page of other things", "speak of the owner", "the same phone"),
-    *("phrases", "interleaved", "ragged"),
+    "phrases",
 )
 """With these, cards that have contacts of their own may still be staff, offices or projects."""
 _PAGED = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|strona|sida|side|страница) \d|results?\b")
+_PAGE_OF_A_SEARCH = re.compile(r"(?i)(?:search|such|recherche|busca|ricerca|zoek).*[?&]page=")
 _SOMEWHERE = re.compile(r"(?:\S+ ){1,4}(in|near|à|en|em|a|i|w|в) ([^\W\da-zа-я][^:|]{2,40})")
 
 
@@ -79,17 +80,18 @@ class ColumnDescriber:
             cards.pop()  # with no name after it, it has taken in the rest
         sample = cards[:: math.ceil(len(cards) / _SAMPLE)]
         contacts: set[str] = set()
-        contents, described = zip(*[self._of_card(card, contacts) for card in sample], strict=True)
         features: dict[str, float] = defaultdict(float)
-        for each in described:
-            for name, value in each.items():
+        for card in sample:
+            for name, value in self._of_card(card, contacts).items():
                 features[name] += value / len(sample)
         # Few names have one of the words that tell these, so a few go a long way.
-        for name in ("legal forms", "trade words", "news or advice"):
+        for name in ("legal forms", "trade words", "news or advice", "research"):
             features[name] = min(1, 2 * max(0, features[name] - 0.6 / len(sample)))
         distinct = len({card.name.text for card in cards})
         shapes = [_shape(card) for card in sample]
-        reach = max(features[name] for name in _REACH)
+        cells = {x.name.line.block.nth for x in cards if x.name.line.block.tag == "td"}
+        divided = [card for card in cards if card.name.rest]
+        reach = max(features[name] for name in REACH)
         features |= {
             "very many": min(1, max(math.log(distinct / 6, 5), 0)),
             "many": min(1, math.log(max(distinct - 1, 1), 9)),
@@ -103,14 +105,16 @@ class ColumnDescriber:
             "beside the content": sum(x.name.line.zone != "main" for x in sample) / len(sample),
             "regular": max(map(shapes.count, shapes)) / len(sample),
             "skips its like": _skipped(cards),
-            "ragged": _raggedness(contents),
-            "interleaved": _interleaving(cards[:_SAMPLE]),
+            "under several headers": len(cells) > 1 and bool(self._page.layout.tagged("th")),
+            "alphabetical": _sortedness([card.name.text for card in cards]),
+            "cut now and then": 0 < 3 * len(divided) < len(cards)
+            and not all(x.name.line.lead for x in divided),
         }
         features |= self._surroundings(cards[0])
         return ColumnCandidate(column, cards, {**features, **_combinations(features)})
 
-    def _of_card(self, card: Card, contacts: set[str]) -> tuple[list[Line], Features]:
-        """Return a card's lines and features. The site's own `contacts` stand on every card."""
+    def _of_card(self, card: Card, contacts: set[str]) -> Features:
+        """Return a card's features. The site's own `contacts` stand on every card."""
         context, name = self._context, card.name
         key = name.line, name.text, name.rest, card.root, card.start, card.end
         if (seen := self._seen.get(key)) is None:
@@ -123,27 +127,31 @@ class ColumnDescriber:
             found = name_features(context, card, self._declared)
             found |= card_features(context, card, contents, new)
             seen.features[new] = {name: value for name, value in found.items() if value}
-        return contents.lines, seen.features[new]
+        return seen.features[new]
 
     def _topics_over(self, card: Card) -> Topics:
-        """Return the topics of the heading, or the short line, that stands over a card."""
+        """Return the topics of the heading, and of the short lines, that stand over a card."""
         lines = self._page.lines
+        above = [x for x in lines[max(card.start - 2, 0) : card.start] if len(x.text) < 60]
+        above = [line for line in above if not line.link and line.zone == card.name.line.zone]
         at = bisect_left(self._headings, card.start)
         if at and card.start - self._headings[at - 1] < 8:
-            return PAGE(lines[self._headings[at - 1]].text[:200])
-        before = lines[max(card.start - 1, 0)]
-        return PAGE(before.text) if len(before.text) < 60 and not before.link else NOTHING
+            heading = lines[self._headings[at - 1]]
+            is_a_teaser = heading.link and heading.block.tag != "h1" and len(heading.text) > 30
+            above = [x for x in above if x.index < heading.index] + [heading] * (not is_a_teaser)
+        return PAGE(" | ".join(line.text[:200] for line in above))
 
     def _surroundings(self, first: Card) -> Features:
         page, near = self._page, self._topics_over(first)
-        topics = page.topics | near
+        # The "Top 10" of a news site is no listing.
+        topics = page.topics | (near - {"listing"} if "other" in page.topics else near)
         is_listing = bool(topics & LISTINGS)
         heading = near | page.topics_of(page.headline.text if page.headline else page.title)
+        is_of_other_things = "other" in heading or "legal" in page.topics_of(page.title)
         is_shown = bool(heading & {"showcase", "projects"})
         return {
             "headed as businesses": "businesses" in heading
             and not (is_shown or "contact" in topics),
-            "headed as members": "members" in topics,
             "headed as clients or projects": is_shown,
             "headed as staff": "team" in heading,
             "headed as offices": bool(heading & {"offices", "contact"}),
@@ -154,9 +162,10 @@ class ColumnDescriber:
             or "directory" in cues_of(page.title[:200]),
             "page of a list": is_listing,
             "page of results": not is_listing and self._is_of_results,
-            "page of other things": bool(heading & {"other", "legal"}) and not is_listing,
+            "page of other things": is_of_other_things and not is_listing,
             "page of one business": bool(topics & OWN_PAGES - {"services"}) and not is_listing,
-            "filed with other things": "other" in topics and not heading & {"other", "legal"},
+            "titled as other things": "other" in page.topics and not page.topics & LISTINGS,
+            "filed with other things": "other" in topics and not is_of_other_things,
             # With no menus and next to no other text, little evidence is all that there is.
             "a bare page": max(1 - len(page.lines) / _BARE_PAGE, 0),
             "in a directory": self._context.in_directory,
@@ -176,7 +185,7 @@ def _combinations(has: Features) -> Features:
     reached = most("phones", "their own websites")
     contacts = max(reached, has["addresses"])
     evident = max(contacts, most("legal forms", "say what they do"))
-    others = most("goods", "properties", "jobs", "job titles", "posts", "events")
+    others = most("goods", "properties", "jobs", "job titles", "posts")
     plain = contacts * (1 - max(others, most(*_AGAINST_CONTACTS)))
     results = has["page of results"] * max(evident, has["rated or open"])
     headed = has["headed as businesses"]
@@ -184,9 +193,15 @@ def _combinations(has: Features) -> Features:
     names = min(max(5 * (has["like names"] - 0.4), -1.5), 1.5) * (1 - has["a bare page"])
     return {
         "reached with nothing against": plain,
+        "contacts in the frame": has["in the frame"] * (reached + has["addresses"]),
+        "fills a page of businesses": has["fills the page"]
+        * has["page of businesses"]
+        * has["many"]
+        * (1 - most("bare links", "towns", "categories")),
         "a page of contacts": has["fills the page"] * plain,
         "a bare page of contacts": has["a bare page"] * plain,
-        "very many with contacts": has["very many"] * contacts,
+        "placed firms": most("addresses", "places") * most("legal forms", "trade words"),
+        "many in the frame": has["in the frame"] * has["many"],
         "names of businesses": names * min(has["many"] + 0.2, 1),
         "very many such names": has["very many"] * max(names, 0),
         "such names under such a heading": max(names + 0.5, 0)
@@ -199,13 +214,14 @@ def _combinations(has: Features) -> Features:
         "a bare page under such a heading": has["a bare page"] * headed,
         "results of businesses": results,
         "a bare page of results": has["a bare page"] * results,
-        "priced or dated businesses": headed
-        * most("prices", "dates", "properties", "events")
-        * max(reached, has["rated or open"]),
-        "other things": max(others, most("hold a headline", "news or advice")) * (1 - reached),
+        "other things": max(others, has["news or advice"]) * (1 - reached),
         "places as names": most("towns", "categories") * (1 - reached),
         "people with no trade": has["personal names"] * (1 - max(contacts, has["descriptions"])),
         "people with no contacts": has["personal names"] * (1 - contacts),
+        "beside other things": has["titled as other things"]
+        * max(1 - 2 * has["fills the page"], 0),
+        "fields of one card": min(4 * has["other fields"], 1) * (1 - has["many"]),
+        "staff": has["the site's mail"] * most("headed as staff", "job titles", "personal names"),
         "offices with contacts": most("towns", "departments", "the owner's name") * contacts,
     }
 
@@ -217,6 +233,8 @@ def _shape(card: Card) -> tuple[object, ...]:
 
 def _is_of_results(page: Document) -> bool:
     """Whether a page is one of several, or is headed as in "Roofers in Leeds"."""
+    if _PAGE_OF_A_SEARCH.search(page.path):
+        return "other" not in page.topics
     for title in (page.title[:200], page.headline.text[:200] if page.headline else ""):
         town = _SOMEWHERE.match(title)
         if _PAGED.search(title) or (town and (town[1] == "в" or names_a_place(town[2]))):
@@ -224,15 +242,10 @@ def _is_of_results(page: Document) -> bool:
     return False
 
 
-def _interleaving(cards: list[Card]) -> float:
-    """Return how often a bare name is set unlike the one before, as the fields of a card are."""
-    if len({card.name.look for card in cards}) > max(4, len(cards) / 2):
-        return 0  # a page builder gives each item a class of its own
-    clashes = sum(
-        len(one.span) == len(other.span) == 1 and one.name.look != other.name.look
-        for one, other in pairwise(cards)
-    )
-    return max(0, 1.5 * clashes / max(len(cards) - 1, 1) - 0.5)
+def _sortedness(names: Iterable[str]) -> float:
+    """Return how surely names are in alphabetical order. A list may start afresh in each part."""
+    steps = [one < other for one, other in pairwise(dict.fromkeys(map(core, names)))]
+    return max(0, (sum(steps) - 3 * steps.count(False)) / (len(steps) + 4))
 
 
 def _skipped(cards: list[Card]) -> float:
@@ -243,10 +256,3 @@ def _skipped(cards: list[Card]) -> float:
     gaps = [later - nth - 1 for nths in places.values() for nth, later in pairwise(nths)]
     is_regular = len(set(gaps)) < 2  # a card may take several rows
     return 0 if is_regular else min(3 * sum(gaps) / (len(cards) + sum(gaps)), 1)
-
-
-def _raggedness(contents: Iterable[list[Line]]) -> float:
-    """Return the share of cards that have no part in common with the next, beyond a few."""
-    parts = [{line.block.path for line in lines} for lines in contents if lines]
-    clashes = sum(4 * len(one & other) < len(one | other) for one, other in pairwise(parts))
-    return max(0, 1.5 * clashes / max(len(parts) - 1, 1) - 0.5)

@@ -12,12 +12,13 @@ from functools import cache, lru_cache
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Line
+from whodoes.extract.lexicon import TEXT
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import DIVIDER, MAX_NAME, may_be_name, tidy
 from whodoes.extract.values.places import may_be_premises
 
-MAX_COLUMNS = 30
+MAX_COLUMNS = 15
 """How many columns are weighed on one page."""
 
 _HEAD = 400
@@ -26,6 +27,7 @@ _ENDS_A_CARD = re.compile(r"\d[\d ().-]{7}|@|www\.|://")
 _TOWN_FIRST = re.compile(r"([^:|–—]{3,40}?)(?: [–—|-]|:) ([^:|–—]{3,60})")
 _OF_TOWNS = frozenset({"place", "legal", "trade"})
 _RUN_IN = re.compile(r"(?: ?[.…]{3,80} ?| (?:(?i:tel|phone|ph)[.:]* )?)(?=[+(]?\d)")
+_AFTER_A_BRACKET = re.compile(r" \([^()]{1,30}\) (\S+)")
 _TELLING = PLACED | {"phone", "email", "web", "price", "date"}
 # Classes that tell one copy of a block from another, rather than its parts from each other.
 _VARYING = re.compile(r"\d{3}|[-_]\d\d$|^(?:odd|even|first|last|active|featured)$")
@@ -74,8 +76,8 @@ class Column:
         return [name for line in self.lines if (name := self.read(line))]
 
 
-def find_columns(page: Document, only: Collection[str] = ()) -> list[Column]:
-    """Return the distinct columns of two names or more; or those at the places in `only`."""
+def find_columns(page: Document, only: Collection[str] = (), fewest: int = 2) -> list[Column]:
+    """Return the distinct columns of `fewest` names or more; or those at the places in `only`."""
     groups = _groups(page, {place.split("|")[1] for place in only})
     if only:
         places = {place.partition("|")[2] for place in only}
@@ -84,7 +86,7 @@ def find_columns(page: Document, only: Collection[str] = ()) -> list[Column]:
         return []
     columns: dict[tuple[object, ...], Column] = {}
     readers = {"whole": cache(_whole), "lead": cache(_lead)}  # a line stands in several places
-    fewest = 1 if only else 2
+    fewest = 1 if only else fewest
     for place, lines in groups.items():
         for part, read in readers.items() if len(lines) >= fewest else ():
             if (only and f"{part}|{place}" not in only) or (key := (part, *lines)) in columns:
@@ -199,6 +201,12 @@ def _before_contacts(text: str) -> str:
     return head if cues_of(head).isdisjoint(PLACED) and not may_be_premises(head) else text
 
 
+def _goes_on(rest: str) -> bool:
+    """Whether a bracket stands inside a name, as in "Acme (Leeds) Ltd"."""
+    found = _AFTER_A_BRACKET.match(rest)
+    return found is not None and "legal" in TEXT(found[1])
+
+
 def _lead(line: Line) -> Name | None:
     """Read a line such as "Acme: pumps and valves", "Leeds - Acme", or a name in bold with more."""
     text, lead = line.text, line.lead
@@ -207,8 +215,9 @@ def _lead(line: Line) -> Name | None:
         if may_be_name(name) and cues_of(name).isdisjoint(PLACED):
             return Name(name, line, found[1])
     if not lead or not tidy(lead[:MAX_NAME]) or text[len(lead) : len(lead) + 1].isalpha():
-        divider = DIVIDER.search(text, 3, MAX_NAME)
-        lead = _before_contacts(text[: divider.start()] if divider else text)
+        cuts = (x.start() for x in DIVIDER.finditer(text, 3, MAX_NAME))
+        end = next((at for at in cuts if not _goes_on(text[at:])), len(text))
+        lead = _before_contacts(text[:end])
     name = tidy(lead) if len(lead) <= MAX_NAME else ""
     if not may_be_name(name):
         return None

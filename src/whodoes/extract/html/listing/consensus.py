@@ -1,5 +1,6 @@
 """What the cards of a listing have in common, which helps to read each of them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
@@ -7,11 +8,14 @@ from itertools import chain
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.html.listing.card_features import is_a_category_link
+from whodoes.extract.html.listing.cards import Card
+from whodoes.extract.html.listing.columns import Name
 from whodoes.extract.html.listing.place_columns import label_places
 from whodoes.extract.lexicon import words
 from whodoes.extract.values.contacts import numbers_in
 from whodoes.extract.values.entries import FieldLine
 
+_CAPITALS = re.compile(r"[^a-zà-ÿά-ώа-я(]{4,}[^a-zà-ÿά-ώа-я( &,-](?= (?:[^\W\d]{3}|\())")
 _LABEL_TAGS = HEADINGS | {"dt", "th", "label", "b", "strong", "summary"}
 
 
@@ -23,9 +27,20 @@ def share_labels(page: Document, contents: list[list[FieldLine]], regions: Seque
         if entry.label is None and "phone" in entry.cues and not any(map(str.isalpha, entry.text)):
             columns[entry.line.box.path, entry.line.box.classes].append(entry)
     for column in columns.values():
-        valid = sum(bool(numbers_in([entry], (), regions)[0]) for entry in column)
-        for entry in column if 3 * valid >= 2 * len(column) else ():
+        valid = [bool(numbers_in([entry], (), regions)[0]) for entry in column[:60]]
+        for entry in column if 3 * sum(valid) >= 2 * len(valid) else ():
             entry.label = "phone"
+
+
+def cut_after_capitals(cards: list[Card]) -> None:
+    """Where many names are in capitals and run on in lower case, only the capitals count."""
+    starts = [None if x.name.text.isupper() else _CAPITALS.match(x.name.text) for x in cards]
+    if sum(map(bool, starts)) < max(5, len(cards) / 3):
+        return
+    for card, start in zip(cards, starts, strict=True):
+        if start and f"{card.name.text}," not in card.name.line.text:
+            rest = ", ".join(filter(None, (card.name.text[start.end() + 1 :], card.name.rest)))
+            card.name = Name(start[0], card.name.line, rest)
 
 
 def boilerplate(page: Document, contents: list[list[FieldLine]]) -> set[str]:

@@ -5,25 +5,32 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean as mean
+from statistics import median
 
 from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.document import Document
-from whodoes.extract.html.listing.adverts import find_adverts
+from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.column_features import ColumnCandidate
+from whodoes.extract.html.listing.consensus import cut_after_capitals
 from whodoes.extract.html.listing.fields import read_cards
 from whodoes.extract.html.notices import context_of
 from whodoes.extract.html.records import PageRecords
-from whodoes.extract.lexicon import LISTINGS, OWN_PAGES, PAGE
+from whodoes.extract.lexicon import LABELS, LISTINGS, OWN_PAGES, PAGE, TEXT
 from whodoes.extract.models import Features, log_odds, probability
-from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place
-from whodoes.extract.values.names import core, echoes, is_a_kind
+from whodoes.extract.values.names import core, is_a_kind
 from whodoes.model import Record
+
+_NOT_NAMES = LOCATED | {"hours", "price", "date", "prose", "property", "job"}
+_SURE = 3
+"""However sure a listing is, a heading or a button may stand among its entries."""
 
 
 def read_entries(
     context: PageContext,
     chosen: Sequence[ColumnCandidate],
+    adverts: Sequence[Card],
     declared: Sequence[Record],
     embedded: Sequence[Record],
 ) -> list[tuple[Record, Features]]:
@@ -33,13 +40,14 @@ def read_entries(
     cards = [card for each in chosen for card in each.cards]
     best = max(scores.values(), default=-math.inf)
     expects_cards = bool(page.topics & LISTINGS) and not any(heads(page, r.name) for r in declared)
-    if best > 0 or (declared and expects_cards):
-        cards += find_adverts(page, sorted(cards, key=lambda card: card.start))
+    cut_after_capitals(cards)
+    cards += adverts if best > 0 or expects_cards else ()
     cards = [card for card in cards if not page.is_own_name(card.name.text)]
     cards.sort(key=lambda card: card.start)
     groups: dict[object, list[str]] = defaultdict(list)
     for card in cards:
         groups[card.root and card.root.parent].append(card.name.text)
+    odd = _odd_names(cards)
     likeness: dict[str, float] = {}  # a list of links may follow the businesses, in the same markup
     for names in (names for names in groups.values() if len(names) > 2):
         likeness |= dict.fromkeys(names, mean(map(context.models.name.probability, names)))
@@ -65,7 +73,26 @@ def read_entries(
         )
         for r in found
     ]
-    return list(zip(found, _features(context, found, from_cards, likeness), strict=True))
+    return list(zip(found, _features(context, found, from_cards, likeness, odd), strict=True))
+
+
+def _odd_names(cards: Sequence[Card]) -> dict[str, Features]:
+    """Return how each name differs from most of the others, as a heading among them does."""
+    ranked = [
+        card.name.line.text[0].isdigit() and not card.name.text[0].isdigit() for card in cards
+    ]
+    linked = [card.name.line.link is not None for card in cards]
+    filled = [len(card.span) > 1 or bool(card.name.rest) for card in cards]
+    traits = {
+        "lacks the others' rank": ranked,
+        "lacks the others' link": linked,
+        "lacks the others' body": filled,
+    }
+    is_usual = {name: mean(values or [0]) > 2 / 3 for name, values in traits.items()}
+    return {
+        card.name.text: {name: is_usual[name] and not values[at] for name, values in traits.items()}
+        for at, card in reversed(list(enumerate(cards)))
+    }
 
 
 def heads(page: Document, name: str) -> bool:
@@ -75,12 +102,17 @@ def heads(page: Document, name: str) -> bool:
 
 
 def _features(
-    context: PageContext, records: Sequence[Record], from_cards: int, likeness: Mapping[str, float]
+    context: PageContext,
+    records: Sequence[Record],
+    from_cards: int,
+    likeness: Mapping[str, float],
+    odd: Mapping[str, Features],
 ) -> Iterator[Features]:
     topics, name_model = context.page.topics, context.models.name
     reached = sum(map(_can_be_reached, records)) / max(len(records), 1)
     usual = mean(likeness.values() or [0])
-    length = mean([len(record.name) for record in records] or [0])
+    chances = [name_model.probability(record.name) for record in records]
+    typical = median(chances or [0])
     of_data = {
         "in the page's data": 1,
         "data with contacts": reached,
@@ -90,20 +122,30 @@ def _features(
     }
     for at, record in enumerate(records):
         name, cues = record.name, cues_of(record.name)
-        links = (record.website, record.profile_url, *record.emails)
         yield {
-            **({"its listing": log_odds(record.probability)} if at < from_cards else of_data),
-            "like a name": log_odds(name_model.probability(name)) / 4,
+            **(
+                {"its listing": min(log_odds(record.probability), _SURE)}
+                if at < from_cards
+                else of_data
+            ),
+            **odd.get(name, {}),
+            "less like a name than the others": max(log_odds(typical) - log_odds(chances[at]), 0)
+            / 3
+            * (not record.phones),
+            "a question or a button": name[-1] in "?？" or "verb" in TEXT(name.partition(" ")[0]),
+            "a heading of businesses": "businesses" in PAGE(name)
+            and not record.phones
+            and "legal" not in cues,
+            "the page's title": len(name) > 12 and heads(context.page, name),
             "in a group of unlikely names": 3 * max(usual - likeness.get(name, usual), 0),
-            "longer than the others": min(max(len(name) / length - 1.5, 0), 2),
             "phone": bool(record.phones),
             "address": bool(record.address),
-            "echoed in its links": any(link and echoes(name, link) for link in links),
             "lacks the others' contacts": reached * (not _can_be_reached(record)),
             "the owner's name": context.names_the_owner(name),
             "a kind or a town": is_a_kind(name) or is_a_place(name),
             "a page's subject": bool(PAGE.exactly(name)),
-            "another field": bool(cues & {"street", "postcode", "hours", "price", "date", "prose"}),
+            "another field": bool(cues & _NOT_NAMES)
+            or (name[-1].isdigit() and "number" in LABELS(name)),
         }
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Set
-from functools import lru_cache
 
 from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.document import Document
@@ -21,14 +20,13 @@ from whodoes.extract.values.names import (
     may_be_name,
 )
 from whodoes.extract.values.places import is_capitalised
-from whodoes.extract.values.websites import outside_url
+from whodoes.extract.values.websites import folder_of, is_filed
 
 _NOT_NAMES = LOCATED | {"code", "price", "date", "hours", "rating", "phone"}
 _OTHER_FIELDS = {
     "address", "place", "category", "description", "person", "review", "hours", "number",
 }  # fmt: skip
 _GOODS_PATH = re.compile(r"\b(?:produ[ck]t\w*|p|dp|item)\b", re.IGNORECASE)
-_PROFILE_PATH = re.compile(r"\b(?:profiles?|listing|fiche|ficha|eintrag)\b", re.IGNORECASE)
 
 
 def name_features(context: PageContext, card: Card, declared: Set[str]) -> dict[str, float]:
@@ -44,17 +42,17 @@ def name_features(context: PageContext, card: Card, declared: Set[str]) -> dict[
     url = page.target(line.link) or "///"
     marks = [box.classes for box in card.root.lineage(2)] if card.root else []
     is_called = is_filed(url) or any("business" in marked(names) for names in marks)
-    is_outside = line.link is not None and outside_url(page, line.link) is not None
     above = page.lines[max(card.start, line.index - 5) : line.index]
     return {
         "like names": context.models.name.probability(name),
         "legal forms": "legal" in cues and "prose" not in cues and not is_news,
         "trade words": "trade" in cues and not (is_phrase or is_a_kind(name) or is_news),
-        "leads to the business": is_filed(url) or is_outside,
-        "leads to goods": bool(_GOODS_PATH.search(folder_of(url))),
         "structured data": core(name) in declared,
         "called businesses": "business" in labels or is_called,
         "phrases": is_phrase and "legal" not in cues,
+        "long titles": len(line.text) > 50
+        and bool(is_heading or line.link)
+        and not (line.lead or line.text.isupper()),
         "news or advice": is_news or name[-1] in "?？",
         "personal names": is_personal(name),
         "kinds": is_a_kind(name),
@@ -92,16 +90,6 @@ def names_a_firm(page: Document, line: Line, card: Card) -> bool:
 def is_a_count(text: str) -> bool:
     """Whether a text is a number of entries, such as "12 businesses"."""
     return text[:1].isdigit() and len(text) < 20 and "results" in PAGE(text)
-
-
-def folder_of(url: str) -> str:
-    return url.split("/", 3)[3].partition("?")[0].rstrip("/").rpartition("/")[0]
-
-
-@lru_cache(maxsize=2_000)
-def is_filed(url: str) -> bool:
-    """Whether a URL is in a folder of businesses, such as /members/."""
-    return "business" in marked(folder := folder_of(url)) or bool(_PROFILE_PATH.search(folder))
 
 
 def _is_another_field(cues: Topics) -> bool:

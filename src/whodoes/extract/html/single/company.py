@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from whodoes.extract.html.context import MAX_LINES, PageContext
+from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.single.contacts import contact_mentions
 from whodoes.extract.html.single.offers import introduction, services
@@ -26,6 +27,7 @@ _PAGE_CLUES = {
     "other": "on a page of other things",
 }
 _FIRST_PERSON = re.compile(r"\b(?:I(?:['’]m| [a-z])|[Mm]y [a-z]|[Ii]ch |[Jj]e )|我(?!们)")
+_SECTIONS = OWN_PAGES | {"projects", "showcase", "team"}
 _SURELY_LISTED = 0.95
 
 
@@ -64,25 +66,26 @@ def read_company(
 
 
 def company_features(
-    context: PageContext, record: Record, contacts: Sequence[ContactMention], other_things: float
+    context: PageContext, contacts: Sequence[ContactMention], other_things: float
 ) -> Features:
     """`other_things` is the share of the page that products, posts and the like take up."""
     page = context.page
     content = page.main[:MAX_LINES]
     said = [cues_of(line.text) for line in content]
     prose = [cues for cues in said if "prose" in cues]
+    sentences = [line for line in content if "prose" in cues_of(line.text)]
     spoken = NOTHING.union(*prose)
     own = [mention for mention in contacts if "in a card" not in mention.clues]
     kinds = {mention.kind for mention in own}
     menu = context.menu
     size = sum(len(line.text) for line in content)
-    is_own_page = bool(page.topics & OWN_PAGES)
-    declared = context.declared
+    is_own_page = bool(context.topics & OWN_PAGES)
+    sections = PAGE(" | ".join(x.text[:40] for x in content if x.block.tag in HEADINGS))
     return {
-        "declared": any(r.address or r.phones for r in declared.businesses[:2]),
         "phone": "phone" in kinds,
-        "address": "address" in kinds,
         "email": "email" in kinds,
+        "a phone or two": 0 < len({m.value for m in contacts if m.kind == "phone"}) < 4,
+        "names its owner": any(context.names_the_owner(line.text) for line in sentences[:30]),
         "contacts in the content": any("in the frame" not in m.clues for m in own),
         "says we": "we" in spoken,
         "says I": min(
@@ -90,7 +93,7 @@ def company_features(
             / max(len(prose), 3),
             1,
         ),
-        "offers something": "offer" in spoken or "services" in page.topics,
+        "offers something": "offer" in spoken or "services" in context.topics,
         "owner named like a business": context.models.name.probability(context.owner),
         "owner plainly named": context.is_owner_plain,
         "owner names a trade": bool(cues_of(context.owner) & {"trade", "legal"}),
@@ -101,15 +104,19 @@ def company_features(
         "shows code": bool(page.layout.tagged("pre", "code")),
         "dated entries": min(sum("date" in cues or "post" in cues for cues in said) / 5, 1),
         "page of its own": is_own_page,
-        "lists its services": "services" in page.topics and len(record.descriptions) > 1,
+        "sections of a company": min(len(_SECTIONS & sections) / 3, 1),
+        "leads back to a list": context.leads_back,
+        "a contact form": bool(page.layout.tagged("textarea"))
+        and "contact" in sections | page.topics,
         "home page": not page.path,
         "in a directory": context.in_directory,
         "page of other things": bool(page.topics & {"other", "team"}) and not is_own_page,
         "page of businesses": bool(page.topics & (LISTINGS | {"categories"})) and not is_own_page,
-        "repeats other things": max(other_things, declared.other_things > 2) * (not is_own_page),
+        "repeats other things": max(other_things, context.declared.other_things > 2)
+        * (not is_own_page),
         "mostly links": sum(len(x.text) for x in content if x.link)
         / max(size, 1)
         * (not is_own_page),
-        "many links": min(max(math.log((len(page.anchors) + 1) / 60), 0), 2),
+        "many links": min(max(math.log((len(page.anchors) + 1) / 60), 0), 2) * (not is_own_page),
         "next to no text": size < 100 and not own,
     }

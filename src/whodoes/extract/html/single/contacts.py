@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from whodoes.extract.html.context import MAX_LINES, PageContext
 from whodoes.extract.html.layout import HEADINGS, Box, Line
-from whodoes.extract.lexicon import LABELS, PAGE
+from whodoes.extract.lexicon import LABELS, MAX_READ, PAGE
 from whodoes.extract.site.evidence import ContactMention
-from whodoes.extract.values.addresses import address_in_prose, find_addresses
+from whodoes.extract.values.addresses import address_in_prose, find_addresses, without_name
 from whodoes.extract.values.contacts import emails_in, numbers_in, regions_near
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import is_personal, may_be_name
+from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import parse_address
 from whodoes.model import Address, Record
 
@@ -37,8 +38,8 @@ def contact_mentions(
 ) -> list[ContactMention]:
     """`listed` gives, for the lines of cards, the probability that they are another business's."""
     page = context.page
-    offices = list(_addresses(entries))
-    regions = regions_near(offices[0][1] if offices else None, context.regions)
+    offices = [(at, parse_address(without_name(x, context.owner))) for at, x in _addresses(entries)]
+    usual = [*context.regions, *regions_near(offices[0][1], ())] if offices else context.regions
     by_line: dict[int, tuple[list[FieldLine], list[Box]]] = defaultdict(lambda: ([], []))
     for entry in entries:
         by_line[entry.line.index][0].append(entry)
@@ -54,25 +55,34 @@ def contact_mentions(
 
     found = [mention("address", address.text, line, address) for line, address in offices]
     for index, (texts, links) in sorted(by_line.items()):
-        phones, faxes = numbers_in(texts, links, regions)
-        values = [("phone", x) for x in phones] + [("fax", x) for x in faxes]
         line = page.lines[index]
+        if not (links or _has_contacts(texts)):
+            continue
+        office = _office_of(line, offices)
+        phones, faxes = numbers_in(texts, links, regions_near(office, usual))
+        values = [("phone", x) for x in phones] + [("fax", x) for x in faxes]
         for kind, value in values + [("email", x) for x in emails_in(texts, links)]:
-            found.append(mention(kind, value, line, _office_of(line, offices)))
+            found.append(mention(kind, value, line, office))
     for record in context.declared.businesses[:_SECTION]:
         found += _declared(record)
     return list(dict.fromkeys(found))[:MAX_MENTIONS]
 
 
-def _addresses(entries: Sequence[FieldLine]) -> Iterator[tuple[Line, Address]]:
+def _has_contacts(entries: Sequence[FieldLine]) -> bool:
+    return any(
+        "email" in x.cues or len(x.text) > MAX_READ or find_numbers(x.line.text) for x in entries
+    )
+
+
+def _addresses(entries: Sequence[FieldLine]) -> Iterator[tuple[Line, str]]:
     # On a whole page, the bare name of a place is more often a menu item than an address.
     found = [address for address in find_addresses(entries) if _is_more_than_a_place(address.text)]
     for address in found[:MAX_MENTIONS]:
-        yield address.entries[0].line, parse_address(address.text)
+        yield address.entries[0].line, address.text
     if not any(address.strength >= 1 for address in found):
         for entry in entries:
             if "prose" in entry.cues and (inside := address_in_prose([entry])):
-                yield entry.line, parse_address(inside.text)
+                yield entry.line, inside.text
 
 
 def _is_more_than_a_place(text: str) -> bool:

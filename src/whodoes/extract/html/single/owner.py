@@ -32,6 +32,7 @@ _CAPITALISED = re.compile(
     r"\b[^\W\da-zа-я][\w'’-]*(?:,? (?:(?:&|and|of) )?[^\W\da-zа-я][\w'’-]*){0,5}"
 )
 _FULL_STOP = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)(?<!\.\w)\.+$")
+_BY = re.compile(" [Bb]y ")
 _LOGO = re.compile("logo|brand", re.IGNORECASE)
 
 
@@ -68,7 +69,7 @@ def _texts(
     yield "author", TITLE_DIVIDER.split(page.first_meta("author"))[0]
     yield from (("title", part) for part in title_parts(page))
     if page.headline:
-        yield "headline", page.headline.text
+        yield "headline", TITLE_DIVIDER.split(page.headline.text)[0]
     for line in page.lines[:30]:
         boxes = line.box.lineage(3) if line.pictured or line.index < 10 else ()
         names = " ".join(f"{box.classes} {box.get('id')} {box.get('src')}" for box in boxes)
@@ -81,13 +82,20 @@ def _texts(
             after = _AFTER_NAME.split(line.text[found.end() :][:200])[0]
             before = TITLE_DIVIDER.split(line.text[: found.start()])[-1]
             below = page.lines[min(line.index + 1, len(page.lines) - 1)].text
-            yield "copyright", after or before or _AFTER_NAME.split(below[:200])[0]
+            if "legal" in cues_of(before) and "legal" not in cues_of(after):
+                after = before
+            holder = after or before or _AFTER_NAME.split(below[:200])[0]
+            yield "copyright", holder
+            yield "copyright", _BY.split(holder)[0]
     for line in [line for line in lines if "street" in cues_of(line.text)][:3]:
         yield "over the address", page.lines[line.index - 1].text
         yield "over the address", TITLE_DIVIDER.split(line.text)[0]
     starts = tuple(domain[:4] for domain in domains)
+    long_domains = [domain for domain in domains if len(domain) > 7]
     text = " . ".join([page.title, *(line.text for line in lines[:1_000])])[:20_000]
     for phrase in dict.fromkeys(_CAPITALISED.findall(text)):
         phrase = _GREETING.sub("", phrase)
-        if squeezed(phrase).startswith(starts) or (" " in phrase and "legal" in cues_of(phrase)):
+        letters = squeezed(phrase)
+        is_like_a_domain = letters.startswith(starts) or any(x in letters for x in long_domains)
+        if is_like_a_domain or (" " in phrase and "legal" in cues_of(phrase)):
             yield "text", phrase

@@ -9,10 +9,10 @@ from whodoes.extract.html.context import MAX_LINES, PageContext
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.fields import website_of
-from whodoes.extract.html.listing.name_features import is_a_count, is_filed
+from whodoes.extract.html.listing.name_features import is_a_count
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.single.owner import title_parts
-from whodoes.extract.lexicon import LISTINGS, OWN_PAGES, PAGE, squeezed
+from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE, squeezed
 from whodoes.extract.models import Features
 from whodoes.extract.values.contacts import Contacts, read_contacts
 from whodoes.extract.values.cues import LOCATED, cues_of
@@ -29,12 +29,17 @@ from whodoes.extract.values.names import (
     may_be_name,
     tidy,
 )
+from whodoes.extract.values.websites import is_filed
 from whodoes.extract.values.wording import read_wording
 from whodoes.model import Record
 from whodoes.providers.contacts import share_a_phone
+from whodoes.urls import site_of
 
 _BYLINE = re.compile(r"(?:(?:Posted|Written) by|[Bb]y|Von|Par|Por) [A-Z]|\d+ min(?:ute)?s? read")
-_MAX_SUBJECTS = 3
+_OWN_PAGES = OWN_PAGES | {"legal", "offices", "team"}
+_OTHER_THINGS = frozenset({"goods", "job", "property"})
+_MAX_SUBJECTS = 4
+_FIELDS = frozenset({"address", "phone", "fax", "email", "website", "category", "hours", "person"})
 
 
 def read_profiles(
@@ -55,52 +60,61 @@ def read_profiles(
         return
     frame = entries_of([x for x in page.lines if x.zone in ("header", "footer")], context.labels)
     site_phones = read_contacts(frame, (), context.regions).phones
-    top = min(line.index if line else -1 for line in subjects.values())
+    top = min((line.index for line in subjects.values() if line), default=-1)
     lines = [line for line in _under(page, top) if listed.get(line.index, 0) < 0.5]
     contacts, links = _contacts(context, lines)
     streets = {line.text for line in lines if "street" in cues_of(line.text)}
     reached = [line.index for line in lines if cues_of(line.text) & {"street", "phone"}]
-    is_headed = bool(page.headline and core(page.headline.text)[:12] in core(f"{page.title} ."))
+    is_headed = page.headline is not None and page.headline in subjects.values()
+    said = NOTHING.union(*(cues_of(line.text) for line in lines[:40] if len(line.text) < 80))
+    labels = {context.labels.of(line) for line in lines[:60] if not line.pictured}
+    trail = PAGE(
+        " | ".join([x.text for x in page.lines[:MAX_LINES] if x.zone == "trail" and x.link])
+    )
     for name, heading in subjects.items():
         record, is_declared = _read(context, name, contacts, links)
         own_links = [x for x in (record.website, *record.emails) if x]
         cues, last_step = cues_of(name), page.path.rstrip("/").rpartition("/")[2]
         is_titled = core(name)[:20] in squeezed(page.title).replace("and", "")
+        is_prose = "prose" in cues and "legal" not in cues
         is_reached = (bool(record.phones) + 2 * bool(record.address)) / 3
         has_its_phone = bool(share_a_phone(record.phones[:1], site_phones))
         is_the_sites = has_its_phone or context.names_the_owner(name)
         features = {
             "declared": is_declared,
             "in the title": is_titled,
-            "in the URL": echoes(name, last_step),
-            "the headline": heading is page.headline,
             "like a name": 2 * context.models.name.probability(name),
             # An article mentions contacts in passing, and a profile sets them apart.
             "phone": bool(record.phones) * (0.5 if _is_in_passing("phone", lines) else 1),
-            "address": bool(record.address),
             "website": bool(record.website),
-            "its own website": any(echoes(name, link) for link in own_links),
+            "its own website": any(echoes(name, link) for link in own_links)
+            or any(x.endswith(f"@{site_of(record.website or '///')}") for x in record.emails),
+            "labelled fields": min(len(labels & _FIELDS) / 3, 1),
+            "leads back to a list": context.leads_back,
+            "only in the title": heading is None,
+            "goods or a job": bool(said & _OTHER_THINGS) + bool(cues & _OTHER_THINGS),
+            "links to its own page": bool(heading and heading.link and page.target(heading.link)),
             "no contacts": not (record.phones or record.address or own_links),
             "titled and reachable": is_titled * is_reached * (1 - is_the_sites),
             "rated": any("rating" in cues_of(line.text) for line in lines[:150]),
             "in a directory": context.in_directory,
-            "filed as a business": bool(page.address and is_filed(page.address)),
+            "filed as a business": is_filed(f"///{page.path}") or "businesses" in trail,
             "a listing": listing,
-            "just above its contacts": any(0 < at - heading.index < 8 for at in reached)
+            "just above its contacts": any(0 < at - heading.index < 10 for at in reached)
             if heading
             else 0,
-            "one address": 0 < len(streets) < 3,
             "many addresses": len(streets) > 3,
-            "opening hours": any("hours" in cues_of(line.text) for line in lines[:150]),
-            "under another headline": is_headed and not (is_titled or heading is page.headline),
-            "a kind or a place": is_a_kind(name) or is_a_place(name) or bool(PAGE.exactly(name)),
+            "under another headline": is_headed
+            and heading is not page.headline
+            and not is_declared,
+            "a kind or a place": is_a_kind(name) or is_a_place(name),
             "not the site's name": context.is_owner_plain and not context.names_the_owner(name),
-            "page of other things": "other" in page.topics or context.declared.other_things > 0,
+            "page of other things": "other" in context.topics or context.declared.other_things > 0,
             "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS)
             and "legal" not in cues,
-            "a company's own page": bool(page.topics & (OWN_PAGES | {"legal", "offices", "team"})),
+            "a company's own page": bool(context.topics & _OWN_PAGES),
             "the owner's name": context.names_the_owner(name),
-            "a phrase": is_a_headline(name) or name[-1] in "?!" or "prose" in cues,
+            "a phrase": is_a_headline(name) or name[-1] in "?!" or is_prose,
             "a person": is_personal(name),
             "a byline": any(map(_is_a_byline, lines[:3])),
             "the site's phone": has_its_phone,
@@ -153,20 +167,25 @@ def _subjects(context: PageContext) -> dict[str, Line | None]:
     page = context.page
     headings = [line for line in page.main[:300] if line.block.tag in HEADINGS][:8]
     parts = [part for part in title_parts(page)[:3] if not page.is_own_name(part)][:1]
-    places = filter(None, (page.headline, *headings, *page.main[:150]))
+    places = list(filter(None, (page.headline, *headings, *page.main[:150])))
     titled = [x for x in places if any(alike(x.text[:150], y) for y in parts)]
-    lines = [line for line in (*titled[:1], page.headline, *headings[:2]) if line]
-    first = next(iter(lines), None)
-    subject = core(f"{first.text if first else ''} {page.title} .")
-    found = [(r.name, first) for r in context.declared.businesses[:5] if core(r.name) in subject]
+    below = [x for x in headings if not page.headline or x.index > page.headline.index]
+    lines = [line for line in (page.headline, *titled[:1], *below[:2]) if line]
+    subject = core(f"{lines[0].text if lines else ''} {page.title} .")
+
+    def placed(name: str) -> tuple[str, Line | None]:
+        return name, next((x for x in places if core(name)[:12] in core(x.text[:150])), None)
+
+    found = [placed(r.name) for r in context.declared.businesses[:5] if core(r.name) in subject]
     for line in lines:
         name = tidy(line.lead or line.text[:300])
         found += [(name, line), (tidy(DIVIDER.split(name)[0]), line)]
-    found += [(tidy(part), first) for part in parts[:1]]
+    found += [placed(tidy(part)) for part in parts]
     subjects: dict[str, Line | None] = {}
     for name, heading in found:
         is_new = len(subjects) < _MAX_SUBJECTS and not any(alike(name, x) for x in subjects)
-        if is_new and may_be_name(name) and not page.is_own_name(name):
+        is_wanted = not (page.is_own_name(name) or PAGE.exactly(name))
+        if is_new and is_wanted and may_be_name(name):
             subjects[name] = heading
     return subjects
 

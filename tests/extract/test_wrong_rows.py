@@ -1,0 +1,136 @@
+"""Readings that gave wrong rows on real sites, shown on invented pages that are not trained on."""
+
+# ruff: noqa: E501
+
+from dataclasses import replace
+
+import pytest
+
+from tests.extract.pages import CARD, FULL, US, layout, names, page, read
+from tests.extract.test_fields import first
+from tests.extract.test_sites import HOME, SITE, own_page
+from whodoes.extract.models import fitted_models
+from whodoes.extract.site.judgment import judge_site
+from whodoes.extract.values.places import parse_address
+
+EVERYONE = [business.name for business in US]
+
+
+def test_a_profile_under_the_title_of_its_directory():
+    html = """<title>Coastal Makers Guild</title><p><a href="/find">Back to search results</a>
+    <h1>Tern Glassworks</h1><p>9 Quay Street<br>Bath, ME 04530<p>Phone: (207) 555-0171
+    <p>hello@terns.example<p><a href="https://terns.example">terns.example</a>"""
+    assert names(html, "https://guild.example/show?id=7") == ["Tern Glassworks"]
+
+
+@pytest.mark.parametrize("name", ["Tern Events and Party Hire", "Tern Boat Repair Services"])
+def test_the_words_of_a_name_are_not_the_subject_of_its_profile(name):
+    html = page(f"<h1>{name}</h1><p>9 Quay Street, Bath, ME 04530<p>(207) 555-0171", name)
+    url = f"https://guide.example/businesses/{'-'.join(name.lower().split())}"
+    assert [(x.name, x.kind) for x in read(html, url).records] == [(name, "profile")]
+
+
+def test_a_job_advert_is_no_profile():
+    title = "Evening Cleaner Wanted"
+    html = page(f"<h1>{title}</h1><p>Part time<p>Bath, ME<p>(207) 555-0171", f"{title} | Business Directory")  # fmt: skip
+    assert names(html, "https://guide.example/ads/81") == []
+
+
+@pytest.mark.parametrize("shape", ["cards", "table with headers", "bare paragraphs"])
+def test_a_last_page_with_one_card_is_a_listing_without_the_pages_before(shape):
+    records = read(page(FULL[shape](US[:1])), "https://guide.example/list?page=4").records
+    assert [(x.name, x.kind) for x in records] == [(US[0].name, "card")]
+
+
+def test_the_fields_of_a_lone_card_are_no_businesses():
+    html = page(f"<h1>Members</h1>{FULL['a paragraph a line'](US[5:])}")
+    assert set(names(html)) <= {US[5].name}
+
+
+def test_a_heading_among_the_entries_is_left_out():
+    row = layout("<div><h3>{name}</h3><p>{street}, {town}<p>{phone}</div>", "{}")
+    more = "<div><h3>View all our suppliers</h3><p>There are many more of them.</div>"
+    assert names(page(f"<h1>Suppliers</h1><div>{row(US)}{more}</div>")) == EVERYONE
+
+
+def test_the_filters_beside_a_listing_are_no_businesses():
+    kinds = "Alpine Basque Bavarian Creole Danish Fusion Goan Hunan Isan Jain Keralan Levantine"
+    links = "".join(f"<li><a href='/restaurants/{x}'>{x}</a>" for x in kinds.split())
+    assert names(page(f"<h1>Restaurants</h1>{CARD(US)}<ul>{links}</ul>")) == EVERYONE
+
+
+@pytest.mark.parametrize("name", ["Okafor (Leeds) Ltd", "2150.vc"])
+def test_a_name_is_not_cut_at_its_own_punctuation(name):
+    listed = [replace(US[0], name=name), *US[1:]]
+    rows = layout("<li>{name}, {street}, {town}, {phone}", "<ul>{}</ul>")(listed)
+    assert names(page(f"<h1>Members</h1>{rows}")) == [name, *EVERYONE[1:]]
+
+
+def test_names_in_capitals_end_where_their_trades_begin():
+    listed = [replace(x, name=x.name.upper()) for x in US]
+    rows = layout("<li>{name} Snack Bar {phone}", "<ul>{}</ul>")(listed)
+    assert names(page(f"<h1>Members</h1>{rows}")) == [x.name for x in listed]
+
+
+@pytest.mark.parametrize(
+    ("inner", "address"),
+    [
+        ("<p>Am Anger 4, 88316, Pizzeria, Jo Brandt", "Am Anger 4, 88316"),
+        ("<p>(Takeaway), 4 Mill Road, Hexham NE46 1AB", "4 Mill Road, Hexham NE46 1AB"),
+        ("<div class=location><span>Hauptsitz</span><h4>Werk Nord</h4><p>Kornweg 1<br>83064 Raubling</div>", "Kornweg 1, 83064 Raubling"),
+        ("<p>Lake Heights, Kate Rd, Pune, Lake Heights, Kate Road, Pune 411033", "Lake Heights, Kate Road, Pune 411033"),
+    ],
+)  # fmt: skip
+def test_an_address_holds_nothing_else(inner, address):
+    assert first(inner).address.text == address
+
+
+def test_a_state_in_small_letters():
+    address = parse_address("1422 Elm St, Seattle Wa. 98112")
+    assert (address.locality, address.region, address.country) == ("Seattle", "WA", "US")
+
+
+@pytest.mark.parametrize(
+    ("footer", "address"),
+    [
+        ("Kestrel Haulage, 4 Mill Road, Carlisle CA1 2AB", "4 Mill Road, Carlisle CA1 2AB"),
+        ("Kestrel Haulage 4 Mill Road, Carlisle CA1 2AB", "4 Mill Road, Carlisle CA1 2AB"),
+        ("Kestrel Building - Copyright ©2014 - All rights reserved - Contact Us", None),
+    ],
+)
+def test_a_companys_address_is_without_its_name(footer, address):
+    (record,) = read(HOME.replace("</footer>", f"<p>{footer}</footer>"), f"{SITE}/").records
+    assert (record.address and record.address.text) == address
+
+
+@pytest.mark.parametrize(
+    ("lines", "phone"),
+    [
+        ("Tel: 18683462376", "+18683462376"),
+        ("电话: 18683462376", "+8618683462376"),
+        ("28 Martin Drive, Harare<p>Tel: 0772739518", "+263772739518"),
+    ],
+)
+def test_a_phone_on_a_site_of_no_known_country(lines, phone):
+    html = own_page("Contact", f"<h1>Contact us</h1><p>We offer haulage services.<p>{lines}")
+    assert read(html, f"{SITE}/contact").records[0].phones == (phone,)
+
+
+def test_a_parking_page_is_not_the_remembered_companys():
+    template = read(HOME, f"{SITE}/").template
+    assert template["company"] == "Kestrel Haulage"
+    parked = "<title>Buy this domain</title><h1>This domain is for sale</h1><p>Make us an offer for it today, and it can be yours within the week."
+    assert names(parked, f"{SITE}/", template=template) == []
+
+
+def test_a_members_name_and_mail_do_not_make_it_the_owner():
+    def evidence(path, title, content):
+        html = f"<title>{title} | Valley Chamber</title><main>{content}</main>"
+        return read(html, f"https://vcc.example{path}").evidence
+
+    firms = ["Sable", "Tern", "Wren", "Larch", "Osier", "Quill", "Rowan", "Teal"]
+    pages = [evidence("/", "Home", "<h1>Welcome</h1>")] + [
+        evidence(f"/m/{x}", f"{x} Contracting Ltd", f"<h1>{x} Contracting Ltd</h1><p>info@{x.lower()}contracting.example")
+        for x in firms
+    ]  # fmt: skip
+    assert judge_site(pages, fitted_models()).owner.name == "Valley Chamber"
