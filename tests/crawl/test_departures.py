@@ -105,6 +105,19 @@ def test_a_front_page_may_hand_over_its_listing_as_most_of_its_own_members_leave
 
 
 @pytest.mark.sqlite
+def test_a_redesign_that_was_read_in_part_settles_in_the_next_check(serve, work):
+    old = {"/a": listing(range(3), next_url="/b"), "/b": listing(range(3, 6))}
+    site = serve(old | {"/": page("<p>Welcome", ["/a"])})
+    work.crawl(site)
+    site.pages = {"*": STAND_INS["shell"]} | paged([0, 1, 2, 6, 3, 4], 4)
+    site.pages["/1"] = Reply(status=403)
+    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
+    site.pages["/1"] = listing([3, 7, 8])
+    assert unread(work.crawl(site, refresh=True)) == []
+    assert work.names() == sorted(map(name, (0, 1, 2, 3, 6, 7, 8)))
+
+
+@pytest.mark.sqlite
 @pytest.mark.parametrize(
     "second",
     [Reply(status=403), Reply(status=404), STAND_INS["login"], redirect("/", 301), "repeat"],

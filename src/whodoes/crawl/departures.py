@@ -169,12 +169,12 @@ class _Judge:
         moved: set[int] = set()
         removed: set[int] = set()
         entrances = self._entrances()
+        ended_before = {p.id for p in self._site.pages.values() if p.gone and not p.kinds}
         for page in (self._site.pages[key] for key in self._silent):  # parents come first
+            is_orphaned = any(page.parent_id in each for each in (moved, removed, ended_before))
             if self._has_moved(page) or page.id in entrances:
                 moved.add(page.id)
-            elif self._is_removed(
-                page, is_orphaned=page.parent_id in moved or page.parent_id in removed
-            ):
+            elif self._is_removed(page, is_orphaned=is_orphaned):
                 removed.add(page.id)
         lost = {key for page in removed for key in self._site.pages[page].missed} - self._shown
         stated = max((page.stated_total or 0 for page in self._read.values()), default=0)
