@@ -12,6 +12,7 @@ from tests.support.command import run_command
 from tests.support.programs import require
 from tests.support.server import Site
 from whodoes.pipeline.process_tuning import collect_rarely
+from whodoes.text.model_hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, model_folder
 
 settings.register_profile("quick", max_examples=50, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -52,14 +53,15 @@ def pytest_configure(config):
     sys.dont_write_bytecode = False
     if hasattr(config, "workerinput"):
         return  # a worker inherits the rest
-    from huggingface_hub import hf_hub_download
-
-    # The one connection that may leave this machine, made before the guard goes up.
-    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
-        hf_hub_download("Xenova/all-MiniLM-L6-v2", name)
+    # The only connections that may leave this machine, made before the guard goes up.
+    for model in (ENGLISH_MODEL, MULTILINGUAL_MODEL):
+        model_folder(model)
     scratch = tempfile.TemporaryDirectory(prefix="whodoes-tests-")
     config.add_cleanup(scratch.cleanup)
-    os.environ["WHODOES_CACHE"] = scratch.name
+    # Sentence vectors are kept between runs, since the common trades alone take half a minute.
+    kept = getattr(config, "cache", None) and config.cache.mkdir("whodoes")
+    os.environ["WHODOES_CACHE"] = str(kept or scratch.name)
+    os.environ["WHODOES_TEST_SCRATCH"] = scratch.name
     os.environ["WHODOES_TEST_ESCAPES"] = str(Path(scratch.name, "escapes"))
     os.environ["PYTHONPATH"] = str(GUARD)
     os.environ["OMP_NUM_THREADS"] = "1"

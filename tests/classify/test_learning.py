@@ -102,20 +102,20 @@ def crawl(text, concept, score=0.9, names=FIRMS):
 
 def test_a_phrase_of_several_confident_matches_is_learned_with_its_sources(carriers):
     seen = crawl(
-        "Refrigerated freight, chilled haulage, free quotes, fully insured, plumbing", "reefer"
+        "Refrigerated freight, chilled loads, free quotes, fully insured, plumbing", "reefer"
     )
     (learned,) = learn_descriptions(carriers, seen)
-    assert (learned.concept_id, learned.phrase) == ("reefer", "chilled haulage")
+    assert (learned.concept_id, learned.phrase) == ("reefer", "chilled loads")
     assert learned.sources == tuple(key for key, _, _ in seen)
 
 
 def test_nothing_is_learned_from_few_firms_weak_matches_or_disagreement(carriers):
     others = ("Eden", "Ford", "Gale", "Hart")
     for seen in (
-        crawl("chilled haulage", "reefer", names=FIRMS[:2]),
-        crawl("chilled haulage", "reefer", names=["Avon", "AVON Ltd", "Avon Inc.", "avon"]),
-        crawl("chilled haulage", "reefer", score=0.55),
-        crawl("chilled haulage", "reefer") + crawl("chilled haulage", "taxi", names=others),
+        crawl("chilled loads", "reefer", names=FIRMS[:2]),
+        crawl("chilled loads", "reefer", names=["Avon", "AVON Ltd", "Avon Inc.", "avon"]),
+        crawl("chilled loads", "reefer", score=0.55),
+        crawl("chilled loads", "reefer") + crawl("chilled loads", "taxi", names=others),
     ):
         assert learn_descriptions(carriers, seen) == []
 

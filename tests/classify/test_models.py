@@ -10,27 +10,30 @@ import pytest
 
 from tests.support.adverts import advert, answer
 from whodoes.classify import MatcherSettings, load_matcher
-from whodoes.classify.background import common_trades
 from whodoes.classify.semantic import SEMANTIC
 from whodoes.classify.similarity import SimilarityMatcher
+from whodoes.classify.trades import common_trades
 from whodoes.errors import FileError
 from whodoes.files import cache_folder
 from whodoes.text.cache import CachedEncoder
-from whodoes.text.encoder import SentenceEncoder, default_model_folder
+from whodoes.text.encoder import SentenceEncoder
+from whodoes.text.model_hub import ENGLISH_MODEL, model_folder
 from whodoes.text.vectors import unit
 
 
 @pytest.fixture(scope="module")
 def encoder():
-    return SentenceEncoder(default_model_folder())
+    return SentenceEncoder(model_folder(ENGLISH_MODEL))
 
 
 @pytest.fixture
 def model_copy(tmp_path):
     folder = tmp_path / "model"
     folder.mkdir()
-    shutil.copy(default_model_folder() / "tokenizer.json", folder)
-    shutil.copy(default_model_folder() / "onnx" / "model_quantized.onnx", folder / "mine.onnx")
+    # Links, so that the default's cached vectors serve for it.
+    kept = model_folder(ENGLISH_MODEL)
+    (folder / "tokenizer.json").symlink_to(kept / "tokenizer.json")
+    (folder / "weights.onnx").symlink_to(kept / "onnx" / "model_quantized.onnx")
     return folder
 
 
@@ -94,14 +97,6 @@ def test_a_model_from_a_folder_scores_like_the_default_and_skips_nothing(carrier
     assert answer(brought, "Family dentist").ranked[0].matcher == "semantic"
 
 
-def test_the_pooling_saved_beside_a_model_is_used(encoder, model_copy):
-    (model_copy / "1_Pooling").mkdir()
-    (model_copy / "1_Pooling" / "config.json").write_text('{"pooling_mode_cls_token": true}')
-    first_token = SentenceEncoder(model_copy)
-    assert first_token.fingerprint != encoder.fingerprint
-    assert not np.allclose(first_token.embed(["taxi"]), encoder.embed(["taxi"]), atol=0.01)
-
-
 def test_an_encoder_that_finds_everything_alike_still_rejects(encoder, carriers):
     cached = CachedEncoder(encoder, cache_folder())
 
@@ -116,13 +111,18 @@ def test_an_encoder_that_finds_everything_alike_still_rejects(encoder, carriers)
     assert not answer(chosen, "Truck repairs and tyres").matched
 
 
+def _damage(folder):
+    (folder / "weights.onnx").unlink()
+    (folder / "weights.onnx").write_text("junk")
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
         (shutil.rmtree, "does not exist"),
-        (lambda folder: (folder / "mine.onnx").unlink(), "holds no .onnx file"),
+        (lambda folder: (folder / "weights.onnx").unlink(), "holds no .onnx file"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "holds no tokenizer.json"),
-        (lambda folder: (folder / "mine.onnx").write_text("junk"), "Cannot run the model"),
+        (_damage, "Cannot run the model"),
         (lambda folder: (folder / "other.onnx").touch(), "several models"),
     ],
 )

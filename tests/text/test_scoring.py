@@ -29,16 +29,13 @@ def test_a_repeated_word_counts_by_its_logarithm():
     assert not vectors[4].any()
 
 
-def test_keywords_score_the_same_after_other_documents_are_dropped():
+def test_keywords_score_the_share_of_a_text_that_a_document_covers():
     documents = [["taxi", "hire"], ["boat", "hire"], ["taxis"], ["dentist"]]
     index = KeywordIndex([[(words, 1.0)] for words in documents])
     texts = [["taxi"], ["taxi", "taxis"], ["taxi", "zebra"], ["taxi", "zebra", "yak"], []]
-    before, after = np.zeros((5, 4), np.float32), np.zeros((5, 2), np.float32)
-    index.credit(texts, before, 1)
-    index.keep(np.array([1, 2]))
-    index.credit(texts, after, 1)
-    assert before[0, 2] == before[1, 2] > before[2, 2] > before[3, 2] > before[4, 2] == 0
-    assert np.array_equal(after, before[:, 1:3])
+    scores = np.zeros((5, 4), np.float32)
+    index.credit(texts, scores, 1)
+    assert scores[0, 2] == scores[1, 2] > scores[2, 2] > scores[3, 2] > scores[4, 2] == 0
 
 
 def test_a_lookup_stays_within_its_size():

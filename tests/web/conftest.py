@@ -18,7 +18,7 @@ from whodoes.fetch.chromium import find_chromium
 @pytest.fixture(scope="session")
 def demo_db(tmp_path_factory):
     """The crawled demo directory. Copy it before changing it."""
-    db = Path(os.environ["WHODOES_CACHE"], "demo.db")  # one for all of pytest's workers
+    db = Path(os.environ["WHODOES_TEST_SCRATCH"], "demo.db")  # one for all of pytest's workers
     with FileLock(f"{db}.lock"):
         if not db.exists():
             draft = tmp_path_factory.mktemp("demo") / "demo.db"

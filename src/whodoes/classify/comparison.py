@@ -9,10 +9,13 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from whodoes.classify.background import NO_SERVICE, Background, common_trades
+from whodoes.classify.background import Background
 from whodoes.classify.concept_texts import profiles
 from whodoes.classify.index import ConceptIndex, Mix
+from whodoes.classify.languages import with_translations
 from whodoes.classify.record_texts import RecordTexts
+from whodoes.classify.trades import common_trades, filings
+from whodoes.classify.vocabulary import Vocabulary
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
 from whodoes.text.vectors import Matrix, unit, weighted_sums
@@ -25,8 +28,12 @@ _RECORD_WEIGHT = 0.3
 """The weight of the whole record in the similarities of one of its phrases."""
 _HEADING_BOOST = 0.7
 """The boost to a listing heading's similarity to each leaf, capped at its best similarity."""
+_CLEAR_FIT = 0.35
+"""The best similarity from which a text clearly names a trade."""
 
 _Rows = NDArray[np.intp]
+_Key = tuple[str, tuple[str, ...]]
+"""A text with its terms, which depend on its record's language."""
 
 _CACHE_BYTES = 8_000_000
 
@@ -38,8 +45,14 @@ class Comparison:
     records: int
     similarities: Matrix
     """Columns are the ontology's leaves, followed by the background trades."""
+    covered: Matrix
+    """Each row's best similarity to the common trades that the ontology covers."""
     owners: NDArray[np.intp]
     """The record of each row."""
+    is_site: NDArray[np.bool_]
+    """Whether each record is a company's whole site."""
+    in_name: NDArray[np.bool_]
+    """Whether each phrase is a part of its record's name."""
     lengths: NDArray[np.intp]
     """The number of terms in each row's text."""
     vectors: Matrix
@@ -55,16 +68,22 @@ class Comparison:
 class Comparer:
     """Compares records with the chosen leaves, the rest of their taxonomy, and the background."""
 
-    def __init__(self, ontology: Ontology, mix: Mix, encoder: Encoder | None) -> None:
+    def __init__(
+        self, ontology: Ontology, mix: Mix, encoder: Encoder | None, guide: "Comparer | None" = None
+    ) -> None:
+        """`guide` has a better encoder for the ontology, and decides which trades that covers."""
+        ontology = with_translations(ontology)
+        self.vocabulary = Vocabulary(ontology)
         rest = profiles(ontology.background) if ontology.background else []
         known = [*profiles(ontology), *rest]
         self.index = ConceptIndex([*known, *common_trades()], len(known), mix, encoder)
-        self._background = Background(self.index, ontology, mix.smoothing)
+        self._background: Background = (
+            guide._background if guide else Background(self.index, ontology)
+        )
+        self._background.merge_into(self.index)
         self._cache = ComparisonCache(self.index)
         # The background's non-service entries come last. `trades` counts the columns before them.
-        self.trades = len(self.index.leaves) - sum(
-            t.sector[1] == NO_SERVICE for t in common_trades()
-        )
+        self.trades = len(known) + len(filings())
 
     def compare(self, batch: Sequence[RecordTexts]) -> Comparison:
         """Compare records. Each must have at least one passage."""
@@ -76,12 +95,13 @@ class Comparer:
         starts = list(accumulate((len(each.texts) for each in batch), initial=0))
         passages, phrases = _rows(batch, starts)
         count = len(batch)
-        lengths = np.fromiter(map(len, words), np.intp, len(words))
+        lengths = np.array([length for each in batch for length in each.lengths], np.intp)
         firsts = np.fromiter(accumulate((len(x.weights) for x in batch), initial=0), np.int32)
 
         adjusted = raw.take(passages, 0)  # a copy: evidence is chosen from the raw values
         fits = adjusted[:, : self.trades].max(axis=1)
         self._adjust_headings(batch, firsts[1:] - 1, adjusted, fits)
+        _limit_names(batch, firsts, fits)
         shares = _passage_weights(batch, firsts, fits)
         means = weighted_sums(vectors, passages, shares, firsts.tolist())
         wholes = weighted_sums(adjusted, np.arange(len(passages)), shares, firsts.tolist())
@@ -89,12 +109,23 @@ class Comparer:
         wholes /= np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 0.1)
 
         listed = [len(each.texts) - len(each.weights) for each in batch]
-        similarities = _blend(self._background.smooth(wholes), raw.take(phrases, 0), listed)
+        is_site = np.array([each.is_site for each in batch])
+        places = np.array([place for each in listed for place in range(each)], np.float32)
+        in_name = places >= np.repeat([each.services for each in batch], listed)
+        strengths = ~(in_name | np.repeat(is_site, listed)) / (1 + _POSITION_DECAY * places)
+        similarities = _blend(wholes, raw.take(phrases, 0), listed, strengths)
+        owners = np.concatenate([np.arange(count), np.repeat(np.arange(count), listed)])
+        is_named = np.array([each.is_named for each in batch])
+        self._background.routes.rerank(similarities, is_named[owners])
+        covered = self._background.best_covered(similarities)
         self._background.mask_covered(similarities)
         return Comparison(
             count,
             similarities,
-            np.concatenate([np.arange(count), np.repeat(np.arange(count), listed)]),
+            covered,
+            owners,
+            is_site,
+            in_name,
             np.concatenate([np.add.reduceat(lengths[passages], firsts[:-1]), lengths[phrases]]),
             unit(means),
             vectors,
@@ -133,14 +164,20 @@ class _Contents:
     ontology: Ontology = field(compare=False)
 
 
-def comparer_for(ontology: Ontology, mix: Mix, encoder: Encoder | None) -> Comparer:
+def comparer_for(
+    ontology: Ontology, mix: Mix, encoder: Encoder | None, guide: Comparer | None
+) -> Comparer:
     """Return a comparer, shared with recent callers: a job loads its matcher several times."""
-    return _shared_comparer(_Contents(ontology.name, ontology.fingerprint, ontology), mix, encoder)
+    return _shared_comparer(
+        _Contents(ontology.name, ontology.fingerprint, ontology), mix, encoder, guide
+    )
 
 
 @lru_cache(maxsize=4)
-def _shared_comparer(contents: _Contents, mix: Mix, encoder: Encoder | None) -> Comparer:
-    return Comparer(contents.ontology, mix, encoder)
+def _shared_comparer(
+    contents: _Contents, mix: Mix, encoder: Encoder | None, guide: Comparer | None
+) -> Comparer:
+    return Comparer(contents.ontology, mix, encoder, guide)
 
 
 def _rows(batch: Sequence[RecordTexts], starts: list[int]) -> tuple[_Rows, _Rows]:
@@ -151,6 +188,13 @@ def _rows(batch: Sequence[RecordTexts], starts: list[int]) -> tuple[_Rows, _Rows
         passages += range(start, start + len(each.weights))
         phrases += range(start + len(each.weights), end)
     return np.array(passages, np.intp), np.array(phrases, np.intp)
+
+
+def _limit_names(batch: Sequence[RecordTexts], firsts: NDArray[np.int32], fits: Matrix) -> None:
+    """Let no name of one word fit better than a clear description: one word easily fits a leaf."""
+    for each, first in zip(batch, firsts.tolist(), strict=False):
+        if each.name_at and len(each.words[each.name_at]) == 1 and fits[first] >= _CLEAR_FIT:
+            fits[first + each.name_at] = min(fits[first + each.name_at], fits[first])
 
 
 def _passage_weights(
@@ -167,16 +211,18 @@ def _passage_weights(
     return weights
 
 
-def _blend(wholes: Matrix, phrases: Matrix, listed: list[int]) -> Matrix:
-    """Blend record and phrase similarities both ways, and stack them. This overwrites `phrases`."""
+def _blend(wholes: Matrix, phrases: Matrix, listed: list[int], strengths: Matrix) -> Matrix:
+    """Blend record and phrase similarities both ways, and stack them. This overwrites `phrases`.
+
+    `strengths` scale each phrase's effect on its record.
+    """
     blended = np.empty((len(wholes) + len(phrases), wholes.shape[1]), np.float32)
     best, phrase_rows = blended[: len(wholes)], blended[len(wholes) :]
     np.multiply(phrases, 1 - _RECORD_WEIGHT, out=phrase_rows)
     phrase_rows += np.repeat(_RECORD_WEIGHT * wholes, listed, axis=0)
-    places = np.array([place for count in listed for place in range(count)], np.float32)
-    phrases *= 1 / (1 + _POSITION_DECAY * places[:, None])
+    phrases *= strengths[:, None]
     for row, (start, end) in enumerate(pairwise(accumulate(listed, initial=0))):
-        best[row] = phrases[start:end].max(axis=0) if end > start else wholes[row]
+        best[row] = phrases[start:end].max(axis=0) if strengths[start:end].any() else wholes[row]
     best[:] = wholes + _BEST_PHRASE_WEIGHT * (best - wholes)
     return blended
 
@@ -190,7 +236,7 @@ class ComparisonCache:
     def __init__(self, index: ConceptIndex) -> None:
         self._index = index
         self._lock = threading.Lock()
-        self._rows: dict[str, int] = {}
+        self._rows: dict[_Key, int] = {}
         self._seen: set[int] = set()
         widths = index.dimensions, len(index.leaves)
         self._size = _CACHE_BYTES // (4 * sum(widths))
@@ -207,16 +253,17 @@ class ComparisonCache:
                 rows.clear()
             if len(seen) > 4 * self._size:
                 seen.clear()
-            new = {text: its for text, its in zip(texts, words, strict=True) if text not in rows}
-            again = [text for text in new if hash(text) in seen]
-            once = [text for text in new if hash(text) not in seen]
+            keys = list(zip(texts, map(tuple, words), strict=True))
+            new = dict.fromkeys(key for key in keys if key not in rows)
+            again = [key for key in new if hash(key) in seen]
+            once = [key for key in new if hash(key) not in seen]
             if order := again + once:
                 start, end = len(rows), len(rows) + len(order)
-                found = self._index.compare(order, [new[text] for text in order])
+                found = self._index.compare(*zip(*order, strict=True))
                 self._vectors[start:end], self._similarity[start:end] = found
                 rows.update(zip(order, range(start, end), strict=True))
-            wanted = [rows[text] for text in texts]
-            for text in once:
-                del rows[text]
-                seen.add(hash(text))
+            wanted = [rows[key] for key in keys]
+            for key in once:
+                del rows[key]
+                seen.add(hash(key))
             return self._vectors.take(wanted, 0), self._similarity.take(wanted, 0)

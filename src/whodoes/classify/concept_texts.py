@@ -1,7 +1,7 @@
 """The weighted texts that represent each leaf: label, definition, path and descriptions."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
@@ -14,7 +14,9 @@ _DESCRIPTIONS_WEIGHT = 2.0
 _DISCOUNT, _LEARNED_DISCOUNT = 0.25, 0.35
 _LEARNED_WEIGHT = 0.5
 """The total weight of a concept's learned descriptions, however many there are."""
+_BRIEF_LENGTH = 150
 
+_PREAMBLE = re.compile(r"^This .{0,80}?(?:engaged in|comprises|includes|consists of) ")
 # Exclusions such as "(except taxis)" would attract the very texts that they exclude.
 _EXCLUSION = re.compile(r"\s?\((?:except|excl\w*|not|other than)\b[^)]{0,500}\)", re.IGNORECASE)
 
@@ -66,6 +68,16 @@ def profiles(ontology: Ontology) -> list[Profile]:
             )
         )
     return found
+
+
+def brief(leaf: Profile) -> Profile:
+    """Keep a leaf's label and descriptions, and only the start of its definition."""
+    label, whole, _, *others = leaf.wordings
+    concept = leaf.concept
+    start = _PREAMBLE.sub("", (concept.definition or "").partition(". ")[0])[:_BRIEF_LENGTH]
+    text = ", ".join(filter(None, (label.text, *concept.alt_labels, start)))
+    wordings = replace(label, weight=1), replace(whole, text=text, weight=1), *others
+    return replace(leaf, wordings=wordings)
 
 
 def _wordings(lineage: list[Concept]) -> tuple[ConceptText, ...]:

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from whodoes.classify.concept_texts import Profile
+from whodoes.classify.concept_texts import Profile, brief
 from whodoes.text.encoder import Encoder
 from whodoes.text.keywords import KeywordIndex
 from whodoes.text.terms import spell_out, terms
@@ -37,8 +37,8 @@ class Mix:
 
     word_vectors: float
     keywords: float
-    smoothing: float = 0
-    """The weight of `Background.smooth` in a whole record's similarities."""
+    brief: bool = False
+    """Whether leaves are described by short texts alone, for an encoder that is poor at prose."""
 
 
 class ConceptIndex:
@@ -48,6 +48,7 @@ class ConceptIndex:
         self, leaves: Sequence[Profile], known: int, mix: Mix, encoder: Encoder | None
     ) -> None:
         """Index leaves, of which the first `known` are the user's."""
+        leaves = list(map(brief, leaves)) if mix.brief else leaves
         self.leaves, self.known = leaves, known
         self._mix, self._encoder = mix, encoder
         wordings = [wording for leaf in leaves for wording in leaf.wordings]
@@ -115,13 +116,6 @@ class ConceptIndex:
         if entries:
             self._near_copies.add(*zip(*entries, strict=True))
 
-    def drop(self, leaves: NDArray[np.intp]) -> None:
-        """Remove some background leaves."""
-        kept = np.delete(np.arange(len(self.leaves)), leaves)
-        self.leaves = [self.leaves[leaf] for leaf in kept.tolist()]
-        self._vectors = self._vectors[kept]
-        self._keywords.keep(kept)
-
     def nearest_wording(self, leaf: int, vector: Matrix) -> str:
         """Return the label or description of a leaf that is most similar to a vector."""
         similarity = self._wordings[self._starts[leaf] : self._starts[leaf + 1]].dot(vector)
@@ -144,10 +138,10 @@ class ConceptIndex:
         parts = zip(blocks, self._centres, (share, 1 - share), strict=False)
         scaled = []
         for block, centre, part in parts:
-            rows = block - centre
+            rows = block - centre * block.any(axis=1, keepdims=True)
             rows *= np.sqrt(part / np.maximum(np.vecdot(rows, rows), 1e-18))[:, None]
             scaled.append(rows)
-        return np.hstack(scaled) if scaled[1:] else scaled[0]
+        return unit(np.hstack(scaled)) if scaled[1:] else scaled[0]
 
 
 def _encoder_centre(labels: Matrix) -> Matrix:

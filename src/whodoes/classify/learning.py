@@ -32,7 +32,7 @@ _VAGUE = 0.3
 """The similarity below which the matcher cannot place a phrase."""
 _UNKNOWN = 0.2
 """The similarity below which a phrase is unrelated to every concept."""
-_NEAR = 0.15
+_NEAR = 0.1
 """The score that a proposed concept needs, unless most of its businesses match the ontology."""
 _PLAIN_WORDS = re.compile(r"(?!.*\b\d+\b)[^()\[\]{}<>@#$€£%=\"]+")
 """Rejects phrases with numbers, prices or brackets, which are usually boilerplate."""

@@ -63,7 +63,7 @@ class MatcherSettings:
     threshold: float | None = None
     """The least score that makes a match. Each matcher has its own default."""
     model: str | None = None
-    """A folder with an ONNX sentence encoder, in place of the default."""
+    """A sentence encoder in place of the default: its folder, or its name on Hugging Face."""
     published: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """The matcher's own options by name. Every matcher accepts `train`."""
 

@@ -10,7 +10,15 @@ from whodoes.model import Match
 from whodoes.tables import Table
 from whodoes.tables.writing import escape_formula, write_xlsx
 
-_COLUMNS = ("concept_id", "concept", "score", "other_concepts", "evidence", "nearest")
+_COLUMNS = (
+    "concept_id",
+    "concept",
+    "score",
+    "other_concepts",
+    "evidence",
+    "nearest",
+    "surely_within",
+)
 # only numbers that survive a round trip, so no code or phone is altered
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d{0,8}[1-9])?")
 
@@ -30,11 +38,12 @@ def with_concepts(table: Table, answers: Sequence[Classification]) -> list[list[
 def _cells(answer: Classification) -> list[str]:
     if not answer.matched:
         near = [_named(match) for match in answer.ranked[:1] if round(match.score, 2)]
-        return ["", "", "", "", "", "".join(near)]
+        return ["", "", "", "", "", "".join(near), ""]
     best, *others = answer.matched
     more = " | ".join(map(_named, others))
+    sure = best.sure["label"] if best.sure else ""
     phrase = str(best.evidence.get("phrase") or best.evidence.get("reason", ""))
-    return [best.concept_id, best.label, f"{round(best.score, 2):g}", more, phrase, ""]
+    return [best.concept_id, best.label, f"{round(best.score, 2):g}", more, phrase, "", sure]
 
 
 def _named(match: Match) -> str:

@@ -1,105 +1,178 @@
 """The weighted texts that represent a record: description, name, listing heading and services."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
+from whodoes.classify.clients import without_audience, without_clients
+from whodoes.classify.vocabulary import SURNAMES, Vocabulary
 from whodoes.model import Record
+from whodoes.text.language import ENGLISH
 from whodoes.text.phrases import conjuncts, phrases
 from whodoes.text.terms import terms
 
 MAX_CHARACTERS = 10_000
 MAX_PHRASES = 48
+MAX_PARAGRAPHS = 20
+"""How many of a company site's paragraphs are read. The most telling come first."""
 
 _PASSAGE_LENGTH = 600
 """The characters that an encoder reads at once."""
-_NAME_WEIGHT, _HEADING_WEIGHT, _INTRODUCTION_WEIGHT = 0.5, 0.4, 0.4
+_NAME_WEIGHT, _HEADING_WEIGHT, _INTRODUCTION_WEIGHT, _AUDIENCE_WEIGHT = 0.5, 0.4, 0.4, 0.3
 """Weights, relative to 1 for the record's own description."""
 _FULL_DESCRIPTION = 120
 """With a description shorter than this, the listing's heading gets more weight."""
+_SITE_NAME, _SITE_HEADLINES, _SITE_SECTIONS, _SITE_PARAGRAPHS = 0.3, 1.1, 0.7, 2.2
+"""The weights of the parts of a company's own site, if each has one text."""
+_GROWTH = 0.4
+"""A part's weight grows with this power of the number of its texts."""
+_MAX_SERVICE = 80
 
 _PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
 _CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
+_LAST_WORD = re.compile(r"(?<!&)(?<!\band)\s(\w+er)$")
+_WORD = re.compile(r"\w+")
 
-_Text = tuple[str, list[str]]
-"""A text with its terms."""
+_Part = tuple[str, float]
+"""A passage with its weight."""
 
 
 class RecordTexts(NamedTuple):
     """A record's texts, ready to be compared."""
 
     texts: list[str]
-    """Its passages, and then the services that it lists."""
+    """Its passages, then the services that it lists, then the parts of its name."""
     words: list[list[str]]
     """The terms of each text."""
+    lengths: list[int]
+    """The number of terms in each text as it is written."""
     weights: list[float]
     """The weight of each passage. Empty if the record has no text."""
-    own_text_share: float | None = None
+    services: int
+    """How many services it lists."""
+    own_text_share: float | None
     """Set if the last passage is a listing heading: how much text of its own the record has, 0 to
     1.
     """
+    name_at: int | None
+    """Which passage is its name, if a description comes first."""
+    is_named: bool
+    is_site: bool
+    """Whether it is a company's whole site, where one phrase in many fits some leaf by chance."""
 
 
-def record_texts(record: Record) -> RecordTexts:
-    """Split a record into weighted passages and service phrases, within the size limits."""
-    own = _own_words(record)
-    parts = [(passage, len(passage) / len(own)) for passage in _passages(own)]
-    if record.name:
-        parts.append((_tidy(record.name)[:_PASSAGE_LENGTH], _NAME_WEIGHT if own else 1.0))
-    if record.introduction:
-        parts.append((_tidy(record.introduction)[:_PASSAGE_LENGTH], _INTRODUCTION_WEIGHT))
-    texts, words, weights = [], [], []
-    for text, weight in parts:
-        if found := terms(text):
-            texts.append(text)
-            words.append(found)
-            weights.append(weight)
-    own_text_share = None
-    heading, found = _heading(record)
-    if found:
-        own_text_share = min(1, len(own) / _FULL_DESCRIPTION)
-        texts.append(heading)
-        words.append(found)
-        weights.append(1 - (1 - _HEADING_WEIGHT) * own_text_share)
-    total = sum(weights)
+def record_texts(
+    record: Record, vocabulary: Vocabulary, language: str, *, needs_words: bool
+) -> RecordTexts:
+    """Split a record into weighted passages and service phrases, within the size limits.
 
-    listed = dict(chain.from_iterable(map(_items, phrases(own))))
-    if len(listed) > MAX_PHRASES:
-        listed = {text: terms(text) for text in _merged(list(listed))}
-    if len(listed) > 1:
-        texts += filter(listed.get, listed)
-        words += filter(None, listed.values())
-    return RecordTexts(texts, words, [weight / total for weight in weights], own_text_share)
+    With `needs_words`, a text is left out if the vocabulary can read none of it.
+    """
+    clean = _cleaner(record.name, vocabulary) if language == ENGLISH else _tidy
+    name = clean(record.name)[:_PASSAGE_LENGTH]
+    is_site = bool(record.headlines or record.sections)
+    parts, listed = (_site_parts if is_site else _advert_parts)(record, name, clean)
+    own = sum(map(len, (*record.descriptions, *record.tags)))
+    own_text_share = min(1, own / _FULL_DESCRIPTION)
+    if heading := _heading(record):
+        parts.append((heading, 1 - (1 - _HEADING_WEIGHT) * own_text_share))
+    named = _items(phrases(name)) if own and not is_site else []
+    read = {text: vocabulary.words(text, language) for text in chain(dict(parts), listed, named)}
+    usable = {text for text, words in read.items() if words or (not needs_words and terms(text))}
+    parts = [part for part in parts if part[0] in usable]
+    passages, total = [text for text, _ in parts], sum(weight for _, weight in parts)
+    listed = list(filter(usable.__contains__, listed)) if len(listed) > 1 else []
+    texts = [*passages, *listed, *filter(usable.__contains__, named)]
+    return RecordTexts(
+        texts,
+        [read[text] for text in texts],
+        [max(1, len(read[text] if language == ENGLISH else terms(text))) for text in texts],
+        [weight / total for _, weight in parts],
+        len(listed),
+        own_text_share if heading in usable else None,
+        passages.index(name) if named and name in passages[1:] else None,
+        bool(record.name),
+        is_site,
+    )
 
 
 def services(record: Record) -> list[str]:
     """Return the distinct service phrases of a record."""
-    return list(dict.fromkeys(phrases(_own_words(record))))
+    return list(dict.fromkeys(phrases(_tidy("\n".join((*record.descriptions, *record.tags))))))
 
 
-def _own_words(record: Record) -> str:
-    return _tidy("\n".join((*record.descriptions, *record.tags)))
+def _advert_parts(
+    record: Record, name: str, clean: Callable[[str], str]
+) -> tuple[list[_Part], list[str]]:
+    own = clean("\n".join((*record.descriptions, *record.tags)))
+    offered = without_audience(own)
+    parts = [(passage, len(passage) / len(offered)) for passage in _passages(offered)]
+    if offered != own:  # it decides if the rest is vague, as in "Services for mining companies"
+        parts.append((own[:_PASSAGE_LENGTH], _AUDIENCE_WEIGHT))
+    if not own and (last := _LAST_WORD.search(record.name)) and last[1].lower() in SURNAMES:
+        name = f"{name} {last[1]}"  # with nothing else to go by, "City Barber" is a barber
+    parts.append((name, _NAME_WEIGHT if own else 1.0))
+    parts.append((clean(record.introduction or "")[:_PASSAGE_LENGTH], _INTRODUCTION_WEIGHT))
+    return parts, _merged(_items(phrases(offered)))
 
 
-@lru_cache(maxsize=2_000)
-def _items(phrase: str) -> list[_Text]:
-    return [(part, terms(part)) for part in conjuncts(phrase)]
+def _site_parts(
+    record: Record, name: str, clean: Callable[[str], str]
+) -> tuple[list[_Part], list[str]]:
+    def cleaned(texts: Iterable[str | None]) -> list[str]:
+        found = (clean(text[:_PASSAGE_LENGTH]) for text in texts if text)
+        return list(dict.fromkeys(filter(None, found)))
+
+    headlines, sections = cleaned(record.headlines), cleaned(record.sections[:MAX_PHRASES])
+    said = [record.introduction, *record.descriptions, *record.tags]
+    paragraphs = cleaned(said[:MAX_PARAGRAPHS])
+    parts = [
+        (text, weight / len(texts) ** (1 - _GROWTH))
+        for texts, weight in (
+            (cleaned([name]), _SITE_NAME),
+            (headlines, _SITE_HEADLINES),
+            (sections, _SITE_SECTIONS),
+            (paragraphs, _SITE_PARAGRAPHS),
+        )
+        for text in texts
+    ]
+    titles = (text.partition(": ")[0] for text in paragraphs)
+    named = [*sections, *phrases(without_audience("\n".join(headlines))), *titles]
+    return parts, _items(text for text in named if len(text) <= _MAX_SERVICE)[:MAX_PHRASES]
 
 
-def _heading(record: Record) -> _Text:
+def _items(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(map(conjuncts, texts))))
+
+
+def _cleaner(name: str, vocabulary: Vocabulary) -> Callable[[str], str]:
+    """Return a function that drops contacts, clients and the meaningless words of a name."""
+    words = _WORD.findall(name[:_PASSAGE_LENGTH])
+    odd = {word for word in words if not all(map(vocabulary.is_meaningful, terms(word)))}
+    odd |= {spelling for word in odd for spelling in (word.upper(), word.title())}
+    drop = partial(_WORD.sub, lambda word: "" if word[0] in odd else word[0])
+
+    def clean(text: str) -> str:
+        text = without_clients(_tidy(text))
+        return drop(text).strip(" ,&") if any(map(text.__contains__, odd)) else text
+
+    return clean
+
+
+def _heading(record: Record) -> str:
     """Return the listing's heading without the place that it is about."""
     heading, found = _heading_without_place((record.context or "")[:MAX_CHARACTERS])
     address = record.address.text.casefold() if record.address else ""
     may_share = not address.isascii() or any(map(address.__contains__, found))
     if may_share and not (place := set(terms(address))).isdisjoint(found):
-        heading = " ".join(x for x in heading.split() if x.strip(",").casefold() not in place)
-        return heading, terms(heading)
-    return heading, found
+        return " ".join(x for x in heading.split() if x.strip(",").casefold() not in place)
+    return heading
 
 
 @lru_cache(maxsize=100)
-def _heading_without_place(context: str) -> _Text:
+def _heading_without_place(context: str) -> tuple[str, list[str]]:
     heading = _PLACE.sub("", _tidy(context)[:_PASSAGE_LENGTH])
     return heading, terms(heading)
 
@@ -122,9 +195,9 @@ def _passages(text: str) -> list[str]:
     return [*found, text] if text else found
 
 
-def _merged(listed: list[str]) -> list[str]:
+def _merged(listed: Sequence[str]) -> list[str]:
     """Join adjacent phrases of a long list, so that all of it fits in `MAX_PHRASES`."""
-    step = -(-len(listed) // MAX_PHRASES)
+    step = max(1, -(-len(listed) // MAX_PHRASES))
     return [
         ", ".join(listed[at : at + step])[:_PASSAGE_LENGTH] for at in range(0, len(listed), step)
     ]

@@ -49,16 +49,19 @@ class ExampleRegression:
         errors = np.empty_like(similarities)
         for row, similarity, example in zip(errors, similarities, examples, strict=True):
             row[:] = self._error(example, similarity, columns, own)
-        self._vectors = vectors
+        self._vectors, self._own = vectors, own
         kernel = self._kernel(vectors)
         kernel[np.diag_indices_from(kernel)] += _RIDGE
         self._weights = cho_solve(cho_factor(kernel.T, overwrite_a=True), errors)
 
     def apply(self, comparison: Comparison) -> None:
         """Correct the similarities. A phrase takes the correction of its record."""
+        own = comparison.similarities[:, : self._own]
+        before = own.max(axis=1)
         comparison.similarities[:] += (self._kernel(comparison.vectors) @ self._weights)[
             comparison.owners
         ]
+        comparison.covered[:] += own.max(axis=1) - before
 
     def _kernel(self, vectors: Matrix) -> Matrix:
         # A polynomial in the cosine: nothing for an unrelated record, and most for a near copy.

@@ -14,18 +14,28 @@ from numpy.typing import NDArray
 from whodoes.classify.comparison import Comparison
 from whodoes.classify.concept_texts import DESCRIBED
 from whodoes.model import Concept
-from whodoes.text.vectors import Matrix
+from whodoes.text.vectors import Matrix, softmax
 
 THRESHOLD = 0.5
 
-_LENGTH_ODDS = 0.45
+_LENGTH_ODDS = 0.6
 """Log odds per log of a text's length: a long text is less similar to any one leaf."""
 _PHRASE_ODDS = -0.5
 """Log odds added for a single phrase, which is weaker evidence than a record."""
 _CHANCE_ODDS = -1.0
 """Log odds per log of the phrase count, in a non-matching record: one phrase may fit by chance."""
-_MIN_PHRASE_SIMILARITY = 0.42
+_MIN_PHRASE_SIMILARITY = 0.48
 """The similarity that a phrase needs to add a concept."""
+_MAX_GAP = 0.2
+"""How far below the best that concept may be for the record as a whole."""
+_PLAIN_PHRASE = 0.6
+"""From this similarity on, an advertised phrase is no chance fit, whatever the rest says."""
+_DISTINCT = 0.1
+"""How much better that concept must fit the phrase than the main activity does."""
+_RIVAL = 0.49
+"""The highest score of a leaf that is only another reading of the main activity."""
+_UNCOVERED_GAP = 0.08
+"""The trades that the ontology covers count as at most this much less similar than its leaf."""
 _SIZE_ODDS, _LARGE_ONTOLOGY = 0.35, 100
 """Log odds per log of how far the leaf count is below this size: fewer leaves are broader ones."""
 _SHARPNESS = 30
@@ -59,41 +69,62 @@ class Scorer:
         )
 
     def scores(self, comparison: Comparison) -> Matrix:
-        """Return a row for each record, with a column for each leaf."""
-        leaves = len(self._offsets)
-        own, background = comparison.similarities[:, :leaves], comparison.similarities[:, leaves:]
+        """Return a row for each record, with a column for each leaf.
+
+        The best leaf is the record's main activity. Another reaches the default threshold only if
+        one of the record's phrases names it.
+        """
+        own = comparison.similarities[:, : len(self._offsets)]
         winners = own.argmax(axis=1)
         best = own[np.arange(len(own)), winners]
-        odds = (
-            self._calibration.margin * (best - background.max(axis=1))
-            + self._calibration.similarity * best
-            + self._offsets[winners]
-            + _LENGTH_ODDS * np.log(comparison.lengths)
-        )
+        odds = self._odds(comparison, best) + self._offsets[winners]
         count = comparison.records
         wholes, owners = np.arange(count), comparison.owners[count:]
         # A list of varied services is near no one leaf as a whole, though each item may be.
-        listed = np.bincount(owners, minlength=count)
-        typical = np.bincount(owners, odds[count:], count) / np.maximum(listed, 1)
+        is_listed = ~comparison.in_name
+        listed = np.bincount(owners[is_listed], minlength=count).clip(1)
+        typical = np.bincount(owners, odds[count:] * is_listed, count) / listed
         odds[:count] = np.where(listed > 1, np.maximum(odds[:count], typical), odds[:count])
+        is_plain = (best[count:] >= _PLAIN_PHRASE) & ~comparison.is_site[owners]
         odds[count:] += _PHRASE_ODDS + np.where(
-            odds[owners] < 0, _CHANCE_ODDS * np.log(listed[owners]), 0
+            (odds[owners] < 0) & ~is_plain, _CHANCE_ODDS * np.log(listed[owners]), 0
         )
 
         gaps = own[:count] - best[:count, None]
         tops = _top_scores(odds[:count], gaps)
-        scores: Matrix = tops[:, None] * np.exp(gaps / _DECAY)
+        scores: Matrix = np.minimum(tops, _RIVAL)[:, None] * np.exp(gaps / _DECAY)
+        scores[wholes, winners[:count]] = tops
 
         # Each phrase adds its own best leaf, so that a list of three services gets three concepts.
-        rows = count + np.flatnonzero(
-            (odds[count:] >= 0) & (best[count:] >= _MIN_PHRASE_SIMILARITY)
+        is_offered = (odds[count:] >= 0) & (best[count:] >= _MIN_PHRASE_SIMILARITY)
+        is_offered &= is_plain | (gaps[owners, winners[count:]] > -_MAX_GAP)
+        lead = best[count:] - own[count:][np.arange(len(owners)), winners[owners]]
+        # In a record of another trade, a phrase or the name may still show a sideline in this one.
+        is_offered &= np.where(
+            odds[owners] >= 0, is_listed & (lead >= _DISTINCT), ~comparison.is_site[owners]
         )
+        rows = count + np.flatnonzero(is_offered)
         cells = (comparison.owners[rows], winners[rows])
         np.maximum.at(scores, cells, _top_scores(odds[rows], own[rows] - best[rows, None]))
         # A record that belongs as a whole keeps its best leaf first.
         ceilings = np.where(tops >= THRESHOLD, scores[wholes, winners[:count]], 1)[cells[0]]
         scores[cells] = np.minimum(scores[cells], ceilings + (ceilings - THRESHOLD) * gaps[cells])
         return scores
+
+    def shares(self, similarities: Matrix) -> Matrix:
+        """Return the probability of each leaf, for one record that belongs to the ontology."""
+        return softmax(similarities[None, : len(self._offsets)], _SHARPNESS)[0]
+
+    def _odds(self, comparison: Comparison, best: Matrix) -> NDArray[np.floating]:
+        """Return the log odds that each text belongs to the ontology, but for the leaf's offset."""
+        inside = (best + np.maximum(comparison.covered, best - _UNCOVERED_GAP)) / 2
+        outside = comparison.similarities[:, len(self._offsets) :].max(axis=1)
+        odds: NDArray[np.floating] = (
+            self._calibration.margin * (inside - outside)
+            + self._calibration.similarity * best
+            + _LENGTH_ODDS * np.log(comparison.lengths)
+        )
+        return odds
 
 
 def _top_scores(odds: NDArray[np.floating], gaps: Matrix) -> Matrix:

@@ -1,76 +1,158 @@
-"""The default matcher, `semantic`: the `fast` matcher's features plus a sentence encoder."""
+"""The default matcher, `semantic`: the `fast` matcher's features plus a sentence encoder.
+
+English records against an English ontology use an English encoder, and all others a multilingual
+one, which is loaded only when it is first needed.
+"""
 
 import logging
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from pathlib import Path
+from collections.abc import Sequence
+from functools import cached_property
 
 from whodoes.classify import fast
+from whodoes.classify.comparison import comparer_for
 from whodoes.classify.index import Mix
+from whodoes.classify.languages import ontology_language, record_language, with_translations
 from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings, MatcherType
 from whodoes.classify.scoring import Calibration
 from whodoes.classify.similarity import Method, SimilarityMatcher, within_limit
-from whodoes.errors import UnavailableError
-from whodoes.files import cache_folder
+from whodoes.errors import Command, UnavailableError
 from whodoes.model import Record
 from whodoes.ontology import Ontology
-from whodoes.text.cache import CachedEncoder
-from whodoes.text.encoder import Encoder, SentenceEncoder, default_model_folder
+from whodoes.text.cache import shared_encoder
+from whodoes.text.encoder import Encoder
+from whodoes.text.glossary import knows_languages
+from whodoes.text.language import ENGLISH
+from whodoes.text.model_hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, chosen_folder, model_folder
 
 SEMANTIC = Method(
     "semantic",
-    Mix(word_vectors=0.2, keywords=0.15, smoothing=0.25),
-    Calibration(margin=15, similarity=7, offset=-5.1, bare=2.1),
+    Mix(word_vectors=0.2, keywords=0.15),
+    Calibration(margin=16, similarity=5, offset=-4.45, bare=1.8),
+)
+MULTILINGUAL = Method(
+    "semantic",
+    Mix(word_vectors=0.15, keywords=0.1, brief=True),
+    Calibration(margin=18, similarity=7, offset=-5.75, bare=1.5),
+)
+FOREIGN_ONTOLOGY = Method(
+    "semantic",
+    # The common trades are in English, so much weight on shared words would favour them.
+    Mix(word_vectors=0.04, keywords=0.04, brief=True),
+    Calibration(margin=14, similarity=7, offset=-5.8, bare=2.1),
 )
 
+MAX_NAMED = 20
+"""How many records are named, of those that a missing model affects."""
+
 _SCREEN_CUTOFF = 0.01
-"""A record whose `fast` score is below this share of the threshold skips the encoder."""
+"""An English record whose `fast` score is below this share of the threshold skips the encoder."""
 
 log = logging.getLogger(__name__)
 
 
 class SemanticMatcher:
-    """Runs the encoder on each record that the prefilter `screen` cannot rule out."""
+    """Gives each record to the encoder for its language, unless `screen` can rule it out.
+
+    The matchers behind it are built lazily: a crawl needs them only at its end.
+    """
 
     name = SEMANTIC.name
 
     def __init__(
         self,
-        build: Callable[[], SimilarityMatcher],
-        screen: SimilarityMatcher | None,
+        ontology: Ontology,
+        settings: MatcherSettings,
+        examples: Sequence[Example],
         encoder: Encoder,
     ) -> None:
-        self._build, self.screen, self.encoder = build, screen, encoder
-
-    @cached_property
-    def _matcher(self) -> SimilarityMatcher:
-        """Built lazily: a crawl needs it only at its end, and many commands never do."""
-        return self._build()
+        self._ontology, self._settings, self._examples = ontology, settings, examples
+        self._is_english = ontology_language(with_translations(ontology)) == ENGLISH
+        self.encoder = encoder
+        self._fallback: FallbackMatcher | None = None
+        # Another model may know words that `fast` does not, so nothing is ruled out for it.
+        self.screen = None if settings.model else self._fast
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
         # One at a time: matrix products round differently by shape, and scores must be repeatable.
-        return [self._classify(record, top) for record in records]
+        answers = [self._matcher_for(record).classify([record], top)[0] for record in records]
+        if self._fallback:
+            self._fallback.report(records)
+        return answers
 
-    def _classify(self, record: Record, top: int) -> Classification:
+    def _matcher_for(self, record: Record) -> SimilarityMatcher:
+        if not self._is_english or record_language(record) != ENGLISH:
+            return self._multilingual
         if self.screen:
-            (first,) = self.screen.classify([record], top)
+            (first,) = self.screen.classify([record], 1)
             if first.ranked and first.ranked[0].score < _SCREEN_CUTOFF * self.screen.threshold:
-                return first
-        return self._matcher.classify([record], top)[0]
+                return self.screen
+        return self._english
+
+    @cached_property
+    def _fast(self) -> SimilarityMatcher:
+        return fast.load(self._ontology, self._settings, self._examples)
+
+    @cached_property
+    def _english(self) -> SimilarityMatcher:
+        examples = [each for each in self._examples if record_language(each.record) == ENGLISH]
+        threshold = self._settings.threshold
+        return SimilarityMatcher(self._ontology, SEMANTIC, self.encoder, threshold, examples)
+
+    @cached_property
+    def _multilingual(self) -> SimilarityMatcher:
+        encoder = self.encoder
+        if not (self._settings.model and knows_languages(encoder)):
+            try:
+                encoder = shared_encoder(model_folder(MULTILINGUAL_MODEL))
+            except UnavailableError as error:
+                log.warning("%s Other languages than English go to the fast matcher.", error)
+                self._fallback = FallbackMatcher(self._fast)
+                return self._fast
+        ontology, threshold = self._ontology, self._settings.threshold
+        is_guided = self._is_english and encoder is not self.encoder
+        guide = comparer_for(ontology, SEMANTIC.mix, self.encoder, None) if is_guided else None
+        method = MULTILINGUAL if self._is_english else FOREIGN_ONTOLOGY
+        return SimilarityMatcher(ontology, method, encoder, threshold, self._examples, guide)
+
+
+class FallbackMatcher:
+    """The `fast` matcher in place of a missing model. It names the records that suffer most."""
+
+    def __init__(self, matcher: SimilarityMatcher) -> None:
+        self._matcher, self.name = matcher, matcher.name
+        self._named: set[str] = set()
+
+    def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
+        self.report(records)
+        return self._matcher.classify(records, top)
+
+    def report(self, records: Sequence[Record]) -> None:
+        for record in records:
+            if len(self._named) > MAX_NAMED:
+                return
+            name = record.name or (record.description or "")[:40]
+            if name in self._named or (language := record_language(record)) == ENGLISH:
+                continue
+            self._named.add(name)
+            if len(self._named) <= MAX_NAMED:
+                log.warning("%r (language: %s) is classified by a glossary alone.", name, language)
+            else:
+                log.warning(
+                    "So are more records in other languages: their matches say fast. "
+                    "Once the model can be had, run %s.",
+                    Command("reclassify"),
+                )
 
 
 def load(ontology: Ontology, settings: MatcherSettings, examples: Sequence[Example]) -> Matcher:
     ontology = within_limit(ontology)
+    folder = chosen_folder(settings.model) if settings.model else None
     try:
-        folder = Path(settings.model).expanduser() if settings.model else default_model_folder()
-        encoder = CachedEncoder(SentenceEncoder(folder), cache_folder())
+        encoder = shared_encoder(folder or model_folder(ENGLISH_MODEL))
     except UnavailableError as error:
         log.warning("%s Going on with the fast matcher.", error)
-        return fast.load(ontology, settings, examples)
-    build = partial(SimilarityMatcher, ontology, SEMANTIC, encoder, settings.threshold, examples)
-    # Another model may know languages that `fast` does not, so nothing is ruled out for it.
-    screen = None if settings.model else fast.load(ontology, settings, examples)
-    return SemanticMatcher(build, screen, encoder)
+        return FallbackMatcher(fast.load(ontology, settings, examples))
+    return SemanticMatcher(ontology, settings, examples, encoder)
 
 
 TYPE = MatcherType(load, slow=True, calibrated=True, learns=True)

@@ -1,14 +1,17 @@
 """The matcher behind `fast` and `semantic`: the nearest leaves, unless a background trade wins."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from whodoes.classify.comparison import Comparison, comparer_for
+from whodoes.classify.comparison import Comparer, Comparison, comparer_for
 from whodoes.classify.index import Mix
+from whodoes.classify.languages import record_language
 from whodoes.classify.matcher import Classification, Example
 from whodoes.classify.record_texts import RecordTexts, record_texts
 from whodoes.classify.regression import MAX_EXAMPLES, ExampleRegression
@@ -19,10 +22,13 @@ from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
 from whodoes.text.vectors import Matrix
 
-MAX_MATCHES = 12
+MAX_MATCHES = 5
+"""The main activity and a few other services."""
 MAX_LEAVES = 25_000
 """A limit, because each text is compared with every leaf."""
 
+_CLEAR, _SURE = 0.6, 0.8
+"""The probability below which a leaf is a toss-up, and that from which a wider concept is sure."""
 _BATCH_CELLS = 500_000
 """The similarities that are computed at once, which bounds the memory that a batch takes."""
 
@@ -64,11 +70,13 @@ class SimilarityMatcher:
         encoder: Encoder | None = None,
         threshold: float | None = None,
         examples: Sequence[Example] = (),
+        guide: Comparer | None = None,
     ) -> None:
         self.name = method.name
         self.threshold = THRESHOLD if threshold is None else threshold
-        self._leaves = ontology.leaves
-        self._comparer = comparer_for(ontology, method.mix, encoder)
+        self._ontology, self._leaves = ontology, ontology.leaves
+        self._needs_words = not method.mix.brief
+        self._comparer = comparer_for(ontology, method.mix, encoder, guide)
         self._scorer = Scorer(ontology.leaves, method.calibration)
         self._corrections = self._learn(ontology, examples)
 
@@ -94,7 +102,9 @@ class SimilarityMatcher:
         Phrases with no terms are omitted.
         """
         found, leaves, trades = {}, len(self._leaves), self._comparer.trades
-        for positions, _, comparison in self._batches([Record(phrase) for phrase in phrases]):
+        for positions, _, comparison in self._batches(
+            [Record("", descriptions=(phrase,)) for phrase in phrases]
+        ):
             scores = self._scorer.scores(comparison)
             for position, row, similarity in zip(
                 positions, scores, comparison.similarities, strict=True
@@ -112,13 +122,19 @@ class SimilarityMatcher:
         limit = _BATCH_CELLS // len(self._comparer.index.leaves)
         positions, batch, texts = [], [], 0
         for position, record in enumerate(records):
-            if (record_text := record_texts(record)).weights:
+            if (record_text := self._texts(record)).weights:
                 positions.append(position)
                 batch.append(record_text)
                 texts += len(record_text.texts)
             if batch and (texts >= limit or position == len(records) - 1):
                 yield positions, batch, self._comparer.compare(batch)
                 positions, batch, texts = [], [], 0
+
+    def _texts(self, record: Record) -> RecordTexts:
+        vocabulary = self._comparer.vocabulary
+        return record_texts(
+            record, vocabulary, record_language(record), needs_words=self._needs_words
+        )
 
     def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> ExampleRegression | None:
         if len(examples) > MAX_EXAMPLES:
@@ -163,8 +179,27 @@ class SimilarityMatcher:
             }
             if place + 1 < len(ranking):
                 evidence["runner_up"] = self._match(*ranking[place + 1], {}).to_json()
+            if not place and (sure := self._sure_concept(column, comparison, number)):
+                evidence["sure"] = {"id": sure.id, "label": sure.label}
             matches.append(self._match(column, score, evidence))
         return matches
+
+    def _sure_concept(self, column: int, comparison: Comparison, number: int) -> Concept | None:
+        """If the main activity is a toss-up, return the deepest concept above it that is sure."""
+        shares = self._scorer.shares(comparison.similarities[number])
+        if shares[column] >= _CLEAR:
+            return None
+        above = self._ontology.ancestors(self._leaves[column].id)
+        return next((c for c in above if shares[self._below[c.id]].sum() >= _SURE), None)
+
+    @cached_property
+    def _below(self) -> dict[str, list[int]]:
+        """The columns of the leaves below each concept."""
+        columns = defaultdict(list)
+        for column, leaf in enumerate(self._leaves):
+            for concept in self._ontology.ancestors(leaf.id):
+                columns[concept.id].append(column)
+        return columns
 
 
 def within_limit(ontology: Ontology) -> Ontology:

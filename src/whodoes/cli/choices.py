@@ -128,7 +128,9 @@ class MatcherChoice:
         if self.threshold is not None:
             settings = replace(settings, threshold=self.threshold)
         if self.model:
-            settings = replace(settings, model=str(Path(self.model).expanduser().absolute()))
+            folder = Path(self.model).expanduser()
+            model = str(folder.absolute()) if folder.exists() else str(self.model)
+            settings = replace(settings, model=model)
         if train := self.research.train:  # absolute, since a crawl may resume in another folder
             options = {**settings.published, "train": str(train.expanduser().absolute())}
             settings = replace(settings, published=options)

@@ -72,6 +72,8 @@ def show_record(
     if record.probability < LIKELY:
         paragraph(f"Doubtful: probably not a business (a chance of {record.probability:.0%})")
     paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in matches) or "No match")
+    if matches and (sure := matches[0].sure):
+        paragraph(f"A toss-up, but surely within {sure['label']}")
     paragraph(snippet or record.description or "", lines=None if snippet else lines)
     address = record.address.text if record.address else None
     paragraph(" · ".join(filter(None, (*record.phones[:2], *record.emails[:1], address))))

@@ -70,7 +70,8 @@ Threshold = Annotated[
     float | None, Option(min=0, metavar="SCORE", help="The least score that makes a match.")
 ]
 Model = Annotated[
-    str | None, Option(metavar="FOLDER", help="An ONNX sentence encoder to use, not the default.")
+    str | None,
+    Option(metavar="NAME", help="Another sentence encoder: a folder, or a Hugging Face name."),
 ]
 Region = Annotated[
     str | None,

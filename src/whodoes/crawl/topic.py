@@ -11,11 +11,15 @@ from functools import cache, cached_property
 import numpy as np
 
 from whodoes.classify import Classification
-from whodoes.classify.background import common_trades
 from whodoes.classify.concept_texts import Profile, profiles
+from whodoes.classify.languages import text_language, with_translations
+from whodoes.classify.trades import common_trades
+from whodoes.classify.vocabulary import Vocabulary
 from whodoes.extract import Extraction
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
+from whodoes.text.glossary import has_language
+from whodoes.text.language import ENGLISH
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix, unit
 from whodoes.text.wordvectors import word_vectors
@@ -51,8 +55,14 @@ class Topic:
         self._cache: dict[str, tuple[Matrix, float]] = {}
 
     @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.ontology)
+
+    @cached_property
     def _leaves(self) -> Matrix:
-        return unit(_leaf_vectors(profiles(self.ontology)) - _mean_trade_vector())
+        return unit(
+            _leaf_vectors(profiles(with_translations(self.ontology))) - _mean_trade_vector()
+        )
 
     @cached_property
     def _centroid(self) -> Matrix:
@@ -70,10 +80,13 @@ class Topic:
         if matches:
             [(leaf, _)] = Counter(match.concept_id for match in matches).most_common(1)
             return ON_TOPIC + (1 - ON_TOPIC) * len(matches) / len(answers), leaf, None
+        texts = extraction.title[:300], extraction.opening or extraction.title[:300]
+        language = text_language(" ".join(texts))
+        if language not in (ENGLISH, self._vocabulary.language) and not has_language(language):
+            return ON_TOPIC, None, None  # a site that cannot be judged yet must not be given up
         if len(answers) > 2:
             return 0.0, None, None
-        title = terms(extraction.title[:300])
-        words = terms(extraction.opening or extraction.title[:300])[:_MAX_WORDS]
+        title, words = (self._vocabulary.words(text, language)[:_MAX_WORDS] for text in texts)
         parts = word_vectors().embed([title, words[:_LEAD_WORDS], words])
         vector = _centred(unit(np.array([[0.5, 0.5, 1]], np.float32) @ parts))
         if not vector.any():
@@ -82,8 +95,7 @@ class Topic:
         odds = _SLOPE * (self._similarity(vector)[0] - _MIDPOINT)
         # Give the title more weight, since this vector is compared with anchor texts.
         by_words = unit(vector + _TITLE_WEIGHT * _centred(parts[:1]))
-        texts = [] if answers else [extraction.title, extraction.opening or extraction.title]
-        encoded = unit(self.encode(texts).sum(axis=0, keepdims=True))
+        encoded = unit(self.encode(() if answers else texts).sum(axis=0, keepdims=True))
         return float(1 / (1 + np.exp(-odds))), nearest.id, np.hstack([by_words, encoded])[0]
 
     def encode(self, texts: Sequence[str]) -> Matrix:

@@ -27,6 +27,7 @@ _COMMON = (
 )
 _OF_RECORDS = (*_COMMON, "context", "site", "url", "profile_url", "provider_id")
 _OF_PROVIDERS = (*_COMMON, "branches", "note", "shortlisted", "sites", "urls", "record_ids")
+_MAIN = ("main_activity", "main_activity_id", "surely_within")
 ALWAYS_CHECKED = (
     *("id", "name", "concepts", "description", "phones", "faxes", "emails", "website"),
     *("address", *ADDRESS_PARTS, "area_served", "introduction", "note", "shortlisted"),
@@ -34,8 +35,8 @@ ALWAYS_CHECKED = (
 
 _OTHERS = {s.key: s for s in FIELDS.values() if s.in_sheets and s.key not in _OF_RECORDS}
 COLUMNS: dict[By, tuple[str, ...]] = {
-    "record": (*_OF_RECORDS, "check", *_OTHERS),
-    "provider": (*_OF_PROVIDERS, "check", *_OTHERS),
+    "record": (*_OF_RECORDS, "check", *_OTHERS, *_MAIN),
+    "provider": (*_OF_PROVIDERS, "check", *_OTHERS, *_MAIN),
 }
 CHECKED = (*ALWAYS_CHECKED, *(key for key, spec in _OTHERS.items() if spec.correctable))
 """The columns that `check` holds a digest of, in this order. An older sheet may have fewer."""
@@ -50,6 +51,7 @@ _FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?"
 _FRACTION = re.compile(r"[01][.,]\d+")
 _WIDTHS = {"id": 8, "name": 32, "concepts": 32, "score": 8, "description": 60, "address": 40}
 _WIDTHS |= dict.fromkeys(("emails", "website", "branches", "note", "url", "urls"), 30)
+_WIDTHS |= dict.fromkeys(("main_activity", "surely_within"), 32)
 
 
 def _write_csv(selection: Selection, file: BinaryIO) -> int:
@@ -79,6 +81,9 @@ def cells_of(item: Entry | Provider) -> dict[str, Cell]:
         "concepts": [match.label for match in item.matches],
         "concept_ids": [match.concept_id for match in item.matches],
     }
+    for main in item.matches[:1]:
+        sure = main.sure and main.sure["label"]
+        values |= zip(_MAIN, (main.label, main.concept_id, sure), strict=True)
     for key, spec in _OTHERS.items():
         values[key] = _cell_value(spec, getattr(item.record, spec.name))
     if isinstance(item, Provider):

@@ -34,8 +34,14 @@ class Match:
     rank: int = field(default=0, compare=False, kw_only=True)
     """Set by people's decisions. A match of a higher rank goes first, whatever its score."""
 
+    @property
+    def sure(self) -> Mapping[str, str] | None:
+        """If this leaf is a toss-up, the id and label of the deepest concept that is sure."""
+        return self.evidence.get("sure")
+
     def to_json(self) -> dict[str, Any]:
-        return {"id": self.concept_id, "label": self.label, "score": round(self.score, 4)}
+        found = {"id": self.concept_id, "label": self.label, "score": round(self.score, 4)}
+        return found | {"sure": dict(self.sure)} if self.sure else found
 
 
 def main_first(matches: Iterable[Match]) -> list[Match]:

@@ -25,6 +25,7 @@ _wording = partial(FieldSpec, section="about", rdf_on="record")
 _coordinate = partial(FieldSpec, section="location", in_changes=False)
 _origin = partial(FieldSpec, correctable=False, section=None, search=None, rdf=None)
 """Says where or how the record was found, and not what the business says."""
+_site_words = partial(_origin, in_sheets=False, in_changes=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +90,10 @@ class Record:
         ),
     ] = ()
     """The head office first. Empty for a business with one address."""
+    headlines: Annotated[tuple[str, ...], _site_words("Headlines")] = ()
+    """The title, summary and top heading of a company's home page."""
+    sections: Annotated[tuple[str, ...], _site_words("Sections of its site")] = ()
+    """What the menu and the other pages of a company's site are called."""
 
     @property
     def description(self) -> str | None:

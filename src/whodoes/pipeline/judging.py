@@ -41,6 +41,7 @@ from whodoes.extract.site.judgment import MAX_PAGES, SiteJudgment, SiteKind, jud
 from whodoes.extract.site.memory import SiteMemory
 from whodoes.extract.site.owner import mentions
 from whodoes.extract.site.tenants import by_business
+from whodoes.extract.site.wording import with_site_wording
 from whodoes.model import LIKELY, Record
 
 _BATCH = 500
@@ -206,7 +207,7 @@ def _store_company(
         for page_id, page in evidence.items()
         if page.says_something and not judgment.revision.finds_any(page)
     } or {page_id: judgment.company(page) for page_id, page in list(evidence.items())[:1]}
-    whole = merge(list(spoken.values()))
+    whole = with_site_wording(merge(list(spoken.values())), list(spoken.values()))
     site_name = connection.execute(select(sites.c.name).where(sites.c.id == site_id)).scalar_one()
     url = whole.url or ""
     if neighbours is not None:

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from whodoes.classify.languages import ontology_language
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.search.embeddings import embed
 from whodoes.search.words import key_words, split_words, stem
+from whodoes.text.language import ENGLISH
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix
 
@@ -85,6 +88,11 @@ class ConceptLabels:
             texts += map(terms, (*labels_of(concept), *concept.descriptions))
         self._concepts = list(ontology)
         self._vectors, self._starts = embed(texts), starts
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether the ontology is in another language than English."""
+        return ontology_language(self.ontology) != ENGLISH
 
     def named(self, words: Sequence[str]) -> list[LabelMatch]:
         """Return the labels that a query contains. "Air freight" suppresses "freight"."""

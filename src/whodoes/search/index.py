@@ -11,6 +11,7 @@ from whodoes.catalog.schema import records
 from whodoes.catalog.shards import outdate_shards
 from whodoes.errors import CatalogError, Command
 from whodoes.search.fulltext import RecordText, index_records
+from whodoes.search.languages import with_english
 from whodoes.search.words import record_texts
 
 log = logging.getLogger(__name__)
@@ -65,4 +66,5 @@ def warn_of_unclassified(connection: Connection) -> None:
 
 def text_of(fields: Mapping[str, Any]) -> RecordText:
     """Return the searchable text of a record in its stored form."""
-    return RecordText(*record_texts(fields))
+    name, about, place = record_texts(fields)
+    return RecordText(name, with_english(name, about), place)

@@ -12,14 +12,18 @@ import numpy as np
 from sqlalchemy import Connection, func, select
 
 from whodoes.catalog.schema import pages, records, sightings
+from whodoes.classify.languages import text_language
+from whodoes.classify.trades import is_trade_word
 from whodoes.search.embeddings import embed, embedded_terms, estimate_cosines
 from whodoes.search.expansion import RELATIVE, SYNONYM, ConceptLabels, Expansion, LabelMatch
 from whodoes.search.fulltext import Ids
 from whodoes.search.index import text_of
+from whodoes.search.languages import in_english, near_leaves
 from whodoes.search.shards import name_digest
 from whodoes.search.snapshot import Mask, Snapshot
 from whodoes.search.spelling import corrections
 from whodoes.search.words import MAX_QUERY, is_unspaced, key_words, stem
+from whodoes.text.language import ENGLISH
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix
 
@@ -115,11 +119,15 @@ class Query:
         self._with_phrases = partial(snapshot.records_with, connection)
         self._with_word = cache(lambda word: self._with_phrases([word]))
         typed = key_words(text)
+        may_be_foreign = not any(map(self._is_english_or_name, typed))
+        self._english = in_english(self._text) if may_be_foreign else ()
+        is_foreign = may_be_foreign and text_language(self._text) != ENGLISH
+        misspelt = [] if self._english or is_foreign else typed
         fixed = corrections(
-            typed, lambda: [*snapshot.words, *concept_labels.words], self._frequency
+            misspelt, lambda: [*snapshot.words, *concept_labels.words], self._frequency
         )
         self._words = list(dict.fromkeys(fixed.get(word, word) for word in typed))
-        self._vector = embed([terms(" ".join(self._words))])[0]
+        self._vector = embed([terms(" ".join(self._english or self._words))])[0]
         self._label_matches = concept_labels.named(self._words)
         self._weights = self._word_weights()
         self._concepts = concept_labels.near(self._vector)
@@ -127,12 +135,18 @@ class Query:
             share = sum(self._weights[word] for word in self._words_of(label_match))
             key = label_match.concept.id
             self._concepts[key] = max(share, self._concepts.get(key, 0))
+        for term in self._english:
+            self._concepts |= {each.concept.id: 1 for each in concept_labels.named(key_words(term))}
+        is_unknown = bool(typed) and not (self._concepts or any(map(self._frequency, self._words)))
+        if is_unknown and concept_labels.ontology and (is_foreign or concept_labels.is_foreign):
+            self._concepts = near_leaves(self._text, concept_labels.ontology)
         nearest = sorted(self._concepts.items(), key=lambda item: -item[1])
         self.expansion = Expansion(
             corrections=fixed,
-            missing=tuple(word for word in self._words if not self._frequency(word)),
+            missing=tuple(w for w in self._words if not (self._english or self._frequency(w))),
             concepts=tuple((concept_labels.ontology[key], weight) for key, weight in nearest),
-            phrases=concept_labels.phrases(self._label_matches),
+            phrases=concept_labels.phrases(self._label_matches)
+            | dict.fromkeys(self._english, SYNONYM),
         )
 
     def rank(self, scope: Mask, allowed: Mask) -> Ranked:
@@ -183,6 +197,15 @@ class Query:
             scores[approximate] -= max(0, scores[approximate].max() - floor)
         return Ranked(np.flatnonzero(hits), scores, self.expansion)
 
+    def _is_english_or_name(self, word: str) -> bool:
+        """Whether a word needs no translation. Most queries are spared the glossary by this."""
+        if self._concept_labels.using(word):
+            return True
+        found = len(self._with_word(word))
+        return (found > 0 and len(self._with_phrases([word], "name")) == found) or is_trade_word(
+            word
+        )
+
     def _frequency(self, word: str) -> int:
         return len(self._with_word(word)) or int(bool(self._concept_labels.using(word)))
 
@@ -212,6 +235,8 @@ class Query:
                 p for p, w in self._concept_labels.phrases(alike).items() if w == SYNONYM
             ]:
                 synonyms |= dict.fromkeys(self._words_of(alike[0]), self._with_phrases(phrases))
+        if self._english:
+            synonyms |= dict.fromkeys(self._words, self._with_phrases(self._english))
         scores = np.zeros(snapshot.size, np.float32)
         for word, weight in self._weights.items():
             presence = snapshot.spread(self._concept_labels.using(word)) * _BY_CONCEPT

@@ -2,15 +2,18 @@
 
 import hashlib
 import logging
+import os
 import sqlite3
 import threading
 import weakref
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from whodoes.text.encoder import SentenceEncoder
+from whodoes.files import cache_folder
+from whodoes.text.encoder import SentenceEncoder, fingerprint_of
 from whodoes.text.vectors import Matrix
 
 MAX_VECTORS = 500_000
@@ -89,6 +92,16 @@ class CachedEncoder:
         )
         self._limit = min(self._limit, _IN_MEMORY)
         self._open(":memory:")
+
+
+def shared_encoder(model: Path) -> CachedEncoder:
+    """Return the process's encoder for a model's folder, since loading one takes seconds."""
+    return _shared(model, fingerprint_of(model), cache_folder(), os.getpid())
+
+
+@lru_cache(maxsize=2)
+def _shared(model: Path, _fingerprint: str, cache: Path, _process: int) -> CachedEncoder:
+    return CachedEncoder(SentenceEncoder(model), cache)
 
 
 def _key(text: str) -> bytes:

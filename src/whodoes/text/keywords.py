@@ -7,7 +7,6 @@ from zlib import crc32
 
 import numpy as np
 import Stemmer
-from numpy.typing import NDArray
 
 from whodoes.text.lookup import Lookup
 from whodoes.text.vectors import Matrix
@@ -22,9 +21,16 @@ def stem(word: str) -> str:
     return str(Stemmer.Stemmer("english", 0).stemWord(word))
 
 
+@lru_cache(maxsize=20_000)
+def root(word: str) -> str:
+    """Return the stem without the ending that names a worker: "plumb" for "plumbers" too."""
+    found = stem(word)
+    return stem(f"{found[:-2]}ing") if len(found) > 4 and found.endswith("er") else found
+
+
 def _column(columns: Mapping[str, int], word: str) -> int:
     """Return the column of a word's stem. An unknown stem gets its own number beyond them."""
-    term = stem(word)
+    term = root(word)
     return columns[term] if term in columns else len(columns) + crc32(term.encode())
 
 
@@ -38,7 +44,7 @@ class KeywordIndex:
         for row, document in enumerate(documents):
             counts: dict[str, float] = {}
             for words, weight in document:
-                for term in dict.fromkeys(map(stem, words)):
+                for term in dict.fromkeys(map(root, words)):
                     counts[term] = counts.get(term, 0) + weight
             for term, count in counts.items():
                 rows.append(row)
@@ -56,13 +62,6 @@ class KeywordIndex:
         self._documents = np.array(rows, np.intp)[order]
         self._presence = (weights / (weights + damping)).astype(np.float32)[order]
         self._starts = np.append(0, frequency.cumsum())
-
-    def keep(self, documents: NDArray[np.intp]) -> None:
-        """Score only these documents from now on. They are given in rising order."""
-        kept = np.flatnonzero(np.isin(self._documents, documents))
-        self._documents = documents.searchsorted(self._documents[kept])
-        self._presence = self._presence[kept]
-        self._starts = kept.searchsorted(self._starts)
 
     def credit(self, texts: Sequence[Sequence[str]], scores: Matrix, share: float) -> None:
         """Add `share` of each score to a matrix of texts by documents."""

@@ -14,6 +14,7 @@ _BREAK = re.compile(
 )
 _LEAD = re.compile(r"(?:and|or|&|plus|also|including)\s+", re.IGNORECASE)
 _AND = re.compile(" (?:and|And|AND|&) ")
+_PREPOSITION = re.compile(" (?:in|for|of|with|on|to) ")
 _SHORT = 80
 
 
@@ -30,6 +31,8 @@ def conjuncts(phrase: str) -> list[str]:
     if len(halves) != 2:
         return [phrase]
     first, second = (half.strip() for half in halves)
+    if " " not in second and _PREPOSITION.search(first):  # "lessons in maths and languages"
+        return [phrase]
     if " " not in first and " " in second and not first.lower().endswith("ing"):
         return [phrase]
     return [first, second]

@@ -8,7 +8,7 @@ from whodoes.text.tokens import ascii_words
 
 # Python's \w leaves out combining marks, and would cut Indic and Thai words at each vowel.
 _WORD = re.compile(r"(?:[^\W_]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff])+")
-_UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)")
+UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _IT = re.compile(r"\bI\.?T\b(?!['’]S| (?:IS|WAS|HAS|ALSO|WILL|CAN|TO|PROVIDES)\b)")
 
@@ -45,7 +45,7 @@ def spell_out(text: str) -> str:
 
 def _cut(run: str) -> list[str]:
     words = []
-    for number, piece in enumerate(_UNSPACED.split(run)):
+    for number, piece in enumerate(UNSPACED.split(run)):
         if number % 2:
             words += [piece[at : at + 2] for at in range(max(1, len(piece) - 1))]
         elif piece:

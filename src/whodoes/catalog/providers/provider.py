@@ -89,11 +89,25 @@ def assemble(
             elif spec.kind == "phone" and spec.many:
                 values[name] = distinct_phones(getattr(pooled, name))
         record = replace(pooled, **values)
+    matches = _matches(entries)
+    return Provider(provider_id, record, tuple(entries), branches, matches, note, shortlisted)
+
+
+def _matches(entries: Sequence[Entry]) -> tuple[Match, ...]:
+    """Return each concept's best match. Unless a person has said, the records elect the first.
+
+    A business's own site has the most say, and an entry with no description the least.
+    """
     best: dict[str, Match] = {}
     for match in main_first(match for entry in entries for match in entry.matches):
         best.setdefault(match.concept_id, match)
-    matches = tuple(best.values())
-    return Provider(provider_id, record, tuple(entries), branches, matches, note, shortlisted)
+    votes: dict[str, float] = defaultdict(float)
+    for entry in entries:
+        say = 3 if entry.record.kind == "company" else 1 if entry.record.descriptions else 0.5
+        for place, match in enumerate(entry.matches):
+            votes[match.concept_id] += say * match.score / (2 if place else 1)
+    main = max(best.values(), key=lambda match: (match.rank, votes[match.concept_id]), default=None)
+    return tuple(sorted(best.values(), key=lambda match: match is not main))
 
 
 def _corrected(records: Sequence[Record], name: str) -> list[Record]:

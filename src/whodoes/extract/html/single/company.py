@@ -9,6 +9,7 @@ from whodoes.extract.html.context import MAX_LINES, PageContext
 from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.single.contacts import contact_mentions
+from whodoes.extract.html.single.headings import with_headings
 from whodoes.extract.html.single.offers import introduction, services
 from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE
 from whodoes.extract.models import Features
@@ -57,6 +58,8 @@ def read_company(
         latitude, longitude = point_in([*page.layout.tagged("iframe"), *page.anchors[:MAX_LINES]])
         record = replace(record, latitude=latitude, longitude=longitude)
     record = with_source(record, "page text")
+    if is_about_it or not page.path:
+        record = with_headings(record, page)
     for declared in [r for r in context.declared.businesses if alike(r.name, name)][:1]:
         bare = replace(declared, address=None, phones=(), faxes=(), emails=(), profile_url=None)
         record = completed(record, bare)

@@ -1,0 +1,56 @@
+"""Telling the language of a text."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from whodoes.text.terms import STOP_WORDS, terms
+from whodoes.text.tokens import words
+
+ENGLISH = "en"
+
+_SAMPLE = 1_000
+_MARGIN = 12
+"""The log odds by which another language must beat English. Few English phrases reach it."""
+_LEAST_LETTERS = 14
+"""Fewer ASCII letters than this cannot reach that margin."""
+_LIKE_ENGLISH = frozenset({"la", "pcm", "zxx"})
+"""What placeholder text, medical terms and codes are taken for."""
+_WIDESPREAD = frozenset(
+    "ar cs de es fr hi id it ja ko nl pl pt ru sv tr uk vi zh".split()  # noqa: SIM905
+)
+"""These win against a rarer relative, unless that leads by the same margin."""
+
+
+def language_of(text: str, is_english: Callable[[str], bool]) -> str:
+    """Return the ISO 639 code of a text's language. In doubt, it is English.
+
+    `is_english` knows some English words. Where it suffices, the identifier is not loaded, which
+    takes a second and 80 MB.
+    """
+    text = text[:_SAMPLE]
+    return ENGLISH if looks_english(text, is_english) else _identify(text.lower())
+
+
+def looks_english(text: str, is_english: Callable[[str], bool]) -> bool:
+    """Whether a text is too short to tell, or half its words are known to be English."""
+    content = terms(text)
+    unknown = [word for word in content if not is_english(word)]
+    if text.isascii() and sum(map(len, unknown)) < _LEAST_LETTERS:
+        return True
+    known = len(content) - len(unknown)
+    return known >= len(unknown) or known + _stop_words(text) > 1.5 * len(unknown)
+
+
+def _stop_words(text: str) -> int:
+    return sum(len(word) > 1 and word in STOP_WORDS for word in words(text))
+
+
+@lru_cache(maxsize=200)
+def _identify(text: str) -> str:
+    import py3langid
+
+    ranked: dict[str, float] = dict(py3langid.rank(text.encode(errors="replace")))
+    others = [language for language in ranked if language not in _LIKE_ENGLISH]
+    if ranked[others[0]] - ranked[ENGLISH] <= _MARGIN:
+        return ENGLISH
+    return max(others, key=lambda language: ranked[language] + _MARGIN * (language in _WIDESPREAD))
