@@ -45,7 +45,7 @@ def official(settings):
         (Record("City Barber"), ["Barber Shops"]),
         (
             advert(
-                "Web and mobile development in modern frameworks and languages. "
+                "Web and software development in modern frameworks and languages. "
                 "Client: Elm Seed Co., the leading corn grower.",
                 "Elm Engineering",
             ),

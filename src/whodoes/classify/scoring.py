@@ -113,7 +113,8 @@ class Scorer:
 
     def shares(self, similarities: Matrix) -> Matrix:
         """Return the probability of each leaf, for one record that belongs to the ontology."""
-        return softmax(similarities[None, : len(self._offsets)], _SHARPNESS)[0]
+        shares: Matrix = softmax(similarities[None, : len(self._offsets)], _SHARPNESS)[0]
+        return shares
 
     def _odds(self, comparison: Comparison, best: Matrix) -> NDArray[np.floating]:
         """Return the log odds that each text belongs to the ontology, but for the leaf's offset."""

@@ -49,7 +49,7 @@ class Bert:
                 f"The {kind} model in {weights.parent} has no .onnx file, and only plain BERT and "
                 "RoBERTa models run without one. Export it to ONNX, or choose another."
             )
-        self._file: Any = safe_open(weights, "numpy")
+        self._file = safe_open(weights, "numpy")
         words = "embeddings.word_embeddings.weight"
         names = self._file.keys()
         self._prefix = next(name for name in names if name.endswith(words)).removesuffix(words)

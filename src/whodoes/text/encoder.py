@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
@@ -19,7 +19,7 @@ from whodoes.text.vectors import Matrix, unit
 _THREADS, _TEXTS_A_THREAD = 8, 16
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     """Turns texts into vectors."""
 
     def embed(self, texts: Sequence[str]) -> Matrix:
