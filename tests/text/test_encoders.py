@@ -1,6 +1,13 @@
 """Models that users bring: run from safetensors, with their settings obeyed or refused."""
 
+import hashlib
 import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -146,3 +153,45 @@ def test_what_cannot_be_obeyed_is_refused(model, name, content, message):
     write(model, name, content)
     with pytest.raises(FileError, match=message):
         SentenceEncoder(model)
+
+
+def hub_handler(folder, asked):
+    """A model hub with one repository, which also has weights that must not be downloaded."""
+    names = [str(path.relative_to(folder)) for path in folder.rglob("*.*")] + ["pytorch_model.bin"]
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            if "/tree/" in self.path:
+                files = [{"type": "file", "path": x, "size": 1, "oid": "0"} for x in names]
+                body = json.dumps(files).encode()
+            else:
+                body = (folder / self.path.partition("/main/")[2]).read_bytes()
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("ETag", hashlib.sha256(body).hexdigest())
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.end_headers()
+            self.wfile.write(body if self.command == "GET" else b"")
+
+        do_HEAD = do_GET  # noqa: N815
+
+        def log_message(self, *_):
+            pass
+
+    return Hub
+
+
+def test_a_model_is_downloaded_once_by_its_name(model, tmp_path):
+    write(model, POOLING, {"pooling_mode": "cls"})
+    asked = []
+    with HTTPServer(("127.0.0.1", 0), hub_handler(model, asked)) as hub:
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path)}
+        code = "from whodoes.text.model_hub import *; print(chosen_folder('maker/tiny'))"
+        first = subprocess.check_output([sys.executable, "-c", code], env=os.environ | env)
+        requests = len(asked)
+        again = subprocess.check_output([sys.executable, "-c", code], env=os.environ | env)
+        hub.shutdown()
+    assert (again, len(asked)) == (first, requests)
+    assert gives(Path(first.decode().strip()), tokens_of(TEXT)[0])

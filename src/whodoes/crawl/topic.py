@@ -4,6 +4,7 @@ A matcher decides which trade a business offers. This measures only what a text 
 suits prose and anchors better, and costs one small matrix product.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -15,11 +16,14 @@ from whodoes.classify.concept_texts import Profile, profiles
 from whodoes.classify.languages import text_language, with_translations
 from whodoes.classify.trades import common_trades
 from whodoes.classify.vocabulary import Vocabulary
+from whodoes.errors import UnavailableError
 from whodoes.extract import Extraction
 from whodoes.ontology import Ontology
+from whodoes.text.cache import shared_encoder
 from whodoes.text.encoder import Encoder
 from whodoes.text.glossary import has_language
 from whodoes.text.language import ENGLISH
+from whodoes.text.model_hub import MULTILINGUAL_MODEL, model_folder
 from whodoes.text.terms import terms
 from whodoes.text.vectors import Matrix, unit
 from whodoes.text.wordvectors import word_vectors
@@ -32,6 +36,8 @@ DIMENSIONS, WORDS, ENCODED = 640, slice(256), slice(256, 640)
 
 _MIDPOINT, _SLOPE = 0.27, 18
 """The logistic curve that maps a similarity to a page's score."""
+_FOREIGN_MIDPOINT = 0.38
+"""Its midpoint for a cosine of the multilingual encoder."""
 _CHANCE_PENALTY = 0.03
 """The penalty per log of the leaf count: among many leaves, one is near any text by chance."""
 _FEW_LEAVES = 8
@@ -45,13 +51,14 @@ class Topic:
     """Scores text by its mean similarity to the nearest leaf and to the leaves' centroid."""
 
     def __init__(self, ontology: Ontology, encoder: Encoder | None = None) -> None:
-        """The encoder is used only to compare anchors with pages.
+        """The encoder compares anchors with pages.
 
-        Page scores do not depend on it.
+        With one, the multilingual encoder scores pages in languages that the glossary lacks.
         """
         self.ontology = ontology
         self.encodes = encoder is not None
         self._encoder = encoder
+        self._chance = _CHANCE_PENALTY * math.log(max(len(ontology.leaves) / _FEW_LEAVES, 1))
         self._cache: dict[str, tuple[Matrix, float]] = {}
 
     @cached_property
@@ -82,8 +89,9 @@ class Topic:
             return ON_TOPIC + (1 - ON_TOPIC) * len(matches) / len(answers), leaf, None
         texts = extraction.title[:300], extraction.opening or extraction.title[:300]
         language = text_language(" ".join(texts))
-        if language not in (ENGLISH, self._vocabulary.language) and not has_language(language):
-            return ON_TOPIC, None, None  # a site that cannot be judged yet must not be given up
+        is_readable = language in (ENGLISH, self._vocabulary.language) or has_language(language)
+        if self.encodes and not is_readable:
+            return self._foreign_page(". ".join(texts))
         if len(answers) > 2:
             return 0.0, None, None
         title, words = (self._vocabulary.words(text, language)[:_MAX_WORDS] for text in texts)
@@ -97,6 +105,24 @@ class Topic:
         by_words = unit(vector + _TITLE_WEIGHT * _centred(parts[:1]))
         encoded = unit(self.encode(() if answers else texts).sum(axis=0, keepdims=True))
         return float(1 / (1 + np.exp(-odds))), nearest.id, np.hstack([by_words, encoded])[0]
+
+    def _foreign_page(self, text: str) -> tuple[float, str | None, None]:
+        """Score a page with the multilingual encoder. Without it, no site must be given up."""
+        if not self._multilingual:
+            return ON_TOPIC, None, None
+        encoder, labels = self._multilingual
+        cosines = labels @ encoder.embed([text[:_ENCODED_CHARACTERS]])[0]
+        odds = _SLOPE * (cosines.max() - self._chance - _FOREIGN_MIDPOINT)
+        return float(1 / (1 + np.exp(-odds))), self.ontology.leaves[int(cosines.argmax())].id, None
+
+    @cached_property
+    def _multilingual(self) -> tuple[Encoder, Matrix] | None:
+        """The multilingual encoder, with its vectors of the leaves' labels."""
+        try:
+            encoder = shared_encoder(model_folder(MULTILINGUAL_MODEL))
+        except UnavailableError:  # the matcher reports it
+            return None
+        return encoder, encoder.embed([leaf.label for leaf in self.ontology.leaves])
 
     def encode(self, texts: Sequence[str]) -> Matrix:
         """Return the encoder's vectors, truncated or padded to the width of `ENCODED`."""
@@ -120,8 +146,7 @@ class Topic:
         return [self._cache[text] for text in texts]
 
     def _similarity(self, vectors: Matrix) -> Matrix:
-        chance = _CHANCE_PENALTY * np.log(max(len(self._leaves) / _FEW_LEAVES, 1))
-        nearest = (vectors @ self._leaves.T).max(axis=1) - chance
+        nearest = (vectors @ self._leaves.T).max(axis=1) - self._chance
         similarity: Matrix = (nearest + vectors @ self._centroid) / 2
         return similarity
 

@@ -16,7 +16,7 @@ from whodoes.text.model_hub import MULTILINGUAL_MODEL, model_folder
 _SAMPLE, _TRANSLATED = 300, 10_000
 """The characters of a record that tell its language, and those that are translated."""
 _MAX_NEAR = 3
-_NEAR, _MARGIN = 0.55, 0.05
+_NEAR, _MARGIN = 0.5, 0.03
 """A leaf is near a query from this cosine on, if it is also within this margin of the best."""
 
 log = logging.getLogger(__name__)

@@ -50,7 +50,7 @@ def _identify(text: str) -> str:
     import py3langid
 
     ranked: dict[str, float] = dict(py3langid.rank(text.encode(errors="replace")))
-    others = [language for language in ranked if language not in _LIKE_ENGLISH]
-    if ranked[others[0]] - ranked[ENGLISH] <= _MARGIN:
+    best = next(iter(ranked))
+    if best in _LIKE_ENGLISH or ranked[best] - ranked[ENGLISH] <= _MARGIN:
         return ENGLISH
-    return max(others, key=lambda language: ranked[language] + _MARGIN * (language in _WIDESPREAD))
+    return max(ranked, key=lambda language: ranked[language] + _MARGIN * (language in _WIDESPREAD))
