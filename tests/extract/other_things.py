@@ -38,6 +38,8 @@ OTHER_THINGS = {
         "<tr><td>{n}<td><a href='/t/{slug}'>{name}</a><td>1{n}<td>{n}<td>3{n}"),
     "courses": ("Search results", ["Marketing Basics", "Software Design", "Financial Accounting", "Health And Safety", "Media Law"],
         "<div><h3><a href='/c/{slug}'>{name}</a></h3><p>This course provides {n} weeks of training for people at work.</p><p>4.{n} ({n}2 reviews)</p></div>"),
+    "research groups": ("Members", ["Brandt Lab", "Computational Ecology Group", "Marsh Group", "Soil Systems Lab", "Theory of Networks"],
+        "<div><h3><a href='/members/{slug}'>{name}</a></h3><p>Research on {n} kinds of model, led by a professor of the university.</p></div>"),
     "link aggregator": ("Front page", _HEADLINES,
         "<div><a href='https://paper{n}.example/{slug}'>{name}</a><span>{n}2 points by kev {n} hours ago</span><a href='/i/{n}'>{n} comments</a></div>"),
 }  # fmt: skip

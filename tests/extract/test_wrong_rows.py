@@ -23,7 +23,9 @@ def test_a_profile_under_the_title_of_its_directory():
     assert names(html, "https://guild.example/show?id=7") == ["Tern Glassworks"]
 
 
-@pytest.mark.parametrize("name", ["Tern Events and Party Hire", "Tern Boat Repair Services"])
+@pytest.mark.parametrize(
+    "name", ["Tern Events and Party Hire", "Tern Boat Repair Services", "Land and Sea"]
+)
 def test_the_words_of_a_name_are_not_the_subject_of_its_profile(name):
     html = page(f"<h1>{name}</h1><p>9 Quay Street, Bath, ME 04530<p>(207) 555-0171", name)
     url = f"https://guide.example/businesses/{'-'.join(name.lower().split())}"
@@ -76,6 +78,8 @@ def test_names_in_capitals_end_where_their_trades_begin():
     ("inner", "address"),
     [
         ("<p>Am Anger 4, 88316, Pizzeria, Jo Brandt", "Am Anger 4, 88316"),
+        ("<p>Kornfeld 4, 5281, Cafeteria, Jo Brandt", "Kornfeld 4, 5281"),
+        ("<p>4 Mill Road, Nampa, Idaho, MC#879475, USDOT 2414797", "4 Mill Road, Nampa, Idaho"),
         ("<p>(Takeaway), 4 Mill Road, Hexham NE46 1AB", "4 Mill Road, Hexham NE46 1AB"),
         ("<div class=location><span>Hauptsitz</span><h4>Werk Nord</h4><p>Kornweg 1<br>83064 Raubling</div>", "Kornweg 1, 83064 Raubling"),
         ("<p>Lake Heights, Kate Rd, Pune, Lake Heights, Kate Road, Pune 411033", "Lake Heights, Kate Road, Pune 411033"),

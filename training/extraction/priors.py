@@ -45,8 +45,9 @@ SIDES = {
         headed as staff, headed as offices, headed as services, headed as categories,
         page of other things, page of one business, a second listing, left over,
         people with no contacts, a second listing of bare links, tried before,
-        filed with other things, contacts in the frame, barer than the first, staff, long titles,
-        research, many in the frame, beside other things, fields of one card""",
+        filed with other things, contacts in the frame, barer than the first, staff,
+        research groups, long titles, research, many in the frame, beside other things,
+        fields of one card""",
         "echoed in links, a bare page",
     ),
     "record": _sides(
@@ -65,7 +66,7 @@ SIDES = {
         """no contacts, a listing, page of other things, page of businesses, a company's own page,
         a company speaks, the owner's name, a phrase, a person, a byline, the site's phone,
         the site's mail, many phones, counts its entries, one heading of many, many addresses,
-        under another headline, a kind or a place, only in the title, goods or a job,
+        under another headline, a kind or a place, only in the title, research, goods or a job,
         links to its own page""",
     ),
     "company_page": _sides(

@@ -9,13 +9,13 @@ from whodoes.extract.html.data.structured import Declared
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Line
 from whodoes.extract.html.single.owner import owner_mentions
-from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics, squeezed, words
+from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics, words
 from whodoes.extract.models import Models
 from whodoes.extract.site.evidence import NameMention
 from whodoes.extract.site.owner import Owner, choose_owner
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import Labels
-from whodoes.extract.values.names import core
+from whodoes.extract.values.names import core, spells
 from whodoes.extract.values.websites import is_filed
 from whodoes.urls import site_of
 
@@ -56,7 +56,7 @@ class PageContext:
 
     def names_the_owner(self, text: str) -> bool:
         owner = core(self.owner) if self.is_owner_plain else ""
-        is_named = len(owner) > 5 and owner in squeezed(text[:1_000]).replace("and", "")
+        is_named = len(owner) > 5 and spells(text[:1_000], owner)
         initials = "".join(word[0] for word in words(text[:100]))
         is_named = is_named or (len(initials) > 2 and initials == self.page.site.partition(".")[0])
         return is_named or self.page.is_mentioned_in(text)
@@ -65,7 +65,8 @@ class PageContext:
     def topics(self) -> Topics:
         """The page's topics, unless they are only words of the name that it is filed under."""
         path = self.page.path.partition("?")[0].rstrip("/")
-        is_an_entry = is_filed(f"///{path}") and len(words(path.rpartition("/")[2])) > 2
+        last = words(path.rpartition("/")[2])
+        is_an_entry = is_filed(f"///{path}") and (len(last) > 2 or not PAGE.of_words(last))
         return NOTHING if is_an_entry else self.page.topics
 
     @cached_property

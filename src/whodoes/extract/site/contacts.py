@@ -204,7 +204,7 @@ def _is_mostly_a_fax(phone: Contact, faxes: Sequence[Contact]) -> bool:
 def _is_an_office(contact: Contact, phones: Sequence[Contact]) -> bool:
     """Whether a second address is one of the owner's, and not that of a project or a client."""
     has = contact.features
-    is_whole = has["street"] and (has["postcode"] or has["town"])
+    is_whole = has["street"] and (has["postcode"] or has["town"] or contact.address.country)
     is_offered = has["on a contact page"] or has["declared"]
     is_offered = is_offered or (has["in the frame"] and not has["on few of many pages"])
     is_others = any(has[clue] for clue in _AGAINST if clue not in _OF_STAFF)

@@ -118,8 +118,9 @@ def _key(name: str) -> str:
 def _best_spelling(counts: Counter[str]) -> str:
     """Prefer words to a host, and mixed case to one case; then take the commonest."""
 
-    def quality(name: str) -> tuple[bool, bool, int, str]:
-        return " " in name, not (name.isupper() or name.islower()), counts[name], name
+    def quality(name: str) -> tuple[object, ...]:
+        is_mixed = not (name.isupper() or name.islower())
+        return " " in name.removeprefix("The "), is_mixed, is_capitalised(name), counts[name], name
 
     return max(counts, key=quality)
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from whodoes.extract.html.layout import HEADINGS
-from whodoes.extract.lexicon import NOTHING, TEXT, Topics, words
+from whodoes.extract.lexicon import LABELS, NOTHING, TEXT, Topics, words
 from whodoes.extract.values import places
 from whodoes.extract.values.cues import LOCATED, PLACED, WEB, cues_of
 from whodoes.extract.values.emails import EMAIL
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
-from whodoes.extract.values.names import alike
 from whodoes.extract.values.phones import find_numbers
+from whodoes.providers.names import name_words, nearly_same_name, share_most_words
 
 _MAX_PARTS = 8
 _FOREIGN = frozenset({"phone", "email", "web", "price", "date", "hours", "rating", "generic"})
@@ -31,6 +31,7 @@ _ICON_OR_REMARK = re.compile(r"^[^\w\s(#〒\"'«“„]+\s*|^\([^()\d]{1,40}\), 
 _PLACED_AT = re.compile(r" (?:at|in|au|à|en|em|in der) (?=[A-Z\d])")
 _LEADING_NAME = re.compile(r"[^\d,]{3,60}(?:, (?:Inc|LLC|Ltd)\.?)?, ")
 _BEFORE_THE_PLACE = re.compile(r"[^\d,]{3,60}(?:, | (?=\d+ \w))")
+_NUMBERED_PART = re.compile(r", ([^\d,]{2,20})\d{6}")
 _INSIDE_A_BUILDING = re.compile(r"(?i)\b(?:level|floor|unit|building|sector)\b")
 _BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
 _DISTANCE = re.compile(r"\(?[\d.,]+ ?(?:k?m|mi|miles?)(?: away)?\)?")
@@ -98,13 +99,10 @@ def _without_headings(parts: Sequence[FieldLine]) -> Sequence[FieldLine]:
 def without_name(text: str, name: str) -> str:
     """Return an address without the name of its business before it."""
     head = _BEFORE_THE_PLACE.match(text)
-    rest = text[head.end() :] if head else ""
-    is_named = (
-        head
-        and "," in rest
-        and alike(head[0], name)
-        and not places.may_be_street(text.partition(",")[0])
-    )
+    rest, own = text[head.end() :] if head else "", name_words(name)
+    theirs = name_words(head[0]) if head and "," in rest else ()
+    is_named = nearly_same_name(theirs, own) or (theirs[1:] and share_most_words(theirs, own))
+    is_named = is_named and not places.may_be_street(text.partition(",")[0])
     return rest if is_named else text
 
 
@@ -316,6 +314,8 @@ def joined(parts: Sequence[FieldLine]) -> str:
                 piece[0].isdigit() or text[-1:].isdigit()
             )
             text += piece if not text else f" {piece}" if is_on_row else f", {piece}"
+    if (last := _NUMBERED_PART.search(text)) and "number" in LABELS(last[1]):
+        text = text[: last.start()]  # a licence or a registration
     name = _LEADING_NAME.match(text)
     if name and "legal" in TEXT(name[0]) and not places.has_street(name[0]):
         text = text[name.end() :] if cues_of(text[name.end() :]) & LOCATED else text

@@ -14,7 +14,7 @@ _AT = re.compile(
 _DOT = re.compile(r" ?[\[({<] ?(?:dot|punkt|punto|point|ponto|\.) ?[\])}>] ?| dot ", re.IGNORECASE)
 _FILES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".js", ".css", ".pdf")
 _SAMPLE = re.compile(
-    r"(?:your?[\w.-]{0,5}(?:name|mail)|you|example|john\.?doe|(?:max\.)?mustermann)@"
+    r"(?:your?[\w.-]{0,5}(?:name|mail)|you|\w*example|john\.?doe|(?:max\.)?mustermann)@"
     r"|(?:name|e?mail|user)@(?:example|domain|email|company)\.|.*@(?:your-?(?:domain|site|company))\."
 )
 

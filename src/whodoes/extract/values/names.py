@@ -75,10 +75,16 @@ def alike(one: str, other: str) -> bool:
     return nearly_same_name(name_words(one), name_words(other))
 
 
+def spells(text: str, letters: str) -> bool:
+    """Whether a text has some letters of a `core`, which lacks the word "and" but not "land"."""
+    own, bare = squeezed(text), letters.replace("and", "")
+    return letters in own or (len(bare) > 2 and bare in own.replace("and", ""))
+
+
 def echoes(name: str, text: str) -> bool:
     """Whether a URL or an email address contains the start of a name."""
     start = core(name)[:8]
-    return len(start) > 2 and start in squeezed(text).replace("and", "")
+    return len(start) > 2 and spells(text, start)
 
 
 def is_personal(name: str) -> bool:

@@ -143,6 +143,8 @@ def find_postcode(text: str) -> re.Match[str] | None:
         ):
             return found
         is_last = not after or bool(COUNTRIES.exactly(after))
+        if not after and ", " in text and may_be_street(before) and "generic" not in TEXT(before):
+            return found
         if is_last and before[-1:].isalpha() and ("," in text or has_street(before)):
             return None if words(before)[-1] in _NUMBERED_THINGS else found
     return None

@@ -21,6 +21,7 @@ _COMMA = re.compile("[,،]")
 _SINCE = re.compile(r"(?i)\b(?:since|founded|established|seit|gegründet|depuis|desde|sinds)\b")
 _ENDS_WITH_A_NUMBER = re.compile(r"[^:#] \d{8,11}$")
 _DATELINE = re.compile(r"(?:\d\d?[./ ]+\w{1,9}[./ ]+|\w{3,9}\.? \d\d?, )20\d\d ?[|:–—-]")
+_RESEARCH_GROUP = re.compile(r"(?i)\b(?:lab\w*|groups?|team|chair|unit|gruppe|équipe|grupo)\b")
 _COUNT = re.compile(r"\(\d+\)$")
 _COMMON_NOUN = re.compile(
     r"[A-Z][a-z]+(?:[ ,&-]+[a-z]+)+|[A-Z][a-z]+(?:ers|ors|ists|ants|ians|ing)"
@@ -102,7 +103,9 @@ def card_features(
         "prices": "price" in cues | own and not has_phones,
         "dates": is_dated and not has_phones,
         "goods": "goods" in cues,
-        "research": "research" in cues | own and not has_phones,
+        "research": _RESEARCH_GROUP.search(name) is not None
+        and "research" in cues | own
+        and not has_phones,
         "properties": {"property", "price"} <= cues | own and "rating" not in cues,
         "jobs": "job" in cues | own,
         "job titles": is_person or any("role" in c and "legal" not in c for c in leading),

@@ -185,7 +185,7 @@ def _combinations(has: Features) -> Features:
     reached = most("phones", "their own websites")
     contacts = max(reached, has["addresses"])
     evident = max(contacts, most("legal forms", "say what they do"))
-    others = most("goods", "properties", "jobs", "job titles", "posts")
+    others = most("goods", "properties", "jobs", "job titles", "posts", "research")
     plain = contacts * (1 - max(others, most(*_AGAINST_CONTACTS)))
     results = has["page of results"] * max(evident, has["rated or open"])
     headed = has["headed as businesses"]
@@ -221,6 +221,7 @@ def _combinations(has: Features) -> Features:
         "beside other things": has["titled as other things"]
         * max(1 - 2 * has["fills the page"], 0),
         "fields of one card": min(4 * has["other fields"], 1) * (1 - has["many"]),
+        "research groups": 2 * has["research"] * (1 - has["legal forms"]),
         "staff": has["the site's mail"] * most("headed as staff", "job titles", "personal names"),
         "offices with contacts": most("towns", "departments", "the owner's name") * contacts,
     }

@@ -12,7 +12,7 @@ from whodoes.extract.html.listing.fields import website_of
 from whodoes.extract.html.listing.name_features import is_a_count
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.single.owner import title_parts
-from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE, squeezed
+from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE
 from whodoes.extract.models import Features
 from whodoes.extract.values.contacts import Contacts, read_contacts
 from whodoes.extract.values.cues import LOCATED, cues_of
@@ -27,6 +27,7 @@ from whodoes.extract.values.names import (
     is_a_kind,
     is_personal,
     may_be_name,
+    spells,
     tidy,
 )
 from whodoes.extract.values.websites import is_filed
@@ -75,7 +76,7 @@ def read_profiles(
         record, is_declared = _read(context, name, contacts, links)
         own_links = [x for x in (record.website, *record.emails) if x]
         cues, last_step = cues_of(name), page.path.rstrip("/").rpartition("/")[2]
-        is_titled = core(name)[:20] in squeezed(page.title).replace("and", "")
+        is_titled = spells(page.title, core(name)[:20])
         is_prose = "prose" in cues and "legal" not in cues
         is_reached = (bool(record.phones) + 2 * bool(record.address)) / 3
         has_its_phone = bool(share_a_phone(record.phones[:1], site_phones))
@@ -93,6 +94,7 @@ def read_profiles(
             "leads back to a list": context.leads_back,
             "only in the title": heading is None,
             "goods or a job": bool(said & _OTHER_THINGS) + bool(cues & _OTHER_THINGS),
+            "research": any("research" in cues_of(line.text) for line in lines[:10]),
             "links to its own page": bool(heading and heading.link and page.target(heading.link)),
             "no contacts": not (record.phones or record.address or own_links),
             "titled and reachable": is_titled * is_reached * (1 - is_the_sites),
