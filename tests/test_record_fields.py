@@ -116,7 +116,8 @@ def outputs(tmp_path_factory):
 @each_field()
 def test_a_field_survives_merging_and_storing(spec, outputs):
     bare = Record("", kind="profile", probability=0)
-    entries = [Entry(key, "site", record, ()) for key, record in enumerate([bare, FULL, bare])]
+    other = replace(bare, closed=FULL.closed)  # an open record would speak for the provider alone
+    entries = [Entry(key, "site", record, ()) for key, record in enumerate([other, FULL, other])]
     provider = assemble(0, entries, None, False)
     for record in (merge([bare, FULL]), merge([FULL, bare]), provider.record, outputs["stored"]):
         assert getattr(record, spec.name) == sample(spec)

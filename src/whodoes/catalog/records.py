@@ -65,6 +65,7 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
         doubtful = not is_gone and probability < LIKELY
         vanished = is_gone or doubtful
         values = {"name": new.name, "fields": dump(new), "vanished": vanished, "doubtful": doubtful}
+        values["closed"] = new.closed
         if (new, new.found_by, vanished) == (old, old.found_by, row.vanished):
             if (new.probability, doubtful) != (old.probability, row.doubtful):
                 connection.execute(update(records).where(records.c.id == row.id).values(values))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -47,7 +48,7 @@ _RUN = select(runs).where(runs.c.id == bindparam("run"))
 _SETTINGS = _RUN.with_only_columns(cast(runs.c.settings, Text))
 _NEW_RECORD = (
     *("site_id", "first_run_id", "to_classify", "name", "fields", "ranking"),
-    *("probability", "doubtful", "vanished"),
+    *("probability", "doubtful", "vanished", "closed"),
 )
 _ADD_KEYS = upsert(record_keys).on_conflict_do_nothing()
 _UPSERT_SIGHTING = upsert(sightings)
@@ -74,6 +75,8 @@ class PageRef:
     site_id: int
     page_id: int
     run_id: int
+    is_part: bool = False
+    """Whether they are one batch of a long list, which holds all its records of their names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,9 +101,16 @@ def store_page_records(
 
     Those that it no longer shows are only marked as missed: the settle stage decides about them.
     """
-    here = list(read(connection, _SEEN_HERE, {"page": place.page_id}))
-    before = {record_id: load_record(from_json(fields)) for record_id, fields, _ in here}
     by_key, vanished = look_up(connection, finds)
+    if place.is_part:
+        namesakes = {key for group in by_key.values() for key in group}
+        earlier = on_page(place.page_id, namesakes) & (sightings.c.run_id != place.run_id)
+        here: list[Any] = list(
+            connection.execute(_SEEN_HERE.where(earlier), {"page": place.page_id})
+        )
+    else:
+        here = list(read(connection, _SEEN_HERE, {"page": place.page_id}))
+    before = {record_id: load_record(from_json(fields)) for record_id, fields, _ in here}
     known, new = identify(connection, finds, by_key, before)
     stored = before | {key: record for group in by_key.values() for key, record in group.items()}
     seen = {key: merge([find.record for find in group]) for key, group in known.items()}
@@ -141,6 +151,15 @@ def store_page_records(
         tuple(known[key][0] for key in completed if known[key][0].is_likely),
         is_stand_in,
     )
+
+
+def finish_parts(connection: Connection, place: PageRef) -> None:
+    """Take off a page the records that none of this run's batches showed."""
+    unseen = (sightings.c.page_id == place.page_id) & (sightings.c.run_id != place.run_id)
+    unseen &= ~sightings.c.gone
+    left = records.c.id.in_(select(sightings.c.record_id).where(unseen))
+    connection.execute(update(records).where(left).values(to_settle=True))
+    connection.execute(update(sightings).where(unseen).values(gone=True, **NOT_MISSED))
 
 
 def has_records(connection: Connection, page_id: int) -> bool:
@@ -249,6 +268,7 @@ def _add_records(
             to_json(ranking_of(find.answer)),
             find.probability,
             *[not find.is_likely] * 2,
+            find.record.closed,
         )
         for find, text in zip(finds, fields, strict=True)
     ]

@@ -169,7 +169,7 @@ class FilterChoice:
         int | None, listed(_FILTERS, "--in-cluster ID", "Only this cluster of `whodoes cluster`.")
     ] = None
     everything: Annotated[
-        bool, listed(_FILTERS, "--all", "Include the records that match no concept.")
+        bool, listed(_FILTERS, "--all", "Include unmatched records and closed places.")
     ] = False
     doubtful: Annotated[
         bool,

@@ -2,10 +2,10 @@
 
 import io
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TextIO
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -15,9 +15,12 @@ from whodoes.extract.html.rules import Rules
 from whodoes.extract.site.evidence import PageEvidence
 from whodoes.extract.site.memory import Template
 from whodoes.extract.values.regions import page_regions
-from whodoes.files import decode
+from whodoes.files import decode, encoding_and_text
 from whodoes.model import LIKELY, Link, Record
 from whodoes.text.media_types import UTF_8
+
+MAX_STREAMED = 16 * 2**30
+"""The `max_bytes` of the built-in readers that stream."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class RawDocument:
     """A whole document, and the settings for reading it."""
 
     body: bytes
+    """Empty if there is an `opener`."""
     url: str
     """Where it came from; a file: URL for a file that does not say."""
     content_type: str | None = None
@@ -54,10 +58,28 @@ class RawDocument:
     rules: Sequence[Rules] = ()
     is_home: bool = False
     """Whether it is a site's home page, though its URL has a path."""
+    opener: Callable[[], BinaryIO] | None = field(default=None, kw_only=True)
+    """Opens a file that stays on disk, for a reader that `streams`."""
 
     def open(self) -> BinaryIO:
-        """Return the body as a seekable file."""
-        return io.BytesIO(self.body)
+        """Return the document as a new, seekable file, which the caller closes."""
+        return self.opener() if self.opener else io.BytesIO(self.body)
+
+    def open_text(self) -> TextIO:
+        """Return it as a text file, in the encoding that its first mebibyte shows."""
+        with self.open() as file:
+            start = file.read(2**20)
+        whole = start if len(start) < 2**20 else start.rstrip(bytes(range(128, 256)))
+        encoding = encoding_and_text(whole, self.content_type, self.url)[0]
+        text = io.TextIOWrapper(self.open(), encoding, "replace")
+        if text.read(1) != "\ufeff":
+            text.seek(0)
+        return text
+
+    @property
+    def is_file(self) -> bool:
+        """Whether the user chose it as a file, and so expects businesses in it."""
+        return self.url.startswith("file:") or self.opener is not None
 
     @cached_property
     def text(self) -> str:
@@ -144,6 +166,11 @@ class Reader:
     """A larger document is refused. A crawl downloads at most 10 MiB in any case."""
     in_crawls: bool = True
     """Whether a crawl downloads such documents."""
+    only_as_list: bool = False
+    """Whether it does so only for a seed, or for a link that announces a list of businesses."""
+    streams: bool = False
+    """Whether `read` uses only `open` and `open_text`, and yields its records one by one. A file
+    is then never held in memory."""
 
     def __post_init__(self) -> None:
         if not self.media_types:

@@ -94,6 +94,13 @@ class Record:
     """The title, summary and top heading of a company's home page."""
     sections: Annotated[tuple[str, ...], _site_words("Sections of its site")] = ()
     """What the menu and the other pages of a company's site are called."""
+    closed: Annotated[bool, FieldSpec("Closed")] = False
+    """Whether its source says that it has closed for good."""
+    licences: Annotated[
+        tuple[str, ...],
+        _origin("Data from", section="details", rdf="schema:creditText", in_changes=False),
+    ] = ()
+    """The credit and licence of each open data set that it comes from."""
 
     @property
     def description(self) -> str | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import islice
+from math import cos, hypot, radians
 
 from whodoes.model import Record
 from whodoes.providers.contacts import phone_tail, share_a_phone
@@ -11,6 +12,8 @@ from whodoes.providers.places import same_address
 
 MAX_NAMESAKES = 50
 """The most stored records that one record is compared with."""
+_NEAR = 0.005
+"""In degrees, about 500 m. Namesakes that are further apart are branches."""
 
 
 class Namesakes:
@@ -44,7 +47,15 @@ class Namesakes:
 
 def _lookup_keys(record: Record) -> list[str]:
     address = ["".join(plain_words(record.address.text))] if record.address else []
-    return [*address, *map(phone_tail, record.phones)] or [record.description or ""]
+    spot = record.latitude is not None and f"{record.latitude:.3f} {record.longitude or 0:.3f}"
+    return [*address, *map(phone_tail, record.phones)] or [spot or record.description or ""]
+
+
+def _are_apart(record: Record, other: Record) -> bool:
+    if record.latitude is None or other.latitude is None:
+        return False
+    east = (record.longitude or 0) - (other.longitude or 0)
+    return hypot(record.latitude - other.latitude, east * cos(radians(other.latitude))) > _NEAR
 
 
 def _fit(record: Record, other: Record, seen_here: bool, alone: bool) -> int:
@@ -55,6 +66,8 @@ def _fit(record: Record, other: Record, seen_here: bool, alone: bool) -> int:
     if record.kind == "company":
         return int(phone or share_most_words(name_words(record.name), name_words(other.name)))
     address = same_address(record.address, other.address)
+    if not (address and phone) and not (seen_here and alone) and _are_apart(record, other):
+        return 0
     if address and phone is not False:
         return 5
     if phone and address is None:

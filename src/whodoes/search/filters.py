@@ -48,7 +48,7 @@ class Filters:
     cluster: int | None = None
     """The id of a stored cluster, whose unmatched members count too."""
     include_unmatched: bool = False
-    """Whether records that match no concept count too."""
+    """Whether records that match no concept, and closed places, count too."""
     include_doubtful: bool = False
     """Whether the records that are probably not businesses count too, matched or not."""
     only_doubtful: bool = False
@@ -105,6 +105,8 @@ def doubtful_records(
 
 def _passing(connection: Connection, filters: Filters) -> ColumnElement[bool]:
     wanted = [true(), *(records.c.id.in_(ids) for ids in id_lists(connection, filters))]
+    if not filters.include_unmatched:
+        wanted.append(~records.c.closed)
     if needs_match(filters):
         match = exists().where(matches.c.record_id == records.c.id)
         if filters.concepts:

@@ -5,9 +5,10 @@ from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select, true
 
 from whodoes.catalog.entries import read_entries
+from whodoes.catalog.schema import records
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.ontology import Ontology
 from whodoes.search import fulltext
@@ -21,6 +22,7 @@ from whodoes.text.vectors import Matrix
 Mask = NDArray[np.bool_]
 
 _MAX_BITMAPS = 200
+_CLOSED = select(records.c.id).where(records.c.closed == true())
 
 
 class Snapshot:
@@ -152,6 +154,8 @@ class Snapshot:
             mask &= self._matched
             if filters.min_score is not None:
                 mask &= self.best_scores >= filters.min_score
+        if not filters.include_unmatched:
+            mask &= ~self.mask_of(np.fromiter(connection.scalars(_CLOSED), np.intp))
         if site := site_id(connection, filters):
             mask &= self.sites == site
         if filters.place:

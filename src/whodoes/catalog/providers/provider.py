@@ -75,8 +75,10 @@ class Provider:
 def assemble(
     provider_id: int, entries: Sequence[Entry], note: str | None, shortlisted: bool
 ) -> Provider:
-    records = [entry.record for entry in entries]
-    branches = _branches(entries)
+    # One closed branch neither closes a business nor lends it an address or a phone.
+    trading = [entry for entry in entries if not entry.record.closed] or entries
+    records = [entry.record for entry in trading]
+    branches = _branches(trading)
     record = records[0]
     if len(records) > 1:
         pooled = merge(records)

@@ -43,6 +43,7 @@ records = Table(
     required("probability", Double, "1"),  # that it is a business, as its site was last judged
     required("doubtful", Boolean, "0"),  # a page shows it, but it is improbable. Also `vanished`
     Column("judged", Json),  # a company as its whole site shows it; stands in for its sightings
+    required("closed", Boolean, "0"),  # as in `fields`, so that filters need not read those
     Index("ix_records_site", "site_id"),
     sqlite_autoincrement=True,
 )
@@ -54,6 +55,7 @@ partial_index(
 )
 
 partial_index("ix_records_doubtful", records.c.probability, where=records.c.doubtful == true())
+partial_index("ix_records_closed", records.c.id, where=records.c.closed == true())
 partial_index("ix_records_held", records.c.site_id, where=records.c.held == true())
 
 blocks = Table(  # derived: digests of contact details, to find a record's duplicates on any site

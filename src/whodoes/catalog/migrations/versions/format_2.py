@@ -134,6 +134,7 @@ def _upgrade_judgments() -> None:
     op.add_column("records", required("probability", sa.Double, "1"))
     op.add_column("records", required("doubtful", sa.Boolean, "0"))
     op.add_column("records", sa.Column("judged", Json))
-    [index] = (index for index in records.indexes if index.name == "ix_records_doubtful")
-    for added in (index, page_evidence, site_kinds):
+    op.add_column("records", required("closed", sa.Boolean, "0"))
+    indexes = (x for x in records.indexes if x.name in ("ix_records_doubtful", "ix_records_closed"))
+    for added in (*indexes, page_evidence, site_kinds):
         added.create(op.get_bind())
