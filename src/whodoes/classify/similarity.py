@@ -107,7 +107,7 @@ class SimilarityMatcher:
         ):
             scores = self._scorer.scores(comparison)
             for position, row, similarity in zip(
-                positions, scores, comparison.similarities, strict=True
+                positions, scores, comparison.similarities[: comparison.records], strict=True
             ):
                 best = row.argmax()
                 others = similarity[leaves:trades].max(initial=0), similarity[trades:].max()
