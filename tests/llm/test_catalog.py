@@ -125,7 +125,7 @@ def test_a_refresh_asks_only_about_changed_text_and_a_plain_one_asks_nothing(wor
 
 @pytest.mark.sqlite
 def test_the_unsure_go_first_or_alone(work, chat):
-    add(work, f"Sure,{COLD},,", f"Other,{PLUMBING},,", "Vague,Trucks for hire,,")
+    add(work, f"Sure,{COLD},,", f"Other,{PLUMBING},,", "Vague,Freight by truck,,")
     server = chat(pick("towing"))
     reclassify(work.db, llm=server.settings(unsure=True))
     reclassify(work.db, llm=server.settings("another", limit=1))
