@@ -84,6 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         site.hits.append(Hit(self.path, self.headers, time.monotonic()))
         fallback = None if self.path == "/robots.txt" else site.pages.get("*")
         reply = site.pages.get(self.path, fallback or Reply("not found", 404))
@@ -100,6 +101,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    do_POST = do_GET  # noqa: N815
 
     def log_message(self, *arguments):
         pass

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from whodoes.errors import FileError, UsageError
+from whodoes.extract.capture import CAPTURE_TYPE, read_capture
 from whodoes.extract.html.explanation import explain_page
 from whodoes.extract.html.page import looks_like_html
 from whodoes.extract.html.records import with_source
@@ -38,6 +39,8 @@ def extract(
     has a page read as a site's home page, whatever its path.
     """
     document = RawDocument(body, url, content_type, region, template, rules, is_home)
+    if media_type(content_type) == CAPTURE_TYPE:
+        return read_capture(document, lambda part: _read(_reader_for(part), part))
     return _read(_reader_for(document), document)
 
 

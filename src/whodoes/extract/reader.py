@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple, TextIO
 from unicodedata import normalize
 from urllib.parse import unquote
 
+from whodoes.extract.html.controls import Controls
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.notices import Obstacle
 from whodoes.extract.html.rules import Rules
@@ -137,6 +138,14 @@ class Extraction:
     """Of a web page, its records and the doubtful ones."""
     evidence: PageEvidence | None = None
     """What a web page contributes to the judgment of its site."""
+    barrier: str | None = None
+    """Why there are more members than it shows: a `Barrier`."""
+    controls: Controls = field(default_factory=Controls)
+    searches: tuple[Link, ...] = ()
+    """The results of each choice in its search forms."""
+    is_web_page: bool = False
+    regions: Sequence[str] = ()
+    """The countries in which a web page's phones were tried."""
 
     @property
     def doubtful(self) -> list[Record]:

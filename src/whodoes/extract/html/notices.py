@@ -16,7 +16,9 @@ _RANGE_OF = re.compile(
     rf"\d ?(?:[–-]|to|bis|à|a) ?[\d,.]+ (?:\w+ )?(?:of|von|sur|de|di|van|av|z|из) "
     rf"(?:about )?{_COUNT}"
 )
+_SHOWN_OF = re.compile(rf"{_COUNT} (?:\w+ )?(?:out of|of|von|sur|de|di|van|av|af|z|из|/) {_COUNT}")
 _COUNTED = re.compile(rf"{_COUNT}\+? ?([^\W\d]+(?: [^\W\d]+)?)|([^\W\d]+)(?: found)?: {_COUNT}")
+_OF_PAGES = re.compile(r"(?i)(?:p[aá]g\w*|seite|stron\w|stran\w+|sid[ae]|страница|step):? $")
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|requires?|activ\w+|turn on).{0,30}javascript|loading", re.I
 )
@@ -45,11 +47,26 @@ def stated_total(page: Document, shown: int, outside: list[str]) -> int | None:
     for text in texts:
         if (found := _RANGE_OF.search(text)) and (total := _number(found[1])) >= shown:
             return total
+    if total := _total_after(shown, texts):
+        return total
     for text in texts:
         for found in _COUNTED.finditer(text):
             total = _number(found[1] or found[4])
             if total >= shown and "results" in PAGE(found[2] or found[3]):
                 return total
+    return None
+
+
+def shows_all(shown: int, outside: list[str]) -> bool:
+    """Whether a listing says "8 of 8". "8 results" may count only those that are loaded."""
+    return _total_after(shown, (text for text in outside if len(text) < 160)) == shown
+
+
+def _total_after(shown: int, texts: Iterable[str]) -> int | None:
+    for text in texts:
+        found = _SHOWN_OF.search(text)
+        if found and _number(found[1]) == shown <= _number(found[2]):
+            return None if _OF_PAGES.search(text[: found.start()]) else _number(found[2])
     return None
 
 

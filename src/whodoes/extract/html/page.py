@@ -1,13 +1,16 @@
 """The reader of web pages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from whodoes.extract.barriers import NEARLY_ALL, Barrier
+from whodoes.extract.html.controls import Controls, awaits_listing, find_controls
 from whodoes.extract.html.detection import Detection
 from whodoes.extract.html.document import Document
+from whodoes.extract.html.forms import find_searches
 from whodoes.extract.html.links import find_links
-from whodoes.extract.html.notices import find_obstacle, opening_of, stated_total
+from whodoes.extract.html.notices import find_obstacle, opening_of, shows_all, stated_total
 from whodoes.extract.html.pager import find_next
 from whodoes.extract.html.rules import rule_for
 from whodoes.extract.models import POSSIBLE, fitted_models
@@ -74,7 +77,7 @@ def _read(document: RawDocument) -> Extraction:
     records = [each.revised for each in candidates if each.probability >= LIKELY]
     is_listing = bool(records) and records[0].kind == "card"
     outside = [line.text for line in page.main if line.index not in covered]
-    return Extraction(
+    extraction = Extraction(
         title=page.title,
         text=page.text,
         links=find_links(page),
@@ -89,6 +92,41 @@ def _read(document: RawDocument) -> Extraction:
         opening=opening_of(page.main),
         candidates=tuple(candidates),
         evidence=evidence if page.address else None,
+        is_web_page=True,
+        regions=regions,
+    )
+    return _with_hidden_members(extraction, page, covered, outside)
+
+
+def _with_hidden_members(
+    found: Extraction, page: Document, listed: Collection[int], outside: list[str]
+) -> Extraction:
+    """Add the controls and the searches that lead to members which the page does not show."""
+    cards = sum(record.kind == "card" for record in found.records)
+    if not cards and any(record.kind == "profile" for record in found.records):
+        return found
+    controls = find_controls(page, cards, listed, found.next_url)
+    if not controls.letters and cards and shows_all(cards, outside):
+        controls = Controls()
+    searches = find_searches(page, is_listing=bool(cards), goes_on=controls.links_on)
+    obstacle = found.obstacle
+    if searches.links and obstacle == "behind a search form":
+        obstacle = None
+    elif not (cards or obstacle or searches.links) and awaits_listing(page):
+        obstacle = "needs a browser"
+    barriers = {
+        Barrier.SCRIPT: bool(controls),
+        Barrier.LIMIT: searches.is_cut,
+        Barrier.FORM: searches.is_untried and not (cards or obstacle or searches.links),
+        Barrier.UNKNOWN: controls.is_only_page and cards < NEARLY_ALL * (found.stated_total or 0),
+    }
+    return replace(
+        found,
+        stated_total=None if controls and found.stated_total == cards else found.stated_total,
+        obstacle=obstacle,
+        barrier=next((barrier for barrier, applies in barriers.items() if applies), None),
+        controls=controls,
+        searches=searches.links,
     )
 
 

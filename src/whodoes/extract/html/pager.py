@@ -11,9 +11,9 @@ from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
 from whodoes.extract.values.labels import class_words
 from whodoes.urls import site_of
 
-_PAGER = Lexicon(word_lists("pager"))
+PAGER = Lexicon(word_lists("pager"))
 _OF_NEXT = frozenset({"next", "page"})
-_PHRASES_FOR_NEXT = _PAGER.words_of("next")
+_PHRASES_FOR_NEXT = PAGER.words_of("next")
 _WEIGHTS = {
     "rel": 3.0,
     "word": 3.0,
@@ -27,8 +27,8 @@ _WEIGHTS = {
 }
 _ENOUGH = 2.5
 
-_ARROWS = dict.fromkeys([">", "›", "→", "▶", "►", "▸", "❯", "〉", "＞", "⟩", "->"], "arrow")
-_ARROWS |= dict.fromkeys(["»", ">>", "≫", "››", "⇒"], "double arrow")
+ARROWS = dict.fromkeys([">", "›", "→", "▶", "►", "▸", "❯", "〉", "＞", "⟩", "->"], "arrow")
+ARROWS |= dict.fromkeys(["»", ">>", "≫", "››", "⇒"], "double arrow")
 _LABELLING = frozenset({"rel", "title", "aria-label"})
 _URL_ATTRIBUTES = re.compile(r"data-.*(?:url|href|link|next).*|hx-get")
 _NUMBER = re.compile(r"\W*(?:page )?(\d{1,5})\W*", re.IGNORECASE)
@@ -48,13 +48,13 @@ def find_next(page: Document) -> str | None:
             clues[url] |= found
     for url in _after_current_number(page):
         clues[url].add("number")
-    following = _page_number(page.url, default=1) + 1
+    following = page_number(page.url, default=1) + 1
     # A saved file may come with no address or a wrong one, and still name its own.
     stated = page.related("canonical") or page.resolve(page.first_meta("og:url") or "#")
     sites = {page.site, site_of(stated) if stated else page.site}
     scores = {}
     for url, found in clues.items():
-        if _page_number(url, default=0) == following:
+        if page_number(url, default=0) == following:
             found.add("counts up")
         if url != page.address and (site_of(url) in sites or len(found) > 1 or not page.site):
             scores[url] = sum(_WEIGHTS[clue] for clue in found)
@@ -62,7 +62,7 @@ def find_next(page: Document) -> str | None:
     return best if best and scores[best] >= _ENOUGH else None
 
 
-def _page_number(url: str, default: int) -> int:
+def page_number(url: str, default: int) -> int:
     numbers = _PAGE_IN_URL.findall(url)
     return int(numbers[-1]) if numbers else default
 
@@ -78,7 +78,7 @@ def _controls(page: Document) -> Iterator[tuple[Box, str]]:
                 len(text) < 3
                 or "next" in box.classes
                 or not _LABELLING.isdisjoint(box.attrs)
-                or _says_next(text)
+                or says_next(text)
             ):
                 yield box, href
         elif len(box.attrs) > bool(box.classes):
@@ -93,8 +93,8 @@ def _clues(page: Document, box: Box) -> set[str]:
     label = " ".join(
         [box.get("title"), box.get("aria-label"), *(x.text for x in lines if x.pictured)]
     )
-    clues = {_ARROWS[text]} if text in _ARROWS else set()
-    if _says_next(text) or _says_next(label):
+    clues = {ARROWS[text]} if text in ARROWS else set()
+    if says_next(text) or says_next(label):
         clues.add("word")
     if "next" in box.get("rel").lower():
         clues.add("rel")
@@ -102,24 +102,24 @@ def _clues(page: Document, box: Box) -> set[str]:
         clues |= {"attribute", "in a pager"}
     if not clues and "next" not in box.classes and (len(text) > 2 or box.end - box.start > 3):
         return clues
-    near = _PAGER(" ".join([label, *map(_names, box.lineage(2))]))
-    around = _PAGER(" ".join(map(_names, box.lineage(5))))
+    near = PAGER(" ".join([label, *map(names_of, box.lineage(2))]))
+    around = PAGER(" ".join(map(names_of, box.lineage(5))))
     if "carousel" in around and "pager" not in near:
         return set()
     if "next" in near or (not text and re.search("next|right", box.node.inner_html or "")):
         clues.add("attribute")
-    if "elsewhere" in near | _PAGER(text) and "word" not in clues:
+    if "elsewhere" in near | PAGER(text) and "word" not in clues:
         clues.add("elsewhere")
     if clues and "pager" in around:
         clues.add("in a pager")
     return clues
 
 
-def _names(box: Box) -> str:
+def names_of(box: Box) -> str:
     return class_words(f"{box.classes} {box.get('id')}") if box.tag != "body" else ""
 
 
-def _says_next(text: str) -> bool:
+def says_next(text: str) -> bool:
     """Whether a text means "next page", unlike "Next Day Couriers"."""
     return len(text) < 40 and _are_words_for_next(text.rstrip("0123456789"))
 
@@ -127,12 +127,12 @@ def _says_next(text: str) -> bool:
 @lru_cache(maxsize=5_000)
 def _are_words_for_next(text: str) -> bool:
     if UNSPACED.search(text):
-        return len(text) <= 12 and "next" in _PAGER(text)
+        return len(text) <= 12 and "next" in PAGER(text)
     tokens = words(text)
     for token in tokens:
-        if not (token.isdigit() or _PAGER.of_word(token) & _OF_NEXT):
+        if not (token.isdigit() or PAGER.of_word(token) & _OF_NEXT):
             return "_".join(tokens) in _PHRASES_FOR_NEXT
-    return "next" in _PAGER.of_words(tokens)
+    return "next" in PAGER.of_words(tokens)
 
 
 def _after_current_number(page: Document) -> Iterator[str]:
@@ -155,11 +155,11 @@ def _after_current_number(page: Document) -> Iterator[str]:
             pair = str(number - 1), str(number)
             is_next = pair[0] in row and pair in _NEIGHBOURS.findall(row)
         if is_next and number > 1:
-            in_calendar = "carousel" in _PAGER(" ".join(map(_names, box.lineage(6))))
+            in_calendar = "carousel" in PAGER(" ".join(map(names_of, box.lineage(6))))
             if not in_calendar:
                 yield url
 
 
 def _is_current(link: Box) -> bool:
-    names = " ".join(map(_names, link.lineage(2)))
+    names = " ".join(map(names_of, link.lineage(2)))
     return "aria-current" in link.attrs or bool(re.search("current|active|selected", names))
