@@ -12,6 +12,13 @@ from w3lib.encoding import html_to_unicode
 
 from whodoes.errors import FileError
 
+MAX_PACKING = 200
+"""How many times its own size a packed file may unpack to."""
+
+
+def unpacking_limit(packed_size: int) -> int:
+    return max(32 * 2**20, MAX_PACKING * packed_size)
+
 
 def read_bytes(path: Path) -> bytes:
     try:

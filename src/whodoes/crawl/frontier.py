@@ -68,6 +68,8 @@ class FoundUrl:
     """Score the URL again even if it is settled."""
     sitemap_of: int | None = None
     """The site that names this sitemap, which may then be read from any host."""
+    is_list: bool = False
+    """Whether it is a document that its link announces as a list of businesses."""
 
     @property
     def identity(self) -> str:
@@ -124,6 +126,7 @@ class Frontier:
                 or seen.barren > lead.barren
                 or lead.priority
                 or lead.rescore
+                or lead.is_list
             ):
                 by_key.setdefault(url_key(identity), []).append(lead)
         keys = list(by_key)
@@ -168,18 +171,21 @@ class Frontier:
         row = dict(old) if old else _new_row(key, first)
         for lead in leads:
             _merge_lead(row, lead)
-        if not old or (row["cause"] in _RECHECKED and not _stays_pruned(old, row)):
-            row |= self._check_scope(connection, clean(first.link.url), row["depth"], first.kind)
+        as_list = any(lead.is_list for lead in leads)
+        is_announced = as_list and row["cause"] == Refusal.NOT_A_PAGE
+        if not old or is_announced or (row["cause"] in _RECHECKED and not _stays_pruned(old, row)):
+            url = clean(first.link.url)
+            row |= self._check_scope(connection, url, row["depth"], first.kind, as_list)
             if first.sitemap_of and row["cause"] == Refusal.OUTSIDE and self._scope.sitemaps:
                 host_id = register_sitemap_host(connection, first.link.url, first.sitemap_of)
                 row |= {"host_id": host_id, "state": State.QUEUED, "cause": None}
         return row
 
     def _check_scope(
-        self, connection: Connection, url: str, depth: int, kind: str
+        self, connection: Connection, url: str, depth: int, kind: str, as_list: bool = False
     ) -> dict[str, Any]:
         """Return the host, state and cause of refusal that the scope gives a URL."""
-        refusal = self._scope.refusal(url, depth, sitemap=kind == "sitemap")
+        refusal = self._scope.refusal(url, depth, sitemap=kind == "sitemap", as_list=as_list)
         in_scope = refusal not in (Refusal.OUTSIDE, Refusal.FORGOTTEN)
         return {
             "host_id": self._host_id(connection, url) if in_scope else None,

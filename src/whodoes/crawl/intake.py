@@ -33,10 +33,10 @@ from whodoes.crawl.site_extent import as_tenants_home
 from whodoes.crawl.site_names import with_own_website
 from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
-from whodoes.errors import NOT_BAD_INPUT, FileError
+from whodoes.errors import NOT_BAD_INPUT, FileError, UnavailableError
 from whodoes.extract import Extraction, PossibleRecord, extract, load_rules
 from whodoes.extract.site.owner import mentions
-from whodoes.fetch.headers import robots_directives
+from whodoes.fetch.headers import next_link, robots_directives
 from whodoes.fetch.response import Response
 from whodoes.model import LIKELY, Match, Record
 from whodoes.text.vectors import Matrix
@@ -90,6 +90,8 @@ class Fetched(NamedTuple):
     site_id: int
     beside: Collection[str] | None = None
     """For a seed or an imported page, which may be a tenant's home: its host's other seeds."""
+    extraction: Extraction | None = None
+    """What it holds, if that has been read already."""
 
 
 class Intake:
@@ -137,16 +139,20 @@ class Intake:
             raise
         except BaseException as error:  # the panic of a library in Rust is no Exception
             if len(fetched) > 1:
-                return [self.read(*each) for each in fetched]
+                return [self.read_all([each])[0] for each in fetched]
             url = fetched[0].response.url
-            if isinstance(error, FileError):
+            if isinstance(error, FileError | UnavailableError):
                 log.warning("Skipped %s: %s", url, error)
             else:
                 log.warning("Cannot read %s (%r). Please report this page.", url, error)
             return [None]
 
     def _draft(
-        self, response: Response, site_id: int, beside: Collection[str] | None
+        self,
+        response: Response,
+        site_id: int,
+        beside: Collection[str] | None,
+        given: Extraction | None,
     ) -> tuple[PreparedPage, Sequence[PossibleRecord]]:
         """Return a reading that lacks all that the ontology decides, and the records for it."""
         content_type = response.headers.get("content-type")
@@ -159,7 +165,9 @@ class Intake:
             rules=self._rules,
             template=self.templates.get(site_id),
         )
-        extraction = reading()
+        extraction = given or reading()
+        if extraction.records and not (extraction.next_url or extraction.links):  # a paged API
+            extraction = replace(extraction, next_url=next_link(response))
         if beside is not None:
             as_home = partial(reading, is_home=True)
             extraction = as_tenants_home(response.url, extraction, as_home, beside)

@@ -25,6 +25,7 @@ from whodoes.crawl.frontier import (
 from whodoes.crawl.ids import drop_unused_sites
 from whodoes.crawl.intake import Intake, PreparedPage, store_links
 from whodoes.crawl.link_scoring import LinkScorer
+from whodoes.crawl.member_lists import announces_list, is_document, listed_documents
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.run_sites import RunSites
 from whodoes.crawl.scope import Scope
@@ -127,7 +128,9 @@ class Recorder:
         limited = has_budget(self._settings)
         if not known and (refusal := stopping_rule.refusal(task, has_budget=limited)):
             return refusal
-        refusal = self._scope.refusal(task.url, task.depth, sitemap=task.kind == "sitemap")
+        refusal = self._scope.refusal(
+            task.url, task.depth, sitemap=task.kind == "sitemap", as_list=True
+        )
         is_hosted_elsewhere = task.kind == "sitemap" and self._scope.sitemaps
         return None if refusal == Refusal.OUTSIDE and is_hosted_elsewhere else refusal
 
@@ -237,6 +240,7 @@ class Recorder:
         inherited = task.staleness, task.kind, hops, task.barren, task.notes
         lead = FoundUrl(link, task.depth, priority, task.parent_id, *inherited)
         lead.sitemap_of = site_id if task.kind == "sitemap" else None
+        lead.is_list = is_document(task.url) or announces_list(task.url, task.anchor)
         [target_id] = self.queue(connection, task, [lead])
         chain = follow_redirects(connection, target_id)
         columns = {"same_as": target_id, "cause": chain[0].cause}
@@ -369,6 +373,7 @@ def _leads(task: Task, prepared: PreparedPage, page: Visited, *, stale: bool) ->
     links = list(prepared.extraction.links)
     if page.next_url and all(link.url != page.next_url for link in links):
         links.append(Link(page.next_url))
+    lists = listed_documents(links, prepared.extraction.title, is_company=page.is_company)
     return [
         FoundUrl(
             link,
@@ -377,6 +382,7 @@ def _leads(task: Task, prepared: PreparedPage, page: Visited, *, stale: bool) ->
             staleness=staleness_after(task.url, task.staleness, link.url) if stale else 0,
             barren=page.barren,
             rescore=link.url == page.next_url,
+            is_list=link.url in lists,
         )
         for link in links
         if not link.nofollow

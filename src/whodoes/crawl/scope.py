@@ -8,6 +8,7 @@ from ipaddress import ip_address, ip_network
 
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.crawl.ids import is_forgotten
+from whodoes.crawl.member_lists import is_document
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.site_names import default_site, enclosing_names
 from whodoes.crawl.states import Refusal
@@ -21,8 +22,8 @@ MAX_SEGMENT_REPEATS = 3
 
 _NO_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|js|woff2?|ttf|eot|mp[34]|m4[av]|wav|ogg|"
-    r"webm|mov|avi|wmv|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|zip|rar|7z|t?gz|bz2|xz|tar|exe|msi|dmg|"
-    r"apk|iso|ics|vcf)$",
+    r"webm|mov|avi|wmv|docx?|pptx?|od[tp]|rtf|zip|rar|7z|t?gz|bz2|xz|tar|exe|msi|dmg|"
+    r"apk|iso|ics)$",
     re.IGNORECASE,
 )
 _FILE_NAME = re.compile(r"\.(?:php\d?|s?html?|aspx?|jsp|cfm|cgi|xml|json|pdf)$")
@@ -125,8 +126,13 @@ class Scope:
         self.sitemaps = settings.sitemaps
         self._forgotten = forgotten
 
-    def refusal(self, url: str, depth: int, *, sitemap: bool = False) -> Refusal | None:
-        """Return why a URL may not be requested, if it may not."""
+    def refusal(
+        self, url: str, depth: int, *, sitemap: bool = False, as_list: bool = False
+    ) -> Refusal | None:
+        """Return why a URL may not be requested, if it may not.
+
+        A PDF, a workbook or a vCard is requested only `as_list`: as a list of businesses.
+        """
         if self.is_forgotten(url):
             return Refusal.FORGOTTEN
         if not self.contains(url) and not any(
@@ -139,7 +145,7 @@ class Scope:
             return None
         if self.denies(url) or (sitemap and not self.sitemaps):
             return Refusal.DENIED
-        if not sitemap and (refusal := _shape_refusal(url)):
+        if not sitemap and (refusal := _shape_refusal(url, as_list)):
             return refusal
         if self.max_depth is not None and depth > self.max_depth:
             return Refusal.TOO_DEEP
@@ -177,10 +183,11 @@ def _longest_match(patterns: Iterable[Pattern], url: str) -> int:
     return max((len(pattern.text) for pattern in patterns if pattern.matches(url)), default=0)
 
 
-def _shape_refusal(url: str) -> Refusal | None:
+def _shape_refusal(url: str, as_list: bool) -> Refusal | None:
     """Refuse URLs of media and other files, and very deep or repetitive paths."""
     path, _, query = _split(url)[1].partition("?")
-    if not query and _NO_PAGE.search(path):
+    is_refused = not as_list if is_document(url) else not query and _NO_PAGE.search(path)
+    if is_refused:
         return Refusal.NOT_A_PAGE
     segments = path.split("/")[1:]
     if len(segments) > MAX_SEGMENT_REPEATS:

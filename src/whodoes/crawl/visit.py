@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from itertools import count
 from typing import Concatenate, ParamSpec
@@ -18,6 +19,7 @@ from whodoes.crawl import leases, sessions, twins
 from whodoes.crawl.database_thread import DatabaseThread
 from whodoes.crawl.ids import other_seeds
 from whodoes.crawl.intake import Fetched, Intake, PreparedPage
+from whodoes.crawl.member_lists import announces_list, is_document
 from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.rate_limit import is_overloaded
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
@@ -226,6 +228,8 @@ class Visit:
         screen: Screen | None = is_worth_downloading if task.kind == "page" else None
         if screen and task.depth == 0:
             screen = _is_worth_downloading_as_seed
+        elif screen and (is_document(task.url) or announces_list(task.url, task.anchor)):
+            screen = partial(is_worth_downloading, as_list=True)
         request = Request(task.url, task.kind, task.etag, task.last_modified, screen=screen)
         try:
             response = await self._context.politeness.fetch(request)
@@ -362,8 +366,8 @@ def _stand_in(reading: PreparedPage) -> str | None:
 def _is_worth_downloading_as_seed(url: str, kind: str | None, head: bytes | None) -> bool | None:
     """A seed may be a sitemap, whatever its name."""
     if head is None:
-        return is_worth_downloading(url, kind, head) or None
-    return is_sitemap(head) or is_worth_downloading(url, kind, head)
+        return is_worth_downloading(url, kind, head, as_list=True) or None
+    return is_sitemap(head) or is_worth_downloading(url, kind, head, as_list=True)
 
 
 def _refresh_redirect(task: Task, response: Response, reading: PreparedPage | None) -> str | None:

@@ -28,12 +28,16 @@ READERS = Registry(
     },
 )
 FIRST_LOOK = 2048
+LAST_LOOK = 16 * 2**20
+"""How much of a document a reader may see before it must say whether that is in its format."""
 FILE_TYPE = "application/octet-stream"
 
 # Types under which a server may send any format that is text.
 _GENERIC_TYPE = re.compile(
     r"|text/plain|application/octet-stream|.*[/+-](?:xml|json|ya?ml|wsdl|turtle|csv)"
 )
+# Those under which a server may send a file to be saved.
+_DOWNLOAD_TYPE = re.compile(r".*/(?:x-|force-)?(?:download|zip.*|octet-?stream|ms-?excel|unknown)")
 
 
 @cache
@@ -55,7 +59,7 @@ def find_reader(file: BinaryIO, url: str, content_type: str | None = FILE_TYPE) 
     head, length = DocumentHead(file.read(FIRST_LOOK), kind, name), FIRST_LOOK
     for reader in dict.fromkeys([*fitting, *readers()]):
         while (verdict := _ask(reader, head)) is None:
-            if len(head.data) < length or length > reader.max_bytes:
+            if len(head.data) < length or length >= min(reader.max_bytes, LAST_LOOK):
                 break
             head, length = DocumentHead(head.data + file.read(length), kind, name), 2 * length
         if verdict:
@@ -63,13 +67,20 @@ def find_reader(file: BinaryIO, url: str, content_type: str | None = FILE_TYPE) 
     return next(iter(fitting), None)
 
 
-def is_worth_downloading(url: str, content_type: str | None, first: bytes | None) -> bool | None:
-    """Judge a response by its type, then by its `first` bytes. None means that it takes more."""
+def is_worth_downloading(
+    url: str, content_type: str | None, first: bytes | None, *, as_list: bool = False
+) -> bool | None:
+    """Judge a response by its type, then by its `first` bytes. None means that it takes more.
+
+    `as_list` says that the user asked for it, or that its link announces a list of businesses.
+    """
     kind = media_type(content_type)
     if kind in html_reader().media_types:
         return True
-    wanted = [reader for reader in readers() if reader.in_crawls]
+    wanted = [r for r in readers() if r.in_crawls and (as_list or not r.only_as_list)]
     if first is None:
+        if _DOWNLOAD_TYPE.fullmatch(kind) and (as_list or _name(url).endswith(".kmz")):
+            return None
         return None if is_generic(kind) or any(kind in r.media_types for r in wanted) else False
     head = DocumentHead(first, kind, _name(url), is_download=True)
     verdicts = {_ask(reader, head) for reader in wanted}
@@ -82,7 +93,7 @@ def is_generic(kind: str) -> bool:
 
 
 def _name(url: str) -> str:
-    return file_name(url).lower().removesuffix(".gz")
+    return re.sub(r"\.(?:gz|bz2|xz)$", "", file_name(url).lower())
 
 
 def _ask(reader: Reader, head: DocumentHead) -> bool | None:

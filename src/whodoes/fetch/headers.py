@@ -19,6 +19,7 @@ _AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([a-z*][\w./*-]*)\s*:"
 _REFRESH = re.compile(
     r"""\s*(\d{0,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
 )
+_NEXT_LINK = re.compile(r'<([^<>]*)>[^<,]*;\s*rel="?next\b', re.IGNORECASE)
 _SINGLE_VALUED = (
     "content-length",
     "content-type",
@@ -71,6 +72,12 @@ def refresh_target(response: Response, within: float = math.inf) -> str | None:
         return None
     target = resolve(response.url, found[found.lastindex or 0].strip())
     return target if target != response.url else None
+
+
+def next_link(response: Response) -> str | None:
+    """Return the next page that a Link header names (RFC 8288)."""
+    found = _NEXT_LINK.search(response.headers.get("link", ""))
+    return resolve(response.url, found[1]) if found else None
 
 
 def robots_directives(response: Response) -> frozenset[str]:
