@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from whodoes.files import read_text
+from whodoes.ontology.codes import implied_parents, is_code
 from whodoes.ontology.entries import ConceptEntry
 from whodoes.ontology.vocabulary import local_name
 
@@ -79,6 +80,42 @@ def assemble(entries: Sequence[ConceptEntry]) -> tuple[dict[str, ConceptEntry], 
     problems += _cut_missing_parents(merged)
     problems += _cut_cycles(merged)
     return merged, problems
+
+
+def code_disagreements(entries: dict[str, ConceptEntry]) -> list[Problem]:
+    """Where codes and parents give the same hierarchy, find the concepts for which they differ."""
+    coded = {code: e for e in entries.values() if is_code(code := e.code or e.id)}
+    if not any(entry.parents for entry in coded.values()):
+        return []
+    # A section's letter is not part of its divisions' codes, so the codes say nothing there.
+    implied = [
+        (coded[code], coded[above])
+        for code, above in implied_parents(list(coded)).items()
+        if not above.isalpha() or code.startswith(above)
+    ]
+    wrong = [(entry, above) for entry, above in implied if not _is_below(entry, above, entries)]
+    if len(wrong) > len(implied) / 2:
+        return []
+
+    def named(entry: ConceptEntry) -> str:
+        return f"{entry.label!r} ({entry.code or entry.id})"
+
+    def parent(entry: ConceptEntry) -> str:
+        return named(entries[entry.parents[0]]) if entry.parents else "nothing"
+
+    return [
+        warning(
+            entry,
+            f"{named(entry)} is under {parent(entry)}, "
+            f"but its code puts it under {named(above)}. Correct its parent or its code.",
+        )
+        for entry, above in wrong
+    ]
+
+
+def _is_below(entry: ConceptEntry, above: ConceptEntry, entries: dict[str, ConceptEntry]) -> bool:
+    """A level with no codes of its own may stand between the two."""
+    return above.id in entry.parents or any(above.id in entries[x].parents for x in entry.parents)
 
 
 def _cut_missing_parents(entries: dict[str, ConceptEntry]) -> Iterator[Problem]:

@@ -33,6 +33,8 @@ class ConceptEntry:
     learned_descriptions: list[str] = field(default_factory=list)
     imports: bool = False
     """Whether its parents may be defined in another file, as in OWL and OBO."""
+    code: str = ""
+    """Its notation, where the id is something else."""
 
     def take_texts(self, other: "ConceptEntry") -> None:
         """Add what another mention of the same concept says about it."""

@@ -19,7 +19,7 @@ from whodoes.ontology.rdf_syntax import (
     turtle_statements,
     xml_statements,
 )
-from whodoes.ontology.tabular import has_header, read_tables
+from whodoes.ontology.tabular import has_header, read_listed_paths, read_tables, with_quoted_lists
 from whodoes.tables import is_workbook, parse_delimited, parse_workbook, refuse_binary
 
 log = logging.getLogger(__name__)
@@ -86,6 +86,10 @@ def _read_lines(text: str, path: Path, reading: ReadingOptions) -> list[ConceptE
     lines = [line for _, line in content_lines(text[:_SAMPLE])]
     if not lines:
         return []
+    if (quoted_text := with_quoted_lists(text)) and (
+        listed := read_listed_paths(parse_delimited(quoted_text, path))
+    ):
+        return listed
     if (marked := sum(map(has_outline_marks, lines))) > len(lines) / 2:
         return read_outline(content_lines(text), path)
     with_paths = are_paths(lines)

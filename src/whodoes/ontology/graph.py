@@ -23,6 +23,7 @@ _ROLES = {
     "learnedConceptDescription": "learned",
     **dict.fromkeys(("literalForm", "plainText", "nodeLiteral", "value"), "text"),
     **{name: name for name in ("broader", "narrower", "hasTopConcept", "subClassOf", "notation")},
+    **{name: name for name in ("topConceptOf", "inScheme")},
     **{name: name for name in ("equivalentClass", "intersectionOf", "first", "rest")},
     **{name: name for name in ("broaderTransitive", "narrowerTransitive")},
     **dict.fromkeys(("broaderGeneric", "broaderPartitive", "broaderInstantial"), "broader"),

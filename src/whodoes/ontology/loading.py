@@ -1,6 +1,7 @@
 """Finding an ontology by name or path, reading it, and cutting a branch from it."""
 
 import gc
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -8,11 +9,13 @@ from pathlib import Path
 
 from whodoes.errors import Command, OntologyError, UsageError, unknown_name
 from whodoes.model import Concept
-from whodoes.ontology.checks import Problem, assemble, locate
+from whodoes.ontology.checks import Problem, assemble, code_disagreements, locate
 from whodoes.ontology.duplicates import duplicate_warnings
 from whodoes.ontology.entries import ConceptEntry, ReadingOptions, link, one_line
 from whodoes.ontology.formats import read_entries
 from whodoes.ontology.hierarchy import Ontology
+
+log = logging.getLogger(__name__)
 
 _BUILT_IN = Path(__file__).with_name("builtin")
 _DEFAULTS = ReadingOptions()
@@ -61,12 +64,18 @@ def _listed(names: str | Sequence[str]) -> Sequence[str]:
 
 def read_ontology(source: str | Path, reading: ReadingOptions) -> Ontology:
     path = _path_of(source)
-    ontology, _, problems = _read(path, reading)
+    ontology, entries, problems = _read(path, reading)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         first, more = locate(errors[:1], path)[0], len(errors) - 1
         if more:
             raise OntologyError("%s See %s for %d more.", first, Command("ontology check"), more)
         raise OntologyError("%s", first)
+    if differing := code_disagreements(entries):
+        log.warning(
+            "%s See %s for all such concepts.",
+            locate(differing[:1], path)[0],
+            Command("ontology check"),
+        )
     return branch(ontology, reading.roots) if reading.roots else ontology
 
 
@@ -74,6 +83,7 @@ def check_ontology(source: str | Path, reading: ReadingOptions = _DEFAULTS) -> l
     """Return all that is wrong with an ontology, errors first."""
     path = _path_of(source)
     ontology, entries, problems = _read(path, reading)
+    problems += code_disagreements(entries)
     if reading.roots:
         ontology = branch(ontology, reading.roots)
         problems = [p for p in problems if p.severity == "error" or p.concept_id in ontology]

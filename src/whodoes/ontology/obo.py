@@ -8,7 +8,7 @@ from whodoes.errors import OntologyError
 from whodoes.ontology.entries import ConceptEntry, one_line
 
 _QUOTED = re.compile(r'"([^\\"]*(?:\\.[^\\"]*)*)"')
-_TRAILER = re.compile(r"\s(?:!(?:\s|$)|\{[^{}]*=).*")
+_TRAILER = re.compile(r"\s(?:!|\{[^{}]*=).*")
 _ESCAPE = re.compile(r"\\(.)")
 
 
@@ -18,9 +18,9 @@ def read_obo(text: str, path: Path) -> list[ConceptEntry]:
         place = f"{path}, line {number}"
         if "id" not in tags:
             raise OntologyError(f"{place}: this [Term] has no id. Add a line `id: ...`.")
-        if _bare(tags.get("is_obsolete", [""])[0]).lower() == "true":
+        if _identifier(tags.get("is_obsolete", [""])[0]).lower() == "true":
             continue
-        term_id = _bare(tags["id"][0])
+        term_id = _identifier(tags["id"][0])
         synonyms = tags.get("synonym", []) + tags.get("exact_synonym", [])
         annotations = tags.get("property_value", [])
         entries.append(
@@ -28,7 +28,7 @@ def read_obo(text: str, path: Path) -> list[ConceptEntry]:
                 term_id,
                 _bare(tags.get("name", [""])[0]) or term_id,
                 place,
-                parents=[_bare(value) for value in tags.get("is_a", ())],
+                parents=[_identifier(value) for value in tags.get("is_a", ())],
                 alt_labels=[_quoted(value) for value in synonyms],
                 definition=_quoted(tags.get("def", [""])[0]),
                 descriptions=_annotated(annotations, "conceptDescription"),
@@ -59,6 +59,11 @@ def _annotated(values: list[str], name: str) -> list[str]:
 
 def _bare(value: str) -> str:
     return _unescape(_TRAILER.sub("", value))
+
+
+def _identifier(value: str) -> str:
+    """A name may hold an exclamation mark or a brace, but after an id each starts a remark."""
+    return _bare(re.split(r"(?<!\\)[!{]", value, maxsplit=1)[0])
 
 
 def _quoted(value: str) -> str:

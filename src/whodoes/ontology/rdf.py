@@ -39,24 +39,25 @@ def read_rdf(
     language = _choose_language(graph.label_languages(nodes), language, path)
     # What `convert` wrote is taken as it stands.
     verbatim = any(node.startswith(_CONVERTED) for node in graph.subjects)
-    entries, codes, retired = {}, [], set()
+    entries, retired = {}, set()
     for node in nodes:
         texts = graph.texts(node, language)
         if _is_retired(graph, node, texts):
             retired.add(node)
         else:
             entries[node] = _entry(node, texts, str(path), verbatim)
-            codes.append(texts.get("notation", [""])[0])
+            entries[node].code = texts.get("notation", [""])[0]
     if not verbatim:
-        _clean_labels(list(entries.values()), codes)
+        _clean_labels(list(entries.values()))
     for node, entry in entries.items():
         living = _current_parents(parents, node, retired)
         entry.parents = [entries[above].id if above in entries else above for above in living]
     return list(entries.values())
 
 
-def _clean_labels(entries: list[ConceptEntry], codes: list[str]) -> None:
+def _clean_labels(entries: list[ConceptEntry]) -> None:
     """Footnote marks stay: RDF has no footnotes, and "lipoprotein(a)" is a name."""
+    codes = [entry.code for entry in entries]
     labels = without_codes([plain_text(entry.label) for entry in entries], codes)
     for entry, label in zip(entries, without_flags(labels), strict=True):
         entry.label = label or entry.label
@@ -72,6 +73,13 @@ def _skos(graph: Graph) -> tuple[list[str], list[tuple[str, str]]]:
     kinds |= {kind for kind, above in graph.links("subClassOf") if above in kinds}
     found = {node for node, kind in types if kind in kinds}
     found |= {top for _, top in graph.links("hasTopConcept")}
+    found |= {top for top, _ in graph.links("topConceptOf")}
+    # In a file that gives its concepts no type, membership of a scheme marks them.
+    typed = {node for node, _ in types}
+    found |= {node for node, _ in graph.links("inScheme") if node not in typed}
+    others |= {
+        scheme for _, scheme in (*graph.links("topConceptOf"), *graph.links("inScheme"))
+    } - found
     found |= {node for pair in links for node in pair}
     nodes = [node for node in graph.subjects if node in found and node not in others]
     return nodes, [pair for pair in links if pair[1] not in others]

@@ -12,14 +12,22 @@ from whodoes.ontology.rdf_syntax import MAX_NESTING, json_depth
 
 MAX_ALIASED = 10_000_000
 """The characters that a YAML file's aliases may stand for."""
+_NULL = "tag:yaml.org,2002:null"
 
 
 class _Loader(yaml.CSafeLoader):
-    """Leaves every scalar a string, so that a parameter called "no" or "on" keeps its name."""
+    """Leaves scalars but null as strings, so that a parameter called "no" keeps its name."""
 
     yaml_implicit_resolvers: Any = {  # noqa: RUF012
-        "<": [("tag:yaml.org,2002:merge", re.compile("<<$"))]
+        "<": [("tag:yaml.org,2002:merge", re.compile("<<$"))],
+        **{start: [(_NULL, re.compile("(?:~|null|Null|NULL)$"))] for start in "~nN"},
     }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        for key, _ in node.value:
+            if key.tag == _NULL:  # a property may be called null
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
 
 
 def load_json(text: str, path: Path) -> Any:

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 ROLES = ("id", "label", "parent", "level", "synonyms", "definition", "descriptions")
 _BEST_IDS = ("code", "notation", "id")
 _BEST_LABELS = ("pref", "label", "title", "name")
+_SHORT = re.compile(r"short|abbr|kurz|court|abr[eé]g|cort[oa]|breve|kort")
+_LEADING_CODE = re.compile(r"^(?:[A-Z]|[A-Z]?\d[\d.-]*)[ :–-]+")
 _PATH_HEADING = re.compile(r"path|breadcrumb|hierarch|tree|taxonom", re.IGNORECASE)
 
 
@@ -88,6 +90,10 @@ def find_column_roles(grid: Grid, reading: ReadingOptions) -> ColumnRoles:
     unknown = [column for column in free if not column.heading.role]
     if not layout.parents and len(layout.levels) < 2 and layout.label:
         layout.path = _path_column(layout.label, layout.levels, unknown)
+    if layout.label and grid.has_header and not layout.texts["definition"]:
+        layout.texts["definition"] = [c for c in unknown if c is not layout.path and _is_prose(c)][
+            :1
+        ]
     if not (layout.parents or layout.levels or layout.path):
         _guess_hierarchy(layout, unknown, grid, bool(named))
         groups = (c for c in unknown if c.name and c.is_full and not are_codes(c.values))
@@ -101,6 +107,12 @@ def find_column_roles(grid: Grid, reading: ReadingOptions) -> ColumnRoles:
             Setting("columns"),
         )
     return layout
+
+
+def _is_prose(column: SheetColumn) -> bool:
+    """Whether a column says something different, and at length, about most rows."""
+    sentences = sum(len(value.split()) > 4 for value in column.values)
+    return column.is_distinct and sentences > 0.6 * len(column.values)
 
 
 def _path_column(
@@ -228,6 +240,9 @@ def _label_column(
     texts = [c for c in columns if not are_codes(c.values) or c.heading.role == "label"]
     if headed := [column for column in texts if column.heading.role == "label"]:
         best, *others = sorted(headed, key=lambda c: (not c.is_distinct, _rank(c, _BEST_LABELS)))
+        if fullest := _fullest(best, others, texts):
+            best, *others = sorted((best, *others, fullest), key=lambda c: c is not fullest)
+            others = [column for column in others if column is not fullest]
         if others and others[0].is_distinct and others[0].values != best.values:
             log.warning(
                 "%s: taking labels from %r, not %r. To choose, add %s label=NAME.",
@@ -248,9 +263,31 @@ def _label_column(
     return next(iter(ranked[-1:] or described or unknown), None)
 
 
+def _fullest(
+    best: SheetColumn, titles: list[SheetColumn], texts: list[SheetColumn]
+) -> SheetColumn | None:
+    """Of columns with the same titles, some abbreviated or cut off, return the complete one."""
+
+    def bare(column: SheetColumn) -> list[str]:
+        return [_LEADING_CODE.sub("", value).casefold() for value in column.values]
+
+    own = bare(best)
+
+    def is_version(column: SheetColumn) -> bool:
+        return sum(a[:3] == b[:3] for a, b in zip(own, bare(column), strict=True)) > 0.6 * len(own)
+
+    is_short = _SHORT.search(best.heading.words)
+    others = [c for c in texts if c.heading.role in ("", "description")] if is_short else []
+    versions = [c for c in (*titles, *others) if c.is_full and is_version(c)]
+    if not versions:
+        return None
+    return max([best, *versions], key=lambda column: sum(map(len, bare(column))))
+
+
 def _rank(column: SheetColumn, best: tuple[str, ...]) -> int:
     words = column.heading.words
-    return next((n for n, word in enumerate(best) if word in words), len(best)) + ("short" in words)
+    place = next((n for n, word in enumerate(best) if word in words), len(best))
+    return place + (len(best) + 1) * bool(_SHORT.search(words))
 
 
 def _guess_hierarchy(

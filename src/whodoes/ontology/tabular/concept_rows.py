@@ -14,6 +14,7 @@ from whodoes.ontology.paths import PathTree, leading_ids, path_separator, split_
 from whodoes.ontology.tabular.column_roles import ColumnRoles, find_column_roles
 from whodoes.ontology.tabular.grid import Grid, SheetColumn
 from whodoes.ontology.tabular.levels import read_levels
+from whodoes.ontology.tabular.listed_paths import read_listed_paths
 from whodoes.ontology.tabular.parents import (
     in_tree_order,
     indentation,
@@ -31,6 +32,8 @@ def read_tables(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[Concep
     errors = []
     given = [name for names in reading.columns.values() for name in names]
     for sheet in sheets:
+        if not given and (listed := read_listed_paths(sheet)):
+            return listed
         if not sheet.rows or not (grid := Grid(sheet, given, reading.language)).rows:
             continue
         try:

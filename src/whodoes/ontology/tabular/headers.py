@@ -36,13 +36,21 @@ _RANK = (
     "section|sector|division|group|class|categor(?:y|ies)|cat|segment|family|commodity|chapter"
     "|heading|block|major|minor|broad|unit|industry|domain|area|theme|topics?|services?|brick"
     "|activity|occupation|product|type|level|lvl|tier|l|digit|niveau|ebene|child|item"
-    "|grouping|classification|speciali[sz]ation|special(?:i)?ty"
+    "|grouping|classification|speciali[sz]ation|special(?:i)?ty|trade|profession|discipline"
+    "|branche|kategorie|gewerk|cat[eé]gorie|categor[ií]a|secteur|métier"
 )
 _QUALIFIER = (
     r"\d+|sub|super|main|top|primary|secondary|detailed|national|business|first|second|third"
     "|naics|sic|isic|nace|anzsic|unspsc|isco|soc|cpc|hs|gics"
 )
 _LEVEL = re.compile(rf"(?:(?:{_QUALIFIER}) |(?:sub|super)*(?:{_RANK}) )+")
+_LISTED = re.compile(
+    rf"(?:list of |our |(?:{_QUALIFIER}|service|product|trade) )*"
+    r"(?:(?:service|topic|trade|sector|profession|occupation|discipline|path|type)s?"
+    r"|(?:sub)?(?:categor|activit|industr|speciali?t)(?:y|ies)|classes|labels|concepts|terms"
+    r"|branchen?|kategorien?|gewerke?|leistungen|cat[eé]gories?|categor[ií]as?|secteurs?|métiers?)"
+)
+"""Headings that say only that a column lists the concepts."""
 _RUN_TOGETHER = re.compile(
     rf"({_RANK}|unique|concept|explanatory|scope|short|long)"
     r"(?=(?:id|code|name|title|label|description|notes?)(?![a-z]))"
@@ -67,7 +75,7 @@ _ROLES = {
     "descriptions": r"descriptions|concept descriptions?|(?:\w+ )?(?:examples?|keywords|phrases)"
     r"|index (?:entries|items|terms)|included occupations|primary activities",
     "definition": r"(?:\w+ ){0,3}(?:d[eé]finitions?|notes?|includes?(?: also)?|inclusions?|scope"
-    r"|explanation)",
+    r"|explanation)|what (?:it|this|they|we) \w+(?: \w+)?|covers|coverage|meaning|summary|details",
     "id": rf"(?:\w+ ){{0,4}}(?:\w*code|{_CODE})(?: \d+| value)?|code(?: \w+){{1,3}}",
     "label": rf"(?:\w+ ){{0,4}}(?:\w*title|{_LABEL})(?: \d+)?|(?:name|title) of(?: \w+){{1,3}}"
     r"|(?:intitul|libell)[eé]s?(?: \w+)*",
@@ -121,8 +129,10 @@ def find_header(sheet: Sheet, given: Collection[str] = ()) -> int | None:
         score = 10.0 * len(wanted.intersection(map(name_key, cells)))
         if len(cells) > 1:
             score += sum(map(_weight, headings))
+            score += 0.5 * (index < 4 and _heads_own_column(sheet, index, headings[0]))
         elif (sheet.width == 1 or index == 0) and index < 4 and _names_a_list(headings[0]):
-            score += 1
+            # Further down, "Services" may be one trade among others.
+            score += index == 0 or not headings[0].words.endswith(("services", "trades"))
         if score >= 1 and score > best_score:
             best, best_score = index, score
     return best
@@ -141,6 +151,14 @@ def guess_header(sheet: Sheet) -> int | None:
     return start if is_alone and all(cells[left:]) and 0 < len(tops) <= len(below) / 2 else None
 
 
+def _heads_own_column(sheet: Sheet, index: int, heading: Heading) -> bool:
+    """Tell "Service, Blurb" from the data "Services, Cleaning", whose first cell recurs."""
+    first, below = sheet.rows[index].cells[0], [row.cells[0] for row in sheet.rows[index + 1 :]]
+    is_singular = not heading.words.endswith("s") or heading.words.endswith("categories")
+    is_listed = bool(first and is_singular and _LISTED.fullmatch(heading.words))
+    return is_listed and first not in below and all(below[:1])
+
+
 def _weight(heading: Heading) -> float:
     """One weak hint, such as a lone "IT" or "Services", does not make a row of data a header."""
     if heading.role == "ignored":
@@ -149,14 +167,14 @@ def _weight(heading: Heading) -> float:
         return 1
     if heading.words == "category":  # no trade has this name
         return 1
-    return 0.5 if heading.role or heading.level else 0
+    return 0.5 if heading.role or heading.level or _LISTED.fullmatch(heading.words) else 0
 
 
 def _names_a_list(heading: Heading) -> bool:
     one_word = len(heading.words.split()) == 1
     return bool(heading.words) and (
         (heading.role in ("label", "description") and (one_word or bool(heading.level)))
-        or heading.words in ("service", "category", "topic", "activity", "industry", "path")
+        or bool(_LISTED.fullmatch(heading.words))
     )
 
 
