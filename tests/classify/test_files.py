@@ -103,7 +103,7 @@ def test_exported_records_can_be_classified_again(write):
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"), [([], "no column called 'text'"), (["a", "c"], 'no "c"')]
+    ("columns", "message"), [([], "no column of names or descriptions"), (["a", "c"], 'no "c"')]
 )
 def test_a_missing_column_is_named(write, columns, message):
     with pytest.raises(FileError, match=message):
@@ -111,8 +111,20 @@ def test_a_missing_column_is_named(write, columns, message):
 
 
 def test_names_alone_are_read_with_a_warning(write, caplog):
-    assert read_texts(write("a.csv", "Name,Does\nAvon,Taxis\n")).records == [Record("Avon")]
-    assert "`text_column`" in caplog.text
+    assert read_texts(write("a.csv", "Name,Does\nAvon,Taxis\n")).records == [
+        Record("Avon", extra={"Does": "Taxis"})
+    ]
+    assert "`fields`" in caplog.text
+
+
+def test_a_sheet_is_read_as_an_import_reads_it(classify, write):
+    rows = "No,Vendor name,NAICS,Memo\n7,Avon,485310 - Taxi service,Island ferry\n,Total,,\n"
+    done = classify(write("firms.csv", rows))
+    first, total = csv.DictReader(io.StringIO(done.stdout))
+    assert (first["No"], first["concept_id"], total["concept_id"]) == ("7", "taxi", "")
+    assert "name: 'Vendor name'" in done.stderr
+    chosen = classify("firms.csv", "--field", "description=Memo", "--field", "code=").stdout
+    assert next(csv.DictReader(io.StringIO(chosen)))["concept_id"] == "ferry"
 
 
 def test_examples_name_concepts_by_id_or_label_in_either_form(carriers, write):

@@ -30,22 +30,24 @@ Fields = Mapping[str, Sequence[str]]
 """The column headings or JSON keys accepted for each field, in order of preference."""
 
 
+def is_json(content: bytes, path: Path) -> bool:
+    if tables.is_workbook(content):
+        return False
+    opening = re.match(r'\s*(\{|\[\s*[{"]|$)', decode(content))
+    return bool(opening) or "json" in path.suffix.lower()
+
+
 def read_rows(
-    path: Path, fields: Fields, chooser: Setting | None = None
+    path: Path, fields: Fields, chooser: Setting | None = None, content: bytes | None = None
 ) -> tuple[list[tuple[str, Mapping[str, Any]]], tables.Table | None]:
     """Return each row's place in the file with its fields, and the table if it is one.
 
     `chooser` is the setting, if there is one, by which a user names the column.
     """
-    content, first = read_bytes(path), next(iter(fields))
-    if tables.is_workbook(content):
-        sheets = tables.parse_workbook(content, path)
-    else:
-        text = decode(content)
-        if re.match(r'\s*(\{|\[\s*[{"]|$)', text) or "json" in path.suffix.lower():
-            return list(_json_rows(text, path, fields)), None
-        sheets = [tables.parse_delimited(text, path)]
-    table = tables.find_table(sheets, fields)
+    content, first = read_bytes(path) if content is None else content, next(iter(fields))
+    if is_json(content, path):
+        return list(_json_rows(decode(content), path, fields)), None
+    table = tables.find_table(tables.parse_sheets(content, path), fields)
     if table is None:
         if chooser:
             raise FileError("%s has no column called %r. Name one with %s.", path, first, chooser)

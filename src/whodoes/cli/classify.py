@@ -36,6 +36,7 @@ def classify(
     text_column: Annotated[
         list[str] | None, Option(metavar="NAME", help="A column that holds the text.")
     ] = None,
+    fields: options.Fields = None,
     output: options.Output = None,
     llm: LlmChoice,
 ) -> None:
@@ -46,7 +47,7 @@ def classify(
     model, concepts = llm.as_settings(), ontology.load()
     if concepts is None:
         raise UsageError("Say what to look for, with --ontology or --topic.")
-    texts = read_texts(file, text_column or ())
+    texts = read_texts(file, text_column or (), fields or ())
     check_output(output, file, matcher.examples)
     if output:
         _check_ending(output, is_table=texts.table is not None)

@@ -26,6 +26,7 @@ def import_(
     matcher: MatcherChoice,
     region: options.Region = None,
     rules: options.RulesFile = None,
+    fields: options.Fields = None,
     llm: LlmChoice,
 ) -> None:
     """Add saved pages, web services and tables of businesses to a catalog."""
@@ -39,6 +40,7 @@ def import_(
             concepts,
             db,
             settings=CrawlSettings(region=region, rules=rules),
+            fields=fields or (),
             llm=llm.as_settings(),
             on_progress=on_progress,
             **matcher.for_catalog(db, concepts),

@@ -77,6 +77,12 @@ Region = Annotated[
     str | None,
     Option(metavar="COUNTRY", help="The country of phone numbers, such as AU, if a page omits it."),
 ]
+Fields = Annotated[
+    list[str] | None,
+    Option(
+        "--field", metavar="FIELD=COLUMN", help="Read a list's column as this field: phone=Number."
+    ),
+]
 RulesFile = Annotated[
     Path | None,
     Option("--rules", metavar="FILE", help="Selectors for sites where detection fails."),

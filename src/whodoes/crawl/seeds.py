@@ -3,10 +3,12 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from whodoes.crawl.scope import MAX_URL_LENGTH
 from whodoes.errors import FileError, UsageError
+from whodoes.extract.columns import sheet_tables
 from whodoes.files import decode, read_bytes
 from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet, name_key, parse_sheets
 from whodoes.urls import resolve
@@ -188,7 +190,20 @@ class _SeedTable:
                 header, columns = found.setdefault(key, (row, []))
                 if header is row:
                     columns.append(column)
+        is_told = any(key.startswith("seed") for key in found)
+        if not is_told and (websites := self._websites_of_businesses()):
+            return websites
         return next((found[key] for key in _HEADINGS.split() if key in found), (None, []))
+
+    def _websites_of_businesses(self) -> tuple[Row, list[int]] | None:
+        """In a table of businesses, take the columns that an import reads as their websites."""
+        if self.sheet.width < 2 or not self._found:
+            return None
+        for table in islice(sheet_tables(self.sheet, self.sheet.rows), 1):
+            columns = [n for n in table.plan.positions.get("website", ()) if n in self._found]
+            if table.header and columns and "name" in table.plan.fields:
+                return table.header, sorted(columns)
+        return None
 
     def has_columns(self) -> bool:
         """Whether a text file really has columns, rather than commas inside or between URLs."""

@@ -19,6 +19,7 @@ from whodoes.export.sheets import (
     DIGEST_LENGTH,
     READ_ONLY,
     digest,
+    extra_digest,
     plain,
     rough_digest,
 )
@@ -84,11 +85,17 @@ def read_edits(path: Path, mark: str) -> EditedSheet:
     added = [table.sheet.place(row) for row in table.rows if not table.cell(row, "check")]
     used = {*CHECKED, "check", *(name for row in rows[:1] for name in READ_ONLY[row.by])}
     taken = {at for name, at in table.columns.items() if name in used}
-    others = [
-        title
-        for at, title in enumerate(table.header.cells)
-        if at not in taken and any(row.cells[at] for row in table.rows)
-    ]
+    others, checked = [], [row for row in table.rows if table.cell(row, "check")]
+    for at, title in enumerate(table.header.cells):
+        if at in taken or not any(row.cells[at] for row in table.rows):
+            continue
+        filled = [(x, row.cells[at]) for x, row in zip(rows, checked, strict=True) if row.cells[at]]
+        edited = [(x, cell) for x, cell in filled if extra_digest(title, cell) not in x.check]
+        if len(edited) == len(filled):
+            others.append(title)
+        else:  # it is an imported column
+            for row, cell in edited:
+                row.read_only[title] = cell
     return EditedSheet(path.name, rows, lossy, added, others)
 
 

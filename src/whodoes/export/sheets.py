@@ -1,6 +1,8 @@
 """CSV and xlsx: the columns, and the `check` column by which edited cells are found later."""
 
+import json
 import re
+import tempfile
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from hashlib import blake2b
@@ -13,6 +15,7 @@ from whodoes.errors import UsageError
 from whodoes.export.exporter import By, Exporter, Selection, catalog_mark
 from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec
 from whodoes.search.branches import later_branch_shown
+from whodoes.tables import name_key
 from whodoes.tables import writing as spreadsheets
 from whodoes.tables.writing import MAX_CELL, MAX_ROWS, Cell
 from whodoes.text.escaping import printable
@@ -46,7 +49,10 @@ READ_ONLY = {
 }
 """The other columns. Their digests follow in `check` after a "~", to tell what was ignored."""
 DIGEST_LENGTH = 4
+MAX_EXTRA_COLUMNS = 500
+"""Of the imported columns that no field holds. Any more share the last column."""
 
+_OWN_KEYS = {name_key(name) for columns in COLUMNS.values() for name in columns}
 _FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
 _FRACTION = re.compile(r"[01][.,]\d+")
 _WIDTHS = {"id": 8, "name": 32, "concepts": 32, "score": 8, "description": 60, "address": 40}
@@ -127,14 +133,39 @@ def check_of(cells: Mapping[str, Cell], by: By, mark: str) -> str:
     return f"{by[0]}{checked}~{''.join([rough_digest(cells[name]) for name in READ_ONLY[by]])}"
 
 
+def extra_heading(name: str) -> str:
+    """Return the heading of an imported column, which must not pass for one of ours."""
+    is_taken = name_key(name) in _OWN_KEYS
+    return printable(f"{name} (imported)" if is_taken else name)
+
+
+def extra_digest(heading: str, cell: Cell) -> str:
+    """These end a row's `check`, one for each of its imported cells."""
+    return digest(f"{name_key(heading)} {plain(str(cell))}")
+
+
 def _rows(selection: Selection) -> Iterator[list[Cell]]:
+    """The imported columns are known only after the last row, so the rows wait in a file."""
     mark = catalog_mark(selection.connection)
-    yield list(COLUMNS[selection.by])
-    for item in selection:
-        cells, branch = cells_of(item), later_branch_shown(item)
-        suffix = f"~{branch[0]}-{branch[1]}" if branch else ""  # so that edits reach that branch
-        cells["check"] = check_of(cells, selection.by, mark) + suffix
-        yield list(cells.values())
+    names: dict[str, None] = {}
+    with tempfile.SpooledTemporaryFile(2**24, "w+", encoding="ascii") as waiting:
+        for item in selection:
+            cells, branch = cells_of(item), later_branch_shown(item)
+            extra = {name: _cell(text) for name, text in item.record.extra.items()}
+            cells["check"] = check_of(cells, selection.by, mark) + "".join(
+                extra_digest(extra_heading(name), cell) for name, cell in extra.items()
+            )
+            if branch:  # so that edits reach that branch
+                cells["check"] = f"{cells['check']}~{branch[0]}-{branch[1]}"
+            names |= dict.fromkeys(extra)
+            waiting.write(json.dumps([list(cells.values()), extra]) + "\n")
+        own = list(names)[:MAX_EXTRA_COLUMNS]
+        shared = ["other imported columns"] * (len(names) > len(own))
+        yield [*COLUMNS[selection.by], *map(extra_heading, own), *shared]
+        waiting.seek(0)
+        for row, extra in map(json.loads, waiting):
+            row += [extra.pop(name, "") for name in own]
+            yield row + [_cell([f"{name}: {text}" for name, text in extra.items()])] * len(shared)
 
 
 def _cell_value(spec: FieldSpec, value: Any) -> Any:

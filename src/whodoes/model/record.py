@@ -101,6 +101,11 @@ class Record:
         _origin("Data from", section="details", rdf="schema:creditText", in_changes=False),
     ] = ()
     """The credit and licence of each open data set that it comes from."""
+    extra: Annotated[
+        Mapping[str, str],
+        FieldSpec("Other columns", search=None, in_sheets=False, in_changes=False),
+    ] = field(default_factory=dict, hash=False)
+    """The cells of an imported row that no field holds, by heading. Sheets give each a column."""
 
     @property
     def description(self) -> str | None:

@@ -38,6 +38,7 @@ from whodoes.crawl.settings import CrawlSettings, stored_settings
 from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, Setting, UsageError
 from whodoes.extract import find_reader, is_worth_downloading
+from whodoes.extract.columns.choices import Choices, choices_in, parse_choices, with_choices
 from whodoes.fetch.response import Response
 from whodoes.fetch.saved import is_archive, read_saved_by_file
 from whodoes.llm.settings import LlmSettings
@@ -68,9 +69,16 @@ def import_pages(
     matcher: MatcherChoice = None,
     examples: Sequence[Example] | None = None,
     llm: LlmSettings | None = None,
+    fields: Sequence[str] = (),
+    stored_as: Path | None = None,
     on_progress: OnProgress = ignore,
 ) -> Summary:
-    """Add pages, archives, documents and folders. Of `settings`, those for reading count."""
+    """Add pages, archives, documents and folders. Of `settings`, those for reading count.
+
+    `fields` says how a list's columns are read, as in `["phone=Number"]`. `stored_as` is the path
+    under which the catalog knows the file, if only a temporary copy is given.
+    """
+    choices = parse_choices(fields)
     settings = check_extraction_settings(settings or CrawlSettings())
     given = list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
     responses = read_saved_by_file(given, find_reader, is_worth_downloading)
@@ -87,7 +95,14 @@ def import_pages(
             ):
                 refused.add(site)
                 continue
-            counts = _import(catalog, run_id, intake, file, response)
+            if choices:
+                content_type = with_choices(response.headers.get("content-type", ""), choices)
+                response = replace(
+                    response, headers={**response.headers, "content-type": content_type}
+                )
+            if stored_as and response.url.startswith("file:"):
+                response = replace(response, url=stored_as.resolve().as_uri())
+            counts = _import(catalog, run_id, intake, stored_as or file, response)
             on_progress(Progress("reading", counts))
         with catalog.writing() as connection:
             drop_unused_sites(connection)
@@ -214,6 +229,9 @@ def _import(
             response = replace(response, url=file.resolve().as_uri())
         site_id, _ = register_host(connection, response.url)
         known = _digest(connection, response.url) == key_of(response.body)
+        known = known and _choices_of(connection, response.url) == choices_in(
+            response.headers.get("content-type")
+        )
     reading = None if known else intake.read(response, site_id, ())
     with catalog.writing() as connection:
         if reading:
@@ -254,6 +272,11 @@ def _digest(connection: Connection, url: str) -> int | None:
         select(pages.c.digest).join(urls).where(urls.c.key == url_key(url))
     )
     return digest
+
+
+def _choices_of(connection: Connection, url: str) -> Choices:
+    stored = select(pages.c.content_type).join(urls).where(urls.c.key == url_key(url))
+    return choices_in(connection.scalar(stored))
 
 
 def _extract_again(catalog: Catalog, run_id: int, intake: Intake, on_progress: OnProgress) -> None:

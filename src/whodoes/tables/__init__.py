@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from whodoes.files import decode, read_bytes
-from whodoes.tables.delimited import parse_delimited, refuse_binary
+from whodoes.tables.delimited import parse_delimited, refuse_binary, stream_delimited
 from whodoes.tables.sheets import (
     HEADER_SEARCH_ROWS,
     Row,
@@ -29,6 +29,7 @@ __all__ = [
     "parse_workbook",
     "read_sheets",
     "refuse_binary",
+    "stream_delimited",
 ]
 
 

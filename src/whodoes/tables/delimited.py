@@ -5,14 +5,20 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO, TextIO
 
 from whodoes.errors import FileError
-from whodoes.tables.sheets import Sheet, make_sheet
+from whodoes.files import encoding_and_text
+from whodoes.tables.sheets import Row, Sheet, make_sheet
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_CHARACTERS = 200_000
+_BLOCK = 2**20
+_END = "\0end"
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([^\w" \r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+"""Excel's hint."""
 # Many programs' "export to Excel" writes one of these, and calls it .xls.
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|meta|style|table)\b", re.IGNORECASE)
 # A short run of NULs is only the padding of a fixed-width export.
@@ -28,37 +34,92 @@ def refuse_binary(text: str, path: Path) -> None:
 
 def parse_delimited(text: str, path: Path) -> Sheet:
     """Split text at the separator that it uses. Text with none is one column."""
-    refuse_binary(text, path)
-    if _MARKUP.match(text):
+    return make_sheet(path, None, _records(io.StringIO(text, newline=""), path))
+
+
+def stream_delimited(file: BinaryIO, path: Path, content_type: str | None = None) -> Iterator[Row]:
+    """Yield the rows of a file that hold something, without reading it all. Their widths vary."""
+    encoding, _ = encoding_and_text(_encoding_sample(file), content_type, None)
+    file.seek(0)
+    lines = io.TextIOWrapper(file, encoding, "replace", newline="")
+    width = 0
+    for number, written in _records(lines, path):
+        cells = tuple(cell.strip() for cell in _rejoined(written, width))
+        if any(cells):
+            if len(cells) > 1 and not any(cell.startswith(" ") for cell in written):
+                width = len(cells)
+            yield Row(number, cells)
+
+
+def _encoding_sample(file: BinaryIO) -> bytes:
+    """Return the first lines that are not plain ASCII, since only they show the encoding."""
+    block = b""
+    while more := file.read(_BLOCK) + file.readline(_BLOCK):
+        if not (block := more).isascii():
+            break
+    return block
+
+
+def _rejoined(cells: list[str], width: int) -> list[str]:
+    """Mend a row that is too long by just the commas of its unquoted text, as in "Acme, Inc."."""
+    if len(cells) <= width or len(cells) - width != sum(x[:1] == " " for x in cells[1:]):
+        return cells
+    joined = cells[:1]
+    for cell in cells[1:]:
+        if cell.startswith(" "):
+            joined[-1] += f",{cell}"
+        else:
+            joined.append(cell)
+    return joined
+
+
+def _records(file: TextIO, path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Yield each record's cells as they are written, with the number of its first line."""
+    start = (file.read(_SAMPLE_CHARACTERS) + file.readline(_BLOCK)).removeprefix("\ufeff")
+    refuse_binary(start, path)
+    if _MARKUP.match(start):
         raise FileError(f"{path} is HTML or XML. Open it in a spreadsheet, and save it as xlsx.")
-    if declared := re.match(
-        r'"?sep=([^\w" \r\n])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE
-    ):  # Excel's hint
-        text, separator = text[declared.end() :], declared[1]
+    if declared := _DECLARED_SEPARATOR.match(start):
+        start, separator = start[declared.end() :], declared[1]
     else:
-        separator = _separator(text[:_SAMPLE_CHARACTERS])
-    return make_sheet(path, None, _records(text, separator, path))
-
-
-def _records(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    # An open quote swallows the rest of the file in silence, and this last line with it.
-    lines = [*io.StringIO(text, newline=""), "\0"]
+        separator = _separator(start)
     # Spaces before a cell may be its indentation, but they must not hide a quotation mark.
-    padded = re.search(rf'(?:^|{re.escape(separator)}) +"(?!")', text, re.MULTILINE)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=bool(padded))
-    number = 1
+    padded = bool(re.search(rf'(?:^|{re.escape(separator)}) +"(?!")', start, re.MULTILINE))
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        # An open quote swallows the rest of the file in silence, and the end mark with it.
+        for line in chain(io.StringIO(start, newline=""), file, [_END]):
+            taken.append(line)
+            yield line
+
+    number, width = 1, 0
     try:
-        for cells in reader:
-            if reader.line_num == len(lines):
-                break
-            yield number, cells
-            number = reader.line_num + 1
+        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=padded):
+            if taken[1:] and (taken[-1] is _END or _swallows_rows(taken, separator, width)):
+                raise FileError(
+                    f"{path}, line {number}: a quotation mark is never closed. Close it."
+                )
+            if taken[-1] is not _END:
+                yield number, cells
+            number, width = number + len(taken), len(cells) or width
+            taken.clear()
     except csv.Error as error:
         raise FileError(
             f"{path}, line {number}: {error}. Look for a quotation mark that is never closed."
         ) from error
-    if number < len(lines):
-        raise FileError(f"{path}, line {number}: a quotation mark is never closed. Close it.")
+
+
+def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether a record of several lines is really several, joined by a stray quotation mark."""
+    mark = re.escape(separator)
+    text = "".join(lines).rstrip("\r\n")
+    for cell in re.finditer(rf'(?:^|(?<={mark})) *"((?:[^"]|"")*+)" *([^{mark}]?)', text):
+        if cell[2] and re.search("[\r\n]", cell[1]):
+            return True  # it was ended by the opening mark of a later cell
+    # A mark that means inches ends it properly. Then each line has as many cells as a row.
+    counts = {len(re.findall(rf"{mark}(?! )", line)) + 1 for line in lines}
+    return width > 2 and counts == {width} and text.count('"') == 2
 
 
 def _separator(sample: str) -> str:

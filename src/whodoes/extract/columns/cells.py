@@ -1,22 +1,129 @@
-"""From the cells of a row, sorted by field, to a record."""
+"""Reading the value of one cell."""
 
-from collections.abc import Mapping, Sequence
+import html
+import re
+from unicodedata import normalize
 
-from whodoes.extract.html.data import items
-from whodoes.extract.html.document import Document
-from whodoes.model import Record
+from whodoes.extract.values.coordinates import NOWHERE, Point, point, point_in_text
+from whodoes.extract.values.websites import written_url
+from whodoes.tables.writing import unguarded
 
-_BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown"})
-_PAGE = Document("", "file:///")
+_CODE = r"(?:[A-Z]{1,2} ?)?\d[\d.-]{1,11}[A-Z]?"
+CODED_TITLE = re.compile(rf"(?:\(?{_CODE}\)? ?[-–:=] ?|\({_CODE}\) )(?=[^\W\d]{{2}})")
+"""The start of "484110 - General freight trucking"."""
+ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
+"""A long number as a spreadsheet spoils it."""
+_TOTAL_WORDS = (
+    "(?:grand |sub-? ?|sous-)?totals?|totale?|totaal|totalt|sum|summe|gesamt(?:summe)?|insgesamt"
+    "|zwischensumme|suma|razem|celkem|összesen|yhteensä|(?:genel )?toplam|jumlah|итого|всего"
+    "|合计|总计|小计|合計|小計|합계|المجموع"
+)
+_COUNTED = r"(?:vendors|suppliers|companies|businesses|members|records|rows|results|entries|items)"
+TOTAL = re.compile(
+    rf"(?:(?:{_TOTAL_WORDS})(?: general| général| geral| number of)?[\W\d]*(?:{_COUNTED})?"
+    rf"|\d[\d,.]* {_COUNTED}(?: found| in total| listed)?|count|average)[\W\d]*",
+    re.IGNORECASE,
+)
+"""The label of a row that sums up the others."""
+
+_BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown", "not available", "\\n"})
+_FORMULA_TEXT = re.compile(r'="([^"]*)"')
+_TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|span|div|ul|ol|li|font|h\d)\b[^<>]*>", re.I)
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
+_ANY_CODE = re.compile(rf"(?:^|(?<=[\s,(]))\(?({_CODE})\)?(?:$|[\s,:=–-]+)")
+_NEXT_CODE = re.compile(r"[,/ ] *(?=\d{4}[\d.]* ?[-–:] ?[^\W\d])|, *(?=\d[\d.]{3,}(?:[ ,]|$))")
+_QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_SPACED_URL = re.compile(
+    r"(?:https?://)?[^\s/]+/\S*\w(?: [\w%-]+)+(?:/\S*|\.(?:s?html?|php|aspx?|pdf))"
+)
+"""A space within a path. Any other ends the address, as before a remark or a second address."""
+_HOST = re.compile(r"https?://\S|(?:[\w-]+\.)+[^\W\d_]{2,}\.?(?:[:/?#]|$)", re.IGNORECASE)
+_WKT = re.compile(r"POINT ?Z? ?\( ?(\S+) ([^\s)]+)", re.IGNORECASE)
+_SEXAGESIMAL = re.compile(
+    r"""(\d+(?:[.,]\d+)?)°? ?(?:([\d.]+)['′] ?)?(?:([\d.]+)["″] ?)?([NSEW])"""
+)
 
 
-def is_blank(cell: str) -> bool:
-    return not any(map(str.isalnum, cell)) or cell.casefold() in _BLANKS
+def clean(cell: str) -> str:
+    """Return a cell's text, or "" if it only says that there is no value."""
+    if not cell:
+        return ""
+    text = unguarded(_UNSTORABLE.sub("", normalize("NFC", cell)).strip())
+    if formula := _FORMULA_TEXT.fullmatch(text):  # how exports keep leading zeros
+        text = formula[1]
+    return text if any(map(str.isalnum, text)) and text.casefold() not in _BLANKS else ""
 
 
-def to_record(cells: Mapping[str, list[str]], regions: Sequence[str]) -> Record | None:
-    fields = {
-        field: [line for cell in values for line in cell.splitlines()]
-        for field, values in cells.items()
-    }
-    return items.to_record(_PAGE, {**fields, "url": fields.get("website", [])}, regions)
+def one_line(text: str) -> str:
+    """Return a text without markup and line breaks."""
+    text = _ENTITY.sub(lambda found: html.unescape(found[0]), _TAG.sub(" ", text))
+    return " ".join(text.split())
+
+
+def without_fraction(text: str) -> str:
+    """Undo what writes a column of whole numbers with gaps as "4101.0"."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def items_of(cell: str) -> list[str]:
+    """Split a cell that lists several values, also as "[a, b]" or "['a', 'b']"."""
+    if cell.startswith("[") and cell.endswith("]"):
+        quoted = _QUOTED_ITEM.findall(cell) if cell[1] in "'\"" else []
+        items = [single or double for single, double in quoted] or cell[1:-1].split(",")
+    else:
+        items = re.split(r"[|\n]|(?<!&amp);", cell)
+    return [text for item in items if (text := item.strip())]
+
+
+def trades_of(cell: str, scheme: str | None) -> list[str]:
+    """Return the trades in a cell, without the codes before their titles.
+
+    `scheme` is given for a column of codes. A code with no title comes back as "NAICS 484110".
+    """
+    trades = []
+    for listed in items_of(cell):
+        for item in _NEXT_CODE.split(listed) if scheme is not None else [listed]:
+            if scheme is None:
+                title = CODED_TITLE.sub("", item, count=1) if CODED_TITLE.match(item) else item
+                # A path such as "Retail > Clothing store" ends with what the business is.
+                title = title.rpartition(" > ")[2].replace("_", " ")
+            else:
+                title = _ANY_CODE.sub("", item := without_fraction(item))
+            if any(map(str.isalpha, title)) and "://" not in title:
+                trades.append(one_line(title).strip(" ,-–"))
+            elif scheme:
+                trades += [f"{scheme} {code}" for code in _ANY_CODE.findall(item)]
+    return [trade for trade in trades if trade.casefold() not in ("yes", "no", "other")]
+
+
+def urls_of(cell: str) -> list[str]:
+    found = []
+    for item in items_of(cell) if cell[0] == "[" or "\n" in cell else [cell]:
+        written = item if _SPACED_URL.fullmatch(item) else re.split(r"[;,]?\s", item, maxsplit=1)[0]
+        written = re.split(r"[;,|](?=https?://|www\.)", written, maxsplit=1)[0]
+        if _HOST.match(written) and (url := written_url(written)):
+            found.append(url)
+    return found
+
+
+def degrees_of(cell: str) -> str:
+    """Return a coordinate such as 41°24'12"N as a decimal number."""
+    if not (found := _SEXAGESIMAL.fullmatch(cell)):
+        return cell.replace("−", "-").removesuffix("°")
+    try:
+        parts = [float(part.replace(",", ".")) for part in found.groups("0")[:3]]
+    except ValueError:
+        return cell
+    degrees = round(parts[0] + parts[1] / 60 + parts[2] / 3600, 7)
+    return str(-degrees if found[4] in "SW" else degrees)
+
+
+def point_of(cell: str, *, longitude_first: bool = False) -> Point:
+    """Read "latitude, longitude", well-known text, or the URL of a map."""
+    if found := _WKT.search(cell, 0, 100):
+        return point(found[2], found[1])
+    if longitude_first:
+        pair = re.findall(r"-?\d+\.\d+", cell[:100])
+        return point(pair[1], pair[0]) if pair[1:] else NOWHERE
+    return point_in_text(cell)

@@ -1,0 +1,96 @@
+"""Joining the address columns of a row."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from whodoes.extract.columns.cells import one_line, without_fraction
+from whodoes.extract.lexicon import words
+from whodoes.extract.values.places import COUNTRIES, STATES, parse_address
+from whodoes.model import Address
+
+_NUMBER_FIRST = frozenset({"US", "CA", "GB", "IE", "AU", "NZ", "ZA", "IN", "SG", "FR", "MC", "LU"})
+_POSTCODE_AND_TOWN = re.compile(r", \d{4,6} ([^\d,]{5,60})$")
+_NUMBER_FIRST_STREET = re.compile(
+    r"\b(?:st|street|rd|road|ave|avenue|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway|place"
+    r"|court|square|broadway|parkway|rue|chemin|quai)\b",
+    re.IGNORECASE,
+)
+
+
+def address_of(parts: Mapping[str, Sequence[str]]) -> Address | None:
+    """Make an address from the cells of each of its fields."""
+    first = {field: one_line(cells[0]).strip(", ") for field, cells in parts.items()}
+    locality, region, written = (first.get(field) for field in ("locality", "region", "country"))
+    country = _country_code(written) if written else None
+    postcode = without_fraction(first.get("postcode", "")) or None
+    is_american = country == "US" or (not country and STATES.get(region or "") == "US")
+    # A spreadsheet drops the zero of a ZIP code. WA is also in Australia, which has four digits.
+    if is_american and postcode and re.fullmatch(r"\d{3,4}", postcode) and region != "WA":
+        postcode = postcode.zfill(5)
+
+    lines = _lines(parts.get("address", ()))
+    if lines and (number := without_fraction(first.get("house_number", ""))):
+        lines[0] = _numbered(lines[0], number, country)
+    line = _with_country_apart(", ".join(lines))
+    rest = [x for x in (first.get("place"), locality, region, postcode) if x and not _has(line, x)]
+    if written and not (_has(line, written) or (postcode and _has(line, postcode) and not rest)):
+        rest.append(written)
+    if not (text := ", ".join(dict.fromkeys(filter(None, (line, *rest))))):
+        return None
+    read = parse_address(text) if line or "place" in first or not country else Address(text)
+    has_town = line or "place" in first
+    return Address(
+        read.text,
+        locality or (read.locality or first.get("place") if has_town else None),
+        region or read.region,
+        postcode or read.postcode,
+        country or read.country,
+    )
+
+
+def _with_country_apart(line: str) -> str:
+    """Put a comma before the country in "91126 Schwabach Germany"."""
+    if found := _POSTCODE_AND_TOWN.search(line):
+        tokens = found[1].split()
+        for at in range(1, len(tokens)):
+            if len(name := " ".join(tokens[at:])) > 3 and COUNTRIES.exactly(name):
+                return f"{line[: found.start(1)]}{' '.join(tokens[:at])}, {name}"
+    return line
+
+
+def _country_code(text: str) -> str | None:
+    return min(COUNTRIES.exactly(text), default=text.upper() if len(text) == 2 else None)
+
+
+def _lines(cells: Sequence[str]) -> list[str]:
+    """Return the lines of the cells. A street beside the whole address is left out."""
+    texts = [
+        ", ".join(filter(None, (one_line(x).strip(" ,") for x in re.split(r"\n|<br ?/?>", cell))))
+        for cell in dict.fromkeys(cells)
+    ]
+    if len(texts) < 2:
+        return texts
+    sets = [set(words(text)) for text in texts]
+    return [
+        text
+        for text, own in zip(texts, sets, strict=True)
+        if not any(len(own) < len(other) and len(own & other) > 0.6 * len(own) for other in sets)
+    ]
+
+
+def _numbered(street: str, number: str, country: str | None) -> str:
+    if number in street.replace(",", " ").split():
+        return street
+    is_first = country in _NUMBER_FIRST if country else _NUMBER_FIRST_STREET.search(street)
+    return f"{number} {street}" if is_first else f"{street} {number}"
+
+
+def _has(line: str, part: str) -> bool:
+    """A street may be named after its town, so the start of the line does not count."""
+    if part.casefold() not in line.casefold():
+        return False
+    end = line.partition(",")[2] or " ".join(line.split()[-len(part.split()) - 2 :])
+    own = " ".join(words(part))
+    if "," not in line and not re.search(r"\d{4}(?:-\d+)?$", line):
+        return f" {' '.join(words(line))}".endswith(f" {own}")
+    return f" {own} " in f" {' '.join(words(end))} "
