@@ -7,6 +7,7 @@ FIELDS = {
     "allow": "Also crawl",
     "columns": "Columns",
     "delay": "Pause",
+    "fields": "Read as",
     "language": "Language",
     "max_depth": "Depth",
     "max_pages": "Pages in all",

@@ -19,7 +19,7 @@ router = api_router("Jobs")
 if TYPE_CHECKING:
     JobKind = str
 else:
-    JobKind = Literal[("crawl", "reclassify", "induce", *research.RESULT_PAGES)]
+    JobKind = Literal[("crawl", "import", "reclassify", "induce", *research.RESULT_PAGES)]
 
 
 class JobOut(Shape):
