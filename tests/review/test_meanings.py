@@ -4,11 +4,12 @@ import pytest
 
 from tests.support.directory import MOVING, name
 from tests.support.reviewed import BRANCH, CHAIN, branch_card, concepts, providers, second_page
+from tests.support.whole_sites import make_doubtful
 from whodoes import ConflictError, Filters, MatcherSettings, reclassify
 from whodoes.catalog import Catalog
 from whodoes.catalog.changes import list_changes
 from whodoes.catalog.properties import stored_ontology
-from whodoes.pipeline.reviewer import reviewing
+from whodoes.pipeline.reviewer import Reviewer, reviewing
 from whodoes.review.decisions import decided_examples
 
 EAGER = MatcherSettings("fast", threshold=0.001)
@@ -181,3 +182,22 @@ def test_a_vanished_record_gets_its_own_values_back(filled, editor):
     filled.sql("UPDATE records SET delisted = true, vanished = true WHERE id = 6")
     editor.undo(editor.steps[0])
     assert editor.provider(6).name == name(5)
+
+
+@pytest.mark.sqlite
+def test_a_doubtful_record_beside_a_business_is_answered_for_alone(filled, editor):
+    make_doubtful(filled, BRANCH)
+    editor.set_business(BRANCH, False)
+    editor.set_business(CHAIN, False)
+    assert [entry.id for entry in editor.set_business(CHAIN, True).entries] == [CHAIN]
+
+
+@pytest.mark.sqlite
+def test_a_word_on_a_learned_description_is_undone(filled, editor):
+    filled.sql(
+        "INSERT INTO learned_descriptions VALUES (9, 'cold', 'reefers', 'x', 'learned', '[1]')"
+    )
+    with Catalog(filled.db) as catalog:
+        Reviewer(catalog).judge_learned([9], "removed")
+    editor.undo(editor.history()[0].id)
+    assert filled.sql("SELECT state FROM learned_descriptions WHERE id = 9") == [("learned",)]

@@ -180,6 +180,17 @@ def test_a_records_row_lists_the_other_rows_that_it_changes(filled, upload):
     sheet = Sheet(filled, by="record")
     sheet[BRANCH]["concepts"] += " | towing"
     assert changed(upload(sheet, dry_run=True)) == [(BRANCH, "concepts"), (CHAIN, "concepts")]
+    sheet[CHAIN]["concepts"] += " | moving"
+    upload(sheet)
+    assert concepts(providers(filled.db)[CHAIN]) == ["cold", "moving", "towing"]
+
+
+@pytest.mark.sqlite
+def test_two_rows_that_were_merged_do_not_overwrite_each_others_note(filled, editor, upload):
+    sheet = Sheet(filled)
+    editor.merge([2, 4])
+    sheet[2]["note"], sheet[4]["note"] = "Ring Jo", "Too dear"
+    assert conflicts(upload(sheet)) == [("note", "Ring Jo", "Too dear")]
 
 
 @pytest.mark.sqlite

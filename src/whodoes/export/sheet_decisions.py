@@ -127,6 +127,7 @@ def is_already_so(subject: Subject, ontology: Ontology, topic: str, cells: Cells
 def decide(
     log: HistoryWriter, subject: Subject, ontology: Ontology, topic: str, cells: Cells
 ) -> None:
+    """Store a row's changed cells about one topic."""
     own, whole = subject.own, subject.whole
     if topic == "address":
         correct_address(log, own, subject.branch, cells)
@@ -174,8 +175,7 @@ def _decide_concepts(
     """Accept what the cell lists, and reject what was taken out. What was put first is the main."""
     provider, exported = subject.whole, subject.row.concept_ids
     shown = [match.concept_id for match in subject.own.matches]
-    if exported is None or is_stale(log.connection, subject, "concepts", {}):
-        exported = list(dict.fromkeys([*(exported or ()), *shown]))
+    exported = shown if exported is None else exported
     had = [ontology[key] for key in exported if key in ontology]
     if not listed and {match.concept_id for match in provider.matches} <= {*exported, *shown}:
         decisions.keep_only(log, provider, [])

@@ -107,6 +107,7 @@ class SheetUpload:
         self._connection, self._sheet, self._overwrite = connection, sheet, overwrite
         self._ontology = stored_ontology(connection) or Ontology("", ())
         self._result = SheetResult()
+        self._overwriting: set[str] = set()
         uploads = steps_where(connection, history.c.kind == "sheet")
         self._uploads = {step.id: step for step in uploads}
         self._earlier = self._earlier_cells()
@@ -124,7 +125,9 @@ class SheetUpload:
         # Conflicts are with what others did, so all are found before this sheet changes anything.
         pending = [edit for edit in edits if self._settle_earlier(edit, continued)]
         for edit in [edit for edit in pending if self._may_store(edit)]:
-            self._store(edit)
+            # Two rows that have been merged since may each bring a note.
+            if edit.topic != "note" or self._may_store(edit):
+                self._store(edit)
         if self._log.added[1:]:
             self._result.step_id = self._log.parent_id
             self._list_changes(edits, before, owners)
@@ -236,13 +239,18 @@ class SheetUpload:
                 for name, cell in edit.cells.items()
             ]
             return False
+        if is_outdated:
+            self._overwriting.add(edit.key)
         return True
 
     def _store(self, edit: _Edit) -> None:
         start = len(self._log.added)
         self._log.detail = {"cell": edit.key, "typed": edit.typed}
+        subject = self._subject(edit)
+        if edit.key in self._overwriting:  # the cell then replaces the concepts as they are now
+            subject = replace(subject, row=replace(edit.row, concept_ids=None))
         with _placed(edit.row):
-            decide(self._log, self._subject(edit), self._ontology, edit.topic, edit.cells)
+            decide(self._log, subject, self._ontology, edit.topic, edit.cells)
         if not (added := self._log.added[start:]):
             self._ignore(edit.row, edit.topic, "it changes nothing that is stored")
             return

@@ -141,12 +141,20 @@ def decide_business(
     If `record_id` is a doubtful record beside sure ones, the answer is about that record alone.
     """
     connection = log.connection
-    its = among(records.c.id, members_of(connection, provider.id))
-    doubts: dict[int, bool] = dict(
-        connection.execute(select(*records.c["id", "doubtful"]).where(its)).all()
-    )
-    is_local = doubts.get(record_id, False) and not all(doubts.values())
-    members = [record_id] if is_local else decidable(connection, provider.id)
+    ids = members_of(connection, provider.id)
+    query = select(*records.c["id", "doubtful", "vanished"]).where(among(records.c.id, ids))
+    rows = connection.execute(query).all()
+    doubtful = {row.id for row in rows if row.doubtful}
+    is_local = record_id in doubtful and not all(row.vanished for row in rows)
+    members = [record_id] if is_local else ids
+    if not is_local:  # the records that were doubtful by themselves are not meant
+        denied = select(decisions.c.record_id).where(
+            among(decisions.c.record_id, ids),
+            decisions.c.verdict == "deny",
+            ~(decisions.c.local | decisions.c.undone),
+        )
+        spared = doubtful - {record_id, *connection.scalars(denied)}
+        members = [key for key in ids if key not in spared]
     said = read_decisions(connection, members)
     if all(key in said and said[key].is_business is is_business for key in members):
         return
@@ -154,7 +162,7 @@ def decide_business(
     _check_unchanged(connection, provider, seen, among(decisions.c.record_id, members), yours)
     log.step("confirm" if is_business else "deny", record_id=members[0])
     log.decide(members, "confirm" if is_business else "deny", local=is_local)
-    rebuild_records(connection, doubts, None)
+    rebuild_records(connection, ids, None)
 
 
 def _main_first(provider: Provider, concepts: Sequence[Concept]) -> list[Concept]:

@@ -87,7 +87,9 @@ def _events(connection: Connection, steps: Sequence[Step]) -> list[Event]:
     businesses = {row.id: (row.owner, row.name) for row in connection.execute(named)}
     parents = select(history.c.parent_id).where(among(history.c.parent_id, [s.id for s in steps]))
     parts = Counter(connection.scalars(parents))
-    site_ids = [int(step.subject) for step in steps if step.kind == "site"]
+    undone = among(history.c.id, [int(step.subject) for step in steps if step.kind == UNDO])
+    targets = {str(step.id): step for step in steps_where(connection, undone)}
+    site_ids = [int(step.subject) for step in (*steps, *targets.values()) if step.kind == "site"]
     its_sites = select(*sites.c["id", "name"]).where(among(sites.c.id, site_ids))
     site_names: dict[int, str] = dict(connection.execute(its_sites).all())
     return [
@@ -96,7 +98,7 @@ def _events(connection: Connection, steps: Sequence[Step]) -> list[Event]:
             step.made_at,
             step.author,
             step.kind,
-            _summary(step, site_names),
+            _summary(step, site_names, targets),
             step.before,
             step.after,
             *businesses.get(step.record_id or 0, (None, None)),
@@ -108,9 +110,11 @@ def _events(connection: Connection, steps: Sequence[Step]) -> list[Event]:
     ]
 
 
-def _summary(step: Step, site_names: Mapping[int, str]) -> str:
+def _summary(step: Step, site_names: Mapping[int, str], targets: Mapping[str, Step]) -> str:
     if step.kind == UNDO:
-        return f"Undid step {step.subject}"
+        target = targets.get(step.subject)
+        what = f" ({_summary(target, site_names, {})})" if target else ""
+        return f"Undid step {step.subject}{what}"
     if step.kind == "edit":
         verb = "Confirmed" if step.detail.get("is_same") else "Corrected"
         at = f" at {'; '.join(step.detail['branches'])}" if step.detail.get("branches") else ""

@@ -121,9 +121,10 @@ def decidable(connection: Connection, provider_id: int) -> list[int]:
     It would make a business of an undecided doubtful record, so those are spared unless all are so.
     """
     members = members_of(connection, provider_id)
-    query = select(records.c.id).where(among(records.c.id, members), records.c.doubtful)
-    doubtful = set(connection.scalars(query))
-    if doubtful.issuperset(members):
+    query = select(*records.c["id", "doubtful", "vanished"]).where(among(records.c.id, members))
+    rows = connection.execute(query).all()
+    doubtful = {row.id for row in rows if row.doubtful}
+    if not doubtful or all(row.vanished for row in rows):
         return members
     decided = read_decisions(connection, doubtful)
     spared = {key for key in doubtful if key not in decided or decided[key].is_business is None}
