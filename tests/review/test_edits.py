@@ -94,12 +94,14 @@ def test_a_replaced_phone_outlasts_the_sites_changes_and_hides_no_other(filled, 
 
 
 @pytest.mark.sqlite
-def test_a_correction_does_not_split_its_provider(filled, editor):
+def test_a_correction_neither_splits_its_provider_nor_keeps_a_new_record_out(filled, editor):
     with reviewing(filled.db) as review:
         review.correct(BRANCH, "name", ["Zephyr"])
         review.correct(BRANCH, "website", [])
-    filled.recrawl(second=second_page(branch=branch_card(description=MOVING)))
-    assert [entry.id for entry in editor.provider(CHAIN).entries] == [CHAIN, BRANCH]
+        review.correct(CHAIN, "name", ["Zenith"])
+    opened = branch_card(address="7 Mill Lane, Elmwick NSW 2994", phone="(02) 7010 4321")
+    filled.recrawl(second=second_page(opened, branch=branch_card(description=MOVING)))
+    assert [entry.id for entry in editor.provider(CHAIN).entries] == [CHAIN, BRANCH, 7]
 
 
 def test_an_edit_follows_its_office_when_the_site_changes_its_offices(serve, work):

@@ -103,9 +103,9 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
         return sharing_among(traits[record_id] for record_id in members)
 
     pairs = list(_likely_pairs(blocks, traits, before, sharing))
-    if found := _read(connection, _UNCORRECTED.where(among(records.c.id, before)))[0]:
-        # A correction must not split its provider, whose records agree as their sites give them.
-        theirs = {key: block for key, block in blocks.items() if key.startswith("provider ")}
+    if found := _read(connection, _UNCORRECTED.where(among(records.c.id, traits)))[0]:
+        # A correction must not part a record from those that agree with it as its site gives it.
+        theirs = {key: b for key, b in blocks.items() if not found.keys().isdisjoint(b.members)}
         pairs += _likely_pairs(theirs, traits | found, before, sharing)
     for record_id in {record_id for pair in pairs for record_id in pair[1:]} | owners.keys():
         groups.describe(record_id, traits[record_id], outlet=is_outlet(traits[record_id], sharing))
