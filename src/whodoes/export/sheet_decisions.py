@@ -5,6 +5,7 @@ A record's row is treated as a provider with one record.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlalchemy import Connection
 
@@ -30,7 +31,7 @@ def topic_of(column: str) -> str:
     return "address" if column in ADDRESS_PARTS else column
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Subject:
     """What a row is about, as the catalog has it now."""
 
@@ -44,7 +45,7 @@ class Subject:
     branch: Branch | None
     """The branch that the row showed, if that was not the first."""
 
-    @property
+    @cached_property
     def cells(self) -> dict[str, str]:
         return {name: str(cell) for name, cell in cells_of(self.own).items()}
 
@@ -180,9 +181,9 @@ def _decide_concepts(
     if not listed and {match.concept_id for match in provider.matches} <= {*exported, *shown}:
         decisions.keep_only(log, provider, [])
         return
-    decisions.remove_concepts(log, provider, [concept for concept in had if concept not in listed])
-    decisions.add_concepts(log, read_provider(log.connection, provider.id), listed)
-    provider, kept = read_provider(log.connection, provider.id), [c for c in had if c in listed]
-    is_moved = bool(kept) and kept[0] != listed[0]
-    if is_moved or (listed[1:] and not kept and provider.matches[0].concept_id != listed[0].id):
-        decisions.set_main(log, provider, listed[0])
+    if removed := [concept for concept in had if concept not in listed]:
+        decisions.remove_concepts(log, provider, removed)
+        provider = read_provider(log.connection, provider.id)
+    decisions.add_concepts(log, provider, listed)
+    if (kept := [concept for concept in had if concept in listed]) and kept[0] != listed[0]:
+        decisions.set_main(log, read_provider(log.connection, provider.id), listed[0])

@@ -108,12 +108,15 @@ class SheetUpload:
         self._ontology = stored_ontology(connection) or Ontology("", ())
         self._result = SheetResult()
         self._overwriting: set[str] = set()
+        self._subjects: dict[str, Subject | None] = {}
+        self._read_at = 0
         uploads = steps_where(connection, history.c.kind == "sheet")
         self._uploads = {step.id: step for step in uploads}
         self._earlier = self._earlier_cells()
         self._log = HistoryWriter(connection, author)
 
     def store(self) -> SheetResult:
+        self._log.parent_id = self._log.step("sheet", after=[self._sheet.name])
         self._note_ignored()
         edits = list(self._edits())
         before: dict[int, Provider] = {}
@@ -121,7 +124,6 @@ class SheetUpload:
             before |= self._shown(edit.row)
         owners = self._owners(before)
         continued = self._continued(edits)
-        self._log.parent_id = self._log.step("sheet", after=[self._sheet.name])
         # Conflicts are with what others did, so all are found before this sheet changes anything.
         pending = [edit for edit in edits if self._settle_earlier(edit, continued)]
         for edit in [edit for edit in pending if self._may_store(edit)]:
@@ -166,7 +168,7 @@ class SheetUpload:
             ]
             if not (found := [edit for edit in found if edit.cells or edit.key in self._earlier]):
                 continue
-            if not (subject := read_subject(self._connection, row)):
+            if not (subject := self._read(row)):
                 self._ignore(row, "", f"{row.by} {row.id} has been forgotten since")
                 continue
             for edit in (self._without_mangled(edit, subject) for edit in found):
@@ -261,7 +263,7 @@ class SheetUpload:
 
     def _shown(self, row: SheetRow) -> dict[int, Provider]:
         """Return the rows that an edit of this one can change: a record's include its siblings'."""
-        subject = read_subject(self._connection, row)
+        subject = self._read(row)
         assert subject
         whole = subject.whole
         others = (assemble(e.id, [e], None, False) for e in whole.entries if row.by == "record")
@@ -298,8 +300,16 @@ class SheetUpload:
                 ids = str(owners[first]), str(new_owners[first])
                 self._result.append(Correction(key, old.name, "provider_id", *ids))
 
+    def _read(self, row: SheetRow) -> Subject | None:
+        """What has been read is kept until the next step changes the catalog."""
+        if self._read_at != len(self._log.added):
+            self._read_at, self._subjects = len(self._log.added), {}
+        if row.place not in self._subjects:
+            self._subjects[row.place] = read_subject(self._connection, row)
+        return self._subjects[row.place]
+
     def _subject(self, edit: _Edit) -> Subject:
-        subject = read_subject(self._connection, edit.row)
+        subject = self._read(edit.row)
         assert subject  # the rows of forgotten businesses have been left out
         return subject
 
