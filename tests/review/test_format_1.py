@@ -77,3 +77,10 @@ def test_what_was_said_of_one_record_of_several_stays_with_it(command, work):
     assert concepts(next(record for record in work.records() if record["id"] == 11)) == []
     with edit_catalog(work.db) as editor:
         assert "towing" in concepts(editor.add_services(1, ["towing"]).entries[1].to_json())
+
+
+def test_a_provider_that_a_rejection_took_off_the_list_stays_off(command, work):
+    command(1, rejected=LEAVES)
+    work.sql("DELETE FROM matches WHERE record_id = 11")  # its other record matched nothing
+    reclassify(work.db, "transport", matcher=EAGER)
+    assert concepts(providers(work.db)[1]) == []

@@ -16,6 +16,7 @@ from tests.support.reviewed import (
     first_page,
     providers,
 )
+from whodoes import Filters
 from whodoes.catalog import Catalog
 from whodoes.errors import FileError
 from whodoes.pipeline.sheet_import import store_corrections
@@ -49,6 +50,14 @@ def test_the_second_branchs_phone_is_replaced_and_nothing_else(filled, upload):
     [change] = upload(sheet)
     assert change.branches == (KILN,)
     assert branches(providers(filled.db)[CHAIN]) == [(WHARF, [FIRST]), (KILN, [NEW])]
+
+
+@pytest.mark.sqlite
+def test_an_added_phone_goes_to_the_branch_that_the_row_shows(filled, upload):
+    sheet = Sheet(filled, filters=Filters(place="Sample Creek"))
+    sheet[CHAIN]["phones"] += f" | {NEW}"
+    upload(sheet)
+    assert branches(providers(filled.db)[CHAIN]) == [(WHARF, [FIRST]), (KILN, [SECOND, NEW])]
 
 
 @pytest.mark.parametrize("has_record_ids", [True, False])

@@ -56,9 +56,9 @@ def branches(found):
 class Sheet:
     """An exported CSV file. `sheet[id]` is a row, whose cells can be changed."""
 
-    def __init__(self, work, name="sheet.csv", by="provider"):
+    def __init__(self, work, name="sheet.csv", by="provider", filters=ALL):
         self.path = work.folder / name
-        export_catalog(self.path, work.db, by=by, filters=ALL)
+        export_catalog(self.path, work.db, by=by, filters=filters)
         rows = csv.DictReader(io.StringIO(self.path.read_text("utf-8-sig"), newline=""))
         self.rows = {int(row["id"]): row for row in rows}
 

@@ -120,6 +120,14 @@ def test_in_review_going_back_and_accepting_undoes_a_rejection(ann):
     assert ann.get("/api/providers/2/history").json()["results"][-1]["undone_by"]
 
 
+def test_two_reviewers_are_given_different_records(ann, bob):
+    def given(client):
+        return Form(client, "/review", "[data-key~=a]").form.attributes["action"]
+
+    assert given(ann) != given(bob)
+    assert given(ann) == given(ann)
+
+
 def test_two_reviewers_do_not_overrule_each_other_unseen(ann, bob):
     his = Form(bob, "/review/records/2", "[data-key~=a]")
     Form(ann, "/review/records/2", "button[value=reject]").send()

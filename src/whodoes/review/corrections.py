@@ -176,7 +176,9 @@ def _squeezed(texts: Sequence[str]) -> list[str]:
 
 
 def _first_places(provider: Provider) -> Sequence[_Place]:
-    return provider.branches[0].places if provider.branches else [(provider.entries[0].id, 0)]
+    """Return those of the branch that is shown: the first, unless a filter chose another."""
+    shown = [branch for branch in provider.branches if branch.address == provider.record.address]
+    return next((b.places for b in (*shown, *provider.branches)), [(provider.entries[0].id, 0)])
 
 
 def _correct_list(

@@ -1,5 +1,6 @@
 """The records that are waiting for a person's decision."""
 
+import time
 from collections.abc import Collection
 
 from sqlalchemy import Connection, func, select
@@ -17,6 +18,7 @@ SAMPLE = 5000
 """How many of the newest undecided records are ranked for the queue."""
 
 _CACHED = 100
+_RESERVED_SECONDS = 300
 _DOUBTFUL_EVERY = 4
 """Every fourth place in the queue goes to a doubtful record, the likeliest first."""
 _decided = records.alias("decided")
@@ -47,14 +49,24 @@ class CachedQueue:
 
     def __init__(self) -> None:
         self._cached: tuple[object, list[int]] = None, []
+        self._shown: dict[str, tuple[int, float]] = {}
+        """By reviewer, the record that they were last given, and when."""
 
     def next(
-        self, connection: Connection, ontology: Ontology, skipped: Collection[int]
+        self, connection: Connection, ontology: Ontology, skipped: Collection[int], reviewer: str
     ) -> Entry | None:
+        """Return the first record that no other reviewer is looking at, or else the first."""
+        now = time.monotonic()
+        taken = {
+            key
+            for name, (key, since) in list(self._shown.items())
+            if name != reviewer and now - since < _RESERVED_SECONDS
+        }
+
         def first_of(ids: list[int]) -> int | None:
             undecided = select(records.c.id).where(among(records.c.id, ids), _IS_UNDECIDED)
             left = set(connection.scalars(undecided)).difference(skipped)
-            return next(filter(left.__contains__, ids), None)
+            return next(filter((left - taken or left).__contains__, ids), None)
 
         last_run = connection.scalar(select(func.max(runs.c.ended_at)))
         last_undo = connection.scalar(select(func.max(history.c.undone_by)))
@@ -63,6 +75,8 @@ class CachedQueue:
         if state != known or not (key := first_of(ids)):
             ids = _order(connection, ontology)[: len(skipped) + _CACHED]
             self._cached, key = (state, ids), first_of(ids)
+        if key:
+            self._shown[reviewer] = key, now
         return read_entries(connection, [key])[0] if key else None
 
 

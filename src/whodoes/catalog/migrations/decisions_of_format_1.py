@@ -7,7 +7,7 @@ command. The rows of one command were written within moments, and their pattern 
 - "Belongs nowhere" rejected the record's matches and its three best leaves: "nothing fits".
 - Any other row means what it says.
 
-They hold for the whole provider, unless one of its records lost concepts that another was left.
+They hold for the whole provider, unless that would take a match from a record that was not named.
 """
 
 from collections import defaultdict
@@ -17,12 +17,15 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from whodoes.catalog.decisions import ConceptDecisions, read_decisions
+from whodoes.catalog.field_edits import PERSON
 from whodoes.catalog.matches import reapply_decisions
 from whodoes.catalog.merging import merge
 from whodoes.catalog.schema import (
     concepts,
     decisions,
     history,
+    matches,
     overruled_matches,
     overruled_records,
     records,
@@ -160,12 +163,21 @@ def _apply_to_providers(connection: sa.Connection, rows: _Rows) -> None:
             by_provider[row.provider_id or row.record_id].append(row)
     for provider_id, said in by_provider.items():
         belongs = (records.c.provider_id == provider_id) | (records.c.id == said[0].record_id)
-        members = connection.execute(sa.select(*records.c["id", "vanished"]).where(belongs)).all()
-        rejected: dict[int, set[str]] = {row.id: set() for row in members if not row.vanished}
-        for row in said:
-            if row.verdict == "reject" and row.record_id in rejected:
-                rejected[row.record_id].add(row.subject)
-        if len(set(map(frozenset, rejected.values()))) > 1:
+        members = connection.scalars(sa.select(records.c.id).where(belongs)).all()
+        rejecting = {row.record_id for row in said if row.verdict == "reject"}
+        decided = read_decisions(connection, members)
+        standing = sa.select(matches).join(records).where(belongs, ~records.c.vanished)
+        if any(
+            _is_lost(match, decided[match.record_id].concepts)
+            for match in connection.execute(standing)
+            if match.record_id in decided
+            and (match.record_id not in rejecting or match.matcher == PERSON)
+        ):
             theirs = decisions.c.id.in_([row.id for row in said])
             connection.execute(sa.update(decisions).where(theirs).values(local=True))
-        reapply_decisions(connection, [row.id for row in members])
+        reapply_decisions(connection, members)
+
+
+def _is_lost(match: sa.Row[Any], said: ConceptDecisions) -> bool:
+    is_shut_out = said.complete and match.concept_id not in said.accepted
+    return is_shut_out or match.concept_id in said.rejected

@@ -37,7 +37,7 @@ def next_record(
 ) -> Response:
     passed, ontology = _ids(skipped), backend.ontology()
     with backend.catalog.reading() as connection:
-        entry = backend.queue.next(connection, ontology, passed)
+        entry = backend.queue.next(connection, ontology, passed, request.state.user.name)
     return _show(request, backend, entry.id if entry else None, passed, last)
 
 
