@@ -67,6 +67,7 @@ def test_what_would_be_a_guess_is_refused(editor):
     assert editor.history() == []
 
 
+@pytest.mark.sqlite
 def test_after_a_merge_and_a_split_each_business_has_its_own(filled, editor):
     before = providers(filled.db)
     merged = editor.merge([2, 4]).record
@@ -104,6 +105,7 @@ def test_a_correction_neither_splits_its_provider_nor_keeps_a_new_record_out(fil
     assert [entry.id for entry in editor.provider(CHAIN).entries] == [CHAIN, BRANCH, 7]
 
 
+@pytest.mark.sqlite
 def test_an_edit_follows_its_office_when_the_site_changes_its_offices(serve, work):
     crawl_sites(serve, work, COMPANY)
     key = work.record(COMPANY.owner["name"])["id"]

@@ -20,6 +20,7 @@ def of_records(work, provider_id):
     return [concepts(r) for r in work.records() if r["provider_id"] == provider_id]
 
 
+@pytest.mark.sqlite
 def test_an_added_service_stands_beside_the_main_one_in_every_record(filled, editor):
     editor.add_services(BRANCH, ["towing"])
     editor.add_services(2, ["cold"])

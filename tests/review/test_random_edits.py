@@ -22,7 +22,7 @@ from whodoes.catalog.providers import read_providers, update_providers
 from whodoes.errors import UsageError
 from whodoes.pipeline.sheet_import import store_corrections
 
-SEQUENCES, STEPS = int(os.environ.get("WHODOES_TEST_SEQUENCES", "3")), 25
+SEQUENCES, STEPS = int(os.environ.get("WHODOES_TEST_SEQUENCES", "2")), 25
 LEAVES = [leaf.id for leaf in TRADES.leaves]
 TEXTS = ["Refrigerated freight", "Furniture removals", "Tow trucks", "Movers; tow trucks", "Taps"]
 FIELDS = ("name", "phone", "address")

@@ -121,6 +121,7 @@ def test_another_copy_of_the_export_takes_nothing_back(filled, upload, name, aut
     assert [item.column for item in result.ignored] == ["name"]
 
 
+@pytest.mark.sqlite
 def test_a_newer_edit_is_a_conflict_until_it_is_overwritten(filled, editor, upload):
     sheet = Sheet(filled)
     sheet[2].update(name="Zephyr", phones=NEW)

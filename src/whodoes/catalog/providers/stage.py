@@ -97,16 +97,13 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
             groups.join(members[0], provider_id)
     _keep_manual_groups(connection, groups, batch)
 
-    @cache
-    def sharing(key: str) -> Sharing:
-        members = blocks[key].members if key in blocks else ()
-        return sharing_among(traits[record_id] for record_id in members)
-
+    sharing = _sharing_in(blocks, traits)
     pairs = list(_likely_pairs(blocks, traits, before, sharing))
     if found := _read(connection, _UNCORRECTED.where(among(records.c.id, traits)))[0]:
         # A correction must not part a record from those that agree with it as its site gives it.
         theirs = {key: b for key, b in blocks.items() if not found.keys().isdisjoint(b.members)}
-        pairs += _likely_pairs(theirs, traits | found, before, sharing)
+        found = traits | found
+        pairs += _likely_pairs(theirs, found, before, _sharing_in(blocks, found))
     for record_id in {record_id for pair in pairs for record_id in pair[1:]} | owners.keys():
         groups.describe(record_id, traits[record_id], outlet=is_outlet(traits[record_id], sharing))
     groups.link(pairs)
@@ -118,6 +115,17 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
         if traits[record_id].territory and is_outlet(traits[record_id], sharing):
             territories[groups.find(record_id)].add(traits[record_id].territory)
     return {provider_id for provider_id, towns in territories.items() if len(towns) > 1}
+
+
+def _sharing_in(
+    blocks: Mapping[str, Block], traits: Mapping[int, Traits]
+) -> Callable[[str], Sharing]:
+    @cache
+    def sharing(key: str) -> Sharing:
+        members = blocks[key].members if key in blocks else ()
+        return sharing_among(traits[record_id] for record_id in members)
+
+    return sharing
 
 
 def _read(
