@@ -94,6 +94,14 @@ def test_a_replaced_phone_outlasts_the_sites_changes_and_hides_no_other(filled, 
     assert editor.provider(2).record.phones == (OTHER,)
 
 
+def test_a_corrected_record_is_known_again_when_its_site_changes_it(filled, editor):
+    opened = branch_card(address="7 Mill Lane, Elmwick NSW 2994", phone="(02) 7010 4321")
+    filled.recrawl(second=second_page(opened))  # a namesake, so the name alone does not tell
+    editor.correct(CHAIN, "address", ["5 Elm Street, Geelong VIC 3220"], branch=KILN)
+    filled.recrawl(second=second_page(opened, branch=branch_card(phone="(02) 5550 9876")))
+    assert branches(providers(filled.db)[CHAIN])[1] == ("5 Elm Street, Geelong VIC 3220", [NEW])
+
+
 @pytest.mark.sqlite
 def test_a_correction_neither_splits_its_provider_nor_keeps_a_new_record_out(filled, editor):
     with reviewing(filled.db) as review:

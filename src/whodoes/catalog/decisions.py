@@ -118,16 +118,20 @@ def read_decisions(
         if any(row.local for row in own):
             others = (rows for rows in shared[owner] if rows and rows[0].record_id != key)
             concepts = _concepts([own, *others])
-        is_business = False if is_denied and _is_business(own) is None else _is_business(own)
+        is_business = False if is_denied and not _answers(own) else _is_business(own)
         edits = [FieldEdit(r.verdict, r.subject, r.value) for r in own if r.verdict in ON_FIELDS]
         if concepts or edits or is_business is not None:
             decided[key] = RecordDecisions(owner, concepts, edits, is_business)
     return decided
 
 
+def _answers(rows: _Rows) -> _Rows:
+    return [row for row in rows if row.verdict in ("confirm", "deny")]
+
+
 def _is_business(rows: _Rows) -> bool | None:
-    if said := [row.verdict for row in rows if row.verdict in ("confirm", "deny")]:
-        return bool(said[-1] == "confirm")
+    if said := _answers(rows):
+        return bool(said[-1].verdict == "confirm")
     treated = ("accept", "note", *ON_FIELDS)
     is_treated = any(
         row.verdict in treated or (row.verdict, row.subject) == ("shortlist", "yes") for row in rows
@@ -136,12 +140,19 @@ def _is_business(rows: _Rows) -> bool | None:
 
 
 def _is_denied(logs: Sequence[_Rows]) -> bool:
-    """Whether a provider is no business. One that a person has merged with a business is one."""
-    answers = set(map(_is_business, logs))
-    if False not in answers or True in answers:
+    """Whether a provider is no business, and so the records that have joined it are none.
+
+    It is one if a person merged it with another, or had treated one of those records as a business.
+    """
+    last = [said[-1] for rows in logs if (said := _answers(rows))]
+    if not last or any(row.verdict == "confirm" for row in last):
         return False
+    since = max(row.id for row in last)
     return not any(
-        row.verdict == "group" for rows in logs if _is_business(rows) is None for row in rows
+        _is_business([row for row in rows if row.id < since])
+        or any(row.verdict == "group" for row in rows)
+        for rows in logs
+        if not _answers(rows)
     )
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy import Connection, Text, cast, select
+from sqlalchemy import Connection, Text, cast, func, select
 
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.records import as_sighted
-from whodoes.catalog.schema import blocks, record_keys, records, sightings
+from whodoes.catalog.schema import blocks, overruled_records, record_keys, records, sightings
 from whodoes.catalog.serialization import dump, from_json, load_record
 from whodoes.catalog.sql import among, among_given, listed, read
 from whodoes.classify import Classification
@@ -18,9 +18,12 @@ from whodoes.providers.renames import continuity, have_alike_names, keeps_detail
 from whodoes.providers.same_site import Namesakes
 from whodoes.providers.traits import traits_of
 
+_UNCORRECTED = func.coalesce(overruled_records.c.fields, records.c.fields)
+"""A page is compared with what its site said before, and not with people's corrections."""
 _KNOWN = (
-    select(record_keys.c.key, records.c.id, cast(records.c.fields, Text), records.c.vanished)
+    select(record_keys.c.key, records.c.id, cast(_UNCORRECTED, Text), records.c.vanished)
     .join_from(record_keys, records)
+    .outerjoin(overruled_records, overruled_records.c.record_id == records.c.id)
     .where(among_given(record_keys.c.key, "keys"))
     .order_by(records.c.id)
 )
