@@ -105,8 +105,12 @@ def steps_where(
     query = select(history).where(condition).order_by(history.c.id.desc())
     steps = []
     for row in connection.execute(query.limit(limit).offset(offset)):
-        values = {"before": row.before or (), "after": row.after or (), "detail": row.detail or {}}
-        steps.append(Step(*(row._asdict() | values).values()))
+        values: dict[str, Any] = {
+            "before": row.before or (),
+            "after": row.after or (),
+            "detail": row.detail or {},
+        }
+        steps.append(Step(**row._asdict() | values))
     return steps
 
 

@@ -125,8 +125,9 @@ def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
         if digest(cell) != value:
             cells[name] = unguarded(cell)
     for name, value in zip(READ_ONLY[by], others, strict=False):
-        cell = table.cell(row, name) if name in table.columns else None
-        if cell is not None and rough_digest(cell) != value and not (lossy and "?" in cell):
+        if name not in table.columns:
+            continue
+        if rough_digest(cell := table.cell(row, name)) != value and not (lossy and "?" in cell):
             read_only[name] = unguarded(cell)
 
     def intact(name: str) -> list[str] | None:

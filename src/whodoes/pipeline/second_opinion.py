@@ -16,7 +16,8 @@ from sqlalchemy import Connection, Row, exists, select, update
 from whodoes.catalog import Catalog
 from whodoes.catalog.change_log import watch_matches
 from whodoes.catalog.entries import is_live
-from whodoes.catalog.matches import PERSON, replace_matches
+from whodoes.catalog.field_edits import PERSON
+from whodoes.catalog.matches import replace_matches
 from whodoes.catalog.merging import merge
 from whodoes.catalog.opinions import concept_labels, concepts_key, store_opinion, text_key
 from whodoes.catalog.retry import Retry
