@@ -108,6 +108,9 @@ def test_a_rename_may_give_the_profile_a_new_address(serve, work, old_page):
     site.pages |= {"/amber": old_page, "/polar": profile(0).replace(name(0), "Polar Logistics")}
     assert not work.crawl(site, refresh=True).unread_sites
     assert list(changes(work)) == ["Polar Logistics"]
+    work.sql("UPDATE pages SET digest = 0")  # as after an outage, so that all are read again
+    work.crawl(site, refresh=True)
+    assert changes(work) == {}
     assert ids(work)["Polar Logistics"] == key
 
 

@@ -92,6 +92,8 @@ class _Judge:
         if not doubt:
             verdict.leaving, verdict.delisted = missing - in_unread_listing, orphans
         self._drop_silent_profiles(verdict, verdict.leaving | verdict.delisted | site.delisted)
+        for page in self._replaced_profiles():
+            verdict.gone.setdefault(page.id, set()).update(page.shown)
         missed = {key for page in site.sources for key in page.missed}
         verdict.unsure = (missed - self._shown | missing) - verdict.leaving
         verdict.doubted = self._orphans({key for key in missed if key not in self._in_listings})
@@ -214,6 +216,16 @@ class _Judge:
         if page.cause in NOT_FOUND and not page.is_listing:
             return is_unlinked or page.missed <= self._shown
         return is_unlinked and (is_orphaned or page.parent_id in self._intact)
+
+    def _replaced_profiles(self) -> list[SitePage]:
+        """Return the old profile pages that stay online, though the listing leads to new ones."""
+        current = {key for at in self._indexed & self._read.keys() for key in self._read[at].shown}
+        return [
+            page
+            for page in self._read.values()
+            if page.kinds == {"profile"} and page.shown <= current
+            if page.id not in self._linked and page.parent_id in self._site.pages
+        ]
 
     def _indexed_records(self) -> set[int]:
         return {key for page_id in self._indexed for key in self._site.pages[page_id].shown}
