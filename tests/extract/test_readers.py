@@ -43,7 +43,7 @@ READER = Reader(
         ("Company\nHook Up", "members", "text/csv; charset=utf-8", "table"),
         ("<p>Please log in", "members.csv", "text/html", "HTML"),
         (TABLE, "members.csv", "text/html", "HTML"),
-        ('{"users": []}', "data.json", "application/json", None),
+        ('{"users": []}', "data.json", "application/json", "JSON"),
         ("<urlset><url/></urlset>", "map.xml", "text/xml", None),
     ],
     ids=range(13),
@@ -67,8 +67,8 @@ def test_endless_comments_are_not_searched_to_their_end(start):
 
 
 def test_a_format_without_a_reader_is_not_read_as_html():
-    with pytest.raises(FileError, match="application/pdf"):
-        extract(b"%PDF-1.7", "https://a.example/list", content_type="application/pdf")
+    with pytest.raises(FileError, match="application/msword"):
+        extract(b"\xd0\xcf", "https://a.example/list", content_type="application/msword")
 
 
 @pytest.mark.parametrize("body", [TABLE, TABLE.encode()])

@@ -172,7 +172,7 @@ class Frontier:
         for lead in leads:
             _merge_lead(row, lead)
         as_list = any(lead.is_list for lead in leads)
-        is_announced = as_list and row["cause"] == Refusal.NOT_A_PAGE
+        is_announced = as_list and row.get("cause") == Refusal.NOT_A_PAGE
         if not old or is_announced or (row["cause"] in _RECHECKED and not _stays_pruned(old, row)):
             url = clean(first.link.url)
             row |= self._check_scope(connection, url, row["depth"], first.kind, as_list)

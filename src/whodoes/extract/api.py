@@ -4,21 +4,24 @@ import io
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from whodoes.errors import FileError, UsageError
+from whodoes.errors import Command, FileError, UsageError
 from whodoes.extract.capture import CAPTURE_TYPE, read_capture
 from whodoes.extract.html.explanation import explain_page
 from whodoes.extract.html.page import looks_like_html
 from whodoes.extract.html.records import with_source
 from whodoes.extract.html.rules import Rules, load_rules
-from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader
+from whodoes.extract.reader import DocumentHead, Extraction, RawDocument, Reader, RecordStream
 from whodoes.extract.registry import FIRST_LOOK, find_reader, html_reader, is_generic
 from whodoes.extract.site.memory import Template
 from whodoes.model import Link, Record
 from whodoes.text.media_types import media_type
 from whodoes.urls import resolve
 
+MAX_RECORDS = 200_000
+"""In a document that is read whole, such as a download."""
 _MAX_TEXT_RECORDS = 1000
 
 
@@ -68,7 +71,8 @@ def is_web_page(body: bytes, url: str, content_type: str | None) -> bool:
 
 def _reader_for(document: RawDocument) -> Reader:
     """What no reader knows is read as HTML, unless its media type names another format."""
-    reader = find_reader(document.open(), document.url, document.content_type)
+    with document.open() as file:
+        reader = find_reader(file, document.url, document.content_type)
     kind, head = media_type(document.content_type), DocumentHead(document.body[:FIRST_LOOK])
     if not (reader or is_generic(kind) or looks_like_html(head.text)):
         raise FileError(f"{document.name} is {kind}. Install a package with a reader for that.")
@@ -79,17 +83,41 @@ def _reader_for(document: RawDocument) -> Reader:
 
 
 def _read(reader: Reader, document: RawDocument) -> Extraction:
-    found = reader.read(document)
-    return found if isinstance(found, Extraction) else _from_records(found, reader, document)
+    if isinstance(found := reader.read(document), Extraction):
+        return found
+    stream = _stream(found, reader, document)
+    if len(records := list(islice(stream, MAX_RECORDS + 1))) > MAX_RECORDS:
+        raise FileError(
+            "%s has over %s records. Save it, and use %s.",
+            *(document.name, f"{MAX_RECORDS:,}", Command("import")),
+        )
+    whole = as_extraction(records, document)
+    return replace(whole, next_url=stream.next_url, stated_total=stream.stated_total)
 
 
-def _from_records(found: Iterable[Record], reader: Reader, document: RawDocument) -> Extraction:
-    records = tuple(with_source(replace(r, url=document.url), reader.label) for r in found)
+def stream_records(document: RawDocument) -> RecordStream:
+    """Read a document's records one by one. `FileError` may be raised at any of them."""
+    reader = _reader_for(document)
+    if isinstance(found := reader.read(document), Extraction):
+        return RecordStream(found.records, found.next_url, found.stated_total)
+    return _stream(found, reader, document)
+
+
+def _stream(found: Iterable[Record], reader: Reader, document: RawDocument) -> RecordStream:
+    records = (with_source(replace(r, url=document.url), reader.label) for r in found)
+    return (
+        replace(found, records=records)
+        if isinstance(found, RecordStream)
+        else RecordStream(records)
+    )
+
+
+def as_extraction(records: Sequence[Record], document: RawDocument) -> Extraction:
     return Extraction(
         title=records[0].name if len(records) == 1 else str(document.name),
         text="\n".join(f"{r.name}\n{r.description or ''}" for r in records[:_MAX_TEXT_RECORDS]),
         links=(),
-        records=records,
+        records=tuple(records),
     )
 
 

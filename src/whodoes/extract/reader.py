@@ -1,7 +1,7 @@
 """What a reader of one format is, what it is given, and what it returns."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -150,6 +150,18 @@ class Extraction:
     @property
     def doubtful(self) -> list[Record]:
         return [each.revised for each in self.candidates if each.probability < LIKELY]
+
+
+@dataclass(frozen=True, slots=True)
+class RecordStream:
+    """Records that are read as they are asked for, with what their document says of its pages."""
+
+    records: Iterable[Record]
+    next_url: str | None = None
+    stated_total: int | None = None
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.records)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

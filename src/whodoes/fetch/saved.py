@@ -1,23 +1,22 @@
 """Reading saved pages and documents: plain files, folders, MHTML, Safari archives, WARC, WACZ."""
 
 import email
-import gzip
 import hashlib
 import logging
 import os
 import plistlib
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, Protocol, cast
+from typing import BinaryIO, Protocol
 
 from selectolax.lexbor import LexborHTMLParser
 
 from whodoes.errors import FileError
-from whodoes.fetch.body import GZIP_MAGIC, MAX_BODY, SNIFF_LENGTH
+from whodoes.fetch.body import MAX_BODY, SNIFF_LENGTH
+from whodoes.fetch.packed import open_unpacked
 from whodoes.fetch.response import Cause, FetchError, Response, Screen
 from whodoes.fetch.warc import read_warc
 from whodoes.fetch.warc_index import wacz_members
@@ -30,6 +29,8 @@ log = logging.getLogger(__name__)
 
 MAX_BUNDLE = 100 * 2**20
 """A page that was saved in one file with its pictures and scripts."""
+MAX_COPY = 10 * 2**20
+"""A larger list is never held in memory."""
 
 _HEAD_LENGTH = 2**18
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -59,6 +60,17 @@ class Format(Protocol):
 
     @property
     def max_bytes(self) -> int: ...
+
+    @property
+    def streams(self) -> bool: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SavedList(Response):
+    """A file whose records are read one by one. Its `body` is empty unless it is small."""
+
+    opener: Callable[[], BinaryIO]
+    digest: int
 
 
 Identify = Callable[[BinaryIO, str], Format | None]
@@ -112,15 +124,34 @@ def saved_content(path: Path, identify: Identify) -> Response | None:
     elif _MHTML.match(head):
         url, content_type, body = _unpack_mhtml(_read_whole(path, MAX_BUNDLE))
     else:
-        with _opened(path) as file:
+        with open_unpacked(path) as file:
             if not (found := identify(file, address)):
                 return None
+        if found.streams:
+            return _saved_list(path, found)
         url, content_type, body = None, found.media_types[0], _read_whole(path, found.max_bytes)
     if media_type(content_type) in _HTML_TYPES:
         if len(body) > MAX_BODY:
             raise FetchError(Cause.TOO_LARGE, f"over {MAX_BODY:,} bytes")
         url = url or _stated_url(body)
     return Response(url or address, 200, {"content-type": content_type}, body)
+
+
+def _saved_list(path: Path, found: Format) -> SavedList:
+    """Going through the file once also finds damage or a bomb before any record is made."""
+    digest, size, body = hashlib.blake2b(digest_size=8), path.stat().st_size, b""
+    with open_unpacked(path) as file:
+        while size <= found.max_bytes and (chunk := file.read(2**20)):
+            digest.update(chunk)
+            size = max(size, file.tell())
+            body = body + chunk if size <= MAX_COPY else b""
+    if size > found.max_bytes:
+        raise FetchError(Cause.TOO_LARGE, f"over {found.max_bytes:,} bytes")
+    return SavedList(
+        *(path.resolve().as_uri(), 200, {"content-type": found.media_types[0]}, body),
+        opener=partial(open_unpacked, path),
+        digest=int.from_bytes(digest.digest(), signed=True),
+    )
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -148,21 +179,8 @@ def _warn_of_folder(error: OSError) -> None:
 
 
 def _read(path: Path, length: int) -> bytes:
-    with _opened(path) as file:
+    with open_unpacked(path) as file:
         return file.read(length)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    """Open a file, unpacking it if it is gzip."""
-    try:
-        with path.open("rb") as file:
-            is_packed = file.peek(2).startswith(GZIP_MAGIC)
-            yield cast("BinaryIO", gzip.GzipFile(fileobj=file)) if is_packed else file
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise FileError("its gzip data is damaged") from error
-    except OSError as error:
-        raise FileError(error.strerror) from error
 
 
 def _is_whole_page(response: Response) -> bool:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -19,7 +19,7 @@ from whodoes.catalog.properties import get_property, queue_all_for_classifying, 
 from whodoes.catalog.runs import Counts, Outcome, add_counts, read_counts, site_regions, start_run
 from whodoes.catalog.schema import is_start, pages, runs, urls
 from whodoes.catalog.schema.forgetting import imports
-from whodoes.catalog.sightings import PageRef
+from whodoes.catalog.sightings import PageRef, finish_parts
 from whodoes.catalog.sql import upsert
 from whodoes.classify import Example
 from whodoes.crawl.ids import (
@@ -40,9 +40,10 @@ from whodoes.errors import FileError, Setting, UsageError
 from whodoes.extract import find_reader, is_worth_downloading
 from whodoes.extract.columns.choices import Choices, choices_in, parse_choices, with_choices
 from whodoes.fetch.response import Response
-from whodoes.fetch.saved import is_archive, read_saved_by_file
+from whodoes.fetch.saved import SavedList, is_archive, read_saved_by_file
 from whodoes.llm.settings import LlmSettings
 from whodoes.pipeline.forgetting import file_key
+from whodoes.pipeline.long_lists import Batch, read_batches
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
 from whodoes.pipeline.splitting import split_tenants
@@ -56,7 +57,8 @@ _EXTRACTED_TO = "extracted_to"
 """The property that holds the id of the last page that was extracted again."""
 _NOTHING_READ = (
     "None of these files holds a web page or a document that can be read. "
-    "Give HTML, MHTML, WARC, WSDL, OpenAPI, RDF or a table of businesses."
+    "Give HTML, MHTML, WARC, WSDL, OpenAPI, RDF, or a list of businesses as a table, JSON, a map, "
+    "vCards or a PDF."
 )
 
 
@@ -102,8 +104,10 @@ def import_pages(
                 )
             if stored_as and response.url.startswith("file:"):
                 response = replace(response, url=stored_as.resolve().as_uri())
-            counts = _import(catalog, run_id, intake, stored_as or file, response)
-            on_progress(Progress("reading", counts))
+            for counts in _import(
+                catalog, run_id, intake, stored_as or file, response, settings.region
+            ):
+                on_progress(Progress("reading", counts))
         with catalog.writing() as connection:
             drop_unused_sites(connection)
         told = f"This catalog was told to forget {', '.join(sorted(refused))}"
@@ -222,34 +226,55 @@ def _start(
 
 
 def _import(
-    catalog: Catalog, run_id: int, intake: Intake, file: Path, response: Response
-) -> Counts:
+    catalog: Catalog,
+    run_id: int,
+    intake: Intake,
+    file: Path,
+    response: Response,
+    region: str | None,
+) -> Iterator[Counts]:
+    """Store one page or document. Yield the run's counts after each commit."""
     with catalog.writing() as connection:
         if _is_taken(connection, file, response):
             response = replace(response, url=file.resolve().as_uri())
         site_id, _ = register_host(connection, response.url)
-        known = _digest(connection, response.url) == key_of(response.body)
-        known = known and _choices_of(connection, response.url) == choices_in(
-            response.headers.get("content-type")
-        )
-    reading = None if known else intake.read(response, site_id, ())
-    with catalog.writing() as connection:
-        if reading:
+        digest = response.digest if isinstance(response, SavedList) else key_of(response.body)
+        known = _digest(connection, response.url) == digest
+        choices = choices_in(response.headers.get("content-type"))
+        known = known and _choices_of(connection, response.url) == choices
+    batches: Iterable[Batch] = ()
+    if not known and isinstance(response, SavedList):
+        batches = read_batches(intake, response, site_id, region)
+    elif not known and (reading := intake.read(response, site_id, ())):
+        batches = [Batch(reading)]
+    is_read = False
+    for reading, is_part, is_last in batches:
+        with catalog.writing() as connection:
             register_tenant(connection, response.url, reading.extraction)
             site_id, _ = register_host(connection, response.url)
-            place = PageRef(site_id, register_page(connection, response.url), run_id)
-            add_counts(connection, run_id, intake.store(connection, place, reading).counts)
-        else:
+            place = PageRef(site_id, register_page(connection, response.url), run_id, is_part)
+            stored = intake.store(connection, place, reading).counts
+            if is_part and is_last:
+                finish_parts(connection, place)
+            add_counts(connection, run_id, replace(stored, pages=stored.pages * is_last))
+            # What earlier files said there is replaced.
+            connection.execute(delete(imports).where(imports.c.page_id == place.page_id))
+            _note_import(connection, file, response.url)
+            counts, is_read = read_counts(connection, run_id), True
+        yield counts
+    if not is_read:
+        with catalog.writing() as connection:
             add_counts(connection, run_id, Counts(pages=known, failures=not known))
-        if reading or known:
-            page_id = connection.scalar(
-                select(urls.c.id).where(urls.c.key == url_key(response.url))
-            )
-            if reading:  # what earlier files said there is replaced
-                connection.execute(delete(imports).where(imports.c.page_id == page_id))
-            given = upsert(imports).values(file=file_key(file), page_id=page_id)
-            connection.execute(given.on_conflict_do_nothing())
-        return read_counts(connection, run_id)
+            if known:
+                _note_import(connection, file, response.url)
+            counts = read_counts(connection, run_id)
+        yield counts
+
+
+def _note_import(connection: Connection, file: Path, url: str) -> None:
+    page_id = connection.scalar(select(urls.c.id).where(urls.c.key == url_key(url)))
+    given = upsert(imports).values(file=file_key(file), page_id=page_id)
+    connection.execute(given.on_conflict_do_nothing())
 
 
 def _is_taken(connection: Connection, file: Path, response: Response) -> bool:

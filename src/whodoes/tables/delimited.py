@@ -41,14 +41,14 @@ def stream_delimited(file: BinaryIO, path: Path, content_type: str | None = None
     """Yield the rows of a file that hold something, without reading it all. Their widths vary."""
     encoding, _ = encoding_and_text(_encoding_sample(file), content_type, None)
     file.seek(0)
-    lines = io.TextIOWrapper(file, encoding, "replace", newline="")
     width = 0
-    for number, written in _records(lines, path):
-        cells = tuple(cell.strip() for cell in _rejoined(written, width))
-        if any(cells):
-            if len(cells) > 1 and not any(cell.startswith(" ") for cell in written):
-                width = len(cells)
-            yield Row(number, cells)
+    with io.TextIOWrapper(file, encoding, "replace", newline="") as lines:
+        for number, written in _records(lines, path):
+            cells = tuple(cell.strip() for cell in _rejoined(written, width))
+            if any(cells):
+                if len(cells) > 1 and not any(cell.startswith(" ") for cell in written):
+                    width = len(cells)
+                yield Row(number, cells)
 
 
 def _encoding_sample(file: BinaryIO) -> bytes:

@@ -38,12 +38,13 @@ def address_of(parts: Mapping[str, Sequence[str]]) -> Address | None:
     if not (text := ", ".join(dict.fromkeys(filter(None, (line, *rest))))):
         return None
     read = parse_address(text) if line or "place" in first or not country else Address(text)
+    is_house_number = locality and line.startswith(f"{read.postcode} ")
     has_town = line or "place" in first
     return Address(
         read.text,
         locality or (read.locality or first.get("place") if has_town else None),
         region or read.region,
-        postcode or read.postcode,
+        postcode or (None if is_house_number else read.postcode),
         country or read.country,
     )
 

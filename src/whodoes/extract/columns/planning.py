@@ -244,7 +244,13 @@ def _best_headed(named: Sequence[_Draft]) -> _Draft | None:
         is_repeated = bool(varied) and draft.values.count > 3 and draft.values.variety <= 0.3
         return not draft.values.count, is_repeated, draft.rank
 
-    return min((draft for draft in named if draft.rank < _LOOSE_NAME), key=order, default=None)
+    best = min((draft for draft in named if draft.rank < _LOOSE_NAME), key=order, default=None)
+    for draft in varied if best else ():
+        # Beside names of businesses, a "Company" that several of them share is their parent.
+        is_evident = draft.rank == _PLAIN_NAME and (draft.values.likeness_to_names or 0) >= 0.25
+        if best and is_evident and draft.values.variety > best.values.variety + 0.1:
+            return draft
+    return best
 
 
 def _by_wording(drafts: Sequence[_Draft]) -> None:

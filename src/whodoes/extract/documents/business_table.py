@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from whodoes.extract.columns import read_tables
 from whodoes.extract.columns.header_rows import known_fields
+from whodoes.extract.documents.places.tabular import is_foursquare_csv, read_foursquare_csv
 from whodoes.extract.documents.signatures import JSON_OPENING
-from whodoes.extract.reader import DocumentHead, RawDocument, Reader
+from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader
 from whodoes.model import Record
 from whodoes.tables import HEADER_SEARCH_ROWS, is_workbook
 
@@ -23,6 +24,9 @@ def _is_delimited(head: DocumentHead) -> bool:
 
 
 def _read(document: RawDocument) -> Iterator[Record]:
+    if is_foursquare_csv(document):
+        yield from read_foursquare_csv(document)
+        return
     seen = set()  # hashes, since the records of a large table do not fit in memory
     for row, record in read_tables(document):
         if record and (key := hash(row.cells)) not in seen:
@@ -36,6 +40,8 @@ CSV = Reader(
     suffixes=(".csv", ".tsv", ".tab"),
     recognise=_is_delimited,
     read=_read,
+    max_bytes=MAX_STREAMED,
+    streams=True,
 )
 WORKBOOK = Reader(
     label="table",
@@ -46,5 +52,5 @@ WORKBOOK = Reader(
     ),
     recognise=lambda head: is_workbook(head.data),
     read=_read,
-    in_crawls=False,
+    only_as_list=True,
 )

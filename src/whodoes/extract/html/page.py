@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from whodoes.extract.barriers import NEARLY_ALL, Barrier
 from whodoes.extract.html.controls import Controls, awaits_listing, find_controls
+from whodoes.extract.html.data.markers import with_markers
 from whodoes.extract.html.detection import Detection
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.forms import find_searches
@@ -24,6 +25,7 @@ from whodoes.model import LIKELY
 
 _ROOT = re.compile(r"<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<(head|body|title|meta|script|div|table|ul|h[1-6]|p|a|br)[\s>/]", re.IGNORECASE)
+_OTHER_DATA = re.compile(rb"<\?xml|\{|\[\s*[{\[]")
 _MEDIA_TYPES = ("text/html", "application/xhtml+xml")
 _SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _HEAD_LENGTH = 2048
@@ -42,7 +44,7 @@ def looks_like_html(head: str, *, strict: bool = False) -> bool:
 
 def _recognise(head: DocumentHead) -> bool:
     if head.media_type == "text/html":  # which servers also call their XML and JSON
-        return not head.data.startswith((b"<?xml", b"{")) or looks_like_html(head.text)
+        return not _OTHER_DATA.match(head.data) or looks_like_html(head.text)
     text = head.text[:_HEAD_LENGTH]
     if not head.media_type:
         return looks_like_html(text)
@@ -74,6 +76,8 @@ def _read(document: RawDocument) -> Extraction:
         detection = Detection(page, regions, fitted_models(), memory.layouts)
         candidates, memory = weigh_page(detection, memory)
         evidence, covered = detection.evidence, set(detection.listed_lines)
+    placed = with_markers(page, [each.record for each in candidates])
+    candidates = [each._replace(record=x) for each, x in zip(candidates, placed, strict=True)]
     records = [each.revised for each in candidates if each.probability >= LIKELY]
     is_listing = bool(records) and records[0].kind == "card"
     outside = [line.text for line in page.main if line.index not in covered]

@@ -135,6 +135,11 @@ def _upgrade_judgments() -> None:
     op.add_column("records", required("doubtful", sa.Boolean, "0"))
     op.add_column("records", sa.Column("judged", Json))
     op.add_column("records", required("closed", sa.Boolean, "0"))
-    indexes = (x for x in records.indexes if x.name in ("ix_records_doubtful", "ix_records_closed"))
-    for added in (*indexes, page_evidence, site_kinds):
+    indexes = {str(index.name): index for index in records.indexes}
+    for added in (
+        indexes["ix_records_doubtful"],
+        indexes["ix_records_closed"],
+        page_evidence,
+        site_kinds,
+    ):
         added.create(op.get_bind())

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from whodoes.extract.html.context import MAX_LINES, PageContext
+from whodoes.extract.html.data.markers import own_point
 from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.single.contacts import contact_mentions
@@ -56,6 +57,8 @@ def read_company(
         )
     if "contact" in page.topics:
         latitude, longitude = point_in([*page.layout.tagged("iframe"), *page.anchors[:MAX_LINES]])
+        if latitude is None:
+            latitude, longitude = own_point(page)
         record = replace(record, latitude=latitude, longitude=longitude)
     record = with_source(record, "page text")
     if is_about_it or not page.path:

@@ -1,0 +1,330 @@
+"""JSON of any shape that holds a list of businesses: an API's reply, JSON Lines or GeoJSON.
+
+The start of the document shows where the list is and which keys its items have. Then every object
+in that place, or with those keys, is read.
+"""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from whodoes.errors import FileError, Setting
+from whodoes.extract.columns import plan_items, read_rows
+from whodoes.extract.columns.choices import choices_in
+from whodoes.extract.documents.json_paging import Paging
+from whodoes.extract.documents.json_stream import (
+    DECODER,
+    EACH,
+    OPENING,
+    WINDOW,
+    JsonPath,
+    JsonStream,
+)
+from whodoes.extract.documents.objects import WRAPPERS, flattened, plain, read_objects
+from whodoes.extract.documents.places import osm
+from whodoes.extract.documents.places.geometry import WEB_MERCATOR
+from whodoes.extract.documents.places.rows import is_place
+from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader, RecordStream
+from whodoes.model import Record
+
+log = logging.getLogger(__name__)
+
+MAX_DEPTH = 16
+"""How deep a list is looked for."""
+MAX_CANDIDATES = 30
+MAX_UNDECIDED = 2**16
+"""How much a crawl downloads of JSON that has names, before it must show contacts."""
+
+_SAMPLE = 40
+_ANY = "*"
+_CONTACTS = frozenset({"phone", "email", "address"})
+_PLACES = frozenset({"locality", "place", "postcode", "latitude", "point"})
+_MAP_MARK = re.compile(r'"type"\s*:\s*"Feature(?:Collection)?"|"osm3s"\s*:')
+_NAME_KEY = re.compile(
+    r'(?i)(?:nam[en]|naam|navn|nom|nazwa|title|titel|company|firm|business|store|dealer|名)[^"]{0,20}"\s*:'
+)
+_CONTACT_KEY = re.compile(
+    r"(?i)(?:phone|\btel|mail|add?res|\baddr|street|strasse|direcci|indirizzo|website|电话|電話|地址|住所)"
+    r'[^"]{0,20}"\s*:|"\+?\d[\d ()/.-]{2,8}[ )-]\d{3}[\d -]{3,8}"'
+)
+_OTHER_THING = re.compile(
+    r"(?i)(?:sku|salary|bedrooms?|mls\w*|isbn|user_?name|login|first_?name|start_?date|date_?posted"
+    r"|job_?title|add_?to_?cart\w*|in_?stock)"
+)
+_COLUMN_LISTS = ("columns", "fields", "headers", "header", "cols", "columnNames")
+
+
+@dataclass
+class _Candidate:
+    """The objects, or the arrays of plain values, in one place."""
+
+    count: int = 0
+    sample: list[Any] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Choice:
+    path: JsonPath
+    keys: frozenset[str]
+    """Those that most of its objects have."""
+    is_rows: bool = False
+
+    def takes(self, path: JsonPath, value: Any) -> bool:
+        if self.is_rows or not isinstance(value, dict):
+            return self.is_rows and path == self.path and isinstance(value, list)
+        if path == self.path:
+            return True
+        return len(self.keys) > 2 and len(self.keys & _keys(value)) > 0.75 * len(self.keys)
+
+
+def _read(document: RawDocument) -> RecordStream:
+    candidates, envelope = _survey(document)
+    choice = _choose(candidates, document)
+    if choice is None:
+        if document.is_file:
+            raise FileError(
+                "%s holds no list of businesses. If it does, name their key with %s, as name=KEY.",
+                *(document.name, Setting("field")),
+            )
+        return RecordStream(())
+    if remark := "osm3s" in envelope and envelope.get("remark"):
+        log.warning("%s may be incomplete. Overpass said: %r", document.name, str(remark)[:200])
+    paging = Paging(envelope, document.url, candidates[choice.path].count)
+    return RecordStream(_records(document, choice, envelope), paging.next_url, paging.total)
+
+
+def _records(document: RawDocument, choice: _Choice, envelope: Any) -> Iterator[Record]:
+    if choice.is_rows:
+        rows = (list(map(_cell, row)) for row in _items(document, choice))
+        found = read_rows(rows, document, _headings(envelope, 0))
+        return (record for _, record in found if record)
+    if choice.path[-2:] == ("elements", EACH) and {"type", "id"} <= choice.keys:
+
+        def scan(kind: str | None, ids: Collection[int]) -> Iterator[osm.Element]:
+            return filter(None, map(osm.from_json, _items(document, choice)))
+
+        return osm.read_map(scan, document.regions)
+    with document.open_text() as file:
+        is_mercator = bool(WEB_MERCATOR.search(file.read(WINDOW)))
+    return read_objects(_items(document, choice), document, is_mercator=is_mercator)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return (
+        "\n".join(plain(x) for x in value if isinstance(x, str))
+        if isinstance(value, list)
+        else plain(value)
+    )
+
+
+def _headings(envelope: Any, depth: int) -> list[str] | None:
+    """Return the names of the columns that stand beside a list of rows."""
+    if not isinstance(envelope, dict) or depth > 3:
+        return None
+    for columns in map(envelope.get, _COLUMN_LISTS):
+        if columns and isinstance(columns, list):
+            named = (x if isinstance(x, dict) else {"name": x} for x in columns)
+            return [
+                _cell(x.get("name") or x.get("title") or x.get("label") or x.get("id"))
+                for x in named
+            ]
+    return next(filter(None, (_headings(inner, depth + 1) for inner in envelope.values())), None)
+
+
+def _items(document: RawDocument, choice: _Choice) -> Iterator[Any]:
+    def within(path: JsonPath, value: Any) -> Iterator[Any]:
+        if choice.takes(path, value):
+            yield value
+        else:
+            for inner in _children(path, value):
+                yield from within(*inner)
+
+    has_warned = False
+    with document.open_text() as file:
+        for path, value in JsonStream(file, document.name):
+            if not choice.path or path[: len(choice.path)] != choice.path or path == choice.path:
+                yield from within(_piece_path(path, value), value)
+            elif not has_warned:
+                has_warned = True
+                log.warning(
+                    "%s: items of over %s characters are left out.", document.name, f"{WINDOW:,}"
+                )
+
+
+def _piece_path(path: JsonPath, value: Any) -> JsonPath:
+    """The objects in a very large object are filed under their ids."""
+    return (*path[:-1], _ANY) if path and path[-1] != EACH and isinstance(value, dict) else path
+
+
+def _children(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, Any]]:
+    if len(path) >= MAX_DEPTH:
+        return
+    if isinstance(value, str) and value.startswith(("[{", '{"', "[[")):  # as ASP.NET wraps it
+        with suppress(ValueError, RecursionError):
+            yield (*path, ""), DECODER.decode(value)
+    elif isinstance(value, list):
+        inner_path = (*path, EACH)
+        yield from ((inner_path, each) for each in value if isinstance(each, dict | list))
+    elif isinstance(value, dict):
+        if rows := _transposed(value):
+            yield (*path, ""), rows
+            return
+        is_index = _is_index(value)
+        for key, inner in value.items():
+            if key != "geometry":
+                yield (*path, _ANY if is_index else key), inner
+
+
+def _is_index(value: Mapping[str, Any]) -> bool:
+    """Whether an object's keys are ids or groups, so that its values are all alike."""
+    firsts: list[Any] = [
+        next(iter(x), {}) if isinstance(x, list) else x for x in islice(value.values(), 10)
+    ]
+    if not all(isinstance(each, dict) for each in firsts):
+        return False
+    shapes = [each.keys() for each in firsts if each]
+    return len(shapes) > 1 and all(2 * len(x & shapes[0]) > len(x | shapes[0]) for x in shapes)
+
+
+def _transposed(value: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return the rows of a table that is stored by columns, as pandas does by default."""
+    if len(value) < 2 or not all(isinstance(x, dict) and "0" in x for x in value.values()):
+        return []
+    first = next(iter(value.values()))
+    if isinstance(first["0"], dict) or any(len(x) != len(first) for x in value.values()):
+        return []
+    return [{key: column.get(row) for key, column in value.items()} for row in first]
+
+
+def _keys(item: Mapping[str, Any]) -> set[str]:
+    wrapped = (item[key] for key in WRAPPERS.intersection(item) if isinstance(item[key], dict))
+    return set(item).union(*wrapped)
+
+
+def _survey(document: RawDocument) -> tuple[dict[JsonPath, _Candidate], dict[str, Any]]:
+    """Return the places that hold objects or rows, and what the document says beside its lists."""
+    candidates: dict[JsonPath, _Candidate] = defaultdict(_Candidate)
+    envelope: dict[str, Any] = {}
+
+    def visit(path: JsonPath, value: Any) -> None:
+        is_listed = path[-1:] in ((), (EACH,), (_ANY,))
+        is_row = isinstance(value, list) and value[1:] and isinstance(value[0], str | None)
+        if isinstance(value, dict) or (is_listed and is_row):
+            found = candidates[path]
+            found.count += 1
+            if len(found.sample) < _SAMPLE:
+                found.sample.append(value)
+        for inner in _children(path, value):
+            visit(*inner)
+
+    with document.open_text() as file:
+        stream = JsonStream(file, document.name)
+        for path, value in stream:
+            visit(_piece_path(path, value), value)
+            if len(path) == 1 and path != (EACH,):
+                envelope[path[0]] = value
+            elif not path and isinstance(value, dict):
+                envelope = value if candidates[path].count == 1 else {}
+            if stream.position > (WINDOW // 2 if document.opener else 4 * WINDOW):
+                break
+    return candidates, envelope
+
+
+def _choose(candidates: Mapping[JsonPath, _Candidate], document: RawDocument) -> _Choice | None:
+    """Take the longest list of businesses, unless it is a detail of the items of another."""
+    ranked = sorted(candidates, key=lambda path: -candidates[path].count)
+    objects = [path for path in ranked if isinstance(candidates[path].sample[0], dict)]
+    outermost = sorted(objects, key=lambda path: (candidates[path].count < 2, len(path)))
+    merits: dict[JsonPath, int] = {}
+    for path in dict.fromkeys([*outermost[:MAX_CANDIDATES], *objects[:MAX_CANDIDATES]]):
+        if not any(merit > 1 and _holds(candidates, x, path) for x, merit in merits.items()):
+            merits[path] = _merit(path, candidates[path], document)
+    best = max(merits, key=lambda x: (merits[x], candidates[x].count, -len(x)), default=None)
+    if best is not None and merits[best]:
+        sample = [each for each in candidates[best].sample if isinstance(each, dict)]
+        counts = Counter(key for item in sample for key in _keys(item))
+        return _Choice(best, frozenset(k for k, n in counts.items() if n >= 0.8 * len(sample)))
+    for path in [path for path in ranked if isinstance(candidates[path].sample[0], list)][:5]:
+        rows = [dict(enumerate(row)) for row in candidates[path].sample if isinstance(row, list)]
+        sample = [{f"Column {n + 1}": _cell(x) for n, x in row.items()} for row in rows]
+        if plan_items(sample, document.regions).fields & _CONTACTS:
+            return _Choice(path, frozenset(), is_rows=True)
+    return None
+
+
+def _holds(candidates: Mapping[JsonPath, _Candidate], outer: JsonPath, inner: JsonPath) -> bool:
+    """One organisation around a list is its publisher. Several are the list."""
+    return inner[: len(outer)] == outer and candidates[outer].count > 1
+
+
+def _merit(path: JsonPath, candidate: _Candidate, document: RawDocument) -> int:
+    """Return 2 for named things with contacts, 1 for those that will do in a file, or else 0."""
+    sample: Sequence[dict[str, Any]] = [x for x in candidate.sample if isinstance(x, dict)]
+    if any(map(is_place, sample)):
+        return 2
+    is_alone = path[-1:] not in ((EACH,), (_ANY,)) and candidate.count == 1
+    rows = [flattened(item, lists=_has_short_lists(item)) for item in sample]
+    try:
+        fields = plan_items(rows, document.regions, choices_in(document.content_type)).fields
+    except FileError:  # the user named a key that these lack
+        return 0
+    if "name" not in fields:
+        return 0
+    is_placed = bool(fields & _PLACES) or any(row.has_shape for row in rows)
+    if document.is_file and not is_alone:
+        return 2 if fields & _CONTACTS or is_placed else int(len(fields) > 1)
+    if any(_OTHER_THING.fullmatch(key) for key in rows[0]):
+        return 0
+    is_reachable = "phone" in fields or ("address" in fields and (is_placed or not is_alone))
+    return 2 * (is_reachable or (not is_alone and "website" in fields and is_placed))
+
+
+def _has_short_lists(item: Mapping[str, Any]) -> bool:
+    """Whether an item's lists are its own addresses and phones, and not a group's businesses."""
+    lists = (x for x in item.values() if x and isinstance(x, list) and isinstance(x[0], dict))
+    texts = ("".join(f'"{key}":' for key in _keys(each[0])) for each in lists)
+    return not any(_NAME_KEY.search(text) and _CONTACT_KEY.search(text) for text in texts)
+
+
+def _is_map(head: DocumentHead) -> bool:
+    return bool(OPENING.match(head.text) and _MAP_MARK.search(head.text, 0, 300))
+
+
+def _is_list(head: DocumentHead) -> bool | None:
+    if not OPENING.match(head.text):
+        return False
+    if not head.is_download:
+        return head.text[0] in "[{)\x1e" or "json" in head.media_type + head.name
+    text = head.text.replace("\\", "")
+    has_names = _NAME_KEY.search(text) or re.search(r'\[\s*\[\s*"', text)
+    if has_names and _CONTACT_KEY.search(text):
+        return True
+    return None if has_names and len(head.data) < MAX_UNDECIDED else False
+
+
+GEOJSON = Reader(
+    label="GeoJSON",
+    media_types=("application/geo+json", "application/geo+json-seq", "application/vnd.geo+json"),
+    suffixes=(".geojson", ".geojsonl", ".geojsons", ".geojsonseq"),
+    recognise=_is_map,
+    read=_read,
+    max_bytes=MAX_STREAMED,
+    streams=True,
+)
+JSON = Reader(
+    label="JSON",
+    # Not application/json, which OpenAPI and JSON-LD have too.
+    media_types=("application/jsonl", "application/x-ndjson", "application/json-seq"),
+    suffixes=(".jsonl", ".ndjson"),
+    recognise=_is_list,
+    read=_read,
+    max_bytes=MAX_STREAMED,
+    streams=True,
+)

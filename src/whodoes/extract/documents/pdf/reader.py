@@ -1,0 +1,60 @@
+"""The reader of PDF files."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from whodoes.errors import FileError
+from whodoes.extract.columns import read_rows
+from whodoes.extract.columns.choices import choices_in
+from whodoes.extract.documents.pdf.cards import read_cards
+from whodoes.extract.documents.pdf.tables import read_tables
+from whodoes.extract.documents.pdf.text import Page, read_pages, text_of, without_margins
+from whodoes.extract.html.document import Document
+from whodoes.extract.reader import RawDocument, Reader
+from whodoes.extract.values.regions import page_regions
+from whodoes.model import Record
+
+MIN_CARDS = 3
+"""Fewer are the contacts of a letter or a brochure, and not a list."""
+
+
+def _read(document: RawDocument) -> list[Record]:
+    pages = read_pages(document.body, document.name)
+    lines = islice((text_of(line) for page in pages for line in page.lines), 500)
+    opening = Document("", document.url)
+    opening.text = "\n".join(lines)
+    regions = page_regions(opening, document.region)
+    records = _from_tables(pages, replace(document, region=next(iter(regions), None)))
+    reachable = sum(bool(each.phones or each.address or each.emails) for each in records)
+    if 2 * reachable <= len(records) or 2 * len(records) < len(pages) or reachable < MIN_CARDS:
+        cards = list(read_cards(without_margins(pages), regions))
+        if len(cards) >= MIN_CARDS and len(cards) > reachable:
+            records = cards
+    if not records and document.is_file:
+        raise FileError(f"{document.name} has text, but neither a table nor cards of businesses.")
+    distinct: dict[object, Record] = {}  # a list may be printed again in another order or language
+    for record in records:
+        distinct.setdefault((record.name, record.address, record.phones), record)
+    return list(distinct.values())
+
+
+def _from_tables(pages: list[Page], document: RawDocument) -> list[Record]:
+    records: list[Record] = []
+    for headings, *rows in read_tables(pages):
+        # Another table, such as one of fees, is no fault. A column that the user named is.
+        with suppress(*() if choices_in(document.content_type) else (FileError,)):
+            found = read_rows(rows, document, headings if any(headings) else None)
+            records += [record for _, record in found if record]
+    return records
+
+
+READER = Reader(
+    label="PDF",
+    media_types=("application/pdf", "application/x-pdf"),
+    suffixes=(".pdf",),
+    recognise=lambda head: head.data[:1024].lstrip(b"\xef\xbb\xbf\0\r\n\t ").startswith(b"%PDF-"),
+    read=_read,
+    max_bytes=100 * 2**20,
+    only_as_list=True,
+)

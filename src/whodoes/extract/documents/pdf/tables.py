@@ -1,0 +1,407 @@
+"""Tables in a PDF file, with or without rules. A row may take several lines.
+
+Columns are the edges or middles that many pieces share. A row is built around a line that fills
+most of the columns, and ends at a rule or at the widest gap before the next such line.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from statistics import median
+
+from whodoes.extract.columns.header_rows import known_fields
+from whodoes.extract.documents.pdf.text import Line, Page, Piece, Style, text_of, without_margins
+from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.labels import split_label
+from whodoes.extract.values.phones import find_numbers
+
+MAX_COLUMNS = 40
+_CODE = re.compile(r"[A-Z]{0,4}[ #-]?\d[\d./-]*[A-Z]?")
+_LABELLED = re.compile(r"([^\W\d][^:]{1,24}):(?!//)\s*(.*)")
+_HEADINGS = {
+    "phone": "Phone",
+    "fax": "Fax",
+    "email": "Email",
+    "web": "Website",
+    "street": "Address",
+}
+_SECTION = "Listed under"
+
+_Edge = tuple[int, int]
+"""Left (0), middle (1) or right (2), and its position."""
+
+
+@dataclass(slots=True)
+class _Column:
+    left: float
+    right: float
+    pieces: list[Piece]
+    heading: str = ""
+
+
+def read_tables(pages: Sequence[Page]) -> Iterator[list[list[str]]]:
+    """Yield each table as a header and its rows. A header that differs starts a new table."""
+    runs: list[tuple[list[Piece], list[Page]]] = []
+    for page in pages:
+        header, rest = _split_header(page)
+        titles = {piece.text for piece in header}
+        if not runs or (header and titles != {piece.text for piece in runs[-1][0]}):
+            runs.append((header, []))
+        runs[-1][1].append(rest)
+    for header, its_pages in runs:
+        for titles_of_part, part in _side_by_side(header, without_margins(its_pages)):
+            if table := _table(titles_of_part, part):
+                yield table
+
+
+def _is_header(line: Line) -> bool:
+    texts = [piece.text for piece in line]
+    if len(texts) < 2 or any(len(x) > 60 or re.search(r"\d{3}|@|: ?\S", x) for x in texts):
+        return False
+    fields = known_fields([part for text in texts for part in text.split("/")])
+    return len(fields) >= 2 and ("name" in fields or len(fields) > 2)
+
+
+def _split_header(page: Page) -> tuple[list[Piece], Page]:
+    """Return a page's column headings, and the lines below them."""
+    lines = page.lines
+    at = next((n for n, line in enumerate(lines[:40]) if _is_header(line)), None)
+    if at is None:
+        return [], page
+    style, start, end = lines[at][0].style, at, at + 1
+    body = Counter(piece.style for line in lines[end:] for piece in line).most_common(1)
+
+    def continues(line: Line, beside: Line) -> bool:
+        is_set_so = all(x.style == style and not re.search(r"\d{3}|@", x.text) for x in line)
+        is_near = abs(line[0].y - beside[0].y) < 1.45 * style.size
+        return is_set_so and is_near and bool(body) and body[0][0] != style
+
+    while start and at - start < 3 and continues(lines[start - 1], lines[start]):
+        start -= 1
+    while end < min(len(lines), at + 4) and continues(lines[end], lines[end - 1]):
+        end += 1
+    titles = {piece.text for piece in lines[at]}
+    below = [line for line in lines[end:] if {piece.text for piece in line} != titles]
+    return [piece for line in lines[start:end] for piece in line], Page(below, page.rules)
+
+
+def _side_by_side(
+    header: list[Piece], pages: list[Page]
+) -> Iterator[tuple[list[Piece], list[Page]]]:
+    """Part a table that is set twice across the page."""
+    ordered = sorted(header, key=lambda piece: piece.left)
+    half = len(ordered) // 2
+    if half < 2 or [x.text for x in ordered[:half]] != [x.text for x in ordered[half:]]:
+        yield header, pages
+        return
+    starts = [x.left for page in pages for line in page.lines for x in line]
+    between = (x for x in starts if ordered[half - 1].right < x <= ordered[half].right)
+    cut = min(between, default=ordered[half].left) - 1
+    for titles, is_left in ((ordered[:half], True), (ordered[half:], False)):
+        halves = (
+            ([[x for x in line if (x.left < cut) == is_left] for line in page.lines], page.rules)
+            for page in pages
+        )
+        yield titles, [Page(list(filter(None, lines)), rules) for lines, rules in halves]
+
+
+def _table(header: list[Piece], pages: list[Page]) -> list[list[str]] | None:
+    lines = [line for page in pages for line in page.lines]
+    _part_at_columns(lines, header)
+    columns = _columns(lines)
+    if not 2 <= len(columns) <= MAX_COLUMNS or not (header or _is_sorted_by_kind(columns)):
+        return None
+    _name_columns(columns, header)
+    anchors = _Anchors(columns, lines, pages)
+    rows, section = [], ""
+    for page in pages:
+        for row in anchors.rows(page):
+            if len(row) == 1 and anchors.is_heading(row[0]):
+                section = text_of(row[0])
+            else:
+                rows.append((section, row))
+    return _cells(columns, rows)
+
+
+def _part_at_columns(lines: Sequence[Line], header: Line) -> None:
+    """Part a piece where a cell that fills its column runs up to the next one."""
+    starts = Counter(round(piece.left) for line in lines for piece in line[1:])
+    least = max(3, 0.15 * len(lines))
+    for line in (header, *lines):
+        near = range(-4, 5) if line is header else (-1, 0, 1)
+        for n, piece in enumerate(line):  # which also visits the parts that are inserted
+            for at, x in piece.joints:
+                if sum(starts[round(x) + off] for off in near) >= least:
+                    joints = [(later - at, place) for later, place in piece.joints if later > at]
+                    rest = Piece(piece.text[at:], x, piece.right, piece.y, piece.style, joints)
+                    line.insert(n + 1, rest)
+                    piece.text, piece.right = piece.text[:at].strip(), x - 1
+                    break
+
+
+def _edges(piece: Piece) -> list[_Edge]:
+    return list(enumerate(map(round, (piece.left, (piece.left + piece.right) / 2, piece.right))))
+
+
+def _columns(lines: Sequence[Line]) -> list[_Column]:
+    """Find the columns, from the left, and give each piece the number of its own."""
+    pieces = [piece for line in lines for piece in line]
+    at: dict[_Edge, list[Piece]] = defaultdict(list)
+    for piece in pieces:
+        piece.column = -1
+        for edge in _edges(piece):
+            at[edge].append(piece)
+
+    def free(edge: _Edge) -> list[Piece]:
+        near = (at.get((edge[0], edge[1] + off), ()) for off in (-1, 0, 1))
+        return [piece for piece in chain(*near) if piece.column < 0]
+
+    support = {edge: len(free(edge)) for edge in at}
+    columns: list[_Column] = []
+    for edge in sorted(at, key=lambda edge: (-support[edge], edge[0], -len(at[edge])))[:600]:
+        own = free(edge)
+        if len(own) < max(2, 0.5 * support[edge]) or len(columns) > 2 * MAX_COLUMNS:
+            continue
+        found = _Column(median(x.left for x in own), median(x.right for x in own), own)
+        rivals = [column for column in columns if _overlap(column, found) > 0]
+        # A field may lie partly under another, on the second line of each row.
+        if len(own) >= 0.6 * max((len(column.pieces) for column in rivals), default=0):
+            for piece in own:
+                piece.column = len(columns)
+            columns.append(found)
+    columns.sort(key=lambda column: column.left)
+    for piece in [piece for piece in pieces if piece.column < 0] if columns else ():
+        max(columns, key=lambda column: _overlap(column, piece)).pieces.append(piece)
+    for number, column in enumerate(columns):
+        for piece in column.pieces:
+            piece.column = number
+    return columns
+
+
+def _overlap(column: _Column, other: _Column | Piece) -> float:
+    return min(column.right, other.right) - max(column.left, other.left)
+
+
+def _name_columns(columns: Sequence[_Column], header: Sequence[Piece]) -> None:
+    """A heading may be centred over cells that are not, so an unmatched one goes to its left."""
+    rows: dict[int, list[Piece]] = defaultdict(list)
+    for piece in header:
+        rows[round(piece.y / 3)].append(piece)
+    for row in rows.values():
+        taken = set()
+        for piece in sorted(row, key=lambda x: -max(_overlap(column, x) for column in columns)):
+            if not (free := [n for n in range(len(columns)) if n not in taken]):
+                break
+            best = max(free, key=lambda n: _fit(columns[n], piece))
+            if _fit(columns[best], piece) > -3 * piece.style.size:
+                taken.add(best)
+                columns[best].heading = f"{columns[best].heading} {piece.text}".strip()
+
+
+def _fit(column: _Column, title: Piece) -> float:
+    if (overlap := _overlap(column, title)) > 0:
+        return overlap + 100 * (abs(column.left - title.left) < 5)
+    widest = max(piece.right for piece in column.pieces[:500])
+    return -1 if column.left < title.left < widest else overlap
+
+
+def _kind(text: str) -> str:
+    if "@" in text:
+        return "email"
+    cues = cues_of(text)
+    if "web" in cues:
+        return "web"
+    if "phone" in cues and not cues & LOCATED:
+        return "fax" if find_numbers(text)[0].label == "fax" else "phone"
+    if _CODE.fullmatch(text):
+        return "code"
+    return "street" if cues & LOCATED else "text"
+
+
+def _is_sorted_by_kind(columns: Sequence[_Column]) -> bool:
+    """Whether contacts have their own columns. In columns of cards, each column has all kinds."""
+    most = max(len(column.pieces) for column in columns)
+    mixed = pure = 0
+    for column in (column for column in columns if len(column.pieces) > max(2, 0.15 * most)):
+        sample = column.pieces[:200]
+        contacts = sum(_kind(piece.text) in _HEADINGS for piece in sample)
+        phones = sum(_kind(piece.text) == "phone" for piece in sample)
+        if sum(piece.text.endswith(":") for piece in sample) > 0.3 * len(sample):
+            return False  # the labels of cards
+        pure += contacts > 0.7 * len(sample) and (phones > 0.7 * len(sample) or not phones)
+        mixed += 0.08 * len(sample) < phones <= 0.7 * len(sample) and contacts < 0.9 * len(sample)
+    return pure > mixed
+
+
+class _Anchors:
+    """Tells the lines around which rows are built."""
+
+    def __init__(
+        self, columns: Sequence[_Column], lines: Sequence[Line], pages: Sequence[Page]
+    ) -> None:
+        filled = [{piece.column for piece in line} for line in lines]
+        company = Counter[int]()
+        for own in filled:
+            company.update(dict.fromkeys(own, len(own) - 1))
+        most = max(company.values())
+        self._rigid = {n for n, x in enumerate(columns) if _is_rigid(x) and company[n] > 0.5 * most}
+        self._key = max(
+            self._rigid or range(len(columns)),
+            key=lambda n: company[n] ** 2 / len(columns[n].pieces),
+        )
+        keyed = [own for own in filled if self._key in own]
+        together = Counter(chain(*keyed))
+        self._usual = {n for n, count in together.items() if count >= 0.6 * len(keyed)}
+        self._styles = [
+            Counter(x.style for x in own.pieces).most_common(1)[0][0] for own in columns
+        ]
+        self._body = Counter(x.style for line in lines if line[1:] for x in line)
+        tops = sum(self._is_anchor(page.lines[0]) for page in pages if page.lines)
+        feet = sum(self._is_anchor(page.lines[-1]) for page in pages if page.lines)
+        self._is_at_foot = feet > tops and self._goes_on_downwards(lines) <= 0
+        self._is_at_foot |= self._goes_on_downwards(lines) < -1
+
+    def _goes_on_downwards(self, lines: Sequence[Line]) -> int:
+        """Vote on whether a cell's other lines are below its row's anchor, or above it."""
+        votes = 0
+        for above, below in pairwise(lines):
+            if self._is_anchor(above) == self._is_anchor(below):
+                continue
+            for piece in above:
+                rest = next((x.text for x in below if x.column == piece.column), "")
+                is_open = rest and piece.text.endswith(
+                    (",", "&", "-", " and", " of", " AND", " OF")
+                )
+                if (
+                    is_open
+                    or re.match(r"(?i:llc|inc|ltd)\b|& ", rest)
+                    or (rest[:1].islower() and " " in rest)
+                ):
+                    votes += 1 if self._is_anchor(above) else -1
+        return votes
+
+    def _is_anchor(self, line: Line) -> bool:
+        own = {piece.column for piece in line} & self._usual
+        if self._key in own:
+            return 2 * len(own) >= len(self._usual) and (len(own) > 1 or len(self._usual) == 1)
+        rigid = (self._rigid & self._usual) - {self._key}
+        is_full = len(own) >= max(2, 0.7 * (len(self._usual) - 1))
+        return is_full and (bool(own & rigid) if rigid else len(own) == len(self._usual) - 1)
+
+    def is_heading(self, line: Line) -> bool:
+        """Whether a line stands alone, and is set larger or bolder than any in a row."""
+        if line[1:] or self._body[line[0].style] > 0.02 * self._body.total():
+            return False
+        style, usual = line[0].style, self._styles[line[0].column]
+        return style.size > 1.1 * usual.size or style.is_bold > usual.is_bold
+
+    def rows(self, page: Page) -> Iterator[list[Line]]:
+        """Yield a page's rows, and each heading between them as a row of its own."""
+        run: list[Line] = []
+        for line in page.lines:
+            if self.is_heading(line):
+                yield from self._rows(run, page.rules)
+                yield [line]
+                run = []
+            else:
+                run.append(line)
+        yield from self._rows(run, page.rules)
+
+    def _rows(self, lines: list[Line], rules: Sequence[float]) -> Iterator[list[Line]]:
+        anchors = [n for n, line in enumerate(lines) if self._is_anchor(line)]
+        bands = [bisect_left(rules, line[0].y - 0.3 * line[0].style.size) for line in lines]
+        gaps = [0.0, *(below[0].y - above[0].y for above, below in pairwise(lines))]
+        cuts = {n for n in range(1, len(lines)) if bands[n] != bands[n - 1]}
+        if len({bands[n] for n in anchors}) < 0.6 * len(anchors) or not cuts:  # it is not ruled
+            cuts |= {self._cut(gaps, *pair) for pair in pairwise(anchors)}
+            # What stands far from any row, such as a note below the table, is not part of one.
+            usual = median([gaps[n] for n in cuts] or [0])
+            cuts |= (
+                {n for n, gap in enumerate(gaps) if gap > 1.5 * max(usual, lines[n][0].style.size)}
+                if lines
+                else set()
+            )
+        for start, end in pairwise([0, *sorted(cuts), len(lines)]):
+            if len({piece.column for line in lines[start:end] for piece in line}) > 1:
+                yield lines[start:end]
+
+    def _cut(self, gaps: Sequence[float], above: int, below: int) -> int:
+        """Return the line with which the row of the lower anchor starts."""
+        between = range(above + 1, below + 1)
+        widest = max(gaps[n] for n in between)
+        wide = [n for n in between if gaps[n] > widest - 0.25]
+        return wide[0] if self._is_at_foot else wide[-1]
+
+
+def _is_rigid(column: _Column) -> bool:
+    """Whether its cells are numbers or codes, which are not wrapped."""
+    sample = column.pieces[:200]
+    return sum(_kind(piece.text) in ("phone", "code") for piece in sample) > 0.7 * len(sample)
+
+
+def _cells(columns: Sequence[_Column], rows: Sequence[tuple[str, list[Line]]]) -> list[list[str]]:
+    """Return the header and the rows. What is stacked in a cell gets columns of its own."""
+    read: list[dict[tuple[int, str], str]] = []
+    for section, lines in rows:
+        pieces = defaultdict(list)
+        for piece in chain(*lines):
+            pieces[piece.column].append(piece)
+        cells = {(n, kind): text for n, own in pieces.items() for kind, text in _parts(own).items()}
+        read.append(cells | {(len(columns), _SECTION): section} if section else cells)
+    keys = sorted({key for cells in read for key in cells})
+    headings = [
+        _HEADINGS.get(kind, kind.removeprefix("text")) if kind else _own_heading(columns[n])
+        for n, kind in keys
+    ]
+    return [headings, *([cells.get(key, "") for key in keys] for cells in read)]
+
+
+def _own_heading(column: _Column) -> str:
+    """A heading such as "Name/Address" is about a stack, whose first part is the name."""
+    first, *others = re.split(r" ?/ ?| & | and |, ", column.heading)
+    is_stack = others and known_fields([first]) == {"name"} and known_fields(others) - {"name"}
+    return first if is_stack else column.heading
+
+
+def _parts(pieces: Sequence[Piece]) -> dict[str, str]:
+    """Return a cell's text under "", and what is stacked below it under its kind or its label."""
+    parts = {"": pieces[0].text}
+    if not pieces[1:]:
+        return parts
+    first = last = _kind(pieces[0].text)
+    key, style = "", pieces[0].style
+    for piece in pieces[1:]:
+        kind, text = _kind(piece.text), piece.text
+        is_broken = last in ("email", "web") and " " not in text and kind in ("text", "code", "web")
+        is_broken = is_broken and not text.lower().startswith(("www.", "http"))
+        is_broken |= (
+            kind == "email" and " " not in parts[key] and last == "text" and parts[key][-1] in "._-"
+        )
+        if is_broken or parts[key].endswith("-"):
+            parts[key] += text
+            continue
+        if (labelled := _LABELLED.fullmatch(text)) and split_label(text)[0] not in ("phone", "fax"):
+            key, text = labelled[1], labelled[2]
+            if "name" in known_fields([key]):  # which must not replace the name above it
+                key = f"Notes ({key})"
+        elif _starts_part(kind, last, piece.style, style):
+            key = "" if kind == first != "text" else kind.replace("code", "text")
+        else:
+            kind = last
+        glue = "\n" if kind in ("phone", "fax", "email", "web") or _kind(text) == "street" else " "
+        parts[key] = f"{parts[key]}{glue}{text}" if parts.get(key) else text
+        last, style = kind, piece.style
+    return parts
+
+
+def _starts_part(kind: str, last: str, style: Style, last_style: Style) -> bool:
+    if kind in _HEADINGS:
+        return kind != last
+    return (
+        last in ("phone", "fax", "email", "web")
+        or (last, kind) == ("code", "text")
+        or style != last_style
+    )

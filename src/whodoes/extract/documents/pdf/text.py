@@ -1,0 +1,260 @@
+"""The text of a PDF file as positioned pieces and lines, without running headers and footers."""
+
+import ctypes
+import logging
+import math
+import re
+import threading
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from whodoes.errors import FileError
+
+log = logging.getLogger(__name__)
+
+MAX_PAGES = 2_000
+MAX_CHARACTERS = 5_000_000
+MAX_PAGE_CHARACTERS = 100_000
+MAX_STREAM = 32 * 2**20
+"""The unpacked size of one page's drawing commands, or of a font."""
+MAX_UNPACKED = 2**30
+_MAX_SHAPES = 5_000
+
+_LOCK = threading.Lock()  # PDFium is not thread-safe
+_STREAM = re.compile(rb">>\s*stream\r?\n")
+_BOLD = re.compile(rb"(?i)bold|black|heavy|demi")
+_LEADER = re.compile(r"\s*(?:[.·…_] ?){4,}\s*")
+_PAGE_NUMBER = re.compile(r"(?<![\d(-])\d{1,3}(?![\d)-])")
+
+
+class Style(NamedTuple):
+    size: float
+    is_bold: bool
+    is_italic: bool
+
+
+@dataclass(slots=True)
+class Piece:
+    """Words with no wide gap between them. `y` is their baseline, and grows down the page."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    style: Style
+    joints: list[tuple[int, float]] = field(default_factory=list)
+    """Where in it, by character and by position, the file starts to write anew."""
+    column: int = -1
+
+
+Line = list[Piece]
+
+
+@dataclass(slots=True)
+class Page:
+    lines: list[Line]
+    rules: list[float]
+    """Where a horizontal line is drawn, or a shaded band begins or ends."""
+
+
+def read_pages(data: bytes, name: Path) -> list[Page]:
+    import pypdfium2
+
+    _check_streams(data, name)
+    pages, scans, room = [], 0, MAX_CHARACTERS
+    try:
+        with _LOCK, closing(pypdfium2.PdfDocument(data)) as pdf:
+            if len(pdf) > MAX_PAGES:
+                raise FileError(f"{name} has over {MAX_PAGES:,} pages. Split it.")
+            for number in range(len(pdf)):
+                with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+                    room -= (count := text.count_chars())
+                    if room < 0 or count > MAX_PAGE_CHARACTERS:
+                        raise FileError(f"{name} has more text than can be read. Split it.")
+                    scans += count < 40 and _has_picture(page)
+                    pages.append(_page(page, text.raw, count))
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise FileError(f"{name} needs a password. Save a copy without one.") from error
+        raise FileError(f"{name} is not a whole PDF file. Download it again.") from error
+    if scans == len(pages) or (scans and MAX_CHARACTERS - room < 40 * len(pages)):
+        raise FileError(f"{name} is a scan, with no text to read. Run OCR on it first.")
+    if scans:
+        log.warning("%s: no text on %s of its pages, which may be scans.", name, scans)
+    return pages
+
+
+def _check_streams(data: bytes, name: Path) -> None:
+    """PDFium unpacks a page whole, however large, so the sizes are tried first."""
+    room, view = MAX_UNPACKED, memoryview(data)
+    for found in _STREAM.finditer(data):
+        about = data[max(found.start() - 400, 0) : found.start()].rpartition(b"obj")[2]
+        if re.search(rb"/Subtype\s*/Image", about):
+            continue
+        end = data.find(b"endstream", found.end(), found.end() + MAX_STREAM)
+        stream: bytes | memoryview = view[
+            found.end() : end if end > 0 else found.end() + MAX_STREAM
+        ]
+        room -= len(stream)
+        with suppress(zlib.error):
+            for _ in range(3):  # it may be packed more than once
+                room -= len(stream := zlib.decompressobj().decompress(stream, MAX_STREAM))
+                if len(stream) >= MAX_STREAM:
+                    room = -1
+        if room < 0:
+            raise FileError(f"{name} unpacks to more than can be read. Print it to a new PDF.")
+
+
+def _has_picture(page: Any) -> bool:
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    return next(page.get_objects([FPDF_PAGEOBJ_IMAGE], max_depth=3), None) is not None
+
+
+def _page(page: Any, text: Any, count: int) -> Page:
+    from pypdfium2 import raw
+
+    angles = Counter(
+        round(raw.FPDFText_GetCharAngle(text, at) / (math.pi / 2)) % 4
+        for at in range(0, count, count // 30 + 1)
+        if not raw.FPDFText_IsGenerated(text, at)
+    )
+    turns = max(angles, key=angles.__getitem__, default=0)
+    pieces = [part for piece in _pieces(text, count, turns) for part in _without_leader(piece)]
+    return Page(lines_of(pieces), sorted(_rules(page, turns)))
+
+
+def _upright(x: float, y: float, turns: int) -> tuple[float, float]:
+    """Return a position as it is when the text, turned clockwise so often, reads across."""
+    return ((x, -y), (-y, -x), (-x, y), (y, x))[turns]
+
+
+def _pieces(text: Any, count: int, turns: int) -> Iterator[Piece]:
+    from pypdfium2 import raw
+
+    box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    piece: Piece | None = None
+    owner, style, baseline, spaces = None, None, 0.0, 0
+    for at in range(count):
+        code = raw.FPDFText_GetUnicode(text, at)
+        character = "-" if code in (2, 0xFFFE) else chr(min(code, 0x10FFFF))  # at a line's end
+        if character.isspace() or not character.isprintable():
+            spaces += character.isspace()
+            continue
+        found = ctypes.cast(raw.FPDFText_GetTextObject(text, at), ctypes.c_void_p).value
+        if is_new := found != owner:
+            owner, style = found, _style(text, at, turns)
+        if style is None:
+            continue
+        raw.FPDFText_GetLooseCharBox(text, at, box)
+        ends = _upright(box.left, box.top, turns)[0], _upright(box.right, box.bottom, turns)[0]
+        left, right = min(ends), max(ends)
+        if is_new:
+            raw.FPDFText_GetCharOrigin(text, at, x, y)
+            baseline = _upright(x.value, y.value, turns)[1]
+        gap = (left - piece.right) / style.size if piece else 0
+        is_rtl = (
+            "\u0590" <= character <= "\u08ff" and piece and abs(piece.left - right) < style.size
+        )
+        if piece and abs(baseline - piece.y) < 0.5 * style.size and (-0.7 < gap < 0.95 or is_rtl):
+            piece.text += " " * bool(spaces or gap > 0.3)
+            if is_new:
+                piece.joints.append((len(piece.text), left))
+            piece.text += character
+            piece.left, piece.right = min(piece.left, left), max(piece.right, right)
+        else:
+            yield from [piece] if piece else ()
+            piece = Piece(character, left, right, baseline, style)
+        spaces = 0
+    yield from [piece] if piece else ()
+
+
+def _style(text: Any, at: int, turns: int) -> Style | None:
+    """Return None for text at another angle, such as a watermark."""
+    from pypdfium2 import raw
+
+    matrix, name, flags = raw.FS_MATRIX(), ctypes.create_string_buffer(200), ctypes.c_int()
+    raw.FPDFText_GetMatrix(text, at, matrix)
+    across, down = _upright(matrix.a, matrix.b, turns)
+    size = abs(raw.FPDFText_GetFontSize(text, at)) * math.hypot(matrix.c, matrix.d)
+    if abs(down) > 0.2 * abs(across) or not 0.5 < size < 10_000:
+        return None
+    raw.FPDFText_GetFontInfo(text, at, name, len(name), flags)
+    is_bold = bool(_BOLD.search(name.value)) or bool(flags.value & 1 << 18)
+    return Style(round(size * 2) / 2, is_bold, bool(flags.value & 1 << 6))
+
+
+def _without_leader(piece: Piece) -> Iterator[Piece]:
+    """Part a name from the phone that a row of dots leads to."""
+    first, *others = _LEADER.split(piece.text, maxsplit=1)
+    if not others:
+        yield piece
+        return
+    width = min(0.5 * piece.style.size, (piece.right - piece.left) / len(piece.text) * 1.5)
+    if first:
+        yield Piece(first, piece.left, piece.left + width * len(first), piece.y, piece.style)
+    if last := others[0]:
+        yield Piece(last, piece.right - width * len(last), piece.right, piece.y, piece.style)
+
+
+def _rules(page: Any, turns: int) -> Iterator[float]:
+    from pypdfium2.raw import FPDF_PAGEOBJ_PATH
+
+    least = 0.5 * min(page.get_size())
+    widths: Counter[int] = Counter()  # each cell may have its own border
+    bands = set()
+    for shape in islice(page.get_objects([FPDF_PAGEOBJ_PATH], max_depth=1), _MAX_SHAPES):
+        x0, y0, x1, y1 = shape.get_bounds()
+        (left, top), (right, bottom) = _upright(x0, y0, turns), _upright(x1, y1, turns)
+        if not math.isfinite(x0 + y0 + x1 + y1):
+            continue
+        if abs(top - bottom) < 3:
+            widths[round(top)] += round(abs(right - left))
+        elif abs(right - left) >= least:
+            bands |= {top, bottom}
+    return chain((y for y, width in widths.items() if width >= least), bands)
+
+
+def lines_of(pieces: Iterable[Piece]) -> list[Line]:
+    """Group pieces by their baseline. A shadow, which repeats its text, is dropped."""
+    lines: list[Line] = []
+    for piece in sorted(pieces, key=lambda each: each.y):
+        if not lines or piece.y - lines[-1][0].y > 0.3 * piece.style.size:
+            lines.append([piece])
+        elif not any(
+            x.text == piece.text and abs(x.left - piece.left) < 3 for x in lines[-1][-50:]
+        ):
+            lines[-1].append(piece)
+    return [sorted(line, key=lambda each: each.left) for line in lines]
+
+
+def text_of(line: Line) -> str:
+    return normalize("NFC", " ".join(piece.text for piece in line))
+
+
+def without_margins(pages: Sequence[Page]) -> list[Page]:
+    """Drop the lines that stand at the top or the foot of most pages, but for a page number."""
+
+    def key(line: Line) -> tuple[str, int]:
+        return _PAGE_NUMBER.sub("#", text_of(line)), round(line[0].y / 12)
+
+    seen: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for number, page in enumerate(pages):
+        for line in (*page.lines[:6], *page.lines[-4:]):
+            seen[key(line)].add(number)
+    least = max(2, 0.4 * len(pages))
+
+    def kept(lines: list[Line]) -> list[Line]:
+        is_own = [len(seen.get(key(line), ())) < least for line in lines]
+        if not any(is_own):
+            return []
+        return lines[is_own.index(True) : len(lines) - is_own[::-1].index(True)]
+
+    return [Page(kept(page.lines), page.rules) for page in pages]

@@ -1,0 +1,274 @@
+"""One place of Overture, Foursquare or OpenStreetMap as a record. Nothing here reads a file."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+from unicodedata import normalize
+
+from whodoes.extract.documents.places import osm_tags
+from whodoes.extract.documents.places.geometry import point_of
+from whodoes.extract.values.contacts import MAX_CONTACTS, read_phones, regions_near
+from whodoes.extract.values.coordinates import NOWHERE, Point, point
+from whodoes.extract.values.emails import find_emails
+from whodoes.extract.values.names import MAX_NAME
+from whodoes.extract.values.places import COUNTRIES, parse_address
+from whodoes.extract.values.websites import is_platform, written_url
+from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
+from whodoes.model import Address, Record
+
+Place = Mapping[str, Any]
+"""A row of a data set, or a GeoJSON feature."""
+
+OVERTURE = "Overture Maps Foundation"
+FOURSQUARE = "© Foursquare Labs, Inc. (Apache-2.0)"
+OPENSTREETMAP = "© OpenStreetMap contributors (ODbL-1.0)"
+
+_OVERTURE_LICENCE = "CDLA-Permissive-2.0"
+_OSM_TYPES = ("node", "way", "relation")
+_OSM_ID = re.compile(r"(?:node|way|relation)/\d+|[nwr]\d+")
+_OSM_ID_KEYS = ("osm_id", "osm_way_id", "osmid", "osm_type", "@osmId", "other_tags")
+_HSTORE = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')
+_LISTED_LABEL = re.compile(
+    r"""(["'])(.+?)\1(?=\s*(?:,|\]|\n|$)|\s+["'])|([^\s,][^\n]*?)(?:, (?=[^,>]* > )|$)"""
+)
+_NUMBER_FIRST = frozenset({"AU", "CA", "FR", "GB", "IE", "IN", "LU", "MC", "NZ", "SG", "US", "ZA"})
+_NUMBER_FIRST_STREET = re.compile(
+    r"(?i)^(?:rue|avenue|boulevard|chemin|quai|place|allée|impasse|route)\b"
+    r"|\b(?:street|road|avenue|lane|drive|boulevard|way|place|highway|parkway|broadway|court"
+    r"|square|turnpike|terrace|close|crescent)(?: (?:north|south|east|west)\w*)?$"
+)
+_E164 = re.compile(r"\+(?:1[2-9][0-9]{9}|[2-9][0-9][1-9][1-9][0-9]{5,10})")
+_CONTROLS = re.compile("[\x00-\x1f\ud800-\udfff]")
+
+
+def place_record(place: Place, regions: Sequence[str] = ()) -> Record | None:
+    """Return the record of a place, or None if it has no name or is of no known data set.
+
+    `regions` are the countries to try for a phone, after that of the place's address.
+    """
+    row = _flat(place)
+    schema = _schema(row)
+    return schema(row, regions) if schema else None
+
+
+def is_place(place: Place) -> bool:
+    """Whether a row has the schema of one of these data sets."""
+    return _schema(_flat(place)) is not None
+
+
+def osm_record(tags: Mapping[str, str], at: Point, regions: Sequence[str]) -> Record | None:
+    """Return the record of a map's element, if it is a named business."""
+    name = osm_tags.name_of(tags)
+    if not (name and (kinds := osm_tags.kinds_of(tags))):
+        return None
+
+    def values(*keys: str) -> list[str]:
+        texts = (tags.get(prefix + key, "") for key in keys for prefix in ("", "contact:"))
+        return [part for text in texts if text for part in text.split(";")]
+
+    def part(*keys: str) -> str:
+        given = (tags.get(f"{prefix}:{key}") for key in keys for prefix in ("addr", "contact"))
+        return next(filter(None, given), "")
+
+    number, street, country = part("housenumber"), part("street", "place"), part("country")
+    leads = country in _NUMBER_FIRST if country else _NUMBER_FIRST_STREET.search(street)
+    line = (f"{number} {street}" if leads else f"{street} {number}") if street else ""
+    town, region = part("city", "town", "village", "suburb"), part("state", "province")
+    return _record(
+        name,
+        regions,
+        tags=kinds,
+        address=_address(part("full") or line, town, region, part("postcode"), country),
+        phones=values("phone", "mobile"),
+        faxes=values("fax"),
+        emails=values("email"),
+        websites=values("website", "url"),
+        description=tags.get("description"),
+        at=at,
+        closed=osm_tags.is_closed(tags),
+        licences=[OPENSTREETMAP],
+    )
+
+
+def _flat(place: Place) -> Place:
+    if isinstance(properties := place.get("properties"), Mapping):
+        place = {"id": place.get("id"), **properties, "geometry": place.get("geometry")}
+    if isinstance(place.get("names"), str):  # GDAL and DuckDB write nested values as JSON text
+        return {key: _parsed(value) for key, value in place.items()}
+    return place
+
+
+def _parsed(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def _schema(row: Place) -> Callable[[Place, Sequence[str]], Record | None] | None:
+    if "fsq_place_id" in row or "fsq_id" in row:
+        return _foursquare
+    names, has_sources = _mapping(row.get("names")), "sources" in row and "confidence" in row
+    if "primary" in names or (has_sources and "name" not in row):
+        return _overture
+    is_element = row.get("type") in _OSM_TYPES and ("tags" in row or "id" in row)
+    ids = (row.get(key) for key in ("id", "@id", "full_id", "feature_id"))
+    has_id = any(isinstance(each, str) and _OSM_ID.fullmatch(each) for each in ids)
+    has_mark = row.get("@type") in _OSM_TYPES or any(key in row for key in _OSM_ID_KEYS)
+    has_tags = "name" in row and ("amenity" in row or "shop" in row or "addr:street" in row)
+    has_colons = has_tags and any(key.startswith(("addr:", "contact:", "name:")) for key in row)
+    return _osm if is_element or has_id or has_mark or has_colons else None
+
+
+def _overture(row: Place, regions: Sequence[str]) -> Record | None:
+    names, old, new = (_mapping(row.get(key)) for key in ("names", "categories", "taxonomy"))
+    kinds = [new.get("primary"), old.get("primary"), old.get("main")]
+    kinds += [*_texts(new.get("alternates")), *_texts(old.get("alternate"))]
+    address = _mapping(next(iter(_list(row.get("addresses"))), None))
+    sources = [_mapping(source) for source in _list(row.get("sources"))] or [{}]
+    parts = (address.get(key) for key in ("freeform", "locality", "region", "postcode", "country"))
+    # The first releases have only a list of common names.
+    common = (_mapping(name).get("value") for name in _list(names.get("common")))
+    return _record(
+        names.get("primary") or next(common, None),
+        regions,
+        tags=[x.replace("_", " ") for x in _texts(kinds) or _texts(row.get("basic_category"))],
+        address=_address(*parts),
+        phones=_texts(row.get("phones")),
+        emails=_texts(row.get("emails")),
+        websites=_texts(row.get("websites")),
+        at=_point(row),
+        closed=row.get("operating_status") in ("permanently_closed", "closed"),
+        licences=map(_overture_credit, sources),
+    )
+
+
+def _overture_credit(source: Place) -> str:
+    """Older releases name a source and not its licence."""
+    dataset, licence = _text(source.get("dataset")).lower(), _text(source.get("license"))
+    if known := {"foursquare": FOURSQUARE, "openstreetmap": OPENSTREETMAP}.get(dataset):
+        return known
+    return f"{OVERTURE} ({licence[:50] or _OVERTURE_LICENCE})"
+
+
+def _foursquare(row: Place, regions: Sequence[str]) -> Record | None:
+    place = _mapping(row.get("location")) or row  # as its API has it
+    labels = row.get("fsq_category_labels")
+    if isinstance(labels, str):  # a list, as one of several programs writes it into CSV
+        found = _LISTED_LABEL.findall(labels[:5000].strip("[]"))
+        labels = [quoted or bare for _, quoted, bare in found]
+    labels = labels or [_mapping(each).get("name") for each in _list(row.get("categories"))]
+    town = place.get("locality") or place.get("post_town")
+    parts = (place.get(key) for key in ("region", "postcode", "country"))
+    return _record(
+        row.get("name"),
+        regions,
+        tags=[label.rpartition(" > ")[2] for label in _texts(labels)],
+        address=_address(place.get("address"), town, *parts),
+        phones=_texts(row.get("tel")),
+        emails=_texts(row.get("email")),
+        websites=_texts(row.get("website")),
+        description=row.get("description"),
+        at=_point({"geometry": _mapping(row.get("geocodes")).get("main"), **row}),
+        closed=any(map(str.isdigit, str(row.get("date_closed")))),
+        # Only the open data set is under that licence, and not what the API answers.
+        licences=[FOURSQUARE if place is row else "© Foursquare Labs, Inc."],
+    )
+
+
+def _osm(row: Place, regions: Sequence[str]) -> Record | None:
+    given = {**row, **_mapping(row.get("extratags")), **_mapping(row.get("tags"))}
+    tags = {key: value for key, value in given.items() if value and isinstance(value, str)}
+    tags.update(_HSTORE.findall(tags.get("other_tags", "")))  # as GDAL writes them
+    if kind := tags.get("class") or tags.get("category"):  # as Nominatim does
+        tags.setdefault(kind, tags.get("type", "yes"))
+    return osm_record(tags, _point(row), regions)
+
+
+def _point(row: Place) -> Point:
+    for place in (row, _mapping(row.get("center")), _mapping(row.get("geometry"))):
+        for y, x in (("latitude", "longitude"), ("lat", "lon")):
+            if y in place and (found := point(place[y], place.get(x))) != NOWHERE:
+                return found
+    if bounds := _mapping(row.get("bounds")):
+        return point_of(
+            [[bounds.get(f"{end}{x}") for x in ("lon", "lat")] for end in ("min", "max")]
+        )
+    shapes = (point_of(row[key]) for key in ("geometry", "geom", "bbox") if row.get(key))
+    return next((found for found in shapes if found != NOWHERE), NOWHERE)
+
+
+def _address(*given: Any) -> Address | None:
+    line, locality, region, postcode, country = map(_text, given)
+    if not (line or locality):
+        return None
+    if not (locality or country):
+        return parse_address(", ".join(filter(None, (line, region, postcode))))
+    parts = (locality, region, postcode, country)
+    missing = [part for part in parts if part and part not in line.partition(",")[2]]
+    text = ", ".join(filter(None, (line, *missing)))
+    code = country.upper() if len(country) == 2 else min(COUNTRIES.exactly(country), default=None)
+    code = code or parse_address(text).country
+    return Address(text, locality or None, region or None, postcode or None, code)
+
+
+def _record(
+    name: Any,
+    regions: Sequence[str],
+    *,
+    tags: Iterable[str],
+    address: Address | None,
+    phones: Sequence[str],
+    emails: Sequence[str],
+    websites: Iterable[str],
+    at: Point,
+    closed: bool,
+    licences: Iterable[str],
+    faxes: Sequence[str] = (),
+    description: Any = None,
+) -> Record | None:
+    if not (name := _text(name)[:MAX_NAME]):
+        return None
+    regions = regions_near(address, regions) if phones or faxes else ()
+    urls = (written_url(text.strip()) for text in websites if "." in text)
+    return Record(
+        name,
+        descriptions=tuple(filter(None, [_text(description)])),
+        tags=tuple(dict.fromkeys(filter(None, map(_text, tags))))[:MAX_TAGS],
+        address=address,
+        phones=_phones(phones, regions),
+        faxes=_phones(faxes, regions),
+        emails=tuple(dict.fromkeys(find_emails(" ".join(emails)))) if emails else (),
+        website=next((url for url in urls if url and not is_platform(url)), None),
+        latitude=at[0],
+        longitude=at[1],
+        closed=closed,
+        licences=tuple(dict.fromkeys(licences)),
+    )
+
+
+def _phones(texts: Sequence[str], regions: Sequence[str]) -> tuple[str, ...]:
+    """Most are in E.164 already, and parsing them would take half the time of a whole file."""
+    if all(map(_E164.fullmatch, texts)):
+        return tuple(dict.fromkeys(texts))[:MAX_CONTACTS]
+    return read_phones(texts, regions)
+
+
+def _text(value: Any) -> str:
+    if not value or not isinstance(value, str | int):
+        return ""
+    return normalize("NFC", " ".join(_CONTROLS.sub(" ", str(value)[:MAX_DESCRIPTION]).split()))
+
+
+def _texts(value: Any) -> list[str]:
+    return [text for each in _list(value)[:MAX_TAGS] if (text := _text(each))] if value else []
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _mapping(value: Any) -> Place:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,184 @@
+"""vCard 2.1, 3.0 and 4.0 (RFC 6350).
+
+The lines are split here, because the library vobject ends a value at an unescaped comma, which
+many programs write in "Acme, Inc.".
+"""
+
+import logging
+import quopri
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TextIO
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from whodoes.errors import FileError
+from whodoes.extract.html.data.items import Fields, to_record
+from whodoes.extract.html.document import Document
+from whodoes.extract.reader import MAX_STREAMED, RawDocument, Reader
+from whodoes.extract.values.coordinates import NOWHERE, point
+from whodoes.extract.values.websites import written_url
+from whodoes.files import decode
+from whodoes.model import Record
+
+log = logging.getLogger(__name__)
+
+MAX_LINE = 20_000
+"""The rest of a longer property, which is nearly always a picture, is skipped."""
+MAX_VALUES = 30
+
+_PROPERTY = re.compile(r'(?:[\w-]+\.)?([\w-]+)((?:;(?:[^:"]|"[^"]*")*+)?):(.*)', re.DOTALL)
+_QUOTED_PRINTABLE = re.compile(r"[^:]*;[^:]*quoted-printable", re.IGNORECASE)
+_CHARSET = re.compile(r"charset=[\w-]+")
+_WANTED = frozenset(
+    [
+        "FN",
+        "N",
+        "ORG",
+        "TEL",
+        "EMAIL",
+        "URL",
+        "ADR",
+        "LABEL",
+        "NOTE",
+        "CATEGORIES",
+        "GEO",
+        "KIND",
+        "X-ABSHOWAS",
+    ]
+)
+_ADDRESS_PARTS = ("locality", "region", "postcode", "country")
+
+
+class _Property(NamedTuple):
+    parameters: str
+    """In lower case."""
+    value: str
+
+    def parts(self, separator: str = ";") -> list[str]:
+        found = re.findall(rf"((?:\\.?|[^\\{separator}])*)(?:{separator}|$)", self.value, re.DOTALL)
+        return list(map(_unescaped, found))
+
+    @property
+    def text(self) -> str:
+        return _unescaped(self.value)
+
+
+Card = Mapping[str, Sequence[_Property]]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: "\n" if found[1] in "nN" else found[1], text).strip()
+
+
+def _read(document: RawDocument) -> Iterator[Record]:
+    place, count, nameless = Document("", document.url), 0, 0
+    with document.open_text() as file:
+        for card in _cards(file, document):
+            count += 1
+            if record := _record(card, place, document.regions):
+                yield record
+            else:
+                nameless += 1
+    if not count:
+        raise FileError(f"{document.name} holds no whole vCard. Export it again.")
+    if nameless:
+        log.warning("%s: left out %s of the cards, for want of a name.", document.name, nameless)
+
+
+def _unfolded(file: TextIO) -> Iterator[str]:
+    line, has_ended = "", True
+    while piece := file.readline(MAX_LINE):
+        text = piece.rstrip("\n")
+        if not has_ended or (piece[0] in " \t" and not text.strip().upper().endswith(":VCARD")):
+            line = (line + text[has_ended:])[:MAX_LINE]
+        elif line.endswith("=") and _QUOTED_PRINTABLE.match(line, 0, 200):
+            line = (line[:-1] + text)[:MAX_LINE]
+        else:
+            yield line
+            line = text.lstrip(" \t\ufeff")
+        has_ended = piece.endswith("\n")
+    yield line
+
+
+def _cards(file: TextIO, document: RawDocument) -> Iterator[Card]:
+    card: dict[str, list[_Property]] = defaultdict(list)
+    for line in _unfolded(file):
+        if not (found := _PROPERTY.match(line)):
+            continue
+        name, parameters, value = found[1].upper(), found[2].lower(), found[3]
+        if name in ("BEGIN", "END") and value.strip().upper().startswith("VCARD"):
+            if card:
+                yield card
+            card = defaultdict(list)
+        elif name in _WANTED and value.strip("; ") and len(card[name]) < MAX_VALUES:
+            if "quoted-printable" in parameters:
+                charset = _CHARSET.search(parameters)
+                data = quopri.decodestring(value.encode(errors="replace"))
+                value = decode(data, f"text/plain; {charset[0] if charset else ''}")
+            card[name].append(_Property(parameters, normalize("NFC", value)))
+    if card:
+        log.warning("%s ends within a card, which is left out.", document.name)
+
+
+def _record(card: Card, place: Document, regions: Sequence[str]) -> Record | None:
+    def of(name: str) -> list[_Property]:
+        """Those for work come first, then the preferred, and those for home last."""
+        return sorted(
+            card.get(name, ()),
+            key=lambda x: (
+                "work" not in x.parameters,
+                "home" in x.parameters,
+                "pref" not in x.parameters,
+            ),
+        )
+
+    kinds = {each.text.lower() for each in (*of("KIND"), *of("X-ABSHOWAS"))}
+    shown = next((each.text for each in of("FN")), "")
+    person = shown or " ".join(next((each.parts()[1::-1] for each in of("N")), ())).strip()
+    company = next((part for each in of("ORG") for part in each.parts() if part), "")
+    # A branch's card has the chain as its ORG, and the branch as its FN.
+    is_branch = company and shown.startswith(company)
+    name = shown if shown and ("org" in kinds or is_branch) else company or person
+    numbers = [(unquote(x.text).removeprefix("tel:"), x.parameters) for x in of("TEL")]
+    fields: Fields = {
+        "name": [name],
+        "phone": [text for text, kind in numbers if "fax" not in kind or "voice" in kind],
+        "fax": [text for text, kind in numbers if "fax" in kind],
+        "email": [each.text for each in of("EMAIL")],
+        "url": [written_url(each.text) for each in of("URL") if "." in each.text],
+        "description": [each.text for each in of("NOTE")],
+        "tags": [x for each in of("CATEGORIES") for x in each.parts(",") if x != "myContacts"],
+        "address": [each.text.replace("\n", ", ") for each in of("LABEL")],
+    }
+    for address in of("ADR")[:1]:
+        box, suite, street, *parts = (*address.parts(), "", "")
+        fields["street"] = [", ".join(filter(None, (*street.splitlines(), suite, box)))]
+        fields |= {key: [part] for key, part in zip(_ADDRESS_PARTS, parts, strict=False) if part}
+    if not (record := to_record(place, fields, regions)):
+        return None
+    degrees = next((re.findall(r"-?[\d.]+", each.text) for each in of("GEO")), [])
+    latitude, longitude = point(*degrees[:2]) if degrees[1:] else NOWHERE
+    # A service number such as 95380 is too short to be found in a text.
+    short = tuple(text for text in fields["phone"] if text.isdecimal() and 2 < len(text) < 7)
+    return replace(
+        record,
+        phones=tuple(dict.fromkeys((*record.phones, *short))),
+        latitude=latitude,
+        longitude=longitude,
+        extra={"Contact": person} if person and person not in name and name not in person else {},
+    )
+
+
+READER = Reader(
+    label="vCard",
+    media_types=("text/vcard", "text/x-vcard", "text/directory"),
+    suffixes=(".vcf", ".vcard"),
+    recognise=lambda head: head.text[:11].upper() == "BEGIN:VCARD",
+    read=_read,
+    max_bytes=MAX_STREAMED,
+    only_as_list=True,
+    streams=True,
+)

@@ -1,0 +1,143 @@
+"""Lists of businesses in PDF files."""
+
+from textwrap import wrap
+
+import pytest
+
+from tests.support.firms import FIRMS, contacts, expected
+from tests.support.pdf_files import PICTURE, QUARTER_TURN, pdf, rule, text
+from whodoes import extract_page
+from whodoes.errors import FileError
+
+LEFTS = (30, 260, 400, 540)
+HEADER = [
+    text(x, 50, title, bold=True)
+    for x, title in zip(LEFTS, ("Company", "Address", "City", "Phone"), strict=True)
+]
+
+
+def read(*pages, url="file:///list.pdf"):
+    return extract_page(pdf(*pages), url).records
+
+
+def table(firms, width=99, align=0, padding=0, ruled=False, centred=False):
+    """`align` runs from 0 for the top of a row to 1 for its foot."""
+    y = 70
+    for firm in firms:
+        cells = [wrap(firm.name, width), [firm.street], [firm.town], [firm.phone]]
+        for x, lines in zip(LEFTS, cells, strict=True):
+            top = y + 10 * align * (len(cells[0]) - len(lines))
+            for n, line in enumerate(filter(None, lines)):
+                yield text(x + 60 * centred, top + 10 * n, line, centred=centred)
+        y += 10 * len(cells[0]) + padding
+        yield rule(y - 8 - padding / 2) * ruled
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {},
+        {"width": 22},
+        {"width": 22, "align": 1},
+        {"width": 22, "align": 0.5, "padding": 4},
+        {"width": 22, "align": 1, "ruled": True},
+        {"width": 22, "padding": 5, "centred": True},
+    ],
+    ids=str,
+)
+def test_a_table_over_two_pages(layout):
+    pages = (
+        [
+            text(30, 25, "Licensed carriers", 14),
+            *HEADER,
+            *table(firms, **layout),
+            text(400, 780, f"Page {n}"),
+        ]
+        for n, firms in enumerate((FIRMS[:7], FIRMS[7:]), 1)
+    )
+    records = read(*pages)
+    assert contacts(records) == expected()
+    assert [r.address.text for r in records] == [f"{f.street}, {f.town}" for f in FIRMS]
+
+
+def test_a_table_with_no_header_or_on_its_side():
+    assert contacts(read(table(FIRMS))) == expected()
+    assert contacts(read([QUARTER_TURN, *HEADER, *table(FIRMS)])) == expected()
+
+
+def test_a_row_with_an_empty_cell_is_not_joined_to_another():
+    firms = [firm._replace(phone="") if n in (3, 4) else firm for n, firm in enumerate(FIRMS)]
+    assert [(r.name, bool(r.phones)) for r in read([*HEADER, *table(firms)])] == [
+        (firm.name, bool(firm.phone)) for firm in firms
+    ]
+
+
+def test_names_that_dots_lead_to_their_phones():
+    lines = (text(30, 50 + 12 * n, f"{f.name:.<60}{f.phone}") for n, f in enumerate(FIRMS))
+    assert contacts(read(lines)) == [(name.rstrip("."), phones) for name, phones in expected()]
+
+
+def cards(columns, bold, gap, centred=False, labelled=False):
+    for column in range(columns):
+        x, y = 30 + 250 * column + 100 * centred, 60 + 3 * column
+        for firm in FIRMS[column * 12 // columns : (column + 1) * 12 // columns]:
+            for n, line in enumerate((firm.name, firm.street, firm.town)):
+                yield text(x, y + 10 * n, line, bold=bold and not n, centred=centred)
+            yield text(x, y + 30, "Phone:", bold=True) * labelled
+            yield text(x + 50 * labelled, y + 30, firm.phone, centred=centred)
+            y += 40 + gap
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        (1, True, 10),
+        (3, True, 0),
+        (3, False, 10),
+        (2, False, 0),
+        (3, True, 8, True),
+        (2, True, 8, False, True),
+    ],
+    ids=str,
+)
+def test_columns_of_cards(layout):
+    title = text(400, 30, "Members of the association of carriers", 16, centred=True)
+    records = read([title, *cards(*layout)])
+    assert contacts(records) == expected()
+    assert [r.address.text for r in records] == [f"{f.street}, {f.town}" for f in FIRMS]
+
+
+def test_a_heading_over_cards_is_their_context():
+    records = read([text(30, 40, "Towing", 14, bold=True), *cards(1, True, 10)])
+    assert {record.context for record in records} == {"Towing"}
+
+
+def test_a_brochure_gives_no_records():
+    prose = [
+        text(30, 90 + 10 * n, "We have moved freight with care since the war.") for n in range(9)
+    ]
+    page = [
+        text(30, 50, "About us", 16),
+        *prose,
+        text(30, 300, "Contact", 16),
+        text(30, 320, FIRMS[0].phone),
+    ]
+    assert read(page, url="https://firm.example/about.pdf") == ()
+    with pytest.raises(FileError, match="neither a table nor cards"):
+        read(page)
+
+
+def test_a_scan_is_reported(caplog):
+    with pytest.raises(FileError, match=r"is a scan.*OCR"):
+        read([PICTURE], [PICTURE])
+    assert len(read([*HEADER, *table(FIRMS)], [PICTURE])) == len(FIRMS)
+    assert "no text on 1 of its pages" in caplog.text
+
+
+def test_limits_and_damage():
+    with pytest.raises(FileError, match="unpacks to more"):
+        read([" " * 2**25])
+    with pytest.raises(FileError, match="over 2,000 pages"):
+        read(*[[]] * 2001)
+    with pytest.raises(FileError, match="not a whole PDF"):
+        extract_page(pdf(HEADER)[:60], "file:///cut.pdf")
