@@ -1,5 +1,6 @@
 """Learning from people's examples, and from a crawl's own matches."""
 
+import random
 from dataclasses import replace
 
 from tests.support.adverts import advert, answer, matched
@@ -73,6 +74,40 @@ def test_empty_and_contradictory_examples_do_no_harm(carriers, settings):
     examples = [Example(advert(""), ("taxi",)), Example(advert("Lost"), ("gone",))]
     examples += [Example(advert("Boats"), (concept,)) for concept in ("taxi", "ferry") * 20]
     assert matched(load_matcher(carriers, settings, examples), "Cattle cartage") == ["livestock"]
+
+
+def test_an_added_service_joins_the_main_one_and_a_main_one_leads(carriers, settings):
+    text = "Local taxi firm"
+    added = Example(advert(text), ("ferry",), complete=False)
+    for example, expected in (
+        (added, ["taxi", "ferry"]),
+        (replace(added, main="ferry"), ["ferry", "taxi"]),
+        (replace(added, complete=True), ["ferry"]),
+    ):
+        taught = load_matcher(carriers, settings, [example])
+        assert matched(taught, text) == expected
+        assert matched(taught, "Minicab hire") == ["taxi"]
+
+
+def test_examples_reach_their_kind_only_if_held_out_ones_bear_that_out(carriers):
+    things = ("gondola", "punt", "pedalo", "kayak", "canoe", "rowing boat", "raft", "dinghy")
+    ways = ("tours", "for couples", "at sunset", "by the hour", "on the lake", "parties", "lessons")
+    texts = [f"{thing} {way}" for thing in things for way in ways]
+    agreeing = load_matcher(carriers, "fast", [Example(advert(t), ("ferry",)) for t in texts])
+    (check,) = agreeing.held_out_checks()
+    assert (check.examples, check.strength > 0, check.after > check.before) == (56, True, True)
+    assert matched(agreeing, "Cattle cartage") == ["livestock"]
+
+    right = {"taxi": "Taxi", "livestock": "Cattle cartage", "reefer": "Refrigerated freight"}
+    examples = [Example(advert(f"{text} {n}"), (k,)) for k, text in right.items() for n in range(9)]
+    examples += [Example(advert("Taxi meters"), ("ferry",))]
+    (few,) = load_matcher(carriers, "fast", examples[-5:]).held_out_checks()
+    assert few.strength == 0
+
+    rng, leaves = random.Random(0), [leaf.id for leaf in carriers.leaves]
+    noise = [Example(e.record, (rng.choice(leaves),)) for e in examples]
+    taught = load_matcher(carriers, "fast", noise)
+    assert matched(taught, "Livestock haulage by truck")[0] == "livestock"
 
 
 def test_review_starts_with_doubt_and_spreads_over_concepts():

@@ -13,7 +13,7 @@ def finish(client, started):
     assert client.get(job).json()["state"] == "done"
 
 
-def test_a_learned_description_is_judged_and_the_lesson_applied(serve, work, start_app):
+def test_a_learned_description_is_judged_and_that_is_applied(serve, work, start_app):
     texts = ["Refrigerated freight", "Refrigerated trucking", "Refrigerated freight trucking"]
     cards = [card(n, f"{texts[n % 3]}; frozen pallet haulage") for n in range(6)]
     work.crawl(serve({"/": listing(cards)}))
@@ -35,6 +35,31 @@ def test_a_learned_description_is_judged_and_the_lesson_applied(serve, work, sta
 
     finish(client, client.post("/review/apply"))
     assert "Apply to all records" not in client.get("/review").text
+
+
+def test_learning_is_previewed_applied_and_undone(serve, work, start_app):
+    work.crawl(serve({"/": listing([card(n, "Gondola rides on the lake") for n in range(4)])}))
+    client = start_app().client("reviewer")
+
+    def matched():
+        return sum(bool(record["concepts"]) for record in work.records())
+
+    assert "No decision is waiting" in client.get("/review/learning").text
+    client.post("/api/records/1/decisions", json={"verdict": "accept", "concepts": ["towing"]})
+    (change,) = client.get("/api/review/learning").json()["concepts"]
+    assert (change["concept_id"], change["before"], change["after"]) == ("towing", 0, 3)
+    eventually(lambda: 'id="changes"' in client.get("/review/learning").text)
+    assert (
+        name(1) in LexborHTMLParser(client.get("/review/learning").text).css_first("table").text()
+    )
+    assert matched() == 1
+
+    finish(client, client.post("/review/apply"))
+    assert matched() == 4
+    step = client.get("/api/review/history").json()["results"][0]
+    assert step["kind"] == "learning"
+    finish(client, client.post(f"/review/history/{step['id']}/undo"))
+    assert matched() == 1
 
 
 def test_a_service_that_the_ontology_lacks_is_proposed_and_added(serve, work, start_app):

@@ -6,7 +6,7 @@ for the records that join their provider.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -94,13 +94,20 @@ class RecordDecisions:
 
 
 def read_decisions(
-    connection: Connection, record_ids: Collection[int] | None = None
+    connection: Connection,
+    record_ids: Collection[int] | None = None,
+    *,
+    steps: Container[int] | None = None,
 ) -> dict[int, RecordDecisions]:
-    """Return the decisions that hold for these records, or for all, where there are any."""
+    """Return the decisions that hold for these records, or for all, where there are any.
+
+    With `steps`, those about concepts count only if they were made in these steps.
+    """
     chosen = {"ids": listed(record_ids or ())}
     by_owner: dict[int, dict[int, list[Row[Any]]]] = defaultdict(lambda: defaultdict(list))
     for row in connection.execute(_ALL if record_ids is None else _SOME, chosen):
-        by_owner[row.owner][row.record_id].append(row)
+        if steps is None or row.verdict not in ON_CONCEPTS or row.step_id in steps:
+            by_owner[row.owner][row.record_id].append(row)
     if not by_owner:
         return {}
     shared = {

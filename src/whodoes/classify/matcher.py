@@ -93,6 +93,30 @@ class MatcherType:
     """Returns all its options, from those given and from texts such as "stemmer=none"."""
 
 
+@dataclass(frozen=True, slots=True)
+class HeldOutCheck:
+    """How a matcher did on each example when taught by the others, and what it chose to learn."""
+
+    examples: int
+    before: float
+    """The F1 of their matches with no learning, from 0 to 1."""
+    after: float
+    strength: float
+    """How far examples affect records of their kind. 0 is not at all."""
+    other_services: bool
+    """Whether they decide which leaves match beside the main activity."""
+    near_copies: bool
+    """Whether a record with nearly the text of an example gets what was said of that."""
+
+
+@runtime_checkable
+class ChecksLearning(Protocol):
+    """A matcher that tests what it learns on held-out examples."""
+
+    def held_out_checks(self) -> list[HeldOutCheck]:
+        """Return one for each model that has examples, such as one for each encoder."""
+
+
 @runtime_checkable
 class HasScreen(Protocol):
     """A matcher with a quick prefilter, which a crawl can use for provisional matches."""

@@ -1,113 +1,135 @@
-"""Learning from labelled examples, by kernel ridge regression on the matcher's errors.
+"""Predicting from examples: by kernel ridge regression, and directly for their near copies.
 
-People mostly label mistakes, and a model fitted to mistakes alone would distrust every answer. So
-examples start as minimal local corrections, and generalise further as more of them confirm the
-matcher's answers.
+Both models also predict each example from all the others, so that they can be checked.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from whodoes.classify.comparison import Comparison
-from whodoes.classify.matcher import Example
-from whodoes.ontology import Ontology
-from whodoes.text.vectors import Matrix, softmax
+from whodoes.classify.labels import Labels
+from whodoes.classify.scoring import THRESHOLD
+from whodoes.text.vectors import Matrix, softmax, unit
 
-MAX_EXAMPLES = 4_000
-
-_RIDGE = 0.5
-_STRENGTH = 0.7
+_RIDGE = 1.0
+_SHARED = 2
+"""The weight of the errors of leaves with like labels, beside a leaf's own."""
 _SHARPNESS = 20
-_PRIOR_WEIGHT = 0.7
-"""The share of the matcher's own softmax that is subtracted from an example's target."""
-_MARGIN = 0.1
-"""The margin by which a correction separates the right leaf from the wrong ones."""
-_DEMOTION_GAIN = 1.25
-"""Scales up demotions, to offset the ridge's shrinkage."""
-_TARGET_SIMILARITY, _TARGET_GAIN = 0.5, 3
-"""A leaf less similar to its example than this gets a step of at least this gain times the gap."""
-_CONFIRMATIONS = 20
-"""With this many examples that the matcher gets right, the examples count as a fair sample."""
+_MARGIN_ODDS = 3
+"""The log odds of belonging that an example should reach, or minus these if nothing fits."""
+_CENTRE_PRIOR = 5
+"""The examples' mean vector is shrunk as if this many more were zero."""
+_RAISING, _LOWERING = (0.7, 0.9), (0.9, 0.97)
+"""Over these cosines, an example's effect on a near copy's scores grows from none to full."""
+_MAIN_SCORE, _OTHER_SCORE = 1.0, 0.85
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """Each has a row for each record."""
+
+    leaves: Matrix
+    """How each leaf's probability should change."""
+    odds: Matrix
+    """How the log odds of belonging to the ontology should change."""
+    votes: Matrix
+    """Roughly the share of similar examples that have each leaf."""
+    counts: Matrix
+    """How many examples have each leaf."""
 
 
 class ExampleRegression:
-    """Predicts a correction to a record's similarities from the examples that resemble it."""
+    """Regression on the matcher's errors: in choosing a leaf, and in whether any leaf fits."""
 
     def __init__(
-        self, ontology: Ontology, examples: Sequence[Example], vectors: Matrix, similarities: Matrix
+        self, labels: Labels, vectors: Matrix, similarities: Matrix, odds: Matrix, leaves: Matrix
     ) -> None:
-        """Fit to examples, given their vectors and their similarities before any learning."""
-        from scipy.linalg import cho_factor, cho_solve
-
-        columns, own = _columns(ontology), len(ontology.leaves)
-        confirmed = sum(
-            any(best in columns.get(concept, ()) for concept in example.concepts)
-            for best, example in zip(similarities.argmax(axis=1).tolist(), examples, strict=True)
-        )
-        self._generality = min(1, confirmed / _CONFIRMATIONS)
-        errors = np.empty_like(similarities)
-        for row, similarity, example in zip(errors, similarities, examples, strict=True):
-            row[:] = self._error(example, similarity, columns, own)
-        self._vectors, self._own = vectors, own
+        """`similarities` and `odds` are the examples' untaught ones. `leaves` are vectors."""
+        self._centre = vectors.sum(axis=0) / (len(vectors) + _CENTRE_PRIOR)
+        self._vectors = unit(vectors - self._centre)
         kernel = self._kernel(vectors)
         kernel[np.diag_indices_from(kernel)] += _RIDGE
-        self._weights = cho_solve(cho_factor(kernel.T, overwrite_a=True), errors)
+        self._inverse: Matrix = np.linalg.inv(kernel)
+        errors = _leaf_errors(labels, similarities)
+        # Leaves with like labels share their errors, such as making a thing for selling it.
+        leaves = unit(leaves - leaves.mean(axis=0))
+        self._errors = errors + _SHARED * errors @ leaves @ leaves.T
+        self._odds = _odds_errors(labels, odds)
+        self._accepted = labels.accepted.astype(np.float32)
+        self._counts = self._accepted.sum(axis=0)
 
-    def apply(self, comparison: Comparison) -> None:
-        """Correct the similarities. A phrase takes the correction of its record."""
-        own = comparison.similarities[:, : self._own]
-        before = own.max(axis=1)
-        comparison.similarities[:] += (self._kernel(comparison.vectors) @ self._weights)[
-            comparison.owners
-        ]
-        comparison.covered[:] += own.max(axis=1) - before
+    def predict(self, vectors: Matrix) -> Prediction:
+        counts = np.broadcast_to(self._counts, (len(vectors), len(self._counts)))
+        return self._weighted(self._kernel(vectors) @ self._inverse, counts)
+
+    def held_out(self, rows: slice) -> Prediction:
+        """Predict each of these examples as if it had been left out of the fit."""
+        weights = -self._inverse[rows] / self._inverse.diagonal()[rows, None]
+        np.fill_diagonal(weights[:, rows], 0)
+        return self._weighted(weights, self._counts - self._accepted[rows])
+
+    def _weighted(self, weights: Matrix, counts: Matrix) -> Prediction:
+        return Prediction(
+            weights @ self._errors, weights @ self._odds, weights @ self._accepted, counts
+        )
 
     def _kernel(self, vectors: Matrix) -> Matrix:
-        # A polynomial in the cosine: nothing for an unrelated record, and most for a near copy.
-        cosines: Matrix = vectors @ self._vectors.T
-        for row in cosines:
-            squares = row * row
-            row[:] = (
-                self._generality * (row + squares) / 2 + (1 - self._generality) * squares * squares
-            )
-        return cosines
-
-    def _error(
-        self, example: Example, similarity: Matrix, columns: dict[str, list[int]], own: int
-    ) -> Matrix:
-        """Return how an example's similarities should change."""
-        probabilities = softmax(similarity[None], _SHARPNESS)[0]
-        error = np.zeros_like(similarity)
-        # The change that puts a leaf below the best background trade.
-        demotion = _DEMOTION_GAIN * np.minimum(similarity[own:].max() - _MARGIN - similarity, 0)
-        if accepted := [columns[concept] for concept in example.concepts if concept in columns]:
-            error -= _PRIOR_WEIGHT * probabilities * example.complete
-            for leaves in accepted:
-                # A parent's credit goes to those of its leaves that fit best.
-                shares = probabilities[leaves] + 1e-9
-                error[leaves] += shares / shares.sum() / len(accepted) ** 0.5
-            least = min(similarity[leaves].max() for leaves in accepted)
-            enough = max(
-                similarity.max() - least + _MARGIN, _TARGET_GAIN * (_TARGET_SIMILARITY - least)
-            )
-            error *= self._generality * _STRENGTH + (1 - self._generality) * min(enough, 1)
-        elif example.complete and not example.concepts:  # nothing fits: demote the nearest leaves
-            error[:own] = demotion[:own] * np.minimum(
-                3 * probabilities[:own] / probabilities[:own].max(), 1
-            )
-        for concept in example.rejected:
-            leaves = columns.get(concept, [])
-            error[leaves] = np.minimum(error[leaves], np.minimum(demotion[leaves], -_MARGIN))
-        return error
+        cosines = np.maximum(unit(vectors - self._centre) @ self._vectors.T, 0)
+        kernel: Matrix = cosines * (1 + cosines) / 2
+        return kernel
 
 
-def _columns(ontology: Ontology) -> dict[str, list[int]]:
-    """Return the columns of the leaves below each concept, in the rest of the taxonomy too."""
-    parts = [ontology, ontology.background] if ontology.background else [ontology]
-    columns: dict[str, list[int]] = {}
-    leaves = ((part, leaf) for part in parts for leaf in part.leaves)
-    for column, (part, leaf) in enumerate(leaves):
-        for concept in (leaf, *part.ancestors(leaf.id)):
-            columns.setdefault(concept.id, []).append(column)
-    return columns
+def _leaf_errors(labels: Labels, similarities: Matrix) -> Matrix:
+    """Return the probabilities of the leaves given what was said, less the matcher's own."""
+    given = softmax(similarities, _SHARPNESS)
+    has_leaf = labels.accepted.any(axis=1, keepdims=True)
+    # The main activity counts double. An added service takes nothing from the matches that stand.
+    weights = labels.accepted.astype(np.float32) + labels.main
+    size = np.sqrt((weights**2).sum(axis=1) + labels.kept.sum(axis=1), dtype=np.float32)
+    is_replaced = has_leaf & ~labels.kept.any(axis=1, keepdims=True)
+    errors: Matrix = weights / np.maximum(size, 1)[:, None]
+    errors -= given * (is_replaced | labels.rejected | labels.accepted)
+    return errors
+
+
+def _odds_errors(labels: Labels, odds: Matrix) -> Matrix:
+    """A record that loses its only match may still have another leaf, so its odds stay."""
+    belongs = labels.accepted.any(axis=1)
+    signs = np.where(belongs, 1.0, np.where(labels.complete, -1.0, 0.0))
+    errors = signs * np.clip(_MARGIN_ODDS - signs * odds, 0, 2 * _MARGIN_ODDS)
+    return np.asarray(errors, np.float32)
+
+
+class NearCopies:
+    """Gives a record what was said of the examples that have nearly the same text."""
+
+    def __init__(self, labels: Labels, vectors: Matrix, scores: Matrix) -> None:
+        self._vectors = vectors
+        self._said = labels.accepted | labels.rejected | (labels.complete[:, None] & ~labels.right)
+        self._targets = np.where(labels.accepted, np.maximum(scores, _OTHER_SCORE), 0)
+        # An added service stays behind the match that stands, unless it was called the main one.
+        standing = (scores * labels.kept).max(axis=1, keepdims=True)
+        np.minimum(self._targets, (standing + THRESHOLD) / 2, out=self._targets, where=standing > 0)
+        self._targets[labels.main] = _MAIN_SCORE
+        self._targets += scores * (self._said & ~labels.accepted & (scores < THRESHOLD)) / 2
+
+    def apply(self, scores: Matrix, vectors: Matrix, own_rows: slice | None = None) -> None:
+        """Change the scores in place. `own_rows` are the examples that these records are."""
+        cosines = (vectors.transpose(1, 0, 2) @ self._vectors.transpose(1, 2, 0)).min(axis=0)
+        if own_rows:
+            np.fill_diagonal(cosines[:, own_rows], 0)
+        for row in np.flatnonzero(cosines.max(axis=1) > _RAISING[0]):
+            near = np.flatnonzero(cosines[row] > _RAISING[0])
+            changes = self._said[near] * (self._targets[near] - scores[row])
+            up, down = (np.interp(cosines[row, near], x, (0, 1)) for x in (_RAISING, _LOWERING))
+            changes *= np.where(changes > 0, up[:, None], down[:, None])
+            scores[row] += softmax(cosines[row, near][None], _SHARPNESS)[0] @ changes
+
+
+def copy_vectors(comparison: Comparison) -> Matrix:
+    """Return two vectors for each record, both of which a near copy resembles.
+
+    One is of the whole, which a shared heading can dominate, and one of its first passage.
+    """
+    return np.stack([comparison.vectors, comparison.text_vectors[comparison.starts[:-1]]], axis=1)

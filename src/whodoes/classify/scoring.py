@@ -32,7 +32,7 @@ _PLAIN_PHRASE = 0.6
 """From this similarity on, an advertised phrase is no chance fit, whatever the rest says."""
 _DISTINCT = 0.1
 """How much better that concept must fit the phrase than the main activity does."""
-_RIVAL = 0.49
+RIVAL = 0.49
 """The highest score of a leaf that is only another reading of the main activity."""
 _UNCOVERED_GAP = 0.08
 """The trades that the ontology covers count as at most this much less similar than its leaf."""
@@ -68,16 +68,18 @@ class Scorer:
             _SIZE_ODDS * max(0, math.log(_LARGE_ONTOLOGY / len(leaves))) * (1 - bareness)
         )
 
-    def scores(self, comparison: Comparison) -> Matrix:
+    def scores(self, comparison: Comparison, added_odds: Matrix | None = None) -> Matrix:
         """Return a row for each record, with a column for each leaf.
 
         The best leaf is the record's main activity. Another reaches the default threshold only if
-        one of the record's phrases names it.
+        one of the record's phrases names it. `added_odds` change each record's odds of belonging.
         """
         own = comparison.similarities[:, : len(self._offsets)]
         winners = own.argmax(axis=1)
         best = own[np.arange(len(own)), winners]
         odds = self._odds(comparison, best) + self._offsets[winners]
+        if added_odds is not None:
+            odds += added_odds[comparison.owners]
         count = comparison.records
         wholes, owners = np.arange(count), comparison.owners[count:]
         # A list of varied services is near no one leaf as a whole, though each item may be.
@@ -92,7 +94,7 @@ class Scorer:
 
         gaps = own[:count] - best[:count, None]
         tops = _top_scores(odds[:count], gaps)
-        scores: Matrix = np.minimum(tops, _RIVAL)[:, None] * np.exp(gaps / _DECAY)
+        scores: Matrix = np.minimum(tops, RIVAL)[:, None] * np.exp(gaps / _DECAY)
         scores[wholes, winners[:count]] = tops
 
         # Each phrase adds its own best leaf, so that a list of three services gets three concepts.
@@ -110,6 +112,13 @@ class Scorer:
         ceilings = np.where(tops >= THRESHOLD, scores[wholes, winners[:count]], 1)[cells[0]]
         scores[cells] = np.minimum(scores[cells], ceilings + (ceilings - THRESHOLD) * gaps[cells])
         return scores
+
+    def odds(self, comparison: Comparison) -> NDArray[np.floating]:
+        """Return the log odds that each record, as a whole, belongs to the ontology."""
+        own = comparison.similarities[:, : len(self._offsets)]
+        odds = self._odds(comparison, own.max(axis=1))
+        odds += self._offsets[own.argmax(axis=1)]
+        return odds[: comparison.records]
 
     def shares(self, similarities: Matrix) -> Matrix:
         """Return the probability of each leaf, for one record that belongs to the ontology."""

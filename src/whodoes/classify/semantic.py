@@ -12,7 +12,14 @@ from whodoes.classify import fast
 from whodoes.classify.comparison import comparer_for
 from whodoes.classify.index import Mix
 from whodoes.classify.languages import ontology_language, record_language, with_translations
-from whodoes.classify.matcher import Classification, Example, Matcher, MatcherSettings, MatcherType
+from whodoes.classify.matcher import (
+    Classification,
+    Example,
+    HeldOutCheck,
+    Matcher,
+    MatcherSettings,
+    MatcherType,
+)
 from whodoes.classify.scoring import Calibration
 from whodoes.classify.similarity import Method, SimilarityMatcher, within_limit
 from whodoes.errors import Command, UnavailableError
@@ -79,6 +86,13 @@ class SemanticMatcher:
             self._fallback.report(records)
         return answers
 
+    def held_out_checks(self) -> list[HeldOutCheck]:
+        english = {
+            self._is_english and record_language(each.record) == ENGLISH for each in self._examples
+        }
+        used = (self._english if each else self._multilingual for each in sorted(english)[::-1])
+        return [check for matcher in used for check in matcher.held_out_checks()]
+
     def _matcher_for(self, record: Record) -> SimilarityMatcher:
         if not self._is_english or record_language(record) != ENGLISH:
             return self._multilingual
@@ -125,6 +139,9 @@ class FallbackMatcher:
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
         self.report(records)
         return self._matcher.classify(records, top)
+
+    def held_out_checks(self) -> list[HeldOutCheck]:
+        return self._matcher.held_out_checks()
 
     def report(self, records: Sequence[Record]) -> None:
         for record in records:

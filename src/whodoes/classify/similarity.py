@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,9 @@ import numpy as np
 from whodoes.classify.comparison import Comparer, Comparison, comparer_for
 from whodoes.classify.index import Mix
 from whodoes.classify.languages import record_language
-from whodoes.classify.matcher import Classification, Example
+from whodoes.classify.learner import MAX_EXAMPLES, Learner
+from whodoes.classify.matcher import Classification, Example, HeldOutCheck
 from whodoes.classify.record_texts import RecordTexts, record_texts
-from whodoes.classify.regression import MAX_EXAMPLES, ExampleRegression
 from whodoes.classify.scoring import THRESHOLD, Calibration, Scorer
 from whodoes.errors import Setting, UsageError
 from whodoes.model import Concept, Match, Record
@@ -78,15 +79,13 @@ class SimilarityMatcher:
         self._needs_words = not method.mix.brief
         self._comparer = comparer_for(ontology, method.mix, encoder, guide)
         self._scorer = Scorer(ontology.leaves, method.calibration)
-        self._corrections = self._learn(ontology, examples)
+        self._learner = self._learn(ontology, examples)
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
         blank = tuple(Match(leaf.id, leaf.label, 0.0, self.name) for leaf in self._leaves[:top])
         answers = [Classification(blank, ())] * len(records)
         for positions, batch, comparison in self._batches(records):
-            if self._corrections:
-                self._corrections.apply(comparison)
-            scores = self._scorer.scores(comparison)
+            scores = (self._learner or self._scorer).scores(comparison)
             matching = np.minimum((scores >= self.threshold).sum(axis=1), MAX_MATCHES).tolist()
             for number, ranking in enumerate(_rankings(scores, max(top, max(matching) + 1))):
                 count = matching[number]
@@ -95,6 +94,9 @@ class SimilarityMatcher:
                 answer = Classification(tuple(matches[:top]), tuple(matches[:count]))
                 answers[positions[number]] = answer
         return answers
+
+    def held_out_checks(self) -> list[HeldOutCheck]:
+        return [self._learner.check] if self._learner else []
 
     def nearest(self, phrases: Sequence[str]) -> dict[str, Nearest]:
         """Return the nearest leaf of each phrase, classified alone.
@@ -136,18 +138,21 @@ class SimilarityMatcher:
             record, vocabulary, record_language(record), needs_words=self._needs_words
         )
 
-    def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> ExampleRegression | None:
+    def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> Learner | None:
         if len(examples) > MAX_EXAMPLES:
             log.warning("Learning from the last %d of %d examples.", MAX_EXAMPLES, len(examples))
             examples = examples[-MAX_EXAMPLES:]
-        usable, vectors, similarities = [], [], []
-        for positions, _, comparison in self._batches([example.record for example in examples]):
-            usable += [examples[position] for position in positions]
-            vectors.append(comparison.vectors)
-            similarities.append(comparison.similarities[: comparison.records].copy())
-        if not usable:
+        batches = (
+            ([examples[position] for position in positions], comparison)
+            for positions, _, comparison in self._batches([each.record for each in examples])
+        )
+        if not (first := next(batches, None)):
             return None
-        return ExampleRegression(ontology, usable, np.vstack(vectors), np.vstack(similarities))
+        index = self._comparer.index
+        labels = index.vectors(
+            [leaf.wordings[0].text for leaf in index.leaves[: len(self._leaves)]]
+        )
+        return Learner(ontology, self._scorer, labels, chain([first], batches))
 
     def _match(self, column: int, score: float, evidence: dict[str, Any]) -> Match:
         leaf = self._leaves[column]

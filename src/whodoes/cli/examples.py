@@ -50,6 +50,8 @@ review deny 12
 review correct 12 phones "+61 2 5550 1234"
 review correct 12 phones "03 5550 9876" --branch Geelong
 review site directory.example directory
+learned preview
+learned apply
 learned list
 learned approve 3 4
 learned remove 5

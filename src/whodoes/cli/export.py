@@ -14,6 +14,7 @@ from whodoes.cli.choices import FilterChoice
 from whodoes.cli.console import count, say
 from whodoes.cli.display import paragraph
 from whodoes.cli.history import say_how_to_undo
+from whodoes.cli.learned import NoLearn
 from whodoes.cli.progress import showing_progress
 from whodoes.errors import UsageError
 
@@ -59,13 +60,20 @@ def correct(
         bool, Option("--overwrite", help="Also store cells that have changed since the export.")
     ] = False,
     author: options.Author = None,
+    no_learn: NoLearn = False,
 ) -> None:
     """Store the changes that you made in an exported spreadsheet."""
     from whodoes.pipeline.sheet_import import import_corrections
 
     with showing_progress() as on_progress:
         result = import_corrections(
-            file, db, dry_run=dry_run, overwrite=overwrite, author=author, on_progress=on_progress
+            file,
+            db,
+            dry_run=dry_run,
+            overwrite=overwrite,
+            learn=not no_learn,
+            author=author,
+            on_progress=on_progress,
         )
     for (key, name), changes in groupby(result, lambda change: (change.id, change.name)):
         say(f"{name}  #{key}")

@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
+from whodoes.cli.display import command
 from whodoes.cli.output import write_output
 from whodoes.cli.progress import showing_progress
 
@@ -16,9 +17,44 @@ if TYPE_CHECKING:
     from whodoes.review.learned import LearnedState
 
 log = logging.getLogger(__name__)
-app = Typer(help="See and judge what a catalog has learned from its records.", no_args_is_help=True)
+app = Typer(
+    help="See and judge what a catalog learns from its records and from you.", no_args_is_help=True
+)
+
+_NONE_PENDING = "No decision is waiting to be learned from."
 
 Ids = Annotated[list[int], Argument(metavar="ID...", help="As `learned list` shows them.")]
+NoLearn = Annotated[
+    bool, Option("--no-learn", help="Leave the other records as they are until `learned apply`.")
+]
+
+
+@app.command()
+def preview(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
+    """Show what learning from the waiting decisions would change, by concept."""
+    from whodoes.pipeline.learning import describe, preview_learning
+
+    with showing_progress() as on_progress:
+        found = preview_learning(db, on_progress)
+    if as_json:
+        print_json(asdict(found))
+    elif found.pending:
+        for line in describe(found):
+            say(line)
+        log.info("Nothing has changed yet. To go ahead: %s", command("learned apply", db))
+    else:
+        log.info(_NONE_PENDING)
+
+
+@app.command()
+def apply(db: options.Db = options.DEFAULT_DB, author: options.Author = None) -> None:
+    """Learn from the waiting decisions, and classify the other records again."""
+    from whodoes.catalog import Catalog
+    from whodoes.pipeline.learning import learn
+
+    with showing_progress() as on_progress, Catalog(db) as catalog:
+        done = learn(catalog, author, on_progress)
+    say(f"Learned from {count(done.pending, 'decision')}." if done.pending else _NONE_PENDING)
 
 
 @app.command("list")

@@ -9,6 +9,7 @@ from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.display import paragraph, show_entry
 from whodoes.cli.history import say_how_to_undo
+from whodoes.cli.learned import NoLearn
 from whodoes.cli.progress import showing_progress
 from whodoes.cli.review_dialogue import Dialogue
 from whodoes.errors import UsageError
@@ -30,16 +31,22 @@ def review(
     limit: options.Limit = 50,
     as_json: Annotated[bool, Option("--json", help="Print the queue, and ask nothing.")] = False,
     author: options.Author = None,
+    no_learn: NoLearn = False,
 ) -> None:
     """Correct matches and fields, the most informative records first. The matcher learns."""
     if context.invoked_subcommand:
-        for name in ("db", "author"):
+        for name in ("db", "author", "no_learn"):
             if options.is_typed(context, name):
-                raise UsageError(f"Put --{name} after `{context.invoked_subcommand}`.")
+                raise UsageError(
+                    f"Put --{name.replace('_', '-')} after `{context.invoked_subcommand}`."
+                )
         return
     from whodoes.pipeline.reviewer import reviewing
 
-    with showing_progress() as on_progress, reviewing(db, on_progress, author) as session:
+    with (
+        showing_progress() as on_progress,
+        reviewing(db, on_progress, author, learn=not no_learn) as session,
+    ):
         if as_json:
             for entry in session.waiting(limit):
                 print_json(session.explained(entry))
@@ -54,9 +61,10 @@ def accept(
     concepts: Concepts = None,
     db: options.Db = options.DEFAULT_DB,
     author: options.Author = None,
+    no_learn: NoLearn = False,
 ) -> None:
     """Add services, or with none named confirm its matches. Its other services stay."""
-    _decide(db, author, lambda session: session.accept(record, concepts or ()))
+    _decide(db, author, lambda session: session.accept(record, concepts or ()), no_learn)
 
 
 @app.command()
@@ -65,9 +73,10 @@ def reject(
     concepts: Concepts = None,
     db: options.Db = options.DEFAULT_DB,
     author: options.Author = None,
+    no_learn: NoLearn = False,
 ) -> None:
     """Remove services, or with none named say that nothing fits."""
-    _decide(db, author, lambda session: session.reject(record, concepts or ()))
+    _decide(db, author, lambda session: session.reject(record, concepts or ()), no_learn)
 
 
 @app.command()
@@ -76,9 +85,10 @@ def reassign(
     concepts: Annotated[list[str], Argument(metavar="CONCEPT...", help="Ids or labels.")],
     db: options.Db = options.DEFAULT_DB,
     author: options.Author = None,
+    no_learn: NoLearn = False,
 ) -> None:
     """Say that it has these services and no others."""
-    _decide(db, author, lambda session: session.reassign(record, concepts))
+    _decide(db, author, lambda session: session.reassign(record, concepts), no_learn)
 
 
 @app.command()
@@ -87,9 +97,10 @@ def main(
     concept: Annotated[str, Argument(metavar="CONCEPT", help="Its id or label.")],
     db: options.Db = options.DEFAULT_DB,
     author: options.Author = None,
+    no_learn: NoLearn = False,
 ) -> None:
     """Make a service the main activity. Its other services stay."""
-    _decide(db, author, lambda session: session.set_main(record, concept))
+    _decide(db, author, lambda session: session.set_main(record, concept), no_learn)
 
 
 @app.command()
@@ -165,10 +176,15 @@ def site(
     say(f"It has {count(report.records, 'record')}{doubtful}.")
 
 
-def _decide(db: str, author: str | None, decision: "Callable[[Reviewer], Entry]") -> None:
+def _decide(
+    db: str, author: str | None, decision: "Callable[[Reviewer], Entry]", no_learn: bool = False
+) -> None:
     from whodoes.pipeline.reviewer import reviewing
 
-    with showing_progress() as on_progress, reviewing(db, on_progress, author) as session:
+    with (
+        showing_progress() as on_progress,
+        reviewing(db, on_progress, author, learn=not no_learn) as session,
+    ):
         show_entry(decision(session))
     say_how_to_undo(session.editor.steps, db)
 

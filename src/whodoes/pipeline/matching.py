@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.database import open_existing
+from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.properties import (
     get_property,
     queue_all_for_classifying,
@@ -32,11 +33,12 @@ from whodoes.ontology import Ontology, load_ontology
 from whodoes.pipeline.classifier import Classifier, ReadsCatalog
 from whodoes.pipeline.process_tuning import tuned
 from whodoes.pipeline.progress import ignore
+from whodoes.pipeline.provider_editor import author_named
 from whodoes.pipeline.succession import Predecessor, classify_ahead
 from whodoes.pipeline.training import read_training
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
 from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
-from whodoes.review.lessons import queue_for_lessons
+from whodoes.review.rounds import learned_steps, start_round
 from whodoes.search.index import update_index
 
 if TYPE_CHECKING:
@@ -68,6 +70,8 @@ class Matching:
     """What the catalog held under the ontology that this one has just replaced."""
     llm: "LlmSession | None" = None
     """The language model to ask in this job. It is never stored."""
+    learned_through: int = 0
+    """The latest step of the history that `decided` takes in."""
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -114,10 +118,18 @@ class Matching:
         ontology = with_learned(self.ontology, trusted)
         return load_matcher(ontology, settings, [*examples, *self.decided])
 
-    def with_learning(self, connection: Connection) -> "Matching":
-        """Return a copy with the catalog's current learned phrases and review decisions."""
-        decided = decided_examples(connection, self.ontology)
-        return replace(self, learned=list_learned(connection), decided=decided)
+    def with_learning(self, connection: Connection, *, pending: bool = False) -> "Matching":
+        """Return a copy with the catalog's learned phrases, and the decisions learned from.
+
+        With `pending`, those that wait for the next round of learning count too.
+        """
+        steps = learned_steps(connection, pending=pending)
+        return replace(
+            self,
+            learned=list_learned(connection),
+            decided=decided_examples(connection, self.ontology, steps),
+            learned_through=steps.through,
+        )
 
     def check(self, connection: Connection) -> None:
         """Raise `CatalogError` if another command has replaced the catalog's ontology."""
@@ -154,9 +166,8 @@ def open_matching(
             matching = _choose(None, ontology, matcher, examples)
         else:
             with stack.enter_context(catalog).reading() as connection:
-                matching = _choose(connection, ontology, matcher, examples).with_learning(
-                    connection
-                )
+                matching = _choose(connection, ontology, matcher, examples)
+                matching = matching.with_learning(connection, pending=True)
         name = matching.matcher.name  # loading it may fail, or fall back on another
         catalog = catalog or stack.enter_context(Catalog(db, create=True))
         catalog.is_busy = True
@@ -210,8 +221,8 @@ def _redact(catalog: Catalog) -> None:
         catalog.scrub()
 
 
-def stored_matching(connection: Connection) -> Matching:
-    return _choose(connection, None, None, None).with_learning(connection)
+def stored_matching(connection: Connection, *, pending: bool = False) -> Matching:
+    return _choose(connection, None, None, None).with_learning(connection, pending=pending)
 
 
 def stored_choices(db: str | Path) -> tuple[Ontology | None, MatcherSettings]:
@@ -247,7 +258,7 @@ def _choose(
         )
     if examples is None:
         kept = stored["examples"] if stored else ()
-        examples = [Example(load_record(r), tuple(yes), rejected=tuple(no)) for r, yes, no in kept]
+        examples = [_load_example(*each) for each in kept]
     if isinstance(matcher, str):
         matcher = MatcherSettings(matcher)
     if isinstance(matcher, MatcherSettings):
@@ -255,11 +266,25 @@ def _choose(
     return Matching(ontology, _settings(stored), examples, matcher)
 
 
+def _dump_example(example: Example) -> tuple[Any, ...]:
+    said = dump(example.record), example.concepts, example.rejected
+    is_plain = example.complete and not example.main
+    return said if is_plain else (*said, example.complete, example.main)
+
+
+def _load_example(
+    record: Any, yes: list[str], no: list[str], complete: bool = True, main: str | None = None
+) -> Example:
+    return Example(
+        load_record(record), tuple(yes), rejected=tuple(no), complete=complete, main=main
+    )
+
+
 def _store_choices(connection: Connection, matching: Matching, matcher_name: str) -> None:
     """Store the ontology and the matcher. If they changed, queue all records to be classified."""
     before = get_property(connection, "ontology")
     store_ontology(connection, matching.ontology)
-    queue_for_lessons(connection)
+    start_round(HistoryWriter(connection, author_named(None)), matching.learned_through)
     if before and before["fingerprint"] != matching.ontology.fingerprint:
         log.info("The ontology has changed, so the stored records will be classified again.")
         if stranded := stranded_decisions(connection, matching.ontology):
@@ -271,7 +296,7 @@ def _store_choices(connection: Connection, matching: Matching, matcher_name: str
     chosen = {
         "name": matcher_name,
         "settings": _stored_form(matching.settings),
-        "examples": [(dump(e.record), e.concepts, e.rejected) for e in matching.examples],
+        "examples": list(map(_dump_example, matching.examples)),
     }
     if stored := get_property(connection, "matcher"):
         stored = {**stored, "settings": _stored_form(_settings(stored))}

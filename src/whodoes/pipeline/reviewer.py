@@ -23,7 +23,7 @@ from whodoes.errors import Command, UsageError
 from whodoes.llm.opinion import Opinion
 from whodoes.model import LIKELY, Concept, Match
 from whodoes.ontology import Ontology
-from whodoes.pipeline import stages
+from whodoes.pipeline import learning, stages
 from whodoes.pipeline.judging import decide_kind
 from whodoes.pipeline.matching import Matching, stored_matching
 from whodoes.pipeline.progress import OnProgress, ignore
@@ -33,8 +33,8 @@ from whodoes.review import corrections
 from whodoes.review.decisions import add_concepts, decide_business, find_leaf, refusals
 from whodoes.review.history import last_step
 from whodoes.review.learned import LearnedState, judge_learned, list_learned
-from whodoes.review.lessons import add_lesson, queue_for_lessons
 from whodoes.review.queue import review_queue, stored_ranking
+from whodoes.review.rounds import add_pending
 from whodoes.review.typed_values import read_values
 from whodoes.search.filters import Filters, site_id
 from whodoes.search.index import update_index
@@ -50,9 +50,14 @@ class Reviewer:
     """
 
     def __init__(
-        self, catalog: Catalog, ontology: Ontology | None = None, author: str | None = None
+        self,
+        catalog: Catalog,
+        ontology: Ontology | None = None,
+        author: str | None = None,
+        *,
+        learn: bool = True,
     ) -> None:
-        self._catalog = catalog
+        self._catalog, self._learns = catalog, learn
         if ontology is None:
             with catalog.reading() as connection:
                 ontology = stored_matching(connection).ontology
@@ -227,27 +232,28 @@ class Reviewer:
             if states := [(x.id, x.state) for x in known if x.id in ids and x.state != state]:
                 log.step("learned", state, after=[f"#{key}" for key, _ in states], states=states)
             if state == "removed":
-                add_lesson(log.connection)
+                add_pending(log.connection)
 
     def finish(self, on_progress: OnProgress) -> None:
-        """If any decision was made, classify again what that calls for, then merge and index."""
-        if self.decisions:
-            with self._catalog.writing() as connection:
-                queue_for_lessons(connection)
-            stages.classify(self._catalog, self._matching(), on_progress)
+        """If any decision was made, learn from it, then merge and index."""
+        if self.decisions and self._learns:
+            self._matching()  # fails if the ontology has been replaced under this review
+            learning.learn(self._catalog, self.editor.author, on_progress)
+        elif self.decisions:
             update_providers(self._catalog)
             update_index(self._catalog)
 
-    def _matching(self) -> Matching:
-        """Return the matcher, trained on all decisions so far."""
+    def _matching(self, *, pending: bool = False) -> Matching:
+        """Return the matcher, with `pending` trained on all decisions so far."""
         with self._catalog.reading() as connection:
-            matching = replace(stored_matching(connection), ontology=self._ontology)
+            matching = stored_matching(connection, pending=pending)
+            matching = replace(matching, ontology=self._ontology)
             matching.check(connection)
         return matching
 
     def _classify_now(self, entries: Sequence[Entry]) -> None:
-        matching = self._matching()
-        if not MATCHERS[matching.settings.name].learns:
+        matching = self._matching(pending=True)
+        if not self._learns or not MATCHERS[matching.settings.name].learns:
             return
         answers = matching.matcher.classify([entry.record for entry in entries], RANKED)
         with self._catalog.writing() as connection:
@@ -257,11 +263,15 @@ class Reviewer:
 
 @contextmanager
 def reviewing(
-    db: str | Path = "whodoes.db", on_progress: OnProgress = ignore, author: str | None = None
+    db: str | Path = "whodoes.db",
+    on_progress: OnProgress = ignore,
+    author: str | None = None,
+    *,
+    learn: bool = True,
 ) -> Iterator[Reviewer]:
-    """Review a catalog. When the block ends, its records are classified again."""
+    """Review a catalog. When the block ends, the matcher learns, unless `learn` is false."""
     with Catalog(db) as catalog:
-        review = Reviewer(catalog, author=author)
+        review = Reviewer(catalog, author=author, learn=learn)
         yield review
         review.finish(on_progress)
 

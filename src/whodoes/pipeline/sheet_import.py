@@ -8,12 +8,10 @@ from whodoes.catalog.providers import update_providers
 from whodoes.errors import Command, Setting
 from whodoes.export.exporter import catalog_mark
 from whodoes.export.sheet_edits import read_edits
-from whodoes.pipeline import stages
-from whodoes.pipeline.matching import stored_matching
+from whodoes.pipeline import learning
 from whodoes.pipeline.progress import OnProgress, ignore
 from whodoes.pipeline.provider_editor import author_named
 from whodoes.pipeline.sheet_upload import SheetResult, SheetUpload
-from whodoes.review.lessons import queue_for_lessons
 from whodoes.search.index import update_index
 
 log = logging.getLogger(__name__)
@@ -25,23 +23,22 @@ def import_corrections(
     *,
     dry_run: bool = False,
     overwrite: bool = False,
+    learn: bool = True,
     author: str | None = None,
     on_progress: OnProgress = ignore,
 ) -> SheetResult:
     """Store the changed cells as decisions. If one cannot be read, none is stored.
 
     A cell whose value has changed since the export is a conflict. Only `overwrite` stores it.
+    Without `learn`, the decisions wait for the next round of learning.
     """
     with Catalog(db) as catalog:
         result = store_corrections(
             catalog, Path(path), author=author, dry_run=dry_run, overwrite=overwrite
         )
-        if result.step_id:
-            with catalog.writing() as connection:
-                queue_for_lessons(connection)
-            with catalog.reading() as connection:
-                matching = stored_matching(connection)
-            stages.classify(catalog, matching, on_progress)
+        if result.step_id and learn:
+            learning.learn(catalog, author, on_progress)
+        elif result.step_id:
             update_providers(catalog)
             update_index(catalog)
     return result

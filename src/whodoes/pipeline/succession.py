@@ -36,11 +36,12 @@ from whodoes.model import Match
 from whodoes.ontology import Ontology
 from whodoes.pipeline.classifier import Classifier
 from whodoes.pipeline.progress import OnProgress, Progress
+from whodoes.review.rounds import PENDING
 
 log = logging.getLogger(__name__)
 
 _PAGES_READ = select(func.coalesce(func.sum(runs.c.pages), 0))
-_PROPERTIES = ("matcher", "lessons")
+_PROPERTIES = ("matcher", PENDING)
 
 _Answers = Mapping[int, tuple[int, Classification]]
 """By a record's id, the digest of its fields and the answer for those."""

@@ -20,7 +20,8 @@ from whodoes.catalog.schema import (
 from whodoes.catalog.sql import among
 from whodoes.errors import UsageError
 from whodoes.pipeline.judging import store_kind
-from whodoes.review.lessons import add_lesson
+from whodoes.review.learned import drop_unjudged
+from whodoes.review.rounds import LEARNING, add_pending
 
 Effect = Callable[[Connection, Step, bool], None]
 """Brings the catalog in line once a step has been undone (False) or put back in force (True)."""
@@ -66,7 +67,7 @@ def _reapply(connection: Connection, step: Step, _: bool) -> None:
     rebuild_records(connection, connection.scalars(stale).all(), None)
     follow_decisions(connection, ids)
     if not verdicts.isdisjoint(ON_CONCEPTS):
-        add_lesson(connection)
+        add_pending(connection)
 
 
 def _regroup(connection: Connection, step: Step, is_in_force: bool) -> None:
@@ -103,7 +104,7 @@ def _restore_kind(connection: Connection, step: Step, _: bool) -> None:
         its = (history.c.kind == "site") & (history.c.subject == step.subject)
         standing = steps_where(connection, its & history.c.undone_by.is_(None), limit=1)
         store_kind(connection, site_id, standing[0].detail.get("site_kind") if standing else None)
-        add_lesson(connection)  # its new records wait to be classified
+        add_pending(connection)  # its new records wait to be classified
 
 
 def _restore_learned(connection: Connection, step: Step, is_in_force: bool) -> None:
@@ -112,7 +113,14 @@ def _restore_learned(connection: Connection, step: Step, is_in_force: bool) -> N
         old, new = (earlier, step.subject) if is_in_force else (step.subject, earlier)
         untouched = (learned.c.id == key) & (learned.c.state == old)
         connection.execute(update(learned).where(untouched).values(state=new))
-    add_lesson(connection)
+    add_pending(connection)
+
+
+def _relearn(connection: Connection, step: Step, is_in_force: bool) -> None:
+    """The matcher skips the decisions of an undone round, so the records only wait for it."""
+    if not is_in_force:  # phrases found since may rest on its matches, and would keep them alive
+        drop_unjudged(connection, after=step.detail["last_phrase"])
+    add_pending(connection)
 
 
 EFFECTS: dict[str, Effect] = {
@@ -120,5 +128,6 @@ EFFECTS: dict[str, Effect] = {
     "split": _regroup,
     "site": _restore_kind,
     "learned": _restore_learned,
+    LEARNING: _relearn,
 }
 """By the kind of a step, for those that changed more than the log of decisions."""

@@ -5,7 +5,7 @@ step of the history when its author last looked: a later step that it would over
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -25,7 +25,7 @@ from whodoes.classify import Example
 from whodoes.errors import Command, ConflictError, UsageError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
-from whodoes.review.lessons import add_lesson
+from whodoes.review.rounds import add_pending
 
 
 def find_leaf(ontology: Ontology, name: str) -> Concept:
@@ -212,7 +212,7 @@ def _start(
 def _apply(connection: Connection, provider: Provider, decided: Collection[int]) -> None:
     reapply_decisions(connection, members_of(connection, provider.id))
     rebuild_if_doubtful(connection, decided)
-    add_lesson(connection)
+    add_pending(connection)
 
 
 def overruled_sites(connection: Connection) -> dict[int, str]:
@@ -221,13 +221,16 @@ def overruled_sites(connection: Connection) -> dict[int, str]:
     return dict(connection.execute(decided).all())
 
 
-def decided_examples(connection: Connection, ontology: Ontology) -> list[Example]:
+def decided_examples(
+    connection: Connection, ontology: Ontology, steps: Container[int] | None = None
+) -> list[Example]:
     """Return an example for each decided provider, as far as it fits this ontology.
 
     Its record is the provider's, with the texts of all its records. What is no business gives none.
+    With `steps`, only those steps of the history count.
     """
     members = defaultdict(list)
-    for key, said in sorted(read_decisions(connection).items()):
+    for key, said in sorted(read_decisions(connection, steps=steps).items()):
         if said.concepts and said.is_business is not False:
             members[said.provider_id, said.concepts].append(key)
     ids = [key for keys in members.values() for key in keys]

@@ -125,6 +125,8 @@ def _summary(step: Step, site_names: Mapping[int, str], targets: Mapping[str, St
         return "Put it on the shortlist" if step.subject == "yes" else "Took it off the shortlist"
     if step.kind == "site":
         return f"Said what {site_names.get(int(step.subject), 'a forgotten site')} is"
+    if step.kind == "learning":
+        return f"Learned from {step.subject} decision{'s' * (step.subject != '1')}"
     if step.kind == "learned":
         return f"{step.subject.capitalize()} learned descriptions"
     return SUMMARIES.get(step.kind, step.kind.capitalize())

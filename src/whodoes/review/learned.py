@@ -116,6 +116,12 @@ def relearn(connection: Connection, found: Sequence[LearnedDescription[int]]) ->
     return {phrase for _, phrase in old ^ new}
 
 
+def drop_unjudged(connection: Connection, after: int) -> None:
+    """Delete the phrases from crawls with ids above `after`. A later crawl may find them again."""
+    is_unjudged = (learned.c.learner == CRAWL) & (learned.c.state == "learned")
+    connection.execute(delete(learned).where(is_unjudged, learned.c.id > after))
+
+
 def recent_records(connection: Connection) -> Iterable[tuple[int, Record, Sequence[Match]]]:
     newest = select(records.c.id).order_by(records.c.id.desc()).offset(SAMPLE).limit(1)
     recent = records.c.id > (connection.scalar(newest) or 0)

@@ -13,8 +13,8 @@ from whodoes.ontology import Ontology
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.pipeline.reviewer import Reviewer
 from whodoes.pipeline.workers.job_store import JobStore
-from whodoes.review.lessons import waiting_lessons
 from whodoes.review.queue import CachedQueue
+from whodoes.review.rounds import count_pending
 from whodoes.web.access.keys import Keys
 from whodoes.web.access.store import AccountStore
 from whodoes.web.access.submissions import Submissions
@@ -72,7 +72,7 @@ class Backend:
     def pending_decisions(self) -> int:
         """Return how many decisions the matcher has not yet learned from."""
         with self.catalog.reading() as connection:
-            return waiting_lessons(connection)
+            return count_pending(connection)
 
 
 def backend_of(request: Request) -> Backend:

@@ -1,16 +1,20 @@
 """What each kind of job does in its own process. Results must be serializable as JSON."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
+from whodoes.catalog import Catalog
 from whodoes.classify import MatcherSettings
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.llm.settings import LlmSettings
 from whodoes.ontology import Ontology
 from whodoes.pipeline.crawl import run_crawl
 from whodoes.pipeline.induction import induce_from_catalog
+from whodoes.pipeline.learning import learn
 from whodoes.pipeline.offline import reclassify
 from whodoes.pipeline.reviewer import reviewing
+from whodoes.pipeline.status import catalog_status
 from whodoes.pipeline.workers.background import Reporter
 from whodoes.web.drafts import Draft, keep_draft
 
@@ -52,6 +56,18 @@ class ReclassifyTask:
             on_progress=reporter.progress,
         ).status
         return {"records": status.records, "matched": status.matched}
+
+
+@dataclass(frozen=True)
+class LearningTask:
+    db: str
+    author: str
+
+    def __call__(self, reporter: Reporter) -> dict[str, Any]:
+        with Catalog(self.db) as catalog:
+            learned = learn(catalog, self.author, reporter.progress)
+        status = catalog_status(self.db)
+        return {"records": status.records, "matched": status.matched, "learning": asdict(learned)}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Applying decisions, overruling sites, proposing concepts, and importing corrections."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal
 
@@ -10,19 +11,20 @@ from pydantic import Field
 from whodoes.catalog import Entry
 from whodoes.classify import ProposedConcept
 from whodoes.errors import UsageError
+from whodoes.pipeline.learning import LearningPreview, read_preview
 from whodoes.pipeline.reviewer import Reviewer
 from whodoes.pipeline.sheet_import import store_corrections
 from whodoes.pipeline.sheet_upload import SheetResult
-from whodoes.pipeline.workers.job_store import Job
+from whodoes.pipeline.workers.job_store import BusyError, Job
+from whodoes.review.history import Event, last_step
 from whodoes.review.learned import find_proposals
+from whodoes.review.rounds import count_pending, learned_steps
 from whodoes.web.access.users import User
-from whodoes.web.actions.ontology import start_reclassifying
-from whodoes.web.actions.requests import MatchingRequest
 from whodoes.web.backend import Backend
 from whodoes.web.crawl_status import is_catalog_changing
 from whodoes.web.logged_warnings import LoggedWarnings
 from whodoes.web.query_cache import Cached
-from whodoes.web.tasks import SiteKindTask
+from whodoes.web.tasks import LearningTask, SiteKindTask
 from whodoes.web.uploads import Upload
 
 KindChoice = Literal["company", "directory", "both", "neither", "auto"]
@@ -56,8 +58,31 @@ def decide(
 
 
 def start_learning(backend: Backend, user: User) -> Job:
-    """Classify every record again, with the ontology and the matcher as they are."""
-    return start_reclassifying(backend, user, MatchingRequest.model_validate({}))
+    """Learn from the pending decisions, and classify every record again."""
+    backend.check_not_empty()
+    task = LearningTask(backend.catalog.address, user.name)
+    return backend.jobs.start("reclassify", "Learning from the decisions", user, task)
+
+
+def preview_of(backend: Backend, *, blocking: bool = False) -> Cached[LearningPreview]:
+    backend.check_not_empty()
+    with backend.catalog.reading() as connection:
+        key = "learning", last_step(connection), count_pending(connection)
+    moving = is_catalog_changing(backend)
+    return backend.cache.get(key, read_preview, blocking=blocking, moving=moving)
+
+
+def undo_step(backend: Backend, user: User, step_id: int) -> tuple[Event, Job | None]:
+    """Undo a step. If that takes back or restores a round of learning, a job follows it up."""
+    with backend.catalog.reading() as connection:
+        before = learned_steps(connection).undone
+    event = backend.editor(user).undo(step_id)
+    with backend.catalog.reading() as connection:
+        after = learned_steps(connection).undone
+    with suppress(BusyError):  # it then stays pending, and Review offers to apply it
+        if before != after:
+            return event, start_learning(backend, user)
+    return event, None
 
 
 def start_overruling(backend: Backend, user: User, site: str, kind: KindChoice) -> Job:

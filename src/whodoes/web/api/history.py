@@ -2,6 +2,7 @@
 
 from whodoes.review.history import Event, read_history
 from whodoes.web.access.guard import CurrentUser, api_router, needs
+from whodoes.web.actions import review
 from whodoes.web.api.shapes import Listing
 from whodoes.web.backend import Shared
 from whodoes.web.inputs import Id
@@ -36,4 +37,4 @@ def get_history(backend: Shared, window: Window, step: Id | None = None) -> List
 @needs("reviewer")
 def undo_step(backend: Shared, user: CurrentUser, step_id: Id) -> Event:
     """Undo a step with its parts. Later steps stay. To bring it back, undo its `undone_by`."""
-    return backend.editor(user).undo(step_id)
+    return review.undo_step(backend, user, step_id)[0]

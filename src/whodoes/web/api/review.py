@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Form, Query, UploadFile
 from pydantic import Field
 
+from whodoes.pipeline.learning import LearningPreview
 from whodoes.pipeline.sheet_upload import Conflict, Correction, Ignored
 from whodoes.review.learned import Learned, list_learned
 from whodoes.web.access.guard import CurrentUser, api_router, needs
@@ -15,6 +16,7 @@ from whodoes.web.actions.review import (
     Verdict,
     correct_from_sheet,
     decide,
+    preview_of,
     proposals_of,
     start_learning,
     start_overruling,
@@ -118,10 +120,17 @@ def decide_site(backend: Shared, user: CurrentUser, body: SiteDecision) -> JobOu
     return shown_job(backend, start_overruling(backend, user, body.site, body.kind))
 
 
+@router.get("/review/learning")
+@needs("reviewer")
+def preview_learning(backend: Shared) -> LearningPreview:
+    """What `/review/apply` would change, by concept, and how it does on held-out decisions."""
+    return preview_of(backend, blocking=True).awaited
+
+
 @router.post("/review/apply", status_code=202)
 @needs("reviewer")
 def apply_decisions(backend: Shared, user: CurrentUser) -> JobOut:
-    """Classify every record again, with all that the decisions teach."""
+    """Learn from the pending decisions, and classify every record again. It can be undone."""
     return shown_job(backend, start_learning(backend, user))
 
 

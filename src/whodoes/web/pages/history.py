@@ -6,6 +6,7 @@ from fastapi import Form, Request, Response
 
 from whodoes.review.history import read_event, read_history
 from whodoes.web.access.guard import CurrentUser, needs, page_router
+from whodoes.web.actions.review import undo_step
 from whodoes.web.backend import Shared
 from whodoes.web.inputs import Id, Text
 from whodoes.web.paging import PAGE_SIZE, PageNumber
@@ -66,5 +67,6 @@ def undo(
         event = read_event(connection, step_id)
     if event.undone_by:  # by a second click, or by someone else
         return redirect(request, back, f"Step {step_id} had been undone already.")
-    backend.editor(user).undo(step_id)
+    if job := undo_step(backend, user, step_id)[1]:
+        back = f"/jobs/{job.id}"
     return redirect(request, back, f"Undone: {event.summary}.")

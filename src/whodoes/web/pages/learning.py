@@ -1,4 +1,4 @@
-"""Review pages for learned descriptions, proposed concepts, and corrections from a sheet."""
+"""Review pages for learning, learned descriptions, proposed concepts, and uploading a sheet."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -8,11 +8,13 @@ from fastapi import Form, Request, Response, UploadFile
 
 from whodoes.catalog.entries import read_entries
 from whodoes.errors import FileError, UsageError
+from whodoes.pipeline.learning import describe_check
 from whodoes.review.learned import list_learned
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.ontology import add_concept
 from whodoes.web.actions.review import (
     correct_from_sheet,
+    preview_of,
     proposals_of,
     start_learning,
 )
@@ -30,6 +32,22 @@ _SOURCES = 3
 @needs("reviewer")
 def apply_decisions(request: Request, backend: Shared, user: CurrentUser) -> Response:
     return redirect(request, f"/jobs/{start_learning(backend, user).id}")
+
+
+@router.get("/review/learning")
+@needs("reviewer")
+def learning_page(request: Request, backend: Shared) -> Response:
+    pending = backend.pending_decisions()
+    preview = preview_of(backend).value if pending else None
+    changes = preview.concepts if preview else ()
+    return render(
+        request,
+        "learning.html",
+        preview=preview,
+        checks=[describe_check(check) for check in (preview.checks if preview else ())],
+        names=_names(backend, (x for c in changes for x in (c.gained_examples, c.lost_examples))),
+        pending=pending,
+    )
 
 
 @router.get("/review/learned")
