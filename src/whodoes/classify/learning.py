@@ -149,7 +149,7 @@ def _frequent_phrases(
         Ontology(ontology.name, authored, ontology.background), MatcherSettings(), ()
     )
     nearest = matcher.nearest([usage.phrase for usage in frequent])
-    pairs = ((usage, nearest[usage.phrase]) for usage in frequent)
+    pairs = ((usage, nearest[usage.phrase]) for usage in frequent if usage.phrase in nearest)
     return [
         (usage, near)
         for usage, near in pairs
