@@ -119,6 +119,10 @@ def test_columns_in_any_language_and_order(header):
         ("Insurance agent phone", "phone", "other"),
         ("State of incorporation", "locality", "other"),
         ("Category", "id", "other"),
+        ("Licence type", "trade", "tags"),
+        ("Licence type", "person", "other"),
+        ("Company profile", "trade", "description"),
+        ("RegAddress.PostTown", "locality", "locality"),
         ("Long description", "trade", "description"),
     ],
 )
@@ -136,6 +140,7 @@ def test_heading_and_values_decide_together(heading, kind, field):
         [("Name", "person"), ("Employer", "trade")],
         [("Company", "person"), ("Name", "name")],
         [("Programme", "trade"), ("Name", "person")],
+        [("alt_name", "name"), ("name", "trade")],
         [("Supplier", "id"), ("", "name")],
         [("Title", "trade"), ("Name", "name")],
         [("Company size", "form"), ("Pharmacy name", "name")],
@@ -233,6 +238,8 @@ def test_openstreetmap_columns():
     [
         ("Latitude;Longitude", "43,5;-70,25"),
         ("X;Y", "-70.2500;43.5000"),
+        ("X_COORD;Y_COORD", "-70.2500;43.5000"),
+        ("Lat;Lng", "43.5;(70.25)"),
         ("Lat;Long", "43°30'N;70°15'W"),
         ("Location", "(43.5, -70.25)"),
         ("the_geom", "POINT (-70.25 43.5)"),

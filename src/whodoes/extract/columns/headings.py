@@ -56,7 +56,8 @@ def read_heading(text: str) -> Heading:
     found = list(_topics(_ASIDE.sub(" ", text))) or list(_topics(text))
     topics = frozenset().union(*found)
     fields = tuple(_fields(topics, found[-1])) if found else ()
-    kind = POSTAL if "postal" in topics else PHYSICAL if "physical" in topics else PLAIN
+    is_postal = "postal" in topics or ("email" in topics and len(fields) > 1)  # "Mail city"
+    kind = POSTAL if is_postal else PHYSICAL if "physical" in topics else PLAIN
     if later := _LATER_ITEM.search(text):
         kind = POSTAL + int(later[1])
     if text.removeprefix("properties.") in _MAP_KEYS:
@@ -75,6 +76,8 @@ def _fields(topics: frozenset[str], last: frozenset[str]) -> Iterator[str]:
         yield from () if "person" in topics else sorted(topics & {"given_name", "family_name"})
     elif "register" not in topics:
         yield from _details(topics, last)
+    elif topics & {"tags", "kind", "description"} and not topics & {"number", "identifier"}:
+        yield "tags"  # "Licence type"
 
 
 def _details(topics: frozenset[str], last: frozenset[str]) -> Iterator[str]:

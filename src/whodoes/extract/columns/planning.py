@@ -1,5 +1,6 @@
 """Choosing a field for each column: by its heading, by its values, and by the other columns."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from whodoes.extract.columns.values import Values
 
 SAMPLE_ROWS = 200
 
+_AXIS = re.compile(r"(?:.*\.|point_|coord_)?([xy])(?:[_ ]?coord\w*)?")
 _REGION_ROWS = 30
 # An export of ours is known by these columns, and the rest describe a catalog and not a business.
 _EXPORT_MARKS = frozenset({"concept_ids", "check"})
@@ -146,6 +148,8 @@ def _is_unconfirmed(draft: _Draft, field: str) -> bool:
         return not values.are_degrees
     if field == "closed":  # "Cases closed"
         return not heading.is_exact
+    if field == "tags" and "register" in heading.topics:
+        return values.share_of_trades < 0.2
     if field == "tags" and "tags" not in heading.topics:  # "Payment type"
         return not (heading.is_exact or values.are_trades)
     return False
@@ -157,7 +161,7 @@ def _by_contacts(drafts: Sequence[_Draft]) -> None:
             field := draft.values.contact_field(is_numbering=is_numbering(draft.heading))
         ):
             draft.take(field, rank=4)
-    axes = {d.title.lower().rpartition(".")[2]: d for d in drafts if d.is_open}
+    axes = {m[1]: d for d in drafts if d.is_open and (m := _AXIS.fullmatch(d.title.lower()))}
     if not _having(drafts, "latitude") and all(
         axis in axes and axes[axis].values.are_degrees for axis in "xy"
     ):
@@ -239,10 +243,16 @@ def _names(drafts: Sequence[_Draft]) -> None:
 def _best_headed(named: Sequence[_Draft]) -> _Draft | None:
     varied = [d for d in named if d.values.variety >= 0.5 and not d.values.are_people]
 
-    def order(draft: _Draft) -> tuple[bool, bool, int]:
+    def order(draft: _Draft) -> tuple[int, ...]:
         # One value in many rows is the list's owner, or a brand.
         is_repeated = bool(varied) and draft.values.count > 3 and draft.values.variety <= 0.3
-        return not draft.values.count, is_repeated, draft.rank
+        return (
+            not draft.values.count,
+            is_repeated,
+            draft.rank,
+            -draft.values.count,
+            len(draft.title),
+        )
 
     best = min((draft for draft in named if draft.rank < _LOOSE_NAME), key=order, default=None)
     for draft in varied if best else ():

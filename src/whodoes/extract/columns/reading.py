@@ -32,6 +32,7 @@ _REMARK = re.compile(
 )
 _NAMELESS = "has no usable name"
 _CHECKED = {"phone": "phone number", "fax": "fax number", "email": "email", "website": "website"}
+_CHECKED |= dict.fromkeys(("latitude", "point"), "usable position")
 
 _watched: ContextVar[list[ColumnPlan] | None] = ContextVar("plans", default=None)
 

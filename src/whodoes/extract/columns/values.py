@@ -28,7 +28,7 @@ _FLAGS = frozenset({"yes", "no", "y", "n", "true", "false", "x", "0", "1", "ja",
 # Under "Type" or "Category", these are the kind of a row, an owner or a customer, and no trade.
 _NO_TRADE = re.compile(
     r"(?i:node|way|relation|feature|point|place|sole \w+|partnership|individual|corporation"
-    r"|limited(?: \w+){0,2}|[sc][ -]corp\w*|llc|ltd|inc|gmbh|(?:non|for)-?profit|private|public"
+    r"|(?:private |public )?limited(?: \w+){0,2}|[sc][ -]corp\w*|llc|ltd|inc|gmbh|(?:non|for)-?profit|private|public"
     r"|gold|silver|bronze|platinum|premium|standard|basic|active|inactive|preferred|approved"
     r"|(?:\w+ )?member|vendor|supplier|customer|company|business|organi[sz]ation)"
     r"|(?:[A-Z]{1,3}BE|HUB)\b.*|[A-Z]\d?"
@@ -69,7 +69,7 @@ class Values:
             case "point":
                 return self.share(lambda text: point_of(text)[0] is not None) < 0.5
             case "latitude" | "longitude":
-                return self.share(lambda text: re.match(r"[-+−]?\d{1,3}(?!\d)", text)) < 0.5
+                return self.share(lambda text: re.match(r"[-+−(]?\d{1,3}(?!\d)", text)) < 0.5
             case "postcode":
                 return self.share(lambda text: 2 <= len(digits_of(text)) <= 9) < 0.3
             case "address" | "house_number" | "code":
@@ -124,7 +124,11 @@ class Values:
     def are_trades(self) -> bool:
         """Whether the cells are trades that recur, and not names with a trade in them."""
         is_shared = self.variety <= 0.7 and self.share(_has_legal_form) < 0.1
-        return is_shared and self.share(lambda text: "trade" in TEXT(text)) >= 0.6
+        return is_shared and self.share_of_trades >= 0.6
+
+    @property
+    def share_of_trades(self) -> float:
+        return self.share(lambda text: "trade" in TEXT(text))
 
     @property
     def are_prose(self) -> bool:
