@@ -51,6 +51,19 @@ def test_a_column_is_changed_in_the_preview_and_imported_so(app):
     assert "no longer kept" in client.post("/import", data=start).text
 
 
+def test_the_preview_in_a_browser(app, page):
+    app.log_in(page, "administrator")
+    page.goto(f"{app.url}/crawls")
+    page.get_by_role("link", name="Import a list").click()
+    file = {"name": "vendors.csv", "mimeType": "text/csv", "buffer": LIST.encode()}
+    page.get_by_label("The file").set_input_files(file)
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_label("Read <i>Outfit</i> as").select_option(label="Name")
+    page.get_by_role("button", name="Update the preview").click()
+    page.get_by_role("rowheader", name="Alder Towing").wait_for()
+    assert page.get_by_label("Read Number as").input_value() == "phone"
+
+
 def test_a_list_with_no_known_names_can_be_given_them(app):
     client = app.client("administrator")
     refused = upload(client, "a,b\n1,x1\n2,x1\n3,x1")
