@@ -14,7 +14,9 @@ REVIEWING = re.compile(
     r"\w+ (/api)?/review\b.*|GET /providers/.*/merge"
     r"|(?!GET)\w+ (/api)?/(providers|records)/.*"
 )
-ADMINISTERING = re.compile(r"(?!GET).*|GET /(users|crawls/new|ontology/change|ontology/induce)")
+ADMINISTERING = re.compile(
+    r"(?!GET).*|GET /(users|crawls/new|import|ontology/change|ontology/induce)"
+)
 
 
 def least_role(route):

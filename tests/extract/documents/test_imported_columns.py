@@ -59,3 +59,10 @@ def test_seeds_are_the_websites_that_an_import_reads(work):
     )
     path = save(work, "\n".join(["Firma Adı,URL,Logo,Tedarikçi Web Sitesi", *rows]))
     assert read_seeds([path]) == [f"https://f{n}.example/" for n in range(4)]
+
+
+def test_a_choice_holds_for_a_list_in_json(work):
+    items = [{"name": name, "shop": f"{name} Towing", "phone": "207-555-0110"} for name in "AB"]
+    (path := work.folder / "list.json").write_text(json.dumps(items), "utf-8")
+    import_pages(path, "transport", work.db, matcher="fast", fields=["name=shop"])
+    assert names(work) == ["A Towing", "B Towing"]

@@ -101,3 +101,13 @@ def test_real_descriptions(outside_data):
             [record] = read(path.read_bytes(), path.name)
             assert record.description
             assert record.operations
+
+
+@pytest.mark.parametrize("nothing", ["null", "~", "Null"])
+def test_null_in_yaml_is_no_text(nothing):
+    text = OPENAPI.replace("summary: Book a load", f"summary: {nothing}")
+    text = text.replace("{mass:", "{null:").replace("info:", f"info:\n  summary: {nothing}")
+    [record] = read(text)
+    assert record.operations[0].description is None
+    assert record.description.startswith("Refrigerated trucking")
+    assert "null" in record.operations[0].inputs
