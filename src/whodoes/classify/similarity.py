@@ -17,6 +17,7 @@ from whodoes.classify.learner import MAX_EXAMPLES, Learner
 from whodoes.classify.matcher import Classification, Example, HeldOutCheck
 from whodoes.classify.record_texts import RecordTexts, record_texts
 from whodoes.classify.scoring import THRESHOLD, Calibration, Scorer
+from whodoes.classify.trade_codes import with_code_titles
 from whodoes.errors import Setting, UsageError
 from whodoes.model import Concept, Match, Record
 from whodoes.ontology import Ontology
@@ -124,7 +125,7 @@ class SimilarityMatcher:
         limit = _BATCH_CELLS // len(self._comparer.index.leaves)
         positions, batch, texts = [], [], 0
         for position, record in enumerate(records):
-            if (record_text := self._texts(record)).weights:
+            if (record_text := self._texts(with_code_titles(record, self._ontology))).weights:
                 positions.append(position)
                 batch.append(record_text)
                 texts += len(record_text.texts)

@@ -28,7 +28,8 @@ _FLAGS = frozenset({"yes", "no", "y", "n", "true", "false", "x", "0", "1", "ja",
 # Under "Type" or "Category", these are the kind of a row, an owner or a customer, and no trade.
 _NO_TRADE = re.compile(
     r"(?i:node|way|relation|feature|point|place|sole \w+|partnership|individual|corporation"
-    r"|(?:private |public )?limited(?: \w+){0,2}|[sc][ -]corp\w*|llc|ltd|inc|gmbh|(?:non|for)-?profit|private|public"
+    r"|(?:private |public )?limited(?: \w+){0,2}"
+    r"|[sc][ -]corp\w*|llc|ltd|inc|gmbh|(?:non|for)-?profit|private|public"
     r"|gold|silver|bronze|platinum|premium|standard|basic|active|inactive|preferred|approved"
     r"|(?:\w+ )?member|vendor|supplier|customer|company|business|organi[sz]ation)"
     r"|(?:[A-Z]{1,3}BE|HUB)\b.*|[A-Z]\d?"
