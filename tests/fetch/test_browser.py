@@ -37,14 +37,17 @@ def render(browser):
     """Render a site's front page. `rule` sees each request first, and may wait, answer or raise."""
     runner, renderer = browser
 
-    async def run(site, rule, seconds):
+    async def run(site, rule, seconds, then):
         async def fetch(request):
             return (rule and await rule(request)) or await fetcher.fetch(request)
 
         async with HttpFetcher(FetchSettings(), [], AddressGuard([site.url])) as fetcher:
-            return await renderer.render(await fetcher.fetch(Request(site.url)), fetch, seconds)
+            sent = await fetcher.fetch(Request(site.url))
+            async with renderer.open(sent, fetch, seconds) as tab:
+                await (then(tab) if then else asyncio.sleep(0))
+                return Response(site.url, 200, body=await tab.html())
 
-    return lambda site, rule=None, timeout=30: runner.run(run(site, rule, timeout))
+    return lambda site, rule=None, timeout=30, then=None: runner.run(run(site, rule, timeout, then))
 
 
 def page(script, html=""):
@@ -77,9 +80,7 @@ def test_a_legacy_encoding_a_timer_and_a_shadow_root(serve, render):
     script = "setTimeout(() => list.attachShadow({mode: 'open'}).append('Краны'), 1200)"
     headers = {"Content-Type": "text/html; charset=windows-1251"}
     site = serve({"/": Reply(page(script, "<div id=list></div>").encode("cp1251"), 200, headers)})
-    response = render(site)
-    assert text_of(response) == "Краны"
-    assert response.headers["content-type"] == "text/html; charset=utf-8"
+    assert text_of(render(site)) == "Краны"
 
 
 def test_a_list_that_grows_on_scrolling(serve, render):
@@ -87,7 +88,25 @@ def test_a_list_that_grows_on_scrolling(serve, render):
         onscroll = async () => n < 3 && document.body.insertAdjacentHTML(
             'beforeend', await (await fetch('/more?' + n++)).text())"""
     tall = "<div style='height: 2000px'>firm;</div>"
-    assert text_of(render(serve({"/": page(script, tall), "*": tall}))) == "firm;" * 4
+
+    async def scroll(tab):
+        while (await tab.scroll()).moved:
+            pass
+
+    assert text_of(render(serve({"/": page(script, tall), "*": tall}), then=scroll)) == "firm;" * 4
+
+
+def test_no_click_sends_a_form_with_personal_fields(serve, render):
+    form = "<form id=f method=post action=/a><input type=email name=e value=a@b.example></form>"
+    buttons = "<button onclick=f.submit()>1</button><button onclick=f.requestSubmit()>2</button>"
+    site = serve({"/": page("", f"{form}{buttons}<button onclick=\"location='/b'\">3</button>")})
+
+    async def click(tab):
+        for button in LexborHTMLParser(await tab.html()).css("button"):
+            await tab.click(button.attrs["whodoes-id"])
+
+    render(site, then=click)
+    assert site.paths == ["/", "/b"]
 
 
 def test_a_listing_loaded_by_post(serve, render):

@@ -5,6 +5,7 @@ from html import escape
 import pytest
 
 from tests.support.directory import card, cold, listing, name, page
+from tests.support.hiding_sites import wordpress
 from tests.support.jobs import ended, keep_jobs_here
 from tests.support.server import Reply
 from tests.support.waiting import eventually
@@ -201,6 +202,21 @@ def test_an_empty_catalog_says_what_to_do_first(client):
         assert 'href="/crawls/new"' in client.get(address).text
     for address in ("/crawls/1", "/pages/1", "/pages/1/branch", "/jobs/1", "/research/teams/A1"):
         assert client.get(address).status_code == 404
+
+
+def test_a_site_that_has_more_says_so_with_its_total(work, start_app, serve):
+    work.crawl(serve(wordpress(list(range(24)), total=True)))
+    client = start_app().client("viewer")
+    [site] = client.get("/api/crawls/1/sites").json()["results"]
+    assert (site["state"], site["more"], site["stated_total"]) == (
+        "has more",
+        "more in a browser",
+        24,
+    )
+    [warning] = client.get("/api/crawls/1").json()["warnings"]
+    assert "a total of 24" in warning
+    assert "Run scripts" in warning
+    assert warning in client.get("/crawls/1").text
 
 
 def test_a_check_that_could_not_read_a_site_is_no_plain_success(work, start_app, serve):

@@ -115,6 +115,8 @@ def show_totals(status: "Status") -> None:
 
 
 def show_trouble(site: "SiteReport", indent: int = 4) -> None:
+    from whodoes.crawl.hidden_members import describe_more
+
     for host, reason in site.parked.items():
         paragraph(f"{host} is parked: {reason}. The next run tries it again.", indent)
     if dropped := site.refused["trap"]:
@@ -132,6 +134,8 @@ def show_trouble(site: "SiteReport", indent: int = 4) -> None:
         )
     if advice := _ADVICE.get(site.why_empty or ""):
         paragraph(f"No records from {site.name} ({site.why_empty}): {advice}.", indent)
+    elif more := describe_more(site, render="--render auto", allow="--allow"):
+        paragraph(more, indent)
 
 
 def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> None:
@@ -149,11 +153,17 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
     if troubled := [
         site
         for site in status.sites
-        if site.parked or site.why_empty in _ADVICE or site.left_dry or site.refused["trap"]
+        if site.parked
+        or site.why_empty in _ADVICE
+        or site.left_dry
+        or site.refused["trap"]
+        or site.more
     ]:
         say()
         for site in troubled[:_MAX_SITES]:
             show_trouble(site, indent=0)
+        if others := troubled[_MAX_SITES:]:
+            say(f"`whodoes status` has such notes on {count(len(others), 'more site')}.")
     if next_steps:
         say()
         say("Next")

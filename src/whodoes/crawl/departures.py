@@ -15,6 +15,7 @@ REDIRECTS = "redirected to another page"
 REPEATS = "a repeat of another page"
 MOST_MISSING = "most of the businesses are missing"
 MAY_HAVE_MOVED = "a missing business may be on a page that was not read"
+NOT_REACHED = "a missing business may be in a part of a listing that was not reached"
 
 _FEW = 2
 """So many businesses may go with their pages, however small the site."""
@@ -255,6 +256,8 @@ class _Judge:
         site = self._site
         for page in (*self._failed_next_pages(), *self._silent_indexes()):
             verdict.unread[page.id] = page.cause or SHOWS_NOTHING
+        if any(page.hides_more for page in site.sources):
+            return NOT_REACHED
         unread = (site.pages[key] for key in verdict.unread)
         if site.has_new_urls_queued or any(page.is_listing or not page.kinds for page in unread):
             return MAY_HAVE_MOVED

@@ -147,6 +147,26 @@ class Intake:
                 log.warning("Cannot read %s (%r). Please report this page.", url, error)
             return [None]
 
+    def glance(self, response: Response, site_id: int) -> Extraction | None:
+        """Extract without classifying, for one of the many views of a page in the browser."""
+        try:
+            return self._extract(response, site_id)
+        except NOT_BAD_INPUT:
+            raise
+        except BaseException:  # `read_all` reports it, if the view is kept
+            return None
+
+    def _extract(self, response: Response, site_id: int, *, is_home: bool = False) -> Extraction:
+        return extract(
+            response.body,
+            response.url,
+            content_type=response.headers.get("content-type"),
+            region=self._settings.region or self.regions.get(site_id),
+            rules=self._rules,
+            template=self.templates.get(site_id),
+            is_home=is_home,
+        )
+
     def _draft(
         self,
         response: Response,
@@ -156,15 +176,7 @@ class Intake:
     ) -> tuple[PreparedPage, Sequence[PossibleRecord]]:
         """Return a reading that lacks all that the ontology decides, and the records for it."""
         content_type = response.headers.get("content-type")
-        reading = partial(
-            extract,
-            response.body,
-            response.url,
-            content_type=content_type,
-            region=self._settings.region or self.regions.get(site_id),
-            rules=self._rules,
-            template=self.templates.get(site_id),
-        )
+        reading = partial(self._extract, response, site_id)
         extraction = given or reading()
         if extraction.records and not (extraction.next_url or extraction.links):  # a paged API
             extraction = replace(extraction, next_url=next_link(response))
@@ -182,7 +194,7 @@ class Intake:
             "last_modified": response.headers.get("last-modified"),
             "digest": key_of(response.body),
             "noindex": noindex,
-            "obstacle": NOINDEX if off_limits else extraction.obstacle,
+            "obstacle": NOINDEX if off_limits else extraction.barrier or extraction.obstacle,
             "stated_total": extraction.stated_total,
             "text": compress(extraction.text.encode(errors="replace")),
             "body": compress(response.body),

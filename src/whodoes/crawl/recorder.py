@@ -37,6 +37,7 @@ from whodoes.crawl.strategies.protocol import is_doubtful
 from whodoes.crawl.tasks import Task, next_task
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.traps import Traps, staleness_after
+from whodoes.extract.barriers import Barrier
 from whodoes.fetch.sitemaps import Sitemap
 from whodoes.model import Link
 from whodoes.urls import host_of, origin_of, resolve, without_credentials
@@ -190,6 +191,8 @@ class Recorder:
             )
         if task.depth == 0:
             self._queue_sitemaps(connection, task, site_id, sitemaps)
+        if prepared.extraction.barrier == Barrier.STOPPED:  # the next run reads it to its end
+            mark(connection, task.id, state=State.QUEUED, priority=_LOWEST_PRIORITY)
         add_counts(connection, self._run_id, stored.counts)  # last: workers contend for this row
 
     def _original(self, connection: Connection, task: Task, prepared: PreparedPage) -> int | None:
@@ -370,7 +373,7 @@ def visited(
 
 
 def _leads(task: Task, prepared: PreparedPage, page: Visited, *, stale: bool) -> list[FoundUrl]:
-    links = list(prepared.extraction.links)
+    links = [*prepared.extraction.links, *prepared.extraction.searches]
     if page.next_url and all(link.url != page.next_url for link in links):
         links.append(Link(page.next_url))
     lists = listed_documents(links, prepared.extraction.title, is_company=page.is_company)

@@ -22,6 +22,8 @@ from whodoes.crawl.site_names import default_site, enclosing_names, folder_of
 from whodoes.crawl.states import NO_HTTPS, NOINDEX, Refusal, Role, State
 from whodoes.crawl.tasks import Task
 from whodoes.extract import Extraction
+from whodoes.extract.barriers import Barrier
+from whodoes.extract.capture import CAPTURE_TYPE
 from whodoes.model import Link
 from whodoes.urls import origin_of, site_of
 
@@ -217,12 +219,19 @@ class RunSites:
 
     def _needs_reprocessing(self) -> ColumnElement[bool]:
         """Return a condition for stored pages that this run's settings may process differently."""
-        obstacles = ["blocked"]
+        due: ColumnElement[bool] = pages.c.obstacle == "blocked"
         if self._settings.render != "never":
-            obstacles.append("needs a browser")
+            is_rendered = pages.c.content_type.startswith(CAPTURE_TYPE)
+            in_browser = "needs a browser", Barrier.SCRIPT, Barrier.FAILED, Barrier.ROBOTS
+            due |= pages.c.obstacle.in_(in_browser) | pages.c.obstacle.startswith(Barrier.OUTSIDE)
+            # A start page may grow on scrolling with no sign of it in its markup.
+            unscripted = select(runs.c.id).where(runs.c.settings["render"].as_string() == "never")
+            is_start = pages.c.id.in_(select(urls.c.id).where(urls.c.depth == 0))
+            is_untried = is_start & pages.c.run_id.in_(unscripted)
+            due |= ((pages.c.obstacle == Barrier.UNKNOWN) | is_untried) & ~is_rendered
         if not self._settings.strict_noindex:
-            return pages.c.obstacle.in_([*obstacles, NOINDEX])
-        return pages.c.obstacle.in_(obstacles) | (pages.c.noindex & pages.c.body.is_not(None))
+            return due | (pages.c.obstacle == NOINDEX)
+        return due | (pages.c.noindex & pages.c.body.is_not(None))
 
 
 def _ask_robots_again(connection: Connection, chosen: ColumnElement[bool], before: float) -> None:

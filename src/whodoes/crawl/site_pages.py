@@ -13,6 +13,7 @@ from whodoes.crawl.normalise import url_key
 from whodoes.crawl.states import State
 from whodoes.errors import FileError
 from whodoes.extract import extract
+from whodoes.extract.barriers import NEARLY_ALL, Barrier, barrier_in
 
 NOT_FOUND = ("HTTP 404", "HTTP 410")
 _EMPTY = "empty page"
@@ -34,6 +35,9 @@ class SitePage:
     packed_links: bytes | None
     was_unread: bool
     """Whether the site's last check could not read it."""
+    obstacle: str | None = None
+    hides_more: bool = False
+    """Whether it has members that were not reached, as behind a button."""
     kinds: set[str] = field(default_factory=set)
     """Those of its sightings that are not gone."""
     shown: set[int] = field(default_factory=set)
@@ -63,7 +67,7 @@ class SitePage:
 
     @property
     def answered(self) -> bool:
-        return self.has_content or self.is_absent
+        return (self.has_content and not self.hides_more) or self.is_absent
 
 
 class SitePages:
@@ -81,6 +85,7 @@ class SitePages:
                     unread_pages.c.site_id == site_id, unread_pages.c.latest
                 )
             ),
+            pages.c.obstacle,
         ).outerjoin_from(urls, pages)
         requested = requested.where(on_site, urls.c.kind == "page", urls.c.checked_at.is_not(None))
         self.pages = {row.id: SitePage(*row) for row in connection.execute(requested)}
@@ -106,6 +111,12 @@ class SitePages:
         )
         for row in connection.execute(sighted.where(on_site, urls.c.checked_at.is_not(None))):
             self._add(*row)
+        shown = len({key for page in self.sources for key in page.shown})
+        for page in self.sources:
+            barrier = barrier_in(page.obstacle)
+            # A total with no other sign of more may be the whole site's.
+            is_met = barrier == Barrier.UNKNOWN and shown >= NEARLY_ALL * (page.stated_total or 0)
+            page.hides_more = page.has_content and barrier is not None and not is_met
 
     def _add(
         self, page_id: int, record_id: int, kind: str, gone: bool, missed: float | None, run: int

@@ -8,15 +8,22 @@ from sqlalchemy import Connection, func, literal_column, select
 
 from whodoes.catalog.entries import is_doubtful, is_live, is_matched
 from whodoes.catalog.schema import hosts, pages, records, site_kinds, sites, urls
+from whodoes.crawl.hidden_members import note_hidden_members
 from whodoes.crawl.states import Refusal, State
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.crawl.unread import UnreadSite, unread_sites
+from whodoes.extract.barriers import Barrier
 
 _KINDS = {
     "company": "a company's own site",
     "directory": "a directory",
     "both": "a company's own site, which also lists others",
     "neither": "a site that shows no business",
+}
+_AS_REASONS: dict[str, str] = {
+    Barrier.SCRIPT: "needs a browser",
+    Barrier.FORM: "behind a search form",
+    Barrier.ROBOTS: "robots",
 }
 _BLOCKING = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 451", "blocked")
 
@@ -47,6 +54,8 @@ class SiteReport:
     """The largest number of results that one of its listings claims."""
     unread: UnreadSite | None = None
     """What its last crawl could not read."""
+    more: str | None = None
+    """Why it has more members than were found, if it has: a `Barrier`."""
 
     @property
     def why_empty(self) -> str | None:
@@ -54,7 +63,8 @@ class SiteReport:
         if self.records:
             return None
         if self.obstacles:
-            return self.obstacles.most_common(1)[0][0]
+            obstacle = self.obstacles.most_common(1)[0][0]
+            return _AS_REASONS.get(obstacle, obstacle)
         if sum(self.failed[cause] for cause in _BLOCKING) > max(0, self.fetched - 1):
             return "blocked"
         if self.refused[Refusal.ROBOTS] > max(0, self.fetched - 1):
@@ -124,6 +134,7 @@ def site_reports(connection: Connection) -> list[SiteReport]:
     unread = {each.name: each for each in unread_sites(connection)}
     for report in reports.values():
         report.unread = unread.get(report.name)
+    note_hidden_members(connection, reports)
     return sorted(reports.values(), key=lambda report: (-report.records, report.name))
 
 

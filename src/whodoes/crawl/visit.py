@@ -17,17 +17,18 @@ from whodoes.catalog.digests import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases, sessions, twins
 from whodoes.crawl.database_thread import DatabaseThread
+from whodoes.crawl.exploring import Earlier
 from whodoes.crawl.ids import other_seeds
 from whodoes.crawl.intake import Fetched, Intake, PreparedPage
 from whodoes.crawl.member_lists import announces_list, is_document
 from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.rate_limit import is_overloaded
 from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
-from whodoes.crawl.rendering import Rendering
+from whodoes.crawl.rendering import Rendering, earlier_visit
 from whodoes.crawl.sessions import SetsCookie
 from whodoes.crawl.states import Refusal
 from whodoes.crawl.tasks import Task, is_waiting, probe_urls, spend
-from whodoes.extract import is_web_page, is_worth_downloading
+from whodoes.extract import is_worth_downloading
 from whodoes.extract.html.document import MAX_REFRESH_DELAY
 from whodoes.fetch.headers import refresh_target
 from whodoes.fetch.response import FetchError, Request, Response, Screen
@@ -139,10 +140,8 @@ class Visit:
             await self._restore_session(task)
         if not await self._await_turn():
             return False
-        if self.lease.limited:
-            site_id, cost = self.lease.site_id, int(task.kind == "page")
-            if not await self._context.database.write(spend, self._context.run_id, site_id, cost):
-                return False
+        if not await self.spend_page(int(task.kind == "page")):
+            return False
         await self._fetch(task, robots)
         return True
 
@@ -266,15 +265,16 @@ class Visit:
 
     async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
         site_id, rendering = self.lease.site_id, self._context.rendering
-        content_type = response.headers.get("content-type")
-        if rendering.always and is_web_page(response.body, response.url, content_type):
-            response = await rendering.render(response)
-        if task.digest and key_of(response.body) == task.digest:
+        shown, reading = response, None
+        if rendering.always or not _is_unchanged(task, response):
+            reading = await self._read(task, response)
+        if reading and reading.extraction.is_web_page:
+            shown = await self._complete(task, response, reading, robots)
+        if _is_unchanged(task, shown):
             await self._commit(self._recorder.unchanged, task)
             return
-        reading = await self._read(task, response)
-        if reading and rendering.on_demand and reading.extraction.obstacle == "needs a browser":
-            reading = await self._read(task, await rendering.render(response))
+        if shown is not response:
+            reading = await self._read(task, shown)
         if target := _refresh_redirect(task, response, reading):
             await self._commit(self._recorder.redirect, task, site_id, target)
         elif reading is None:
@@ -283,6 +283,25 @@ class Visit:
             await self._fail(task, fault, _ERROR, transient=True)
         else:
             await self._commit(self._recorder.page, task, site_id, reading, robots.sitemaps)
+
+    async def _complete(
+        self, task: Task, response: Response, reading: PreparedPage, robots: Robots
+    ) -> Response:
+        context = self._context
+        is_new = task.digest is None
+        earlier = Earlier() if is_new else await context.database.read(earlier_visit, task.id)
+        read = partial(context.database.run, context.intake.glance, site_id=self.lease.site_id)
+        found = reading.extraction
+        return await context.rendering.complete(response, found, robots, earlier, read, self)
+
+    def has_time(self) -> bool:
+        return time.monotonic() < self._context.ends_at
+
+    async def spend_page(self, cost: int = 1) -> bool:
+        context, site_id = self._context, self.lease.site_id
+        return not self.lease.limited or await context.database.write(
+            spend, context.run_id, site_id, cost
+        )
 
     async def _had_records(self, task: Task) -> bool:
         return task.digest is not None and await self._context.database.read(has_records, task.id)
@@ -352,6 +371,10 @@ class Visit:
 
         self._next = await self._context.database.write_site(self.lease.site_id, checked)
         self._confirmed_at = time.monotonic()
+
+
+def _is_unchanged(task: Task, response: Response) -> bool:
+    return bool(task.digest) and key_of(response.body) == task.digest
 
 
 def _stand_in(reading: PreparedPage) -> str | None:

@@ -1,8 +1,8 @@
 """Running a page's scripts in Chromium, for listings that are built in the browser."""
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
-from dataclasses import replace
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Self
 
@@ -14,6 +14,8 @@ from whodoes.fetch.settings import FetchSettings
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
+
+    from whodoes.fetch.tab import Tab
 
 MAX_TABS = 6
 
@@ -46,13 +48,9 @@ class Renderer:
         if self._playwright:
             await self._playwright.stop()
 
-    async def render(
-        self,
-        page: Response,
-        fetch: Fetch,
-        timeout: float,  # noqa: ASYNC109 (it stands still during `fetch`, as no caller's could)
-    ) -> Response:
-        """Return `page` as its scripts leave it, or raise `FetchError`.
+    @asynccontextmanager
+    async def open(self, page: Response, fetch: Fetch, seconds: float) -> AsyncIterator["Tab"]:
+        """Give a tab in which the scripts of `page` have run, or raise `FetchError`.
 
         All that the scripts load goes through `fetch`, which raises `FetchError` to refuse.
         A script that leaves for another address is answered with a `<meta>` refresh to it.
@@ -64,15 +62,14 @@ class Renderer:
             from whodoes.fetch.tab import Tab
 
             resources = Resources(page.url, fetch, self._scripts)
-            tab = Tab(page, resources, self._settings)
+            tab = Tab(page, resources, self._settings, seconds)
             stack.push_async_callback(tab.close)
             stack.push_async_callback(resources.close)
             try:
-                body = await tab.render(browser, timeout)
+                await tab.open(browser)
             except Error as error:
                 raise FetchError(Cause.MALFORMED, "the browser could not show it") from error
-        headers = {**page.headers, "content-type": "text/html; charset=utf-8"}
-        return replace(page, headers=headers, body=body)
+            yield tab
 
     async def _started(self) -> "Browser":
         async with self._starting:

@@ -3,14 +3,30 @@
 import asyncio
 from collections import OrderedDict
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
-from whodoes.fetch.response import Fetch, FetchError, Request, Response
+from whodoes.fetch.response import Cause, Fetch, FetchError, Request, Response
 from whodoes.urls import origin_of
 
 MAX_REQUESTS = 100
+MAX_STEP_REQUESTS = 20
+"""For each click or scroll, in place of what was left."""
+MAX_POST = 2**20
 MAX_REDIRECTS = 5
 MAX_PAGE_BYTES = 50 * 2**20
 MAX_CACHE_BYTES = 64 * 2**20
+
+
+Purpose = Literal["code", "data", "document"]
+"""Code is a script or a style sheet. A document is a page that a click leads to."""
+
+
+class Exchange(NamedTuple):
+    """A request that the page made, and what became of it."""
+
+    url: str
+    purpose: Purpose
+    answer: Response | FetchError
 
 
 class ScriptCache:
@@ -41,7 +57,10 @@ class Resources:
         self._fetch = fetch
         self._scripts = scripts
         self._loads: dict[Request, asyncio.Task[Response | None]] = {}
-        self._requests = self._bytes = 0
+        self._earlier: list[asyncio.Task[Response | None]] = []
+        self._requests_left, self._bytes = MAX_REQUESTS, 0
+        self._exchanges: list[Exchange] = []
+        self.steps = 0
         self.finished = 0
         """How many different things have been loaded or refused."""
         self.failure: Exception | None = None
@@ -49,58 +68,78 @@ class Resources:
 
     @property
     def busy(self) -> bool:
-        return self.finished < len(self._loads)
+        return not all(task.done() for task in (*self._earlier, *self._loads.values()))
 
-    async def load(self, request: Request, *, is_script: bool) -> Response | None:
+    def begin_step(self, fetch: Fetch) -> None:
+        """Renew the limits, and forget the answers: a server may count the pages by itself."""
+        self._earlier = [x for x in (*self._earlier, *self._loads.values()) if not x.done()]
+        self._loads, self._fetch = {}, fetch
+        self._requests_left, self._bytes = MAX_STEP_REQUESTS, 0
+        self.steps += 1
+
+    def take_exchanges(self) -> list[Exchange]:
+        """Return the requests that have ended since the last call."""
+        taken, self._exchanges = self._exchanges, []
+        return taken
+
+    async def load(self, request: Request, purpose: Purpose) -> Response | None:
         """Return the answer, or None if refused. A page that polls is answered from memory."""
         if request not in self._loads:
             if len(self._loads) >= 10 * MAX_REQUESTS:
                 return None
-            self._loads[request] = asyncio.create_task(self._load(request, is_script))
+            self._loads[request] = asyncio.create_task(self._load(request, purpose))
         await asyncio.wait([task := self._loads[request]])
         return None if task.cancelled() else task.result()
 
     async def close(self) -> None:
-        self._requests = MAX_REQUESTS
-        for task in self._loads.values():
+        self._requests_left = 0
+        for task in (tasks := [*self._earlier, *self._loads.values()]):
             task.cancel()
-        await asyncio.gather(*self._loads.values(), return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _load(self, request: Request, is_script: bool) -> Response | None:
+    async def _load(self, request: Request, purpose: Purpose) -> Response | None:
         try:
-            if is_script and (script := self._scripts.get(self._origin, request.url)):
+            if purpose == "code" and (script := self._scripts.get(self._origin, request.url)):
                 return script
             response = await self._follow(request)
-            if response and is_script and response.status == 200:
+            if purpose == "code" and response.status == 200:
                 self._scripts.put(self._origin, request.url, response)
-            return response if response and (is_script or self._may_read(response)) else None
-        except FetchError:
+            if purpose != "code" and not self._may_read(response):
+                raise FetchError(Cause.REFUSED, "another origin's data")
+        except FetchError as error:
+            self._exchanges.append(Exchange(request.url, purpose, error))
             return None
         except Exception as error:
             self.failure = error
             return None
+        else:
+            self._exchanges.append(Exchange(request.url, purpose, response))
+            return response
         finally:
             self.finished += 1
 
-    async def _follow(self, request: Request) -> Response | None:
+    async def _follow(self, request: Request) -> Response:
         """Follow redirects here, since the browser would do so without asking."""
         for _ in range(1 + MAX_REDIRECTS):
-            if self._requests >= MAX_REQUESTS or self._bytes >= MAX_PAGE_BYTES:
-                return None
-            self._requests += 1
+            is_spent = self._requests_left <= 0 or self._bytes >= MAX_PAGE_BYTES
+            if is_spent or len(request.body or b"") > MAX_POST:
+                raise FetchError(Cause.TOO_LARGE, "the page asks for too much")
+            self._requests_left -= 1
             response = await self._fetch(request)
             self._bytes += len(response.body)
+            if self._bytes > MAX_PAGE_BYTES:
+                raise FetchError(Cause.TOO_LARGE, "the page asks for too much")
             if not 300 <= response.status < 400:
-                return response if self._bytes <= MAX_PAGE_BYTES else None
+                return response
             if not (url := response.target):
-                return None
+                break
             if origin_of(url) != origin_of(request.url):
                 headers = {"origin": self._origin, "referer": f"{self._origin}/"}
                 request = replace(request, headers=headers)
             if response.status not in (307, 308):
                 request = replace(request, method="GET", body=None)
             request = replace(request, url=url)
-        return None
+        raise FetchError(Cause.MALFORMED, "its redirects lead nowhere")
 
     def _may_read(self, response: Response) -> bool:
         """The same-origin policy, which Playwright waives for the answers that it is handed."""

@@ -9,6 +9,7 @@ from sqlalchemy import exists, select
 
 from whodoes.catalog.entries import is_live, is_matched
 from whodoes.catalog.schema import boundaries, records
+from whodoes.crawl.hidden_members import describe_more
 from whodoes.crawl.history.crawls import Crawl, fetching_runs, list_crawls, site_names
 from whodoes.crawl.history.harvest_curve import HarvestPoint, harvest_curve
 from whodoes.crawl.running import coordinated_run
@@ -38,7 +39,15 @@ class CrawlState(StrEnum):
 
 
 SiteState = Literal[
-    "crawling", "unfinished", "parked", "ran dry", "done", "empty", "not checked", "partly checked"
+    "crawling",
+    "unfinished",
+    "parked",
+    "ran dry",
+    "done",
+    "empty",
+    "not checked",
+    "partly checked",
+    "has more",
 ]
 
 _STAGES = {None: CrawlState.STARTING, "crawling": CrawlState.CRAWLING}
@@ -53,6 +62,7 @@ _ADVICE = {
     "nothing recognised": "open its pages in the tree, and start from one that lists businesses",
 }
 """By `SiteReport.why_empty`."""
+_MAX_NOTES = 3
 _CLOCK_SLACK = 60
 """Seconds by which a database server's clock may differ from ours."""
 
@@ -168,7 +178,7 @@ def unread_of(backend: Backend, status: CrawlStatus) -> list[UnreadSite]:
 
 
 def shortfall_of(backend: Backend, status: CrawlStatus) -> Shortfall | None:
-    """Say if a crawl has read all that it could, and has nothing to show for it."""
+    """Say if a crawl has read all that it could, and has nothing to show or has missed some."""
     crawl = status.crawl
     if status.state != CrawlState.FINISHED or not crawl.seeds:
         return None
@@ -179,6 +189,9 @@ def shortfall_of(backend: Backend, status: CrawlStatus) -> Shortfall | None:
             return _NOTHING_FOUND
         if not connection.scalar(select(on_its_sites.where(is_matched))):
             return _NO_MATCH
+    sites = sites_of(backend, status).value or ()
+    if notes := [note for site in sites if (note := more_of(site.report))]:
+        return Shortfall("incomplete", " ".join(notes[:_MAX_NOTES]))
     is_first_visit = crawl.counts.pages and not crawl.settings.get("refresh")
     return _NOTHING_NEW if is_first_visit and not crawl.counts.records else None
 
@@ -241,7 +254,13 @@ def _site_state(site: SiteReport, crawling: bool) -> SiteState:
         return "partly checked" if site.unread.partly else "not checked"
     if site.left_dry:
         return "ran dry"
+    if site.more and site.records:
+        return "has more"
     return "done" if site.records else "empty"
+
+
+def more_of(site: SiteReport) -> str | None:
+    return describe_more(site, render="“Run scripts” set to “When needed”", allow="“Also crawl”")
 
 
 def _reasons(site: SiteReport, crawling: bool) -> list[str]:
@@ -262,6 +281,8 @@ def _reasons(site: SiteReport, crawling: bool) -> list[str]:
         )
     if (advice := _ADVICE.get(site.why_empty or "")) and not (crawling and site.queued):
         reasons.append(f"No records: {advice}.")
+    elif (more := more_of(site)) and not crawling:
+        reasons.append(more)
     elif site.why_empty == "unreachable" and not site.parked:
         reasons.append(f"No page could be read: {site.failed.most_common(1)[0][0]}.")
     return reasons

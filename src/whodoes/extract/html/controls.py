@@ -243,12 +243,15 @@ class _Finder:
         if at == 0:  # a pager or an index above the listing
             return self._listed[0] - box.start <= 5 * _NEAR
         start = self._listed[at - 1] + 1
-        if box.start - start >= 6 * _NEAR or self._is_in_next_section(box):
+        if box.start - start >= 6 * _NEAR:
             return False
         texts = [line for line in self._page.lines[start : box.start] if len(line.text) > 4]
-        return len(texts) <= _NEAR and not any(
-            line.block.tag in HEADINGS or line.zone == "footer" for line in texts
-        )
+        if len(texts) > _NEAR or any(line.zone == "footer" for line in texts):
+            return False
+        if self._is_in_next_section(box) or any(line.block.tag in HEADINGS for line in texts):
+            # A section of so few lines has no pager of its own.
+            return "pager" in PAGER(" ".join(map(names_of, box.lineage(3))))
+        return True
 
     def _is_in_next_section(self, box: Box) -> bool:
         """The last card may seem to run on into what follows, under a heading of a higher rank."""

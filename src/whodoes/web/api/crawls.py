@@ -72,6 +72,9 @@ class SiteOut(Shape):
     kind_by_person: bool
     doubtful: int
     """How many of its records are left out, as probably not businesses."""
+    more: str | None
+    """Why it has more members than were found. `reasons` says how to get them."""
+    stated_total: int | None
 
 
 class StoredPageOut(Shape):
