@@ -65,6 +65,14 @@ def test_a_browser_reaches_every_member_and_the_copy_is_read_again_without_one(
 
 
 @pytest.mark.slow
+def test_the_json_that_a_page_fetches_is_read(browser, serve, work):
+    site = serve(hiding.map_only(range(5)))
+    work.crawl(site, render="auto")
+    assert found(work, site) == names(range(5))
+    assert work.record(name(1))["phones"] == ["+61255500001"]
+
+
+@pytest.mark.slow
 def test_a_click_keeps_to_robots_scope_pace_and_the_limit(browser, serve, work, monkeypatch):
     monkeypatch.setattr(exploring, "MAX_REQUESTING_STEPS", 2)
     members = list(range(16))
