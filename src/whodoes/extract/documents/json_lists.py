@@ -298,8 +298,8 @@ def _is_map(head: DocumentHead) -> bool:
 
 
 def _is_list(head: DocumentHead) -> bool | None:
-    if not OPENING.match(head.text):
-        return False
+    if not OPENING.match(head.text):  # a file that should be JSON is told where it is not
+        return head.name.endswith(".json") and not (head.is_download or head.text.startswith("<"))
     if not head.is_download:
         return head.text[0] in "[{)\x1e" or "json" in head.media_type + head.name
     text = head.text.replace("\\", "")

@@ -40,7 +40,7 @@ _BUTTON = re.compile(r"(?i)\s*(?:(?:visit |view )?(?:web ?)?(?:site|page)?|e-?ma
 _TAG = re.compile(r"</?[a-zA-Z][^<>@]*>|<a\s[^<>]*>")
 _PHONES = re.compile(r"(?i)phones?(?:_?numbers?)?$")
 _NUMBER = re.compile(r"\+?(?:\d[ ()./-]{0,3}|\(){7,16}")
-_UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
+_UNSTORABLE = re.compile("[\ud800-\udfff\x00-\x08\x0e-\x1f]")
 
 
 class FlatRow(dict[str, str]):
@@ -94,7 +94,9 @@ def _read_flat(rows: Iterable[FlatRow], document: RawDocument) -> Iterator[Recor
 def flattened(item: Mapping[str, Any], *, is_mercator: bool = False, lists: bool = True) -> FlatRow:
     """Return an object as a row. Without `lists`, the objects that it lists are left out."""
     row = FlatRow()
-    if item.get("type") == "Feature":  # which would be taken for a kind of business
+    if (
+        "geometry" in item and "properties" in item
+    ):  # the type "Feature" would be taken for a kind of business
         item = {key: value for key, value in item.items() if key != "type"}
 
     def add(key: str, value: Any, depth: int) -> None:

@@ -94,8 +94,8 @@ def _unfolded(file: TextIO) -> Iterator[str]:
         text = piece.rstrip("\n")
         if not has_ended or (piece[0] in " \t" and not text.strip().upper().endswith(":VCARD")):
             line = (line + text[has_ended:])[:MAX_LINE]
-        elif line.endswith("=") and _QUOTED_PRINTABLE.match(line, 0, 200):
-            line = (line[:-1] + text)[:MAX_LINE]
+        elif line.rstrip().endswith("=") and _QUOTED_PRINTABLE.match(line, 0, 200):
+            line = (line.rstrip()[:-1] + text)[:MAX_LINE]
         else:
             yield line
             line = text.lstrip(" \t\ufeff")

@@ -1,6 +1,6 @@
 """Parquet files of places or other businesses, and Foursquare's places as CSV."""
 
-import csv
+import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -9,6 +9,7 @@ from whodoes.extract.documents.objects import read_objects
 from whodoes.extract.documents.places.geometry import WEB_MERCATOR
 from whodoes.extract.reader import MAX_STREAMED, RawDocument, Reader
 from whodoes.model import Record
+from whodoes.tables import stream_delimited
 
 MAX_ROWS = 50_000_000
 MAX_ROW_BYTES = 2**16
@@ -16,6 +17,7 @@ MAX_ROW_BYTES = 2**16
 MAX_BATCH_BYTES = 64 * 2**20
 _SMALL_GROUP = 32 * 2**20
 _BATCH = 256
+_FOURSQUARE = re.compile(r"(?i)fsq[ _]place[ _]id")
 
 
 def _read_parquet(document: RawDocument) -> Iterator[Record]:
@@ -60,19 +62,18 @@ def _too_wide(document: RawDocument) -> FileError:
 
 
 def is_foursquare_csv(document: RawDocument) -> bool:
-    with document.open() as file:
-        return b"fsq_place_id" in file.read(2048).partition(b"\n")[0]
+    with document.open_text() as file:
+        return bool(_FOURSQUARE.search(file.read(4096)))
 
 
 def read_foursquare_csv(document: RawDocument) -> Iterator[Record]:
-    with document.open_text() as file:
-        delimiter = max(",;\t|", key=file.readline(2048).count)
-    with document.open_text() as file:
-        rows = csv.DictReader(file, delimiter=delimiter, restkey="")
-        try:
-            yield from read_objects(rows, document)
-        except csv.Error as error:
-            raise FileError(f"{document.name}, line {rows.line_num}: {error}.") from error
+    with document.open() as file:
+        rows = (row.cells for row in stream_delimited(file, document.name, document.content_type))
+        header = next((cells for cells in rows if any(map(_FOURSQUARE.fullmatch, cells))), ())
+        keys = [re.sub(r"\W+", "_", cell.lower()) for cell in header]
+        if "name" not in keys:
+            raise FileError(f"{document.name} lacks the column `name`. Export it with that.")
+        yield from read_objects((dict(zip(keys, row, strict=False)) for row in rows), document)
 
 
 PARQUET = Reader(
