@@ -52,6 +52,7 @@ SHAPES = {
         }
         for x in ITEMS
     ],
+    "geocoded": [item | {"osm_id": "7", "type": "node"} for item in ITEMS],
     "in a string": {"d": json.dumps(ITEMS)},
     "rows": {"columns": ["Company", "Street", "Phone"], "data": ROWS},
     "rows with a header": {"values": [["Company", "Street", "Phone"], *ROWS]},

@@ -28,7 +28,7 @@ from whodoes.extract.documents.json_stream import (
 from whodoes.extract.documents.objects import WRAPPERS, flattened, plain, read_objects
 from whodoes.extract.documents.places import osm
 from whodoes.extract.documents.places.geometry import WEB_MERCATOR
-from whodoes.extract.documents.places.rows import is_place
+from whodoes.extract.documents.places.rows import place_reader
 from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader, RecordStream
 from whodoes.model import Record
 
@@ -73,6 +73,7 @@ class _Choice:
     keys: frozenset[str]
     """Those that most of its objects have."""
     is_rows: bool = False
+    is_map: bool = False
 
     def takes(self, path: JsonPath, value: Any) -> bool:
         if self.is_rows or not isinstance(value, dict):
@@ -103,7 +104,7 @@ def _records(document: RawDocument, choice: _Choice, envelope: Any) -> Iterator[
         rows = (list(map(_cell, row)) for row in _items(document, choice))
         found = read_rows(rows, document, _headings(envelope, 0))
         return (record for _, record in found if record)
-    if choice.path[-2:] == ("elements", EACH) and {"type", "id"} <= choice.keys:
+    if choice.is_map:
 
         def scan(kind: str | None, ids: Collection[int]) -> Iterator[osm.Element]:
             return filter(None, map(osm.from_json, _items(document, choice)))
@@ -250,13 +251,18 @@ def _choose(candidates: Mapping[JsonPath, _Candidate], document: RawDocument) ->
     if best is not None and merits[best]:
         sample = [each for each in candidates[best].sample if isinstance(each, dict)]
         counts = Counter(key for item in sample for key in _keys(item))
-        return _Choice(best, frozenset(k for k, n in counts.items() if n >= 0.8 * len(sample)))
+        keys = frozenset(key for key, n in counts.items() if n >= 0.8 * len(sample))
+        return _Choice(best, keys, is_map=_is_overpass(best, sample))
     for path in [path for path in ranked if isinstance(candidates[path].sample[0], list)][:5]:
         rows = [dict(enumerate(row)) for row in candidates[path].sample if isinstance(row, list)]
         sample = [{f"Column {n + 1}": _cell(x) for n, x in row.items()} for row in rows]
         if plan_items(sample, document.regions).fields & _CONTACTS:
             return _Choice(path, frozenset(), is_rows=True)
     return None
+
+
+def _is_overpass(path: JsonPath, sample: Sequence[dict[str, Any]]) -> bool:
+    return path[-2:] == ("elements", EACH) and any(map(osm.from_json, sample))
 
 
 def _holds(candidates: Mapping[JsonPath, _Candidate], outer: JsonPath, inner: JsonPath) -> bool:
@@ -267,7 +273,7 @@ def _holds(candidates: Mapping[JsonPath, _Candidate], outer: JsonPath, inner: Js
 def _merit(path: JsonPath, candidate: _Candidate, document: RawDocument) -> int:
     """Return 2 for named things with contacts, 1 for those that will do in a file, or else 0."""
     sample: Sequence[dict[str, Any]] = [x for x in candidate.sample if isinstance(x, dict)]
-    if any(map(is_place, sample)):
+    if place_reader(sample) or _is_overpass(path, sample):
         return 2
     is_alone = path[-1:] not in ((EACH,), (_ANY,)) and candidate.count == 1
     rows = [flattened(item, lists=_has_short_lists(item)) for item in sample]

@@ -13,7 +13,7 @@ from whodoes.errors import Setting
 from whodoes.extract.columns import read_items
 from whodoes.extract.columns.choices import choices_in
 from whodoes.extract.documents.places.geometry import point_of
-from whodoes.extract.documents.places.rows import is_place, place_record
+from whodoes.extract.documents.places.rows import PlaceReader, place_reader
 from whodoes.extract.reader import RawDocument
 from whodoes.extract.values.coordinates import NOWHERE, Point
 from whodoes.model import Record
@@ -57,17 +57,19 @@ def read_objects(
     rest = iter(objects)
     sample = list(islice(rest, _SCHEMA_SAMPLE))
     every = chain(sample, rest)
-    if any(map(is_place, sample)):
+    if read := place_reader(sample):
         if choices_in(document.content_type):
             log.warning("%s is read by its own schema, not by %s.", document.name, Setting("field"))
-        return _read_places(every, document)
+        return _read_places(read, every, document)
     return _read_flat((flattened(each, is_mercator=is_mercator) for each in every), document)
 
 
-def _read_places(places: Iterable[Mapping[str, Any]], document: RawDocument) -> Iterator[Record]:
+def _read_places(
+    read: PlaceReader, places: Iterable[Mapping[str, Any]], document: RawDocument
+) -> Iterator[Record]:
     left_out, regions = 0, document.regions
     for place in places:
-        if record := place_record(place, regions):
+        if record := read(place, regions):
             yield record
         else:
             left_out += 1

@@ -13,21 +13,10 @@ from itertools import chain, pairwise
 from statistics import median
 
 from whodoes.extract.columns.header_rows import known_fields
-from whodoes.extract.documents.pdf.text import Line, Page, Piece, Style, text_of, without_margins
-from whodoes.extract.values.cues import LOCATED, cues_of
-from whodoes.extract.values.labels import split_label
-from whodoes.extract.values.phones import find_numbers
+from whodoes.extract.documents.pdf.cells import HEADINGS, kind_of, parts_of
+from whodoes.extract.documents.pdf.text import Line, Page, Piece, text_of, without_margins
 
 MAX_COLUMNS = 40
-_CODE = re.compile(r"[A-Z]{0,4}[ #-]?\d[\d./-]*[A-Z]?")
-_LABELLED = re.compile(r"([^\W\d][^:]{1,24}):(?!//)\s*(.*)")
-_HEADINGS = {
-    "phone": "Phone",
-    "fax": "Fax",
-    "email": "Email",
-    "web": "Website",
-    "street": "Address",
-}
 _SECTION = "Listed under"
 
 _Edge = tuple[int, int]
@@ -208,27 +197,14 @@ def _fit(column: _Column, title: Piece) -> float:
     return -1 if column.left < title.left < widest else overlap
 
 
-def _kind(text: str) -> str:
-    if "@" in text:
-        return "email"
-    cues = cues_of(text)
-    if "web" in cues:
-        return "web"
-    if "phone" in cues and not cues & LOCATED:
-        return "fax" if find_numbers(text)[0].label == "fax" else "phone"
-    if _CODE.fullmatch(text):
-        return "code"
-    return "street" if cues & LOCATED else "text"
-
-
 def _is_sorted_by_kind(columns: Sequence[_Column]) -> bool:
     """Whether contacts have their own columns. In columns of cards, each column has all kinds."""
     most = max(len(column.pieces) for column in columns)
     mixed = pure = 0
     for column in (column for column in columns if len(column.pieces) > max(2, 0.15 * most)):
         sample = column.pieces[:200]
-        contacts = sum(_kind(piece.text) in _HEADINGS for piece in sample)
-        phones = sum(_kind(piece.text) == "phone" for piece in sample)
+        contacts = sum(kind_of(piece.text) in HEADINGS for piece in sample)
+        phones = sum(kind_of(piece.text) == "phone" for piece in sample)
         if sum(piece.text.endswith(":") for piece in sample) > 0.3 * len(sample):
             return False  # the labels of cards
         pure += contacts > 0.7 * len(sample) and (phones > 0.7 * len(sample) or not phones)
@@ -339,7 +315,7 @@ class _Anchors:
 def _is_rigid(column: _Column) -> bool:
     """Whether its cells are numbers or codes, which are not wrapped."""
     sample = column.pieces[:200]
-    return sum(_kind(piece.text) in ("phone", "code") for piece in sample) > 0.7 * len(sample)
+    return sum(kind_of(piece.text) in ("phone", "code") for piece in sample) > 0.7 * len(sample)
 
 
 def _cells(columns: Sequence[_Column], rows: Sequence[tuple[str, list[Line]]]) -> list[list[str]]:
@@ -349,11 +325,13 @@ def _cells(columns: Sequence[_Column], rows: Sequence[tuple[str, list[Line]]]) -
         pieces = defaultdict(list)
         for piece in chain(*lines):
             pieces[piece.column].append(piece)
-        cells = {(n, kind): text for n, own in pieces.items() for kind, text in _parts(own).items()}
+        cells = {
+            (n, kind): text for n, own in pieces.items() for kind, text in parts_of(own).items()
+        }
         read.append(cells | {(len(columns), _SECTION): section} if section else cells)
     keys = sorted({key for cells in read for key in cells})
     headings = [
-        _HEADINGS.get(kind, kind.removeprefix("text")) if kind else _own_heading(columns[n])
+        HEADINGS.get(kind, kind.removeprefix("text")) if kind else _own_heading(columns[n])
         for n, kind in keys
     ]
     return [headings, *([cells.get(key, "") for key in keys] for cells in read)]
@@ -364,44 +342,3 @@ def _own_heading(column: _Column) -> str:
     first, *others = re.split(r" ?/ ?| & | and |, ", column.heading)
     is_stack = others and known_fields([first]) == {"name"} and known_fields(others) - {"name"}
     return first if is_stack else column.heading
-
-
-def _parts(pieces: Sequence[Piece]) -> dict[str, str]:
-    """Return a cell's text under "", and what is stacked below it under its kind or its label."""
-    parts = {"": pieces[0].text}
-    if not pieces[1:]:
-        return parts
-    first = last = _kind(pieces[0].text)
-    key, style = "", pieces[0].style
-    for piece in pieces[1:]:
-        kind, text = _kind(piece.text), piece.text
-        is_broken = last in ("email", "web") and " " not in text and kind in ("text", "code", "web")
-        is_broken = is_broken and not text.lower().startswith(("www.", "http"))
-        is_broken |= (
-            kind == "email" and " " not in parts[key] and last == "text" and parts[key][-1] in "._-"
-        )
-        if is_broken or parts[key].endswith("-"):
-            parts[key] += text
-            continue
-        if (labelled := _LABELLED.fullmatch(text)) and split_label(text)[0] not in ("phone", "fax"):
-            key, text = labelled[1], labelled[2]
-            if "name" in known_fields([key]):  # which must not replace the name above it
-                key = f"Notes ({key})"
-        elif _starts_part(kind, last, piece.style, style):
-            key = "" if kind == first != "text" else kind.replace("code", "text")
-        else:
-            kind = last
-        glue = "\n" if kind in ("phone", "fax", "email", "web") or _kind(text) == "street" else " "
-        parts[key] = f"{parts[key]}{glue}{text}" if parts.get(key) else text
-        last, style = kind, piece.style
-    return parts
-
-
-def _starts_part(kind: str, last: str, style: Style, last_style: Style) -> bool:
-    if kind in _HEADINGS:
-        return kind != last
-    return (
-        last in ("phone", "fax", "email", "web")
-        or (last, kind) == ("code", "text")
-        or style != last_style
-    )

@@ -94,6 +94,8 @@ class _Positions:
 def from_json(item: Mapping[str, Any]) -> Element | None:
     """Return an element as Overpass writes it, with `out center`, `bb`, `geom` or none of them."""
     with suppress(KeyError, ValueError, TypeError, AttributeError):
+        if item["type"] not in _KINDS:
+            return None
         place, bounds = item.get("center", item), item.get("bounds")
         at = point(place.get("lat"), place.get("lon"))
         if at == NOWHERE and bounds:

@@ -20,6 +20,7 @@ from whodoes.model import Address, Record
 
 Place = Mapping[str, Any]
 """A row of a data set, or a GeoJSON feature."""
+PlaceReader = Callable[[Place, Sequence[str]], Record | None]
 
 OVERTURE = "Overture Maps Foundation"
 FOURSQUARE = "© Foursquare Labs, Inc. (Apache-2.0)"
@@ -27,8 +28,9 @@ OPENSTREETMAP = "© OpenStreetMap contributors (ODbL-1.0)"
 
 _OVERTURE_LICENCE = "CDLA-Permissive-2.0"
 _OSM_TYPES = ("node", "way", "relation")
-_OSM_ID = re.compile(r"(?:node|way|relation)/\d+|[nwr]\d+")
+_OSM_ID = re.compile(r"(?:node|way|relation)/\d+")
 _OSM_ID_KEYS = ("osm_id", "osm_way_id", "osmid", "osm_type", "@osmId", "other_tags")
+_OSM_KEYS = osm_tags.KEYS | {"highway", "building", "landuse", "other_tags", "nodes", "extratags"}
 _HSTORE = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')
 _LISTED_LABEL = re.compile(
     r"""(["'])(.+?)\1(?=\s*(?:,|\]|\n|$)|\s+["'])|([^\s,][^\n]*?)(?:, (?=[^,>]* > )|$)"""
@@ -53,9 +55,10 @@ def place_record(place: Place, regions: Sequence[str] = ()) -> Record | None:
     return schema(row, regions) if schema else None
 
 
-def is_place(place: Place) -> bool:
-    """Whether a row has the schema of one of these data sets."""
-    return _schema(_flat(place)) is not None
+def place_reader(sample: Iterable[Place]) -> PlaceReader | None:
+    """Return what reads all the rows of a file, if some of its first are of a known data set."""
+    schema = next(filter(None, map(_schema, map(_flat, sample))), None)
+    return schema and (lambda place, regions: schema(_flat(place), regions))
 
 
 def osm_record(tags: Mapping[str, str], at: Point, regions: Sequence[str]) -> Record | None:
@@ -107,22 +110,30 @@ def _parsed(value: Any) -> Any:
     return value
 
 
-def _schema(row: Place) -> Callable[[Place, Sequence[str]], Record | None] | None:
+def _schema(row: Place) -> PlaceReader | None:
     if "fsq_place_id" in row or "fsq_id" in row:
         return _foursquare
     names, has_sources = _mapping(row.get("names")), "sources" in row and "confidence" in row
     if "primary" in names or (has_sources and "name" not in row):
         return _overture
-    is_element = row.get("type") in _OSM_TYPES and ("tags" in row or "id" in row)
-    ids = (row.get(key) for key in ("id", "@id", "full_id", "feature_id"))
-    has_id = any(isinstance(each, str) and _OSM_ID.fullmatch(each) for each in ids)
-    has_mark = row.get("@type") in _OSM_TYPES or any(key in row for key in _OSM_ID_KEYS)
-    has_tags = "name" in row and ("amenity" in row or "shop" in row or "addr:street" in row)
-    has_colons = has_tags and any(key.startswith(("addr:", "contact:", "name:")) for key in row)
-    return _osm if is_element or has_id or has_mark or has_colons else None
+    return _osm if _is_osm(row) else None
+
+
+def _is_osm(row: Place) -> bool:
+    """An id is not enough, since a geocoder adds one to any list."""
+    if not (isinstance(row.get("tags"), dict) or not _OSM_KEYS.isdisjoint(row)):
+        return False
+    ids = (row.get(key) for key in ("id", "@id", "feature_id"))
+    return (
+        any(isinstance(each, str) and _OSM_ID.fullmatch(each) for each in ids)
+        or any(row.get(key) in _OSM_TYPES for key in ("type", "@type", "element"))
+        or any(key in _OSM_ID_KEYS or key.startswith("addr:") for key in row)
+    )
 
 
 def _overture(row: Place, regions: Sequence[str]) -> Record | None:
+    if row.get("theme") not in (None, "places"):  # buildings and roads have names too
+        return None
     names, old, new = (_mapping(row.get(key)) for key in ("names", "categories", "taxonomy"))
     kinds = [new.get("primary"), old.get("primary"), old.get("main")]
     kinds += [*_texts(new.get("alternates")), *_texts(old.get("alternate"))]
