@@ -124,7 +124,8 @@ def _joined(
         """A last step may show one business, which reads like a profile."""
         return replace(record, kind="card", url=url)
 
-    joined, probabilities = PageRecords(), []
+    joined = PageRecords()
+    probabilities: list[float] = []
 
     def add(record: Record, probability: float) -> None:
         joined.add(record)

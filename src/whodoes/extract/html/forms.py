@@ -131,7 +131,7 @@ class _Form:
     def only_offers_choices(self) -> bool:
         """A token against forgery shows that the site takes the form to change something."""
         kinds = ("select", "radio", "checkbox", "hidden", *_BUTTONS)
-        button = self._button.attrs if self._button else {}
+        button = self._button.attributes if self._button else {}
         return (
             (button.get("formmethod") or self._box.get("method") or "get").strip().lower() == "get"
             and "formaction" not in button

@@ -47,8 +47,8 @@ def stated_total(page: Document, shown: int, outside: list[str]) -> int | None:
     for text in texts:
         if (found := _RANGE_OF.search(text)) and (total := _number(found[1])) >= shown:
             return total
-    if total := _total_after(shown, texts):
-        return total
+    if of_all := _total_after(shown, texts):
+        return of_all
     for text in texts:
         for found in _COUNTED.finditer(text):
             total = _number(found[1] or found[4])
