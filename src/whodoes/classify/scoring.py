@@ -26,8 +26,10 @@ _CHANCE_ODDS = -1.0
 """Log odds per log of the phrase count, in a non-matching record: one phrase may fit by chance."""
 _MIN_PHRASE_SIMILARITY = 0.48
 """The similarity that a phrase needs to add a concept."""
-_MAX_GAP = 0.2
-"""How far below the best that concept may be for the record as a whole."""
+_MAX_GAP, _MAX_PLAIN_GAP = 0.2, 0.3
+"""How far below the best that concept may be for the whole record, and for a site that names it
+plainly.
+"""
 _PLAIN_PHRASE = 0.6
 """From this similarity on, an advertised phrase is no chance fit, whatever the rest says."""
 _DISTINCT = 0.1
@@ -99,7 +101,8 @@ class Scorer:
 
         # Each phrase adds its own best leaf, so that a list of three services gets three concepts.
         is_offered = (odds[count:] >= 0) & (best[count:] >= _MIN_PHRASE_SIMILARITY)
-        is_offered &= is_plain | (gaps[owners, winners[count:]] > -_MAX_GAP)
+        max_gaps = np.where(best[count:] >= _PLAIN_PHRASE, _MAX_PLAIN_GAP, _MAX_GAP)
+        is_offered &= is_plain | (gaps[owners, winners[count:]] > -max_gaps)
         lead = best[count:] - own[count:][np.arange(len(owners)), winners[owners]]
         # In a record of another trade, a phrase or the name may still show a sideline in this one.
         is_offered &= np.where(
