@@ -277,6 +277,16 @@ def test_a_total_or_a_remark_is_left_out_and_reported(row, caplog):
     assert "line 4 is a" in caplog.text
 
 
+def test_a_trade_alone_on_a_row_is_the_heading_of_the_rows_below(caplog):
+    rows = "PLUMBERS,\nElm Ltd,207-555-0110\nRoofing,\nOak Ltd,207-555-0111\nFir Roofing,"
+    assert [(x.name, x.context) for x in read(f"Name,Phone\n{rows}")] == [
+        ("Elm Ltd", "PLUMBERS"),
+        ("Oak Ltd", "Roofing"),
+        ("Fir Roofing", "Roofing"),
+    ]
+    assert "line 2 is a heading" in caplog.text
+
+
 @pytest.mark.parametrize(
     "later", ["D,Elm St,x", '"D",Elm St,x', 'D,"Elm St, Saco",x', 'D 12",Elm St,x']
 )

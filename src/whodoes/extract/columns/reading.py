@@ -15,7 +15,9 @@ from whodoes.extract.columns.cells import ROUNDED, TOTAL
 from whodoes.extract.columns.choices import Choices, choices_in
 from whodoes.extract.columns.plan import CONTACT_FIELDS, OTHER, Cells, ColumnPlan
 from whodoes.extract.columns.planning import SAMPLE_ROWS, plan_items
+from whodoes.extract.lexicon import PAGE
 from whodoes.extract.reader import RawDocument
+from whodoes.extract.values.names import is_a_kind
 from whodoes.model import Record
 
 log = logging.getLogger(__name__)
@@ -30,7 +32,7 @@ _REMARK = re.compile(
     r"|end of (?:report|list)\W*",
     re.IGNORECASE | re.DOTALL,
 )
-_NAMELESS = "has no usable name"
+_NAMELESS, _SECTION = "has no usable name", "is a heading of the rows below it"
 _CHECKED = {"phone": "phone number", "fax": "fax number", "email": "email", "website": "website"}
 _CHECKED |= dict.fromkeys(("latitude", "point"), "usable position")
 
@@ -62,6 +64,7 @@ class RowReader:
         self._source, self._unit = source, unit
         self._counts: Counter[str] = Counter()
         self._first: dict[str, int] = {}
+        self._section: str | None = None
 
     def announce(self, note: str = "") -> None:
         """Say how each column is read."""
@@ -80,6 +83,7 @@ class RowReader:
         record = self.plan.read(cells)
         if fault := self._no_business(record, cells):
             self.note(f"{fault}, and is left out", number)
+            self._section = record.name if fault == _SECTION else self._section
             return None
         for field, noun in _CHECKED.items() if record.extra else ():
             for at in self.plan.positions.get(field, ()):
@@ -93,7 +97,7 @@ class RowReader:
                         f"has no {noun} in its cell under {heading!r}, which is kept as text",
                         number,
                     )
-        return record
+        return replace(record, context=record.context or self._section) if self._section else record
 
     def text_record(self, cells: Cells, number: int) -> Record:
         """Return a row's record for classifying, which needs no name. A total's is empty."""
@@ -126,6 +130,9 @@ class RowReader:
             return "is a total"
         if len(texts) == 1 and len(self.plan.columns) > 1 and _REMARK.fullmatch(texts[0]):
             return "is a remark"
+        is_alone = is_bare and record.name and len(texts) == 1
+        if is_alone and (is_a_kind(record.name) or PAGE.exactly(record.name)):
+            return _SECTION
         return None if record.name else _NAMELESS
 
 
