@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.adverts import advert, answer, matched
 from whodoes.classify import MatcherSettings, load_matcher
-from whodoes.classify.languages import record_language
+from whodoes.classify.languages import phrase_language, record_language
 from whodoes.model import Concept, Record
 from whodoes.ontology import Ontology, topic_ontology
 from whodoes.text.glossary import translate
@@ -29,16 +29,30 @@ FINNISH_TAXI = advert("Taksi lentokentälle ja taksikyydit kaupungissa ympäri v
         (advert("Removals and storage across the county", "Müller & Söhne Umzüge"), "en"),
         (advert("Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod"), "en"),
         (Record("Garcia Hermanos"), "en"),
+        (Record("Kowalski Wisniewski’s"), "en"),
+        (advert("Plumber. www.vanderwesthuizen-oosthuizen.example"), "en"),
+        (advert("jose.hernandez@gutierrezhermanos.example"), "en"),
     ],
 )
 def test_the_language_is_told(record, language):
     assert record_language(record) == language
 
 
+@pytest.mark.parametrize("topic", ["tech", "chassis", "ventilation", "galvanizing", "basketball"])
+def test_an_english_topic_is_not_taken_for_a_foreign_term_with_its_stem(topic):
+    assert phrase_language(topic) == "en"
+
+
+@pytest.mark.parametrize("topic", ["avocats", "idraulici", "advocaten", "Urologe", "Umzugsfirmen"])
+def test_a_foreign_topic_is_known_in_the_plural_and_as_a_compound(topic):
+    assert phrase_language(topic) != "en"
+
+
 def test_the_glossary_finds_inflected_words_compounds_and_unspaced_terms():
     assert "dentist" in translate("Unsere Zahnärzte", "de")
     assert "dentist" in translate("駅前の歯科医院です", "ja")
     assert "moving company" in translate("Ihr Umzugsunternehmensberater", "de")
+    assert "moving company" in translate("Umzugsunternehmen" + "ab" * 100_000, "de")
     assert translate("Wir sind für Sie da", "de") == translate("hammaslääkäri", "fi") == []
 
 

@@ -28,8 +28,8 @@ def record_language(record: Record) -> str:
     if language != ENGLISH or len(said) > _CHARACTERS / 4 or not record.name:
         return language
     # "Garcia Hermanos" says no more to a multilingual encoder than to an English one.
-    language = text_language(whole := f"{record.name} {said}")
-    is_latin = max(whole) < "\u0370"
+    language = text_language(whole := f"{record.name[:_CHARACTERS]} {said}")
+    is_latin = all(letter < "\u0370" for letter in filter(str.isalpha, whole))
     return (
         ENGLISH
         if language == ENGLISH or (is_latin and not translate(whole, language))

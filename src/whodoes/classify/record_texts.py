@@ -10,7 +10,7 @@ from whodoes.classify.clients import without_audience, without_clients
 from whodoes.classify.vocabulary import SURNAMES, Vocabulary
 from whodoes.model import Record
 from whodoes.text.language import ENGLISH
-from whodoes.text.phrases import conjuncts, phrases
+from whodoes.text.phrases import conjuncts, phrases, without_contacts
 from whodoes.text.terms import terms
 
 MAX_CHARACTERS = 10_000
@@ -31,7 +31,6 @@ _GROWTH = 0.4
 _MAX_SERVICE = 80
 
 _PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
-_CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
 _LAST_WORD = re.compile(r"(?<!&)(?<!\band)\s(\w+er)$")
 _WORD = re.compile(r"\w+")
 
@@ -125,7 +124,8 @@ def _site_parts(
         found = (clean(text[:_PASSAGE_LENGTH]) for text in texts if text)
         return list(dict.fromkeys(filter(None, found)))
 
-    headlines, sections = cleaned(record.headlines), cleaned(record.sections[:MAX_PHRASES])
+    headlines = cleaned(record.headlines[:MAX_PARAGRAPHS])
+    sections = cleaned(record.sections[:MAX_PHRASES])
     said = [record.introduction, *record.descriptions, *record.tags]
     paragraphs = cleaned(said[:MAX_PARAGRAPHS])
     parts = [
@@ -179,9 +179,7 @@ def _heading_without_place(context: str) -> tuple[str, list[str]]:
 
 def _tidy(text: str) -> str:
     text = text[:MAX_CHARACTERS].encode(errors="replace").decode()  # no lone surrogates
-    if "@" in text or "//" in text or "www." in text:
-        text = _CONTACT.sub(" ", text)
-    return text.strip()
+    return without_contacts(text).strip()
 
 
 def _passages(text: str) -> list[str]:

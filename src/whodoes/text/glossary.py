@@ -7,14 +7,15 @@ import csv
 import re
 import threading
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import Stemmer
 
 from whodoes.text.encoder import Encoder
+from whodoes.text.language import looks_foreign
 from whodoes.text.lookup import Lookup
-from whodoes.text.terms import UNSPACED
+from whodoes.text.terms import UNSPACED, terms
 
 _RELATIVES = {"ca": "es", "gl": "pt", "sk": "cs", "no": "sv", "nn": "sv", "da": "sv", "af": "nl"}
 _RELATIVES |= {"be": "uk", "bg": "ru", "az": "tr", "ms": "id", "wuu": "zh", "yue": "zh"}
@@ -22,9 +23,12 @@ _RELATIVES |= {"be": "uk", "bg": "ru", "az": "tr", "ms": "id", "wuu": "zh", "yue
 _STEMMERS = {"uk": "russian", "ja": "english", "zh": "english"}
 _UKRAINIAN = str.maketrans("іїєґ", "ииег")
 _COMPOUNDING = ("de", "nl", "sv")
-_LEAST_PART = 5
+_LEAST_PART, _MAX_PART = 5, 50
+"""The letters in a part of a compound. No term has a longer word."""
 _MAX_SENSES = 2
 _PROBES = 12
+_LONG_VOWEL = re.compile(r"([aeou])\1")
+"""Dutch writes it single before an ending: "advocaat", but "advocaten"."""
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -64,9 +68,23 @@ class Glossary:
     def translate_whole(self, text: str) -> str | None:
         return next(iter(self._senses.get(tuple(self._tokens(text)), ())), None)
 
+    def has_spelling(self, word: str) -> bool:
+        """Whether a word is in some term, but for an added ending or another last letter."""
+        bases = (word, *(word[:end] for end in (-1, -2) if len(word) + end > 3))
+        return not self._words.isdisjoint(bases) or word[:-1] in self._heads
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        text = " ".join(row[self._language] for row in _rows())
+        return frozenset(terms(text) + terms(_LONG_VOWEL.sub(r"\1", text)))
+
+    @cached_property
+    def _heads(self) -> frozenset[str]:
+        return frozenset(word[:-1] for word in self._words if len(word) > _LEAST_PART)
+
     def _parts(self, word: str) -> list[str]:
         """Translate the longest known start and end of a compound, such as "Dachsanierung"."""
-        cuts = range(_LEAST_PART, len(word) - 2)
+        cuts = range(_LEAST_PART, min(len(word) - 2, _MAX_PART))
         starts = (self._stems[word[:cut]] for cut in reversed(cuts))
         ends = (word[-cut:] for cut in reversed(cuts))
         known = ((self._senses[(x,)] for x in xs if (x,) in self._senses) for xs in (starts, ends))
@@ -112,10 +130,19 @@ def translate_term(text: str, language: str) -> str | None:
 
 
 def language_with_term(text: str) -> str | None:
-    """Return the language in which a short text has the most terms of trade, if it has any."""
+    """Return the language in which a short text has the most terms of trade, if it is not English.
+
+    A stem or a part alone proves little: "tech" has the stem of the Spanish for a roof.
+    """
+    words = terms(text)
+    if text.isascii() and all(word.removesuffix("s") in _english_words() for word in words):
+        return None
     counts = {language: len(translate(text, language)) for language in glossary_languages()}
-    best = max(counts, key=counts.__getitem__)
-    return best if counts[best] else None
+    if not (found := [language for language, count in counts.items() if count]):
+        return None
+    is_spelt = any(_glossary(language).has_spelling(word) for language in found for word in words)
+    is_foreign = is_spelt or not text.isascii() or looks_foreign(text)
+    return max(found, key=counts.__getitem__) if is_foreign else None
 
 
 def knows_languages(encoder: Encoder) -> bool:
@@ -130,6 +157,11 @@ def knows_languages(encoder: Encoder) -> bool:
 @cache
 def _glossary(language: str) -> Glossary:
     return Glossary(language)
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    return frozenset(x.removesuffix("s") for x in terms(" ".join(row["en"] for row in _rows())))
 
 
 @cache

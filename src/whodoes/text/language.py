@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from whodoes.text.phrases import without_contacts
 from whodoes.text.terms import STOP_WORDS, terms
 from whodoes.text.tokens import words
 
@@ -11,6 +12,8 @@ ENGLISH = "en"
 _SAMPLE = 1_000
 _MARGIN = 12
 """The log odds by which another language must beat English. Few English phrases reach it."""
+_HINT = 4
+"""A smaller margin, for a word or two that something else already marks as foreign."""
 _LEAST_LETTERS = 14
 """Fewer ASCII letters than this cannot reach that margin."""
 _LIKE_ENGLISH = frozenset({"la", "pcm", "zxx"})
@@ -27,7 +30,7 @@ def language_of(text: str, is_english: Callable[[str], bool]) -> str:
     `is_english` knows some English words. Where it suffices, the identifier is not loaded, which
     takes a second and 80 MB.
     """
-    text = text[:_SAMPLE]
+    text = without_contacts(text[:_SAMPLE])
     return ENGLISH if looks_english(text, is_english) else _identify(text.lower())
 
 
@@ -41,15 +44,25 @@ def looks_english(text: str, is_english: Callable[[str], bool]) -> bool:
     return known >= len(unknown) or known + _stop_words(text) > 1.5 * len(unknown)
 
 
+def looks_foreign(text: str) -> bool:
+    """Whether a word or two, too short to tell their language, are at least unlike English."""
+    ranked = _ranked(text.lower())
+    return max(ranked[language] for language in _WIDESPREAD) - ranked[ENGLISH] > _HINT
+
+
 def _stop_words(text: str) -> int:
     return sum(len(word) > 1 and word in STOP_WORDS for word in words(text))
 
 
-@lru_cache(maxsize=200)
-def _identify(text: str) -> str:
+def _ranked(text: str) -> dict[str, float]:
     import py3langid
 
-    ranked: dict[str, float] = dict(py3langid.rank(text.encode(errors="replace")))
+    return dict(py3langid.rank(text.encode(errors="replace")))
+
+
+@lru_cache(maxsize=200)
+def _identify(text: str) -> str:
+    ranked = _ranked(text)
     best = next(iter(ranked))
     if best in _LIKE_ENGLISH or ranked[best] - ranked[ENGLISH] <= _MARGIN:
         return ENGLISH

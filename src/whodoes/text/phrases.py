@@ -15,7 +15,13 @@ _BREAK = re.compile(
 _LEAD = re.compile(r"(?:and|or|&|plus|also|including)\s+", re.IGNORECASE)
 _AND = re.compile(" (?:and|And|AND|&) ")
 _PREPOSITION = re.compile(" (?:in|for|of|with|on|to) ")
+_CONTACT = re.compile(r"https?://\S+|\bwww\.\S+|[\w.+-]{1,64}@[\w.-]+")
 _SHORT = 80
+
+
+def without_contacts(text: str) -> str:
+    """Drop URLs and email addresses, whose words are mostly names."""
+    return _CONTACT.sub(" ", text) if "@" in text or "//" in text or "www." in text else text
 
 
 def phrases(text: str) -> list[str]:
