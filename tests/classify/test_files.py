@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 from tests.support.adverts import advert
 from whodoes.classify import Example, read_examples, read_texts
 from whodoes.errors import FileError
-from whodoes.model import Record
+from whodoes.model import Address, Record
 
 
 @pytest.fixture
@@ -100,6 +100,21 @@ def test_exported_records_can_be_classified_again(write):
     path = write("export.jsonl", json.dumps(record.to_json(), ensure_ascii=False), "utf-16")
     assert read_texts(path).records == [record]
     assert read_texts(write("empty.jsonl", "")).records == []
+
+
+def test_an_exported_company_keeps_all_that_a_matcher_reads(write):
+    record = Record(
+        "Avon",
+        descriptions=("Cabs", "Airport runs"),
+        tags=("Taxis", "Cars"),
+        introduction="A family firm.",
+        address=Address("1 Quay Street, Bath"),
+        headlines=("Avon | Taxis in Bath",),
+        sections=("Weddings",),
+    )
+    other = {"text": "Cabs | vans", "sections": [{"number": 1}], "address": 7}
+    path = write("export.jsonl", "\n".join(map(json.dumps, (record.to_json(), other))))
+    assert read_texts(path).records == [record, Record("", descriptions=("Cabs | vans",))]
 
 
 @pytest.mark.parametrize(

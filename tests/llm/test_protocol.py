@@ -107,6 +107,15 @@ def test_an_answer_is_found_after_any_text_and_data_stays_data(noise, text, reas
     assert "[/INST]" not in sent
 
 
+def test_a_request_holds_the_title_and_the_menu_of_a_site(chat):
+    server = chat(pick("cold"))
+    record = Record("Acme", headlines=("Acme | Chilled freight",), sections=("Cold stores",))
+    second_opinion([record], matcher(), TRADES, server.settings())
+    business = server.requests[0].data["business"]
+    assert business["site_headlines"] == ["Acme | Chilled freight"]
+    assert business["site_menu"] == ["Cold stores"]
+
+
 def test_a_request_is_bounded_and_holds_no_contact_fields(chat):
     server = chat(pick("cold"))
     record = Record(

@@ -18,7 +18,7 @@ from whodoes.classify.input_rows import (
 from whodoes.classify.matcher import Example
 from whodoes.errors import FileError, Setting, UsageError
 from whodoes.files import read_bytes
-from whodoes.model import Record
+from whodoes.model import Address, Record
 from whodoes.ontology import Ontology
 
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ _TEXT_KEYS = {
     "tags": ("tags", "keywords"),
     "context": ("context",),
 }
+_EXPORT_KEYS = {key: (key,) for key in ("headlines", "sections", "introduction", "address")}
+"""What else a matcher reads of a line that `export` wrote."""
 _LABEL_FIELDS = {"concepts": CONCEPT_HEADINGS, "rejected": ("rejected",)}
 _ANSWERS = {*map(tables.name_key, CONCEPT_HEADINGS), "otherconcepts", "evidence", "nearest"}
 """The columns in which `classify` or a person has written an answer."""
@@ -66,7 +68,7 @@ def read_texts(path: Path, text_columns: Sequence[str] = (), fields: Sequence[st
         texts = [[_strings(row, name, place, True) for name in text_columns] for place, row in rows]
         return Texts([Record("", descriptions=sum(cells, ())) for cells in texts], table)
     if is_json(content, path):
-        rows, _ = read_rows(path, _TEXT_KEYS, content=content)
+        rows, _ = read_rows(path, _TEXT_KEYS | _EXPORT_KEYS, content=content)
         return Texts([_record(row, place) for place, row in rows], None)
     return _read_table(content, path, fields)
 
@@ -113,7 +115,7 @@ def read_examples(path: Path, ontology: Ontology, *, complete: bool = False) -> 
 
     A table's row with no concept is not yet labelled, unless the labels are `complete`.
     """
-    rows, table = read_rows(path, _TEXT_KEYS | _LABEL_FIELDS)
+    rows, table = read_rows(path, _TEXT_KEYS | _EXPORT_KEYS | _LABEL_FIELDS)
     in_table = _records_beside_labels(table) if table else None
     names = ConceptNames(ontology)
     examples = []
@@ -149,11 +151,24 @@ def _records_beside_labels(table: tables.Table) -> list[Record] | None:
 
 
 def _record(row: Mapping[str, Any], place: str) -> Record:
-    return Record(
+    record = Record(
         name=" ".join(_strings(row, "name", place)),
         descriptions=_strings(row, "text", place, required="name" not in row),
         tags=_strings(row, "tags", place),
         context=" ".join(_strings(row, "context", place)) or None,
+    )
+    if not all(isinstance(row.get(key), list) for key in ("headlines", "sections")):
+        return record
+    # An export joins the descriptions and the tags into one text.
+    text = " | ".join(record.descriptions).removesuffix(", ".join(record.tags))
+    address = " ".join(_strings(row, "address", place))
+    return replace(
+        record,
+        descriptions=tuple(filter(None, text.split(" | "))),
+        introduction=" ".join(_strings(row, "introduction", place)) or None,
+        address=Address(address) if address else None,
+        headlines=_strings(row, "headlines", place),
+        sections=_strings(row, "sections", place),
     )
 
 

@@ -118,6 +118,8 @@ def _business(records: Sequence[Record]) -> dict[str, Any]:
         "names": distinct([record.name for record in records], 3, _MAX_LINE),
         "listed_under": distinct([record.context for record in records], 5, _MAX_LINE),
         "tags": distinct([tag for record in records for tag in record.tags], 30, 60),
+        "site_headlines": distinct([x for r in records for x in r.headlines], 5, _MAX_LINE),
+        "site_menu": distinct([x for r in records for x in r.sections], 30, 60),
         "descriptions": _within_budget(distinct(said, 60, MAX_TEXT)),
     }
     return {name: texts for name, texts in found.items() if texts}
