@@ -5,15 +5,20 @@ import io
 import json
 
 import pytest
+from pyoxigraph import RdfFormat, parse
 
 from tests.support.adverts import advert, answer, matched
-from whodoes import CrawlSettings, export_catalog, run_crawl
-from whodoes.catalog import Entry
+from tests.support.directory import card, listing
+from whodoes import CrawlSettings, export_catalog, reclassify, run_crawl
+from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.changes import list_changes
 from whodoes.catalog.providers.provider import assemble
 from whodoes.classify import load_matcher
 from whodoes.classify.trades import NO_SERVICE, common_trades, filings
+from whodoes.export.rdf_terms import term
 from whodoes.model import Concept, Match, Record
 from whodoes.ontology import Ontology, topic_ontology
+from whodoes.ontology.vocabulary import concept_iri
 
 OFFICIAL = [
     "Offices of Lawyers",
@@ -70,13 +75,40 @@ def test_a_topic_finds_its_trade_in_any_form(settings, topic):
     assert not matched(chosen, advert("Wills and conveyancing", "Plummer & Smith"))
 
 
-def test_a_toss_up_gives_one_leaf_and_the_concept_that_is_sure(settings):
+@pytest.fixture(scope="module")
+def toss_up():
     tree = [Concept("all", "Services"), Concept("trucks", "Trucking", ("all",))]
     tree += [Concept(x, f"Freight trucking, {x}", ("trucks",)) for x in ("east", "west", "north")]
-    chosen = load_matcher(Ontology("tree", [*tree, Concept("d", "Dentists", ("all",))]), settings)
+    return Ontology("tree", [*tree, Concept("d", "Dentists", ("all",))])
+
+
+def test_a_toss_up_gives_one_leaf_and_the_concept_that_is_sure(toss_up, settings):
+    chosen = load_matcher(toss_up, settings)
     (main,) = answer(chosen, "Freight trucking").matched
     assert main.to_json()["sure"] == {"id": "trucks", "label": "Trucking"}
     assert "sure" not in answer(chosen, "Dentist").matched[0].to_json()
+
+
+def test_rdf_and_the_changes_keep_the_main_activity_and_what_is_sure(toss_up, serve, tmp_path):
+    db = tmp_path / "trucks.db"
+    cards = [card(number, "Freight trucking") for number in range(4)]
+    site = serve({"/": listing(cards)})
+    run_crawl(site.origin, toss_up, db, matcher="fast", settings=CrawlSettings(delay=0))
+    turtle = io.BytesIO()
+    export_catalog(turtle, db, format="turtle")
+    triples = list(parse(turtle.getvalue(), RdfFormat.TURTLE))
+    main, sure = (
+        {t.subject: t.object.value for t in triples if t.predicate == term(f"whodoes:{name}")}
+        for name in ("mainActivity", "surelyWithin")
+    )
+    assert len(main) == 2 * len(cards)  # the providers and their records
+    assert set(main.values()) < {concept_iri("tree", leaf.id) for leaf in toss_up.leaves}
+    assert sure == dict.fromkeys(main, concept_iri("tree", "trucks"))
+
+    reclassify(db, topic_ontology(["dentists"]))
+    with Catalog(db) as catalog, catalog.reading() as connection:
+        as_crawled = [change.to_json()["concepts"][0] for change in list_changes(connection)]
+    assert [concept["sure"]["id"] for concept in as_crawled] == ["trucks"] * len(cards)
 
 
 def test_every_common_trade_has_a_filing():

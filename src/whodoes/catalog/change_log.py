@@ -102,13 +102,14 @@ def complete_changes(connection: Connection) -> None:
 
 def _matches(connection: Connection, ids: Collection[int]) -> dict[int, list[list[Any]]]:
     found = defaultdict(list)
-    for record_id, *match in connection.execute(
-        select(
-            *matches.c["record_id", "concept_id"], concepts.c.label, *matches.c["score", "matcher"]
-        )
+    for record_id, *match, evidence in connection.execute(
+        select(*matches.c["record_id", "concept_id"], concepts.c.label)
+        .add_columns(*matches.c["score", "matcher", "evidence"])
         .join(concepts, and_(concepts.c.id == matches.c.concept_id, ~concepts.c.background))
         .where(among(matches.c.record_id, ids))
         .order_by(*MAIN_FIRST)
     ):
-        found[record_id].append(match)
+        # The rest of the evidence quotes the record, and no report shows it.
+        kept = [{"sure": evidence["sure"]}] if "sure" in evidence else []
+        found[record_id].append(match + kept)
     return found

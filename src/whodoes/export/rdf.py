@@ -4,7 +4,7 @@ Every node has an IRI, so the same catalog always gives the same graph.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.resources import files
 from typing import Any, BinaryIO
@@ -20,7 +20,7 @@ from whodoes.catalog.providers.queries import providers_where
 from whodoes.catalog.schema import runs, sightings, urls
 from whodoes.export.exporter import Exporter, Selection, catalog_mark, timestamp
 from whodoes.export.rdf_terms import PREFIXES, Value, about, link, term, write_jsonld
-from whodoes.model import FIELDS, LIKELY, Address, FieldSpec, Record, is_empty
+from whodoes.model import FIELDS, LIKELY, Address, FieldSpec, Match, Record, is_empty
 from whodoes.ontology import serialize_ontology
 from whodoes.ontology.vocabulary import concept_iri
 from whodoes.review.learned import list_learned, with_learned
@@ -71,6 +71,19 @@ class _CatalogTriples:
     def _node(self, *path: object) -> NamedNode:
         return NamedNode(":".join(map(str, (self._base, *path))))
 
+    def _concept(self, concept_id: str) -> NamedNode:
+        return NamedNode(concept_iri(self._ontology.name if self._ontology else "", concept_id))
+
+    def _main_activity(self, matches: Sequence[Match]) -> dict[str, Value]:
+        """Triples have no order, so the first match needs a property of its own."""
+        if not matches:
+            return {}
+        main = matches[0]
+        return {
+            "whodoes:mainActivity": self._concept(main.concept_id),
+            "whodoes:surelyWithin": self._concept(main.sure["id"]) if main.sure else None,
+        }
+
     def _runs(self) -> Iterator[Triple]:
         for run in self._connection.execute(select(runs).order_by(runs.c.id)).all():
             yield from about(
@@ -99,6 +112,7 @@ class _CatalogTriples:
                 "skos:note": provider.note,
                 "whodoes:shortlisted": Literal(True) if provider.shortlisted else None,
                 "whodoes:doubtful": _doubtful(provider.record),
+                **self._main_activity(provider.matches),
             },
         )
         yield from about(node, _properties(provider.record, "provider", {"address": places}))
@@ -107,8 +121,7 @@ class _CatalogTriples:
 
     def _service(self, entry: Entry, provider: NamedNode) -> Iterator[Triple]:
         record, node = entry.record, self._node("record", entry.id)
-        name = self._ontology.name if self._ontology else ""
-        concepts = [NamedNode(concept_iri(name, match.concept_id)) for match in entry.matches]
+        concepts = [self._concept(match.concept_id) for match in entry.matches]
         matches = [self._node("record", entry.id, "match", n) for n in range(len(concepts))]
         calls = [
             self._node("record", entry.id, "operation", n) for n in range(len(record.operations))
@@ -125,6 +138,7 @@ class _CatalogTriples:
                 "whodoes:isProvidedBy": provider,
                 "whodoes:linkedConcepts": concepts,
                 "whodoes:match": matches,
+                **self._main_activity(entry.matches),
                 "whodoes:doubtful": _doubtful(record),
                 "prov:wasDerivedFrom": [link(row.url) for row in seen],
                 "prov:wasGeneratedBy": self._node("run", max(r.run_id for r in seen))

@@ -26,10 +26,17 @@ class Counted(Listing[T], Generic[T]):
     """False while a newer count is being made. Ask again for that one."""
 
 
+class SureOut(Shape):
+    id: str
+    label: str
+
+
 class MatchOut(Shape):
     id: str
     label: str
     score: float
+    sure: SureOut | None = Field(None, exclude_if=lambda sure: sure is None)
+    """If this leaf is a toss-up, the deepest concept above it that is sure."""
 
 
 class OfficeOut(Shape):
@@ -75,7 +82,7 @@ else:
 
 class _BusinessOut(_RecordFields):
     concepts: list[MatchOut]
-    """The best first."""
+    """The main activity first."""
 
 
 class RecordOut(_BusinessOut):
