@@ -15,7 +15,8 @@ from whodoes.classify.similarity import SimilarityMatcher
 from whodoes.classify.trades import common_trades
 from whodoes.errors import FileError
 from whodoes.files import cache_folder
-from whodoes.text.cache import CachedEncoder
+from whodoes.pipeline.matching import open_matching, stored_choices
+from whodoes.text.cache import CachedEncoder, shared_encoder
 from whodoes.text.encoder import SentenceEncoder
 from whodoes.text.model_hub import ENGLISH_MODEL, model_folder
 from whodoes.text.vectors import unit
@@ -130,6 +131,26 @@ def test_a_wrong_model_folder_is_an_error(carriers, model_copy, spoil, message):
     spoil(model_copy)
     with pytest.raises(FileError, match=message):
         load_matcher(carriers, MatcherSettings(model=str(model_copy)))
+
+
+@pytest.mark.parametrize("name", ["~nobody-of-that-name/model", "x" * 300])
+def test_a_model_that_no_path_can_name_is_an_error(carriers, name):
+    with pytest.raises(FileError, match="does not exist"):
+        load_matcher(carriers, MatcherSettings(model=name))
+
+
+def test_a_catalog_keeps_a_models_folder_by_its_whole_path(carriers, model_copy, monkeypatch):
+    monkeypatch.chdir(model_copy.parent)
+    with open_matching("new.db", carriers, MatcherSettings("fast", model="model"), create=True):
+        pass
+    assert stored_choices("new.db")[1].model == str(model_copy)
+
+
+def test_threads_share_one_copy_of_a_model(model_copy):
+    (model_copy / "config.json").write_text("{}")
+    with ThreadPoolExecutor(2) as pool:
+        one, other = pool.map(shared_encoder, [model_copy] * 2)
+    assert one is other
 
 
 def test_a_kept_model_needs_no_network(cli, serve, carriers_file, texts):

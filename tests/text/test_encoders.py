@@ -192,6 +192,9 @@ def test_a_model_is_downloaded_once_by_its_name(model, tmp_path):
         first = subprocess.check_output([sys.executable, "-c", code], env=os.environ | env)
         requests = len(asked)
         again = subprocess.check_output([sys.executable, "-c", code], env=os.environ | env)
+        assert (again, len(asked)) == (first, requests)
+        # As if another program had fetched only the tokenizer.
+        next(Path(first.decode().strip()).glob("model.*")).unlink()
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | env)
         hub.shutdown()
-    assert (again, len(asked)) == (first, requests)
     assert gives(Path(first.decode().strip()), tokens_of(TEXT)[0])

@@ -122,15 +122,14 @@ class MatcherChoice:
         """Apply these options to `settings`. Naming a matcher resets them to its defaults."""
         from whodoes.classify import MatcherSettings
         from whodoes.classify.registry import with_options
+        from whodoes.text.model_hub import lasting_choice
 
         if self.matcher:
             settings = MatcherSettings(self.matcher)
         if self.threshold is not None:
             settings = replace(settings, threshold=self.threshold)
         if self.model:
-            folder = Path(self.model).expanduser()
-            model = str(folder.absolute()) if folder.exists() else str(self.model)
-            settings = replace(settings, model=model)
+            settings = replace(settings, model=lasting_choice(self.model))
         if train := self.research.train:  # absolute, since a crawl may resume in another folder
             options = {**settings.published, "train": str(train.expanduser().absolute())}
             settings = replace(settings, published=options)

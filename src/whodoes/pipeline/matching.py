@@ -40,6 +40,7 @@ from whodoes.review.decisions import decided_examples, fitting, stranded_decisio
 from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
 from whodoes.review.rounds import learned_steps, start_round
 from whodoes.search.index import update_index
+from whodoes.text.model_hub import lasting_choice
 
 if TYPE_CHECKING:
     from whodoes.llm.session import LlmSession
@@ -239,6 +240,8 @@ def _settings(stored: dict[str, Any] | None) -> MatcherSettings:
 
 def _stored_form(settings: MatcherSettings) -> dict[str, Any]:
     """Return the settings with all defaults filled in, so that equivalent ones compare equal."""
+    if settings.model:
+        settings = replace(settings, model=lasting_choice(settings.model))
     return asdict(with_options(settings) if settings.name in MATCHERS else settings)
 
 

@@ -22,6 +22,8 @@ _CHUNK = 256
 _MANY = 1_000
 _IN_MEMORY = 20_000
 
+_loading = threading.Lock()
+
 log = logging.getLogger(__name__)
 
 
@@ -96,7 +98,8 @@ class CachedEncoder:
 
 def shared_encoder(model: Path) -> CachedEncoder:
     """Return the process's encoder for a model's folder, since loading one takes seconds."""
-    return _shared(model, fingerprint_of(model), cache_folder(), os.getpid())
+    with _loading:  # or each thread of a server would load its own copy
+        return _shared(model, fingerprint_of(model), cache_folder(), os.getpid())
 
 
 @lru_cache(maxsize=2)

@@ -1,6 +1,7 @@
 """Finding a model's folder: on disk, in the Hugging Face cache, or by downloading it once."""
 
 import logging
+import os
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from whodoes.errors import NOT_BAD_INPUT, FileError, Setting, UnavailableError
 ONNX_WEIGHTS = ("model_quantized.onnx", "model.onnx")
 SAFETENSORS = "model.safetensors"
 
+_WEIGHTS = (*(f"{folder}{x}" for x in ONNX_WEIGHTS for folder in ("onnx/", "")), SAFETENSORS)
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _SETTINGS = re.compile(
     r"(?:tokenizer|config|modules|sentence_bert_config|config_sentence_transformers)\.json"
@@ -69,12 +71,18 @@ def model_folder(model: HubModel) -> Path:
         return _download(model.name, model.files, model.revision, token=False)
 
 
+def lasting_choice(choice: str) -> str:
+    """Make a folder's path absolute. Elsewhere, "models/mine" would be a name on the hub."""
+    path = os.path.expanduser(choice)  # noqa: PTH111  # pathlib raises on an unknown user
+    return str(Path(path).absolute()) if os.path.exists(path) else choice  # noqa: PTH110
+
+
 def chosen_folder(choice: str) -> Path:
     """Return the folder that a user names, or that of the hub's model with this name."""
-    folder = Path(choice).expanduser()
-    if folder.is_dir():
+    folder = Path(lasting_choice(choice))
+    if os.path.isdir(folder):  # noqa: PTH112  # pathlib raises on a name that is too long
         return folder
-    if not _HUB_NAME.fullmatch(choice) or folder.parent.is_dir():
+    if not _HUB_NAME.fullmatch(choice) or os.path.isdir(folder.parent):  # noqa: PTH112
         raise FileError(
             f"The model folder {folder} does not exist. Check the path, or give a model's name "
             "on Hugging Face, such as sentence-transformers/all-MiniLM-L12-v2."
@@ -82,9 +90,11 @@ def chosen_folder(choice: str) -> Path:
     from huggingface_hub import list_repo_files, try_to_load_from_cache
 
     with _downloading(choice):
-        # The tokenizer is downloaded last, so it marks a complete download.
+        # The tokenizer is downloaded last, but another program may have fetched it alone.
         if isinstance(kept := try_to_load_from_cache(choice, "tokenizer.json"), str):
-            return Path(kept).parent
+            folder = Path(kept).parent
+            if any((folder / form).is_file() for form in _WEIGHTS):
+                return folder
         files = _needed(choice, list_repo_files(choice))
         log.info("Downloading the model %s. This happens once.", choice)
         return _download(choice, files, None, token=None)
@@ -92,8 +102,7 @@ def chosen_folder(choice: str) -> Path:
 
 def _needed(name: str, files: Sequence[str]) -> list[str]:
     """Choose one form of the weights among a repository's files, and all that configures them."""
-    forms = (*(f"{folder}{x}" for x in ONNX_WEIGHTS for folder in ("onnx/", "")), SAFETENSORS)
-    weights = next((form for form in forms if form in files), None)
+    weights = next((form for form in _WEIGHTS if form in files), None)
     if not weights or "tokenizer.json" not in files:
         missing = "tokenizer.json" if weights else f"model.onnx or {SAFETENSORS}"
         raise FileError(f"The model {name} has no {missing}. Choose another sentence encoder.")
