@@ -120,3 +120,5 @@ def test_without_the_multilingual_model_the_affected_records_are_named(
     assert "Harbour Cars" not in done.stderr
     found = [json.loads(line)["matched"] for line in done.stdout.splitlines()]
     assert found == [["taxi"], ["removals"]]
+    done = cli("classify", "texts.jsonl", "--topic", "Hammaslääkärit ja hammashoito", env=env)
+    assert "all records go to the fast matcher" in done.stderr

@@ -119,8 +119,14 @@ class SemanticMatcher:
             try:
                 encoder = shared_encoder(model_folder(MULTILINGUAL_MODEL))
             except UnavailableError as error:
-                log.warning("%s Other languages than English go to the fast matcher.", error)
-                self._fallback = FallbackMatcher(self._fast)
+                if self._is_english:
+                    log.warning("%s Other languages than English go to the fast matcher.", error)
+                    self._fallback = FallbackMatcher(self._fast)
+                else:
+                    log.warning(
+                        "%s The ontology is not in English, so all records go to the fast matcher.",
+                        error,
+                    )
                 return self._fast
         ontology, threshold = self._ontology, self._settings.threshold
         is_guided = self._is_english and encoder is not self.encoder
