@@ -64,9 +64,10 @@ def note_hidden_members(connection: Connection, reports: dict[int, "SiteReport"]
         .where(pages.c.obstacle.is_not(None), urls.c.state.in_((State.FETCHED, State.QUEUED)))
         .order_by(urls.c.id)
     )
-    for site_id, obstacle, total, title, url in connection.execute(stuck):
+    for row in connection.execute(stuck):
+        site_id, obstacle, total = row.site_id, row.obstacle, row.stated_total
         barrier = _OF_EMPTY_PAGES.get(obstacle)
-        if barrier and reports[site_id].records and _is_about_members(title, url):
+        if barrier and reports[site_id].records and _is_about_members(row.title, row.url):
             found[site_id].append((barrier, total))
         elif barrier_in(obstacle) not in (None, Barrier.UNKNOWN):
             found[site_id].append((obstacle, total))

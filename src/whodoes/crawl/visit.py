@@ -28,7 +28,7 @@ from whodoes.crawl.rendering import Rendering, earlier_visit
 from whodoes.crawl.sessions import SetsCookie
 from whodoes.crawl.states import Refusal
 from whodoes.crawl.tasks import Task, is_waiting, probe_urls, spend
-from whodoes.extract import is_worth_downloading
+from whodoes.extract import Extraction, is_worth_downloading
 from whodoes.extract.html.document import MAX_REFRESH_DELAY
 from whodoes.fetch.headers import refresh_target
 from whodoes.fetch.response import FetchError, Request, Response, Screen
@@ -290,7 +290,10 @@ class Visit:
         context = self._context
         is_new = task.digest is None
         earlier = Earlier() if is_new else await context.database.read(earlier_visit, task.id)
-        read = partial(context.database.run, context.intake.glance, site_id=self.lease.site_id)
+
+        async def read(view: Response) -> Extraction | None:
+            return await context.database.run(context.intake.glance, view, self.lease.site_id)
+
         found = reading.extraction
         return await context.rendering.complete(response, found, robots, earlier, read, self)
 
