@@ -186,6 +186,29 @@ def test_the_concepts_cell_adds_removes_and_sets_the_main_activity(filled, edito
 
 
 @pytest.mark.sqlite
+def test_the_main_activity_cell_says_just_that(filled, editor, upload):
+    sheet, before = Sheet(filled), providers(filled.db)
+    main, other = concepts(before[3])
+    sheet[2]["main_activity"], sheet[3]["main_activity"] = "vehicle towing", other
+    sheet[4]["main_activity"], sheet[6]["main_activity"] = "", "cold"
+    editor.set_main(6, "towing")
+    result = upload(sheet)
+    found = providers(filled.db)
+    assert [concepts(found[key]) for key in (2, 3)] == [["towing", "moving"], [other, main]]
+    assert [event.kind for event in editor.history(2)] == ["main"]
+    assert changed(result) == [(key, x) for key in (2, 3) for x in ("concepts", "main_activity")]
+    assert conflicts(result) == [("main_activity", "Vehicle towing", "cold")]
+    assert ([x.column for x in result.ignored], found[4]) == (["main_activity"], before[4])
+
+    sheet[2]["main_activity"] = "Household removals"  # typed back
+    upload(sheet)
+    assert providers(filled.db)[2] == before[2]
+    sheet[2]["main_activity"] = "cold | towing"
+    with pytest.raises(FileError, match="Write one concept"):
+        upload(sheet)
+
+
+@pytest.mark.sqlite
 def test_a_records_row_lists_the_other_rows_that_it_changes(filled, upload):
     sheet = Sheet(filled, by="record")
     sheet[BRANCH]["concepts"] += " | towing"

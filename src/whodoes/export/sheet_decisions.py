@@ -14,8 +14,9 @@ from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.providers import Provider, read_provider, read_providers
 from whodoes.catalog.providers.edits import manual_groups, members_of, set_note, set_shortlisted
 from whodoes.catalog.providers.provider import Branch, assemble
+from whodoes.errors import UsageError
 from whodoes.export.sheet_edits import SheetRow, split_list
-from whodoes.export.sheets import cells_of, digest
+from whodoes.export.sheets import MAIN, cells_of, digest
 from whodoes.model import ADDRESS_PARTS, FIELDS, Concept, FieldSpec, Record
 from whodoes.ontology import Ontology
 from whodoes.review import decisions
@@ -78,6 +79,8 @@ def _as_shown(row: SheetRow, own: Provider, whole: Provider, is_regrouped: bool)
 
 def state_of(connection: Connection, subject: Subject, topic: str) -> str:
     """Return a digest that changes when a topic does. Of concepts, only people's part counts."""
+    if topic == MAIN:
+        return digest(decisions.said_of(connection, subject.whole).main)
     if topic == "concepts":
         said = decisions.said_of(connection, subject.whole)
         return digest(str((sorted(said.accepted), sorted(said.rejected), said.complete, said.main)))
@@ -90,7 +93,7 @@ def is_stale(connection: Connection, subject: Subject, topic: str, cells: Cells)
     names = {topic, *cells} & row.exported.keys()
     has_changed = any(digest(now[name]) != row.exported[name] for name in names)
     if topic != "concepts":
-        return has_changed
+        return has_changed or (topic == MAIN and subject.is_regrouped)
     if subject.is_regrouped:
         return True
     if not has_changed or row.concept_ids is None:
@@ -115,6 +118,8 @@ def is_already_so(subject: Subject, ontology: Ontology, topic: str, cells: Cells
         return digest(cell) == digest(own.note)
     if topic == "shortlisted":
         return read_yes_or_no(topic, cell) == own.shortlisted
+    if topic == MAIN:
+        return [_main(subject, ontology, cell).id] == [m.concept_id for m in own.matches[:1]]
     if topic == "concepts":
         listed = [concept.id for concept in _listed(subject, ontology, cell)]
         now = [match.concept_id for match in own.matches]
@@ -136,6 +141,8 @@ def decide(
         set_note(log, whole.id, cells[topic].strip(), old=whole.note)
     elif topic == "shortlisted":
         set_shortlisted(log, whole.id, read_yes_or_no(topic, cells[topic]))
+    elif topic == MAIN:
+        decisions.set_main(log, whole, _main(subject, ontology, cells[topic]))
     elif topic == "concepts":
         _decide_concepts(log, subject, ontology, _listed(subject, ontology, cells[topic]))
     else:
@@ -168,6 +175,12 @@ def _listed(subject: Subject, ontology: Ontology, cell: str) -> list[Concept]:
     known = {ontology[key].label.casefold(): ontology[key] for key in had if key in ontology}
     names = split_list(cell)
     return [known.get(name.casefold()) or decisions.find_leaf(ontology, name) for name in names]
+
+
+def _main(subject: Subject, ontology: Ontology, cell: str) -> Concept:
+    if len(listed := _listed(subject, ontology, cell)) != 1:
+        raise UsageError(f"{MAIN} is {cell!r}. Write one concept, and any others in concepts.")
+    return listed[0]
 
 
 def _decide_concepts(

@@ -30,7 +30,8 @@ _COMMON = (
 )
 _OF_RECORDS = (*_COMMON, "context", "site", "url", "profile_url", "provider_id")
 _OF_PROVIDERS = (*_COMMON, "branches", "note", "shortlisted", "sites", "urls", "record_ids")
-_MAIN = ("main_activity", "main_activity_id", "surely_within")
+MAIN = "main_activity"
+_MAIN = (MAIN, "main_activity_id", "surely_within")
 ALWAYS_CHECKED = (
     *("id", "name", "concepts", "description", "phones", "faxes", "emails", "website"),
     *("address", *ADDRESS_PARTS, "area_served", "introduction", "note", "shortlisted"),
@@ -41,7 +42,7 @@ COLUMNS: dict[By, tuple[str, ...]] = {
     "record": (*_OF_RECORDS, "check", *_OTHERS, *_MAIN),
     "provider": (*_OF_PROVIDERS, "check", *_OTHERS, *_MAIN),
 }
-CHECKED = (*ALWAYS_CHECKED, *(key for key, spec in _OTHERS.items() if spec.correctable))
+CHECKED = (*ALWAYS_CHECKED, MAIN, *(key for key, spec in _OTHERS.items() if spec.correctable))
 """The columns that `check` holds a digest of, in this order. An older sheet may have fewer."""
 READ_ONLY = {
     by: tuple(name for name in columns if name not in (*CHECKED, "check"))

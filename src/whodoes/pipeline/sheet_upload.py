@@ -30,7 +30,7 @@ from whodoes.export.sheet_decisions import (
     topic_of,
 )
 from whodoes.export.sheet_edits import EditedSheet, SheetRow, was_mangled
-from whodoes.export.sheets import CHECKED, cells_of, digest
+from whodoes.export.sheets import CHECKED, MAIN, cells_of, digest
 from whodoes.ontology import Ontology
 from whodoes.pipeline.undoing import undo
 
@@ -228,6 +228,9 @@ class SheetUpload:
         return bool(edit.cells)
 
     def _may_store(self, edit: _Edit, *, is_outdated: bool = False) -> bool:
+        if edit.topic == MAIN and not edit.cells[MAIN].strip():
+            self._ignore(edit.row, MAIN, "it is empty. To say that nothing fits, empty concepts")
+            return False
         subject = self._subject(edit)
         is_outdated = is_outdated or is_stale(self._connection, subject, edit.topic, edit.cells)
         with _placed(edit.row):
@@ -285,6 +288,7 @@ class SheetUpload:
         if queued:
             regroup(self._connection, queued)
         new_owners = self._owners(before)
+        typed_main = {edit.row.id for edit in edits if edit.topic == MAIN}
         for key, old in before.items():
             new, first = after.get(key, old), old.entries[0].id
             was, now = cells_of(old), cells_of(new)
@@ -292,7 +296,8 @@ class SheetUpload:
             at = [
                 b.address.text for b in new.branches if phones.get(b.places, b.phones) != b.phones
             ]
-            for name in (name for name in CHECKED if was[name] != now[name]):
+            names = (x for x in CHECKED if x != MAIN or key in typed_main)  # concepts shows it
+            for name in (name for name in names if was[name] != now[name]):
                 branches = tuple(at) if name == "phones" and new.branches[1:] else ()
                 texts = str(was[name]), str(now[name])
                 self._result.append(Correction(key, old.name, name, *texts, branches))
