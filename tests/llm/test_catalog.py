@@ -69,16 +69,29 @@ def test_answers_outlast_reclassifying_and_learning_until_they_are_discarded(wor
 
 
 @pytest.mark.sqlite
-def test_people_outrank_the_model_and_are_not_second_guessed(work, chat):
+def test_people_outrank_the_model(work, chat):
     server = chat(pick("towing", "moving"))
     add(work, *firms(3), llm=server.settings())
     with reviewing(work.db) as review:
         review.accept(1, ["cold"])
         review.reject(2, ["towing"])
-    assert found(work) == [["cold", "towing", "moving"], ["moving"], ["towing", "moving"]]
+    assert found(work) == [["towing", "cold", "moving"], ["moving"], ["towing", "moving"]]
     reclassify(work.db, llm=server.settings("another"))
-    assert [name(0) in request.text for request in server.requests[3:]] == [False, False]
-    assert found(work)[1] == ["moving"]
+    assert found(work)[:2] == [["towing", "cold", "moving"], ["moving"]]
+
+
+@pytest.mark.sqlite
+def test_only_a_provider_whose_concepts_are_all_given_is_not_asked_about(work, chat):
+    add(work, *firms(3))
+    with Catalog(work.db) as catalog:
+        editor = ProviderEditor(catalog)
+        editor.keep_only(1, [])
+        editor.keep_only(2, ["moving"])
+        editor.add_services(3, ["towing"])
+    server = chat(pick("towing"))
+    reclassify(work.db, llm=server.settings())
+    assert [name(2) in request.text for request in server.requests] == [True]
+    assert found(work) == [[], ["moving"], ["towing"]]
 
 
 @pytest.mark.sqlite
@@ -163,8 +176,18 @@ def test_a_provider_is_one_question_until_a_person_splits_it(work, chat, serve):
     assert list(twins(work).values()) == ["towing", "towing"]
     with Catalog(work.db) as catalog:
         ProviderEditor(catalog).split([max(twins(work))])
-    reclassify(work.db)
     assert list(twins(work).values()) == ["cold", "moving"]
+
+
+@pytest.mark.sqlite
+def test_nor_does_the_answer_about_a_merged_provider_outlast_the_merge(work, chat):
+    add(work, f"{name(0)},{COLD},,", f"{name(1)},{MOVING},,")
+    with Catalog(work.db) as catalog:
+        (editor := ProviderEditor(catalog)).merge([1, 2])
+        reclassify(work.db, llm=chat(pick("towing")).settings())
+        assert found(work) == [["towing"], ["towing"]]
+        editor.undo(editor.steps[0])
+    assert found(work) == [["cold"], ["moving"]]
 
 
 def quoting(request):

@@ -14,6 +14,7 @@ from tests.support.reviewed import (
     WHARF,
     branch_card,
     branches,
+    chain_card,
     first_page,
     providers,
     second_page,
@@ -92,6 +93,16 @@ def test_a_replaced_phone_outlasts_the_sites_changes_and_hides_no_other(filled, 
     assert editor.provider(2).record.phones == (NEW,)
     editor.undo(editor.steps[0])
     assert editor.provider(2).record.phones == (OTHER,)
+
+
+@pytest.mark.sqlite
+def test_what_is_given_as_it_is_holds_against_the_site(filled, editor):
+    editor.correct(CHAIN, "phones", [NEW], branch=KILN)
+    editor.correct(CHAIN, "phones", [FIRST], branch=WHARF)
+    editor.correct(CHAIN, "address", [KILN], branch=KILN)
+    moved = branch_card(address="7 Mill Lane, Elmwick NSW 2994")
+    filled.recrawl(first_page(chain_card(phone="(02) 7010 4321")), second_page(branch=moved))
+    assert branches(providers(filled.db)[CHAIN]) == [(WHARF, [FIRST]), (KILN, [NEW])]
 
 
 def test_a_corrected_record_is_known_again_when_its_site_changes_it(filled, editor):

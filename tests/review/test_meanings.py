@@ -2,8 +2,16 @@
 
 import pytest
 
-from tests.support.directory import MOVING, name
-from tests.support.reviewed import BRANCH, CHAIN, branch_card, concepts, providers, second_page
+from tests.support.directory import MOVING, card, name
+from tests.support.reviewed import (
+    BRANCH,
+    CHAIN,
+    branch_card,
+    concepts,
+    first_page,
+    providers,
+    second_page,
+)
 from tests.support.whole_sites import make_doubtful
 from whodoes import ConflictError, Filters, MatcherSettings, reclassify
 from whodoes.catalog import Catalog
@@ -31,6 +39,13 @@ def test_an_added_service_stands_beside_the_main_one_in_every_record(filled, edi
         reclassify(filled.db)
     editor.undo(editor.steps[1])  # though the matcher has learned from it
     assert concepts(providers(filled.db)[2]) == ["moving"]
+
+
+@pytest.mark.sqlite
+def test_an_added_service_keeps_no_match_that_the_site_has_dropped(filled, editor):
+    editor.add_services(2, ["towing"])
+    filled.recrawl(first_page(mover=card(1, "Tow trucks and roadside recovery.")))
+    assert concepts(providers(filled.db)[2]) == ["towing"]
 
 
 @pytest.mark.sqlite

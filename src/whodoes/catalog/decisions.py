@@ -132,6 +132,11 @@ def read_decisions(
     return decided
 
 
+def source_of(row: Row[Any]) -> int | None:
+    """Return the record whose edit a decision is a copy of; see `inheriting`."""
+    return row.value.get("source") if row.verdict == "edit" else None
+
+
 def _answers(rows: _Rows) -> _Rows:
     return [row for row in rows if row.verdict in ("confirm", "deny")]
 
@@ -141,7 +146,9 @@ def _is_business(rows: _Rows) -> bool | None:
         return bool(said[-1].verdict == "confirm")
     treated = ("accept", "note", *ON_FIELDS)
     is_treated = any(
-        row.verdict in treated or (row.verdict, row.subject) == ("shortlist", "yes") for row in rows
+        row.verdict in treated or (row.verdict, row.subject) == ("shortlist", "yes")
+        for row in rows
+        if not source_of(row)
     )
     return True if is_treated else None
 

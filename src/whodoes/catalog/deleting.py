@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, Select, Table, delete, exists, select, update
 
 from whodoes.catalog import schema
+from whodoes.catalog.handover import hand_over_decisions
 from whodoes.catalog.history import blank_steps
 from whodoes.catalog.opinions import drop_reasons
 from whodoes.catalog.properties import get_property, set_property
@@ -21,6 +22,7 @@ def delete_site(connection: Connection, name: str) -> int:
     """Delete a site's pages, URLs and records. Return the number of records."""
     site = select(sites.c.id).where(sites.c.name == name)
     its_records = connection.scalars(select(records.c.id).where(records.c.site_id.in_(site))).all()
+    hand_over_decisions(connection, its_records)
     count = delete_records(connection, its_records)
     its_hosts = select(hosts.c.id).where(hosts.c.site_id.in_(site))
     unindex_pages(connection, select(urls.c.id).where(urls.c.host_id.in_(its_hosts)))
@@ -43,7 +45,9 @@ def records_only_on(connection: Connection, page_ids: Collection[int]) -> list[i
 
 def delete_pages(connection: Connection, page_ids: Collection[int]) -> int:
     """Delete pages, and what only they said. Return the number of records that went with them."""
-    count = delete_records(connection, records_only_on(connection, page_ids))
+    its_records = records_only_on(connection, page_ids)
+    hand_over_decisions(connection, its_records)
+    count = delete_records(connection, its_records)
     shown = select(sightings.c.record_id).where(among(sightings.c.page_id, page_ids))
     others = set(connection.scalars(shown))
     drop_reasons(connection, others)

@@ -14,7 +14,9 @@ from whodoes.catalog.schema import concepts, matches, overruled_matches, records
 from whodoes.catalog.serialization import to_json
 from whodoes.catalog.sql import among, insert_rows
 from whodoes.classify import Classification
+from whodoes.llm.opinion import LLM
 from whodoes.model import Match
+from whodoes.text.tokens import words
 
 _CLASSIFIED = (
     update(records)
@@ -41,7 +43,7 @@ def insert_matches(
 def replace_matches(connection: Connection, found: Mapping[int, Sequence[Match]]) -> None:
     """Give these records a matcher's new matches, as people's decisions leave them."""
     decided = _decisions(connection, found)
-    earlier = machine_matches(connection, decided) if decided else {}
+    earlier = _still_grounded(connection, decided) if decided else {}
     found = {**found, **{k: _unswayed(found[k], earlier[k], said) for k, said in decided.items()}}
     _store(connection, found, _with_decisions(connection, found, decided))
 
@@ -119,15 +121,29 @@ def _decisions(connection: Connection, ids: Collection[int]) -> dict[int, Concep
     return {key: d.concepts for key, d in read_decisions(connection, ids).items() if d.concepts}
 
 
+def _still_grounded(connection: Connection, ids: Collection[int]) -> dict[int, list[Match]]:
+    """Return the matcher's last matches, less those whose phrase has left the record's text."""
+    found = machine_matches(connection, ids)
+    query = select(*records.c["id", "fields"]).where(among(records.c.id, ids))
+    for key, fields in connection.execute(query):
+        text = " ".join(words(str(list(fields.values()))))
+        found[key] = [
+            match
+            for match in found[key]
+            if all(word in text for word in words(match.evidence.get("phrase") or ""))
+        ]
+    return found
+
+
 def _unswayed(
     found: Sequence[Match], earlier: Sequence[Match], said: ConceptDecisions
 ) -> list[Match]:
     """Return a matcher's answer for a decided record, less what it took from that very decision.
 
     A matcher that learns repeats an added concept, which may crowd out those that the record had,
-    and drops a rejected one, which an undo must bring back.
+    and drops a rejected one, which an undo must bring back. A language model is told of neither.
     """
-    repeated = {m.concept_id for m in found}.intersection(said.accepted)
+    repeated = {m.concept_id for m in found if m.matcher != LLM}.intersection(said.accepted)
     repeated.difference_update(match.concept_id for match in earlier)
     hidden = (m for m in earlier if repeated or said.complete or m.concept_id in said.rejected)
     by_id = {m.concept_id: m for m in (*hidden, *found) if m.concept_id not in repeated}

@@ -4,10 +4,12 @@ An answer *stands* while its record's text and the ontology's ids and labels are
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Mapping
+from itertools import combinations
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.schema import concepts, matches, opinions, overruled_matches, records
@@ -80,7 +82,7 @@ def discard_opinions(connection: Connection) -> None:
     connection.execute(delete(opinions))
 
 
-def discard_shared(connection: Connection, one: Collection[int], other: Collection[int]) -> None:
+def _discard_shared(connection: Connection, one: list[int], other: list[int]) -> list[int]:
     """Drop the answers that took two businesses for one, and queue their records."""
     questions = (
         select(opinions.c.question).where(among(opinions.c.record_id, ids)) for ids in (one, other)
@@ -88,6 +90,27 @@ def discard_shared(connection: Connection, one: Collection[int], other: Collecti
     shared = delete(opinions).where(*map(opinions.c.question.in_, questions))
     ids = connection.scalars(shared.returning(opinions.c.record_id)).all()
     connection.execute(update(records).where(among(records.c.id, ids)).values(to_classify=True))
+    return list(ids)
+
+
+def answered_owners(connection: Connection, condition: ColumnElement[bool]) -> dict[int, int]:
+    """Return the providers of the records that meet a condition and have a stored answer."""
+    query = select(*records.c["id", "provider_id"]).where(condition)
+    return dict(
+        connection.execute(query.where(records.c.id.in_(select(opinions.c.record_id)))).all()
+    )
+
+
+def discard_parted(connection: Connection, owners: Mapping[int, int]) -> list[int]:
+    """Drop the answers about providers that have come apart since `answered_owners` gave these.
+
+    Return the records that wait for the matcher's answer.
+    """
+    parts: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for key, owner in answered_owners(connection, among(records.c.id, owners)).items():
+        parts[owners[key]][owner].append(key)
+    pairs = (pair for each in parts.values() for pair in combinations(each.values(), 2))
+    return sorted({key for pair in pairs for key in _discard_shared(connection, *pair)})
 
 
 def drop_reasons(connection: Connection, ids: Collection[int]) -> None:

@@ -60,7 +60,7 @@ def undo(
     with (
         showing_progress() as on_progress,
         edit_catalog(db, author=author, on_progress=on_progress) as editor,
-        editor.writing() as writer,
+        editor.reverting() as writer,
     ):
         for step in latest_first:
             undoing.undo(writer, step)

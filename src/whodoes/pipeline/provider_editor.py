@@ -1,15 +1,22 @@
-"""Editing providers: each decision is one short transaction, with no classifying."""
+"""Editing providers: each decision is one short transaction, and teaches the matcher later."""
 
 import getpass
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Concatenate, ParamSpec
 
-from whodoes.catalog import Catalog, providers
+from sqlalchemy import ColumnElement, select
+
+from whodoes.catalog import Catalog, providers, schema
+from whodoes.catalog.entries import read_entries
 from whodoes.catalog.history import HistoryWriter
+from whodoes.catalog.matches import store_answers
+from whodoes.catalog.opinions import answered_owners, discard_parted
 from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import Branch, Provider, read_provider, read_providers
 from whodoes.catalog.providers.stage import place_records
+from whodoes.catalog.sql import among
+from whodoes.crawl.intake import RANKED
 from whodoes.errors import ConflictError, UsageError
 from whodoes.model import FIELDS, Concept
 from whodoes.ontology import Ontology
@@ -170,8 +177,11 @@ class ProviderEditor:
 
     def split(self, record_ids: Collection[int]) -> list[Provider]:
         """Return what remains, and then what was taken out."""
-        with self.writing() as log:
-            return read_providers(log.connection, providers.split_provider(log, record_ids))
+        known = [key for key in record_ids if 0 < key < 2**63]
+        with self._parting(among(schema.records.c.id, known)) as log:
+            parts = providers.split_provider(log, record_ids)
+        with self._catalog.reading() as connection:
+            return read_providers(connection, parts)
 
     def history(self, any_id: int | None = None, *, limit: int | None = None) -> list[Event]:
         """Return the steps about a provider, or all, the latest first."""
@@ -180,7 +190,7 @@ class ProviderEditor:
 
     def undo(self, step_id: int) -> Event:
         """Undo a step of the history, and return it. Later steps stay in force."""
-        with self.writing() as log:
+        with self.reverting() as log:
             undoing.undo(log, step_id)
             return read_event(log.connection, step_id)
 
@@ -190,6 +200,35 @@ class ProviderEditor:
         with self._catalog.writing() as connection:
             yield (log := HistoryWriter(connection, self.author))
         self.steps += log.added
+
+    def reverting(self) -> AbstractContextManager[HistoryWriter]:
+        """Start a transaction that undoes steps, which may be merges."""
+        grouped = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
+        return self._parting(schema.records.c.id.in_(grouped))
+
+    @contextmanager
+    def _parting(self, named: ColumnElement[bool]) -> Iterator[HistoryWriter]:
+        """Start a transaction that may take these records' providers apart.
+
+        A language model's answer about the whole fits neither part, so the matcher's replaces it.
+        """
+        from whodoes.pipeline.matching import stored_matching  # that module imports this one
+
+        provider = schema.records.c.provider_id
+        theirs = provider.in_(select(provider).where(named).correlate(None))
+        with self.writing() as log:
+            owners = answered_owners(log.connection, theirs)
+            yield log
+            if not (parted := discard_parted(log.connection, owners)):
+                return
+            entries = read_entries(log.connection, parted)
+            matching = stored_matching(log.connection)
+        answers = matching.matcher.classify([entry.record for entry in entries], RANKED)
+        with self._catalog.writing() as connection:
+            matching.check(connection)
+            left = {entry.id for entry in read_entries(connection, parted) if entry in entries}
+            pairs = zip(entries, answers, strict=True)
+            store_answers(connection, {e.id: answer for e, answer in pairs if e.id in left})
 
     def _leaves(self, names: Sequence[str]) -> list[Concept]:
         if self._ontology is None:

@@ -11,17 +11,17 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, Row, exists, select, update
+from sqlalchemy import Connection, Row, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.change_log import watch_matches
+from whodoes.catalog.decisions import read_decisions
 from whodoes.catalog.entries import is_live
-from whodoes.catalog.field_edits import PERSON
 from whodoes.catalog.matches import replace_matches
 from whodoes.catalog.merging import merge
 from whodoes.catalog.opinions import concept_labels, concepts_key, store_opinion, text_key
 from whodoes.catalog.retry import Retry
-from whodoes.catalog.schema import matches, opinions, records
+from whodoes.catalog.schema import opinions, records
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.llm.cache import Stored
@@ -52,7 +52,7 @@ class _Case:
 def ask_second_opinion(
     catalog: Catalog, matching: Matching, session: LlmSession, run_id: int, on_progress: OnProgress
 ) -> None:
-    """Ask about the catalog's live providers, but for those whose concepts a person has given."""
+    """Ask about the catalog's live providers, unless a person has given all of one's concepts."""
     if not session.has_failed:
         _Stage(catalog, matching, session, run_id).run(on_progress)
 
@@ -86,8 +86,6 @@ class _Stage:
     def _cases(self) -> list[_Case]:
         cases: dict[str, _Case] = {}
         for members, asked in self._providers():
-            if any(row.is_decided for row in members):
-                continue
             if not (key := self._prompts.key([load_record(row.fields) for row in members])):
                 continue
             case = cases.setdefault(key, _Case(key))
@@ -104,17 +102,20 @@ class _Stage:
     def _providers(
         self,
     ) -> Iterator[tuple[Sequence[Row[Any]], Mapping[int, Mapping[str, Row[Any]]]]]:
-        """Yield each provider's live records, with stored opinions by record and question."""
+        """Yield each open provider's live records, with stored opinions by record and question."""
         provider, after = records.c.provider_id, 0
-        decided = exists().where(matches.c.record_id == records.c.id, matches.c.matcher == PERSON)
         query = select(*records.c["id", "provider_id", "fields", "ranking"])
-        query = query.add_columns(decided.label("is_decided")).order_by(provider, records.c.id)
+        query = query.order_by(provider, records.c.id)
         batch = select(provider).distinct().where(is_live).order_by(provider).limit(_BATCH)
         while True:
             with self._catalog.reading() as connection:
                 if not (ids := connection.scalars(batch.where(provider > after)).all()):
                     return
                 rows = connection.execute(query.where(is_live, among(provider, ids))).all()
+                decided = read_decisions(connection, [row.id for row in rows])
+                rows = [
+                    r for r in rows if not (r.id in decided and decided[r.id].concepts.complete)
+                ]
                 theirs = among(opinions.c.record_id, (row.id for row in rows))
                 asked: dict[int, dict[str, Row[Any]]] = defaultdict(dict)
                 for row in connection.execute(select(opinions).where(theirs)):

@@ -15,6 +15,8 @@ from sqlalchemy import Connection
 from whodoes.catalog.decisions import read_decisions
 from whodoes.catalog.field_edits import PERSON, edited_premises, premises_of
 from whodoes.catalog.history import HistoryWriter, is_about, steps_where
+from whodoes.catalog.inheriting import INHERITED
+from whodoes.catalog.providers.edits import members_of, provider_of
 from whodoes.catalog.providers.provider import Branch, Provider
 from whodoes.catalog.records import rebuild_records, uncorrected
 from whodoes.catalog.schema import history
@@ -104,7 +106,7 @@ def correct_field(
         if was is not None and not branch:
             branch = branch_seen(log.connection, provider, " ".join(was))
         seen = None if was is None else {"address": " ".join(was)}
-        correct_address(log, provider, branch, {"address": " ".join(typed)}, seen)
+        correct_address(log, provider, branch, {"address": " ".join(typed)}, seen, locks=True)
         return
     record = replace(provider.record, address=branch.address) if branch else provider.record
     old, new = shown_values(provider, field, branch), read_values(field, typed, record)
@@ -121,7 +123,8 @@ def correct_field(
         if new == old:
             return
         raise ConflictError(field.label, old, new)
-    if new == old and not successors and record.found_by.get(field.name) == PERSON:
+    is_locked = record.found_by.get(field.name) == PERSON and not (branch and provider.branches[1:])
+    if new == old and not successors and is_locked:
         return
     if field.many:
         _correct_list(log, provider, field, branch, new, successors)
@@ -140,10 +143,13 @@ def correct_address(
     branch: Branch | None,
     typed: Mapping[str, str],
     was: Mapping[str, str] | None = None,
+    *,
+    locks: bool = False,
 ) -> None:
     """Change the "address" of a branch, by default the first, or some of its parts.
 
     An office whose address is emptied goes, with its phones. `was` is what the author saw.
+    With `locks`, an address that is given as it is holds against later crawls too.
     """
     branch = branch or next(iter(provider.branches), None)
     old = branch.address if branch else None
@@ -151,21 +157,21 @@ def correct_address(
     if was is not None:
         seen = shown | dict(was)
         typed = {name: x for name, x in typed.items() if _squeezed([x]) != _squeezed([seen[name]])}
-    if (new := read_address(old, typed)) == old:
+    if (new := read_address(old, typed)) == old and not (locks and typed):
         return
     texts = address_texts(new)
-    for name in ("address", *typed) if was is not None else ():
+    for name in ("address", *typed) if was is not None and new != old else ():
         if _squeezed([seen[name]]) != _squeezed([shown[name]]):
             yours = typed.get(name) or (texts[name] if name not in typed else "")
             raise ConflictError(f"The {name}", _squeezed([shown[name]]), _squeezed([yours]))
     before, after = [shown["address"]], [texts["address"]]
-    if before == after:  # a part that the text lacks
+    if before == after and new != old:  # a part that the text lacks
         changed = [name for name in shown if shown[name] != texts[name]]
         before, after = ([f"{n}: {x[n]}" for n in changed if x[n]] for x in (shown, texts))
     places = branch.places if branch else _first_places(provider)
-    log.step(
-        "edit", "address", record_id=places[0][0], before=_squeezed(before), after=_squeezed(after)
-    )
+    before, after = _squeezed(before), _squeezed(after)
+    about: dict[str, Any] = {"record_id": places[0][0], "is_same": new == old}
+    log.step("edit", "address", before=before, after=after, **about)
     _log_edits(
         log, provider, "address", {place: {"address": new and dump(new)} for place in places}
     )
@@ -178,7 +184,8 @@ def _squeezed(texts: Sequence[str]) -> list[str]:
 def _first_places(provider: Provider) -> Sequence[_Place]:
     """Return those of the branch that is shown: the first, unless a filter chose another."""
     shown = [branch for branch in provider.branches if branch.address == provider.record.address]
-    return next((b.places for b in (*shown, *provider.branches)), [(provider.entries[0].id, 0)])
+    trading = min(provider.entries, key=lambda entry: entry.record.closed)
+    return next((b.places for b in (*shown, *provider.branches)), [(trading.id, 0)])
 
 
 def _correct_list(
@@ -297,10 +304,16 @@ def _log_edits(
         log.connection, ids
     )
     decided = read_decisions(log.connection, ids)
+    members = members_of(log.connection, provider_of(log.connection, min(ids)))
     for (record_id, office), edit in edits.items():
         value = dict(edit)
+        if name in INHERITED:  # only the records that join later inherit it
+            value["members"] = members
         if name in ("address", "phones"):
             earlier = decided[record_id].edits if record_id in decided else ()
-            value["office"] = edited_premises(found[record_id], earlier)[office].origin
+            place = edited_premises(found[record_id], earlier)[office]
+            value["office"] = place.origin
+            if name == "address":
+                value["replaced"] = place.address and dump(place.address)
         log.decide([record_id], "edit", name, value)
     rebuild_records(log.connection, ids, None)

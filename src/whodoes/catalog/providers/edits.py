@@ -12,8 +12,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, exists, select, up
 from whodoes.catalog.decisions import ON_CONCEPTS, read_decisions
 from whodoes.catalog.field_edits import PERSON
 from whodoes.catalog.history import HistoryWriter
+from whodoes.catalog.inheriting import inherit_edits
 from whodoes.catalog.matches import reapply_decisions
-from whodoes.catalog.opinions import discard_shared
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import decisions, matches, overruled_matches, overruled_records, records
 from whodoes.catalog.sql import among
@@ -95,7 +95,6 @@ def split_provider(log: HistoryWriter, record_ids: Collection[int]) -> tuple[int
     _fix_group(log, rest, provider_id, kept)
     _fix_group(log, taken, provider_id, new)
     follow_decisions(connection, members)
-    discard_shared(connection, rest, taken)
     return kept, new
 
 
@@ -160,6 +159,7 @@ def follow_decisions(connection: Connection, record_ids: Collection[int]) -> Non
     )
     denied = overruled_in(overruled_records, overruled_records.c.probability >= LIKELY)
     rebuild_records(connection, decided_by("deny") | denied, None)
+    inherit_edits(connection, owners)
 
 
 def manual_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
