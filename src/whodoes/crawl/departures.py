@@ -195,13 +195,13 @@ class _Judge:
         return 2 * len(found) > len(page.missed)
 
     def _entrances(self) -> set[int | None]:
-        """Return the pages that led to new listing pages, if most missed records are on new pages.
+        """Return the pages that led to new listing pages, if half the missed records are on new ones.
 
         Such a page was redesigned, even if most of its own records have left meanwhile.
         """
         site = self._site
         missed = {key for page in site.sources for key in page.missed}
-        if 2 * len(missed & self._on_new_pages) <= len(missed):
+        if not missed or 2 * len(missed & self._on_new_pages) < len(missed):
             return set()
         new = {key for key in self._new_pages if self._read[key].is_listing}
         seeds = (page for page in site.sources if page.is_seed and page.has_content)
