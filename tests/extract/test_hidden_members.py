@@ -76,6 +76,12 @@ def test_a_control_that_does_not(other):
     assert read(directory(LIST + other + APP)).barrier is None
 
 
+def test_a_last_page_that_links_to_itself_hides_nothing():
+    pager = '<a href="?page=1">1</a> <a href="?page=2">2</a> <a href="?page=2">Next</a>'
+    html = directory(f'{cards(range(6))}<nav class="pagination">{pager}</nav>')
+    assert read(html, f"{URL}?page=2").barrier is None
+
+
 def test_a_button_on_every_card_opens_only_that_card():
     each = [card(n).replace("</div>", "<button>Show more</button></div>") for n in range(6)]
     assert read(directory(f"<div>{''.join(each)}</div>{APP}")).barrier is None

@@ -307,11 +307,13 @@ class _Finder:
         link = next((each for each in box.lineage(3) if each.tag == "a"), None)
         href = link.get("href").strip() if link else ""
         is_script = not href or href.lower().startswith(("#", "javascript:"))
-        if not (is_script or (link and self._page.resolve(href) == self._page.address)):
+        has_handler = any(map(_HANDLERS.fullmatch, box.attrs))
+        # On the last page of an ordinary pager, its own number and "next" may link to itself.
+        may_reload = has_handler or page_number(self._page.url, default=1) <= 1
+        if not (is_script or (may_reload and self._page.resolve(href) == self._page.address)):
             return False
         if box.tag == "input" and box.get("type").lower() not in ("submit", "button", "image"):
             return False
-        has_handler = any(map(_HANDLERS.fullmatch, box.attrs))
         if box.tag in ("li", "span", "div") and not (
             has_handler
             or is_named
