@@ -33,6 +33,15 @@ def ranking() -> None:
         print_row(name, *(f"{first:.1f} / {five:.1f}" for first, five in figures))
 
 
+def languages() -> None:
+    """Top-1 and top-5 accuracy on trades in five other languages, against English labels."""
+    data = labelled("osm-trades")
+    sample = data.examples[:SAMPLE]
+    for matcher in MATCHERS:
+        answers = load_matcher(data.ontology, MatcherSettings(matcher)).classify(records(sample))
+        print_row(matcher, *(data.accuracy(sample, answers, top) for top in (1, 5)))
+
+
 def _f1(matcher, data, trade: str) -> float | None:
     sample = data.examples[: 6 * SAMPLE]
     truth = [any(data.within(c, [trade]) for c in example.concepts) for example in sample]
@@ -102,4 +111,4 @@ def reliability() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, ranking, trades, reliability)
+    run_parts(__doc__, ranking, languages, trades, reliability)

@@ -195,7 +195,7 @@ class _Judge:
         return 2 * len(found) > len(page.missed)
 
     def _entrances(self) -> set[int | None]:
-        """Return the pages that led to new listing pages, if half the missed records are on new ones.
+        """Return the pages that led to new listing pages, if new pages have half the missed.
 
         Such a page was redesigned, even if most of its own records have left meanwhile.
         """
