@@ -11,7 +11,7 @@ from whodoes import export_catalog
 from whodoes.errors import UsageError
 from whodoes.export.sheets import digest
 from whodoes.tables import read_sheets
-from whodoes.tables.writing import guarded, unguarded
+from whodoes.tables.writing import escape_cell, unescape_cell
 
 FORMULA = '=HYPERLINK("http://x.example", "Café")'
 
@@ -60,17 +60,17 @@ def test_too_many_rows_for_a_sheet_are_refused(filled, tmp_path, monkeypatch):
     ["=1", "+1 555", "-a", "@a", "＝1", "0800", "7275969800", "1E5", "3/4", "Mar 5", "50%", "TRUE"],
 )
 def test_what_excel_would_change_is_guarded(text):
-    assert guarded(text) == "'" + text
-    assert unguarded(guarded(text)) == text
+    assert escape_cell(text) == "'" + text
+    assert unescape_cell(escape_cell(text)) == text
 
 
 @pytest.mark.parametrize("text", ["2992", "12 Kiln Road", "3M", "'t Hoekje", "May & Sons", "a; b"])
 def test_other_text_is_left_alone(text):
-    assert guarded(text) == unguarded(text) == text
+    assert escape_cell(text) == unescape_cell(text) == text
 
 
 @given(st.text("=+-@;\"' a1.e"))
 def test_no_cell_starts_a_formula_even_when_cut_at_semicolons(text):
-    cell = guarded(text)
+    cell = escape_cell(text)
     assert not any(part.startswith(tuple("=+-@")) for part in cell.split(";"))
     assert digest(cell) == digest(text)

@@ -26,7 +26,7 @@ from whodoes.export.sheets import (
 from whodoes.files import read_bytes
 from whodoes.model import FIELDS
 from whodoes.tables import Row, Table, find_table, is_workbook, read_sheets
-from whodoes.tables.writing import unguarded
+from whodoes.tables.writing import unescape_cell
 
 _UNITS: dict[str, By] = {"r": "record", "p": "provider"}
 _KINDS = {spec.key: spec.kind for spec in FIELDS.values()}
@@ -123,12 +123,12 @@ def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
         if _KINDS.get(name) == "number":
             cell = cell.replace(",", ".")  # as much of Europe saves it
         if digest(cell) != value:
-            cells[name] = unguarded(cell)
+            cells[name] = unescape_cell(cell)
     for name, value in zip(READ_ONLY[by], others, strict=False):
         if name not in table.columns:
             continue
         if rough_digest(cell := table.cell(row, name)) != value and not (lossy and "?" in cell):
-            read_only[name] = unguarded(cell)
+            read_only[name] = unescape_cell(cell)
 
     def intact(name: str) -> list[str] | None:
         is_there = name in table.columns and name in READ_ONLY[by] and name not in read_only
@@ -141,7 +141,7 @@ def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
 
 
 def split_list(cell: str) -> list[str]:
-    return [unguarded(part.strip()) for part in cell.split("|") if part.strip()]
+    return [unescape_cell(part.strip()) for part in cell.split("|") if part.strip()]
 
 
 def was_mangled(column: str, cell: str, stored: str, *, lossy: bool) -> bool:

@@ -18,7 +18,7 @@ from whodoes.extract.values.regions import page_regions
 from whodoes.extract.values.websites import unwrapped, written_url
 from whodoes.model import ADDRESS_PARTS, Address, FieldSpec, Record
 from whodoes.providers.contacts import distinct_phones
-from whodoes.tables.writing import unguarded
+from whodoes.tables.writing import unescape_cell
 from whodoes.urls import host_of, without_credentials
 
 _YES = frozenset(["yes", "y", "x", "1", "true", "✓", "ja", "oui", "si", "sí", "wahr", "vrai"])
@@ -120,11 +120,11 @@ def _parts(
     """Split texts at what separates contacts in a list."""
     parts = []
     for line in (_tidy(line) for text in typed for line in re.split(r"[|\n]", text)):
-        if (line := unguarded(line)) in known:
+        if (line := unescape_cell(line)) in known:
             parts.append(line)
         else:
             parts += map(str.strip, re.split("[;,]", noise.sub("", line) if noise else line))
-    return [unguarded(part) for part in parts if part]
+    return [unescape_cell(part) for part in parts if part]
 
 
 def _phones(text: str, regions: Sequence[str]) -> Sequence[str]:

@@ -36,23 +36,23 @@ def escape_formula(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
-def guarded(text: str) -> str:
+def escape_cell(text: str) -> str:
     """Escape a CSV cell so that it runs no formula, and is not read as a number or a date."""
     if _SIGNED_NUMBER.fullmatch(text) or (len(text) < 40 and _CONVERTED.fullmatch(text)):
         return f"'{text}"
     return escape_formula(text)
 
 
-def unguarded(cell: str) -> str:
+def unescape_cell(cell: str) -> str:
     """Remove an escaping apostrophe, but not that of "'t Hoekje"."""
-    is_guard = cell.startswith("'") and (not cell[1:2].isalpha() or guarded(cell[1:]) == cell)
+    is_guard = cell.startswith("'") and (not cell[1:2].isalpha() or escape_cell(cell[1:]) == cell)
     return cell[1:] if is_guard else cell
 
 
 def write_csv(rows: Iterable[Sequence[Cell]], file: BinaryIO) -> None:
     # Without the byte order mark, Excel reads the file in the machine's legacy encoding.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
-    writer.writerows([guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
+    writer.writerows([escape_cell(c) if isinstance(c, str) else c for c in row] for row in rows)
 
 
 def write_xlsx(

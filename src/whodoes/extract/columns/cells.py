@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from whodoes.extract.values.coordinates import NOWHERE, Point, point, point_in_text
 from whodoes.extract.values.websites import written_url
-from whodoes.tables.writing import unguarded
+from whodoes.tables.writing import unescape_cell
 
 _CODE = r"(?:[A-Z]{1,2} ?)?\d[\d.-]{1,11}[A-Z]?"
 CODED_TITLE = re.compile(rf"(?:\(?{_CODE}\)? ?[-–:=] ?|\({_CODE}\) )(?=[^\W\d]{{2}})")
@@ -49,7 +49,7 @@ def clean(cell: str) -> str:
     """Return a cell's text, or "" if it only says that there is no value."""
     if not cell:
         return ""
-    text = unguarded(_UNSTORABLE.sub("", normalize("NFC", cell)).strip())
+    text = unescape_cell(_UNSTORABLE.sub("", normalize("NFC", cell)).strip())
     if formula := _FORMULA_TEXT.fullmatch(text):  # how exports keep leading zeros
         text = formula[1]
     return text if any(map(str.isalnum, text)) and text.casefold() not in _BLANKS else ""

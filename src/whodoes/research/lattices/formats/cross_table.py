@@ -9,7 +9,7 @@ from pathlib import Path
 from whodoes.errors import FileError
 from whodoes.research.lattices.lattice import Context, check_size, mask_of
 from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet
-from whodoes.tables.writing import Cell, unguarded, write_csv
+from whodoes.tables.writing import Cell, unescape_cell, write_csv
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +38,8 @@ def read(sheets: Sequence[Sheet], path: Path) -> Context:
     for row in body:
         _check(row, names, sheet)
         masks.append(mask_of(n for n, at in enumerate(named) if _is_cross(row.cells[at + 1])))
-    objects = tuple(unguarded(row.cells[0]) for row in body)
-    return Context(objects, tuple(unguarded(names[column]) for column in named), tuple(masks))
+    objects = tuple(unescape_cell(row.cells[0]) for row in body)
+    return Context(objects, tuple(unescape_cell(names[column]) for column in named), tuple(masks))
 
 
 def _is_cross(cell: str) -> bool:
