@@ -41,7 +41,7 @@ def test_each_line_gets_its_ranking_and_matches(classify, write):
     lines = [json.loads(line) for line in printed.splitlines()]
     assert [line["matched"] for line in lines] == [["ferry"], [], []]
     assert [len(line["ranked"]) for line in lines] == [2, 2, 2]
-    assert lines[0]["ranked"][0].keys() == {"id", "label", "score"}
+    assert lines[0]["ranked"][0].keys() - {"sure"} == {"id", "label", "score"}
     assert lines[0]["evidence"]["ferry"]["phrase"] == "Gondola rides"
 
 

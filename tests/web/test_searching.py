@@ -118,7 +118,7 @@ def test_an_empty_catalog_says_what_to_do_and_shows_a_crawl_at_once(start_app, s
     client = start_app().client("reviewer")
     assert "Ask an administrator" in client.get("/").text
     assert "Nothing to review" in client.get("/review").text
-    work.crawl(serve({"/": listing([0, 1, card(2, "Chilled freight.", name="Zephyr Cold")])}))
+    work.crawl(serve({"/": listing([0, 1, card(2, "Refrigerated freight.", name="Zephyr Cold")])}))
     assert names(read(client, "/?q=zephyr")) == ["Zephyr Cold"]
     exported = [json.loads(line) for line in client.get("/api/export").text.splitlines()]
     assert sorted(exported, key=lambda row: row["id"]) == work.records(unmatched=False)

@@ -104,7 +104,8 @@ class _TradePhrases:
             self.named[owners[same.any(axis=1) & self._is_name[rows]]] = True
             self.wider[owners[(same & undescribed).any(axis=1)]] = True
         self.mean_similarity /= self._sizes[:, None]
-        own = {_roots(text) for leaf in leaves for text in (leaf.label, *leaf.alt_labels[:1])}
+        bare = (leaf for leaf in leaves if not leaf.descriptions)
+        own = {_roots(text) for leaf in bare for text in (leaf.label, *leaf.alt_labels[:1])}
         rows = np.flatnonzero(self._is_name)
         self.named[self.owners[rows[[_roots(self._texts[at]) in own for at in rows]]]] = True
         if is_foreign:
@@ -187,7 +188,8 @@ def _akin(named: Mask, ontology: Ontology) -> Mask:
     titles = [
         {title for scheme in each.titles for title in scheme[:1]} for each in filings().values()
     ]
-    labels = {_roots(leaf.label) for leaf in ontology.leaves[:_SMALL_ONTOLOGY]} - {frozenset()}
+    bare = (leaf for leaf in ontology.leaves[:_SMALL_ONTOLOGY] if not leaf.descriptions)
+    labels = {_roots(leaf.label) for leaf in bare} - {frozenset()}
     theirs = {
         title for own, is_named in zip(titles, named, strict=False) if is_named for title in own
     }

@@ -11,7 +11,7 @@ from whodoes.ontology import Ontology
 FAST = Method(
     "fast",
     Mix(word_vectors=0.7, keywords=0.3),
-    Calibration(margin=16, similarity=6, offset=-4.25, bare=2.1),
+    Calibration(margin=16, similarity=6, offset=-4.5, bare=2.1),
 )
 
 

@@ -22,15 +22,16 @@ _LENGTH_ODDS = 0.6
 """Log odds per log of a text's length: a long text is less similar to any one leaf."""
 _PHRASE_ODDS = -0.5
 """Log odds added for a single phrase, which is weaker evidence than a record."""
-_CHANCE_ODDS = -1.0
-"""Log odds per log of the phrase count, in a non-matching record: one phrase may fit by chance."""
+_SIDELINE_ODDS, _CHANCE_ODDS = -0.7, -1.0
+"""Log odds for a phrase of a non-matching record, and per log of its count: one may fit by chance.
+"""
 _MIN_PHRASE_SIMILARITY = 0.48
 """The similarity that a phrase needs to add a concept."""
 _MAX_GAP, _MAX_PLAIN_GAP = 0.2, 0.3
 """How far below the best that concept may be for the whole record, and for a site that names it
 plainly.
 """
-_PLAIN_PHRASE = 0.6
+_PLAIN_PHRASE = 0.65
 """From this similarity on, an advertised phrase is no chance fit, whatever the rest says."""
 _DISTINCT = 0.1
 """How much better that concept must fit the phrase than the main activity does."""
@@ -90,9 +91,8 @@ class Scorer:
         typical = np.bincount(owners, odds[count:] * is_listed, count) / listed
         odds[:count] = np.where(listed > 1, np.maximum(odds[:count], typical), odds[:count])
         is_plain = (best[count:] >= _PLAIN_PHRASE) & ~comparison.is_site[owners]
-        odds[count:] += _PHRASE_ODDS + np.where(
-            (odds[owners] < 0) & ~is_plain, _CHANCE_ODDS * np.log(listed[owners]), 0
-        )
+        sideline = ~is_plain * (_SIDELINE_ODDS + _CHANCE_ODDS * np.log(listed[owners]))
+        odds[count:] += _PHRASE_ODDS + np.where(odds[owners] < 0, sideline, 0)
 
         gaps = own[:count] - best[:count, None]
         tops = _top_scores(odds[:count], gaps)

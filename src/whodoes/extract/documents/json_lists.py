@@ -254,6 +254,8 @@ def _choose(candidates: Mapping[JsonPath, _Candidate], document: RawDocument) ->
         keys = frozenset(key for key, n in counts.items() if n >= 0.8 * len(sample))
         return _Choice(best, keys, is_map=_is_overpass(best, sample))
     for path in [path for path in ranked if isinstance(candidates[path].sample[0], list)][:5]:
+        if not path and candidates[path].count == 1:  # a list of texts, and not one row
+            continue
         rows = [dict(enumerate(row)) for row in candidates[path].sample if isinstance(row, list)]
         sample = [{f"Column {n + 1}": _cell(x) for n, x in row.items()} for row in rows]
         if plan_items(sample, document.regions).fields & _CONTACTS:
