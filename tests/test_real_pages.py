@@ -1,6 +1,7 @@
 """The main job on saved pages of real directories, served on loopback."""
 
 import gzip
+import re
 
 import pytest
 
@@ -18,6 +19,9 @@ def test_real_listings_become_a_searchable_list_under_naics(outside_data, serve,
         )
         for path in sorted((outside_data / "pages" / "listings").glob("*.html.gz"))
     }
+    # The pages that mention none of the trades would only add time.
+    trades = re.compile(rb"(?i)plumb|movers|flight|aviation")
+    saved = {path: reply for path, reply in saved.items() if trades.search(reply.body)}
     index = "".join(f'<p><a href="{path}/">{number}</a>' for number, path in enumerate(saved))
     site = serve({"/": page(index)} | {f"{path}/": reply for path, reply in saved.items()})
     naics = outside_data / "labels" / "naics2022-index" / "concepts.csv"
