@@ -31,8 +31,10 @@ _MAX_GAP, _MAX_PLAIN_GAP = 0.2, 0.3
 """How far below the best that concept may be for the whole record, and for a site that names it
 plainly.
 """
-_PLAIN_PHRASE = 0.65
-"""From this similarity on, an advertised phrase is no chance fit, whatever the rest says."""
+_PLAIN_PHRASE, _NO_CHANCE = 0.6, 0.65
+"""The similarity from which a phrase plainly names a leaf, and that from which it fits by no
+chance even in a non-matching record.
+"""
 _DISTINCT = 0.1
 """How much better that concept must fit the phrase than the main activity does."""
 RIVAL = 0.49
@@ -90,8 +92,9 @@ class Scorer:
         listed = np.bincount(owners[is_listed], minlength=count).clip(1)
         typical = np.bincount(owners, odds[count:] * is_listed, count) / listed
         odds[:count] = np.where(listed > 1, np.maximum(odds[:count], typical), odds[:count])
-        is_plain = (best[count:] >= _PLAIN_PHRASE) & ~comparison.is_site[owners]
-        sideline = ~is_plain * (_SIDELINE_ODDS + _CHANCE_ODDS * np.log(listed[owners]))
+        is_site = comparison.is_site[owners]
+        may_be_chance = is_site | (best[count:] < _NO_CHANCE)
+        sideline = may_be_chance * (_SIDELINE_ODDS + _CHANCE_ODDS * np.log(listed[owners]))
         odds[count:] += _PHRASE_ODDS + np.where(odds[owners] < 0, sideline, 0)
 
         gaps = own[:count] - best[:count, None]
@@ -101,13 +104,12 @@ class Scorer:
 
         # Each phrase adds its own best leaf, so that a list of three services gets three concepts.
         is_offered = (odds[count:] >= 0) & (best[count:] >= _MIN_PHRASE_SIMILARITY)
-        max_gaps = np.where(best[count:] >= _PLAIN_PHRASE, _MAX_PLAIN_GAP, _MAX_GAP)
-        is_offered &= is_plain | (gaps[owners, winners[count:]] > -max_gaps)
+        is_plain = best[count:] >= _PLAIN_PHRASE
+        max_gaps = np.where(is_plain, _MAX_PLAIN_GAP, _MAX_GAP)
+        is_offered &= (is_plain & ~is_site) | (gaps[owners, winners[count:]] > -max_gaps)
         lead = best[count:] - own[count:][np.arange(len(owners)), winners[owners]]
         # In a record of another trade, a phrase or the name may still show a sideline in this one.
-        is_offered &= np.where(
-            odds[owners] >= 0, is_listed & (lead >= _DISTINCT), ~comparison.is_site[owners]
-        )
+        is_offered &= np.where(odds[owners] >= 0, is_listed & (lead >= _DISTINCT), ~is_site)
         rows = count + np.flatnonzero(is_offered)
         cells = (comparison.owners[rows], winners[rows])
         np.maximum.at(scores, cells, _top_scores(odds[rows], own[rows] - best[rows, None]))
