@@ -205,8 +205,10 @@ class _Judge:
             return set()
         new = {key for key in self._new_pages if self._read[key].is_listing}
         seeds = (page for page in site.sources if page.is_seed and page.has_content)
-        leading = {page.id for page in seeds if not new.isdisjoint(site.links(page))}
-        return {self._read[key].parent_id for key in new} | leading
+        parents = {self._read[key].parent_id for key in new}
+        # The new listing's first page may have been read by the check before.
+        entered = new | {key for key in parents if key in self._read}
+        return parents | {page.id for page in seeds if not entered.isdisjoint(site.links(page))}
 
     def _is_removed(self, page: SitePage, *, is_orphaned: bool) -> bool:
         if not self._read:
