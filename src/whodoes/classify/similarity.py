@@ -196,6 +196,8 @@ class SimilarityMatcher:
         if shares[column] >= _CLEAR:
             return None
         above = self._ontology.ancestors(self._leaves[column].id)
+        # A concept above every leaf says nothing.
+        above = [c for c in above if len(self._below[c.id]) < len(self._leaves)]
         return next((c for c in above if shares[self._below[c.id]].sum() >= _SURE), None)
 
     @cached_property
