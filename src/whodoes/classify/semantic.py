@@ -81,7 +81,7 @@ class SemanticMatcher:
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
         # One at a time: matrix products round differently by shape, and scores must be repeatable.
-        answers = [self._matcher_for(record).classify([record], top)[0] for record in records]
+        answers = [self._classify(record, top) for record in records]
         if self._fallback:
             self._fallback.report(records)
         return answers
@@ -93,14 +93,14 @@ class SemanticMatcher:
         used = (self._english if each else self._multilingual for each in sorted(english)[::-1])
         return [check for matcher in used for check in matcher.held_out_checks()]
 
-    def _matcher_for(self, record: Record) -> SimilarityMatcher:
+    def _classify(self, record: Record, top: int) -> Classification:
         if not self._is_english or record_language(record) != ENGLISH:
-            return self._multilingual
+            return self._multilingual.classify([record], top)[0]
         if self.screen:
-            (first,) = self.screen.classify([record], 1)
+            (first,) = self.screen.classify([record], top)
             if first.ranked and first.ranked[0].score < _SCREEN_CUTOFF * self.screen.threshold:
-                return self.screen
-        return self._english
+                return first
+        return self._english.classify([record], top)[0]
 
     @cached_property
     def _fast(self) -> SimilarityMatcher:
