@@ -128,7 +128,8 @@ class Background:
         self.routes = FilingRoutes(index, phrases.mean_similarity)
         trades = phrases.sectors != NO_SERVICE
         clearly_covered = trades & (phrases.named | (phrases.margin > _COVER_MARGIN))
-        if len(ontology.leaves) > _SECTOR_SIZE or len(ontology) > len(ontology.leaves):
+        is_topics = len(ontology.leaves) == len(ontology) <= _SECTOR_SIZE
+        if not is_topics:
             clearly_covered |= self.routes.is_filed_here
         covered = trades & _covered(phrases, clearly_covered, _named_sectors(index, ontology))
         self._covered = covered
@@ -136,19 +137,17 @@ class Background:
         self._masked = known + np.flatnonzero(
             covered | (trades & phrases.wider) | _akin(phrases.named, ontology)
         )
-        is_own = self.routes.fit.argmax(axis=1) < len(ontology.leaves)
+        nearest_leaves = self.routes.fit.argmax(axis=1)
+        is_own = nearest_leaves < len(ontology.leaves)
         self._inside = known + np.flatnonzero(covered & is_own)
         self._leaves = len(ontology.leaves)
         self._proxies: dict[int, list[int]] = {}
         self._clear_proxies: dict[int, int] = {}
-        nearest_leaves = self.routes.fit.argmax(axis=1).tolist()
-        if len(ontology.leaves) == len(ontology) <= _SECTOR_SIZE:  # a topic may span a whole sector
-            is_proxy = covered
-        else:
-            is_proxy = clearly_covered & (known <= _SMALL_ONTOLOGY)
-        for trade in np.flatnonzero(is_proxy).tolist():
-            leaf = nearest_leaves[trade]
-            if leaf < len(ontology.leaves) and len(ontology.leaves[leaf].descriptions) < DESCRIBED:
+        # A topic may span a whole sector.
+        is_proxy = covered if is_topics else clearly_covered & (known <= _SMALL_ONTOLOGY)
+        for trade in np.flatnonzero(is_proxy & is_own).tolist():
+            leaf = int(nearest_leaves[trade])
+            if len(ontology.leaves[leaf].descriptions) < DESCRIBED:
                 self._proxies.setdefault(leaf, []).append(known + trade)
                 if clearly_covered[trade]:
                     self._clear_proxies[known + trade] = leaf

@@ -1,7 +1,6 @@
 """The matcher behind `fast` and `semantic`: the nearest leaves, unless a background trade wins."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ import numpy as np
 
 from whodoes.classify.comparison import Comparer, Comparison, comparer_for
 from whodoes.classify.index import Mix
+from whodoes.classify.labels import leaves_below
 from whodoes.classify.languages import record_language
 from whodoes.classify.learner import MAX_EXAMPLES, Learner
 from whodoes.classify.matcher import Classification, Example, HeldOutCheck
@@ -202,12 +202,7 @@ class SimilarityMatcher:
 
     @cached_property
     def _below(self) -> dict[str, list[int]]:
-        """The columns of the leaves below each concept."""
-        columns = defaultdict(list)
-        for column, leaf in enumerate(self._leaves):
-            for concept in self._ontology.ancestors(leaf.id):
-                columns[concept.id].append(column)
-        return columns
+        return leaves_below(self._ontology)
 
 
 def within_limit(ontology: Ontology) -> Ontology:
