@@ -16,5 +16,6 @@ def test_a_town_counts_all_that_its_filter_finds(serve, work, searcher_of):
 
     assert counts(None) == {"York": (4, 4), "New York": (1, 1), "Leeds": (1, 1)}
     assert counts("York") == {"York": (4, 4), "New York": (1, 1), "Leeds, York": (1, 1)}
+    assert counts(["new york", "leeds"]) == {"new york": (1, 1), "leeds": (1, 1)}
     for place, (records, _) in counts("York").items():
         assert searcher.records("", Filters(place=place)).total == records

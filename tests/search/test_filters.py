@@ -48,7 +48,7 @@ def test_search_and_the_sql_condition_choose_the_same_records(other, searcher, w
         st.builds(
             Filters,
             concepts=st.lists(st.sampled_from(["transport", "cold", "moving"]), max_size=2),
-            place=st.sampled_from([None, None, "fable nsw", "2998"]),
+            place=st.sampled_from([None, None, "fable nsw", "2998", ["2998", "mockingvale"]]),
             site=st.sampled_from([None, other.url]),
             min_score=st.none() | st.floats(0, 1),
             shortlisted=st.sampled_from([False, False, False, True]),

@@ -153,8 +153,12 @@ class FilterChoice:
         listed(_FILTERS, "--concept ID|LABEL", "Only this concept and those below it. Repeatable."),
     ] = None
     place: Annotated[
-        str | None,
-        listed(_FILTERS, "--place WORDS", "Only with these words in the address or area served."),
+        list[str] | None,
+        listed(
+            _FILTERS,
+            "--place WORDS",
+            "Only with these words in the address or area served. Repeat it for any of several.",
+        ),
     ] = None
     site: Annotated[str | None, listed(_FILTERS, "--site SITE", "Only from this site.")] = None
     min_score: Annotated[

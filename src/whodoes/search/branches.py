@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self, TypeVar
 
 from whodoes.catalog import Entry
@@ -19,18 +20,18 @@ Business = TypeVar("Business", bound=Entry | Provider)
 class BranchChoice:
     """What chooses a branch: the place filter, then a phone number, then the query's words."""
 
-    place: Sequence[str] = ()
+    places: Sequence[Sequence[str]] = ()
     contacts: Sequence[Contact] = ()
     words: Sequence[str] = ()
 
     @classmethod
     def of(cls, query: str, filters: Filters) -> Self:
         contacts = contacts_in(query)
-        place = place_words(filters.place) if filters.place else ()
-        return cls(place, contacts, key_words(without(query, contacts)))
+        places = list(map(place_words, filters.places))
+        return cls(places, contacts, key_words(without(query, contacts)))
 
     def applied_to(self, found: Business) -> Business:
-        if not (self.place or self.contacts or self.words):
+        if not (self.places or self.contacts or self.words):
             return found
         branches = found.branches if isinstance(found, Provider) else found.record.offices
         if len(branches) < 2:
@@ -39,12 +40,13 @@ class BranchChoice:
         best = fits.index(max(fits))
         return at_branch(found, branches[best]) if best else found
 
-    def _fit(self, address: Address, phones: Sequence[str]) -> tuple[int, bool, int, int]:
+    def _fit(self, address: Address, phones: Sequence[str]) -> tuple[float, bool, int, int]:
         text, town = address_text(address), address.locality or ""
+        words = [*chain(*self.places), *self.words]
         return (
-            _count(text, self.place),
+            max((_count(text, place) / len(place) for place in self.places), default=0),
             any(contact.is_among(phones) for contact in self.contacts),
-            _count(town, [*self.place, *self.words]),  # a street may be named after another town
+            _count(town, words),  # a street may be named after another town
             _count(text, self.words),
         )
 

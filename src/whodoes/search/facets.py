@@ -107,13 +107,17 @@ class FacetCounter:
     def _places(self) -> tuple[FacetValue, ...]:
         """The towns are those of the hits' offices. The filter also reads the area served."""
         texts = {entry.id: record_texts(dump(entry.record))[2] for entry in self._doubtful}
-        values = []
+        values: list[FacetValue] = []
         for town in filter(split_words, self._towns()):
-            words = place_words(value := _narrowed(self._filters.place, town))
-            there = self._is_hit & self._snapshot.at_place(self._connection, words)
-            doubtful = [key for key, text in texts.items() if has_words(text, words)]
-            values.append(self._value(value, town, np.flatnonzero(there), doubtful))
+            within = [_narrowed(place, town) for place in self._filters.places] or [town]
+            values += _largest_first(self._place(value, town, texts) for value in within)[:1]
         return _largest_first(values)
+
+    def _place(self, value: str, town: str, doubtful: Mapping[int, str]) -> FacetValue:
+        words = place_words(value)
+        there = self._is_hit & self._snapshot.at_place(self._connection, words)
+        others = [key for key, text in doubtful.items() if has_words(text, words)]
+        return self._value(value, town, np.flatnonzero(there), others)
 
     def _towns(self) -> list[str]:
         """Return the towns in which the most hits have an office."""
@@ -177,10 +181,8 @@ class FacetCounter:
         return FacetValue(value, label, len(ids) + len(others), providers)
 
 
-def _narrowed(place: str | None, town: str) -> str:
+def _narrowed(place: str, town: str) -> str:
     """Return a place filter that asks for a town as well as for what it asked before."""
-    if not place:
-        return town
     before, added = set(split_words(place)), set(split_words(town))
     return place if added <= before else town if before <= added else f"{town}, {place}"
 

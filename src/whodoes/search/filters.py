@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, select, true
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, or_, select, true
 
 from whodoes.catalog.entries import is_doubtful, is_live
 from whodoes.catalog.properties import stored_ontology
@@ -30,6 +30,8 @@ from whodoes.search.fulltext import records_at
 from whodoes.search.words import MAX_WORDS, has_words, key_words, record_texts, split_words
 from whodoes.urls import resolve
 
+MAX_PLACES = 100
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filters:
@@ -37,8 +39,8 @@ class Filters:
 
     concepts: Sequence[str] = ()
     """Ids or labels, of which a record must match one. Each includes its descendants."""
-    place: str | None = None
-    """Words that are all in the address or the area served."""
+    place: str | Sequence[str] | None = None
+    """Words that are all in the address or the area served. Of several places, any will do."""
     site: str | None = None
     """A site's name, or any address on it."""
     min_score: float | None = None
@@ -57,10 +59,20 @@ class Filters:
     def __post_init__(self) -> None:
         names = [self.concepts] if isinstance(self.concepts, str) else self.concepts
         object.__setattr__(self, "concepts", tuple(names))
+        if not isinstance(self.place, str | None):
+            object.__setattr__(self, "place", tuple(filter(None, self.place)) or None)
+        if len(self.places) > MAX_PLACES:
+            raise UsageError(f"A filter takes up to {MAX_PLACES} places. Name a wider area.")
         if self.shortlisted or self.cluster is not None:
             object.__setattr__(self, "include_unmatched", True)
         if self.shortlisted or self.only_doubtful:
             object.__setattr__(self, "include_doubtful", True)
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        if not self.place:
+            return ()
+        return (self.place,) if isinstance(self.place, str) else tuple(self.place)
 
     def without_facets(self) -> "Filters":
         return replace(self, concepts=(), place=None, site=None, min_score=None)
@@ -85,7 +97,7 @@ def doubtful_records(
     They are in no index, so the texts of the `most` likeliest are searched here. One that is too
     improbable to be listed is found by its whole name or a contact, for a request for removal.
     """
-    wanted, there = key_words(query), place_words(filters.place) if filters.place else []
+    wanted, there = key_words(query), list(map(place_words, filters.places))
     if query.strip() and not wanted:
         return {}
     passing = _passing(connection, replace(filters, place=None, include_unmatched=True))
@@ -98,7 +110,7 @@ def doubtful_records(
         if is_listed or has_contact or key_words(fields.get("name", "")) == wanted:
             name, about, place = record_texts(fields)
             fits = has_contact or has_words(f"{name} {about} {place}", wanted)
-            if fits and has_words(place, there):
+            if fits and (not there or any(has_words(place, words) for words in there)):
                 found[record_id] = probability
     return found
 
@@ -118,7 +130,8 @@ def _passing(connection: Connection, filters: Filters) -> ColumnElement[bool]:
     if site := site_id(connection, filters):
         wanted.append(records.c.site_id == site)
     if filters.place:
-        wanted.append(records.c.id.in_(records_at(connection, place_words(filters.place))))
+        there = (records_at(connection, place_words(place)) for place in filters.places)
+        wanted.append(or_(*map(records.c.id.in_, there)))
     return and_(*wanted)
 
 

@@ -159,7 +159,8 @@ class Snapshot:
         if site := site_id(connection, filters):
             mask &= self.sites == site
         if filters.place:
-            mask &= self.at_place(connection, place_words(filters.place))
+            there = (self.at_place(connection, place_words(place)) for place in filters.places)
+            mask &= reduce(np.logical_or, there)
         for query in id_lists(connection, filters):
             mask &= self.mask_of(np.fromiter(connection.scalars(query), np.intp))
         return mask

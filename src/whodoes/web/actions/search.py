@@ -15,8 +15,8 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
     by: Literal["record", "provider", "page"] = "record"
     concept: Annotated[list[Name], Field(max_length=MAX_ITEMS)] = []
     """Ids or labels, of which any will do. Each includes all below it."""
-    place: Name = ""
-    """Words that are all in the address or the area served."""
+    place: Annotated[list[Name], Field(max_length=MAX_ITEMS)] = []
+    """Words that are all in the address or the area served. Of several places, any will do."""
     site: Name = ""
     """A site's name, or any address on it."""
     min_score: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
@@ -36,7 +36,7 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
     def filters(self) -> Filters:
         return Filters(
             concepts=tuple(filter(None, self.concept)),
-            place=self.place.strip() or None,
+            place=[place.strip() for place in self.place],
             site=self.site or None,
             min_score=self.min_score,
             shortlisted=self.shortlisted,
