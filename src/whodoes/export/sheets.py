@@ -38,9 +38,11 @@ ALWAYS_CHECKED = (
 )
 
 _OTHERS = {s.key: s for s in FIELDS.values() if s.in_sheets and s.key not in _OF_RECORDS}
+_BEFORE_MAIN = ("latitude", "longitude", "probability", "closed", "licences")
+_LAST = tuple(dict.fromkeys((*_BEFORE_MAIN, *_MAIN, *_OTHERS)))
 COLUMNS: dict[By, tuple[str, ...]] = {
-    "record": (*_OF_RECORDS, "check", *_OTHERS, *_MAIN),
-    "provider": (*_OF_PROVIDERS, "check", *_OTHERS, *_MAIN),
+    "record": (*_OF_RECORDS, "check", *_LAST),
+    "provider": (*_OF_PROVIDERS, "check", *_LAST),
 }
 CHECKED = (*ALWAYS_CHECKED, MAIN, *(key for key, spec in _OTHERS.items() if spec.correctable))
 """The columns that `check` holds a digest of, in this order. An older sheet may have fewer."""
@@ -152,7 +154,7 @@ def _rows(selection: Selection) -> Iterator[list[Cell]]:
     with tempfile.SpooledTemporaryFile(2**24, "w+", encoding="ascii") as waiting:
         for item in selection:
             cells, branch = cells_of(item), later_branch_shown(item)
-            extra = {name: _cell(text) for name, text in item.record.extra.items()}
+            extra = {name: _cell(text) for name, text in item.record.other_columns.items()}
             cells["check"] = check_of(cells, selection.by, mark) + "".join(
                 extra_digest(extra_heading(name), cell) for name, cell in extra.items()
             )

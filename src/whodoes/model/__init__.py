@@ -3,13 +3,14 @@
 from whodoes.model.concept import Concept, Match, main_first
 from whodoes.model.fields import FieldSpec, is_empty
 from whodoes.model.link import Link
-from whodoes.model.record import FIELDS, LIKELY, Record, RecordKind
+from whodoes.model.record import FIELDS, LIKELY, QUALIFYING, Record, RecordKind
 from whodoes.model.values import ADDRESS_PARTS, Address, Office, Operation
 
 __all__ = [
     "ADDRESS_PARTS",
     "FIELDS",
     "LIKELY",
+    "QUALIFYING",
     "Address",
     "Concept",
     "FieldSpec",

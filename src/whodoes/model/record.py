@@ -26,6 +26,7 @@ _coordinate = partial(FieldSpec, section="location", in_changes=False)
 _origin = partial(FieldSpec, correctable=False, section=None, search=None, rdf=None)
 """Says where or how the record was found, and not what the business says."""
 _site_words = partial(_origin, in_sheets=False, in_changes=False)
+_detail = partial(FieldSpec, search=None, in_changes=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +107,35 @@ class Record:
         FieldSpec("Other columns", search=None, in_sheets=False, in_changes=False),
     ] = field(default_factory=dict, hash=False)
     """The cells of an imported row that no field holds, by heading. Sheets give each a column."""
+    register_numbers: Annotated[
+        tuple[str, ...], FieldSpec("Register numbers", search=None, rdf="schema:identifier")
+    ] = ()
+    """Company, tax and carrier numbers, each after its scheme: "ABN 51824753556"."""
+    certifications: Annotated[tuple[str, ...], FieldSpec("Certifications and licences")] = ()
+    """Those that it claims for itself, under their usual names: "ISO 9001"."""
+    social_profiles: Annotated[
+        tuple[str, ...], _detail("Social profiles", "url", section="contacts", rdf="schema:sameAs")
+    ] = ()
+    opening_hours: Annotated[
+        str | None, FieldSpec("Opening hours", search=None, rdf="schema:openingHours")
+    ] = None
+    """In OpenStreetMap's notation, where they could be read: "Mo-Fr 08:00-17:00; Sa off"."""
+    founded: Annotated[int | None, _detail("Year founded", merge="majority")] = None
+    rating: Annotated[float | None, _detail("Rating out of 5")] = None
+    """As a directory gives it. What a business says of itself is no rating."""
+    review_count: Annotated[int | None, _detail("Reviews")] = None
+    """How many reviews the rating rests on."""
+    language: Annotated[str | None, _detail("Language", rdf="schema:inLanguage")] = None
+    """The ISO 639 code of the page that shows it."""
+    custom: Annotated[Mapping[str, str], FieldSpec("Custom fields", in_sheets=False)] = field(
+        default_factory=dict, hash=False
+    )
+    """The fields that a rules file adds, by name. Sheets give each a column."""
+
+    @property
+    def other_columns(self) -> dict[str, str]:
+        """What sheets show after the fixed columns, by heading."""
+        return {**self.extra, **self.custom}
 
     @property
     def description(self) -> str | None:
@@ -125,6 +155,12 @@ class Record:
 
 FIELDS: Mapping[str, FieldSpec] = describe(Record)
 """The table of fields, by attribute name and in the order of their declaration."""
+
+QUALIFYING = (
+    *("register_numbers", "certifications", "social_profiles", "opening_hours", "founded"),
+    *("rating", "review_count", "language"),
+)
+"""The fields by which buyers qualify a supplier."""
 
 _IN_JSON = [spec for spec in FIELDS.values() if spec.in_json]
 _FIRST_KEYS = (
