@@ -72,6 +72,11 @@ def without_credentials(url: str) -> str:
     return f"{origin_of(url)}/{url.split('/', 3)[3]}" if "@" in url else url
 
 
+def is_language(segment: str) -> bool:
+    """Whether a path's segment names a language, as "de" and "en-gb" do."""
+    return bool(re.fullmatch(_LANGUAGE, segment, re.VERBOSE))
+
+
 def is_builder(domain: str) -> bool:
     """Whether a domain is known to give its subdomains to other owners."""
     return domain in _BUILDERS

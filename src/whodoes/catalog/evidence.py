@@ -35,7 +35,9 @@ def drop_evidence(connection: Connection, page_ids: Collection[int]) -> None:
     connection.execute(delete(page_evidence).where(among(page_evidence.c.page_id, page_ids)))
 
 
-def read_evidence(connection: Connection, site_id: int, limit: int) -> dict[int, PageEvidence]:
+def read_evidence(
+    connection: Connection, site_id: int, limit: int, only: Collection[int] | None = None
+) -> dict[int, PageEvidence]:
     """Return by page the evidence nearest to the site's start, in an order that no run decides."""
     nearest = (
         select(page_evidence.c.page_id)
@@ -43,6 +45,8 @@ def read_evidence(connection: Connection, site_id: int, limit: int) -> dict[int,
         .where(page_evidence.c.site_id == site_id, page_evidence.c.evidence.is_not(None))
         .order_by(urls.c.depth, urls.c.url)
     )
+    if only is not None:
+        nearest = nearest.where(among(page_evidence.c.page_id, only))
     ids = connection.scalars(nearest.limit(limit)).all()
     rows = select(*page_evidence.c["page_id", "evidence"]).where(
         among(page_evidence.c.page_id, ids)

@@ -10,6 +10,9 @@ from sqlalchemy import Connection, Row, bindparam, insert, select, update
 from whodoes.catalog.schema import boundaries, hosts, pages, runs, urls
 from whodoes.catalog.sql import Now, write
 
+VISIT = "visit"
+"""The command of a run that reads the websites which a list or a data set gives."""
+
 
 class Outcome(StrEnum):
     """Why a run ended. One that was interrupted or killed has none."""
@@ -81,8 +84,10 @@ def site_regions(connection: Connection) -> dict[int, str]:
     stored = select(hosts.c.site_id).select_from(pages.join(urls).join(hosts)).distinct()
     for run in connection.execute(select(runs).order_by(runs.c.id)).all():
         if region := run.settings.get("region"):
+            its_sites = select(boundaries.c.site_id).where(boundaries.c.run_id == run.id)
             read = {
-                "crawl": select(boundaries.c.site_id).where(boundaries.c.run_id == run.id),
+                "crawl": its_sites,
+                VISIT: its_sites,
                 "import": stored.where(pages.c.run_id == run.id),
             }.get(run.command, stored.where(pages.c.run_id < run.id))
             regions |= dict.fromkeys(connection.scalars(read), region)

@@ -22,8 +22,8 @@ from whodoes.catalog.identification import FoundRecord, identify, look_up, possi
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.runs import Counts
-from whodoes.catalog.schema import pages, record_keys, records, runs, sightings
+from whodoes.catalog.runs import VISIT, Counts
+from whodoes.catalog.schema import page_evidence, pages, record_keys, records, runs, sightings
 from whodoes.catalog.serialization import dump, from_json, load_record, to_json
 from whodoes.catalog.sql import (
     Now,
@@ -182,6 +182,18 @@ def mark_page_gone(connection: Connection, page_id: int) -> None:
     expire_pages(connection, [page_id], drop_copies=not record_ids)
 
 
+def retire_pages(connection: Connection, site_id: int, page_ids: Collection[int]) -> None:
+    """Have some pages no longer speak for their site, which is then judged again."""
+    if not page_ids:
+        return
+    for page_id in page_ids:
+        here = connection.execute(_SEEN_HERE, {"page": page_id}).all()
+        _mark_gone(connection, page_id, [row.record_id for row in here])
+    expire_pages(connection, page_ids, drop_copies=True)
+    its_pages = update(page_evidence).where(page_evidence.c.site_id == site_id)
+    connection.execute(its_pages.values(to_judge=True))
+
+
 def expire_pages(connection: Connection, page_ids: Collection[int], *, drop_copies: bool) -> None:
     """Have these pages processed at their next fetch, even if they have not changed."""
     blank = dict.fromkeys(("etag", "last_modified", *(("body", "text") if drop_copies else ())))
@@ -201,11 +213,13 @@ def _is_refresh(connection: Connection, run_id: int) -> bool:
 
 def _is_trusted(connection: Connection, place: PageRef, finds: Sequence[FoundRecord]) -> bool:
     """Whether the user chose this reading: by an import, by extracting a stored page again, or
-    by turning `strict_noindex` on.
+    by turning `strict_noindex` on. A visit has itself checked that a company's page is no notice.
     """
     run = connection.execute(_RUN, {"run": place.run_id}).one()
     if run.command == "import":
         return bool(finds)
+    if run.command == VISIT and any(find.record.kind == "company" for find in finds):
+        return True
     here = (sightings.c.page_id == place.page_id) & ~sightings.c.gone
     if run.command == "extract":
         missed = exists().where(here, sightings.c.missed_since.is_not(None))

@@ -37,3 +37,11 @@ class Role(StrEnum):
     SEED = "seed"
     PROVIDER = "provider"
     ALLOWED = "allowed"
+    WEBSITE = "website"
+    """A list or a data set gives it as a business's website."""
+    OWN = "own site"
+    """The same, once its pages have shown that it is that business's."""
+
+    @property
+    def reads_few_pages(self) -> bool:
+        return self in (Role.PROVIDER, Role.WEBSITE, Role.OWN)

@@ -110,7 +110,7 @@ def store_unread(
     reason = connection.scalar(parked.where(hosts.c.parked_until.is_not(None)).limit(1))
     waiting = select(func.min(urls.c.id), func.count()).where(here, is_queued)
     waiting = waiting.where(~among(urls.c.id, rows), (urls.c.kind == "page") | (urls.c.depth == 0))
-    if role == Role.PROVIDER and not reason:  # only a few of its pages are meant to be read
+    if role and role.reads_few_pages and not reason:
         waiting = waiting.where(among(urls.c.id, doubted))
     first, count = connection.execute(waiting).one()
     if count and role:

@@ -30,6 +30,7 @@ from whodoes.crawl.states import Refusal
 from whodoes.crawl.tasks import Task, is_waiting, probe_urls, spend
 from whodoes.extract import Extraction, is_worth_downloading
 from whodoes.extract.html.document import MAX_REFRESH_DELAY
+from whodoes.extract.site.placeholders import Placeholder, find_placeholder
 from whodoes.fetch.headers import refresh_target
 from whodoes.fetch.response import FetchError, Request, Response, Screen
 from whodoes.fetch.robots import Robots, RobotsUnavailable
@@ -386,6 +387,8 @@ def _stand_in(reading: PreparedPage) -> str | None:
     if found.obstacle in ("blocked", "needs a browser"):
         return found.obstacle
     is_bare = not (found.records or found.links) and len(found.text) < _ERROR_MESSAGE_LENGTH
+    if is_bare and find_placeholder(found) is Placeholder.PARKED:
+        return Placeholder.PARKED
     return "empty page" if is_bare else None
 
 

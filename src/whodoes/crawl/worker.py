@@ -53,6 +53,9 @@ class Worker:
     ) -> None:
         self.recorder = recorder(run_id, settings, scope, intake)
         self.settings = settings
+        guessed = (clean(seed) for seed in seeds if isinstance(seed, SchemeGuessed))
+        self.may_use_http = set() if settings.fetch.headers else set(guessed)
+        """The start URLs to try over plain HTTP if their host has no HTTPS."""
         self._catalog = catalog
         self._run_id = run_id
         self._seeds = seeds
@@ -75,10 +78,8 @@ class Worker:
                 Rendering(settings, politeness, self._scope)
             )
             tools = database, politeness, self._intake, self.recorder, rendering
-            guessed = {clean(seed) for seed in self._seeds if isinstance(seed, SchemeGuessed)}
-            may_use_http = set() if settings.fetch.headers else guessed
             context = WorkerContext(
-                self._run_id, *tools, self._failure_scores, ends_at, may_use_http
+                self._run_id, *tools, self._failure_scores, ends_at, self.may_use_http
             )
             await _supervise(context, stop, workers)
         return time.monotonic() >= ends_at

@@ -24,6 +24,7 @@ from whodoes.catalog.forgetting import (
 )
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.providers.edits import members_of, provider_of
+from whodoes.catalog.runs import VISIT
 from whodoes.catalog.schema import hosts, pages, records, runs, sightings, sites, urls
 from whodoes.catalog.schema.forgetting import imports
 from whodoes.catalog.serialization import load_record
@@ -159,7 +160,8 @@ def _imported(connection: Connection, text: str) -> Removal | None:
     if not ids:
         return None
     shared = select(imports.c.page_id).where(among(imports.c.page_id, ids), imports.c.file != file)
-    crawled = select(pages.c.id).join(runs).where(among(pages.c.id, ids), runs.c.command == "crawl")
+    is_fetched = runs.c.command.in_(("crawl", VISIT))
+    crawled = select(pages.c.id).join(runs).where(among(pages.c.id, ids), is_fetched)
     ids -= {*connection.scalars(shared), *connection.scalars(crawled)}
     return Removal(file=text, page_ids=ids, file_key=file)
 

@@ -14,7 +14,7 @@ from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records, retract_records
-from whodoes.catalog.runs import chain_of
+from whodoes.catalog.runs import VISIT, chain_of
 from whodoes.catalog.schema import (
     boundaries,
     decisions,
@@ -33,6 +33,7 @@ from whodoes.catalog.schema import (
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sql import among, upsert
 from whodoes.crawl.site_names import sites_apart, with_own_website
+from whodoes.crawl.states import Role
 from whodoes.errors import FileError, unknown_name
 from whodoes.extract import extract
 from whodoes.extract.models import POSSIBLE, fitted_models
@@ -128,6 +129,11 @@ def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
     decided = cast(SiteKind | None, connection.scalar(its_kind))
     models = fitted_models()
     site = judge_site(list(evidence.values()), models, decided)
+    if not decided and _has_role(connection, site_id, Role.OWN):
+        decided, listing = "company", site
+        site = judge_site(list(evidence.values()), models, decided)
+        if listing.kind in ("directory", "both") and not is_only_visited(connection, site_id):
+            site = replace(site, kind="both", revision=listing.revision)
     changed = _revise_listed(connection, site_id, site)
     may_have_tenants = not decided and site.own >= (
         LIKELY if site.kind == "directory" else POSSIBLE
@@ -149,6 +155,18 @@ def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
         row.on_conflict_do_update(index_elements=["site_id"], set_={"kind": site.kind})
     )
     _remember(connection, site_id, site, has_tenants=len(groups) > 1)
+
+
+def is_only_visited(connection: Connection, site_id: int) -> bool:
+    """Whether a site has only been read as the website of a business, and never for its lists."""
+    others = select(records.c.id).join(runs).where(runs.c.command != VISIT)
+    others = others.where(records.c.site_id == site_id)
+    return not (_has_role(connection, site_id, Role.SEED) or connection.scalar(others.limit(1)))
+
+
+def _has_role(connection: Connection, site_id: int, role: Role) -> bool:
+    query = select(boundaries.c.run_id).filter_by(site_id=site_id, role=role)
+    return connection.scalar(query.limit(1)) is not None
 
 
 def _revise_listed(connection: Connection, site_id: int, site: SiteJudgment) -> list[int]:

@@ -20,6 +20,7 @@ from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import is_stopping, site_regions
 from whodoes.catalog.schema import records
 from whodoes.classify import Matcher
+from whodoes.crawl.extension import RecorderFactory
 from whodoes.crawl.intake import Intake
 from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.scope import Scope
@@ -69,11 +70,16 @@ def check_portable(settings: CrawlSettings) -> None:
 
 
 def new_worker(
-    catalog: Catalog, connection: Connection, spec: JobSpec, matching: Matching, matcher: Matcher
+    catalog: Catalog,
+    connection: Connection,
+    spec: JobSpec,
+    matching: Matching,
+    matcher: Matcher,
+    recorder: RecorderFactory = Recorder,
 ) -> Worker:
     settings, forgotten = spec.settings, Forgotten(connection)
     encoder = matching.encoder if settings.strategy == "focused" else None
-    recorder = settings.teams.recorder(encoder) if settings.teams else Recorder
+    recorder = settings.teams.recorder(encoder) if settings.teams else recorder
     topic, scope = Topic(matching.ontology, encoder), Scope(settings, forgotten)
     intake = Intake(settings, matcher, topic, forgotten, final=spec.final)
     if settings.refresh and not settings.region:

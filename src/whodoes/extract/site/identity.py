@@ -1,0 +1,129 @@
+"""Whether a site belongs to a business that someone else has described.
+
+A domain that spells the business's name is no proof, since domains lapse and change hands.
+"""
+
+import re
+from collections.abc import Sequence
+
+from whodoes.extract.lexicon import PAGE
+from whodoes.extract.site.evidence import DOMAIN, PageEvidence
+from whodoes.extract.site.judgment import SiteJudgment
+from whodoes.extract.values.gazetteer import is_a_place
+from whodoes.extract.values.names import is_a_kind
+from whodoes.model import Record
+from whodoes.providers.contacts import email_key, share_a_phone
+from whodoes.providers.names import Likeness, Name, likeness, name_words
+from whodoes.providers.places import Nearness, nearness, place_of
+from whodoes.urls import host_of, subdomain_site
+
+_OTHER_NAME = re.compile(r"[()]|\s(?:d/?b/?a|t/a|trading as|a\.?k\.?a\.?|[-–/|])\s", re.IGNORECASE)
+_SPEAK_FOR_THE_OWNER = ("structured data", "site name", "copyright", "logo", "over the address")
+_MIN_MISTYPED = 6
+"""In a shorter word, one other letter makes another name: Hill Freight and Mill Freight."""
+_LEGAL_PAGES = frozenset({"imprint", "contact", "legal"})
+
+
+def is_site_of(business: Record, pages: Sequence[PageEvidence], site: SiteJudgment) -> bool:
+    """Judge by names, contacts and the domain. The home page is the first of the `pages`."""
+    owner = site.owner.name
+    if not business.name or names_agree(business.name, owner) or _shares_contact(business, site):
+        return True
+    # A mention that is only a part of the business's name may be any stray word.
+    mentions = [form for name in _own_names(pages) for form in _forms(name)]
+    if any(
+        _agree(ours, theirs) and len(theirs) >= len(ours)
+        for ours in _forms(business.name)
+        for theirs in mentions
+    ):
+        return True
+    if not domain_spells(business.name, pages[0].company.url or ""):
+        return False
+    # The names differ, but the domain is the business's. Only a plainly other name outweighs it.
+    ours, theirs = _own_words(name_words(business.name)), name_words(owner)
+    is_same_script = "".join(ours).isascii() == "".join(theirs).isascii()
+    if not (site.owner.is_plain and is_same_script) or not set(ours).isdisjoint(theirs):
+        return True
+    return _is_initials(theirs, name_words(business.name))
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether two names may be one business's. Either may hold a trading name or a branch."""
+    return any(_agree(ours, theirs) for ours in _forms(one) for theirs in _forms(other))
+
+
+def domain_spells(name: str, url: str) -> bool:
+    """Whether a host's own label is a name, its first words or its initials."""
+    if "://" not in url:
+        return False
+    label = subdomain_site(host_of(url)).partition(".")[0].replace("-", "")
+    for words in _forms(name):
+        starts = ["".join(words[:n]) for n in range(1, len(words) + 1) if _own_words(words[:n])]
+        if label in starts or _is_initials((label,), words):
+            return True
+        if len(whole := "".join(words)) > 4 and whole in label.replace("and", "", 1) + label:
+            return True
+    return False
+
+
+def _forms(name: str) -> list[Name]:
+    """Return a name, and each part of it that could be a name by itself."""
+    whole, *parts = map(name_words, [name, *_OTHER_NAME.split(name)])
+    return [words for words in (whole, *filter(_own_words, parts)) if words]
+
+
+def _agree(one: Name, other: Name) -> bool:
+    found = likeness(one, other)
+    if found is Likeness.SAME:
+        return True
+    short, long = sorted((one, other), key=lambda words: len("".join(words)))
+    own = _own_words(short)
+    if found is Likeness.NEAR:
+        return bool(own) and all(word in long or len(word) >= _MIN_MISTYPED for word in own)
+    if found is Likeness.NESTED and own:  # "Ace" is within "Palace Hotel", but not as a word
+        start = "".join(short)
+        return {*own} <= {*long} or any("".join(long[:n]) == start for n in range(len(long)))
+    # Two firms of a trade may share one word of their own, but hardly two.
+    return len(own) > 1 and own == _own_words(long)
+
+
+def _own_words(words: Name) -> Name:
+    """Return the words of a name that name neither a trade nor a place."""
+    if is_a_place(" ".join(words)) and len(words) > 1:
+        return ()
+    own = tuple(word for word in words if not is_a_kind(word))
+    return tuple(word for word in own if not is_a_place(word)) or (own if own != words else ())
+
+
+def _is_initials(short: Name, long: Name) -> bool:
+    return len(long) > 2 and "".join(short) == "".join(word[0] for word in long)
+
+
+def _own_names(pages: Sequence[PageEvidence]) -> set[str]:
+    """Return what a site calls itself. Its running text also names clients and brands."""
+    names = {each.text for each in pages[0].names if each.source == "title"}
+    for page in pages:
+        is_legal = not _LEGAL_PAGES.isdisjoint(PAGE((page.company.url or "").split("/", 3)[-1]))
+        names.update(
+            each.text
+            for each in page.names
+            if each.source != DOMAIN
+            and (is_legal or (each.source in _SPEAK_FOR_THE_OWNER and page is pages[0]))
+        )
+    return names
+
+
+def _shares_contact(business: Record, site: SiteJudgment) -> bool:
+    """Whether a phone or a mailbox is the same, or the building and a word of the name."""
+    emails, at = set(map(email_key, business.emails)), business.address
+    place = place_of(at.text, at.locality, at.postcode) if at else None
+    is_akin = not set(name_words(site.owner.name)).isdisjoint(_own_words(name_words(business.name)))
+    for office in site.offices:
+        has_mailbox = not emails.isdisjoint(map(email_key, office.emails))
+        if has_mailbox or share_a_phone(business.phones, office.phones):
+            return True
+        if is_akin and (there := office.address):
+            its_place = place_of(there.text, there.locality, there.postcode)
+            if nearness(place, its_place) is Nearness.SAME:
+                return True
+    return False

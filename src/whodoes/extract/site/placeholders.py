@@ -1,0 +1,81 @@
+"""Recognising a page that stands in the place of a site: a parked domain, or a server's notice."""
+
+import re
+from enum import StrEnum
+
+from whodoes.extract.reader import Extraction
+from whodoes.urls import site_of
+
+
+class Placeholder(StrEnum):
+    PARKED = "a parked domain"
+    UNBUILT = "a site that is not built yet"
+    DOWN = "a notice that the site is down"
+
+
+_MAX_PARKING_TEXT = 3000
+_MAX_NOTICE_TEXT = 700
+_DOMAIN = r"(?:domain(?: ?name)?|[\w-]+\.[a-z.]{2,10})"
+_PARKED = re.compile(
+    rf"""{_DOMAIN.replace(" ", "[ ]")} \s (?:\S+\.\S+\s)? (?:is|may\sbe|might\sbe)? \s?
+        (?:currently\s|now\s|up\s)? (?:for\ssale|parked|available\sfor\s(?:sale|purchase))\b
+    | (?:buy|purchase|get|(?:offer|bid)\s(?:on|for)|[ie]nquire\sabout) \s this \s domain
+    | (?:page|site)\sis\sparked | parked\s(?:domain|free|courtesy|by) | domain\s?parking
+    | domain(?:\sname|\sregistration)? \s (?:\S+\.\S+\s)? (?:has\s|is\s)? expired
+    | this\sdomain(?:\sname)? \s (?:has\s(?:just\s)?been|was|is) \s (?:recently\s)? registered
+    | domain\s(?:\S+\s)?(?:steht\szum\sverkauf|kaufen|ist\szu\sverkaufen|ist\sgeparkt)
+    | domain\s(?:\S+\s)?(?:wurde\s(?:\w+\s){{0,3}}(?:registriert|reserviert))
+    | domaine\s(?:\S+\s)?(?:est\s)?(?:à\svendre|en\svente|a\sexpiré)
+    | dom[ií]nio\s(?:\S+\s)?(?:está\s|è\s)?(?:en\sventa|a\sla\sventa|à\svenda|in\svendita)
+    | domein(?:naam)?\s(?:\S+\s)?(?:is\s)?(?:te\skoop|gereserveerd|geparkeerd)
+    | domena\s(?:\S+\s)?(?:jest\s)?(?:na\ssprzedaż|wygasła)
+    | домен\s(?:\S+\s)?(?:прода[её]тся|припаркован) | срок\sрегистрации\sдомена
+    | 域名.{{0,8}}(?:出售|转让|已过期) | ドメイン.{{0,12}}(?:販売中|売り出し中|有効期限)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SERVER_DEFAULT = re.compile(
+    r"""welcome\sto\s(?:nginx|openresty) | apache2?\s.{0,30}(?:default|test)\spage | it\sworks!?$
+    | iis\s?(?:\d|windows) | (?:domain\s|web\sserver's\s)?default\s(?:web\s?site\s)?page
+    | index\sof\s/""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNBUILT = re.compile(
+    r"""under\sconstruction | (?:coming|launching)\ssoon | future\shome\sof | hier\sentsteht
+    | im\saufbau | en\sconstruc(?:tion|ción) | em\sconstrução | in\scostruzione | in\saanbouw
+    | w\sbudowie | в\sразработке | 建设中 | 準備中""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DOWN = re.compile(
+    r"""(?:account|site|hosting)\s(?:has\sbeen\s|is\s)?(?:suspended|disabled|expired)
+    | (?:down\sfor|under|undergoing|scheduled)\smaintenance | maintenance\smode | wartungsmodus
+    | (?:site|page|store)\s(?:was\s|is\s)?(?:not\sfound|(?:\w+\s)?unavailable|no\slonger\savailable)
+    | 404\snot\sfound | establishing\sa\sdatabase\sconnection | en\smaintenance""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_MARKETS = frozenset({
+    "afternic.com", "atom.com", "bodis.com", "brandbucket.com", "buydomains.com", "dan.com",
+    "domainmarket.com", "godaddy.com", "hugedomains.com", "parkingcrew.net", "sav.com", "sedo.com",
+    "sedoparking.com", "undeveloped.com",
+})  # fmt: skip
+
+
+def find_placeholder(page: Extraction) -> Placeholder | None:
+    """Judge a site's front page. One that gives a phone or an address is no mere notice."""
+    text = " ".join(f"{page.title} {page.text[: _MAX_PARKING_TEXT + 1]}".split())
+    if _PARKED.search(page.title[:200]) or (
+        len(page.text) <= _MAX_PARKING_TEXT and _PARKED.search(text)
+    ):
+        return Placeholder.PARKED
+    if _SERVER_DEFAULT.match(text):
+        return Placeholder.UNBUILT
+    contacts = page.evidence.contacts if page.evidence else ()
+    if len(text) > _MAX_NOTICE_TEXT or any(each.kind != "email" for each in contacts):
+        return None
+    if _DOWN.search(text):
+        return Placeholder.DOWN
+    return Placeholder.UNBUILT if _UNBUILT.search(text) and len(page.links) < 5 else None
+
+
+def is_domain_market(url: str) -> bool:
+    """Whether a URL is on a site that sells or parks domains."""
+    return site_of(url) in _MARKETS
