@@ -15,9 +15,8 @@ from rdflib import OWL, PROV, RDF, SDO, SKOS, Graph, Literal, Namespace, URIRef
 
 from tests.support.directory import COLD, listing, name, page
 from whodoes import export_catalog
-from whodoes.catalog import Catalog
 from whodoes.errors import FileError, UsageError
-from whodoes.export import EXPORTERS, format_of, write_export
+from whodoes.export import EXPORTERS, format_of
 from whodoes.export.rdf_terms import link
 from whodoes.search import Filters
 
@@ -121,8 +120,7 @@ def test_the_page_pool_has_text_and_parents_but_no_noindex_text(serve, work):
     assert pool["/hidden"].get("noindex") == "true"
     assert b"Quokka" not in content
     assert len(ElementTree.fromstring(exported(work, "xml", filters=Filters(concepts="cold")))) == 1
-    with Catalog(work.db) as catalog:  # as when the web app downloads what a query found
-        assert write_export(catalog, io.BytesIO(), "pages", "record", [1]) == 1
+    assert export_catalog(io.BytesIO(), work.db, format="pages", query="refrigerated") == 1
 
 
 def test_an_empty_export_is_still_a_whole_file(filled, cli, tmp_path):

@@ -2,9 +2,10 @@
 
 import logging
 import sys
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -18,7 +19,42 @@ from whodoes.cli.learned import NoLearn
 from whodoes.cli.progress import showing_progress
 from whodoes.errors import UsageError
 
+if TYPE_CHECKING:
+    from whodoes.export.writing import Wanted
+
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class FormChoice:
+    by: Annotated[
+        Literal["record", "provider"] | None,
+        Option(
+            case_sensitive=False,
+            help="List each advertisement (the default), or each business once, as a report does.",
+        ),
+    ] = None
+    report: Annotated[
+        bool,
+        Option("--report", help="Write a spreadsheet for people, with plain headings and links."),
+    ] = False
+    columns: Annotated[
+        list[str] | None,
+        Option(
+            "--columns",
+            metavar="NAME,...",
+            help="Write a report with these columns, such as name,phone or default,faxes.",
+        ),
+    ] = None
+
+    @property
+    def names(self) -> list[str] | None:
+        """The columns, if it is a report."""
+        return self.columns or (["default"] if self.report else None)
+
+    @property
+    def unit(self) -> Literal["record", "provider"]:
+        return self.by or ("provider" if self.names else "record")
 
 
 @bundled
@@ -34,22 +70,29 @@ def export(
         ),
     ] = None,
     output: options.Output = None,
-    by: options.By = "record",
     *,
+    form: FormChoice,
     only: FilterChoice,
 ) -> None:
     """Write a catalog's records or providers to a file."""
-    from whodoes.export import EXPORTERS, export_catalog, format_of
+    from whodoes.export.writing import Wanted
 
-    name = format_of(format_name, output)
+    write(output, db, format_name, Wanted(form.unit, only.as_filters()), form)
+
+
+def write(
+    output: Path | None, db: str, format_name: str | None, wanted: "Wanted", form: FormChoice
+) -> None:
+    from whodoes.export import EXPORTERS, format_of
+    from whodoes.export.writing import save
+
+    name = format_of(format_name or ("csv" if form.names and not output else None), output)
     exporter = EXPORTERS[name]
     if exporter.is_binary and not output and sys.stdout.isatty():
         raise UsageError(f"This format is not for the screen. Give -o FILE.{exporter.extension}.")
-    written = export_catalog(
-        output or sys.stdout.buffer, db, format=name, by=by, filters=only.as_filters()
-    )
+    written = save(output or sys.stdout.buffer, db, name, wanted, form.names)
     if output:
-        log.info("Wrote %s to %s.", count(written, exporter.unit(by)), output)
+        log.info("Wrote %s to %s.", count(written, exporter.unit(wanted.by)), output)
 
 
 def correct(

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -11,6 +12,7 @@ from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import FilterChoice
 from whodoes.cli.console import count, print_json, say
 from whodoes.cli.display import note_doubtful, paragraph, show_entry
+from whodoes.cli.export import FormChoice, write
 from whodoes.cli.providers import show_provider
 from whodoes.errors import UsageError
 
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_SHOWN = 10
+_SHOWN, _LIMIT = 10, 20
 
 
 @bundled
@@ -30,14 +32,20 @@ def search(
         list[str] | None, Argument(metavar="QUERY", help="A service, a name or a place.")
     ] = None,
     db: options.Db = options.DEFAULT_DB,
-    limit: options.Limit = 20,
-    by: options.By = "record",
+    limit: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="The most results: by default 20, or all in a file."),
+    ] = None,
+    output: Annotated[
+        Path | None, options.output("Save the results, in the format of the file's extension.")
+    ] = None,
     pages: Annotated[bool, Option("--pages", help="Search the text of the pages.")] = False,
     counts: Annotated[
         bool, Option("--counts", help="Count the results by concept, place, site and score.")
     ] = False,
     as_json: options.Json = False,
     *,
+    form: FormChoice,
     only: FilterChoice,
     ranking: Annotated[
         str,
@@ -59,8 +67,14 @@ def search(
             raise UsageError("Say what to look for: give a query, or a filter such as --concept.")
         log.info("Nothing found: the query is blank.")
         return
-    if pages and (counts or by == "provider"):
-        raise UsageError("--counts and --by provider are about records. Leave out --pages.")
+    _check_options(form, output, pages=pages, counts=counts)
+    if output:
+        from whodoes.export.writing import Wanted
+
+        wanted = Wanted(form.unit, filters, text, limit, ranking)
+        write(output, db, "jsonl" if as_json else None, wanted, form)
+        return
+    limit, by = limit or _LIMIT, form.unit
     results: Results[Any]
     with Catalog(db) as catalog:
         searcher = Searcher(catalog)
@@ -91,6 +105,15 @@ def search(
         more = ". --limit shows more" * (len(results.hits) == limit < results.total)
         sys.stdout.flush()
         log.info("Found %s%s.", count(results.total, "page" if pages else "record"), more)
+
+
+def _check_options(form: FormChoice, output: Path | None, *, pages: bool, counts: bool) -> None:
+    if pages and (counts or form.by == "provider"):
+        raise UsageError("--counts and --by provider are about records. Leave out --pages.")
+    if form.names and not output:
+        raise UsageError("A report is a file. Give -o FILE.xlsx.")
+    if output and (pages or counts):
+        raise UsageError("-o saves records or providers. For pages or counts, use --json > FILE.")
 
 
 def _show_expansion(expansion: "Expansion") -> None:

@@ -2,7 +2,7 @@
 
 from whodoes.export.exporter import Exporter, Selection
 from whodoes.export.registry import EXPORTERS, format_of
-from whodoes.export.writing import export_catalog, write_export
+from whodoes.export.writing import export_catalog
 
 __all__ = [
     "EXPORTERS",
@@ -10,5 +10,4 @@ __all__ = [
     "Selection",
     "export_catalog",
     "format_of",
-    "write_export",
 ]

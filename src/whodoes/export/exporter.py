@@ -34,6 +34,8 @@ class Selection:
     """All the records that meet the condition, if they are not to be sorted by id."""
     branch: BranchChoice = field(default_factory=BranchChoice)
     """Which of several addresses a business is listed by."""
+    asked: Sequence[tuple[str, str]] = ()
+    """The query and the filters, each with a label."""
 
     def __iter__(self) -> Iterator[Entry | Provider]:
         return map(self.branch.applied_to, self._stored())

@@ -15,21 +15,28 @@ from whodoes.catalog.providers import Provider, read_provider, read_providers
 from whodoes.catalog.providers.edits import manual_groups, members_of, set_note, set_shortlisted
 from whodoes.catalog.providers.provider import Branch, assemble
 from whodoes.errors import UsageError
+from whodoes.export.columns import REPORT_COLUMNS, part_cells, shortened, summary_source
 from whodoes.export.sheet_edits import SheetRow, split_list
-from whodoes.export.sheets import MAIN, cells_of, digest
+from whodoes.export.sheets import MAIN, SEPARATOR, cells_of, digest
 from whodoes.model import ADDRESS_PARTS, FIELDS, Concept, FieldSpec, Record
 from whodoes.ontology import Ontology
 from whodoes.review import decisions
 from whodoes.review.corrections import CORRECTABLE, correct_address, correct_field, shown_values
 from whodoes.review.typed_values import read_address, read_values, read_yes_or_no
 from whodoes.search.branches import at_branch
+from whodoes.text.contact_links import spaced_phone
 
 Cells = Mapping[str, str]
 
+_OTHER_SERVICES = "other_services"
+_WHOLE = dict.fromkeys(ADDRESS_PARTS, "address") | {
+    column.key: column.corrects for column in REPORT_COLUMNS.values() if column.corrects
+}
+
 
 def topic_of(column: str) -> str:
-    """Return what a column is about. An address and its parts are one thing."""
-    return "address" if column in ADDRESS_PARTS else column
+    """Return what a column is about. An address or a list is one thing with its parts."""
+    return _WHOLE.get(column, column)
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class Subject:
 
     @cached_property
     def cells(self) -> dict[str, str]:
-        return {name: str(cell) for name, cell in cells_of(self.own).items()}
+        return {name: str(cell) for name, cell in cells_of(self.own).items()} | part_cells(self.own)
 
 
 def read_subject(connection: Connection, row: SheetRow) -> Subject | None:
@@ -113,7 +120,10 @@ def is_already_so(subject: Subject, ontology: Ontology, topic: str, cells: Cells
     own = subject.own
     if topic == "address":
         return read_address(own.record.address, cells) == own.record.address
-    cell = cells[topic]
+    cell = _whole_cell(subject, topic, cells)
+    if _OTHER_SERVICES in cells:
+        now = [match.concept_id for match in own.matches]
+        return {c.id for c in _listed(subject, ontology, cell)} - {*now[:1]} == set(now[1:])
     if topic == "note":
         return digest(cell) == digest(own.note)
     if topic == "shortlisted":
@@ -137,19 +147,43 @@ def decide(
     own, whole = subject.own, subject.whole
     if topic == "address":
         correct_address(log, own, subject.branch, cells)
-    elif topic == "note":
-        set_note(log, whole.id, cells[topic].strip(), old=whole.note)
+        return
+    cell = _whole_cell(subject, topic, cells)
+    if topic == "note":
+        set_note(log, whole.id, cell.strip(), old=whole.note)
     elif topic == "shortlisted":
-        set_shortlisted(log, whole.id, read_yes_or_no(topic, cells[topic]))
+        set_shortlisted(log, whole.id, read_yes_or_no(topic, cell))
     elif topic == MAIN:
-        decisions.set_main(log, whole, _main(subject, ontology, cells[topic]))
+        decisions.set_main(log, whole, _main(subject, ontology, cell))
+    elif _OTHER_SERVICES in cells:
+        _decide_others(log, subject, ontology, _listed(subject, ontology, cell))
     elif topic == "concepts":
-        _decide_concepts(log, subject, ontology, _listed(subject, ontology, cells[topic]))
+        _decide_concepts(log, subject, ontology, _listed(subject, ontology, cell))
     else:
-        for field, values in _field_values(own.record, CORRECTABLE[topic], cells[topic]).items():
+        for field, values in _field_values(own.record, CORRECTABLE[topic], cell).items():
             # An empty list is confirmed too, so that no later crawl fills that part of the cell.
             if not values or read_values(field, values, own.record) != shown_values(own, field):
                 correct_field(log, own, field, values)
+
+
+def _whole_cell(subject: Subject, topic: str, cells: Cells) -> str:
+    """Return a topic's cell. Where a report has only parts of it, the catalog gives the rest."""
+    if topic in cells and len(cells) > 1:
+        both = " and ".join(REPORT_COLUMNS[name].heading for name in cells)
+        raise UsageError(f"{both} show the same thing, and were both changed. Change only one.")
+    record = subject.own.record
+    if topic in ("phones", "emails") and topic not in cells:
+        stored: Sequence[str] = getattr(record, topic)
+        shown = {spaced_phone(value): value for value in stored}
+        parts = {topic.removesuffix("s"): stored[:1], f"other_{topic}": stored[1:]}
+        parts |= {name: [shown.get(x, x) for x in split_list(cells[name])] for name in cells}
+        return SEPARATOR.join(value for part in parts.values() for value in part)
+    [(name, cell)] = cells.items()
+    if name == "summary" and cell.endswith("…"):  # what was cut off is kept
+        text = " ".join(summary_source(record).split())
+        if (start := shortened(text)) != text:
+            return cell[:-1] + text[len(start) - 1 :]
+    return cell
 
 
 def _field_values(record: Record, field: FieldSpec, cell: str) -> dict[FieldSpec, Sequence[str]]:
@@ -181,6 +215,18 @@ def _main(subject: Subject, ontology: Ontology, cell: str) -> Concept:
     if len(listed := _listed(subject, ontology, cell)) != 1:
         raise UsageError(f"{MAIN} is {cell!r}. Write one concept, and any others in concepts.")
     return listed[0]
+
+
+def _decide_others(
+    log: HistoryWriter, subject: Subject, ontology: Ontology, listed: Sequence[Concept]
+) -> None:
+    """Accept what the cell lists, and reject what was taken out. This says nothing of the main."""
+    shown = subject.row.concept_ids
+    shown = [match.concept_id for match in subject.own.matches] if shown is None else shown
+    kept = [*listed, *_listed(subject, ontology, subject.row.cells.get(MAIN, ""))]
+    had = (ontology[key] for key in shown[1:] if key in ontology)
+    decisions.remove_concepts(log, subject.whole, [x for x in had if x not in kept])
+    decisions.add_concepts(log, read_provider(log.connection, subject.whole.id), listed)
 
 
 def _decide_concepts(

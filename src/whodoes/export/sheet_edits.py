@@ -5,6 +5,7 @@ recrawl has outdated since the export does not count as edited.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,9 +24,8 @@ from whodoes.export.sheets import (
     plain,
     rough_digest,
 )
-from whodoes.files import read_bytes
 from whodoes.model import FIELDS
-from whodoes.tables import Row, Table, find_table, is_workbook, read_sheets
+from whodoes.tables import Row, Sheet, Table, find_table, is_workbook
 from whodoes.tables.writing import unescape_cell
 
 _UNITS: dict[str, By] = {"r": "record", "p": "provider"}
@@ -66,12 +66,14 @@ class EditedSheet:
     added_rows: list[str]
     """The places of the rows that have no check."""
     added_columns: list[str]
+    edited_branches: Sequence[str] = ()
+    """The places of the rows that were changed on a report's sheet of branches."""
 
 
-def read_edits(path: Path, mark: str) -> EditedSheet:
-    """Read a sheet that came from the catalog with this `mark`."""
+def read_edits(sheets: Sequence[Sheet], path: Path, mark: str, lossy: bool) -> EditedSheet:
+    """Read a plain export that came from the catalog with this `mark`."""
     known = dict.fromkeys(name for columns in COLUMNS.values() for name in columns)
-    table = find_table(read_sheets(path), {name: [name] for name in known})
+    table = find_table(sheets, {name: [name] for name in known})
     if not table or not {"id", "check"} <= table.columns.keys():
         raise FileError(
             "%s lacks the column id or check. Make corrections in a CSV or xlsx file from %s, "
@@ -80,7 +82,6 @@ def read_edits(path: Path, mark: str) -> EditedSheet:
             Command("export"),
             Command("import"),
         )
-    lossy = _is_lossy(read_bytes(path))
     rows = [_read_row(table, row, mark, lossy) for row in table.rows if table.cell(row, "check")]
     added = [table.sheet.place(row) for row in table.rows if not table.cell(row, "check")]
     used = {*CHECKED, "check", *(name for row in rows[:1] for name in READ_ONLY[row.by])}
@@ -109,19 +110,13 @@ def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
     number = plain(table.cell(row, "id"))
     is_whole = len(digests) >= len(ALWAYS_CHECKED) and len(digests[-1]) == DIGEST_LENGTH
     if not is_whole or check[0] not in _UNITS or digests[0] != digest(f"{mark} {number}"):
-        raise FileError(
-            "%s: the id does not fit the check. Either the file is from another catalog, "
-            "or its columns were sorted apart. Nothing was changed. Export it anew.",
-            place,
-        )
+        raise misfit(place)
     by = _UNITS[check[0]]
     pairs = zip(CHECKED[1:], digests[1:], strict=False)
     exported = {name: value for name, value in pairs if name in table.columns}
     cells, read_only = {}, {}
     for name, value in exported.items():
-        cell = table.cell(row, name)
-        if _KINDS.get(name) == "number":
-            cell = cell.replace(",", ".")  # as much of Europe saves it
+        cell = typed(name, table.cell(row, name))
         if digest(cell) != value:
             cells[name] = unescape_cell(cell)
     for name, value in zip(READ_ONLY[by], others, strict=False):
@@ -134,10 +129,26 @@ def _read_row(table: Table, row: Row, mark: str, lossy: bool) -> SheetRow:
         is_there = name in table.columns and name in READ_ONLY[by] and name not in read_only
         return split_list(table.cell(row, name)) if is_there else None
 
-    ids = [int(key) for key in map(plain, intact("record_ids") or ()) if _ID.fullmatch(key)]
-    lists = intact("concept_ids"), ids or None
+    lists = intact("concept_ids"), id_list(intact("record_ids"))
     shown = (int(branch[1]), int(branch[2])) if branch else None
     return SheetRow(place, by, int(number), check, exported, cells, read_only, *lists, shown)
+
+
+def misfit(place: str) -> FileError:
+    return FileError(
+        "%s: the id does not fit the check. Either the file is from another catalog, "
+        "or its columns were sorted apart. Nothing was changed. Export it anew.",
+        place,
+    )
+
+
+def typed(column: str, cell: str) -> str:
+    """Much of Europe saves a number with a decimal comma."""
+    return cell.replace(",", ".") if _KINDS.get(column) == "number" else cell
+
+
+def id_list(texts: Sequence[str] | None) -> list[int] | None:
+    return [int(key) for key in map(plain, texts or ()) if _ID.fullmatch(key)] or None
 
 
 def split_list(cell: str) -> list[str]:
@@ -171,7 +182,7 @@ def was_mangled(column: str, cell: str, stored: str, *, lossy: bool) -> bool:
     return False
 
 
-def _is_lossy(content: bytes) -> bool:
+def is_lossy(content: bytes) -> bool:
     """Whether the file's encoding may have turned letters into "?", which are then not edits."""
     if is_workbook(content):
         return False

@@ -18,7 +18,7 @@ from whodoes.search.branches import later_branch_shown
 from whodoes.tables import name_key
 from whodoes.tables import writing as spreadsheets
 from whodoes.tables.writing import MAX_CELL, MAX_ROWS, Cell
-from whodoes.text.escaping import printable
+from whodoes.text.escaping import printable, xml_safe
 
 SEPARATOR = " | "
 
@@ -57,6 +57,7 @@ MAX_EXTRA_COLUMNS = 500
 
 _OWN_KEYS = {name_key(name) for columns in COLUMNS.values() for name in columns}
 _FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
+_PERCENT = re.compile(r"(\d{1,3})(?:[.,]0+)?\s?%")
 _FRACTION = re.compile(r"[01][.,]\d+")
 _WIDTHS = {"id": 8, "name": 32, "concepts": 32, "score": 8, "description": 60, "address": 40}
 _WIDTHS |= dict.fromkeys(("emails", "website", "branches", "note", "url", "urls"), 30)
@@ -68,11 +69,15 @@ def _write_csv(selection: Selection, file: BinaryIO) -> int:
     return selection.size
 
 
-def _write_xlsx(selection: Selection, file: BinaryIO) -> int:
+def refuse_too_many(selection: Selection) -> None:
     if selection.size >= MAX_ROWS:
         raise UsageError(
             f"{selection.size:,} rows are more than a sheet holds. Add a filter, or write CSV."
         )
+
+
+def _write_xlsx(selection: Selection, file: BinaryIO) -> int:
+    refuse_too_many(selection)
     columns = COLUMNS[selection.by]
     widths = {n: _WIDTHS.get(name, 16) for n, name in enumerate(columns)}
     title = f"{selection.by.title()}s"
@@ -81,7 +86,7 @@ def _write_xlsx(selection: Selection, file: BinaryIO) -> int:
 
 
 _XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-XLSX = Exporter("Excel", "xlsx", _XLSX_TYPE, _write_xlsx, is_binary=True)
+XLSX = Exporter("Excel, all columns", "xlsx", _XLSX_TYPE, _write_xlsx, is_binary=True)
 CSV = Exporter("CSV", "csv", "text/csv", _write_csv)
 
 
@@ -104,7 +109,7 @@ def cells_of(item: Entry | Provider) -> dict[str, Cell]:
             "record_ids": [str(entry.id) for entry in item.entries],
         }
     columns = COLUMNS["provider" if isinstance(item, Provider) else "record"]
-    cells = {name: _cell(values.get(name)) for name in columns}
+    cells = {name: as_cell(values.get(name)) for name in columns}
     return cells | {"score": round(item.matches[0].score, 2) if item.matches else None}
 
 
@@ -119,6 +124,8 @@ def rough_digest(cell: Cell) -> str:
     """Return a `digest` that is also the same for a fraction in any number format."""
     if cell is not None and _FRACTION.fullmatch(str(cell)):
         return digest(f"{float(str(cell).replace(',', '.')):.2f}")
+    if percent := _PERCENT.fullmatch(str(cell).lstrip("'")):
+        return digest(f"{int(percent[1]) / 100:.2f}")
     return digest(cell)
 
 
@@ -154,7 +161,7 @@ def _rows(selection: Selection) -> Iterator[list[Cell]]:
     with tempfile.SpooledTemporaryFile(2**24, "w+", encoding="ascii") as waiting:
         for item in selection:
             cells, branch = cells_of(item), later_branch_shown(item)
-            extra = {name: _cell(text) for name, text in item.record.other_columns.items()}
+            extra = {name: as_cell(text) for name, text in item.record.other_columns.items()}
             cells["check"] = check_of(cells, selection.by, mark) + "".join(
                 extra_digest(extra_heading(name), cell) for name, cell in extra.items()
             )
@@ -168,7 +175,7 @@ def _rows(selection: Selection) -> Iterator[list[Cell]]:
         waiting.seek(0)
         for row, extra in map(json.loads, waiting):
             row += [extra.pop(name, "") for name in own]
-            yield row + [_cell([f"{name}: {text}" for name, text in extra.items()])] * len(shared)
+            yield row + [as_cell([f"{name}: {text}" for name, text in extra.items()])] * len(shared)
 
 
 def _cell_value(spec: FieldSpec, value: Any) -> Any:
@@ -176,12 +183,13 @@ def _cell_value(spec: FieldSpec, value: Any) -> Any:
     return value if is_number else spec.texts(value)
 
 
-def _cell(value: Any) -> Cell:
+def as_cell(value: Any) -> Cell:
     if isinstance(value, int | float):
         return int(value) if value % 1 == 0 else value  # as a spreadsheet saves it
     if not value:
         return ""
-    text = printable(SEPARATOR.join(value) if isinstance(value, list) else value).strip()
+    text = SEPARATOR.join(value) if isinstance(value, list) else value
+    text = (text if text.isprintable() else xml_safe(printable(text))).strip()
     return text if len(text) < MAX_CELL // 2 else _shortened(text)
 
 

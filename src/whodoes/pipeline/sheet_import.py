@@ -7,12 +7,15 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.providers import update_providers
 from whodoes.errors import Command, Setting
 from whodoes.export.exporter import catalog_mark
-from whodoes.export.sheet_edits import read_edits
+from whodoes.export.report_edits import read_report
+from whodoes.export.sheet_edits import is_lossy, read_edits
+from whodoes.files import read_bytes
 from whodoes.pipeline import learning
 from whodoes.pipeline.progress import OnProgress, ignore
 from whodoes.pipeline.provider_editor import author_named
 from whodoes.pipeline.sheet_upload import SheetResult, SheetUpload
 from whodoes.search.index import update_index
+from whodoes.tables import parse_sheets
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +54,9 @@ def store_corrections(
     author = author_named(author)
     with catalog.reading() as connection:
         mark = catalog_mark(connection)
-    sheet = read_edits(path, mark)
+    content = read_bytes(path)
+    sheets, lossy = parse_sheets(content, path), is_lossy(content)
+    sheet = read_report(sheets, mark, lossy) or read_edits(sheets, path, mark, lossy)
     update_providers(catalog)
     with catalog.writing() as connection:
         result = SheetUpload(connection, sheet, author, overwrite).store()

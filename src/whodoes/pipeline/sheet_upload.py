@@ -154,6 +154,10 @@ class SheetUpload:
                 Ignored(row.place, name, "it cannot be corrected") for name in row.read_only
             ]
         ignored += [Ignored(place, "", "the row has no check") for place in sheet.added_rows]
+        ignored += [
+            Ignored(place, "", "a branch is corrected on its provider's page")
+            for place in sheet.edited_branches
+        ]
 
     def _edits(self) -> Iterator[_Edit]:
         """Yield the topics that were edited, in this upload or in an earlier one of its rows."""

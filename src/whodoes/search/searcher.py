@@ -124,10 +124,11 @@ class Searcher:
             hits = [Hit(page, scores[page.id], snippet(page.text, words)) for page in found]
             return Results(hits, len(ids), expansion)
 
-    def ids(self, query: str, filters: Filters = _NO_FILTERS) -> list[int]:
+    def ids(self, query: str, filters: Filters = _NO_FILTERS, ranking: str = INDEXED) -> list[int]:
         """Return every record that is found, the best first."""
+        _check(0, 0, ranking)
         with self._reading() as (connection, snapshot, concept_labels):
-            ranked = _rank(connection, snapshot, concept_labels, query, filters, INDEXED)
+            ranked = _rank(connection, snapshot, concept_labels, query, filters, ranking)
             if filters.include_doubtful:
                 ranked = _followed_by(ranked, doubtful_records(connection, filters, query))
             return top_with_pagerank(connection, ranked.ids, ranked.scores, len(ranked.ids))

@@ -1,21 +1,14 @@
 """How templates show values. Crawled text becomes a link only if it has a harmless form."""
 
-import re
 from datetime import UTC, datetime
 from typing import Any
 
-import phonenumbers
 from markupsafe import Markup
 
 from whodoes.model import LIKELY
+from whodoes.text.contact_links import is_dialable, is_mailable, spaced_phone, web_address
 from whodoes.text.escaping import unsteered
-from whodoes.urls import host_of, resolve, without_credentials
-
-
-def web_address(text: str | None) -> str | None:
-    """Return text as a link's target if it is an HTTP(S) URL."""
-    url = resolve("about:blank", unsteered(text or ""))
-    return url and without_credentials(url)
+from whodoes.urls import host_of
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -37,24 +30,16 @@ def _moment(seconds: float | None, style: str = "date") -> Markup:
     return element.format(moment.isoformat(timespec="seconds"), style, text)
 
 
-def _phone(text: str) -> str:
-    try:
-        number = phonenumbers.parse(text)
-    except phonenumbers.NumberParseException:
-        return text
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
-
-
 FILTERS: dict[str, Any] = {
     "number": "{:,}".format,
     "counted": counted,
     "moment": _moment,
-    "phone": _phone,
+    "phone": spaced_phone,
     "site": lambda url: url and host_of(url),
     "web_address": web_address,
 }
 TESTS: dict[str, Any] = {
     "doubtful": lambda record: record.probability < LIKELY,
-    "dialable": re.compile(r"\+?[0-9]{3,20}").fullmatch,
-    "mailable": re.compile(r"[\w.+-]+@[\w.-]+").fullmatch,
+    "dialable": is_dialable,
+    "mailable": is_mailable,
 }

@@ -5,14 +5,15 @@ from typing import Annotated, Any, BinaryIO, Literal
 from fastapi import Query, Response
 from pydantic import Field
 
-from whodoes.export import EXPORTERS, write_export
-from whodoes.search.branches import BranchChoice
+from whodoes.export import EXPORTERS
+from whodoes.export.writing import Wanted, exporter_for, selecting, unit_of
 from whodoes.search.facets import Facets
 from whodoes.web.access.guard import api_router, needs
 from whodoes.web.actions.search import SearchQuery, run_search
 from whodoes.web.api.shapes import PageOut, ProviderOut, RecordOut, Shape
 from whodoes.web.backend import Shared
 from whodoes.web.downloads import download, downloading
+from whodoes.web.inputs import MAX_ITEMS, Text
 from whodoes.web.paging import DEFAULT_LIMIT, MAX_LIMIT
 
 router = api_router("Search")
@@ -30,7 +31,12 @@ class Search(SearchQuery):
 
 
 class Export(SearchQuery):
-    by: Literal["record", "provider"] = "record"
+    by: Literal["record", "provider"] | None = None  # type: ignore[assignment]
+    """By default "record", or "provider" in a report."""
+    report: bool = False
+    """Whether to write xlsx or CSV for people, with plain headings and links."""
+    columns: Annotated[list[Text], Field(max_length=MAX_ITEMS, default_factory=list)]
+    """The columns of a report, which this implies."""
     format: Literal[*EXPORTERS.names()] = "jsonl"  # type: ignore[valid-type]
 
 
@@ -65,12 +71,14 @@ def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
 @needs("viewer")
 def export(backend: Shared, asked: Annotated[Export, Query()]) -> Response:
     """Download all that a search finds, in its order."""
-    filters, exporter = asked.filters, EXPORTERS[asked.format]
+    columns = asked.columns or (["default"] if asked.report else None)
+    by = unit_of(asked.by, bool(columns))
+    exporter = exporter_for(asked.format, by, columns)
     is_all_pages = exporter.of_pages and not asked.q.strip()  # also those that show no record
-    chosen = filters if is_all_pages else backend.searcher.ids(asked.q, filters)
-    branch = BranchChoice.of(asked.q, filters)
+    wanted = Wanted(by, asked.filters, None if is_all_pages else asked.q)
 
     def write(file: BinaryIO) -> None:
-        write_export(backend.catalog, file, asked.format, asked.by, chosen, branch)
+        with selecting(backend.catalog, wanted, backend.searcher) as selection:
+            exporter.write(selection, file)
 
-    return download(f"{exporter.unit(asked.by)}s.{exporter.extension}", exporter.media_type, write)
+    return download(f"{exporter.unit(by)}s.{exporter.extension}", exporter.media_type, write)
