@@ -32,7 +32,7 @@ from whodoes.pipeline.reviewer import reviewing
 SETTINGS = MatcherSettings("fast")
 SAMPLE, UNTOUCHED = 1000, 500
 DECISIONS = (10, 40, 200)
-RUNS, DEMO_RUNS = 2, 5
+RUNS, DEMO_RUNS = 4, 16
 MIN_RIGHT = 5
 """A concept's loss is counted if it had this many right records."""
 ROUNDS = 5

@@ -57,6 +57,8 @@ def official(settings):
             ["Custom Computer Programming Services"],
         ),
         (advert("Advertising and marketing for law firms and dentists"), ["Advertising Agencies"]),
+        (advert("Advertising And Marketing For Law Firms And Dentists"), ["Advertising Agencies"]),
+        (advert("ADVERTISING. OUR CLIENTS INCLUDE DENTISTS, LAWYERS"), ["Advertising Agencies"]),
         (
             advert("Water well drilling and borehole pumps"),
             ["Water and Sewer Line and Related Structures Construction"],

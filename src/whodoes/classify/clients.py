@@ -24,14 +24,19 @@ _AUDIENCE = re.compile(
     rf"(?<!^Services)(?<!^Solutions)(?<!^Support)\s(?:for|serving)\s(?=(?:[\w-]{{1,20}},?\s){{0,5}}{_BUSINESSES}\b){_SENTENCE_REST}",
     re.IGNORECASE | re.MULTILINE,
 )
-_CUES = ("lient", "ustomer", "ase stud", "eference", " serve", "ed by", " worked ")
+_CLIENT_CUES = ("client", "customer", "stud", "reference", "serve", "by", "worked")
 
 
 def without_clients(text: str) -> str:
     """Drop lists of clients, such as "Our clients include ...", to the end of their sentence."""
-    return _CLIENTS.sub("", text) if any(map(text.__contains__, _CUES)) else text
+    return _without(_CLIENTS, _CLIENT_CUES, text)
 
 
 def without_audience(text: str) -> str:
     """Drop whom a service is for, as in "Websites for plumbers, dentists and hotels"."""
-    return _AUDIENCE.sub("", text) if " for " in text or "erving " in text else text
+    return _without(_AUDIENCE, ("for", "serving"), text)
+
+
+def _without(pattern: re.Pattern[str], cues: tuple[str, ...], text: str) -> str:
+    """Every match holds one of the cues, which are much quicker to look for."""
+    return pattern.sub("", text) if any(map(text.lower().__contains__, cues)) else text

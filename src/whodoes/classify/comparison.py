@@ -59,6 +59,8 @@ class Comparison:
     """One for each record."""
     text_vectors: Matrix
     """One for each text of each record."""
+    words: Sequence[Sequence[str]]
+    """The terms of those texts."""
     raw: Matrix
     """The similarities of those texts, before any blending."""
     starts: list[int]
@@ -129,6 +131,7 @@ class Comparer:
             np.concatenate([np.add.reduceat(lengths[passages], firsts[:-1]), lengths[phrases]]),
             unit(means),
             vectors,
+            words,
             raw,
             starts,
         )

@@ -86,6 +86,10 @@ class ConceptIndex:
             ]
         )
 
+    @property
+    def leaf_vectors(self) -> Matrix:
+        return self._vectors
+
     def vectors(self, texts: Sequence[str]) -> Matrix:
         """Return a vector of length 1 for each text."""
         return self._concatenate(self._embed(texts, [terms(text) for text in texts]))

@@ -8,6 +8,7 @@ import numpy as np
 from whodoes.classify import other_services
 from whodoes.classify.comparison import Comparison
 from whodoes.classify.held_out import HeldOut
+from whodoes.classify.kernels import LeafKernel, RecordFeatures
 from whodoes.classify.labels import Labels, Mask
 from whodoes.classify.matcher import Example, HeldOutCheck
 from whodoes.classify.other_services import Candidates, Floats
@@ -23,6 +24,8 @@ _EXAMPLES_PER_STRENGTH = 100
 """A strength of 1 is tried only with this many examples, since few can agree by chance."""
 _LEAF_STEP, _ODDS_STEP = 0.2, 2
 """The change in similarity and in log odds, for a predicted error of 1 at a strength of 1."""
+_LEAD = 0.01
+"""The lead in similarity that a leaf needs to take another's place, so near ties do not flip."""
 _SHARPNESS = 40
 _MIN_FOR_SERVICES, _FOLDS = 50, 5
 _MIN_RIGHT = 0.3
@@ -41,25 +44,27 @@ class Learner:
         self,
         ontology: Ontology,
         scorer: Scorer,
-        leaf_vectors: Matrix,
+        leaf_kernel: LeafKernel,
         batches: Iterable[tuple[Sequence[Example], Comparison]],
     ) -> None:
         self._scorer, self._leaves = scorer, len(ontology.leaves)
         examples: list[Example] = []
-        parts, checked = [], list[tuple[slice, Comparison]]()
+        parts, features, checked = [], [], list[tuple[slice, Comparison]]()
         for batch, each in batches:
             checked.append((slice(len(examples), len(examples) + len(batch)), each))
             while checked[1:] and sum(x.similarities.size for _, x in checked) > _CHECKED_CELLS:
                 del checked[0]
             examples += batch
+            features.append(RecordFeatures.of(each))
             own = each.similarities[: len(batch), : self._leaves].copy()
             parts.append((copy_vectors(each), own, scorer.odds(each), scorer.scores(each)))
         vectors, similarities, odds, scores = map(np.concatenate, zip(*parts, strict=True))
         labels = Labels(ontology, examples, scores)
         self._regression = ExampleRegression(
-            labels, vectors[:, 0], similarities, odds, leaf_vectors
+            labels, RecordFeatures.joined(features), similarities, odds, leaf_kernel
         )
-        self._is_trusted = _trusted(labels, scores >= _CLEAR)
+        # For each leaf, the untaught score from which a match stays one.
+        self._kept_from = np.where(_trusted(labels, scores >= _CLEAR), _CLEAR, np.inf)
 
         held_out = HeldOut(labels, slice(checked[0][0].start, len(examples)))
         left_out = [(each, self._regression.held_out(rows)) for rows, each in checked]
@@ -68,7 +73,9 @@ class Learner:
         taught = np.vstack([each for _, each, _ in trials])
         found = Candidates.joined([other_services.candidates(*each) for each in trials])
         self._services = _learn_services(held_out, taught, found)
-        self._keep_clear(taught, scores[held_out.rows])
+        self._keep_matches(taught, scores[held_out.rows])
+        self._kept_from[_at_risk(held_out, taught)] = THRESHOLD
+        self._keep_matches(taught, scores[held_out.rows])
 
         copies, copied = NearCopies(labels, vectors, scores), taught.copy()
         copies.apply(copied, vectors[held_out.rows], held_out.rows)
@@ -87,24 +94,26 @@ class Learner:
         """Return the records' scores. This corrects the similarities in place."""
         scores = untaught = self._scorer.scores(comparison)
         if self._strength or self._services:
-            predicted = self._regression.predict(comparison.vectors)
+            predicted = self._regression.predict(RecordFeatures.of(comparison))
             scores = self._corrected(comparison, predicted, self._strength)
             if self._services:
                 weights, cutoff = self._services
                 found = other_services.candidates(comparison, scores, predicted)
                 other_services.rescore(scores, found, found.chances(weights), cutoff)
-            self._keep_clear(scores, untaught)
+            self._keep_matches(scores, untaught)
         if self._copies:
             self._copies.apply(scores, copy_vectors(comparison))
         return scores
 
-    def _keep_clear(self, scores: Matrix, untaught: Matrix) -> None:
-        np.maximum(scores, THRESHOLD, out=scores, where=(untaught >= _CLEAR) & self._is_trusted)
+    def _keep_matches(self, scores: Matrix, untaught: Matrix) -> None:
+        np.maximum(scores, THRESHOLD, out=scores, where=untaught >= self._kept_from)
 
     def _corrected(self, comparison: Comparison, predicted: Prediction, strength: float) -> Matrix:
-        own = comparison.similarities[:, : self._leaves]
+        # A record's phrases are left alone: each names a service of its own.
+        own = comparison.similarities[: comparison.records, : self._leaves]
         best = own.max(axis=1)
-        own += (strength * _LEAF_STEP * predicted.leaves)[comparison.owners]
+        own[np.arange(len(own)), own.argmax(axis=1)] += _LEAD * bool(strength)
+        own += strength * _LEAF_STEP * predicted.leaves
         own += (best - own.max(axis=1))[:, None]  # the choice of a leaf leaves the odds alone
         return self._scorer.scores(comparison, strength * _ODDS_STEP * predicted.odds)
 
@@ -140,6 +149,14 @@ def _trusted(labels: Labels, clear: Mask) -> Mask:
     right = 1 + (clear & labels.right).sum(axis=0) + labels.unseen @ clear
     trusted: Mask = 2 * right >= (clear & ~labels.right).sum(axis=0)
     return trusted
+
+
+def _at_risk(held_out: HeldOut, taught: Matrix) -> Mask:
+    """Return for each leaf whether learning takes a third or more of its confirmed matches."""
+    confirmed = held_out.right & held_out.untaught
+    lost = (confirmed & (taught < THRESHOLD)).sum(axis=0)
+    at_risk: Mask = 3 * lost >= np.maximum(confirmed.sum(axis=0), 1)
+    return at_risk
 
 
 def _learn_services(

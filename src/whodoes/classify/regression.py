@@ -8,18 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from whodoes.classify.comparison import Comparison
+from whodoes.classify.kernels import LeafKernel, RecordFeatures, RecordKernel
 from whodoes.classify.labels import Labels
 from whodoes.classify.scoring import THRESHOLD
-from whodoes.text.vectors import Matrix, softmax, unit
+from whodoes.text.vectors import Matrix, softmax
 
 _RIDGE = 1.0
-_SHARED = 2
-"""The weight of the errors of leaves with like labels, beside a leaf's own."""
-_SHARPNESS = 20
+_SHARPNESS, _COPY_SHARPNESS = 30, 20
+_BLAME = 0.6
+"""The weight of a wrong leaf's error beside the right one's: the wrong one is often right too."""
 _MARGIN_ODDS = 3
 """The log odds of belonging that an example should reach, or minus these if nothing fits."""
-_CENTRE_PRIOR = 5
-"""The examples' mean vector is shrunk as if this many more were zero."""
 _RAISING, _LOWERING = (0.7, 0.9), (0.9, 0.97)
 """Over these cosines, an example's effect on a near copy's scores grows from none to full."""
 _MAIN_SCORE, _OTHER_SCORE = 1.0, 0.85
@@ -43,25 +42,26 @@ class ExampleRegression:
     """Regression on the matcher's errors: in choosing a leaf, and in whether any leaf fits."""
 
     def __init__(
-        self, labels: Labels, vectors: Matrix, similarities: Matrix, odds: Matrix, leaves: Matrix
+        self,
+        labels: Labels,
+        examples: RecordFeatures,
+        similarities: Matrix,
+        odds: Matrix,
+        leaves: LeafKernel,
     ) -> None:
-        """`similarities` and `odds` are the examples' untaught ones. `leaves` are vectors."""
-        self._centre = vectors.sum(axis=0) / (len(vectors) + _CENTRE_PRIOR)
-        self._vectors = unit(vectors - self._centre)
-        kernel = self._kernel(vectors)
+        """`similarities` and `odds` are the examples' untaught ones."""
+        self._kernel = RecordKernel(examples)
+        kernel = self._kernel(examples)
         kernel[np.diag_indices_from(kernel)] += _RIDGE
         self._inverse: Matrix = np.linalg.inv(kernel)
-        errors = _leaf_errors(labels, similarities)
-        # Leaves with like labels share their errors, such as making a thing for selling it.
-        leaves = unit(leaves - leaves.mean(axis=0))
-        self._errors = errors + _SHARED * errors @ leaves @ leaves.T
+        self._errors = leaves.spread(_leaf_errors(labels, similarities))
         self._odds = _odds_errors(labels, odds)
         self._accepted = labels.accepted.astype(np.float32)
         self._counts = self._accepted.sum(axis=0)
 
-    def predict(self, vectors: Matrix) -> Prediction:
-        counts = np.broadcast_to(self._counts, (len(vectors), len(self._counts)))
-        return self._weighted(self._kernel(vectors) @ self._inverse, counts)
+    def predict(self, records: RecordFeatures) -> Prediction:
+        counts = np.broadcast_to(self._counts, (len(records.vectors), len(self._counts)))
+        return self._weighted(self._kernel(records) @ self._inverse, counts)
 
     def held_out(self, rows: slice) -> Prediction:
         """Predict each of these examples as if it had been left out of the fit."""
@@ -74,11 +74,6 @@ class ExampleRegression:
             weights @ self._errors, weights @ self._odds, weights @ self._accepted, counts
         )
 
-    def _kernel(self, vectors: Matrix) -> Matrix:
-        cosines = np.maximum(unit(vectors - self._centre) @ self._vectors.T, 0)
-        kernel: Matrix = cosines * (1 + cosines) / 2
-        return kernel
-
 
 def _leaf_errors(labels: Labels, similarities: Matrix) -> Matrix:
     """Return the probabilities of the leaves given what was said, less the matcher's own."""
@@ -90,6 +85,7 @@ def _leaf_errors(labels: Labels, similarities: Matrix) -> Matrix:
     is_replaced = has_leaf & ~labels.kept.any(axis=1, keepdims=True)
     errors: Matrix = weights / np.maximum(size, 1)[:, None]
     errors -= given * (is_replaced | labels.rejected | labels.accepted)
+    errors[errors < 0] *= _BLAME
     return errors
 
 
@@ -124,7 +120,7 @@ class NearCopies:
             changes = self._said[near] * (self._targets[near] - scores[row])
             up, down = (np.interp(cosines[row, near], x, (0, 1)) for x in (_RAISING, _LOWERING))
             changes *= np.where(changes > 0, up[:, None], down[:, None])
-            scores[row] += softmax(cosines[row, near][None], _SHARPNESS)[0] @ changes
+            scores[row] += softmax(cosines[row, near][None], _COPY_SHARPNESS)[0] @ changes
 
 
 def copy_vectors(comparison: Comparison) -> Matrix:

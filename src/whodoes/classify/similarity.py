@@ -11,6 +11,7 @@ import numpy as np
 
 from whodoes.classify.comparison import Comparer, Comparison, comparer_for
 from whodoes.classify.index import Mix
+from whodoes.classify.kernels import LeafKernel
 from whodoes.classify.labels import leaves_below
 from whodoes.classify.languages import record_language
 from whodoes.classify.learner import MAX_EXAMPLES, Learner
@@ -149,11 +150,8 @@ class SimilarityMatcher:
         )
         if not (first := next(batches, None)):
             return None
-        index = self._comparer.index
-        labels = index.vectors(
-            [leaf.wordings[0].text for leaf in index.leaves[: len(self._leaves)]]
-        )
-        return Learner(ontology, self._scorer, labels, chain([first], batches))
+        leaves = LeafKernel(ontology, self._comparer.index)
+        return Learner(ontology, self._scorer, leaves, chain([first], batches))
 
     def _match(self, column: int, score: float, evidence: dict[str, Any]) -> Match:
         leaf = self._leaves[column]
