@@ -5,7 +5,8 @@ import pytest
 from tests.support.directory import card, listing
 from whodoes import Example, Record, edit_catalog, reclassify
 from whodoes.catalog import Catalog
-from whodoes.pipeline.learning import describe, learn, preview_learning
+from whodoes.pipeline.learning import learn, preview_learning
+from whodoes.pipeline.learning_preview import describe
 from whodoes.pipeline.matching import stored_matching
 from whodoes.pipeline.progress import ignore
 from whodoes.pipeline.reviewer import reviewing
@@ -65,10 +66,13 @@ def test_an_undone_round_stays_undone_until_it_is_brought_back(unmatched):
     assert list(matched(unmatched)) == [1, 2, 3, 4, 5]
 
 
-def test_reclassifying_learns_from_waiting_decisions_in_a_round_of_its_own(unmatched):
+def test_reclassifying_learns_from_waiting_decisions_in_a_round_of_its_own(unmatched, caplog):
     with reviewing(unmatched.db, learn=False) as review:
         review.accept(1, ["towing"])
-    reclassify(unmatched.db)
+    with caplog.at_level("INFO", "whodoes"):
+        reclassify(unmatched.db)
+    assert "0 → 2 (+2)" in caplog.text
+    assert rounds(unmatched)[0].after[0].endswith(": 2")
     assert list(matched(unmatched)) == [1, 2, 3]
     with edit_catalog(unmatched.db) as editor:
         editor.undo(rounds(unmatched)[0].id)

@@ -32,7 +32,8 @@ NoLearn = Annotated[
 @app.command()
 def preview(db: options.Db = options.DEFAULT_DB, as_json: options.Json = False) -> None:
     """Show what learning from the waiting decisions would change, by concept."""
-    from whodoes.pipeline.learning import describe, preview_learning
+    from whodoes.pipeline.learning import preview_learning
+    from whodoes.pipeline.learning_preview import describe
 
     with showing_progress() as on_progress:
         found = preview_learning(db, on_progress)

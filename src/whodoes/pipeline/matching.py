@@ -31,14 +31,15 @@ from whodoes.errors import CatalogError, Setting, UsageError
 from whodoes.llm.settings import LlmSettings
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.pipeline.classifier import Classifier, ReadsCatalog
+from whodoes.pipeline.learning_preview import LearningTrial
 from whodoes.pipeline.process_tuning import tuned
 from whodoes.pipeline.progress import ignore
-from whodoes.pipeline.provider_editor import author_named
 from whodoes.pipeline.succession import Predecessor, classify_ahead
 from whodoes.pipeline.training import read_training
 from whodoes.review.decisions import decided_examples, fitting, stranded_decisions
+from whodoes.review.history import author_named
 from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
-from whodoes.review.rounds import learned_steps, start_round
+from whodoes.review.rounds import count_pending, learned_steps, start_round
 from whodoes.search.index import update_index
 from whodoes.text.model_hub import lasting_choice
 
@@ -175,12 +176,19 @@ def open_matching(
         stack.enter_context(tuned())
         with catalog.reading() as connection:
             before = get_property(connection, "ontology")
-        is_new = bool(before) and before["fingerprint"] != matching.ontology.fingerprint
+            is_new = bool(before) and before["fingerprint"] != matching.ontology.fingerprint
+            # With other choices too, the changes would not show what the decisions taught.
+            is_round = count_pending(connection) and not is_new
+            is_round = is_round and _is_stored(connection, _chosen(matching, name))
+            trial = LearningTrial(connection, matching) if is_round else None
+        preview = trial.run(ignore) if trial else None
         commit = None
         if is_new and not isinstance(matching.matcher, ReadsCatalog):
             commit = (prepare or _match_provisionally)(catalog, matching)
         with catalog.writing() as connection:
             predecessor = Predecessor(connection) if is_new and create else None
+            if trial and preview:
+                trial.adopt(connection, preview, None)
             _store_choices(connection, matching, name)
             if commit:
                 commit(connection)
@@ -296,13 +304,20 @@ def _store_choices(connection: Connection, matching: Matching, matcher_name: str
                 "but have no effect: %s.",
                 ", ".join(f"{concept} ({count})" for concept, count in stranded.most_common()),
             )
-    chosen = {
+    if not _is_stored(connection, chosen := _chosen(matching, matcher_name)):
+        set_property(connection, "matcher", chosen)
+        queue_all_for_classifying(connection)
+
+
+def _chosen(matching: Matching, matcher_name: str) -> dict[str, Any]:
+    return {
         "name": matcher_name,
         "settings": _stored_form(matching.settings),
         "examples": list(map(_dump_example, matching.examples)),
     }
+
+
+def _is_stored(connection: Connection, chosen: dict[str, Any]) -> bool:
     if stored := get_property(connection, "matcher"):
         stored = {**stored, "settings": _stored_form(_settings(stored))}
-    if json.loads(json.dumps(chosen)) != stored:
-        set_property(connection, "matcher", chosen)
-        queue_all_for_classifying(connection)
+    return bool(json.loads(json.dumps(chosen)) == stored)

@@ -1,6 +1,5 @@
 """Editing providers: each decision is one short transaction, and teaches the matcher later."""
 
-import getpass
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Concatenate, ParamSpec
@@ -22,23 +21,9 @@ from whodoes.model import FIELDS, Concept
 from whodoes.ontology import Ontology
 from whodoes.pipeline import undoing
 from whodoes.review import corrections, decisions
-from whodoes.review.history import Event, read_event, read_history
-
-MAX_AUTHOR = 200
+from whodoes.review.history import Event, author_named, read_event, read_history
 
 _P = ParamSpec("_P")
-
-
-def author_named(author: str | None) -> str:
-    """Return the name to record in the history: by default, that of the system's user."""
-    if not (name := " ".join((author or "").split())):
-        try:
-            return getpass.getuser()
-        except (KeyError, OSError):  # a container may run under an id with no name
-            return "unknown"
-    if len(name) > MAX_AUTHOR or not name.isprintable():
-        raise UsageError(f"An author's name is plain text of at most {MAX_AUTHOR} characters.")
-    return name
 
 
 class ProviderEditor:

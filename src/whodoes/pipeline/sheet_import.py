@@ -12,8 +12,8 @@ from whodoes.export.sheet_edits import is_lossy, read_edits
 from whodoes.files import read_bytes
 from whodoes.pipeline import learning
 from whodoes.pipeline.progress import OnProgress, ignore
-from whodoes.pipeline.provider_editor import author_named
 from whodoes.pipeline.sheet_upload import SheetResult, SheetUpload
+from whodoes.review.history import author_named
 from whodoes.search.index import update_index
 from whodoes.tables import parse_sheets
 

@@ -1,7 +1,8 @@
 """The history as people read it: each step in words, with its provider."""
 
+import getpass
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -11,6 +12,9 @@ from whodoes.catalog.history import UNDO, Step, count_steps, is_about, read_step
 from whodoes.catalog.providers.edits import members_of, provider_of
 from whodoes.catalog.schema import history, records, sites
 from whodoes.catalog.sql import among
+from whodoes.errors import UsageError
+
+MAX_AUTHOR = 200
 
 SUMMARIES = {
     "accept": "Added or confirmed a service",
@@ -50,6 +54,18 @@ class Event:
     undone_by: int | None
 
 
+def author_named(author: str | None) -> str:
+    """Return the name to record in the history: by default, that of the system's user."""
+    if not (name := " ".join((author or "").split())):
+        try:
+            return getpass.getuser()
+        except (KeyError, OSError):  # a container may run under an id with no name
+            return "unknown"
+    if len(name) > MAX_AUTHOR or not name.isprintable():
+        raise UsageError(f"An author's name is plain text of at most {MAX_AUTHOR} characters.")
+    return name
+
+
 def read_history(
     connection: Connection,
     any_id: int | None = None,
@@ -82,13 +98,14 @@ def last_step(connection: Connection) -> int:
 
 
 def _events(connection: Connection, steps: Sequence[Step]) -> list[Event]:
-    named = select(records.c.id, OWNER.label("owner"), records.c.name)
-    named = named.where(among(records.c.id, {step.record_id or 0 for step in steps}))
-    businesses = {row.id: (row.owner, row.name) for row in connection.execute(named)}
     parents = select(history.c.parent_id).where(among(history.c.parent_id, [s.id for s in steps]))
     parts = Counter(connection.scalars(parents))
     undone = among(history.c.id, [int(step.subject) for step in steps if step.kind == UNDO])
     targets = {str(step.id): step for step in steps_where(connection, undone)}
+    about = {step.record_id or 0 for step in (*steps, *targets.values())}
+    named = select(records.c.id, OWNER.label("owner"), records.c.name)
+    named = named.where(among(records.c.id, about))
+    businesses = {row.id: (row.owner, row.name) for row in connection.execute(named)}
     site_ids = [int(step.subject) for step in (*steps, *targets.values()) if step.kind == "site"]
     its_sites = select(*sites.c["id", "name"]).where(among(sites.c.id, site_ids))
     site_names: dict[int, str] = dict(connection.execute(its_sites).all())
@@ -98,7 +115,7 @@ def _events(connection: Connection, steps: Sequence[Step]) -> list[Event]:
             step.made_at,
             step.author,
             step.kind,
-            _summary(step, site_names, targets),
+            _summary(step, site_names, targets, businesses),
             step.before,
             step.after,
             *businesses.get(step.record_id or 0, (None, None)),
@@ -110,17 +127,24 @@ def _events(connection: Connection, steps: Sequence[Step]) -> list[Event]:
     ]
 
 
-def _summary(step: Step, site_names: Mapping[int, str], targets: Mapping[str, Step]) -> str:
+def _summary(
+    step: Step,
+    site_names: Mapping[int, str],
+    targets: Mapping[str, Step],
+    record_ids: Container[int],
+) -> str:
     if step.kind == UNDO:
         target = targets.get(step.subject)
-        what = f" ({_summary(target, site_names, {})})" if target else ""
+        what = f" ({_summary(target, site_names, {}, record_ids)})" if target else ""
         return f"Undid step {step.subject}{what}"
     if step.kind == "edit":
         verb = "Confirmed" if step.detail.get("is_same") else "Corrected"
         at = f" at {'; '.join(step.detail['branches'])}" if step.detail.get("branches") else ""
         return f"{verb} the {step.subject.replace('_', ' ')}{at}"
     if step.kind == "only" and not step.after:
-        return "Said that nothing fits"
+        # A forgotten business's steps have lost their values.
+        is_known = step.record_id in record_ids
+        return "Said that nothing fits" if is_known else "Said which services it has"
     if step.kind == "shortlist":
         return "Put it on the shortlist" if step.subject == "yes" else "Took it off the shortlist"
     if step.kind == "site":

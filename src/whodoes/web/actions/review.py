@@ -11,7 +11,8 @@ from pydantic import Field
 from whodoes.catalog import Entry
 from whodoes.classify import ProposedConcept
 from whodoes.errors import UsageError
-from whodoes.pipeline.learning import LearningPreview, read_preview
+from whodoes.pipeline.learning import read_preview
+from whodoes.pipeline.learning_preview import LearningPreview
 from whodoes.pipeline.reviewer import Reviewer
 from whodoes.pipeline.sheet_import import store_corrections
 from whodoes.pipeline.sheet_upload import SheetResult

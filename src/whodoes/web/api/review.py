@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Form, Query, UploadFile
 from pydantic import Field
 
-from whodoes.pipeline.learning import LearningPreview
+from whodoes.pipeline.learning_preview import LearningPreview
 from whodoes.pipeline.sheet_upload import Conflict, Correction, Ignored
 from whodoes.review.learned import Learned, list_learned
 from whodoes.web.access.guard import CurrentUser, api_router, needs

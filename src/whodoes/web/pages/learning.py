@@ -8,7 +8,7 @@ from fastapi import Form, Request, Response, UploadFile
 
 from whodoes.catalog.entries import read_entries
 from whodoes.errors import FileError, UsageError
-from whodoes.pipeline.learning import describe_check
+from whodoes.pipeline.learning_preview import describe_check
 from whodoes.review.learned import list_learned
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.ontology import add_concept
