@@ -80,6 +80,16 @@ class NotFoundError(UsageError):
     """An id or a name stands for nothing."""
 
 
+class AmbiguousPlaceError(UsageError):
+    """Several towns have a name. Each of the `candidates` can be given in its place."""
+
+    def __init__(self, place: str, candidates: Sequence[str], count: int) -> None:
+        self.place, self.candidates = place, list(candidates)
+        which = "these" if count == len(candidates) else "the largest, or add a region"
+        listed = "; ".join(f'"{each}"' for each in candidates)
+        super().__init__(f"{count} towns are called {place!r}. Give one of {which}: {listed}.")
+
+
 class ConflictError(UsageError):
     """An edit would replace a value that has changed since its author saw it."""
 
