@@ -20,7 +20,7 @@ READERS = Registry(
         "kmz": "whodoes.extract.documents.places.kml:KMZ",
         "workbook": "whodoes.extract.documents.business_table:WORKBOOK",
         "pdf": "whodoes.extract.documents.pdf.reader:READER",
-        "parquet": "whodoes.extract.documents.places.tabular:PARQUET",
+        "parquet": "whodoes.extract.documents.places.parquet:PARQUET",
         "osm-pbf": "whodoes.extract.documents.places.osm:PBF",
         "vcard": "whodoes.extract.documents.vcard:READER",
         "geojson": "whodoes.extract.documents.json_lists:GEOJSON",

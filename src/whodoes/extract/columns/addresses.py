@@ -30,7 +30,7 @@ def address_of(parts: Mapping[str, Sequence[str]]) -> Address | None:
 
     lines = _lines(parts.get("address", ()))
     if lines and (number := without_fraction(first.get("house_number", ""))):
-        lines[0] = _numbered(lines[0], number, country)
+        lines[0] = _numbered(lines[0], number, "US" if is_american else country)
     line = _with_country_apart(", ".join(lines))
     rest = [x for x in (first.get("place"), locality, region, postcode) if x and not _has(line, x)]
     if written and not (_has(line, written) or (postcode and _has(line, postcode) and not rest)):

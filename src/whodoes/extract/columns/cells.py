@@ -5,6 +5,8 @@ import re
 from unicodedata import normalize
 
 from whodoes.extract.values.coordinates import NOWHERE, Point, point, point_in_text
+from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.names import may_be_name
 from whodoes.extract.values.websites import written_url
 from whodoes.tables.writing import unescape_cell
 
@@ -26,6 +28,11 @@ TOTAL = re.compile(
 )
 """The label of a row that sums up the others."""
 
+ENDED = re.compile(
+    r"(?i)out.of.business|permanently.closed|closed.permanently|dissolved|ceased(?: trading)?"
+)
+"""A status that leaves no doubt. "Closed" may only mean at this hour."""
+
 _BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown", "not available", "\\n"})
 _FORMULA_TEXT = re.compile(r'="([^"]*)"')
 _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|span|div|ul|ol|li|font|h\d)\b[^<>]*>", re.I)
@@ -39,6 +46,10 @@ _SPACED_URL = re.compile(
 )
 """A space within a path. Any other ends the address, as before a remark or a second address."""
 _HOST = re.compile(r"https?://\S|(?:[\w-]+\.)+[^\W\d_]{2,}\.?(?:[:/?#]|$)", re.IGNORECASE)
+_PAIR = r"[\[( ]*([-−]?\d{1,3}\.\d+)(?:°? ?[,;]\s*|\s+)([-−]?\d{1,3}\.\d+)"
+_ONLY_PAIR = re.compile(rf"{_PAIR}(?:[,\s]+[\d.]+)?[\])° ]*")
+_LAST_PAIR = re.compile(rf"(?<=[\n(]){_PAIR}\)?$")
+_NO_TRADES = ("yes", "no", "other", "point of interest", "establishment")
 _WKT = re.compile(r"POINT ?Z? ?\( ?(\S+) ([^\s)]+)", re.IGNORECASE)
 _SEXAGESIMAL = re.compile(
     r"""(\d+(?:[.,]\d+)?)°? ?(?:([\d.]+)['′] ?)?(?:([\d.]+)["″] ?)?([NSEW])"""
@@ -94,7 +105,7 @@ def trades_of(cell: str, scheme: str | None) -> list[str]:
                 trades.append(one_line(title).strip(" ,-–"))
             elif scheme:
                 trades += [f"{scheme} {code}" for code in _ANY_CODE.findall(item)]
-    return [trade for trade in trades if trade.casefold() not in ("yes", "no", "other")]
+    return [trade for trade in trades if trade.casefold() not in _NO_TRADES]
 
 
 def urls_of(cell: str) -> list[str]:
@@ -124,7 +135,32 @@ def point_of(cell: str, *, longitude_first: bool = False) -> Point:
     """Read "latitude, longitude", well-known text, or the URL of a map."""
     if found := _WKT.search(cell, 0, 100):
         return point(found[2], found[1])
-    if longitude_first:
-        pair = re.findall(r"-?\d+\.\d+", cell[:100])
-        return point(pair[1], pair[0]) if pair[1:] else NOWHERE
+    if pair := pair_of(cell):
+        return point(*reversed(pair)) if longitude_first else point(*pair)
     return point_in_text(cell)
+
+
+def pair_of(cell: str) -> list[str]:
+    """Return the two decimal numbers of a cell, without the altitude that may follow."""
+    found = _ONLY_PAIR.fullmatch(cell)
+    return [number.replace("−", "-") for number in found.groups()] if found else []
+
+
+def without_point(address: str) -> tuple[str, Point]:
+    """Part an address from the "(latitude, longitude)" that open data portals put after it."""
+    if not (found := _LAST_PAIR.search(address, max(len(address) - 80, 0))):
+        return address, NOWHERE
+    return address[: found.start()].rstrip(" ,(\n"), point(found[1], found[2])
+
+
+def name_and_card(cell: str) -> tuple[str, list[str]]:
+    """Part a name from the lines below it, if contacts are among them. If not, it is wrapped."""
+    first, *below = filter(str.strip, cell.splitlines()) if cell.strip() else [""]
+    if not any(cues_of(line) & {"street", "postcode", "phone", "email"} for line in below):
+        return cell, []
+    is_named = may_be_name(first) and not cues_of(first) & {"street", "postcode"}
+    if not (is_named or "legal" in cues_of(first)):
+        return cell, []
+    if cues_of(below[0]) & {"legal", "street", "postcode"} == {"legal"}:
+        first = f"{first} {below.pop(0)}"
+    return first, below

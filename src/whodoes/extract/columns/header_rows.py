@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
@@ -26,8 +26,12 @@ def sections(rows: Iterable[Row]) -> Iterator[Section]:
     top = list(islice(rest, HEADER_SEARCH_ROWS))
     if not top:
         return
+    top = _upright(top)
     header, start = find_header(top)
-    rest, headers = chain(top[start:], rest), [header]
+    rest = chain(top[start:], rest)
+    if header and (width := _repeats_after(header.cells)):
+        header, rest = Row(header.number, header.cells[:width]), _stacked(rest, width)
+    headers = [header]
 
     def below(own: Row | None) -> Iterator[Row]:
         repeated = own and _texts(own.cells)
@@ -46,6 +50,32 @@ def sections(rows: Iterable[Row]) -> Iterator[Section]:
     while headers:
         header = headers.pop()
         yield Section(header, below(header))
+
+
+def _upright(top: list[Row]) -> list[Row]:
+    """Turn a short table that has its headings down the side, and a business in each column."""
+    side = [row.cells[0] for row in top]
+    if len(top) == HEADER_SEARCH_ROWS or len(known_fields(top[0].cells)) > 1:
+        return top
+    if not (all(side) and _is_surely_header(side) and all(any(x.cells[1:]) for x in top[:2])):
+        return top
+    columns = zip_longest(*(row.cells for row in top), fillvalue="")
+    return [Row(number, cells) for number, cells in enumerate(columns, 1) if any(cells)]
+
+
+def _repeats_after(cells: Sequence[str]) -> int | None:
+    """Return the width of a table that is set several times across the sheet."""
+    width = next((at for at, cell in enumerate(cells) if at > 1 and cell == cells[0]), 0)
+    if not (width and cells[0] and _is_surely_header(cells[:width])):
+        return None
+    parts = (_texts(cells[at : at + width]) for at in range(width, len(cells), width))
+    return width if all(part in ([], _texts(cells[:width])) for part in parts) else None
+
+
+def _stacked(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    for row in rows:
+        parts = (row.cells[at : at + width] for at in range(0, len(row.cells), width))
+        yield from (Row(row.number, (*x, *[""] * (width - len(x)))) for x in parts if any(x))
 
 
 def find_header(top: Sequence[Row]) -> tuple[Row | None, int]:

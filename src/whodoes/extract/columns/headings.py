@@ -12,18 +12,24 @@ from whodoes.extract.values.gazetteer import key
 MAX_HEADING = 100
 PHYSICAL, PLAIN, POSTAL = range(3)
 """The kinds of address, in the order in which they are preferred."""
-ADDRESS_FIELDS = ("address", "house_number", "place", "locality", "region", "postcode", "country")
+STREET_FIELDS = ("address", "house_number", "street_part")
+ADDRESS_FIELDS = (*STREET_FIELDS, "place", "locality", "region", "postcode", "country")
 
 _MAX_PHRASE = 4
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ASIDE = re.compile(r"\([^()]*\)")
 _LATER_ITEM = re.compile(r"[.\[]([1-9]\d?)[.\]]")
-_TAG_PREFIX = re.compile(r"^(?:properties\.)?tags[.:](?!\d)")
+_PREFIX = re.compile(r"^(?:(?:properties\.)?tags[.:](?!\d)|USER_)")
+"""Esri's geocoder puts "USER_" before the columns that it was given."""
+_STACKED = re.compile(r" ?/ ?| & | and |, ")
 _MAP_KEYS = ("shop", "office", "healthcare", "tourism", "leisure", "industrial")
 """OpenStreetMap's keys for what a place does. As headings, they could also mean something else."""
 # Where a heading has several topics, as "Email address" has, the first here wins.
 _CONTACTS = ("profile_url", "email", "phone", "fax", "website")
-_PLACES = ("house_number", "postcode", "country", "region", "county", "locality", "unit", "address")
+_PLACES = (
+    *("house_number", "street_part", "postcode", "country", "region", "county", "locality"),
+    *("unit", "address"),
+)
 _NAMING = frozenset({"name", "business", "trading", "legal", "alias", "title"})
 _NUMBERING = frozenset({"number", "identifier", "register"})
 _BORROWED = {"business": "business", "number": "register"}
@@ -39,6 +45,8 @@ class Heading(NamedTuple):
     is_exact: bool
     """Whether all its words are known: "Supplier phone", but not "Warehouse phone"."""
     address_kind: int
+    starts_with_name: bool = False
+    """Whether it is about a name and what stands below it, as "Company / Address" is."""
 
     @property
     def is_known(self) -> bool:
@@ -52,7 +60,7 @@ class Heading(NamedTuple):
 
 @lru_cache(maxsize=5_000)
 def read_heading(text: str) -> Heading:
-    text = _TAG_PREFIX.sub("", text) if len(text) <= MAX_HEADING else ""
+    text = _PREFIX.sub("", text) if len(text) <= MAX_HEADING else ""
     found = list(_topics(_ASIDE.sub(" ", text))) or list(_topics(text))
     topics = frozenset().union(*found)
     fields = tuple(_fields(topics, found[-1])) if found else ()
@@ -62,7 +70,9 @@ def read_heading(text: str) -> Heading:
         kind = POSTAL + int(later[1])
     if text.removeprefix("properties.") in _MAP_KEYS:
         fields = ("map_key", *fields)
-    return Heading(topics, fields, bool(found) and all(found), kind)
+    first, *others = _STACKED.split(text)
+    is_stack = bool(others) and fields != ("name",) and read_heading(first).fields == ("name",)
+    return Heading(topics, fields, bool(found) and all(found), kind, is_stack)
 
 
 def _fields(topics: frozenset[str], last: frozenset[str]) -> Iterator[str]:
@@ -70,6 +80,8 @@ def _fields(topics: frozenset[str], last: frozenset[str]) -> Iterator[str]:
         return
     if topics - {"neutral"} == {"closed"}:
         yield "closed"
+    elif "area_code" in topics:
+        yield "area_code"
     elif "code" in topics:
         yield "code"
     elif topics & {"given_name", "family_name"}:

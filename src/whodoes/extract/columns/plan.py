@@ -3,17 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal, TypeVar
 
 from whodoes.extract.columns import cells as read
 from whodoes.extract.columns.addresses import address_of
-from whodoes.extract.columns.headings import ADDRESS_FIELDS, PLAIN, read_heading
+from whodoes.extract.columns.headings import ADDRESS_FIELDS, PLAIN, STREET_FIELDS, read_heading
+from whodoes.extract.documents.text_cards import card_record
+from whodoes.extract.html.records import completed
 from whodoes.extract.values.contacts import read_phones, regions_near
 from whodoes.extract.values.coordinates import NOWHERE, Point, point
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.names import MAX_NAME
+from whodoes.extract.values.phones import digits_of, find_numbers
 from whodoes.extract.values.wording import MAX_TAGS
 from whodoes.model import Address, Record
 from whodoes.providers.contacts import distinct_phones
@@ -25,15 +28,13 @@ T = TypeVar("T")
 
 OTHER, IGNORE = "other", "ignore"
 """The fields of a column that is kept as it is, and of one that is left out."""
-CONTACT_FIELDS = frozenset({"phone", "fax", "email", "website", "address"})
+CONTACT_FIELDS = frozenset({"phone", "fax", "email", "website", "address", "card"})
 MAX_KEPT = 2_000
 """The characters that are kept of a cell in another column."""
 
 _SCHEME = re.compile(r"(?i)naics|anzsic|unspsc|nace|nigp|cpv|[is]?sic|cnae|ateco|naf|sbi|pkd|wz")
-_LONGITUDE_FIRST = re.compile(r"(?i)(?:lon|lng).*lat|geometry.coordinates")
-_CLOSED = re.compile(
-    r"(?i)yes|y|true|1|(?:permanently[ _])?closed(?:[ _]permanently)?|\d{1,4}[-/.]\d\d?[-/.]\d.*"
-)
+_TICK = re.compile(r"(?i)x|y|yes|true|1|ja|oui|s[ií]")
+_CLOSED = re.compile(rf"{read.ENDED.pattern}|yes|y|true|1|closed|\d{{1,4}}[-/.]\d\d?[-/.]\d.*")
 _BASES = {"heading": "", "values": " (by its values)", "choice": " (as chosen)"}
 
 
@@ -63,6 +64,7 @@ class ColumnPlan:
     def fields(self) -> frozenset[str]:
         """The fields that some column has. A given name with a family name counts as "name"."""
         fields = {column.field for column in self.columns} - {OTHER, IGNORE}
+        fields |= {"point"} if "lon_lat" in fields else set()
         return frozenset(fields | {"name"} if "family_name" in fields else fields)
 
     @cached_property
@@ -82,7 +84,7 @@ class ColumnPlan:
                 kind = read_heading(self.columns[at].heading).address_kind
                 kinds[kind].setdefault(field, []).append(at)
         # "City" goes with "Mailing address", unless there is a "Mailing city".
-        shared = {k: v for k, v in kinds.get(PLAIN, {}).items() if k in ADDRESS_FIELDS[2:]}
+        shared = {k: v for k, v in kinds.get(PLAIN, {}).items() if k not in STREET_FIELDS}
         return [shared | kinds[kind] for kind in sorted(kinds)]
 
     def record(self, cells: Cells) -> Record | None:
@@ -126,21 +128,24 @@ class _Row:
         self._cells = [*map(read.clean, cells), *[""] * (len(plan.columns) - len(cells))]
         self._written = cells
         self._used = set(plan.positions.get(IGNORE, ()))
+        self._below_name: list[str] = []
 
     def record(self) -> Record:
-        address = self._address()
-        phones = partial(_phones, regions=regions_near(address, self._plan.regions))
         latitude, longitude = self._point()
-        return Record(
-            name=self._name(),
+        name, address = self._name(), self._address()
+        regions = regions_near(address, self._plan.regions)
+        self._add_area_codes()
+        phones, faxes = self._numbers(regions)
+        record = Record(
+            name=name,
             descriptions=self._all("description", _descriptions),
             tags=self._tags(),
-            context=self._first("context", _text),
+            context=self._first("context", _text) or self._first("group", _text),
             introduction=self._first("introduction", _text),
             address=address,
             area_served=self._first("area", lambda x: _text(", ".join(read.items_of(x)))),
-            phones=distinct_phones(self._all("phone", phones)),
-            faxes=distinct_phones(self._all("fax", phones)),
+            phones=phones,
+            faxes=faxes,
             emails=self._all("email", find_emails),
             website=self._first("website", read.urls_of),
             profile_url=self._first("profile_url", read.urls_of),
@@ -149,6 +154,39 @@ class _Row:
             closed=any(_CLOSED.fullmatch(self._cells[at]) for at in self._filled("closed")),
             extra=self._unused(),
         )
+        for card in self._cards(regions):
+            record = completed(record, card)
+        return record
+
+    def _cards(self, regions: Sequence[str]) -> Iterator[Record]:
+        """Read the cells with several contacts. Only in a description does the rest describe it."""
+        if self._below_name:
+            yield replace(card_record("", self._below_name, regions), descriptions=())
+        for at in self._filled("card"):
+            card = card_record("", self._cells[at].splitlines(), regions)
+            is_about = "description" in read_heading(self._plan.columns[at].heading).topics
+            yield card if is_about else replace(card, descriptions=())
+
+    def _add_area_codes(self) -> None:
+        for at in self._filled("area_code"):
+            code, number = (
+                read.without_fraction(self._cells[at]),
+                "".join(self._cells[at + 1 : at + 2]),
+            )
+            if number and not number.startswith(("+", "(", code)) and len(digits_of(number)) < 10:
+                self._cells[at + 1] = f"{code}-{number}" if code.isdigit() else f"{code} {number}"
+                self._used.add(at)
+
+    def _numbers(self, regions: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the phones and the faxes. A cell of phones may label one as a fax."""
+        phones = self._all("phone", partial(_phones, regions=regions))
+        faxes = self._all("fax", partial(_phones, regions=regions))
+        cells = (self._cells[at] for at in self._filled("phone"))
+        lines = (x for cell in cells if any(map(str.isalpha, cell)) for x in cell.splitlines())
+        written = [x.written for line in lines for x in find_numbers(line) if x.label == "fax"]
+        labelled = read_phones(written, regions) if written else ()
+        phones = tuple(phone for phone in phones if phone not in labelled)
+        return distinct_phones(phones), distinct_phones([*faxes, *labelled])
 
     def _filled(self, field: str) -> list[int]:
         return [at for at in self._plan.positions.get(field, ()) if self._cells[at]]
@@ -170,7 +208,12 @@ class _Row:
         return tuple(dict.fromkeys(found))
 
     def _name(self) -> str:
-        name = self._first("name", lambda cell: [x for x in _text(cell) if len(x) <= MAX_NAME])
+        def name_in(cell: str) -> list[str]:
+            text, self._below_name = read.name_and_card(cell) if "\n" in cell else (cell, [])
+            names = [x for x in _text(text) if len(x) <= MAX_NAME]
+            return [*names, *self._below_name] if names else []  # so that the cell is kept too
+
+        name = self._first("name", name_in)
         parts = () if name else (self._first(x, _text) for x in ("given_name", "family_name"))
         return name or " ".join(filter(None, parts))[:MAX_NAME]
 
@@ -184,6 +227,8 @@ class _Row:
                 is_bare = prefix and trade.startswith(f"{prefix} ")
                 (codes if is_bare else titles).append(trade)
         tags = self._all("tags", partial(read.trades_of, scheme=None))
+        ticked = (at for at in self._filled("ticked") if _TICK.fullmatch(self._cells[at]))
+        tags += tuple(self._plan.columns[at].heading for at in ticked)
         return tuple(dict.fromkeys([*(titles or codes), *tags]))[:MAX_TAGS]
 
     def _address(self) -> Address | None:
@@ -195,11 +240,22 @@ class _Row:
         if not best:
             return None
         for field, positions in best.items():
-            if field != "house_number" or "address" in best:
-                self._used.update(positions if field == "address" else positions[:1])
-        return address_of({field: [self._cells[n] for n in at] for field, at in best.items()})
+            if field not in STREET_FIELDS or "address" in best:
+                self._used.update(
+                    positions if field in ("address", "street_part") else positions[:1]
+                )
+        parts = {field: [self._cells[n] for n in at] for field, at in best.items()}
+        if "street_part" in best and "address" in best:  # "N", "Main" and "St", in their order
+            in_order = sorted([*best["street_part"], min(best["address"])])
+            others = [self._cells[n] for n in best["address"] if n not in in_order]
+            parts["address"] = [" ".join(self._cells[n] for n in in_order), *others]
+        return address_of(parts)
 
     def _point(self) -> Point:
+        in_address: Point = NOWHERE
+        for at in (*self._filled("address"), *self._filled("place")):
+            self._cells[at], found = read.without_point(self._cells[at])
+            in_address = found if in_address == NOWHERE else in_address
         pair = [at for field in ("latitude", "longitude") for at in self._filled(field)[:1]]
         if (
             pair[1:]
@@ -207,12 +263,12 @@ class _Row:
         ):
             self._used.update(pair)
             return found
-        for at in self._filled("point"):
-            is_reversed = bool(_LONGITUDE_FIRST.search(self._plan.columns[at].heading))
+        for at in (*self._filled("point"), *self._filled("lon_lat")):
+            is_reversed = self._plan.columns[at].field == "lon_lat"
             if (found := read.point_of(self._cells[at], longitude_first=is_reversed)) != NOWHERE:
                 self._used.add(at)
                 return found
-        return NOWHERE
+        return in_address
 
     def _unused(self) -> dict[str, str]:
         """Where the column is not known, even "None" or "-" may mean something."""

@@ -3,23 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from whodoes.extract.columns.cells import clean
 from whodoes.extract.columns.choices import Choices, chosen_fields
+from whodoes.extract.columns.drafts import Draft, having
 from whodoes.extract.columns.headings import (
     ADDRESS_FIELDS,
     MAX_HEADING,
-    Heading,
     is_numbering,
     read_heading,
 )
-from whodoes.extract.columns.plan import CONTACT_FIELDS, IGNORE, OTHER, Basis, Column, ColumnPlan
+from whodoes.extract.columns.naming import choose_names
+from whodoes.extract.columns.plan import CONTACT_FIELDS, IGNORE, OTHER, Column, ColumnPlan
 from whodoes.extract.columns.values import Values
+from whodoes.extract.lexicon import TEXT
 
 SAMPLE_ROWS = 200
 
-_AXIS = re.compile(r"(?:.*\.|point_|coord_)?([xy])(?:[_ ]?coord\w*)?")
+_AXIS = re.compile(
+    r"(?:.*[._ ])?(?:(?P<x>x|länge|laenge)|(?P<y>y|breite))(?:[_ ]?(?:coord|koord|wgs)\w*)?"
+)
+_LONGITUDE_FIRST = re.compile(r"(?i)(?:lon|lng).*lat|geometry.coordinates")
+_STATUS = re.compile(r"(?i)status")
 _REGION_ROWS = 30
 # An export of ours is known by these columns, and the rest describe a catalog and not a business.
 _EXPORT_MARKS = frozenset({"concept_ids", "check"})
@@ -27,33 +33,6 @@ _OF_A_CATALOG = _EXPORT_MARKS | {
     *("id", "concepts", "score", "site", "url", "provider_id", "sites", "urls", "record_ids"),
     *("probability", "main_activity", "main_activity_id", "surely_within", "shortlisted"),
 }
-_BARE_BUSINESS, _PLAIN_NAME, _LOOSE_NAME = 2, 3, 7
-"""The ranks of the headings "Company", "Name" and "Transport company"."""
-
-
-@dataclass(eq=False)
-class _Draft:
-    title: str
-    heading: Heading
-    values: Values
-    example: str
-    field: str = OTHER
-    basis: Basis = "heading"
-    rank: int = 0
-
-    @property
-    def is_open(self) -> bool:
-        """Whether its values may still give it a field."""
-        is_free = self.field == OTHER and self.basis != "choice"
-        return is_free and self.values.count > 0 and not self.heading.is_something_else
-
-    @property
-    def is_unexplained(self) -> bool:
-        """Whether it is open, and no word of its heading says what it is."""
-        return self.is_open and self.heading.topics <= {"neutral", "place", "business", "name"}
-
-    def take(self, field: str, basis: Basis = "values", rank: int = 0) -> None:
-        self.field, self.basis, self.rank = field, basis, rank
 
 
 def plan_columns(
@@ -70,7 +49,7 @@ def plan_columns(
     for at, (heading, title) in enumerate(zip(headings, titles, strict=True)):
         cells = [clean(row[at]) for row in sample if at < len(row)]
         example = next(filter(None, cells), "")
-        drafts.append(_Draft(title, read_heading(heading), Values(cells, regions), example))
+        drafts.append(Draft(title, read_heading(heading), Values(cells, regions), example))
     for draft in drafts if set(titles) >= _EXPORT_MARKS else ():
         if draft.title in _OF_A_CATALOG:
             draft.take(IGNORE, "choice")
@@ -82,11 +61,15 @@ def plan_columns(
         if draft.basis != "choice":
             _by_heading(draft)
     _by_contacts(drafts)
+    _positions(drafts)
     _websites(drafts)
     _by_places(drafts)
     if "name" not in closed:
-        _names(drafts)
+        choose_names(drafts)
     _by_wording(drafts)
+    _cards(drafts)
+    _ticks(drafts)
+    _groups(drafts)
     for draft in drafts:
         if draft.field in closed - {OTHER, IGNORE} and draft.basis != "choice":
             draft.take(OTHER)
@@ -116,13 +99,14 @@ def unique_titles(headings: Iterable[str]) -> list[str]:
     return list(titles)
 
 
-def _having(drafts: Iterable[_Draft], *fields: str) -> list[_Draft]:
-    """Return the columns with one of some fields, unless they are empty and were not chosen."""
-    return [d for d in drafts if d.field in fields and (d.values.count or d.basis == "choice")]
-
-
-def _by_heading(draft: _Draft) -> None:
+def _by_heading(draft: Draft) -> None:
     heading, values = draft.heading, draft.values
+    if _STATUS.search(draft.title) and values.tell_of_closing:
+        draft.take("closed")
+        return
+    if heading.starts_with_name and values.are_named_cards:  # "Company / Address"
+        draft.take("name", "heading")
+        return
     for field in heading.fields:
         if field == "map_key":
             if not values.are_lower_case or values.contradict(field):
@@ -139,9 +123,15 @@ def _by_heading(draft: _Draft) -> None:
         return
 
 
-def _is_unconfirmed(draft: _Draft, field: str) -> bool:
+def _is_unconfirmed(draft: Draft, field: str) -> bool:
     """Whether a heading is too vague for a field that its values do not show."""
     heading, values = draft.heading, draft.values
+    if field == "area_code":
+        return not values.are_area_codes
+    if field == "house_number" and values.count and not values.have_digits:  # a building's name
+        return True
+    if field in ("house_number", "street_part") and not heading.is_exact:
+        return True
     if field in ADDRESS_FIELDS and not heading.is_exact:  # "Road class", "State funding"
         return not (values.are_postcodes if field == "postcode" else values.place_field())
     if field in ("latitude", "longitude") and not heading.is_exact:
@@ -155,23 +145,45 @@ def _is_unconfirmed(draft: _Draft, field: str) -> bool:
     return False
 
 
-def _by_contacts(drafts: Sequence[_Draft]) -> None:
+def _by_contacts(drafts: Sequence[Draft]) -> None:
     for draft in drafts:
         if draft.is_open and (
             field := draft.values.contact_field(is_numbering=is_numbering(draft.heading))
         ):
             draft.take(field, rank=4)
-    axes = {m[1]: d for d in drafts if d.is_open and (m := _AXIS.fullmatch(d.title.lower()))}
-    if not _having(drafts, "latitude") and all(
+
+
+def _positions(drafts: Sequence[Draft]) -> None:
+    """Find degrees under "X" and "Y", and tell which of a pair is the latitude."""
+    axes = {m.lastgroup: d for d in drafts if d.is_open and (m := _AXIS.fullmatch(d.title.lower()))}
+    if not having(drafts, "latitude") and all(
         axis in axes and axes[axis].values.are_degrees for axis in "xy"
     ):
         axes["y"].take("latitude")
         axes["x"].take("longitude")
+    pair = [
+        d for x in ("latitude", "longitude") for d in having(drafts, x)[:1] if d.basis != "choice"
+    ]
+    if pair[1:] and pair[0].values.beyond_the_poles(0) > 0.5 > pair[1].values.beyond_the_poles(0):
+        pair[0].take("longitude")
+        pair[1].take("latitude")
+    for draft in having(drafts, "point"):
+        if draft.basis != "choice" and _has_longitude_first(draft):
+            draft.take("lon_lat", draft.basis, draft.rank)
 
 
-def _websites(drafts: Sequence[_Draft]) -> None:
+def _has_longitude_first(draft: Draft) -> bool:
+    first, second = map(draft.values.beyond_the_poles, (0, 1))
+    if first != second:
+        return first > second
+    # An array of "coordinates" follows GeoJSON. Any other pair follows speech.
+    is_array = "\n" in draft.example and draft.title.lower().endswith("coordinates")
+    return is_array or bool(_LONGITUDE_FIRST.search(draft.title))
+
+
+def _websites(drafts: Sequence[Draft]) -> None:
     """Tell the businesses' own sites from their pages in the directory that listed them."""
-    found = [draft for draft in _having(drafts, "website") if draft.basis != "choice"]
+    found = [draft for draft in having(drafts, "website") if draft.basis != "choice"]
     listed = [draft for draft in found if draft.values.are_on_one_host]
     for draft in listed:
         # A chain's branches also share a host, and then the heading is right.
@@ -179,93 +191,31 @@ def _websites(drafts: Sequence[_Draft]) -> None:
             draft.take("profile_url", rank=draft.rank)
 
 
-def _by_places(drafts: Sequence[_Draft]) -> None:
+def _by_places(drafts: Sequence[Draft]) -> None:
     for draft in drafts:
         field = draft.values.place_field() if draft.is_unexplained else None
         same = ("place", "locality") if field in ("place", "locality") else (field or "",)
-        if field and not _having(drafts, *same):
+        if field and not having(drafts, *same):
             draft.take(field)
     for before, draft, after in zip([None, *drafts], drafts, [*drafts[1:], None], strict=False):
+        is_before_phone = after is not None and after.field in ("phone", "fax")
+        if draft.field == "area_code" and draft.basis != "choice" and not is_before_phone:
+            draft.take(OTHER)
         beside = {each.field for each in (before, after) if each}
         if not beside & {"locality", "region", "address"} or not draft.is_open:
             continue
         is_number = draft.heading.topics == {"number"} and draft.heading.is_exact
         is_after_street = before is not None and before.field == "address"
         if draft.is_unexplained and draft.values.are_postcodes:
-            if beside & {"locality", "region"} and not _having(drafts, "postcode"):
+            if beside & {"locality", "region"} and not having(drafts, "postcode"):
                 draft.take("postcode")
         elif is_number and is_after_street and draft.values.share(lambda x: len(x) < 7) > 0.9:
             draft.take("house_number")  # "Straße, Nr."
 
 
-def _name_rank(draft: _Draft) -> int:
-    topics = draft.heading.topics
-    if not draft.heading.is_exact:
-        return _LOOSE_NAME - ("name" in topics)
-    for rank, topic in ((5, "alias"), (4, "legal"), (1, "trading"), (4, "holder")):
-        if topic in topics and not (topic == "holder" and "name" in topics):
-            return rank
-    if "business" in topics:
-        return 0 if "name" in topics else _BARE_BUSINESS
-    return _PLAIN_NAME if "name" in topics else _LOOSE_NAME - 1
-
-
-def _names(drafts: Sequence[_Draft]) -> None:
-    """Choose the column of names, and those that stand in where it is empty."""
-    named = [draft for draft in drafts if draft.field == "name"]
-    for draft in named:
-        draft.take(OTHER, "heading", _name_rank(draft))
-    best = _best_headed(named)
-    others = [d for d in drafts if (d.is_unexplained or d in named) and d is not best]
-    likeness = {d: x for d in others if (x := d.values.likeness_to_names) is not None}
-    rival = max(
-        likeness, key=lambda d: likeness[d] + (d in named) - d.values.are_people, default=None
-    )
-    if best and rival and best.rank >= _BARE_BUSINESS and best.values.are_people:
-        # They are the contacts, if another column clearly has businesses.
-        is_clear = rival.values.have_legal_forms or (rival in named and rival.heading.is_exact)
-        best = rival if is_clear and not rival.values.are_people else best
-    elif rival and not best:
-        has_contacts = _having(drafts, *CONTACT_FIELDS, "point", "latitude")
-        is_left = has_contacts and not _having(drafts, "family_name")
-        best = rival if likeness[rival] >= 0.25 or rival in named or is_left else None
-    if not best:
-        return
-    for draft in drafts:
-        topics = draft.heading.topics
-        if draft in named and draft.heading.is_exact and topics & {"alias", "legal", "trading"}:
-            draft.take("name", "heading", draft.rank)
-        elif draft.field in ("given_name", "family_name") and draft.basis != "choice":
-            draft.take(OTHER)
-    best.take("name", "heading" if best in named else "values", -1)
-
-
-def _best_headed(named: Sequence[_Draft]) -> _Draft | None:
-    varied = [d for d in named if d.values.variety >= 0.5 and not d.values.are_people]
-
-    def order(draft: _Draft) -> tuple[int, ...]:
-        # One value in many rows is the list's owner, or a brand.
-        is_repeated = bool(varied) and draft.values.count > 3 and draft.values.variety <= 0.3
-        return (
-            not draft.values.count,
-            is_repeated,
-            draft.rank,
-            -draft.values.count,
-            len(draft.title),
-        )
-
-    best = min((draft for draft in named if draft.rank < _LOOSE_NAME), key=order, default=None)
-    for draft in varied if best else ():
-        # Beside names of businesses, a "Company" that several of them share is their parent.
-        is_evident = draft.rank == _PLAIN_NAME and (draft.values.likeness_to_names or 0) >= 0.25
-        if best and is_evident and draft.values.variety > best.values.variety + 0.1:
-            return draft
-    return best
-
-
-def _by_wording(drafts: Sequence[_Draft]) -> None:
+def _by_wording(drafts: Sequence[Draft]) -> None:
     """Find what the businesses do, where no heading says."""
-    is_told = bool(_having(drafts, "description", "tags", "code"))
+    is_told = bool(having(drafts, "description", "tags", "code"))
     for draft in drafts:
         if not draft.is_open:
             continue
@@ -278,15 +228,50 @@ def _by_wording(drafts: Sequence[_Draft]) -> None:
                 draft.take("tags")
 
 
-def _drop_weaker(drafts: Sequence[_Draft]) -> None:
+def _cards(drafts: Sequence[Draft]) -> None:
+    """Find cells that hold several contacts, as a map's pop-up or "Contact details" does."""
+    if having(drafts, "phone") and having(drafts, "address"):
+        return
+    for draft in drafts:
+        is_free = draft.is_open or draft.field in ("description", "email", "phone", "address")
+        if is_free and draft.basis != "choice" and draft.values.are_cards:
+            draft.take("card")
+
+
+def _ticks(drafts: Sequence[Draft]) -> None:
+    """Find a column for each trade, in which the businesses that do it are ticked."""
+    found = [d for d in drafts if d.is_open and d.values.are_flags and "trade" in TEXT(d.title)]
+    for draft in found if len(found) > 1 else ():
+        draft.take("ticked")
+
+
+def _groups(drafts: Sequence[Draft]) -> None:
+    """A category that is written once, as in merged cells, is that of the rows below it too."""
+    first, names = drafts[0] if drafts else None, having(drafts, "name")
+    if not (first and names) or first.basis == "choice" or having(drafts, "context"):
+        return
+    is_trade = first.field == "tags" or (
+        first.is_unexplained and first.values.share_of_trades > 0.5
+    )
+    is_sparse = 1 < first.values.count <= names[0].values.count / 2
+    if is_trade and is_sparse and first.values.variety == 1 and first.values.start_filled:
+        first.take("group")
+
+
+def _drop_weaker(drafts: Sequence[Draft]) -> None:
     """Beside "Phone", a column such as "Warehouse phone" may be anybody's."""
     sure = {d.field for d in drafts if d.values.count and d.rank < 2}
-    best_site = min((d.rank for d in _having(drafts, "website")), default=0)
+    best_site = min((d.rank for d in having(drafts, "website")), default=0)
     for draft in drafts:
         if draft.basis == "choice" or draft.field in ("name", "code", "tags", IGNORE):
             continue
-        if (draft.rank >= 2 and draft.field in sure) or (
-            draft.field == "website" and draft.rank > best_site and draft.values.count
+        # "Local authority email", with one value in every row, is the publisher's.
+        is_vague = not draft.heading.is_exact or "holder" in draft.heading.topics
+        is_shared = draft.values.count > 3 and draft.values.variety <= 0.25
+        if (
+            (draft.rank >= 2 and draft.field in sure)
+            or (draft.field == "website" and draft.rank > best_site and draft.values.count)
+            or (draft.field in CONTACT_FIELDS and is_vague and is_shared)
         ):
             draft.take(OTHER)
 

@@ -34,7 +34,7 @@ _REMARK = re.compile(
 )
 _NAMELESS, _SECTION = "has no usable name", "is a heading of the rows below it"
 _CHECKED = {"phone": "phone number", "fax": "fax number", "email": "email", "website": "website"}
-_CHECKED |= dict.fromkeys(("latitude", "point"), "usable position")
+_CHECKED |= dict.fromkeys(("latitude", "point", "lon_lat"), "usable position")
 
 _watched: ContextVar[list[ColumnPlan] | None] = ContextVar("plans", default=None)
 
@@ -85,6 +85,9 @@ class RowReader:
             self.note(f"{fault}, and is left out", number)
             self._section = record.name if fault == _SECTION else self._section
             return None
+        if "group" in self.plan.fields:
+            self._section = record.context or self._section
+        found = {"website": record.website, "usable position": record.latitude}
         for field, noun in _CHECKED.items() if record.extra else ():
             for at in self.plan.positions.get(field, ()):
                 heading = self.plan.columns[at].heading
@@ -92,7 +95,7 @@ class RowReader:
                     self.note(
                         "has a phone that a spreadsheet rounded; format the column as text", number
                     )
-                elif cell and not (field == "website" and record.website):
+                elif cell and found.get(noun) is None:
                     self.note(
                         f"has no {noun} in its cell under {heading!r}, which is kept as text",
                         number,

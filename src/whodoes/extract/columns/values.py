@@ -2,12 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
 
-from whodoes.extract.columns.cells import CODED_TITLE, TOTAL, items_of, point_of, urls_of
+from whodoes.extract.columns.cells import (
+    CODED_TITLE,
+    ENDED,
+    TOTAL,
+    items_of,
+    name_and_card,
+    pair_of,
+    point_of,
+    urls_of,
+    without_point,
+)
 from whodoes.extract.lexicon import TEXT
 from whodoes.extract.values import places
+from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.names import MAX_NAME, is_personal
@@ -20,9 +31,14 @@ _DATE = re.compile(
 )
 _NUMBER = re.compile(r"[-+$€£]?[\d.,]+%?")
 _DEGREES = re.compile(r"[-+]?\d{1,3}[.,]\d{3,}")
-_IDENTIFIER = re.compile(r"[A-Za-z]{0,4}[-_/ ]?\d{3}[\d./-]*[A-Z]?|[\da-f-]{16,}|[\d.,]+|\w+/\d+")
+_IDENTIFIER = re.compile(
+    r"[A-Za-z]{0,4}[-_/ ]?\d{3}[\d./-]*[A-Z]?|[\da-f-]{16,}|[\d.,]+|\w+/\d+|[a-z]+_\d+"
+    r"|[a-z]+/[\w-]{8,}|\[?\{.*",
+    re.DOTALL,
+)
 _POSTCODE = re.compile(r"\d{4,5}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]|\d{4} ?[A-Z]{2}")
 _DIALLED = re.compile(r"\+ ?\d|(?:1[ .-])?\(?[2-9]\d\d[) .-]+\d{3}[ .-]\d{4}(?!\d)")
+_AREA_CODE = re.compile(r"\(?\d{2,5}\)?(?:\.0)?")
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)\b", re.IGNORECASE)
 _FLAGS = frozenset({"yes", "no", "y", "n", "true", "false", "x", "0", "1", "ja", "nein", "oui"})
 # Under "Type" or "Category", these are the kind of a row, an owner or a customer, and no trade.
@@ -31,7 +47,7 @@ _NO_TRADE = re.compile(
     r"|(?:private |public )?limited(?: \w+){0,2}"
     r"|[sc][ -]corp\w*|llc|ltd|inc|gmbh|(?:non|for)-?profit|private|public"
     r"|gold|silver|bronze|platinum|premium|standard|basic|active|inactive|preferred|approved"
-    r"|(?:\w+ )?member|vendor|supplier|customer|company|business|organi[sz]ation)"
+    r"|(?:\w+ )?member|vendor|supplier|customer|company|business|organi[sz]ation|\w+--\w+)"
     r"|(?:[A-Z]{1,3}BE|HUB)\b.*|[A-Z]\d?"
 )
 
@@ -39,23 +55,38 @@ _NO_TRADE = re.compile(
 class Values:
     """The filled cells of a column, and the share of them that has each shape."""
 
-    def __init__(self, cells: Iterable[str], regions: Sequence[str]) -> None:
+    def __init__(self, cells: Sequence[str], regions: Sequence[str]) -> None:
         filled = [cell[:500] for cell in cells if cell and not TOTAL.fullmatch(cell)]
         distinct = list(dict.fromkeys(filled))
         self.count = len(filled)
         self.variety = len(distinct) / len(filled) if filled else 0.0
         """From near 0 if all cells are the same, to 1 if all differ."""
+        self.start_filled = any(cells[:1])
+        self._distinct = distinct
         self._texts = distinct[:: len(distinct) // _MAX_VALUES + 1]
         self._regions = regions
 
     def share(self, test: Callable[[str], object]) -> float:
         return sum(bool(test(text)) for text in self._texts) / (len(self._texts) or 1)
 
+    def recur_in(self, other: "Values") -> bool:
+        """Whether many of these cells are in another column too."""
+        return self.share(set(other._distinct).__contains__) >= 0.3
+
+    def beyond_the_poles(self, nth: int) -> float:
+        """Return the share of cells whose first or second number cannot be a latitude."""
+
+        def is_beyond(text: str) -> bool:
+            numbers = pair_of(text) or ([text] if _DEGREES.fullmatch(text) else [])
+            return any(90 < abs(float(x.replace(",", "."))) <= 180 for x in numbers[nth : nth + 1])
+
+        return self.share(is_beyond)
+
     def contradict(self, field: str) -> bool:
         """Whether the cells cannot be what their heading says. A few bad ones prove nothing."""
         if not self.count or field == "closed":
             return False
-        if self.share(lambda text: text.casefold() in _FLAGS) == 1 and field != "house_number":
+        if self.are_flags and field not in ("house_number", "street_part"):
             return field != "country" and (field != "name" or self.count > 1)  # NO is Norway
         is_foreign = self.share(_is_contact) > 0.7
         if field in ("phone", "fax", "email", "website") and not (is_foreign or self._texts[1:]):
@@ -68,12 +99,12 @@ class Values:
             case "website" | "profile_url":
                 return not self.share(urls_of)
             case "point":
-                return self.share(lambda text: point_of(text)[0] is not None) < 0.5
+                return self.share(_is_point) < 0.5
             case "latitude" | "longitude":
                 return self.share(lambda text: re.match(r"[-+−(]?\d{1,3}(?!\d)", text)) < 0.5
             case "postcode":
                 return self.share(lambda text: 2 <= len(digits_of(text)) <= 9) < 0.3
-            case "address" | "house_number" | "code":
+            case "address" | "house_number" | "code" | "area_code":
                 return is_foreign
             case "tags" | "map_key":
                 return self.share(lambda x: _is_no_word(x) or _NO_TRADE.fullmatch(x)) > 0.7
@@ -84,7 +115,7 @@ class Values:
         """Return the field that the cells have whatever their heading, if they are contacts."""
         if self.share(lambda text: find_emails(text) and len(text.split()) < 6) >= 0.7:
             return "email"
-        if self.share(lambda text: point_of(text)[0] is not None) >= 0.8:
+        if self.share(_is_point) >= 0.8:
             return "point"
         if self.share(_is_website) >= 0.7:
             return "website"
@@ -114,7 +145,36 @@ class Values:
 
     @property
     def are_degrees(self) -> bool:
-        return self.share(_DEGREES.fullmatch) >= 0.9
+        """A few may have lost their last digits, which were zeros."""
+        return self.share(_NUMBER.fullmatch) >= 0.9 and self.share(_DEGREES.fullmatch) >= 0.6
+
+    @property
+    def have_digits(self) -> bool:
+        return self.share(digits_of) >= 0.5
+
+    @property
+    def are_area_codes(self) -> bool:
+        return self.share(_AREA_CODE.fullmatch) >= 0.9
+
+    @property
+    def are_flags(self) -> bool:
+        return self.share(lambda text: text.casefold() in _FLAGS) == 1
+
+    @property
+    def tell_of_closing(self) -> bool:
+        return any(map(ENDED.fullmatch, self._distinct))
+
+    @property
+    def are_cards(self) -> bool:
+        """Whether the cells have a phone and other contacts, or a phone among lines of text."""
+        return self.share(_is_card) >= 0.4
+
+    @property
+    def are_named_cards(self) -> bool:
+        """Whether the cells have the name of a business, with its contacts on the lines below."""
+        split = [name_and_card(text) for text in self._texts]
+        names = [name for name, card in split if card and not is_personal(name)]
+        return len(names) > 0.6 * len(split) and len(set(names)) > 0.3 * len(names)
 
     @property
     def are_coded_titles(self) -> bool:
@@ -199,6 +259,25 @@ def _is_contact(text: str) -> bool:
     return " " not in text and (is_url or bool(find_emails(text)))
 
 
+def _is_point(text: str) -> bool:
+    return point_of(text)[0] is not None or point_of(text, longitude_first=True)[0] is not None
+
+
+def _is_card(text: str) -> bool:
+    if not any(number.is_evident for number in find_numbers(text)):
+        return False
+    lines = [cues_of(line) for line in text.splitlines()]
+    has_others = any(cues & {"street", "postcode", "email", "web"} for cues in lines)
+    return any("phone" in cues for cues in lines) and (has_others or _is_beside_words(text))
+
+
+def _is_beside_words(text: str) -> bool:
+    """Whether a person or a sentence stands before a phone, and not just "Toll free:"."""
+    return len(text[: find_numbers(text)[0].start].rpartition(":")[2].split()) > 1 or any(
+        "prose" in cues_of(line) for line in text.splitlines()
+    )
+
+
 def _is_no_word(text: str) -> bool:
     return bool(
         _IDENTIFIER.fullmatch(text) or _DATE.fullmatch(text) or not any(map(str.isalpha, text))
@@ -217,6 +296,7 @@ def _has_legal_form(text: str) -> bool:
 
 
 def _is_address(text: str) -> bool:
+    text = without_point(text)[0]
     if len(text) > 200 or not any(map(str.isdigit, text)) or places.is_sentence(text):
         return False
     return places.has_street(text) and not CODED_TITLE.match(text) and " " in text.strip()

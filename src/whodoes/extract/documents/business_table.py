@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, islice
 
-from whodoes.extract.columns import read_tables
+from whodoes.extract.columns import BusinessTable, business_tables, find_tables
+from whodoes.extract.columns.choices import choices_in
 from whodoes.extract.columns.header_rows import known_fields
-from whodoes.extract.documents.places.tabular import is_foursquare_csv, read_foursquare_csv
+from whodoes.extract.documents.places.reading import read_places
+from whodoes.extract.documents.places.rows import PlaceReader, credits_of, place_reader
 from whodoes.extract.documents.signatures import JSON_OPENING
 from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader
 from whodoes.model import Record
-from whodoes.tables import HEADER_SEARCH_ROWS, is_workbook
+from whodoes.tables import HEADER_SEARCH_ROWS, Row, is_workbook
 
 
 def _is_delimited(head: DocumentHead) -> bool:
@@ -24,14 +29,40 @@ def _is_delimited(head: DocumentHead) -> bool:
 
 
 def _read(document: RawDocument) -> Iterator[Record]:
-    if is_foursquare_csv(document):
-        yield from read_foursquare_csv(document)
-        return
-    seen = set()  # hashes, since the records of a large table do not fit in memory
-    for row, record in read_tables(document):
-        if record and (key := hash(row.cells)) not in seen:
-            seen.add(key)
-            yield record
+    choices, path = choices_in(document.content_type), document.name
+    with document.open() as file:
+        tables = find_tables(file, path, document.regions, choices, document.content_type)
+        first = list(islice(tables, 1))
+        if first and (read := _own_schema(first[0])):
+            places = (_keyed(table, row) for table in chain(first, tables) for row in table.rows())
+            yield from read_places(read, places, document)
+            return
+        seen = set()  # hashes, since the records of a large table do not fit in memory
+        for table in business_tables(chain(first, tables), path):
+            is_credited = any(credits_of(_keyed(table, row)) for row in table.sample[:1])
+            for row, record in table.read():
+                if record and (key := hash(row.cells)) not in seen:
+                    seen.add(key)
+                    licences = credits_of(_keyed(table, row)) if is_credited else ()
+                    yield replace(record, licences=licences) if licences else record
+
+
+def _own_schema(table: BusinessTable) -> PlaceReader | None:
+    """OpenStreetMap's tags are read as any headings are, so that the unknown ones are kept."""
+    sample = [_keyed(table, row) for row in table.sample[:20]]
+    is_known = any(key.startswith(("fsq_", "names")) for row in sample[:1] for key in row)
+    return place_reader(sample) if is_known else None
+
+
+def _keyed(table: BusinessTable, row: Row) -> dict[str, str]:
+    """Return a row under its headings as they are written, and as a data set would write them."""
+    pairs = list(zip((column.heading for column in table.plan.columns), row.cells, strict=False))
+    return dict(pairs) | {_as_key(heading): cell for heading, cell in pairs}
+
+
+@lru_cache(maxsize=1_000)
+def _as_key(heading: str) -> str:
+    return re.sub(r"[ -]+", "_", heading.lower())
 
 
 CSV = Reader(

@@ -8,41 +8,39 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any
 
 from whodoes.errors import FileError, Setting
 from whodoes.extract.columns import plan_items, read_rows
 from whodoes.extract.columns.choices import choices_in
+from whodoes.extract.documents.flat_rows import flattened
 from whodoes.extract.documents.json_paging import Paging
+from whodoes.extract.documents.json_shapes import ANY, children, keys_of, piece_path, transposed
 from whodoes.extract.documents.json_stream import (
-    DECODER,
     EACH,
     OPENING,
     WINDOW,
     JsonPath,
     JsonStream,
 )
-from whodoes.extract.documents.objects import WRAPPERS, flattened, plain, read_objects
+from whodoes.extract.documents.objects import read_objects
 from whodoes.extract.documents.places import osm
 from whodoes.extract.documents.places.geometry import WEB_MERCATOR
 from whodoes.extract.documents.places.rows import place_reader
 from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader, RecordStream
+from whodoes.extract.values.names import is_personal
 from whodoes.model import Record
 
 log = logging.getLogger(__name__)
 
-MAX_DEPTH = 16
-"""How deep a list is looked for."""
 MAX_CANDIDATES = 30
 MAX_UNDECIDED = 2**16
 """How much a crawl downloads of JSON that has names, before it must show contacts."""
 
 _SAMPLE = 40
-_ANY = "*"
-_CONTACTS = frozenset({"phone", "email", "address"})
+_CONTACTS = frozenset({"phone", "email", "address", "card"})
 _PLACES = frozenset({"locality", "place", "postcode", "latitude", "point"})
 _MAP_MARK = re.compile(r'"type"\s*:\s*"Feature(?:Collection)?"|"osm3s"\s*:')
 _NAME_KEY = re.compile(
@@ -80,14 +78,19 @@ class _Choice:
             return self.is_rows and path == self.path and isinstance(value, list)
         if path == self.path:
             return True
-        return len(self.keys) > 2 and len(self.keys & _keys(value)) > 0.75 * len(self.keys)
+        is_alike = len(self.keys) > 2 and len(self.keys & keys_of(value)) > 0.75 * len(self.keys)
+        return is_alike and not transposed(value)
 
 
-def _read(document: RawDocument) -> RecordStream:
+def read_list(document: RawDocument, *, is_expected: bool = True) -> RecordStream:
+    """If a list `is_expected`, a file with none is an error."""
     candidates, envelope = _survey(document)
-    choice = _choose(candidates, document)
+    choice, *others = _choose(candidates, document) or [None]
     if choice is None:
-        if document.is_file:
+        if document.is_file and any(True for _ in islice(_texts(document), 1)):
+            found = read_rows(([text] for text in _texts(document)), document)
+            return RecordStream(record for _, record in found if record)
+        if document.is_file and is_expected:
             raise FileError(
                 "%s holds no list of businesses. If it does, name their key with %s, as name=KEY.",
                 *(document.name, Setting("field")),
@@ -96,7 +99,18 @@ def _read(document: RawDocument) -> RecordStream:
     if remark := "osm3s" in envelope and envelope.get("remark"):
         log.warning("%s may be incomplete. Overpass said: %r", document.name, str(remark)[:200])
     paging = Paging(envelope, document.url, candidates[choice.path].count)
-    return RecordStream(_records(document, choice, envelope), paging.next_url, paging.total)
+    lists = (_records(document, each, envelope) for each in (choice, *others) if each)
+    return RecordStream(chain.from_iterable(lists), paging.next_url, paging.total)
+
+
+def _texts(document: RawDocument) -> Iterator[str]:
+    """Yield the texts of a document that is one array of them."""
+    with document.open_text() as file:
+        for path, value in JsonStream(file, document.name):
+            values = value if isinstance(value, list) and not path else [value]
+            if path not in ((), (EACH,)) or not all(isinstance(x, str | None) for x in values):
+                return
+            yield from map(_cell, values)
 
 
 def _records(document: RawDocument, choice: _Choice, envelope: Any) -> Iterator[Record]:
@@ -109,20 +123,16 @@ def _records(document: RawDocument, choice: _Choice, envelope: Any) -> Iterator[
         def scan(kind: str | None, ids: Collection[int]) -> Iterator[osm.Element]:
             return filter(None, map(osm.from_json, _items(document, choice)))
 
-        return osm.read_map(scan, document.regions)
+        return osm.read_map(scan, document)
     with document.open_text() as file:
         is_mercator = bool(WEB_MERCATOR.search(file.read(WINDOW)))
     return read_objects(_items(document, choice), document, is_mercator=is_mercator)
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, dict):
-        value = list(value.values())
-    return (
-        "\n".join(plain(x) for x in value if isinstance(x, str))
-        if isinstance(value, list)
-        else plain(value)
-    )
+    """Return the texts in a row's value, each on a line."""
+    kept = [x for x in value if not isinstance(x, bool)] if isinstance(value, list) else value
+    return "\n".join(filter(None, flattened({"": kept, "_": None}).values()))
 
 
 def _headings(envelope: Any, depth: int) -> list[str] | None:
@@ -144,69 +154,19 @@ def _items(document: RawDocument, choice: _Choice) -> Iterator[Any]:
         if choice.takes(path, value):
             yield value
         else:
-            for inner in _children(path, value):
+            for inner in children(path, value):
                 yield from within(*inner)
 
     has_warned = False
     with document.open_text() as file:
         for path, value in JsonStream(file, document.name):
             if not choice.path or path[: len(choice.path)] != choice.path or path == choice.path:
-                yield from within(_piece_path(path, value), value)
+                yield from within(piece_path(path, value), value)
             elif not has_warned:
                 has_warned = True
                 log.warning(
                     "%s: items of over %s characters are left out.", document.name, f"{WINDOW:,}"
                 )
-
-
-def _piece_path(path: JsonPath, value: Any) -> JsonPath:
-    """The objects in a very large object are filed under their ids."""
-    return (*path[:-1], _ANY) if path and path[-1] != EACH and isinstance(value, dict) else path
-
-
-def _children(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, Any]]:
-    if len(path) >= MAX_DEPTH:
-        return
-    if isinstance(value, str) and value.startswith(("[{", '{"', "[[")):  # as ASP.NET wraps it
-        with suppress(ValueError, RecursionError):
-            yield (*path, ""), DECODER.decode(value)
-    elif isinstance(value, list):
-        inner_path = (*path, EACH)
-        yield from ((inner_path, each) for each in value if isinstance(each, dict | list))
-    elif isinstance(value, dict):
-        if rows := _transposed(value):
-            yield (*path, ""), rows
-            return
-        is_index = _is_index(value)
-        for key, inner in value.items():
-            if key != "geometry":
-                yield (*path, _ANY if is_index else key), inner
-
-
-def _is_index(value: Mapping[str, Any]) -> bool:
-    """Whether an object's keys are ids or groups, so that its values are all alike."""
-    firsts: list[Any] = [
-        next(iter(x), {}) if isinstance(x, list) else x for x in islice(value.values(), 10)
-    ]
-    if not all(isinstance(each, dict) for each in firsts):
-        return False
-    shapes = [each.keys() for each in firsts if each]
-    return len(shapes) > 1 and all(2 * len(x & shapes[0]) > len(x | shapes[0]) for x in shapes)
-
-
-def _transposed(value: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Return the rows of a table that is stored by columns, as pandas does by default."""
-    if len(value) < 2 or not all(isinstance(x, dict) and "0" in x for x in value.values()):
-        return []
-    first = next(iter(value.values()))
-    if isinstance(first["0"], dict) or any(len(x) != len(first) for x in value.values()):
-        return []
-    return [{key: column.get(row) for key, column in value.items()} for row in first]
-
-
-def _keys(item: Mapping[str, Any]) -> set[str]:
-    wrapped = (item[key] for key in WRAPPERS.intersection(item) if isinstance(item[key], dict))
-    return set(item).union(*wrapped)
 
 
 def _survey(document: RawDocument) -> tuple[dict[JsonPath, _Candidate], dict[str, Any]]:
@@ -215,20 +175,20 @@ def _survey(document: RawDocument) -> tuple[dict[JsonPath, _Candidate], dict[str
     envelope: dict[str, Any] = {}
 
     def visit(path: JsonPath, value: Any) -> None:
-        is_listed = path[-1:] in ((), (EACH,), (_ANY,))
+        is_listed = path[-1:] in ((), (EACH,), (ANY,))
         is_row = isinstance(value, list) and value[1:] and isinstance(value[0], str | None)
         if isinstance(value, dict) or (is_listed and is_row):
             found = candidates[path]
             found.count += 1
             if len(found.sample) < _SAMPLE:
                 found.sample.append(value)
-        for inner in _children(path, value):
+        for inner in children(path, value):
             visit(*inner)
 
     with document.open_text() as file:
         stream = JsonStream(file, document.name)
         for path, value in stream:
-            visit(_piece_path(path, value), value)
+            visit(piece_path(path, value), value)
             if len(path) == 1 and path != (EACH,):
                 envelope[path[0]] = value
             elif not path and isinstance(value, dict):
@@ -238,8 +198,11 @@ def _survey(document: RawDocument) -> tuple[dict[JsonPath, _Candidate], dict[str
     return candidates, envelope
 
 
-def _choose(candidates: Mapping[JsonPath, _Candidate], document: RawDocument) -> _Choice | None:
-    """Take the longest list of businesses, unless it is a detail of the items of another."""
+def _choose(candidates: Mapping[JsonPath, _Candidate], document: RawDocument) -> list[_Choice]:
+    """Take the longest list of businesses, unless it is a detail of the items of another.
+
+    Lists beside it that have other keys follow, if their items have phones.
+    """
     ranked = sorted(candidates, key=lambda path: -candidates[path].count)
     objects = [path for path in ranked if isinstance(candidates[path].sample[0], dict)]
     outermost = sorted(objects, key=lambda path: (candidates[path].count < 2, len(path)))
@@ -249,18 +212,35 @@ def _choose(candidates: Mapping[JsonPath, _Candidate], document: RawDocument) ->
             merits[path] = _merit(path, candidates[path], document)
     best = max(merits, key=lambda x: (merits[x], candidates[x].count, -len(x)), default=None)
     if best is not None and merits[best]:
-        sample = [each for each in candidates[best].sample if isinstance(each, dict)]
-        counts = Counter(key for item in sample for key in _keys(item))
-        keys = frozenset(key for key, n in counts.items() if n >= 0.8 * len(sample))
-        return _Choice(best, keys, is_map=_is_overpass(best, sample))
+        choices = [_choice_of(best, candidates[best])]
+        for path in (x for x in merits if merits[x] > 1 and x[:-2] == best[:-2] and len(x) > 1):
+            first = candidates[path].sample[0]
+            is_taken = path[-1] != EACH or any(each.takes(path, first) for each in choices)
+            if not is_taken and _has_phones(candidates[path], document):
+                choices.append(replace(_choice_of(path, candidates[path]), keys=frozenset()))
+        return choices
     for path in [path for path in ranked if isinstance(candidates[path].sample[0], list)][:5]:
         if not path and candidates[path].count == 1:  # a list of texts, and not one row
             continue
         rows = [dict(enumerate(row)) for row in candidates[path].sample if isinstance(row, list)]
         sample = [{f"Column {n + 1}": _cell(x) for n, x in row.items()} for row in rows]
         if plan_items(sample, document.regions).fields & _CONTACTS:
-            return _Choice(path, frozenset(), is_rows=True)
-    return None
+            return [_Choice(path, frozenset(), is_rows=True)]
+    return []
+
+
+def _choice_of(path: JsonPath, candidate: _Candidate) -> _Choice:
+    sample = [each for each in candidate.sample if isinstance(each, dict)]
+    counts = Counter(key for item in sample for key in keys_of(item))
+    keys = frozenset(key for key, n in counts.items() if n >= 0.8 * len(sample))
+    return _Choice(path, keys, is_map=_is_overpass(path, sample))
+
+
+def _has_phones(candidate: _Candidate, document: RawDocument) -> bool:
+    """Whether these are businesses with phones, and not towns or a firm's staff."""
+    rows = [flattened(each) for each in candidate.sample if isinstance(each, dict)]
+    records = list(plan_items(rows, document.regions).records(rows))
+    return 2 * sum(bool(x.phones) and not is_personal(x.name) for x in records) > len(rows)
 
 
 def _is_overpass(path: JsonPath, sample: Sequence[dict[str, Any]]) -> bool:
@@ -277,7 +257,9 @@ def _merit(path: JsonPath, candidate: _Candidate, document: RawDocument) -> int:
     sample: Sequence[dict[str, Any]] = [x for x in candidate.sample if isinstance(x, dict)]
     if place_reader(sample) or _is_overpass(path, sample):
         return 2
-    is_alone = path[-1:] not in ((EACH,), (_ANY,)) and candidate.count == 1
+    is_alone = path[-1:] not in ((EACH,), (ANY,)) and candidate.count == 1
+    if is_alone and _holds_a_table(sample[0]):
+        return 0
     rows = [flattened(item, lists=_has_short_lists(item)) for item in sample]
     try:
         fields = plan_items(rows, document.regions, choices_in(document.content_type)).fields
@@ -294,10 +276,16 @@ def _merit(path: JsonPath, candidate: _Candidate, document: RawDocument) -> int:
     return 2 * (is_reachable or (not is_alone and "website" in fields and is_placed))
 
 
+def _holds_a_table(item: Mapping[str, Any]) -> bool:
+    """Whether an object has columns or rows of values, which are not those of one business."""
+    firsts = (x[0] for x in item.values() if isinstance(x, list) and x[1:])
+    return bool(transposed(item)) or any(isinstance(x, list) and x[3:] for x in firsts)
+
+
 def _has_short_lists(item: Mapping[str, Any]) -> bool:
     """Whether an item's lists are its own addresses and phones, and not a group's businesses."""
     lists = (x for x in item.values() if x and isinstance(x, list) and isinstance(x[0], dict))
-    texts = ("".join(f'"{key}":' for key in _keys(each[0])) for each in lists)
+    texts = ("".join(f'"{key}":' for key in keys_of(each[0])) for each in lists)
     return not any(_NAME_KEY.search(text) and _CONTACT_KEY.search(text) for text in texts)
 
 
@@ -322,7 +310,7 @@ GEOJSON = Reader(
     media_types=("application/geo+json", "application/geo+json-seq", "application/vnd.geo+json"),
     suffixes=(".geojson", ".geojsonl", ".geojsons", ".geojsonseq"),
     recognise=_is_map,
-    read=_read,
+    read=read_list,
     max_bytes=MAX_STREAMED,
     streams=True,
 )
@@ -332,7 +320,7 @@ JSON = Reader(
     media_types=("application/jsonl", "application/x-ndjson", "application/json-seq"),
     suffixes=(".jsonl", ".ndjson"),
     recognise=_is_list,
-    read=_read,
+    read=read_list,
     max_bytes=MAX_STREAMED,
     streams=True,
 )

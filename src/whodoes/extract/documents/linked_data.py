@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from whodoes.extract.documents.json_lists import read_list
 from whodoes.extract.documents.services import (
     MAX_PARAMETERS,
     parameter,
@@ -66,7 +67,12 @@ _SYNONYMS = {
     }.items()
     for synonym in synonyms.split()
 }
-_NESTED = frozenset({"address", "location", "contactPoint", "telephone", "email", "areaServed"})
+_NESTED = frozenset(
+    {"geo", "address", "location", "contactPoint", "telephone", "email", "areaServed"}
+)
+_HYDRA = re.compile(
+    r'"(?:hydra:member|(?:hydra:)?PartialCollectionView)"|"@type"\s*:\s*"Collection"'
+)
 _NEWS_FEED = "http://purl.org/rss/1.0/"
 _MAX_DEPTH = 3
 _MAX_VALUES = 10
@@ -114,6 +120,14 @@ def _read(parse: Callable[[str, Path], Iterable[Statement]], document: RawDocume
             records.append(_service(record, provider, list(graph.operations(node, record.name))))
     organisations = (node for node in graph.nodes if node not in done and graph.is_business(node))
     return list(dict.fromkeys([*records, *filter(None, map(record_of, organisations))]))
+
+
+def _read_json_ld(document: RawDocument) -> Iterable[Record]:
+    """A paged API, or one with classes of its own, is read as any list in JSON."""
+    is_paged = _HYDRA.search(document.text)
+    if not is_paged and (records := _read(_json_ld_statements, document)):
+        return records
+    return read_list(document, is_expected=bool(is_paged))
 
 
 def _service(record: Record, provider: Record | None, operations: Sequence[Operation]) -> Record:
@@ -231,5 +245,5 @@ JSON_LD = Reader(
     media_types=("application/ld+json",),
     suffixes=(".jsonld",),
     recognise=partial(has_json_key, markers=JSON_LD_MARKERS),
-    read=partial(_read, _json_ld_statements),
+    read=_read_json_ld,
 )

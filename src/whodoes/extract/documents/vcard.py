@@ -29,8 +29,9 @@ MAX_LINE = 20_000
 """The rest of a longer property, which is nearly always a picture, is skipped."""
 MAX_VALUES = 30
 
-_PROPERTY = re.compile(r'(?:[\w-]+\.)?([\w-]+)((?:;(?:[^:"]|"[^"]*")*+)?):(.*)', re.DOTALL)
+_PROPERTY = re.compile(r'([\w-]+\.)?([\w-]+)((?:;(?:[^:"]|"[^"]*")*+)?):(.*)', re.DOTALL)
 _QUOTED_PRINTABLE = re.compile(r"[^:]*;[^:]*quoted-printable", re.IGNORECASE)
+_OF_ADDRESS = re.compile(r'(?i);(geo|label)="([^"]*)"')
 _CHARSET = re.compile(r"charset=[\w-]+")
 _WANTED = frozenset(
     [
@@ -47,6 +48,7 @@ _WANTED = frozenset(
         "GEO",
         "KIND",
         "X-ABSHOWAS",
+        "X-ABLABEL",
     ]
 )
 _ADDRESS_PARTS = ("locality", "region", "postcode", "country")
@@ -56,6 +58,7 @@ class _Property(NamedTuple):
     parameters: str
     """In lower case."""
     value: str
+    group: str | None = None
 
     def parts(self, separator: str = ";") -> list[str]:
         found = re.findall(rf"((?:\\.?|[^\\{separator}])*)(?:{separator}|$)", self.value, re.DOTALL)
@@ -108,7 +111,10 @@ def _cards(file: TextIO, document: RawDocument) -> Iterator[Card]:
     for line in _unfolded(file):
         if not (found := _PROPERTY.match(line)):
             continue
-        name, parameters, value = found[1].upper(), found[2].lower(), found[3]
+        group, name, parameters, value = found[1], found[2].upper(), found[3].lower(), found[4]
+        if name == "ADR":  # version 4 gives these as parameters
+            for key, text in _OF_ADDRESS.findall(found[3])[:2]:
+                card[key.upper()][MAX_VALUES:] = [_Property(parameters, text.replace("^n", "\n"))]
         if name in ("BEGIN", "END") and value.strip().upper().startswith("VCARD"):
             if card:
                 yield card
@@ -118,7 +124,7 @@ def _cards(file: TextIO, document: RawDocument) -> Iterator[Card]:
                 charset = _CHARSET.search(parameters)
                 data = quopri.decodestring(value.encode(errors="replace"))
                 value = decode(data, f"text/plain; {charset[0] if charset else ''}")
-            card[name].append(_Property(parameters, normalize("NFC", value)))
+            card[name].append(_Property(parameters, normalize("NFC", value), group))
     if card:
         log.warning("%s ends within a card, which is left out.", document.name)
 
@@ -142,7 +148,11 @@ def _record(card: Card, place: Document, regions: Sequence[str]) -> Record | Non
     # A branch's card has the chain as its ORG, and the branch as its FN.
     is_branch = company and shown.startswith(company)
     name = shown if shown and ("org" in kinds or is_branch) else company or person
-    numbers = [(unquote(x.text).removeprefix("tel:"), x.parameters) for x in of("TEL")]
+    labels = {each.group: each.text.lower() for each in of("X-ABLABEL") if each.group}
+    numbers = [
+        (unquote(x.text).removeprefix("tel:"), x.parameters + labels.get(x.group or "", ""))
+        for x in of("TEL")
+    ]
     fields: Fields = {
         "name": [name],
         "phone": [text for text, kind in numbers if "fax" not in kind or "voice" in kind],
@@ -162,7 +172,8 @@ def _record(card: Card, place: Document, regions: Sequence[str]) -> Record | Non
     degrees = next((re.findall(r"-?[\d.]+", each.text) for each in of("GEO")), [])
     latitude, longitude = point(*degrees[:2]) if degrees[1:] else NOWHERE
     # A service number such as 95380 is too short to be found in a text.
-    short = tuple(text for text in fields["phone"] if text.isdecimal() and 2 < len(text) < 7)
+    bare = (re.sub("[ -]", "", text) for text in fields["phone"])
+    short = tuple(text for text in bare if text.isdecimal() and 2 < len(text) < 7)
     return replace(
         record,
         phones=tuple(dict.fromkeys((*record.phones, *short))),

@@ -14,8 +14,11 @@ MAX_ELEMENT = 16 * 2**20
 _CHUNK = 2**18
 
 
-def elements(file: TextIO, names: Collection[str], path: Path) -> Iterator[tuple[str, Element]]:
-    """Yield the outermost elements of these names, each with its parent's name.
+Found = tuple[tuple[str, ...], Element]
+
+
+def elements(file: TextIO, names: Collection[str], path: Path) -> Iterator[Found]:
+    """Yield the outermost elements of these names, each with the names of those around it.
 
     Names have no prefix or namespace, since many files use a prefix that they do not declare.
     """
@@ -45,7 +48,7 @@ def elements(file: TextIO, names: Collection[str], path: Path) -> Iterator[tuple
 
 class _Collector:
     def __init__(self, names: Collection[str], path: Path) -> None:
-        self.found: list[tuple[str, Element]] = []
+        self.found: list[Found] = []
         self.pending = 0
         self._names, self._path = names, path
         self._opened = [""]
@@ -68,7 +71,7 @@ class _Collector:
             element = self._builder.end(name)
             if len(self._opened) > self._depth:
                 return
-            self.found.append((self._opened[-1], element))
+            self.found.append((tuple(self._opened), element))
         self._builder, self.pending = None, 0
 
     def text(self, text: str) -> None:

@@ -10,6 +10,7 @@ Point = tuple[float, float] | tuple[None, None]
 NOWHERE = None, None
 
 _DEGREES = r"-?\d{1,3}\.\d+"
+_AS_FLOAT = str.maketrans(",−", ".-")
 _PAIR = re.compile(rf"[\[( ]*({_DEGREES}) ?[,;] ?({_DEGREES})")
 _MAP = re.compile(r"^geo:|map|waze")
 # A pin comes before the middle of the view.
@@ -33,7 +34,7 @@ _ATTRIBUTE = re.compile(
 def point(latitude: object, longitude: object) -> Point:
     """Return two values as degrees, if they are on the globe. Sites write 0, 0 for "unknown"."""
     try:
-        y, x = (float(str(value).replace(",", ".")) for value in (latitude, longitude))
+        y, x = (float(str(value).translate(_AS_FLOAT)) for value in (latitude, longitude))
     except ValueError:
         return NOWHERE
     return (y, x) if abs(y) <= 90 and abs(x) <= 180 and (y or x) else NOWHERE

@@ -10,15 +10,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby, islice
 from typing import BinaryIO, cast
-from xml.etree.ElementTree import Element
-
-from selectolax.lexbor import LexborHTMLParser
+from xml.etree.ElementTree import Element, tostring
 
 from whodoes.errors import FileError
 from whodoes.extract.columns import SAMPLE_ROWS, plan_items, read_items
 from whodoes.extract.columns.choices import choices_in
 from whodoes.extract.columns.reading import no_names
-from whodoes.extract.documents.objects import MAX_KEYS, MAX_TEXT, FlatRow, plain
+from whodoes.extract.documents.flat_rows import MAX_KEYS, MAX_TEXT, FlatRow, labelled_cells, plain
 from whodoes.extract.documents.places.geometry import point_of
 from whodoes.extract.documents.text_cards import card_record
 from whodoes.extract.documents.xml_stream import elements
@@ -75,19 +73,18 @@ def _completed(record: Record, row: _Placemark, document: RawDocument) -> Record
 
 
 def _placemarks(document: RawDocument) -> Iterator[_Placemark]:
-    folder, count, links = None, 0, 0
+    folders, count, links = dict[int, str | None](), 0, 0
     first = _Placemark()
     with document.open_text() as file:
-        for parent, node in elements(file, ("Placemark", "name", "NetworkLink"), document.name):
+        for parents, node in elements(file, ("Placemark", "name", "NetworkLink"), document.name):
             if node.tag == "NetworkLink":
                 links += 1
             elif node.tag == "name":
                 name = plain(node.text)[:200]
-                if parent in ("Folder", "Document"):
-                    folder = name if parent == "Folder" and not _UNTITLED.fullmatch(name) else None
+                folders[len(parents)] = None if _UNTITLED.fullmatch(name) else name
             elif node.find(".//Point") is not None or node.find(".//LineString") is None:
                 row = _row(node)
-                row.folder = folder if parent == "Folder" else None
+                row.folder = folders.get(len(parents)) if parents[-1] == "Folder" else None
                 is_unlike = len(row.keys() & first.keys()) < 0.7 * len(row.keys() | first.keys())
                 row.layer = first.layer + (is_unlike and row.folder != first.folder)
                 first = row if row.folder != first.folder or not count else first
@@ -111,15 +108,16 @@ def _row(node: Element) -> _Placemark:
     ]
     data += [(x.get("name"), x.text) for x in node.iter("SimpleData")]
     data += [(key, node.findtext(tag)) for key, tag in (("address",) * 2, ("phone", "phoneNumber"))]
-    description = (node.findtext("description") or "")[: 5 * MAX_TEXT]
-    if "<t" in description.lower() and (cells := _two_columns(description)):
-        data, description = [*data, *cells], ""
-    known = {key.lower() for key in row}
-    for key, value in data[:MAX_KEYS]:
+    cells, description = labelled_cells(_markup(node, "description") or _markup(node, "Snippet"))
+    known = set[str]()
+    for key, value in [*data, *cells][:MAX_KEYS]:
         if (key := plain(key)[:100]) and value is not None and not _STYLING.fullmatch(key):
+            if key.lower() == "name" and "name" not in known and "name" in row:
+                row["title"] = row.pop("name")  # the label on the map may be something else
             if key.lower() not in known:
                 row[key] = plain(value)
             known.add(key.lower())
+    known.update(map(str.lower, row))
     # My Maps repeats the data in the description, as "key: value".
     lines = plain(_LINKED.sub(r" \1 ", description)).splitlines()
     has_data = node.find("ExtendedData/Data") is not None
@@ -132,11 +130,12 @@ def _row(node: Element) -> _Placemark:
     return row
 
 
-def _two_columns(markup: str) -> list[tuple[str, str]]:
-    """Return the labels and values of a table, as ArcGIS puts a feature's attributes."""
-    rows = (row.css("td, th") for row in LexborHTMLParser(markup).css("tr:not(:has(table))"))
-    pairs = ([cell.text(separator=" ").strip() for cell in row] for row in rows if len(row) == 2)
-    return [(key.rstrip(":"), value.replace("<Null>", "")) for key, value in pairs]
+def _markup(node: Element, tag: str) -> str:
+    """Return a child's HTML, which may be escaped or stand as elements."""
+    if (child := node.find(tag)) is None:
+        return ""
+    inner = (tostring(each, "unicode", method="html") for each in child)
+    return "".join([child.text or "", *inner])[: 5 * MAX_TEXT]
 
 
 def _read_packed(document: RawDocument) -> Iterator[Record]:

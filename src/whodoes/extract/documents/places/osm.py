@@ -17,7 +17,8 @@ import numpy as np
 from whodoes.errors import FileError
 from whodoes.extract.documents.places import osm_tags
 from whodoes.extract.documents.places.geometry import middle, point_of
-from whodoes.extract.documents.places.rows import osm_record
+from whodoes.extract.documents.places.reading import read_places
+from whodoes.extract.documents.places.rows import Place, osm_record
 from whodoes.extract.documents.signatures import xml_root
 from whodoes.extract.documents.xml_stream import elements
 from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader
@@ -44,11 +45,20 @@ Scan = Callable[[str | None, Collection[int]], Iterable[Element]]
 It may give others too."""
 
 
-def read_map(scan: Scan, regions: Sequence[str]) -> Iterator[Record]:
+def read_map(scan: Scan, document: RawDocument) -> Iterator[Record]:
+    return read_places(_record, _places(scan), document)
+
+
+def _record(place: Place, regions: Sequence[str]) -> Record | None:
+    tags = place["tags"] or {key: x for key, x in place.items() if isinstance(x, str)}
+    return osm_record(tags, place["@position"], regions)
+
+
+def _places(scan: Scan) -> Iterator[Place]:
     nodes, way_ids, unplaced = array("q"), set[int](), 0
     for element in _businesses(scan):
         if element.at != NOWHERE:
-            yield from filter(None, [osm_record(element.tags, element.at, regions)])
+            yield {"tags": element.tags, "@position": element.at}
         else:
             nodes.extend(_some(element.nodes))
             way_ids.update(_some(element.ways))
@@ -63,7 +73,7 @@ def read_map(scan: Scan, regions: Sequence[str]) -> Iterator[Record]:
         if element.at == NOWHERE:
             outline = [node for way in _some(element.ways) for node in ways.get(way, ())]
             at = positions.middle_of([*_some(element.nodes), *outline])
-            yield from filter(None, [osm_record(element.tags, at, regions)])
+            yield {"tags": element.tags, "@position": at}
 
 
 def _businesses(scan: Scan) -> Iterator[Element]:
@@ -120,7 +130,7 @@ def _ids(texts: Iterable[str]) -> list[int]:
 
 def _scan_xml(document: RawDocument, kind: str | None, _: Collection[int]) -> Iterator[Element]:
     with document.open_text() as file:
-        for _parent, node in elements(file, [kind] if kind else _KINDS, document.name):
+        for _parents, node in elements(file, [kind] if kind else _KINDS, document.name):
             is_deleted = node.get("visible") == "false" or node.get("action") == "delete"
             if is_deleted or not (kind or len(node)):
                 continue
@@ -186,7 +196,7 @@ XML = Reader(
     media_types=("application/vnd.openstreetmap.data+xml", "application/osm3s+xml"),
     suffixes=(".osm",),
     recognise=_is_xml,
-    read=lambda document: read_map(partial(_scan_xml, document), document.regions),
+    read=lambda document: read_map(partial(_scan_xml, document), document),
     max_bytes=MAX_STREAMED,
     streams=True,
 )
@@ -195,7 +205,7 @@ PBF = Reader(
     media_types=("application/vnd.openstreetmap.data+pbf",),
     suffixes=(".osm.pbf",),
     recognise=lambda head: head.data[4:15] == b"\n\tOSMHeader",
-    read=lambda document: read_map(partial(_scan_pbf, document), document.regions),
+    read=lambda document: read_map(partial(_scan_pbf, document), document),
     max_bytes=MAX_STREAMED,
     only_as_list=True,
     streams=True,

@@ -1,14 +1,13 @@
 """One place of Overture, Foursquare or OpenStreetMap as a record. Nothing here reads a file."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
 from whodoes.extract.documents.places import osm_tags
 from whodoes.extract.documents.places.geometry import point_of
+from whodoes.extract.documents.places.nested_text import parsed
 from whodoes.extract.values.contacts import MAX_CONTACTS, read_phones, regions_near
 from whodoes.extract.values.coordinates import NOWHERE, Point, point
 from whodoes.extract.values.emails import find_emails
@@ -29,8 +28,13 @@ OPENSTREETMAP = "© OpenStreetMap contributors (ODbL-1.0)"
 _OVERTURE_LICENCE = "CDLA-Permissive-2.0"
 _OSM_TYPES = ("node", "way", "relation")
 _OSM_ID = re.compile(r"(?:node|way|relation)/\d+")
-_OSM_ID_KEYS = ("osm_id", "osm_way_id", "osmid", "osm_type", "@osmId", "other_tags")
-_OSM_KEYS = osm_tags.KEYS | {"highway", "building", "landuse", "other_tags", "nodes", "extratags"}
+_OSM_ID_KEYS = frozenset({"osm_id", "osm_way_id", "osmid", "osm_type", "@osmId", "other_tags"})
+_OSM_KEYS = osm_tags.KEYS | {
+    *("highway", "building", "landuse", "other_tags", "nodes", "extratags", "fclass")
+}
+_OSM_PREFIX = re.compile(r"^(addr|contact)_")
+_OVERTURE_KEYS = frozenset({"socials", "freeform", "basic_category", "gers_id", "primary_name"})
+_SHAPES = ("geometry", "geom", "wkt", "WKT", "bbox")
 _HSTORE = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')
 _LISTED_LABEL = re.compile(
     r"""(["'])(.+?)\1(?=\s*(?:,|\]|\n|$)|\s+["'])|([^\s,][^\n]*?)(?:, (?=[^,>]* > )|$)"""
@@ -50,15 +54,15 @@ def place_record(place: Place, regions: Sequence[str] = ()) -> Record | None:
 
     `regions` are the countries to try for a phone, after that of the place's address.
     """
-    row = _flat(place)
+    row = flat_place(place)
     schema = _schema(row)
     return schema(row, regions) if schema else None
 
 
 def place_reader(sample: Iterable[Place]) -> PlaceReader | None:
     """Return what reads all the rows of a file, if some of its first are of a known data set."""
-    schema = next(filter(None, map(_schema, map(_flat, sample))), None)
-    return schema and (lambda place, regions: schema(_flat(place), regions))
+    schema = next(filter(None, map(_schema, map(flat_place, sample))), None)
+    return schema and (lambda place, regions: schema(flat_place(place), regions))
 
 
 def osm_record(tags: Mapping[str, str], at: Point, regions: Sequence[str]) -> Record | None:
@@ -95,26 +99,37 @@ def osm_record(tags: Mapping[str, str], at: Point, regions: Sequence[str]) -> Re
     )
 
 
-def _flat(place: Place) -> Place:
+def flat_place(place: Place) -> Place:
+    """Return a feature as a row, with the lists and objects that were written as text."""
     if isinstance(properties := place.get("properties"), Mapping):
         place = {"id": place.get("id"), **properties, "geometry": place.get("geometry")}
-    if isinstance(place.get("names"), str):  # GDAL and DuckDB write nested values as JSON text
-        return {key: _parsed(value) for key, value in place.items()}
-    return place
+    if not (isinstance(place.get("names"), str) or "names.primary" in place):
+        return place
+    row: dict[str, Any] = {}
+    for key, value in place.items():
+        outer, dot, inner = key.partition(".")  # as GDAL flattens them
+        row[outer] = {**_mapping(row.get(outer)), inner: parsed(value)} if dot else parsed(value)
+    return row
 
 
-def _parsed(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(("{", "[")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return value
+def credits_of(row: Place) -> tuple[str, ...]:
+    """Return the credit for a row that has lost its data set's schema, but shows its origin."""
+    if any(key.startswith("fsq_") for key in row):
+        return (FOURSQUARE,)
+    if not _OSM_ID_KEYS.isdisjoint(row) or (_is_osm(row) and "@id" in row):
+        return (OPENSTREETMAP,)
+    if "confidence" not in row:
+        return ()
+    sources = [x for x in _list(parsed(row.get("sources"))) if "dataset" in _mapping(x)]
+    is_known = sources or not _OVERTURE_KEYS.isdisjoint(row)
+    return tuple(dict.fromkeys(map(_overture_credit, sources or [{}]))) if is_known else ()
 
 
 def _schema(row: Place) -> PlaceReader | None:
-    if "fsq_place_id" in row or "fsq_id" in row:
+    if ("fsq_place_id" in row or "fsq_id" in row or "fsq_category_labels" in row) and "name" in row:
         return _foursquare
-    names, has_sources = _mapping(row.get("names")), "sources" in row and "confidence" in row
-    if "primary" in names or (has_sources and "name" not in row):
+    names = _mapping(row.get("names"))
+    if "primary" in names or {"names", "sources", "confidence"} <= row.keys():
         return _overture
     return _osm if _is_osm(row) else None
 
@@ -122,6 +137,8 @@ def _schema(row: Place) -> PlaceReader | None:
 def _is_osm(row: Place) -> bool:
     """An id is not enough, since a geocoder adds one to any list."""
     if not (isinstance(row.get("tags"), dict) or not _OSM_KEYS.isdisjoint(row)):
+        return False
+    if "@spider" in row:  # All the Places only borrows the tags
         return False
     ids = (row.get(key) for key in ("id", "@id", "feature_id"))
     return (
@@ -191,7 +208,10 @@ def _foursquare(row: Place, regions: Sequence[str]) -> Record | None:
 
 def _osm(row: Place, regions: Sequence[str]) -> Record | None:
     given = {**row, **_mapping(row.get("extratags")), **_mapping(row.get("tags"))}
-    tags = {key: value for key, value in given.items() if value and isinstance(value, str)}
+    tags = {_OSM_PREFIX.sub(r"\1:", k): v for k, v in given.items() if v and isinstance(v, str)}
+    if kind := tags.get("fclass"):  # Geofabrik's layers, in which shops have codes from 2500
+        keys = ["shop"] if str(row.get("code"))[:2] == "25" else ["amenity", "tourism", "leisure"]
+        tags |= dict.fromkeys(keys, kind.removesuffix("_shop"))
     tags.update(_HSTORE.findall(tags.get("other_tags", "")))  # as GDAL writes them
     if kind := tags.get("class") or tags.get("category"):  # as Nominatim does
         tags.setdefault(kind, tags.get("type", "yes"))
@@ -200,14 +220,14 @@ def _osm(row: Place, regions: Sequence[str]) -> Record | None:
 
 def _point(row: Place) -> Point:
     for place in (row, _mapping(row.get("center")), _mapping(row.get("geometry"))):
-        for y, x in (("latitude", "longitude"), ("lat", "lon")):
+        for y, x in (("latitude", "longitude"), ("lat", "lon"), ("lat", "lng"), ("y", "x")):
             if y in place and (found := point(place[y], place.get(x))) != NOWHERE:
                 return found
     if bounds := _mapping(row.get("bounds")):
         return point_of(
             [[bounds.get(f"{end}{x}") for x in ("lon", "lat")] for end in ("min", "max")]
         )
-    shapes = (point_of(row[key]) for key in ("geometry", "geom", "bbox") if row.get(key))
+    shapes = (point_of(row[key]) for key in _SHAPES if row.get(key))
     return next((found for found in shapes if found != NOWHERE), NOWHERE)
 
 

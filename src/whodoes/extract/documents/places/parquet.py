@@ -1,6 +1,5 @@
-"""Parquet files of places or other businesses, and Foursquare's places as CSV."""
+"""Parquet files of places or other businesses."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -9,7 +8,6 @@ from whodoes.extract.documents.objects import read_objects
 from whodoes.extract.documents.places.geometry import WEB_MERCATOR
 from whodoes.extract.reader import MAX_STREAMED, RawDocument, Reader
 from whodoes.model import Record
-from whodoes.tables import stream_delimited
 
 MAX_ROWS = 50_000_000
 MAX_ROW_BYTES = 2**16
@@ -17,7 +15,6 @@ MAX_ROW_BYTES = 2**16
 MAX_BATCH_BYTES = 64 * 2**20
 _SMALL_GROUP = 32 * 2**20
 _BATCH = 256
-_FOURSQUARE = re.compile(r"(?i)fsq[ _]place[ _]id")
 
 
 def _read_parquet(document: RawDocument) -> Iterator[Record]:
@@ -59,21 +56,6 @@ def _too_wide(document: RawDocument) -> FileError:
     return FileError(
         f"{document.name} has rows of over {MAX_ROW_BYTES:,} bytes. Leave out the large columns."
     )
-
-
-def is_foursquare_csv(document: RawDocument) -> bool:
-    with document.open_text() as file:
-        return bool(_FOURSQUARE.search(file.read(4096)))
-
-
-def read_foursquare_csv(document: RawDocument) -> Iterator[Record]:
-    with document.open() as file:
-        rows = (row.cells for row in stream_delimited(file, document.name, document.content_type))
-        header = next((cells for cells in rows if any(map(_FOURSQUARE.fullmatch, cells))), ())
-        keys = [re.sub(r"\W+", "_", cell.lower()) for cell in header]
-        if "name" not in keys:
-            raise FileError(f"{document.name} lacks the column `name`. Export it with that.")
-        yield from read_objects((dict(zip(keys, row, strict=False)) for row in rows), document)
 
 
 PARQUET = Reader(
