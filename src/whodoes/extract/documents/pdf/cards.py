@@ -13,13 +13,15 @@ from whodoes.extract.html.records import completed
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.entries import pieces_of
 from whodoes.extract.values.labels import split_label
-from whodoes.extract.values.names import MAX_NAME, may_be_name, tidy
+from whodoes.extract.values.names import MAX_NAME, is_a_kind, is_personal, may_be_name, tidy
 from whodoes.model import Office, Record
 
 MAX_COLUMNS = 8
 MAX_OFFICES = 50
 _REACHABLE = LOCATED | {"phone", "email"}
 _CONTACTS = _REACHABLE | {"web"}
+_BEFORE_NUMBER = re.compile(r"(.{3,100}?), (?=\d+\w? [^\W\d]|P\.? ?O\.? Box)")
+_OPEN_ENDED = (",", "&", "-", " and", " of", " for", " the")
 _BRANCHES = re.compile(r"(?i) (?:locations|branches)$")
 
 
@@ -123,11 +125,26 @@ def _lines(pieces: list[Piece]) -> Iterator[_Line]:
         )
         # A wide gap parts fields, except after a label.
         text = "".join(text_of([x]) + (" " if x.text.endswith(":") else " | ") for x in line)
-        for nth, part in enumerate(pieces_of(text.rstrip(" |"))):
+        for nth, part in enumerate(_parts(text.rstrip(" |"), first)):
             if part.strip():
                 style = first.style if not nth else line[-1].style._replace(is_bold=False)
                 yield _Line(part.strip(), style, 0 if nth else gap)
         above = first
+
+
+def _parts(text: str, first: Piece) -> list[str]:
+    """Split a line into fields. A whole entry may stand on it, after a bold name or a comma."""
+    if (
+        first.lead
+        and not text[: first.lead].endswith(":")
+        and not text[first.lead :].startswith(":")
+    ):
+        return [text[: first.lead], *pieces_of(text[first.lead :].lstrip(" ,.–-"))]
+    parts = pieces_of(text)
+    found = _BEFORE_NUMBER.match(parts[0]) if parts and "phone" in cues_of(text) else None
+    if found and may_be_name(found[1]) and not cues_of(found[1]) & {*_CONTACTS, "prose", "place"}:
+        return [found[1], parts[0][found.end() :], *parts[1:]]
+    return parts
 
 
 def _sections(lines: Sequence[_Line], body: Style, pitch: float) -> Iterator[tuple[str, Block]]:
@@ -181,9 +198,22 @@ def _by_first_line(blocks: Sequence[Block], regions: Sequence[str]) -> Iterator[
     starts = [n for n, x in enumerate(blocks) if x[0].may_name and _contacts(x) & _REACHABLE]
     for start, end in pairwise([*starts, len(blocks)]):
         [first, *own], *later = blocks[start:end]
-        record = _record(tidy(first.text), [own, *filter(_contacts, later)], regions)
+        name = first.text
+        if own and _continues(first, own[0]):
+            name = f"{name} {own.pop(0).text}"
+        record = _record(tidy(name), [own, *filter(_contacts, later)], regions)
         if record.phones or record.emails or record.address:
             yield record
+
+
+def _continues(name: _Line, below: _Line) -> bool:
+    """Whether a line is the rest of a wrapped name, and not a person or a category."""
+    if below.contacts or not below.gap or below.style != name.style or split_label(below.text)[0]:
+        return False
+    if name.text.lower().endswith(_OPEN_ENDED) or below.text.lower().startswith(("& ", "and ")):
+        return True
+    is_rest = "legal" in cues_of(below.text) or (len(name.text) > 30 and is_a_kind(below.text))
+    return is_rest and "legal" not in cues_of(name.text) and not is_personal(name.text)
 
 
 def _record(name: str, blocks: Sequence[Block], regions: Sequence[str]) -> Record:

@@ -10,6 +10,7 @@ from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.phones import find_numbers
 
 _CODE = re.compile(r"[A-Z]{0,4}[ #-]?\d[\d./-]*[A-Z]?")
+_HOUSE_NUMBER = re.compile(r"[1-9]\d{0,3} [^\W\d]")
 _LABELLED = re.compile(r"([^\W\d][^:]{1,24}):(?!//)\s*(.*)")
 HEADINGS = {
     "phone": "Phone",
@@ -39,6 +40,9 @@ def parts_of(pieces: Sequence[Piece]) -> dict[str, str]:
     if not pieces[1:]:
         return parts
     first = last = kind_of(pieces[0].text)
+    top = " ".join(piece.text for piece in pieces[:3])
+    if first == "code" and _HOUSE_NUMBER.match(top) and "street" in cues_of(top):
+        first = last = "street"  # a narrow column leaves the house number alone on its line
     key, style = "", pieces[0].style
     for piece in pieces[1:]:
         kind, text = kind_of(piece.text), piece.text
@@ -54,7 +58,9 @@ def parts_of(pieces: Sequence[Piece]) -> dict[str, str]:
             key, text = labelled[1], labelled[2]
             if "name" in known_fields([key]):  # which must not replace the name above it
                 key = f"Notes ({key})"
-        elif _starts_part(kind, last, piece.style, style):
+        elif _starts_part(kind, last, piece.style, style) or (
+            last == "street" and "prose" in cues_of(text)
+        ):
             key = "" if kind == first != "text" else kind.replace("code", "text")
         else:
             kind = last

@@ -7,9 +7,10 @@ from itertools import islice
 from whodoes.errors import FileError
 from whodoes.extract.columns import read_rows
 from whodoes.extract.columns.choices import choices_in
+from whodoes.extract.columns.header_rows import known_fields
 from whodoes.extract.documents.pdf.cards import read_cards
 from whodoes.extract.documents.pdf.tables import read_tables
-from whodoes.extract.documents.pdf.text import Page, read_pages, text_of, without_margins
+from whodoes.extract.documents.pdf.text import read_pages, text_of, without_margins
 from whodoes.extract.html.document import Document
 from whodoes.extract.reader import RawDocument, Reader
 from whodoes.extract.values.regions import page_regions
@@ -25,11 +26,18 @@ def _read(document: RawDocument) -> list[Record]:
     opening = Document("", document.url)
     opening.text = "\n".join(lines)
     regions = page_regions(opening, document.region)
-    records = _from_tables(pages, replace(document, region=next(iter(regions), None)))
+    tables = list(read_tables(pages))
+    records = _from_tables(tables, replace(document, region=next(iter(regions), None)))
     reachable = sum(bool(each.phones or each.address or each.emails) for each in records)
-    if 2 * reachable <= len(records) or 2 * len(records) < len(pages) or reachable < MIN_CARDS:
+    is_poor = (
+        2 * reachable <= len(records) or 2 * len(records) < len(pages) or reachable < MIN_CARDS
+    )
+    # Cards with the phone at the right of the name look like a table with no header.
+    if is_poor or not any("name" in known_fields(table[0]) for table in tables):
         cards = list(read_cards(without_margins(pages), regions))
-        if len(cards) >= MIN_CARDS and len(cards) > reachable:
+        is_fuller = _contacts(cards) > 1.2 * _contacts(records) and len(cards) > 0.9 * reachable
+        is_longer = len(cards) > max(reachable, len(records) / 4)
+        if len(cards) >= MIN_CARDS and (is_longer if is_poor else is_fuller):
             records = cards
     if not records and document.is_file:
         raise FileError(f"{document.name} has text, but neither a table nor cards of businesses.")
@@ -39,9 +47,13 @@ def _read(document: RawDocument) -> list[Record]:
     return list(distinct.values())
 
 
-def _from_tables(pages: list[Page], document: RawDocument) -> list[Record]:
+def _contacts(records: list[Record]) -> int:
+    return sum(bool(each.phones) + bool(each.address) + bool(each.emails) for each in records)
+
+
+def _from_tables(tables: list[list[list[str]]], document: RawDocument) -> list[Record]:
     records: list[Record] = []
-    for headings, *rows in read_tables(pages):
+    for headings, *rows in tables:
         # Another table, such as one of fees, is no fault. A column that the user named is.
         with suppress(*() if choices_in(document.content_type) else (FileError,)):
             found = read_rows(rows, document, headings if any(headings) else None)

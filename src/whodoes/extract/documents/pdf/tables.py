@@ -7,17 +7,20 @@ most of the columns, and ends at a rule or at the widest gap before the next suc
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from statistics import median
 
 from whodoes.extract.columns.header_rows import known_fields
 from whodoes.extract.documents.pdf.cells import HEADINGS, kind_of, parts_of
-from whodoes.extract.documents.pdf.text import Line, Page, Piece, text_of, without_margins
+from whodoes.extract.documents.pdf.headers import joined_titles, split_at_headers
+from whodoes.extract.documents.pdf.text import Line, Page, Piece, text_of
+from whodoes.extract.values.cues import LOCATED, cues_of
 
 MAX_COLUMNS = 40
 _SECTION = "Listed under"
+_AFTER_NUMBER = re.compile(r"(?:(?<=\d )|(?<=\d{4}))(?:[^\W\d]|\(|\d{3}[.-]\d{3})")
 
 _Edge = tuple[int, int]
 """Left (0), middle (1) or right (2), and its position."""
@@ -32,94 +35,39 @@ class _Column:
 
 
 def read_tables(pages: Sequence[Page]) -> Iterator[list[list[str]]]:
-    """Yield each table as a header and its rows. A header that differs starts a new table."""
-    runs: list[tuple[list[Piece], list[Page]]] = []
-    for page in pages:
-        header, rest = _split_header(page)
-        titles = {piece.text for piece in header}
-        if not runs or (header and titles != {piece.text for piece in runs[-1][0]}):
-            runs.append((header, []))
-        runs[-1][1].append(rest)
-    for header, its_pages in runs:
-        for titles_of_part, part in _side_by_side(header, without_margins(its_pages)):
-            if table := _table(titles_of_part, part):
-                yield table
-
-
-def _is_header(line: Line) -> bool:
-    texts = [piece.text for piece in line]
-    if len(texts) < 2 or any(len(x) > 60 or re.search(r"\d{3}|@|: ?\S", x) for x in texts):
-        return False
-    fields = known_fields([part for text in texts for part in text.split("/")])
-    return len(fields) >= 2 and ("name" in fields or len(fields) > 2)
-
-
-def _split_header(page: Page) -> tuple[list[Piece], Page]:
-    """Return a page's column headings, and the lines below them."""
-    lines = page.lines
-    at = next((n for n, line in enumerate(lines[:40]) if _is_header(line)), None)
-    if at is None:
-        return [], page
-    style, start, end = lines[at][0].style, at, at + 1
-    body = Counter(piece.style for line in lines[end:] for piece in line).most_common(1)
-
-    def continues(line: Line, beside: Line) -> bool:
-        is_set_so = all(x.style == style and not re.search(r"\d{3}|@", x.text) for x in line)
-        is_near = abs(line[0].y - beside[0].y) < 1.45 * style.size
-        return is_set_so and is_near and bool(body) and body[0][0] != style
-
-    while start and at - start < 3 and continues(lines[start - 1], lines[start]):
-        start -= 1
-    while end < min(len(lines), at + 4) and continues(lines[end], lines[end - 1]):
-        end += 1
-    titles = {piece.text for piece in lines[at]}
-    below = [line for line in lines[end:] if {piece.text for piece in line} != titles]
-    return [piece for line in lines[start:end] for piece in line], Page(below, page.rules)
-
-
-def _side_by_side(
-    header: list[Piece], pages: list[Page]
-) -> Iterator[tuple[list[Piece], list[Page]]]:
-    """Part a table that is set twice across the page."""
-    ordered = sorted(header, key=lambda piece: piece.left)
-    half = len(ordered) // 2
-    if half < 2 or [x.text for x in ordered[:half]] != [x.text for x in ordered[half:]]:
-        yield header, pages
-        return
-    starts = [x.left for page in pages for line in page.lines for x in line]
-    between = (x for x in starts if ordered[half - 1].right < x <= ordered[half].right)
-    cut = min(between, default=ordered[half].left) - 1
-    for titles, is_left in ((ordered[:half], True), (ordered[half:], False)):
-        halves = (
-            ([[x for x in line if (x.left < cut) == is_left] for line in page.lines], page.rules)
-            for page in pages
-        )
-        yield titles, [Page(list(filter(None, lines)), rules) for lines, rules in halves]
+    """Yield each table as a header and its rows."""
+    for header, its_pages in split_at_headers(pages):
+        if table := _table(header, its_pages):
+            yield table
 
 
 def _table(header: list[Piece], pages: list[Page]) -> list[list[str]] | None:
     lines = [line for page in pages for line in page.lines]
     _part_at_columns(lines, header)
-    columns = _columns(lines)
+    columns = _columns(lines, least=1 if header and len(lines) < 4 else 2)
     if not 2 <= len(columns) <= MAX_COLUMNS or not (header or _is_sorted_by_kind(columns)):
         return None
     _name_columns(columns, header)
     anchors = _Anchors(columns, lines, pages)
-    rows, section = [], ""
+    rows, section, firsts = list[tuple[str, list[Line]]](), "", set[int]()
     for page in pages:
+        firsts.add(len(rows))
         for row in anchors.rows(page):
             if len(row) == 1 and anchors.is_heading(row[0]):
                 section = text_of(row[0])
             else:
                 rows.append((section, row))
-    return _cells(columns, rows)
+    anchors.join_across_pages([row for _, row in rows], firsts - {0, len(rows)})
+    return _cells(columns, [each for each in rows if each[1]])
 
 
 def _part_at_columns(lines: Sequence[Line], header: Line) -> None:
     """Part a piece where a cell that fills its column runs up to the next one."""
     starts = Counter(round(piece.left) for line in lines for piece in line[1:])
+    starts.update(_starts_after_numbers(lines))
     least = max(3, 0.15 * len(lines))
-    for line in (header, *lines):
+    in_rows = {piece.style for line in lines if line[1:] for piece in line}
+    for line in (header, *(x for x in lines if x[0].style in in_rows or not in_rows)):
         near = range(-4, 5) if line is header else (-1, 0, 1)
         for n, piece in enumerate(line):  # which also visits the parts that are inserted
             for at, x in piece.joints:
@@ -131,11 +79,24 @@ def _part_at_columns(lines: Sequence[Line], header: Line) -> None:
                     break
 
 
+def _starts_after_numbers(lines: Sequence[Line]) -> dict[int, int]:
+    """A spreadsheet aligns numbers to the right, so they touch the next cell in every row."""
+    pieces = (x for line in lines for x in line if x.joints and "street" not in cues_of(x.text))
+    found = Counter(
+        round(x)
+        for piece in pieces
+        for at, x in piece.joints
+        if _AFTER_NUMBER.match(piece.text, at) and piece.text[:at].split()[-1][0].isdigit()
+    )
+    rows = max(Counter(round(x.left) for line in lines for x in line[:1]).values(), default=0)
+    return {x: count for x, count in found.items() if count > 0.6 * rows}
+
+
 def _edges(piece: Piece) -> list[_Edge]:
     return list(enumerate(map(round, (piece.left, (piece.left + piece.right) / 2, piece.right))))
 
 
-def _columns(lines: Sequence[Line]) -> list[_Column]:
+def _columns(lines: Sequence[Line], least: int) -> list[_Column]:
     """Find the columns, from the left, and give each piece the number of its own."""
     pieces = [piece for line in lines for piece in line]
     at: dict[_Edge, list[Piece]] = defaultdict(list)
@@ -152,7 +113,7 @@ def _columns(lines: Sequence[Line]) -> list[_Column]:
     columns: list[_Column] = []
     for edge in sorted(at, key=lambda edge: (-support[edge], edge[0], -len(at[edge])))[:600]:
         own = free(edge)
-        if len(own) < max(2, 0.5 * support[edge]) or len(columns) > 2 * MAX_COLUMNS:
+        if len(own) < max(least, 0.5 * support[edge]) or len(columns) > 2 * MAX_COLUMNS:
             continue
         found = _Column(median(x.left for x in own), median(x.right for x in own), own)
         rivals = [column for column in columns if _overlap(column, found) > 0]
@@ -187,7 +148,7 @@ def _name_columns(columns: Sequence[_Column], header: Sequence[Piece]) -> None:
             best = max(free, key=lambda n: _fit(columns[n], piece))
             if _fit(columns[best], piece) > -3 * piece.style.size:
                 taken.add(best)
-                columns[best].heading = f"{columns[best].heading} {piece.text}".strip()
+                columns[best].heading = joined_titles(columns[best].heading, piece.text)
 
 
 def _fit(column: _Column, title: Piece) -> float:
@@ -286,12 +247,29 @@ class _Anchors:
                 run.append(line)
         yield from self._rows(run, page.rules)
 
+    def join_across_pages(self, rows: Sequence[list[Line]], firsts: Collection[int]) -> None:
+        """Move the lines with which a page's first row goes on from the page before."""
+        starts_at_top = sum(self._is_anchor(row[0]) for row in rows) > 0.85 * len(rows)
+        starts_with_address = sum(map(_starts_with_address, rows[:100])) > 0.2 * len(rows[:100])
+        for at in sorted(firsts, reverse=True):
+            above, row = rows[at - 1], rows[at]
+            end = next((n for n, line in enumerate(row) if self._is_anchor(line)), len(row))
+            is_rest = _starts_with_address(row) and not (starts_with_address or end)
+            if is_rest or not any(map(self._is_anchor, above)):
+                end = len(row)
+            if starts_at_top or end == len(row):
+                above += row[:end]
+                del row[:end]
+
     def _rows(self, lines: list[Line], rules: Sequence[float]) -> Iterator[list[Line]]:
         anchors = [n for n, line in enumerate(lines) if self._is_anchor(line)]
         bands = [bisect_left(rules, line[0].y - 0.3 * line[0].style.size) for line in lines]
         gaps = [0.0, *(below[0].y - above[0].y for above, below in pairwise(lines))]
         cuts = {n for n in range(1, len(lines)) if bands[n] != bands[n - 1]}
-        if len({bands[n] for n in anchors}) < 0.6 * len(anchors) or not cuts:  # it is not ruled
+        is_ruled = cuts and len({bands[n] for n in anchors}) >= 0.6 * len(anchors)
+        if not is_ruled and (stacked := _cuts_of_stacks(lines, cuts, gaps, len(anchors))):
+            cuts = stacked
+        elif not is_ruled:
             cuts |= {self._cut(gaps, *pair) for pair in pairwise(anchors)}
             # What stands far from any row, such as a note below the table, is not part of one.
             usual = median([gaps[n] for n in cuts] or [0])
@@ -310,6 +288,32 @@ class _Anchors:
         widest = max(gaps[n] for n in between)
         wide = [n for n in between if gaps[n] > widest - 0.25]
         return wide[0] if self._is_at_foot else wide[-1]
+
+
+def _cuts_of_stacks(
+    lines: Sequence[Line], ruled: set[int], gaps: Sequence[float], anchors: int
+) -> set[int]:
+    """Return where rows start if each fills its columns on several lines.
+
+    Rules or wide gaps part such rows if they leave one phone, street or email in each.
+    """
+    kinds = [{(x.column, kind_of(x.text)) for x in line} for line in lines]
+    kinds = [{each for each in own if each[1] in HEADINGS} for own in kinds]
+    widths = sorted({round(gap) for gap in gaps[1:]}, reverse=True)[:8]
+    by_gaps = ({n for n, gap in enumerate(gaps) if gap > width - 1} for width in widths)
+    best, most = set[int](), 1
+    for cuts in (ruled, *by_gaps):
+        rows = [Counter(chain(*kinds[a:b])) for a, b in pairwise([0, *sorted(cuts), len(lines)])]
+        once = Counter(kind for row in rows for kind, count in row.items() if count == 1)
+        fitting = max(once.values(), default=0)
+        if fitting >= 0.75 * len(rows) and len(rows) <= 0.6 * anchors + 1 and fitting > most:
+            best, most = cuts, fitting
+    return best
+
+
+def _starts_with_address(row: Sequence[Line]) -> bool:
+    cues = cues_of(row[0][0].text)
+    return bool(cues & LOCATED) and cues.isdisjoint(("code", "legal", "trade"))
 
 
 def _is_rigid(column: _Column) -> bool:

@@ -6,6 +6,7 @@ import math
 import re
 import threading
 import zlib
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -26,11 +27,14 @@ MAX_STREAM = 32 * 2**20
 """The unpacked size of one page's drawing commands, or of a font."""
 MAX_UNPACKED = 2**30
 _MAX_SHAPES = 5_000
+_MAX_WRAPPED = 1_000
 
 _LOCK = threading.Lock()  # PDFium is not thread-safe
 _STREAM = re.compile(rb">>\s*stream\r?\n")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi")
 _LEADER = re.compile(r"\s*(?:[.·…_] ?){4,}\s*")
+_PHONE_START = re.compile(r"(?:\(\d{2,4}\) ?)?(?:\d{3}-){1,2}|\(\d{3}\)")
+_PHONE_REST = re.compile(r"(?:\d{3}-)?\d{4}|\d{3}-")
 _PAGE_NUMBER = re.compile(r"(?<![\d(-])\d{1,3}(?![\d)-])")
 
 
@@ -52,6 +56,8 @@ class Piece:
     joints: list[tuple[int, float]] = field(default_factory=list)
     """Where in it, by character and by position, the file starts to write anew."""
     column: int = -1
+    lead: int = 0
+    """How many of its characters are bold, if the others are not."""
 
 
 Line = list[Piece]
@@ -128,7 +134,7 @@ def _page(page: Any, text: Any, count: int) -> Page:
     )
     turns = max(angles, key=angles.__getitem__, default=0)
     pieces = [part for piece in _pieces(text, count, turns) for part in _without_leader(piece)]
-    return Page(lines_of(pieces), sorted(_rules(page, turns)))
+    return Page(lines_of(_with_whole_phones(pieces)), sorted(_rules(page, turns)))
 
 
 def _upright(x: float, y: float, turns: int) -> tuple[float, float]:
@@ -141,12 +147,13 @@ def _pieces(text: Any, count: int, turns: int) -> Iterator[Piece]:
 
     box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     piece: Piece | None = None
-    owner, style, baseline, spaces = None, None, 0.0, 0
+    owner, style, baseline, spaces, typed = None, None, 0.0, 0, False
     for at in range(count):
         code = raw.FPDFText_GetUnicode(text, at)
         character = "-" if code in (2, 0xFFFE) else chr(min(code, 0x10FFFF))  # at a line's end
         if character.isspace() or not character.isprintable():
             spaces += character.isspace()
+            typed = typed or not raw.FPDFText_IsGenerated(text, at)
             continue
         found = ctypes.cast(raw.FPDFText_GetTextObject(text, at), ctypes.c_void_p).value
         if is_new := found != owner:
@@ -163,7 +170,10 @@ def _pieces(text: Any, count: int, turns: int) -> Iterator[Piece]:
         is_rtl = (
             "\u0590" <= character <= "\u08ff" and piece and abs(piece.left - right) < style.size
         )
-        if piece and abs(baseline - piece.y) < 0.5 * style.size and (-0.7 < gap < 0.95 or is_rtl):
+        widest = 0.65 if is_new and not typed else 0.95  # narrow padding may part two cells
+        if piece and abs(baseline - piece.y) < 0.5 * style.size and (-0.7 < gap < widest or is_rtl):
+            if piece.style.is_bold > style.is_bold:
+                piece.lead = piece.lead or len(piece.text)
             piece.text += " " * bool(spaces or gap > 0.3)
             if is_new:
                 piece.joints.append((len(piece.text), left))
@@ -172,7 +182,7 @@ def _pieces(text: Any, count: int, turns: int) -> Iterator[Piece]:
         else:
             yield from [piece] if piece else ()
             piece = Piece(character, left, right, baseline, style)
-        spaces = 0
+        spaces, typed = 0, False
     yield from [piece] if piece else ()
 
 
@@ -204,12 +214,30 @@ def _without_leader(piece: Piece) -> Iterator[Piece]:
         yield Piece(last, piece.right - width * len(last), piece.right, piece.y, piece.style)
 
 
+def _with_whole_phones(pieces: list[Piece]) -> list[Piece]:
+    """Join a phone that a narrow column has wrapped, and put it on the fullest of its lines."""
+    starts = [piece for piece in pieces if _PHONE_START.fullmatch(piece.text)][:_MAX_WRAPPED]
+    ends = sorted((x for x in pieces if _PHONE_REST.fullmatch(x.text)), key=lambda x: x.y)
+    heights, joined = Counter(round(piece.y) for piece in pieces), set[int]()
+    for piece in sorted(starts, key=lambda each: each.y):
+        top = foot = piece.y
+        at = bisect_right(ends, top + 1, key=lambda each: each.y)
+        for rest in ends[at : at + 50] if id(piece) not in joined else ():
+            is_below = rest.left < piece.right and piece.left < rest.right
+            if is_below and rest.y - foot < 1.6 * piece.style.size and piece.text[-1] in ")-":
+                piece.text += " " * piece.text.endswith(")") + rest.text
+                foot = rest.y
+                joined.add(id(rest))
+        piece.y = max((top, (top + foot) / 2, foot), key=lambda y: heights[round(y)])
+    return [piece for piece in pieces if id(piece) not in joined]
+
+
 def _rules(page: Any, turns: int) -> Iterator[float]:
     from pypdfium2.raw import FPDF_PAGEOBJ_PATH
 
     least = 0.5 * min(page.get_size())
     widths: Counter[int] = Counter()  # each cell may have its own border
-    bands = set()
+    bands, cell = set(), (0.0, 0.0, 0.0, 0.0)
     for shape in islice(page.get_objects([FPDF_PAGEOBJ_PATH], max_depth=1), _MAX_SHAPES):
         x0, y0, x1, y1 = shape.get_bounds()
         (left, top), (right, bottom) = _upright(x0, y0, turns), _upright(x1, y1, turns)
@@ -219,6 +247,12 @@ def _rules(page: Any, turns: int) -> Iterator[float]:
             widths[round(top)] += round(abs(right - left))
         elif abs(right - left) >= least:
             bands |= {top, bottom}
+        # Word shades a cell, and then each of its lines again.
+        elif not (
+            cell[0] <= x0 + 1 and cell[1] <= y0 + 1 and x1 - 1 <= cell[2] and y1 - 1 <= cell[3]
+        ):
+            cell = x0, y0, x1, y1
+            widths.update(dict.fromkeys((round(top), round(bottom)), round(abs(right - left))))
     return chain((y for y, width in widths.items() if width >= least), bands)
 
 
