@@ -65,8 +65,8 @@ def export(
         Option(
             "--format",
             metavar="NAME",
-            help="jsonl, csv, xlsx, turtle, rdfxml, jsonld, pages (the stored pages as XML) "
-            "or a plugin. By default, the file's extension.",
+            help="jsonl, csv, xlsx, parquet, geojson, turtle, rdfxml, jsonld, pages (the stored "
+            "pages as XML) or a plugin. By default, the file's extension.",
         ),
     ] = None,
     output: options.Output = None,

@@ -14,6 +14,8 @@ EXPORTERS = Registry(
         "xlsx": "whodoes.export.sheets:XLSX",
         "csv": "whodoes.export.sheets:CSV",
         "jsonl": "whodoes.export.jsonl:JSONL",
+        "parquet": "whodoes.export.rows:PARQUET",
+        "geojson": "whodoes.export.rows:GEOJSON",
         "turtle": "whodoes.export.rdf:TURTLE",
         "jsonld": "whodoes.export.rdf:JSONLD",
         "rdfxml": "whodoes.export.rdf:RDFXML",

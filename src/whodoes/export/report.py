@@ -1,13 +1,11 @@
 """A report: a spreadsheet for people, with plain headings, links, branches and a summary."""
 
-import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from itertools import chain, islice
-from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import TYPE_CHECKING, BinaryIO
 
 from sqlalchemy import Connection, func, select
 
@@ -16,10 +14,12 @@ from whodoes.catalog.properties import get_property
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.schema import pages, sightings
 from whodoes.catalog.sql import among
+from whodoes.catalog.storage import Closable
 from whodoes.export import report_checks as checks
 from whodoes.export.columns import IMPORTED, REPORT_COLUMNS, Column, Listed, source_name
 from whodoes.export.exporter import By, Selection, catalog_mark
 from whodoes.export.sheets import MAX_EXTRA_COLUMNS, as_cell, refuse_too_many
+from whodoes.export.spool import Spool
 from whodoes.search.branches import later_branch_shown
 from whodoes.tables import name_key
 from whodoes.tables.styled import Heading, Styled, Value, add_page, add_table, bare, new_workbook
@@ -40,7 +40,7 @@ _BRANCH_HEADINGS = (
 )
 
 
-class Report:
+class Report(Closable):
     """The rows of some records or providers. Use it in a `with` block.
 
     They wait in a file, since the columns are known only after the last one. An item that is
@@ -58,7 +58,7 @@ class Report:
         self._by, self._mark = by, catalog_mark(connection)
         self._ontology = (get_property(connection, "ontology") or {}).get("name")
         self._tally = _Tally()
-        self._rows, self._branches = _Spool(), _Spool()
+        self._rows, self._branches = Spool(), Spool()
         keys = {column.key for column in columns}
         # The credit of open data goes wherever the data does, and the id ties a row to its check.
         added = [replace(REPORT_COLUMNS[k], optional=k != "id") for k in ("licences", "id")]
@@ -66,7 +66,7 @@ class Report:
         try:
             filled = self._read(connection, iter(items), wanted)
         except BaseException:
-            self.__exit__()
+            self.close()
             raise
         imported = [key for key in filled if isinstance(key, tuple)][:MAX_EXTRA_COLUMNS]
         self._keys: list[str | tuple[str]] = []
@@ -84,10 +84,7 @@ class Report:
         for text in checks.HIDDEN:
             self.headings.append(Heading(checks.own_heading(text, taken), hidden=True))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._rows.close()
         self._branches.close()
 
@@ -247,22 +244,3 @@ def _largest(counts: Counter[str]) -> Iterator[Sequence[Value]]:
     yield from ([as_cell(name), number] for name, number in ranked[:MAX_LISTED])
     if rest := ranked[MAX_LISTED:]:
         yield [f"{len(rest):,} more", sum(number for _, number in rest)]
-
-
-class _Spool:
-    """A list that is kept in a temporary file once it is long."""
-
-    def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(2**24)  # noqa: SIM115
-        self._length = 0
-
-    def add(self, value: object) -> None:
-        pickle.dump(value, self._file)
-        self._length += 1
-
-    def __iter__(self) -> Iterator[Any]:
-        self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._length))
-
-    def close(self) -> None:
-        self._file.close()

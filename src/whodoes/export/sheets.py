@@ -1,8 +1,6 @@
 """CSV and xlsx: the columns, and the `check` column by which edited cells are found later."""
 
-import json
 import re
-import tempfile
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from hashlib import blake2b
@@ -13,6 +11,7 @@ from whodoes.catalog import Entry
 from whodoes.catalog.providers import Provider
 from whodoes.errors import UsageError
 from whodoes.export.exporter import By, Exporter, Selection, catalog_mark
+from whodoes.export.spool import Spool
 from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec
 from whodoes.search.branches import later_branch_shown
 from whodoes.tables import name_key
@@ -54,6 +53,7 @@ READ_ONLY = {
 DIGEST_LENGTH = 4
 MAX_EXTRA_COLUMNS = 500
 """Of the imported columns that no field holds. Any more share the last column."""
+SHARED_COLUMN = "other imported columns"
 
 _OWN_KEYS = {name_key(name) for columns in COLUMNS.values() for name in columns}
 _FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
@@ -90,10 +90,12 @@ XLSX = Exporter("Excel, all columns", "xlsx", _XLSX_TYPE, _write_xlsx, is_binary
 CSV = Exporter("CSV", "csv", "text/csv", _write_csv)
 
 
-def cells_of(item: Entry | Provider) -> dict[str, Cell]:
+def values_of(item: Entry | Provider) -> dict[str, Any]:
+    """Return the value of each column: a text, a list of texts, a number or None."""
     values = item.to_json() | {
         "concepts": [match.label for match in item.matches],
         "concept_ids": [match.concept_id for match in item.matches],
+        "score": round(item.matches[0].score, 4) if item.matches else None,
     }
     for main in item.matches[:1]:
         sure = main.sure and main.sure["label"]
@@ -108,6 +110,11 @@ def cells_of(item: Entry | Provider) -> dict[str, Cell]:
             "urls": list(dict.fromkeys(e.record.url for e in item.entries if e.record.url)),
             "record_ids": [str(entry.id) for entry in item.entries],
         }
+    return values
+
+
+def cells_of(item: Entry | Provider) -> dict[str, Cell]:
+    values = values_of(item)
     columns = COLUMNS["provider" if isinstance(item, Provider) else "record"]
     cells = {name: as_cell(values.get(name)) for name in columns}
     return cells | {"score": round(item.matches[0].score, 2) if item.matches else None}
@@ -158,7 +165,7 @@ def _rows(selection: Selection) -> Iterator[list[Cell]]:
     """The imported columns are known only after the last row, so the rows wait in a file."""
     mark = catalog_mark(selection.connection)
     names: dict[str, None] = {}
-    with tempfile.SpooledTemporaryFile(2**24, "w+", encoding="ascii") as waiting:
+    with Spool() as waiting:
         for item in selection:
             cells, branch = cells_of(item), later_branch_shown(item)
             extra = {name: as_cell(text) for name, text in item.record.other_columns.items()}
@@ -168,12 +175,11 @@ def _rows(selection: Selection) -> Iterator[list[Cell]]:
             if branch:  # so that edits reach that branch
                 cells["check"] = f"{cells['check']}~{branch[0]}-{branch[1]}"
             names |= dict.fromkeys(extra)
-            waiting.write(json.dumps([list(cells.values()), extra]) + "\n")
+            waiting.add((list(cells.values()), extra))
         own = list(names)[:MAX_EXTRA_COLUMNS]
-        shared = ["other imported columns"] * (len(names) > len(own))
+        shared = [SHARED_COLUMN] * (len(names) > len(own))
         yield [*COLUMNS[selection.by], *map(extra_heading, own), *shared]
-        waiting.seek(0)
-        for row, extra in map(json.loads, waiting):
+        for row, extra in waiting:
             row += [extra.pop(name, "") for name in own]
             yield row + [as_cell([f"{name}: {text}" for name, text in extra.items()])] * len(shared)
 

@@ -21,6 +21,7 @@ from whodoes.export.columns import choose_columns
 from whodoes.export.exporter import By, Exporter, Selection
 from whodoes.export.registry import EXPORTERS, format_of
 from whodoes.export.report import write_report_csv, write_report_xlsx
+from whodoes.export.rows import FlatRow, uniform_rows
 from whodoes.files import replacing
 from whodoes.ontology.loading import find_concept
 from whodoes.search import Searcher
@@ -78,6 +79,22 @@ def export_catalog(
     return save(target, db, format, wanted, columns or (["default"] if report else None))
 
 
+def catalog_rows(
+    db: str | Path = "whodoes.db",
+    *,
+    by: By = "provider",
+    filters: Filters | None = None,
+    query: str | None = None,
+) -> list[FlatRow]:
+    """Return every provider or record that an export would hold, as rows for a data frame."""
+    with (
+        Catalog(db) as catalog,
+        selecting(catalog, Wanted(by, filters or Filters(), query)) as selection,
+        uniform_rows(selection) as (_, rows),
+    ):
+        return list(rows)
+
+
 def unit_of(by: By | None, is_report: bool) -> By:
     return by or ("provider" if is_report else "record")
 
@@ -92,15 +109,11 @@ def save(
     path = Path(target) if isinstance(target, str | Path) else None
     exporter = exporter_for(format_of(format_name, path), wanted.by, columns)
     with Catalog(db) as catalog:
-        refuse_catalog(path, catalog)
+        if path and catalog.path and path.exists() and path.samefile(catalog.path):
+            raise UsageError(f"{path} is the catalog itself. Choose another name for the export.")
         opened = replacing(Path(target)) if isinstance(target, str | Path) else nullcontext(target)
         with opened as file, selecting(catalog, wanted) as selection:
             return exporter.write(selection, file)
-
-
-def refuse_catalog(path: Path | None, catalog: Catalog) -> None:
-    if path and catalog.path and path.exists() and path.samefile(catalog.path):
-        raise UsageError(f"{path} is the catalog itself. Choose another name for the export.")
 
 
 def exporter_for(name: str, by: By, columns: Sequence[str] | None = None) -> Exporter:

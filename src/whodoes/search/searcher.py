@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 from sqlalchemy import Connection, select
@@ -47,6 +47,7 @@ _MAX_COUNTED = 5000
 _MAX_DOUBTFUL = 2000
 """Where a search has other hits, only so many doubtful records are searched for its notice."""
 _NO_FILTERS = Filters()
+_ALL, _UNITS = 2**53, ("record", "provider")
 
 
 class _Options(TypedDict, total=False):
@@ -206,12 +207,44 @@ class Searcher:
             self._snapshot = self._snapshot.updated(loaded)
 
 
+@overload
 def search_catalog(
-    query: str, db: str | Path = "whodoes.db", *, filters: Filters | None = None, limit: int = 20
-) -> list[Entry]:
-    """Return the records that fit any typed text, the best first. A blank one lists them all."""
+    query: str,
+    db: str | Path = ...,
+    *,
+    filters: Filters | None = ...,
+    limit: int | None = ...,
+    by: Literal["record"] = ...,
+) -> list[Entry]: ...
+@overload
+def search_catalog(
+    query: str,
+    db: str | Path = ...,
+    *,
+    filters: Filters | None = ...,
+    limit: int | None = ...,
+    by: Literal["provider"],
+) -> list[Provider]: ...
+def search_catalog(
+    query: str,
+    db: str | Path = "whodoes.db",
+    *,
+    filters: Filters | None = None,
+    limit: int | None = None,
+    by: str = "record",
+) -> list[Entry] | list[Provider]:
+    """Return the records or providers that fit any typed text, the best first.
+
+    A blank one lists them all.
+    """
+    if by not in _UNITS:
+        raise unknown_name("unit", by, _UNITS)
     with Catalog(db) as catalog:
-        results = Searcher(catalog).records(query, filters or _NO_FILTERS, limit=limit)
+        searcher = Searcher(catalog)
+        find = searcher.providers if by == "provider" else searcher.records
+        results: Results[Any] = find(
+            query, filters or _NO_FILTERS, limit=_ALL if limit is None else limit
+        )
     return [hit.found for hit in results.hits]
 
 
