@@ -155,6 +155,14 @@ def test_an_untouched_report_corrects_nothing(original, tmp_path, ending, by):
     assert (result, result.ignored, result.conflicts) == ([], [], [])
 
 
+@pytest.mark.parametrize("columns", [None, ["name,latitude"]])
+def test_digits_that_a_spreadsheet_drops_are_no_correction(fair, columns):
+    fair.plant(fair.record(ALDER)["id"], latitude=19.11473697218831)
+    export_catalog(path := fair.folder / "places.xlsx", fair.db, columns=columns)
+    result = import_corrections(path, fair.db)  # it is read with 15 digits, as Excel keeps
+    assert (result, result.ignored) == ([], [])
+
+
 def test_an_edit_of_a_part_keeps_the_rest_and_can_be_undone(fair):
     before, book = provider(fair, ALDER), report(fair)
     about = rows(book.active)[ALDER]["About"].value.replace("chilled", "frozen")

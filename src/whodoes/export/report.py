@@ -29,7 +29,7 @@ from whodoes.text.contact_links import phone_link, spaced_phone
 if TYPE_CHECKING:
     from openpyxl import Workbook
 
-MAX_LISTED = 40
+MAX_LISTED = 25
 """Of the activities and of the sources in the summary. The rest share a line."""
 
 _BATCH = 500

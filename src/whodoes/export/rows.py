@@ -27,7 +27,10 @@ _ROW_GROUP = 10_000
 _KINDS = {"number": float, "integer": int, "flag": bool}
 _TYPES: dict[str, type] = {
     **{s.key: _KINDS[s.kind] for s in FIELDS.values() if s.kind in _KINDS and not s.many},
-    "id": int, "provider_id": int, "score": float, "shortlisted": bool,
+    "id": int,
+    "provider_id": int,
+    "score": float,
+    "shortlisted": bool,
 }
 _FIRST = ("id", "name", "main_activity", "main_activity_id", "score")
 _COLUMNS: dict[By, dict[str, type]] = {

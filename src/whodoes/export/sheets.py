@@ -55,6 +55,8 @@ MAX_EXTRA_COLUMNS = 500
 """Of the imported columns that no field holds. Any more share the last column."""
 SHARED_COLUMN = "other imported columns"
 
+_DECIMALS = 6
+"""A spreadsheet drops further digits when it saves, which would look like an edit."""
 _OWN_KEYS = {name_key(name) for columns in COLUMNS.values() for name in columns}
 _FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
 _PERCENT = re.compile(r"(\d{1,3})(?:[.,]0+)?\s?%")
@@ -191,7 +193,8 @@ def _cell_value(spec: FieldSpec, value: Any) -> Any:
 
 def as_cell(value: Any) -> Cell:
     if isinstance(value, int | float):
-        return int(value) if value % 1 == 0 else value  # as a spreadsheet saves it
+        number = round(value, _DECIMALS)
+        return int(number) if number % 1 == 0 else number  # as a spreadsheet saves it
     if not value:
         return ""
     text = SEPARATOR.join(value) if isinstance(value, list) else value
