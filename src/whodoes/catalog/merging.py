@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from whodoes.model import FIELDS, LIKELY, FieldSpec, Record, is_empty
+from whodoes.model import FIELDS, LIKELY, FieldSpec, Record, fullest, is_empty
 from whodoes.text.tokens import words
 
 MAX_VALUES = 100
@@ -20,10 +20,17 @@ def merge(sightings: Sequence[Record]) -> Record:
     if len(sightings) == 1:
         return sightings[0]
     ordered = sorted(sightings, key=_precedence)
+    rated = [record for record in ordered if record.rating is not None]
+    sources = {
+        "own": sorted(ordered, key=lambda record: record.kind != "company"),
+        # A rating and its number of reviews must come from one source.
+        "rated": [max(rated, key=lambda record: record.review_count or 0)] if rated else ordered,
+    }
     merged = {}
     for name, spec in FIELDS.items():
-        values = [value for record in ordered if not is_empty(value := getattr(record, name))]
-        merged[name] = _merged(spec, values) if values else getattr(ordered[0], name)
+        records = sources.get(spec.merge or "", ordered)
+        values = [value for record in records if not is_empty(value := getattr(record, name))]
+        merged[name] = _merged(spec, values) if values else getattr(records[0], name)
     return Record(**merged)
 
 
@@ -43,6 +50,8 @@ def _merged(spec: FieldSpec, values: Sequence[Any]) -> Any:
         if spec.kind == "prose":
             return _without_teasers(chain(*values))
         return tuple(dict.fromkeys(chain(*values)))[:MAX_VALUES]
+    if spec.merge == "fullest":
+        return fullest(chain(*values))[:MAX_VALUES]
     if spec.merge == "highest":
         return max(values)
     if spec.merge == "longest":

@@ -1,7 +1,7 @@
 """The immutable values that every package shares, and the table of a record's fields."""
 
 from whodoes.model.concept import Concept, Match, main_first
-from whodoes.model.fields import FieldSpec, is_empty
+from whodoes.model.fields import FieldSpec, fullest, is_empty
 from whodoes.model.link import Link
 from whodoes.model.record import FIELDS, LIKELY, QUALIFYING, Record, RecordKind
 from whodoes.model.values import ADDRESS_PARTS, Address, Office, Operation
@@ -20,6 +20,7 @@ __all__ = [
     "Operation",
     "Record",
     "RecordKind",
+    "fullest",
     "is_empty",
     "main_first",
 ]

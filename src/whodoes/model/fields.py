@@ -1,6 +1,6 @@
 """How a record's field is declared. The declarations themselves are in `Record`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -9,7 +9,7 @@ from whodoes.model.values import Address, Office, Operation
 
 TextKind = Literal["text", "prose", "phone", "fax", "email", "url"]
 Kind = TextKind | Literal["number", "integer", "flag", "mapping", "address", "office", "operation"]
-MergeRule = Literal["first", "majority", "highest", "pooled", "longest"]
+MergeRule = Literal["first", "majority", "highest", "pooled", "longest", "fullest", "own", "rated"]
 Section = Literal["contacts", "location", "about", "details"]
 
 _KINDS: dict[object, Kind] = {
@@ -36,7 +36,9 @@ class FieldSpec:
     _: KW_ONLY
     merge: MergeRule | None = None
     """By default a list or a mapping is "pooled", and a single value comes from the "first" page
-    that has one. "majority" is the same for pages, but a provider's records vote."""
+    that has one. "majority" is the same for pages, but a provider's records vote. "fullest" pools
+    a list, less the values that only begin another. "own" prefers the business's own site, and
+    "rated" the record with the most reviews."""
     correctable: bool = True
     """Mappings, offices and operations never are."""
     section: Section | None = "details"
@@ -77,6 +79,13 @@ class FieldSpec:
 def is_empty(value: object) -> bool:
     """Whether a field has no value. Zero is a value, and a flag that is off is none."""
     return not value and (value is False or not isinstance(value, int | float))
+
+
+def fullest(values: Iterable[str]) -> tuple[str, ...]:
+    """Return distinct values, without "HRB 123" beside "HRB 123 (Bonn)"."""
+    distinct = dict.fromkeys(values)
+    starts = {value.rpartition(" ")[0] for value in distinct}
+    return tuple(value for value in distinct if value not in starts)
 
 
 def describe(cls: type) -> dict[str, FieldSpec]:

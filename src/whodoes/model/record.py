@@ -108,7 +108,8 @@ class Record:
     ] = field(default_factory=dict, hash=False)
     """The cells of an imported row that no field holds, by heading. Sheets give each a column."""
     register_numbers: Annotated[
-        tuple[str, ...], FieldSpec("Register numbers", search=None, rdf="schema:identifier")
+        tuple[str, ...],
+        FieldSpec("Register numbers", merge="fullest", search=None, rdf="schema:identifier"),
     ] = ()
     """Company, tax and carrier numbers, each after its scheme: "ABN 51824753556"."""
     certifications: Annotated[tuple[str, ...], FieldSpec("Certifications and licences")] = ()
@@ -117,15 +118,17 @@ class Record:
         tuple[str, ...], _detail("Social profiles", "url", section="contacts", rdf="schema:sameAs")
     ] = ()
     opening_hours: Annotated[
-        str | None, FieldSpec("Opening hours", search=None, rdf="schema:openingHours")
+        str | None, FieldSpec("Opening hours", merge="own", search=None, rdf="schema:openingHours")
     ] = None
-    """In OpenStreetMap's notation, where they could be read: "Mo-Fr 08:00-17:00; Sa off"."""
-    founded: Annotated[int | None, _detail("Year founded", merge="majority")] = None
-    rating: Annotated[float | None, _detail("Rating out of 5")] = None
+    """In OpenStreetMap's notation: "Mo-Fr 08:00-17:00; Sa 09:00-12:00"."""
+    founded: Annotated[int | None, _detail("Year founded", merge="own")] = None
+    rating: Annotated[float | None, _detail("Rating out of 5", merge="rated")] = None
     """As a directory gives it. What a business says of itself is no rating."""
-    review_count: Annotated[int | None, _detail("Reviews")] = None
+    review_count: Annotated[int | None, _detail("Reviews", merge="rated")] = None
     """How many reviews the rating rests on."""
-    language: Annotated[str | None, _detail("Language", rdf="schema:inLanguage")] = None
+    language: Annotated[str | None, _detail("Language", merge="own", rdf="schema:inLanguage")] = (
+        None
+    )
     """The ISO 639 code of the page that shows it."""
     custom: Annotated[Mapping[str, str], FieldSpec("Custom fields", in_sheets=False)] = field(
         default_factory=dict, hash=False

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from whodoes.errors import FileError, Setting, UsageError, unknown_name
 from whodoes.extract.columns.plan import IGNORE, OTHER
+from whodoes.model import FIELDS, QUALIFYING
 from whodoes.tables import column_index, name_key
 
 Choices = Sequence[tuple[str, str]]
@@ -41,6 +42,7 @@ FIELD_LABELS = {
     "introduction": "Introduction",
     "context": "Listed under",
     "closed": "Closed for good",
+    **{name: FIELDS[name].label for name in QUALIFYING},
     "given_name": "Given name",
     "family_name": "Family name",
     OTHER: "Keep as it is",

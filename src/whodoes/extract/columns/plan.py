@@ -5,20 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from whodoes.extract.columns import cells as read
 from whodoes.extract.columns.addresses import address_of
 from whodoes.extract.columns.headings import ADDRESS_FIELDS, PLAIN, STREET_FIELDS, read_heading
 from whodoes.extract.documents.text_cards import card_record
 from whodoes.extract.html.records import completed
+from whodoes.extract.qualifying.labelled import as_fields, read_value
 from whodoes.extract.values.contacts import read_phones, regions_near
 from whodoes.extract.values.coordinates import NOWHERE, Point, point
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.names import MAX_NAME
 from whodoes.extract.values.phones import digits_of, find_numbers
 from whodoes.extract.values.wording import MAX_TAGS
-from whodoes.model import Address, Record
+from whodoes.model import QUALIFYING, Address, Record
 from whodoes.providers.contacts import distinct_phones
 
 Cells = Sequence[str] | Mapping[str, str]
@@ -66,6 +67,10 @@ class ColumnPlan:
         fields = {column.field for column in self.columns} - {OTHER, IGNORE}
         fields |= {"point"} if "lon_lat" in fields else set()
         return frozenset(fields | {"name"} if "family_name" in fields else fields)
+
+    @cached_property
+    def qualifying(self) -> list[str]:
+        return [field for field in QUALIFYING if field in self.fields]
 
     @cached_property
     def positions(self) -> Mapping[str, list[int]]:
@@ -152,6 +157,7 @@ class _Row:
             latitude=latitude,
             longitude=longitude,
             closed=any(_CLOSED.fullmatch(self._cells[at]) for at in self._filled("closed")),
+            **self._qualifications(regions),
             extra=self._unused(),
         )
         for card in self._cards(regions):
@@ -187,6 +193,18 @@ class _Row:
         labelled = read_phones(written, regions) if written else ()
         phones = tuple(phone for phone in phones if phone not in labelled)
         return distinct_phones(phones), distinct_phones([*faxes, *labelled])
+
+    def _qualifications(self, regions: Sequence[str]) -> dict[str, Any]:
+        """The cells are also kept as they are, unless an export would only repeat them."""
+        found: dict[str, list[Any]] = {}
+        for field in self._plan.qualifying:
+            for at in self._filled(field):
+                cell, heading = self._cells[at], self._plan.columns[at].heading
+                values = read_value(field, cell, heading, regions)
+                found.setdefault(field, []).extend(values)
+                if heading == field and " | ".join(map(str, values)) in (cell, f"{cell}.0"):
+                    self._used.add(at)
+        return as_fields(found)
 
     def _filled(self, field: str) -> list[int]:
         return [at for at in self._plan.positions.get(field, ()) if self._cells[at]]

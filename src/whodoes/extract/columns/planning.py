@@ -18,6 +18,7 @@ from whodoes.extract.columns.naming import choose_names
 from whodoes.extract.columns.plan import CONTACT_FIELDS, IGNORE, OTHER, Column, ColumnPlan
 from whodoes.extract.columns.values import Values
 from whodoes.extract.lexicon import TEXT
+from whodoes.extract.qualifying.labelled import field_headed, read_value
 
 SAMPLE_ROWS = 200
 
@@ -67,6 +68,7 @@ def plan_columns(
     if "name" not in closed:
         choose_names(drafts)
     _by_wording(drafts)
+    _by_qualifications(drafts, sample, regions)
     _cards(drafts)
     _ticks(drafts)
     _groups(drafts)
@@ -256,6 +258,25 @@ def _groups(drafts: Sequence[Draft]) -> None:
     is_sparse = 1 < first.values.count <= names[0].values.count / 2
     if is_trade and is_sparse and first.values.variety == 1 and first.values.start_filled:
         first.take("group")
+
+
+def _drop_weaker(drafts: Sequence[Draft]) -> None:
+
+
+def _by_qualifications(
+    drafts: Sequence[Draft], sample: Sequence[Sequence[str]], regions: Sequence[str]
+) -> None:
+    """The cells must bear the heading out: a "Rating" of 8 is on an unknown scale."""
+    for at, draft in enumerate(drafts):
+        field = field_headed(draft.title)
+        if not field or draft.basis == "choice" or draft.field != OTHER:
+            continue
+        cells = [cell for row in sample if at < len(row) and (cell := clean(row[at]))]
+        read = (bool(read_value(field, cell, draft.title, regions)) for cell in cells)
+        # Whether a number is valid may depend on the country in its row.
+        needed = {"register_numbers": 0, "rating": 0.95}.get(field, 0.5)
+        if not needed or sum(read) >= needed * len(cells):
+            draft.take(field, "heading")
 
 
 def _drop_weaker(drafts: Sequence[Draft]) -> None:

@@ -15,8 +15,11 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from whodoes.errors import FileError
+from whodoes.extract.documents.text_cards import qualifications_in
 from whodoes.extract.html.data.items import Fields, to_record
 from whodoes.extract.html.document import Document
+from whodoes.extract.html.records import completed
+from whodoes.extract.qualifying.language import read_language
 from whodoes.extract.reader import MAX_STREAMED, RawDocument, Reader
 from whodoes.extract.values.coordinates import NOWHERE, point
 from whodoes.extract.values.websites import written_url
@@ -49,6 +52,9 @@ _WANTED = frozenset(
         "KIND",
         "X-ABSHOWAS",
         "X-ABLABEL",
+        "SOCIALPROFILE",
+        "X-SOCIALPROFILE",
+        "LANG",
     ]
 )
 _ADDRESS_PARTS = ("locality", "region", "postcode", "country")
@@ -159,6 +165,7 @@ def _record(card: Card, place: Document, regions: Sequence[str]) -> Record | Non
         "fax": [text for text, kind in numbers if "fax" in kind],
         "email": [each.text for each in of("EMAIL")],
         "url": [written_url(each.text) for each in of("URL") if "." in each.text],
+        "social": [each.text for each in (*of("SOCIALPROFILE"), *of("X-SOCIALPROFILE"))],
         "description": [each.text for each in of("NOTE")],
         "tags": [x for each in of("CATEGORIES") for x in each.parts(",") if x != "myContacts"],
         "address": [each.text.replace("\n", ", ") for each in of("LABEL")],
@@ -174,8 +181,11 @@ def _record(card: Card, place: Document, regions: Sequence[str]) -> Record | Non
     # A service number such as 95380 is too short to be found in a text.
     bare = (re.sub("[ -]", "", text) for text in fields["phone"])
     short = tuple(text for text in bare if text.isdecimal() and 2 < len(text) < 7)
+    notes = [line for each in of("NOTE") for line in each.text.splitlines()]
+    stated = qualifications_in(name, notes, regions) if notes else {}
+    stated["language"] = next((read_language(each.text) for each in of("LANG")), None)
     return replace(
-        record,
+        completed(record, Record("", **stated)),
         phones=tuple(dict.fromkeys((*record.phones, *short))),
         latitude=latitude,
         longitude=longitude,

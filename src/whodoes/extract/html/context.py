@@ -8,6 +8,7 @@ from functools import cached_property
 from whodoes.extract.html.data.structured import Declared
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Line
+from whodoes.extract.html.qualifying import Qualifiers
 from whodoes.extract.html.single.owner import owner_mentions
 from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics, words
 from whodoes.extract.models import Models
@@ -34,6 +35,12 @@ class PageContext:
     regions: Sequence[str]
     declared: Declared
     models: Models
+    profile_lines: Sequence[Line] = ()
+    """What stands under the page's heading, once it has been read as a profile."""
+
+    @cached_property
+    def qualifiers(self) -> Qualifiers:
+        return Qualifiers(self.page, self.regions)
 
     @cached_property
     def mentions(self) -> list[NameMention]:

@@ -19,7 +19,7 @@ from whodoes.extract.html.listing.column_features import ColumnCandidate, Column
 from whodoes.extract.html.listing.columns import Column, find_columns, likeliest
 from whodoes.extract.html.listing.entries import heads, read_entries
 from whodoes.extract.html.single.company import company_features, read_company
-from whodoes.extract.html.single.profile import read_profiles
+from whodoes.extract.html.single.profile import qualified, read_profiles
 from whodoes.extract.models import POSSIBLE, Features, Models, probability
 from whodoes.extract.site.evidence import TRAITS, ContactMention, ListedEntry, PageEvidence
 from whodoes.extract.values.cues import count_contacts
@@ -137,6 +137,8 @@ class Detection:
         """The other businesses that the page may show, each with its probability by this page."""
         scored = [(self.models.profile.score(features), r) for r, features in self.profiles]
         score, profile = max(scored, key=lambda pair: pair[0], default=(-math.inf, None))
+        if profile and probability(score) > POSSIBLE:
+            profile = qualified(self.context, profile)
         found = [(profile, probability(score))] if profile else []
         found += [
             (record, probability(self.models.record.score(features)) * (1 - probability(score)))

@@ -29,7 +29,7 @@ def explain_page(document: RawDocument) -> list[str]:
     """Return the lines of a TOML file: the reasons as comments, then starter rules."""
     page, rule = parse_page(document), rule_for(document.url, document.rules)
     regions = regions_of(page, document)
-    if rule:
+    if rule and rule.record:
         matched = len(page.tree.css(rule.record))
         applied = f"The rules for {rule.url} apply. Blocks that fit their record: {matched}."
         return _commented([*_summary(page, rule.records(page, regions)), "", applied])

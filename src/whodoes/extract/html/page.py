@@ -70,12 +70,16 @@ def _read(document: RawDocument) -> Extraction:
     if not page.address:  # saved files with no address may be of any number of sites
         memory = SiteMemory(memory.layouts)
     evidence, covered = None, set()
-    if rule:
+    if rule and rule.record:
         candidates = [PossibleRecord(record, 1) for record in rule.records(page, regions)]
     else:
         detection = Detection(page, regions, fitted_models(), memory.layouts)
         candidates, memory = weigh_page(detection, memory)
         evidence, covered = detection.evidence, set(detection.listed_lines)
+        if rule:
+            complete = rule.completer(page)
+            candidates = [each._replace(record=complete(each.record)) for each in candidates]
+            evidence = replace(evidence, company=complete(evidence.company))
     placed = with_markers(page, [each.record for each in candidates])
     candidates = [each._replace(record=x) for each, x in zip(candidates, placed, strict=True)]
     records = [each.revised for each in candidates if each.probability >= LIKELY]

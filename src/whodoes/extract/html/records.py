@@ -10,7 +10,7 @@ from whodoes.extract.lexicon import words
 from whodoes.extract.values.cues import LOCATED, cues_of
 from whodoes.extract.values.names import is_cut_short
 from whodoes.extract.values.places import may_be_street
-from whodoes.model import FIELDS, Address, FieldSpec, Record, is_empty
+from whodoes.model import FIELDS, Address, FieldSpec, Record, fullest, is_empty
 from whodoes.providers.contacts import (
     MIN_DIGITS,
     distinct_emails,
@@ -57,6 +57,8 @@ def _merged(spec: FieldSpec, own: Any, other: Any) -> Any:
         return max(own, other, key=lambda value: len("".join(spec.texts(value))))
     if spec.merge == "pooled" and spec.many:
         return tuple(_DISTINCT.get(spec.kind, dict.fromkeys)([*own, *other]))
+    if spec.merge == "fullest":
+        return fullest([*own, *other])
     if spec.merge == "pooled":
         return {**other, **own}
     return max(own, other) if spec.merge == "highest" else own

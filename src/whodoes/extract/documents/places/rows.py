@@ -8,6 +8,9 @@ from unicodedata import normalize
 from whodoes.extract.documents.places import osm_tags
 from whodoes.extract.documents.places.geometry import point_of
 from whodoes.extract.documents.places.nested_text import parsed
+from whodoes.extract.qualifying.labelled import read_labelled, read_map_tags
+from whodoes.extract.qualifying.ratings import read_count, scaled
+from whodoes.extract.qualifying.social import profile_at
 from whodoes.extract.values.contacts import MAX_CONTACTS, read_phones, regions_near
 from whodoes.extract.values.coordinates import NOWHERE, Point, point
 from whodoes.extract.values.emails import find_emails
@@ -96,6 +99,7 @@ def osm_record(tags: Mapping[str, str], at: Point, regions: Sequence[str]) -> Re
         at=at,
         closed=osm_tags.is_closed(tags),
         licences=[OPENSTREETMAP],
+        qualifications=read_map_tags(tags),
     )
 
 
@@ -170,6 +174,9 @@ def _overture(row: Place, regions: Sequence[str]) -> Record | None:
         at=_point(row),
         closed=row.get("operating_status") in ("permanently_closed", "closed"),
         licences=map(_overture_credit, sources),
+        qualifications=read_labelled(
+            ("social_profiles", x, "") for x in _texts(row.get("socials"))
+        ),
     )
 
 
@@ -203,7 +210,22 @@ def _foursquare(row: Place, regions: Sequence[str]) -> Record | None:
         closed=any(map(str.isdigit, str(row.get("date_closed")))),
         # Only the open data set is under that licence, and not what the API answers.
         licences=[FOURSQUARE if place is row else "© Foursquare Labs, Inc."],
+        qualifications=_foursquare_qualifications(row),
     )
+
+
+def _foursquare_qualifications(row: Place) -> dict[str, Any]:
+    """Its API has the handles in an object of their own, and rates out of ten."""
+    handles = _mapping(row.get("social_media")) or row
+    found = read_labelled(
+        ("social_profiles", text, key)
+        for key in ("facebook_id", "instagram", "twitter")
+        if (text := _text(handles.get(key)))
+    )
+    if row.get("rating") and (rating := scaled(row["rating"], 10)):
+        reviews = read_count(_mapping(row.get("stats")).get("total_ratings"))
+        found |= {"rating": rating, "review_count": reviews}
+    return found
 
 
 def _osm(row: Place, regions: Sequence[str]) -> Record | None:
@@ -257,13 +279,20 @@ def _record(
     at: Point,
     closed: bool,
     licences: Iterable[str],
+    qualifications: Mapping[str, Any],
     faxes: Sequence[str] = (),
     description: Any = None,
 ) -> Record | None:
     if not (name := _text(name)[:MAX_NAME]):
         return None
     regions = regions_near(address, regions) if phones or faxes else ()
-    urls = (written_url(text.strip()) for text in websites if "." in text)
+    urls = [url for text in websites if "." in text and (url := written_url(text.strip()))]
+    if profiles := [found.url for url in urls if (found := profile_at(url))]:
+        known = qualifications.get("social_profiles", ())
+        qualifications = {
+            **qualifications,
+            "social_profiles": tuple(dict.fromkeys((*known, *profiles))),
+        }
     return Record(
         name,
         descriptions=tuple(filter(None, [_text(description)])),
@@ -272,11 +301,12 @@ def _record(
         phones=_phones(phones, regions),
         faxes=_phones(faxes, regions),
         emails=tuple(dict.fromkeys(find_emails(" ".join(emails)))) if emails else (),
-        website=next((url for url in urls if url and not is_platform(url)), None),
+        website=next((url for url in urls if not is_platform(url)), None),
         latitude=at[0],
         longitude=at[1],
         closed=closed,
         licences=tuple(dict.fromkeys(licences)),
+        **qualifications,
     )
 
 

@@ -8,6 +8,9 @@ from typing import Any
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import LABELS, squeezed, words
+from whodoes.extract.qualifying.hours import declared_hours
+from whodoes.extract.qualifying.labelled import read_labelled
+from whodoes.extract.qualifying.ratings import declared_rating
 from whodoes.extract.values.contacts import MAX_CONTACTS, read_phones, regions_near
 from whodoes.extract.values.coordinates import NOWHERE, Point, point, point_in_text
 from whodoes.extract.values.emails import find_emails
@@ -19,6 +22,13 @@ from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
 from whodoes.model import Address, Record, is_empty
 from whodoes.urls import site_of
 
+_SCHEMES = ("DUNS", "LEI", "ABN", "SIRET", "CNPJ")
+_QUALIFYING = {
+    **dict.fromkeys(("VAT", "Tax id", *_SCHEMES), "register_numbers"),
+    **dict.fromkeys(("same", "social", "url"), "social_profiles"),
+    **{"credentials": "certifications", "founded": "founded"},
+    **{"rating": "rating", "reviews": "review_count"},
+}
 # Keys in lower case and without punctuation, the best of each field first.
 _KEYS = {
     "name": "companyname businessname organizationname organisationname exhibitorname storename "
@@ -43,6 +53,16 @@ _KEYS = {
     "latitude": "latitude lat geolat",
     "longitude": "longitude lng lon long geolng geolon",
     "point": "geo coordinates coords latlng position geolocation geoloc geometry hasmap",
+    "hours": "openinghoursspecification openinghours",
+    "rated": "aggregaterating",
+    "rating": "rating averagerating",
+    "reviews": "reviewcount reviewscount ratingcount",
+    "founded": "foundingdate yearfounded",
+    "credentials": "hascredential hascertification certifications",
+    "social": "facebook instagram linkedin twitter youtube sociallinks",
+    "VAT": "vatid vatnumber",
+    "Tax id": "taxid",
+    **{scheme: f"{scheme.lower()} {scheme.lower()}code" for scheme in _SCHEMES},
 }
 _FIELDS = {
     key: (field, rank) for field, keys in _KEYS.items() for rank, key in enumerate(keys.split())
@@ -111,7 +131,24 @@ def to_record(page: Document, fields: Fields, regions: Sequence[str]) -> Record 
         profile_url=next((url for url, site in sites.items() if site == page.site), None),
         latitude=latitude,
         longitude=longitude,
+        **_qualifications(fields, regions),
     )
+
+
+def _qualifications(fields: Fields, regions: Sequence[str]) -> dict[str, Any]:
+    values = [
+        (field, text, key)
+        for key, field in _QUALIFYING.items()
+        if key in fields
+        for text in _texts([str(x) if isinstance(x, float) else x for x in fields[key]])
+    ]
+    found = read_labelled(values, regions)
+    if "hours" in fields and (hours := declared_hours(fields["hours"][:50])):
+        found["opening_hours"] = hours
+    for item in fields.get("rated", [])[:1]:
+        if isinstance(item, dict) and (rating := declared_rating(item)):
+            found |= {"rating": rating.value, "review_count": rating.reviews}
+    return found
 
 
 def _with_contact_points(fields: Fields) -> Fields:

@@ -11,7 +11,7 @@ _Syntax = Callable[[Box], tuple[str | None, list[str]]]
 """Gives the type of the item that an element opens, if any, and the properties that it fills."""
 
 _MAX_VALUE_LINES = 50
-_LINKED = frozenset({"url", "sameAs", "email", "item"})
+_LINKED = frozenset({"url", "sameAs", "email", "item", "dayOfWeek"})
 _CARD_CLASSES = {
     "fn": "name",
     "name": "name",
@@ -86,7 +86,11 @@ def _read(page: Document, syntax: _Syntax) -> list[Item]:
 
 
 def _value(page: Document, box: Box, name: str) -> str:
-    if content := box.get("content") or (box.get("href") if name in _LINKED else ""):
+    if (
+        content := box.get("content")
+        or box.get("datetime")
+        or (box.get("href") if name in _LINKED else "")
+    ):
         return content
     if box.end - box.start > _MAX_VALUE_LINES:
         return ""

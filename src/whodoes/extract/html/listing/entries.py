@@ -51,7 +51,7 @@ def read_entries(
     likeness: dict[str, float] = {}  # a list of links may follow the businesses, in the same markup
     for names in (names for names in groups.values() if len(names) > 2):
         likeness |= dict.fromkeys(names, mean(map(context.models.name.probability, names)))
-    read = read_cards(page, cards, context.labels, context.regions)
+    read = read_cards(context, cards)
     by_name: dict[str, float] = {}  # a name may stand in a table of contents too
     for card, record in zip(cards, read, strict=True):
         score = scores.get(id(card), max(best, 1))

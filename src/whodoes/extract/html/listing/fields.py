@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 
+from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
 from whodoes.extract.html.listing.cards import MAX_CARD_LINES, Card
@@ -16,7 +17,6 @@ from whodoes.extract.lexicon import words
 from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.cues import LOCATED, WEB, cues_of
 from whodoes.extract.values.entries import FieldLine, entries_of
-from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.names import echoes, is_cut_short, tidy
 from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.websites import SharedSites, is_platform, outside_url, written_url
@@ -39,9 +39,8 @@ _MORE = frozenset({
 })  # fmt: skip
 
 
-def read_cards(
-    page: Document, cards: Sequence[Card], labels: Labels, regions: Sequence[str]
-) -> list[Record]:
+def read_cards(context: PageContext, cards: Sequence[Card]) -> list[Record]:
+    page, labels, regions = context.page, context.labels, context.regions
     contents = [entries_of(card.lines(page), labels, card.name.line) for card in cards]
     share_labels(page, contents, regions)
     repeated = boilerplate(page, contents)
@@ -61,7 +60,9 @@ def read_cards(
     )
     records = []
     places = section_places(page, cards)
-    for card, entries, links, place in zip(cards, contents, anchors, places, strict=True):
+    qualified = context.qualifiers.of_cards(cards, anchors)
+    each_card = zip(cards, contents, anchors, places, qualified, strict=True)
+    for card, entries, links, place, qualifications in each_card:
         boxes = _boxes(page, card)
         name = full_name(card, boxes)
         contacts = read_contacts(entries, [*links, *boxes], regions)
@@ -89,6 +90,7 @@ def read_cards(
             profile_url=profile_of(page, card, [x for x in links if owners[page.target(x)] <= 1]),
             latitude=contacts.latitude,
             longitude=contacts.longitude,
+            **qualifications,
         )
         records.append(with_source(record, "repeated block"))
     return records

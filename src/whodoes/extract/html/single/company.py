@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from whodoes.extract.html.context import MAX_LINES, PageContext
 from whodoes.extract.html.data.markers import own_point
@@ -31,6 +32,11 @@ _PAGE_CLUES = {
 _FIRST_PERSON = re.compile(r"\b(?:I(?:['’]m| [a-z])|[Mm]y [a-z]|[Ii]ch |[Jj]e )|我(?!们)")
 _SECTIONS = OWN_PAGES | {"projects", "showcase", "team"}
 _SURELY_LISTED = 0.95
+_NOT_TAKEN: dict[str, Any] = {
+    **dict.fromkeys(("phones", "faxes", "emails"), ()),
+    **dict.fromkeys(("address", "profile_url", "rating", "review_count")),
+}
+"""Of its structured data: contacts are weighed over the whole site, and it cannot rate itself."""
 
 
 def read_company(
@@ -46,7 +52,12 @@ def read_company(
     entries = entries_of(lines, context.labels)
     body = [entry for entry in entries if entry.line.zone == "main"]
     is_about_it = not page.topics & {"other", "legal", "team"} or page.topics & OWN_PAGES
-    record = Record(name, page.url, "company")
+    declared = next((r for r in context.declared.businesses if alike(r.name, name)), None)
+    qualifications = context.qualifiers.of_owner(name, context.names_the_owner, listed)
+    for field in ("opening_hours", "founded") if declared else ():
+        if getattr(declared, field):  # its structured data is surer than its text
+            qualifications.pop(field, None)
+    record = Record(name, page.url, "company", **qualifications)
     if is_about_it or not page.path:
         area = next((entry.text for entry in entries if entry.label == "area"), None)
         record = replace(
@@ -63,9 +74,8 @@ def read_company(
     record = with_source(record, "page text")
     if is_about_it or not page.path:
         record = with_headings(record, page)
-    for declared in [r for r in context.declared.businesses if alike(r.name, name)][:1]:
-        bare = replace(declared, address=None, phones=(), faxes=(), emails=(), profile_url=None)
-        record = completed(record, bare)
+    if declared:
+        record = completed(record, replace(declared, **_NOT_TAKEN))
     clues = [clue for topic, clue in _PAGE_CLUES.items() if topic in page.topics][:1]
     mentions = contact_mentions(context, entries, listed)
     return record, [replace(mention, clues=mention.clues.union(clues)) for mention in mentions]

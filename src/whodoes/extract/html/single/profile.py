@@ -64,6 +64,7 @@ def read_profiles(
     top = min((line.index for line in subjects.values() if line), default=-1)
     lines = [line for line in _under(page, top) if listed.get(line.index, 0) < 0.5]
     contacts, links = _contacts(context, lines)
+    context.profile_lines = lines
     streets = {line.text for line in lines if "street" in cues_of(line.text)}
     reached = [line.index for line in lines if cues_of(line.text) & {"street", "phone"}]
     is_headed = page.headline is not None and page.headline in subjects.values()
@@ -129,10 +130,23 @@ def read_profiles(
 
 
 def _contacts(context: PageContext, lines: Sequence[Line]) -> tuple[Contacts, list[Box]]:
-    page, kept = context.page, {line.index + step for line in lines for step in (0, 1)}
-    span = page.anchors_in(lines[0].index, lines[-1].index + 2) if lines else []
-    links = [link for link in span if link.start in kept and _in_content(page, link.start)]
+    links = _links(context.page, lines)
     return read_contacts(entries_of(lines, context.labels), links, context.regions), links
+
+
+def _links(page: Document, lines: Sequence[Line]) -> list[Box]:
+    kept = {line.index + step for line in lines for step in (0, 1)}
+    span = page.anchors_in(lines[0].index, lines[-1].index + 2) if lines else []
+    return [link for link in span if link.start in kept and _in_content(page, link.start)]
+
+
+def qualified(context: PageContext, record: Record) -> Record:
+    """Add the qualifying fields that stand in a profile's lines. Its structured data goes first."""
+    lines = context.profile_lines
+    found = context.qualifiers.of_profile(record.name, lines, _links(context.page, lines))
+    if record.rating is not None:
+        found.pop("review_count", None)
+    return completed(record, with_source(Record("", **found), "page text"))
 
 
 def _read(

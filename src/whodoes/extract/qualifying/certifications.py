@@ -1,0 +1,153 @@
+"""The certifications and licences that a sentence names, and how firmly it claims them."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from whodoes.extract.lexicon import Lexicon, word_lists, words
+
+MAX_NAME = 80
+
+_WORDS = word_lists("certifications")
+CUES = Lexicon(_WORDS["cues"])
+_ISO_NUMBERS = frozenset(_WORDS["iso"].split())
+_FORMS = {
+    form: (forms[0].strip("()"), kind == "badges")
+    for kind in ("worded", "badges")
+    for forms in (line.split(" | ") for line in _WORDS[kind].strip().splitlines())
+    for form in forms
+    if form[0] != "("
+}
+_LICENCE_WORDS = ("license", "licence", "lic", "cslb", "roc", "ccb", "hic", "tacl", "qbcc", "rbq")
+_OPEN_WORDS = ("certified", "accredited")
+KEYWORDS = (*_FORMS, "iso", *_LICENCE_WORDS, *_OPEN_WORDS)
+
+_ISO = re.compile(
+    r"(?<![A-Za-z])(?i:ISO)(?: ?/? ?IEC)?[ :®-]{0,3}"
+    r"((?:\d{4,5}(?:-\d)?(?: ?[:/-] ?(?:19|20)\d\d(?!\d))?(?:[ ,/&+]|and|und|et|y|e){0,5})+)"
+)
+_ISO_PART = re.compile(r"(\d{4,5})(?:-\d(?!\d))?(?: ?[:/-] ?((?:19|20)\d\d)(?!\d))?")
+_EDITIONS_OF_9001 = ("", "1987", "1994", "2000", "2008", "2015", "2026")
+"""Themes for builders' sites come with a made-up edition."""
+_LICENCE = re.compile(
+    r"(?:\b(?P<board>CSLB|ROC|CCB|HIC|QBCC|RBQ)(?i: lic(?:en[cs]e|\.)?)?|\b(?i:lic(?:en[cs]e)?)\b)"
+    r"(?i:[ .:#№]|no\b|number){1,6}(?P<number>(?:[A-Z]{1,6}[ #-]?)?\d[\d-]{2,12}\d[A-Z]{0,2})(?![\w/]|\.\d)"
+)
+_OTHER_LICENCES = re.compile(
+    r"(?i)driv|software|apache|commons|\bg?pl\b|\bmit\b|plate|font|photo|image|stock|theme|\bkey\b"
+)
+_ACRONYM = re.compile(r"(?<![\w/-])([A-Z]{3,7})[ -](?:[Cc]ertified|[Aa]ccredited)\b")
+_NOT_BODIES = frozenset({"ISO", "CPR", "AED", "USA", "FULLY", "GET", "ALL", "AND", "ARE", "SSL"})
+_SENTENCE_END = re.compile(
+    r"(?<=[a-z\d)]{2}[.!?])(?<!Lic\.)(?<!Reg\.)(?<!Ltd\.)(?<!Inc\.) (?=[A-Z])| [|•·] |。"
+)
+_A_NUMBER = re.compile(r"(?i)\bno\b\.?(?=[ :#]*[a-z]{0,4}\d)|\bdr\.? ?(?=\d)")
+_BADGE_WORDS, _CLAIM_WORDS = 3, 7
+"""How many words may stand beside the names on a badge, and in a claim that has no subject."""
+
+
+class Claim(NamedTuple):
+    name: str
+    is_spoken: bool
+    """Whether a sentence says so of the firm. If not, the name stands alone, as on a badge."""
+
+
+class _Mention(NamedTuple):
+    name: str
+    written: str
+    is_badge: bool
+    """Whether it needs no word such as "certified"."""
+
+
+class Reading(NamedTuple):
+    claims: tuple[Claim, ...]
+    is_selling: bool
+    """Whether the text offers audits, advice or training for what it names."""
+
+
+def read_claims(text: str, keywords: Collection[str], names_it: Callable[[str], bool]) -> Reading:
+    """Return what a line claims. `names_it` tells whether a text names the firm."""
+    claims, is_selling = [], False
+    if next(_mentions(text, keywords), None) is None:
+        return Reading((), False)
+    for sentence in _SENTENCE_END.split(text):
+        if not (mentions := list(_mentions(sentence, keywords))):
+            continue
+        rest = sentence
+        for mention in mentions:
+            rest = rest.replace(mention.written, " ")
+        others = words(_A_NUMBER.sub(" ", rest))
+        cues, size = CUES.of_words(others), sum(not word.isdigit() for word in others)
+        is_selling = is_selling or "selling" in cues
+        if cues & {"not_held", "others", "selling"} or rest.rstrip().endswith("?"):
+            continue
+        is_spoken = "we" in cues or names_it(sentence)
+        for name, written, is_badge in mentions:
+            if "claim" in cues or "claim" in CUES(written):
+                if is_spoken or size <= _CLAIM_WORDS:
+                    claims.append(Claim(name, is_spoken and size > 1))
+            elif is_badge and (size <= _BADGE_WORDS or (is_spoken and _is_a_title(name))):
+                claims.append(Claim(name, size > _BADGE_WORDS))
+    return Reading(tuple(claims), is_selling)
+
+
+def _is_a_title(name: str) -> bool:
+    """Whether a firm can simply be one: "Wir sind ein Meisterbetrieb"."""
+    return name.endswith("betrieb")
+
+
+def read_certifications(item: str) -> list[str]:
+    """Read one item of a list of certifications. What is not known is kept as it is written."""
+    return list(_listed(" ".join(item.split())[:MAX_NAME]))
+
+
+@lru_cache(maxsize=2_000)
+def _listed(item: str) -> tuple[str, ...]:
+    lower = item.lower()
+    mentions = list(_mentions(item, [word for word in KEYWORDS if word.lower() in lower]))
+    rest = item
+    for mention in mentions:
+        rest = rest.replace(mention.written, " ")
+    if mentions and all(
+        word.isdigit() or len(word) < 4 or "claim" in CUES(word) for word in words(rest)
+    ):
+        return tuple(dict.fromkeys(mention.name for mention in mentions))
+    return (item,) if any(map(str.isalpha, item)) else ()
+
+
+def _mentions(text: str, keywords: Collection[str]) -> Iterator[_Mention]:
+    known = [
+        _Mention(_FORMS[form][0], found[0], _FORMS[form][1])
+        for form in sorted((x for x in keywords if x in _FORMS), key=len, reverse=True)
+        if (found := _pattern(form).search(text))
+    ]
+    for each in known:  # not "Cyber Essentials" within "Cyber Essentials Plus"
+        if not any(each.written in x.written and each.written != x.written for x in known):
+            yield each
+    for found in _ISO.finditer(text) if "iso" in keywords else ():
+        for number, edition in _ISO_PART.findall(found[1]):
+            if number in _ISO_NUMBERS and (number != "9001" or edition in _EDITIONS_OF_9001):
+                yield _Mention(f"ISO {number}", found[0], True)
+    if any(word in keywords for word in _LICENCE_WORDS):
+        for found in _LICENCE.finditer(text):
+            is_real = not re.search(r"^(?:19|20)\d\d$|12345|00000", found["number"])
+            if is_real and not _OTHER_LICENCES.search(
+                text[max(found.start() - 30, 0) : found.end()]
+            ):
+                name = f"{found['board'] or 'Licence'} {found['number'].replace('#', ' ')}"
+                yield _Mention(name, found[0], True)
+    if any(word in keywords for word in _OPEN_WORDS):
+        for found in _ACRONYM.finditer(text):
+            body = found[1]
+            is_whole = len(text) < len(found[0]) + 3 or re.search(
+                r"(?i)\bwe(?: are|['’]re)(?: an?| fully)? $", text[: found.start()]
+            )
+            if is_whole and body not in _NOT_BODIES and not any(body in x.written for x in known):
+                yield _Mention(body, body, False)
+
+
+@cache
+def _pattern(form: str) -> re.Pattern[str]:
+    spelt = "[ -]?".join(map(re.escape, re.split("[ -]", form))).replace("'", "['’]")
+    return re.compile(rf"(?<![^\W_]){spelt}(?![^\W_])", 0 if form.isupper() else re.IGNORECASE)

@@ -1,0 +1,238 @@
+"""Opening hours, from text or schema.org, in OpenStreetMap's notation: "Mo-Fr 08:00-17:00"."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+Span = tuple[int, int]
+"""Opening and closing, in minutes after midnight."""
+Week = dict[int, list[Span]]
+
+ALWAYS = "24/7"
+MAX_TEXT = 255
+
+_CODES = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
+_NAMES = (
+    "monday mondays mon mo m montag montags lundi lun lunes segunda seg lunedì lunedi maandag ma"
+    " poniedziałek pon pn pondělí po måndag mandag mån man понедельник понеділок пн",
+    "tuesday tuesdays tues tue tu dienstag dienstags di mardi mar martes terça ter martedì martedi"
+    " dinsdag wtorek wt úterý út tisdag tirsdag вторник вівторок вт",
+    "wednesday wednesdays weds wed we w mittwoch mittwochs mi mercredi mer miércoles miercoles mié"
+    " quarta qua mercoledì mercoledi woensdag wo środa śr středa st onsdag ons среда середа ср",
+    "thursday thursdays thurs thur thu th donnerstag donnerstags do jeudi jeu jueves jue quinta qui"
+    " giovedì giovedi gio donderdag czwartek czw čtvrtek čt torsdag tors четверг четвер чт",
+    "friday fridays fri fr f freitag freitags vendredi ven viernes vie sexta sex venerdì venerdi"
+    " vrijdag vr piątek pt pátek pá fredag fre пятница пятниця пт",
+    "saturday saturdays sat sa samstag samstags sonnabend samedi sam sábado sábados sabado sáb sab"
+    " sabato zaterdag za sobota sob sb lördag lørdag lör суббота субота сб",
+    "sunday sundays sun su sonntag sonntags so dimanche dim domingo domingos dom domenica zondag zo"
+    " niedziela niedz nd neděle söndag søndag sön воскресенье неділя вс нд",
+)
+_DAYS: dict[str, Sequence[int]] = {
+    **{name: (day,) for day, names in enumerate(_NAMES) for name in names.split()},
+    **dict.fromkeys(("weekdays", "werktags"), range(5)),
+    **dict.fromkeys(("weekend", "weekends", "wochenende"), (5, 6)),
+    **dict.fromkeys(("daily", "everyday", "täglich", "ежедневно", "щодня"), range(7)),
+}
+_THROUGH = frozenset("- – — to through thru bis au à a al tot t/m till até по".split())  # noqa: SIM905
+_CLOSED = frozenset(
+    "closed off geschlossen ruhetag fermé cerrado fechado chiuso gesloten nieczynne zamknięte"  # noqa: SIM905
+    " zavřeno stängt lukket выходной вихідний appointment vereinbarung rendez".split()
+)
+_IDLE = frozenset(
+    "and und et y e en i from von de du das da dalle van od с з feira uhr h am pm &"  # noqa: SIM905
+    " by nach sur vous only".split()
+)
+KEYWORDS = (
+    *(
+        "monday",
+        "mondays",
+        "mon",
+        "mo",
+        "m-f",
+        "m-th",
+        "M - F",
+        "montag",
+        "montags",
+        "lundi",
+        "lun",
+    ),
+    *("lunes", "segunda", "seg", "lunedì", "lunedi", "maandag", "ma", "poniedziałek", "pon", "pn"),
+    *("pondělí", "måndag", "mandag", "понедельник", "понеділок", "пн", "tuesday", "tue", "tues"),
+    *("dienstag", "mardi", "martes", "martedì", "dinsdag", "weekdays", "daily", "täglich"),
+    *("ежедневно", "open"),
+)
+
+_TIME = (
+    r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?(?!\d) ?(?:([ap])\.? ?m\b\.?|uhr|h(?:rs|s|oras)?\b\.?|uur)?"
+)
+_TOKEN = re.compile(
+    rf"(?<![\d:./+-]){_TIME} ?(?:[-–—~]|to|till|until|bis|[àa]s?|a las|alle|tot|do|до) ?{_TIME}"
+    r"|(24 ?(?:hours|hrs|h\b|horas|stunden))|(t/m|[^\W\d_]+|[-–—&])|(\d+)"
+)
+_OPEN_ALWAYS = re.compile(r"(?i)\bopen:? (?:24 ?[/x] ?7|24 hours(?: a day)?,? (?:7|seven) days)")
+_LABEL = re.compile(
+    r"(?i)hours|\bopen|timing|ffnungszeit|geöffnet|sprechzeit|sprechstunde|bürozeit|geschäftszeit"
+    r"|horaire|ouvert|hor[aá]rio|atendimento|orari|godziny|otevírací|öppet|работы|роботи"
+)
+_NOT_OPENING = re.compile(
+    r"(?i)emergenc|notdienst|notfall|happy hour|deliver|depart|class|course|kurs|lunch|holiday"
+    r"|christmas|visiting|shift"
+)
+_DIGIT = re.compile(r"\d")
+_MAX_LINES, _MAX_LINE, _DAY = 30, 300, 24 * 60
+
+
+class Hours(NamedTuple):
+    text: str
+    days: int
+    lines: int
+    """How many of the lines they took."""
+
+
+class _Token(NamedTuple):
+    line: int
+    days: Sequence[int] = ()
+    span: Span | None = None
+    """With no days either, the token says "closed"."""
+
+
+def is_label(text: str) -> bool:
+    """Whether a text announces opening hours."""
+    return bool(_LABEL.search(text[:_MAX_LINE])) and not _NOT_OPENING.search(text[:_MAX_LINE])
+
+
+def read_hours(lines: Sequence[str]) -> Hours | None:
+    """Read the hours that begin in the first line, and may go on in the next."""
+    if not _DIGIT.search("".join(lines[:3])) or _NOT_OPENING.search(lines[0][:_MAX_LINE]):
+        return None
+    if _OPEN_ALWAYS.search(lines[0]) and len(lines[0]) < 80:
+        return Hours(ALWAYS, 7, 1)
+    tokens: list[_Token] = []
+    for at, line in enumerate(lines[:_MAX_LINES]):
+        found, unknown = _tokens(line[:_MAX_LINE].lower(), at)
+        allowed = 1 if at else 14 if is_label(line) else 5
+        if unknown > allowed or (unknown and not found) or (at and _NOT_OPENING.search(line)):
+            break
+        if not (found or tokens):
+            return None
+        tokens += found
+    week, last = _week(tokens)
+    return Hours(written(week), len(week), last + 1) if week else None
+
+
+def _tokens(text: str, line: int) -> tuple[list[_Token], int]:
+    """Return a line's days and times, and the number of its other words."""
+    tokens: list[_Token] = []
+    unknown, is_range, previous = 0, False, ""
+    for found in _TOKEN.finditer(text):
+        word = found[8] or ""
+        is_after_day = bool(tokens and tokens[-1].days) and (
+            previous in _DAYS or previous == "feira"
+        )
+        if found[1] and (span := _span(found.groups()[:6])):
+            tokens.append(_Token(line, span=span))
+        elif found[7] and tokens and tokens[-1].days:
+            tokens.append(_Token(line, span=(0, _DAY)))
+        elif is_after_day and (word in _THROUGH or (word == "do" and previous.startswith("pon"))):
+            is_range = True
+            continue
+        elif word in _DAYS and is_range:
+            first = tokens.pop().days[-1]
+            count = (_DAYS[word][-1] - first) % 7 + 1
+            tokens.append(_Token(line, [(first + step) % 7 for step in range(count)]))
+        elif word in _DAYS and (len(word) > 2 or _is_abbreviation(text, found)):
+            tokens.append(_Token(line, _DAYS[word]))
+        elif word in _CLOSED:
+            tokens.append(_Token(line))
+        elif word not in _IDLE and word not in _THROUGH:
+            unknown += 3 if found[9] and len(found[9]) < 3 else 1  # a date makes it an event
+        is_range, previous = False, word
+    return tokens, unknown
+
+
+def _is_abbreviation(text: str, found: re.Match[str]) -> bool:
+    """Whether "we", "do" or "m" is a day here: no ordinary word follows it."""
+    following = re.match(r"[ .,:]*([^\W\d_]*)", text[found.end() :])
+    word = following[1] if following else ""
+    is_joined = text[max(found.start() - 1, 0)] in ".'’"
+    known = word in _DAYS or word in _THROUGH or word in _CLOSED or word in _IDLE or word == "t"
+    return not is_joined and (not word or known)
+
+
+def _span(parts: Sequence[str | None]) -> Span | None:
+    (opens, opens_minute, opens_half), (closes, closes_minute, closes_half) = parts[:3], parts[3:]
+    assert opens and closes
+    start, end = int(opens), int(closes)
+    if closes_half:
+        end = end % 12 + 12 * (closes_half == "p")
+    elif end <= start <= 12 and closes[0] != "0":  # "8:30 - 5:00"
+        end += 12
+    if opens_half:
+        start = start % 12 + 12 * (opens_half == "p")
+    elif start < 6 and opens[0] != "0" and (end < 12 or start + 12 < end):  # "1 - 5"
+        start, end = start + 12, end + 12 * (end < 12 and not closes_half)
+    minutes = int(opens_minute or 0), int(closes_minute or 0)
+    if max(start, end) > 24 or max(minutes) > 59 or (start, minutes[0]) == (end, minutes[1]):
+        return None
+    return start * 60 + minutes[0], (end * 60 + minutes[1]) or _DAY
+
+
+def _week(tokens: Sequence[_Token]) -> tuple[Week, int]:
+    """Return the times of each day, and the last line used. They end at another branch's."""
+    runs = [list(run) for _, run in groupby(tokens, lambda token: bool(token.days))]
+    is_time_first = bool(runs and runs[0][0].span)
+    week: Week = {}
+    last = 0
+    for pair in zip(runs[::2], runs[1::2], strict=False):
+        days, times = pair[::-1] if is_time_first else pair
+        if len({token.line for token in days}) > 2:  # a column of days, then one of times
+            return {}, 0
+        if times[0].span is None:
+            continue
+        for span in (token.span for token in times if token.span):
+            chosen = {day for token in days for day in token.days}
+            if any(a < span[1] and span[0] < b for day in chosen for a, b in week.get(day, ())):
+                return week, last
+            for day in chosen:
+                week.setdefault(day, []).append(span)
+        last = pair[1][-1].line
+    return week, last
+
+
+def written(week: Mapping[int, Iterable[Span]]) -> str:
+    """Days with the same times share a rule. A day that is left out is closed."""
+    rules = defaultdict(list)
+    for day in sorted(week):
+        spans = sorted(set(week[day]))
+        rules[",".join("-".join(f"{x // 60:02}:{x % 60:02}" for x in s) for s in spans)].append(day)
+    if len(week) == 7 and rules.keys() <= {"00:00-24:00", "00:00-23:59"}:
+        return ALWAYS
+    return "; ".join(f"{','.join(_ranges(days))} {times}" for times, days in rules.items())
+
+
+def _ranges(days: Sequence[int]) -> Iterator[str]:
+    for _, pairs in groupby(enumerate(days), lambda pair: pair[1] - pair[0]):
+        codes = [_CODES[day] for _, day in pairs]
+        yield f"{codes[0]}-{codes[-1]}" if codes[2:] else ",".join(codes)
+
+
+def declared_hours(values: Iterable[Any]) -> str | None:
+    """Read schema.org's `openingHours` and `openingHoursSpecification`, or a cell."""
+    lines = []
+    for value in values:
+        if isinstance(value, dict) and not value.keys() & {"validFrom", "validThrough"}:
+            days = re.findall(r"(\w+day)\b", str(value.get("dayOfWeek")))
+            opens, closes = (
+                re.search(r"\d\d?:\d\d", str(value.get(x))) for x in ("opens", "closes")
+            )
+            if days and opens and closes and opens[0] != closes[0]:
+                lines.append(f"{' '.join(days)} {opens[0]:0>5}-{closes[0]:0>5}")
+        elif isinstance(value, str) and value.strip():
+            lines.append(value)
+    if lines == [ALWAYS]:
+        return ALWAYS
+    hours = read_hours(lines) if lines else None
+    return hours.text if hours else None
