@@ -37,8 +37,18 @@ from whodoes.tables import read_sheets
 EVERYTHING = Filters(include_unmatched=True)
 
 
+CHECKED = {
+    "register_numbers": (("ABN 51824753556",), ("VAT DE136695976",)),
+    "opening_hours": ("Mo-Fr 08:00-17:00", "Sa 09:00-12:00"),
+    "rating": (4.5, 3.25),
+    "language": ("de", "fr"),
+}
+
+
 def sample(spec, variant=0):
     """A value that no other field has. The first number is zero, which is easily dropped."""
+    if spec.name in CHECKED:
+        return CHECKED[spec.name][variant]
     place = list(FIELDS).index(spec.name)
     word = spec.name.replace("_", "") + "xy"[variant]
     phone = f"+612555{variant}1{place:03}"

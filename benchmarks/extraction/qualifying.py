@@ -96,9 +96,8 @@ def main() -> None:
         report_cost("listings and profiles")
     for field, count in counts.items():
         right = count["right"]
-        print(
-            f"{field}: {right} right of {right + count['wrong']} found and {right + count['missed']} labelled"
-        )
+        found, labelled = right + count["wrong"], right + count["missed"]
+        print(f"{field}: {right} right of {found} found and {labelled} labelled")
 
 
 def report_cost(pages: str) -> None:

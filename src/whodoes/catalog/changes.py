@@ -13,7 +13,7 @@ from whodoes.catalog.runs import run_chains
 from whodoes.catalog.schema import changes, records, runs
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
-from whodoes.model import ADDRESS_PARTS, FIELDS, Match
+from whodoes.model import ADDRESS_PARTS, FIELDS, QUALIFYING, Match
 
 _BATCH = 200
 _NOT_REPORTED = (*ADDRESS_PARTS, *(spec.key for spec in FIELDS.values() if not spec.in_changes))
@@ -135,8 +135,16 @@ def _shortlist(connection: Connection) -> set[int]:
 
 def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
     old, new = load_record(before).to_json(), load_record(after).to_json()
+    # Any page gives a language, so a record with none of these was read before they existed.
+    unread = QUALIFYING if before.keys().isdisjoint(QUALIFYING) else ()
     return {
         name: (old[name], new[name])
         for name in old
-        if name not in _NOT_REPORTED and old[name] != new[name]
+        if name not in _NOT_REPORTED and name not in unread and _differ(name, old[name], new[name])
     }
+
+
+def _differ(name: str, old: Any, new: Any) -> bool:
+    if name == "custom":  # the user added or dropped the others
+        return any(old[key] != new[key] for key in old.keys() & new.keys())
+    return set(old) != set(new) if name in QUALIFYING and isinstance(old, list) else old != new

@@ -4,12 +4,14 @@ Each agreement adds a weight and each conflict takes one away, after Fellegi and
 detail that many businesses share, such as a call centre's number, weighs little.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from itertools import product, starmap
 
 from whodoes.providers.contacts import phone_tail, same_phone
 from whodoes.providers.names import Likeness, likeness, within_one_typo
+from whodoes.providers.numbers import are_two_entities, differing
 from whodoes.providers.places import Nearness, nearness
 from whodoes.providers.traits import Traits
 
@@ -46,6 +48,7 @@ _PHONE = {Sharing.PRIVATE: 6.0, Sharing.BRAND: 0.5, Sharing.PUBLIC: 1.0}
 _ONLINE = {Sharing.PRIVATE: 6.5, Sharing.BRAND: 0.0, Sharing.PUBLIC: 1.0}
 _MISTYPED, _OTHER_PHONES, _OTHER_DOMAINS = 2.0, -1.0, -3.0
 _MERGED_BEFORE = 6.0
+_REGISTER, _SHARED_NUMBER, _OTHER_NUMBERS = 11.0, 6.0, -4.0
 
 
 def sharing_among(holders: Iterable[Traits]) -> Sharing:
@@ -76,6 +79,21 @@ def is_outlet(traits: Traits, sharing: Callable[[str], Sharing]) -> bool:
     return any(sharing(key) is Sharing.BRAND for key in keys)
 
 
+def _of_numbers(one: Traits, other: Traits, alike: bool, *, contradicted: bool) -> float:
+    """A register number joins even a trading name to a legal one, unless the contacts differ.
+
+    Then it is more likely their web agency's. A number that a group may share needs a like name.
+    """
+    if are_two_entities(one.numbers, other.numbers):
+        return -math.inf
+    shared = set(one.numbers).intersection(other.numbers)
+    if any(number.is_unique for number in shared) and (alike or not contradicted):
+        return _REGISTER
+    if shared:
+        return _SHARED_NUMBER * alike
+    return _OTHER_NUMBERS * bool(differing(one.numbers, other.numbers))
+
+
 def weigh(
     one: Traits, other: Traits, sharing: Callable[[str], Sharing], *, merged_before: bool
 ) -> float:
@@ -101,6 +119,8 @@ def weigh(
         if key in other.domains or (key in other.hosts and key in one.domains):
             online, are_apart = max(online, _ONLINE[sharing(key)]), False
     weight += phone + online + _OTHER_DOMAINS * are_apart
+    if one.numbers and other.numbers:
+        weight += _of_numbers(one, other, name > 0, contradicted=are_apart or phone < 0)
     if weight + _PLACE[Nearness.SAME] < MERGE_WEIGHT:
         return weight  # no address could make up for it
     return weight + _PLACE[nearness(one.place, other.place)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from whodoes.providers.evidence import CERTAIN_WEIGHT, LIKELY_WEIGHT
+from whodoes.providers.numbers import Number, are_two_entities
 from whodoes.providers.traits import Traits
 
 
@@ -17,6 +18,7 @@ class _GroupFacts:
     domains: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
     towns: set[str] = field(default_factory=set)
+    registered: set[Number] = field(default_factory=set)
 
     def add(self, other: "_GroupFacts") -> None:
         self.manual |= other.manual
@@ -24,9 +26,12 @@ class _GroupFacts:
         self.domains |= other.domains
         self.numbers |= other.numbers
         self.towns |= other.towns
+        self.registered |= other.registered
 
     def conflicts(self, other: "_GroupFacts", weight: float) -> bool:
         if self.manual and other.manual:
+            return True
+        if self.registered and are_two_entities(self.registered, other.registered):
             return True
         elsewhere = _differ(self.numbers, other.numbers) or _differ(self.towns, other.towns)
         if elsewhere and (self.outlet or other.outlet):
@@ -60,6 +65,7 @@ class Groups:
         summary = self._summaries[self.find(member)]
         summary.outlet |= outlet
         summary.domains.update(traits.domains)
+        summary.registered.update(traits.numbers)
         if traits.place and traits.place.number:
             summary.numbers.add(traits.place.number)
         if town := traits.territory or (traits.place and traits.place.town):

@@ -13,6 +13,7 @@ from whodoes.providers.contacts import (
     website_key,
 )
 from whodoes.providers.names import Name, name_words
+from whodoes.providers.numbers import Number, numbers_of
 from whodoes.providers.places import Place, place_of
 
 KEYS_VERSION = 3
@@ -41,12 +42,13 @@ class Traits(NamedTuple):
     """Mailboxes, and pages within a site."""
     hosts: tuple[str, ...]
     """The other domains of its handles. One counts only if it is another record's own."""
+    numbers: tuple[Number, ...] = ()
 
     @property
     def keys(self) -> set[str]:
         """Its blocking keys: only records that share one are compared."""
-        name, _, place, phones, domains, handles, hosts = self
-        keys = {*map(phone_tail, phones), *domains, *handles, *hosts}
+        name, _, place, phones, domains, handles, hosts, numbers = self
+        keys = {*map(phone_tail, phones), *domains, *handles, *hosts, *(x.key for x in numbers)}
         if name and place:
             # An address alone or a name alone never merges two records, so each key has both.
             if place.number:
@@ -94,7 +96,8 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
             hosts.append(host)
         else:
             domains.append(host)
-    return Traits(name, territory, place, (*phones,), (*domains,), (*handles,), (*hosts,))
+    numbers = numbers_of(fields["register_numbers"]) if "register_numbers" in fields else ()
+    return Traits(name, territory, place, (*phones,), (*domains,), (*handles,), (*hosts,), numbers)
 
 
 def _is_tenant(name: Name, domain: str, host: str, path: str) -> bool:

@@ -10,6 +10,7 @@ import phonenumbers
 
 from whodoes.errors import UsageError
 from whodoes.extract.html.document import Document
+from whodoes.extract.qualifying.labelled import read_value
 from whodoes.extract.values.contacts import read_phones, regions_near
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.phones import digits_of, find_numbers
@@ -24,6 +25,15 @@ from whodoes.urls import host_of, without_credentials
 _YES = frozenset(["yes", "y", "x", "1", "true", "✓", "ja", "oui", "si", "sí", "wahr", "vrai"])
 _NO = frozenset(["no", "n", "0", "false", "-", "nein", "non", "falsch", "faux"])
 _EXTENSION = re.compile(r"(?<=\d)[ ,;(]*(?:ext(?:ension|n)?|x|#)[.:= ]*\d{1,6}\)?", re.IGNORECASE)
+_EXAMPLES = {
+    "register_numbers": "a valid number after its scheme, such as ABN 51 824 753 556",
+    "certifications": "a name such as ISO 9001",
+    "opening_hours": "days and times such as Mo-Fr 08:00-17:00",
+    "founded": "a past year such as 1987",
+    "rating": "a number above 0 and up to 5",
+    "review_count": "a whole number",
+    "language": "a code such as de",
+}
 _DEGREES = {"latitude": 90, "longitude": 180}
 
 
@@ -42,10 +52,24 @@ def read_values(field: FieldSpec, typed: Iterable[str], record: Record) -> list[
         parts = _parts(typed, known)
         found = [x for part in parts for x in ([part] if part in known else _emails(part))]
         return list(dict.fromkeys(found))
+    if field.name in _EXAMPLES:
+        return _qualifications(field, typed, known, record)
     by_text = {_tidy(value): value for value in known}
     texts = map(_tidy, typed if field.many else [" ".join(typed)])
     values = (by_text.get(text) or _value(field, text) for text in texts if text)
     return list(dict.fromkeys(filter(None, values)))
+
+
+def _qualifications(
+    field: FieldSpec, typed: Iterable[str], known: Collection[str], record: Record
+) -> list[str]:
+    found = []
+    for text in filter(None, map(_tidy, typed if field.many else [" ".join(typed)])):
+        values = [text] if text in known else read_value(field.name, text, "", _regions(record))
+        if not values:
+            raise UsageError(f"{field.key} is {text!r}. Write {_EXAMPLES[field.name]}.")
+        found += field.texts(values if field.many else values[0])
+    return list(dict.fromkeys(found))
 
 
 def stored_form(field: FieldSpec, text: str) -> Any:

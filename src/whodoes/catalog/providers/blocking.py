@@ -64,6 +64,14 @@ def file_records(connection: Connection, batch: Mapping[int, Traits]) -> dict[st
     return found | _file(connection, overflow)
 
 
+def filed_under(connection: Connection, keys: Iterable[str]) -> dict[str, list[int]]:
+    """Return the records in the index under each of these keys."""
+    by_digest, found = {key_of(key): key for key in keys}, defaultdict(list)
+    for key, record_id in connection.execute(select(blocks).where(among(blocks.c.key, by_digest))):
+        found[by_digest[key]].append(record_id)
+    return found
+
+
 def candidate_pairs(blocks: Iterable[Block], traits: Mapping[int, Traits]) -> list[tuple[int, int]]:
     pairs = set()
     for block in blocks:

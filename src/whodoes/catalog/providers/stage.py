@@ -17,6 +17,7 @@ from whodoes.catalog.providers.blocking import (
     Block,
     candidate_pairs,
     file_records,
+    filed_under,
     reindex_if_outdated,
 )
 from whodoes.catalog.providers.edits import follow_decisions, manual_groups
@@ -86,7 +87,7 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
     blocks = file_records(connection, batch)
     met = {record_id for block in blocks.values() for record_id in block.members} - batch.keys()
     traits, owners = _read(connection, _RECORDS.where(among(records.c.id, met)))
-    traits |= batch
+    traits = _with_own_numbers(connection, traits | batch)
 
     groups = Groups()
     for record_id, provider_id in owners.items():
@@ -102,7 +103,8 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
     if found := _read(connection, _UNCORRECTED.where(among(records.c.id, traits)))[0]:
         # A correction must not part a record from those that agree with it as its site gives it.
         theirs = {key: b for key, b in blocks.items() if not found.keys().isdisjoint(b.members)}
-        found = traits | found
+        # But a person's word on a number holds, since a wrong one would keep them apart.
+        found = traits | {key: x._replace(numbers=traits[key].numbers) for key, x in found.items()}
         pairs += _likely_pairs(theirs, found, before, _sharing_in(blocks, found))
     for record_id in {record_id for pair in pairs for record_id in pair[1:]} | owners.keys():
         groups.describe(record_id, traits[record_id], outlet=is_outlet(traits[record_id], sharing))
@@ -115,6 +117,27 @@ def _merge(connection: Connection, chosen: Select[int, int, Any]) -> set[int]:
         if traits[record_id].territory and is_outlet(traits[record_id], sharing):
             territories[groups.find(record_id)].add(traits[record_id].territory)
     return {provider_id for provider_id, towns in territories.items() if len(towns) > 1}
+
+
+def _with_own_numbers(connection: Connection, traits: dict[int, Traits]) -> dict[int, Traits]:
+    """Drop the numbers that unrelated businesses give, as they may a directory's or an agency's.
+
+    Such a number is evidence neither for a merge nor against one.
+    """
+    if not (keys := {number.key for each in traits.values() for number in each.numbers}):
+        return traits
+    common = {key: ids for key, ids in filed_under(connection, keys).items() if ids[2:]}
+    unread = {record_id for ids in common.values() for record_id in ids} - traits.keys()
+    known = _read(connection, _RECORDS.where(among(records.c.id, unread)))[0] | traits
+    public = {
+        key
+        for key, ids in common.items()
+        if sharing_among(known[x] for x in ids if x in known) is not Sharing.PRIVATE
+    }
+    return {
+        record_id: each._replace(numbers=tuple(x for x in each.numbers if x.key not in public))
+        for record_id, each in traits.items()
+    }
 
 
 def _sharing_in(

@@ -36,7 +36,9 @@ def explain_page(document: RawDocument) -> list[str]:
     detection = Detection(page, regions, fitted_models())
     found = [each.revised for each in weigh_page(detection, SiteMemory())[0]]
     comments = list(_summary(page, found))
-    if document.rules:
+    if rule:
+        comments += ["", f"The rules for {rule.url} add their custom fields."]
+    elif document.rules:
         comments += ["", f"None of the rules fits {document.url}."]
     listings = detection.chosen or detection.listings[:1]
     return [*_commented([*comments, *_reasons(detection, listings)]), "", *_starter(page, listings)]

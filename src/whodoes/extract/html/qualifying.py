@@ -26,20 +26,22 @@ _LOOK_BACK, _SHORT = 8, 120
 _WHOSE = Lexicon(
     {
         # Those whose numbers stand in a firm's imprint, footer or privacy notice.
-        "supplier": """webmaster web_design website_design web_agency site_by website_by designed_by
-        design_by developed_by built_by powered_by created_by made_by hosted_by hosting webdesign*
-        webagentur* werbeagentur* realisierung realisation umsetzung gestaltung programmierung hoster
-        hébergeur hébergement hébergé conception réalisation réalisé_par agence_web création_du_site
-        créateur médiateur diseño_web desarrollado_por desenvolvido_por realizzato_da credits ontwerp
-        realisatie wykonanie разработка ovh ionos o2switch strato hostinger gandi infomaniak wix
-        google paypal stripe klarna underwritten insurer lender finance_provided provided_by
-        appointed_representative subsidiary_of parent_company""",
+        "supplier": """webmaster web_design website_design web_agency site_by website_by
+        designed_by design_by developed_by built_by powered_by created_by made_by hosted_by
+        hosting webdesign* webagentur* werbeagentur* realisierung realisation umsetzung gestaltung
+        programmierung hoster hébergeur hébergement hébergé conception réalisation réalisé_par
+        agence_web création_du_site créateur médiateur diseño_web desarrollado_por
+        desenvolvido_por realizzato_da credits ontwerp realisatie wykonanie разработка ovh ionos
+        o2switch strato hostinger gandi infomaniak wix google paypal stripe klarna underwritten
+        insurer lender finance_provided provided_by appointed_representative subsidiary_of
+        parent_company""",
         "operator": """trading_name trading_as trading_style operated_by owned_by éditeur édité
         propriétaire betreiber anbieter diensteanbieter titular we our us wir nous""",
     }
 )
 _COPYRIGHT = re.compile(r"(?i)©|\bcopyright\b|all rights reserved")
 _OF_QUALITY = re.compile(r"(?i)[cz]ertif|accredit|quali[td]|calidad|kwaliteit|licen[cs]|safety")
+_HELD = re.compile(r"(?i)ified|dited|registered|approved|member|ziert|ifié|betrieb|\blic|#")
 _BARE_RATING = re.compile(r"\d[.,]\d ?(?:/ ?(?:5|10)\b|\(\d)")
 
 
@@ -129,10 +131,10 @@ class Qualifiers:
 
     def _of_listed(self, name: str, span: Sequence[int], links: Sequence[Box]) -> dict[str, Any]:
         found: dict[str, Any] = {"language": [self._language] if self._language else []}
-        if self._profiles and (
-            profiles := [self._profiles[x] for x in links if x in self._profiles]
-        ):
-            found["social_profiles"] = [x.url for x in profiles if not self._is_the_sites(x, name)]
+        if shown := self._profiles and [link for link in links if link in self._profiles]:
+            found["social_profiles"] = [
+                self._profiles[x].url for x in shown if self._is_its(x, name)
+            ]
         if not span:
             return found
         first, last = bisect_left(self._order, span[0]), bisect_left(self._order, span[-1] + 1)
@@ -237,7 +239,7 @@ class Qualifiers:
         """Not a link to a page on the subject, nor under a heading such as "Our suppliers"."""
         target = self._page.target(line.link) or ""
         is_inside = target.startswith(f"{self._page.origin}/") and not line.pictured
-        if is_inside and re.search(r"(?i)servic|leistung|blog|news|product", target):
+        if is_inside and not (target.endswith(".pdf") or _HELD.search(line.text)):
             return False
         above = self._page.lines[max(line.index - 2 * _LOOK_BACK, 0) : line.index][::-1]
         heading = next(
@@ -307,8 +309,9 @@ class Qualifiers:
         found, label = [], self._page.site.partition(".")[0]
         for link, profile in self._profiles.items():
             line = self._line_of(link)
-            is_in_prose = line is not None and link.start < link.end and len(line.text) > _SHORT
-            is_placed = not is_in_prose and (is_own or line is None or line.zone != "main")
+            is_placed = not self._is_in_prose(link) and (
+                is_own or line is None or line.zone != "main"
+            )
             if "/in/" in profile.url:  # a person's, unless the firm is named after them
                 is_its = spells(profile.handle, core(name) or name)
             elif is_placed and listed.get(link.start, 0) < 0.5:
@@ -327,13 +330,24 @@ class Qualifiers:
     @cached_property
     def _frames_profiles(self) -> Collection[str]:
         lines = ((self._line_of(link), profile) for link, profile in self._profiles.items())
-        return {x.url for line, x in lines if line and line.zone in _FRAME and not x.is_opaque}
+        return {x.url for line, x in lines if line and line.zone in _FRAME}
 
-    def _is_the_sites(self, profile: Profile, name: str) -> bool:
+    def _is_its(self, link: Box, name: str) -> bool:
+        """Whether a profile is a listed business's, and not the directory's or a writer's."""
+        profile, label = self._profiles[link], self._page.site.partition(".")[0]
         if resembles(profile.handle, name) and not self._page.is_mentioned_in(profile.handle):
-            return False
-        label = self._page.site.partition(".")[0]
-        return profile.url in self._frames_profiles or resembles(profile.handle, label)
+            return True
+        is_the_sites = profile.url in self._frames_profiles or resembles(profile.handle, label)
+        return not (is_the_sites or self._is_in_prose(link, _SHORT // 2) or "/in/" in profile.url)
+
+    def _is_in_prose(self, link: Box, length: int = _SHORT) -> bool:
+        line = self._line_of(link)
+        return (
+            line is not None
+            and line.link is not link
+            and len(line.text) > length
+            and bool(link.text())
+        )
 
 
 def _opens_a_footer(line: Line) -> bool:

@@ -1,7 +1,7 @@
 """The certifications and licences that a sentence names, and how firmly it claims them."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -32,7 +32,8 @@ _EDITIONS_OF_9001 = ("", "1987", "1994", "2000", "2008", "2015", "2026")
 """Themes for builders' sites come with a made-up edition."""
 _LICENCE = re.compile(
     r"(?:\b(?P<board>CSLB|ROC|CCB|HIC|QBCC|RBQ)(?i: lic(?:en[cs]e|\.)?)?|\b(?i:lic(?:en[cs]e)?)\b)"
-    r"(?i:[ .:#№]|no\b|number){1,6}(?P<number>(?:[A-Z]{1,6}[ #-]?)?\d[\d-]{2,12}\d[A-Z]{0,2})(?![\w/]|\.\d)"
+    r"(?i:[ .:#№]|no\b|number){1,6}"
+    r"(?P<number>(?:[A-Z]{1,6}[ #-]?)?\d[\d-]{2,12}\d[A-Z]{0,2})(?![\w/]|\.\d)"
 )
 _OTHER_LICENCES = re.compile(
     r"(?i)driv|software|apache|commons|\bg?pl\b|\bmit\b|plate|font|photo|image|stock|theme|\bkey\b"
@@ -43,6 +44,8 @@ _SENTENCE_END = re.compile(
     r"(?<=[a-z\d)]{2}[.!?])(?<!Lic\.)(?<!Reg\.)(?<!Ltd\.)(?<!Inc\.) (?=[A-Z])| [|•·] |。"
 )
 _A_NUMBER = re.compile(r"(?i)\bno\b\.?(?=[ :#]*[a-z]{0,4}\d)|\bdr\.? ?(?=\d)")
+_AS_A = re.compile(r"(?i)(?:as an?|als|en tant qu)\b")
+_CLAUSE_WORDS = 4
 _BADGE_WORDS, _CLAIM_WORDS = 3, 7
 """How many words may stand beside the names on a badge, and in a claim that has no subject."""
 
@@ -68,28 +71,49 @@ class Reading(NamedTuple):
 
 def read_claims(text: str, keywords: Collection[str], names_it: Callable[[str], bool]) -> Reading:
     """Return what a line claims. `names_it` tells whether a text names the firm."""
-    claims, is_selling = [], False
+    claims: list[Claim] = []
+    is_selling = False
     if next(_mentions(text, keywords), None) is None:
         return Reading((), False)
     for sentence in _SENTENCE_END.split(text):
-        if not (mentions := list(_mentions(sentence, keywords))):
-            continue
-        rest = sentence
-        for mention in mentions:
-            rest = rest.replace(mention.written, " ")
-        others = words(_A_NUMBER.sub(" ", rest))
-        cues, size = CUES.of_words(others), sum(not word.isdigit() for word in others)
-        is_selling = is_selling or "selling" in cues
-        if cues & {"not_held", "others", "selling"} or rest.rstrip().endswith("?"):
-            continue
-        is_spoken = "we" in cues or names_it(sentence)
-        for name, written, is_badge in mentions:
-            if "claim" in cues or "claim" in CUES(written):
-                if is_spoken or size <= _CLAIM_WORDS:
-                    claims.append(Claim(name, is_spoken and size > 1))
-            elif is_badge and (size <= _BADGE_WORDS or (is_spoken and _is_a_title(name))):
-                claims.append(Claim(name, size > _BADGE_WORDS))
+        if mentions := list(_mentions(sentence, keywords)):
+            is_selling = is_selling or "selling" in CUES(sentence)
+            claims += _claims(sentence, mentions, names_it)
     return Reading(tuple(claims), is_selling)
+
+
+def _claims(
+    sentence: str, mentions: Sequence[_Mention], names_it: Callable[[str], bool]
+) -> Iterator[Claim]:
+    """Where the firm is the subject, what follows the names' clause is about something else."""
+    marked = _A_NUMBER.sub(" ", _marked(sentence, mentions))
+    before, after = marked.partition("\0")[0], marked.rpartition("\0")[2]
+    opening = CUES(before)
+    has_subject = "we" in opening or names_it(before) or bool(_AS_A.match(before))
+    if "trading" in opening or sentence.endswith("?"):
+        return
+    if has_subject:
+        clause = words(after.partition(",")[0])[:_CLAUSE_WORDS]
+        others = words(marked.removesuffix(after)) + clause
+    else:
+        others = words(marked)
+    cues, size = CUES.of_words(others), sum(not word.isdigit() for word in others)
+    if cues & {"not_held", "others", "selling"}:
+        return
+    for name, written, is_badge in mentions:
+        if "claim" in cues or "claim" in CUES(written):
+            if has_subject or size <= _CLAIM_WORDS:
+                yield Claim(name, has_subject)
+        elif is_badge and has_subject and _is_a_title(name):
+            yield Claim(name, True)
+        elif is_badge and size <= _BADGE_WORDS:
+            yield Claim(name, False)
+
+
+def _marked(text: str, mentions: Iterable[_Mention]) -> str:
+    for mention in mentions:
+        text = text.replace(mention.written, " \0 ")
+    return text
 
 
 def _is_a_title(name: str) -> bool:
@@ -106,9 +130,7 @@ def read_certifications(item: str) -> list[str]:
 def _listed(item: str) -> tuple[str, ...]:
     lower = item.lower()
     mentions = list(_mentions(item, [word for word in KEYWORDS if word.lower() in lower]))
-    rest = item
-    for mention in mentions:
-        rest = rest.replace(mention.written, " ")
+    rest = _marked(item, mentions)
     if mentions and all(
         word.isdigit() or len(word) < 4 or "claim" in CUES(word) for word in words(rest)
     ):

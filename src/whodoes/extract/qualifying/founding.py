@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import date
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from whodoes.extract.lexicon import Lexicon, words
@@ -22,7 +22,8 @@ _YEAR = r"(?<![\d/.-])(?P<year>1[5-9]\d\d|20\d\d)(?![\d/]|[.,-]\d| ?(?:customers
 _ANY_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _WORD = f"(?:{'|'.join(word for word in _FOUNDED.split() if word != 'est')})"
 _STATED = re.compile(
-    rf"(?i)(?:(?<![a-z]){_WORD}(?![a-z])(?:[^\d.;]{{0,40}}? (?:in|en|em|nel|im jahre?|w|в))?"
+    rf"(?i)(?:(?<![a-z]){_WORD}(?![a-z])(?!(?<=ón|ão) [^\d:e])"
+    r"(?:[^\d.;]{0,40}? (?:in|en|em|nel|im jahre?|w|в))?"
     rf"(?: (?:the year|on|since|el año|of|[a-z]+(?= \d)))?|\best\b)[ .:：,-]{{0,3}}{_YEAR}"
 )
 _STATED_AFTER = re.compile(rf"(?i){_YEAR}[^\d.;]{{0,50}}?(?:gegründet|opgericht|年?創業|年?設立)")
@@ -75,4 +76,4 @@ def read_founding(text: str, names_it: Callable[[str], bool]) -> Founding | None
 def read_year(text: str) -> int | None:
     """Return the year of a date, unless it is still to come."""
     found = re.search(r"(?<!\d)\d{4}(?!\d)", text)
-    return int(found[0]) if found and EARLIEST <= int(found[0]) <= date.today().year else None
+    return int(found[0]) if found and EARLIEST <= int(found[0]) <= datetime.now(UTC).year else None

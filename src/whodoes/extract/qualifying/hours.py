@@ -116,7 +116,7 @@ def read_hours(lines: Sequence[str]) -> Hours | None:
         allowed = 1 if at else 14 if is_label(line) else 5
         if unknown > allowed or (unknown and not found) or (at and _NOT_OPENING.search(line)):
             break
-        if not (found or tokens):
+        if not (found or tokens) or line.endswith(("...", "…")):  # the rest would seem closed
             return None
         tokens += found
     week, last = _week(tokens)
@@ -164,7 +164,7 @@ def _is_abbreviation(text: str, found: re.Match[str]) -> bool:
 
 def _span(parts: Sequence[str | None]) -> Span | None:
     (opens, opens_minute, opens_half), (closes, closes_minute, closes_half) = parts[:3], parts[3:]
-    assert opens and closes
+    opens, closes = opens or "0", closes or "0"
     start, end = int(opens), int(closes)
     if closes_half:
         end = end % 12 + 12 * (closes_half == "p")

@@ -41,7 +41,8 @@ _NOTHING = frozenset({"yes", "no", "none", "n/a", "na", "true", "false", "y", "n
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_")
 _OSM_KEYS = {
     **{key: "social_profiles" for x in _NETWORKS for key in (x, f"contact:{x}")},
-    **{"opening_hours": "opening_hours", "start_date": "founded"},
+    "opening_hours": "opening_hours",
+    "start_date": "founded",
 }
 _OSM_NUMBERS = {
     "ref:vatin": "VAT", "ref:FR:SIRET": "SIRET", "ref:FR:SIREN": "SIREN", "ref:kvk": "KvK",

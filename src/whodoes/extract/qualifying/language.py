@@ -21,7 +21,7 @@ _COMMON = {
     "sv": "och att med som till har vi av ett inte oss det kan din eller om",
     "da": "og til med af er vi har ikke os vores det kan din eller om hos",
     "no": "og til med av er vi har ikke oss fra det kan din eller om hos",
-    "fi": "ja on ett ovat sek tai kanssa palvelut yhteystiedot ota olemme kaikki joka kun voit lue",
+    "fi": "ja on ett ovat sek tai palvelut yhteystiedot ota olemme kaikki joka kun voit lue",
     "ro": "pentru este sau din mai sunt despre prin noastre nostru servicii cu pe care noi acest",
     "tr": "ve bir ile bu olarak daha veya olan gibi biz sayfa hizmet tüm bize kadar sonra",
     "id": "dan yang untuk dengan kami dari ini anda dalam pada atau adalah tentang akan tidak kontak",
@@ -61,9 +61,14 @@ def page_language(declared: str, words: Words) -> str | None:
         scripts = (x for x, letters in _SCRIPTS.items() if len(re.findall(letters, sample)) > 4)
         if written := next(scripts, None):
             return written
+    elif language in _SCRIPTS and language != "vi":
+        language = None
     present = _ALL & words.distinct
     scores = {each: len(common & present) for each, common in _SETS.items()}
     best = max(scores, key=scores.__getitem__)
     if language and language not in scores:  # its words may be those of a neighbour
         return language
-    return best if scores[best] >= max(_SURE, 1.5 * scores.get(language or "", 0)) else language
+    if language:
+        return best if scores[best] >= max(_SURE, 1.5 * scores[language]) else language
+    second, first = sorted(scores.values())[-2:]
+    return best if first >= _SURE or first > second + 1 else None

@@ -38,7 +38,8 @@ _COMPANY = (
     r"(?: (?:and|&) wales)?(?:,? (?:under|with)(?: the)?)?(?:,? company)?"
 )
 _PREFIXED = (
-    r"(?-i:AT ?U|BE|BG|CY|CZ|DE|DK|EE|EL|ES|FI|FR|GB|HR|HU|IE|IT|LT|LU|LV|MT|NL|PL|PT|RO|SE|SI|SK|XI)"
+    r"(?-i:AT ?U|BE|BG|CY|CZ|DE|DK|EE|EL|ES|FI|FR|GB|HR|HU|IE|IT|LT|LU|LV|MT|NL|PL|PT|RO"
+    r"|SE|SI|SK|XI)"
     r"[ -]{0,3}(?-i:[A-Z]{0,2}) ?\d(?:[ .-]?\d){6,11}(?-i:[ .]?B[ .]?\d\d|[A-Z]{1,2}\b)?"
 )
 _VAT = (
@@ -69,17 +70,23 @@ SCHEMES = (
     Scheme("FN", "fn firmenbuchnummer firmenbuch", r"fn|firmenbuch\w*", r"\d{4,6} ?[a-z]"),
     Scheme("SIRET", "siret siren rcs", "sire[nt]", _digits(14), "fr.siret"),
     Scheme("SIREN", "siren siret", "sire[nt]", _digits(9), "fr.siren"),
-    Scheme("SIREN", "rcs r.c.s commerce", r"(?:r\.?c\.?s|registre du commerce)\b\D{0,60}?", _digits(9), "fr.siren"),
+    Scheme("SIREN", "rcs r.c.s commerce", r"(?:r\.?c\.?s|registre du commerce)\b\D{0,60}?",
+           _digits(9), "fr.siren"),
     Scheme("KvK", "kvk kvknummer koophandel k.v.k", r"k\.?v\.?k|kamer van koophandel", _digits(8)),
-    Scheme("VAT BE", "kbo bce ondernemingsnummer", "kbo|bce|ondernemingsnummer", rf"(?:BE ?)?{_digits(10)}", "be.vat"),
-    Scheme("VAT ES", "cif nif c.i.f n.i.f", r"[cn]\.?i\.?f", rf"[A-HJNP-SUVW][ -]?{_digits(7)}-?[\dA-J]", "es.cif"),
-    Scheme("VAT PT", "nipc nif contribuinte", "nipc|nif|contribuinte", rf"(?=[569]){_digits(9)}", "pt.nif"),
+    Scheme("VAT BE", "kbo bce ondernemingsnummer", "kbo|bce|ondernemingsnummer",
+           rf"(?:BE ?)?{_digits(10)}", "be.vat"),
+    Scheme("VAT ES", "cif nif c.i.f n.i.f", r"[cn]\.?i\.?f",
+           rf"[A-HJNP-SUVW][ -]?{_digits(7)}-?[\dA-J]", "es.cif"),
+    Scheme("VAT PT", "nipc nif contribuinte", "nipc|nif|contribuinte", rf"(?=[569]){_digits(9)}",
+           "pt.nif"),
     Scheme("KRS", "krs", "krs", r"0\d{9}"),
     Scheme("REGON", "regon", "regon", r"\d{14}|\d{9}", "pl.regon"),
     Scheme("IČO", "IČ ico", "i[čc]o|ič", _digits(8), "cz.dic"),
     Scheme("CVR", "cvr", "cvr", _digits(8), "dk.cvr"),
-    Scheme("Org.nr", "org orgnr organisationsnummer", r"org\.? ?n\w*|organisationsnummer", r"\d{6}-?\d{4}", "se.orgnr"),
-    Scheme("Org.nr", "org orgnr organisasjonsnummer", r"org\.? ?n\w*|organisasjonsnummer", _digits(9), "no.orgnr"),
+    Scheme("Org.nr", "org orgnr organisationsnummer", r"org\.? ?n\w*|organisationsnummer",
+           r"\d{6}-?\d{4}", "se.orgnr"),
+    Scheme("Org.nr", "org orgnr organisasjonsnummer", r"org\.? ?n\w*|organisasjonsnummer",
+           _digits(9), "no.orgnr"),
     Scheme("Y-tunnus", "tunnus", "y-tunnus", r"\d{7}-?\d", "fi.ytunnus"),
     Scheme("INN", "инн", "инн(?:/кпп)?", r"\d{10}", "ru.inn"),
     Scheme("OGRN", "огрн", "огрн", r"\d{13}", "ru.ogrn"),
@@ -133,8 +140,8 @@ _STORED = re.compile(
 _NAMES = {scheme.name.split()[0] for scheme in SCHEMES} | {"UK"}
 _ANY_SCHEME = re.compile(r"(?i)tax|regist")
 _USUAL = {
-    "AU": "ABN ACN", "BR": "CNPJ", "FR": "SIRET SIREN", "IN": "GSTIN CIN", "US": "EIN", "NZ": "NZBN",
-    "CL": "RUT", "MX": "RFC", "RU": "INN OGRN", "CZ": "IČO", "GB": "VAT",
+    "AU": "ABN ACN", "BR": "CNPJ", "FR": "SIRET SIREN", "IN": "GSTIN CIN", "US": "EIN",
+    "NZ": "NZBN", "CL": "RUT", "MX": "RFC", "RU": "INN OGRN", "CZ": "IČO", "GB": "VAT",
 }  # fmt: skip
 """What a "tax id" or a "registration number" may be, by country. Elsewhere it is for VAT."""
 _NPI_PREFIX = "80840"

@@ -21,13 +21,17 @@ _COUNTED = re.compile(
     rf"(?<!review)(?<!bewertung)|(?<![\d.,/])(?P<one>1) (?:review|bewertung)"
 )
 _IN_BRACKETS = re.compile(rf"[ ★☆⭐]*\( ?{_COUNT} ?\)")
+_IN_BRACKETS_WITH_WORD = re.compile(r" \(\d+ \w+\)")
+_LABELLED_COUNT = re.compile(rf"(?i)(?:reviews|bewertungen): ?{_COUNT}")
 _RATINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"{_VALUE}(?: stars?)? ?(?:/|out of|of|von|sur|de|su|van|z|из) ?(?P<best>5|10)(?:[.,]0)?(?![\d/])",
+        rf"{_VALUE}(?: stars?)? ?(?:/|out of|of|von|sur|de|su|van|z|из) ?"
+        r"(?P<best>5|10)(?:[.,]0)?(?![\d/])",
         rf"(?:rat(?:ing|ed)|bewertung|note)[: ]+{_VALUE}(?! ?(?:review|bewert|avis|times))",
         rf"{_DECIMAL} ?(?:star|stern|étoile|estrel|stelle|sterren|[★⭐(·])",
         rf"(?:^|[★☆⭐] ?){_DECIMAL}",
+        r"^(?P<value>[1-5])$",
     )
 ]
 
@@ -46,7 +50,10 @@ def read_rating(text: str) -> Rating | None:
             value = scaled(found["value"], found.groupdict().get("best") or BEST)
             rest = text[text.index(part) + found.end("value") :].replace(" | ", " ")
             counted = _COUNTED.search(text.replace(" | ", " ")) or _IN_BRACKETS.match(rest)
+            counted = counted or _LABELLED_COUNT.search(text)
             count = read_count(counted["count"] or "1") if counted else None
+            if part.isdigit() and not _IN_BRACKETS_WITH_WORD.match(rest):
+                continue  # it may be a rank
             return Rating(value, count) if value and count != 0 else None
     return None
 

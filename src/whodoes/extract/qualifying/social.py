@@ -11,10 +11,11 @@ from whodoes.extract.values.names import core
 
 _HANDLE = r"(?P<handle>[\w.%-]{2,100})"
 _TAB = r"(?:/(?:about|posts|photos|videos|reviews|featured|timeline|home|mycompany|admin)\w*)?"
+_FACEBOOK_FOLDER = r"(?:p/|people/|pages/(?:category/[\w-]+/)?)"
 _PATHS = {
-    "facebook.com": rf"(?:pg/)?((?:p/|people/|pages/(?:category/[\w-]+/)?)?{_HANDLE}(?:/\d{{8,}})?)",
+    "facebook.com": rf"(?:pg/)?({_FACEBOOK_FOLDER}?{_HANDLE}(?:/\d{{8,}})?)",
     "instagram.com": f"({_HANDLE})",
-    "x.com": r"(?:#!/)?@?((?P<handle>\w{2,15}))",
+    "x.com": r"(?:#!/)?@?((?P<handle>\w{2,30}))",
     "linkedin.com": f"((?:company|school|showcase|in)/{_HANDLE})",
     "youtube.com": f"((?:@|c/|user/|channel/)?{_HANDLE})",
     "tiktok.com": f"(@{_HANDLE})",
@@ -27,16 +28,18 @@ _PATHS = {
 }
 _NETWORKS = {
     **{network: network for network in _PATHS},
-    **{"fb.com": "facebook.com", "fb.me": "facebook.com", "twitter.com": "x.com"},
+    "fb.com": "facebook.com",
+    "fb.me": "facebook.com",
+    "twitter.com": "x.com",
     "threads.com": "threads.net",
 }
 _NOT_PROFILES = frozenset(
-    """share sharer intent home login signup search watch embed playlist results hashtag explore
-    plugins dialog events groups pages people help legal policy policies privacy about terms settings
-    business tr pin reel reels stories accounts feed ads en de fr facebook instagram twitter youtube
-    linkedin pinterest tiktok username user profile page handle company channel example test wix
-    squarespace shopify wordpress wordpresscom weebly godaddy webflow envato themeforest
-    colorlib jimdo""".split()  # noqa: SIM905
+    """share sharer intent home login signup search watch embed playlist results hashtag
+    explore plugins dialog events groups pages people help legal policy policies privacy
+    about terms settings business tr pin reel reels stories accounts feed ads en de fr
+    facebook instagram twitter youtube linkedin pinterest tiktok username user profile page
+    handle company channel example test wix squarespace shopify wordpress wordpresscom
+    weebly godaddy webflow envato themeforest colorlib jimdo""".split()  # noqa: SIM905
 )
 _PLACEHOLDER = re.compile(
     r"(?i)(?:your|my)[_-]?(?:page|user|name|profile|handle|company|channel|business)|.*\.php$|[x._-]+$"

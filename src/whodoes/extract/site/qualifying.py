@@ -1,7 +1,7 @@
 """Gathering a company's qualifying fields from all the pages of its site."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +28,23 @@ def with_site_qualifications(whole: Record, pages: Sequence[Record]) -> Record:
     if numbers := values.get("register_numbers"):
         values["register_numbers"] = _own_numbers(numbers, pages)
     custom = {name: text for page in pages[::-1] for name, text in page.custom.items()}
+    sources |= {"custom": "rules"} if custom else {}
     return replace(whole, **values, custom=custom, found_by=sources)
+
+
+def further_sources(pages: Mapping[int, Record], known: Collection[int]) -> list[int]:
+    """Return the pages that must show a company too, for each of its values to have a source."""
+
+    def facts(key: int) -> set[tuple[str, str]]:
+        names = (name for name in (*QUALIFYING, "custom") if name != "language")
+        return {(x, text) for x in names for text in FIELDS[x].texts(getattr(pages[key], x))}
+
+    further, shown = [], {fact for key in known if key in pages for fact in facts(key)}
+    for key in pages:
+        if new := facts(key) - shown:
+            further.append(key)
+            shown |= new
+    return further
 
 
 def _elected(name: str, pages: Sequence[Record]) -> Record:

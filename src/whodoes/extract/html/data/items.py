@@ -26,8 +26,10 @@ _SCHEMES = ("DUNS", "LEI", "ABN", "SIRET", "CNPJ")
 _QUALIFYING = {
     **dict.fromkeys(("VAT", "Tax id", *_SCHEMES), "register_numbers"),
     **dict.fromkeys(("same", "social", "url"), "social_profiles"),
-    **{"credentials": "certifications", "founded": "founded"},
-    **{"rating": "rating", "reviews": "review_count"},
+    "credentials": "certifications",
+    "founded": "founded",
+    "rating": "rating",
+    "reviews": "review_count",
 }
 # Keys in lower case and without punctuation, the best of each field first.
 _KEYS = {
