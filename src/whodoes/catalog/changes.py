@@ -135,13 +135,22 @@ def _shortlist(connection: Connection) -> set[int]:
 
 def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
     old, new = load_record(before).to_json(), load_record(after).to_json()
-    # Any page gives a language, so a record with none of these was read before they existed.
-    unread = QUALIFYING if before.keys().isdisjoint(QUALIFYING) else ()
+    unread = QUALIFYING if _predates_qualifying_fields(before) else ()
     return {
         name: (old[name], new[name])
         for name in old
         if name not in _NOT_REPORTED and name not in unread and _differ(name, old[name], new[name])
     }
+
+
+def _predates_qualifying_fields(fields: Mapping[str, Any]) -> bool:
+    """Whether a record's main page was read before they existed, so that finding them is no news.
+
+    Every page gives a language. A profile that has its card's has not been read again yet.
+    """
+    source = fields.get("found_by", {}).get("language")
+    is_from_its_card = fields.get("kind") == "profile" and source == "repeated block"
+    return is_from_its_card or fields.keys().isdisjoint(QUALIFYING)
 
 
 def _differ(name: str, old: Any, new: Any) -> bool:

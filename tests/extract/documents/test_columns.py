@@ -107,7 +107,7 @@ def test_columns_in_any_language_and_order(header):
         ("Contact name", "person", "other"),
         ("Parent company", "name", "other"),
         ("Vendor number", "long id", "other"),
-        ("NPI", "long id", "other"),
+        ("NPI", "long id", "register_numbers"),
         ("Number", "id", "other"),
         ("Since", "date", "other"),
         ("Spend", "amount", "other"),

@@ -14,17 +14,17 @@ _COMMON = {
     "fr": "les des et pour nous vous une dans sur avec est votre nos du aux qui",
     "es": "los las con para una por del nuestros nuestra nosotros servicios somos su el y tu",
     "pt": "com para uma nossa nossos sua seu mais dos em os ao pelo contato quem voc",
-    "it": "della che per con di il gli sono nostri nostra delle siamo alla nel dei servizi",
+    "it": "della che per con di il gli sono nostri nostra delle siamo alla nel dei",
     "nl": "het een van voor met wij onze zijn ons uw niet ook naar bij op je",
     "pl": "jest oraz dla nie jak przez nas naszej czy przy lub tym jako aby oferta od",
     "cs": "pro jsme nebo jako ale jsou jak ve ze od byl tak kter podle kontakty je",
     "sv": "och att med som till har vi av ett inte oss det kan din eller om",
     "da": "og til med af er vi har ikke os vores det kan din eller om hos",
     "no": "og til med av er vi har ikke oss fra det kan din eller om hos",
-    "fi": "ja on ett ovat sek tai palvelut yhteystiedot ota olemme kaikki joka kun voit lue",
+    "fi": "ja on ett ovat sek tai palvelut yhteystiedot ota olemme kaikki joka kun voit",
     "ro": "pentru este sau din mai sunt despre prin noastre nostru servicii cu pe care noi acest",
-    "tr": "ve bir ile bu olarak daha veya olan gibi biz sayfa hizmet tüm bize kadar sonra",
-    "id": "dan yang untuk dengan kami dari ini anda dalam pada atau adalah tentang akan tidak kontak",
+    "tr": "ve bir ile bu olarak daha veya olan gibi biz sayfa hizmet tüm bize kadar",
+    "id": "dan yang untuk dengan kami dari ini anda dalam pada atau adalah tentang akan tidak",
 }
 _SETS = {language: frozenset(listed.encode().split()) for language, listed in _COMMON.items()}
 _ALL = frozenset().union(*_SETS.values())
