@@ -260,9 +260,6 @@ def _groups(drafts: Sequence[Draft]) -> None:
         first.take("group")
 
 
-def _drop_weaker(drafts: Sequence[Draft]) -> None:
-
-
 def _by_qualifications(
     drafts: Sequence[Draft], sample: Sequence[Sequence[str]], regions: Sequence[str]
 ) -> None:

@@ -146,7 +146,7 @@ class Qualifiers:
             return found
 
         def names_it(text: str) -> bool:
-            return spells(text, core(name)[:12] or name)
+            return bool(name) and spells(text, core(name)[:12] or name)
 
         def is_the_sites(line: Line) -> bool:
             text = line.text
