@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from whodoes.ontology import Ontology, load_ontology
     from whodoes.pipeline.copying import copy_catalog
     from whodoes.pipeline.crawl import run_crawl
+    from whodoes.pipeline.enrich.job import enrich_list
+    from whodoes.pipeline.enrich.results import EnrichedRow, Enrichment
     from whodoes.pipeline.offline import import_pages, reclassify
     from whodoes.pipeline.progress import Progress
     from whodoes.pipeline.provider_editor import ProviderEditor
@@ -60,6 +62,8 @@ __all__ = [
     "ConflictError",
     "CrawlSettings",
     "DocumentHead",
+    "EnrichedRow",
+    "Enrichment",
     "Entry",
     "Example",
     "Exporter",
@@ -95,6 +99,7 @@ __all__ = [
     "copy_catalog",
     "describe_ontology",
     "edit_catalog",
+    "enrich_list",
     "export_catalog",
     "extract_page",
     "find_similar",
@@ -141,6 +146,8 @@ _HOMES = {
     "pipeline.reviewer": ["edit_catalog"],
     "pipeline.sheet_import": ["import_corrections"],
     "pipeline.crawl": ["run_crawl"],
+    "pipeline.enrich.job": ["enrich_list"],
+    "pipeline.enrich.results": ["EnrichedRow", "Enrichment"],
     "pipeline.offline": ["import_pages", "reclassify"],
     "pipeline.progress": ["Progress"],
     "pipeline.summary": ["Summary"],

@@ -28,7 +28,7 @@ class Setting:
     @property
     def flag(self) -> str:
         """A flag that can be repeated is in the singular."""
-        is_list = self.name in ("columns", "fields", "roots", "teams", "topics")
+        is_list = self.name in ("columns", "fields", "list_sheets", "roots", "teams", "topics")
         return "--" + (self.name[:-1] if is_list else self.name).replace("_", "-")
 
 

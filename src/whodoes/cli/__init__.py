@@ -17,6 +17,7 @@ from whodoes.cli import (
     console,
     crawl,
     demo,
+    enrich,
     export,
     extract,
     history,
@@ -73,6 +74,7 @@ def _program(
 
 app.command(rich_help_panel=_MAIN)(demo.demo)
 app.command(rich_help_panel=_MAIN)(crawl.crawl)
+app.command(rich_help_panel=_MAIN)(enrich.enrich)
 app.command(rich_help_panel=_MAIN)(search.search)
 app.command(rich_help_panel=_MAIN)(export.export)
 app.command(rich_help_panel=_MAIN)(serve.serve)

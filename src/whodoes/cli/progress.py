@@ -39,8 +39,9 @@ class _ProgressText:
             return f"Classifying: {progress.done:,} of {count(progress.total, 'record')}"
         self._started = self._started or time.monotonic()
         counts, seconds = progress.counts, max(1, time.monotonic() - self._started)
+        sites = f"{progress.done:,} of {count(progress.total, 'site')}, " * bool(progress.total)
         return (
-            f"{progress.stage.capitalize()}: {count(counts.pages, 'page')}, "
+            f"{progress.stage.capitalize()}: {sites}{count(counts.pages, 'page')}, "
             f"{count(counts.records, 'record')}, {counts.matches:,} matched, "
             f"{counts.pages / seconds:.1f} pages/s, {count(counts.failures, 'error')}"
         )

@@ -142,10 +142,7 @@ def _read_seed_file(path: Path) -> list[str]:
             log.info("%s: reading the addresses on the sheet %r.", path, table.sheet.name)
         seeds += found
     if not seeds:
-        raise FileError(
-            f"{path} holds no web address. Put one on each line, or in one column. "
-            "A link behind a cell's text counts only in xlsx and ods."
-        )
+        raise FileError(f"{path} holds no web address. Put one on each line, or in one column.")
     return seeds
 
 
@@ -168,9 +165,7 @@ class _SeedTable:
         """The addresses in each cell that has some, by column and by row."""
         for row in self._rows:
             for column, cell in enumerate(row.cells):
-                if cell and (
-                    urls := _urls_in_cell(cell, sheet.links.get((row.number, column), ""))
-                ):
+                if cell and (urls := urls_in_cell(cell, sheet.links.get((row.number, column), ""))):
                     self._found.setdefault(column, {})[row.number] = urls
         self.header, self.columns = self._find_header()
         if not self.header and self._found:
@@ -255,7 +250,7 @@ class _SeedTable:
                 )
 
 
-def _urls_in_cell(cell: str, link: str) -> list[str]:
+def urls_in_cell(cell: str, link: str) -> list[str]:
     """Return a cell's URLs. Its text wins over its hyperlink, which editing may leave outdated."""
     is_truncated = cell.endswith(("...", "…"))
     # A space between letters may be part of a path. Any other space starts a remark.

@@ -17,6 +17,11 @@ from whodoes.text.escaping import printable
 
 RECORD_IDS, CONCEPT_IDS, CHECK = HIDDEN = "whodoes records", "whodoes concepts", "whodoes check"
 BRANCH_CHECK = "whodoes branch"
+REMARKS = (
+    *("Date checked", "Differs from the list", "Duplicate of", "Changed since last time"),
+    "Remark",
+)
+"""The columns that an enriched list has among a report's. They are not read back."""
 NO_BUSINESS = "none"
 """The check of a row that shows no business."""
 

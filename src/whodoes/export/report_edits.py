@@ -12,8 +12,20 @@ from whodoes.tables.writing import unescape_cell
 
 def read_report(sheets: Sequence[Sheet], mark: str, lossy: bool) -> EditedSheet | None:
     """Return None if no sheet is a report."""
-    if not (table := find_table(sheets, {"check": [checks.CHECK]})):
+    found = (find_table([sheet], {"check": [checks.CHECK]}) for sheet in sheets)
+    if not (tables := [_read_table(table, mark, lossy) for table in found if table]):
         return None
+    rows, added, others = list[SheetRow](), list[str](), list[str]()
+    for its_rows, its_added, its_others in tables:  # an enriched list may have several
+        rows, added, others = rows + its_rows, added + its_added, others + its_others
+    name, others = sheets[0].path.name, list(dict.fromkeys(others))
+    return EditedSheet(name, rows, lossy, added, others, list(_edited_branches(sheets)))
+
+
+def _read_table(
+    table: Table, mark: str, lossy: bool
+) -> tuple[list[SheetRow], list[str], list[str]]:
+    """Return its rows, the places of rows that were added, and the columns that were."""
     titles = table.header.cells
     # A list that was enriched twice has two sets of our columns. The later one counts.
     at = max(
@@ -23,7 +35,7 @@ def read_report(sheets: Sequence[Sheet], mark: str, lossy: bool) -> EditedSheet 
     positions = _positions(table)
     rows, written = [], set()
     for row in table.rows:
-        if row.cells[at] and row.cells[at] != checks.NO_BUSINESS:
+        if row.cells[at] not in ("", checks.NO_BUSINESS, titles[at]):
             if not (check := checks.read_check(row.cells[at])):
                 raise misfit(table.sheet.place(row))
             rows.append(_read_row(table, row, check, positions, row.cells[at], mark, lossy))
@@ -36,10 +48,10 @@ def read_report(sheets: Sequence[Sheet], mark: str, lossy: bool) -> EditedSheet 
         title
         for n, title in enumerate(titles)
         if n > start and n != at and checks.tag(title) not in written
+        if checks.without_suffix(title) not in checks.REMARKS
         if any(row.cells[n] for row in table.rows)
     ]
-    name = table.sheet.path.name
-    return EditedSheet(name, rows, lossy, added, others, list(_edited_branches(sheets)))
+    return rows, added, others
 
 
 def _positions(table: Table) -> dict[str, int]:

@@ -44,8 +44,12 @@ def reconsider(
     llm: LlmSettings,
     top: int,
     on_progress: Callable[[int, int], None] | None = None,
+    session: LlmSession | None = None,
 ) -> list[Classification]:
-    """The same, from a matcher's answers that rank at least `SHORTLIST` leaves."""
+    """The same, from a matcher's answers that rank at least `SHORTLIST` leaves.
+
+    A job gives its `session`, so that its limit holds for all its questions together.
+    """
     prompts, cache = OpinionPrompts(ontology, llm), AnswerCache("opinions")
     keys = [prompts.key([r]) if a.ranked else None for r, a in zip(records, local, strict=True)]
     cases = {key: (r, a.ranked) for key, r, a in zip(keys, records, local, strict=True) if key}
@@ -57,7 +61,7 @@ def reconsider(
         return Question(key, *prompts.question([record], ranked))
 
     found = cache.answers(
-        LlmSession(llm),
+        session or LlmSession(llm),
         sorted(wanted, key=lambda key: sureness(scores[key])),
         question,
         ("the texts", "They keep the matcher's answer."),

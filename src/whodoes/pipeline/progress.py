@@ -16,7 +16,7 @@ class Progress:
     """The run's totals so far, while pages are crawled or read."""
     done: int = 0
     total: int = 0
-    """While classifying, `done` and `total` count records."""
+    """While classifying, `done` and `total` count records. While visiting websites, sites."""
     run_id: int | None = None
     """The id of the run, for a crawl."""
 

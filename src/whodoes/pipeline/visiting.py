@@ -9,13 +9,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, func, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import VISIT, Outcome, end_run, start_run
-from whodoes.catalog.schema import runs
+from whodoes.catalog.schema import boundaries, hosts, runs
 from whodoes.catalog.sql import Now
 from whodoes.crawl.ids import drop_unused_sites
 from whodoes.crawl.normalise import clean
@@ -26,7 +26,7 @@ from whodoes.crawl.worker import Worker, check_sources
 from whodoes.extract.site.identity import domain_spells
 from whodoes.model import Record
 from whodoes.pipeline.matching import Matching
-from whodoes.pipeline.progress import OnProgress, ignore
+from whodoes.pipeline.progress import OnProgress, Progress, ignore
 from whodoes.pipeline.stages import run_stages
 from whodoes.pipeline.summary import check_extraction_settings
 from whodoes.pipeline.visit_results import SiteStatus, SiteVisit, VisitReader
@@ -57,7 +57,8 @@ def visit_businesses(
     starts = [_start_url(business) for business in businesses]
     websites = list(dict.fromkeys(filter(None, starts)))
     spec, worker, since = Retry()(partial(_begin, catalog, matching, websites, settings))
-    coordinator = Coordinator(catalog, spec, WorkerProcesses(0), None, on_progress)
+    report = partial(_report, catalog, on_progress)
+    coordinator = Coordinator(catalog, spec, WorkerProcesses(0), None, report)
     coordinator.report_counts()
     in_time = coordinator.fetch(worker)
     del worker
@@ -101,6 +102,20 @@ def visit_settings(given: CrawlSettings) -> CrawlSettings:
     )
     check_sources(settings, ())
     return check_extraction_settings(settings)
+
+
+def _report(catalog: Catalog, on_progress: OnProgress, progress: Progress) -> None:
+    """Add how many of the sites are done: they have been read, or their host has failed."""
+    if progress.stage == "crawling":
+        is_parked = exists().where(
+            hosts.c.site_id == boundaries.c.site_id, hosts.c.parked_until > 0
+        )
+        counts = select(func.count().filter((boundaries.c.budget == 0) | is_parked), func.count())
+        counts = counts.where(boundaries.c.run_id == progress.run_id, boundaries.c.seeds > 0)
+        with catalog.reading() as connection:
+            done, total = connection.execute(counts).one()
+        progress = replace(progress, done=done, total=total)
+    on_progress(progress)
 
 
 def _start_url(business: Record) -> str:

@@ -39,16 +39,29 @@ def parse_delimited(text: str, path: Path) -> Sheet:
 
 def stream_delimited(file: BinaryIO, path: Path, content_type: str | None = None) -> Iterator[Row]:
     """Yield the rows of a file that hold something, without reading it all. Their widths vary."""
+    for number, written in _mended_records(file, path, content_type):
+        if any(cells := tuple(cell.strip() for cell in written)):
+            yield Row(number, cells)
+
+
+def written_rows(file: BinaryIO, path: Path) -> Iterator[list[str]]:
+    """Yield every row of a file, also the empty ones, with the spaces around its cells."""
+    return (cells for _, cells in _mended_records(file, path, None))
+
+
+def _mended_records(
+    file: BinaryIO, path: Path, content_type: str | None
+) -> Iterator[tuple[int, list[str]]]:
     encoding, _ = encoding_and_text(_encoding_sample(file), content_type, None)
     file.seek(0)
     width = 0
     with io.TextIOWrapper(file, encoding, "replace", newline="") as lines:
         for number, written in _records(lines, path):
-            cells = tuple(cell.strip() for cell in _rejoined(written, width))
-            if any(cells):
-                if len(cells) > 1 and not any(cell.startswith(" ") for cell in written):
-                    width = len(cells)
-                yield Row(number, cells)
+            cells = _rejoined(written, width)
+            is_filled = len(cells) > 1 and any(cell.strip() for cell in cells)
+            if is_filled and not any(cell.startswith(" ") for cell in written):
+                width = len(cells)
+            yield number, cells
 
 
 def _encoding_sample(file: BinaryIO) -> bytes:

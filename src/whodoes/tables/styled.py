@@ -4,7 +4,7 @@ Text is always stored as text, so no cell runs as a formula or changes its form.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass
 from datetime import date
@@ -29,6 +29,7 @@ MAX_LINK_LENGTH = 2_079
 
 _PAGE_WIDTH = 250
 """How many characters are still legible across a printed page."""
+_MAX_OWN_WIDTH = 45
 _MAX_LINES, _LINE_HEIGHT = 8, 14.5
 _SAFE_LINK = re.compile(r"(?:https?://|mailto:|tel:)[!-~]+")
 _ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)|[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -132,6 +133,23 @@ def add_columns(
             own.height = height
 
 
+def put_values(
+    sheet: "Worksheet", values: Mapping[tuple[int, int], Any], header_rows: Collection[int]
+) -> None:
+    """Fill a new sheet with a user's own cells, by the row's number and the column from 0."""
+    writer, widths = _CellWriter(sheet), dict[int, int]()
+    for (number, at), value in values.items():
+        cell: Any = sheet.cell(number, at + 1)
+        if isinstance(value, str):
+            writer.fill(cell, value, None, "heading" if number in header_rows else None)
+        else:
+            cell.value = value
+        if number >= min(header_rows, default=0):
+            widths[at] = max(widths.get(at, 8), min(len(str(value)) + 3, _MAX_OWN_WIDTH))
+    for at, width in widths.items():
+        sheet.column_dimensions[_letter(at + 1)].width = width
+
+
 def _new_sheet(book: "Workbook", title: str, headings: Sequence[Heading]) -> "Worksheet":
     """If the title is taken, openpyxl adds a number to it."""
     from openpyxl.worksheet.properties import PageSetupProperties
@@ -200,10 +218,10 @@ class _CellWriter:
                     style = style or "long text"  # one line, cut at the cell's edge
                 else:
                     most = max(most, lines)
-            self._fill(cell, value, link, style)
+            self.fill(cell, value, link, style)
         return most * _LINE_HEIGHT + 3
 
-    def _fill(
+    def fill(
         self, cell: "Cell", value: str | float | date | None, link: str | None, style: Style | None
     ) -> None:
         if value is None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
+from whodoes.errors import NOT_BAD_INPUT
 from whodoes.tables.sheets import Position, check_extent
 
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
@@ -23,6 +24,7 @@ _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _MARGIN = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}margin-left"
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _SPACES_IN = {"pt": 0.2, "mm": 0.567, "cm": 5.67, "in": 14.4}  # a step is 10 points
+_PADDED = re.compile(r"0[0-9]{1,30}")
 _LENGTH = re.compile(r"(\d{1,4}(?:\.\d+)?)(pt|mm|cm|in)")
 
 
@@ -66,6 +68,38 @@ def xlsx_styles(content: bytes, extents: Mapping[str, tuple[int, int]]) -> dict[
     return found
 
 
+def xls_styles(content: bytes) -> dict[str, Styles]:
+    """Return the number formats and links of an xls workbook, unless only calamine can read it."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except NOT_BAD_INPUT:
+        raise
+    except Exception:  # xlrd meets damage with errors of many kinds
+        return {}
+    codes = {key: each.format_str or "" for key, each in book.format_map.items()}
+    zeros = {
+        xf.xf_index: code
+        for xf in book.xf_list
+        if _ZEROS.fullmatch(code := codes.get(xf.format_key, ""))
+    }
+    return {
+        sheet.name: Styles(
+            zeros={
+                (number, column): zeros[cell.xf_index]
+                for number, row in enumerate(sheet.get_rows(), 1)
+                for column, cell in enumerate(row)
+                if cell.xf_index in zeros
+            },
+            links={(x.frowx + 1, x.fcolx): x.url_or_path or "" for x in sheet.hyperlink_list},
+        )
+        for sheet in book.sheets()
+    }
+
+
 def ods_styles(archive: ZipFile, path: Path) -> dict[str, Styles]:
     """Return the styles by the name of their sheet, and refuse a sheet with too many cells.
 
@@ -104,6 +138,9 @@ def _read_ods_row(row: Element, number: int, margins: dict[str | None, int], sty
             width = column
             if indent := margins.get(cell.get(_TABLE + "style-name")):
                 styles.indents[position] = indent
+            is_number = cell.get(_VALUE_TYPE) == "float"
+            if is_number and _PADDED.fullmatch(shown := "".join(cell.itertext())):
+                styles.zeros[position] = "0" * len(shown)
             if link := _LINK_FORMULA.search(cell.get(_TABLE + "formula", "")):
                 styles.links[position] = link[1]
             elif (anchor := next(cell.iter(_TEXT + "a"), None)) is not None:

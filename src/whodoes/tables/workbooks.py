@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile
 
 from whodoes.errors import NOT_BAD_INPUT, FileError, WhodoesError, unknown_name
-from whodoes.tables.sheets import Sheet, check_extent, column_index, make_sheet
-from whodoes.tables.styles import Styles, may_have_styles, ods_styles, xlsx_styles
+from whodoes.tables.sheets import Position, Sheet, check_extent, column_index, make_sheet
+from whodoes.tables.styles import Styles, may_have_styles, ods_styles, xls_styles, xlsx_styles
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -32,7 +32,7 @@ def parse_workbook(content: bytes, path: Path, sheet: str | None = None) -> list
         if content.startswith(_ZIP):
             sheets, styles = _read_zipped(content, path, sheet)
         else:
-            sheets, styles = _load_sheets(content, sheet), {}
+            sheets, styles = _load_sheets(content, sheet), xls_styles(content)
         grids = {each.name: each.to_python(skip_empty_area=False) for each in sheets}
         sheets.clear()  # frees calamine's copy of the cells
     except WhodoesError:
@@ -46,6 +46,19 @@ def parse_workbook(content: bytes, path: Path, sheet: str | None = None) -> list
             f"{path} is not a readable workbook ({cause}). Save it as xlsx with no password."
         ) from error
     return [_sheet(path, name, grids.pop(name), styles.get(name, Styles())) for name in list(grids)]
+
+
+def typed_cells(content: bytes) -> dict[str, dict[Position, Any]]:
+    """Return by sheet the numbers, dates and flags of a workbook that `parse_workbook` has read."""
+    return {
+        sheet.name: {
+            (number, column): value
+            for number, row in enumerate(sheet.to_python(skip_empty_area=False), 1)
+            for column, value in enumerate(row)
+            if not isinstance(value, str)
+        }
+        for sheet in _load_sheets(content, None)
+    }
 
 
 def _read_zipped(
@@ -69,6 +82,8 @@ def _read_zipped(
         is_styled = False
         for member in archive.infolist():
             part = archive.read(member)
+            if member.filename.endswith((".xml", ".rels")) and b"<!DOCTYPE" in part:
+                raise FileError(f"{path} declares XML entities. Save it again from a spreadsheet.")
             _check_xlsx_extent(part, path)
             is_styled = is_styled or may_have_styles(member.filename, part)
     sheets = _load_sheets(content, sheet, with_links=True)
@@ -148,7 +163,7 @@ def _sheet(path: Path, name: str, grid: list[list[Any]], styles: Styles) -> Shee
 
 def _text(value: object, zeros: str) -> str:
     """Write a value as a spreadsheet shows it, but never rounded: 11, not 11.0."""
-    if isinstance(value, float):
+    if isinstance(value, float) or (zeros and type(value) is int):
         shown = f"{value:0{len(zeros)}.{len(zeros.partition('.')[2])}f}" if zeros else ""
         return shown if shown and float(shown) == value else f"{value:.15g}"
     if isinstance(value, datetime) and value.time() == time():

@@ -1,7 +1,7 @@
 """The tables. Times are seconds since 1970. There are no triggers, and nothing cascades."""
 
 from whodoes.catalog.schema.businesses import blocks, changes, record_keys, records, sightings
-from whodoes.catalog.schema.checks import is_start, unread_pages, was_requested
+from whodoes.catalog.schema.checks import is_start, list_rows, unread_pages, was_requested
 from whodoes.catalog.schema.classification import (
     cluster_members,
     clusters,
@@ -55,6 +55,7 @@ __all__ = [
     "is_queued",
     "is_start",
     "learned_descriptions",
+    "list_rows",
     "matches",
     "messages",
     "metadata",

@@ -11,6 +11,7 @@ from whodoes.extract.columns.sheets import (
     read_rows,
     read_tables,
     sheet_tables,
+    workbook_tables,
 )
 
 __all__ = [
@@ -31,4 +32,5 @@ __all__ = [
     "read_tables",
     "sheet_tables",
     "with_choices",
+    "workbook_tables",
 ]

@@ -110,6 +110,10 @@ class RowReader:
         self.note(f"{fault}, and is not classified", number)
         return Record("")
 
+    def may_be_business(self, record: Record, cells: Cells) -> bool:
+        """Whether a row is no total, remark or heading. It need not have a name."""
+        return self._no_business(record, cells) in (None, _NAMELESS)
+
     def note(self, fault: str, number: int) -> None:
         self._counts[fault] += 1
         self._first.setdefault(fault, number)

@@ -81,7 +81,13 @@ def find_tables(
         rows = stream_delimited(file, path, content_type)
         yield from sheet_tables(Sheet(path, None, []), rows, regions, choices)
         return
-    sheets = parse_workbook(file.read(), path)
+    yield from workbook_tables(parse_workbook(file.read(), path), regions, choices)
+
+
+def workbook_tables(
+    sheets: Sequence[Sheet], regions: Sequence[str] = (), choices: Choices = ()
+) -> Iterator[BusinessTable]:
+    """Yield the tables of sheets that have been read whole."""
     # A choice is about the sheets that have its column.
     titles = (
         [[_titles(x.header, list(x.rows)) for x in sections(s.rows)] for s in sheets]

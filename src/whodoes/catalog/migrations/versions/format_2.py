@@ -5,7 +5,7 @@ from alembic import op
 
 from whodoes.catalog.migrations.decisions_of_format_1 import upgrade_decisions
 from whodoes.catalog.schema import opinions, page_evidence, records, site_kinds
-from whodoes.catalog.schema.checks import URL_INDEXES, unread_pages
+from whodoes.catalog.schema.checks import URL_INDEXES, list_rows, unread_pages
 from whodoes.catalog.schema.classification import next_answers
 from whodoes.catalog.schema.columns import Id, Json, SortedText, required
 from whodoes.catalog.sql import among
@@ -25,6 +25,7 @@ def upgrade() -> None:
     op.drop_column("clusters", "concept_id")  # now computed from the members' present matches
     opinions.create(op.get_bind())
     next_answers.create(op.get_bind())
+    list_rows.create(op.get_bind())
     upgrade_decisions()  # last, since it reads the other tables as they are now
 
 

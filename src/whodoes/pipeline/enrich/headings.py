@@ -1,0 +1,75 @@
+"""The columns that are added to a list, and recognising those that an earlier run added."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from whodoes.export import report_checks as checks
+from whodoes.export.columns import REPORT_COLUMNS, Column, choose_columns
+from whodoes.pipeline.visit_results import SiteStatus
+from whodoes.tables import Row, Sheet
+from whodoes.tables.styled import Heading
+
+STATUS = Heading("Site status", 16)
+REMARKS = tuple(map(Heading, checks.REMARKS, (14, 44, 16, 44, 44)))
+"""These follow the report's columns."""
+TITLE = "Enriched list"
+"""The first cell of the summary's sheet."""
+
+_ALWAYS = (
+    *("main_activity", "main_activity_id", "score", "evidence", "other_services", "summary"),
+    *("name", "phone", "email", "website", "address"),
+)
+_IF_FILLED = (
+    *("other_phones", "other_emails", "branch_count", "closed"),
+    *("certifications", "register_numbers", "founded", "rating"),
+)
+
+
+def report_columns(names: Sequence[str] | str | None) -> list[Column]:
+    """Return the chosen columns. "default" stands for those that an enriched list usually gets."""
+    usual = [REPORT_COLUMNS[key] for key in _ALWAYS]
+    usual += [replace(REPORT_COLUMNS[key], optional=True) for key in _IF_FILLED]
+    texts = [names] if isinstance(names, str) else names or ["default"]
+    chosen: dict[str, Column] = {}
+    for name in filter(None, (part.strip() for text in texts for part in text.split(","))):
+        for column in usual if name.lower() == "default" else choose_columns(name):
+            if column.key not in chosen or not column.optional:
+                chosen[column.key] = column
+    return list(chosen.values()) or choose_columns(",")
+
+
+def earlier_columns(sheet: Sheet) -> tuple[int, dict[str, int]]:
+    """Return the row of an earlier run's headings, and its columns by heading. Else 0 and none."""
+    statuses = {"", *SiteStatus}
+    for index, row in enumerate(sheet.rows):
+        if not any(cell.startswith(STATUS.text) for cell in row.cells):
+            continue
+        titles = list(map(checks.without_suffix, row.cells))
+        for at in reversed([n for n, title in enumerate(titles) if title == STATUS.text]):
+            below = [other.cells[at] for other in sheet.rows[index + 1 :] if other.cells[at]]
+            if 2 * sum(cell in statuses for cell in below) > len(below):
+                return row.number, _ours(titles, row, at, sheet.rows[index + 1 :])
+    return 0, {}
+
+
+def _ours(titles: list[str], header: Row, start: int, rows: Sequence[Row]) -> dict[str, int]:
+    """The user may have added columns among ours or after them, and the checks tell them apart."""
+    always = {STATUS.text, *(heading.text for heading in REMARKS), *checks.HIDDEN}
+    written: set[str] = set()
+    if checks.CHECK in titles[start:]:
+        at = titles.index(checks.CHECK, start)
+        found = (check for row in rows if (check := checks.read_check(row.cells[at])))
+        written = next((set(check.digests) for check in found), written)
+    ours: dict[str, int] = {}
+    for at, title in enumerate(titles[start:], start):
+        is_written = checks.tag(header.cells[at]) in written if written else checks.column_of(title)
+        if title and (title in always or is_written):
+            ours.setdefault(title, at)
+    return ours
+
+
+def is_added_sheet(sheet: Sheet) -> bool:
+    """Whether an earlier run wrote this sheet of branches or its summary."""
+    top = sheet.rows[0].cells if sheet.rows and sheet.name is not None else ("",)
+    is_summary = top[0] == TITLE and (sheet.name or "").startswith("Summary")
+    return is_summary or checks.BRANCH_CHECK in top
