@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
+    from whodoes.catalog.providers import Provider
     from whodoes.classify import (
         Classification,
         Example,
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.crawl.strategies import Candidate, Strategy, Visited
     from whodoes.errors import ConflictError, FileError, WhodoesError
-    from whodoes.export import Exporter, Selection, export_catalog
+    from whodoes.export import Exporter, Selection, catalog_rows, export_catalog
     from whodoes.extract import (
         DocumentHead,
         ExtractedPage,
@@ -81,6 +82,7 @@ __all__ = [
     "Measure",
     "Ontology",
     "Progress",
+    "Provider",
     "ProviderEditor",
     "PublishedSettings",
     "RawDocument",
@@ -94,6 +96,7 @@ __all__ = [
     "TeamSettings",
     "Visited",
     "WhodoesError",
+    "catalog_rows",
     "catalog_status",
     "cluster_catalog",
     "copy_catalog",
@@ -115,6 +118,7 @@ __all__ = [
 
 _HOMES = {
     "catalog": ["Entry"],
+    "catalog.providers": ["Provider"],
     "classify": [
         "Classification",
         "Example",
@@ -128,7 +132,7 @@ _HOMES = {
     "research.matchers.settings": ["PublishedSettings"],
     "research.teams.settings": ["Measure", "TeamSettings"],
     "errors": ["ConflictError", "FileError", "WhodoesError"],
-    "export": ["Exporter", "Selection", "export_catalog"],
+    "export": ["Exporter", "Selection", "catalog_rows", "export_catalog"],
     "extract": [
         "DocumentHead",
         "ExtractedPage",

@@ -18,13 +18,18 @@ class MissingCatalogError(CatalogError):
     """Nothing has been stored at this address yet."""
 
 
+class OlderFormatError(CatalogError):
+    """The catalog needs an upgrade, and was opened only for reading."""
+
+
 class Catalog(Closable):
     """An open catalog, in an SQLite file or at a PostgreSQL URL.
 
-    With `create`, a missing one is made. An older format is upgraded.
+    With `create`, a missing one is made. An older format is upgraded. With `read_only`,
+    nothing is written, not even an index.
     """
 
-    def __init__(self, db: str | Path, *, create: bool = False) -> None:
+    def __init__(self, db: str | Path, *, create: bool = False, read_only: bool = False) -> None:
         self.address = str(db)
         """For opening it again. It may hold a password."""
         self.name = shown(db)
@@ -33,6 +38,7 @@ class Catalog(Closable):
         self.is_busy = False
         """Whether a job writes so often that its commits reach the file only when it closes."""
         self._has_written = False
+        self._read_only = read_only
         try:
             self._check_format(create)
         except BaseException:
@@ -58,6 +64,7 @@ class Catalog(Closable):
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Commit everything in the block, or nothing. No one else writes meanwhile."""
+        self._check_writable()
         with self._translating_errors(), self.storage.writing(None) as connection:
             yield connection
         self._has_written = True
@@ -70,6 +77,7 @@ class Catalog(Closable):
 
         A collision raises `CatalogBusyError`, and the block must then be run again.
         """
+        self._check_writable()
         self._has_written = True
         with self._translating_errors(), self.storage.writing(site_id) as connection:
             yield connection
@@ -78,6 +86,10 @@ class Catalog(Closable):
         """Rewrite the tables' files, so that deleted rows cannot be recovered."""
         with self._translating_errors():
             self.storage.scrub()
+
+    def _check_writable(self) -> None:
+        if self._read_only:
+            raise CatalogError(f"{self.name} is open only for reading.")
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
@@ -115,14 +127,19 @@ class Catalog(Closable):
                 f"{self.name} has format {version}, from a newer whodoes; this one reads up to "
                 f"format {schema.FORMAT}. Upgrade whodoes."
             )
+        elif int(str(version)) < schema.FORMAT and self._read_only:
+            raise OlderFormatError(
+                "%s has an older format. To upgrade it, run %s.", self.name, Command("status")
+            )
         elif int(str(version)) < schema.FORMAT:
             from whodoes.catalog.upgrade import upgrade
 
             with self._translating_errors():
                 upgrade(self.address)
         # A backup has no write-ahead log, and without one a search waits for its own reader.
-        with suppress(DBAPIError, sqlite3.Error):  # it may be read-only
-            self.storage.prepare()
+        if not self._read_only:
+            with suppress(DBAPIError, sqlite3.Error):  # the file may be read-only
+                self.storage.prepare()
 
     def _create(self) -> None:
         with self._translating_errors():

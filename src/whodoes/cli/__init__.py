@@ -23,6 +23,7 @@ from whodoes.cli import (
     history,
     learned,
     maintenance,
+    mcp,
     offline,
     ontology,
     providers,
@@ -78,6 +79,7 @@ app.command(rich_help_panel=_MAIN)(enrich.enrich)
 app.command(rich_help_panel=_MAIN)(search.search)
 app.command(rich_help_panel=_MAIN)(export.export)
 app.command(rich_help_panel=_MAIN)(serve.serve)
+app.command(rich_help_panel=_MAIN)(mcp.mcp)
 app.command(rich_help_panel=_CATALOG)(maintenance.status)
 app.command(rich_help_panel=_CATALOG)(changes.changes)
 app.command("import", rich_help_panel=_CATALOG)(offline.import_)

@@ -8,11 +8,15 @@ crawl sites.xlsx --ontology categories.xlsx --contact you@example.org
 crawl sites.xlsx --refresh --older-than 28
 search "refrigerated freight" --place melbourne
 search --concept "Household removals" --json
-export --by provider -o suppliers.xlsx
+search "cold chain" --report -o cold.xlsx
+export --report -o suppliers.xlsx
+export --by provider -o suppliers.parquet
 export --all --format jsonl
 similar 42
 similar quote.wsdl --limit 5
 serve --db suppliers.db
+mcp --db suppliers.db
+mcp --db suppliers.db --allow-changes
 status
 changes
 changes --since 2026-01-31 -o changes.xlsx

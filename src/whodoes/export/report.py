@@ -163,7 +163,7 @@ def write_report_csv(selection: Selection, file: BinaryIO, columns: Sequence[Col
 def _with_dates(
     connection: Connection, items: Sequence[Entry | Provider | None]
 ) -> Iterator[Listed | None]:
-    rows = [item and Listed(item) for item in items]
+    rows = [Listed(item) if item else None for item in items]
     ids = [entry.id for row in rows if row for entry in row.entries]
     query = select(sightings.c.record_id, func.max(pages.c.fetched_at)).join_from(sightings, pages)
     query = query.where(among(sightings.c.record_id, ids), ~sightings.c.gone)
@@ -225,14 +225,16 @@ class _Tally:
         unit = f"{by.title()}s"
         yield from _section("Counts", unit)
         yield ["In all", len(self._ids)]
-        yield from ([name, int(number)] for name, number in self._having.items())
+        for name, number in self._having.items():
+            yield [name, int(number)]
         if self._licences:
             yield from _section("Credits and licences: pass them on with the data", "")
             yield from ([as_cell(credit)] for credit in self._licences)
         yield from _section("Main activity", unit)
         yield from _largest(self._activities)
         yield from _section("Source", unit, "Last seen")
-        yield from ([name, n, self._seen.get(str(name))] for name, n in _largest(self._sources))
+        for line in _largest(self._sources):
+            yield [*line, self._seen.get(str(line[0]))]
 
 
 def _section(*headings: str) -> list[Sequence[Value]]:

@@ -33,7 +33,7 @@ def _read_table(
         default=table.columns["check"],
     )
     positions = _positions(table)
-    rows, written = [], set()
+    rows, written = [], set[str]()
     for row in table.rows:
         if row.cells[at] not in ("", checks.NO_BUSINESS, titles[at]):
             if not (check := checks.read_check(row.cells[at])):

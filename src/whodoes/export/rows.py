@@ -51,7 +51,7 @@ def flat_row(item: Entry | Provider) -> FlatRow:
 @contextmanager
 def uniform_rows(selection: Selection) -> Iterator[tuple[Mapping[str, type], Iterator[FlatRow]]]:
     """Give the type of each column, and rows that all have those columns."""
-    columns, seen = dict(_COLUMNS[selection.by]), {}
+    columns, seen = dict(_COLUMNS[selection.by]), dict[str, type]()
     with Spool() as waiting:
         for item in selection:
             waiting.add(row := flat_row(item))

@@ -12,7 +12,7 @@ from itertools import chain
 from math import ceil
 from shutil import copyfileobj
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, cast
 from unicodedata import east_asian_width
 
 from whodoes.errors import FileError
@@ -127,7 +127,7 @@ def add_columns(
     writer = _CellWriter(sheet)
     top = [Styled(heading.text, style="heading") for heading in headings]
     for number, row in chain([(header_row, top)], rows):
-        cells = [sheet.cell(number, at) for at in range(first, first + len(headings))]
+        cells: list[Any] = [sheet.cell(number, at) for at in range(first, first + len(headings))]
         height = writer.fill_row(cells, row, headings)
         if not (own := sheet.row_dimensions[number]).height or own.height < height:
             own.height = height
@@ -198,7 +198,7 @@ class _CellWriter:
     """Fills the cells of one sheet."""
 
     def __init__(self, sheet: "Worksheet") -> None:
-        self._book: Any = sheet.parent
+        self._book = cast(Any, sheet.parent)
         self.streams: bool = self._book.write_only
         self._links = 0
         self._styles = set(self._book.named_styles)

@@ -1,0 +1,1 @@
+"""A catalog as tools for an assistant, by the Model Context Protocol."""
