@@ -50,6 +50,8 @@ NUMBERS = {
     "Y-tunnus 2077474-0": "Y-tunnus 20774740",
     "US DOT# 2841193": "USDOT 2841193",
     "<b>MC</b> #948201": "MC 948201",
+    "Steuernummer: 181/815/08155": "StNr 18181508155",
+    "552 008 443 RCS Paris": "SIREN 552008443",
     "EIN 91-1144442": "EIN 911144442",
 }
 
@@ -96,6 +98,12 @@ def test_a_false_number_or_another_firms_is_left(html):
         ("Lic. #C-774210", ["Licence C-774210"]),
         ("We are ZQMA certified.", ["ZQMA"]),
         ("We are working towards ISO 9001 certification.", []),
+        ("We are a family-run, ISO 9001 accredited business serving clients.", ["ISO 9001"]),
+        ("Acme Steel is ISO 9001 certified.", []),
+        ("Our pumps come from ISO 9001 certified plants.", []),
+        ("We are experts in ISO 9001 certification.", []),
+        ("We guide organisations through ISO 14001 certification", []),
+        ("Samples are sent to a NATA accredited laboratory.", []),
         ("We are not ISO 9001 certified.", []),
         ("All our suppliers are ISO 9001 certified.", []),
         ("We help firms achieve ISO 27001 certification.", []),
@@ -354,3 +362,17 @@ def test_any_text_is_read_without_an_error():
             assert all(value is not None for value in read_value(field, text))
     lines = (" ".join(draw.choices(parts, k=6)) for _ in range(300))
     assert own_page("".join(f"<p>{line}</p>" for line in lines)).name == "Kestrel Haulage Ltd"
+
+
+def test_a_number_on_every_profile_is_the_directorys_also_after_a_refresh(work, serve):
+    def profile(n, more=""):
+        return f"""<title>{name(n)} | Guide</title><a href="/">Back to list</a><h1>{name(n)}</h1>
+        <p>Address: {n + 1} Dock Street, Portland, ME 04101</p><p>Phone: (207) 555-01{n:02}</p>
+        <p>Category: Refrigerated freight</p>{more}<p>ABN 51 824 753 556</p>"""
+
+    site = serve({"/": listing("", "", "", ""), **{f"/firm/{n}": profile(n) for n in range(4)}})
+    work.crawl(site)
+    assert [record["register_numbers"] for record in work.records()] == [[]] * 4
+    site.pages["/firm/1"] = profile(1, "<p>USDOT 2841193</p>")
+    work.crawl(site, refresh=True)
+    assert work.record(name(1))["register_numbers"] == ["USDOT 2841193"]

@@ -31,6 +31,7 @@ from whodoes.catalog.schema import (
     urls,
 )
 from whodoes.catalog.serialization import dump, load_record
+from whodoes.catalog.shared_values import MAX_REMEMBERED, SharedValues
 from whodoes.catalog.sql import among, upsert
 from whodoes.crawl.site_names import sites_apart, with_own_website
 from whodoes.crawl.states import Role
@@ -135,7 +136,9 @@ def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
         site = judge_site(list(evidence.values()), models, decided)
         if listing.kind in ("directory", "both") and not is_only_visited(connection, site_id):
             site = replace(site, kind="both", revision=listing.revision)
-    changed = _revise_listed(connection, site_id, site)
+    memory = SiteMemory.of(connection.scalar(select(sites.c.template).filter_by(id=site_id)))
+    shared = SharedValues(memory.shared)
+    changed = [*_revise_listed(connection, site_id, site, shared), *shared.remove(connection)]
     may_have_tenants = not decided and site.own >= (
         LIKELY if site.kind == "directory" else POSSIBLE
     )
@@ -155,7 +158,8 @@ def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
     connection.execute(
         row.on_conflict_do_update(index_elements=["site_id"], set_={"kind": site.kind})
     )
-    _remember(connection, site_id, site, has_tenants=len(groups) > 1)
+    memory = replace(memory, shared=shared.values()[:MAX_REMEMBERED])
+    _remember(connection, site_id, site, memory, has_tenants=len(groups) > 1)
 
 
 def is_only_visited(connection: Connection, site_id: int) -> bool:
@@ -170,7 +174,9 @@ def _has_role(connection: Connection, site_id: int, role: Role) -> bool:
     return connection.scalar(query.limit(1)) is not None
 
 
-def _revise_listed(connection: Connection, site_id: int, site: SiteJudgment) -> list[int]:
+def _revise_listed(
+    connection: Connection, site_id: int, site: SiteJudgment, shared: SharedValues
+) -> list[int]:
     """Set the probabilities of the listed records. Return those that became likely or doubtful."""
     shown = (records.c.site_id == site_id) & (~records.c.vanished | records.c.doubtful)
     query = select(*records.c["id", "fields", "probability"]).where(shown).order_by(records.c.id)
@@ -182,6 +188,8 @@ def _revise_listed(connection: Connection, site_id: int, site: SiteJudgment) -> 
             is_given = record.probability == 1 and not site.revision.decided  # by a table or a rule
             if record.kind not in ("card", "profile"):
                 continue
+            if not is_given:
+                shared.add(row.id, record)
             new = 1 if is_given else site.revised(record)
             if has_crossed := (new < LIKELY) != (row.probability < LIKELY):
                 crossed.append(row.id)
@@ -303,12 +311,17 @@ def _add_sightings(
 
 
 def _remember(
-    connection: Connection, site_id: int, site: SiteJudgment, *, has_tenants: bool
+    connection: Connection,
+    site_id: int,
+    site: SiteJudgment,
+    memory: SiteMemory,
+    *,
+    has_tenants: bool,
 ) -> None:
     """Have the next crawl read the site's pages as what it has turned out to be."""
     this = sites.c.id == site_id
     memory = replace(
-        SiteMemory.of(connection.scalar(select(sites.c.template).where(this))),
+        memory,
         company=site.owner.name if site.kind in ("company", "both") and not has_tenants else None,
         is_directory=site.kind in ("directory", "both"),
     )

@@ -32,6 +32,7 @@ from whodoes.catalog.schema.people import (
     overruled_matches,
     overruled_records,
 )
+from whodoes.catalog.schema.qualifications import qualifications
 from whodoes.catalog.schema.teams import agents, awards, contracts, messages, understanding
 
 __all__ = [
@@ -65,6 +66,7 @@ __all__ = [
     "page_evidence",
     "pages",
     "properties",
+    "qualifications",
     "record_keys",
     "records",
     "robots",

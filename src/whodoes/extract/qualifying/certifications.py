@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from whodoes.extract.lexicon import Lexicon, word_lists, words
+from whodoes.extract.lexicon import TEXT, Lexicon, word_lists, words
 
 MAX_NAME = 80
 
@@ -19,9 +19,10 @@ _FORMS = {
     for form in forms
     if form[0] != "("
 }
-_LICENCE_WORDS = ("license", "licence", "lic", "cslb", "roc", "ccb", "hic", "tacl", "qbcc", "rbq")
+_LICENCE_WORDS = ("license", "licence", "lic", "cslb", "roc", "ccb", "hic", "qbcc", "rbq")
+_FLORIDA_WORDS = ("cac", "cbc", "ccc", "cfc", "cgc", "cpc", "crc")
 _OPEN_WORDS = ("certified", "accredited")
-KEYWORDS = (*_FORMS, "iso", *_LICENCE_WORDS, *_OPEN_WORDS)
+KEYWORDS = (*_FORMS, "iso", *_LICENCE_WORDS, *_FLORIDA_WORDS, *_OPEN_WORDS)
 
 _ISO = re.compile(
     r"(?<![A-Za-z])(?i:ISO)(?: ?/? ?IEC)?[ :®-]{0,3}"
@@ -33,7 +34,7 @@ _EDITIONS_OF_9001 = ("", "1987", "1994", "2000", "2008", "2015", "2026")
 _LICENCE = re.compile(
     r"(?:\b(?P<board>CSLB|ROC|CCB|HIC|QBCC|RBQ)(?i: lic(?:en[cs]e|\.)?)?|\b(?i:lic(?:en[cs]e)?)\b)"
     r"(?i:[ .:#№]|no\b|number){1,6}"
-    r"(?P<number>(?:[A-Z]{1,6}[ #-]?)?\d[\d-]{2,12}\d[A-Z]{0,2})(?![\w/]|\.\d)"
+    r"(?!C[ABCFGPR]C)(?P<number>(?:[A-Z]{1,6}[ #-]?)?\d[\d-]{2,12}\d[A-Z]{0,2})(?![\w/]|\.\d)"
 )
 _OTHER_LICENCES = re.compile(
     r"(?i)driv|software|apache|commons|\bg?pl\b|\bmit\b|plate|font|photo|image|stock|theme|\bkey\b"
@@ -45,9 +46,7 @@ _SENTENCE_END = re.compile(
 )
 _A_NUMBER = re.compile(r"(?i)\bno\b\.?(?=[ :#]*[a-z]{0,4}\d)|\bdr\.? ?(?=\d)")
 _AS_A = re.compile(r"(?i)(?:as an?|als|en tant qu)\b")
-_CLAUSE_WORDS = 4
-_BADGE_WORDS, _CLAIM_WORDS = 3, 7
-"""How many words may stand beside the names on a badge, and in a claim that has no subject."""
+_CLAUSE_WORDS, _NAME_WORDS = 3, 5
 
 
 class Claim(NamedTuple):
@@ -61,6 +60,8 @@ class _Mention(NamedTuple):
     written: str
     is_badge: bool
     """Whether it needs no word such as "certified"."""
+    leeway: int = 1
+    """How many unknown words may stand on such a badge."""
 
 
 class Reading(NamedTuple):
@@ -88,26 +89,45 @@ def _claims(
     """Where the firm is the subject, what follows the names' clause is about something else."""
     marked = _A_NUMBER.sub(" ", _marked(sentence, mentions))
     before, after = marked.partition("\0")[0], marked.rpartition("\0")[2]
-    opening = CUES(before)
-    has_subject = "we" in opening or names_it(before) or bool(_AS_A.match(before))
-    if "trading" in opening or sentence.endswith("?"):
+    if "trading" in CUES(before) or sentence.endswith("?"):
         return
-    if has_subject:
-        clause = words(after.partition(",")[0])[:_CLAUSE_WORDS]
-        others = words(marked.removesuffix(after)) + clause
-    else:
-        others = words(marked)
-    cues, size = CUES.of_words(others), sum(not word.isdigit() for word in others)
+    is_spoken = _leads_to_a_claim(before, names_it)
+    ending = words(after.partition(",")[0])[:_CLAUSE_WORDS] if is_spoken else words(after)
+    others = words(marked.removesuffix(after)) + ending
+    cues = CUES.of_words(others)
     if cues & {"not_held", "others", "selling"}:
         return
-    for name, written, is_badge in mentions:
-        if "claim" in cues or "claim" in CUES(written):
-            if has_subject or size <= _CLAIM_WORDS:
-                yield Claim(name, has_subject)
-        elif is_badge and has_subject and _is_a_title(name):
-            yield Claim(name, True)
-        elif is_badge and size <= _BADGE_WORDS:
+    unknown = sum(not _is_known(word) and "trade" not in TEXT.of_word(word) for word in others)
+    for name, written, is_badge, leeway in mentions:
+        is_worded = "claim" in cues or "claim" in CUES(written)
+        if is_spoken:
+            if is_worded or _is_a_title(name):
+                yield Claim(name, True)
+        elif (is_worded or is_badge) and unknown <= leeway * is_badge * ("is" not in cues):
             yield Claim(name, False)
+
+
+def _leads_to_a_claim(opening: str, names_it: Callable[[str], bool]) -> bool:
+    """Whether the start of a sentence says that the firm is, or holds, what is named next.
+
+    A list of the ways to say so is shorter than one of the ways to name another's certificate.
+    """
+    tokens = words(opening)
+    topics = list(map(CUES.of_word, tokens))
+    unknown = sum(not _is_known(word) for word in tokens)
+    is_ours = any("we" in each for each in topics) or _AS_A.match(opening)
+    if is_ours and unknown <= any("claim" in each for each in topics):  # "our new certification"
+        return True
+    for at in (at for at, each in enumerate(topics) if "is" in each):
+        subject = " ".join(tokens[max(at - _NAME_WORDS, 0) : at])
+        if any("we" in each for each in topics[max(at - 1, 0) : at + 1]) or names_it(subject):
+            rest = frozenset().union(*topics[at + 1 :])
+            return "claim" in rest or "preposition" not in rest or all(map(_is_known, tokens[at:]))
+    return unknown <= _NAME_WORDS and "preposition" not in CUES(opening) and names_it(opening)
+
+
+def _is_known(word: str) -> bool:
+    return word.isdigit() or bool(CUES.of_word(word))
 
 
 def _marked(text: str, mentions: Iterable[_Mention]) -> str:
@@ -118,7 +138,7 @@ def _marked(text: str, mentions: Iterable[_Mention]) -> str:
 
 def _is_a_title(name: str) -> bool:
     """Whether a firm can simply be one: "Wir sind ein Meisterbetrieb"."""
-    return name.endswith("betrieb")
+    return "betrieb" in name
 
 
 def read_certifications(item: str) -> list[str]:
@@ -151,14 +171,7 @@ def _mentions(text: str, keywords: Collection[str]) -> Iterator[_Mention]:
         for number, edition in _ISO_PART.findall(found[1]):
             if number in _ISO_NUMBERS and (number != "9001" or edition in _EDITIONS_OF_9001):
                 yield _Mention(f"ISO {number}", found[0], True)
-    if any(word in keywords for word in _LICENCE_WORDS):
-        for found in _LICENCE.finditer(text):
-            is_real = not re.search(r"^(?:19|20)\d\d$|12345|00000", found["number"])
-            if is_real and not _OTHER_LICENCES.search(
-                text[max(found.start() - 30, 0) : found.end()]
-            ):
-                name = f"{found['board'] or 'Licence'} {found['number'].replace('#', ' ')}"
-                yield _Mention(name, found[0], True)
+    yield from _licences(text, keywords)
     if any(word in keywords for word in _OPEN_WORDS):
         for found in _ACRONYM.finditer(text):
             body = found[1]
@@ -167,6 +180,20 @@ def _mentions(text: str, keywords: Collection[str]) -> Iterator[_Mention]:
             )
             if is_whole and body not in _NOT_BODIES and not any(body in x.written for x in known):
                 yield _Mention(body, body, False)
+
+
+def _licences(text: str, keywords: Collection[str]) -> Iterator[_Mention]:
+    if any(word in keywords for word in _LICENCE_WORDS):
+        for found in _LICENCE.finditer(text):
+            is_real = not re.search(r"^(?:19|20)\d\d$|12345|00000", found["number"])
+            if is_real and not _OTHER_LICENCES.search(
+                text[max(found.start() - 30, 0) : found.end()]
+            ):
+                name = f"{found['board'] or 'Licence'} {found['number'].replace('#', ' ')}"
+                yield _Mention(name, found[0], True, 6)
+    if any(word in keywords for word in _FLORIDA_WORDS):
+        for found in re.finditer(r"(?i:lic\w*[ .:#]+)?\b(C[ABCFGPR]C) ?#?(\d{6,7})\b", text):
+            yield _Mention(f"Licence {found[1]}{found[2]}", found[0], True, 6)
 
 
 @cache

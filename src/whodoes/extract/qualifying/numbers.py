@@ -50,29 +50,35 @@ _VAT_WORDS = (
     "vat ust ustid ustidnr umsatzsteuer umsatzsteuerid umsatzsteueridentifikationsnummer uid mwst"
     " umsatzsteueridentnummer tva btw btwnummer iva piva moms momsreg DIČ alv dph nip cui"
 )
+# After another word, such as a trade body's name, the number is that body's.
+_REGISTERED = r"(?:^|(?<=[|.,•·–-] )|(?<=ltd )|(?<=limited ))reg(?:istered|istration|\.)? n[ou]\w*"
 _PIVA = r"p(?:artita|art)?\.? ?iva\b(?: ?(?:e|/|-) ?(?:c\.? ?f|cod(?:ice|\.) fisc(?:ale)?))?"
 
 SCHEMES = (
     Scheme("VAT", _VAT_WORDS, rf"(?:{_VAT})(?:(?!iban).){{0,110}}?(?<!\w)", _PREFIXED, "vatin"),
     Scheme("VAT", "vat btw tva ust", r"(?:vat|btw|tva|ust-?id(?:nr)?)", _digits(8, 12), "vatin"),
-    Scheme("VAT IT", "iva piva", _PIVA, r"\d{11}", "it.iva"),
+    Scheme("VAT IT", "iva piva p.i", rf"{_PIVA}|p\.i\.", r"\d{11}", "it.iva"),
     Scheme("VAT PL", "nip", "nip", _digits(10), "pl.nip"),
     Scheme("UID", "che", "(?=che)", rf"CHE[ -]?{_digits(9)}", "ch.uid"),
     Scheme("ABN", "abn australian a.b.n", r"a\.?b\.?n|australian business", _digits(11), "au.abn"),
     Scheme("ACN", "acn australian a.c.n", r"a\.?c\.?n|australian company", _digits(9), "au.acn"),
     Scheme("NZBN", "nzbn", "nzbn", _digits(13), "ean"),
     Scheme("Company", "company companies registered co", _COMPANY, r"(?:SC|NI|OC|SO)? ?\d{5,10}"),
+    Scheme("Registered", "reg registered registration", _REGISTERED, r"\d{7,8}"),
     Scheme("CRO", "cro", "cro", r"\d{5,6}"),
     Scheme("CIPC", "reg registration", r"reg(?:istration)?", r"(?:19|20)\d\d/\d{6}/\d\d"),
     Scheme("Charity", "charity", "charity", r"SC0\d{5}|\d{6,7}"),
     Scheme("HRB", "hrb hr", "hr ?b", r"\d{2,6}(?-i: ?[A-Z]{1,2}\b(?![.-]))?"),
     Scheme("HRA", "hra hr", "hr ?a", r"\d{2,6}(?-i: ?[A-Z]{1,2}\b(?![.-]))?"),
+    Scheme("StNr", "steuernummer steuer stnr", r"steuer-?n(?:umme)?r", _digits(10, 13), "de.stnr"),
     Scheme("FN", "fn firmenbuchnummer firmenbuch", r"fn|firmenbuch\w*", r"\d{4,6} ?[a-z]"),
     Scheme("SIRET", "siret siren rcs", "sire[nt]", _digits(14), "fr.siret"),
     Scheme("SIREN", "siren siret", "sire[nt]", _digits(9), "fr.siren"),
     Scheme("SIREN", "rcs r.c.s commerce", r"(?:r\.?c\.?s|registre du commerce)\b\D{0,60}?",
            _digits(9), "fr.siren"),
-    Scheme("KvK", "kvk kvknummer koophandel k.v.k", r"k\.?v\.?k|kamer van koophandel", _digits(8)),
+    Scheme("SIREN", "rcs r.c.s", r"(?<!\d)(?<!\d )", rf"{_digits(9)}(?= R\.?C\.?S)", "fr.siren"),
+    Scheme("KvK", "kvk kvknummer koophandel k.v.k K.v.K", r"k\.?v\.?k|kamer van koophandel",
+           _digits(8)),
     Scheme("VAT BE", "kbo bce ondernemingsnummer", "kbo|bce|ondernemingsnummer",
            rf"(?:BE ?)?{_digits(10)}", "be.vat"),
     Scheme("VAT ES", "cif nif c.i.f n.i.f", r"[cn]\.?i\.?f",
@@ -88,7 +94,7 @@ SCHEMES = (
     Scheme("Org.nr", "org orgnr organisasjonsnummer", r"org\.? ?n\w*|organisasjonsnummer",
            _digits(9), "no.orgnr"),
     Scheme("Y-tunnus", "tunnus", "y-tunnus", r"\d{7}-?\d", "fi.ytunnus"),
-    Scheme("INN", "инн", "инн(?:/кпп)?", r"\d{10}", "ru.inn"),
+    Scheme("INN", "инн", "инн(?:/кпп)?", r"\d{10}(?:/\d{9})?", "ru.inn"),
     Scheme("OGRN", "огрн", "огрн", r"\d{13}", "ru.ogrn"),
     Scheme("EDRPOU", "єдрпоу", "єдрпоу", r"\d{8}", "ua.edrpou"),
     Scheme("VKN", "vkn vergi", "vkn|vergi(?: kimlik)?(?: numarası)?", _digits(10), "tr.vkn"),
@@ -137,7 +143,7 @@ _PLACEHOLDER = re.compile(r"0*(?:(\d)\1{3,}|1234(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?
 _STORED = re.compile(
     r"(?:UK company|Company|Org\.nr|Y-tunnus|Charity|KvK|[A-ZČ]{2,6}) [A-Z\d/&Ñ]{2,25}(?: \(.+\))?"
 )
-_NAMES = {scheme.name.split()[0] for scheme in SCHEMES} | {"UK"}
+SCHEME_NAMES = {"UK company", *(scheme.name.split()[0] for scheme in SCHEMES)} - {"Registered"}
 _ANY_SCHEME = re.compile(r"(?i)tax|regist")
 _USUAL = {
     "AU": "ABN ACN", "BR": "CNPJ", "FR": "SIRET SIREN", "IN": "GSTIN CIN", "US": "EIN",
@@ -186,7 +192,8 @@ def with_court(number: str, around: str) -> str:
 def _is_unchecked(stored: str) -> bool:
     """Whether a number in its stored form is of a scheme that has no check to fail."""
     name = stored.split()[0]
-    return name in _NAMES and not any(x.check for x in SCHEMES if x.name.split()[0] == name)
+    is_checked = any(each.check for each in SCHEMES if each.name.split()[0] == name)
+    return (name in SCHEME_NAMES or stored.startswith("UK company ")) and not is_checked
 
 
 def _in_cell(text: str, regions: Sequence[str]) -> list[str]:
@@ -211,7 +218,9 @@ def names_a_scheme(heading: str) -> bool:
 
 def _label(scheme: Scheme) -> str:
     """A scheme's own name is a label too, so that a stored number can be read again."""
-    is_plain = " " in scheme.name or scheme.name == "Company" or "(?-i" in scheme.label
+    is_plain = (
+        " " in scheme.name or scheme.name in ("Company", "Registered") or "(?-i" in scheme.label
+    )
     return scheme.label if is_plain else f"{scheme.label}|{re.escape(scheme.name)}"
 
 
@@ -224,12 +233,15 @@ def _pattern(scheme: Scheme) -> re.Pattern[str]:
 
 def _stored(scheme: Scheme, match: re.Match[str], regions: Sequence[str]) -> str | None:
     name, value = scheme.name, match["value"].upper()
+    value = value.partition("/")[0] if name == "INN" else value  # without the branch's KPP
     value = value if name == "CIPC" else re.sub(r"[ ./-]", "", value)
     if _PLACEHOLDER.fullmatch(re.sub(r"\D", "", value)) and name not in ("CAGE", "UEI"):
         return None
     if name == "VAT":
         countries = [""] if value[0].isalpha() else [*regions[:1], *_countries_of(match[0])]
         return next((f"VAT {x}{value}" for x in countries if _is_valid("vatin", x + value)), None)
+    if name == "Registered":
+        return _company(value, "", regions) if "GB" in regions[:1] else None
     if name == "Company":
         return _company(value, match.string, regions)
     if scheme.check and not _is_valid(scheme.check, _NPI_PREFIX * (name == "NPI") + value):

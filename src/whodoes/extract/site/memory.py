@@ -20,6 +20,8 @@ class SiteMemory:
     is_directory: bool = False
     company: str | None = None
     """The business that has surely spoken for itself on the site."""
+    shared: tuple[str, ...] = ()
+    """The numbers and social profiles that it shows for unrelated businesses, as its own are."""
 
     @classmethod
     def of(cls, template: Template | None) -> "SiteMemory":
@@ -31,7 +33,9 @@ class SiteMemory:
                 "is_directory": bool(is_directory),
                 "company": str() | None as company,
             } if version == _VERSION and all(isinstance(x, str) and "|" in x for x in layouts):
-                return cls(tuple(layouts), is_directory, company)
+                shared = template.get("shared")
+                own = tuple(map(str, shared)) if isinstance(shared, list) else ()
+                return cls(tuple(layouts), is_directory, company, own)
         return cls()
 
     def with_layouts(self, places: Iterable[str]) -> "SiteMemory":
@@ -41,4 +45,5 @@ class SiteMemory:
     def template(self) -> Template | None:
         if self == SiteMemory():
             return None
-        return {"version": _VERSION, **asdict(self), "layouts": list(self.layouts)}
+        lists = {"layouts": list(self.layouts), "shared": list(self.shared)}
+        return {"version": _VERSION, **asdict(self), **lists}

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from whodoes.catalog.migrations.decisions_of_format_1 import upgrade_decisions
-from whodoes.catalog.schema import opinions, page_evidence, records, site_kinds
+from whodoes.catalog.schema import opinions, page_evidence, qualifications, records, site_kinds
 from whodoes.catalog.schema.checks import URL_INDEXES, list_rows, unread_pages
 from whodoes.catalog.schema.classification import next_answers
 from whodoes.catalog.schema.columns import Id, Json, SortedText, required
@@ -26,6 +26,7 @@ def upgrade() -> None:
     opinions.create(op.get_bind())
     next_answers.create(op.get_bind())
     list_rows.create(op.get_bind())
+    qualifications.create(op.get_bind())
     upgrade_decisions()  # last, since it reads the other tables as they are now
 
 
