@@ -3,6 +3,7 @@ import os
 import runpy
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,8 @@ def pytest_addoption(parser):
     parser.addoption(
         "--all-on-postgresql",
         action="store_true",
-        help="Also repeat on PostgreSQL the slow tests, and those that start the real command.",
+        help="Also repeat on PostgreSQL the slow tests, those that start the real command, "
+        "and every case of a test that has several.",
     )
 
 
@@ -72,9 +74,23 @@ def pytest_configure(config):
     runpy.run_path(str(GUARD / "sitecustomize.py"))
 
 
-def pytest_collection_modifyitems(items):
-    """A long test that started last would leave the other workers idle."""
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all-on-postgresql"):
+        repeats = set(_later_cases_on_postgresql(items))
+        config.hook.pytest_deselected(items=list(repeats))
+        items[:] = [item for item in items if item not in repeats]
+    # A long test that started last would leave the other workers idle.
     items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
+def _later_cases_on_postgresql(items):
+    """One case of a test shows that its queries run there. Search has SQL of its own for each."""
+    cases = defaultdict(lambda: {"sqlite": [], "postgresql": []})
+    for item in items:
+        database = getattr(item, "callspec", None) and item.callspec.params.get("work")
+        if database and item.path.parent.name != "search":
+            cases[item.path, item.originalname][database].append(item)
+    return [x for each in cases.values() if each["sqlite"] for x in each["postgresql"][1:]]
 
 
 def pytest_collection_finish():
