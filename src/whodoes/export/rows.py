@@ -30,6 +30,8 @@ _TYPES: dict[str, type] = {
     "id": int,
     "provider_id": int,
     "score": float,
+    "distance_km": float,
+    "distance_mi": float,
     "shortlisted": bool,
 }
 _FIRST = ("id", "name", "main_activity", "main_activity_id", "score")
