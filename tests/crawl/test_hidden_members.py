@@ -1,5 +1,7 @@
 """Directories that hide their members. Sites share a crawl, and so a browser, where they can."""
 
+import json
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -8,9 +10,10 @@ from tests.support import hiding_sites as hiding
 from tests.support.directory import listing, name
 from tests.support.programs import require
 from tests.support.server import Reply
-from whodoes.crawl import exploring
+from whodoes.crawl import exploring, worker
 from whodoes.errors import UnavailableError
 from whodoes.extract.barriers import Barrier
+from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.browser import Renderer
 
 AJAX = "/wp-admin/admin-ajax.php"
@@ -43,13 +46,16 @@ def test_a_browser_reaches_every_member_and_the_copy_is_read_again_without_one(
         "datatables": (hiding.datatables(members[:9]), members[:9]),
         "observer": (hiding.observer(members), members),
         "recycling": (hiding.recycling(members), members),
+        "drop-down": (hiding.drop_down(members[:9]), members[:9]),
         "letters": (hiding.letters(lettered := [0, 12, 24, 1, 13, 2, 14, 3]), lettered),
     }
     sites = {kind: serve(pages) for kind, (pages, _) in kinds.items()}
     expected = {kind: names(its) for kind, (_, its) in kinds.items()}
     work.crawl(*sites.values())
     told = {kind: work.report(x).why_empty or work.report(x).more for kind, x in sites.items()}
-    assert told == dict.fromkeys(("load more", "postback", "letters"), Barrier.SCRIPT) | {
+    assert told == dict.fromkeys(
+        ("load more", "postback", "letters", "drop-down"), Barrier.SCRIPT
+    ) | {
         "datatables": "needs a browser",
         "recycling": "needs a browser",
         "observer": None,
@@ -91,6 +97,54 @@ def test_a_click_keeps_to_robots_scope_pace_and_the_limit(browser, serve, work, 
         (4, f"{Barrier.OUTSIDE}: {elsewhere.origin.partition('//')[2]}"),
         (12, Barrier.LIMIT),
     ]
+
+
+@pytest.mark.slow
+def test_a_click_reaches_no_private_address(browser, serve, work, monkeypatch):
+    members = list(range(8))
+    hidden, named = (serve(hiding.wordpress(members), host=f"127.0.0.{n}") for n in (2, 1))
+    addresses = {"hidden.example": ["127.0.0.2"], "named.example": ["127.0.0.1"]}
+
+    async def look_up(host):
+        return addresses.get(host, [])
+
+    monkeypatch.setattr(worker, "AddressGuard", partial(AddressGuard, resolver=look_up))
+    hosts = [f"hidden.example:{hidden.port}", f"named.example:{named.port}"]
+    refused, allowed = (
+        serve(hiding.wordpress(members, endpoint=f"http://{x}{AJAX}")) for x in hosts
+    )
+    work.crawl(refused, allowed, render="auto", allow=hosts, sitemaps=False)
+    assert hidden.hits == []
+    assert (len(found(work, refused)), len(found(work, allowed))) == (4, 8)
+    assert work.report(refused).more == f"{Barrier.OUTSIDE}: 127.0.0.2"
+
+
+def test_a_menu_of_pages_and_a_hydra_collection_need_no_browser(serve, work):
+    def collection(first, **view):
+        items = [{"@type": "Member", **hiding.fields(n)} for n in range(first, first + 3)]
+        body = {"@context": "/contexts/Member", "hydra:member": items, "hydra:view": view}
+        return Reply(json.dumps(body), headers={"Content-Type": "application/ld+json"})
+
+    menu = serve(hiding.drop_down(list(range(12)), by_address=True))
+    api = serve({"/": collection(20, **{"hydra:next": "/?c=b"}), "/?c=b": collection(23)})
+    work.crawl(menu, api)
+    assert (found(work, menu), found(work, api)) == (names(range(12)), names(range(20, 26)))
+    assert work.report(menu).more is None
+
+
+def test_members_in_a_frame_are_read_or_reported(serve, work):
+    def framing(url):
+        video = '<iframe src="/video/player"></iframe><script>var x</script>'
+        return {"/": hiding.directory(f'<iframe src="{url}" height=900></iframe>{video}')}
+
+    service = serve({"/list": listing(range(4, 8))})
+    own = serve(framing("/list") | {"/list": listing(range(4))})
+    hosted, host = serve(framing(service.origin + "/list")), service.origin.partition("//")[2]
+    work.crawl(own, hosted)
+    assert (found(work, own), work.report(own).more) == (names(range(4)), None)
+    assert (service.hits, work.report(hosted).more) == ([], f"{Barrier.OUTSIDE}: {host}")
+    work.crawl(hosted, allow=[host])
+    assert (found(work, service), work.report(hosted).more) == (names(range(4, 8)), None)
 
 
 @pytest.mark.slow

@@ -1,13 +1,14 @@
 """Small documents of each kind, and reading them."""
 
-from whodoes.extract import extract, is_web_page
+from whodoes.extract import extract
 
 
 def read(content, name="file", content_type=None, region=None):
     body = content.encode() if isinstance(content, str) else content
     url = f"https://files.example/{name}"
-    assert not is_web_page(body, url, content_type)
-    return extract(body, url, content_type=content_type, region=region).records
+    found = extract(body, url, content_type=content_type, region=region)
+    assert not found.is_web_page
+    return found.records
 
 
 def wsdl(name, inputs, outputs, note=""):

@@ -214,3 +214,28 @@ def search_form(members, form=""):
         return directory(search + f"<div>{cards(n for n in members if n % 3 + 1 == trade)}</div>")
 
     return {"/": directory(search + form), "*": results}
+
+
+def drop_down(members, by_address=False):
+    """A menu of pages, beside one of page sizes. Its options are addresses, or run a script."""
+    pages = range(1, -(-len(members) // BATCH) + 1)
+
+    def front(request):
+        shown = int(asked(request).get("n", 1))
+        options = "".join(
+            f'<option value="{"/?n=" * by_address}{n}"{" selected" * (n == shown)}>{n}'
+            for n in pages
+        )
+        script = """go.onchange = async () => {
+          list.innerHTML = await (await fetch('/rows?n=' + go.value)).text(); }"""
+        return directory(
+            f"<div id=list>{cards(batch(members, shown))}</div>"
+            f"<p>Page <select id=go>{options}</select> Rows "
+            "<select name=pageSize><option>1<option>2<option>3</select>",
+            "go.onchange = () => location = go.value" if by_address else script,
+        )
+
+    def rows(request):
+        return cards(batch(members, int(asked(request)["n"])))
+
+    return {"/": front} | {f"/?n={n}": front for n in pages} | {f"/rows?n={n}": rows for n in pages}

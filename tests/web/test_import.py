@@ -51,6 +51,27 @@ def test_a_column_is_changed_in_the_preview_and_imported_so(app):
     assert "no longer kept" in client.post("/import", data=start).text
 
 
+def test_the_api_previews_imports_and_replaces_a_list(app):
+    client = app.client("administrator")
+
+    def imported(rows, **options):
+        content = "Who,Number\n" + "".join(f"{name},207-555-01{n}\n" for name, n in rows)
+        sent = client.post("/api/uploads", files={"file": ("haulers.csv", content.encode())}).json()
+        assert [x["field"] for x in sent["columns"]][1:] == ["phone"]
+        shown = client.get(f"/api/uploads/{sent['upload']}", params={"field": "name=Who"}).json()
+        assert shown["records"][0]["name"] == rows[0][0]
+        body = {"upload": sent["upload"], "ontology": "transport", "matcher": "fast", **options}
+        assert client.post("/api/imports", json=body | {"fields": ["name=Z"]}).status_code == 400
+        ended(client, client.post("/api/imports", json=body | {"fields": ["name=Who"]}))
+        found = client.get("/api/search?all=1").json()["results"]
+        return sent["was_imported"], sorted(x["name"] for x in found if "haulers" in x["url"])
+
+    assert imported([("Birch", 21), ("Cedar", 22)]) == (False, ["Birch", "Cedar"])
+    assert imported([("Birch", 21), ("Elm", 23)]) == (True, ["Birch", "Elm"])
+    assert imported([("Fir", 24)], replace=False) == (True, ["Birch", "Elm", "Fir"])
+    assert "was imported before" in upload(client, name="haulers.csv").text
+
+
 def test_the_preview_in_a_browser(app, page):
     app.log_in(page, "administrator")
     page.goto(f"{app.url}/crawls")

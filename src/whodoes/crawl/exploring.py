@@ -97,6 +97,10 @@ class Explorer:
         return not (self._is_listing or self._replies or self._barrier or self._views[1:])
 
     @property
+    def frames(self) -> tuple[str, ...]:
+        return self._controls.frames
+
+    @property
     def _is_cut_short(self) -> bool:
         return self._barrier is not None and not (self._barrier == Barrier.STOPPED and self._steps)
 
@@ -126,7 +130,7 @@ class Explorer:
                 pass
             except FetchError as error:
                 if self._is_listing or self._steps:
-                    self._stop_at(_barrier_of(error, self._page.url))
+                    self._stop_at(_barrier_of(error))
         self._judge_loading(exchanges)
         views = [body for body, _ in self._views] or [as_utf_8(self._page)]
         replies = [(url, body) for body, url in self._replies.items()]
@@ -237,13 +241,13 @@ class Explorer:
             is_plausible = is_short or not (was_longer or (is_click and not self._steps))
             if may_be_empty or (self._total <= len(self._seen) if self._total else is_plausible):
                 return
-        self._stop_at(_barrier_of(fault.answer, fault.url))
+        self._stop_at(_barrier_of(fault.answer))
 
     def _judge_loading(self, exchanges: Sequence[Exchange]) -> None:
         """Note what failed as the page opened, if the list may be the shorter for it."""
         is_empty = not self._seen and bool(self._view and self._view.obstacle)
         for fault in (each for each in exchanges if not _is_ok(each)):
-            barrier = _barrier_of(fault.answer, fault.url)
+            barrier = _barrier_of(fault.answer)
             is_data = fault.purpose == "data" and site_of(fault.url) == site_of(self._page.url)
             is_cut = isinstance(fault.answer, FetchError) or fault.answer.status >= 500
             is_lost = is_data and is_cut and barrier in (Barrier.FAILED, Barrier.LIMIT)
@@ -322,10 +326,17 @@ def _is_ok(exchange: Exchange) -> bool:
     return isinstance(exchange.answer, Response) and exchange.answer.status < 300
 
 
-def _barrier_of(answer: Response | FetchError, url: str) -> str:
+def private_barrier(fault: object) -> str | None:
+    """Only allowing the address itself opens a private one, so that is named, and not its host."""
+    if isinstance(fault, FetchError) and fault.cause == Cause.PRIVATE_ADDRESS:
+        return f"{Barrier.OUTSIDE}: {fault.detail}"
+    return None
+
+
+def _barrier_of(answer: Response | FetchError) -> str:
     if isinstance(answer, Refused):
         return answer.barrier
-    if isinstance(answer, FetchError) and answer.cause == Cause.PRIVATE_ADDRESS:
-        return f"{Barrier.OUTSIDE}: {host_of(url)}"
+    if private := private_barrier(answer):
+        return private
     is_large = isinstance(answer, FetchError) and answer.cause == Cause.TOO_LARGE
     return Barrier.LIMIT if is_large else Barrier.FAILED

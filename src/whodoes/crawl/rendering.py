@@ -1,6 +1,6 @@
 """Showing pages to a browser, whose own requests keep the same politeness as the crawl's."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -8,7 +8,15 @@ from typing import Self
 from sqlalchemy import Connection, select
 
 from whodoes.catalog.schema import pages
-from whodoes.crawl.exploring import HTML, Budget, Earlier, Explorer, Refused, as_utf_8
+from whodoes.crawl.exploring import (
+    HTML,
+    Budget,
+    Earlier,
+    Explorer,
+    Refused,
+    as_utf_8,
+    private_barrier,
+)
 from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.rate_limit import is_overloaded
 from whodoes.crawl.scope import Scope
@@ -64,9 +72,11 @@ class Rendering:
         is_wanted = needs_browser or controls or controls.may_grow or was_longer
         if _is_forbidden(page, as_sent, robots):
             return _stored(page, Capture([as_utf_8(page)], barrier=Barrier.ROBOTS))
+        if closed := self._barrier_of_frames(controls.frames, page, robots):
+            return _stored(page, Capture([as_utf_8(page)], barrier=closed))
         if self.always or (self._on_demand and is_wanted):
             try:
-                return await self._render(page, as_sent, earlier, read, budget)
+                return await self._render(page, as_sent, robots, earlier, read, budget)
             except FetchError:
                 if not any(record.kind == "card" for record in as_sent.records):
                     raise
@@ -81,6 +91,7 @@ class Rendering:
         self,
         page: Response,
         as_sent: Extraction,
+        robots: Robots,
         earlier: Earlier,
         read: Callable[[Response], Awaitable[Extraction | None]],
         budget: Budget,
@@ -89,9 +100,22 @@ class Rendering:
             fetch = partial(self._fetch_for_step, page.url)
             explorer = Explorer(tab, page, read, fetch, budget, earlier)
             capture = await explorer.explore(as_sent)
+        if closed := self._barrier_of_frames(explorer.frames, page, robots):
+            return _stored(page, replace(capture, barrier=capture.barrier or closed))
         if explorer.is_plain:
             return _with_body(page, capture.views[-1], HTML)
         return _stored(page, capture)
+
+    def _barrier_of_frames(
+        self, frames: Sequence[str], page: Response, robots: Robots
+    ) -> str | None:
+        """A frame is crawled as a link is. Return what keeps the crawl out of one, if anything."""
+        for url in frames:
+            if self._scope.refusal(url, 0) == Refusal.OUTSIDE:
+                return f"{Barrier.OUTSIDE}: {host_of(url)}"
+            if origin_of(url) == origin_of(page.url) and not robots.allows(url):
+                return Barrier.ROBOTS
+        return None
 
     async def _fetch_resource(self, request: Request) -> Response:
         """Scripts may come from outside the boundary, but not from where we are unwelcome."""
@@ -126,7 +150,8 @@ class Rendering:
         try:
             robots = await politeness.robots(url)
         except RobotsUnavailable as error:
-            raise Refused(Barrier.FAILED) from error
+            barrier = private_barrier(error.__cause__) or Barrier.FAILED
+            raise Refused(barrier) from error
         if not robots.allows(url):
             raise Refused(Barrier.ROBOTS)
         if politeness.pace(host_of(url)).wait > politeness.max_wait:

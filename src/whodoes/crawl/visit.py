@@ -2,38 +2,33 @@
 
 import asyncio
 import logging
-import math
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import partial
 from http import HTTPStatus
 from itertools import count
 from typing import Concatenate, ParamSpec
 
 from sqlalchemy import Connection
 
-from whodoes.catalog.digests import key_of
 from whodoes.catalog.sightings import has_records
 from whodoes.crawl import leases, sessions, twins
 from whodoes.crawl.database_thread import DatabaseThread
 from whodoes.crawl.exploring import Earlier
+from whodoes.crawl.host_checks import HostChecks, Parked
 from whodoes.crawl.ids import other_seeds
 from whodoes.crawl.intake import Fetched, Intake, PreparedPage
-from whodoes.crawl.member_lists import announces_list, is_document
 from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.rate_limit import is_overloaded
-from whodoes.crawl.recorder import MAX_ATTEMPTS, Recorder
+from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.rendering import Rendering, earlier_visit
+from whodoes.crawl.responses import is_unchanged, refresh_redirect, screen_for, stand_in
 from whodoes.crawl.sessions import SetsCookie
 from whodoes.crawl.states import Refusal
-from whodoes.crawl.tasks import Task, is_waiting, probe_urls, spend
-from whodoes.extract import Extraction, is_worth_downloading
-from whodoes.extract.html.document import MAX_REFRESH_DELAY
-from whodoes.extract.site.placeholders import Placeholder, find_placeholder
-from whodoes.fetch.headers import refresh_target
-from whodoes.fetch.response import FetchError, Request, Response, Screen
-from whodoes.fetch.robots import Robots, RobotsUnavailable
+from whodoes.crawl.tasks import Task, is_waiting, spend
+from whodoes.extract import Extraction
+from whodoes.fetch.response import FetchError, Request, Response
+from whodoes.fetch.robots import Robots
 from whodoes.fetch.sitemaps import is_sitemap, read_sitemap
 from whodoes.urls import resolve
 
@@ -48,8 +43,6 @@ MAX_FAILURE_SCORE = 10
 
 _NO_ANSWER, _ERROR, _RETRY, _BARRED = 2.0, 1.0, 0.5, 0.2
 _REDIRECTS = (301, 302, 303, 307, 308)
-_ERROR_MESSAGE_LENGTH = 500
-_ROBOTS_SECONDS = 15
 _GO_AWAY = (429, 503)
 _BARRING = (401, 403, 451)
 
@@ -73,10 +66,6 @@ class WorkerContext:
     """The names of the cookies that each site has set since the fetcher was opened."""
 
 
-class _Parked(Exception):  # noqa: N818
-    """The host is to be left alone for a while."""
-
-
 class Visit:
     def __init__(self, context: WorkerContext, lease: leases.Lease) -> None:
         self._context = context
@@ -84,6 +73,7 @@ class Visit:
         self.lease = lease
         self._parked = lease.parked
         self._pace = context.politeness.pace(lease.host)
+        self._host = HostChecks(lease, context.politeness, context.database)
         self._pace.hold(lease.wait)
         if lease.taken_over:
             self._pace.begin_pause()
@@ -104,7 +94,7 @@ class Visit:
         try:
             while time.monotonic() < self._leave_at and await self._step():
                 pass
-        except _Parked as reason:
+        except Parked as reason:
             log.warning("%s is parked: %s.", self.lease.host, reason)
             await self._context.database.write(
                 leases.set_parked, self.lease, str(reason), self._pace.wait
@@ -130,79 +120,23 @@ class Visit:
         if is_new_on_twin and (same := await self._context.database.read(twins.original, task)):
             await self._commit(self._recorder.duplicate, task, same)
             return True
-        if not (robots := await self._robots(task)):
+        may_use_http = task.url in self._context.may_use_http
+        robots = await self._host.robots(task, may_use_http=may_use_http, was_parked=self._parked)
+        if not robots:
             await self._commit(self._recorder.without_https, task, self.lease.site_id)
             return True
         if not robots.allows(task.url):
             await self._commit(self._recorder.refused, task, Refusal.ROBOTS)
             return True
-        self._check_wait()
+        self._host.check_wait()
         if self.lease.site_id not in self._context.cookies:
-            await self._restore_session(task)
+            self._context.cookies[self.lease.site_id] = await self._host.restore_session(task)
         if not await self._await_turn():
             return False
         if not await self.spend_page(int(task.kind == "page")):
             return False
         await self._fetch(task, robots)
         return True
-
-    async def _restore_session(self, task: Task) -> None:
-        """Request again the pages that set the site's cookies, since this worker has none."""
-        site_id, names = self.lease.site_id, set[str]()
-        database = self._context.database
-        for url_id, url in (await database.read(sessions.session_urls, site_id, task)).items():
-            for _ in range(MAX_ATTEMPTS):
-                if response := await self._request_again(url):
-                    sets = sessions.kind_of(response.cookie_names, names)
-                    await database.write(sessions.note, url_id, sets)
-                    names |= response.cookie_names
-                    break
-            else:
-                if url != task.url and not await self._is_healthy():
-                    raise _Parked("the page that starts its session does not load")
-        self._context.cookies[site_id] = names
-
-    async def _request_again(self, url: str) -> Response | None:
-        """Request a page only to see the answer. Return None if it fails or is now forbidden."""
-        politeness = self._context.politeness
-        self._check_wait()
-        try:
-            if not (await politeness.robots(url)).allows(url):
-                return None
-            response = await politeness.fetch(Request(url))
-        except (FetchError, RobotsUnavailable):
-            return None
-        return None if is_overloaded(response.status) else response
-
-    async def _is_healthy(self) -> bool:
-        """Whether other pages of the host load, so that only some links are broken."""
-        for url in await self._context.database.read(probe_urls, self.lease.host_id):
-            if (response := await self._request_again(url)) and response.status < 400:
-                return True
-        return False
-
-    async def _robots(self, task: Task) -> Robots | None:
-        """While robots.txt cannot be read, nothing else is requested (RFC 9309, 2.3.1.4).
-
-        Return None if the task is a seed that should be tried over plain HTTP.
-        """
-        attempts, give_up_at = 0, time.monotonic() + _ROBOTS_SECONDS
-        while True:
-            try:
-                return await self._context.politeness.robots(task.url)
-            except RobotsUnavailable as error:
-                is_guess = task.url in self._context.may_use_http and task.digest is None
-                fault = error.__cause__
-                if is_guess and not task.hops and isinstance(fault, FetchError) and fault.no_https:
-                    return None
-                attempts += 1
-                hopeless = error.cause is not None and not error.cause.transient
-                too_long = (
-                    time.monotonic() > give_up_at
-                    or self._pace.wait > self._context.politeness.max_wait
-                )
-                if hopeless or too_long or self._parked or attempts == MAX_ATTEMPTS:
-                    raise _Parked(error.reason) from error
 
     async def _await_turn(self) -> bool:
         """Sit out the pause. Return False if the worker's time ends first."""
@@ -214,23 +148,10 @@ class Visit:
             self._confirmed_at = time.monotonic()
         return time.monotonic() < self._context.ends_at
 
-    def _check_wait(self) -> None:
-        if (wait := self._pace.wait) <= self._context.politeness.max_wait:
-            return
-        if (delay := self._pace.crawl_delay) >= wait:
-            raise _Parked(
-                f"its Crawl-delay is {delay:g} s; to wait so long, set the delay to {delay:g}"
-            )
-        until = time.strftime("%Y-%m-%d %H:%M", time.localtime(time.time() + min(wait, 1e9)))
-        raise _Parked(f"it asks us to stay away until {until}")
-
     async def _fetch(self, task: Task, robots: Robots) -> None:
-        screen: Screen | None = is_worth_downloading if task.kind == "page" else None
-        if screen and task.depth == 0:
-            screen = _is_worth_downloading_as_seed
-        elif screen and (is_document(task.url) or announces_list(task.url, task.anchor)):
-            screen = partial(is_worth_downloading, as_list=True)
-        request = Request(task.url, task.kind, task.etag, task.last_modified, screen=screen)
+        request = Request(
+            task.url, task.kind, task.etag, task.last_modified, screen=screen_for(task)
+        )
         try:
             response = await self._context.politeness.fetch(request)
             known = self._context.cookies[self.lease.site_id]
@@ -267,20 +188,20 @@ class Visit:
     async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
         site_id, rendering = self.lease.site_id, self._context.rendering
         shown, reading = response, None
-        if rendering.always or not _is_unchanged(task, response):
+        if rendering.always or not is_unchanged(task, response):
             reading = await self._read(task, response)
         if reading and reading.extraction.is_web_page:
             shown = await self._complete(task, response, reading, robots)
-        if _is_unchanged(task, shown):
+        if is_unchanged(task, shown):
             await self._commit(self._recorder.unchanged, task)
             return
         if shown is not response:
             reading = await self._read(task, shown)
-        if target := _refresh_redirect(task, response, reading):
+        if target := refresh_redirect(task, response, reading):
             await self._commit(self._recorder.redirect, task, site_id, target)
         elif reading is None:
             await self._fail(task, "unreadable page")
-        elif (fault := _stand_in(reading)) and await self._had_records(task):
+        elif (fault := stand_in(reading)) and await self._had_records(task):
             await self._fail(task, fault, _ERROR, transient=True)
         else:
             await self._commit(self._recorder.page, task, site_id, reading, robots.sitemaps)
@@ -344,8 +265,8 @@ class Visit:
             total += _RETRY if task.attempts else weight
             self._context.failure_scores[self.lease.host_id] = total
             if total >= MAX_FAILURE_SCORE:
-                if not (probe and await self._is_healthy()):
-                    raise _Parked(f"it keeps failing ({cause})")
+                if not (probe and await self._host.is_healthy()):
+                    raise Parked(f"it keeps failing ({cause})")
                 await self._reset_failures()
 
     async def _reset_failures(self) -> None:
@@ -375,38 +296,3 @@ class Visit:
 
         self._next = await self._context.database.write_site(self.lease.site_id, checked)
         self._confirmed_at = time.monotonic()
-
-
-def _is_unchanged(task: Task, response: Response) -> bool:
-    return bool(task.digest) and key_of(response.body) == task.digest
-
-
-def _stand_in(reading: PreparedPage) -> str | None:
-    """Recognise what a site shows in place of a page when it is down, or suspects a crawler."""
-    found = reading.extraction
-    if found.obstacle in ("blocked", "needs a browser"):
-        return found.obstacle
-    is_bare = not (found.records or found.links) and len(found.text) < _ERROR_MESSAGE_LENGTH
-    if is_bare and find_placeholder(found) is Placeholder.PARKED:
-        return Placeholder.PARKED
-    return "empty page" if is_bare else None
-
-
-def _is_worth_downloading_as_seed(url: str, kind: str | None, head: bytes | None) -> bool | None:
-    """A seed may be a sitemap, whatever its name."""
-    if head is None:
-        return is_worth_downloading(url, kind, head, as_list=True) or None
-    return is_sitemap(head) or is_worth_downloading(url, kind, head, as_list=True)
-
-
-def _refresh_redirect(task: Task, response: Response, reading: PreparedPage | None) -> str | None:
-    """A page that reloads itself, or has records to give, is a page and not a redirect.
-
-    So is one with links that leaves only after a while, as when a session times out.
-    """
-    if not reading:
-        return refresh_target(response)
-    page = reading.extraction
-    within = MAX_REFRESH_DELAY if page.links else math.inf
-    target = refresh_target(response, within) or page.redirect_url
-    return target if target != task.url and not reading.records else None

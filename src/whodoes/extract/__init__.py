@@ -1,6 +1,6 @@
 """From the bytes of a page or document to its text, links and records."""
 
-from whodoes.extract.api import ExtractedPage, explain, extract, extract_page, is_web_page
+from whodoes.extract.api import ExtractedPage, explain, extract, extract_page
 from whodoes.extract.html.notices import Obstacle
 from whodoes.extract.html.rules import Rules, load_rules
 from whodoes.extract.reader import DocumentHead, Extraction, PossibleRecord, RawDocument, Reader
@@ -23,7 +23,6 @@ __all__ = [
     "extract",
     "extract_page",
     "find_reader",
-    "is_web_page",
     "is_worth_downloading",
     "load_rules",
 ]

@@ -1,6 +1,5 @@
 """From the bytes of a document in any format to its records."""
 
-import io
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -62,11 +61,6 @@ def explain(
     found = len(_read(reader, document).records)
     records = "1 record" if found == 1 else f"{found:,} records"
     return [f"Read as {reader.label}, which needs no rules: {records}."]
-
-
-def is_web_page(body: bytes, url: str, content_type: str | None) -> bool:
-    """Whether a document is HTML, and so can be rendered in a browser."""
-    return find_reader(io.BytesIO(body), url, content_type) is html_reader()
 
 
 def _reader_for(document: RawDocument) -> Reader:

@@ -65,6 +65,10 @@
           && element.checkVisibility({visibilityProperty: true})) {
         copies[at].setAttribute(MARK, marked.push(element) - 1);
       }
+      if (element.matches("select option") && element.closest("select").checkVisibility()) {
+        copies[at].setAttribute(MARK, marked.push(element) - 1);
+        copies[at].toggleAttribute("selected", element.selected);
+      }
       if (!element.shadowRoot) return;
       const shadow = copy.ownerDocument.createElement("div");
       for (const child of element.shadowRoot.childNodes) {
@@ -73,6 +77,12 @@
       annotate(element.shadowRoot, shadow);
       copies[at].append(shadow);
     });
+  };
+
+  const choose = option => {
+    option.selected = true;
+    const menu = option.closest("select");
+    for (const type of ["input", "change"]) menu.dispatchEvent(new Event(type, {bubbles: true}));
   };
 
   const margin = new CSSStyleSheet();
@@ -107,7 +117,10 @@
       return ("<!doctype html>" + copy.outerHTML).slice(0, limit + 1);
     },
 
-    click(mark) { start(() => marked[mark]?.click()); },
+    click(mark) {
+      const element = marked[mark];
+      start(() => element?.matches("option") ? choose(element) : element?.click());
+    },
 
     // Style sheets give a list the height within which it scrolls.
     loadStyles() {

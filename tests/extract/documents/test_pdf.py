@@ -141,3 +141,55 @@ def test_limits_and_damage():
         read(*[[]] * 2001)
     with pytest.raises(FileError, match="not a whole PDF"):
         extract_page(pdf(HEADER)[:60], "file:///cut.pdf")
+
+
+def header(*titles, y=50, lefts=LEFTS):
+    return [text(x, y, title, bold=True) for x, title in zip(lefts, titles, strict=False)]
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+def test_rows_that_fill_every_column_on_several_lines(ruled):
+    drawn = header("Company", "Contact Information")
+    for n, firm in enumerate(FIRMS):
+        cells = (firm.name, firm.street, firm.town), ("John Smith", firm.phone, f"a{n}@b.example")
+        top = 70 + (30 if ruled else 38) * n
+        drawn += [rule(top - 8) * ruled]
+        drawn += [
+            text(x, top + 10 * at, line)
+            for x, lines in zip(LEFTS, cells, strict=False)
+            for at, line in enumerate(lines)
+        ]
+    assert contacts(read(drawn)) == expected()
+
+
+def test_a_phone_that_is_wrapped_and_a_number_that_touches_the_name():
+    drawn = header("No.", "Permittee", "Tel", lefts=(30, 60, 300))
+    for n, firm in enumerate(FIRMS):
+        y = 70 + 24 * n
+        drawn += [text(34, y, str(48_100 + n)), text(60, y, firm.name)]
+        drawn += [text(300, y - 5, firm.phone[:10]), text(300, y + 5, firm.phone[10:])]
+    assert contacts(read(drawn)) == expected()
+
+
+def test_tables_that_go_on_over_a_page_and_differ_in_width():
+    titles, narrow = ("Company", "Address", "City", "Phone"), (30, 230, 360, 500)
+    second = [
+        text(x, 320 + 10 * n, cell)
+        for n, firm in enumerate(FIRMS[8:])
+        for x, cell in zip(narrow, firm, strict=False)
+    ]
+    top = [text(30, 280, "Couriers", 12), *header(*titles, y=300, lefts=narrow)]
+    records = read([*HEADER, *table(FIRMS[:5])], [*table(FIRMS[5:8]), *top, *second])
+    assert contacts(records) == expected()
+    assert [record.context for record in records[7:9]] == [None, "Couriers"]
+
+
+def test_a_list_with_no_contacts_and_one_with_an_entry_on_each_line():
+    booths = (
+        text(30, 70 + 10 * n, x.name) + text(260, 70 + 10 * n, f"B{n}") for n, x in enumerate(FIRMS)
+    )
+    assert [r.name for r in read([*header("Exhibitor", "Booth"), *booths])] == [
+        x.name for x in FIRMS
+    ]
+    entries = (text(30, 70 + 10 * n, ", ".join(firm[:4])) for n, firm in enumerate(FIRMS))
+    assert contacts(read(entries)) == expected()

@@ -15,7 +15,18 @@ from itertools import pairwise
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.forms import CONTROLS, could_act, is_postback_form
 from whodoes.extract.html.layout import HEADINGS, Box
-from whodoes.extract.html.pager import ARROWS, PAGER, names_of, page_number, says_next
+from whodoes.extract.html.notices import listing_frames
+from whodoes.extract.html.pager import (
+    ARROWS,
+    PAGER,
+    following_options,
+    in_carousel,
+    is_current,
+    is_off,
+    names_of,
+    page_number,
+    says_next,
+)
 from whodoes.extract.lexicon import LISTINGS, PAGE, UNSPACED, words
 from whodoes.extract.values.labels import class_words
 from whodoes.text.form_fields import PERSONAL_FIELDS
@@ -67,6 +78,8 @@ class Controls:
     """Whether it is a listing with neither a next page nor one before it."""
     links_on: bool = False
     """Whether its next page has an address, so that it needs no browser."""
+    frames: tuple[str, ...] = ()
+    """The addresses of the frames that seem to hold a directory page's members."""
 
     def __bool__(self) -> bool:
         return bool(self.onward or self.numbers or self.letters or self.scrolls)
@@ -78,7 +91,8 @@ def find_controls(
     """`listed` are the lines of the listing's `cards`, if they are known."""
     if not cards:
         is_index = page.layout.tagged("script") and page.topics & LISTINGS
-        return Controls(letters=_Finder(page, 0, ()).letters() if is_index else {})
+        letters = _Finder(page, 0, ()).letters() if is_index else {}
+        return Controls(letters=letters, frames=tuple(listing_frames(page)))
     if next_url and _is_a_page(page, next_url):
         return Controls(links_on=True)
     finder = _Finder(page, cards, listed)
@@ -86,7 +100,7 @@ def find_controls(
     has_scripts = any("json" not in box.get("type") for box in page.layout.tagged("script"))
     is_first = page_number(page.url, default=1) <= 1 and not page.related("prev")
     return Controls(
-        onward=(*finder.buttons(), *following),
+        onward=(*finder.buttons(), *following, *finder.options()),
         numbers=numbers,
         letters=finder.letters(),
         scrolls=has_scripts and is_first and finder.scrolls(),
@@ -115,6 +129,8 @@ def awaits_listing(page: Document) -> bool:
 def _is_a_page(page: Document, next_url: str) -> bool:
     """Whether an address leads to a next page, and not to the endpoint that a button calls."""
     if next_url == page.related("next") or any(page.target(a) == next_url for a in page.anchors):
+        return True
+    if any(page.resolve(x.attrs.sget("value")) == next_url for _, x in following_options(page)):
         return True
     if page.root.css_first("[hx-get]"):  # each answer brings the control for the next
         return True
@@ -169,7 +185,7 @@ class _Finder:
             if not any(usable):
                 continue
             numbered = [at for at, value in enumerate(values) if value]
-            current = [at for at in numbered if _is_current(row[at][0])]
+            current = [at for at in numbered if is_current(row[at][0])]
             current = current or [at for at in numbered if not usable[at]]
             if len(current) != 1:
                 return [], {values[at]: row[at][0].get(MARK) for at in numbered if usable[at]}
@@ -177,6 +193,15 @@ class _Finder:
             if after < len(row) and usable[after] and values[after] in (0, values[after - 1] + 1):
                 return [row[after][0].get(MARK)], {}
         return [], {}
+
+    def options(self) -> list[str]:
+        """Return the next page's option in a drop-down menu."""
+        return [
+            option.attrs.sget(MARK)
+            for box, option in following_options(self._page)
+            if self._is_near(box) and not is_off(box) and self._is_in_safe_form(box)
+            if not self._in_browser or MARK in option.attributes
+        ][:1]
 
     def letters(self) -> dict[str, str]:
         """Return the controls of an index from A to Z, unless they only move within the page."""
@@ -233,7 +258,7 @@ class _Finder:
                 rows[next(wider, box)].append((box, label))
         for container, row in rows.items():
             is_alone = container.end - container.start <= len(row) + _NEAR
-            if len(row) > 1 and is_alone and not _in_carousel(container):
+            if len(row) > 1 and is_alone and not in_carousel(container):
                 yield row
 
     def _is_near(self, box: Box) -> bool:
@@ -294,7 +319,7 @@ class _Finder:
                 (is_paged and (is_arrow or is_next))
                 or (is_arrow and "__doPostBack" in box.get("href"))
             )
-        return leads_on and self._is_usable(box, is_named=is_named) and not _in_carousel(box)
+        return leads_on and self._is_usable(box, is_named=is_named) and not in_carousel(box)
 
     def _is_in_card(self, box: Box) -> bool:
         at = bisect_right(self._listed, box.start)
@@ -302,7 +327,7 @@ class _Finder:
 
     def _is_usable(self, box: Box, *, is_named: bool = False) -> bool:
         """Whether a click would run a script or post the page back, and do nothing else."""
-        if (self._in_browser and MARK not in box.attrs) or any(map(_is_off, box.lineage(2))):
+        if (self._in_browser and MARK not in box.attrs) or any(map(is_off, box.lineage(2))):
             return False
         link = next((each for each in box.lineage(3) if each.tag == "a"), None)
         href = link.get("href").strip() if link else ""
@@ -366,31 +391,3 @@ def _form_of(box: Box) -> Box | None:
 def _names(box: Box, *others: str) -> str:
     """Return an element's class and id, and some other names, as plain words."""
     return " ".join(words(f"{names_of(box)} {class_words(' '.join(others))}"))
-
-
-def _in_carousel(box: Box) -> bool:
-    return "carousel" in PAGER(" ".join(map(names_of, box.lineage(4))))
-
-
-def _is_off(box: Box) -> bool:
-    return (
-        "disabled" in box.attrs
-        or "hidden" in box.attrs
-        or box.get("aria-disabled") == "true"
-        or bool(
-            re.search(
-                r"(?i)disabled(?!:)|\b(?:inactive|d-none)\b|(?<!\S)(?:hidden|done)(?!\S)",
-                box.classes,
-            )
-        )
-        or "display:none" in box.get("style").replace(" ", "")
-    )
-
-
-def _is_current(box: Box) -> bool:
-    return any(
-        each.get("aria-current") not in ("", "false")
-        or re.search(r"\b(?:current|active|selected)\b", names_of(each))
-        for each in box.lineage(2)
-        if each.end - each.start < 3
-    )

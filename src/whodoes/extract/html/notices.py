@@ -1,13 +1,14 @@
 """What a page says about its results: their subject, their number, or why there are none."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Literal
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box, Line
-from whodoes.extract.lexicon import PAGE, words
+from whodoes.extract.html.pager import is_off, names_of
+from whodoes.extract.lexicon import LISTINGS, PAGE, words
 
 Obstacle = Literal["needs a browser", "behind a search form", "blocked"]
 
@@ -23,6 +24,10 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|requires?|activ\w+|turn on).{0,30}javascript|loading", re.I
 )
 _SEARCH = re.compile(r"search|find|such|recherch|busca|cerca|zoek|keyword|postcode|zip", re.I)
+_OTHER_FRAME = re.compile(
+    r"(?i)youtu|vimeo|video|player|facebook|twitter|instagram|captcha|tagmanager|doubleclick|\bads?\b"
+    r"|advert|maps/embed|output=embed|calendar|\bforms?\b|chat|consent|cookie|newsletter|log.?in"
+)
 _DIGIT = re.compile(r"\d")
 _LITTLE_TEXT = 600
 _OPENING, _OPENING_LINES = 1200, 60
@@ -82,13 +87,27 @@ def find_obstacle(page: Document) -> Obstacle | None:
     if len(text) > _LITTLE_TEXT:
         return None
     scripts = [box for box in page.layout.tagged("script") if "json" not in box.get("type")]
-    is_shell = len(text) < 100 and len(page.anchors) < 5
+    is_shell = len(text) < 100 and len(page.anchors) < 5 and not any(listing_frames(page))
     if scripts and (is_shell or _ASKS_FOR_SCRIPTS.search(text)):
         return "needs a browser"
     links = sum(line.link is not None for line in page.main)
     if links < 5 and any(_is_search(page, form) for form in page.layout.tagged("form")[:10]):
         return "behind a search form"
     return None
+
+
+def listing_frames(page: Document) -> Iterator[str]:
+    """Yield the large frames of a directory's page that has little else."""
+    frames = page.layout.tagged("iframe", "frame")[:10]
+    if not (frames and page.topics & LISTINGS and len(page.main) < 25):
+        return
+    for box in frames:
+        url, names = page.resolve(box.get("src") or box.get("data-src") or "#"), names_of(box)
+        is_small = any(re.fullmatch(r"\d\d?(?:px)?", box.get(x)) for x in ("width", "height"))
+        is_other = _OTHER_FRAME.search(f"{url} {names} {box.get('title')}")
+        is_own = not {"header", "footer", "aside", "noscript"}.intersection(box.path.split(">"))
+        if url and url != page.address and is_own and not (is_small or is_other or is_off(box)):
+            yield url
 
 
 def _is_search(page: Document, form: Box) -> bool:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from selectolax.lexbor import LexborNode
+
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
 from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
@@ -26,6 +28,8 @@ _WEIGHTS = {
     "elsewhere": -2.5,
 }
 _ENOUGH = 2.5
+_MAX_MENUS = 20
+_PAGE_SIZE = re.compile(r"size|per.?page|limit")
 
 ARROWS = dict.fromkeys([">", "›", "→", "▶", "►", "▸", "❯", "〉", "＞", "⟩", "->"], "arrow")
 ARROWS |= dict.fromkeys(["»", ">>", "≫", "››", "⇒"], "double arrow")
@@ -48,6 +52,12 @@ def find_next(page: Document) -> str | None:
             clues[url] |= found
     for url in _after_current_number(page):
         clues[url].add("number")
+    for _, option in following_options(page):
+        value = option.attrs.sget("value")
+        if re.match(r"[/?]|https?:|[\w-]+\.\w{3,4}(?:\?|$)", value) and (
+            url := page.resolve(value)
+        ):
+            clues[url].add("number")
     following = page_number(page.url, default=1) + 1
     # A saved file may come with no address or a wrong one, and still name its own.
     stated = page.related("canonical") or page.resolve(page.first_meta("og:url") or "#")
@@ -60,6 +70,25 @@ def find_next(page: Document) -> str | None:
             scores[url] = sum(_WEIGHTS[clue] for clue in found)
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= _ENOUGH else None
+
+
+def following_options(page: Document) -> Iterator[tuple[Box, LexborNode]]:
+    """Yield each drop-down menu of page numbers, with its option after the selected one."""
+    for box in page.layout.tagged("select")[:_MAX_MENUS]:
+        options = [x for x in box.node.css("option") if any(map(str.isdigit, x.text()))]
+        texts = [each.text().strip() for each in options[:5]]
+        counts_up = [re.findall(r"\d+", x)[0] for x in texts] == list("12345"[: len(texts)])
+        ends = [[int(n) for n in re.findall(r"\d{1,7}", x)] for x in texts[:2]]
+        has_ranges = ends[1:] and ends[0][0] == 1 and ends[0][1:2] == [ends[1][0] - 1]
+        around = page.lines[max(box.start - 1, 0) : box.start + 1]
+        before = " ".join(line.text for line in around if len(line.text) < 40)
+        said = " ".join(
+            (names_of(box), class_words(box.get("name")), box.get("aria-label"), *texts)
+        )
+        is_paged = PAGER(f"{said} {before}") & {"page", "pager"} and not _PAGE_SIZE.search(said)
+        current = next((n for n, x in enumerate(options) if "selected" in x.attributes), 0)
+        if is_paged and (counts_up or has_ranges) and options[current + 1 :]:
+            yield box, options[current + 1]
 
 
 def page_number(url: str, default: int) -> int:
@@ -163,3 +192,31 @@ def _after_current_number(page: Document) -> Iterator[str]:
 def _is_current(link: Box) -> bool:
     names = " ".join(map(names_of, link.lineage(2)))
     return "aria-current" in link.attrs or bool(re.search("current|active|selected", names))
+
+
+def in_carousel(box: Box) -> bool:
+    return "carousel" in PAGER(" ".join(map(names_of, box.lineage(4))))
+
+
+def is_off(box: Box) -> bool:
+    return (
+        "disabled" in box.attrs
+        or "hidden" in box.attrs
+        or box.get("aria-disabled") == "true"
+        or bool(
+            re.search(
+                r"(?i)disabled(?!:)|\b(?:inactive|d-none)\b|(?<!\S)(?:hidden|done)(?!\S)",
+                box.classes,
+            )
+        )
+        or "display:none" in box.get("style").replace(" ", "")
+    )
+
+
+def is_current(box: Box) -> bool:
+    return any(
+        each.get("aria-current") not in ("", "false")
+        or re.search(r"\b(?:current|active|selected)\b", names_of(each))
+        for each in box.lineage(2)
+        if each.end - each.start < 3
+    )

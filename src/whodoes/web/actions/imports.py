@@ -10,6 +10,9 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
+from sqlalchemy import select
+
+from whodoes.catalog.schema.forgetting import imports
 from whodoes.classify import MatcherSettings
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.errors import FileError, NotFoundError
@@ -19,6 +22,7 @@ from whodoes.extract.reader import RawDocument
 from whodoes.llm.settings import LlmSettings
 from whodoes.model import Record
 from whodoes.ontology import Ontology
+from whodoes.pipeline.forgetting import file_key
 from whodoes.pipeline.offline import import_pages
 from whodoes.pipeline.workers.background import Reporter
 from whodoes.pipeline.workers.job_store import Job
@@ -32,6 +36,7 @@ from whodoes.web.wording import explained
 PREVIEW_RECORDS = 1_000
 KEPT_UPLOADS, KEPT_SECONDS = 10, 24 * 3600
 
+_UPLOADS = Path("/uploads")
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 
 
@@ -51,14 +56,13 @@ class ImportTask:
     file: Upload
     choices: Choices
     region: str | None
+    stored_as: Path
     ontology: Ontology
     matcher: MatcherSettings
     llm: LlmSettings | None
 
     def __call__(self, reporter: Reporter) -> dict[str, int]:
         with self.file.as_file() as path:
-            # By its content, since two different lists may well both be called export.csv.
-            stored_as = Path("/uploads", sha256(self.file.content).hexdigest()[:8], path.name)
             summary = import_pages(
                 [path.parent / path.name],
                 self.ontology,
@@ -68,7 +72,7 @@ class ImportTask:
                 matcher=self.matcher,
                 llm=self.llm,
                 on_progress=reporter.progress,
-                stored_as=stored_as,
+                stored_as=self.stored_as,
             )
         status = summary.status
         return {
@@ -100,6 +104,13 @@ def kept_upload(backend: Backend, token: str) -> Upload:
     for path in files:
         return Upload(path.name, path.read_bytes())
     raise NotFoundError("That file is no longer kept. Upload it again.")
+
+
+def was_imported(backend: Backend, file: Upload) -> bool:
+    """Whether the catalog has an upload of this name."""
+    same = select(imports.c.page_id).where(imports.c.file == file_key(_UPLOADS / file.name))
+    with backend.catalog.reading() as connection:
+        return connection.scalar(same.limit(1)) is not None
 
 
 def preview_list(file: Upload, choices: Choices, region: str | None) -> ListPreview:
@@ -135,10 +146,16 @@ def start_import(
     region: str | None,
     options: MatchingRequest,
     ontology: Ontology,
+    *,
+    replace: bool,
 ) -> Job:
+    """Unless it may `replace` an earlier upload of its name, the list is stored beside that."""
     file, matcher = kept_upload(backend, token), options.chosen_matcher(backend)
     address, llm = backend.catalog.address, backend.settings.llm
-    task = ImportTask(address, file, choices, region, ontology, matcher, llm)
+    stored_as = _UPLOADS / file.name
+    if not replace and was_imported(backend, file):
+        stored_as = _UPLOADS / sha256(file.content).hexdigest()[:8] / file.name
+    task = ImportTask(address, file, choices, region, stored_as, ontology, matcher, llm)
     job = backend.jobs.start("import", f"Import of {file.name}", user, task)
     shutil.rmtree(backend.settings.state / "uploads" / token, ignore_errors=True)
     return job

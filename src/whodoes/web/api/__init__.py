@@ -1,9 +1,27 @@
 """The JSON API."""
 
-from whodoes.web.api import about, crawls, history, jobs, ontology, providers, review, search
+from whodoes.web.api import (
+    about,
+    crawls,
+    history,
+    imports,
+    jobs,
+    ontology,
+    providers,
+    review,
+    search,
+)
 from whodoes.web.research import clusters, evaluations, teams
 
 ROUTERS = [
     *(search.router, providers.router, review.router, history.router, crawls.router),
-    *(jobs.router, ontology.router, evaluations.api, clusters.api, teams.api, about.router),
+    *(
+        imports.router,
+        jobs.router,
+        ontology.router,
+        evaluations.api,
+        clusters.api,
+        teams.api,
+        about.router,
+    ),
 ]

@@ -12,6 +12,7 @@ from whodoes.web.actions.imports import (
     kept_upload,
     preview_list,
     start_import,
+    was_imported,
 )
 from whodoes.web.actions.requests import MATCHERS, MatchingRequest
 from whodoes.web.backend import Shared
@@ -44,6 +45,7 @@ def import_list(request: Request, backend: Shared, user: CurrentUser, form: Post
 
     choice, choices, error = OntologyForm(backend, form), _choices(form), ""
     posted = {name: text_of(form, name) or None for name in ("matcher", "threshold")}
+    replace = text_of(form, "earlier") != "keep"
     try:
         listed = preview_list(file, choices, region)
     except UsageError as refusal:  # of the country
@@ -51,7 +53,9 @@ def import_list(request: Request, backend: Shared, user: CurrentUser, form: Post
     if "start" in form and not (error or listed.problem):
         try:
             options = checked(MatchingRequest, posted)
-            job = start_import(backend, user, token, choices, region, options, choice.ontology())
+            job = start_import(
+                backend, user, token, choices, region, options, choice.ontology(), replace=replace
+            )
             return redirect(request, f"/jobs/{job.id}")
         except WhodoesError as refusal:
             error = explained(refusal)
@@ -63,6 +67,8 @@ def import_list(request: Request, backend: Shared, user: CurrentUser, form: Post
         name=file.name,
         token=token,
         region=region,
+        was_imported=was_imported(backend, file),
+        replace=replace,
         is_changed=bool(choices),
         labels=FIELD_LABELS,
         most=PREVIEW_RECORDS,
