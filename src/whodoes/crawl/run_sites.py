@@ -220,6 +220,8 @@ class RunSites:
     def _needs_reprocessing(self) -> ColumnElement[bool]:
         """Return a condition for stored pages that this run's settings may process differently."""
         due: ColumnElement[bool] = pages.c.obstacle == "blocked"
+        if self._settings.allow:  # which may now cover the host of a frame
+            due |= pages.c.obstacle.startswith(Barrier.OUTSIDE)
         if self._settings.render != "never":
             is_rendered = pages.c.content_type.startswith(CAPTURE_TYPE)
             in_browser = "needs a browser", Barrier.SCRIPT, Barrier.FAILED, Barrier.ROBOTS

@@ -18,7 +18,6 @@ from whodoes.extract.columns import (
     plan_columns,
     plan_items,
     read_items,
-    read_tables,
     with_choices,
 )
 from whodoes.extract.reader import RawDocument
@@ -354,7 +353,7 @@ def test_a_choice_is_about_the_sheets_that_have_its_column():
 
 def test_every_row_comes_back_in_order_and_untouched():
     body = b"Name,Phone\nAlder,n/a\n,207-555-0110\nAlder,n/a\nTotal,\n"
-    pairs = list(read_tables(RawDocument(body, "file:///a.csv")))
+    pairs = list(next(find_tables(io.BytesIO(body), Path("a.csv"))).read())
     assert [row.cells for row, _ in pairs] == [
         tuple(x.split(",")) for x in body.decode().split()[1:]
     ]

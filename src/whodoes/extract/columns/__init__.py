@@ -9,7 +9,6 @@ from whodoes.extract.columns.sheets import (
     business_tables,
     find_tables,
     read_rows,
-    read_tables,
     sheet_tables,
     workbook_tables,
 )
@@ -29,7 +28,6 @@ __all__ = [
     "plan_items",
     "read_items",
     "read_rows",
-    "read_tables",
     "sheet_tables",
     "with_choices",
     "workbook_tables",

@@ -155,19 +155,10 @@ def business_tables(tables: Iterable[BusinessTable], path: Path) -> Iterator[Bus
         log.warning("%s starts a table that lists no businesses, which is left out.", place)
 
 
-def read_tables(document: RawDocument) -> Iterator[tuple[Row, Record | None]]:
-    """Yield each row of a CSV file or workbook, with its record if it is a business."""
-    choices, path = choices_in(document.content_type), document.name
-    with document.open() as file:
-        tables = find_tables(file, path, document.regions, choices, document.content_type)
-        for table in business_tables(tables, path):
-            yield from table.read()
-
-
 def read_rows(
     rows: Iterable[Sequence[str]], document: RawDocument, headings: Sequence[str] | None = None
 ) -> Iterator[tuple[Sequence[str], Record | None]]:
-    """Do the same for rows from elsewhere. With no `headings`, the header is looked for."""
+    """Yield each row with its record, if any. With no `headings`, the header is looked for."""
     every = chain([headings] if headings else [], rows)
     numbered = (Row(n, tuple(cells)) for n, cells in enumerate(every, 1) if any(cells))
     sheet, choices = Sheet(document.name, None, []), choices_in(document.content_type)

@@ -14,6 +14,7 @@ from typing import Any
 
 from whodoes.errors import FileError, Setting
 from whodoes.extract.columns import plan_items, read_rows
+from whodoes.extract.columns.cells import name_and_card
 from whodoes.extract.columns.choices import choices_in
 from whodoes.extract.documents.flat_rows import flattened
 from whodoes.extract.documents.json_paging import Paging
@@ -262,17 +263,21 @@ def _merit(path: JsonPath, candidate: _Candidate, document: RawDocument) -> int:
         return 0
     rows = [flattened(item, lists=_has_short_lists(item)) for item in sample]
     try:
-        fields = plan_items(rows, document.regions, choices_in(document.content_type)).fields
+        plan = plan_items(rows, document.regions, choices_in(document.content_type))
     except FileError:  # the user named a key that these lack
         return 0
-    if "name" not in fields:
+    if "name" not in (fields := plan.fields):
         return 0
+    if not is_alone and any(name_and_card(x.example)[1] for x in plan.columns if x.field == "name"):
+        fields |= {"card"}
     is_placed = bool(fields & _PLACES) or any(row.has_shape for row in rows)
     if document.is_file and not is_alone:
         return 2 if fields & _CONTACTS or is_placed else int(len(fields) > 1)
     if any(_OTHER_THING.fullmatch(key) for key in rows[0]):
         return 0
-    is_reachable = "phone" in fields or ("address" in fields and (is_placed or not is_alone))
+    is_reachable = bool(fields & {"phone", "card"}) or (
+        "address" in fields and (is_placed or not is_alone)
+    )
     return 2 * (is_reachable or (not is_alone and "website" in fields and is_placed))
 
 
