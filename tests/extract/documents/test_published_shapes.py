@@ -206,9 +206,10 @@ def test_overture_with_its_columns_flattened_keeps_its_credit():
         assert (contacts(records), records[0].licences) == (expected(), OVERTURE_CREDIT)
 
 
-def test_foursquare_with_few_columns_and_a_typeset_minus():
+@pytest.mark.parametrize("longitude", ["−84.125", "(84.125)", "－８４．１２５"])
+def test_foursquare_with_few_columns_and_any_minus_sign(longitude):
     header = "name|latitude|longitude|fsq_category_labels"
-    records = table(header, lambda f: [f.name, f.latitude, "−84.125", "[Retail > Bakery]"])
+    records = table(header, lambda f: [f.name, f.latitude, longitude, "[Retail > Bakery]"])
     assert (positions(records), records[0].tags) == (POSITIONS, ("Bakery",))
     assert "Foursquare" in records[0].licences[0]
 

@@ -121,8 +121,7 @@ def urls_of(cell: str) -> list[str]:
 def degrees_of(cell: str) -> str:
     """Return a coordinate such as 41°24'12"N as a decimal number."""
     if not (found := _SEXAGESIMAL.fullmatch(cell)):
-        cell = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", cell)  # accountants' minus signs
-        return cell.replace("−", "-").removesuffix("°")
+        return cell.removesuffix("°")
     try:
         parts = [float(part.replace(",", ".")) for part in found.groups("0")[:3]]
     except ValueError:

@@ -284,7 +284,7 @@ def _merit(path: JsonPath, candidate: _Candidate, document: RawDocument) -> int:
 def _holds_a_table(item: Mapping[str, Any]) -> bool:
     """Whether an object has columns or rows of values, which are not those of one business."""
     firsts = (x[0] for x in item.values() if isinstance(x, list) and x[1:])
-    return bool(transposed(item)) or any(isinstance(x, list) and x[3:] for x in firsts)
+    return bool(transposed(item)) or any(isinstance(x, list) and x[1:] for x in firsts)
 
 
 def _has_short_lists(item: Mapping[str, Any]) -> bool:

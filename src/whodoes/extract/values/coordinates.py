@@ -10,7 +10,8 @@ Point = tuple[float, float] | tuple[None, None]
 NOWHERE = None, None
 
 _DEGREES = r"-?\d{1,3}\.\d+"
-_AS_FLOAT = str.maketrans(",−", ".-")
+_AS_FLOAT = str.maketrans(",．−－", "..--")
+_ACCOUNTANTS_MINUS = re.compile(r"^\((.+)\)$|^(.+)-$")
 _PAIR = re.compile(rf"[\[( ]*({_DEGREES}) ?[,;] ?({_DEGREES})")
 _MAP = re.compile(r"^geo:|map|waze")
 # A pin comes before the middle of the view.
@@ -34,7 +35,8 @@ _ATTRIBUTE = re.compile(
 def point(latitude: object, longitude: object) -> Point:
     """Return two values as degrees, if they are on the globe. Sites write 0, 0 for "unknown"."""
     try:
-        y, x = (float(str(value).translate(_AS_FLOAT)) for value in (latitude, longitude))
+        texts = (str(value).translate(_AS_FLOAT) for value in (latitude, longitude))
+        y, x = (float(_ACCOUNTANTS_MINUS.sub(r"-\1\2", text)) for text in texts)
     except ValueError:
         return NOWHERE
     return (y, x) if abs(y) <= 90 and abs(x) <= 180 and (y or x) else NOWHERE
