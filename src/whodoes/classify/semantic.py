@@ -6,7 +6,7 @@ one, which is loaded only when it is first needed.
 
 import logging
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from whodoes.classify import fast
 from whodoes.classify.comparison import comparer_for
@@ -20,7 +20,8 @@ from whodoes.classify.matcher import (
     MatcherSettings,
     MatcherType,
 )
-from whodoes.classify.scoring import Calibration
+from whodoes.classify.places import PlaceMatcher, is_place
+from whodoes.classify.scoring import THRESHOLD, Calibration
 from whodoes.classify.similarity import Method, SimilarityMatcher, within_limit
 from whodoes.errors import Command, UnavailableError
 from whodoes.model import Record
@@ -80,6 +81,19 @@ class SemanticMatcher:
         self.screen = None if settings.model else self._fast
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
+        if any(map(is_place, records)):
+            return self._places.classify(records, top)
+        return self._by_text(records, top)
+
+    @cached_property
+    def _places(self) -> PlaceMatcher:
+        threshold = THRESHOLD if self._settings.threshold is None else self._settings.threshold
+        load = partial(SemanticMatcher, settings=self._settings, examples=(), encoder=self.encoder)
+        return PlaceMatcher(
+            self._ontology, self.name, threshold, self._examples, self._by_text, load
+        )
+
+    def _by_text(self, records: Sequence[Record], top: int) -> list[Classification]:
         # One at a time: matrix products round differently by shape, and scores must be repeatable.
         answers = [self._classify(record, top) for record in records]
         if self._fallback:

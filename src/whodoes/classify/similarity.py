@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -16,6 +16,7 @@ from whodoes.classify.labels import leaves_below
 from whodoes.classify.languages import record_language
 from whodoes.classify.learner import MAX_EXAMPLES, Learner
 from whodoes.classify.matcher import Classification, Example, HeldOutCheck
+from whodoes.classify.places import PlaceMatcher, is_place
 from whodoes.classify.record_texts import RecordTexts, record_texts
 from whodoes.classify.scoring import THRESHOLD, Calibration, Scorer
 from whodoes.classify.trade_codes import with_code_titles
@@ -82,8 +83,21 @@ class SimilarityMatcher:
         self._comparer = comparer_for(ontology, method.mix, encoder, guide)
         self._scorer = Scorer(ontology.leaves, method.calibration)
         self._learner = self._learn(ontology, examples)
+        self._examples = examples
+        self._load = partial(SimilarityMatcher, method=method, encoder=encoder, threshold=threshold)
 
     def classify(self, records: Sequence[Record], top: int = 5) -> list[Classification]:
+        if any(map(is_place, records)):
+            return self._places.classify(records, top)
+        return self._by_text(records, top)
+
+    @cached_property
+    def _places(self) -> PlaceMatcher:
+        return PlaceMatcher(
+            self._ontology, self.name, self.threshold, self._examples, self._by_text, self._load
+        )
+
+    def _by_text(self, records: Sequence[Record], top: int) -> list[Classification]:
         blank = tuple(Match(leaf.id, leaf.label, 0.0, self.name) for leaf in self._leaves[:top])
         answers = [Classification(blank, ())] * len(records)
         for positions, batch, comparison in self._batches(records):

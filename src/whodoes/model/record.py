@@ -134,6 +134,14 @@ class Record:
         default_factory=dict, hash=False
     )
     """The fields that a rules file adds, by name. Sheets give each a column."""
+    tag_paths: Annotated[
+        tuple[str, ...], _site_words("Main categories", merge="first", in_json=False)
+    ] = ()
+    """The main ones of its tags, each after those above it in a data set: "lodging > hotel"."""
+    site_check: Annotated[
+        str | None, FieldSpec("Site check", correctable=False, search=None, in_changes=False)
+    ] = None
+    """For a place that `find` added: whether its own site confirmed it, and if not, why."""
 
     @property
     def other_columns(self) -> dict[str, str]:

@@ -89,7 +89,7 @@ def import_pages(
     opening = open_matching(db, ontology, matcher, examples, create=True, llm=llm)
     with opening as (catalog, matching):
         started = time.monotonic()
-        run_id, intake, forgotten = _start(catalog, "import", settings, matching, {})
+        run_id, intake, forgotten = start_reading(catalog, "import", settings, matching, {})
         counts, refused = Counts(), set()
         for file, response in chain([first], responses):
             if (site := site_name(response.url)) != LOCAL_SITE and is_forgotten(
@@ -160,7 +160,7 @@ def reclassify(
             elif not goes_on:
                 set_property(connection, _EXTRACTED_TO, 0)
         if settings:
-            run_id, intake, _ = _start(catalog, "extract", settings, matching, job)
+            run_id, intake, _ = start_reading(catalog, "extract", settings, matching, job)
             split_tenants(catalog, run_id)
             _extract_again(catalog, run_id, intake, on_progress)
         return finish(catalog, matching, run_id, Outcome.FINISHED, started, on_progress)
@@ -204,7 +204,7 @@ def _reading_settings(
     return check_extraction_settings(settings)
 
 
-def _start(
+def start_reading(
     catalog: Catalog,
     command: str,
     settings: CrawlSettings,
@@ -259,19 +259,19 @@ def _import(
             add_counts(connection, run_id, replace(stored, pages=stored.pages * is_last))
             # What earlier files said there is replaced.
             connection.execute(delete(imports).where(imports.c.page_id == place.page_id))
-            _note_import(connection, file, response.url)
+            note_import(connection, file, response.url)
             counts, is_read = read_counts(connection, run_id), True
         yield counts
     if not is_read:
         with catalog.writing() as connection:
             add_counts(connection, run_id, Counts(pages=known, failures=not known))
             if known:
-                _note_import(connection, file, response.url)
+                note_import(connection, file, response.url)
             counts = read_counts(connection, run_id)
         yield counts
 
 
-def _note_import(connection: Connection, file: Path, url: str) -> None:
+def note_import(connection: Connection, file: Path, url: str) -> None:
     page_id = connection.scalar(select(urls.c.id).where(urls.c.key == url_key(url)))
     given = upsert(imports).values(file=file_key(file), page_id=page_id)
     connection.execute(given.on_conflict_do_nothing())

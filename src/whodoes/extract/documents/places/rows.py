@@ -157,6 +157,8 @@ def _overture(row: Place, regions: Sequence[str]) -> Record | None:
         return None
     names, old, new = (_mapping(row.get(key)) for key in ("names", "categories", "taxonomy"))
     kinds = [new.get("primary"), old.get("primary"), old.get("main")]
+    paths = [[*_texts(new.get("hierarchy"))[:-1], x] for x in _texts(kinds[0])]
+    paths += [[x] for x in _texts(kinds[1:]) if x != kinds[0]]
     kinds += [*_texts(new.get("alternates")), *_texts(old.get("alternate"))]
     address = _mapping(next(iter(_list(row.get("addresses"))), None))
     sources = [_mapping(source) for source in _list(row.get("sources"))] or [{}]
@@ -167,6 +169,7 @@ def _overture(row: Place, regions: Sequence[str]) -> Record | None:
         names.get("primary") or next(common, None),
         regions,
         tags=[x.replace("_", " ") for x in _texts(kinds) or _texts(row.get("basic_category"))],
+        tag_paths=[" > ".join(path).replace("_", " ") for path in paths],
         address=_address(*parts),
         phones=_texts(row.get("phones")),
         emails=_texts(row.get("emails")),
@@ -201,6 +204,7 @@ def _foursquare(row: Place, regions: Sequence[str]) -> Record | None:
         row.get("name"),
         regions,
         tags=[label.rpartition(" > ")[2] for label in _texts(labels)],
+        tag_paths=_texts(labels),
         address=_address(place.get("address"), town, *parts),
         phones=_texts(row.get("tel")),
         emails=_texts(row.get("email")),
@@ -281,6 +285,7 @@ def _record(
     licences: Iterable[str],
     qualifications: Mapping[str, Any],
     faxes: Sequence[str] = (),
+    tag_paths: Sequence[str] = (),
     description: Any = None,
 ) -> Record | None:
     if not (name := _text(name)[:MAX_NAME]):
@@ -297,6 +302,7 @@ def _record(
         name,
         descriptions=tuple(filter(None, [_text(description)])),
         tags=tuple(dict.fromkeys(filter(None, map(_text, tags))))[:MAX_TAGS],
+        tag_paths=tuple(tag_paths),
         address=address,
         phones=_phones(phones, regions),
         faxes=_phones(faxes, regions),

@@ -1,0 +1,1 @@
+"""Finding places by their categories."""
