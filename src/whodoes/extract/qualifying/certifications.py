@@ -42,7 +42,7 @@ _OTHER_LICENCES = re.compile(
 _ACRONYM = re.compile(r"(?<![\w/-])([A-Z]{3,7})[ -](?:[Cc]ertified|[Aa]ccredited)\b")
 _NOT_BODIES = frozenset({"ISO", "CPR", "AED", "USA", "FULLY", "GET", "ALL", "AND", "ARE", "SSL"})
 _SENTENCE_END = re.compile(
-    r"(?<=[a-z\d)]{2}[.!?])(?<!Lic\.)(?<!Reg\.)(?<!Ltd\.)(?<!Inc\.) (?=[A-Z])| [|•·] |。"
+    r"(?<=[\w)]{2}[.!?])(?<!Lic\.)(?<!Reg\.)(?<!Ltd\.)(?<!Inc\.) (?=[A-Z])| [|•·] |。"
 )
 _A_NUMBER = re.compile(r"(?i)\bno\b\.?(?=[ :#]*[a-z]{0,4}\d)|\bdr\.? ?(?=\d)")
 _AS_A = re.compile(r"(?i)(?:as an?|als|en tant qu)\b")
