@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from whodoes.extract.lexicon import TEXT, Lexicon, word_lists, words
+from whodoes.extract.qualifying.keywords import late_pattern
 
 MAX_NAME = 80
 
@@ -24,28 +25,28 @@ _FLORIDA_WORDS = ("cac", "cbc", "ccc", "cfc", "cgc", "cpc", "crc")
 _OPEN_WORDS = ("certified", "accredited")
 KEYWORDS = (*_FORMS, "iso", *_LICENCE_WORDS, *_FLORIDA_WORDS, *_OPEN_WORDS)
 
-_ISO = re.compile(
+_ISO = late_pattern(
     r"(?<![A-Za-z])(?i:ISO)(?: ?/? ?IEC)?[ :®-]{0,3}"
     r"((?:\d{4,5}(?:-\d)?(?: ?[:/-] ?(?:19|20)\d\d(?!\d))?(?:[ ,/&+]|and|und|et|y|e){0,5})+)"
 )
-_ISO_PART = re.compile(r"(\d{4,5})(?:-\d(?!\d))?(?: ?[:/-] ?((?:19|20)\d\d)(?!\d))?")
+_ISO_PART = late_pattern(r"(\d{4,5})(?:-\d(?!\d))?(?: ?[:/-] ?((?:19|20)\d\d)(?!\d))?")
 _EDITIONS_OF_9001 = ("", "1987", "1994", "2000", "2008", "2015", "2026")
 """Themes for builders' sites come with a made-up edition."""
-_LICENCE = re.compile(
+_LICENCE = late_pattern(
     r"(?:\b(?P<board>CSLB|ROC|CCB|HIC|QBCC|RBQ)(?i: lic(?:en[cs]e|\.)?)?|\b(?i:lic(?:en[cs]e)?)\b)"
     r"(?i:[ .:#№]|no\b|number){1,6}"
     r"(?!C[ABCFGPR]C)(?P<number>(?:[A-Z]{1,6}[ #-]?)?\d[\d-]{2,12}\d[A-Z]{0,2})(?![\w/]|\.\d)"
 )
-_OTHER_LICENCES = re.compile(
+_OTHER_LICENCES = late_pattern(
     r"(?i)driv|software|apache|commons|\bg?pl\b|\bmit\b|plate|font|photo|image|stock|theme|\bkey\b"
 )
-_ACRONYM = re.compile(r"(?<![\w/-])([A-Z]{3,7})[ -](?:[Cc]ertified|[Aa]ccredited)\b")
+_ACRONYM = late_pattern(r"(?<![\w/-])([A-Z]{3,7})[ -](?:[Cc]ertified|[Aa]ccredited)\b")
 _NOT_BODIES = frozenset({"ISO", "CPR", "AED", "USA", "FULLY", "GET", "ALL", "AND", "ARE", "SSL"})
-_SENTENCE_END = re.compile(
+_SENTENCE_END = late_pattern(
     r"(?<=[\w)]{2}[.!?])(?<!Lic\.)(?<!Reg\.)(?<!Ltd\.)(?<!Inc\.) (?=[A-Z])| [|•·] |。"
 )
-_A_NUMBER = re.compile(r"(?i)\bno\b\.?(?=[ :#]*[a-z]{0,4}\d)|\bdr\.? ?(?=\d)")
-_AS_A = re.compile(r"(?i)(?:as an?|als|en tant qu)\b")
+_A_NUMBER = late_pattern(r"(?i)\bno\b\.?(?=[ :#]*[a-z]{0,4}\d)|\bdr\.? ?(?=\d)")
+_AS_A = late_pattern(r"(?i)(?:as an?|als|en tant qu)\b")
 _CLAUSE_WORDS, _NAME_WORDS = 3, 5
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from whodoes.extract.lexicon import Lexicon, words
 from whodoes.extract.qualifying.certifications import CUES
+from whodoes.extract.qualifying.keywords import late_pattern
 
 EARLIEST = 1500
 
@@ -19,16 +20,16 @@ _SINCE = "since seit depuis desde sinds dal sedan siden"
 KEYWORDS = (*_FOUNDED.split(), *_SINCE.split())
 
 _YEAR = r"(?<![\d/.-])(?P<year>1[5-9]\d\d|20\d\d)(?![\d/]|[.,-]\d| ?(?:customers|clients|m²))"
-_ANY_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_ANY_YEAR = late_pattern(r"(?:1[5-9]|20)\d\d")
 _WORD = f"(?:{'|'.join(word for word in _FOUNDED.split() if word != 'est')})"
-_STATED = re.compile(
+_STATED = late_pattern(
     rf"(?i)(?:(?<![a-z]){_WORD}(?![a-z])(?!(?<=ón|ão) [^\d:e])"
     r"(?:[^\d.;]{0,40}? (?:in|en|em|nel|im jahre?|w|в))?"
     rf"(?: (?:the year|on|since|el año|of|[a-z]+(?= \d)))?|\best\b)[ .:：,-]{{0,3}}{_YEAR}"
 )
-_STATED_AFTER = re.compile(rf"(?i){_YEAR}[^\d.;]{{0,50}}?(?:gegründet|opgericht|年?創業|年?設立)")
-_CONTINUING = re.compile(rf"(?i)\b(?:{_SINCE.replace(' ', '|')}) (?:the year |dem jahr )?{_YEAR}")
-_SENTENCE_END = re.compile(r"(?<=[a-z\d]{3}[.!?])(?<![Ee]st\.)(?<!Ltd\.)(?<!Inc\.) | [|•·] ")
+_STATED_AFTER = late_pattern(rf"(?i){_YEAR}[^\d.;]{{0,50}}?(?:gegründet|opgericht|年?創業|年?設立)")
+_CONTINUING = late_pattern(rf"(?i)\b(?:{_SINCE.replace(' ', '|')}) (?:the year |dem jahr )?{_YEAR}")
+_SENTENCE_END = late_pattern(r"(?<=[a-z\d]{3}[.!?])(?<![Ee]st\.)(?<!Ltd\.)(?<!Inc\.) | [|•·] ")
 _OTHER = Lexicon(
     {
         "thing": """he she his her dr member members membership joined listed registered customer

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from whodoes.extract.qualifying.keywords import late_pattern
+
 Span = tuple[int, int]
 """Opening and closing, in minutes after midnight."""
 Week = dict[int, list[Span]]
@@ -68,20 +70,20 @@ KEYWORDS = (
 _TIME = (
     r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?(?!\d) ?(?:([ap])\.? ?m\b\.?|uhr|h(?:rs|s|oras)?\b\.?|uur)?"
 )
-_TOKEN = re.compile(
+_TOKEN = late_pattern(
     rf"(?<![\d:./+-]){_TIME} ?(?:[-–—~]|to|till|until|bis|[àa]s?|a las|alle|tot|do|до) ?{_TIME}"
     r"|(24 ?(?:hours|hrs|h\b|horas|stunden))|(t/m|[^\W\d_]+|[-–—&])|(\d+)"
 )
-_OPEN_ALWAYS = re.compile(r"(?i)\bopen:? (?:24 ?[/x] ?7|24 hours(?: a day)?,? (?:7|seven) days)")
-_LABEL = re.compile(
+_OPEN_ALWAYS = late_pattern(r"(?i)\bopen:? (?:24 ?[/x] ?7|24 hours(?: a day)?,? (?:7|seven) days)")
+_LABEL = late_pattern(
     r"(?i)hours|\bopen|timing|ffnungszeit|geöffnet|sprechzeit|sprechstunde|bürozeit|geschäftszeit"
     r"|horaire|ouvert|hor[aá]rio|atendimento|orari|godziny|otevírací|öppet|работы|роботи"
 )
-_NOT_OPENING = re.compile(
+_NOT_OPENING = late_pattern(
     r"(?i)emergenc|notdienst|notfall|happy hour|deliver|depart|class|course|kurs|lunch|holiday"
     r"|christmas|visiting|shift"
 )
-_DIGIT = re.compile(r"\d")
+_DIGIT = late_pattern(r"\d")
 _MAX_LINES, _MAX_LINE, _DAY = 30, 300, 24 * 60
 
 

@@ -3,9 +3,11 @@
 One pattern over a page's whole text would cost more than all the qualifying fields may.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_letters
+from typing import Any, cast
 
 MAX_HITS = 10_000
 """How many occurrences of one keyword are found on a page."""
@@ -72,3 +74,17 @@ def _lines_with(text: bytes, wanted: bytes) -> Iterator[int]:
         yield line
         if (start := text.find(b"\n", at)) < 0:
             return
+
+
+class _LatePattern:
+    def __init__(self, source: str, flags: int) -> None:
+        self._arguments = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, value := getattr(re.compile(*self._arguments), name))
+        return value
+
+
+def late_pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    """Return a pattern that is compiled when it is first used. Most pages need few of them."""
+    return cast(re.Pattern[str], _LatePattern(source, flags))

@@ -11,6 +11,8 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
+from whodoes.extract.qualifying.keywords import late_pattern
+
 
 class Scheme(NamedTuple):
     name: str
@@ -133,18 +135,20 @@ _FILLER = (
     r"(?:[\s.,:：#°º№()|=–-]|n[or]?(?![a-z])|num(?:ber|mer|[ée]ro)?|id(?![a-z])|is |code"
     r"|reg(?:istration|istered)?){0,12}"
 )
-_SOME_DIGITS = re.compile(r"\d\d")
-_COURT = re.compile(
+_SOME_DIGITS = late_pattern(r"\d\d")
+_COURT = late_pattern(
     r"(?:Amtsgerichts?|Registergericht|Handelsregister|\bAG(?= \w+,? HR))[:,]? (?:Amtsgericht:? )?"
     r"(?!HR|Register|Handels|Amts|Nr)((?:Bad )?[A-ZÄÖÜ][a-zäöüß]+)"
 )
-_BRITISH = re.compile(r"(?i)england|scotland|wales|northern ireland|companies house|\buk\b")
-_PLACEHOLDER = re.compile(r"0*(?:(\d)\1{3,}|1234(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?|(?:9?87)?654321|)")
-_STORED = re.compile(
+_BRITISH = late_pattern(r"(?i)england|scotland|wales|northern ireland|companies house|\buk\b")
+_PLACEHOLDER = late_pattern(
+    r"0*(?:(\d)\1{3,}|1234(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?|(?:9?87)?654321|)"
+)
+_STORED = late_pattern(
     r"(?:UK company|Company|Org\.nr|Y-tunnus|Charity|KvK|[A-ZČ]{2,6}) [A-Z\d/&Ñ]{2,25}(?: \(.+\))?"
 )
 SCHEME_NAMES = {"UK company", *(scheme.name.split()[0] for scheme in SCHEMES)} - {"Registered"}
-_ANY_SCHEME = re.compile(r"(?i)tax|regist")
+_ANY_SCHEME = late_pattern(r"(?i)tax|regist")
 _USUAL = {
     "AU": "ABN ACN", "BR": "CNPJ", "FR": "SIRET SIREN", "IN": "GSTIN CIN", "US": "EIN",
     "NZ": "NZBN", "CL": "RUT", "MX": "RFC", "RU": "INN OGRN", "CZ": "IČO", "GB": "VAT",

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from whodoes.extract.qualifying.keywords import late_pattern
+
 BEST = 5
 
 _REVIEWS = (
@@ -16,15 +18,15 @@ KEYWORDS = (*_REVIEWS.split(), *_RATED.split())
 _VALUE = r"(?<![\w.,/$€£-])(?P<value>(?:10|\d)(?:[.,]\d\d?)?)(?![\d:]|[.,]\d)"
 _DECIMAL = r"(?<![\w.,/$€£-])(?P<value>\d[.,]\d\d?)(?![\d:]|[.,]\d| ?(?:km|mi|m\b|%))"
 _COUNT = r"(?P<count>\d{1,3}(?:[,.]\d{3})+|\d{1,6})"
-_COUNTED = re.compile(
+_COUNTED = late_pattern(
     rf"(?i)(?<![\d.,/]){_COUNT}\)? (?:[a-z]+ )?(?:{_REVIEWS.replace(' ', '|')})"
     rf"(?<!review)(?<!bewertung)|(?<![\d.,/])(?P<one>1) (?:review|bewertung)"
 )
-_IN_BRACKETS = re.compile(rf"[ ★☆⭐]*\( ?{_COUNT} ?\)")
-_IN_BRACKETS_WITH_WORD = re.compile(r" \(\d+ \w+\)")
-_LABELLED_COUNT = re.compile(rf"(?i)(?:reviews|bewertungen): ?{_COUNT}")
+_IN_BRACKETS = late_pattern(rf"[ ★☆⭐]*\( ?{_COUNT} ?\)")
+_IN_BRACKETS_WITH_WORD = late_pattern(r" \(\d+ \w+\)")
+_LABELLED_COUNT = late_pattern(rf"(?i)(?:reviews|bewertungen): ?{_COUNT}")
 _RATINGS = [
-    re.compile(pattern, re.IGNORECASE)
+    late_pattern(pattern, re.IGNORECASE)
     for pattern in (
         rf"{_VALUE}(?: stars?)? ?(?:/|out of|of|von|sur|de|su|van|z|из) ?"
         r"(?P<best>5|10)(?:[.,]0)?(?![\d/])",
