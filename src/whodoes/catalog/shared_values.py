@@ -6,6 +6,7 @@ One page does not show whose they are if its footer is not marked as one. The wh
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import Connection, select, update
 
@@ -43,7 +44,9 @@ class SharedValues:
         showing = select(sightings).where(among(sightings.c.record_id, ids))
         for row in connection.execute(showing).all() if ids else ():
             record = load_record(row.fields)
-            kept = {x: tuple(v for v in getattr(record, x) if v not in shared) for x in _FIELDS}
+            kept: dict[str, Any] = {
+                x: tuple(v for v in getattr(record, x) if v not in shared) for x in _FIELDS
+            }
             sources = {x: how for x, how in record.found_by.items() if kept.get(x, True)}
             this = update(sightings).filter_by(page_id=row.page_id, record_id=row.record_id)
             connection.execute(this.values(fields=dump(replace(record, **kept, found_by=sources))))

@@ -86,7 +86,7 @@ class Qualifiers:
             lambda line: line.zone in _FRAME or (shows_badges and line.zone != "menu"),
             page.title,
         )
-        found = {
+        found: dict[str, Sequence[Any]] = {
             "register_numbers": [
                 number
                 for line, before, number in self._numbers(hits)
@@ -267,7 +267,7 @@ class Qualifiers:
 
     def _founded(self, hits: Iterable[_Hit], names_it: Callable[[str], bool]) -> list[int]:
         """A page with many years tells the story of others too."""
-        found = []
+        found: list[founding.Founding] = []
         for line, keywords in hits:
             if "year" in keywords:
                 is_label = len(line.text) < 20 and not line.text[-1].isdigit()

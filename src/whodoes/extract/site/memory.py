@@ -32,8 +32,9 @@ class SiteMemory:
                 "layouts": [*layouts],
                 "is_directory": bool(is_directory),
                 "company": str() | None as company,
+                **others,
             } if version == _VERSION and all(isinstance(x, str) and "|" in x for x in layouts):
-                shared = template.get("shared")
+                shared = others.get("shared")
                 own = tuple(map(str, shared)) if isinstance(shared, list) else ()
                 return cls(tuple(layouts), is_directory, company, own)
         return cls()
