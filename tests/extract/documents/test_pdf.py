@@ -193,3 +193,18 @@ def test_a_list_with_no_contacts_and_one_with_an_entry_on_each_line():
     ]
     entries = (text(30, 70 + 10 * n, ", ".join(firm[:4])) for n, firm in enumerate(FIRMS))
     assert contacts(read(entries)) == expected()
+
+
+@pytest.mark.parametrize("align", [0, 0.5])
+def test_entries_that_are_set_as_forms(align):
+    drawn = []
+    for n, firm in enumerate(FIRMS):
+        y, name = 70 + 56 * n, wrap(firm.name, 22)
+        top = y - 10 * align * (len(name) - 1)
+        drawn += [text(30, y, "Firm Name:"), text(300, y, "Phone:"), text(360, y, firm.phone)]
+        drawn += [text(110, top + 10 * at, line) for at, line in enumerate(name)]
+        drawn += [text(30, y + 22, "Address:"), text(300, y + 22, "Owner: Jo Li")]
+        drawn += [text(110, y + 22, firm.street), text(110, y + 32, firm.town)]
+    records = read(drawn)
+    assert contacts(records) == expected()
+    assert [r.address.text for r in records] == [f"{f.street}, {f.town}" for f in FIRMS]

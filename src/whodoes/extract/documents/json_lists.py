@@ -86,8 +86,7 @@ class _Choice:
 def read_list(document: RawDocument, *, is_expected: bool = True) -> RecordStream:
     """If a list `is_expected`, a file with none is an error."""
     candidates, envelope = _survey(document)
-    choice, *others = _choose(candidates, document) or [None]
-    if choice is None:
+    if not (choices := _choose(candidates, document)):
         if document.is_file and any(True for _ in islice(_texts(document), 1)):
             found = read_rows(([text] for text in _texts(document)), document)
             return RecordStream(record for _, record in found if record)
@@ -99,8 +98,8 @@ def read_list(document: RawDocument, *, is_expected: bool = True) -> RecordStrea
         return RecordStream(())
     if remark := "osm3s" in envelope and envelope.get("remark"):
         log.warning("%s may be incomplete. Overpass said: %r", document.name, str(remark)[:200])
-    paging = Paging(envelope, document.url, candidates[choice.path].count)
-    lists = (_records(document, each, envelope) for each in (choice, *others) if each)
+    paging = Paging(envelope, document.url, candidates[choices[0].path].count)
+    lists = (_records(document, each, envelope) for each in choices)
     return RecordStream(chain.from_iterable(lists), paging.next_url, paging.total)
 
 

@@ -1,16 +1,18 @@
 """The reader of PDF files."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from whodoes.errors import FileError
-from whodoes.extract.columns import read_rows
+from whodoes.extract.columns import SAMPLE_ROWS, plan_items, read_items, read_rows
 from whodoes.extract.columns.choices import choices_in
 from whodoes.extract.columns.header_rows import known_fields
 from whodoes.extract.documents.pdf.cards import read_cards
+from whodoes.extract.documents.pdf.forms import read_forms
 from whodoes.extract.documents.pdf.tables import read_tables
-from whodoes.extract.documents.pdf.text import read_pages, text_of, without_margins
+from whodoes.extract.documents.pdf.text import Page, read_pages, text_of, without_margins
 from whodoes.extract.html.document import Document
 from whodoes.extract.reader import RawDocument, Reader
 from whodoes.extract.values.regions import page_regions
@@ -26,8 +28,29 @@ def _read(document: RawDocument) -> list[Record]:
     opening = Document("", document.url)
     opening.text = "\n".join(lines)
     regions = page_regions(opening, document.region)
+    local = replace(document, region=next(iter(regions), None))
+    records = _from_forms(pages, local) or _from_tables_or_cards(pages, local, regions)
+    if not records and document.is_file:
+        raise FileError(f"{document.name} has text, but neither a table nor cards of businesses.")
+    distinct: dict[object, Record] = {}  # a list may be printed again in another order or language
+    for record in records:
+        distinct.setdefault((record.name, record.address, record.phones), record)
+    return list(distinct.values())
+
+
+def _from_forms(pages: list[Page], document: RawDocument) -> list[Record]:
+    entries = read_forms(without_margins(pages))
+    names = plan_items(entries[:SAMPLE_ROWS]).records(entries)
+    if sum(1 for _ in islice(names, MIN_CARDS)) < MIN_CARDS:  # a blank form to fill in
+        return []
+    return [record for _, record in read_items(entries, document) if record]
+
+
+def _from_tables_or_cards(
+    pages: list[Page], document: RawDocument, regions: Sequence[str]
+) -> list[Record]:
     tables = list(read_tables(pages))
-    records = _from_tables(tables, replace(document, region=next(iter(regions), None)))
+    records = _from_tables(tables, document)
     reachable = sum(bool(each.phones or each.address or each.emails) for each in records)
     is_poor = (
         2 * reachable <= len(records) or 2 * len(records) < len(pages) or reachable < MIN_CARDS
@@ -39,12 +62,7 @@ def _read(document: RawDocument) -> list[Record]:
         is_longer = len(cards) > max(reachable, len(records) / 4)
         if len(cards) >= MIN_CARDS and (is_longer if is_poor else is_fuller):
             records = cards
-    if not records and document.is_file:
-        raise FileError(f"{document.name} has text, but neither a table nor cards of businesses.")
-    distinct: dict[object, Record] = {}  # a list may be printed again in another order or language
-    for record in records:
-        distinct.setdefault((record.name, record.address, record.phones), record)
-    return list(distinct.values())
+    return records
 
 
 def _contacts(records: list[Record]) -> int:
