@@ -17,6 +17,7 @@ import numpy as np
 from benchmarks.common import parser
 from tests.support.filled_catalogs import fill
 from whodoes.catalog import Catalog
+from whodoes.catalog.positions import update_positions
 from whodoes.model import Address, Match, Record
 from whodoes.ontology import load_ontology
 from whodoes.search import Filters, Searcher
@@ -39,6 +40,8 @@ def coined(rng: random.Random, number: int) -> list[str]:
 
 
 TOWNS, SURNAMES = coined(random.Random(1), 2000), coined(random.Random(2), 50_000)
+CENTRES = np.random.default_rng(0).uniform((50, -5), (56, 2), (len(TOWNS), 2)).tolist()
+"""The towns fill an area as large as Britain. The records of one in twenty have no position."""
 
 
 def generate(number: int) -> Iterator[tuple[Record, list[Match]]]:
@@ -46,12 +49,15 @@ def generate(number: int) -> Iterator[tuple[Record, list[Match]]]:
     for _ in range(number):
         leaves = rng.sample(ONTOLOGY.leaves, rng.choice((1, 1, 2)))
         offers = [rng.choice(leaf.descriptions) for leaf in leaves * 2]
-        town = TOWNS[int(len(TOWNS) * rng.random() ** 3)]
+        town = TOWNS[n := int(len(TOWNS) * rng.random() ** 3)]
+        north, east = CENTRES[n]
         record = Record(
             f"{rng.choice(SURNAMES)} {rng.choice(('Transport', 'Logistics', 'Group', 'Bros'))}",
             descriptions=(". ".join([*offers, *rng.sample(PATTER, 2)]),),
             address=Address(f"{rng.randint(1, 400)} {rng.choice(TOWNS)} Road, {town}", town),
             phones=(f"+612555{rng.randrange(10**5):05}",),
+            latitude=north + rng.gauss(0, 0.03) if n % 20 != 19 else None,
+            longitude=east + rng.gauss(0, 0.05),
         )
         yield record, [Match(c.id, c.label, rng.uniform(0.5, 1), "fast") for c in leaves]
 
@@ -72,6 +78,11 @@ def queries() -> dict[str, list[tuple[str, Filters]]]:
             (c.label, Filters(concepts=c.parents, place=rng.choice(TOWNS[:20]), min_score=0.6))
             for c in leaves[:16]
         ],
+        "near a place": [
+            (text, Filters(near="{:.4f},{:.4f}".format(*rng.choice(CENTRES[:20])), within=within))
+            for text in ("", *common[:2], *(c.label for c in leaves[:4]))
+            for within in ("5km", "50km", "1000km")
+        ],
     }
 
 
@@ -87,6 +98,9 @@ def main(number: int, path: Path) -> None:
         searcher = Searcher(catalog)
         if is_new:
             fill(catalog, ONTOLOGY, generate(number))
+            print(
+                f"position stage: {cpu(update_positions, catalog) / number * 1e6:.0f} µs a record"
+            )
             print(f"index stage: {cpu(update_index, catalog) / number * 1e6:.0f} µs a record")
             print(f"first search: {cpu(searcher.records, 'x') / number * 1e6:.0f} µs a record")
         searcher.records("wraming up", counts=True)
@@ -94,6 +108,10 @@ def main(number: int, path: Path) -> None:
             kind: [1000 * cpu(searcher.records, *query, counts=True) for query in group]
             for kind, group in queries().items()
         }
+        times["providers near a place"] = [
+            1000 * cpu(searcher.providers, *query, counts=True)
+            for query in queries()["near a place"]
+        ]
     times["all"] = [taken for group in times.values() for taken in group]
     for kind, taken in times.items():
         median, slow = np.percentile(taken, (50, 95))

@@ -57,6 +57,7 @@ def requests(number: int, rng: random.Random) -> dict[str, list[tuple[str, dict 
     ids = rng.sample(range(1, number), 20)
     asked = [
         {"q": text, "concept": filters.concepts, "place": filters.place or ""}
+        | ({"near": filters.circle.place, "within": filters.circle.radius} if filters.near else {})
         for group in queries().values()
         for text, filters in group
     ]

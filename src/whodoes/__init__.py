@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     )
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.crawl.strategies import Candidate, Strategy, Visited
-    from whodoes.errors import ConflictError, FileError, WhodoesError
+    from whodoes.errors import AmbiguousPlaceError, ConflictError, FileError, WhodoesError
     from whodoes.export import Exporter, Selection, catalog_rows, export_catalog
     from whodoes.extract import (
         DocumentHead,
@@ -31,10 +31,11 @@ if TYPE_CHECKING:
         extract_page,
     )
     from whodoes.fetch.settings import FetchSettings
+    from whodoes.geo import Circle, circle_around
     from whodoes.llm.descriptions import describe_ontology
     from whodoes.llm.settings import LlmSettings
     from whodoes.llm.texts import second_opinion
-    from whodoes.model import Address, Concept, Link, Match, Record
+    from whodoes.model import Address, Concept, Link, Match, Position, Record
     from whodoes.ontology import Ontology, load_ontology
     from whodoes.pipeline.copying import copy_catalog
     from whodoes.pipeline.crawl import run_crawl
@@ -56,7 +57,9 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Address",
+    "AmbiguousPlaceError",
     "Candidate",
+    "Circle",
     "Classification",
     "Cluster",
     "Concept",
@@ -81,6 +84,7 @@ __all__ = [
     "MatcherType",
     "Measure",
     "Ontology",
+    "Position",
     "Progress",
     "Provider",
     "ProviderEditor",
@@ -98,6 +102,7 @@ __all__ = [
     "WhodoesError",
     "catalog_rows",
     "catalog_status",
+    "circle_around",
     "cluster_catalog",
     "copy_catalog",
     "describe_ontology",
@@ -131,7 +136,7 @@ _HOMES = {
     "crawl.strategies": ["Candidate", "Strategy", "Visited"],
     "research.matchers.settings": ["PublishedSettings"],
     "research.teams.settings": ["Measure", "TeamSettings"],
-    "errors": ["ConflictError", "FileError", "WhodoesError"],
+    "errors": ["AmbiguousPlaceError", "ConflictError", "FileError", "WhodoesError"],
     "export": ["Exporter", "Selection", "catalog_rows", "export_catalog"],
     "extract": [
         "DocumentHead",
@@ -142,6 +147,7 @@ _HOMES = {
         "extract_page",
     ],
     "fetch.settings": ["FetchSettings"],
+    "geo": ["Circle", "circle_around"],
     "llm.descriptions": ["describe_ontology"],
     "llm.settings": ["LlmSettings"],
     "llm.texts": ["second_opinion"],
@@ -156,7 +162,7 @@ _HOMES = {
     "pipeline.progress": ["Progress"],
     "pipeline.summary": ["Summary"],
     "pipeline.status": ["Status", "catalog_status"],
-    "model": ["Address", "Concept", "Link", "Match", "Record"],
+    "model": ["Address", "Concept", "Link", "Match", "Position", "Record"],
     "ontology": ["Ontology", "load_ontology"],
     "search.similar": ["Cluster", "Similar", "cluster_catalog", "find_similar"],
     "search": ["Filters", "search_catalog"],

@@ -75,6 +75,11 @@ def unindex_records(connection: Connection, ids: Collection[int]) -> None:
 def delete_records(connection: Connection, ids: Collection[int]) -> int:
     unindex_records(connection, ids)
     drop_reasons(connection, ids)
+    # The provider's other records may have their positions from these.
+    owners = select(records.c.provider_id).where(among(records.c.id, ids))
+    connection.execute(
+        update(records).where(records.c.provider_id.in_(owners)).values(to_locate=True)
+    )
     connection.execute(delete(schema.blocks).where(among(schema.blocks.c.record_id, ids)))
     # The log of decisions keeps its rows, but their values may hold personal data.
     decisions = schema.decisions

@@ -7,11 +7,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
 
-from whodoes.catalog.schema import concepts, matches, records, sites
+from whodoes.catalog.digests import key_of
+from whodoes.catalog.schema import concepts, matches, positions, records, sites
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.errors import Command, NotFoundError
 from whodoes.model import Match, Record
+from whodoes.model.position import Distance, Position, distance_json, given_position, position_json
 
 _BATCH = 500
 
@@ -34,11 +36,27 @@ class Entry:
     """The main activity first."""
     provider_id: int | None = None
     """None until the record has been merged."""
+    positions: tuple[Position | None, ...] = ()
+    """Those of its offices, as far as they are known."""
+    position: Position | None = None
+    """That of the address in `record`: its own coordinates, or else its town's."""
+    distance: Distance | None = None
+    """Set by a search near a place."""
+
+    def position_of(self, office: int) -> Position | None:
+        return self.positions[office] if office < len(self.positions) else None
 
     def to_json(self) -> dict[str, Any]:
         found = [match.to_json() | {"matcher": match.matcher} for match in self.matches]
         place = {"site": self.site, "provider_id": self.provider_id}
-        return {"id": self.id, **self.record.to_json(), **place, "concepts": found}
+        where = position_json(self.position) | distance_json(self.distance)
+        return {"id": self.id, **self.record.to_json(), **where, **place, "concepts": found}
+
+
+def position_basis(record: Record) -> int:
+    """Return a digest that tells whether stored positions are those of an earlier address."""
+    addresses = record.address, *(office.address for office in record.offices)
+    return key_of(ascii((addresses, record.latitude, record.longitude)))
 
 
 def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
@@ -54,19 +72,23 @@ def read_entries(connection: Connection, ids: Sequence[int]) -> list[Entry]:
             row.concept_id, row.label, row.score, row.matcher, row.evidence, rank=row.rank
         )
         matched[row.record_id].append(match)
+    placed: dict[int, dict[int, Position]] = defaultdict(dict)
+    stored = select(positions).where(among(positions.c.record_id, ids))
+    bases = {}
+    for key, office, *position, basis in connection.execute(stored):
+        placed[key][office], bases[key] = Position(*position), basis
     query = select(
-        *records.c["id", "fields", "provider_id", "probability"], sites.c.name
+        *records.c["id", "fields", "provider_id", "probability", "to_locate"], sites.c.name
     ).join_from(records, sites)
-    found = {
-        row.id: Entry(
-            row.id,
-            row.name,
-            load_record({**row.fields, "probability": row.probability}),
-            tuple(matched[row.id]),
-            row.provider_id,
+    found = {}
+    for row in connection.execute(query.where(among(records.c.id, ids))):
+        record = load_record({**row.fields, "probability": row.probability})
+        is_outdated = row.to_locate and bases.get(row.id) != position_basis(record)
+        own = {0: given_position(record)} if is_outdated else placed[row.id]
+        at = tuple(map(own.get, range(max(own, default=0) + 1)))
+        found[row.id] = Entry(
+            row.id, row.name, record, tuple(matched[row.id]), row.provider_id, at, at[0]
         )
-        for row in connection.execute(query.where(among(records.c.id, ids)))
-    }
     return [found[record_id] for record_id in ids if record_id in found]
 
 

@@ -36,6 +36,7 @@ _REWRITE = (
     update(records)
     .where(records.c.id == bindparam("record"))
     .values(revision=records.c.revision + 1, to_classify=True, to_merge=True, to_index=True)
+    .values(to_locate=True)
 )
 
 

@@ -185,7 +185,7 @@ def _redact_values(connection: Connection, traces: _TracesOf) -> None:
                     touched.add(row.id)
     unindex_records(connection, touched)
     queue = update(records).where(among(records.c.id, touched))
-    connection.execute(queue.values(to_index=True, revision=records.c.revision + 1))
+    connection.execute(queue.values(to_index=True, to_locate=True, revision=records.c.revision + 1))
     _redact_phrases(connection, traces, site_of)
 
 

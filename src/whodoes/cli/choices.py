@@ -160,6 +160,21 @@ class FilterChoice:
             "Only with these words in the address or area served. Repeat it for any of several.",
         ),
     ] = None
+    near: Annotated[
+        str | None,
+        listed(
+            _FILTERS,
+            "--near PLACE|LAT,LON",
+            'Only around this town, as in "Leeds, GB", or this point. The nearest come first.',
+        ),
+    ] = None
+    within: Annotated[
+        str | None,
+        listed(_FILTERS, "--within DISTANCE", "How far from it, such as 30mi. By default 50km."),
+    ] = None
+    unplaced: Annotated[
+        bool, listed(_FILTERS, "--unplaced", "Only with no position, which --near cannot find.")
+    ] = False
     site: Annotated[str | None, listed(_FILTERS, "--site SITE", "Only from this site.")] = None
     min_score: Annotated[
         float | None,
@@ -188,6 +203,9 @@ class FilterChoice:
         return Filters(
             concepts=self.concept or (),
             place=self.place,
+            near=self.near,
+            within=self.within,
+            unplaced=self.unplaced,
             site=self.site,
             min_score=self.min_score,
             shortlisted=self.shortlisted,

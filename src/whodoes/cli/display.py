@@ -16,6 +16,7 @@ from whodoes.model import FIELDS, LIKELY, Match, Record
 
 if TYPE_CHECKING:
     from whodoes.catalog import Entry
+    from whodoes.catalog.providers import Provider
     from whodoes.crawl.site_reports import SiteReport
     from whodoes.pipeline.status import Status
     from whodoes.pipeline.summary import Summary
@@ -60,8 +61,12 @@ def paragraph(text: str, indent: int = 4, lines: int | None = None) -> None:
         print(line)
 
 
+def how_far(found: "Entry | Provider") -> str:
+    return f"  {found.distance.worded(found.position)}" if found.distance else ""
+
+
 def show_entry(entry: "Entry", lines: int | None = 2, snippet: str = "") -> None:
-    say(f"{entry.record.name}  #{entry.id}")
+    say(f"{entry.record.name}  #{entry.id}{how_far(entry)}")
     show_record(entry.record, entry.matches, lines, snippet)
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, say
-from whodoes.cli.display import paragraph, show_record
+from whodoes.cli.display import how_far, paragraph, show_record
 from whodoes.cli.history import say_how_to_undo
 
 if TYPE_CHECKING:
@@ -24,7 +24,10 @@ Ids = Annotated[list[int], Argument(metavar="ID...", help=_ID_HELP)]
 
 
 def show_provider(provider: "Provider", lines: int | None = 2) -> None:
-    say(f"{provider.name}  #{provider.id}" + "  (shortlisted)" * provider.shortlisted)
+    say(
+        f"{provider.name}  #{provider.id}{how_far(provider)}"
+        + "  (shortlisted)" * provider.shortlisted
+    )
     show_record(provider.record, provider.matches, lines)
     sources = count(len(provider.entries), "record"), count(len(provider.sites), "site")
     parts = [" on ".join(sources)] * (len(provider.entries) > 1)

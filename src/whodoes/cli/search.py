@@ -59,6 +59,7 @@ def search(
     """Find providers in a catalog. With filters and no query, list all that pass."""
     from whodoes.catalog import Catalog
     from whodoes.search import Filters, Searcher
+    from whodoes.search.nearness import warn_of_unplaced
 
     text = " ".join(query or ())
     filters = only.as_filters()
@@ -87,11 +88,15 @@ def search(
     _show_expansion(results.expansion)
     if not filters.include_doubtful:
         note_doubtful(results.doubtful)
+    warn_of_unplaced(results.unplaced)
+    around = f" {filters.circle}" if filters.circle else ""
     if results.counts and as_json:
         print_json({"total": results.total, **results.counts.to_json()})
     elif not results.hits:
         log.info(
-            "Nothing found. Try other words%s.",
+            "Nothing found%s. Try other words%s%s.",
+            around,
+            ", a wider circle" * bool(around),
             "" if only.everything or only.only_doubtful or pages else ", or add --all",
         )
     elif results.counts:
@@ -104,7 +109,7 @@ def search(
             _show_hit(hit)
         more = ". --limit shows more" * (len(results.hits) == limit < results.total)
         sys.stdout.flush()
-        log.info("Found %s%s.", count(results.total, "page" if pages else "record"), more)
+        log.info("Found %s%s%s.", count(results.total, "page" if pages else "record"), around, more)
 
 
 def _check_options(form: FormChoice, output: Path | None, *, pages: bool, counts: bool) -> None:

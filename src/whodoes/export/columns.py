@@ -14,6 +14,7 @@ from whodoes.errors import UsageError, unknown_name
 from whodoes.export.exporter import By
 from whodoes.export.sheets import CHECKED, COLUMNS, MAIN, as_cell, cells_of
 from whodoes.model import FIELDS, Address, FieldSpec, Record
+from whodoes.model.position import GEONAMES
 from whodoes.tables import name_key
 from whodoes.tables.styled import Style, Styled
 from whodoes.tables.writing import Cell
@@ -120,6 +121,14 @@ def _evidence(row: Listed) -> object:
     return None
 
 
+def _measured_to(row: Listed) -> str | None:
+    if not (row.item.distance and (position := row.item.position)):
+        return None
+    if position.is_exact:
+        return "its own coordinates"
+    return f"the centre of {position.place}, from {GEONAMES}" if position.place else "its postcode"
+
+
 def _first(values: Iterable[str], link: Callable[[str], str | None]) -> str | None:
     return next(map(link, values), None)
 
@@ -168,6 +177,12 @@ _OWN = (
     Column("region", "Region", 12),
     Column("postcode", "Postcode", 11),
     Column("country", "Country", 10),
+    Column("distance_km", "Distance (km)", 14),
+    Column("distance_mi", "Distance (miles)", 16),
+    Column("distance_to", "Measured to", 30, value=_measured_to),
+    Column("position_precision", "Position", 11),
+    Column("position_place", "Centre of", 28),
+    Column("position_credit", "Position from", 34),
     Column(
         "other_services",
         "Other services",
@@ -215,9 +230,16 @@ REPORT_COLUMNS: Mapping[str, Column] = {column.key: column for column in _OWN} |
 
 _ALWAYS = ("name", MAIN, "summary", "phone", "email", "website", "address", "locality")
 _IF_FILLED = (
-    *("distance_km", "country", "closed", "other_services", "certifications", "register_numbers"),
+    *("distance_km", "distance_mi", "distance_to"),
+    *("country", "closed", "other_services", "certifications", "register_numbers"),
     *("founded", "rating", "branch_count", "score", "source", "checked", "shortlisted"),
 )
+_QUALIFIED_BY = {
+    "latitude": ("position_precision", "position_credit"),
+    "distance_km": ("distance_to",),
+    "distance_mi": ("distance_to",),
+}
+"""A town's centre must not pass for an address, nor go without its credit."""
 _KEYS = {
     name_key(name): column.key
     for column in REPORT_COLUMNS.values()
@@ -250,6 +272,9 @@ def choose_columns(names: Sequence[str] | str | None = None, by: By = "provider"
             raise unknown_name("column", name, [*known, "default", "all"])
     if not chosen:
         raise UsageError("No column is named. Give some, such as name,phone,website.")
+    for key, notes in _QUALIFIED_BY.items():
+        for note in notes if key in chosen else ():
+            chosen.setdefault(note, replace(known[note], optional=True))
     return list(chosen.values())
 
 

@@ -13,6 +13,7 @@ from whodoes.errors import UsageError
 from whodoes.export.exporter import By, Exporter, Selection, catalog_mark
 from whodoes.export.spool import Spool
 from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec
+from whodoes.model.position import position_json
 from whodoes.search.branches import later_branch_shown
 from whodoes.tables import name_key
 from whodoes.tables import writing as spreadsheets
@@ -38,7 +39,8 @@ ALWAYS_CHECKED = (
 
 _OTHERS = {s.key: s for s in FIELDS.values() if s.in_sheets and s.key not in _OF_RECORDS}
 _BEFORE_MAIN = ("latitude", "longitude", "probability", "closed", "licences")
-_LAST = tuple(dict.fromkeys((*_BEFORE_MAIN, *_MAIN, *_OTHERS)))
+_WHERE = ("position_precision", "position_place", "position_credit", "distance_km", "distance_mi")
+_LAST = tuple(dict.fromkeys((*_BEFORE_MAIN, *_MAIN, *_OTHERS, *_WHERE)))
 COLUMNS: dict[By, tuple[str, ...]] = {
     "record": (*_OF_RECORDS, "check", *_LAST),
     "provider": (*_OF_PROVIDERS, "check", *_LAST),
@@ -104,6 +106,8 @@ def values_of(item: Entry | Provider) -> dict[str, Any]:
         values |= zip(_MAIN, (main.label, main.concept_id, sure), strict=True)
     for key, spec in _OTHERS.items():
         values[key] = _cell_value(spec, getattr(item.record, spec.name))
+    if item.position:
+        values |= position_json(item.position)
     if isinstance(item, Provider):
         values |= {
             "branches": [branch.address.text for branch in item.branches if item.branches[1:]],

@@ -12,11 +12,12 @@ from sqlalchemy import Connection
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.entries import count_where, is_live
+from whodoes.catalog.positions import update_positions
 from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.schema import records
 from whodoes.catalog.sql import among
-from whodoes.errors import CatalogError, Command, UsageError, unknown_name
+from whodoes.errors import CatalogError, Command, UnavailableError, UsageError, unknown_name
 from whodoes.export.columns import choose_columns
 from whodoes.export.exporter import By, Exporter, Selection
 from whodoes.export.registry import EXPORTERS, format_of
@@ -28,6 +29,7 @@ from whodoes.search import Searcher
 from whodoes.search.branches import BranchChoice
 from whodoes.search.filters import Filters, page_condition, record_condition, shows
 from whodoes.search.index import update_index
+from whodoes.search.nearness import warn_of_unplaced
 from whodoes.search.scan_ranking import INDEXED
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,8 @@ REPORTS = {"xlsx": write_report_xlsx, "csv": write_report_csv}
 
 _FILTER_LABELS = {
     "concepts": "Service",
+    "near": "Area",
+    "unplaced": "Only with no position",
     "min_score": "Least confidence",
     "shortlisted": "Only the shortlist",
     "include_unmatched": "With other trades and closed places",
@@ -133,19 +137,28 @@ def selecting(
     """Give the wanted records or providers, from one snapshot of the catalog."""
     by, filters, query = wanted.by, wanted.filters, wanted.query
     _catch_up(catalog, index=bool(filters.place))
-    ids = None if query is None else _found(searcher or Searcher(catalog), query, wanted)
+    searcher, unplaced = searcher or Searcher(catalog), 0
+    if filters.circle:  # only a search puts the nearest first
+        query = query or ""
+        find = searcher.providers if by == "provider" else searcher.records
+        unplaced = find(query, filters, limit=0, ranking=wanted.ranking).unplaced
+        warn_of_unplaced(unplaced)
+    ids = None if query is None else _found(searcher, query, wanted)
     with catalog.reading() as connection:
         if ids is None:
             conditions = record_condition(connection, filters), page_condition(connection, filters)
         else:
             conditions = among(records.c.id, ids), shows(among(records.c.id, ids))
         branch, asked = BranchChoice.of(query or "", filters), list(_asked(connection, wanted))
+        asked += [("Left out for want of a position", f"{unplaced:,}")] * bool(unplaced)
         yield Selection(connection, by, *conditions, ids, branch, asked)
 
 
 def _found(searcher: Searcher, query: str, wanted: Wanted) -> list[int]:
     if wanted.limit is None:
-        return searcher.ids(query, wanted.filters, wanted.ranking)
+        return searcher.ids(
+            query, wanted.filters, wanted.ranking, by_provider=wanted.by == "provider"
+        )
     find = searcher.providers if wanted.by == "provider" else searcher.records
     results = find(query, wanted.filters, limit=wanted.limit, ranking=wanted.ranking)
     return [hit.found.id for hit in results.hits]
@@ -170,13 +183,14 @@ def _asked(connection: Connection, wanted: Wanted) -> Iterator[tuple[str, str]]:
 
 
 def _catch_up(catalog: Catalog, *, index: bool) -> None:
-    """Merge and index the records that a stopped or running crawl has left."""
+    """Merge, locate and index the records that a stopped or running crawl has left."""
     try:
         update_providers(catalog)
+        update_positions(catalog)
         if index:
             update_index(catalog)
-    except CatalogError as error:
-        log.warning("The newest records are not merged into providers or indexed. %s", error)
+    except (CatalogError, UnavailableError) as error:
+        log.warning("The newest records are not merged, located or indexed. %s", error)
     with catalog.reading() as connection:
         if waiting := count_where(connection, is_live & records.c.to_classify):
             log.warning(

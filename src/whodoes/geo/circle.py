@@ -3,16 +3,15 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from whodoes.errors import Setting, UsageError
+from whodoes.model.position import KM_PER, Distance, Unit
 
 EARTH_KM = 6371.0088
 """The mean radius. Treating the earth as a sphere is wrong by 0.6% at most."""
 MAX_KM = 20_016
 """Half of the way round, which reaches everywhere."""
-Unit = Literal["km", "mi"]
-KM_PER: dict[Unit, float] = {"km": 1.0, "mi": 1.609344}
 
 _DISTANCE = re.compile(
     r"(?P<number>\d{1,3}(?:,\d{3})+|\d{0,9}[.,]?\d{1,9}) ?"
@@ -70,8 +69,8 @@ class Circle:
         """The radius as it can be typed back, such as "30 mi"."""
         return f"{self.km / KM_PER[self.unit]:g} {self.unit}"
 
-    def in_unit(self, km: float) -> float:
-        return round(km / KM_PER[self.unit], 1)
+    def distance_to(self, point: Point) -> Distance:
+        return Distance(km_between(self, point), self.unit)
 
     @property
     def boxes(self) -> tuple[Box, ...]:

@@ -25,7 +25,7 @@ _KIND_BEFORE = re.compile(
     r"(?i)^(?:(?:г|гор|м|с|п|пос|пгт|д|ст|гр|tp|tx|kec|kab|brgy|mun|jud|co)\. ?"
     r"|(?:город|місто|село|пос[её]лок|деревня|г|kota|kabupaten|kecamatan|thành phố|tp|quận|huyện"
     r"|(?:city|town|village|borough|municipality|district|county|state|province|region) of|county"
-    r"|(?:ciudad|municipio|provincia|estado|departamento|regi[oó]n|comune|ville|cidade) d[eio]l?"
+    r"|(?:ciudad|munic[ií]pio|prov[ií]ncia|estado|departamento|regi[oó]n|comune|ville) d[aeio]l?"
     r"|greater|central|downtown|metro|stadt|gemeinde|distrito|wilayah persekutuan|δήμος) "
     r"|อำเภอเมือง|อ\. ?เมือง|เมือง|อำเภอ|จังหวัด|ตำบล|เขต|แขวง|[อจต]\. ?|مدينة |محافظة )"
 )

@@ -3,6 +3,7 @@
 from whodoes.model.concept import Concept, Match, main_first
 from whodoes.model.fields import FieldSpec, fullest, is_empty
 from whodoes.model.link import Link
+from whodoes.model.position import Distance, Position
 from whodoes.model.record import FIELDS, LIKELY, QUALIFYING, Record, RecordKind
 from whodoes.model.values import ADDRESS_PARTS, Address, Office, Operation
 
@@ -13,11 +14,13 @@ __all__ = [
     "QUALIFYING",
     "Address",
     "Concept",
+    "Distance",
     "FieldSpec",
     "Link",
     "Match",
     "Office",
     "Operation",
+    "Position",
     "Record",
     "RecordKind",
     "fullest",

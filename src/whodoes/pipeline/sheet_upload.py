@@ -295,7 +295,8 @@ class SheetUpload:
         typed_main = {edit.row.id for edit in edits if edit.topic == MAIN}
         for key, old in before.items():
             new, first = after.get(key, old), old.entries[0].id
-            was, now = cells_of(old), cells_of(new)
+            # A position that follows from the address is no correction of its own.
+            was, now = (cells_of(replace(each, position=None)) for each in (old, new))
             phones = {branch.places: branch.phones for branch in old.branches}
             at = [
                 b.address.text for b in new.branches if phones.get(b.places, b.phones) != b.phones

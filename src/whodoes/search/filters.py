@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, or_, select, true
 
 from whodoes.catalog.entries import is_doubtful, is_live
+from whodoes.catalog.positions import records_within
 from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import is_shortlisted
 from whodoes.catalog.schema import (
@@ -14,6 +15,7 @@ from whodoes.catalog.schema import (
     hosts,
     matches,
     pages,
+    positions,
     records,
     sightings,
     sites,
@@ -22,7 +24,9 @@ from whodoes.catalog.schema import (
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.crawl.ids import stored_site
-from whodoes.errors import Command, UsageError, unknown_name
+from whodoes.errors import Command, Setting, UsageError, unknown_name
+from whodoes.geo.circle import Circle, parse_distance
+from whodoes.geo.lookup import circle_around
 from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
 from whodoes.search.contacts import contacts_in
@@ -41,6 +45,12 @@ class Filters:
     """Ids or labels, of which a record must match one. Each includes its descendants."""
     place: str | Sequence[str] | None = None
     """Words that are all in the address or the area served. Of several places, any will do."""
+    near: Circle | str | None = None
+    """A town as in "Leeds, GB", or "LATITUDE,LONGITUDE". It becomes a `Circle`."""
+    within: str | None = None
+    """How far from `near`, such as "30mi". By default 50 km. It becomes the circle's radius."""
+    unplaced: bool = False
+    """Whether only the records with no position count, which `near` can never find."""
     site: str | None = None
     """A site's name, or any address on it."""
     min_score: float | None = None
@@ -63,6 +73,10 @@ class Filters:
             object.__setattr__(self, "place", tuple(filter(None, self.place)) or None)
         if len(self.places) > MAX_PLACES:
             raise UsageError(f"A filter takes up to {MAX_PLACES} places. Name a wider area.")
+        object.__setattr__(self, "near", _circle(self.near, self.within))
+        object.__setattr__(self, "within", None)
+        if self.near and self.unplaced:
+            raise UsageError("Give %s or %s, not both.", Setting("near"), Setting("unplaced"))
         if self.shortlisted or self.cluster is not None:
             object.__setattr__(self, "include_unmatched", True)
         if self.shortlisted or self.only_doubtful:
@@ -74,8 +88,23 @@ class Filters:
             return ()
         return (self.place,) if isinstance(self.place, str) else tuple(self.place)
 
+    @property
+    def circle(self) -> Circle | None:
+        return self.near if isinstance(self.near, Circle) else None
+
     def without_facets(self) -> "Filters":
         return replace(self, concepts=(), place=None, site=None, min_score=None)
+
+
+def _circle(near: Circle | str | None, within: str | None) -> Circle | None:
+    if isinstance(near, str):
+        return circle_around(near, within)
+    if within and not near:
+        raise UsageError("%s needs %s, such as 'Leeds, GB'.", Setting("within"), Setting("near"))
+    if near and within:
+        km, unit = parse_distance(within)
+        return replace(near, km=km, unit=unit)
+    return near
 
 
 def record_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
@@ -100,7 +129,7 @@ def doubtful_records(
     wanted, there = key_words(query), list(map(place_words, filters.places))
     if query.strip() and not wanted:
         return {}
-    passing = _passing(connection, replace(filters, place=None, include_unmatched=True))
+    passing = _passing(connection, replace(filters, place=None, near=None, include_unmatched=True))
     rows = select(records.c.id, records.c.probability, records.c.fields, is_doubtful)
     rows = rows.where(records.c.doubtful == true() if wanted else is_doubtful, passing)
     rows = rows.order_by(records.c.probability.desc(), records.c.id).limit(most)
@@ -112,6 +141,9 @@ def doubtful_records(
             fits = has_contact or has_words(f"{name} {about} {place}", wanted)
             if fits and (not there or any(has_words(place, words) for words in there)):
                 found[record_id] = probability
+    if filters.circle:
+        inside = records_within(connection, filters.circle, found)
+        return {key: probability for key, probability in found.items() if key in inside}
     return found
 
 
@@ -132,6 +164,10 @@ def _passing(connection: Connection, filters: Filters) -> ColumnElement[bool]:
     if filters.place:
         there = (records_at(connection, place_words(place)) for place in filters.places)
         wanted.append(or_(*map(records.c.id.in_, there)))
+    if filters.circle:
+        wanted.append(among(records.c.id, records_within(connection, filters.circle)))
+    if filters.unplaced:
+        wanted.append(~exists().where(positions.c.record_id == records.c.id).correlate(records))
     return and_(*wanted)
 
 

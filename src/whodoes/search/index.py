@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, func, select, update
 
 from whodoes.catalog import Catalog
+from whodoes.catalog.positions import update_positions
 from whodoes.catalog.schema import records
 from whodoes.catalog.shards import outdate_shards
-from whodoes.errors import CatalogError, Command
+from whodoes.errors import CatalogError, Command, UnavailableError
 from whodoes.search.fulltext import RecordText, index_records
 from whodoes.search.languages import with_english
 from whodoes.search.words import record_texts
@@ -25,7 +26,11 @@ _UNINDEXED = (
 
 
 def update_index(catalog: Catalog) -> None:
-    """Index the records that are new or have changed. With none, it writes nothing."""
+    """Locate and index the records that are new or have changed. With none, it writes nothing."""
+    try:
+        update_positions(catalog)
+    except UnavailableError as error:
+        log.warning("The newest records have no positions yet. %s", error)
     with catalog.reading() as connection:
         if connection.scalar(_UNINDEXED.limit(1)) is None:
             return

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select
 
 from whodoes.catalog.schema import pages, records, sightings
@@ -40,6 +41,8 @@ _LENGTH_EFFECT = 0.2
 # The weights of the other signals, relative to 1 for the words.
 _CONCEPT, _EMBEDDING, _RELATIVE, _PHRASE, _RARE, _NAME = 0.8, 1.5, 0.1, 0.15, 1.0, 10.0
 
+_Keys = Matrix | NDArray[np.float64]
+
 _RARE_COUNT = 3
 """A word is rare if no more records than this have it."""
 _HIT_COSINE, _HIT_COSINE_WITH_WORD = 0.45, 0.35
@@ -57,9 +60,15 @@ class Ranked:
     scores: Matrix
     """Indexed by record id."""
     expansion: Expansion
+    order: NDArray[np.float64] | None = None
+    """By record id, what sorts the hits in place of their scores, the highest first."""
+
+    def first(self, connection: Connection, number: int) -> list[int]:
+        keys = self.scores if self.order is None else self.order
+        return top_with_pagerank(connection, self.ids, keys, number)
 
 
-def top(ids: Ids, scores: Matrix, number: int) -> Ids:
+def top(ids: Ids, scores: _Keys, number: int) -> Ids:
     """Return the best `number` of these ascending ids by a partial sort. Ties keep the id order."""
     values = scores[ids].round(4)
     if 0 < number < len(ids):
@@ -68,7 +77,7 @@ def top(ids: Ids, scores: Matrix, number: int) -> Ids:
     return ids[np.argsort(-values, kind="stable")[:number]]
 
 
-def top_with_pagerank(connection: Connection, ids: Ids, scores: Matrix, number: int) -> list[int]:
+def top_with_pagerank(connection: Connection, ids: Ids, scores: _Keys, number: int) -> list[int]:
     """Return the best `number` ids, breaking ties by the highest PageRank of a record's pages."""
     best = top(ids, scores, max(number, TIES))
     values = scores[best[:TIES]].round(4)

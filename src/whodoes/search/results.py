@@ -1,6 +1,6 @@
 """Search results, and reading one page of hits as records or providers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -14,12 +14,13 @@ from whodoes.catalog.schema import records
 from whodoes.catalog.serialization import dump
 from whodoes.catalog.sql import among
 from whodoes.model import Record
+from whodoes.model.position import Position
 from whodoes.search.branches import BranchChoice
 from whodoes.search.expansion import Expansion
 from whodoes.search.facets import Facets
 from whodoes.search.index import text_of
 from whodoes.search.pages import PageText
-from whodoes.search.ranking import Ranked, top_with_pagerank
+from whodoes.search.ranking import Ranked
 from whodoes.search.snippets import Snippet, snippet
 
 Found = TypeVar("Found", Entry, Provider, PageText)
@@ -49,12 +50,16 @@ class Results(Generic[Found]):
     """The total number of providers. Set only by a provider search with counts and few records."""
     doubtful: int = 0
     """How many records fit too, but are probably no businesses. They are hits only if asked for."""
+    unplaced: int = 0
+    """Near a place: how many records fit the rest of the search, but have no position."""
+    spots: Sequence[Position] = ()
+    """Near a place, and with counts: where all the hits are, for a map."""
 
 
 def record_hits(
     connection: Connection, ranked: Ranked, window: slice, words: list[str], branch: BranchChoice
 ) -> Iterator[Hit[Entry]]:
-    ids = top_with_pagerank(connection, ranked.ids, ranked.scores, window.stop)[window]
+    ids = ranked.first(connection, window.stop)[window]
     for entry in read_entries(connection, ids):
         yield Hit(
             branch.applied_to(entry), _relevance(ranked, entry.id), _snippet(entry.record, words)
@@ -80,7 +85,7 @@ def _best_records(connection: Connection, ranked: Ranked, number: int) -> dict[i
     best_records: dict[int, int] = {}
     seen = 0
     while len(best_records) < number and seen < len(ranked.ids):
-        ids = top_with_pagerank(connection, ranked.ids, ranked.scores, 2 * max(seen, number))[seen:]
+        ids = ranked.first(connection, 2 * max(seen, number))[seen:]
         query = select(records.c.id, OWNER).where(among(records.c.id, ids))
         owners = dict(connection.execute(query).all())
         for key in filter(owners.__contains__, ids):

@@ -33,8 +33,9 @@ from whodoes.search.filters import (
     record_condition,
 )
 from whodoes.search.index import text_of, update_index_if_writable, warn_of_unclassified
+from whodoes.search.nearness import Nearness
 from whodoes.search.pages import PageText
-from whodoes.search.ranking import Query, Ranked, led_by, rank_by_mention, top_with_pagerank
+from whodoes.search.ranking import Query, Ranked, led_by, rank_by_mention
 from whodoes.search.results import Found, Hit, Results, provider_hits, record_hits
 from whodoes.search.scan_ranking import INDEXED, RANKINGS
 from whodoes.search.shards import load_shards
@@ -125,18 +126,31 @@ class Searcher:
             hits = [Hit(page, scores[page.id], snippet(page.text, words)) for page in found]
             return Results(hits, len(ids), expansion)
 
-    def ids(self, query: str, filters: Filters = _NO_FILTERS, ranking: str = INDEXED) -> list[int]:
-        """Return every record that is found, the best first."""
+    def ids(
+        self,
+        query: str,
+        filters: Filters = _NO_FILTERS,
+        ranking: str = INDEXED,
+        *,
+        by_provider: bool = False,
+    ) -> list[int]:
+        """Return every record that is found, the best or the nearest first.
+
+        With `by_provider`, a record is near a place if any branch of its provider is.
+        """
         _check(0, 0, ranking)
         with self._reading() as (connection, snapshot, concept_labels):
             ranked = _rank(connection, snapshot, concept_labels, query, filters, ranking)
+            if filters.circle:
+                ranked = Nearness(snapshot, filters.circle, by_provider).within(ranked)
             if filters.include_doubtful:
                 ranked = _followed_by(ranked, doubtful_records(connection, filters, query))
-            return top_with_pagerank(connection, ranked.ids, ranked.scores, len(ranked.ids))
+            return ranked.first(connection, len(ranked.ids))
 
     def refresh(self) -> None:
         """Update the index and the snapshot, so that no query has to."""
         with self._reading(catching_up=True) as (_, snapshot, _):
+            _ = snapshot.positions, snapshot.providers
             _ = snapshot.words  # preload the vocabulary for spelling correction
 
     def _search(
@@ -153,6 +167,10 @@ class Searcher:
         _check(limit, offset, ranking)
         with self._reading() as (connection, snapshot, concept_labels):
             sure = _rank(connection, snapshot, concept_labels, query, filters, ranking)
+            near, unplaced = None, 0
+            if filters.circle:
+                near = Nearness(snapshot, filters.circle, by_provider=read is provider_hits)
+                sure, unplaced = near.within(sure), near.count_unplaced(sure.ids)
             most = _MAX_DOUBTFUL if len(sure.ids) and not filters.include_doubtful else None
             doubtful = doubtful_records(connection, filters, query, most)
             apart = doubtful
@@ -162,7 +180,9 @@ class Searcher:
             expansion = replace(sure.expansion, missing=()) if doubtful else sure.expansion
             words, branch = _highlighted_words(query, expansion), BranchChoice.of(query, filters)
             hits = list(read(connection, ranked, slice(offset, offset + limit), words, branch))
-            results = Results(hits, len(ranked.ids), expansion, doubtful=len(apart))
+            results = Results(
+                hits, len(ranked.ids), expansion, doubtful=len(apart), unplaced=unplaced
+            )
             if not counts:
                 return results
             owners = None
@@ -171,7 +191,8 @@ class Searcher:
             shown = read_entries(connection, list(doubtful)) if filters.include_doubtful else []
             facets = FacetCounter(connection, snapshot, filters, sure.ids, shown, owners).facets()
             providers = None if owners is None else len(set(owners.values()))
-            return replace(results, counts=facets, providers=providers)
+            spots = near.spots(sure.ids) if near else ()
+            return replace(results, counts=facets, providers=providers, spots=spots)
 
     @contextmanager
     def _reading(
@@ -263,6 +284,8 @@ def _rank(
     filters: Filters,
     ranking: str,
 ) -> Ranked:
+    """Rank the hits anywhere. The caller applies the circle."""
+    filters = replace(filters, near=None)
     if not query.strip():
         ids = np.flatnonzero(snapshot.passing(connection, filters))
         best = snapshot.best_scores_in(concept_ids(snapshot.ontology, filters))
@@ -317,7 +340,10 @@ def _followed_by(ranked: Ranked, doubtful: Mapping[int, float]) -> Ranked:
     ids = np.fromiter(doubtful, np.intp)
     scores = np.pad(ranked.scores, (0, max(0, ids.max() + 1 - len(ranked.scores))))
     scores[ids] = [probability - 1 for probability in doubtful.values()]
-    return Ranked(np.union1d(ranked.ids, ids), scores, ranked.expansion)
+    if (order := ranked.order) is not None:
+        order = np.pad(order, (0, len(scores) - len(order)))
+        order[ids] = order.min() - 1 + scores[ids]
+    return Ranked(np.union1d(ranked.ids, ids), scores, ranked.expansion, order)
 
 
 def _of_other_providers(

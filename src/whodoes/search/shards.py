@@ -18,14 +18,17 @@ from numpy.typing import NDArray
 from sqlalchemy import BigInteger, Connection, Row, bindparam, select, update
 
 from whodoes.catalog import Catalog, sql
+from whodoes.catalog.decisions import OWNER
 from whodoes.catalog.entries import is_live
 from whodoes.catalog.pages import compress
-from whodoes.catalog.schema import matches, records, shards
+from whodoes.catalog.schema import matches, positions, records, shards
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.shards import SHARD_SIZE
 from whodoes.catalog.sql import among
 from whodoes.errors import CatalogError
+from whodoes.geo.circle import unit_vector
 from whodoes.model import Record
+from whodoes.model.position import Position
 from whodoes.ontology import Ontology
 from whodoes.search.contacts import contact_keys
 from whodoes.search.embeddings import CODE_WORDS, MODEL, binary_codes, embed, embedded_terms
@@ -49,7 +52,17 @@ MATCH = np.dtype([("record", "<u4"), ("concept", "<u4"), ("score", "<f8")])
 OFFICE = np.dtype([("record", "<u4"), ("town", "<u4")])
 CONTACT = np.dtype([("record", "<u4"), ("key", "<u4")])
 
-_VERSION = 4
+POSITION = np.dtype(
+    [
+        ("record", "<u4"),
+        ("provider", "<u4"),  # 0 for a closed or vanished record, which is none of its branches
+        ("point", "<f4", 3),  # a unit vector, exact to half a metre
+        ("is_exact", "?"),
+    ]
+)
+MEMBER = np.dtype([("record", "<u4"), ("provider", "<u4")])
+
+_VERSION = 5
 _QUIET_SHARDS = 10
 """Building more shards than this logs a notice."""
 
@@ -57,6 +70,15 @@ _ID_RANGE = bindparam("first", type_=BigInteger), bindparam("last", type_=BigInt
 _REVISIONS = select(*records.c["id", "revision"]).where(is_live, records.c.id.between(*_ID_RANGE))
 _MATCHES = select(*matches.c["record_id", "concept_id", "score"]).where(
     matches.c.record_id.between(*_ID_RANGE)
+)
+_POSITIONS = (
+    select(*positions.c["record_id", "latitude", "longitude", "precision"], OWNER)
+    .add_columns(is_live & ~records.c.closed)
+    .join_from(positions, records)
+    .where(positions.c.record_id.between(*_ID_RANGE))
+)
+_MEMBERS = select(*records.c["id", "provider_id"]).where(
+    records.c.id.between(*_ID_RANGE), records.c.provider_id != records.c.id
 )
 
 
@@ -72,18 +94,21 @@ class Shard:
     """Its records' further towns."""
     contacts: NDArray[np.void]
     """The digests of its records' `contact_keys`."""
+    positions: NDArray[np.void]
+    members: NDArray[np.void]
+    """Its records whose provider has another id than their own."""
 
     @classmethod
     def stored(cls, row: Row[Any]) -> Self:
         stream = io.BytesIO(row.summaries)
-        summaries, offices, contacts = (np.load(stream) for _ in range(3))
+        summaries, *others = (np.load(stream) for _ in range(5))
         matched = np.frombuffer(row.matches, MATCH)
-        return cls(row.revision, summaries, matched, row.words, offices, contacts)
+        return cls(row.revision, summaries, matched, row.words, *others)
 
     def columns(self) -> dict[str, bytes]:
         """Return the values to store."""
         stream = io.BytesIO()
-        for array in (self.summaries, self.offices, self.contacts):
+        for array in (self.summaries, self.offices, self.contacts, self.positions, self.members):
             np.save(stream, array)
         matched = self.matches.tobytes()
         return {"summaries": stream.getvalue(), "matches": matched, "words": self.packed_words}
@@ -125,11 +150,12 @@ def load_shards(
     stale = sorted(revisions.keys() - loaded.keys())
     if (new := len(set(stale) - held.keys())) > _QUIET_SHARDS:
         log.info("Preparing about %s records for search.", f"{round(new * SHARD_SIZE, -3):,}")
-    positions = {concept.id: position for position, concept in enumerate(ontology)}
+    numbers = {concept.id: position for position, concept in enumerate(ontology)}
     for number in stale:
         summaries, words, offices, contacts = _summarise(connection, number, held.get(number))
-        matched = _matches(connection, number, positions)
-        shard = Shard(revisions[number], summaries, matched, words, offices, contacts)
+        matched = _matches(connection, number, numbers)
+        placed = _positions(connection, number)
+        shard = Shard(revisions[number], summaries, matched, words, offices, contacts, *placed)
         loaded[number] = shard
         unchanged = (shards.c.number == number) & (shards.c.revision == shard.revision)
         values = {"stamp": stamp, **shard.columns()}
@@ -182,9 +208,19 @@ def _summarise(
     return summaries, packed, np.array(offices, OFFICE), np.array(contacts, CONTACT)
 
 
-def _matches(connection: Connection, number: int, positions: Mapping[str, int]) -> NDArray[np.void]:
+def _positions(connection: Connection, number: int) -> tuple[NDArray[np.void], NDArray[np.void]]:
+    rows = sql.read(connection, _POSITIONS, _id_range(number))
+    found = [
+        (key, owner if is_open else 0, unit_vector(Position(north, east)), precision == "exact")
+        for key, north, east, precision, owner, is_open in rows
+    ]
+    members = map(tuple, sql.read(connection, _MEMBERS, _id_range(number)))
+    return np.array(found, POSITION), np.array(list(members), MEMBER)
+
+
+def _matches(connection: Connection, number: int, numbers: Mapping[str, int]) -> NDArray[np.void]:
     rows = sql.read(connection, _MATCHES, _id_range(number))
-    return np.array([(key, positions[c], score) for key, c, score in rows if c in positions], MATCH)
+    return np.array([(key, numbers[c], score) for key, c, score in rows if c in numbers], MATCH)
 
 
 def name_digest(name: str) -> int:

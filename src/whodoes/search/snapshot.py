@@ -16,7 +16,7 @@ from whodoes.search.contacts import Contact
 from whodoes.search.embeddings import CODE_WORDS
 from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, place_words, site_id
 from whodoes.search.fulltext import Ids
-from whodoes.search.shards import MATCH, OFFICE, Shard, digest
+from whodoes.search.shards import MATCH, OFFICE, POSITION, Shard, digest
 from whodoes.text.vectors import Matrix
 
 Mask = NDArray[np.bool_]
@@ -70,6 +70,20 @@ class Snapshot:
     def words(self) -> set[str]:
         """The vocabulary of all records, unstemmed. It may include words of removed records."""
         return set().union(*(shard.words for shard in self.shards.values()))
+
+    @cached_property
+    def positions(self) -> NDArray[np.void]:
+        """One for each office that has one."""
+        parts = (shard.positions.tobytes() for shard in self.shards.values())
+        return np.frombuffer(b"".join(parts), POSITION)
+
+    @cached_property
+    def providers(self) -> NDArray[np.uint32]:
+        """Each record's provider."""
+        providers = np.arange(self.size, dtype=np.uint32)
+        for members in (shard.members for shard in self.shards.values()):
+            providers[members["record"]] = members["provider"]
+        return providers
 
     @cached_property
     def best_scores(self) -> NDArray[np.float64]:
@@ -141,8 +155,13 @@ class Snapshot:
         return spread
 
     def passing(self, connection: Connection, filters: Filters) -> Mask:
-        """Return the live records that `record_condition` selects, without a scan of the table."""
+        """Return the live records that `record_condition` selects, without a scan of the table.
+
+        The circle is left to `Nearness`.
+        """
         mask = self.live & (not filters.only_doubtful)
+        if filters.unplaced:
+            mask[self.positions["record"]] = False
         if filters.concepts:
             chosen = np.zeros(len(self.match_records), np.bool_)
             for concept_id in concept_ids(self.ontology, filters):

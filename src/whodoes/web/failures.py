@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from whodoes.errors import (
+    AmbiguousPlaceError,
     CatalogError,
     ConflictError,
     NotFoundError,
@@ -63,6 +64,8 @@ def explain_failures(app: FastAPI) -> None:
         if isinstance(error, ConflictError) and is_api(request):
             values = {"current": error.current, "yours": error.yours}
             return JSONResponse({"detail": explained(error), **values}, status_of(error))
+        if isinstance(error, AmbiguousPlaceError) and is_api(request):
+            return JSONResponse({"detail": explained(error), "candidates": error.candidates}, 400)
         return _answer(request, status_of(error), explained(error))
 
     @app.exception_handler(HTTPException)

@@ -174,7 +174,7 @@ def manual_groups(connection: Connection) -> Sequence[Row[int, int, str]]:
 def _fix_group(log: HistoryWriter, members: Sequence[int], old: int, new: int) -> None:
     log.decide(members, "group", str(new), old)
     placed = update(records).where(among(records.c.id, members))
-    log.connection.execute(placed.values(provider_id=new))
+    log.connection.execute(placed.values(provider_id=new, to_locate=True))
 
 
 def _named(*provider_ids: int) -> list[str]:

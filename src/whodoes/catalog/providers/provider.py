@@ -1,14 +1,15 @@
 """A provider: one business, put together from its records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from whodoes.catalog import Entry
 from whodoes.catalog.field_edits import PERSON, premises_of
 from whodoes.catalog.merging import merge
 from whodoes.model import FIELDS, Address, Match, Record, is_empty, main_first
+from whodoes.model.position import Distance, Position, Precision, distance_json, position_json
 from whodoes.providers.contacts import distinct_phones
 from whodoes.providers.places import Nearness, Place, nearness, place_of
 
@@ -21,6 +22,7 @@ class Branch:
     phones: tuple[str, ...]
     places: tuple[tuple[int, int], ...]
     """Each record that gives it, with the number of that record's office, counted from 0."""
+    position: Position | None = None
 
     @property
     def record_ids(self) -> tuple[int, ...]:
@@ -31,6 +33,7 @@ class Branch:
             "address": self.address.text,
             "phones": list(self.phones),
             "record_ids": list(self.record_ids),
+            **position_json(self.position),
         }
 
 
@@ -48,6 +51,10 @@ class Provider:
     """The best match of each concept, the main activity first."""
     note: str | None = None
     shortlisted: bool = False
+    position: Position | None = None
+    """That of the address in `record`: its own coordinates, or else its town's."""
+    distance: Distance | None = None
+    """Set by a search near a place."""
 
     @property
     def name(self) -> str:
@@ -61,6 +68,8 @@ class Provider:
         return {
             "id": self.id,
             **self.record.to_json(),
+            **position_json(self.position),
+            **distance_json(self.distance),
             "concepts": [match.to_json() | {"matcher": match.matcher} for match in self.matches],
             "branches": [branch.to_json() for branch in self.branches],
             "sources": [
@@ -78,7 +87,7 @@ def assemble(
     # One closed branch neither closes a business nor lends it an address or a phone.
     trading = [entry for entry in entries if not entry.record.closed] or entries
     records = [entry.record for entry in trading]
-    branches = _branches(trading)
+    branches = branches_of(trading)
     record = records[0]
     if len(records) > 1:
         pooled = merge(records)
@@ -92,7 +101,17 @@ def assemble(
                 values[name] = distinct_phones(getattr(pooled, name))
         record = replace(pooled, **values)
     matches = _matches(entries)
-    return Provider(provider_id, record, tuple(entries), branches, matches, note, shortlisted)
+    position = branches[0].position if branches else None
+    if len(branches) < 2:  # then a record with no address is of the same place
+        position = _most_exact([position, *(entry.position for entry in trading)])
+    return Provider(
+        provider_id, record, tuple(entries), branches, matches, note, shortlisted, position
+    )
+
+
+def _most_exact(positions: Iterable[Position | None]) -> Position | None:
+    known = filter(None, positions)
+    return min(known, key=lambda each: get_args(Precision).index(each.precision), default=None)
 
 
 def _matches(entries: Sequence[Entry]) -> tuple[Match, ...]:
@@ -139,7 +158,7 @@ class _Location(NamedTuple):
         return not self.place.number, is_crawled, not self.address.postcode
 
 
-def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
+def branches_of(entries: Sequence[Entry]) -> tuple[Branch, ...]:
     """Group the records by building. One that gives only a town joins a branch in that town."""
     given = [
         _Location(entry, office, at, own.phones, place_of(at.text, at.locality, at.postcode))
@@ -161,6 +180,7 @@ def _branches(entries: Sequence[Entry]) -> tuple[Branch, ...]:
             there[0].address,
             distinct_phones(phone for one in there for phone in one.phones),
             tuple(sorted((one.entry.id, one.office) for one in there)),
+            _most_exact(one.entry.position_of(one.office) for one in there),
         )
         for there in found
     )

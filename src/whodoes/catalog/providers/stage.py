@@ -39,12 +39,12 @@ _UNCORRECTED = (
 _ASSIGN = (
     update(records)
     .where(records.c.id == bindparam("record"))
-    .values(provider_id=bindparam("provider"), to_merge=False)
+    .values(provider_id=bindparam("provider"), to_merge=False, to_locate=True)
 )
 _ABSORB = (
     update(records)
     .where(records.c.provider_id == bindparam("old"))
-    .values(provider_id=bindparam("new"))
+    .values(provider_id=bindparam("new"), to_locate=True)
 )
 
 
@@ -201,7 +201,9 @@ def _store(
     providers = {record_id: groups.find(record_id) for record_id in batch}
     oldest = among(records.c.id, (key for key, new in providers.items() if key == new))
     connection.execute(
-        update(records).where(oldest).values(provider_id=records.c.id, to_merge=False)
+        update(records)
+        .where(oldest)
+        .values(provider_id=records.c.id, to_merge=False, to_locate=True)
     )
     if joined := [{"record": key, "provider": new} for key, new in providers.items() if key != new]:
         connection.execute(_ASSIGN, joined)

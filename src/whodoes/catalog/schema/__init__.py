@@ -1,6 +1,13 @@
 """The tables. Times are seconds since 1970. There are no triggers, and nothing cascades."""
 
-from whodoes.catalog.schema.businesses import blocks, changes, record_keys, records, sightings
+from whodoes.catalog.schema.businesses import (
+    blocks,
+    changes,
+    positions,
+    record_keys,
+    records,
+    sightings,
+)
 from whodoes.catalog.schema.checks import is_start, list_rows, unread_pages, was_requested
 from whodoes.catalog.schema.classification import (
     cluster_members,
@@ -65,6 +72,7 @@ __all__ = [
     "overruled_records",
     "page_evidence",
     "pages",
+    "positions",
     "properties",
     "qualifications",
     "record_keys",

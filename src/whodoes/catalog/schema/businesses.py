@@ -44,10 +44,11 @@ records = Table(
     required("doubtful", Boolean, "0"),  # a page shows it, but it is improbable. Also `vanished`
     Column("judged", Json),  # a company as its whole site shows it; stands in for its sightings
     required("closed", Boolean, "0"),  # as in `fields`, so that filters need not read those
+    required("to_locate", Boolean, "1"),
     Index("ix_records_site", "site_id"),
     sqlite_autoincrement=True,
 )
-for _queue in (records.c.to_settle, records.c.to_classify, records.c.to_merge, records.c.to_index):
+for _queue in records.c["to_settle", "to_classify", "to_merge", "to_index", "to_locate"]:
     # Spelt as a query on the bare column is, or SQLite would not use the index.
     partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue == true())
 partial_index(
@@ -63,6 +64,19 @@ blocks = Table(  # derived: digests of contact details, to find a record's dupli
     metadata,
     Column("key", BigInteger, primary_key=True),
     Column("record_id", Id, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+positions = Table(  # derived: where each office of a record is, if that is known
+    "positions",
+    metadata,
+    ref("record_id", "records", key=True),
+    Column("office", Integer, primary_key=True, autoincrement=False),  # 0 for the first or only one
+    required("latitude", Double),
+    required("longitude", Double),
+    required("precision", SortedText),
+    Column("place", SortedText),  # the town whose centre it is
+    required("basis", BigInteger),  # a digest of the addresses and coordinates that it follows from
     sqlite_with_rowid=False,
 )
 

@@ -92,6 +92,12 @@ class ColumnPlan:
         shared = {k: v for k, v in kinds.get(PLAIN, {}).items() if k not in STREET_FIELDS}
         return [shared | kinds[kind] for kind in sorted(kinds)]
 
+    @cached_property
+    def precision(self) -> int | None:
+        """The column that says how exact a row's coordinates are."""
+        named = ("position_precision", "Position")
+        return next((at for at, own in enumerate(self.columns) if own.heading in named), None)
+
     def record(self, cells: Cells) -> Record | None:
         """Return a row's record, or None if it has no name."""
         record = self.read(cells)
@@ -270,6 +276,9 @@ class _Row:
         return address_of(parts)
 
     def _point(self) -> Point:
+        at = self._plan.precision
+        if at is not None and self._cells[at] in ("town", "area"):
+            return NOWHERE  # one of our own exports, and a town's centre
         in_address: Point = NOWHERE
         for at in (*self._filled("address"), *self._filled("place")):
             self._cells[at], found = read.without_point(self._cells[at])

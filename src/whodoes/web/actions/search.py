@@ -1,5 +1,6 @@
 """The parameters of a search, and running it."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
@@ -17,6 +18,12 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
     """Ids or labels, of which any will do. Each includes all below it."""
     place: Annotated[list[Name], Field(max_length=MAX_ITEMS)] = []
     """Words that are all in the address or the area served. Of several places, any will do."""
+    near: Name = ""
+    """A town as in "Leeds, GB", or "LATITUDE,LONGITUDE". The nearest results come first."""
+    within: Name = ""
+    """How far from `near`, such as "30mi". By default 50 km."""
+    unplaced: bool = False
+    """Whether only the records with no position count, which `near` can never find."""
     site: Name = ""
     """A site's name, or any address on it."""
     min_score: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
@@ -32,11 +39,14 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
     only_doubtful: bool = False
     """Whether only those count."""
 
-    @property
+    @cached_property
     def filters(self) -> Filters:
         return Filters(
             concepts=tuple(filter(None, self.concept)),
             place=[place.strip() for place in self.place],
+            near=self.near.strip() or None,
+            within=self.within.strip() or None,
+            unplaced=self.unplaced,
             site=self.site or None,
             min_score=self.min_score,
             shortlisted=self.shortlisted,

@@ -1,5 +1,6 @@
 """Search and export."""
 
+from dataclasses import asdict
 from typing import Annotated, Any, BinaryIO, Literal
 
 from fastapi import Query, Response
@@ -40,17 +41,29 @@ class Export(SearchQuery):
     format: Literal[*EXPORTERS.names()] = "jsonl"  # type: ignore[valid-type]
 
 
+class CircleOut(Shape):
+    place: str
+    """It can be given as `near`."""
+    latitude: float
+    longitude: float
+    km: float
+
+
 class SearchOut(Shape):
     total: int
     """Records or pages, even in a search by provider."""
     results: list[RecordOut] | list[ProviderOut] | list[PageOut]
-    """The best first, each with its `relevance` and `snippet`."""
+    """The best or the nearest first, each with its `relevance` and `snippet`."""
     expansion: dict[str, Any]
     """What was looked for beyond the typed words."""
     counts: Facets | None
     """Each is the `total` of this search with that value as its filter."""
     doubtful: int
     """How many doubtful records fit. They are among the results only if they are asked for."""
+    near: CircleOut | None
+    """What `near` and `within` were taken to mean."""
+    unplaced: int
+    """With `near`: how many records fit the rest of the search, but have no position."""
 
 
 @router.get("/search", response_model=SearchOut)
@@ -64,6 +77,8 @@ def search(backend: Shared, asked: Annotated[Search, Query()]) -> Any:
         "expansion": results.expansion.to_json(),
         "counts": results.counts,
         "doubtful": results.doubtful,
+        "near": asked.filters.circle and asdict(asked.filters.circle),
+        "unplaced": results.unplaced,
     }
 
 

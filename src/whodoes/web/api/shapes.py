@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from pydantic import BaseModel, Field, create_model
 
 from whodoes.model import ADDRESS_PARTS, FIELDS, FieldSpec
+from whodoes.model.position import Precision
 
 T = TypeVar("T")
 
@@ -80,7 +81,19 @@ else:
     _RecordFields = create_model("_RecordFields", __base__=Shape, **_RECORD_KEYS)
 
 
-class _BusinessOut(_RecordFields):
+class _PositionOut(Shape):
+    position_precision: Precision | None
+    """Unless it is "exact", `latitude` and `longitude` are those of a town, and not an address."""
+    position_place: str | None
+    """The town whose centre they are."""
+    position_credit: str | None
+
+
+class _BusinessOut(_RecordFields, _PositionOut):
+    distance_km: float | None
+    """In a search with `near`."""
+    distance_mi: float | None
+    """The same, if `within` is in miles."""
     concepts: list[MatchOut]
     """The main activity first."""
 
@@ -92,7 +105,9 @@ class RecordOut(_BusinessOut):
     provider_id: int | None
 
 
-class BranchOut(Shape):
+class BranchOut(_PositionOut):
+    latitude: float | None
+    longitude: float | None
     address: str
     phones: list[str]
     record_ids: list[int]

@@ -4,7 +4,14 @@ import sqlalchemy as sa
 from alembic import op
 
 from whodoes.catalog.migrations.decisions_of_format_1 import upgrade_decisions
-from whodoes.catalog.schema import opinions, page_evidence, qualifications, records, site_kinds
+from whodoes.catalog.schema import (
+    opinions,
+    page_evidence,
+    positions,
+    qualifications,
+    records,
+    site_kinds,
+)
 from whodoes.catalog.schema.checks import URL_INDEXES, list_rows, unread_pages
 from whodoes.catalog.schema.classification import next_answers
 from whodoes.catalog.schema.columns import Id, Json, SortedText, required
@@ -22,6 +29,7 @@ def upgrade() -> None:
     _upgrade_businesses()
     _upgrade_forgetting()
     _upgrade_judgments()
+    _upgrade_positions()
     op.drop_column("clusters", "concept_id")  # now computed from the members' present matches
     opinions.create(op.get_bind())
     next_answers.create(op.get_bind())
@@ -129,6 +137,14 @@ def _upgrade_forgetting() -> None:
         # The next search indexes the pages again, with the phrases that long ones lacked.
         op.execute("UPDATE indexed_pages SET fetched_at = 0")
         op.execute("UPDATE properties SET value = NULL WHERE name = 'page_index'")
+
+
+def _upgrade_positions() -> None:
+    """Every record is queued, so the next job, search or export gives it its position."""
+    op.add_column("records", required("to_locate", sa.Boolean, "1"))
+    [queue] = (index for index in records.indexes if index.name == "ix_records_to_locate")
+    queue.create(op.get_bind())
+    positions.create(op.get_bind())
 
 
 def _upgrade_judgments() -> None:

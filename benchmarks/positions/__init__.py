@@ -1,0 +1,1 @@
+"""How well addresses are placed."""

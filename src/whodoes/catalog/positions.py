@@ -1,0 +1,187 @@
+"""The stage that gives each office of a new or changed record its position.
+
+That is the record's own coordinates, or else its town's. Then the records of a provider share the
+best position of each branch, so that a search and the row that it shows agree.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection, delete, select, update
+
+from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.entries import is_live, position_basis, read_entries
+from whodoes.catalog.field_edits import PERSON, premises_of
+from whodoes.catalog.providers.provider import branches_of
+from whodoes.catalog.records import uncorrected
+from whodoes.catalog.schema import positions, records
+from whodoes.catalog.shards import outdate_shards
+from whodoes.catalog.sql import among, insert_rows
+from whodoes.geo import Circle, km_between
+from whodoes.geo.clues import Clues
+from whodoes.geo.geocoding import Placed, geocode, sure_position
+from whodoes.model import Record
+from whodoes.model.position import Position, given_position
+from whodoes.providers.places import same_address
+
+BATCH = 2000
+NEIGHBOURS = 300
+"""An address that is in doubt is compared with at least this many of its site's, if it has them."""
+_SAME_TOWN_KM = 25
+
+_QUEUED = select(records.c.id).where(records.c.to_locate).order_by(records.c.id).limit(BATCH)
+_STATE = select(*records.c["id", "revision", "provider_id", "vanished", "site_id"])
+
+Found = dict[int, list[Position | None]]
+"""By record id, a position for each of its offices."""
+
+
+def update_positions(catalog: Catalog) -> None:
+    """Work through the queue. With nothing queued, it takes no lock and writes nothing."""
+    while True:
+        # The gazetteer may have to be built first, which must not hold up other writers.
+        with catalog.reading() as connection:
+            if not (queued := connection.scalars(_QUEUED).all()):
+                return
+            states = connection.execute(_STATE.where(among(records.c.id, queued))).all()
+            owners = {state.provider_id for state in states if state.provider_id}
+            siblings = connection.execute(_STATE.where(among(records.c.provider_id, owners)))
+            before = {state.id: state for state in (*states, *siblings)}
+            entries = read_entries(connection, sorted(before))
+            found = _locate(connection, entries, {key: s.site_id for key, s in before.items()})
+            bases = {entry.id: position_basis(entry.record) for entry in entries}
+            _share([entry for entry in entries if not before[entry.id].vanished], found)
+        with catalog.writing() as connection:
+            now = connection.execute(_STATE.where(among(records.c.id, found)))
+            same = [state.id for state in now if before.get(state.id, state) == state]
+            _store(connection, {key: found[key] for key in same}, bases)
+            done = among(records.c.id, before.keys() & same) & records.c.to_locate
+            connection.execute(update(records).where(done).values(to_locate=False))
+
+
+def records_within(
+    connection: Connection, circle: Circle, ids: Collection[int] | None = None
+) -> set[int]:
+    """Return the records, or those of some, that have an office in a circle."""
+    query = select(*positions.c["record_id", "latitude", "longitude"])
+    if ids is not None:
+        query = query.where(among(positions.c.record_id, ids))
+    return {
+        row.record_id
+        for west, south, east, north in circle.boxes
+        for row in connection.execute(
+            query.where(
+                positions.c.latitude.between(south, north),
+                positions.c.longitude.between(west, east),
+            )
+        )
+        if row in circle
+    }
+
+
+def _locate(connection: Connection, entries: Sequence[Entry], sites: Mapping[int, int]) -> Found:
+    """Return these records' positions, and any that they help others of their sites to."""
+    moved = _moved(connection, entries)
+    by_site = defaultdict(list)
+    for entry in entries:
+        by_site[sites[entry.id]].append(entry)
+    found: Found = {entry.id: [None] * len(premises_of(entry.record)) for entry in entries}
+    for site_id, own in by_site.items():
+        given = {e.id: None if e.id in moved else given_position(e.record) for e in own}
+        asked, placed = _to_look_up(own, given)
+        if len(own) < NEIGHBOURS and not all(map(sure_position, asked.values())):
+            others = _neighbours(connection, site_id, sites, own[-1].id)
+            others = [other for other in others if not other.record.offices]
+            unplaced, more = _to_look_up(others, {other.id: other.position for other in others})
+            asked, placed = asked | unplaced, placed + more
+        for (key, n), position in zip(asked, geocode(list(asked.values()), placed), strict=True):
+            if position:
+                found.setdefault(key, [None])[n] = position
+        for key, exact in given.items():
+            if exact and (n := _office_at(exact, found[key])) is not None:
+                found[key][n] = exact
+    return found
+
+
+def _to_look_up(
+    entries: Sequence[Entry], known: Mapping[int, Position | None]
+) -> tuple[dict[tuple[int, int], Clues], list[Placed]]:
+    """Return the addresses that need a position, by record and office, and those that have one."""
+    asked, placed = {}, []
+    for entry in entries:
+        offices = _clues(entry)
+        if (position := known[entry.id]) and len(offices) == 1:
+            placed += [Placed(clues, position) for clues in offices if clues]
+        else:
+            asked |= {(entry.id, n): clues for n, clues in enumerate(offices) if clues}
+    return asked, placed
+
+
+def _clues(entry: Entry) -> list[Clues | None]:
+    return [
+        office.address and Clues.of(entry.record, office.address, office.phones, entry.site)
+        for office in premises_of(entry.record)
+    ]
+
+
+def _moved(connection: Connection, entries: Sequence[Entry]) -> set[int]:
+    """Return the records whose coordinates are those of an address that a person has replaced."""
+    suspect: dict[int, Record] = {
+        entry.id: entry.record
+        for entry in entries
+        if entry.record.found_by.get("address") == PERSON != entry.record.found_by.get("latitude")
+        and not entry.record.offices
+    }
+    sighted = uncorrected(connection, suspect) if suspect else {}
+    return {
+        k for k, old in sighted.items() if same_address(old.address, suspect[k].address) is False
+    }
+
+
+def _neighbours(
+    connection: Connection, site_id: int, batch: Collection[int], around: int
+) -> list[Entry]:
+    """Return located records of a site that were found just before or after this one."""
+    key = records.c.id
+    query = select(key).where(records.c.site_id == site_id, is_live, ~records.c.to_locate)
+    before = query.where(key < around).order_by(key.desc()).limit(NEIGHBOURS)
+    after = query.where(key > around).order_by(key).limit(NEIGHBOURS)
+    ids = [other for query in (before, after) for other in connection.scalars(query)]
+    ids = sorted((other for other in ids if other not in batch), key=lambda n: abs(n - around))
+    return read_entries(connection, ids[:NEIGHBOURS]) if ids else []
+
+
+def _office_at(exact: Position, towns: Sequence[Position | None]) -> int | None:
+    """Return which office a record's coordinates belong to. A site's map may show any of them."""
+    gaps = {n: km_between(exact, town) for n, town in enumerate(towns) if town}
+    if near := [n for n, km in gaps.items() if km < _SAME_TOWN_KM]:
+        return min(near, key=gaps.__getitem__)
+    return None if towns[0] else 0
+
+
+def _share(entries: Sequence[Entry], found: Found) -> None:
+    """Give all the records of a branch its best position, unless their own is exact."""
+    by_provider = defaultdict(list)
+    for entry in entries:
+        if entry.provider_id and not entry.record.closed:
+            by_provider[entry.provider_id].append(replace(entry, positions=tuple(found[entry.id])))
+    for members in by_provider.values():
+        if len(members) == 1:
+            continue
+        for branch in branches_of(members):
+            for key, n in branch.places:
+                if not ((own := found[key][n]) and own.is_exact):
+                    found[key][n] = branch.position
+
+
+def _store(connection: Connection, found: Found, bases: Mapping[int, int]) -> None:
+    connection.execute(delete(positions).where(among(positions.c.record_id, found)))
+    rows = [
+        (key, n, at.latitude, at.longitude, at.precision, at.place, bases.get(key, 0))
+        for key, own in found.items()
+        for n, at in enumerate(own)
+        if at
+    ]
+    insert_rows(connection, positions, rows)
+    outdate_shards(connection, found)
