@@ -37,7 +37,7 @@ Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET, description="How many results
 
 _BRIEF = (
     *("id", "name", "address", "locality", "country", "phones", "emails", "website"),
-    *("distance_km", "certifications", "note"),
+    *("distance_km", "position_precision", "certifications", "note"),
 )
 
 
@@ -81,6 +81,7 @@ def search(session: Session, asked: Search) -> Answer:
     counts = {
         "total_providers": results.providers,
         "doubtful_left_out": 0 if asked.filters.include_doubtful else results.doubtful,
+        "left_out_with_no_position": results.unplaced,
         "not_yet_searchable": waiting,
     }
     expansion = results.expansion
