@@ -15,11 +15,12 @@ from tests.support.filled_catalogs import add_records, new_catalog
 from whodoes.catalog.providers import update_providers
 
 SIZES = (5_000, 40_000)
-FORMATS = ("jsonl", "csv", "xlsx", "turtle")
+FORMATS = ("jsonl", "csv", "xlsx", "report", "parquet", "geojson", "turtle")
 
 
 def measure(db: Path, format_name: str) -> tuple[float, int]:
-    command = ["export", "--all", "--by", "provider", "--db", db, "--format", format_name]
+    command = ["export", "--all", "--by", "provider", "--db", db, "--format"]
+    command += ["xlsx", "--report"] if format_name == "report" else [format_name]
     child = psutil.Popen([sys.executable, "-m", "whodoes", *command], stdout=subprocess.DEVNULL)
     seconds, peak = 0.0, 0
     while child.poll() is None:

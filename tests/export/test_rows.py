@@ -24,7 +24,8 @@ def listed(tmp_path_factory):
         f"{name(n)},{COLD},+61 2 5550 {n:04},{n + 1} Quay Road,0800,,,{'007' * (n == 1)}"
         for n in range(SIZE)
     ]
-    lines[2] = lines[2].replace(",,,", ",-33.5,151.25,")
+    lines[4] = lines[4].replace("5 Quay Road,0800", '"5 Quay Road, Geelong VIC 3220, Australia",')
+    lines[2] = lines[2].replace("0800,,,", "2250,-33.5,151.25,")
     lines.append(f"{name(0)},{COLD},+61 2 5550 0000,90 Mill Lane,2000,,,")
     header = "Name,Services,Phone,Address,Postcode,Latitude,Longitude,Stand"
     (table := work.folder / "fair.csv").write_text("\n".join([header, *lines]))
@@ -77,6 +78,14 @@ def test_geojson_has_longitude_first_and_keeps_what_has_no_position(listed, tmp_
     features = {x["properties"]["name"]: x for x in json.loads(path.read_bytes())["features"]}
     assert features[name(2)]["geometry"] == {"type": "Point", "coordinates": [151.25, -33.5]}
     assert (len(features), features[name(1)]["geometry"]) == (SIZE, None)
+    in_town = features[name(4)]
+    assert in_town["geometry"]["coordinates"] == pytest.approx([144.36, -38.15], abs=0.1)
+    assert "GeoNames" in in_town["properties"]["position_credit"]
+
+
+def test_rows_near_a_place_have_their_distance(listed):
+    [row] = catalog_rows(listed.db, filters=Filters(near="-33.6,151.25", within="20km"))
+    assert (row["name"], row["distance_km"]) == (name(2), pytest.approx(11.1, abs=0.1))
 
 
 def test_imported_columns_past_the_limit_share_one(listed, monkeypatch):

@@ -67,7 +67,7 @@ def connected(db, **settings):
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("mcp"))
-    moving = card(2, MOVING, address="3 Kiln Road, Mockingvale VIC 3998")
+    moving = card(2, MOVING, address="3 Kiln Road, Geelong VIC 3220")
     site = Site({"/": listing([0, card(1, f"{COLD} {ORDER}"), moving, *range(3, 6)])})
     try:
         work.crawl(site)
@@ -100,8 +100,11 @@ def test_without_the_flag_there_are_only_tools_that_read(ask):
 
 
 def test_search_takes_filters_and_pages(ask):
-    [found] = ask("search", query="mvoers", place="mockingvale")["results"]
+    [found] = ask("search", query="mvoers", place="geelong")["results"]
     assert (found["name"], found["concepts"][0]["id"]) == (name(2), "moving")
+    near = ask("search", near="-38.2,144.36", within="30km")
+    assert [(x["name"], round(x["distance_km"])) for x in near["results"]] == [(name(2), 6)]
+    assert near["left_out_with_no_position"] == 5
     first = ask("search", concept=["cold"], limit=3)
     rest = ask("search", concept=["cold"], offset=first["next_offset"])
     assert (first["total_providers"], rest["next_offset"]) == (5, None)

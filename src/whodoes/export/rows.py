@@ -96,10 +96,11 @@ def _write_geojson(selection: Selection, file: BinaryIO) -> int:
     """A business with no known position is kept, with a null geometry (RFC 7946, 3.2)."""
     file.write(b'{"type": "FeatureCollection", "features": [')
     for number, item in enumerate(selection):
-        point = [item.record.longitude, item.record.latitude]
+        row = flat_row(item)
+        point = [row["longitude"], row["latitude"]]
         geometry = None if None in point else {"type": "Point", "coordinates": point}
         feature = {"type": "Feature", "id": item.id, "geometry": geometry}
-        line = json_line(feature | {"properties": flat_row(item)})
+        line = json_line(feature | {"properties": row})
         file.write(f"{',' * bool(number)}\n{line}".encode())
     file.write(b"\n]}\n")
     return selection.size

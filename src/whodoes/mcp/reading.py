@@ -10,7 +10,7 @@ from pydantic import Field
 
 from whodoes.catalog import Entry
 from whodoes.catalog.changes import runs_since
-from whodoes.catalog.entries import count_where
+from whodoes.catalog.entries import count_where, is_live
 from whodoes.catalog.providers import Provider, read_provider
 from whodoes.catalog.providers.provenance import Source, trace
 from whodoes.catalog.schema import records
@@ -37,7 +37,7 @@ Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET, description="How many results
 
 _BRIEF = (
     *("id", "name", "address", "locality", "country", "phones", "emails", "website"),
-    *("distance_km", "position_precision", "certifications", "note"),
+    *("distance_km", "position_precision", "position_credit", "certifications", "note"),
 )
 
 
@@ -77,7 +77,7 @@ def search(session: Session, asked: Search) -> Answer:
         asked.q, asked.filters, limit=asked.limit + 1, offset=asked.offset, counts=True
     )
     with session.catalog.reading() as connection:
-        waiting = count_where(connection, records.c.to_index & ~records.c.vanished)
+        waiting = count_where(connection, is_live & (records.c.to_index | records.c.to_locate))
     counts = {
         "total_providers": results.providers,
         "doubtful_left_out": 0 if asked.filters.include_doubtful else results.doubtful,
