@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import parser
+from benchmarks.search.copies import multiply
 from tests.support.filled_catalogs import fill
 from whodoes.catalog import Catalog
 from whodoes.catalog.positions import update_positions
@@ -92,7 +93,7 @@ def cpu(work: Callable[..., object], *arguments: object, **options: object) -> f
     return time.process_time() - start
 
 
-def main(number: int, path: Path) -> None:
+def main(number: int, path: Path, copies: int) -> None:
     is_new = not path.exists()
     with Catalog(path, create=True) as catalog:
         searcher = Searcher(catalog)
@@ -103,6 +104,7 @@ def main(number: int, path: Path) -> None:
             )
             print(f"index stage: {cpu(update_index, catalog) / number * 1e6:.0f} µs a record")
             print(f"first search: {cpu(searcher.records, 'x') / number * 1e6:.0f} µs a record")
+            multiply(catalog, copies)
         searcher.records("wraming up", counts=True)
         times = {
             kind: [1000 * cpu(searcher.records, *query, counts=True) for query in group]
@@ -126,5 +128,6 @@ if __name__ == "__main__":
     command = parser(__doc__)
     command.add_argument("records", type=int, metavar="RECORDS")
     command.add_argument("file", type=Path, metavar="FILE")
+    command.add_argument("--copies", type=int, default=1, help="repeat the records so often")
     given = command.parse_args()
-    main(given.records, given.file)
+    main(given.records, given.file, given.copies)
