@@ -31,6 +31,7 @@ def at(town, region=None, postcode=None, country=None, *, street="1 Main St", ph
         (at("г. Казань"), 55.8, 49.1),
         (at("塩尻市", "長野県", country="JP"), 36.1, 137.97),
         (at("Berlin-Mitte", country="DE"), 52.52, 13.4),
+        (at(None, "CO", street="45 Main St Suite 210 Fraser"), 39.94, -105.82),
         (at("Paris 15e", country="FR"), 48.85, 2.35),
         (at("Pittsburg", "PA", country="US", phone="+14122551000"), 40.44, -80.0),
         (at("Sydney", "NSW", country="AU", street="1 High St, Blacktown"), -33.77, 150.92),

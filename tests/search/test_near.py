@@ -144,6 +144,18 @@ def test_a_towns_centre_never_comes_back_as_exact(searcher, work, name):
     assert work.record("Aire Removals")["position_precision"] == "exact"
 
 
+@pytest.mark.sqlite
+def test_a_name_is_settled_by_its_own_list_and_not_by_other_files(work):
+    def rows(*towns):
+        return [f"{town} Vans {towns[1]},Towing,1 High St,{town},GB,,," for town in towns]
+
+    load(work, rows("Newport", "Cardiff", "Cwmbran", "Caerphilly", "Pontypool"), "wales.csv")
+    load(work, rows("Newport", "Ryde", "Cowes", "Shanklin", "Ventnor"), "island.csv")
+    work.sql("UPDATE records SET to_locate = true")
+    assert work.record("Newport Vans Cardiff")["position_place"] == "Newport, Wales, GB"
+    assert work.record("Newport Vans Ryde")["position_place"] == "Newport, England, GB"
+
+
 def test_a_distance_needs_a_place():
     with pytest.raises(UsageError, match="`within` needs `near`"):
         Filters(within="5km")

@@ -20,7 +20,7 @@ from whodoes.catalog.shards import outdate_shards
 from whodoes.catalog.sql import among, insert_rows
 from whodoes.geo import Circle, km_between
 from whodoes.geo.clues import Clues
-from whodoes.geo.geocoding import Placed, geocode, sure_position
+from whodoes.geo.geocoding import Placed, geocode, needs_neighbours
 from whodoes.model import Record
 from whodoes.model.position import Position, given_position
 from whodoes.providers.places import same_address
@@ -30,7 +30,12 @@ NEIGHBOURS = 300
 """An address that is in doubt is compared with at least this many of its site's, if it has them."""
 _SAME_TOWN_KM = 25
 
-_QUEUED = select(records.c.id).where(records.c.to_locate).order_by(records.c.id).limit(BATCH)
+_QUEUED = (  # site by site, so that an address meets its neighbours in its own batch
+    select(records.c.id)
+    .where(records.c.to_locate)
+    .order_by(*records.c["site_id", "id"])
+    .limit(BATCH)
+)
 _STATE = select(*records.c["id", "revision", "provider_id", "vanished", "site_id"])
 
 Found = dict[int, list[Position | None]]
@@ -83,16 +88,18 @@ def records_within(
 def _locate(connection: Connection, entries: Sequence[Entry], sites: Mapping[int, int]) -> Found:
     """Return these records' positions, and any that they help others of their sites to."""
     moved = _moved(connection, entries)
-    by_site = defaultdict(list)
+    by_list = defaultdict(list)
     for entry in entries:
-        by_site[sites[entry.id]].append(entry)
+        by_list[sites[entry.id], _file_of(entry)].append(entry)
     found: Found = {entry.id: [None] * len(premises_of(entry.record)) for entry in entries}
-    for site_id, own in by_site.items():
+    for (site_id, file), own in by_list.items():
         given = {e.id: None if e.id in moved else given_position(e.record) for e in own}
         asked, placed = _to_look_up(own, given)
-        if len(own) < NEIGHBOURS and not all(map(sure_position, asked.values())):
+        if len(own) < NEIGHBOURS and any(map(needs_neighbours, asked.values())):
             others = _neighbours(connection, site_id, sites, own[-1].id)
-            others = [other for other in others if not other.record.offices]
+            others = [
+                other for other in others if _file_of(other) == file and not other.record.offices
+            ]
             unplaced, more = _to_look_up(others, {other.id: other.position for other in others})
             asked, placed = asked | unplaced, placed + more
         for (key, n), position in zip(asked, geocode(list(asked.values()), placed), strict=True):
@@ -102,6 +109,12 @@ def _locate(connection: Connection, entries: Sequence[Entry], sites: Mapping[int
             if exact and (n := _office_at(exact, found[key])) is not None:
                 found[key][n] = exact
     return found
+
+
+def _file_of(entry: Entry) -> str | None:
+    """All imported files are one site, but each is a list of its own."""
+    url = entry.record.url or ""
+    return url.partition("#")[0] if url.startswith("file:") else None
 
 
 def _to_look_up(

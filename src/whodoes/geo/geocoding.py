@@ -29,6 +29,7 @@ _UNLISTED, _NO_TOWN, _PART_OF_NAME = 10, 150, 3000
 _SAME_PLACE_KM = 20
 _CITY, _SUBURB_KM = 500_000, 40
 _SMALL_COUNTRY_KM2 = 800
+_AFTER_NUMBER = re.compile(r"[^\W\d] #?\d+ ([^\d,]{4,30}),")
 _LIST_KM = (40, 250)
 
 
@@ -104,6 +105,13 @@ def sure_position(clues: Clues) -> Position | None:
     return _position(clues, guess.town) if guess and guess.probability >= SURE else None
 
 
+def needs_neighbours(clues: Clues) -> bool:
+    """Whether the other addresses of its list might change where an address is put."""
+    if sure_position(clues):
+        return False
+    return bool(clues.address.postcode) or any(towns_spelt(name) for name, _ in _names(clues))
+
+
 def geocode(addresses: Sequence[Clues], placed: Sequence[Placed] = ()) -> list[Position | None]:
     """Return a position for each address of one list. `placed` are more of that list's."""
     found = list(map(sure_position, addresses))
@@ -148,6 +156,8 @@ def _names(clues: Clues) -> Iterator[tuple[str, float]]:
     areas = gazetteer().regions(address.region) if address.region else []
     if address.region and not any(area.country == clues.country for area in areas):
         yield address.region, _NO_TOWN  # lists often give a suburb as the town, and its city here
+    if address.region and not address.locality:  # "45 Main Street Suite 2 Fraser, CO"
+        yield from ((name, _NO_TOWN) for name in _AFTER_NUMBER.findall(address.text[-300:])[-1:])
     words = [] if clues.named_areas else re.split("[ -]+", address.locality or "")[:8]
     for length in range(len(words) - 1, 0, -1):  # "Berlin-Mitte", "North Leeds"
         for part in dict.fromkeys((" ".join(words[:length]), " ".join(words[-length:]))):

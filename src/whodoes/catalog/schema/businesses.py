@@ -48,13 +48,16 @@ records = Table(
     Index("ix_records_site", "site_id"),
     sqlite_autoincrement=True,
 )
-for _queue in records.c["to_settle", "to_classify", "to_merge", "to_index", "to_locate"]:
+for _queue in records.c["to_settle", "to_classify", "to_merge", "to_index"]:
     # Spelt as a query on the bare column is, or SQLite would not use the index.
     partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue == true())
 partial_index(
     "ix_records_provider", records.c.provider_id, where=records.c.provider_id.is_not(None)
 )
 
+partial_index(
+    "ix_records_to_locate", *records.c["site_id", "id"], where=records.c.to_locate == true()
+)
 partial_index("ix_records_doubtful", records.c.probability, where=records.c.doubtful == true())
 partial_index("ix_records_closed", records.c.id, where=records.c.closed == true())
 partial_index("ix_records_held", records.c.site_id, where=records.c.held == true())
