@@ -180,6 +180,37 @@ class FilterChoice:
         float | None,
         listed(_FILTERS, "--min-score SCORE", "Only with a match of this score or more.", min=0),
     ] = None
+    certified: Annotated[
+        list[str] | None,
+        listed(
+            _FILTERS, "--certified NAME", "Only with this certification or licence. Repeatable."
+        ),
+    ] = None
+    has: Annotated[
+        list[str] | None,
+        listed(
+            _FILTERS,
+            "--has FIELD",
+            "Only with a field such as opening_hours, or a number such as VAT. Repeatable.",
+        ),
+    ] = None
+    founded_by: Annotated[
+        int | None, listed(_FILTERS, "--founded-by YEAR", "Only founded in this year or earlier.")
+    ] = None
+    min_rating: Annotated[
+        float | None, listed(_FILTERS, "--min-rating STARS", "Only rated this or more, out of 5.")
+    ] = None
+    in_language: Annotated[
+        str | None, listed(_FILTERS, "--in-language CODE", "Only in this language, such as de.")
+    ] = None
+    custom: Annotated[
+        list[str] | None,
+        listed(
+            _FILTERS,
+            "--custom FIELD=WORDS",
+            "Only with these words in a field that your rules add. Repeatable.",
+        ),
+    ] = None
     shortlisted: Annotated[
         bool, listed(_FILTERS, "--shortlisted", "Only shortlisted providers.")
     ] = False
@@ -208,6 +239,12 @@ class FilterChoice:
             unplaced=self.unplaced,
             site=self.site,
             min_score=self.min_score,
+            certified=self.certified or (),
+            has=self.has or (),
+            founded_by=self.founded_by,
+            min_rating=self.min_rating,
+            in_language=self.in_language,
+            custom=self.custom or (),
             shortlisted=self.shortlisted,
             cluster=self.in_cluster,
             include_unmatched=self.everything,

@@ -39,6 +39,10 @@ REPORTS = {"xlsx": write_report_xlsx, "csv": write_report_csv}
 _FILTER_LABELS = {
     "concepts": "Service",
     "near": "Area",
+    "has": "With a value for",
+    "founded_by": "Founded in or before",
+    "min_rating": "Least rating",
+    "custom": "Custom fields",
     "unplaced": "Only with no position",
     "min_score": "Least confidence",
     "shortlisted": "Only the shortlist",
@@ -136,7 +140,7 @@ def selecting(
 ) -> Iterator[Selection]:
     """Give the wanted records or providers, from one snapshot of the catalog."""
     by, filters, query = wanted.by, wanted.filters, wanted.query
-    _catch_up(catalog, index=bool(filters.place))
+    _catch_up(catalog, index=filters.needs_index)
     searcher, unplaced = searcher or Searcher(catalog), 0
     if filters.circle:  # only a search puts the nearest first
         query = query or ""

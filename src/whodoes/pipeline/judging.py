@@ -235,8 +235,8 @@ def _store_company(
         if page.says_something and not judgment.revision.finds_any(page)
     } or {page_id: judgment.company(page) for page_id, page in list(evidence.items())[:1]}
     whole = with_site_wording(merge(list(spoken.values())), list(spoken.values()))
-    own = {key: x.company for key, x in evidence.items() if not judgment.revision.finds_any(x)}
-    whole = with_site_qualifications(whole, list(own.values()))
+    own = [x.company for x in evidence.values() if not judgment.revision.finds_any(x)]
+    whole = with_site_qualifications(whole, own)
     site_name = connection.execute(select(sites.c.name).where(sites.c.id == site_id)).scalar_one()
     url = whole.url or ""
     if neighbours is not None:
@@ -250,7 +250,7 @@ def _store_company(
     record_id = found[0] if found else _add_company(connection, site_id, run_id, whole, min(spoken))
     _take_over(connection, record_id, found[1:], run_id)
     naming = [key for key in spoken if mentions(evidence[key], whole.name)] or list(spoken)
-    naming += further_sources(own, naming)
+    naming += further_sources(spoken, naming)
     _add_sightings(connection, record_id, judgment, {key: evidence[key] for key in naming})
     key = {"key": name_key(site_id, whole), "record_id": record_id}
     connection.execute(upsert(record_keys).values(key).on_conflict_do_nothing())

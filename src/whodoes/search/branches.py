@@ -32,7 +32,7 @@ class BranchChoice:
 
     @classmethod
     def of(cls, query: str, filters: Filters) -> Self:
-        contacts = contacts_in(query)
+        contacts = [each for each in contacts_in(query) if each.kind != "number"]
         places = list(map(place_words, filters.places))
         return cls(places, contacts, key_words(without(query, contacts)), filters.circle)
 

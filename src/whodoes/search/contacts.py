@@ -1,4 +1,4 @@
-"""Searching by phone number, email address or website, however it is written."""
+"""Searching by phone, email address, website or register number, however it is written."""
 
 import re
 import unicodedata
@@ -31,6 +31,16 @@ _CONTACT = re.compile(
         (?:[\s,;]*(?:ext|x|\#)[.=]?\s*\d{1,6})?(?!\w) )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NUMBER = re.compile(
+    r"""(?<![\w@./+-])
+    (?:(?:abn|acn|vat|ust-?id\w*|hr[ab]|sire[nt]|kvk|cnpj|gstin|nip|(?:us\ ?)?dot|(?:uk\ )?company)
+       (?:\ (?:no|nr|number))?[\s.:\#-]{0,3})?
+    (?P<number>(?:[a-z]{2,3}[\ \#-]?(?=\d))?
+       \d(?:[\ ./-]?\d|[a-z]{1,6}\d){3,20}[a-z]{0,2})(?![\w@])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_POSTCODE = 5
+"""A number with no label needs more digits than this."""
 _SAME_NUMBER = (MatchType.EXACT_MATCH, MatchType.NSN_MATCH, MatchType.SHORT_NSN_MATCH)
 
 
@@ -38,17 +48,24 @@ _SAME_NUMBER = (MatchType.EXACT_MATCH, MatchType.NSN_MATCH, MatchType.SHORT_NSN_
 class Contact:
     """A part of a query that looks like a contact."""
 
-    kind: Literal["phone", "email", "url", "domain"]
+    kind: Literal["phone", "email", "url", "domain", "number"]
     """A domain has no scheme, so it may also be a word such as "node.js"."""
     text: str
     written: str
     """With its label and its extension, as in "Tel: 5550 1234 x5"."""
 
     @property
+    def may_be_words(self) -> bool:
+        """Whether to search for it as words, if no record has it."""
+        return self.kind in ("domain", "number")
+
+    @property
     def keys(self) -> list[str]:
         """A record that has this contact has one of these among its `contact_keys`."""
         if self.kind == "phone":
             return [_phone_key(phonenumbers.normalize_digits_only(self.text))]
+        if self.kind == "number":
+            return [_number_key(self.text)]
         if self.kind == "email":
             return [email_key(self.text)]
         website = _website(self.text)
@@ -57,6 +74,8 @@ class Contact:
     def belongs_to(self, record: Record) -> bool:
         if self.kind == "phone":
             return self.is_among((*record.phones, *record.faxes))
+        if self.kind == "number":
+            return _number_key(self.text) in map(_number_key, record.register_numbers)
         if self.kind == "email":
             return email_key(self.text) in map(email_key, record.emails)
         host, path = wanted = _website(self.text)
@@ -72,7 +91,12 @@ class Contact:
 
 
 def contacts_in(query: str) -> list[Contact]:
-    found = []
+    # Numbers come first, since `without` must take out their labels with them.
+    found = [
+        Contact("number", match["number"], match[0])
+        for match in _NUMBER.finditer(normalised(query))
+        if match.start() < match.start("number") or sum(map(str.isdigit, match[0])) > _POSTCODE
+    ]
     for match in _CONTACT.finditer(normalised(query)):
         for kind in ("phone", "email", "url", "domain"):
             if text := match[kind]:
@@ -98,6 +122,7 @@ def normalised(query: str) -> str:
 def contact_keys(record: Record) -> Iterator[str]:
     """Yield what a record is looked up by. Other records may have the same keys."""
     yield from map(_phone_key, (*record.phones, *record.faxes))
+    yield from map(_number_key, record.register_numbers)
     for email in record.emails:
         yield from (email_key(email), _mail_domain(email))
     if record.website:
@@ -108,6 +133,10 @@ def contact_keys(record: Record) -> Iterator[str]:
 
 def _phone_key(phone: str) -> str:
     return phone_digits(phone)[-MIN_DIGITS:]
+
+
+def _number_key(number: str) -> str:
+    return f"#{re.sub(r'[^0-9]', '', number).lstrip('0')}"
 
 
 def _mail_domain(email: str) -> str:

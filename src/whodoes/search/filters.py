@@ -31,6 +31,7 @@ from whodoes.ontology import Ontology
 from whodoes.ontology.loading import find_concept
 from whodoes.search.contacts import contacts_in
 from whodoes.search.fulltext import records_at
+from whodoes.search.qualifications import check, qualified_records, texts_of
 from whodoes.search.words import MAX_WORDS, has_words, key_words, record_texts, split_words
 from whodoes.urls import resolve
 
@@ -65,6 +66,18 @@ class Filters:
     """Whether the records that are probably not businesses count too, matched or not."""
     only_doubtful: bool = False
     """Whether those are the only ones that count."""
+    certified: str | Sequence[str] = ()
+    """Certifications or licences. This and the following filters test a record's provider."""
+    has: str | Sequence[str] = ()
+    """Qualifying or custom fields that must have a value, or kinds of number such as "VAT"."""
+    founded_by: int | None = None
+    """The latest year of its founding."""
+    min_rating: float | None = None
+    """Out of 5."""
+    in_language: str | None = None
+    """A code such as "de"."""
+    custom: str | Sequence[str] = ()
+    """Texts such as "Fleet=tanker": words that are all in a field that a rules file adds."""
 
     def __post_init__(self) -> None:
         names = [self.concepts] if isinstance(self.concepts, str) else self.concepts
@@ -77,6 +90,9 @@ class Filters:
         object.__setattr__(self, "within", None)
         if self.near and self.unplaced:
             raise UsageError("Give %s or %s, not both.", Setting("near"), Setting("unplaced"))
+        for name in ("certified", "has", "custom"):
+            object.__setattr__(self, name, tuple(filter(str.strip, texts_of(getattr(self, name)))))
+        check(self)
         if self.shortlisted or self.cluster is not None:
             object.__setattr__(self, "include_unmatched", True)
         if self.shortlisted or self.only_doubtful:
@@ -91,6 +107,12 @@ class Filters:
     @property
     def circle(self) -> Circle | None:
         return self.near if isinstance(self.near, Circle) else None
+
+    @property
+    def needs_index(self) -> bool:
+        limits = (self.founded_by, self.min_rating)
+        listed = self.place or self.certified or self.has or self.in_language or self.custom
+        return bool(listed) or limits != (None, None)
 
     def without_facets(self) -> "Filters":
         return replace(self, concepts=(), place=None, site=None, min_score=None)
@@ -110,7 +132,7 @@ def _circle(near: Circle | str | None, within: str | None) -> Circle | None:
 def record_condition(connection: Connection, filters: Filters) -> ColumnElement[bool]:
     """Return the filters as a condition on `records`. Unknown names are refused.
 
-    `place` is looked up in the text index, so call `index.update_index_if_writable` first.
+    If it `needs_index`, call `index.update_index_if_writable` first.
     """
     sure = false() if filters.only_doubtful else is_live & _passing(connection, filters)
     if not filters.include_doubtful:
@@ -215,8 +237,9 @@ def site_id(connection: Connection, filters: Filters) -> int | None:
 
 
 def id_lists(connection: Connection, filters: Filters) -> list[Select[int]]:
-    """Return queries for the record ids that the shortlist and cluster filters allow."""
+    """Return queries for the ids that the shortlist, cluster and qualifying filters allow."""
     lists = [select(records.c.id).where(is_shortlisted)] if filters.shortlisted else []
+    lists += qualified_records(connection, filters)
     if (cluster := filters.cluster) is not None:
         is_stored = exists().where(clusters.c.id == cluster)
         if not (0 < cluster < 2**63 and connection.scalar(select(is_stored))):

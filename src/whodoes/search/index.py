@@ -13,6 +13,7 @@ from whodoes.catalog.shards import outdate_shards
 from whodoes.errors import CatalogError, Command, UnavailableError
 from whodoes.search.fulltext import RecordText, index_records
 from whodoes.search.languages import with_english
+from whodoes.search.qualifications import IndexRow, index_qualifications, index_rows
 from whodoes.search.words import record_texts
 
 log = logging.getLogger(__name__)
@@ -36,14 +37,16 @@ def update_index(catalog: Catalog) -> None:
             return
     while True:
         with catalog.writing() as connection:
-            texts = {
-                key: None if vanished else text_of(fields)
-                for rows in connection.execute(_UNINDEXED).partitions(100)
-                for key, fields, vanished in rows
-            }
+            texts: dict[int, RecordText | None] = {}
+            qualifying: dict[int, list[IndexRow]] = {}
+            for rows in connection.execute(_UNINDEXED).partitions(100):
+                for key, fields, vanished in rows:
+                    texts[key] = None if vanished else text_of(fields)
+                    qualifying[key] = index_rows(key, fields)
             if not texts:
                 return
             index_records(connection, texts)
+            index_qualifications(connection, qualifying)
             outdate_shards(connection, texts)
             done = records.c.to_index & records.c.id.between(min(texts), max(texts))
             connection.execute(update(records).where(done).values(to_index=False))

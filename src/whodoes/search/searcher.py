@@ -311,7 +311,7 @@ def _rank_indexed(
     """The records with a contact in the query come first, whether or not they match a concept."""
     holders = {c: snapshot.records_with_contact(connection, c) for c in contacts_in(query)}
     known = [contact for contact, ids in holders.items() if ids]
-    certain = [contact for contact, ids in holders.items() if ids or contact.kind != "domain"]
+    certain = [contact for contact, ids in holders.items() if ids or not contact.may_be_words]
     allowed = snapshot.passing(connection, filters)
     if certain and not key_words(without(query, certain)):
         ranked = rank_by_mention(connection, snapshot, query, allowed)

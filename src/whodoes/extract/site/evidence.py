@@ -68,4 +68,6 @@ class PageEvidence:
 
     @property
     def says_something(self) -> bool:
-        return bool(self.company.descriptions or self.company.introduction or self.contacts)
+        own = self.company
+        qualifies = own.register_numbers or own.certifications or own.opening_hours or own.custom
+        return bool(own.descriptions or own.introduction or self.contacts or qualifies)

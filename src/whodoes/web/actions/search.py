@@ -3,11 +3,14 @@
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from whodoes.search import Filters, Results
+from whodoes.search.qualifications import MAX_CONDITIONS
 from whodoes.web.backend import Backend
 from whodoes.web.inputs import MAX_ITEMS, Id, Name, Text
+
+_BLANK = BeforeValidator(lambda value: None if value == "" else value)  # as a form sends it
 
 
 class SearchQuery(BaseModel, use_attribute_docstrings=True):
@@ -28,6 +31,18 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
     """A site's name, or any address on it."""
     min_score: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     """The least score of a match; with `concept`, of a match with one of those."""
+    certified: Annotated[list[Name], Field(max_length=MAX_CONDITIONS)] = []
+    """Certifications or licences that its provider must all claim, such as "ISO 9001"."""
+    has: Annotated[list[Name], Field(max_length=MAX_CONDITIONS)] = []
+    """Fields that its provider must have, such as "opening_hours", or numbers such as "VAT"."""
+    founded_by: Annotated[Annotated[int, Field(ge=1000, le=9999)] | None, _BLANK] = None
+    """The latest year of its provider's founding."""
+    min_rating: Annotated[Annotated[float, Field(ge=0, le=5)] | None, _BLANK] = None
+    """Its provider's least rating, out of 5."""
+    in_language: Name = ""
+    """Its provider's language, as a code such as "de"."""
+    custom: Annotated[list[Name], Field(max_length=MAX_CONDITIONS)] = []
+    """Texts such as "Fleet=tanker": words that are all in a field that a rules file adds."""
     shortlisted: bool = False
     """Whether only the providers on the shortlist count."""
     cluster: Id | None = None
@@ -49,6 +64,12 @@ class SearchQuery(BaseModel, use_attribute_docstrings=True):
             unplaced=self.unplaced,
             site=self.site or None,
             min_score=self.min_score,
+            certified=self.certified,
+            has=self.has,
+            founded_by=self.founded_by,
+            min_rating=self.min_rating,
+            in_language=self.in_language.strip() or None,
+            custom=self.custom,
             shortlisted=self.shortlisted,
             cluster=self.cluster,
             include_unmatched=self.all,
