@@ -12,9 +12,10 @@ import psutil
 from benchmarks.common import parser
 from benchmarks.providers.speed import adverts
 from tests.support.filled_catalogs import add_records, new_catalog
+from whodoes.catalog.positions import update_positions
 from whodoes.catalog.providers import update_providers
 
-SIZES = (5_000, 40_000)
+SIZES = (3_000, 15_000)
 FORMATS = ("jsonl", "csv", "xlsx", "report", "parquet", "geojson", "turtle")
 
 
@@ -38,6 +39,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder, new_catalog(Path(folder, "w.db")) as catalog:
             add_records(catalog, adverts(size, duplicates=True))
             update_providers(catalog)
+            update_positions(catalog)
             for name in FORMATS:
                 results[name].append(measure(catalog.path, name))
     print(f"| format | µs a record | MB at {SIZES[0]:,} | MB at {SIZES[1]:,} |\n|---|--:|--:|--:|")
