@@ -155,7 +155,6 @@ def changes(work):
         return [change.fields for change in list_changes(connection)]
 
 
-@pytest.mark.sqlite
 def test_only_news_is_a_change_and_all_is_forgotten(work, serve):
     proxy = serve(pages())
     crawl(work, proxy)
@@ -166,7 +165,7 @@ def test_only_news_is_a_change_and_all_is_forgotten(work, serve):
     proxy.pages |= {url: f"{html} " for url, html in pages("ISO 14001").items()}
     crawl(work, proxy, refresh=True)
     assert changes(work) == [{"certifications": (["ISO 9001"], ["ISO 14001"])}]
-    assert who(providers(work, certified="ISO 14001")) == [KESTREL]
+    assert who(providers(work, certified="ISO 14001", min_rating=4)) == [KESTREL]
     assert providers(work, certified="ISO 9001") == []
     firm = providers(work, has="VAT")[0]["id"]
     with Catalog(work.db) as catalog:
