@@ -208,3 +208,12 @@ def test_entries_that_are_set_as_forms(align):
     records = read(drawn)
     assert contacts(records) == expected()
     assert [r.address.text for r in records] == [f"{f.street}, {f.town}" for f in FIRMS]
+
+
+def test_a_label_within_the_cells_of_a_table_makes_no_form():
+    drawn = header("Company", "Phone")
+    for n, firm in enumerate(FIRMS):
+        y = 70 + 30 * n
+        drawn += [text(30, y, firm.name), text(260, y, firm.phone), rule(y - 10)]
+        drawn += [text(30, y + 10, "DBA:"), text(70, y + 10, f"Depot {n}")]
+    assert [record.phones for record in read(drawn)] == [phones for _, phones in expected()]

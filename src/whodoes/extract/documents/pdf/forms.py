@@ -26,10 +26,15 @@ def read_forms(pages: Sequence[Page]) -> list[dict[str, str]]:
     # Forms that stand side by side are read as columns of cards.
     if not first or any(abs(x.left - first.left) > 50 for x in naming if x.text == first.text):
         return []
+    # A table's cell may have a label too, such as "Trade name:", but its contacts have none.
+    every = Counter(label.text for label in labels)
+    common = [text for text, count in every.items() if 2 * count >= counts[first.text]]
+    if known_fields(common).isdisjoint(("phone", "address")):
+        return []
     lines = [line for page in pages for line in page.lines]
     is_centred = any(line[0].text == first.text and _has_no_value(line) for line in lines)
     by_text = {label.text: label for label in labels}
-    usual = [by_text[text] for text, _ in Counter(x.text for x in labels).most_common(20)]
+    usual = [by_text[text] for text, _ in every.most_common(20)]
     entries: list[dict[str, str]] = []
     for page in pages:
         for label, values in _labelled(page, usual, is_centred=is_centred):

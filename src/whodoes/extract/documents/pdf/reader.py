@@ -40,8 +40,9 @@ def _read(document: RawDocument) -> list[Record]:
 
 def _from_forms(pages: list[Page], document: RawDocument) -> list[Record]:
     entries = read_forms(without_margins(pages))
-    names = plan_items(entries[:SAMPLE_ROWS]).records(entries)
-    if sum(1 for _ in islice(names, MIN_CARDS)) < MIN_CARDS:  # a blank form to fill in
+    sample = entries[:SAMPLE_ROWS]
+    reachable = [x for x in plan_items(sample).records(sample) if _contacts([x])]
+    if len(reachable) < max(MIN_CARDS, len(sample) / 2):  # a blank form to fill in
         return []
     return [record for _, record in read_items(entries, document) if record]
 
