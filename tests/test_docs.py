@@ -17,6 +17,7 @@ from typer.main import get_command
 import whodoes
 from docs.commands import reference
 from tests.support.directory import MOVING, card, listing, name
+from tests.support.vendors import vendor_site
 from whodoes.catalog import schema
 from whodoes.cli import app
 from whodoes.cli.examples import examples_of
@@ -184,8 +185,9 @@ def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
     text = PAGES[DOCS / "getting-started/tutorial.md"].replace(
         "https://directory.example", site.origin
     )
+    text = text.replace("acmefreight.example", serve(vendor_site("/", "Acme Freight", 1)).url)
     monkeypatch.chdir(tmp_path)
-    Path("whodoes.toml").write_text("delay = 0")
+    Path("whodoes.toml").write_text("delay = 0\n[enrich]\nallow = ['127.0.0.1']")
     for file, content in re.findall(r"`(\w+\.csv)`:\s+```csv\n(.*?)```", text, re.DOTALL):
         Path(file).write_text(content)
     for line in blocks("sh", text).splitlines():
@@ -196,6 +198,11 @@ def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
         .to_python()
     )
     assert [name(0) in row and "Refrigerated transport" in row for row in rows].count(True) == 1
+    enriched = CalamineWorkbook.from_path("enriched.xlsx")
+    _, acme, oak = enriched.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert [acme[0], *acme[5:7], oak[6]] == (
+        ["00417", "read", "Refrigerated transport", "Household removals"]
+    )
     assert all(
         "<svg" in Path(page).read_text("utf-8") for page in ("matchers.html", "strategies.html")
     )

@@ -314,7 +314,7 @@ def test_bad_input_is_refused_before_any_request(work, web, enrich, text, option
 
 
 def test_the_command_writes_lines_to_standard_output(cli, web, tmp_path):
-    rows = f"Name,Website\nAcme Freight,{ACME}\nHome Firm,http://127.0.0.1:{web.port}/\n"
+    rows = f"Name,Website\nAcme Freight,{ACME}\nHome Firm,127.0.0.1:{web.port}/\n"
     (tmp_path / "list.csv").write_text(rows)
     options = "--matcher", "fast", "--delay", 0, "--proxy", web.origin, "--format", "jsonl"
     done = cli("enrich", "list.csv", "--topic", "refrigerated freight", *options)

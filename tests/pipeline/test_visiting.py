@@ -162,6 +162,24 @@ def test_a_later_visit_reports_the_site_as_it_is_then(work, serve):
 
 
 @pytest.mark.sqlite
+def test_a_domain_is_read_with_and_without_www(work, serve):
+    with_www = (root.replace("//", "//www.") for root in (ACME, ZENITH))
+    proxy = serve(
+        vendor_site(ACME, "Acme Freight", 1)
+        | vendor_site(next(with_www), "Acme Freight", 1)
+        | vendor_site(next(with_www), "Zenith Haulage", 2)
+        | {ZENITH + path: lambda _: None for path in ("", "robots.txt")}  # it hangs up
+    )
+    proxy.pages["http://www.acmefreight.example/"] = proxy.pages[ACME]
+    rows = [("Acme Freight", f"{www}acmefreight.example") for www in ("", "www.")]
+    for _ in range(2):
+        results = visit(work, proxy, *rows, ("Zenith Haulage", ZENITH))
+        assert [(x.status, x.provider.record.phones) for x in results] == [
+            ("read", (phone(number),)) for number in (1, 1, 2)
+        ]
+
+
+@pytest.mark.sqlite
 def test_an_interrupted_visit_resumes(work, serve):
     proxy = serve(vendor_site(ACME, "Acme Freight", 1))
 

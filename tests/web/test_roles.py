@@ -15,7 +15,8 @@ REVIEWING = re.compile(
     r"|(?!GET)\w+ (/api)?/(providers|records)/.*"
 )
 ADMINISTERING = re.compile(
-    r"(?!GET).*|GET /(users|crawls/new|import|ontology/change|ontology/induce)"
+    r"(?!GET).*|GET /(users|crawls/new|import|enrich|ontology/change|ontology/induce)"
+    r"|GET /api/(uploads|enrichments)/.*"
 )
 
 

@@ -6,6 +6,8 @@ demo --serve
 crawl directory.example/members --ontology transport --trial
 crawl sites.xlsx --ontology categories.xlsx --contact you@example.org
 crawl sites.xlsx --refresh --older-than 28
+enrich vendors.xlsx --ontology categories.xlsx -o enriched.xlsx
+enrich vendors.csv --field website=Homepage --format jsonl
 search "refrigerated freight" --place melbourne
 search --concept "Household removals" --json
 search "cold chain" --report -o cold.xlsx

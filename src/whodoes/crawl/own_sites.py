@@ -5,14 +5,15 @@ and reads the same few pages of a site that was once crawled whole.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, select, update
 
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.schema import boundaries, hosts, is_queued, pages, records, sites, urls
 from whodoes.catalog.sightings import has_records
-from whodoes.catalog.sql import among
+from whodoes.catalog.sql import Now, among
 from whodoes.crawl.frontier import FIRST, FoundUrl, Frontier, follow_redirects, mark, requeue
 from whodoes.crawl.intake import Intake, PreparedPage
 from whodoes.crawl.member_lists import is_document
@@ -29,9 +30,10 @@ from whodoes.extract.models import fitted_models
 from whodoes.extract.site.owner import choose_owner, mentions
 from whodoes.extract.site.placeholders import Placeholder, find_placeholder, is_domain_market
 from whodoes.extract.values.websites import is_platform
+from whodoes.fetch.response import Cause
 from whodoes.fetch.sitemaps import Sitemap
 from whodoes.model import Link
-from whodoes.urls import origin_of, site_of
+from whodoes.urls import host_of, origin_of, site_of
 
 MAX_REQUESTS = 9
 """No page is added to a site's visit after so many requests, with robots.txt and redirects."""
@@ -39,6 +41,7 @@ ON_A_PLATFORM = "it leads to a page on "
 """The start of the `cause` of a website that redirects to a social network or the like."""
 
 _ANSWERED = (State.FETCHED, State.DUPLICATE)
+_UNANSWERED = (Cause.DNS, Cause.TLS, Cause.CONNECTION)
 _PENDING = is_queued & (urls.c.priority >= FIRST / 2)
 
 
@@ -67,14 +70,40 @@ class OwnSiteRecorder(Recorder):
         for site_id in connection.scalars(ours).all():
             self._advance(connection, site_id)
 
+    def try_with_www(self, connection: Connection, websites: Sequence[str]) -> dict[str, str]:
+        """Start again with "www." where a bare domain has not answered. Return those addresses."""
+        others = {}
+        for website in websites:
+            end = next(iter(seed_chain(connection, website)[-1:]), None)
+            if not end or end.state != State.QUEUED or host_of(end.url) != site_of(end.url):
+                continue
+            reason = connection.scalar(select(hosts.c.parked_reason).filter_by(id=end.host_id))
+            is_named = host_of(end.url) == host_of(website) and host_of(website)[-1].isalpha()
+            if is_named and any(cause in (reason or "") for cause in _UNANSWERED):
+                failed = {"state": State.FAILED, "cause": reason, "ask_again": True}
+                mark(connection, end.id, checked_at=connection.scalar(select(Now())), **failed)
+                others[website] = website.replace("//", "//www.", 1)
+        if others:
+            self.begin(connection, list(others.values()))
+        return others
+
     def next_task(self, connection: Connection, host_id: int) -> Task | float | None:
         task = super().next_task(connection, host_id)
         if isinstance(task, Task) and task.priority >= FIRST / 2:
-            return task
+            return replace(task, has_twin=False)  # the copy on its twin host may be old
         retried = select(urls.c.id).where(urls.c.host_id == host_id, _PENDING).limit(1)
-        return 0.25 if connection.scalar(retried) else None
+        if connection.scalar(retried):
+            return 0.25
+        # If the site's last wanted page is on a host that has failed, no commit will close its
+        # budget. So a page that is not wanted is handed out, whose refusal does.
+        site_id = connection.execute(select(hosts.c.site_id).filter_by(id=host_id)).scalar_one()
+        is_open = select(boundaries.c.site_id).where(self._of(site_id)).filter_by(budget=None)
+        is_stuck = connection.scalar(is_open) and not connection.scalar(_waiting(site_id))
+        return task if is_stuck else None
 
     def refusal(self, task: Task) -> Refusal | None:
+        if task.priority < FIRST / 2:
+            return Refusal.DRY
         return self._scope.refusal(task.url, task.depth, as_list=True)
 
     def page(
@@ -135,12 +164,9 @@ class OwnSiteRecorder(Recorder):
         super().unchanged(connection, task)
         self._go_on(connection, task)
 
-    def duplicate(self, connection: Connection, task: Task, original: int) -> None:
-        super().duplicate(connection, task, original)
-        self._go_on(connection, task)
-
     def refused(self, connection: Connection, task: Task, refusal: Refusal) -> None:
-        super().refused(connection, task, refusal)
+        if refusal != Refusal.DRY:
+            super().refused(connection, task, refusal)
         self._go_on(connection, task)
 
     def sitemap(self, connection: Connection, task: Task, site_id: int, sitemap: Sitemap) -> None:
@@ -166,18 +192,22 @@ class OwnSiteRecorder(Recorder):
 
     def _advance(self, connection: Connection, site_id: int) -> None:
         """Have a page of the site wait to be fetched, or else close its budget."""
-        here = urls.c.host_id.in_(select(hosts.c.id).where(hosts.c.site_id == site_id))
-        is_pending = connection.scalar(select(urls.c.id).where(here, _PENDING).limit(1))
-        if not is_pending and (is_pending := self._choose(connection, site_id)):
-            self._want(connection, is_pending)
-        this = (boundaries.c.run_id == self._run_id) & (boundaries.c.site_id == site_id)
-        connection.execute(update(boundaries).where(this).values(budget=None if is_pending else 0))
+        waiting = _waiting(site_id)
+        # A start on another host, which may never answer, holds nothing up.
+        is_busy = connection.scalar(waiting.where(urls.c.depth > 0))
+        if not is_busy and (chosen := self._choose(connection, site_id)):
+            self._want(connection, chosen)
+        budget = None if connection.scalar(waiting) else 0
+        connection.execute(update(boundaries).where(self._of(site_id)).values(budget=budget))
+
+    def _of(self, site_id: int) -> ColumnElement[bool]:
+        return (boundaries.c.run_id == self._run_id) & (boundaries.c.site_id == site_id)
 
     def _choose(self, connection: Connection, site_id: int) -> int | None:
         asked = requested_since(connection, site_id, self._since)
         read = [row for row in asked if row.state in _ANSWERED]
         starts = [row for row in asked if row.depth == 0 and row.state != State.REDIRECTED]
-        if not starts or all(row.ask_again for row in starts):
+        if not (starts := [row for row in starts if not row.ask_again]):
             return None
         made = [row.url for row in asked if row.cause != NO_HTTPS]
         if len(made) + len(set(map(origin_of, made))) - len(starts) + 1 >= MAX_REQUESTS:
@@ -187,6 +217,8 @@ class OwnSiteRecorder(Recorder):
         if "/" not in name and default_site(front) == default_site(starts[0].url):
             [front_id] = self.frontier.add(connection, [FoundUrl(Link(front), 1, 1, starts[0].id)])
             row = follow_redirects(connection, front_id)[0]
+            if row.state == State.QUEUED and row.depth == 0 and row.priority >= FIRST:
+                return None  # it is a start too, and comes next
             if not self._is_checked(row) and row.state != State.REFUSED:
                 return front_id
         if not read:
@@ -206,6 +238,7 @@ class OwnSiteRecorder(Recorder):
                 from_home.setdefault(key, page.id in homes)
         query = select(urls).join(hosts).where(among(urls.c.id, from_home))
         query = query.where(hosts.c.site_id == site_id, urls.c.state != State.REFUSED)
+        query = query.where(hosts.c.parked_until.is_(None))
         found = {row.id: row for row in connection.execute(query) if not self._is_checked(row)}
         own = {default_site(row.url) for row in read}
         return [
@@ -235,6 +268,12 @@ def requested_since(connection: Connection, site_id: int, since: float) -> Seque
     )
     query = query.where(hosts.c.site_id == site_id, urls.c.checked_at >= since, ~is_queued)
     return connection.execute(query.order_by(urls.c.depth, urls.c.id)).all()
+
+
+def _waiting(site_id: int) -> Select[int]:
+    """Select a page of a site that is wanted, and can be fetched."""
+    answering = select(hosts.c.id).where(hosts.c.site_id == site_id, hosts.c.parked_until.is_(None))
+    return select(urls.c.id).where(urls.c.host_id.in_(answering), _PENDING).limit(1)
 
 
 def _site_of(connection: Connection, url_id: int) -> int:

@@ -27,7 +27,7 @@ from whodoes.fetch.response import Cause
 from whodoes.model import Record
 from whodoes.pipeline.judging import is_only_visited
 from whodoes.providers.contacts import share_a_phone
-from whodoes.urls import origin_of
+from whodoes.urls import host_of, origin_of
 
 _ANSWERED = (State.FETCHED, State.DUPLICATE)
 _BARRING = (
@@ -199,7 +199,11 @@ def _mark_as_own(
     is_complete = connection.scalar(select(boundaries.c.budget).where(this)) == 0
     if not is_complete or not is_only_visited(connection, site_id):
         return
-    if any(row.state == State.FAILED and row.ask_again for row in asked):
+    has_failed = select(hosts.c.name).where(hosts.c.site_id == site_id, hosts.c.parked_until > 0)
+    in_use = {host_of(row.url) for row in asked if row.state in _ANSWERED}
+    if not in_use.isdisjoint(connection.scalars(has_failed)):
+        return
+    if any(row.state == State.FAILED and row.ask_again and row.depth for row in asked):
         return
     read = [row for row in asked if row.state in _ANSWERED]
     kept = {key for row in read for key in (row.id, row.same_as) if key}

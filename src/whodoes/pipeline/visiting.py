@@ -61,6 +61,8 @@ def visit_businesses(
     coordinator = Coordinator(catalog, spec, WorkerProcesses(0), None, report)
     coordinator.report_counts()
     in_time = coordinator.fetch(worker)
+    with_www = _try_with_www(catalog, worker, websites) if in_time else {}
+    in_time = coordinator.fetch(worker) if with_www else in_time
     del worker
     reader = VisitReader(since)
     visited = [pair for pair in zip(businesses, starts, strict=True) if pair[1]]
@@ -70,7 +72,10 @@ def visit_businesses(
     for at in range(0, len(visited), _BATCH):
         with catalog.writing() as connection:
             for business, url in visited[at : at + _BATCH]:
-                findings.append(reader.identify(connection, spec.run_id, business, url))
+                identify = partial(reader.identify, connection, spec.run_id, business)
+                found = identify(with_www.get(url, url))
+                is_dead_too = url in with_www and found.visit.status == SiteStatus.DEAD
+                findings.append(identify(url) if is_dead_too else found)
     Retry()(partial(run_stages, catalog, matching, spec.run_id, coordinator.report))
     with catalog.writing() as connection:
         results = iter(reader.results(connection, findings))
@@ -152,6 +157,15 @@ def _begin(
         assert isinstance(worker.recorder, OwnSiteRecorder)
         worker.recorder.begin(connection, websites)
     return spec, worker, since
+
+
+def _try_with_www(catalog: Catalog, worker: Worker, websites: Sequence[str]) -> dict[str, str]:
+    assert isinstance(worker.recorder, OwnSiteRecorder)
+    worker.recorder.clear_caches()
+    with catalog.writing() as connection:
+        others = worker.recorder.try_with_www(connection, websites)
+    worker.may_use_http.update(url for url in others.values() if url.startswith("https:"))
+    return others
 
 
 def _interrupted(connection: Connection, stored: dict[str, Any], now: float) -> float | None:

@@ -96,8 +96,9 @@ class Graft:
             old = [cells.pop(at) for at in ours & cells.keys()]
             if any(cell.find(f"{MAIN}f") is not None for cell in old):
                 self._target.drop("calcChain")  # Excel builds it again
+            own = next((cell.get("s", "0") for cell in cells.values() if len(cell)), "0")
             for at, cell in cells_of(added[number]) if number in added else ():
-                cell.set("s", self._style(cell.get("s", "0")))
+                cell.set("s", self._style(cell.get("s", "0"), own))
                 cells[at] = cell
             for at, cell in cells.items():
                 if "r" not in cell.attrib:
@@ -138,8 +139,11 @@ class Graft:
         for link, key in zip(links, ids, strict=True):
             link.set(RELATION_ID, key)
 
-    def _copy_style(self, number: str) -> str:
-        """Return the target's number for a cell format of the additions."""
+    def _copy_style(self, number: str, beside: str | None = None) -> str:
+        """Return the target's number for a cell format of the additions.
+
+        In a tall row, its text stands level with that of the target's format `beside`.
+        """
         ours = self._additions.read(self._additions.styles)
         theirs = self._target.edit(self._target.styles)
         style = deepcopy(ours.find(f"{MAIN}cellXfs")[int(number)])
@@ -149,6 +153,9 @@ class Graft:
             style.set(f"apply{kind.title()}", "1")
         for own in ours.xpath("*/*[@formatCode][@numFmtId = $id]", id=style.get("numFmtId")):
             style.set("numFmtId", _number_format(theirs, own.get("formatCode")))
+        for alignment in style.iterfind(f"{MAIN}alignment") if beside else ():
+            its = "*[local-name() = 'cellXfs']/*[$n + 1]/*/@vertical"
+            alignment.set("vertical", next(iter(theirs.xpath(its, n=int(beside or 0))), "bottom"))
         style.attrib.update({"xfId": "0", "applyNumberFormat": "1"})
         return _include(theirs, "cellXfs", style)
 

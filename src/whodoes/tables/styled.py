@@ -137,13 +137,15 @@ def put_values(
     sheet: "Worksheet", values: Mapping[tuple[int, int], Any], header_rows: Collection[int]
 ) -> None:
     """Fill a new sheet with a user's own cells, by the row's number and the column from 0."""
+    from openpyxl.styles import Alignment
+
     writer, widths = _CellWriter(sheet), dict[int, int]()
     for (number, at), value in values.items():
         cell: Any = sheet.cell(number, at + 1)
         if isinstance(value, str):
             writer.fill(cell, value, None, "heading" if number in header_rows else None)
         else:
-            cell.value = value
+            cell.value, cell.alignment = value, Alignment(horizontal="left", vertical="top")
         if number >= min(header_rows, default=0):
             widths[at] = max(widths.get(at, 8), min(len(str(value)) + 3, _MAX_OWN_WIDTH))
     for at, width in widths.items():

@@ -26,8 +26,8 @@ from whodoes.pipeline.enrich.comparing import ListHistory, differences, with_dup
 from whodoes.pipeline.enrich.headings import report_columns
 from whodoes.pipeline.enrich.lists import ListRow, VendorList, read_list
 from whodoes.pipeline.enrich.lookup import look_up
-from whodoes.pipeline.enrich.results import EnrichedRow, Enrichment
-from whodoes.pipeline.enrich.writing import FORMATS, write_list
+from whodoes.pipeline.enrich.results import FORMATS, EnrichedRow, Enrichment
+from whodoes.pipeline.enrich.writing import write_list
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
 from whodoes.pipeline.visit_results import SiteStatus, SiteVisit

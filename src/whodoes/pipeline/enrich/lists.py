@@ -13,6 +13,7 @@ from whodoes.crawl.seeds import parse_address, urls_in_cell
 from whodoes.errors import FileError, Setting, unknown_name
 from whodoes.extract.columns import BusinessTable, Choices, business_tables, workbook_tables
 from whodoes.extract.columns.cells import clean as cell_text
+from whodoes.extract.columns.headings import read_heading
 from whodoes.extract.columns.reading import RowReader
 from whodoes.extract.values.emails import find_emails
 from whodoes.files import read_bytes
@@ -152,8 +153,14 @@ def _chosen(tables: list[BusinessTable], path: Path, *, every_sheet: bool) -> li
 
 
 def _website_columns(table: BusinessTable) -> list[int]:
+    """Failing others, take one that is headed so, but has addresses such as "10.0.0.5:8080"."""
     positions = table.plan.positions
-    return [*positions.get("website", ()), *positions.get("profile_url", ())]
+    return [*positions.get("website", ()), *positions.get("profile_url", ())] or [
+        at
+        for at, column in enumerate(table.plan.columns)
+        if column.basis != "choice" and "website" in read_heading(column.heading).fields
+        if any(parse_address(row.cells[at]) for row in table.sample)
+    ]
 
 
 def _heading_row(table: BusinessTable, sheet: ListSheet) -> int:
@@ -164,7 +171,7 @@ def _heading_row(table: BusinessTable, sheet: ListSheet) -> int:
 
 def _rows(table: BusinessTable, sheet: ListSheet) -> Iterator[ListRow]:
     ours = set(sheet.earlier.values())
-    reader = table.reader()
+    reader, websites = table.reader(), _website_columns(table)
     for row in table.rows():
         cells = sheet.texts[row.number]
         own = {
@@ -172,15 +179,16 @@ def _rows(table: BusinessTable, sheet: ListSheet) -> Iterator[ListRow]:
             for at, column in enumerate(table.plan.columns)
             if at not in ours
         }
-        yield ListRow(sheet.name, row.number, own, *_business(table, reader, row))
+        yield ListRow(sheet.name, row.number, own, *_business(table, reader, row, websites))
 
 
-def _business(table: BusinessTable, reader: RowReader, row: Row) -> tuple[Record | None, str]:
+def _business(
+    table: BusinessTable, reader: RowReader, row: Row, websites: Sequence[int]
+) -> tuple[Record | None, str]:
     cells = table.cells(row)
     record = table.plan.read(cells)
     written = [
-        (cell_text(row.cells[at]), table.sheet.links.get((row.number, at), ""))
-        for at in _website_columns(table)
+        (cell_text(row.cells[at]), table.sheet.links.get((row.number, at), "")) for at in websites
     ]
     # A page on a social network serves only where the row has nothing better.
     urls = sorted((url for cell in written for url in urls_in_cell(*cell)), key=is_shared_platform)

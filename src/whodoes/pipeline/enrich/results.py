@@ -10,6 +10,13 @@ from whodoes.catalog.providers import Provider
 from whodoes.model import Match, Record
 from whodoes.pipeline.visit_results import SiteStatus
 
+FORMATS = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+}
+"""Those in which a list is written, with their media types."""
+
 Source = Literal["site", "catalog", "own words"]
 Pairs = Mapping[str, tuple[str, str]]
 
@@ -78,7 +85,7 @@ class Enrichment:
         counts = {status.value: statuses[status] for status in SiteStatus} | {
             "found in the catalog": sum(row.source == "catalog" for row in rows),
             "classified by their own words": sum(row.source == "own words" for row in rows),
-            "duplicates": sum(row.duplicate_of is not None for row in rows),
+            "listed again": sum(row.duplicate_of is not None for row in rows),
             "with contacts that differ": sum(bool(row.differences) for row in rows),
             "changed": sum(bool(row.changes) for row in rows),
         }

@@ -34,13 +34,6 @@ from whodoes.text.escaping import json_line
 
 log = logging.getLogger(__name__)
 
-FORMATS = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv",
-    "jsonl": "application/jsonl",
-}
-"""With their media types."""
-
 _AddSheets = Callable[[Workbook], None]
 _OF_MATCHES = (
     *("main_activity", "main_activity_id", "score", "evidence", "other_services"),

@@ -1,5 +1,6 @@
 """Removing forgotten businesses from the web app's jobs: their titles, notes, results and log."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.schema import sites
 from whodoes.catalog.serialization import to_json
 from whodoes.catalog.traces import REMOVED, Traces
-from whodoes.pipeline.workers.job_store import JobStore, drafts, jobs
+from whodoes.pipeline.workers.job_store import ENRICHED, JobStore, drafts, jobs
 
 
 def redact_jobs(catalog: Catalog, path: Path) -> None:
     """Redact the job store at this path, if there is one."""
     if not path.exists():
         return
+    shutil.rmtree(path.with_name(ENRICHED), ignore_errors=True)  # they quote the businesses' sites
     with catalog.reading() as connection:
         forgotten = Forgotten(connection)
         site_ids = connection.scalars(select(sites.c.id)).all()

@@ -36,8 +36,11 @@ FORMAT = 1
 KEPT = 200
 """How many of the latest jobs are remembered."""
 
-WRITERS = ("crawl", "import", "reclassify")
+WRITERS = ("crawl", "import", "enrich", "reclassify")
 """One of these may run at a time, and one job of any other kind beside it."""
+
+ENRICHED = "enriched"
+"""The folder beside the store that holds the lists which jobs have enriched."""
 
 WARNING = "warning: "
 
@@ -107,7 +110,7 @@ class Job:
     """The stage of its latest progress report."""
     done: int
     total: int
-    """Records, while classifying."""
+    """Records while classifying, and sites while enriching."""
     run_id: int | None
     """A crawl's run in the catalog."""
     notes: Sequence[str]

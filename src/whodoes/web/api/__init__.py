@@ -3,6 +3,7 @@
 from whodoes.web.api import (
     about,
     crawls,
+    enriching,
     history,
     imports,
     jobs,
@@ -17,6 +18,7 @@ ROUTERS = [
     *(search.router, providers.router, review.router, history.router, crawls.router),
     *(
         imports.router,
+        enriching.router,
         jobs.router,
         ontology.router,
         evaluations.api,

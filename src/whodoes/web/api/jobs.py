@@ -19,7 +19,7 @@ router = api_router("Jobs")
 if TYPE_CHECKING:
     JobKind = str
 else:
-    JobKind = Literal[("crawl", "import", "reclassify", "induce", *research.RESULT_PAGES)]
+    JobKind = Literal[("crawl", "import", "enrich", "reclassify", "induce", *research.RESULT_PAGES)]
 
 
 class JobOut(Shape):
@@ -35,7 +35,7 @@ class JobOut(Shape):
     stage: str | None
     done: int
     total: int
-    """Records, while classifying."""
+    """Records while classifying, and sites while enriching."""
     crawl_id: int | None
     """Set once a crawl has begun."""
     notes: Sequence[str]

@@ -43,7 +43,7 @@ def import_list(request: Request, backend: Shared, user: CurrentUser, form: Post
     except WhodoesError as refusal:
         return render(request, "import.html", 400, listed=None, error=explained(refusal))
 
-    choice, choices, error = OntologyForm(backend, form), _choices(form), ""
+    choice, choices, error = OntologyForm(backend, form), column_choices(form), ""
     posted = {name: text_of(form, name) or None for name in ("matcher", "threshold")}
     replace = text_of(form, "earlier") != "keep"
     try:
@@ -79,7 +79,7 @@ def import_list(request: Request, backend: Shared, user: CurrentUser, form: Post
     )
 
 
-def _choices(form: FormData) -> Choices:
+def column_choices(form: FormData) -> Choices:
     """Once a column is changed, all count as chosen, so that each is read as the page showed it."""
     headings, fields, shown, ranks = (
         [value for value in form.getlist(name) if isinstance(value, str)]
