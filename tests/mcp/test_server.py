@@ -15,6 +15,7 @@ from mcp import Client, StdioServerParameters
 from tests.support.catalogs import Workspace
 from tests.support.directory import COLD, MOVING, card, listing, name
 from tests.support.server import Site
+from tests.support.vendors import phone, vendor_site
 from tests.support.web import running
 from whodoes import edit_catalog
 from whodoes.mcp import answers
@@ -172,11 +173,11 @@ def test_decisions_are_an_assistants_and_can_be_undone(copy):
         seen = ask("get_provider", id=1)["latest_step"]
         main = ask("review_services", id=1, action="main", concepts=["towing"], seen=seen)
         assert main["provider"]["concepts"][0]["id"] == "towing"
-        [phone] = ask("correct_field", id=1, field="phones", values=["02 5550 9999"])["steps"]
+        [step] = ask("correct_field", id=1, field="phones", values=["02 5550 9999"])["steps"]
         assert [row["id"] for row in ask("search", query="+61255509999")["results"]] == [1]
         assert "Mine" in ask.refusal("set_note", id=1, text="Yours")
         assert "someone else's" in ask.refusal("undo_step", step=editor.steps[0])
-        ask("undo_step", step=phone)
+        ask("undo_step", step=step)
         assert ask("set_shortlisted", id=3, shortlisted=True)["provider"]["shortlisted"]
         assert ask("merge_providers", ids=[4, 5])["provider"]["id"] == 4
         assert ask("split_provider", record_ids=[5])["provider"]["id"] == 5
@@ -217,6 +218,29 @@ def test_a_crawl_returns_at_once_and_is_watched(copy, serve):
         job = ask.finished(job)
         assert (job["state"], job["pages"]) == ("done", 1)
         assert ask("search", query=name(8))["results"][0]["name"] == name(8)
+
+
+@pytest.mark.parametrize("allow_private", [True, False])
+def test_a_list_is_enriched_and_a_private_site_is_read_only_if_allowed(copy, serve, allow_private):
+    site = serve({})
+    pages = vendor_site(site.url, "Zenith Movers", 2, MOVING)
+    site.pages |= {url.removeprefix(site.origin): page for url, page in pages.items()}
+    businesses = [
+        {"name": "Zenith Movers", "website": site.url},
+        {"name": name(0), "phone": "02 5550 0000"},
+        {"name": 'Hook, "Line" & Co', "description": "Tow trucks\nday and night"},
+    ]
+    with connected(copy.db, allow_changes=True, allow_private=allow_private) as ask:
+        job = ask("start_enriching", businesses=businesses, country="AU")
+        assert "not yet" in ask.refusal("get_enriched", job=job["job"])
+        assert ask.finished(job)["state"] == "done"
+        first = ask("get_enriched", job=job["job"], limit=2)
+        [hook] = ask("get_enriched", job=job["job"], offset=first["next_offset"])["rows"]
+    zenith, known = first["rows"]
+    assert (zenith["status"] == "read") == bool(site.hits) == allow_private
+    assert zenith["provider"].get("phones") == ([phone(2)] if allow_private else None)
+    assert (known["provider"]["id"], hook["concepts"][0]["id"]) == (1, "towing")
+    assert (hook["position"], hook["row"]["name"]) == (3, businesses[2]["name"])
 
 
 def test_the_command_serves_a_catalog_of_format_1_and_leaves_it_unchanged(tmp_path):

@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator
 
 from whodoes import __version__
 from whodoes.errors import WhodoesError, unknown_name
-from whodoes.mcp import jobs, reading, reviewing
+from whodoes.mcp import enriching, jobs, reading, reviewing
 from whodoes.mcp.answers import NOTICE, shortened, wording
 from whodoes.mcp.session import Session
 
@@ -43,11 +43,11 @@ def create_server(session: Session) -> MCPServer:
     server = _Server("whodoes", instructions=_INSTRUCTIONS, version=__version__, log_level=None)
     groups: list[tuple[tuple[Tool, ...], bool, bool]] = [(reading.TOOLS, True, False)]
     if session.settings.allow_changes:
-        groups += [(reviewing.TOOLS, False, False), (jobs.TOOLS, False, True)]
+        groups += [(reviewing.TOOLS, False, False), ((*jobs.TOOLS, *enriching.TOOLS), False, True)]
     lock = threading.Lock()
     for tools, reads, goes_out in groups:
         for tool in tools:
-            only_reads = reads or tool is jobs.get_job
+            only_reads = reads or tool in (jobs.get_job, enriching.get_enriched)
             hints = ToolAnnotations(
                 read_only_hint=only_reads, open_world_hint=goes_out and not only_reads
             )

@@ -31,7 +31,7 @@ from whodoes.web.wording import explained
 
 KEPT_RESULTS, KEPT_DAYS = 20, 7
 
-_EVERY_ADDRESS = ("0.0.0.0/0", "::/0")
+EVERY_ADDRESS = ("0.0.0.0/0", "::/0")
 
 
 class EnrichOptions(MatchingRequest):
@@ -111,12 +111,12 @@ def start_enriching(
     fetch = FetchSettings(timeout=options.timeout, contact=options.contact, public_only=public_only)
     settings = CrawlSettings(
         delay=options.delay,
-        allow=() if public_only else _EVERY_ADDRESS,
+        allow=() if public_only else EVERY_ADDRESS,
         region=options.region,
         render=options.render,
         fetch=fetch,
     )
-    output = _results_folder(backend) / f"{secrets.token_hex(16)}.{options.format}"
+    output = results_folder(backend.settings.state) / f"{secrets.token_hex(16)}.{options.format}"
     task = EnrichTask(
         *(backend.catalog.address, file, choices, visit_settings(settings), ontology),
         *(options.chosen_matcher(backend), backend.settings.llm, output),
@@ -132,14 +132,14 @@ def enriched_file(backend: Backend, job_id: int) -> tuple[str, Path]:
     if job.kind != "enrich" or job.state != JobState.DONE:
         raise NotFoundError(f"Job {job_id} has not enriched a list, or not yet.")
     result = backend.jobs.store.result(job_id)
-    if not (path := _results_folder(backend) / result["file"]).is_file():
+    if not (path := results_folder(backend.settings.state) / result["file"]).is_file():
         raise NotFoundError("That result is no longer kept. Enrich the list again.")
     return result["name"], path
 
 
-def _results_folder(backend: Backend) -> Path:
+def results_folder(state: Path) -> Path:
     """Old results are deleted."""
-    folder = (backend.settings.state / ENRICHED).absolute()
+    folder = (state / ENRICHED).absolute()
     folder.mkdir(exist_ok=True)
     done = (path for path in folder.iterdir() if path.suffix != ".part")
     for number, path in enumerate(sorted(done, key=lambda path: -path.stat().st_mtime)):
