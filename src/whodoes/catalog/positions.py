@@ -106,8 +106,8 @@ def _locate(connection: Connection, entries: Sequence[Entry], sites: Mapping[int
             if position:
                 found.setdefault(key, [None])[n] = position
         for key, exact in given.items():
-            if exact and (n := _office_at(exact, found[key])) is not None:
-                found[key][n] = exact
+            if exact and (office := _office_at(exact, found[key])) is not None:
+                found[key][office] = exact
     return found
 
 
@@ -121,7 +121,8 @@ def _to_look_up(
     entries: Sequence[Entry], known: Mapping[int, Position | None]
 ) -> tuple[dict[tuple[int, int], Clues], list[Placed]]:
     """Return the addresses that need a position, by record and office, and those that have one."""
-    asked, placed = {}, []
+    asked: dict[tuple[int, int], Clues] = {}
+    placed = []
     for entry in entries:
         offices = _clues(entry)
         if (position := known[entry.id]) and len(offices) == 1:
@@ -133,8 +134,8 @@ def _to_look_up(
 
 def _clues(entry: Entry) -> list[Clues | None]:
     return [
-        office.address and Clues.of(entry.record, office.address, office.phones, entry.site)
-        for office in premises_of(entry.record)
+        Clues.of(entry.record, own.address, own.phones, entry.site) if own.address else None
+        for own in premises_of(entry.record)
     ]
 
 

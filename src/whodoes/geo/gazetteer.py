@@ -143,7 +143,7 @@ class Gazetteer:
     def label(self, town: Town) -> str:
         """Return a town with its state and country, such as "Charleston, SC, US"."""
         state = town.state if town.country == "US" else self.state_name(town.country, town.state)
-        return ", ".join(filter(None, (town.name, state != town.name and state, town.country)))
+        return ", ".join(filter(None, (town.name, state * (state != town.name), town.country)))
 
     def dialling_area(self, phone: str) -> str | None:
         """Return the town or region of a number in international form."""

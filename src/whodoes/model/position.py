@@ -63,7 +63,7 @@ def given_position(record: Record) -> Position | None:
 
 def distance_json(distance: Distance | None) -> dict[str, float | None]:
     return {
-        "distance_km": distance and round(distance.km, 1),
+        "distance_km": round(distance.km, 1) if distance else None,
         "distance_mi": distance.in_unit if distance and distance.unit == "mi" else None,
     }
 

@@ -78,9 +78,9 @@ class Snapshot:
         return np.frombuffer(b"".join(parts), POSITION)
 
     @cached_property
-    def providers(self) -> NDArray[np.uint32]:
+    def providers(self) -> Ids:
         """Each record's provider."""
-        providers = np.arange(self.size, dtype=np.uint32)
+        providers = np.arange(self.size)
         for members in (shard.members for shard in self.shards.values()):
             providers[members["record"]] = members["provider"]
         return providers

@@ -89,7 +89,7 @@ class _PositionOut(Shape):
     position_credit: str | None
 
 
-class _BusinessOut(_RecordFields, _PositionOut):
+class _BusinessOut(_PositionOut, _RecordFields):
     distance_km: float | None
     """In a search with `near`."""
     distance_mi: float | None
