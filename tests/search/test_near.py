@@ -3,9 +3,11 @@ import io
 import json
 
 import pytest
+from sqlalchemy.dialects import sqlite
 
 from tests.support.directory import MOVING, TRADES
 from whodoes import Filters, edit_catalog, export_catalog, import_corrections, import_pages
+from whodoes.catalog.positions import _QUEUED
 from whodoes.errors import UsageError
 from whodoes.model.position import Position
 
@@ -154,6 +156,12 @@ def test_a_name_is_settled_by_its_own_list_and_not_by_other_files(work):
     work.sql("UPDATE records SET to_locate = true")
     assert work.record("Newport Vans Cardiff")["position_place"] == "Newport, Wales, GB"
     assert work.record("Newport Vans Ryde")["position_place"] == "Newport, England, GB"
+
+
+@pytest.mark.sqlite
+def test_the_queue_is_found_without_a_scan_of_the_records(searcher, work):
+    query = _QUEUED.compile(dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True})
+    assert "ix_records_to_locate" in str(work.sql(f"EXPLAIN QUERY PLAN {query}"))
 
 
 def test_a_distance_needs_a_place():

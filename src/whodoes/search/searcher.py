@@ -355,7 +355,8 @@ def _of_other_providers(
         is_live, among(records.c.provider_id, set(owners.values()))
     )
     rows = connection.execute(siblings).all()
-    is_hit = np.isin([row.id for row in rows], found.ids)
+    # With no type, an empty list makes NumPy sort all the hits.
+    is_hit = np.isin(np.array([row.id for row in rows], np.intp), found.ids)
     shown = {row.provider_id for row, hit in zip(rows, is_hit, strict=True) if hit}
     return {key: doubtful[key] for key, owner in owners.items() if owner not in shown}
 
