@@ -84,7 +84,8 @@ def _located(found: Entry | Provider) -> tuple[_Located, _Located]:
     """Return a business's open places and its closed ones. Some have only coordinates."""
     if isinstance(found, Entry):
         offices = (
-            Office(own.address, own.phones) if own.address else None for own in premises_of(found.record)
+            Office(own.address, own.phones) if own.address else None
+            for own in premises_of(found.record)
         )
         return [(at, own) for n, own in enumerate(offices) if (at := found.position_of(n))], []
     trading: _Located = [(each.position, each) for each in found.branches if each.position]
