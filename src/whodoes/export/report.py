@@ -35,7 +35,8 @@ MAX_LISTED = 25
 _BATCH = 500
 _BRANCH_HEADINGS = (
     *(Heading("Name", 30), Heading("Address", 50), Heading("Town"), Heading("Region", 12)),
-    *(Heading("Postcode", 11), Heading("Country", 10), Heading("Phones", 36), Heading("ID", 8)),
+    *(Heading("Postcode", 11), Heading("Country", 10), Heading("Phone", 19)),
+    *(Heading("Other phones", 38), Heading("ID", 8)),
     Heading(checks.BRANCH_CHECK, hidden=True),
 )
 
@@ -179,8 +180,9 @@ def _branch_rows(row: Listed) -> Iterator[list[Value]]:
     for at, phones in row.branches:
         texts = (row.record.name, at.text, at.locality, at.region, at.postcode, at.country)
         link = phone_link(phones[0]) if phones else None
-        numbers = Styled(as_cell(list(map(spaced_phone, phones))), link)
-        cells: list[Value] = [*map(as_cell, texts), numbers, row.item.id]
+        spaced = list(map(spaced_phone, phones))
+        numbers = Styled(as_cell(spaced[:1]), link), as_cell(spaced[1:])
+        cells: list[Value] = [*map(as_cell, texts), *numbers, row.item.id]
         tags = [checks.tag(heading.text) for heading in _BRANCH_HEADINGS]
         yield [*cells, checks.check_of("provider", "", tags, map(bare, cells), None)]
 
