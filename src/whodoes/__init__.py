@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from whodoes.pipeline.crawl import run_crawl
     from whodoes.pipeline.enrich.job import enrich_list
     from whodoes.pipeline.enrich.results import EnrichedRow, Enrichment
+    from whodoes.pipeline.find.job import FoundNearby, find_nearby
     from whodoes.pipeline.offline import import_pages, reclassify
     from whodoes.pipeline.progress import Progress
     from whodoes.pipeline.provider_editor import ProviderEditor
@@ -76,6 +77,7 @@ __all__ = [
     "FetchSettings",
     "FileError",
     "Filters",
+    "FoundNearby",
     "Link",
     "LlmSettings",
     "Match",
@@ -110,6 +112,7 @@ __all__ = [
     "enrich_list",
     "export_catalog",
     "extract_page",
+    "find_nearby",
     "find_similar",
     "import_corrections",
     "import_pages",
@@ -158,6 +161,7 @@ _HOMES = {
     "pipeline.crawl": ["run_crawl"],
     "pipeline.enrich.job": ["enrich_list"],
     "pipeline.enrich.results": ["EnrichedRow", "Enrichment"],
+    "pipeline.find.job": ["FoundNearby", "find_nearby"],
     "pipeline.offline": ["import_pages", "reclassify"],
     "pipeline.progress": ["Progress"],
     "pipeline.summary": ["Summary"],

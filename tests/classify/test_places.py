@@ -49,6 +49,7 @@ TOPICS = (
         # A name or an alternative counts only where the main category leaves room.
         (place("Farmacia San José", "health care"), ["chemists"]),
         (place("Ora", "shopping", "pharmacy"), ["chemists"]),
+        (place("Clínica Dental Ora", "health care", "pharmacy"), ["Zahnarzt"]),
         (place("Ora", "swimming pool", "pharmacy"), []),
         (place("Ora Pharmacy", "swimming pool", "pharmacy"), ["chemists"]),
         (place("BAR Architects", "corporate office"), []),

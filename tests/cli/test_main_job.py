@@ -36,6 +36,7 @@ def test_the_demo_finds_the_transport_providers_of_its_invented_site(cli):
     shown = cli("demo", "--db", "demo.db").stdout
     assert "invented" in shown
     assert "Refrigerated trucking" in shown
+    assert "Site check: confirmed" in shown
     businesses = build_site().businesses
     wanted = {business.name for business in businesses if business.ontology == "transport"}
     found = {record["name"] for record in lines(cli("export", "--db", "demo.db"))}

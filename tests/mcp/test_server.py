@@ -197,6 +197,8 @@ def test_a_job_takes_no_file_password_or_private_address(copy, serve):
     (seeds := copy.folder / "seeds.txt").write_text(site.url)
     with connected(copy.db, allow_changes=True) as ask:
         assert "private address" in ask.refusal("start_crawl", seeds=[site.url])
+        far = {"what": "movers", "near": "-35.5,151.5", "within": "900km"}
+        assert "at most 200 km" in ask.refusal("start_finding", **far)
         for path in (str(seeds), seeds.as_uri()):
             assert "not a web address" in ask.refusal("start_crawl", seeds=[path])
     with connected(copy.db, allow_changes=True, allow_private=True) as ask:

@@ -15,7 +15,7 @@ REVIEWING = re.compile(
     r"|(?!GET)\w+ (/api)?/(providers|records)/.*"
 )
 ADMINISTERING = re.compile(
-    r"(?!GET).*|GET /(users|crawls/new|import|enrich|ontology/change|ontology/induce)"
+    r"(?!GET).*|GET /(users|crawls/new|find|import|enrich|ontology/change|ontology/induce)"
     r"|GET /api/(uploads|enrichments)/.*"
 )
 

@@ -5,7 +5,9 @@ best position of each branch, so that a search and the row that it shows agree.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 
 from sqlalchemy import Connection, delete, select, update
@@ -30,6 +32,7 @@ NEIGHBOURS = 300
 """An address that is in doubt is compared with at least this many of its site's, if it has them."""
 _SAME_TOWN_KM = 25
 
+_is_invented = ContextVar("is_invented", default=False)
 _QUEUED = (  # site by site, so that an address meets its neighbours in its own batch
     select(records.c.id)
     .where(records.c.to_locate)
@@ -40,6 +43,16 @@ _STATE = select(*records.c["id", "revision", "provider_id", "vanished", "site_id
 
 Found = dict[int, list[Position | None]]
 """By record id, a position for each of its offices."""
+
+
+@contextmanager
+def invented_addresses() -> Iterator[None]:
+    """Within the block, only coordinates give a position, and the gazetteer is not needed."""
+    token = _is_invented.set(True)
+    try:
+        yield
+    finally:
+        _is_invented.reset(token)
 
 
 def update_positions(catalog: Catalog) -> None:
@@ -133,6 +146,8 @@ def _to_look_up(
 
 
 def _clues(entry: Entry) -> list[Clues | None]:
+    if _is_invented.get():
+        return [None] * len(premises_of(entry.record))
     return [
         Clues.of(entry.record, own.address, own.phones, entry.site) if own.address else None
         for own in premises_of(entry.record)

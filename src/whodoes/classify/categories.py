@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from pathlib import Path
 
-from whodoes.text.glossary import language_with_term, translate
+from whodoes.text.glossary import glossary_languages, language_with_term, translate
 from whodoes.text.keywords import root
 from whodoes.text.terms import terms
 
@@ -154,7 +154,7 @@ class TopicWords:
         self._roots = set(map(root, own))
         self._broader = known.with_broader(self._kinds or self._within)
         self._parents = {parent for kind in self._kinds for parent in known.parents.get(kind, ())}
-        self._parents.discard(_SHOP)  # to be shops makes no two trades akin
+        self._parents -= {_SHOP, ("health", "care")}  # too wide to make two trades akin
 
     @property
     def identity(self) -> frozenset[object]:
@@ -191,18 +191,31 @@ class TopicWords:
             return key[-1] == "cuisine" or not above.isdisjoint(self._within)
         return OTHER_TRADE.isdisjoint(roots - self._roots)
 
+    def is_belied_by(self, name: str) -> bool:
+        """Whether a business's name says another trade, and not this one."""
+        known = thesaurus()
+        said = (known.exactly(key) or known.by_ending(key)[0] for key in _readings(name))
+        is_other = any(not self._is_related(kinds) for kinds in said if kinds)
+        return self.is_known and is_other and not self.is_in_name(name)
+
+    def _is_related(self, kinds: list[Key]) -> bool:
+        is_within = not thesaurus().with_broader(kinds).isdisjoint(self._kinds)
+        return is_within or not self._broader.isdisjoint(kinds)
+
     def is_in_name(self, name: str) -> bool:
         """Whether a business's name says the topic, in English or a language of the glossary."""
         last, _ = thesaurus().by_ending(key_of(name))
-        if self.is_known and last and self._broader.isdisjoint(thesaurus().with_broader(last)):
+        if self.is_known and last and not self._is_related(last):
             return False  # "BAR Architects"
         return any(_has_phrase(key, phrase) for key in _readings(name) for phrase in self._phrases)
 
 
 @lru_cache(maxsize=1_000)
 def _readings(name: str) -> list[Key]:
-    language = language_with_term(name)
-    return [key_of(text) for text in (name, *(translate(name, language) if language else ()))]
+    """Return a name and the English of its terms. It is too short to tell its one language."""
+    languages = glossary_languages() if language_with_term(name) else ()
+    terms_in_english = (text for language in languages for text in translate(name, language))
+    return list(dict.fromkeys(map(key_of, (name, *terms_in_english))))
 
 
 def _has_phrase(key: Key, phrase: Key) -> bool:

@@ -164,6 +164,8 @@ class PlaceMatcher:
             return match(score, best)
         other = within(filing.others)
         is_open = relations == {Relation.BROADER}
+        if other and is_open and words.is_belied_by(record.name):
+            return match(_UNSUPPORTED, other)
         if other and (is_open or Relation.AKIN in relations or words.is_in_name(record.name)):
             return match(_ALTERNATIVE, other)
         may_be = is_open or (Relation.AKIN in relations and not words.is_known)

@@ -20,6 +20,7 @@ from whodoes.cli import (
     enrich,
     export,
     extract,
+    find,
     history,
     learned,
     maintenance,
@@ -74,6 +75,7 @@ def _program(
 
 
 app.command(rich_help_panel=_MAIN)(demo.demo)
+app.command(rich_help_panel=_MAIN)(find.find)
 app.command(rich_help_panel=_MAIN)(crawl.crawl)
 app.command(rich_help_panel=_MAIN)(enrich.enrich)
 app.command(rich_help_panel=_MAIN)(search.search)

@@ -3,19 +3,24 @@
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from whodoes.cli import options
 from whodoes.cli.console import say
 from whodoes.cli.display import show_entries, show_summary
+from whodoes.cli.find import show_found
 from whodoes.cli.progress import showing_progress
 from whodoes.cli.serve import DEFAULT_PORT, AllowPrivate, Port, needing_web, run_server
 from whodoes.errors import UsageError
 from whodoes.location import is_url
 
+if TYPE_CHECKING:
+    from whodoes.demo import DemoSite
+
 _QUERY = "refrigerated freight"
+_TRADE, _RADIUS = "refrigerated transport", "30km"
 
 
 def demo(
@@ -42,11 +47,13 @@ def demo(
             from whodoes.web.settings import WebSettings, state_folder
     with ExitStack() as stack:
         with showing_progress() as on_progress:
+            from whodoes.catalog.positions import invented_addresses
             from whodoes.crawl.settings import CrawlSettings
             from whodoes.demo import build_site, serve
             from whodoes.pipeline.crawl import run_crawl
             from whodoes.search import search_catalog
 
+            stack.enter_context(invented_addresses())
             site = build_site()
             if truth:
                 site.write_truth(truth)
@@ -64,6 +71,7 @@ def demo(
         say()
         say(f'$ whodoes search "{_QUERY}" --limit 3')
         show_entries(search_catalog(_QUERY, path, limit=3))
+        _show_finding(site, Path(scratch), matcher)
         if serving:
             web = WebSettings(path, state_folder(path), port=port, allow_private=allow_private)
             run_server(web, opening=True)
@@ -73,3 +81,30 @@ def demo(
         say("    whodoes demo --serve    opens these results in the web app")
         say("    whodoes demo --db demo.db    keeps these results, to search, export and review")
         say("    whodoes crawl URL --ontology transport --trial    tries a real directory")
+        say('    whodoes find plumbers --near "Leeds, GB" --within 10km    tries a real town')
+
+
+def _show_finding(site: "DemoSite", folder: Path, matcher: str | None) -> None:
+    """Find the same businesses with no directory, in a catalog that is not kept."""
+    from whodoes.crawl.settings import CrawlSettings
+    from whodoes.demo import serve
+    from whodoes.demo.places import CENTRE, own_sites, write_places
+    from whodoes.fetch.settings import FetchSettings
+    from whodoes.pipeline.find.job import find_nearby
+
+    write_places(site.businesses, source := folder / "places.csv")
+    say("With no directory to start from, a trade and a place will do. These places are invented.")
+    say(f'$ whodoes find "{_TRADE}" --near={CENTRE} --within {_RADIUS} --source places.csv')
+    with serve(own_sites(site.businesses)) as proxy, showing_progress() as on_progress:
+        found = find_nearby(
+            _TRADE,
+            near=CENTRE,
+            within=_RADIUS,
+            db=folder / "found.db",
+            source=source,
+            settings=CrawlSettings(delay=0, fetch=FetchSettings(proxy=proxy)),
+            matcher=matcher,
+            on_progress=on_progress,
+        )
+    show_found(found, 3)
+    say()

@@ -38,10 +38,10 @@ _IN_BRIEF = ("name", "descriptions", "tags", "address", "phones", "emails", "web
 
 def command(words: str, db: str) -> str:
     """Return a command that can be pasted into a shell."""
-    return f"whodoes {words}" + ("" if db == DEFAULT_DB else f" --db {_quoted(shown(db))}")
+    return f"whodoes {words}" + ("" if db == DEFAULT_DB else f" --db {quoted(shown(db))}")
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
     if sys.platform == "win32":  # where single quotes are plain characters
         return f'"{word}"' if re.search(r"[^\w.:/\\-]", word) else word
     return shlex.quote(word)
@@ -83,6 +83,8 @@ def show_record(
     address = record.address.text if record.address else None
     paragraph(" · ".join(filter(None, (*record.phones[:2], *record.emails[:1], address))))
     say(f"    {record.website or record.url}")
+    if record.site_check and lines is not None:
+        paragraph(f"Site check: {record.site_check}")
     for name, spec in FIELDS.items() if lines is None else ():
         if spec.section and name not in _IN_BRIEF and (texts := spec.texts(getattr(record, name))):
             paragraph(f"{spec.label}: {' · '.join(texts)}")
@@ -190,6 +192,6 @@ def _show_unread(summary: "Summary") -> None:
 
 def _next_steps(status: "Status") -> list[str]:
     if status.top_concepts:
-        query = _quoted(status.top_concepts[0][0].lower())
+        query = quoted(status.top_concepts[0][0].lower())
         return [f"search {query}", "export --by provider -o providers.csv", "review", "status"]
     return ["export --all -o records.csv", "status"] if status.records else ["status"]

@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_SITES = "Reading the sites"
+SITES = "Reading the sites"
 _MAX_CHANGES = 10
 
 Allow = Annotated[
     list[str] | None,
-    listed(_SITES, "--allow ADDRESS", "Read websites at this private address or network."),
+    listed(SITES, "--allow ADDRESS", "Read websites at this private address or network."),
 ]
 OlderThan = Annotated[
-    float, listed(_SITES, "--older-than DAYS", "Read again only the sites last read so long ago.")
+    float, listed(SITES, "--older-than DAYS", "Read again only the sites last read so long ago.")
 ]
 
 

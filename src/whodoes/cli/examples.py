@@ -3,6 +3,8 @@
 _LINES = """
 demo
 demo --serve
+find "cold storage" --near "Leeds, GB" --within 30km
+find dentists --near 47.14,9.52 --source extract.osm.pbf --no-visit
 crawl directory.example/members --ontology transport --trial
 crawl sites.xlsx --ontology categories.xlsx --contact you@example.org
 crawl sites.xlsx --refresh --older-than 28

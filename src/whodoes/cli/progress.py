@@ -37,6 +37,10 @@ class _ProgressText:
     def __call__(self, progress: "Progress") -> str:
         if progress.stage == "classifying":
             return f"Classifying: {progress.done:,} of {count(progress.total, 'record')}"
+        if progress.stage == "downloading":
+            return f"Downloading: {progress.done:,} of {count(progress.total, 'place')}"
+        if progress.stage == "choosing":
+            return f"Choosing: read {count(progress.done, 'place')}"
         self._started = self._started or time.monotonic()
         counts, seconds = progress.counts, max(1, time.monotonic() - self._started)
         sites = f"{progress.done:,} of {count(progress.total, 'site')}, " * bool(progress.total)

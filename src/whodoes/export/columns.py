@@ -231,7 +231,7 @@ REPORT_COLUMNS: Mapping[str, Column] = {column.key: column for column in _OWN} |
 _ALWAYS = ("name", MAIN, "summary", "phone", "email", "website", "address", "locality")
 _IF_FILLED = (
     *("distance_km", "distance_mi", "distance_to"),
-    *("country", "closed", "other_services", "certifications", "register_numbers"),
+    *("country", "closed", "site_check", "other_services", "certifications", "register_numbers"),
     *("founded", "rating", "branch_count", "score", "source", "checked", "shortlisted"),
 )
 _QUALIFIED_BY = {

@@ -15,9 +15,11 @@ from whodoes.mcp.answers import answer, wording
 from whodoes.mcp.reading import Answer
 from whodoes.mcp.session import Session, built_in_ontology
 from whodoes.ontology import Ontology, topic_ontology
+from whodoes.pipeline.find.job import search_circle
 from whodoes.pipeline.workers.background import Task, launch
 from whodoes.pipeline.workers.job_store import Job
 from whodoes.web.actions.crawls import checked_seeds
+from whodoes.web.actions.finding import FindTask
 from whodoes.web.actions.requests import Line
 from whodoes.web.inputs import MAX_ITEMS, Id, Name
 from whodoes.web.tasks import CrawlTask
@@ -52,6 +54,22 @@ def start_crawl(
     first = _first_ontology(session, ontology, topics)
     task = CrawlTask(session.catalog.address, starts, settings, first)
     return _started(session, "crawl", f"Crawl of {title_of(starts)}", task)
+
+
+def start_finding(
+    session: Session,
+    what: Annotated[Name, Field(description='A trade in a few words, such as "cold storage".')],
+    near: Annotated[Name, Field(description='A town as in "Leeds, GB", or "LAT,LON".')],
+    within: Annotated[Name, Field(description='At most 200km. "30mi" works too.')] = "30km",
+    visit: Annotated[bool, Field(description="Check them against their own sites.")] = True,
+) -> Answer:
+    """Start adding the businesses of a trade near a place from open data, and return at once.
+
+    The trade joins the catalog's ontology. Watch it with get_job, and then search.
+    """
+    circle = search_circle(near, within, has_source=False)
+    task = FindTask(session.catalog.address, what, circle, _settings(session), visit)
+    return _started(session, "find", task.title, task)
 
 
 def get_job(
@@ -117,4 +135,4 @@ def _described(session: Session, job: Job) -> Answer:
     )
 
 
-TOOLS = (start_crawl, get_job, stop_job)
+TOOLS = (start_crawl, start_finding, get_job, stop_job)

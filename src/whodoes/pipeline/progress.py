@@ -11,12 +11,13 @@ from whodoes.catalog.runs import Counts
 class Progress:
     """Passed to a job's `on_progress`, about once a second or once a batch."""
 
-    stage: Literal["crawling", "reading", "classifying"]
+    stage: Literal["crawling", "reading", "classifying", "downloading", "choosing"]
     counts: Counts = field(default_factory=Counts)
     """The run's totals so far, while pages are crawled or read."""
     done: int = 0
     total: int = 0
-    """While classifying, `done` and `total` count records. While visiting websites, sites."""
+    """While classifying, `done` and `total` count records. While visiting websites, sites.
+    While downloading or choosing, places."""
     run_id: int | None = None
     """The id of the run, for a crawl."""
 

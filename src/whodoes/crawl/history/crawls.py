@@ -40,6 +40,8 @@ class Crawl:
 
     @property
     def title(self) -> str:
+        if search := self.settings.get("find"):
+            return f"Finding {search['title']}"
         return title_of(self.seeds) if self.seeds else "Imported files"
 
     @property

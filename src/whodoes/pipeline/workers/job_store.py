@@ -36,7 +36,7 @@ FORMAT = 1
 KEPT = 200
 """How many of the latest jobs are remembered."""
 
-WRITERS = ("crawl", "import", "enrich", "reclassify")
+WRITERS = ("crawl", "find", "import", "enrich", "reclassify")
 """One of these may run at a time, and one job of any other kind beside it."""
 
 ENRICHED = "enriched"

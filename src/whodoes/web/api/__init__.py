@@ -4,6 +4,7 @@ from whodoes.web.api import (
     about,
     crawls,
     enriching,
+    finding,
     history,
     imports,
     jobs,
@@ -17,6 +18,7 @@ from whodoes.web.research import clusters, evaluations, teams
 ROUTERS = [
     *(search.router, providers.router, review.router, history.router, crawls.router),
     *(
+        finding.router,
         imports.router,
         enriching.router,
         jobs.router,

@@ -19,7 +19,9 @@ router = api_router("Jobs")
 if TYPE_CHECKING:
     JobKind = str
 else:
-    JobKind = Literal[("crawl", "import", "enrich", "reclassify", "induce", *research.RESULT_PAGES)]
+    JobKind = Literal[
+        ("crawl", "find", "import", "enrich", "reclassify", "induce", *research.RESULT_PAGES)
+    ]
 
 
 class JobOut(Shape):

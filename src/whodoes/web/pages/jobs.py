@@ -1,6 +1,8 @@
 """The list of jobs, and the page of one: its progress, then its result or its error."""
 
 from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
@@ -63,12 +65,14 @@ def stop(request: Request, backend: Shared, job_id: Id) -> Response:
     return redirect(request, f"/jobs/{job_id}")
 
 
-def _result_page(backend: Backend, job: Job, result: dict[str, object]) -> tuple[str | None, bool]:
+def _result_page(backend: Backend, job: Job, result: dict[str, Any]) -> tuple[str | None, bool]:
     """Return the page that shows a job's work, if any, and whether it shows the job's warnings."""
     if job.run_id:
         with suppress(NotFoundError):  # the catalog may have been replaced since
             status = find_status(backend, job.run_id)
             return f"/crawls/{status.crawl.id}", bool(status.job and status.job.id == job.id)
+    if job.kind == "find" and result and result["providers"]:
+        return f"/?{urlencode(result['search'], doseq=True)}", False
     if job.state == JobState.DONE and (page := research.RESULT_PAGES.get(job.kind)):
         return page.format(job=job, result=result), "{job.id}" in page
     return None, False

@@ -1,0 +1,228 @@
+"""The job: choose the places of a trade in a circle, store them, and visit their own sites."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlencode
+
+from sqlalchemy import select
+
+from whodoes.catalog import Catalog, Entry
+from whodoes.catalog.entries import entries_where, is_matched
+from whodoes.catalog.providers import Provider
+from whodoes.catalog.redacting import NO_COPY
+from whodoes.catalog.retry import Retry
+from whodoes.catalog.runs import Outcome, add_counts, end_run
+from whodoes.catalog.schema import records, sightings
+from whodoes.catalog.sightings import PageRef, finish_parts
+from whodoes.classify import Example
+from whodoes.crawl.ids import register_host, register_page
+from whodoes.crawl.intake import Fetched
+from whodoes.crawl.settings import CrawlSettings
+from whodoes.errors import FileError, Setting, UsageError
+from whodoes.extract.api import as_extraction
+from whodoes.extract.columns.choices import parse_choices
+from whodoes.extract.reader import RawDocument
+from whodoes.fetch.response import Response
+from whodoes.geo import Circle, km_between
+from whodoes.llm.settings import LlmSettings
+from whodoes.model import Concept, Record
+from whodoes.pipeline.classifier import ReadsCatalog
+from whodoes.pipeline.find.site_checks import store_checks, with_earlier_checks
+from whodoes.pipeline.find.sources import Area
+from whodoes.pipeline.find.topics import ontology_for
+from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
+from whodoes.pipeline.offline import note_import, start_reading
+from whodoes.pipeline.progress import OnProgress, ignore
+from whodoes.pipeline.stages import run_stages
+from whodoes.pipeline.visiting import visit_businesses, visit_settings
+from whodoes.search import Filters, search_catalog
+
+log = logging.getLogger(__name__)
+
+MAX_KM, MAX_KM_IN_FILE = 200, 500
+MAX_FOUND = 50_000
+MAX_SITES = 500
+"""By default, only so many of the nearest are visited."""
+
+_REQUESTS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class FoundNearby:
+    """What `find_nearby` leaves in the catalog."""
+
+    providers: Sequence[Provider]
+    """All that match in the circle, from any source, the nearest first."""
+    filters: Filters
+    """Those that give the same providers in a search or an export."""
+    places: int
+    """How many open places the source has in the circle, of any trade."""
+
+    @property
+    def checks(self) -> Counter[str]:
+        """The number of providers with each `site_check`."""
+        return Counter(filter(None, (each.record.site_check for each in self.providers)))
+
+    @property
+    def credits(self) -> list[str]:
+        """The credits and licences that must go with these results."""
+        return sorted({text for each in self.providers for text in each.record.licences})
+
+
+def find_nearby(
+    what: str | None = None,
+    *,
+    near: Circle | str,
+    within: str | None = None,
+    ontology: OntologyChoice = None,
+    db: str | Path = "whodoes.db",
+    source: str | Path | None = None,
+    fields: Sequence[str] = (),
+    stored_as: Path | None = None,
+    visit: bool = True,
+    max_sites: int = MAX_SITES,
+    settings: CrawlSettings | None = None,
+    matcher: MatcherChoice = None,
+    examples: Sequence[Example] | None = None,
+    llm: LlmSettings | None = None,
+    on_progress: OnProgress = ignore,
+) -> FoundNearby:
+    """Add the businesses of a trade around a place to a catalog. The same call again resumes.
+
+    They come from Overture's places, or from the list in `source`. `what` is a topic, which joins
+    the catalog's ontology. Without it, the whole ontology is looked for. `fields` and
+    `stored_as` are as in `import_pages`.
+    """
+    settings, choices = visit_settings(settings or CrawlSettings()), parse_choices(fields)
+    if max_sites < 1:
+        raise UsageError("%s must be at least 1.", Setting("max_sites"))
+    file = Path(source) if isinstance(source, str) else source
+    circle = search_circle(near, within, has_source=bool(file))
+    whole, concept = ontology_for(db, what, ontology)
+    area = Area(circle, file, stored_as, choices, settings, on_progress)
+    with open_matching(db, whole, matcher, examples, create=True, llm=llm) as (catalog, matching):
+        chosen = _choose(area, matching, concept)
+        run_id, page_id = _store(catalog, matching, area, concept, chosen, settings)
+        stages = partial(run_stages, catalog, matching, run_id, on_progress)
+        # A language model is asked once, when the sites have been read.
+        session, matching.llm = matching.llm, None
+        Retry()(stages)
+        if visit and (places := _to_visit(catalog, page_id, circle, max_sites)):
+            businesses = [place.record for place in places]
+            visits = visit_businesses(catalog, matching, businesses, settings, on_progress)
+            with catalog.writing() as connection:
+                store_checks(connection, whole, list(zip(places, visits, strict=True)))
+        matching.llm = session
+        Retry()(stages)
+        with catalog.writing() as connection:
+            end_run(connection, run_id, Outcome.FINISHED)
+    filters = Filters(concepts=[concept.id] if concept else (), near=circle)
+    providers = search_catalog("", db, filters=filters, by="provider")
+    return FoundNearby(providers, filters, area.counts["inside"])
+
+
+def search_circle(near: Circle | str, within: str | None, *, has_source: bool) -> Circle:
+    """Return the circle around a place, unless it is ambiguous or too wide."""
+    if not (circle := Filters(near=near or None, within=within).circle):
+        raise UsageError("Say where to look, with %s.", Setting("near"))
+    if circle.km > (most := MAX_KM_IN_FILE if has_source else MAX_KM):
+        raise UsageError(
+            "%s is at most %s km here. Search around several towns, one after the other.",
+            *(Setting("within"), most),
+        )
+    return circle
+
+
+def _choose(area: Area, matching: Matching, concept: Concept | None) -> list[Record]:
+    """Return the places that the catalog's own matcher puts under the concept, nearest first."""
+    ontology, matcher = matching.ontology, matching.matcher
+    matcher = matching.provisional if isinstance(matcher, ReadsCatalog) else matcher
+    below = (concept, *ontology.descendants(concept.id)) if concept else ontology
+    wanted, chosen = {each.id for each in below}, []
+    for batch in area.batches():
+        answers = matcher.classify([record for record, _ in batch], 1) if batch else []
+        for place, answer in zip(batch, answers, strict=True):
+            if any(match.concept_id in wanted for match in answer.matched):
+                chosen.append(place)
+        if len(chosen) > MAX_FOUND:
+            raise UsageError(
+                "Over %s places match. Name a narrower trade, or give a smaller %s.",
+                *(f"{MAX_FOUND:,}", Setting("within")),
+            )
+    counts = {name: f"{area.counts[name]:,}" for name in ("read", "inside", "closed", "unplaced")}
+    log.info(
+        "Places %s: %s. Matching %s: %s.%s",
+        *(area.circle, counts["inside"], concept.label if concept else ontology.name),
+        *(
+            f"{len(chosen):,}",
+            f" Left out as closed: {counts['closed']}." * bool(area.counts["closed"]),
+        ),
+    )
+    if area.counts["unplaced"]:
+        log.warning("Left out, with no coordinates and no known town: %s.", counts["unplaced"])
+    if area.source and not (area.counts["inside"] or area.counts["closed"]):
+        log.warning(
+            "None of the %s places of %s is in that circle.", counts["read"], area.source.name
+        )
+    return [record for record, _ in sorted(chosen, key=lambda place: place[1])]
+
+
+def _store(
+    catalog: Catalog,
+    matching: Matching,
+    area: Area,
+    concept: Concept | None,
+    chosen: Sequence[Record],
+    settings: CrawlSettings,
+) -> tuple[int, int]:
+    """Store the places as one page, and return its run's id and its own.
+
+    Each question has its own page. So asking it again replaces its answer, and no other's.
+    """
+    circle = area.circle
+    question = {
+        "what": concept.label if concept else matching.ontology.name.partition(", ")[0],
+        "near": f"{circle.latitude:.5f},{circle.longitude:.5f}",
+        "km": f"{circle.km:g}",
+    }
+    url = f"{area.url}?{urlencode(question)}"
+    job = {"find": {"concept": concept and concept.id, "title": f"{question['what']} {circle}"}}
+    run_id, intake, _ = start_reading(catalog, "import", settings, matching, job)
+    with catalog.writing() as connection:
+        site_id, _ = register_host(connection, url)
+        places = with_earlier_checks(connection, chosen)
+    listing = as_extraction(places, RawDocument(b"", area.url))
+    [page] = intake.read_all([Fetched(Response(url, 200, {}, b""), site_id, extraction=listing)])
+    if not page:
+        raise FileError("The places could not be stored. Please report this.")
+    with catalog.writing() as connection:
+        place = PageRef(site_id, register_page(connection, url), run_id, is_part=True)
+        stored = intake.store(connection, place, replace(page, row={**page.row, **NO_COPY}))
+        finish_parts(connection, place)
+        add_counts(connection, run_id, stored.counts)
+        if area.source:
+            note_import(connection, area.source, url)
+    return run_id, place.page_id
+
+
+def _to_visit(catalog: Catalog, page_id: int, circle: Circle, most: int) -> list[Entry]:
+    """Return the places of the nearest websites, and say how much work they are."""
+    here = select(sightings.c.record_id).where(sightings.c.page_id == page_id, ~sightings.c.gone)
+    with catalog.reading() as connection:
+        places = entries_where(connection, is_matched & records.c.id.in_(here))
+        linked = [place for place in places if place.record.website]
+    linked.sort(key=lambda x: km_between(circle, x.position) if x.position else circle.km)
+    websites = list(dict.fromkeys(place.record.website for place in linked))
+    if nearest := set(websites[:most]):
+        requests = f"{_REQUESTS * len(nearest):,}"
+        log.info("Websites to visit: %s, with at most %s requests.", f"{len(nearest):,}", requests)
+    if len(websites) > most:
+        log.warning(
+            "Those are the nearest of %s. To visit more, raise %s.",
+            *(f"{len(websites):,}", Setting("max_sites")),
+        )
+    return [place for place in linked if place.record.website in nearest]
