@@ -170,7 +170,8 @@ def test_a_provider_pools_its_records(shelf):
     found = shelf.provider(1).to_json()
     assert (found["name"], found["address"]) == ("Acme Ltd", KILN)
     assert (found["phones"], found["description"]) == ([PHONE, OTHER_PHONE], "Pallets | Parcels")
-    assert found["branches"] == [
+    keys = "address", "phones", "record_ids"
+    assert [{key: branch[key] for key in keys} for branch in found["branches"]] == [
         {"address": KILN, "phones": [PHONE], "record_ids": [1, 2, 4]},
         {"address": WHARF, "phones": [OTHER_PHONE], "record_ids": [3]},
     ]

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from sqlalchemy.dialects import sqlite
@@ -162,6 +164,18 @@ def test_a_name_is_settled_by_its_own_list_and_not_by_other_files(work):
 def test_the_queue_is_found_without_a_scan_of_the_records(searcher, work):
     query = _QUEUED.compile(dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True})
     assert "ix_records_to_locate" in str(work.sql(f"EXPLAIN QUERY PLAN {query}"))
+
+
+@pytest.mark.sqlite
+def test_a_catalog_of_format_1_gets_positions(work, searcher_of):
+    shutil.copy(Path(__file__).parents[1] / "released/format-1/catalog.db", work.db)
+    address = {"text": "1 Dock Street, Leeds", "locality": "Leeds", "country": "GB"}
+    work.sql(
+        "UPDATE records SET fields = json_set(fields, '$.address', json(?))", json.dumps(address)
+    )
+    results = searcher_of().records("", LEEDS)
+    assert results.total > 20
+    assert results.unplaced == 0
 
 
 def test_a_distance_needs_a_place():
