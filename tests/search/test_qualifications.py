@@ -138,6 +138,14 @@ def test_a_filter_that_nothing_could_pass_is_refused(crawled, filters):
         providers(crawled[0], **filters)
 
 
+def test_the_search_page_filters_and_shows_them(crawled):
+    form = {"certified": "ISO 9001", "min_rating": "", "founded_by": "", "in_language": ""}
+    page = crawled[1].get("/", params=form).text
+    assert "Remove the filter Certified: ISO 9001" in page
+    assert "4.6 of 5" in page
+    assert name(0) not in page
+
+
 @pytest.mark.sqlite
 def test_the_terminal_filters_and_a_correction_is_checked(work, serve, cli):
     crawl(work, serve(pages()))
