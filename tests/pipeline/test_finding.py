@@ -54,7 +54,8 @@ def test_only_open_places_of_the_trade_in_the_circle_are_stored_and_later_search
     closer = find(work, "dental clinics", within="5km")
     assert (names(closer), closer.filters.concepts) == (["Брекеты"], found.filters.concepts)
     assert names(find(work, "plumbers")) == []
-    assert names(find(work, None, ontology="transport")) == ["Брекеты", "Crust", "Gum Tree Dental"]
+    assert names(find(work, None, ontology=TRADES)) == []
+    assert names(find(work, None)) == ["Брекеты", "Crust", "Gum Tree Dental"]
     reclassify(work.db)
     assert shown(work) == ["Crust", "Gum Tree Dental", "Брекеты"]
     assert len(work.records()) == 3

@@ -29,11 +29,11 @@ from whodoes.extract.reader import RawDocument
 from whodoes.fetch.response import Response
 from whodoes.geo import Circle, km_between
 from whodoes.llm.settings import LlmSettings
-from whodoes.model import Concept, Record
+from whodoes.model import Record
 from whodoes.pipeline.classifier import ReadsCatalog
 from whodoes.pipeline.find.site_checks import store_checks, with_earlier_checks
 from whodoes.pipeline.find.sources import Area
-from whodoes.pipeline.find.topics import ontology_for
+from whodoes.pipeline.find.topics import Wanted, wanted_in
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
 from whodoes.pipeline.offline import note_import, start_reading
 from whodoes.pipeline.progress import OnProgress, ignore
@@ -102,11 +102,12 @@ def find_nearby(
         raise UsageError("%s must be at least 1.", Setting("max_sites"))
     file = Path(source) if isinstance(source, str) else source
     circle = search_circle(near, within, has_source=bool(file))
-    whole, concept = ontology_for(db, what, ontology)
+    wanted = wanted_in(db, what, ontology)
+    whole = wanted.ontology
     area = Area(circle, file, stored_as, choices, settings, on_progress)
     with open_matching(db, whole, matcher, examples, create=True, llm=llm) as (catalog, matching):
-        chosen = _choose(area, matching, concept)
-        run_id, page_id = _store(catalog, matching, area, concept, chosen, settings)
+        chosen = _choose(area, matching, wanted)
+        run_id, page_id = _store(catalog, matching, area, wanted, chosen, settings)
         stages = partial(run_stages, catalog, matching, run_id, on_progress)
         # A language model is asked once, when the sites have been read.
         session, matching.llm = matching.llm, None
@@ -120,7 +121,7 @@ def find_nearby(
         Retry()(stages)
         with catalog.writing() as connection:
             end_run(connection, run_id, Outcome.FINISHED)
-    filters = Filters(concepts=[concept.id] if concept else (), near=circle)
+    filters = Filters(concepts=wanted.concepts, near=circle)
     providers = search_catalog("", db, filters=filters, by="provider")
     return FoundNearby(providers, filters, area.counts["inside"])
 
@@ -137,16 +138,16 @@ def search_circle(near: Circle | str, within: str | None, *, has_source: bool) -
     return circle
 
 
-def _choose(area: Area, matching: Matching, concept: Concept | None) -> list[Record]:
-    """Return the places that the catalog's own matcher puts under the concept, nearest first."""
+def _choose(area: Area, matching: Matching, wanted: Wanted) -> list[Record]:
+    """Return the places that the catalog's own matcher finds wanted, nearest first."""
     ontology, matcher = matching.ontology, matching.matcher
     matcher = matching.provisional if isinstance(matcher, ReadsCatalog) else matcher
-    below = (concept, *ontology.descendants(concept.id)) if concept else ontology
-    wanted, chosen = {each.id for each in below}, []
+    tops = wanted.concepts or [root.id for root in ontology.roots]
+    ids, chosen = {*tops, *(each.id for top in tops for each in ontology.descendants(top))}, []
     for batch in area.batches():
         answers = matcher.classify([record for record, _ in batch], 1) if batch else []
         for place, answer in zip(batch, answers, strict=True):
-            if any(match.concept_id in wanted for match in answer.matched):
+            if any(match.concept_id in ids for match in answer.matched):
                 chosen.append(place)
         if len(chosen) > MAX_FOUND:
             raise UsageError(
@@ -156,7 +157,7 @@ def _choose(area: Area, matching: Matching, concept: Concept | None) -> list[Rec
     counts = {name: f"{area.counts[name]:,}" for name in ("read", "inside", "closed", "unplaced")}
     log.info(
         "Places %s: %s. Matching %s: %s.%s",
-        *(area.circle, counts["inside"], concept.label if concept else ontology.name),
+        *(area.circle, counts["inside"], wanted.label),
         *(
             f"{len(chosen):,}",
             f" Left out as closed: {counts['closed']}." * bool(area.counts["closed"]),
@@ -175,7 +176,7 @@ def _store(
     catalog: Catalog,
     matching: Matching,
     area: Area,
-    concept: Concept | None,
+    wanted: Wanted,
     chosen: Sequence[Record],
     settings: CrawlSettings,
 ) -> tuple[int, int]:
@@ -185,12 +186,12 @@ def _store(
     """
     circle = area.circle
     question = {
-        "what": concept.label if concept else matching.ontology.name.partition(", ")[0],
+        "what": wanted.label,
         "near": f"{circle.latitude:.5f},{circle.longitude:.5f}",
         "km": f"{circle.km:g}",
     }
     url = f"{area.url}?{urlencode(question)}"
-    job = {"find": {"concept": concept and concept.id, "title": f"{question['what']} {circle}"}}
+    job = {"find": {"concept": wanted.topic, "title": f"{wanted.label} {circle}"}}
     run_id, intake, _ = start_reading(catalog, "import", settings, matching, job)
     with catalog.writing() as connection:
         site_id, _ = register_host(connection, url)

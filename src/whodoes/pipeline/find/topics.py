@@ -1,9 +1,10 @@
 """The ontology for a search. A new topic joins the catalog's own, so that no match is lost."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -20,28 +21,39 @@ from whodoes.pipeline.matching import OntologyChoice
 MAX_TOPIC = 200
 
 
-def ontology_for(
-    db: str | Path, what: str | None, given: OntologyChoice
-) -> tuple[Ontology, Concept | None]:
-    """Return the catalog's next ontology, and the concept that `what` stands for in it.
+class Wanted(NamedTuple):
+    """What one search looks for."""
 
-    An ontology that is given replaces the catalog's, but for the topics of earlier searches.
-    """
+    ontology: Ontology
+    """The catalog's next."""
+    label: str
+    concepts: Sequence[str] = ()
+    """The ids of the branches that count. With none, all do."""
+    topic: str | None = None
+    """The id of the concept that the typed words stand for."""
+
+
+def wanted_in(db: str | Path, what: str | None, given: OntologyChoice) -> Wanted:
+    """An ontology that is given replaces the catalog's, but for the topics of earlier searches."""
     ontology, earlier = _stored(db)
-    if given is not None:
-        ontology = load_ontology(given) if isinstance(given, str | Path) else given
+    given = load_ontology(given) if isinstance(given, str | Path) else given
+    if given:
+        ontology = given
         for topic in earlier:
             ontology, _ = _with_topic(ontology, topic)
-    if what is None:
-        if ontology is None:
-            raise UsageError(
-                'Say what to look for, such as "cold storage", or give %s.', Setting("ontology")
-            )
-        return ontology, None
-    if len(what) > MAX_TOPIC or not key_of(what):
-        raise UsageError('Say what to look for in a few words, such as "cold storage".')
-    alone = topic_ontology([what])
-    return _with_topic(ontology, alone.leaves[0]) if ontology else (alone, alone.leaves[0])
+    if what is not None:
+        if len(what) > MAX_TOPIC or not key_of(what):
+            raise UsageError('Say what to look for in a few words, such as "cold storage".')
+        alone = topic_ontology([what])
+        ontology, concept = _with_topic(ontology or alone, alone.leaves[0])
+        return Wanted(ontology, concept.label, [concept.id], concept.id)
+    if not ontology:
+        raise UsageError(
+            'Say what to look for, such as "cold storage", or give %s.', Setting("ontology")
+        )
+    if given and given is not ontology:
+        return Wanted(ontology, given.name, [root.id for root in given.roots])
+    return Wanted(ontology, ontology.name)
 
 
 def _stored(db: str | Path) -> tuple[Ontology | None, list[Concept]]:

@@ -15,7 +15,7 @@ from whodoes.geo import Circle
 from whodoes.llm.settings import LlmSettings
 from whodoes.ontology import Ontology
 from whodoes.pipeline.find.job import MAX_SITES, find_nearby, search_circle
-from whodoes.pipeline.find.topics import ontology_for
+from whodoes.pipeline.find.topics import wanted_in
 from whodoes.pipeline.visiting import visit_settings
 from whodoes.pipeline.workers.background import Reporter
 from whodoes.pipeline.workers.job_store import Job
@@ -95,7 +95,7 @@ def start_finding(backend: Backend, user: User, asked: FindRequest) -> Job:
     address, public_only = backend.catalog.address, not backend.settings.allow_private
     is_chosen = asked.ontology or asked.draft or asked.topics or asked.roots
     ontology = asked.chosen_ontology(backend) if is_chosen else None
-    ontology_for(address, asked.what, ontology)
+    wanted_in(address, asked.what, ontology)
     file = kept_upload(backend, asked.upload) if asked.upload else None
     circle = search_circle(asked.near, asked.within, has_source=bool(file))
     fetch = FetchSettings(contact=asked.contact, public_only=public_only)
