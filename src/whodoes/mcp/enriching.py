@@ -57,19 +57,19 @@ def start_enriching(
     )
     file = Upload("businesses.csv", text.getvalue().encode("utf-8-sig", "replace"))
     allow = EVERY_ADDRESS if session.settings.allow_private else ()
-    settings = visit_settings(jobs._settings(session, allow=allow, region=country))
-    chosen = jobs._first_ontology(session, ontology, topics) or session.ontology()
+    settings = visit_settings(jobs.job_settings(session, allow=allow, region=country))
+    chosen = jobs.first_ontology(session, ontology, topics) or session.ontology()
     db, choices = session.catalog.address, [(name, name) for name in Business.model_fields]
     output = results_folder(session.jobs.path.parent) / f"{secrets.token_hex(16)}.jsonl"
     task = EnrichTask(db, file, choices, settings, chosen, stored_choices(db)[1], None, output)
-    return jobs._started(session, "enrich", "Enriching a list", task)
+    return jobs.started(session, "enrich", "Enriching a list", task)
 
 
 def get_enriched(
     session: Session, job: Id, limit: Limit = MAX_RESULTS, offset: Offset = 0
 ) -> Answer:
     """Read what start_enriching found: a row for each business, in the order given."""
-    found = jobs._own_job(session, job)
+    found = jobs.own_job(session, job)
     if found.kind != "enrich" or found.state != JobState.DONE:
         raise NotFoundError(f"Job {job} has not enriched a list, or not yet. See get_job.")
     result = session.jobs.result(job)

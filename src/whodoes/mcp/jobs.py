@@ -50,10 +50,10 @@ def start_crawl(
     Watch it with get_job. The same call again goes on where the crawl stopped.
     """
     starts = checked_seeds(seeds, public_only=not session.settings.allow_private)
-    settings = _settings(session, max_pages=max_pages, refresh=refresh)
-    first = _first_ontology(session, ontology, topics)
+    settings = job_settings(session, max_pages=max_pages, refresh=refresh)
+    first = first_ontology(session, ontology, topics)
     task = CrawlTask(session.catalog.address, starts, settings, first)
-    return _started(session, "crawl", f"Crawl of {title_of(starts)}", task)
+    return started(session, "crawl", f"Crawl of {title_of(starts)}", task)
 
 
 def start_finding(
@@ -68,8 +68,8 @@ def start_finding(
     The trade joins the catalog's ontology. Watch it with get_job, and then search.
     """
     circle = search_circle(near, within, has_source=False)
-    task = FindTask(session.catalog.address, what, circle, _settings(session), visit)
-    return _started(session, "find", task.title, task)
+    task = FindTask(session.catalog.address, what, circle, job_settings(session), visit)
+    return started(session, "find", task.title, task)
 
 
 def get_job(
@@ -77,24 +77,22 @@ def get_job(
     job: Annotated[Id | None, Field(description="By default, your latest.")] = None,
 ) -> Answer:
     """Say whether a job is running, done, stopped or failed. Ask at most every few seconds."""
-    return _described(session, _own_job(session, job))
+    return _described(session, own_job(session, job))
 
 
 def stop_job(session: Session, job: Id) -> Answer:
     """Stop one of your jobs. What it has stored is kept."""
-    session.jobs.ask_to_stop(_own_job(session, job).id)
+    session.jobs.ask_to_stop(own_job(session, job).id)
     return get_job(session, job)
 
 
-def _settings(session: Session, **values: Any) -> CrawlSettings:
+def job_settings(session: Session, **values: Any) -> CrawlSettings:
     own = session.settings
     fetch = FetchSettings(contact=own.contact, public_only=not own.allow_private)
     return CrawlSettings(delay=own.delay, fetch=fetch, **values)
 
 
-def _first_ontology(
-    session: Session, name: str | None, topics: list[str] | None
-) -> Ontology | None:
+def first_ontology(session: Session, name: str | None, topics: list[str] | None) -> Ontology | None:
     """Another ontology would classify the whole catalog anew, which is for the user to decide."""
     if name and topics:
         raise UsageError("Give ontology or topics, not both.")
@@ -108,11 +106,11 @@ def _first_ontology(
     return built_in_ontology(name) if name else topic_ontology(topics or ())
 
 
-def _started(session: Session, kind: str, title: str, task: Task) -> Answer:
+def started(session: Session, kind: str, title: str, task: Task) -> Answer:
     return get_job(session, launch(session.jobs, kind, title, session.author, task, wording))
 
 
-def _own_job(session: Session, job_id: int | None) -> Job:
+def own_job(session: Session, job_id: int | None) -> Job:
     own = (job for job in session.jobs.latest() if job.user == session.author)
     if found := next((job for job in own if job_id in (None, job.id)), None):
         return found
