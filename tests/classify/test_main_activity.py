@@ -69,6 +69,11 @@ def test_names_clients_and_like_words_do_not_mislead(official, record, concepts)
     assert matched(official, record) == concepts
 
 
+def test_the_evidence_keeps_no_scrap_of_a_name(official):
+    (match,) = official.classify([Record("Zubrowski's Barber Shop")])[0].matched
+    assert match.evidence["phrase"] == "Barber Shop"
+
+
 @pytest.mark.parametrize("topic", ["plumber", "plumbers", "plumbing", "plumbing companies"])
 def test_a_topic_finds_its_trade_in_any_form(settings, topic):
     chosen = load_matcher(topic_ontology([topic]), settings)

@@ -12,6 +12,7 @@ from tests.extract.test_sites import HOME, SITE, own_page
 from whodoes.extract.models import fitted_models
 from whodoes.extract.site.judgment import judge_site
 from whodoes.extract.values.places import parse_address
+from whodoes.model import Record
 
 EVERYONE = [business.name for business in US]
 
@@ -138,3 +139,16 @@ def test_a_members_name_and_mail_do_not_make_it_the_owner():
         for x in firms
     ]  # fmt: skip
     assert judge_site(pages, fitted_models()).owner.name == "Valley Chamber"
+
+
+def test_a_sites_own_phone_is_known_in_its_national_form():
+    def evidence(n):
+        html = own_page(f"Depot {n}", "<p>We haul pallets.</p><p>Call +44 1228 600123</p>")
+        return read(html, f"{SITE}/{n}").evidence
+
+    site = judge_site([evidence(n) for n in range(8)], fitted_models())
+    own, national, other = (
+        site.revised(Record("Company Profile", kind="profile", phones=(phone,), probability=0.9))
+        for phone in ("+441228600123", "01228 600123", "01539 600124")
+    )
+    assert own == national < other

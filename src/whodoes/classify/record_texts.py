@@ -33,6 +33,7 @@ _MAX_SERVICE = 80
 _PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
 _LAST_WORD = re.compile(r"(?<!&)(?<!\band)\s(\w+er)$")
 _WORD = re.compile(r"\w+")
+_WITH_POSSESSIVE = re.compile(r"(\w+)(?:['’][sS]\b)?")
 
 _Part = tuple[str, float]
 """A passage with its weight."""
@@ -152,7 +153,7 @@ def _cleaner(name: str, vocabulary: Vocabulary) -> Callable[[str], str]:
     words = _WORD.findall(name[:_PASSAGE_LENGTH])
     odd = {word for word in words if not all(map(vocabulary.is_meaningful, terms(word)))}
     odd |= {spelling for word in odd for spelling in (word.upper(), word.title())}
-    drop = partial(_WORD.sub, lambda word: "" if word[0] in odd else word[0])
+    drop = partial(_WITH_POSSESSIVE.sub, lambda word: "" if word[1] in odd else word[0])
 
     def clean(text: str) -> str:
         text = without_clients(_tidy(text))

@@ -1,6 +1,7 @@
 """The decision about a site as a whole: a company's own, a directory, both, or neither."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from whodoes.extract.site.evidence import TRAITS, ListedEntry, PageEvidence
 from whodoes.extract.site.memory import SiteMemory
 from whodoes.extract.site.owner import Owner, choose_owner, is_another, mentions
 from whodoes.model import LIKELY, Office, Record
-from whodoes.providers.contacts import distinct_phones
+from whodoes.providers.contacts import distinct_phones, same_phone
 from whodoes.urls import origin_of
 
 SiteKind = Literal["company", "directory", "both", "neither"]
@@ -22,6 +23,7 @@ MAX_PAGES = 200
 """How many of a site's pages are consulted."""
 REMEMBERED = 0.8
 """A crawl takes a site for a company's own once one of its pages is this probable."""
+_NATIONAL = re.compile(r"[\d ()./-]+")
 _OTHER_PAGES = "the site's other pages"
 _FROM_THE_TEXT = ("descriptions", "address", "phones", "faxes", "emails", "offices", "website")
 _DECIDED_SHIFT = -log_odds(0.2)
@@ -43,7 +45,7 @@ class Revision:
     def features(self, entry: ListedEntry) -> Features:
         features = {f"{entry.kind} on {name}": value for name, value in self.site.items()}
         features["a single page"] = 1 - self.known
-        return features | {"the site's own contact": entry.contact in self.usual}
+        return features | {"the site's own contact": _is_among(entry.contact, self.usual)}
 
     def __call__(self, entry: ListedEntry) -> float:
         """Return the probability that an entry is a business."""
@@ -160,7 +162,15 @@ def _others(pages: Sequence[PageEvidence]) -> float:
     """Return, from 0 to 1, how many businesses with contacts of their own the pages show."""
     entries = (entry for page in pages for entry in page.listed if entry.contact)
     chances = {x.contact: x.probability for x in entries if x.kind != "bare entry"}
-    return min(sum(chances[contact] for contact in chances.keys() - _usual(pages)) / 10, 1)
+    usual = _usual(pages)
+    return min(sum(p for contact, p in chances.items() if not _is_among(contact, usual)) / 10, 1)
+
+
+def _is_among(contact: str, usual: frozenset[str]) -> bool:
+    """A page that gives no hint of its country leaves a phone in its national form."""
+    if contact in usual or not _NATIONAL.fullmatch(contact):
+        return contact in usual
+    return any(same_phone(contact, other) for other in usual if other.startswith("+"))
 
 
 def _usual(pages: Sequence[PageEvidence]) -> frozenset[str]:
