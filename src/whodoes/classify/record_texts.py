@@ -32,6 +32,8 @@ _MAX_SERVICE = 80
 
 _PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
 _LAST_WORD = re.compile(r"(?<!&)(?<!\band)\s(\w+er)$")
+_BEFORE_SHOP = re.compile(r"\b(\w{1,20}er) shop", re.IGNORECASE)
+"""A trade that is also a surname is the trade in "Barber Shop"."""
 _WORD = re.compile(r"\w+")
 _WITH_POSSESSIVE = re.compile(r"(\w+)(?:['’][sS]\b)?")
 
@@ -152,6 +154,7 @@ def _cleaner(name: str, vocabulary: Vocabulary) -> Callable[[str], str]:
     """Return a function that drops contacts, clients and the meaningless words of a name."""
     words = _WORD.findall(name[:_PASSAGE_LENGTH])
     odd = {word for word in words if not all(map(vocabulary.is_meaningful, terms(word)))}
+    odd -= {word for word in _BEFORE_SHOP.findall(name) if word.lower() in SURNAMES}
     odd |= {spelling for word in odd for spelling in (word.upper(), word.title())}
     drop = partial(_WITH_POSSESSIVE.sub, lambda word: "" if word[1] in odd else word[0])
 
