@@ -8,6 +8,7 @@ from tests.providers.test_merging import KILN, OTHER_PHONE, PHONE, WHARF, ad
 
 ABN, ACN, OTHER_ABN = "ABN 53004085616", "ACN 004085616", "ABN 51824753556"
 VAT = "VAT GB980780684"
+UK, MISTYPED = "UK company 04366849", "UK company 04368649"
 
 
 def having(number, *details, **more):
@@ -29,6 +30,16 @@ def having(number, *details, **more):
         (having(ABN, "Vite", phone=PHONE), having(ABN, "Dupont", phone=OTHER_PHONE), False),
         (having(ABN, "Acme", KILN, PHONE), having(OTHER_ABN, "Acme", KILN, PHONE), False),
         (having(ABN, "Acme", KILN, PHONE), having(VAT, "Acme", KILN, PHONE), True),
+        (having(OTHER_ABN, "Acme", KILN), having(ACN, "Acme", KILN), True),
+        (having(UK, "Acme", KILN), having(MISTYPED, "Acme Ltd", KILN), True),
+        (having(UK, "Acme", KILN, PHONE), having(MISTYPED, "Acme Cranes", KILN, PHONE), False),
+        (having(UK, "Acme", KILN, PHONE), having("UK company 09120457", "Acme", KILN), False),
+        (having("Org.nr 988077917", "Acme", KILN), having("Org.nr 974760673", "Acme", KILN), True),
+        (
+            having("SIRET 73282932000074", "Vite", KILN),
+            having("SIRET 73282932000082", "Vite", WHARF),
+            True,
+        ),
     ],
 )
 def test_a_pair(shelf, one, other, is_one):

@@ -84,14 +84,15 @@ def _of_numbers(one: Traits, other: Traits, alike: bool, *, contradicted: bool) 
 
     Then it is more likely their web agency's. A number that a group may share needs a like name.
     """
-    if are_two_entities(one.numbers, other.numbers):
+    same_name = likeness(one.name, other.name) is Likeness.SAME
+    if are_two_entities(one.numbers, other.numbers, same_name=same_name):
         return -math.inf
     shared = set(one.numbers).intersection(other.numbers)
     if any(number.is_unique for number in shared) and (alike or not contradicted):
         return _REGISTER
     if shared:
         return _SHARED_NUMBER * alike
-    return _OTHER_NUMBERS * bool(differing(one.numbers, other.numbers))
+    return _OTHER_NUMBERS * bool(differing(one.numbers, other.numbers, same_name=same_name))
 
 
 def weigh(

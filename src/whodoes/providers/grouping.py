@@ -19,6 +19,7 @@ class _GroupFacts:
     numbers: set[str] = field(default_factory=set)
     towns: set[str] = field(default_factory=set)
     registered: set[Number] = field(default_factory=set)
+    registered_names: set[str] = field(default_factory=set)
 
     def add(self, other: "_GroupFacts") -> None:
         self.manual |= other.manual
@@ -27,12 +28,15 @@ class _GroupFacts:
         self.numbers |= other.numbers
         self.towns |= other.towns
         self.registered |= other.registered
+        self.registered_names |= other.registered_names
 
     def conflicts(self, other: "_GroupFacts", weight: float) -> bool:
         if self.manual and other.manual:
             return True
-        if self.registered and are_two_entities(self.registered, other.registered):
-            return True
+        if self.registered and other.registered:
+            same_name = not self.registered_names.isdisjoint(other.registered_names)
+            if are_two_entities(self.registered, other.registered, same_name=same_name):
+                return True
         elsewhere = _differ(self.numbers, other.numbers) or _differ(self.towns, other.towns)
         if elsewhere and (self.outlet or other.outlet):
             return True
@@ -65,7 +69,9 @@ class Groups:
         summary = self._summaries[self.find(member)]
         summary.outlet |= outlet
         summary.domains.update(traits.domains)
-        summary.registered.update(traits.numbers)
+        if traits.numbers:
+            summary.registered.update(traits.numbers)
+            summary.registered_names.add("".join(traits.name))
         if traits.place and traits.place.number:
             summary.numbers.add(traits.place.number)
         if town := traits.territory or (traits.place and traits.place.town):

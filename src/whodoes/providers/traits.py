@@ -16,7 +16,7 @@ from whodoes.providers.names import Name, name_words
 from whodoes.providers.numbers import Number, numbers_of
 from whodoes.providers.places import Place, place_of
 
-KEYS_VERSION = 3
+KEYS_VERSION = 4
 """Raise this when a change to any comparator alters `Traits.keys`, so that catalogs reindex."""
 MAX_CONTACTS = 8
 """How many of a record's phones, and of its emails, are compared."""
