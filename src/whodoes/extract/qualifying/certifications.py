@@ -90,7 +90,7 @@ def _claims(
     """Where the firm is the subject, what follows the names' clause is about something else."""
     marked = _A_NUMBER.sub(" ", _marked(sentence, mentions))
     before, after = marked.partition("\0")[0], marked.rpartition("\0")[2]
-    if "trading" in CUES(before) or sentence.endswith("?"):
+    if "trading" in CUES(before) or "out_of_force" in CUES(marked) or sentence.endswith("?"):
         return
     is_spoken = _leads_to_a_claim(before, names_it)
     ending = words(after.partition(",")[0])[:_CLAUSE_WORDS] if is_spoken else words(after)

@@ -154,6 +154,12 @@ _USUAL = {
     "NZ": "NZBN", "CL": "RUT", "MX": "RFC", "RU": "INN OGRN", "CZ": "IČO", "GB": "VAT",
 }  # fmt: skip
 """What a "tax id" or a "registration number" may be, by country. Elsewhere it is for VAT."""
+_ALSO_WORDS = {"HRA": "DE", "HRB": "DE", "FN": "AT", "CAGE": ""}
+"""Labels with no check that also name plans, models and sizes, and where they name a register."""
+_NO_REGISTER = late_pattern(
+    r"(?i)\b(?:model|modell|type|typ|part|item|sku|art|ref)\b[^|,;\d]{0,8}$"
+)
+_YEAR_OR_SIZE = late_pattern(r"(?:19|20)\d\d[A-Z]?|\d\dX\d\d")
 _NPI_PREFIX = "80840"
 
 
@@ -252,6 +258,12 @@ def _stored(scheme: Scheme, match: re.Match[str], regions: Sequence[str]) -> str
         return None
     if name.startswith("VAT "):
         return name + value.removeprefix(name[-2:])
+    if not scheme.check and _NO_REGISTER.search(match.string[: match.start()][-20:]):
+        return None
+    if name in _ALSO_WORDS and _YEAR_OR_SIZE.fullmatch(value):
+        is_at_home = not set(regions).isdisjoint(_ALSO_WORDS[name].split())
+        if not (is_at_home or _COURT.search(match.string)):
+            return None
     if name == "RC" and "NG" not in regions:  # elsewhere it means too many things
         return None
     return with_court(f"{name} {value}", match.string)
