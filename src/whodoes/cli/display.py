@@ -125,7 +125,7 @@ def show_trouble(site: "SiteReport", indent: int = 4) -> None:
     from whodoes.crawl.hidden_members import describe_more
 
     for host, reason in site.parked.items():
-        paragraph(f"{host} is parked: {reason}. The next run tries it again.", indent)
+        paragraph(f"{host} is set aside: {reason}. The next run tries it again.", indent)
     if dropped := site.refused["trap"]:
         paragraph(
             f"{count(dropped, 'URL')} of {site.name} looked like an endless calendar or filter. "

@@ -95,7 +95,7 @@ class Visit:
             while time.monotonic() < self._leave_at and await self._step():
                 pass
         except Parked as reason:
-            log.warning("%s is parked: %s.", self.lease.host, reason)
+            log.warning("%s is set aside: %s.", self.lease.host, reason)
             await self._context.database.write(
                 leases.set_parked, self.lease, str(reason), self._pace.wait
             )
