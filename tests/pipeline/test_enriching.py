@@ -130,6 +130,39 @@ def test_a_row_with_no_website_is_looked_up_and_never_given_a_namesake(work, ser
     assert {row.status for row in rows} == {"no website"}
 
 
+@pytest.mark.sqlite
+def test_numbers_and_domains_tell_namesakes_apart(web, enrich):
+    own, other = "51 824 753 556", "53 004 085 616"
+    web.pages[ACME] += f"<footer>ABN {own}</footer>"
+    rows = enrich(
+        "Name,Website,ABN,Email\n"
+        f"J Smith Holdings,{ACME},{own},\n"
+        f"Acme Freight,,{other},\n"
+        "Acme Freight,,,sales@acmefreight-perth.example\n"
+        "Acme Freight,http://acme-freight-wa.example/,,\n"
+        f"Acme Freight,{ACME},{other},\n"
+    ).rows
+    assert [bool(row.provider) for row in rows] == [True, False, False, False, True]
+    assert rows[4].differences == {"register number": ("ABN 53004085616", "ABN 51824753556")}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_an_edit_that_cannot_be_stored_is_reported(work, enrich, caplog, ending):
+    out = work.folder / f"out.{ending}"
+    enrich("Name,Description\nOak,furniture removals\nElm,piano and furniture moves\nYew,\n", out)
+    assert not import_corrections(out, work.db, learn=False).ignored
+    if ending == "csv":
+        out.write_text(out.read_text("utf-8").replace("Household removals", "Towing", 1), "utf-8")
+    else:
+        (book := load_workbook(out)).active["D2"] = "Towing"
+        book.save(out)
+    [ignored] = import_corrections(out, work.db, learn=False).ignored
+    assert "has no ID" in str(ignored)
+    enrich(out)
+    assert "have edits (rows: 1," in caplog.text
+
+
 def test_a_later_run_says_what_changed_until_the_business_is_forgotten(work, web, enrich):
     vendors = f"Name,Website\nAcme Freight,{ACME}\nZenith Movers,{ZENITH}\n"
     assert enrich(vendors).previous is None

@@ -92,14 +92,20 @@ class Report(Closable):
     def rows(self) -> Iterator[list[Value]]:
         """Yield a row for each item, in order."""
         tags = [checks.tag(heading.text) for heading in self.headings]
+        empty = self.unstored_row([""] * len(self.headings))
         for waiting in self._rows:
             if waiting is None:
-                yield [*[""] * (len(self.headings) - 1), checks.NO_BUSINESS]
+                yield list(empty)
                 continue
             cells, ids, branch = waiting
             row = [*(cells.get(key, "") for key in self._keys), *ids]
             owner = f"{self._mark} {bare(cells['id'])}"
             yield [*row, checks.check_of(self._by, owner, tags, map(bare, row), branch)]
+
+    def unstored_row(self, row: Sequence[Value]) -> list[Value]:
+        """Return a row that shows no business of the catalog, with the check of its cells."""
+        titles = (heading.text for heading in self.headings)
+        return [*row[:-1], checks.unstored_check(titles, map(bare, row[:-1]))]
 
     def add_sheets(
         self, book: "Workbook", title: str, facts: Iterable[tuple[str, Value]] = ()

@@ -23,7 +23,7 @@ REMARKS = (
 )
 """The columns that an enriched list has among a report's. They are not read back."""
 NO_BUSINESS = "none"
-"""The check of a row that shows no business."""
+"""In a check, the owner of a row that shows no business of the catalog."""
 
 _SUFFIX = re.compile(r" \(found(?: \d+)?\)$")
 _UNITS: dict[str, By] = {"R": "record", "P": "provider"}
@@ -46,6 +46,11 @@ def check_of(
     pairs = "".join([name + _digest(name, cell) for name, cell in zip(tags, cells, strict=False)])
     shown = f"~{branch[0]}-{branch[1]}" if branch else ""
     return f"{by[0].upper()}{digest(owner)}{pairs}{shown}"
+
+
+def unstored_check(headings: Iterable[str], cells: Iterable[Cell]) -> str:
+    """Return the check of a row with no id. Its edits cannot be stored, but can be reported."""
+    return check_of("provider", NO_BUSINESS, list(map(tag, headings)), cells, None)
 
 
 def read_check(text: str) -> Check | None:

@@ -15,17 +15,18 @@ def read_report(sheets: Sequence[Sheet], mark: str, lossy: bool) -> EditedSheet 
     found = (find_table([sheet], {"check": [checks.CHECK]}) for sheet in sheets)
     if not (tables := [_read_table(table, mark, lossy) for table in found if table]):
         return None
-    rows, added, others = list[SheetRow](), list[str](), list[str]()
-    for its_rows, its_added, its_others in tables:  # an enriched list may have several
-        rows, added, others = rows + its_rows, added + its_added, others + its_others
-    name, others = sheets[0].path.name, list(dict.fromkeys(others))
-    return EditedSheet(name, rows, lossy, added, others, list(_edited_branches(sheets)))
+    return EditedSheet(  # an enriched list may have several tables
+        sheets[0].path.name,
+        [row for table in tables for row in table.rows],
+        lossy,
+        [place for table in tables for place in table.added_rows],
+        list(dict.fromkeys(title for table in tables for title in table.added_columns)),
+        list(_edited_branches(sheets)),
+        [place for table in tables for place in table.edited_unstored],
+    )
 
 
-def _read_table(
-    table: Table, mark: str, lossy: bool
-) -> tuple[list[SheetRow], list[str], list[str]]:
-    """Return its rows, the places of rows that were added, and the columns that were."""
+def _read_table(table: Table, mark: str, lossy: bool) -> EditedSheet:
     titles = table.header.cells
     # A list that was enriched twice has two sets of our columns. The later one counts.
     at = max(
@@ -33,12 +34,15 @@ def _read_table(
         default=table.columns["check"],
     )
     positions = _positions(table)
-    rows, written = [], set[str]()
+    rows, unstored, written = [], [], set[str]()
     for row in table.rows:
-        if row.cells[at] not in ("", checks.NO_BUSINESS, titles[at]):
+        if row.cells[at] not in ("", titles[at]):
             if not (check := checks.read_check(row.cells[at])):
                 raise misfit(table.sheet.place(row))
-            rows.append(_read_row(table, row, check, positions, row.cells[at], mark, lossy))
+            if check.owner != digest(checks.NO_BUSINESS):
+                rows.append(_read_row(table, row, check, positions, row.cells[at], mark, lossy))
+            elif _is_edited(row, check, positions):
+                unstored.append(table.sheet.place(row))
             written |= check.digests.keys()
     _refuse_sorted_apart(rows)
     added = [table.sheet.place(row) for row in table.rows if not row.cells[at]]
@@ -51,7 +55,12 @@ def _read_table(
         if checks.without_suffix(title) not in checks.REMARKS
         if any(row.cells[n] for row in table.rows)
     ]
-    return rows, added, others
+    return EditedSheet(table.sheet.path.name, rows, lossy, added, others, (), unstored)
+
+
+def _is_edited(row: Row, check: checks.Check, positions: Mapping[str, int]) -> bool:
+    tags = check.digests.keys() & positions.keys()
+    return not all(checks.is_unchanged(check, tag, row.cells[positions[tag]]) for tag in tags)
 
 
 def _positions(table: Table) -> dict[str, int]:
@@ -118,8 +127,5 @@ def _edited_branches(sheets: Sequence[Sheet]) -> Iterator[str]:
     positions = _positions(table)
     for row in table.rows:
         check = checks.read_check(table.cell(row, "check"))
-        if not check or not all(
-            checks.is_unchanged(check, tag, row.cells[positions[tag]])
-            for tag in check.digests.keys() & positions.keys()
-        ):
+        if not check or _is_edited(row, check, positions):
             yield table.sheet.place(row)

@@ -68,6 +68,8 @@ class EditedSheet:
     added_columns: list[str]
     edited_branches: Sequence[str] = ()
     """The places of the rows that were changed on a report's sheet of branches."""
+    edited_unstored: Sequence[str] = ()
+    """The places of a report's rows that were changed, but show no business of the catalog."""
 
 
 def read_edits(sheets: Sequence[Sheet], path: Path, mark: str, lossy: bool) -> EditedSheet:

@@ -158,6 +158,10 @@ class SheetUpload:
             Ignored(place, "", "a branch is corrected on its provider's page")
             for place in sheet.edited_branches
         ]
+        ignored += [
+            Ignored(place, "", "the row has no ID, so the catalog has no business to correct")
+            for place in sheet.edited_unstored
+        ]
 
     def _edits(self) -> Iterator[_Edit]:
         """Yield the topics that were edited, in this upload or in an earlier one of its rows."""

@@ -14,6 +14,7 @@ from whodoes.extract.values.names import is_a_kind
 from whodoes.model import Record
 from whodoes.providers.contacts import email_key, share_a_phone
 from whodoes.providers.names import Likeness, Name, likeness, name_words
+from whodoes.providers.numbers import numbers_of
 from whodoes.providers.places import Nearness, nearness, place_of
 from whodoes.urls import host_of, subdomain_site
 
@@ -28,6 +29,9 @@ def is_site_of(business: Record, pages: Sequence[PageEvidence], site: SiteJudgme
     """Judge by names, contacts and the domain. The home page is the first of the `pages`."""
     owner = site.owner.name
     if not business.name or names_agree(business.name, owner) or _shares_contact(business, site):
+        return True
+    shown = {x for page in pages for x in numbers_of(page.company.register_numbers) if x.is_unique}
+    if not shown.isdisjoint(numbers_of(business.register_numbers)):
         return True
     # A mention that is only a part of the business's name may be any stray word.
     mentions = [form for name in _own_names(pages) for form in _forms(name)]

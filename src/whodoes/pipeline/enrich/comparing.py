@@ -16,11 +16,12 @@ from whodoes.catalog.sql import Now, among
 from whodoes.crawl.own_sites import is_shared_platform
 from whodoes.extract.site.identity import names_agree
 from whodoes.model import Record
-from whodoes.pipeline.enrich.lookup import traits
+from whodoes.pipeline.enrich.lookup import are_namesakes_apart, traits
 from whodoes.pipeline.enrich.results import EnrichedRow, Pairs
 from whodoes.providers.contacts import email_key, phone_tail, share_a_phone, website_key
 from whodoes.providers.evidence import MERGE_WEIGHT, Sharing, sharing_among, weigh
 from whodoes.providers.names import name_words
+from whodoes.providers.numbers import differing, numbers_of
 from whodoes.providers.places import Nearness, nearness, place_of
 from whodoes.providers.traits import Traits
 from whodoes.text.contact_links import spaced_phone
@@ -56,6 +57,13 @@ def differences(business: Record, provider: Provider) -> Pairs:
     ours = None if ours and is_shared_platform(ours) else ours
     if ours and its and website_key(ours).host != website_key(its).host:
         pairs["website"] = ours, its
+    registered = numbers_of(found.register_numbers)
+    if others := [
+        text
+        for text in business.register_numbers
+        if differing(numbers_of([text]), registered, same_name=False)
+    ]:
+        pairs["register number"] = _listed(others), _listed(found.register_numbers)
     return pairs
 
 
@@ -82,7 +90,9 @@ def with_duplicates(rows: Sequence[EnrichedRow]) -> list[EnrichedRow]:
             return True
         a, b = own[one], own[other]
         weight = weigh(a, b, lambda key: shared.get(key, Sharing.PRIVATE), merged_before=False)
-        return weight >= MERGE_WEIGHT or _are_bare_namesakes(a, b)
+        # In one list, one name is one business unless a contact says otherwise.
+        is_namesake = bool(a.name) and a.name == b.name and not are_namesakes_apart(a, [b])
+        return weight >= MERGE_WEIGHT or is_namesake
 
     marked = list(rows)
     for at, its_keys in keys.items():
@@ -95,16 +105,6 @@ def with_duplicates(rows: Sequence[EnrichedRow]) -> list[EnrichedRow]:
 def _keys(row: EnrichedRow, own: Traits) -> set[str]:
     keys = {*own.keys, f"name {''.join(own.name)}"} - {"name "}
     return keys | {f"provider {row.provider.id}"} if row.provider else keys
-
-
-def _are_bare_namesakes(one: Traits, other: Traits) -> bool:
-    """In one list, one name is one business unless a contact says otherwise."""
-    differ = (
-        share_a_phone(one.phones, other.phones) is False,
-        nearness(one.place, other.place) is Nearness.APART,
-        bool(one.domains and other.domains) and set(one.domains).isdisjoint(other.domains),
-    )
-    return bool(one.name) and one.name == other.name and not any(differ)
 
 
 class ListHistory:

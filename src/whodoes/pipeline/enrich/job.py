@@ -128,8 +128,9 @@ def _warn_of_edits(vendors: VendorList, catalog: Catalog) -> None:
         mark = catalog_mark(connection)
     sheets, lossy = parse_sheets(vendors.content, vendors.path), is_lossy(vendors.content)
     with suppress(FileError):  # they are of another catalog
-        report = read_report(sheets, mark, lossy)
-        if edited := [row.place for row in (report.rows if report else ()) if row.cells]:
+        if not (report := read_report(sheets, mark, lossy)):
+            return
+        if edited := [*(row.place for row in report.rows if row.cells), *report.edited_unstored]:
             log.warning(
                 "The added columns have edits (rows: %s, first %s). The result keeps only those "
                 "that %s has stored.",

@@ -19,6 +19,7 @@ from whodoes.model import Record
 from whodoes.providers.contacts import phone_tail, share_a_phone
 from whodoes.providers.evidence import MERGE_WEIGHT, Sharing, sharing_among, weigh
 from whodoes.providers.names import Name, name_words, plain_words
+from whodoes.providers.numbers import differing
 from whodoes.providers.places import Nearness, nearness
 from whodoes.providers.traits import Traits, traits_of
 
@@ -83,14 +84,25 @@ def _choose(business: Record, own: Traits, candidates: Sequence[Provider]) -> Fo
     if not named or is_a_kind(business.name):
         return NOTHING
     [(provider, its)] = named
-    places = {nearness(own.place, form.place) for form in its if form.place}
-    has_other_phone = share_a_phone(business.phones, provider.record.phones) is False
-    if has_other_phone or places == {Nearness.APART}:
+    if are_namesakes_apart(traits(business), its):
         return Found(None, "the catalog's business of this name has other contacts")
     return Found(provider, "found in the catalog by its name alone")
 
 
 NOTHING = Found(None)
+
+
+def are_namesakes_apart(own: Traits, forms: Sequence[Traits]) -> bool:
+    """Whether a phone, a place, a domain or a number says that one name is two businesses'."""
+    phones = [phone for form in forms for phone in form.phones]
+    domains = {domain for form in forms for domain in form.domains}
+    numbers = (number for form in forms for number in form.numbers)
+    return (
+        share_a_phone(own.phones, phones) is False
+        or {nearness(own.place, form.place) for form in forms if form.place} == {Nearness.APART}
+        or (bool(own.domains and domains) and domains.isdisjoint(own.domains))
+        or bool(differing(own.numbers, numbers, same_name=True))
+    )
 
 
 def _forms(provider: Provider) -> Iterator[Traits]:

@@ -93,6 +93,7 @@ def _added(rows: Sequence[EnrichedRow], report: Report, own: Sequence[Heading]) 
             for at, column in enumerate(columns):
                 if column and column.key in _OF_MATCHES:
                     cells[at] = column.cell(listed)
+            cells[:] = report.unstored_row(cells)
         status, remarks = (row.status.value, _remarks(row)) if row.business else ("", [""] * 5)
         line = [status, *cells[:shown], *remarks, *cells[shown:]]
         values.setdefault(row.sheet, {})[row.number] = line
