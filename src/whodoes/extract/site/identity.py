@@ -4,7 +4,8 @@ A domain that spells the business's name is no proof, since domains lapse and ch
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from whodoes.extract.lexicon import PAGE
 from whodoes.extract.site.evidence import DOMAIN, PageEvidence
@@ -18,7 +19,10 @@ from whodoes.providers.numbers import numbers_of
 from whodoes.providers.places import Nearness, nearness, place_of
 from whodoes.urls import host_of, subdomain_site
 
-_OTHER_NAME = re.compile(r"[()]|\s(?:d/?b/?a|t/a|trading as|a\.?k\.?a\.?|[-–/|])\s", re.IGNORECASE)
+_TRADING_AS = r"(?:d/?b/?a|t/a|trading as|a\.?k\.?a\.?)"
+_OTHER_NAME = re.compile(rf"[()]|\s(?:{_TRADING_AS}|[-–/|])\s", re.IGNORECASE)
+_ASIDE = re.compile(r"\((\S+)\)|\s[-–]\s(\S+)$")
+"""One word after a name may be a remark, as in "Hill Freight (UK)" or "Hill Freight - old"."""
 _SPEAK_FOR_THE_OWNER = ("structured data", "site name", "copyright", "logo", "over the address")
 _MIN_MISTYPED = 6
 """In a shorter word, one other letter makes another name: Hill Freight and Mill Freight."""
@@ -34,12 +38,8 @@ def is_site_of(business: Record, pages: Sequence[PageEvidence], site: SiteJudgme
     if not shown.isdisjoint(numbers_of(business.register_numbers)):
         return True
     # A mention that is only a part of the business's name may be any stray word.
-    mentions = [form for name in _own_names(pages) for form in _forms(name)]
-    if any(
-        _agree(ours, theirs) and len(theirs) >= len(ours)
-        for ours in _forms(business.name)
-        for theirs in mentions
-    ):
+    mentions = (pair for name in _own_names(pages) for pair in _agreeing(business.name, name))
+    if any(len(theirs) >= len(ours) for ours, theirs in mentions):
         return True
     if not domain_spells(business.name, pages[0].company.url or ""):
         return False
@@ -53,7 +53,19 @@ def is_site_of(business: Record, pages: Sequence[PageEvidence], site: SiteJudgme
 
 def names_agree(one: str, other: str) -> bool:
     """Whether two names may be one business's. Either may hold a trading name or a branch."""
-    return any(_agree(ours, theirs) for ours in _forms(one) for theirs in _forms(other))
+    return any(_agreeing(one, other))
+
+
+def _agreeing(one: str, other: str) -> Iterator[tuple[Name, Name]]:
+    """Yield the forms of two names that agree. An aside must be the other's whole name."""
+    our_asides, their_asides = (
+        {name_words(a or b) for a, b in _ASIDE.findall(name)} - {name_words(name)}
+        for name in (one, other)
+    )
+    for ours, theirs in product(_forms(one), _forms(other)):
+        asides = (ours in our_asides) + (theirs in their_asides)
+        if (asides == 1 and ours == theirs) or (not asides and _agree(ours, theirs)):
+            yield ours, theirs
 
 
 def domain_spells(name: str, url: str) -> bool:
