@@ -19,6 +19,7 @@ from tests.support.named_hosts import through
 from tests.support.programs import require
 from tests.support.vendors import for_sale, phone, vendor_site
 from whodoes import CrawlSettings, WhodoesError, enrich_list, import_corrections
+from whodoes.extract.site.identity import names_agree
 
 pytestmark = pytest.mark.usefixtures("quick_jobs")
 
@@ -161,6 +162,43 @@ def test_an_edit_that_cannot_be_stored_is_reported(work, enrich, caplog, ending)
     assert "has no ID" in str(ignored)
     enrich(out)
     assert "have edits (rows: 1," in caplog.text
+
+
+@pytest.mark.sqlite
+def test_a_users_column_is_never_taken_for_ours(work, enrich, caplog):
+    given = [
+        ["Name", "Website", "Site status", "Remark", "ID"],
+        ["Acme", ACME, "moved", "Ann", "7"],
+    ]
+    enrich("\n".join(map(",".join, given)), out := work.folder / "out.csv")
+    out.write_text(out.read_text("utf-8").replace(",read,", ",seen,"), "utf-8")
+    enrich(out, "again.csv")
+    again = read_csv(work.folder / "again.csv")
+    assert [row[:5] for row in again] == given
+    assert again[0] == read_csv(out)[0]
+    assert "have edits (rows: 1," in caplog.text
+
+    top, acme = out.read_text("utf-8-sig").splitlines()
+    out.write_text(f"Email,{top}\nann@buyer.example,{acme}\n", "utf-8")
+    import_corrections(out, work.db, learn=False)
+    assert not work.record("Acme Freight").get("emails")
+    enrich(out, "again.csv")
+    assert read_csv(work.folder / "again.csv")[1][0] == "ann@buyer.example"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "agree"),
+    [
+        ("Hill Freight (UK)", "UK Casinos", False),
+        ("Hill Freight (UK)", "Lucky Casino (UK)", False),
+        ("Hill Freight - old", "Old Mill Casino", False),
+        ("Hill Freight (UK) Ltd", "Hill Freight", True),
+        ("J Smith Holdings (Kestrel)", "Kestrel Ltd", True),
+        ("J Smith Holdings t/a Kestrel", "Kestrel Removals", True),
+    ],
+)
+def test_a_remark_after_a_name_is_no_name(one, other, agree):
+    assert names_agree(one, other) is names_agree(other, one) is agree
 
 
 def test_a_later_run_says_what_changed_until_the_business_is_forgotten(work, web, enrich):

@@ -21,7 +21,7 @@ REMARKS = (
     *("Date checked", "Differs from the list", "Duplicate of", "Changed since last time"),
     "Remark",
 )
-"""The columns that an enriched list has among a report's. They are not read back."""
+"""The columns that an enriched list has among a report's. They cannot be corrected."""
 NO_BUSINESS = "none"
 """In a check, the owner of a row that shows no business of the catalog."""
 
@@ -43,14 +43,23 @@ class Check:
 def check_of(
     by: By, owner: str, tags: Sequence[str], cells: Iterable[Cell], branch: tuple[int, int] | None
 ) -> str:
-    pairs = "".join([name + _digest(name, cell) for name, cell in zip(tags, cells, strict=False)])
     shown = f"~{branch[0]}-{branch[1]}" if branch else ""
-    return f"{by[0].upper()}{digest(owner)}{pairs}{shown}"
+    return f"{by[0].upper()}{digest(owner)}{_pairs(tags, cells)}{shown}"
 
 
 def unstored_check(headings: Iterable[str], cells: Iterable[Cell]) -> str:
     """Return the check of a row with no id. Its edits cannot be stored, but can be reported."""
     return check_of("provider", NO_BUSINESS, list(map(tag, headings)), cells, None)
+
+
+def with_columns(check: str, headings: Iterable[str], cells: Iterable[Cell]) -> str:
+    """Return a check that also covers these cells, which stand among a report's."""
+    start, mark, branch = check.partition("~")
+    return start + _pairs(map(tag, headings), cells) + mark + branch
+
+
+def _pairs(tags: Iterable[str], cells: Iterable[Cell]) -> str:
+    return "".join([name + _digest(name, cell) for name, cell in zip(tags, cells, strict=False)])
 
 
 def read_check(text: str) -> Check | None:
@@ -70,6 +79,12 @@ def tag(heading: str) -> str:
     """Its last letter tells whether the column can be corrected, which needs an exact digest."""
     column = column_of(heading)
     return digest(name_key(heading))[:-1] + ("c" if column and column.is_correctable else "r")
+
+
+def positions(headings: Sequence[str], check_at: int) -> dict[str, int]:
+    """Return each tag's column. Of two with one heading, ours is the nearer before the check."""
+    order = sorted(range(len(headings)), key=lambda at: (at > check_at, abs(at - check_at)))
+    return {tag(headings[at]): at for at in reversed(order)}
 
 
 def own_heading(text: str, taken: Collection[str]) -> str:

@@ -33,7 +33,7 @@ def _read_table(table: Table, mark: str, lossy: bool) -> EditedSheet:
         (n for n, title in enumerate(titles) if checks.without_suffix(title) == checks.CHECK),
         default=table.columns["check"],
     )
-    positions = _positions(table)
+    positions = checks.positions(titles, at)
     rows, unstored, written = [], [], set[str]()
     for row in table.rows:
         if row.cells[at] not in ("", titles[at]):
@@ -61,11 +61,6 @@ def _read_table(table: Table, mark: str, lossy: bool) -> EditedSheet:
 def _is_edited(row: Row, check: checks.Check, positions: Mapping[str, int]) -> bool:
     tags = check.digests.keys() & positions.keys()
     return not all(checks.is_unchanged(check, tag, row.cells[positions[tag]]) for tag in tags)
-
-
-def _positions(table: Table) -> dict[str, int]:
-    """Return the first column that has each heading's tag."""
-    return {checks.tag(title): n for n, title in reversed(list(enumerate(table.header.cells)))}
 
 
 def _read_row(
@@ -124,7 +119,7 @@ def _edited_branches(sheets: Sequence[Sheet]) -> Iterator[str]:
     """Yield the place of each row that was changed or added on the sheet of branches."""
     if not (table := find_table(sheets, {"check": [checks.BRANCH_CHECK]})):
         return
-    positions = _positions(table)
+    positions = checks.positions(table.header.cells, table.columns["check"])
     for row in table.rows:
         check = checks.read_check(table.cell(row, "check"))
         if not check or _is_edited(row, check, positions):

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from whodoes.export import report_checks as checks
 from whodoes.export.columns import REPORT_COLUMNS, Column, choose_columns
-from whodoes.pipeline.visit_results import SiteStatus
-from whodoes.tables import Row, Sheet
+from whodoes.tables import Sheet
 from whodoes.tables.styled import Heading
 
 STATUS = Heading("Site status", 16)
@@ -39,33 +38,22 @@ def report_columns(names: Sequence[str] | str | None) -> list[Column]:
 
 
 def earlier_columns(sheet: Sheet) -> tuple[int, dict[str, int]]:
-    """Return the row of an earlier run's headings, and its columns by heading. Else 0 and none."""
-    statuses = {"", *SiteStatus}
+    """Return the row of an earlier run's headings, and its columns by heading. Else 0 and none.
+
+    Only the hidden check proves a column ours. The user's own may have the same heading.
+    """
     for index, row in enumerate(sheet.rows):
-        if not any(cell.startswith(STATUS.text) for cell in row.cells):
+        if not any(cell.startswith(checks.CHECK) for cell in row.cells):
             continue
         titles = list(map(checks.without_suffix, row.cells))
-        for at in reversed([n for n, title in enumerate(titles) if title == STATUS.text]):
-            below = [other.cells[at] for other in sheet.rows[index + 1 :] if other.cells[at]]
-            if 2 * sum(cell in statuses for cell in below) > len(below):
-                return row.number, _ours(titles, row, at, sheet.rows[index + 1 :])
+        for at in reversed([n for n, title in enumerate(titles) if title == checks.CHECK]):
+            below = (checks.read_check(other.cells[at]) for other in sheet.rows[index + 1 :])
+            written = next((set(check.digests) for check in below if check), set())
+            columns = (n for tag, n in checks.positions(row.cells, at).items() if tag in written)
+            ours = {titles[n]: n for n in sorted(columns)}
+            if STATUS.text in ours:
+                return row.number, ours | {checks.CHECK: at}
     return 0, {}
-
-
-def _ours(titles: list[str], header: Row, start: int, rows: Sequence[Row]) -> dict[str, int]:
-    """The user may have added columns among ours or after them, and the checks tell them apart."""
-    always = {STATUS.text, *(heading.text for heading in REMARKS), *checks.HIDDEN}
-    written: set[str] = set()
-    if checks.CHECK in titles[start:]:
-        at = titles.index(checks.CHECK, start)
-        found = (check for row in rows if (check := checks.read_check(row.cells[at])))
-        written = next((set(check.digests) for check in found), written)
-    ours: dict[str, int] = {}
-    for at, title in enumerate(titles[start:], start):
-        is_written = checks.tag(header.cells[at]) in written if written else checks.column_of(title)
-        if title and (title in always or is_written):
-            ours.setdefault(title, at)
-    return ours
 
 
 def is_added_sheet(sheet: Sheet) -> bool:

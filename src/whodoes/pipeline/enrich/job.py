@@ -130,7 +130,8 @@ def _warn_of_edits(vendors: VendorList, catalog: Catalog) -> None:
     with suppress(FileError):  # they are of another catalog
         if not (report := read_report(sheets, mark, lossy)):
             return
-        if edited := [*(row.place for row in report.rows if row.cells), *report.edited_unstored]:
+        edited = [row.place for row in report.rows if row.cells or row.read_only]
+        if edited := [*edited, *report.edited_unstored]:
             log.warning(
                 "The added columns have edits (rows: %s, first %s). The result keeps only those "
                 "that %s has stored.",

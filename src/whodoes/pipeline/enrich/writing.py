@@ -95,6 +95,8 @@ def _added(rows: Sequence[EnrichedRow], report: Report, own: Sequence[Heading]) 
                     cells[at] = column.cell(listed)
             cells[:] = report.unstored_row(cells)
         status, remarks = (row.status.value, _remarks(row)) if row.business else ("", [""] * 5)
+        titles, texts = (x.text for x in own), map(bare, (status, *remarks))
+        cells[-1] = checks.with_columns(str(cells[-1]), titles, texts)
         line = [status, *cells[:shown], *remarks, *cells[shown:]]
         values.setdefault(row.sheet, {})[row.number] = line
     return _Added([own[0], *report.headings[:shown], *own[1:], *report.headings[shown:]], values)
