@@ -110,6 +110,7 @@ def test_a_false_number_or_another_firms_is_left(html):
         ("Our ISO 9001 certification was withdrawn in 2020.", []),
         ("Our ISO 9001 certification, which expired in 2020, will be renewed.", []),
         ("Our ISO 45001 certification audit is scheduled for June.", []),
+        ("We are ISO 9001 certified, with nearly 30 years in suspended ceilings.", ["ISO 9001"]),
         ("We are almost ISO 9001 certified.", []),
         ("Our parent company is ISO 9001 certified.", []),
         ("We ship ISO 9001 certified steel.", []),
