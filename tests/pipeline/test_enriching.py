@@ -334,6 +334,16 @@ def test_other_workbooks_come_back_with_their_values(work, enrich, ending):
 
 
 @pytest.mark.sqlite
+@pytest.mark.sqlite
+def test_a_list_with_semicolons_keeps_them(work, enrich):
+    enrich("Vendor;Spend;Description\nOak & Sons;1,50;furniture removals,=1+1\n", "out.csv")
+    top, row = (work.folder / "out.csv").read_text("utf-8-sig").splitlines()
+    own = "Oak & Sons;1,50;furniture removals,=1+1;"
+    assert top.startswith("Vendor;Spend;Description;")
+    assert row.startswith(own)
+    assert "furniture removals, =1+1" in row.removeprefix(own)
+
+
 def test_a_list_of_websites_alone_and_chosen_columns(work, enrich):
     enrich("acmefreight.example\nzenith.example\n", "out.csv", columns="name,phone")
     top, acme, zenith = read_csv(work.folder / "out.csv")

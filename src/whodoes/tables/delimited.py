@@ -49,6 +49,12 @@ def written_rows(file: BinaryIO, path: Path) -> Iterator[list[str]]:
     return (cells for _, cells in _mended_records(file, path, None))
 
 
+def uses_semicolons(content: bytes) -> bool:
+    """Whether a file is separated as Excel does it where the decimal sign is a comma."""
+    _, text = encoding_and_text(content[:_SAMPLE_CHARACTERS], None, None)
+    return _separator(text) == ";"
+
+
 def _mended_records(
     file: BinaryIO, path: Path, content_type: str | None
 ) -> Iterator[tuple[int, list[str]]]:

@@ -21,6 +21,7 @@ _FORMULA = re.compile(r"[=+\-@\t\r＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"[+-][\d\s().,-]*")
 # Where the list separator is ";", Excel cuts a line of CSV there, whatever the quotes say.
 _FORMULA_AFTER_SEMICOLON = re.compile(r';(?="*[=+\-@])')
+_FORMULA_AFTER_COMMA = re.compile(r',(?="*[=+\-@])')
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _CONVERTED = re.compile(
     rf"""(?![1-9]\d{{0,5}}$)  # a small whole number comes back as it was
@@ -41,6 +42,11 @@ def escape_cell(text: str) -> str:
     if _SIGNED_NUMBER.fullmatch(text) or (len(text) < 40 and _CONVERTED.fullmatch(text)):
         return f"'{text}"
     return escape_formula(text)
+
+
+def escape_commas(text: str) -> str:
+    """In a file with semicolons, keep a program that cuts at commas from finding a formula."""
+    return _FORMULA_AFTER_COMMA.sub(", ", text)
 
 
 def unescape_cell(cell: str) -> str:

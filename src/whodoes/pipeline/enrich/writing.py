@@ -25,11 +25,12 @@ from whodoes.pipeline.enrich.headings import REMARKS, STATUS, TITLE
 from whodoes.pipeline.enrich.lists import ListSheet, VendorList
 from whodoes.pipeline.enrich.results import EnrichedRow, Enrichment
 from whodoes.tables import is_workbook, name_key
+from whodoes.tables.delimited import uses_semicolons
 from whodoes.tables.grafting import Graft, used_width
 from whodoes.tables.packages import Package
 from whodoes.tables.styled import Heading, Value, add_columns, bare, put_values
 from whodoes.tables.workbooks import typed_cells
-from whodoes.tables.writing import escape_cell, escape_formula
+from whodoes.tables.writing import escape_cell, escape_commas, escape_formula
 from whodoes.text.escaping import json_line
 
 log = logging.getLogger(__name__)
@@ -134,8 +135,10 @@ def _write_csv(
     vendors: VendorList, rows: Sequence[EnrichedRow], added: _Added, file: BinaryIO
 ) -> None:
     """Cells that came as CSV stay exactly as they were. A workbook's text must not turn formula."""
-    guard = escape_formula if is_workbook(vendors.content) else str
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
+    was_csv = not is_workbook(vendors.content)
+    guard = str if was_csv else escape_formula
+    separator = ";" if was_csv and uses_semicolons(vendors.content) else ","
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"), delimiter=separator)
     sheets = [sheet for sheet in vendors.sheets if sheet.headers]
     lines = _united(rows, added) if sheets[1:] else _lines(sheets[0], added)
     for own, ours in lines:
@@ -143,6 +146,8 @@ def _write_csv(
         for at, value in ours.items():
             is_text = isinstance(value, str) or isinstance(getattr(value, "value", None), str)
             cells[at] = escape_cell(str(bare(value))) if is_text else bare(value)
+            if is_text and separator == ";":
+                cells[at] = escape_commas(cells[at])
         writer.writerow(cells.get(at, "") for at in range(max(cells, default=-1) + 1))
 
 
