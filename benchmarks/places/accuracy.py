@@ -18,6 +18,7 @@ from whodoes import RawDocument, load_matcher
 from whodoes.extract.api import stream_records
 from whodoes.ontology import topic_ontology
 
+SETS = ("development", "held_out", "reworded")
 COLUMNS = ("recall", "precision", "recall, any", "precision, any")
 
 
@@ -39,7 +40,7 @@ def measure(places, found, pattern):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--set", default="held_out", choices=("development", "held_out"))
+    parser.add_argument("--set", default="held_out", choices=SETS)
     parser.add_argument("--matcher", default="semantic")
     parser.add_argument("--as-text", action="store_true", help="classify places as any record")
     parser.add_argument("--errors", action="store_true", help="list the categories of errors")

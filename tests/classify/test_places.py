@@ -1,6 +1,7 @@
 """Places of open data sets are classified by their categories, and only then by their names."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -51,6 +52,8 @@ TOPICS = (
         (place("Ora", "shopping", "pharmacy"), ["chemists"]),
         (place("Clínica Dental Ora", "health care", "pharmacy"), ["Zahnarzt"]),
         (place("Ora", "swimming pool", "pharmacy"), []),
+        (place("Ora", "bakery", "bar"), ["bars"]),
+        (place("Ora Bakery", "bakery", "bar"), []),
         (place("Ora Pharmacy", "swimming pool", "pharmacy"), ["chemists"]),
         (place("BAR Architects", "corporate office"), []),
         (place("Ora", "professional services"), []),
@@ -59,6 +62,38 @@ TOPICS = (
 )
 def test_topics_are_matched_by_category(record, expected):
     assert labels(matcher_for(*TOPICS), record) == expected
+
+
+@pytest.mark.parametrize(
+    ("topic", "taken", "left"),
+    [
+        ("a place to sleep", "hostel", "mattress store"),
+        ("rings and necklaces", "jewelry store", "clothing store"),
+        ("pet doctors", "veterinarian", "doctor"),
+        ("fresh bread", "bakery", "supermarket"),
+        ("fix my car", "automotive repair", "car dealer"),
+        ("tree nursery", "garden center", "preschool"),
+        ("Italian restaurants", "italian restaurant", "pizza restaurant"),
+        ("Chinese takeaway", "chinese restaurant", "fast food"),
+        ("coffee machines", "coffee machine shop", "coffee roaster"),
+        ("truck dealers", "truck dealer", "car dealer"),
+    ],
+)
+def test_other_words_for_a_trade_find_it_and_no_wider_one(topic, taken, left):
+    matcher = load_matcher(topic_ontology([topic]), "semantic")
+    assert labels(matcher, place("Ora", taken)) == [topic]
+    assert labels(matcher, place("Ora", left)) == []
+
+
+def test_a_reworded_topic_says_what_it_was_taken_to_mean():
+    matcher = load_matcher(topic_ontology(["tooth care"]), "semantic")
+    [match] = matcher.classify([place("Ora", "dentist")])[0].matched
+    assert (match.score, match.evidence["read_as"]) == (0.8, "dental care")
+
+
+def test_a_description_takes_no_place_from_its_category():
+    chemist = replace(place("Ora", "pharmacy"), descriptions=("Step-free entrance at the rear.",))
+    assert labels(matcher_for(*TOPICS), chemist) == ["chemists"]
 
 
 def test_a_name_chooses_only_among_the_leaves_that_the_category_allows():

@@ -73,6 +73,15 @@ def test_a_repeat_drops_what_has_left_the_source_and_forgetting_the_file_drops_a
 
 
 @pytest.mark.sqlite
+def test_other_words_are_explained_and_a_sort_that_is_not_filed_names_its_trade(work, caplog):
+    caplog.set_level("INFO", "whodoes")
+    assert names(find(work, "tooth care", matcher="semantic")) == ["Брекеты", "Gum Tree Dental"]
+    assert 'Taking "tooth care" to mean "dental care".' in caplog.text
+    assert names(find(work, "vegan bakeries")) == []
+    assert 'The wider trade is "bakery".' in caplog.text
+
+
+@pytest.mark.sqlite
 def test_a_topic_joins_the_ontology_of_a_crawl(work, serve):
     work.crawl(serve({"/": listing([0, 1, 2])}))
     before = shown(work)

@@ -16,6 +16,9 @@ Key = tuple[str, ...]
 
 _SHOP = ("shop",)
 _SPELLINGS = {"store": "shop", "centre": "center", "worshop": "worship"}
+_SPELLINGS |= dict.fromkeys(("fix", "fixed", "fixing", "mend", "mended", "repaired"), "repair")
+_VERBS = {("repair",), ("hire",), ("wash",)}
+"""Words that end the name of a trade, but start a wish: "fix my car"."""
 _PLURAL = re.compile(r"(?:(?<=ch)|(?<=sh)|(?<=ss)|(?<=x))es$|(?<=\w[^su])s$")
 _ENDINGS = """shop office service company firm business agency provider center place outlet
     specialist professional expert studio supplier seller establishment venue room chain practice
@@ -23,7 +26,9 @@ _ENDINGS = """shop office service company firm business agency provider center p
 _FILLERS = """local good best cheap nearby near me independent small emergency reliable find get
     buy go where somewhere someone people place my sell i need want looking top quality hour
     luxury budget affordable family private registered licensed qualified chartered certified
-    general commercial residential retail trusted experienced"""
+    general commercial residential retail trusted experienced nice great fancy posh decent fine
+    popular recommended reputable friendly new big large open late nearest closest selling offer
+    offering provide providing kind type sort"""
 _VAGUE = """professional, business, corporate, company, office, service, shop, shopping, retail,
     organization, business to business, commercial industrial, industrial, general, local,
     services and business, business and professional, specialty, startup, online, structure"""
@@ -66,6 +71,8 @@ class Thesaurus:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self.names: dict[Key, list[Key]] = {}
+        self.wordings: list[str] = []
+        """All names, as they are written."""
         self._kinds: dict[Key, list[Key]] = defaultdict(list)
         self.parents: dict[Key, set[Key]] = defaultdict(set)
         self.is_divided: set[Key] = set()
@@ -75,6 +82,7 @@ class Thesaurus:
             self._add(list(map(key_of, names.split(","))))
         for names, narrower in parts:
             kind = key_of(names.partition(",")[0])
+            self.wordings += filter(None, map(str.strip, f"{names},{narrower}".split(",")))
             for key in filter(None, map(key_of, narrower.split(","))):
                 if not self.exactly(key):
                     self._add([key])
@@ -127,26 +135,39 @@ def is_listed(category: str) -> bool:
     return bool(thesaurus().exactly(key_of(category)))
 
 
+def sides_of(label: str) -> list[str]:
+    """Return the parts of a list such as "pubs, bars and clubs"."""
+    return [side.strip() for side in re.split(r",|&|/|\b(?:and|or)\b", label) if key_of(side)]
+
+
 class TopicWords:
     """A topic in English, as the thesaurus and its own words describe it."""
 
-    def __init__(self, label: str) -> None:
+    def __init__(self, label: str, said: "TopicWords | None" = None) -> None:
+        """`said` is the topic as it was given, if `label` is only the nearest trade."""
+        self.label, self.said = label, said
         known, key = thesaurus(), key_of(label)
         if not known.exactly(key):
             key = tuple(word for word in key if word not in FILLERS) or key
-        self._kinds = known.exactly(key) or known.exactly((*key, "shop"))
+        turned = key[1:] + key[:1] if key[:1] in _VERBS else key
+        self._kinds: list[Key] = (
+            known.exactly(key) or known.exactly((*key, "shop")) or known.exactly(turned)
+        )
         self._within: list[Key] = []
         """The kinds that it is a part of, if the thesaurus lacks the topic itself."""
-        if not self._kinds and len(sides := re.split(r",|&|/|\b(?:and|or)\b", label)) > 1:
-            each = [known.exactly(key_of(side)) for side in sides if key_of(side)]
+        if not self._kinds and len(sides := sides_of(label)) > 1:
+            each = [x._kinds if x.is_listed else [] for x in map(TopicWords, sides)]
             self._kinds = [kind for kinds in each for kind in kinds] if all(each) else []
+        self.is_listed: bool = bool(self._kinds)
         *_, own = _shortened(key)
         self._phrases = [own, *(name for kind in self._kinds for name in known.names[kind])]
         if not self._kinds:
             self._within, before = known.by_ending(key)
+            # In "workout gyms", the first word adds nothing.
+            is_repeated = not known.with_broader(self._within).isdisjoint(known.exactly(before))
             if known.exactly(before) and root(key[-1]) in OTHER_TRADE:  # "tattoo removal"
                 self._within = []
-            elif known.is_divided.isdisjoint(self._within):  # no data set tells its sorts apart
+            elif is_repeated or known.is_divided.isdisjoint(self._within):  # no sorts to tell apart
                 self._kinds, self._within = self._within, []
             else:
                 own, self._phrases = before, [before]
@@ -161,8 +182,28 @@ class TopicWords:
         """What is the same for two ways to say one topic."""
         return frozenset(self._kinds or (*self._within, *self._roots))
 
+    @property
+    def wider(self) -> str | None:
+        """The kind that it is a sort of, if the thesaurus has only that."""
+        return " ".join(self._within[0]) if self._within else None
+
+    @property
+    def sorts(self) -> int:
+        """How many kinds are directly below it."""
+        return sum(not above.isdisjoint(self._kinds) for above in thesaurus().parents.values())
+
+    def is_sort_of(self, other: "TopicWords") -> bool:
+        return not self._broader.isdisjoint(other._kinds)
+
+    def says(self, category: str) -> bool:
+        """Whether a category is within the topic by the very words that were given."""
+        words = self.said or self
+        return words.relation(category) is Relation.WITHIN and not (self.said and words.is_known)
+
     def relation(self, category: str) -> Relation:
         known, key = thesaurus(), key_of(category)
+        if self.said and self.says(category):
+            return Relation.WITHIN
         if is_vague(category):
             return Relation.WITHIN if self._is_all_shops(key) else Relation.BROADER
         exact = known.exactly(key)
@@ -188,7 +229,8 @@ class TopicWords:
         if not (self._roots and self._roots <= roots):
             return False
         if self._within:  # "thai cuisine" and "thai restaurant", but not "thai massage"
-            return key[-1] == "cuisine" or not above.isdisjoint(self._within)
+            is_wider = not self._broader.isdisjoint(kinds)  # for "thai takeaway"
+            return key[-1] == "cuisine" or is_wider or not above.isdisjoint(self._within)
         return OTHER_TRADE.isdisjoint(roots - self._roots)
 
     def is_belied_by(self, name: str) -> bool:

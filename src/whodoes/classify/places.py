@@ -1,4 +1,4 @@
-"""Classifying the places of open data sets, which have categories and a name but no description.
+"""Classifying the places of open data sets, which have categories, a name and seldom more.
 
 Each distinct category is judged once. A name, or a category that the data set gives only as an
 alternative, counts where the main category leaves room for it.
@@ -21,6 +21,8 @@ Classify = Callable[[Sequence[Record], int], list[Classification]]
 _STATED, _ALTERNATIVE, _NAMED, _UNSUPPORTED = 0.95, 0.7, 0.6, 0.3
 """The scores of a topic: by the main category, by another, by the name, and by another
 category that nothing bears out."""
+_REWORDED = 0.8
+"""The most, for a category of the trade that a topic was only taken to mean."""
 _RELATED = 0.05
 """From this score of its category on, a place's name is read."""
 _RANKED = 5
@@ -38,7 +40,7 @@ class _Filing(NamedTuple):
 
 
 def is_place(record: Record) -> bool:
-    return bool(record.licences and record.tags) and not record.descriptions
+    return bool(record.licences and record.tags)
 
 
 def is_topic(concept: Concept, ontology: Ontology) -> bool:
@@ -71,12 +73,13 @@ class PlaceMatcher:
         examples: Sequence[Example],
         plain: Classify,
         load: Callable[[Ontology], Matcher],
+        reword: Callable[[TopicWords], TopicWords] = lambda words: words,
     ) -> None:
         """`load` gives a matcher of the same kind for another ontology."""
         self._name, self._threshold, self._plain = name, threshold, plain
         self._load, self._is_alone = load, len(ontology) == 1
         self._topics = {
-            leaf.id: (leaf, topic_words(leaf))
+            leaf.id: (leaf, reword(topic_words(leaf)))
             for leaf in ontology.leaves
             if is_topic(leaf, ontology)
         }
@@ -94,12 +97,24 @@ class PlaceMatcher:
     def _classify(self, record: Record, top: int) -> Classification:
         filing = _filing(record)
         topics = [self._topic_match(record, filing, key) for key in self._topics]
+        if record.descriptions:
+            return self._with_description(record, topics, top)
         ranked, matched = topics, [match for match in topics if match.score >= self._threshold]
         if self._has_others:
             answer = self._by_matcher(record, filing)
             ranked = [*ranked, *(m for m in answer.ranked if m.concept_id not in self._topics)]
             matched += [m for m in answer.matched if m.concept_id not in self._topics]
         return Classification(_best_first(ranked)[:top], _best_first(matched))
+
+    def _with_description(self, record: Record, topics: list[Match], top: int) -> Classification:
+        """A description may add to what the categories say, and takes nothing away."""
+        [answer] = self._plain([record], top)
+        filed = {match.concept_id: match for match in topics if match.score >= self._threshold}
+        ranked, matched = (
+            _best_first([*filed.values(), *(m for m in matches if m.concept_id not in filed)])
+            for matches in (answer.ranked, answer.matched)
+        )
+        return Classification(ranked[:top], matched)
 
     def _classify_categories(self, categories: tuple[str, ...]) -> Classification:
         return self._plain([Record("", tags=categories)], _RANKED)[0]
@@ -143,6 +158,8 @@ class PlaceMatcher:
 
         def match(score: float, phrase: str) -> Match:
             evidence = {"phrase": phrase, "description": leaf.label, "runner_up": None}
+            if words.said and not words.says(phrase):
+                score, evidence = min(score, _REWORDED), {**evidence, "read_as": words.label}
             return Match(topic, leaf.label, score, self._name, evidence)
 
         def within(categories: Iterable[str]) -> str | None:
@@ -164,7 +181,7 @@ class PlaceMatcher:
             return match(score, best)
         other = within(filing.others)
         is_open = relations == {Relation.BROADER}
-        if other and is_open and words.is_belied_by(record.name):
+        if other and words.is_belied_by(record.name):
             return match(_UNSUPPORTED, other)
         if other and (is_open or Relation.AKIN in relations or words.is_in_name(record.name)):
             return match(_ALTERNATIVE, other)

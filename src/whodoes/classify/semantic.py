@@ -9,9 +9,15 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from whodoes.classify import fast
+from whodoes.classify.categories import TopicWords
 from whodoes.classify.comparison import comparer_for
 from whodoes.classify.index import Mix
-from whodoes.classify.languages import ontology_language, record_language, with_translations
+from whodoes.classify.languages import (
+    ontology_language,
+    phrase_language,
+    record_language,
+    with_translations,
+)
 from whodoes.classify.matcher import (
     Classification,
     Example,
@@ -21,6 +27,7 @@ from whodoes.classify.matcher import (
     MatcherType,
 )
 from whodoes.classify.places import PlaceMatcher, is_place
+from whodoes.classify.rewording import reworded
 from whodoes.classify.scoring import THRESHOLD, Calibration
 from whodoes.classify.similarity import Method, SimilarityMatcher, within_limit
 from whodoes.errors import Command, UnavailableError
@@ -90,8 +97,13 @@ class SemanticMatcher:
         threshold = THRESHOLD if self._settings.threshold is None else self._settings.threshold
         load = partial(SemanticMatcher, settings=self._settings, examples=(), encoder=self.encoder)
         return PlaceMatcher(
-            self._ontology, self.name, threshold, self._examples, self._by_text, load
+            self._ontology, self.name, threshold, self._examples, self._by_text, load, self._reword
         )
+
+    def _reword(self, words: TopicWords) -> TopicWords:
+        """The limits of rewording are set for the built-in English encoder."""
+        is_built_in = not self._settings.model and phrase_language(words.label) == ENGLISH
+        return reworded(words, self.encoder) if is_built_in else words
 
     def _by_text(self, records: Sequence[Record], top: int) -> list[Classification]:
         # One at a time: matrix products round differently by shape, and scores must be repeatable.

@@ -19,6 +19,7 @@ from whodoes.catalog.runs import Outcome, add_counts, end_run
 from whodoes.catalog.schema import records, sightings
 from whodoes.catalog.sightings import PageRef, finish_parts
 from whodoes.classify import Example
+from whodoes.classify.categories import TopicWords
 from whodoes.crawl.ids import register_host, register_page
 from whodoes.crawl.intake import Fetched
 from whodoes.crawl.settings import CrawlSettings
@@ -144,32 +145,40 @@ def _choose(area: Area, matching: Matching, wanted: Wanted) -> list[Record]:
     matcher = matching.provisional if isinstance(matcher, ReadsCatalog) else matcher
     tops = wanted.concepts or [root.id for root in ontology.roots]
     ids, chosen = {*tops, *(each.id for top in tops for each in ontology.descendants(top))}, []
+    readings = set()
     for batch in area.batches():
         answers = matcher.classify([record for record, _ in batch], 1) if batch else []
         for place, answer in zip(batch, answers, strict=True):
-            if any(match.concept_id in ids for match in answer.matched):
+            if matches := [match for match in answer.matched if match.concept_id in ids]:
                 chosen.append(place)
+                readings |= {(match.label, match.evidence.get("read_as")) for match in matches}
         if len(chosen) > MAX_FOUND:
             raise UsageError(
                 "Over %s places match. Name a narrower trade, or give a smaller %s.",
                 *(f"{MAX_FOUND:,}", Setting("within")),
             )
+    for label, trade in sorted(pair for pair in readings if pair[1]):
+        log.info('Taking "%s" to mean "%s".', label, str(trade).lower())
+    _report(area, wanted, len(chosen))
+    return [record for record, _ in sorted(chosen, key=lambda place: place[1])]
+
+
+def _report(area: Area, wanted: Wanted, chosen: int) -> None:
     counts = {name: f"{area.counts[name]:,}" for name in ("read", "inside", "closed", "unplaced")}
     log.info(
         "Places %s: %s. Matching %s: %s.%s",
-        *(area.circle, counts["inside"], wanted.label),
-        *(
-            f"{len(chosen):,}",
-            f" Left out as closed: {counts['closed']}." * bool(area.counts["closed"]),
-        ),
+        *(area.circle, counts["inside"], wanted.label, f"{chosen:,}"),
+        f" Left out as closed: {counts['closed']}." * bool(area.counts["closed"]),
     )
+    wider = wanted.topic and TopicWords(wanted.label).wider
+    if wider and area.counts["inside"] and not chosen:
+        log.warning('No place here is filed as "%s". The wider trade is "%s".', wanted.label, wider)
     if area.counts["unplaced"]:
         log.warning("Left out, with no coordinates and no known town: %s.", counts["unplaced"])
     if area.source and not (area.counts["inside"] or area.counts["closed"]):
         log.warning(
             "None of the %s places of %s is in that circle.", counts["read"], area.source.name
         )
-    return [record for record, _ in sorted(chosen, key=lambda place: place[1])]
 
 
 def _store(
