@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from tests.support.web import PASSWORD, Client
 from whodoes.cli import app as commands
+from whodoes.demo.places import CENTRE
 from whodoes.errors import WhodoesError
 from whodoes.web.server import open_server
 from whodoes.web.settings import WebSettings
@@ -71,3 +72,6 @@ def test_the_demo_opens_on_its_results(tmp_path):
         client.read_token(link)
         client.post(link, data={"name": "ann", "password": PASSWORD, "again": PASSWORD})
         assert client.get("/api/search?q=refrigerated+freight").json()["total"] > 3
+        page = client.get("/", params={"near": CENTRE, "within": "30km"}).text
+        assert "Map of the results" in page
+        assert "not confirmed: its site is dead" in page

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from whodoes.demo import DemoSite
 
 _QUERY = "refrigerated freight"
-_TRADE, _RADIUS = "refrigerated transport", "30km"
+_TRADE, _RADIUS = "refrigerated trucking", "30km"
 
 
 def demo(
@@ -71,8 +71,12 @@ def demo(
         say()
         say(f'$ whodoes search "{_QUERY}" --limit 3')
         show_entries(search_catalog(_QUERY, path, limit=3))
-        _show_finding(site, Path(scratch), matcher)
+        # Otherwise the catalog holds the directory alone, which is what `--truth` describes.
+        _show_finding(site, Path(scratch), path if serving else Path(scratch, "found.db"), matcher)
         if serving:
+            from whodoes.demo.places import CENTRE
+
+            say(f"For the map, search with Near set to {CENTRE} and Within to {_RADIUS}.")
             web = WebSettings(path, state_folder(path), port=port, allow_private=allow_private)
             run_server(web, opening=True)
             return
@@ -84,8 +88,8 @@ def demo(
         say('    whodoes find plumbers --near "Leeds, GB" --within 10km    tries a real town')
 
 
-def _show_finding(site: "DemoSite", folder: Path, matcher: str | None) -> None:
-    """Find the same businesses with no directory, in a catalog that is not kept."""
+def _show_finding(site: "DemoSite", folder: Path, db: str | Path, matcher: str | None) -> None:
+    """Find the same businesses with no directory."""
     from whodoes.crawl.settings import CrawlSettings
     from whodoes.demo import serve
     from whodoes.demo.places import CENTRE, own_sites, write_places
@@ -100,7 +104,7 @@ def _show_finding(site: "DemoSite", folder: Path, matcher: str | None) -> None:
             _TRADE,
             near=CENTRE,
             within=_RADIUS,
-            db=folder / "found.db",
+            db=db,
             source=source,
             settings=CrawlSettings(delay=0, fetch=FetchSettings(proxy=proxy)),
             matcher=matcher,

@@ -16,15 +16,16 @@ _EVERY_DEAD = 5
 
 
 def write_places(businesses: Sequence[Business], path: Path) -> None:
-    """Write what open data would say of them: a category, a position and a website."""
+    """Write what open data would say of them: a category, a position, and a website or a phone."""
     north, east = map(float, CENTRE.split(","))
     with path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
-        table.writerow(("Name", "Category", "Website", "Latitude", "Longitude"))
+        table.writerow(("Name", "Category", "Website", "Phone", "Latitude", "Longitude"))
         for number, business in enumerate(businesses):
             town = TOWNS.index(business.branches[0].town) - len(TOWNS) // 2
             at = north + town * _SPACING + number % 7 / 500, east + town % 3 / 20 + number % 5 / 500
-            row = business.name, business.categories[0], _website(business)
+            phone = None if business.website else business.phones[0]
+            row = business.name, business.categories[0], _website(business), phone
             table.writerow((*row, *(f"{degrees:.4f}" for degrees in at)))
 
 
