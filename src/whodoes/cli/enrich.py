@@ -7,29 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from whodoes.cli import crawl, options
+from whodoes.cli import options
 from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import MatcherChoice, OntologyChoice
 from whodoes.cli.console import count
 from whodoes.cli.llm import LlmChoice
-from whodoes.cli.options import listed
 from whodoes.cli.progress import showing_progress
+from whodoes.cli.visiting import VisitChoice
 
 if TYPE_CHECKING:
     from whodoes.pipeline.enrich.results import Enrichment
 
 log = logging.getLogger(__name__)
 
-SITES = "Reading the sites"
 _MAX_CHANGES = 10
-
-Allow = Annotated[
-    list[str] | None,
-    listed(SITES, "--allow ADDRESS", "Read websites at this private address or network."),
-]
-OlderThan = Annotated[
-    float, listed(SITES, "--older-than DAYS", "Read again only the sites last read so long ago.")
-]
 
 
 @bundled
@@ -58,36 +49,15 @@ def enrich(
         Option("--columns", metavar="NAME,...", help="Add these columns, such as default,faxes."),
     ] = None,
     matcher: MatcherChoice,
-    region: options.Region = None,
-    allow: Allow = None,
-    older_than: OlderThan = 0,
-    delay: crawl.Delay = 1,
-    timeout: crawl.Timeout = 30,
-    contact: crawl.Contact = None,
-    strict_noindex: crawl.StrictNoindex = False,
-    render: crawl.Render = "never",
-    proxy: crawl.Proxy = None,
-    ca_bundle: crawl.CaBundle = None,
+    visits: VisitChoice,
     llm: LlmChoice,
 ) -> None:
     """Add to each row of your list what its business does, from its own site. It resumes."""
     with showing_progress() as on_progress:
-        from whodoes.crawl.settings import CrawlSettings
-        from whodoes.fetch.settings import FetchSettings
         from whodoes.pipeline.enrich.job import enrich_list
 
         if not output and sys.stdout.isatty() and format_name in (None, "xlsx"):
             output = file.with_name(f"{file.stem}-enriched.xlsx")
-        settings = CrawlSettings(
-            delay=delay,
-            allow=tuple(allow or ()),
-            strict_noindex=strict_noindex,
-            refresh=bool(older_than),
-            older_than=older_than,
-            region=region,
-            render=render,
-            fetch=FetchSettings(timeout=timeout, contact=contact, proxy=proxy, ca_bundle=ca_bundle),
-        )
         concepts = ontology.load()
         result = enrich_list(
             file,
@@ -98,7 +68,7 @@ def enrich(
             fields=fields or (),
             list_sheets=list_sheets or (),
             columns=columns,
-            settings=settings,
+            settings=visits.as_settings(),
             llm=llm.as_settings(),
             on_progress=on_progress,
             **matcher.for_catalog(db, concepts),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from whodoes.cli import crawl, enrich, options
+from whodoes.cli import options
 from whodoes.cli.bundles import bundled
 from whodoes.cli.choices import MatcherChoice, OntologyChoice
 from whodoes.cli.console import count, print_json, say
@@ -14,6 +14,7 @@ from whodoes.cli.display import command, quoted
 from whodoes.cli.llm import LlmChoice
 from whodoes.cli.progress import showing_progress
 from whodoes.cli.providers import show_provider
+from whodoes.cli.visiting import SITES, VisitChoice
 
 if TYPE_CHECKING:
     from whodoes.pipeline.find.job import FoundNearby
@@ -50,37 +51,16 @@ def find(
     as_json: options.Json = False,
     fields: options.Fields = None,
     matcher: MatcherChoice,
-    region: options.Region = None,
     max_sites: Annotated[
-        int, options.listed(enrich.SITES, "--max-sites N", "Visit only so many, the nearest.")
+        int, options.listed(SITES, "--max-sites N", "Visit only so many, the nearest.")
     ] = 500,
-    allow: enrich.Allow = None,
-    older_than: enrich.OlderThan = 0,
-    delay: crawl.Delay = 1,
-    timeout: crawl.Timeout = 30,
-    contact: crawl.Contact = None,
-    strict_noindex: crawl.StrictNoindex = False,
-    render: crawl.Render = "never",
-    proxy: crawl.Proxy = None,
-    ca_bundle: crawl.CaBundle = None,
+    visits: VisitChoice,
     llm: LlmChoice,
 ) -> None:
     """Find the businesses of a trade near a place, with no addresses to start from. It resumes."""
     with showing_progress() as on_progress:
-        from whodoes.crawl.settings import CrawlSettings
-        from whodoes.fetch.settings import FetchSettings
         from whodoes.pipeline.find.job import find_nearby
 
-        settings = CrawlSettings(
-            delay=delay,
-            allow=tuple(allow or ()),
-            strict_noindex=strict_noindex,
-            refresh=bool(older_than),
-            older_than=older_than,
-            region=region,
-            render=render,
-            fetch=FetchSettings(timeout=timeout, contact=contact, proxy=proxy, ca_bundle=ca_bundle),
-        )
         concepts = ontology.load()
         found = find_nearby(
             " ".join(what) if what else None,
@@ -92,7 +72,7 @@ def find(
             fields=fields or (),
             visit=not no_visit,
             max_sites=max_sites,
-            settings=settings,
+            settings=visits.as_settings(),
             llm=llm.as_settings(),
             on_progress=on_progress,
             **matcher.for_catalog(db, concepts),

@@ -6,12 +6,11 @@ from whodoes.errors import UsageError, WhodoesError
 from whodoes.extract.columns import FIELD_LABELS
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.enriching import EnrichOptions, preview_vendors, start_enriching
-from whodoes.web.actions.imports import keep_upload, kept_upload
 from whodoes.web.actions.requests import MATCHERS, OntologyRequest
 from whodoes.web.backend import Shared
-from whodoes.web.forms import Posted, checked, defaults, form_values, text_of, upload_of
+from whodoes.web.forms import Posted, checked, defaults, form_values, text_of
 from whodoes.web.ontology_form import OntologyForm, matcher_values
-from whodoes.web.pages.imports import column_choices
+from whodoes.web.pages.imports import column_choices, posted_list
 from whodoes.web.rendering import redirect, render
 from whodoes.web.wording import explained
 
@@ -27,13 +26,9 @@ def enrich_form(request: Request) -> Response:
 @router.post("/enrich")
 @needs("administrator", uploads=True)
 def enrich(request: Request, backend: Shared, user: CurrentUser, form: Posted) -> Response:
-    token, region = text_of(form, "upload"), text_of(form, "region") or None
+    region = text_of(form, "region") or None
     try:
-        if sent := upload_of(form.get("file")):
-            token = keep_upload(backend, sent)
-        elif not token:
-            raise UsageError("Choose a file.")
-        file = kept_upload(backend, token)
+        token, file, sent = posted_list(backend, form)
     except WhodoesError as refusal:
         return render(request, "enrich.html", 400, listed=None, error=explained(refusal))
 

@@ -1,5 +1,7 @@
 """The form that imports a list of businesses, with a preview of how its columns are read."""
 
+from pathlib import Path
+
 from fastapi import Request, Response
 from starlette.datastructures import FormData
 
@@ -15,7 +17,7 @@ from whodoes.web.actions.imports import (
     was_imported,
 )
 from whodoes.web.actions.requests import MATCHERS, MatchingRequest
-from whodoes.web.backend import Shared
+from whodoes.web.backend import Backend, Shared
 from whodoes.web.forms import Posted, checked, text_of, upload_of
 from whodoes.web.ontology_form import OntologyForm, matcher_values
 from whodoes.web.rendering import redirect, render
@@ -33,13 +35,9 @@ def import_form(request: Request) -> Response:
 @router.post("/import")
 @needs("administrator", uploads=True)
 def import_list(request: Request, backend: Shared, user: CurrentUser, form: Posted) -> Response:
-    token, region = text_of(form, "upload"), text_of(form, "region") or None
+    region = text_of(form, "region") or None
     try:
-        if sent := upload_of(form.get("file")):
-            token = keep_upload(backend, sent)
-        elif not token:
-            raise UsageError("Choose a file.")
-        file = kept_upload(backend, token)
+        token, file, sent = posted_list(backend, form)
     except WhodoesError as refusal:
         return render(request, "import.html", 400, listed=None, error=explained(refusal))
 
@@ -77,6 +75,16 @@ def import_list(request: Request, backend: Shared, user: CurrentUser, form: Post
         matchers=MATCHERS,
         error=error,
     )
+
+
+def posted_list(backend: Backend, form: FormData) -> tuple[str, Path, bool]:
+    """Return the token and the file that a form sends or names, and whether it sends it."""
+    token = text_of(form, "upload")
+    if sent := upload_of(form.get("file")):
+        token = keep_upload(backend, sent)
+    elif not token:
+        raise UsageError("Choose a file.")
+    return token, kept_upload(backend, token), bool(sent)
 
 
 def column_choices(form: FormData) -> Choices:
