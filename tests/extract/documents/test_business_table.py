@@ -90,6 +90,9 @@ def test_our_own_export_reads_back(work):
     for field in ("name", "description", "phones", "address", "postcode", "website"):
         assert after.to_json()[field] == before[field]
     assert after.name == "=Best Movers"
+    assert before["position_precision"] == "town"
+    assert after.latitude is None
+    assert "latitude" not in after.extra
 
 
 @pytest.mark.parametrize(

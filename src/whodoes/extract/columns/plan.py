@@ -278,6 +278,7 @@ class _Row:
     def _point(self) -> Point:
         at = self._plan.precision
         if at is not None and self._cells[at] in ("town", "area"):
+            self._used.update([at, *self._filled("latitude"), *self._filled("longitude")])
             return NOWHERE  # one of our own exports, and a town's centre
         in_address: Point = NOWHERE
         for at in (*self._filled("address"), *self._filled("place")):

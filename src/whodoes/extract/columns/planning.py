@@ -34,6 +34,8 @@ _OF_A_CATALOG = _EXPORT_MARKS | {
     *("id", "concepts", "score", "site", "url", "provider_id", "sites", "urls", "record_ids"),
     *("probability", "main_activity", "main_activity_id", "surely_within", "shortlisted"),
 }
+_OF_A_POSITION = frozenset({"position_place", "position_credit", "Centre of", "Position from"})
+"""Our exports and reports name the town whose centre they give. It is no part of the address."""
 
 
 def plan_columns(
@@ -51,8 +53,9 @@ def plan_columns(
         cells = [clean(row[at]) for row in sample if at < len(row)]
         example = next(filter(None, cells), "")
         drafts.append(Draft(title, read_heading(heading), Values(cells, regions), example))
-    for draft in drafts if set(titles) >= _EXPORT_MARKS else ():
-        if draft.title in _OF_A_CATALOG:
+    is_export = set(titles) >= _EXPORT_MARKS
+    for draft in drafts:
+        if draft.title in _OF_A_POSITION or (is_export and draft.title in _OF_A_CATALOG):
             draft.take(IGNORE, "choice")
     for rank, (at, field) in enumerate(chosen_fields(choices, titles).items()):
         drafts[at].take(field, "choice", rank)
