@@ -25,7 +25,7 @@ def test_searching_correcting_reviewing_and_downloading_by_keyboard(start_app, d
     app.log_in(page, "reviewer")
     page.keyboard.press("/")
     page.keyboard.type("refrigerated freight\n")
-    page.wait_for_url("**/?q=refrigerated+freight")
+    page.wait_for_url("**/?q=refrigerated+freight&*")
     results = page.url
     page.locator(".hits h2 a").first.press("Enter")
     page.get_by_role("link", name="Edit name").press("Enter")

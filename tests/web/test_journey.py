@@ -45,7 +45,7 @@ def test_log_in_crawl_follow_search_correct_and_download(start_app, page):
     page.get_by_role("link", name="Search", exact=True).click()
     page.get_by_role("searchbox").fill("refrigerated freight")
     page.keyboard.press("Enter")
-    page.wait_for_url("**/?q=refrigerated+freight")
+    page.wait_for_url("**/?q=refrigerated+freight&*")
     results = page.url
     page.locator(".hits h2 a").first.click()
     page.get_by_role("link", name="Edit name").click()
