@@ -25,15 +25,14 @@ def pytest_addoption(parser):
     parser.addoption(
         "--all-on-postgresql",
         action="store_true",
-        help="Also repeat on PostgreSQL the slow tests, those that start the real command, "
-        "and every case of a test that has several.",
+        help="Repeat every test of a catalog on PostgreSQL, and not only a sample.",
     )
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """Many tests wait for a pace or another process, so more of them run than there are cores."""
-    return min((os.cpu_count() or 1) + 2, 8)
+    return min((os.cpu_count() or 1) + 3, 8)
 
 
 def pytest_generate_tests(metafunc):
@@ -84,13 +83,19 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _later_cases_on_postgresql(items):
-    """One case of a test shows that its queries run there. Search has SQL of its own for each."""
-    cases = defaultdict(lambda: {"sqlite": [], "postgresql": []})
+    """The tests of one file mostly run the same queries, so its first two stand for it.
+
+    Search, scaling and migrations have SQL of their own for each database, so they run whole.
+    """
+    files = defaultdict(lambda: defaultdict(lambda: {"sqlite": [], "postgresql": []}))
     for item in items:
         database = getattr(item, "callspec", None) and item.callspec.params.get("work")
-        if database and item.path.parent.name != "search":
-            cases[item.path, item.originalname][database].append(item)
-    return [x for each in cases.values() if each["sqlite"] for x in each["postgresql"][1:]]
+        if database and item.path.parent.name not in ("search", "scale", "released"):
+            files[item.path][item.originalname][database].append(item)
+    for tests in files.values():
+        repeated = [cases["postgresql"] for cases in tests.values() if cases["sqlite"]]
+        for place, cases in enumerate(repeated):
+            yield from cases[1:] if place < 2 else cases
 
 
 def pytest_collection_finish():

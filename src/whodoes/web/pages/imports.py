@@ -1,7 +1,5 @@
 """The form that imports a list of businesses, with a preview of how its columns are read."""
 
-from pathlib import Path
-
 from fastapi import Request, Response
 from starlette.datastructures import FormData
 
@@ -21,6 +19,7 @@ from whodoes.web.backend import Backend, Shared
 from whodoes.web.forms import Posted, checked, text_of, upload_of
 from whodoes.web.ontology_form import OntologyForm, matcher_values
 from whodoes.web.rendering import redirect, render
+from whodoes.web.uploads import Upload
 from whodoes.web.wording import explained
 
 router = page_router()
@@ -77,7 +76,7 @@ def import_list(request: Request, backend: Shared, user: CurrentUser, form: Post
     )
 
 
-def posted_list(backend: Backend, form: FormData) -> tuple[str, Path, bool]:
+def posted_list(backend: Backend, form: FormData) -> tuple[str, Upload, bool]:
     """Return the token and the file that a form sends or names, and whether it sends it."""
     token = text_of(form, "upload")
     if sent := upload_of(form.get("file")):
