@@ -12,6 +12,7 @@ from hypothesis import settings
 from tests.support.command import run_command
 from tests.support.programs import require
 from tests.support.server import Site
+from whodoes import Record, load_matcher, load_ontology
 from whodoes.pipeline.process_tuning import collect_rarely
 from whodoes.text.model_hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, model_folder
 
@@ -32,7 +33,7 @@ def pytest_addoption(parser):
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """Many tests wait for a pace or another process, so more of them run than there are cores."""
-    return min((os.cpu_count() or 1) + 3, 8)
+    return min((os.cpu_count() or 1) + 2, 8)
 
 
 def pytest_generate_tests(metafunc):
@@ -71,6 +72,10 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     runpy.run_path(str(GUARD / "sitecustomize.py"))
+    if getattr(config.option, "numprocesses", None):
+        # Or several workers would embed the common trades at the same time.
+        carrier = Record("Acme", descriptions=("refrigerated freight",))
+        load_matcher(load_ontology("transport")).classify([carrier])
 
 
 def pytest_collection_modifyitems(config, items):
