@@ -10,7 +10,11 @@ def test_every_public_name_can_be_imported():
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():
-    script = "import sys, whodoes.cli; print(*sys.modules)"
+    script = (
+        "import sys, typer, whodoes.cli\n"
+        "list(typer.main.get_command(whodoes.cli.app).commands.values())\n"
+        "print(*sys.modules)"
+    )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "whodoes.cli.crawl" in loaded.split()
     assert {"aiohttp", "numpy", "onnxruntime", "selectolax", "sqlalchemy"}.isdisjoint(

@@ -8,9 +8,9 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
 
 def main() -> None:
     try:
-        from whodoes.pipeline.process_tuning import collect_rarely
+        from whodoes.pipeline.process_tuning import skip_first_collection
 
-        collect_rarely()
+        skip_first_collection()
         from whodoes import cli
 
         cli.main()

@@ -29,6 +29,7 @@ collect_rarely()
 for name in _MODULES:
     import_module(name)
 with redirect_stdout(None):  # Typer imports its validators when it first parses an option
+    app(["--help"], standalone_mode=False)  # which imports every command
     app(["--version"], standalone_mode=False)
 load_matcher(TRADES, "fast").classify(extract_page(listing([0, 1]), "http://localhost/").records)
 gc.freeze()

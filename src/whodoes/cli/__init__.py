@@ -11,33 +11,10 @@ from typing import Annotated
 import typer
 
 from whodoes import __version__
-from whodoes.cli import (
-    changes,
-    classify,
-    console,
-    crawl,
-    demo,
-    enrich,
-    export,
-    extract,
-    find,
-    history,
-    learned,
-    maintenance,
-    mcp,
-    offline,
-    ontology,
-    providers,
-    review,
-    search,
-    serve,
-    similar,
-    user,
-)
-from whodoes.cli.help import HELP_FLAGS, HelpGroup, usage, use_plain_help
-from whodoes.cli.options import RESEARCH
+from whodoes.cli import console
+from whodoes.cli.commands import ProgramGroup
+from whodoes.cli.help import HELP_FLAGS, usage
 from whodoes.cli.passwords import refuse_misplaced_urls, without_passwords
-from whodoes.cli.research import evaluate, lattice, teams
 from whodoes.cli.settings_file import file_defaults
 from whodoes.errors import UsageError, WhodoesError
 
@@ -45,14 +22,11 @@ app = typer.Typer(
     name="whodoes",
     help="Find out who offers what in a trade: crawl, classify, search and export.",
     no_args_is_help=True,
-    cls=HelpGroup,
+    cls=ProgramGroup,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": list(HELP_FLAGS)},
 )
-
-_MAIN, _CATALOG, _REVIEW = "The main job", "Manage a catalog", "Review and correct"
-_SIMILAR, _STEPS = "Find similar services", "One step at a time"
 
 
 def _show_version(is_asked: bool) -> None:
@@ -72,40 +46,6 @@ def _program(
     refuse_misplaced_urls(arguments)
     if set(HELP_FLAGS).isdisjoint(arguments):  # help must work beside a broken settings file
         context.default_map = file_defaults(context.command, arguments)
-
-
-app.command(rich_help_panel=_MAIN)(demo.demo)
-app.command(rich_help_panel=_MAIN)(find.find)
-app.command(rich_help_panel=_MAIN)(crawl.crawl)
-app.command(rich_help_panel=_MAIN)(enrich.enrich)
-app.command(rich_help_panel=_MAIN)(search.search)
-app.command(rich_help_panel=_MAIN)(export.export)
-app.command(rich_help_panel=_MAIN)(serve.serve)
-app.command(rich_help_panel=_MAIN)(mcp.mcp)
-app.command(rich_help_panel=_CATALOG)(maintenance.status)
-app.command(rich_help_panel=_CATALOG)(changes.changes)
-app.command("import", rich_help_panel=_CATALOG)(offline.import_)
-app.add_typer(providers.app, name="provider", rich_help_panel=_CATALOG)
-app.command(rich_help_panel=_CATALOG)(maintenance.copy)
-app.command(rich_help_panel=_CATALOG)(maintenance.forget)
-app.add_typer(user.app, name="user", rich_help_panel=_CATALOG)
-app.command(rich_help_panel=_REVIEW)(review.explain)
-app.command(rich_help_panel=_REVIEW)(export.correct)
-app.command(rich_help_panel=_REVIEW)(history.history)
-app.command(rich_help_panel=_REVIEW)(history.undo)
-app.command(rich_help_panel=_REVIEW)(offline.reclassify)
-app.add_typer(review.app, name="review", rich_help_panel=_REVIEW)
-app.add_typer(learned.app, name="learned", rich_help_panel=_REVIEW)
-app.command(rich_help_panel=_SIMILAR)(similar.similar)
-app.command(rich_help_panel=_SIMILAR)(similar.cluster)
-app.command(rich_help_panel=_STEPS)(extract.extract)
-app.command(rich_help_panel=_STEPS)(classify.classify)
-app.add_typer(ontology.app, name="ontology", rich_help_panel=_STEPS)
-app.command(rich_help_panel=RESEARCH)(evaluate.evaluate)
-app.command(rich_help_panel=RESEARCH)(teams.teams)
-app.command(rich_help_panel=RESEARCH)(lattice.lattice)
-
-use_plain_help(app)
 
 
 def _parser_message(error: typer.TyperException) -> str:

@@ -14,7 +14,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock
 from rapidfuzz.distance import OSA
 
 from whodoes.errors import UnavailableError
@@ -189,6 +188,8 @@ def _built(path: Path) -> Gazetteer:
     """Open the file, building it first if it is missing or damaged."""
     if found := _intact(path):
         return found
+    from filelock import FileLock  # slow to load, and needed once
+
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name("gazetteer.lock")):
         if found := _intact(path):  # another process has built it meanwhile

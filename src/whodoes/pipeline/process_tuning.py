@@ -7,12 +7,28 @@ from contextlib import contextmanager
 from threadpoolctl import threadpool_limits
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_OF_START_UP = 500_000
 
 
 def collect_rarely() -> None:
     # Imports and pages make thousands of objects. At Python's usual threshold they are searched
     # for cycles while still in use, which takes a fourteenth of a crawl's time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def skip_first_collection() -> None:
+    """For the start of a process, whose first objects are nearly all modules and models.
+
+    They live as long as it does, so they are never searched for cycles.
+    """
+
+    def freeze(*_: object) -> None:
+        gc.callbacks.remove(freeze)
+        gc.freeze()
+        collect_rarely()
+
+    gc.set_threshold(_OBJECTS_OF_START_UP)
+    gc.callbacks.append(freeze)
 
 
 @contextmanager

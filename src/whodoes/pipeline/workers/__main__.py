@@ -5,11 +5,11 @@ import pickle
 import sys
 from importlib import import_module
 
-from whodoes.pipeline.process_tuning import collect_rarely
+from whodoes.pipeline.process_tuning import skip_first_collection
 
 
 def main() -> None:
-    collect_rarely()
+    skip_first_collection()
     for module in sys.argv[1:]:
         import_module(module)
     try:
