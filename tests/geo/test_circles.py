@@ -44,7 +44,8 @@ def test_each_candidate_for_an_ambiguous_place_can_be_typed_back(name):
 
 
 @pytest.mark.parametrize(
-    ("typed", "km"), [("50km", 50), ("30 Miles", 48.28), ("2,5 km", 2.5), ("1,000km", 1000)]
+    ("typed", "km"),
+    [("50km", 50), ("30 Miles", 48.28), ("2,5 km", 2.5), ("1,000km", 1000), ("500m", 0.5)],
 )
 def test_distances(typed, km):
     assert circle_around("1,2", typed).km == pytest.approx(km, abs=0.01)
@@ -62,8 +63,9 @@ def test_distances(typed, km):
         ("95,3", None, "not on the globe"),
         ("1,2", "50", "with its unit"),
         ("1,2", "-5km", "with its unit"),
-        ("1,2", "0km", "above 0"),
-        ("1,2", "30000km", "at most 20016 km"),
+        ("1,2", "0km", "above 0, such as"),
+        ("1,2", "30m", "Write 30mi or 0.03km"),
+        ("1,2", "30000km", "at most 20,016 km"),
     ],
 )
 def test_what_is_refused(place, within, message):

@@ -15,8 +15,10 @@ MAX_KM = 20_016
 
 _DISTANCE = re.compile(
     r"(?P<number>\d{1,3}(?:,\d{3})+|\d{0,9}[.,]?\d{1,9}) ?"
-    r"(?:(?P<km>kms?|kilomet(?:er|re)s?)|(?P<mi>mi|miles?))"
+    r"(?:(?P<km>kms?|kilomet(?:er|re)s?)|(?P<mi>mi|miles?)|(?P<m>m|met(?:er|re)s?))"
 )
+_MILES_UP_TO = 100
+"""Some people write "30m" for miles, and nobody searches within so few metres."""
 
 
 class Point(Protocol):
@@ -53,8 +55,10 @@ class Circle:
                 f"{self.latitude:g},{self.longitude:g} is not on the globe. Give the latitude "
                 "(-90 to 90) and then the longitude (-180 to 180)."
             )
-        if not 0 < self.km <= MAX_KM:
-            raise UsageError("%s must be above 0 and at most %s km.", Setting("within"), MAX_KM)
+        if not self.km > 0:
+            raise UsageError("%s must be above 0, such as 5km.", Setting("within"))
+        if self.km > MAX_KM:
+            raise UsageError("%s is at most %s km.", Setting("within"), f"{MAX_KM:,}")
         if not self.place:
             object.__setattr__(self, "place", f"{self.latitude:.7g},{self.longitude:.7g}")
 
@@ -89,16 +93,21 @@ class Circle:
 
 
 def parse_distance(text: str) -> tuple[float, Unit]:
-    """Return a distance such as "50km" or "30 miles" in kilometres, and the unit it was in."""
+    """Return a distance such as "50km", "500m" or "30 miles" in km, and the unit to show."""
     if not (found := _DISTANCE.fullmatch(text.strip().lower())):
         raise UsageError(
             "%s takes a distance with its unit, such as 50km or 30mi, and not %r.",
             Setting("within"),
             text[:40],
         )
-    unit: Unit = "km" if found["km"] else "mi"
-    number = re.sub(r"(?<=\d),(?=\d{3}(?:,|$))", "", found["number"]).replace(",", ".")
-    return float(number) * KM_PER[unit], unit
+    number = float(re.sub(r"(?<=\d),(?=\d{3}(?:,|$))", "", found["number"]).replace(",", "."))
+    if found["m"] == "m" and 0 < number <= _MILES_UP_TO:
+        raise UsageError(
+            "%s %s may mean miles or metres. Write %s or %s.",
+            *(Setting("within"), found[0], f"{number:g}mi", f"{number / 1000:g}km"),
+        )
+    unit: Unit = "mi" if found["mi"] else "km"
+    return number / 1000 if found["m"] else number * KM_PER[unit], unit
 
 
 def unit_vector(point: Point) -> tuple[float, float, float]:
