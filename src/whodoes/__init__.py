@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     from whodoes.search import Filters, search_catalog
     from whodoes.search.similar import Cluster, Similar, cluster_catalog, find_similar
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Address",

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.directory import listing, name, page
 from tests.support.server import Reply, redirect
-from whodoes import FetchSettings, run_crawl
+from whodoes import FetchSettings, __version__, run_crawl
 from whodoes.catalog import Catalog
 from whodoes.catalog.pages import all_pages
 from whodoes.errors import CrawlError
@@ -161,7 +161,7 @@ def test_the_user_agent_names_the_tool_and_the_contact(serve, work):
     site = serve({"/": page()})
     work.crawl(site, fetch=FetchSettings(contact="crawl@example.org"))
     agents = {hit.headers["User-Agent"] for hit in site.hits}
-    assert agents == {"whodoes/0.1.0 (+crawl@example.org)"}
+    assert agents == {f"whodoes/{__version__} (+crawl@example.org)"}
 
 
 def test_sitemaps_lead_to_pages_that_nothing_links_to(serve, work):

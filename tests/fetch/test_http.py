@@ -10,6 +10,7 @@ import zlib
 import pytest
 
 from tests.support.server import Reply, redirect
+from whodoes import __version__
 from whodoes.fetch.addresses import AddressGuard
 from whodoes.fetch.body import MAX_BODY
 from whodoes.fetch.http import HttpFetcher
@@ -52,7 +53,7 @@ def test_a_page_comes_with_its_headers_and_the_crawler_names_itself(serve, fetch
     site = serve({"/": Reply(PAGE, headers={"ETag": '"v1"'})})
     response = fetch(site.url, contact="mailto:me@example.org")
     assert (response.status, response.body, response.headers["etag"]) == (200, PAGE, '"v1"')
-    assert site.hits[0].headers["User-Agent"] == "whodoes/0.1.0 (+mailto:me@example.org)"
+    assert site.hits[0].headers["User-Agent"] == f"whodoes/{__version__} (+mailto:me@example.org)"
 
 
 @pytest.mark.parametrize("path", ["/a%2Fb/%7ec?x=%2b+y&z=[1]", "/list?", "//a;b=c", "/%E9?q=100%"])
