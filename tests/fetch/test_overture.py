@@ -46,6 +46,16 @@ def test_an_area_is_downloaded_once_and_serves_those_inside_it(service):
     assert names(get(Box(10, 10, 11, 11))) == []
 
 
+@pytest.mark.parametrize("is_given", [True, False])
+def test_every_request_goes_through_a_proxy(service, monkeypatch, is_given):
+    for name in ("no_proxy", "NO_PROXY", "http_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    proxy = overture.STORE_URL
+    monkeypatch.setenv("HTTP_PROXY", "" if is_given else proxy)
+    assert names(get(TOWN, proxy=proxy if is_given else None)) == ["Near", "Edge"]
+    assert [hit for hit in service.hits if not hit.startswith("http://")] == []
+
+
 def test_an_old_copy_is_renewed_or_stands_in_with_a_warning(service, caplog):
     age(path := get(TOWN), 31)
     assert get(TOWN).stat().st_mtime > time.time() - 60
@@ -79,9 +89,6 @@ def test_the_cache_drops_its_oldest_areas(service, monkeypatch):
 
 
 def test_what_cannot_be_downloaded_is_refused_and_leaves_nothing(service, monkeypatch, tmp_path):
-    with pytest.raises(UnavailableError, match="cannot use `proxy`"):
-        get(TOWN, proxy="http://127.0.0.1:1")
-    assert not service.hits
     monkeypatch.setattr(overture, "MAX_PLACES", 1)
     with pytest.raises(UsageError, match="has 2 places"):
         get(TOWN)

@@ -8,7 +8,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 CENTRE = "-35.5,151.5"
 RELEASE = "2031-01-22.0"
@@ -63,15 +63,24 @@ def release_files(places):
     }
 
 
+def _listing(files):
+    path, body = list(files.items())[-1]
+    item = f"<Contents><Key>{path.split('/', 2)[2]}</Key><Size>{len(body)}</Size></Contents>"
+    return f"<ListBucketResult><KeyCount>1</KeyCount>{item}</ListBucketResult>".encode()
+
+
 class _Handler(BaseHTTPRequestHandler):
-    """Answers as S3 does to a client that reads parts of a file."""
+    """Answers as S3 does to a client that reads parts of a file, also in the role of its proxy."""
 
     def do_GET(self):
         self.wfile.write(self.do_HEAD())
 
     def do_HEAD(self):
-        self.server.hits.append(path := unquote(self.path))
-        body = self.server.files.get(path)
+        self.server.hits.append(unquote(self.path))
+        url = urlsplit(self.path)
+        body = (
+            _listing(self.server.files) if url.query else self.server.files.get(unquote(url.path))
+        )
         part = body and re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
         self.send_response(206 if part else 200 if body else 404)
         if part:
@@ -102,6 +111,7 @@ def overture_on_loopback(monkeypatch, places):
             )
 
         monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        monkeypatch.setattr("whodoes.fetch.overture.STORE_URL", origin)
         monkeypatch.setattr(core, "STAC_CATALOG_URL", f"{origin}/catalog.json")
         monkeypatch.setattr(
             core, "STAC_INDEX_URL_TEMPLATE", origin + "/{release}/collections.parquet"

@@ -1,5 +1,6 @@
 """Downloading an area of Overture's places with the makers' package, and caching it."""
 
+import json
 import logging
 import os
 import re
@@ -8,8 +9,12 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.request import ProxyHandler, build_opener
+
+from yarl import URL
 
 from whodoes.errors import (
     NOT_BAD_INPUT,
@@ -19,6 +24,7 @@ from whodoes.errors import (
     WhodoesError,
     missing_extra,
 )
+from whodoes.fetch.http import Proxies
 from whodoes.fetch.settings import FetchSettings
 from whodoes.files import cache_folder, replacing
 from whodoes.geo import Box
@@ -32,6 +38,8 @@ KEPT_DAYS = 180
 """Until then, an older copy stands in when the service cannot be reached."""
 MAX_CACHE_BYTES = 2**30
 
+_REGION = "us-west-2"
+STORE_URL = f"https://s3.{_REGION}.amazonaws.com"
 _DAY = 86_400
 _NAME = re.compile("_".join([r"(-?\d+\.\d+)"] * 4) + r"\.parquet")
 _MARGIN = 0.001
@@ -43,6 +51,13 @@ class _Copy(NamedTuple):
     box: Box
     days: float
     size: int
+
+
+class _Answer(NamedTuple):
+    release: str
+    places: int
+    read: Callable[[], Any]
+    """Starts the download, and returns a reader of record batches."""
 
 
 def area_file(box: Box, settings: FetchSettings, on_rows: Callable[[int, int], None]) -> Path:
@@ -104,16 +119,11 @@ def _download(
     box: Box, folder: Path, settings: FetchSettings, on_rows: Callable[[int, int], None]
 ) -> Path:
     try:
-        from overturemaps import core
+        import overturemaps  # noqa: F401
         from pyarrow.parquet import ParquetWriter
     except ImportError as error:
         raise missing_extra("Reading Overture's places", "places") from error
-    if settings.proxy:
-        raise UnavailableError(
-            "Overture's reader cannot use %s. Download the area first, with %s and no proxy, "
-            "or give a file with %s.",
-            *(Setting("proxy"), Setting("no_visit"), Setting("source")),
-        )
+    proxy = Proxies(settings.proxy).for_url(URL(STORE_URL))
     # The data is public. Amazon's library must not ask the local network who we are.
     os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
     signs = (-1, -1, 1, 1)
@@ -125,22 +135,56 @@ def _download(
         advice = "Set WHODOES_CACHE to another folder."
         raise UnavailableError(f"Cannot write {folder}: {error.strerror}. {advice}") from error
     with _asking_overture():
-        query: dict[str, Any] = {"bbox": tuple(edges), "release": core.get_latest_release()}
-        query |= dict.fromkeys(("connect_timeout", "request_timeout"), settings.timeout)
-        total, done = core.count_rows("place", **query), 0
+        area, timeout, done = Box(*edges), settings.timeout, 0
+        release, total, read = _ask_through(proxy, area, timeout) if proxy else _ask(area, timeout)
         if total > MAX_PLACES:
             raise UsageError(
                 "Overture has %s places around there, and the limit is %s. Give a smaller %s.",
                 *(f"{total:,}", f"{MAX_PLACES:,}", Setting("within")),
             )
-        log.info("Downloading %s places of Overture's release %s.", f"{total:,}", query["release"])
-        if (reader := core.record_batch_reader("place", **query)) is None:
+        log.info("Downloading %s places of Overture's release %s.", f"{total:,}", release)
+        if (reader := read()) is None:
             raise OSError("its files cannot be opened")
     with replacing(path) as file, ParquetWriter(file, reader.schema, compression="zstd") as out:
         while (batch := _next_batch(reader)) is not None:
-            out.write_batch(batch)
+            if batch.num_rows:
+                out.write_batch(batch)
             on_rows(done := done + batch.num_rows, total)
     return path
+
+
+def _ask(box: Box, timeout: float) -> _Answer:
+    from overturemaps import core
+
+    query: dict[str, Any] = {"bbox": tuple(box), "release": core.get_latest_release()}
+    query |= dict.fromkeys(("connect_timeout", "request_timeout"), timeout)
+    read = partial(core.record_batch_reader, "place", **query)
+    return _Answer(query["release"], core.count_rows("place", **query), read)
+
+
+def _ask_through(proxy: URL, box: Box, timeout: float) -> _Answer:
+    """Read the same files with Arrow alone, since the makers' reader goes past any proxy."""
+    from overturemaps.core import STAC_CATALOG_URL
+    from pyarrow.dataset import dataset, field
+    from pyarrow.fs import S3FileSystem
+
+    opener = build_opener(ProxyHandler(dict.fromkeys(("http", "https"), str(proxy))))
+    with opener.open(STAC_CATALOG_URL, timeout=timeout) as response:
+        release = json.load(response)["latest"]
+    login = {"username": proxy.user or "", "password": proxy.password or ""}
+    store = S3FileSystem(
+        anonymous=True,
+        region=_REGION,
+        endpoint_override=STORE_URL,
+        connect_timeout=timeout,
+        request_timeout=timeout,
+        proxy_options={"scheme": proxy.scheme, "host": proxy.host, "port": proxy.port, **login},
+    )
+    folder = f"overturemaps-{_REGION}/release/{release}/theme=places/type=place"
+    inside = (field("bbox", "xmin") < box.east) & (field("bbox", "xmax") > box.west)
+    inside &= (field("bbox", "ymin") < box.north) & (field("bbox", "ymax") > box.south)
+    places = dataset(folder, filesystem=store).filter(inside)
+    return _Answer(release, places.count_rows(), lambda: places.scanner().to_reader())
 
 
 def _next_batch(reader: Iterator[Any]) -> Any:
