@@ -11,6 +11,7 @@ from shutil import which
 import pytest
 import xlsxwriter
 from openpyxl import load_workbook
+from openpyxl.comments import Comment
 
 from tests.pipeline.test_forgetting import forget
 from tests.support.chat_server import ChatServer, pick
@@ -282,6 +283,21 @@ def test_a_workbook_keeps_all_it_had_and_takes_corrections_and_a_second_run(work
     assert list(acme) == [*columns, "Country"]
     assert (acme["Phone"], acme["Country"]) == ("+61 2 5550 7777", "AU")
     assert zenith["Main activity"] == "Vehicle towing"
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(("part", "note"), [("value", "Ask Ann"), ("comment", Comment("Ask", "A"))])
+def test_a_note_on_an_added_sheet_outlasts_later_runs(work, enrich, part, note):
+    enrich("Vendor,Website,Description\nOak & Sons,,furniture removals\n", "0.xlsx")
+    book = load_workbook(work.folder / "0.xlsx")
+    setattr(book["Summary"]["C3"], part, note)
+    book.save(work.folder / "0.xlsx")
+    for run in (0, 1):
+        enrich(work.folder / f"{run}.xlsx", f"{run + 1}.xlsx")
+    book = load_workbook(work.folder / "2.xlsx")
+    assert book.sheetnames == ["List", "Summary", "Summary1"]
+    assert getattr(book["Summary"]["C3"], part) == note
+    assert book["Summary1"]["B3"].value == "1.xlsx"
 
 
 @pytest.mark.sqlite

@@ -1,10 +1,11 @@
 """The columns that are added to a list, and recognising those that an earlier run added."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from whodoes.export import report_checks as checks
 from whodoes.export.columns import REPORT_COLUMNS, Column, choose_columns
+from whodoes.export.sheets import digest, rough_digest
 from whodoes.tables import Sheet
 from whodoes.tables.styled import Heading
 
@@ -14,6 +15,7 @@ REMARKS = tuple(map(Heading, checks.REMARKS, (14, 44, 16, 44, 44)))
 TITLE = "Enriched list"
 """The first cell of the summary's sheet."""
 
+_SHEET_CHECK = "whodoes sheet "
 _ALWAYS = (
     *("main_activity", "main_activity_id", "score", "evidence", "other_services", "summary"),
     *("name", "phone", "email", "website", "address"),
@@ -61,3 +63,15 @@ def is_added_sheet(sheet: Sheet) -> bool:
     top = sheet.rows[0].cells if sheet.rows and sheet.name is not None else ("",)
     is_summary = top[0] == TITLE and (sheet.name or "").startswith("Summary")
     return is_summary or checks.BRANCH_CHECK in top
+
+
+def sheet_check(cells: Iterable[object]) -> str:
+    """Return the hidden cell of an added sheet. It still fits once the rows have been sorted."""
+    texts = (str(cell) for cell in cells if cell not in (None, ""))
+    return _SHEET_CHECK + digest(" ".join(sorted(map(rough_digest, texts))))
+
+
+def is_as_written(sheet: Sheet) -> bool:
+    """Whether the cells of an added sheet are those that the earlier run wrote."""
+    cells = [cell for row in sheet.rows for cell in row.cells]
+    return sheet_check(cell for cell in cells if not cell.startswith(_SHEET_CHECK)) in cells

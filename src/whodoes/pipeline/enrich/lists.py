@@ -18,7 +18,7 @@ from whodoes.extract.columns.reading import RowReader
 from whodoes.extract.values.emails import find_emails
 from whodoes.files import read_bytes
 from whodoes.model import Record
-from whodoes.pipeline.enrich.headings import earlier_columns, is_added_sheet
+from whodoes.pipeline.enrich.headings import earlier_columns, is_added_sheet, is_as_written
 from whodoes.providers.contacts import domain_named_after
 from whodoes.providers.names import name_words
 from whodoes.tables import Row, Sheet, is_workbook, parse_workbook
@@ -69,7 +69,7 @@ class VendorList:
     """The workbook, if it is one to which columns can be added in place."""
     sheets: Sequence[ListSheet]
     added_sheets: Sequence[str]
-    """The names of those that an earlier run added."""
+    """The names of those that an earlier run added, and that nobody has changed."""
     rows: Sequence[ListRow]
 
 
@@ -91,6 +91,10 @@ def read_list(
             top, earlier = earlier_columns(sheet)
             own[sheet.name] = ListSheet(sheet.name, _blanked(cells, top, earlier), earlier)
             readable.append(_readable(sheet, own[sheet.name], package))
+        elif not is_as_written(sheet) or _is_annotated(sheet, package):
+            own[sheet.name] = ListSheet(sheet.name, cells, {})
+            text = "%s: the sheet %r has your changes, so it is kept, and a new one is added."
+            log.warning(text, path, sheet.name)
     if sheets:
         readable = [_named(name, readable) for name in dict.fromkeys(sheets)]
     tables = list(workbook_tables(readable, [region] if region else [], choices))
@@ -105,6 +109,14 @@ def read_list(
         raise FileError(f"{path} has no rows below its headings. Add some businesses.")
     added = [str(sheet.name) for sheet in parsed if sheet.name not in own]
     return VendorList(path, content, package, list(own.values()), added, rows)
+
+
+def _is_annotated(sheet: Sheet, package: Package | None) -> bool:
+    """Whether it has comments, charts or pictures, which its cells do not show."""
+    if not package or not sheet.name:
+        return False
+    part = package.sheets[sheet.name]
+    return any(any(package.related(part, kind)) for kind in ("comments", "drawing"))
 
 
 def _blanked(

@@ -7,10 +7,11 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from typing import Any, BinaryIO
 
 from openpyxl import Workbook
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from openpyxl.worksheet.worksheet import Worksheet
 from sqlalchemy import Connection
@@ -21,7 +22,7 @@ from whodoes.export.columns import Column, Listed
 from whodoes.export.report import Report
 from whodoes.export.sheets import as_cell
 from whodoes.model import Record
-from whodoes.pipeline.enrich.headings import REMARKS, STATUS, TITLE
+from whodoes.pipeline.enrich.headings import REMARKS, STATUS, TITLE, sheet_check
 from whodoes.pipeline.enrich.lists import ListSheet, VendorList
 from whodoes.pipeline.enrich.results import EnrichedRow, Enrichment
 from whodoes.tables import is_workbook, name_key
@@ -75,7 +76,7 @@ def write_list(
         if form == "csv":
             _write_csv(vendors, result.rows, added, file)
             return
-        add_sheets = partial(report.add_sheets, title=TITLE, facts=_facts(vendors, result))
+        add_sheets = partial(_add_sheets, report, _facts(vendors, result))
         if vendors.package:
             _write_in_place(vendors, vendors.package, added, add_sheets, file)
         else:
@@ -121,6 +122,16 @@ def _facts(vendors: VendorList, result: Enrichment) -> list[tuple[str, Value]]:
     facts: list[tuple[str, Value]] = [("List", vendors.path.name), ("Rows", len(result.rows))]
     facts += [(name.capitalize(), number) for name, number in result.counts.items()]
     return facts + [("Compared with the run of", result.previous)] * bool(result.previous)
+
+
+def _add_sheets(report: Report, facts: Sequence[tuple[str, Value]], book: Workbook) -> None:
+    """Add the branches and the summary, with a check by which a later run sees changes in them."""
+    first = len(book.worksheets)
+    report.add_sheets(book, TITLE, facts)
+    for sheet in book.worksheets[first:]:
+        check = sheet_check(chain.from_iterable(sheet.values))
+        cell = sheet.cell(1, sheet.max_column + 1, check)
+        sheet.column_dimensions[get_column_letter(cell.column)].hidden = True
 
 
 def _positions(sheet: ListSheet, headings: Sequence[Heading], width: int = 0) -> list[int]:
