@@ -80,7 +80,7 @@ def test_a_folder_of_saved_pages_is_imported_once(work, tmp_path):
     (folder / "about.html").write_text(page("About us"))
     for new in (3, 0):
         assert import_pages([folder], TRADES, work.db, matcher="fast").counts.records == new
-    assert work.record(name(2))["url"] == (folder / "b.htm").as_uri()
+    assert work.record(name(2))["url"] == "file:b.htm"
 
 
 @pytest.mark.sqlite

@@ -1,6 +1,6 @@
 """Merging the sightings of a record: a card and its profile page, or a company's pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -44,6 +44,8 @@ def _precedence(record: Record) -> tuple[bool, bool, int]:
 
 
 def _merged(spec: FieldSpec, values: Sequence[Any]) -> Any:
+    if spec.name == "extra":  # each row has its own vendor number, and none may be lost
+        return _joined(values)
     if spec.merge == "pooled":
         if spec.kind == "mapping":
             return {key: text for mapping in values[::-1] for key, text in mapping.items()}
@@ -59,6 +61,14 @@ def _merged(spec: FieldSpec, values: Sequence[Any]) -> Any:
     if spec.kind == "address":
         return max(values, key=lambda address: bool(address.postcode))
     return values[0]
+
+
+def _joined(mappings: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    parts: dict[str, list[str]] = {}
+    for mapping in mappings:
+        for key, text in mapping.items():
+            parts.setdefault(key, []).extend(text.split(" | "))  # it may have been joined before
+    return {key: " | ".join([*dict.fromkeys(texts)][:MAX_VALUES]) for key, texts in parts.items()}
 
 
 def _without_teasers(texts: Iterable[str]) -> tuple[str, ...]:

@@ -79,4 +79,4 @@ def _rows(change: Change) -> Iterator[tuple[str | int, ...]]:
     marks = change.move or "", "yes" * change.shortlisted
     for name, values in (change.fields or {"": ("", "")}).items():
         old, new = (as_text(value)[: MAX_CELL // 2] for value in values)
-        yield (*about, name, old, new, entry.record.url or "", *marks)
+        yield (*about, name, old, new, entry.record.shown_url or "", *marks)

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from whodoes.catalog.schema import pages, urls
 from whodoes.export.exporter import Exporter, Selection, timestamp
+from whodoes.model import without_folders
 from whodoes.text.escaping import xml_safe
 
 
@@ -25,7 +26,7 @@ def _write(selection: Selection, file: BinaryIO) -> int:
     file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<pages>\n')
     for page in selection.connection.execute(stored):
         about = {"id": str(page.id), "fetched": timestamp(page.fetched_at)}
-        parts = {"url": page.url, "parent": page.parent}
+        parts = {"url": without_folders(page.url), "parent": page.parent}
         if page.noindex:
             about["noindex"] = "true"
         else:

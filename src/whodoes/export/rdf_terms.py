@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from whodoes.model import without_folders
 from whodoes.ontology.vocabulary import OWL, RDF, RDFS, SKOS, WHODOES
 from whodoes.text.escaping import json_line, xml_safe
 from whodoes.urls import origin_of, resolve
@@ -41,7 +42,7 @@ def term(name: str) -> NamedNode:
 def link(url: str | None) -> Value:
     """Return a web address as an IRI. Anything else stays text."""
     if not url or not (whole := resolve(url, url)):
-        return url
+        return url and without_folders(url)
     rest = whole.split("/", 3)[3]
     try:
         return NamedNode(f"{origin_of(whole)}/{_NOT_IN_IRI.sub(lambda m: quote(m[0]), rest)}")

@@ -113,7 +113,7 @@ def values_of(item: Entry | Provider) -> dict[str, Any]:
             "branches": [branch.address.text for branch in item.branches if item.branches[1:]],
             "shortlisted": "yes" if item.shortlisted else "",
             "sites": item.sites,
-            "urls": list(dict.fromkeys(e.record.url for e in item.entries if e.record.url)),
+            "urls": list(dict.fromkeys(filter(None, (e.record.shown_url for e in item.entries)))),
             "record_ids": [str(entry.id) for entry in item.entries],
         }
     return values

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from pathlib import PurePosixPath
 from typing import Any
 
 from whodoes.errors import Command, Setting, UsageError
@@ -50,8 +49,6 @@ def wording(term: Setting | Command) -> str:
 
 def shortened(text: str, most: int) -> str:
     text = _INVISIBLE.sub("", printable(text))
-    if text.startswith("file:///"):  # where the user keeps an imported file is not told
-        text = f"file:{PurePosixPath(text).name}"
     return text if len(text) <= most else f"{text[:most]}… [{len(text) - most:,} more characters]"
 
 

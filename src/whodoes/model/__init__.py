@@ -2,7 +2,7 @@
 
 from whodoes.model.concept import Concept, Match, main_first
 from whodoes.model.fields import FieldSpec, fullest, is_empty
-from whodoes.model.link import Link
+from whodoes.model.link import Link, without_folders
 from whodoes.model.position import Distance, Position
 from whodoes.model.record import FIELDS, LIKELY, QUALIFYING, Record, RecordKind
 from whodoes.model.values import ADDRESS_PARTS, Address, Office, Operation
@@ -26,4 +26,5 @@ __all__ = [
     "fullest",
     "is_empty",
     "main_first",
+    "without_folders",
 ]

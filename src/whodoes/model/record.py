@@ -11,6 +11,7 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from whodoes.model.fields import FieldSpec, describe
+from whodoes.model.link import without_folders
 from whodoes.model.values import ADDRESS_PARTS, Address, Office, Operation
 
 RecordKind = Literal["card", "profile", "company", "service"]
@@ -153,12 +154,18 @@ class Record:
         """The descriptions and tags as one text."""
         return " | ".join(filter(None, (*self.descriptions, ", ".join(self.tags)))) or None
 
+    @property
+    def shown_url(self) -> str | None:
+        """Where it was found, as exports and the web API give it."""
+        return self.url and without_folders(self.url)
+
     def to_json(self) -> dict[str, Any]:
         """Return the flat form that commands print. Its keys are the same for every record."""
         values: dict[str, Any] = dict.fromkeys(_FIRST_KEYS)
         for spec in _IN_JSON:
             values[spec.key] = spec.to_json(getattr(self, spec.name))
         values["description"] = self.description
+        values["url"] = self.shown_url
         for part in ADDRESS_PARTS if self.address else ():
             values[part] = getattr(self.address, part)
         return values

@@ -15,6 +15,7 @@ from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.schema import indexed_pages, pages, runs, urls
 from whodoes.catalog.sql import page_index
 from whodoes.crawl.states import State
+from whodoes.model import without_folders
 from whodoes.search import fulltext
 from whodoes.search.embeddings import embed
 from whodoes.search.expansion import RELATIVE, SYNONYM, ConceptLabels, Expansion
@@ -43,7 +44,7 @@ class PageText:
     text: str
 
     def to_json(self) -> dict[str, Any]:
-        return {"url": self.url, "title": self.title}
+        return {"url": without_folders(self.url), "title": self.title}
 
 
 def update_page_index(catalog: Catalog) -> None:

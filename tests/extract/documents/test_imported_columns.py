@@ -1,6 +1,7 @@
 """A list's columns on their way through an import, a crawl's seeds and the exports."""
 
 import csv
+import io
 import json
 
 from tests.support.catalogs import Workspace
@@ -41,6 +42,27 @@ def test_other_columns_come_back_in_exports(work):
     sheet.write_bytes(sheet.read_bytes().replace(b"100234", b"100999"))
     [edit] = import_corrections(sheet, work.db).ignored
     assert (edit.column, edit.reason) == ("Vendor", "it cannot be corrected")
+
+
+def test_rows_of_one_business_keep_all_their_values_until_the_list_drops_them(work):
+    def numbers():
+        export_catalog(file := io.BytesIO(), work.db, by="provider")
+        return sorted(json.loads(line)["extra"]["Vendor"] for line in file.getvalue().splitlines())
+
+    again = "100777,Alder,Alder Towing,Tow truck service,207-555-0110,A,\n"
+    import_pages(save(work, LIST + again), "transport", work.db, matcher="fast")
+    assert numbers() == ["100234 | 100777", "100235"]
+    import_pages(save(work), db=work.db)
+    assert numbers() == ["100234", "100235"]
+
+
+def test_no_export_tells_the_folder_of_an_imported_file(work):
+    import_pages(save(work), "transport", work.db, matcher="fast")
+    for form in ("jsonl", "csv", "geojson", "turtle", "pages"):
+        for by in ("record", "provider"):
+            export_catalog(file := io.BytesIO(), work.db, format=form, by=by)
+            assert b"file:vendors.csv" in file.getvalue()
+            assert work.folder.name.encode() not in file.getvalue()
 
 
 def test_a_choice_takes_effect_on_an_unchanged_file_and_lasts(cli, tmp_path):

@@ -82,8 +82,8 @@ def test_files_with_one_service_name_are_records_of_their_own(tmp_path, work):
     import_pages(files, db=work.db)
     reclassify(work.db, extract=True)
     assert [(r["url"], r["operations"][0]["outputs"]) for r in work.records()] == [
-        (files[0].as_uri(), ["arrivalTime"]),
-        (files[1].as_uri(), ["towTruck"]),
+        ("file:one.wsdl", ["arrivalTime"]),
+        ("file:two%202.wsdl", ["towTruck"]),
     ]
 
 

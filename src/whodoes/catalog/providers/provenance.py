@@ -13,7 +13,7 @@ from whodoes.catalog.field_edits import PERSON
 from whodoes.catalog.providers.provider import Provider
 from whodoes.catalog.schema import decisions, history, pages, records, sightings, urls
 from whodoes.catalog.serialization import load_record
-from whodoes.model import FIELDS, Record
+from whodoes.model import FIELDS, Record, without_folders
 
 MAX_RECORDS, MAX_SIGHTINGS = 100, 1000
 """How much of a large provider is traced."""
@@ -125,12 +125,13 @@ class _Origins:
             return Source(entry.id, how, said and said.made_at, author=said and said.author)
         rows = [row for _, row in self._seen[entry.id]]
         if row := max(rows, key=lambda row: row.url == entry.record.url, default=None):
-            return Source(entry.id, how, row.fetched_at, row.url, row.page_id)
-        return Source(entry.id, how, None, entry.record.url)
+            return Source(entry.id, how, row.fetched_at, without_folders(row.url), row.page_id)
+        return Source(entry.id, how, None, entry.record.shown_url)
 
     def of_value(self, entry: Entry, field: str, value: str) -> Source:
         showing = [pair for pair in self._seen[entry.id] if value in _texts(pair[0], field)]
         if not showing:
             return self.of(entry, entry.record.found_by.get(field), field)
         record, row = max(showing, key=lambda pair: pair[1].url == entry.record.url)
-        return Source(entry.id, record.found_by.get(field), row.fetched_at, row.url, row.page_id)
+        how, url = record.found_by.get(field), without_folders(row.url)
+        return Source(entry.id, how, row.fetched_at, url, row.page_id)

@@ -73,7 +73,7 @@ class Provider:
             "concepts": [match.to_json() | {"matcher": match.matcher} for match in self.matches],
             "branches": [branch.to_json() for branch in self.branches],
             "sources": [
-                {"id": e.id, "name": e.record.name, "site": e.site, "url": e.record.url}
+                {"id": e.id, "name": e.record.name, "site": e.site, "url": e.record.shown_url}
                 for e in self.entries
             ],
             "note": self.note,
