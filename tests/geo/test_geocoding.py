@@ -34,6 +34,8 @@ def at(town, region=None, postcode=None, country=None, *, street="1 Main St", ph
         (at(None, "CO", street="45 Main St Suite 210 Fraser"), 39.94, -105.82),
         (at("Paris 15e", country="FR"), 48.85, 2.35),
         (at("Pittsburg", "PA", country="US", phone="+14122551000"), 40.44, -80.0),
+        (at("Puyallup", "WA", country="US"), 47.19, -122.29),
+        (at("Bogotá", "Cundinamarca", country="CO"), 4.61, -74.08),
         (at("Sydney", "NSW", country="AU", street="1 High St, Blacktown"), -33.77, 150.92),
     ],
 )
@@ -51,6 +53,8 @@ def test_an_address_gets_its_town(clues, latitude, longitude):
         at("Houston", "VT", country="US"),
         at("Leeds", country="FR"),
         at("Mockingvale", "NSW", "2998", "AU"),
+        at("Saint Nulle Part", country="FR"),
+        at("Aldea Ninguna", country="GT", street="Lote 1, Guatemala"),
         at(None, "Texas", country="US"),
         at(None, street="12 London Road"),
         at("\ud800", "%", "(", "??", phone="+"),

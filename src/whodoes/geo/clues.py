@@ -11,6 +11,7 @@ from typing import Self
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
+from whodoes.geo.circle import Circle
 from whodoes.geo.gazetteer import Area, Town, gazetteer
 from whodoes.geo.names import spellings, unspaced_parts
 from whodoes.geo.postcodes import fits_country, postcode_areas
@@ -18,6 +19,7 @@ from whodoes.model import Address, Record
 
 _NEAR_KM = 25
 _MAX_PARTS = 8
+_NOTABLE = 10_000
 _SEPARATORS = re.compile(r"[,;،、|·•/()\n]| [–-] ")
 _ENDING = re.compile(r"(?:https?://)?[^/?#]{1,250}\.([A-Za-z]{2})(?:[:/?#]|$)")
 # Countries whose domains are sold to the whole world.
@@ -59,6 +61,10 @@ class Clues:
             if part not in (address.locality, address.region, address.country)
             and len(part) > (3 if part.isascii() else 1)
             and not any(map(str.isdigit, part))
+            # "Guatemala" or "México" after a village is its country, and not the capital.
+            and not (
+                address.locality and self.country and gazetteer().country(part) == self.country
+            )
         ][:_MAX_PARTS]
 
     @cached_property
@@ -124,7 +130,7 @@ class Clues:
             return 3
         is_beside = any(Area.around(other, _NEAR_KM).holds(town) for other in namesakes)
         if any(not area.km for area in areas):
-            return 0.02 if is_beside else 1e-4
+            return 0.02 if is_beside or _borders(town, areas) else 1e-4
         if is_beside:
             return 10
         return 0.02 if areas else 0.1 if everywhere and not self.country else 1
@@ -154,6 +160,14 @@ def _weighed(
     return {t: (t.population + 300) ** 0.75 * towns[t] * clues.weight(t) for t in likely}
 
 
+def _borders(town: Town, areas: Sequence[Area]) -> bool:
+    """Whether a city reaches to one of the areas, as Bogotá does to the department around it."""
+    if town.population <= 100_000:
+        return False
+    around = gazetteer().largest_in(Circle(town.latitude, town.longitude, _NEAR_KM), 20)
+    return any(area.holds(other) for other in around for area in areas)
+
+
 def _ratio(areas: Sequence[Area], town: Town, hit: float, miss: float) -> float:
     return 1 if not areas else hit if any(area.holds(town) for area in areas) else miss
 
@@ -165,9 +179,12 @@ def towns_spelt(name: str) -> dict[Town, float]:
     for form in dict.fromkeys(spellings(name[:100])):
         towns = gazetteer().towns(form)
         taken = {town.country for town, is_main in towns.items() if is_main}
+        notable = {(t.country, t.state) for t in towns if towns[t] and t.population > _NOTABLE}
         for town, is_main in towns.items():
             # A large town is often written in another language. A small one's other names are old.
-            is_usual = is_main or not form.isascii() or town.population > 100_000
+            # A city is also listed under the names of the towns around it.
+            is_large = town.population > 100_000 and (town.country, town.state) not in notable
+            is_usual = is_main or not form.isascii() or is_large
             use = 1 if is_usual else 0.02 if town.country in taken else 0.3
             found.setdefault(town, use * (1 if form == name else 0.3))
     return found or dict.fromkeys(gazetteer().misspelt(name), 0.005)

@@ -161,7 +161,7 @@ def _names(clues: Clues) -> Iterator[tuple[str, float]]:
     words = [] if clues.named_areas else re.split("[ -]+", address.locality or "")[:8]
     for length in range(len(words) - 1, 0, -1):  # "Berlin-Mitte", "North Leeds"
         for part in dict.fromkeys((" ".join(words[:length]), " ".join(words[-length:]))):
-            if len(part) > 3:
+            if len(name_key(part)) > 3:  # not "Saint" or "North" alone
                 yield part, _PART_OF_NAME
 
 
