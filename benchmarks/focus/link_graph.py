@@ -19,7 +19,6 @@ from whodoes.files import cache_folder
 from whodoes.model import Link
 from whodoes.research.evaluation.replay import PageGraph, Replay
 from whodoes.text.cache import CachedEncoder
-from whodoes.text.encoder import SentenceEncoder
 from whodoes.text.model_hub import ENGLISH_MODEL, model_folder
 
 BUDGET, START = 200, "United_Kingdom"
@@ -66,7 +65,7 @@ class Wiki(dict):
 
 def main():
     articles, columns = read_articles(), ["focused", "fast", *STRATEGY_NAMES[1:]]
-    encoder = CachedEncoder(SentenceEncoder(model_folder(ENGLISH_MODEL)), cache_folder())
+    encoder = CachedEncoder(model_folder(ENGLISH_MODEL), cache_folder())
     for title, chosen in (("tuning", topics()), ("unseen", topics(UNSEEN))):
         print(f"{title:28}", *(f"{name:>9}" for name in columns))
         rows = []

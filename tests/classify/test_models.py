@@ -1,8 +1,10 @@
 """Where the default matcher gets its model, and how little it runs it."""
 
+import itertools
 import json
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,21 +12,25 @@ import pytest
 
 from tests.support.adverts import advert, answer
 from whodoes.classify import MatcherSettings, load_matcher
-from whodoes.classify.semantic import SEMANTIC
+from whodoes.classify.comparison import Comparer
+from whodoes.classify.semantic import MULTILINGUAL, SEMANTIC
 from whodoes.classify.similarity import SimilarityMatcher
 from whodoes.classify.trades import common_trades
 from whodoes.errors import FileError
 from whodoes.files import cache_folder
+from whodoes.ontology import topic_ontology
 from whodoes.pipeline.matching import open_matching, stored_choices
-from whodoes.text.cache import CachedEncoder, shared_encoder
+from whodoes.text.array_cache import cached_arrays
+from whodoes.text.cache import MANY_TEXTS, CachedEncoder, shared_encoder
+from whodoes.text.embedding_progress import watching_embedding
 from whodoes.text.encoder import SentenceEncoder
-from whodoes.text.model_hub import ENGLISH_MODEL, model_folder
+from whodoes.text.model_hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, model_folder
 from whodoes.text.vectors import unit
 
 
 @pytest.fixture(scope="module")
-def encoder():
-    return SentenceEncoder(model_folder(ENGLISH_MODEL))
+def model():
+    return model_folder(ENGLISH_MODEL)
 
 
 @pytest.fixture
@@ -44,16 +50,16 @@ def texts(tmp_path):
     return "texts.jsonl"
 
 
-def test_no_text_is_embedded_twice_even_by_another_run(encoder, tmp_path):
-    first, second = CachedEncoder(encoder, tmp_path), CachedEncoder(encoder, tmp_path)
-    vectors = first.embed(["taxi", "ferry", "taxi"])
-    assert np.array_equal(second.embed(["ferry", "taxi"]), vectors[1:])
+def test_no_text_is_embedded_twice_even_by_another_run(model, tmp_path):
+    first, second = CachedEncoder(model, tmp_path), CachedEncoder(model, tmp_path)
+    vectors = first.embed(["taxi 1", "ferry 1", "taxi 1"])
+    assert np.array_equal(second.embed(["ferry 1", "taxi 1"]), vectors[1:])
     assert (first.embedded, second.embedded) == (2, 0)
 
 
-def test_two_users_of_one_cache_both_keep_their_vectors(encoder, tmp_path, caplog):
+def test_two_users_of_one_cache_both_keep_their_vectors(model, tmp_path, caplog):
     def work(texts):
-        cached = CachedEncoder(encoder, tmp_path)
+        cached = CachedEncoder(model, tmp_path)
         return [cached.embed([text]) for text in texts]
 
     texts = [f"taxi {number}" for number in range(20)] + ["half a pair \ud83d"]
@@ -63,13 +69,63 @@ def test_two_users_of_one_cache_both_keep_their_vectors(encoder, tmp_path, caplo
     assert not caplog.text
 
 
-@pytest.mark.usefixtures("encoder")
-def test_the_runtime_is_told_not_to_report_its_use():
+def test_a_long_embedding_shows_progress_and_is_done_by_one_user(model, tmp_path):
+    texts, reports = list(map(str, range(MANY_TEXTS))), []
+    users = CachedEncoder(model, tmp_path), CachedEncoder(model, tmp_path)
+    with watching_embedding(lambda *report: reports.append(report)), ThreadPoolExecutor(2) as pool:
+        assert np.array_equal(*pool.map(lambda user: user.embed(texts), users))
+    assert sorted(user.embedded for user in users) == [0, len(texts)]
+    assert any(0 < done < total for done, total in reports)
+    assert reports[-1] == (len(texts), len(texts))
+
+
+@pytest.mark.parametrize(
+    ("built_in", "method"), [(ENGLISH_MODEL, SEMANTIC), (MULTILINGUAL_MODEL, MULTILINGUAL)]
+)
+def test_the_common_trades_come_embedded(built_in, method, tmp_path):
+    """If this fails, run `python -m training.vectors`."""
+    cached = CachedEncoder(model_folder(built_in), tmp_path)
+    Comparer(topic_ontology(["yurt makers"]), method.mix, cached)
+    assert cached.embedded == 1
+    labels = [trade.concept.label for trade in common_trades()[::100]]
+    fresh = SentenceEncoder(model_folder(built_in)).embed(labels)
+    assert np.vecdot(cached.embed(labels), fresh).mean() > 0.997
+
+
+def test_files_that_have_long_been_unused_are_deleted(model, tmp_path):
+    CachedEncoder(model, tmp_path)
+    (own,) = tmp_path.iterdir()
+    ages = {own.name: 200, "vectors-a.sqlite": 91, "vectors-b.sqlite": 89, "notes.txt": 200}
+    for name, days in ages.items():
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
+    CachedEncoder(model, tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == ages.keys() - {"vectors-a.sqlite"}
+
+
+def test_cached_arrays_are_made_again_only_if_they_are_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHODOES_CACHE", str(tmp_path))
+    numbers = itertools.count()
+
+    def load():
+        return cached_arrays("test", 1, lambda: {"rows": np.full(99, next(numbers))})["rows"][-1]
+
+    assert [load(), load()] == [0, 0]
+    (path,) = tmp_path.iterdir()
+    for expected, size in enumerate((300, 20, 0), 1):
+        os.truncate(path, size)
+        assert [load(), load()] == [expected, expected]
+    monkeypatch.setenv("WHODOES_CACHE", str(path / "not a folder"))
+    assert [load(), load()] == [4, 5]
+
+
+def test_the_runtime_is_told_not_to_report_its_use(model):
+    shared_encoder(model)
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
-def test_the_cache_drops_its_oldest_vectors(encoder, tmp_path):
-    cached = CachedEncoder(encoder, tmp_path, limit=2)
+def test_the_cache_drops_its_oldest_vectors(model, tmp_path):
+    cached = CachedEncoder(model, tmp_path, limit=2)
     cached.embed(["a", "b", "c"])
     cached.embed(["b", "c"])
     assert cached.embedded == 3
@@ -77,11 +133,11 @@ def test_the_cache_drops_its_oldest_vectors(encoder, tmp_path):
     assert cached.embedded == 4
 
 
-def test_a_damaged_cache_costs_a_warning_and_nothing_else(encoder, tmp_path, caplog):
-    expected = CachedEncoder(encoder, tmp_path / "good").embed(["taxi"])
+def test_a_damaged_cache_costs_a_warning_and_nothing_else(model, tmp_path, caplog):
+    expected = CachedEncoder(model, tmp_path / "good").embed(["taxi 1"])
     (kept,) = (tmp_path / "good").iterdir()
     (tmp_path / kept.name).write_bytes(b"not a database" * 100)
-    assert np.array_equal(CachedEncoder(encoder, tmp_path).embed(["taxi"]), expected)
+    assert np.array_equal(CachedEncoder(model, tmp_path).embed(["taxi 1"]), expected)
     assert "Cannot keep vectors" in caplog.text
 
 
@@ -98,8 +154,8 @@ def test_a_model_from_a_folder_scores_like_the_default_and_skips_nothing(carrier
     assert answer(brought, "Family dentist").ranked[0].matcher == "semantic"
 
 
-def test_an_encoder_that_finds_everything_alike_still_rejects(encoder, carriers):
-    cached = CachedEncoder(encoder, cache_folder())
+def test_an_encoder_that_finds_everything_alike_still_rejects(model, carriers):
+    cached = CachedEncoder(model, cache_folder())
 
     class Narrow:
         def embed(self, texts):

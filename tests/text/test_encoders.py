@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,7 +17,9 @@ from scipy.special import erf, softmax
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from whodoes.errors import FileError
-from whodoes.text.encoder import SentenceEncoder
+from whodoes.text.encoder import SentenceEncoder, fingerprint_of
+from whodoes.text.model_hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, model_folder
+from whodoes.text.tokenizing import PartialTokenizer, WholeTokenizer
 
 WIDTH, HEADS, WORDS = 32, 2, ["[CLS]", "[SEP]", "[UNK]", "query", "taxi", "to", "the", "ferry"]
 TEXT = "taxi to the ferry"
@@ -92,9 +95,9 @@ def model(tmp_path):
     return folder
 
 
-def gives(folder, expected, text=TEXT):
+def gives(folder, expected, text=TEXT, least=0.999):
     (found,) = SentenceEncoder(folder).embed([text])
-    return found @ expected / np.linalg.norm(expected) > 0.999
+    return found @ expected / np.linalg.norm(expected) > least
 
 
 def test_safetensors_weights_give_what_bert_defines(model):
@@ -103,6 +106,33 @@ def test_safetensors_weights_give_what_bert_defines(model):
     assert gives(model, tokens_of("taxi " * 14).mean(0), "taxi " * 100)
     configure(model, model_type="xlm-roberta", pad_token_id=1)
     assert gives(model, tokens_of(TEXT, first_position=2).mean(0))
+
+
+@pytest.mark.parametrize("built_in", [ENGLISH_MODEL, MULTILINGUAL_MODEL])
+def test_a_vector_does_not_depend_on_its_batch(built_in):
+    encoder = SentenceEncoder(model_folder(built_in))
+    texts = ["red car", "old house", "!!", "big dog", "", "taxi to the ferry", "new law"]
+    assert np.array_equal(encoder.embed(texts), [encoder.embed([text])[0] for text in texts])
+
+
+def test_the_english_weights_give_what_their_own_graph_does(tmp_path):
+    kept = model_folder(ENGLISH_MODEL)
+    shutil.copy(kept / "tokenizer.json", tmp_path)
+    (tmp_path / "model.onnx").symlink_to(kept / "onnx" / "model_quantized.onnx")
+    assert gives(tmp_path, SentenceEncoder(kept).embed([TEXT])[0], least=0.997)
+
+
+def test_a_part_of_a_vocabulary_gives_the_ids_of_the_whole(tmp_path):
+    pieces = ["<s>", "</s>", "<unk>", "▁", *"taxifery", "▁ta", "▁taxi", "xi", "fer", "ferry", "ry"]
+    scores = [0, 0, 0, *np.random.default_rng(0).uniform(-9, -4, len(pieces) - 3)]
+    tokenizer = Tokenizer(models.Unigram(list(zip(pieces, scores, strict=True)), 2, False))
+    tokenizer.add_special_tokens(pieces[:3])
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.BertProcessing(("</s>", 1), ("<s>", 0))
+    tokenizer.save(str(path := tmp_path / "tokenizer.json"))
+    texts = ["taxi ferry", "", "taxiferry tax", "ü🚕 fer?ry", "taxi<s>ferry", "ferries " * 9]
+    found = PartialTokenizer(path, 12, path.read_text()).ids(texts)
+    assert found == WholeTokenizer(path, 12).ids(texts)
 
 
 POOLING, GENERAL = "1_Pooling/config.json", "config_sentence_transformers.json"
@@ -126,11 +156,11 @@ PROMPTS = {"prompts": {"query": "query ", "other": "the "}}
     ],
 )
 def test_a_saved_setting_is_obeyed(model, files, expected):
-    before = SentenceEncoder(model).fingerprint
+    before = fingerprint_of(model)
     for name, content in files.items():
         write(model, name, content)
     assert gives(model, expected)
-    assert SentenceEncoder(model).fingerprint != before
+    assert fingerprint_of(model) != before
 
 
 def test_a_dense_layer_is_applied(model):

@@ -1,8 +1,12 @@
 """Telling the language of a text."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
+import numpy as np
+
+from whodoes.text.array_cache import Arrays, cached_arrays
 from whodoes.text.phrases import without_contacts
 from whodoes.text.terms import STOP_WORDS, terms
 from whodoes.text.tokens import words
@@ -27,8 +31,7 @@ _WIDESPREAD = frozenset(
 def language_of(text: str, is_english: Callable[[str], bool]) -> str:
     """Return the ISO 639 code of a text's language. In doubt, it is English.
 
-    `is_english` knows some English words. Where it suffices, the identifier is not loaded, which
-    takes a second and 80 MB.
+    `is_english` knows some English words. Where it suffices, the identifier is not loaded.
     """
     text = without_contacts(text[:_SAMPLE])
     return ENGLISH if looks_english(text, is_english) else _identify(text.lower())
@@ -55,9 +58,24 @@ def _stop_words(text: str) -> int:
 
 
 def _ranked(text: str) -> dict[str, float]:
-    import py3langid
+    return dict(_identifier().rank(text.encode(errors="replace")))
 
-    return dict(py3langid.rank(text.encode(errors="replace")))
+
+@cache
+def _identifier() -> Any:
+    """Return py3langid's identifier. Its model is cached unpacked, which saves most of a second."""
+    from py3langid import __version__
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    def unpacked() -> Arrays:
+        model = LanguageIdentifier.from_model_file(MODEL_FILE)
+        names = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
+        return {name: np.asarray(getattr(model, name)) for name in names}
+
+    arrays = cached_arrays("languages", __version__, unpacked)
+    # It reads these one number at a time, which is slow from an array.
+    tables = {name: array.data for name, array in arrays.items() if name.startswith("tk_")}
+    return LanguageIdentifier(**{**arrays, **tables, "nb_classes": arrays["nb_classes"].tolist()})
 
 
 @lru_cache(maxsize=200)

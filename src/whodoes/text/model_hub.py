@@ -50,19 +50,22 @@ MULTILINGUAL_MODEL = HubModel(
 
 def cached_folder(model: HubModel) -> Path | None:
     """Return the model's folder, if it has been downloaded."""
-    from huggingface_hub import try_to_load_from_cache
+    # By the cache's documented layout: the client's own lookup takes 0.2 s to import.
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    kept = [try_to_load_from_cache(model.name, x, revision=model.revision) for x in model.files]
-    return Path(str(kept[0])).parent if all(isinstance(x, str) for x in kept) else None
+    repository = Path(HF_HUB_CACHE, f"models--{model.name.replace('/', '--')}")
+    folder = repository / "snapshots" / model.revision
+    is_whole = all(os.path.isfile(folder / name) for name in model.files)  # noqa: PTH113
+    return folder if is_whole else None
 
 
 def model_folder(model: HubModel) -> Path:
     """Return where a built-in model is kept. Only its first use touches the network."""
+    if folder := cached_folder(model):
+        return folder
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _downloading(model.name):
-        if folder := cached_folder(model):
-            return folder
         # Ask once first: with no network, a download would spend half a minute on retries.
         url = hf_hub_url(model.name, model.files[0], revision=model.revision)
         get_hf_file_metadata(url, token=False, timeout=10)
