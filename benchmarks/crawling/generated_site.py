@@ -16,7 +16,7 @@ from whodoes.demo import build_site
 
 RECORDS, LINKS = 20, 150
 
-_SYLLABLES = [a + b for a in "bcdfghklmnprstvw" for b in ("an", "el", "or", "ing", "ay", "ot")]
+SYLLABLES = [a + b for a in "bcdfghklmnprstvw" for b in ("an", "el", "or", "ing", "ay", "ot")]
 _KINDS = ("Pty Ltd", "Group", "& Sons", "Services", "Co", "Partners")
 _STREETS = ("Street", "Road", "Avenue", "Drive", "Lane")
 _TOWNS = ("Fable Bay NSW 2992", "Mockingvale NSW 2998", "Sample Creek NSW 2993")
@@ -34,7 +34,7 @@ class Directory:
         chance = random.Random(host * 10**9 + number)
         first = (host * self._size + number) * RECORDS
         cards = "".join(self._card(chance, first + place) for place in range(RECORDS))
-        menu = [(n % self._size, f"Section {_SYLLABLES[n]}") for n in range(90)]
+        menu = [(n % self._size, f"Section {SYLLABLES[n]}") for n in range(90)]
         more = [(chance.randrange(self._size), f"More in {_word(chance)}") for _ in range(39)]
         return (
             f'<!doctype html><html lang="en-AU"><head><title>Business directory, page {number}'
@@ -61,7 +61,7 @@ class Directory:
 
 
 def _word(chance: random.Random) -> str:
-    return "".join(chance.sample(_SYLLABLES, 2)).capitalize()
+    return "".join(chance.sample(SYLLABLES, 2)).capitalize()
 
 
 def _list(links: list[tuple[int, str]]) -> str:

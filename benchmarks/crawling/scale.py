@@ -1,23 +1,43 @@
-"""How a crawl scales with pages, queued URLs and hosts, and how soon the command starts."""
+"""How a job scales with pages, providers, queued URLs and hosts, and how soon the command starts.
+
+`pages` crawls that many small pages. `stages` times each stage after a crawl, with a tenth of that
+many providers and with all. Both use `--matcher fast`.
+"""
 
 import multiprocessing
-import resource
+import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
+from sqlalchemy import func, select
 
-from benchmarks.common import parser
+from benchmarks.common import parser, print_row
 from benchmarks.crawling.generated_site import directories
-from whodoes import CrawlSettings, run_crawl
+from benchmarks.crawling.small_pages import CARDS, COMPANY_PAGES, small_pages
+from benchmarks.crawling.stage_costs import STAGES, multiply, peak_mb, timed_stages
+from tests.support.postgresql import Server, cpu_seconds
+from whodoes import CrawlSettings, FetchSettings, copy_catalog, run_crawl
+from whodoes.catalog import Catalog
+from whodoes.catalog.forgetting import forget_business
+from whodoes.catalog.runs import Outcome
+from whodoes.catalog.schema import records
+from whodoes.pipeline.matching import open_matching
+from whodoes.pipeline.progress import ignore
+from whodoes.pipeline.summary import finish
+
+SAMPLE = 1000
+"""The providers that are crawled for `stages`. A tenth of them have a site of their own."""
 
 
-def crawl(seeds: list[str], db: Path, on_progress=lambda _: None, **settings):
+def crawl(seeds: list[str], db: Path, on_progress=ignore, **settings):
     chosen = CrawlSettings(**{"delay": 0} | settings)
     return run_crawl(
         seeds, "transport", db, settings=chosen, matcher="fast", on_progress=on_progress
@@ -52,62 +72,71 @@ class Meter:
         return 1000 * cpu / pages
 
 
-def pages(db: Path, real: int, copies: int) -> None:
-    """Crawl `real` pages, grow the catalog by copying its rows, and crawl a tenth as many again.
-
-    With no copies, give a large number: that is one long crawl, shown tenth by tenth.
-    """
-    tenth = real // 10
-    with directories(8, real // 5) as seeds:
-        in_new_process(measure_crawl, seeds, db, real, tenth)
-        if copies:
-            in_new_process(copy_rows, db, copies)
-            in_new_process(measure_crawl, seeds, db, tenth, tenth)
-
-
-def in_new_process(job, *arguments) -> None:
+def in_new_process(job, *arguments):
     """Run a job in a process of its own, so that no other's memory counts."""
-    process = multiprocessing.get_context("spawn").Process(target=job, args=arguments)
-    process.start()
-    process.join()
-    assert process.exitcode == 0
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
 
 
-def measure_crawl(seeds: list[str], db: Path, limit: int, step: int) -> None:
-    meter = Meter(every=step - 20)
-    summary = crawl(seeds, db, meter, max_pages=limit)
-    stages = 1000 * (time.process_time() - meter.marks[-1][1]) / limit
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def pages(db: Path, count: int) -> None:
+    """Three quarters of the pages are one directory's, and the rest are companies' own."""
+    with small_pages(count * 3 // 4, count // 4 // len(COMPANY_PAGES)) as (seeds, proxy):
+        in_new_process(measure_crawl, seeds, proxy, db, count)
+
+
+def measure_crawl(seeds: list[str], proxy: str, db: Path, count: int) -> None:
+    meter = Meter(every=count // 10)
+    status = crawl(seeds, db, meter, fetch=FetchSettings(proxy=proxy)).status
+    after = 1000 * (time.process_time() - meter.marks[-1][1]) / status.pages
     print(
-        f"{summary.status.pages:,} pages, {summary.status.records:,} records, "
+        f"{status.pages:,} pages of {len(status.sites):,} sites, {status.records:,} records, "
         f"{db.stat().st_size / 2**20:,.0f} MB on disk: {meter.cpu_a_page():.1f} ms a page, "
-        f"and {stages:.1f} in the stages; peak memory {peak:.0f} MB",
+        f"and {after:.1f} in the stages; peak memory {peak_mb():.0f} MB",
         flush=True,
     )
 
 
-def copy_rows(db: Path, copies: int) -> None:
-    """Repeat all that was fetched and found, under new ids and new random keys."""
-    tables = ("urls", "pages", "records", "record_keys", "sightings", "matches", "blocks")
-    with closing(sqlite3.connect(db)) as connection, connection:
-        connection.execute("PRAGMA journal_mode = OFF")
-        connection.execute("PRAGMA cache_size = -2000000")
-        [[step]] = connection.execute("SELECT max(seq) FROM sqlite_sequence")
-        for table in tables:
-            names = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
-            ids = [name for name in names if name in ("id", "record_id", "page_id", "provider_id")]
-            values = dict.fromkeys(names) | {name: f"{name} + :shift" for name in ids}
-            values |= {"key": "random()"} if "key" in names else {}
-            columns = ", ".join(value or name for name, value in values.items())
-            done = " AND state != 'queued'" if table == "urls" else ""
-            for copy in range(1, copies + 1):
-                connection.execute(
-                    f"INSERT INTO {table} SELECT {columns} FROM {table} "
-                    f"WHERE {ids[0]} <= :step{done}",
-                    {"shift": copy * step, "step": step},
-                )
-        connection.commit()
-        connection.execute("PRAGMA journal_mode = WAL")
+def stages(sample: Path, count: int, *, postgresql: bool) -> None:
+    """Crawl a sample, forget one business of it, and fill larger catalogs with copies of it."""
+    with small_pages(SAMPLE // CARDS + 1, SAMPLE // 10) as (seeds, proxy):
+        in_new_process(fetch_only, seeds, proxy, sample)
+    columns = []
+    with ExitStack() as stack:
+        server = stack.enter_context(closing(Server(durable=True))) if postgresql else None
+        for size in (count // 10, count):
+            db = shutil.copy(sample, sample.with_stem(str(size)))
+            multiply(db, max(1, size // SAMPLE))
+            if server:
+                with patch("whodoes.pipeline.copying.update_index"):
+                    copy_catalog(db, db := server.new_database())
+                with Catalog(db) as catalog, catalog.writing() as connection:
+                    connection.exec_driver_sql("ANALYZE")  # as the server does during a crawl
+            columns.append(in_new_process(measure_stages, db, server and server.pid))
+    for name in columns[0]:
+        print_row(name, *(f"{column[name]:,.0f}" for column in columns))
+
+
+def fetch_only(seeds: list[str], proxy: str, db: Path) -> None:
+    with patch("whodoes.pipeline.summary.run_stages"):
+        crawl(seeds, db, fetch=FetchSettings(proxy=proxy))
+    with Catalog(db) as catalog, catalog.writing() as connection:
+        forget_business(connection, [connection.scalar(select(func.max(records.c.id)))])
+
+
+def measure_stages(db: Path | str, server_pid: int | None) -> dict[str, float]:
+    """Return the microseconds of CPU for each provider, with those of a database server."""
+
+    def clock() -> float:
+        return time.process_time() + (cpu_seconds(server_pid) if server_pid else 0)
+
+    with timed_stages(clock) as spent, open_matching(db) as (catalog, matching):
+        finish(catalog, matching, 1, Outcome.FINISHED, 0, ignore)
+        with catalog.reading() as connection:
+            live = select(func.count(records.c.provider_id.distinct())).where(~records.c.vanished)
+            providers = connection.scalar(live)
+    costs = {name: spent[name] for name in STAGES} | {"all": spent.total()}
+    costs = {f"{name}, µs": seconds / providers * 1e6 for name, seconds in costs.items()}
+    return {"providers": providers, **costs, "peak memory, MB": peak_mb()}
 
 
 def frontier(db: Path) -> None:
@@ -124,7 +153,7 @@ def frontier(db: Path) -> None:
             )
         crawl(seeds, db, after, max_pages=400)
     small, large = before.cpu_a_page(), after.cpu_a_page()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = peak_mb()
     print(f"{small:.1f} ms a page, then {large:.1f}: ratio {large / small:.2f}; peak {peak:.0f} MB")
 
 
@@ -152,25 +181,21 @@ def start(_: Path) -> None:
 
 if __name__ == "__main__":
     command = parser(__doc__)
-    command.add_argument("part", choices=("pages", "frontier", "hosts", "start"))
+    command.add_argument("part", choices=("pages", "stages", "frontier", "hosts", "start"))
     command.add_argument(
         "count",
         nargs="?",
         type=int,
-        default=10_000,
-        help="for pages: how many to crawl (default: %(default)s)",
+        default=100_000,
+        help="how many pages or providers (default: %(default)s)",
     )
-    command.add_argument(
-        "copies",
-        nargs="?",
-        type=int,
-        default=9,
-        help="for pages: how often to copy their rows (default: %(default)s)",
-    )
+    command.add_argument("--postgresql", action="store_true", help="for stages: not on SQLite")
     given = command.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "scale.db")
         if given.part == "pages":
-            pages(path, given.count, given.copies)
+            pages(path, given.count)
+        elif given.part == "stages":
+            stages(path, given.count, postgresql=given.postgresql)
         else:
             {"frontier": frontier, "hosts": hosts, "start": start}[given.part](path)

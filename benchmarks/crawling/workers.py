@@ -13,12 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-import psutil
 from sqlalchemy import func, select, update
 
 from benchmarks.common import parser
 from benchmarks.crawling.generated_site import RECORDS, Directory, directories
-from tests.support.postgresql import Server
+from tests.support.postgresql import Server, cpu_seconds
 from whodoes import CrawlSettings, catalog_status, run_crawl
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import Forgotten
@@ -97,12 +96,6 @@ def commit(catalog, recorder, lease, task, readings):
         raise
 
 
-def server_seconds(server: Server) -> float:
-    parent = psutil.Process(server.pid)
-    living = (sum(child.cpu_times()[:2]) for child in parent.children())
-    return sum(parent.cpu_times()[:4]) + sum(living)
-
-
 def commits(server: Server, size: int) -> None:
     for writers in (1, 2, 4):
         db = server.new_database()
@@ -114,9 +107,9 @@ def commits(server: Server, size: int) -> None:
         for _ in range(writers):
             multiprocessing.Process(target=commit_pages, args=(db, size, gate), daemon=True).start()
         gate.wait(600)
-        started, spent = time.monotonic(), server_seconds(server)
+        started, spent = time.monotonic(), cpu_seconds(server.pid)
         gate.wait(600)
-        seconds, spent = time.monotonic() - started, server_seconds(server) - spent
+        seconds, spent = time.monotonic() - started, cpu_seconds(server.pid) - spent
         gate.wait()
         count = catalog_status(db).pages
         assert count == writers * size

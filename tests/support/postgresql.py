@@ -11,6 +11,7 @@ import tempfile
 from base64 import b64encode
 from pathlib import Path
 
+import psutil
 import psycopg
 
 PASSWORD = "open-sesame"
@@ -37,6 +38,13 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def cpu_seconds(server_pid):
+    """Return what a server and all its processes have used so far."""
+    parent = psutil.Process(server_pid)
+    living = (sum(child.cpu_times()[:2]) for child in parent.children())
+    return sum(parent.cpu_times()[:4]) + sum(living)
 
 
 def _quick_verifier(password):

@@ -1,13 +1,13 @@
 """Storing what each page contributes to the judgment of its site."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, Text, bindparam, cast, delete, select
 
 from whodoes.catalog.schema import page_evidence, urls
-from whodoes.catalog.serialization import dump, load_record
-from whodoes.catalog.sql import among, upsert
+from whodoes.catalog.serialization import dump, from_json, load_record
+from whodoes.catalog.sql import among, among_given, listed, upsert
 from whodoes.extract.site.evidence import (
     ContactMention,
     ListedEntry,
@@ -20,6 +20,16 @@ _STORE = upsert(page_evidence)
 _STORE = _STORE.on_conflict_do_update(
     index_elements=["page_id"],
     set_={name: _STORE.excluded[name] for name in ("site_id", "evidence", "to_judge")},
+)
+_NEAREST = (
+    select(page_evidence.c.page_id)
+    .join(urls, urls.c.id == page_evidence.c.page_id)
+    .where(page_evidence.c.site_id == bindparam("site"), page_evidence.c.evidence.is_not(None))
+    .order_by(urls.c.depth, urls.c.url)
+    .limit(bindparam("most"))
+)
+_TEXTS = select(page_evidence.c.page_id, cast(page_evidence.c.evidence, Text)).where(
+    among_given(page_evidence.c.page_id, "ids")
 )
 
 
@@ -38,21 +48,18 @@ def drop_evidence(connection: Connection, page_ids: Collection[int]) -> None:
 def read_evidence(
     connection: Connection, site_id: int, limit: int, only: Collection[int] | None = None
 ) -> dict[int, PageEvidence]:
+    stored = stored_evidence(connection, site_id, limit, only)
+    return {page_id: load_evidence(text) for page_id, text in stored.items()}
+
+
+def stored_evidence(
+    connection: Connection, site_id: int, limit: int, only: Collection[int] | None = None
+) -> dict[int, str]:
     """Return by page the evidence nearest to the site's start, in an order that no run decides."""
-    nearest = (
-        select(page_evidence.c.page_id)
-        .join(urls, urls.c.id == page_evidence.c.page_id)
-        .where(page_evidence.c.site_id == site_id, page_evidence.c.evidence.is_not(None))
-        .order_by(urls.c.depth, urls.c.url)
-    )
-    if only is not None:
-        nearest = nearest.where(among(page_evidence.c.page_id, only))
-    ids = connection.scalars(nearest.limit(limit)).all()
-    rows = select(*page_evidence.c["page_id", "evidence"]).where(
-        among(page_evidence.c.page_id, ids)
-    )
-    stored = {row.page_id: row.evidence for row in connection.execute(rows)}
-    return {page_id: _load(stored[page_id]) for page_id in ids}
+    nearest = _NEAREST if only is None else _NEAREST.where(among(page_evidence.c.page_id, only))
+    ids = connection.scalars(nearest, {"site": site_id, "most": limit}).all()
+    texts: dict[int, str] = dict(connection.execute(_TEXTS, {"ids": listed(ids)}).all())
+    return {page_id: texts[page_id] for page_id in ids}
 
 
 def _dump(page: PageEvidence) -> dict[str, Any]:
@@ -69,7 +76,8 @@ def _dump(page: PageEvidence) -> dict[str, Any]:
     }
 
 
-def _load(stored: Mapping[str, Any]) -> PageEvidence:
+def load_evidence(text: str) -> PageEvidence:
+    stored = from_json(text)
     contacts = (
         ContactMention(kind, value, frozenset(clues), under, address and Address(**address))
         for kind, value, clues, under, address in stored["contacts"]

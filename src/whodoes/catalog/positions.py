@@ -1,24 +1,25 @@
 """The stage that gives each office of a new or changed record its position.
 
-That is the record's own coordinates, or else its town's. Then the records of a provider share the
-best position of each branch, so that a search and the row that it shows agree.
+That is the record's own coordinates, or else its town's. Sites are located apart from each other,
+so workers can divide them. Then the records of a provider are aligned: they get the best position
+of each branch, so that a search and the row that it shows agree.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, exists, select, update
 
 from whodoes.catalog import Catalog, Entry
-from whodoes.catalog.entries import is_live, position_basis, read_entries
+from whodoes.catalog.entries import count_where, is_live, position_basis, read_entries
 from whodoes.catalog.field_edits import PERSON, premises_of
 from whodoes.catalog.providers.provider import branches_of
 from whodoes.catalog.records import uncorrected
 from whodoes.catalog.schema import positions, records
 from whodoes.catalog.shards import outdate_shards
+from whodoes.catalog.shares import WHOLE, Share
 from whodoes.catalog.sql import among, insert_rows
 from whodoes.geo import Circle, km_between
 from whodoes.geo.clues import Clues
@@ -33,13 +34,15 @@ NEIGHBOURS = 300
 _SAME_TOWN_KM = 25
 
 _is_invented = ContextVar("is_invented", default=False)
+_STATE = select(*records.c["id", "revision", "provider_id", "site_id"])
 _QUEUED = (  # site by site, so that an address meets its neighbours in its own batch
-    select(records.c.id)
-    .where(records.c.to_locate)
-    .order_by(*records.c["site_id", "id"])
-    .limit(BATCH)
+    _STATE.where(records.c.to_locate).order_by(*records.c["site_id", "id"])
 )
-_STATE = select(*records.c["id", "revision", "provider_id", "vanished", "site_id"])
+_other = records.alias()
+_sibling = exists().where(
+    _other.c.provider_id == records.c.provider_id, _other.c.id != records.c.id
+)
+_TO_ALIGN = select(*records.c["id", "provider_id"]).where(records.c.to_align).limit(BATCH)
 
 Found = dict[int, list[Position | None]]
 """By record id, a position for each of its offices."""
@@ -56,26 +59,58 @@ def invented_addresses() -> Iterator[None]:
 
 
 def update_positions(catalog: Catalog) -> None:
-    """Work through the queue. With nothing queued, it takes no lock and writes nothing."""
+    """Work through the queues. With nothing queued, it takes no lock and writes nothing."""
+    while queue_siblings(catalog):
+        for _ in locate_records(catalog):
+            pass
+        while _align_batch(catalog):
+            pass
+
+
+def queue_siblings(catalog: Catalog) -> bool:
+    """Queue the other records of the queued ones' providers. Return whether any record waits.
+
+    Their positions may be those that a record gave them before it changed.
+    """
+    queues = [select(_other.c.provider_id).where(x) for x in _other.c["to_locate", "to_align"]]
+    with catalog.reading() as connection:
+        if not any(connection.execute(queue.limit(1)).first() for queue in queues):
+            return False
+    with catalog.writing() as connection:
+        for queue in queues:
+            done = records.c.provider_id.in_(queue), ~records.c.to_locate, ~records.c.to_align
+            connection.execute(update(records).where(*done).values(to_locate=True))
+    return True
+
+
+def count_unlocated(connection: Connection) -> int:
+    return count_where(connection, records.c.to_locate)
+
+
+def locate_records(catalog: Catalog, share: Share = WHOLE) -> Iterator[None]:
+    """Locate the queued records of a share of the sites, and yield after each batch."""
+    queued, first_site = _QUEUED.where(share.has(records.c.site_id)).limit(BATCH), 0
     while True:
         # The gazetteer may have to be built first, which must not hold up other writers.
         with catalog.reading() as connection:
-            if not (queued := connection.scalars(_QUEUED).all()):
+            states = connection.execute(queued.where(records.c.site_id >= first_site)).all()
+            if not states:
                 return
-            states = connection.execute(_STATE.where(among(records.c.id, queued))).all()
-            owners = {state.provider_id for state in states if state.provider_id}
-            siblings = connection.execute(_STATE.where(among(records.c.provider_id, owners)))
-            before = {state.id: state for state in (*states, *siblings)}
-            entries = read_entries(connection, sorted(before))
-            found = _locate(connection, entries, {key: s.site_id for key, s in before.items()})
+            first_site, last_site = states[0].site_id, states[-1].site_id
+            if len(states) == BATCH and first_site != last_site:
+                # Where a site is cut must not depend on which others are in the share.
+                states = [state for state in states if state.site_id != last_site]
+            before = {state.id: state for state in states}
+            entries = read_entries(connection, list(before))
+            found = _locate(connection, entries, {state.id: state.site_id for state in states})
             bases = {entry.id: position_basis(entry.record) for entry in entries}
-            _share([entry for entry in entries if not before[entry.id].vanished], found)
         with catalog.writing() as connection:
             now = connection.execute(_STATE.where(among(records.c.id, found)))
             same = [state.id for state in now if before.get(state.id, state) == state]
             _store(connection, {key: found[key] for key in same}, bases)
-            done = among(records.c.id, before.keys() & same) & records.c.to_locate
-            connection.execute(update(records).where(done).values(to_locate=False))
+            done = update(records).where(among(records.c.id, before.keys() & same))
+            connection.execute(done.values(to_locate=False, to_align=_sibling))
+        yield
 
 
 def records_within(
@@ -189,19 +224,43 @@ def _office_at(exact: Position, towns: Sequence[Position | None]) -> int | None:
     return None if towns[0] else 0
 
 
-def _share(entries: Sequence[Entry], found: Found) -> None:
-    """Give all the records of a branch its best position, unless their own is exact."""
-    by_provider = defaultdict(list)
+def _align_batch(catalog: Catalog) -> bool:
+    """Return whether there were providers to align, and all their records had been located."""
+    with catalog.writing() as connection:
+        queued = connection.execute(_TO_ALIGN).all()
+        theirs = among(records.c.provider_id, {row.provider_id or 0 for row in queued})
+        unlocated = exists().where(theirs, records.c.to_locate | ~records.c.to_align)
+        if not queued or connection.scalar(select(unlocated)):
+            return False
+        live = select(records.c.id).where(theirs, is_live).order_by(records.c.id)
+        entries = read_entries(connection, connection.scalars(live).all())
+        found = _aligned(entries)
+        bases = {entry.id: position_basis(entry.record) for entry in entries if entry.id in found}
+        _store(connection, found, bases)
+        for done in (theirs, among(records.c.id, [x.id for x in queued if not x.provider_id])):
+            connection.execute(update(records).where(done).values(to_align=False))
+    return True
+
+
+def _aligned(entries: Sequence[Entry]) -> Found:
+    """Give all the records of a branch its best position, unless their own is exact.
+
+    Return the positions of the records that this changes.
+    """
+    by_provider: dict[int | None, dict[int, Entry]] = defaultdict(dict)
     for entry in entries:
-        if entry.provider_id and not entry.record.closed:
-            by_provider[entry.provider_id].append(replace(entry, positions=tuple(found[entry.id])))
+        if not entry.record.closed:
+            by_provider[entry.provider_id][entry.id] = entry
+    found: Found = {}
     for members in by_provider.values():
-        if len(members) == 1:
-            continue
-        for branch in branches_of(members):
+        for branch in branches_of(list(members.values())) if len(members) > 1 else ():
             for key, n in branch.places:
-                if not ((own := found[key][n]) and own.is_exact):
-                    found[key][n] = branch.position
+                own = members[key].position_of(n)
+                if own != branch.position and not (own and own.is_exact):
+                    offices = range(len(premises_of(members[key].record)))
+                    its = found.setdefault(key, list(map(members[key].position_of, offices)))
+                    its[n] = branch.position
+    return found
 
 
 def _store(connection: Connection, found: Found, bases: Mapping[int, int]) -> None:

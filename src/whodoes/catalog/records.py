@@ -12,6 +12,7 @@ from whodoes.catalog.field_edits import edited
 from whodoes.catalog.merging import merge
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import (
+    blocks,
     decisions,
     history,
     matches,
@@ -107,6 +108,12 @@ def _overrule(
     return edited(found, edits) if edits else found, probability
 
 
+def revisions_of(connection: Connection, ids: Collection[int]) -> dict[int, int]:
+    """Return what tells a stage whether these records have changed since it read them."""
+    query = select(*records.c["id", "revision"]).where(among(records.c.id, ids))
+    return {row.id: row.revision for row in connection.execute(query)}
+
+
 def uncorrected(connection: Connection, ids: Collection[int]) -> dict[int, Record]:
     """Return those of these records that people have edited, as they would be without that."""
     rows = connection.execute(_OVERRULED, {"ids": listed(ids)})
@@ -129,8 +136,11 @@ def retract_records(connection: Connection, ids: Collection[int]) -> None:
     """Delete records that have turned out not to be new businesses, and uncount them."""
     counted = select(records.c.id).where(among(records.c.id, ids), ~records.c.doubtful)
     _count(connection, connection.scalars(counted).all(), -1)
+    merged = select(records.c.id).where(among(records.c.id, ids), records.c.provider_id > 0)
+    # `blocks` has no index by record, and holds only those that have been merged.
+    spared = (decisions, history) if connection.scalar(merged) else (decisions, history, blocks)
     for table in metadata.tables.values():
-        if "record_id" in table.c and table not in (decisions, history):
+        if "record_id" in table.c and table not in spared:
             connection.execute(delete(table).where(among(table.c.record_id, ids)))
     connection.execute(delete(record_index).where(among(record_index.c.rowid, ids)))
     outdate_shards(connection, ids)

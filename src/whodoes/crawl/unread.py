@@ -77,6 +77,17 @@ def sites_of_run(connection: Connection, run_id: int) -> dict[int, Role | None]:
     return roles
 
 
+def sites_with_gaps(connection: Connection) -> set[int]:
+    """Return the sites that may have an unread page, or had one.
+
+    For the others, `store_unread` with nothing doubted has nothing to do.
+    """
+    has_failed = (urls.c.state == State.FAILED) & (urls.c.ask_again | is_start)
+    unread = is_queued | has_failed | is_start & (urls.c.cause == Refusal.ROBOTS)
+    now = select(hosts.c.site_id).where(hosts.c.id.in_(select(urls.c.host_id).where(unread)))
+    return set(connection.scalars(now.union(select(unread_pages.c.site_id))))
+
+
 def store_unread(
     connection: Connection,
     run_id: int,

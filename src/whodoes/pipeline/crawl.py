@@ -86,7 +86,8 @@ def run_crawl(
             outcome = _fetch_all(catalog, matching, spec.run_id, worker, coordinator)
             Retry()(partial(worker.recorder.conclude, catalog))
             del worker  # free its caches before the stages run
-            summary = finish(catalog, matching, spec.run_id, outcome, started, coordinator.report)
+            report, share_out = coordinator.report, coordinator.share_out
+            summary = finish(catalog, matching, spec.run_id, outcome, started, report, share_out)
         except Paused:
             return summarise(catalog, spec.run_id, Outcome.PAUSED, started)
         with catalog.reading() as connection:
@@ -124,7 +125,7 @@ def _fetch_all(
     """Crawl the seeds' sites and then, if asked, the matched providers' own sites."""
 
     def add_providers() -> None:
-        classify(catalog, matching, coordinator.report)
+        classify(catalog, matching, coordinator.report, "classify listed")
         worker.recorder.frontier.clear_cache()
         with catalog.writing() as connection:
             websites = provider_sites(connection, run_id, Forgotten(connection))
@@ -142,11 +143,10 @@ def _fetch_all(
     in_time = coordinator.fetch(worker)
     if Retry()(requeue_listings):
         in_time = in_time and coordinator.fetch(worker)
-    coordinator.classify(matching)
     if in_time and worker.settings.visit_providers:
+        coordinator.share_out("classify listed", matching)
         Retry()(add_providers)
         in_time = coordinator.fetch(worker)
-        coordinator.classify(matching)
     return Retry()(outcome) if in_time else Outcome.TIME_LIMIT
 
 

@@ -1,20 +1,24 @@
-"""The stage that judges each site as a whole, and revises its records with no fetch."""
+"""The stage that judges each site as a whole, and revises its records with no fetch.
 
-from collections.abc import Collection, Mapping, Sequence
+Its statements run for every site, so they are built once, and each uses an index.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import cast, get_args
+from functools import partial
+from typing import get_args
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 from zstandard import decompress
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.digests import name_key
-from whodoes.catalog.evidence import read_evidence, store_evidence
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.evidence import store_evidence
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.history import HistoryWriter
-from whodoes.catalog.merging import merge
 from whodoes.catalog.records import rebuild_records, retract_records
-from whodoes.catalog.runs import VISIT, chain_of
+from whodoes.catalog.retry import Retry
+from whodoes.catalog.runs import chain_of
 from whodoes.catalog.schema import (
     boundaries,
     decisions,
@@ -29,54 +33,113 @@ from whodoes.catalog.schema import (
     sites,
     unread_pages,
     urls,
+    was_requested,
 )
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.shared_values import MAX_REMEMBERED, SharedValues
-from whodoes.catalog.sql import among, upsert
-from whodoes.crawl.site_names import sites_apart, with_own_website
-from whodoes.crawl.states import Role
+from whodoes.catalog.shares import WHOLE, Share
+from whodoes.catalog.sql import among, among_given, listed, upsert
 from whodoes.errors import FileError, unknown_name
 from whodoes.extract import extract
-from whodoes.extract.models import POSSIBLE, fitted_models
-from whodoes.extract.site.evidence import PageEvidence
 from whodoes.extract.site.judgment import MAX_PAGES, SiteJudgment, SiteKind, judge_site
 from whodoes.extract.site.memory import SiteMemory
-from whodoes.extract.site.owner import mentions
-from whodoes.extract.site.qualifying import further_sources, with_site_qualifications
-from whodoes.extract.site.tenants import by_business
-from whodoes.extract.site.wording import with_site_wording
-from whodoes.model import LIKELY, Record
+from whodoes.model import LIKELY
+from whodoes.pipeline.site_verdicts import Company, SiteFacts, Verdict, read_facts, verdict_on
 
 _BATCH = 500
 _NOTICEABLE = 0.02
 """A smaller change of a probability is not written, so that no run rewrites a large site."""
+
+_site = bindparam("site")
+_keeps_judgment = exists().where(  # it could not be read, whatever was shown in its place
+    unread_pages.c.site_id == page_evidence.c.site_id,
+    unread_pages.c.latest,
+    unread_pages.c.whole_site,
+    site_kinds.c.site_id == unread_pages.c.site_id,
+)
+_DUE = select(page_evidence.c.site_id).where(page_evidence.c.to_judge, ~_keeps_judgment).distinct()
+_JUDGED = (
+    update(page_evidence)
+    .where(page_evidence.c.site_id == _site, page_evidence.c.to_judge)
+    .values(to_judge=False)
+)
+_OLDER_PAGES = (
+    select(urls.c.url, *pages.c["id", "body", "content_type"])
+    .select_from(pages.join(urls).join(hosts))
+    .where(hosts.c.site_id == _site, was_requested, pages.c.body.is_not(None))
+    .where(~exists().where(page_evidence.c.page_id == pages.c.id))
+    .order_by(urls.c.depth, urls.c.url)
+    .limit(MAX_PAGES)
+)
+_SHOWN = (
+    select(records.c.id)
+    .where(records.c.site_id == _site, ~records.c.vanished | records.c.doubtful)
+    .order_by(records.c.id)
+)
+_RECORDS = select(*records.c["id", "fields", "probability"]).where(among_given(records.c.id, "ids"))
+_as_company = exists().where(
+    sightings.c.record_id == records.c.id, sightings.c.kind == "company", ~sightings.c.gone
+)
+_COMPANIES = (  # the one that is best kept comes first
+    select(records.c.id)
+    .where(records.c.site_id == _site, _as_company)
+    .order_by(records.c.judged.is_(None), *records.c["first_run_id", "doubtful", "id"])
+)
+_COMPANIES_ON_PAGES = _COMPANIES.where(_as_company.where(among_given(sightings.c.page_id, "pages")))
+_UNSIGHTED = select(*pages.c["id", "run_id"]).where(
+    among_given(pages.c.id, "pages"),
+    ~exists().where(
+        sightings.c.page_id == pages.c.id, sightings.c.record_id == bindparam("record")
+    ),
+)
 _REVISE = update(records).where(records.c.id == bindparam("record"))
+_ADD_KEY = upsert(record_keys).on_conflict_do_nothing()
+_STORE_KIND = upsert(site_kinds)
+_STORE_KIND = _STORE_KIND.on_conflict_do_update(
+    index_elements=["site_id"], set_={"kind": _STORE_KIND.excluded.kind}
+)
+_REMEMBER = update(sites).where(sites.c.id == _site)
 
 
-def judge_sites(catalog: Catalog, run_id: int) -> None:
-    """Judge the sites that have new evidence, and those of which the run may have lost a page.
+def queue_run_sites(catalog: Catalog, run_id: int) -> None:
+    """Queue the run's sites that were judged before, since it may have lost one of their pages."""
+    ours = select(boundaries.c.site_id).where(boundaries.c.run_id == run_id)
+    judged = select(site_kinds.c.site_id).where(site_kinds.c.site_id.in_(ours))
+    one_each = select(func.min(page_evidence.c.page_id)).group_by(page_evidence.c.site_id)
+    one_each = one_each.where(page_evidence.c.site_id.in_(judged), ~_keeps_judgment)
+    with catalog.writing() as connection:
+        chosen = update(page_evidence).where(page_evidence.c.page_id.in_(one_each))
+        connection.execute(chosen.values(to_judge=True))
 
-    A site that could not be read keeps its judgment, whatever was shown in its place.
-    """
+
+def count_unjudged(connection: Connection) -> int:
+    return connection.execute(select(func.count()).select_from(_DUE.subquery())).scalar_one()
+
+
+def judge_sites(catalog: Catalog, run_id: int, share: Share = WHOLE) -> Iterator[None]:
+    """Judge the queued sites of a share, and yield after each."""
     with catalog.reading() as connection:
-        settings = connection.execute(
-            select(runs.c.settings).where(runs.c.id == run_id)
-        ).scalar_one()
-        due = select(page_evidence.c.site_id).where(page_evidence.c.to_judge)
-        checked = select(site_kinds.c.site_id).join(
-            boundaries, boundaries.c.site_id == site_kinds.c.site_id
-        )
-        site_ids = set(connection.scalars(due.union(checked.where(boundaries.c.run_id == run_id))))
-        unread = select(unread_pages.c.site_id).where(
-            unread_pages.c.latest,
-            unread_pages.c.whole_site,
-            unread_pages.c.site_id.in_(select(site_kinds.c.site_id)),
-        )
-        site_ids.difference_update(connection.scalars(unread))
-    for site_id in sorted(site_ids):
-        _read_older_pages(catalog, site_id, settings.get("region"))
-        with catalog.writing() as connection:
-            _judge(connection, site_id, run_id)
+        due = _DUE.where(share.has(page_evidence.c.site_id)).order_by(page_evidence.c.site_id)
+        if not (site_ids := connection.scalars(due).all()):
+            return
+        settings = select(runs.c.settings).where(runs.c.id == run_id)
+        region = connection.execute(settings).scalar_one().get("region")
+        writer = _VerdictWriter(connection, run_id)
+
+    def judge(site_id: int) -> None:
+        _read_older_pages(catalog, site_id, region)
+        with catalog.reading() as connection:
+            facts = read_facts(connection, site_id)
+        verdict = facts and verdict_on(facts)  # with no lock, so that workers do this at once
+        with catalog.committing(site_id) as connection:
+            if (now := read_facts(connection, site_id)) != facts:
+                verdict = now and verdict_on(now)
+            writer.store(connection, site_id, now, verdict)
+
+    retry = Retry()
+    for site_id in site_ids:
+        retry(partial(judge, site_id))
+        yield
 
 
 def decide_kind(catalog: Catalog, site_id: int, kind: str | None, author: str) -> None:
@@ -97,18 +160,14 @@ def store_kind(connection: Connection, site_id: int, kind: str | None) -> None:
     connection.execute(delete(site_kinds).where(site_kinds.c.site_id == site_id))
     if kind:
         connection.execute(insert(site_kinds).values(site_id=site_id, kind=kind, by_person=True))
-    _judge(connection, site_id, None)
+    facts = read_facts(connection, site_id)
+    _VerdictWriter(connection, None).store(connection, site_id, facts, facts and verdict_on(facts))
 
 
 def _read_older_pages(catalog: Catalog, site_id: int, region: str | None) -> None:
     """Get the evidence of pages that were stored in format 1, so that none is left out."""
-    known = exists().where(page_evidence.c.page_id == pages.c.id)
-    older = select(urls.c.url, *pages.c["id", "body", "content_type"]).select_from(
-        pages.join(urls).join(hosts)
-    )
-    older = older.where(hosts.c.site_id == site_id, pages.c.body.is_not(None), ~known)
     with catalog.reading() as connection:
-        rows = connection.execute(older.order_by(urls.c.depth, urls.c.url).limit(MAX_PAGES)).all()
+        rows = connection.execute(_OLDER_PAGES, {"site": site_id}).all()
     for row in rows:
         try:
             found = extract(
@@ -120,70 +179,98 @@ def _read_older_pages(catalog: Catalog, site_id: int, region: str | None) -> Non
             store_evidence(connection, site_id, row.id, found.evidence)
 
 
-def _judge(connection: Connection, site_id: int, run_id: int | None) -> None:
-    waiting = (page_evidence.c.site_id == site_id) & page_evidence.c.to_judge
-    connection.execute(update(page_evidence).where(waiting).values(to_judge=False))
-    if not (evidence := read_evidence(connection, site_id, MAX_PAGES)):
-        return
-    its_kind = select(site_kinds.c.kind).where(
-        site_kinds.c.site_id == site_id, site_kinds.c.by_person
-    )
-    decided = cast(SiteKind | None, connection.scalar(its_kind))
-    models = fitted_models()
-    site = judge_site(list(evidence.values()), models, decided)
-    if not decided and _has_role(connection, site_id, Role.OWN):
-        decided, listing = "company", site
-        site = judge_site(list(evidence.values()), models, decided)
-        if listing.kind in ("directory", "both") and not is_only_visited(connection, site_id):
-            site = replace(site, kind="both", revision=listing.revision)
-    memory = SiteMemory.of(connection.scalar(select(sites.c.template).filter_by(id=site_id)))
-    shared = SharedValues(memory.shared)
-    changed = [*_revise_listed(connection, site_id, site, shared), *shared.remove(connection)]
-    may_have_tenants = not decided and site.own >= (
-        LIKELY if site.kind == "directory" else POSSIBLE
-    )
-    groups = by_business(evidence, models) if may_have_tenants else [evidence]
-    owners: set[int] = set()
-    homes = [next(iter(group.values())).company.url or "" for group in groups]
-    for group in groups:
-        judgment = judge_site(list(group.values()), models) if groups[1:] else site
-        neighbours = owners if groups[1:] else None
-        owners |= _store_company(connection, site_id, run_id, judgment, group, neighbours, homes)
-    others = set(_companies(connection, site_id)) - owners
-    connection.execute(update(records).where(among(records.c.id, others)).values(probability=0))
-    ordered = sorted({*changed, *owners, *others})
-    for start in range(0, len(ordered), _BATCH):
-        rebuild_records(connection, ordered[start : start + _BATCH], run_id)
-    row = upsert(site_kinds).values(site_id=site_id, kind=site.kind)
-    connection.execute(
-        row.on_conflict_do_update(index_elements=["site_id"], set_={"kind": site.kind})
-    )
-    memory = replace(memory, shared=shared.values()[:MAX_REMEMBERED])
-    _remember(connection, site_id, site, memory, has_tenants=len(groups) > 1)
+class _VerdictWriter:
+    """Stores verdicts for a run, or with no run for a person."""
 
+    def __init__(self, connection: Connection, run_id: int | None) -> None:
+        self._run_id = run_id
+        self._its_runs = chain_of(connection, run_id) if run_id else []
+        self._forgotten = Forgotten(connection)
 
-def is_only_visited(connection: Connection, site_id: int) -> bool:
-    """Whether a site has only been read as the website of a business, and never for its lists."""
-    others = select(records.c.id).join(runs).where(runs.c.command != VISIT)
-    others = others.where(records.c.site_id == site_id)
-    return not (_has_role(connection, site_id, Role.SEED) or connection.scalar(others.limit(1)))
+    def store(
+        self, connection: Connection, site_id: int, facts: SiteFacts | None, verdict: Verdict | None
+    ) -> None:
+        connection.execute(_JUDGED, {"site": site_id})
+        if not (facts and verdict):
+            return
+        site, memory = verdict.site, SiteMemory.of(facts.template)
+        shared = SharedValues(memory.shared)
+        changed = [*_revise_listed(connection, site_id, site, shared), *shared.remove(connection)]
+        self._forgotten.update(connection)
+        owners: set[int] = set()
+        for company in verdict.companies:
+            if not self._forgotten.has_business(company.record, site_id):
+                query = _COMPANIES_ON_PAGES if verdict.has_tenants else _COMPANIES
+                found = connection.scalars(
+                    query, {"site": site_id, "pages": listed(company.page_ids)}
+                )
+                free = [key for key in found if key not in owners]
+                owners.add(self._store_company(connection, site_id, company, free))
+        if others := set(connection.scalars(_COMPANIES, {"site": site_id})) - owners:
+            connection.execute(_REVISE, [{"record": key, "probability": 0} for key in others])
+        ordered = sorted({*changed, *owners, *others})
+        for start in range(0, len(ordered), _BATCH):
+            rebuild_records(connection, ordered[start : start + _BATCH], self._run_id)
+        connection.execute(_STORE_KIND, {"site_id": site_id, "kind": site.kind})
+        has_owner = site.kind in ("company", "both") and not verdict.has_tenants
+        memory = replace(  # so that the next crawl reads its pages as what it has turned out to be
+            memory,
+            company=site.owner.name if has_owner else None,
+            is_directory=site.kind in ("directory", "both"),
+            shared=shared.values()[:MAX_REMEMBERED],
+        )
+        if (template := memory.template()) != facts.template:
+            connection.execute(_REMEMBER, {"site": site_id, "template": template})
 
+    def _store_company(
+        self, connection: Connection, site_id: int, company: Company, found: Sequence[int]
+    ) -> int:
+        """Make one record of those that a company's pages made of it. Return its id."""
+        record = company.record
+        record_id = found[0] if found else self._add_company(connection, site_id, company)
+        if found[1:]:
+            self._take_over(connection, record_id, found[1:])
+        _add_sightings(connection, record_id, company)
+        connection.execute(_ADD_KEY, {"key": name_key(site_id, record), "record_id": record_id})
+        judged = {"judged": dump(record), "probability": record.probability}
+        connection.execute(_REVISE, {"record": record_id, **judged})
+        return record_id
 
-def _has_role(connection: Connection, site_id: int, role: Role) -> bool:
-    query = select(boundaries.c.run_id).filter_by(site_id=site_id, role=role)
-    return connection.scalar(query.limit(1)) is not None
+    def _add_company(self, connection: Connection, site_id: int, company: Company) -> int:
+        """Add a company that no page showed by itself. It is doubtful until it has been rebuilt."""
+        its_run = select(pages.c.run_id).where(pages.c.id == company.first_page_id)
+        row = {
+            "site_id": site_id,
+            "first_run_id": self._run_id or connection.scalar(its_run),
+            "name": company.record.name,
+            "fields": dump(company.record),
+        }
+        added = insert(records).values(**row, doubtful=True, vanished=True).returning(records.c.id)
+        return int(connection.execute(added).scalar_one())
+
+    def _take_over(self, connection: Connection, record_id: int, others: Collection[int]) -> None:
+        """Give a company the keys of the records that its pages made under other names."""
+        fresh = select(records.c.id).where(
+            among(records.c.id, others),
+            ~exists().where(decisions.c.record_id == records.c.id),
+            among(records.c.first_run_id, self._its_runs) | records.c.doubtful,
+        )
+        if not (ids := connection.scalars(fresh).all()):
+            return
+        keys = select(record_keys.c.key).where(among(record_keys.c.record_id, ids))
+        for key in connection.scalars(keys).all():
+            connection.execute(_ADD_KEY, {"key": key, "record_id": record_id})
+        retract_records(connection, ids)
 
 
 def _revise_listed(
     connection: Connection, site_id: int, site: SiteJudgment, shared: SharedValues
 ) -> list[int]:
     """Set the probabilities of the listed records. Return those that became likely or doubtful."""
-    shown = (records.c.site_id == site_id) & (~records.c.vanished | records.c.doubtful)
-    query = select(*records.c["id", "fields", "probability"]).where(shown).order_by(records.c.id)
-    crossed, after = [], 0
-    while rows := connection.execute(query.where(records.c.id > after).limit(_BATCH)).all():
-        after, revised = rows[-1].id, []
-        for row in rows:
+    ids, crossed = connection.scalars(_SHOWN, {"site": site_id}).all(), []
+    for start in range(0, len(ids), _BATCH):
+        revised = []
+        for row in connection.execute(_RECORDS, {"ids": listed(ids[start : start + _BATCH])}):
             record = load_record(row.fields)
             is_given = record.probability == 1 and not site.revision.decided  # by a table or a rule
             if record.kind not in ("card", "profile"):
@@ -200,129 +287,13 @@ def _revise_listed(
     return crossed
 
 
-def _companies(
-    connection: Connection, site_id: int, page_ids: Collection[int] | None = None
-) -> Sequence[int]:
-    """Return the company records that the site or some of its pages show, the best kept first."""
-    shown = select(sightings.c.record_id).where(sightings.c.kind == "company", ~sightings.c.gone)
-    shown = shown.where(sightings.c.record_id == records.c.id)
-    if page_ids is not None:
-        shown = shown.where(among(sightings.c.page_id, page_ids))
-    found = select(records.c.id).where(records.c.site_id == site_id, shown.exists())
-    order = records.c.judged.is_(None), records.c.first_run_id, records.c.doubtful, records.c.id
-    return connection.scalars(found.order_by(*order)).all()
-
-
-def _store_company(
-    connection: Connection,
-    site_id: int,
-    run_id: int | None,
-    judgment: SiteJudgment,
-    evidence: Mapping[int, PageEvidence],
-    neighbours: Collection[int] | None,
-    homes: Collection[str],
-) -> set[int]:
-    """Make one record of the owner of some pages. Return its id, if it may be a business.
-
-    If the site has other owners, `neighbours` are the records that have been made of them, and
-    `homes` the first page of each.
-    """
-    if judgment.own < POSSIBLE:
-        return set()
-    spoken = {
-        page_id: judgment.company(page)
-        for page_id, page in evidence.items()
-        if page.says_something and not judgment.revision.finds_any(page)
-    } or {page_id: judgment.company(page) for page_id, page in list(evidence.items())[:1]}
-    whole = with_site_wording(merge(list(spoken.values())), list(spoken.values()))
-    own = [x.company for x in evidence.values() if not judgment.revision.finds_any(x)]
-    whole = with_site_qualifications(whole, own)
-    site_name = connection.execute(select(sites.c.name).where(sites.c.id == site_id)).scalar_one()
-    url = whole.url or ""
-    if neighbours is not None:
-        its_urls = {page.company.url for page in evidence.values()}
-        site_name = sites_apart([url, *(home for home in homes if home not in its_urls)])[url]
-    whole = with_own_website(whole, url, site_name)
-    if Forgotten(connection).has_business(whole, site_id):
-        return set()
-    found = _companies(connection, site_id, None if neighbours is None else evidence)
-    found = [key for key in found if key not in (neighbours or ())]
-    record_id = found[0] if found else _add_company(connection, site_id, run_id, whole, min(spoken))
-    _take_over(connection, record_id, found[1:], run_id)
-    naming = [key for key in spoken if mentions(evidence[key], whole.name)] or list(spoken)
-    naming += further_sources(spoken, naming)
-    _add_sightings(connection, record_id, judgment, {key: evidence[key] for key in naming})
-    key = {"key": name_key(site_id, whole), "record_id": record_id}
-    connection.execute(upsert(record_keys).values(key).on_conflict_do_nothing())
-    judged = {"record": record_id, "judged": dump(whole), "probability": whole.probability}
-    connection.execute(_REVISE, judged)
-    return {record_id}
-
-
-def _add_company(
-    connection: Connection, site_id: int, run_id: int | None, record: Record, page_id: int
-) -> int:
-    """Add a company that no page showed by itself. It is doubtful until it has been rebuilt."""
-    found_in = run_id or connection.scalar(select(pages.c.run_id).where(pages.c.id == page_id))
-    row = {
-        "site_id": site_id,
-        "first_run_id": found_in,
-        "name": record.name,
-        "fields": dump(record),
-    }
-    added = insert(records).values(**row, doubtful=True, vanished=True).returning(records.c.id)
-    return int(connection.execute(added).scalar_one())
-
-
-def _take_over(
-    connection: Connection, record_id: int, others: Sequence[int], run_id: int | None
-) -> None:
-    """Give a company the keys of the records that its pages made under other names."""
-    decided = exists().where(decisions.c.record_id == records.c.id)
-    fresh = select(records.c.id).where(among(records.c.id, others), ~decided)
-    its_runs = chain_of(connection, run_id) if run_id and others else []
-    fresh = fresh.where(among(records.c.first_run_id, its_runs) | records.c.doubtful)
-    if not (ids := connection.scalars(fresh).all()):
-        return
-    for key in connection.scalars(
-        select(record_keys.c.key).where(among(record_keys.c.record_id, ids))
-    ).all():
-        row = upsert(record_keys).values(key=key, record_id=record_id)
-        connection.execute(row.on_conflict_do_nothing())
-    retract_records(connection, ids)
-
-
-def _add_sightings(
-    connection: Connection,
-    record_id: int,
-    site: SiteJudgment,
-    evidence: Mapping[int, PageEvidence],
-) -> None:
+def _add_sightings(connection: Connection, record_id: int, company: Company) -> None:
     """Let each page that speaks for a company show it, with the contacts that stand there."""
-    seen = exists().where(sightings.c.page_id == pages.c.id, sightings.c.record_id == record_id)
-    unseen = select(*pages.c["id", "run_id"]).where(among(pages.c.id, evidence), ~seen)
-    for page_id, run_id in connection.execute(unseen).all():
-        page, memory = evidence[page_id], SiteMemory(company=site.owner.name)
+    site, given = company.judgment, {"pages": listed(company.sources), "record": record_id}
+    for page_id, run_id in connection.execute(_UNSIGHTED, given).all():
+        page, memory = company.sources[page_id], SiteMemory(company=site.owner.name)
         record = judge_site([page], site.revision.models, memory=memory).company(page)
         row = {"page_id": page_id, "record_id": record_id, "run_id": run_id, "kind": "company"}
         connection.execute(
-            insert(sightings).values(**row, first_run_id=run_id, fields=dump(record))
+            insert(sightings), row | {"first_run_id": run_id, "fields": dump(record)}
         )
-
-
-def _remember(
-    connection: Connection,
-    site_id: int,
-    site: SiteJudgment,
-    memory: SiteMemory,
-    *,
-    has_tenants: bool,
-) -> None:
-    """Have the next crawl read the site's pages as what it has turned out to be."""
-    this = sites.c.id == site_id
-    memory = replace(
-        memory,
-        company=site.owner.name if site.kind in ("company", "both") and not has_tenants else None,
-        is_directory=site.kind in ("directory", "both"),
-    )
-    connection.execute(update(sites).where(this).values(template=memory.template()))

@@ -14,8 +14,8 @@ from whodoes.catalog.entries import count_where, is_live, read_entries
 from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.matches import store_answers
 from whodoes.catalog.opinions import picked_matches
+from whodoes.catalog.records import revisions_of
 from whodoes.catalog.schema import records
-from whodoes.catalog.sql import among
 from whodoes.classify import Classification
 from whodoes.classify.matcher import ChecksLearning, HeldOutCheck
 from whodoes.classify.registry import MATCHERS
@@ -83,7 +83,7 @@ class LearningTrial:
         newest = select(records.c.id).where(is_live).order_by(records.c.id.desc())
         ids = connection.scalars(newest.limit(SAMPLE * self._learns)).all()
         self._is_sample = self._learns and count_where(connection, is_live) > len(ids)
-        self._revisions = _revisions(connection, ids)
+        self._revisions = revisions_of(connection, ids)
         self._entries = read_entries(connection, ids)
         self._fixed = {
             key for key, said in read_decisions(connection, ids).items() if said.concepts
@@ -113,7 +113,7 @@ class LearningTrial:
 
     def adopt(self, connection: Connection, preview: LearningPreview, author: str | None) -> None:
         """Start the round, and store the answers that still hold. The other records are queued."""
-        current = _revisions(connection, list(self.answers)).items() & self._revisions.items()
+        current = revisions_of(connection, list(self.answers)).items() & self._revisions.items()
         writer = HistoryWriter(connection, author_named(author))
         step_id = start_round(writer, self.matching.learned_through, _history_lines(preview))
         store_answers(connection, {key: self.answers[key] for key, _ in sorted(current)})
@@ -137,11 +137,6 @@ def _by_concept(
             counts = len(had), len(has), len(gained), len(lost)
             label = matching.ontology[concept].label
             yield ConceptChange(concept, label, *counts, gained[:_NAMED], lost[:_NAMED])
-
-
-def _revisions(connection: Connection, ids: Sequence[int]) -> dict[int, int]:
-    query = select(*records.c["id", "revision"]).where(among(records.c.id, ids))
-    return {row.id: row.revision for row in connection.execute(query)}
 
 
 def _history_lines(preview: LearningPreview) -> list[tuple[str, str]] | None:

@@ -24,7 +24,7 @@ from whodoes.catalog.sql import Now, among
 from whodoes.crawl.departures import Verdict, find_departures
 from whodoes.crawl.site_pages import SitePage, SitePages
 from whodoes.crawl.states import Role
-from whodoes.crawl.unread import sites_of_run, store_unread
+from whodoes.crawl.unread import sites_of_run, sites_with_gaps, store_unread
 from whodoes.providers.renames import pair_renamed
 from whodoes.providers.stand_ins import could_replace
 
@@ -45,7 +45,7 @@ def settle(catalog: Catalog, run_id: int) -> None:
         revisited = _revisited_sites(connection, run_id, roles)
         edited = select(records.c.site_id).where(records.c.to_settle).distinct()
         imported = set(connection.scalars(edited)) - roles.keys()
-    first_visits = [site_id for site_id in roles if site_id not in revisited]
+        first_visits = sorted(sites_with_gaps(connection) & roles.keys() - revisited)
     for start in range(0, len(first_visits), _BATCH):
         with catalog.writing() as connection:
             for site_id in first_visits[start : start + _BATCH]:

@@ -1,24 +1,35 @@
 """The work that follows fetching. Its queues are in the catalog, so it resumes after a kill."""
 
 import logging
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, exists, select, update
 from zstandard import decompress
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.change_log import complete_changes, log_new_records, watch_matches
-from whodoes.catalog.entries import count_where
+from whodoes.catalog.entries import count_where, is_live
+from whodoes.catalog.positions import (
+    count_unlocated,
+    locate_records,
+    queue_siblings,
+    update_positions,
+)
 from whodoes.catalog.providers import update_providers
+from whodoes.catalog.records import revisions_of
 from whodoes.catalog.runs import chain_of
-from whodoes.catalog.schema import pages, records, runs, urls
+from whodoes.catalog.schema import pages, records, runs, sightings, urls
 from whodoes.catalog.serialization import load_record
+from whodoes.catalog.shares import Share
 from whodoes.catalog.sql import among
 from whodoes.classify import learn_descriptions
 from whodoes.crawl.pagerank import rank_pages
 from whodoes.crawl.topic import Topic
-from whodoes.errors import FileError
+from whodoes.errors import FileError, UnavailableError
 from whodoes.extract import extract
-from whodoes.pipeline.judging import judge_sites
+from whodoes.pipeline.judging import count_unjudged, judge_sites, queue_run_sites
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress
 from whodoes.pipeline.settling import settle
@@ -30,13 +41,35 @@ log = logging.getLogger(__name__)
 BATCH = 100
 
 
-def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: OnProgress) -> None:
+SharedStage = Literal["judge", "classify", "classify listed", "locate"]
+"""The stages that are slow enough for workers to divide."""
+ShareOut = Callable[[SharedStage, Matching], None]
+"""Has a job's workers do what they can of a stage. Its caller does the rest."""
+
+_QUEUES = {
+    "classify": records.c.to_classify,
+    # A company's record is left out, since judging its site is about to change it.
+    "classify listed": records.c.to_classify
+    & is_live
+    & ~exists().where(sightings.c.record_id == records.c.id, sightings.c.kind == "company"),
+}
+
+
+def run_stages(
+    catalog: Catalog,
+    matching: Matching,
+    run_id: int,
+    on_progress: OnProgress,
+    share_out: ShareOut = lambda *_: None,
+) -> None:
     settle(catalog, run_id)
-    judge_sites(catalog, run_id)
+    _judge(catalog, matching, run_id, share_out)
+    share_out("classify", matching)
     classify(catalog, matching, on_progress)
     if _learn(catalog, matching, run_id):
         with catalog.reading() as connection:
             matching = matching.with_learning(connection)
+        share_out("classify", matching)
         classify(catalog, matching, on_progress)
     update_providers(catalog)
     if matching.llm:
@@ -46,7 +79,46 @@ def run_stages(catalog: Catalog, matching: Matching, run_id: int, on_progress: O
     _log_outcomes(catalog, run_id)
     classify_pages(catalog, matching)
     rank_pages(catalog)
+    _locate(catalog, matching, share_out)
     update_index(catalog)
+
+
+def backlog(connection: Connection, stage: SharedStage) -> int:
+    """Count the sites or the records that wait for a stage."""
+    if stage == "judge":
+        return count_unjudged(connection)
+    if stage == "locate":
+        return count_unlocated(connection)
+    return count_where(connection, _QUEUES[stage])
+
+
+def work_on(
+    catalog: Catalog,
+    stage: SharedStage,
+    share: Share,
+    run_id: int,
+    matching: Callable[[], Matching],
+) -> Iterator[object]:
+    """Do one worker's share of a stage. It yields after each step, and may be stopped there."""
+    if stage == "judge":
+        return judge_sites(catalog, run_id, share)
+    if stage == "locate":
+        return locate_records(catalog, share)
+    return _classified(catalog, matching(), _QUEUES[stage] & share.has(records.c.id))
+
+
+def _judge(catalog: Catalog, matching: Matching, run_id: int, share_out: ShareOut) -> None:
+    queue_run_sites(catalog, run_id)
+    share_out("judge", matching)
+    for _ in judge_sites(catalog, run_id):
+        pass
+
+
+def _locate(catalog: Catalog, matching: Matching, share_out: ShareOut) -> None:
+    queue_siblings(catalog)
+    with suppress(UnavailableError):  # `update_index` meets it too, and warns
+        share_out("locate", matching)
+        update_positions(catalog)
 
 
 def _log_outcomes(catalog: Catalog, run_id: int) -> None:
@@ -59,28 +131,38 @@ def _log_outcomes(catalog: Catalog, run_id: int) -> None:
 
 
 def classify(
-    catalog: Catalog, matching: Matching, on_progress: OnProgress, *share: ColumnElement[bool]
+    catalog: Catalog, matching: Matching, on_progress: OnProgress, stage: SharedStage = "classify"
 ) -> None:
-    """Give the queued records, or a share, their final matches in the order they were found."""
-    waiting = select(*records.c["id", "revision", "fields"]).where(records.c.to_classify, *share)
+    """Give the queued records their final matches, in the order in which they were found."""
     with catalog.reading() as connection:
-        done, total = 0, count_where(connection, records.c.to_classify)
+        done, total = 0, backlog(connection, stage)
     if not total:
         return
-    final = matching.classifier(catalog)
+    on_progress(Progress("classifying", total=total))
+    for count in _classified(catalog, matching, _QUEUES[stage]):
+        if (done := done + count) < total:
+            on_progress(Progress("classifying", done=done, total=total))
+
+
+def _classified(catalog: Catalog, matching: Matching, chosen: ColumnElement[bool]) -> Iterator[int]:
+    """Classify records until none is chosen. Yield the size of each batch once it is stored."""
+    final, start = matching.classifier(catalog), 0
+    waiting = select(*records.c["id", "revision", "fields"]).where(chosen)
+    waiting = waiting.order_by(records.c.id).limit(final.batch)
     while True:
         with catalog.reading() as connection:
-            rows = connection.execute(waiting.order_by(records.c.id).limit(final.batch)).all()
-        if not rows:
-            return
-        on_progress(Progress("classifying", done=done, total=max(total, done + len(rows))))
+            # Going on from the last batch passes over what others leave in the queue only once.
+            rows = connection.execute(waiting.where(records.c.id >= start)).all()
+            if not (rows := rows or connection.execute(waiting).all()):
+                return
         answers = final.classify({row.id: load_record(row.fields) for row in rows})
         with catalog.writing() as connection:
             matching.check(connection)
-            same = _revisions(connection, [row.id for row in rows])
+            same = revisions_of(connection, [row.id for row in rows])
             pairs = zip(rows, answers, strict=True)
             final.store(connection, {r.id: a for r, a in pairs if same.get(r.id) == r.revision})
-        done += len(rows)
+        start = rows[0].id
+        yield len(rows)
 
 
 def classify_pages(catalog: Catalog, matching: Matching) -> None:
@@ -109,11 +191,6 @@ def classify_pages(catalog: Catalog, matching: Matching) -> None:
                 values = {"topic": score, "concept_id": leaf}
                 connection.execute(update(pages).where(pages.c.id == page_id).values(values))
         after = rows[-1].id
-
-
-def _revisions(connection: Connection, ids: list[int]) -> dict[int, int]:
-    query = select(records.c.id, records.c.revision).where(records.c.id.in_(ids))
-    return {row.id: row.revision for row in connection.execute(query)}
 
 
 def _learn(catalog: Catalog, matching: Matching, run_id: int) -> bool:

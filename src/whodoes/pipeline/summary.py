@@ -11,7 +11,7 @@ from whodoes.crawl.unread import UnreadSite, unread_sites
 from whodoes.extract import check_region, load_rules
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress
-from whodoes.pipeline.stages import run_stages
+from whodoes.pipeline.stages import ShareOut, run_stages
 from whodoes.pipeline.status import Status, read_status
 
 
@@ -41,9 +41,10 @@ def finish(
     outcome: Outcome,
     started: float,
     on_progress: OnProgress,
+    share_out: ShareOut = lambda *_: None,
 ) -> Summary:
     """Run the stages that follow fetching, then end the run."""
-    Retry()(lambda: run_stages(catalog, matching, run_id, on_progress))
+    Retry()(lambda: run_stages(catalog, matching, run_id, on_progress, share_out))
     return summarise(catalog, run_id, outcome, started)
 
 

@@ -25,7 +25,7 @@ from whodoes.extract.site.owner import choose_owner, is_another
 from whodoes.extract.site.placeholders import Placeholder
 from whodoes.fetch.response import Cause
 from whodoes.model import Record
-from whodoes.pipeline.judging import is_only_visited
+from whodoes.pipeline.site_verdicts import is_only_visited
 from whodoes.providers.contacts import share_a_phone
 from whodoes.urls import host_of, origin_of
 

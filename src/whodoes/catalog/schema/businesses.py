@@ -45,10 +45,11 @@ records = Table(
     Column("judged", Json),  # a company as its whole site shows it; stands in for its sightings
     required("closed", Boolean, "0"),  # as in `fields`, so that filters need not read those
     required("to_locate", Boolean, "1"),
+    required("to_align", Boolean, "0"),  # located, but not yet as its provider's other records are
     Index("ix_records_site", "site_id"),
     sqlite_autoincrement=True,
 )
-for _queue in records.c["to_settle", "to_classify", "to_merge", "to_index"]:
+for _queue in records.c["to_settle", "to_classify", "to_merge", "to_index", "to_align"]:
     # Spelt as a query on the bare column is, or SQLite would not use the index.
     partial_index(f"ix_records_{_queue.name}", records.c.id, where=_queue == true())
 partial_index(
@@ -88,6 +89,7 @@ record_keys = Table(  # digests of names and profile URLs, to recognise a record
     metadata,
     Column("key", BigInteger, primary_key=True),
     ref("record_id", "records", key=True),
+    Index("ix_record_keys_record", "record_id"),
     sqlite_with_rowid=False,
 )
 

@@ -39,6 +39,7 @@ boundaries = Table(  # the sites that a run works on
     required("role", SortedText),
     required("seeds", Integer, "0"),
     Column("budget", Integer),
+    Index("ix_boundaries_site", "site_id"),
 )
 
 hosts = Table(  # a shared host has a row for each of its sites

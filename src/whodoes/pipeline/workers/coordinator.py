@@ -14,15 +14,15 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.entries import count_where
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import ask_to_stop, is_stopping, read_counts
-from whodoes.catalog.schema import records
+from whodoes.catalog.shares import Share
 from whodoes.crawl import leases
 from whodoes.crawl.worker import Worker
 from whodoes.errors import CatalogError
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress
+from whodoes.pipeline.stages import SharedStage, backlog, work_on
 from whodoes.pipeline.workers.cluster import ClusterLostError, DaskCluster
 from whodoes.pipeline.workers.processes import WorkerProcesses
 from whodoes.pipeline.workers.slices import JobSpec, WorkSlice
@@ -30,8 +30,8 @@ from whodoes.pipeline.workers.slices import JobSpec, WorkSlice
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-MIN_SHARED_RECORDS = 500
-"""Fewer records are classified before another process has loaded the model."""
+MIN_SHARED = {"judge": 500, "classify": 500, "classify listed": 500, "locate": 20_000}
+"""A stage is through with fewer sites or records before another process has started."""
 
 _TICK_SECONDS = 0.5
 _GRACE_SECONDS = 10
@@ -61,9 +61,10 @@ class Coordinator:
         if spec.settings.max_time is not None:
             self._deadline = time.monotonic() + spec.settings.max_time
 
-    def report(self, progress: Progress) -> None:
-        """Pass progress on, and raise `Paused` if someone has asked the run to stop."""
-        self._on_progress(replace(progress, run_id=self._spec.run_id))
+    def report(self, progress: Progress | None) -> None:
+        """Pass any progress on, and raise `Paused` if someone has asked the run to stop."""
+        if progress:
+            self._on_progress(replace(progress, run_id=self._spec.run_id))
         if self._query(is_stopping):
             raise Paused
 
@@ -75,33 +76,41 @@ class Coordinator:
         self.report_counts()
         return time.monotonic() < self._deadline or not self._query(leases.work_remains)
 
-    def classify(self, matching: Matching) -> None:
-        """Divide a slow matcher's backlog among the workers. The stage does what is left."""
-        workers, total = self._spec.settings.workers, self._backlog()
-        if matching.own_matcher or not matching.type.slow or total < MIN_SHARED_RECORDS:
+    def share_out(self, stage: SharedStage, matching: Matching) -> None:
+        """Divide a stage's backlog among the workers, until it is done or has stopped shrinking."""
+        workers, classifies = self._spec.settings.workers, stage.startswith("classify")
+        if classifies and (matching.own_matcher or not matching.type.slow):
             return
-
-        least, moved_at = total, time.monotonic()
+        if (
+            not (self._cluster or workers > 1)
+            or (total := self._backlog(stage)) < MIN_SHARED[stage]
+        ):
+            return
+        least, moved_at, counted_at = total, time.monotonic(), -math.inf
 
         def tick() -> bool:
             """Report, and return whether the backlog has shrunk lately."""
-            nonlocal least, moved_at
-            if (left := self._backlog()) < least:
-                least, moved_at = left, time.monotonic()
-            self.report(Progress("classifying", done=total - least, total=total))
+            nonlocal least, moved_at, counted_at
+            if time.monotonic() >= counted_at + _TICK_SECONDS:
+                if (left := self._backlog(stage)) < least:
+                    least, moved_at = left, time.monotonic()
+                counted_at = time.monotonic()
+                progress = Progress("classifying", done=total - least, total=total)
+                self.report(progress if classifies else None)
             return time.monotonic() < moved_at + _STALLED_SECONDS
 
-        self._on_cluster(lambda cluster: self._classify_on(cluster, tick))
-        if not self._cluster and workers > 1:
-            own, *slices = (WorkSlice("classify", index, workers) for index in range(workers))
-
-            def on_progress(_: Progress) -> None:
+        def own_share() -> None:
+            share = Share(0, workers)
+            for _ in work_on(self._catalog, stage, share, self._spec.run_id, lambda: matching):
                 tick()
 
+        self._on_cluster(lambda cluster: self._stage_on(cluster, stage, tick))
+        if not self._cluster and workers > 1:
+            slices = [WorkSlice(stage, index, workers) for index in range(1, workers)]
             with self._processes.working(self._spec, slices):
-                self._retry(lambda: own.classify(self._catalog, matching, on_progress))
+                self._retry(own_share)
                 while self._processes.poll() and tick():
-                    time.sleep(_TICK_SECONDS)
+                    time.sleep(_TICK_SECONDS / 5)
 
     def _fetch_here(self, worker: Worker) -> None:
         """Our own worker runs in a thread, so that this one can report and be interrupted.
@@ -138,12 +147,12 @@ class Coordinator:
             time.sleep(_TICK_SECONDS)
         cluster.drain(_GRACE_SECONDS)
 
-    def _classify_on(self, cluster: DaskCluster, tick: Callable[[], bool]) -> None:
+    def _stage_on(self, cluster: DaskCluster, stage: SharedStage, tick: Callable[[], bool]) -> None:
         size = cluster.size()
         due = list(range(size))
         while (due or cluster.indexes) and tick():
             for index in due:
-                cluster.send(self._spec, WorkSlice("classify", index, size))
+                cluster.send(self._spec, WorkSlice(stage, index, size))
             time.sleep(_TICK_SECONDS)
             cluster.size()  # which notices a scheduler that has gone
             due = [index for index, more in cluster.collect().items() if more]
@@ -168,8 +177,8 @@ class Coordinator:
     def report_counts(self) -> None:
         self.report(Progress("crawling", self._query(read_counts)))
 
-    def _backlog(self) -> int:
-        return self._query(lambda connection, _: count_where(connection, records.c.to_classify))
+    def _backlog(self, stage: SharedStage) -> int:
+        return self._query(lambda connection, _: backlog(connection, stage))
 
     def _query(self, query: Callable[[Connection, int], T]) -> T:
         def attempt() -> T:

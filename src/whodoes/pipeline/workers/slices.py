@@ -18,7 +18,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import Forgotten
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import is_stopping, site_regions
-from whodoes.catalog.schema import records
+from whodoes.catalog.shares import Share
 from whodoes.classify import Matcher
 from whodoes.crawl.extension import RecorderFactory
 from whodoes.crawl.intake import Intake
@@ -27,11 +27,10 @@ from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.topic import Topic
 from whodoes.crawl.worker import Worker
-from whodoes.errors import Command, Setting, UsageError, WhodoesError
+from whodoes.errors import Command, Setting, UnavailableError, UsageError, WhodoesError
 from whodoes.pipeline.matching import Matching, stored_matching
 from whodoes.pipeline.process_tuning import tuned
-from whodoes.pipeline.progress import OnProgress, Progress
-from whodoes.pipeline.stages import classify
+from whodoes.pipeline.stages import SharedStage, work_on
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +47,11 @@ class JobSpec:
 
 @dataclass(frozen=True, slots=True)
 class WorkSlice:
-    task: Literal["fetch", "classify"]
+    task: Literal["fetch"] | SharedStage
     index: int
     """Which of the workers this is, from 0."""
     workers: int
     seconds: float = math.inf
-
-    def classify(self, catalog: Catalog, matching: Matching, on_progress: OnProgress) -> None:
-        classify(catalog, matching, on_progress, records.c.id % self.workers == self.index)
 
 
 def check_portable(settings: CrawlSettings) -> None:
@@ -106,10 +102,6 @@ class WarningForwarder(logging.Handler):
             self._send((record.levelno, "%s", record.getMessage()))
 
 
-class _TimeIsUp(Exception):  # noqa: N818
-    pass
-
-
 class SliceRunner:
     """Runs slices of one run. Its models, and what it knows of hosts, last from one to the next."""
 
@@ -122,8 +114,9 @@ class SliceRunner:
         ends_at = time.monotonic() + work.seconds
         try:
             with tuned():
-                if work.task == "classify":
-                    return Retry(stop)(lambda: self._classify(work, ends_at, stop))
+                if (stage := work.task) != "fetch":
+                    share = Share(work.index, work.workers)
+                    return Retry(stop)(lambda: self._work_on(stage, share, ends_at, stop))
                 worker = Retry(stop)(lambda: self._worker)
                 return asyncio.run(worker.run(stop, work.workers, ends_at))
         finally:
@@ -141,17 +134,24 @@ class SliceRunner:
         with self._catalog.reading() as connection:
             return new_worker(self._catalog, connection, self._spec, matching, matcher)
 
-    def _classify(self, work: WorkSlice, ends_at: float, stop: threading.Event) -> bool:
-        def check(progress: Progress) -> None:
-            with self._catalog.reading() as connection:
-                is_paused = is_stopping(connection, self._spec.run_id)
-            if is_paused or stop.is_set() or (progress.done and time.monotonic() > ends_at):
-                raise _TimeIsUp
-
-        if self._matching.matcher.name != self._matching.settings.name:
-            return False  # this machine lacks the model
-        try:
-            work.classify(self._catalog, self._matching, check)
-        except _TimeIsUp:
-            return True
+    def _work_on(
+        self, stage: SharedStage, share: Share, ends_at: float, stop: threading.Event
+    ) -> bool:
+        # If this machine lacks the model or the gazetteer, the coordinator does its share.
+        with suppress(UnavailableError):
+            for _ in work_on(self._catalog, stage, share, self._spec.run_id, self._final_matching):
+                with self._catalog.reading() as connection:
+                    is_paused = is_stopping(connection, self._spec.run_id)
+                if is_paused or stop.is_set() or time.monotonic() > ends_at:
+                    return True
         return False
+
+    def _final_matching(self) -> Matching:
+        """The run may have learned phrases since the last slice."""
+        with self._catalog.reading() as connection:
+            latest = self._matching.with_learning(connection)
+        if latest != self._matching:
+            self._matching = latest
+        if self._matching.matcher.name != self._matching.settings.name:
+            raise UnavailableError("This worker cannot load the catalog's matcher.")
+        return self._matching

@@ -54,6 +54,7 @@ def _upgrade_frontier() -> None:
         hosts.drop_constraint("uq_hosts_name", type_="unique")
     op.create_index("ix_hosts_name", "hosts", ["name", "site_id", "covers"], unique=True)
     op.create_index("ix_hosts_covers", "hosts", ["covers"])
+    op.create_index("ix_boundaries_site", "boundaries", ["site_id"])
     connection = op.get_bind()
     stored = "SELECT hosts.id, hosts.name, sites.name FROM hosts JOIN sites ON sites.id = site_id"
     for host_id, host, site in connection.execute(sa.text(stored)).all():
@@ -91,6 +92,7 @@ def _upgrade_businesses() -> None:
     op.add_column("changes", sa.Column("matches_before", Json))
     op.add_column("changes", sa.Column("matches_after", Json))
     op.create_index("ix_changes_record", "changes", ["record_id"])
+    op.create_index("ix_record_keys_record", "record_keys", ["record_id"])
     unread_pages.create(op.get_bind())
     for index in URL_INDEXES:
         index.create(op.get_bind())
@@ -142,8 +144,10 @@ def _upgrade_forgetting() -> None:
 def _upgrade_positions() -> None:
     """Every record is queued, so the next job, search or export gives it its position."""
     op.add_column("records", required("to_locate", sa.Boolean, "1"))
-    [queue] = (index for index in records.indexes if index.name == "ix_records_to_locate")
-    queue.create(op.get_bind())
+    op.add_column("records", required("to_align", sa.Boolean, "0"))
+    for index in records.indexes:
+        if index.name in ("ix_records_to_locate", "ix_records_to_align"):
+            index.create(op.get_bind())
     positions.create(op.get_bind())
 
 
