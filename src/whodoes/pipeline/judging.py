@@ -44,13 +44,13 @@ from whodoes.extract import extract
 from whodoes.extract.site.judgment import MAX_PAGES, SiteJudgment, SiteKind, judge_site
 from whodoes.extract.site.memory import SiteMemory
 from whodoes.model import LIKELY
-from whodoes.pipeline.site_verdicts import Company, SiteFacts, Verdict, read_facts, verdict_on
+from whodoes.pipeline.site_verdicts import Company, Verdict, read_facts, verdict_on
 
 _BATCH = 500
 _NOTICEABLE = 0.02
 """A smaller change of a probability is not written, so that no run rewrites a large site."""
 
-_site = bindparam("site")
+_site = bindparam("site", type_=sites.c.id.type)
 _keeps_judgment = exists().where(  # it could not be read, whatever was shown in its place
     unread_pages.c.site_id == page_evidence.c.site_id,
     unread_pages.c.latest,
@@ -130,11 +130,11 @@ def judge_sites(catalog: Catalog, run_id: int, share: Share = WHOLE) -> Iterator
         _read_older_pages(catalog, site_id, region)
         with catalog.reading() as connection:
             facts = read_facts(connection, site_id)
-        verdict = facts and verdict_on(facts)  # with no lock, so that workers do this at once
+        verdict = verdict_on(facts) if facts else None  # with no lock, so workers do this at once
         with catalog.committing(site_id) as connection:
             if (now := read_facts(connection, site_id)) != facts:
-                verdict = now and verdict_on(now)
-            writer.store(connection, site_id, now, verdict)
+                verdict = verdict_on(now) if now else None
+            writer.store(connection, site_id, verdict)
 
     retry = Retry()
     for site_id in site_ids:
@@ -161,7 +161,9 @@ def store_kind(connection: Connection, site_id: int, kind: str | None) -> None:
     if kind:
         connection.execute(insert(site_kinds).values(site_id=site_id, kind=kind, by_person=True))
     facts = read_facts(connection, site_id)
-    _VerdictWriter(connection, None).store(connection, site_id, facts, facts and verdict_on(facts))
+    _VerdictWriter(connection, None).store(
+        connection, site_id, verdict_on(facts) if facts else None
+    )
 
 
 def _read_older_pages(catalog: Catalog, site_id: int, region: str | None) -> None:
@@ -187,13 +189,11 @@ class _VerdictWriter:
         self._its_runs = chain_of(connection, run_id) if run_id else []
         self._forgotten = Forgotten(connection)
 
-    def store(
-        self, connection: Connection, site_id: int, facts: SiteFacts | None, verdict: Verdict | None
-    ) -> None:
+    def store(self, connection: Connection, site_id: int, verdict: Verdict | None) -> None:
         connection.execute(_JUDGED, {"site": site_id})
-        if not (facts and verdict):
+        if not verdict:
             return
-        site, memory = verdict.site, SiteMemory.of(facts.template)
+        site, memory = verdict.site, SiteMemory.of(verdict.template)
         shared = SharedValues(memory.shared)
         changed = [*_revise_listed(connection, site_id, site, shared), *shared.remove(connection)]
         self._forgotten.update(connection)
@@ -219,7 +219,7 @@ class _VerdictWriter:
             is_directory=site.kind in ("directory", "both"),
             shared=shared.values()[:MAX_REMEMBERED],
         )
-        if (template := memory.template()) != facts.template:
+        if (template := memory.template()) != verdict.template:
             connection.execute(_REMEMBER, {"site": site_id, "template": template})
 
     def _store_company(

@@ -31,8 +31,8 @@ _FACTS = _SITE.with_only_columns(
     *sites.c["name", "template"],
     select(site_kinds.c.kind)
     .where(site_kinds.c.site_id == sites.c.id, site_kinds.c.by_person)
-    .scalar_subquery(),
-    _has_role(Role.OWN),
+    .label("decided"),
+    _has_role(Role.OWN).label("is_own"),
 )
 _IS_ONLY_VISITED = _SITE.with_only_columns(
     ~_has_role(Role.SEED)
@@ -76,15 +76,17 @@ class Verdict:
     site: SiteJudgment
     companies: Sequence[Company]
     has_tenants: bool
+    template: Template | None
+    """What the site's pages had shown before."""
 
 
 def read_facts(connection: Connection, site_id: int) -> SiteFacts | None:
     """Return None for a site with no evidence."""
     if not (evidence := stored_evidence(connection, site_id, MAX_PAGES)):
         return None
-    name, template, decided, is_own = connection.execute(_FACTS, {"site": site_id}).one()
-    only_visited = is_own and is_only_visited(connection, site_id)
-    return SiteFacts(name, template, decided, is_own, only_visited, evidence)
+    row = connection.execute(_FACTS, {"site": site_id}).one()
+    only_visited = row.is_own and is_only_visited(connection, site_id)
+    return SiteFacts(row.name, row.template, row.decided, row.is_own, only_visited, evidence)
 
 
 def is_only_visited(connection: Connection, site_id: int) -> bool:
@@ -113,7 +115,7 @@ def verdict_on(facts: SiteFacts) -> Verdict:
         for judgment, group in zip(judgments, groups, strict=True)
         if judgment.own >= POSSIBLE
     ]
-    return Verdict(site, companies, has_tenants)
+    return Verdict(site, companies, has_tenants, facts.template)
 
 
 def _company(
