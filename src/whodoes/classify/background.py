@@ -55,9 +55,9 @@ class _TradePhrases:
         self._texts = [text for group in groups for text in group]
         self._sizes = np.array([len(group) for group in groups], np.float32)
         self.owners = np.repeat(np.arange(len(trades)), [len(group) for group in groups])
-        self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
+        starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
         self.sectors = np.array([trade.parents[0] for trade in trades])
-        places = np.arange(len(self.owners)) - self.starts[self.owners]
+        places = np.arange(len(self.owners)) - starts[self.owners]
         self._is_name = places <= np.array([len(each.alt_labels) for each in trades])[self.owners]
 
         self.mean_similarity = np.zeros((len(trades), len(index.leaves)), np.float32)
@@ -79,8 +79,7 @@ class _TradePhrases:
         rows = np.flatnonzero(wanted[self.owners])
         for start in range(0, len(rows), _BLOCK):
             block = rows[start : start + _BLOCK]
-            texts = [self._texts[row] for row in block.tolist()]
-            yield block, *index.compare(texts, [terms(text) for text in texts])
+            yield block, *index.compare_trade_phrases(block)
 
     def _measure(self, index: ConceptIndex, is_foreign: bool) -> None:
         leaves = [leaf.concept for leaf in index.leaves[: self.known]]

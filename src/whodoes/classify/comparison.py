@@ -14,7 +14,7 @@ from whodoes.classify.concept_texts import profiles
 from whodoes.classify.index import ConceptIndex, Mix
 from whodoes.classify.languages import with_translations
 from whodoes.classify.record_texts import RecordTexts
-from whodoes.classify.trades import common_trades, filings
+from whodoes.classify.trades import filings
 from whodoes.classify.vocabulary import Vocabulary
 from whodoes.ontology import Ontology
 from whodoes.text.encoder import Encoder
@@ -77,15 +77,14 @@ class Comparer:
         ontology = with_translations(ontology)
         self.vocabulary = Vocabulary(ontology)
         rest = profiles(ontology.background) if ontology.background else []
-        known = [*profiles(ontology), *rest]
-        self.index = ConceptIndex([*known, *common_trades()], len(known), mix, encoder)
+        self.index = ConceptIndex([*profiles(ontology), *rest], mix, encoder)
         self._background: Background = (
             guide._background if guide else Background(self.index, ontology)
         )
         self._background.merge_into(self.index)
         self._cache = ComparisonCache(self.index)
         # The background's non-service entries come last. `trades` counts the columns before them.
-        self.trades = len(known) + len(filings())
+        self.trades = self.index.known + len(filings())
 
     def compare(self, batch: Sequence[RecordTexts]) -> Comparison:
         """Compare records. Each must have at least one passage."""

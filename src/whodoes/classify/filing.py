@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from whodoes.classify.index import ConceptIndex
 from whodoes.classify.trades import filings
-from whodoes.text.vectors import Matrix, softmax
+from whodoes.text.vectors import Matrix, softmax, weighted_sums
 
 _TITLE_SHARE = 0.65
 """The share of a trade's official titles in its similarity to a leaf. The rest is its phrases'."""
@@ -65,8 +65,8 @@ class FilingRoutes:
         shares = softmax(np.take_along_axis(likely, nearest, 1), _SHARPNESS)
         shares *= (2 * weights * best_trade)[:, None]
         leaves *= 1 - weights[:, None]
-        for place in range(_NEAREST):
-            leaves += shares[:, place, None] * self.fit[nearest[:, place]]
+        starts = range(0, nearest.size + 1, _NEAREST)
+        leaves += weighted_sums(self.fit, nearest.ravel(), shares.ravel(), starts)
         priors = np.where(is_business, np.float32(_LEAF_PRIOR), np.float32(_BARE_TEXT_PRIOR))
         leaves += priors[:, None] * self._log_counts
         leaves += (best_leaf - leaves.max(axis=1))[:, None]

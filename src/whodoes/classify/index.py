@@ -2,12 +2,16 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whodoes.classify.concept_texts import Profile, brief
+from whodoes.classify.trades import common_trades
+from whodoes.text.cache import MANY_TEXTS
 from whodoes.text.encoder import Encoder
 from whodoes.text.keywords import KeywordIndex
 from whodoes.text.terms import spell_out, terms
@@ -44,19 +48,22 @@ class Mix:
 class ConceptIndex:
     """The vectors and keywords of a list of leaves."""
 
-    def __init__(
-        self, leaves: Sequence[Profile], known: int, mix: Mix, encoder: Encoder | None
-    ) -> None:
-        """Index leaves, of which the first `known` are the user's."""
-        leaves = list(map(brief, leaves)) if mix.brief else leaves
-        self.leaves, self.known = leaves, known
+    def __init__(self, own: Sequence[Profile], mix: Mix, encoder: Encoder | None) -> None:
+        """Index the user's leaves, followed by the common trades."""
+        own = list(map(brief, own)) if mix.brief else own
+        trades = _read_trades(mix.brief)
+        self.leaves = leaves = [*own, *trades.leaves]
+        self.known = known = len(own)
         self._mix, self._encoder = mix, encoder
         wordings = [wording for leaf in leaves for wording in leaf.wordings]
-        words = [terms(wording.text) for wording in wordings]
         self._starts = list(accumulate((len(leaf.wordings) for leaf in leaves), initial=0))
         weights = np.array([wording.weight for wording in wordings], np.float32)
 
-        blocks = self._embed([wording.text for wording in wordings], words)
+        texts = [wording.text for wording in wordings]
+        words = list(map(terms, texts[: self._starts[known]]))
+        blocks = [np.vstack([word_vectors().embed(words), trades.vectors]), *self._encoded(texts)]
+        self._trade_phrases = len(words) + trades.phrases
+        self._words = words = words + trades.words
         rows = np.arange(len(wordings))
         means = [unit(weighted_sums(block, rows, weights, self._starts)) for block in blocks]
         # Subtract the mean, which tells no leaves apart. It dominates bare labels, so they weigh
@@ -99,10 +106,25 @@ class ConceptIndex:
     ) -> tuple[Matrix, Matrix]:
         """Return the vectors of texts, given with their terms, and their leaf similarities."""
         vectors = self._concatenate(self._embed(texts, words))
-        found = ((1 - self._mix.keywords) * vectors) @ self._vectors.T
+        return vectors, self._similarities(vectors, words)
+
+    def compare_trade_phrases(self, numbers: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
+        """Compare some of the common trades' labels, synonyms and descriptions, in that order."""
+        rows = self._trade_phrases[numbers]
+        vectors = self._wordings[rows]
+        return vectors, self._similarities(vectors, [self._words[at] for at in rows.tolist()])
+
+    def prepare(self, texts: Sequence[str]) -> None:
+        """Have the encoder cache some texts, which it does faster together than one by one."""
+        # Fewer than `MANY_TEXTS`, so that workers do not wait for each other.
+        for start in range(0, len(texts), MANY_TEXTS - 1):
+            self._encoded(texts[start : start + MANY_TEXTS - 1])
+
+    def _similarities(self, vectors: Matrix, words: Sequence[Sequence[str]]) -> Matrix:
+        found: Matrix = ((1 - self._mix.keywords) * vectors) @ self._vectors.T
         self._keywords.credit(words, found, self._mix.keywords)
         self._near_copies.credit(vectors, found)
-        return vectors, found
+        return found
 
     def shift_leaves(self, offsets: Matrix) -> None:
         """Add a row of `offsets` to each of the first leaves' vectors, keeping their norms."""
@@ -127,17 +149,13 @@ class ConceptIndex:
 
     def _embed(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Matrix]:
         """Return the texts' word vectors and, if there is an encoder, its embeddings."""
-        blocks = [word_vectors().embed(words)]
-        return (
-            [*blocks, self._encoder.embed([spell_out(text) for text in texts])]
-            if self._encoder
-            else blocks
-        )
+        return [word_vectors().embed(words), *self._encoded(texts)]
+
+    def _encoded(self, texts: Sequence[str]) -> list[Matrix]:
+        return [self._encoder.embed(list(map(spell_out, texts)))] if self._encoder else []
 
     def _concatenate(self, blocks: list[Matrix]) -> Matrix:
-        """Centre, scale and concatenate the blocks, so one dot product gives their weighted
-        cosines.
-        """
+        """Centre, scale and join the blocks, so one dot product gives their weighted cosines."""
         share = min(1, self._mix.word_vectors / (1 - self._mix.keywords))
         parts = zip(blocks, self._centres, (share, 1 - share), strict=False)
         scaled = []
@@ -146,6 +164,27 @@ class ConceptIndex:
             rows *= np.sqrt(part / np.maximum(np.vecdot(rows, rows), 1e-18))[:, None]
             scaled.append(rows)
         return unit(np.hstack(scaled)) if scaled[1:] else scaled[0]
+
+
+class _Trades(NamedTuple):
+    leaves: Sequence[Profile]
+    words: list[list[str]]
+    """The terms of each of their texts."""
+    vectors: Matrix
+    phrases: NDArray[np.intp]
+    """Which of the texts are labels, synonyms or descriptions."""
+
+
+@cache
+def _read_trades(is_brief: bool) -> _Trades:
+    leaves = list(map(brief, common_trades())) if is_brief else common_trades()
+    words = [terms(wording.text) for leaf in leaves for wording in leaf.wordings]
+    is_phrase = [
+        not place or wording.discount is not None
+        for leaf in leaves
+        for place, wording in enumerate(leaf.wordings)
+    ]
+    return _Trades(leaves, words, word_vectors().embed(words), np.flatnonzero(is_phrase))
 
 
 def _encoder_centre(labels: Matrix) -> Matrix:

@@ -5,7 +5,7 @@ one, which is loaded only when it is first needed.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 
 from whodoes.classify import fast
@@ -27,6 +27,7 @@ from whodoes.classify.matcher import (
     MatcherType,
 )
 from whodoes.classify.places import PlaceMatcher, is_place
+from whodoes.classify.record_texts import RecordTexts
 from whodoes.classify.rewording import reworded
 from whodoes.classify.scoring import THRESHOLD, Calibration
 from whodoes.classify.similarity import Method, SimilarityMatcher, within_limit
@@ -59,6 +60,7 @@ FOREIGN_ONTOLOGY = Method(
 MAX_NAMED = 20
 """How many records are named, of those that a missing model affects."""
 
+_BATCH = 100
 _SCREEN_CUTOFF = 0.01
 """An English record whose `fast` score is below this share of the threshold skips the encoder."""
 
@@ -106,8 +108,9 @@ class SemanticMatcher:
         return reworded(words, self.encoder) if is_built_in else words
 
     def _by_text(self, records: Sequence[Record], top: int) -> list[Classification]:
-        # One at a time: matrix products round differently by shape, and scores must be repeatable.
-        answers = [self._classify(record, top) for record in records]
+        answers: list[Classification] = []
+        for start in range(0, len(records), _BATCH):
+            answers += self._classify(records[start : start + _BATCH], top)
         if self._fallback:
             self._fallback.report(records)
         return answers
@@ -119,14 +122,32 @@ class SemanticMatcher:
         used = (self._english if each else self._multilingual for each in sorted(english)[::-1])
         return [check for matcher in used for check in matcher.held_out_checks()]
 
-    def _classify(self, record: Record, top: int) -> Classification:
-        if not self._is_english or record_language(record) != ENGLISH:
-            return self._multilingual.classify([record], top)[0]
+    def _classify(self, records: Sequence[Record], top: int) -> list[Classification]:
+        answers: dict[int, Classification] = {}
+        english, foreign = {}, {}
+        for at, record in enumerate(records):
+            language = record_language(record)
+            if self._is_english and language == ENGLISH:
+                english[at] = (self.screen or self._english).texts_of(record, language)
+            else:
+                foreign[at] = self._multilingual.texts_of(record, language)
+
+        def answer(matcher: SimilarityMatcher, texts: Mapping[int, RecordTexts]) -> None:
+            answers.update(zip(texts, matcher.classify_singly([*texts.values()], top), strict=True))
+
         if self.screen:
-            (first,) = self.screen.classify([record], top)
-            if first.ranked and first.ranked[0].score < _SCREEN_CUTOFF * self.screen.threshold:
-                return first
-        return self._english.classify([record], top)[0]
+            answer(self.screen, english)
+            least = _SCREEN_CUTOFF * self.screen.threshold
+            english = {
+                at: texts
+                for at, texts in english.items()
+                if not answers[at].ranked or answers[at].ranked[0].score >= least
+            }
+        if english:
+            answer(self._english, english)
+        if foreign:
+            answer(self._multilingual, foreign)
+        return [answers[at] for at in range(len(records))]
 
     @cached_property
     def _fast(self) -> SimilarityMatcher:

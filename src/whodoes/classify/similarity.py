@@ -1,7 +1,7 @@
 """The matcher behind `fast` and `semantic`: the nearest leaves, unless a background trade wins."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
@@ -98,9 +98,24 @@ class SimilarityMatcher:
         )
 
     def _by_text(self, records: Sequence[Record], top: int) -> list[Classification]:
+        return self._answers(map(self._texts, records), len(records), top)
+
+    def texts_of(self, record: Record, language: str) -> RecordTexts:
+        record, vocabulary = with_code_titles(record, self._ontology), self._comparer.vocabulary
+        return record_texts(record, vocabulary, language, needs_words=self._needs_words)
+
+    def classify_singly(self, texts: Sequence[RecordTexts], top: int) -> list[Classification]:
+        """Give answers that do not depend on the batch: matrix products round by their shape."""
+        if len(texts) > 1:
+            self._comparer.index.prepare(
+                list(dict.fromkeys(x for each in texts for x in each.texts))
+            )
+        return [self._answers([each], 1, top)[0] for each in texts]
+
+    def _answers(self, texts: Iterable[RecordTexts], total: int, top: int) -> list[Classification]:
         blank = tuple(Match(leaf.id, leaf.label, 0.0, self.name) for leaf in self._leaves[:top])
-        answers = [Classification(blank, ())] * len(records)
-        for positions, batch, comparison in self._batches(records):
+        answers = [Classification(blank, ())] * total
+        for positions, batch, comparison in self._batches(texts):
             scores = (self._learner or self._scorer).scores(comparison)
             matching = np.minimum((scores >= self.threshold).sum(axis=1), MAX_MATCHES).tolist()
             for number, ranking in enumerate(_rankings(scores, max(top, max(matching) + 1))):
@@ -120,9 +135,8 @@ class SimilarityMatcher:
         Phrases with no terms are omitted.
         """
         found, leaves, trades = {}, len(self._leaves), self._comparer.trades
-        for positions, _, comparison in self._batches(
-            [Record("", descriptions=(phrase,)) for phrase in phrases]
-        ):
+        texts = (self._texts(Record("", descriptions=(phrase,))) for phrase in phrases)
+        for positions, _, comparison in self._batches(texts):
             scores = self._scorer.scores(comparison)
             for position, row, similarity in zip(
                 positions, scores, comparison.similarities[: comparison.records], strict=True
@@ -134,25 +148,24 @@ class SimilarityMatcher:
         return found
 
     def _batches(
-        self, records: Sequence[Record]
+        self, records: Iterable[RecordTexts]
     ) -> Iterator[tuple[list[int], list[RecordTexts], Comparison]]:
         """Yield batches of the records that have text: their positions, texts and similarities."""
         limit = _BATCH_CELLS // len(self._comparer.index.leaves)
         positions, batch, texts = [], [], 0
-        for position, record in enumerate(records):
-            if (record_text := self._texts(with_code_titles(record, self._ontology))).weights:
+        for position, record_text in enumerate(records):
+            if record_text.weights:
                 positions.append(position)
                 batch.append(record_text)
                 texts += len(record_text.texts)
-            if batch and (texts >= limit or position == len(records) - 1):
+            if texts >= limit:
                 yield positions, batch, self._comparer.compare(batch)
                 positions, batch, texts = [], [], 0
+        if batch:
+            yield positions, batch, self._comparer.compare(batch)
 
     def _texts(self, record: Record) -> RecordTexts:
-        vocabulary = self._comparer.vocabulary
-        return record_texts(
-            record, vocabulary, record_language(record), needs_words=self._needs_words
-        )
+        return self.texts_of(record, record_language(record))
 
     def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> Learner | None:
         if len(examples) > MAX_EXAMPLES:
@@ -160,7 +173,7 @@ class SimilarityMatcher:
             examples = examples[-MAX_EXAMPLES:]
         batches = (
             ([examples[position] for position in positions], comparison)
-            for positions, _, comparison in self._batches([each.record for each in examples])
+            for positions, _, comparison in self._batches(self._texts(x.record) for x in examples)
         )
         if not (first := next(batches, None)):
             return None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from whodoes.classify.concept_texts import Profile, profiles
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.text.keywords import stem
+from whodoes.text.lookup import Lookup
 from whodoes.text.terms import terms
 
 NO_SERVICE = "no-service"
@@ -56,6 +57,5 @@ def _stems() -> frozenset[str]:
     return frozenset(map(stem, set(terms(" ".join(texts)))))
 
 
-def is_trade_word(word: str) -> bool:
-    """Whether the list of trades has this English word, in any form."""
-    return stem(word) in _stems()
+is_trade_word = Lookup(lambda word: stem(word) in _stems()).__getitem__
+"""Whether the list of trades has this English word, in any form."""
