@@ -1,19 +1,22 @@
 """The language of a record, an ontology or a query."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from whodoes.classify.trades import is_trade_word
 from whodoes.model import Concept, Record
 from whodoes.ontology import Ontology
-from whodoes.text.glossary import language_with_term, translate, translate_term
+from whodoes.text.glossary import glossary_languages, language_with_term, translate, translate_term
 from whodoes.text.language import ENGLISH, language_of
+from whodoes.text.phrases import phrases
 from whodoes.text.terms import terms
 
 _FEW_LEAVES = 10
 _SAMPLES = 5
 _CHARACTERS = 200
 _MAX_SHORT = 4
+_LEAST_NAMES = 4
 
 
 def text_language(text: str) -> str:
@@ -23,18 +26,38 @@ def text_language(text: str) -> str:
 def record_language(record: Record) -> str:
     """Return the language of a record's words. Its name counts only if it has hardly any others."""
     texts = (*record.headlines, *record.descriptions[:8], record.introduction, *record.tags[:8])
-    said = " ".join(text[:_CHARACTERS] for text in (*texts, record.context) if text)
-    language = text_language(said)
-    if language != ENGLISH or len(said) > _CHARACTERS / 4 or not record.name:
+    own = [text[:_CHARACTERS] for text in texts if text]
+    said = " ".join(filter(None, (*own, (record.context or "")[:_CHARACTERS])))
+    language, whole = text_language(said), f"{record.name[:_CHARACTERS]} {said}"
+    if language != ENGLISH and _lists_names(own) and _has_no_terms(whole, language):
+        language, said = ENGLISH, ""  # "Miele, Bosch, Liebherr, Neff" is not German
+        whole = record.name[:_CHARACTERS]
+    if len(said) > _CHARACTERS / 4 or not record.name:
         return language
+    with_name = text_language(whole)
+    if language != ENGLISH:
+        return language if with_name == ENGLISH else with_name
     # "Garcia Hermanos" says no more to a multilingual encoder than to an English one.
-    language = text_language(whole := f"{record.name[:_CHARACTERS]} {said}")
-    is_latin = all(letter < "\u0370" for letter in filter(str.isalpha, whole))
-    return (
-        ENGLISH
-        if language == ENGLISH or (is_latin and not translate(whole, language))
-        else language
+    if with_name == ENGLISH or (_is_latin(whole) and not translate(whole, with_name)):
+        return ENGLISH
+    return with_name
+
+
+def _lists_names(texts: Sequence[str]) -> bool:
+    """Whether texts are no more than a list of short items whose words all have capitals."""
+    items = [item.replace("&", " ").split() for item in phrases("\n".join(texts))]
+    return len(items) >= _LEAST_NAMES and all(
+        len(item) <= _MAX_SHORT and all(word[0].isupper() for word in item) for item in items
     )
+
+
+def _has_no_terms(text: str, language: str) -> bool:
+    """Whether the glossary would know a language's terms of trade, and finds none in the text."""
+    return language in glossary_languages() and _is_latin(text) and not translate(text, language)
+
+
+def _is_latin(text: str) -> bool:
+    return all(letter < "\u0370" for letter in filter(str.isalpha, text))
 
 
 def phrase_language(text: str) -> str:
