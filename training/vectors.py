@@ -11,7 +11,7 @@ from whodoes.classify.comparison import Comparer
 from whodoes.classify.semantic import MULTILINGUAL, SEMANTIC
 from whodoes.classify.trades import common_trades
 from whodoes.ontology import topic_ontology
-from whodoes.text.cache import key_of
+from whodoes.text.cache import text_key
 from whodoes.text.encoder import SentenceEncoder
 from whodoes.text.model_hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, HubModel, model_folder
 from whodoes.text.precomputed import write_precomputed
@@ -36,7 +36,7 @@ def main() -> None:
         recorder = _Recorder(model)
         Comparer(topic_ontology([common_trades()[0].concept.label]), method.mix, recorder)
         texts = list(recorder.vectors)
-        write_precomputed(model, list(map(key_of, texts)), recorder.embed(texts))
+        write_precomputed(model, list(map(text_key, texts)), recorder.embed(texts))
         print(f"{model.name}: {len(texts):,} texts")
 
 

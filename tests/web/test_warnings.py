@@ -7,7 +7,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.directory import card, cold, listing, page
 from tests.support.jobs import ended, keep_jobs_here
+from tests.support.waiting import eventually
+from whodoes.pipeline.progress import Progress
 from whodoes.pipeline.workers.background import MAX_NOTES, run_job
+from whodoes.text.embedding_progress import report_embedding
 
 QUICK = {"topics": ["refrigerated trucking"], "matcher": "fast", "delay": 0}
 FORM = {"source": "topics", "topics": "refrigerated trucking"}
@@ -98,3 +101,18 @@ def test_no_warning_is_lost_behind_remarks_or_a_page_of_results(app, client):
     assert (first, last) == ("Fault 0.", "And 3 more, in jobs.log on the server.")
     assert shown.css_first("a[href='/research/clusters?kind=group']")
     assert read(client, "/jobs").css_first(".state").text() == "Done with warnings"
+
+
+def test_a_long_embedding_is_shown_in_place_of_the_stage(app, client):
+    store = app.backend.jobs.store
+    job_id = store.add("reclassify", "Classifying", "ann")
+
+    def task(reporter):
+        reporter.progress(Progress("classifying", done=0, total=7))
+        report_embedding(300, 2000)
+        eventually(lambda: "300 of 2,000 phrases" in read(client, f"/jobs/{job_id}").text())
+        report_embedding(2000, 2000)
+
+    run_job(store, job_id, task, str)
+    job = client.get(f"/api/jobs/{job_id}").json()
+    assert (job["state"], job["stage"], job["total"]) == ("done", "classifying", 7)

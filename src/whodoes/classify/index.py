@@ -82,7 +82,7 @@ class ConceptIndex:
             + _FAMILY_WEIGHT * _group_centroids(self._vectors, [leaf.family for leaf in leaves])
             + _SECTOR_WEIGHT * _group_centroids(self._vectors, [leaf.sector for leaf in leaves])
         )
-        self._near_copies = NearCopies(
+        self._near_copies = _DescriptionCopies(
             self._wordings, self.dimensions if encoder else _PREFIX_DIMENSIONS
         )
         self.add_near_copies({leaf: leaf for leaf in range(known)})
@@ -205,7 +205,7 @@ def _group_centroids(vectors: Matrix, keys: Sequence[Hashable]) -> Matrix:
     return unit(sums)[groups]
 
 
-class NearCopies:
+class _DescriptionCopies:
     """Finds texts that nearly copy one of a leaf's descriptions.
 
     A leaf's vector is an average, so it is far from its more unusual descriptions.

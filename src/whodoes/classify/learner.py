@@ -1,5 +1,6 @@
 """Learning from examples, as strongly as a check on held-out examples allows."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -17,7 +18,9 @@ from whodoes.classify.scoring import THRESHOLD, Scorer
 from whodoes.ontology import Ontology
 from whodoes.text.vectors import Matrix, softmax
 
-MAX_EXAMPLES = 4_000
+_MAX_EXAMPLES = 4_000
+_MAX_CELLS = 20_000_000
+"""The most examples times leaves. Learning holds about ten matrices of that size."""
 
 _STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5)
 _EXAMPLES_PER_STRENGTH = 100
@@ -35,6 +38,16 @@ _CHECKED_CELLS = 20_000_000
 """The check holds at most this many similarities, which are those of the latest examples."""
 
 _Batch = tuple[Comparison, Prediction]
+
+log = logging.getLogger(__name__)
+
+
+def latest_examples(examples: Sequence[Example], ontology: Ontology) -> Sequence[Example]:
+    """Return as many of the last examples as can be learned from."""
+    most = min(_MAX_EXAMPLES, _MAX_CELLS // len(ontology.leaves))
+    if len(examples) > most:
+        log.warning("Learning from the last %d of %d examples.", most, len(examples))
+    return examples[-most:]
 
 
 class Learner:
@@ -170,7 +183,8 @@ def _learn_services(
         return None
     places, matched = np.arange(len(scores)), scores >= THRESHOLD
     is_usable = (held_out.right & matched)[places, scores.argmax(axis=1)]
-    # If the examples are mostly of wrong main activities, they would teach to hedge every answer.
+    # Those with a wrong main activity count only beside enough right ones: alone, they would teach
+    # to hedge every answer.
     if is_usable.sum() > _MIN_RIGHT * held_out.untaught.any(axis=1).sum():
         is_usable[:] = True
     importance = 1 + held_out.unseen

@@ -14,7 +14,7 @@ from whodoes.classify.index import Mix
 from whodoes.classify.kernels import LeafKernel
 from whodoes.classify.labels import leaves_below
 from whodoes.classify.languages import record_language
-from whodoes.classify.learner import MAX_EXAMPLES, Learner
+from whodoes.classify.learner import Learner, latest_examples
 from whodoes.classify.matcher import Classification, Example, HeldOutCheck
 from whodoes.classify.places import PlaceMatcher, is_place
 from whodoes.classify.record_texts import RecordTexts, record_texts
@@ -168,9 +168,7 @@ class SimilarityMatcher:
         return self.texts_of(record, record_language(record))
 
     def _learn(self, ontology: Ontology, examples: Sequence[Example]) -> Learner | None:
-        if len(examples) > MAX_EXAMPLES:
-            log.warning("Learning from the last %d of %d examples.", MAX_EXAMPLES, len(examples))
-            examples = examples[-MAX_EXAMPLES:]
+        examples = latest_examples(examples, ontology)
         batches = (
             ([examples[position] for position in positions], comparison)
             for positions, _, comparison in self._batches(self._texts(x.record) for x in examples)

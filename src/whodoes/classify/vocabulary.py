@@ -1,6 +1,6 @@
 """The words that a matcher knows, which decide what it reads of names and of other languages."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from whodoes.classify.languages import ontology_language
 from whodoes.classify.trades import is_trade_word, trade_ontology
@@ -52,7 +52,7 @@ class Vocabulary:
 
     @cached_property
     def _roots(self) -> frozenset[str]:
-        stems = self._stems | _stems(trade_ontology())
+        stems = self._stems | _trade_stems()
         return frozenset(each[:_ROOT] for each in stems if len(each) >= _ROOT)
 
     def _is_meaningful(self, word: str) -> bool:
@@ -60,6 +60,11 @@ class Vocabulary:
             return False
         parts = (word[at : at + _ROOT] for at in range(len(word) - _ROOT + 1))
         return not word.isascii() or self._knows(word) or not self._roots.isdisjoint(parts)
+
+
+@cache
+def _trade_stems() -> frozenset[str]:
+    return _stems(trade_ontology())
 
 
 def _stems(ontology: Ontology | None) -> frozenset[str]:

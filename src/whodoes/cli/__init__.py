@@ -15,6 +15,7 @@ from whodoes.cli import console
 from whodoes.cli.commands import ProgramGroup
 from whodoes.cli.help import HELP_FLAGS, usage
 from whodoes.cli.passwords import refuse_misplaced_urls, without_passwords
+from whodoes.cli.progress import showing_embedding
 from whodoes.cli.settings_file import file_defaults
 from whodoes.errors import UsageError, WhodoesError
 
@@ -65,7 +66,8 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         # Given the arguments, typer does not expand them on Windows, which would spoil patterns.
-        sys.exit(app(arguments, prog_name="whodoes", obj=arguments, standalone_mode=False))
+        with showing_embedding():
+            sys.exit(app(arguments, prog_name="whodoes", obj=arguments, standalone_mode=False))
     except typer.Abort:
         sys.exit("Aborted!")
     except typer.TyperException as error:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from whodoes.model import Record
     from whodoes.ontology import Ontology
 
+_BATCH = 100
+
 
 @bundled
 def classify(
@@ -104,8 +106,8 @@ def _answers(
     with Progress(
         console=Console(stderr=True), transient=True, redirect_stdout=False, disable=hidden
     ) as progress:
-        for record in progress.track(records, description="Classifying"):
-            yield from matcher.classify([record], top)
+        for start in progress.track(range(0, len(records), _BATCH), description="Classifying"):
+            yield from matcher.classify(records[start : start + _BATCH], top)
 
 
 def _with_second_opinion(

@@ -4,17 +4,18 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from typer import Exit
 
 from whodoes.cli.console import count
+from whodoes.text.embedding_progress import watching_embedding
 
 if TYPE_CHECKING:
     from whodoes.pipeline.progress import OnProgress, Progress
 
-_LOG_SECONDS = 10
+_LOG_SECONDS, _EMBEDDING_SECONDS = 10, 1
 _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
@@ -28,6 +29,21 @@ def showing_progress() -> Iterator["OnProgress"]:
     except KeyboardInterrupt:
         print("Stopped. Nothing is lost: the same command goes on from here.", file=sys.stderr)
         raise Exit(_INTERRUPTED) from None
+
+
+def showing_embedding() -> AbstractContextManager[None]:
+    """Print a line now and then during a long embedding, which almost any command may start."""
+    shown_at = 0.0
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown_at
+        if not done:
+            shown_at = time.monotonic()
+        elif done < total and time.monotonic() - shown_at > _EMBEDDING_SECONDS:
+            shown_at = time.monotonic()
+            print(f"Embedding: {done:,} of {count(total, 'phrase')}", file=sys.stderr)
+
+    return watching_embedding(show)
 
 
 class _ProgressText:

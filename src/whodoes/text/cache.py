@@ -26,8 +26,8 @@ MANY_TEXTS = 600
 
 _CHUNK = 300
 _IN_MEMORY = 20_000
-_WAIT_PER_TEXT = 0.02
-"""The seconds to wait for another process, which may have been suspended."""
+_TEXTS_A_SECOND = 30
+"""Another process that is slower than this may have been suspended, and is not waited for."""
 
 _loading = threading.Lock()
 
@@ -63,7 +63,7 @@ class CachedEncoder:
     def embed(self, texts: Sequence[str]) -> Matrix:
         if not texts:
             return self._encoder.embed(texts)
-        keys = list(map(key_of, texts))
+        keys = list(map(text_key, texts))
         if not self._precomputed:
             return self._vectors(keys, texts)
         is_given, given = self._precomputed.find(keys)
@@ -85,14 +85,9 @@ class CachedEncoder:
         return np.frombuffer(packed, "<f2").reshape(len(keys), -1).astype(np.float32)
 
     def _add_many(self, texts: Mapping[bytes, str]) -> dict[bytes, bytes]:
-        from filelock import FileLock
-
         log.info("Embedding %s phrases. They are kept for next time.", f"{len(texts):,}")
         report_embedding(0, len(texts))
-        with ExitStack() as stack:
-            with suppress(OSError):  # the wait timed out, or the folder takes no lock
-                lock = FileLock(self._path.with_suffix(".lock"), _WAIT_PER_TEXT * len(texts))
-                stack.enter_context(lock)
+        with self._turn(list(texts)):
             kept = self._read(list(texts))
             # Texts of like length fill a batch. In chunks, an interrupted run keeps its work.
             missing = sorted(texts.keys() - kept, key=lambda key: -len(texts[key]))
@@ -101,6 +96,19 @@ class CachedEncoder:
                 kept |= self._add({key: texts[key] for key in missing[start : start + _CHUNK]})
         report_embedding(len(texts), len(texts))
         return kept
+
+    def _turn(self, keys: Sequence[bytes]) -> ExitStack:
+        """Wait for any other process that embeds many texts, since they may be the same ones."""
+        from filelock import FileLock, Timeout
+
+        stack, lock = ExitStack(), FileLock(self._path.with_suffix(".lock"), timeout=1)
+        with suppress(OSError):  # the folder takes no lock
+            for _ in range(len(keys) // _TEXTS_A_SECOND):
+                with suppress(Timeout):
+                    stack.enter_context(lock)
+                    break
+                report_embedding(len(self._read(keys)), len(keys))
+        return stack
 
     def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         kept: dict[bytes, bytes] = {}
@@ -162,5 +170,5 @@ def _shared(model: Path, _fingerprint: str, cache: Path, _process: int) -> Cache
     return CachedEncoder(model, cache)
 
 
-def key_of(text: str) -> bytes:
+def text_key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()

@@ -4,19 +4,24 @@ A multilingual encoder gets the drift of a text, but misses many words of a trad
 """
 
 import csv
+import json
 import re
 import threading
+import zlib
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
+import numpy as np
 import Stemmer
 
+from whodoes.text.array_cache import Arrays, cached_arrays
 from whodoes.text.encoder import Encoder
 from whodoes.text.language import looks_foreign
 from whodoes.text.lookup import Lookup
 from whodoes.text.terms import UNSPACED, terms
 
+_PATH = Path(__file__).with_name("glossary.tsv")
 _RELATIVES = {"ca": "es", "gl": "pt", "sk": "cs", "no": "sv", "nn": "sv", "da": "sv", "af": "nl"}
 _RELATIVES |= {"be": "uk", "bg": "ru", "az": "tr", "ms": "id", "wuu": "zh", "yue": "zh"}
 """A language that is not in the glossary borrows that of a close relative."""
@@ -40,13 +45,20 @@ class Glossary:
         self._stemmer = Stemmer.Stemmer(_STEMMERS.get(language, language), 0)
         self._lock = threading.Lock()
         self._stems = Lookup(self._stem)
-        self._senses: dict[tuple[str, ...], list[str]] = {}
+        kept = cached_arrays(f"glossary-{language}", _version(), self._stemmed)["json"]
+        self._senses: dict[tuple[str, ...], list[str]] = {
+            tuple(stems): senses for stems, senses in json.loads(kept.tobytes())
+        }
+        self._starts = {key[:end] for key in self._senses for end in range(1, len(key) + 1)}
+
+    def _stemmed(self) -> Arrays:
+        found: dict[tuple[str, ...], list[str]] = {}
         for row in _rows():
-            for term in row[language].split("|"):
-                senses = self._senses.setdefault(tuple(self._tokens(term)), [])
+            for term in row[self._language].split("|"):
+                senses = found.setdefault(tuple(self._tokens(term)), [])
                 if len(senses) < _MAX_SENSES and row["en"] not in senses:
                     senses.append(row["en"])
-        self._starts = {key[:end] for key in self._senses for end in range(1, len(key) + 1)}
+        return {"json": np.frombuffer(json.dumps(list(found.items())).encode(), np.uint8)}
 
     def translate(self, text: str) -> list[str]:
         """Return the English for each term that a text has, in their order."""
@@ -107,8 +119,10 @@ class Glossary:
         return stem if len(stem) > 3 else word  # shorter stems join unrelated words
 
 
-def glossary_languages() -> list[str]:
-    return [language for language in _rows()[0] if language != "en"]
+@cache
+def glossary_languages() -> Sequence[str]:
+    with _PATH.open(encoding="utf-8") as file:
+        return tuple(file.readline().split()[1:])  # English comes first
 
 
 def has_language(language: str) -> bool:
@@ -160,11 +174,17 @@ def _glossary(language: str) -> Glossary:
 
 
 @cache
+def _version() -> tuple[object, ...]:
+    """Return what the stems depend on."""
+    return Stemmer.version(), *(zlib.crc32(x.read_bytes()) for x in (_PATH, Path(__file__)))
+
+
+@cache
 def _english_words() -> frozenset[str]:
     return frozenset(x.removesuffix("s") for x in terms(" ".join(row["en"] for row in _rows())))
 
 
 @cache
 def _rows() -> Sequence[Mapping[str, str]]:
-    with Path(__file__).with_name("glossary.tsv").open(encoding="utf-8", newline="") as file:
+    with _PATH.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

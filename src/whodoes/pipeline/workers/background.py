@@ -18,6 +18,7 @@ from whodoes.errors import WhodoesError, Wording, worded_log
 from whodoes.pipeline.progress import Progress
 from whodoes.pipeline.workers.job_store import WARNING, JobState, JobStore
 from whodoes.pipeline.workers.launcher import packed, start_process
+from whodoes.text.embedding_progress import watching_embedding
 
 MAX_NOTES = 200
 """The most warnings, and the most remarks, that a job keeps. The rest go to the log."""
@@ -98,13 +99,20 @@ class Reporter(logging.Handler):
         self._wording = wording
         self._notes: list[str] = []
         self._counts: Counter[bool] = Counter()
-        self._values: dict[str, Any] = {"notes": []}
+        self._values: dict[str, Any] = {"notes": [], "stage": None, "done": 0, "total": 0}
+        self._embedded: dict[str, Any] = {}
+        """The progress of a long embedding, which is shown in place of its stage's."""
         self._saved = dict(self._values)
 
     def progress(self, progress: Progress) -> None:
         self._values |= {"stage": progress.stage, "done": progress.done, "total": progress.total}
         if progress.run_id:
             self._values["run_id"] = progress.run_id
+
+    def _embedding(self, done: int, total: int) -> None:
+        # A job that has no stage yet keeps none, which tells that it has stored nothing.
+        stage = self._values["stage"] and "embedding"
+        self._embedded = {"stage": stage, "done": done, "total": total} if done < total else {}
 
     def emit(self, record: logging.LogRecord) -> None:
         is_warning = record.levelno >= logging.WARNING
@@ -129,8 +137,10 @@ class Reporter(logging.Handler):
         thread = threading.Thread(target=self._save_periodically, args=(finished,), daemon=True)
         thread.start()
         try:
-            yield
+            with watching_embedding(self._embedding):
+                yield
         finally:
+            self._embedded = {}
             finished.set()
             thread.join()
             logger.removeHandler(self)
@@ -144,6 +154,6 @@ class Reporter(logging.Handler):
                 return
 
     def _save(self) -> None:
-        if (values := dict(self._values)) != self._saved:
+        if (values := self._values | self._embedded) != self._saved:
             self.store.change(self._job_id, **values)
             self._saved = values

@@ -37,7 +37,7 @@ class JobOut(Shape):
     stage: str | None
     done: int
     total: int
-    """Records while classifying, and sites while enriching."""
+    """Records while classifying, phrases while embedding, and sites while enriching."""
     crawl_id: int | None
     """Set once a crawl has begun."""
     notes: Sequence[str]
