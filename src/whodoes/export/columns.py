@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import unquote
 
 from whodoes.catalog import Entry
@@ -14,6 +15,7 @@ from whodoes.errors import UsageError, unknown_name
 from whodoes.export.exporter import By
 from whodoes.export.sheets import CHECKED, COLUMNS, MAIN, as_cell, cells_of
 from whodoes.model import FIELDS, Address, FieldSpec, Record
+from whodoes.model.own_columns import HEADINGS
 from whodoes.model.position import GEONAMES
 from whodoes.tables import name_key
 from whodoes.tables.styled import Style, Styled
@@ -133,6 +135,10 @@ def _first(values: Iterable[str], link: Callable[[str], str | None]) -> str | No
     return next(map(link, values), None)
 
 
+def _of_catalog(key: str, width: int, **details: Any) -> Column:
+    return Column(key, HEADINGS[key], width, **details)
+
+
 def _of_field(spec: FieldSpec) -> Column:
     link = {"url": web_address, "email": email_link, "phone": phone_link}.get(spec.kind)
     is_short = spec.kind in ("number", "integer", "flag")
@@ -147,7 +153,7 @@ def _of_field(spec: FieldSpec) -> Column:
 _OF_FIELDS = {s.key: _of_field(s) for s in FIELDS.values() if s.in_sheets}
 _OWN = (
     Column("name", "Name", 30),
-    Column(MAIN, "Main activity", 28),
+    _of_catalog(MAIN, 28),
     Column(
         "summary",
         "About",
@@ -177,15 +183,14 @@ _OWN = (
     Column("region", "Region", 12),
     Column("postcode", "Postcode", 11),
     Column("country", "Country", 10),
-    Column("distance_km", "Distance (km)", 14),
-    Column("distance_mi", "Distance (miles)", 16),
-    Column("distance_to", "Measured to", 30, value=_measured_to),
-    Column("position_precision", "Position", 11),
-    Column("position_place", "Centre of", 28),
-    Column("position_credit", "Position from", 34),
-    Column(
+    _of_catalog("distance_km", 14),
+    _of_catalog("distance_mi", 16),
+    _of_catalog("distance_to", 30, value=_measured_to),
+    _of_catalog("position_precision", 11),
+    _of_catalog("position_place", 28),
+    _of_catalog("position_credit", 34),
+    _of_catalog(
         "other_services",
-        "Other services",
         56,
         value=lambda row: [match.label for match in row.item.matches[1:]],
         corrects="concepts",
@@ -204,24 +209,23 @@ _OWN = (
         value=lambda row: list(row.record.emails[1:]),
         corrects="emails",
     ),
-    Column("main_activity_id", "Activity code", 14),
-    Column("score", "Confidence", 13, style="percent"),
-    Column("evidence", "Evidence", 44, value=_evidence),
-    Column("surely_within", "Surely within", 28),
-    Column("concepts", "All services", 44),
-    Column("branch_count", "Branches", 11, value=lambda row: len(row.branches) or None),
-    Column(
+    _of_catalog("main_activity_id", 14),
+    _of_catalog("score", 13, style="percent"),
+    _of_catalog("evidence", 44, value=_evidence),
+    _of_catalog("surely_within", 28),
+    _of_catalog("concepts", 44),
+    _of_catalog("branch_count", 11, value=lambda row: len(row.branches) or None),
+    _of_catalog(
         "source",
-        "Source",
         28,
         value=lambda row: list(dict.fromkeys(map(source_name, row.entries))),
         link=_source_link,
     ),
-    Column("checked", "Last seen", 12, value=lambda row: row.checked),
+    _of_catalog("checked", 12, value=lambda row: row.checked),
     Column("note", "Note", 30),
-    Column("shortlisted", "Shortlisted", 13),
+    _of_catalog("shortlisted", 13),
     replace(_OF_FIELDS["licences"], width=40),
-    Column("id", "ID", 8),
+    _of_catalog("id", 8),
 )
 REPORT_COLUMNS: Mapping[str, Column] = {column.key: column for column in _OWN} | {
     key: column for key, column in _OF_FIELDS.items() if key not in {own.key for own in _OWN}

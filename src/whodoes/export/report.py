@@ -20,6 +20,7 @@ from whodoes.export.columns import IMPORTED, REPORT_COLUMNS, Column, Listed, sou
 from whodoes.export.exporter import By, Selection, catalog_mark
 from whodoes.export.sheets import MAX_EXTRA_COLUMNS, as_cell, refuse_too_many
 from whodoes.export.spool import Spool
+from whodoes.model.own_columns import HIDDEN
 from whodoes.search.branches import later_branch_shown
 from whodoes.tables import name_key
 from whodoes.tables.styled import Heading, Styled, Value, add_page, add_table, bare, new_workbook
@@ -82,7 +83,7 @@ class Report(Closable):
                 self._add(
                     column.key, checks.own_heading(column.heading, taken), column.width, taken
                 )
-        for text in checks.HIDDEN:
+        for text in HIDDEN:
             self.headings.append(Heading(checks.own_heading(text, taken), hidden=True))
 
     def close(self) -> None:

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from whodoes.export.columns import Column, column_headed
 from whodoes.export.exporter import By
 from whodoes.export.sheets import DIGEST_LENGTH, digest, rough_digest
+from whodoes.model.own_columns import HIDDEN, without_suffix
 from whodoes.tables import name_key
 from whodoes.tables.writing import Cell
 from whodoes.text.escaping import printable
 
-RECORD_IDS, CONCEPT_IDS, CHECK = HIDDEN = "whodoes records", "whodoes concepts", "whodoes check"
+RECORD_IDS, CONCEPT_IDS, CHECK = HIDDEN
 BRANCH_CHECK = "whodoes branch"
 REMARKS = (
     *("Date checked", "Differs from the list", "Duplicate of", "Changed since last time"),
@@ -25,7 +26,6 @@ REMARKS = (
 NO_BUSINESS = "none"
 """In a check, the owner of a row that shows no business of the catalog."""
 
-_SUFFIX = re.compile(r" \(found(?: \d+)?\)$")
 _UNITS: dict[str, By] = {"R": "record", "P": "provider"}
 _CHECK = re.compile(r"([RP])([\w.]{4})((?:[\w.]{8})+)(?:~([0-9]{1,15})-([0-9]{1,9}))?")
 
@@ -101,10 +101,6 @@ def imported_heading(text: str, taken: Collection[str]) -> str:
 
 def column_of(heading: str) -> Column | None:
     return column_headed(without_suffix(heading))
-
-
-def without_suffix(heading: str) -> str:
-    return _SUFFIX.sub("", heading)
 
 
 def _free(text: str, word: str, taken: Collection[str]) -> str:

@@ -6,6 +6,7 @@ from whodoes.errors import FileError
 from whodoes.export import report_checks as checks
 from whodoes.export.sheet_edits import EditedSheet, SheetRow, id_list, misfit, split_list, typed
 from whodoes.export.sheets import MAIN, digest, plain
+from whodoes.model.own_columns import without_suffix
 from whodoes.tables import Row, Sheet, Table, find_table
 from whodoes.tables.writing import unescape_cell
 
@@ -30,7 +31,7 @@ def _read_table(table: Table, mark: str, lossy: bool) -> EditedSheet:
     titles = table.header.cells
     # A list that was enriched twice has two sets of our columns. The later one counts.
     at = max(
-        (n for n, title in enumerate(titles) if checks.without_suffix(title) == checks.CHECK),
+        (n for n, title in enumerate(titles) if without_suffix(title) == checks.CHECK),
         default=table.columns["check"],
     )
     positions = checks.positions(titles, at)
@@ -52,7 +53,7 @@ def _read_table(table: Table, mark: str, lossy: bool) -> EditedSheet:
         title
         for n, title in enumerate(titles)
         if n > start and n != at and checks.tag(title) not in written
-        if checks.without_suffix(title) not in checks.REMARKS
+        if without_suffix(title) not in checks.REMARKS
         if any(row.cells[n] for row in table.rows)
     ]
     return EditedSheet(table.sheet.path.name, rows, lossy, added, others, (), unstored)
@@ -85,7 +86,7 @@ def _read_row(
             if digest(cell := typed(column.key, cell)) != check.digests[tag]:
                 cells[column.key] = unescape_cell(cell)
         elif checks.is_unchanged(check, tag, cell):
-            intact[checks.without_suffix(title)] = split_list(cell)
+            intact[without_suffix(title)] = split_list(cell)
         elif not (lossy and "?" in cell):
             read_only[title] = unescape_cell(cell)
     if number is None:

@@ -93,6 +93,27 @@ def test_our_own_export_reads_back(work):
     assert before["position_precision"] == "town"
     assert after.latitude is None
     assert "latitude" not in after.extra
+    export_catalog(exported, work.db, columns=["default,latitude,longitude,position_place"])
+    [after] = read(exported.read_bytes())
+    assert (after.description, after.latitude, after.extra) == ("-Removals", None, {})
+    assert after.address.region == "NT"
+
+
+def test_the_columns_that_enrich_added_are_told_from_the_users_own():
+    [record] = read(
+        b"Name,Position,Source,Site status,Latitude,Longitude,Position (found),ID,whodoes check\n"
+        b"Best Movers,Owner,Ann,read,-12.46,130.84,town,7,x",
+        "enriched.csv",
+    )
+    assert (record.latitude, record.extra) == (None, {"Position": "Owner", "Source": "Ann"})
+
+
+@pytest.mark.parametrize("ending", ["", ", Australia"])
+def test_a_countrys_code_is_neither_a_region_nor_said_twice(ending):
+    row = f'Best Movers,"3 Kiln Road, Geelong VIC{ending}",Geelong,AU'
+    [record] = read(f"Name,Address,Town,Country\n{row}".encode())
+    assert record.address.text == f"3 Kiln Road, Geelong VIC{ending or ', AU'}"
+    assert (record.address.region, record.address.country) == ("VIC", "AU")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from whodoes.extract.columns.cells import one_line, without_fraction
 from whodoes.extract.lexicon import words
@@ -33,11 +34,17 @@ def address_of(parts: Mapping[str, Sequence[str]]) -> Address | None:
         lines[0] = _numbered(lines[0], number, "US" if is_american else country)
     line = _with_country_apart(", ".join(lines))
     rest = [x for x in (first.get("place"), locality, region, postcode) if x and not _has(line, x)]
-    if written and not (_has(line, written) or (postcode and _has(line, postcode) and not rest)):
-        rest.append(written)
-    if not (text := ", ".join(dict.fromkeys(filter(None, (line, *rest))))):
+    text = inland = ", ".join(dict.fromkeys(filter(None, (line, *rest))))
+    is_whole = country in COUNTRIES.exactly(line.rpartition(",")[2].strip()) or (
+        postcode and _has(line, postcode) and not rest
+    )
+    if written and not (is_whole or _has(line, written)):
+        text = ", ".join(dict.fromkeys(filter(None, (line, *rest, written))))
+    if not text:
         return None
     read = parse_address(text) if line or "place" in first or not country else Address(text)
+    if not region and written and read.region == written:  # a country's code looks like a state's
+        region, read = parse_address(inland).region, replace(read, region=None)
     is_house_number = locality and line.startswith(f"{read.postcode} ")
     has_town = line or "place" in first
     return Address(

@@ -20,6 +20,7 @@ from whodoes.extract.values.names import MAX_NAME
 from whodoes.extract.values.phones import digits_of, find_numbers
 from whodoes.extract.values.wording import MAX_TAGS
 from whodoes.model import QUALIFYING, Address, Record
+from whodoes.model.own_columns import headed
 from whodoes.providers.contacts import distinct_phones
 
 Cells = Sequence[str] | Mapping[str, str]
@@ -93,10 +94,9 @@ class ColumnPlan:
         return [shared | kinds[kind] for kind in sorted(kinds)]
 
     @cached_property
-    def precision(self) -> int | None:
-        """The column that says how exact a row's coordinates are."""
-        named = ("position_precision", "Position")
-        return next((at for at, own in enumerate(self.columns) if own.heading in named), None)
+    def precision(self) -> list[int]:
+        """The columns that may say how exact a row's coordinates are."""
+        return headed([column.heading for column in self.columns], "position_precision")
 
     def record(self, cells: Cells) -> Record | None:
         """Return a row's record, or None if it has no name."""
@@ -276,9 +276,8 @@ class _Row:
         return address_of(parts)
 
     def _point(self) -> Point:
-        at = self._plan.precision
-        if at is not None and self._cells[at] in ("town", "area"):
-            self._used.update([at, *self._filled("latitude"), *self._filled("longitude")])
+        if rough := [at for at in self._plan.precision if self._cells[at] in ("town", "area")]:
+            self._used.update([*rough, *self._filled("latitude"), *self._filled("longitude")])
             return NOWHERE  # one of our own exports, and a town's centre
         in_address: Point = NOWHERE
         for at in (*self._filled("address"), *self._filled("place")):

@@ -19,6 +19,7 @@ from whodoes.extract.columns.plan import CONTACT_FIELDS, IGNORE, OTHER, Column, 
 from whodoes.extract.columns.values import Values
 from whodoes.extract.lexicon import TEXT
 from whodoes.extract.qualifying.labelled import field_headed, read_value
+from whodoes.model.own_columns import own_columns
 
 SAMPLE_ROWS = 200
 
@@ -28,14 +29,6 @@ _AXIS = re.compile(
 _LONGITUDE_FIRST = re.compile(r"(?i)(?:lon|lng).*lat|geometry.coordinates")
 _STATUS = re.compile(r"(?i)status")
 _REGION_ROWS = 30
-# An export of ours is known by these columns, and the rest describe a catalog and not a business.
-_EXPORT_MARKS = frozenset({"concept_ids", "check"})
-_OF_A_CATALOG = _EXPORT_MARKS | {
-    *("id", "concepts", "score", "site", "url", "provider_id", "sites", "urls", "record_ids"),
-    *("probability", "main_activity", "main_activity_id", "surely_within", "shortlisted"),
-}
-_OF_A_POSITION = frozenset({"position_place", "position_credit", "Centre of", "Position from"})
-"""Our exports and reports name the town whose centre they give. It is no part of the address."""
 
 
 def plan_columns(
@@ -53,10 +46,8 @@ def plan_columns(
         cells = [clean(row[at]) for row in sample if at < len(row)]
         example = next(filter(None, cells), "")
         drafts.append(Draft(title, read_heading(heading), Values(cells, regions), example))
-    is_export = set(titles) >= _EXPORT_MARKS
-    for draft in drafts:
-        if draft.title in _OF_A_POSITION or (is_export and draft.title in _OF_A_CATALOG):
-            draft.take(IGNORE, "choice")
+    for at in own_columns(titles):
+        drafts[at].take(IGNORE, "choice")
     for rank, (at, field) in enumerate(chosen_fields(choices, titles).items()):
         drafts[at].take(field, "choice", rank)
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from whodoes.export import report_checks as checks
 from whodoes.export.columns import REPORT_COLUMNS, Column, choose_columns
 from whodoes.export.sheets import digest, rough_digest
+from whodoes.model.own_columns import SITE_STATUS, without_suffix
 from whodoes.tables import Sheet
 from whodoes.tables.styled import Heading
 
-STATUS = Heading("Site status", 16)
+STATUS = Heading(SITE_STATUS, 16)
 REMARKS = tuple(map(Heading, checks.REMARKS, (14, 44, 16, 44, 44)))
 """These follow the report's columns."""
 TITLE = "Enriched list"
@@ -47,7 +48,7 @@ def earlier_columns(sheet: Sheet) -> tuple[int, dict[str, int]]:
     for index, row in enumerate(sheet.rows):
         if not any(cell.startswith(checks.CHECK) for cell in row.cells):
             continue
-        titles = list(map(checks.without_suffix, row.cells))
+        titles = list(map(without_suffix, row.cells))
         for at in reversed([n for n, title in enumerate(titles) if title == checks.CHECK]):
             below = (checks.read_check(other.cells[at]) for other in sheet.rows[index + 1 :])
             written = next((set(check.digests) for check in below if check), set())

@@ -22,6 +22,7 @@ from whodoes.export.columns import Column, Listed
 from whodoes.export.report import Report
 from whodoes.export.sheets import as_cell
 from whodoes.model import Record
+from whodoes.model.own_columns import HIDDEN, without_suffix
 from whodoes.pipeline.enrich.headings import REMARKS, STATUS, TITLE, sheet_check
 from whodoes.pipeline.enrich.lists import ListSheet, VendorList
 from whodoes.pipeline.enrich.results import EnrichedRow, Enrichment
@@ -86,7 +87,7 @@ def write_list(
 def _added(rows: Sequence[EnrichedRow], report: Report, own: Sequence[Heading]) -> _Added:
     """Put the status first, and the remarks before the report's id and hidden columns."""
     columns = [checks.column_of(heading.text) for heading in report.headings]
-    shown = len(columns) - len(checks.HIDDEN)
+    shown = len(columns) - len(HIDDEN)
     shown -= bool((last := columns[shown - 1]) and last.key == "id")
     values: dict[str | None, dict[int, Sequence[Value]]] = {}
     for row, cells in zip(rows, report.rows(), strict=True):
@@ -138,7 +139,7 @@ def _positions(sheet: ListSheet, headings: Sequence[Heading], width: int = 0) ->
     """Return the column of each heading: where an earlier run put it, or else after all others."""
     filled = (at + 1 for cells in sheet.texts.values() for at, cell in enumerate(cells) if cell)
     free = count(max(width, *filled, *(at + 1 for at in sheet.earlier.values())))
-    titles = (checks.without_suffix(heading.text) for heading in headings)
+    titles = (without_suffix(heading.text) for heading in headings)
     return [sheet.earlier[title] if title in sheet.earlier else next(free) for title in titles]
 
 
