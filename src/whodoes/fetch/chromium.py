@@ -26,6 +26,18 @@ _PROGRAMS = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
+_DISABLED_FEATURES = (
+    # Each tab would load the address bar's own pages, which nearly doubles its cost.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "AimEnabled"),
+    # Chromium heeds only the last such list, so this one repeats what Playwright turns off.
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "ThirdPartyStoragePartitioning"),
+    *("MediaRouter", "OptimizationHints", "NetworkTimeServiceQuerying", "PreconnectToSearch"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect"),
+    *("DestroyProfileOnBrowserClose", "PaintHolding", "LensOverlay", "Translate"),
+    *("TcpPortRandomizationWin", "msForceBrowserSignIn"),
+)
+LEAN = ("--disable-gpu", f"--disable-features={','.join(_DISABLED_FEATURES)}")
+"""The arguments that spare Chromium work that no one would see."""
 _ARGUMENTS = (
     # Whatever is not intercepted (WebSockets, prefetches, Chromium's own traffic) finds no host.
     # The rule covers IP addresses too.
@@ -35,7 +47,7 @@ _ARGUMENTS = (
     # WebRTC sends UDP without asking the resolver. The switch has a different name in each build.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--disable-gpu",
+    *LEAN,
     "--js-flags=--max-old-space-size=512",
 )
 
