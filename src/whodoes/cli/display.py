@@ -76,6 +76,8 @@ def show_record(
     """Print a record in brief. With no limit on `lines`, print its other fields too."""
     if record.probability < LIKELY:
         paragraph(f"Doubtful: probably not a business (a chance of {record.probability:.0%})")
+    if record.closed and lines is not None:
+        paragraph("Closed for good")
     paragraph("; ".join(f"{m.label} {m.score:.2f}" for m in matches) or "No match")
     if matches and (sure := matches[0].sure):
         paragraph(f"A toss-up, but surely within {sure['label']}")

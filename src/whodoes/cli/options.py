@@ -1,7 +1,7 @@
 """Options that several commands share, so that they read the same everywhere."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Context, Option
 
@@ -50,10 +50,6 @@ Author = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[Path | None, output("Write here, not to the screen.")]
 Limit = Annotated[int, Option(min=1, metavar="N", help="The most results to show.")]
-By = Annotated[
-    Literal["record", "provider"],
-    Option(case_sensitive=False, help="List each advertisement, or each business once."),
-]
 OntologySource = Annotated[
     str | None,
     Option("--ontology", metavar="NAME|FILE", help="A built-in ontology, or a file of your own."),

@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 from whodoes.catalog.changes import Change, changes_of_runs, new_records, split_changes
 from whodoes.catalog.entries import count_where, is_matched
 from whodoes.catalog.providers import is_shortlisted
-from whodoes.tables.writing import MAX_CELL, write_csv, write_xlsx
+from whodoes.export.sheets import as_cell
+from whodoes.tables.writing import Cell, write_csv, write_xlsx
 from whodoes.text.escaping import json_line
 
 MAX_SHOWN = 100
@@ -71,12 +72,12 @@ def _filtered(changes: Iterable[Change], unmatched: bool) -> Iterator[Change]:
     return (c for c in changes if unmatched or c.is_listed or c.was_listed or c.shortlisted)
 
 
-def _rows(change: Change) -> Iterator[tuple[str | int, ...]]:
+def _rows(change: Change) -> Iterator[Sequence[Cell]]:
     """A changed record has a row for each changed field."""
     entry = change.entry
     concepts = " | ".join(match.label for match in entry.matches)
     about = change.kind, entry.id, entry.record.name, concepts
     marks = change.move or "", "yes" * change.shortlisted
     for name, values in (change.fields or {"": ("", "")}).items():
-        old, new = (as_text(value)[: MAX_CELL // 2] for value in values)
-        yield (*about, name, old, new, entry.record.shown_url or "", *marks)
+        cells = (*about, name, *map(as_text, values), entry.record.shown_url, *marks)
+        yield list(map(as_cell, cells))

@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
-
 from whodoes.errors import Command, FileError, UsageError
 from whodoes.export.exporter import By
 from whodoes.export.sheets import (
@@ -24,6 +22,7 @@ from whodoes.export.sheets import (
     plain,
     rough_digest,
 )
+from whodoes.files import encoding_and_text
 from whodoes.model import FIELDS
 from whodoes.tables import Row, Sheet, Table, find_table, is_workbook
 from whodoes.tables.writing import unescape_cell
@@ -188,4 +187,4 @@ def is_lossy(content: bytes) -> bool:
     """Whether the file's encoding may have turned letters into "?", which are then not edits."""
     if is_workbook(content):
         return False
-    return content.isascii() or not html_to_unicode(None, content)[0].startswith("utf")
+    return content.isascii() or not encoding_and_text(content, None, None)[0].startswith("utf")

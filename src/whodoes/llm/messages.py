@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from whodoes.text.escaping import json_line, printable
+from whodoes.text.escaping import json_line, visible
 
 _MAX_REPLY = 20_000
 """How many characters at the end of a reply are searched for JSON."""
@@ -56,8 +56,8 @@ def find_answer(reply: str, key: str) -> dict[str, Any]:
 
 
 def shortened(text: str, length: int) -> str:
-    """Return untrusted text as one line, without control characters, cut at a word."""
-    line = " ".join(printable(text[: 4 * length]).split())
+    """Return untrusted text as one line, without control or hidden characters, cut at a word."""
+    line = " ".join(visible(text[: 4 * length]).split())
     if len(line) <= length:
         return line
     cut = line.rfind(" ", length // 2, length)

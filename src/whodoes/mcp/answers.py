@@ -1,12 +1,11 @@
 """Answers of bounded size, in which crawled text is marked as untrusted."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from whodoes.errors import Command, Setting, UsageError
-from whodoes.text.escaping import printable
+from whodoes.text.escaping import visible
 
 MAX_ANSWER = 40_000
 """In characters of JSON."""
@@ -18,8 +17,6 @@ NOTICE = (
 _LIMITS = ((1000, 30), (300, 10), (120, 4), (100, 2))
 """The most characters of a text, and items of an inner list. The first pair that fits is used."""
 _TOOLS = {"search": "search", "ontology show": "browse_concepts", "provider show": "get_provider"}
-_INVISIBLE = re.compile("[\u200b\u2060-\u2064\ufeff\ufe00-\ufe0d\U000e0000-\U000e01ef]")
-"""Characters in which a text can hide words from the person who reads along."""
 
 
 def answer(data: Mapping[str, Any], **own: Any) -> dict[str, Any]:
@@ -48,7 +45,7 @@ def wording(term: Setting | Command) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    text = _INVISIBLE.sub("", printable(text))
+    text = visible(text)
     return text if len(text) <= most else f"{text[:most]}… [{len(text) - most:,} more characters]"
 
 

@@ -13,14 +13,14 @@ from whodoes.errors import NotFoundError, UsageError
 from whodoes.fetch.settings import FetchSettings
 from whodoes.mcp.answers import answer, wording
 from whodoes.mcp.reading import Answer
-from whodoes.mcp.session import Session, built_in_ontology
+from whodoes.mcp.session import Session
 from whodoes.ontology import Ontology, topic_ontology
 from whodoes.pipeline.find.job import search_circle
 from whodoes.pipeline.workers.background import Task, launch
 from whodoes.pipeline.workers.job_store import Job
 from whodoes.web.actions.crawls import checked_seeds
 from whodoes.web.actions.finding import FindTask
-from whodoes.web.actions.requests import Line
+from whodoes.web.actions.requests import Line, built_in_ontology
 from whodoes.web.inputs import MAX_ITEMS, Id, Name
 from whodoes.web.tasks import CrawlTask
 

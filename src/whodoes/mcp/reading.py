@@ -38,6 +38,7 @@ Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET, description="How many results
 _BRIEF = (
     *("id", "name", "address", "locality", "country", "phones", "emails", "website"),
     *("distance_km", "position_precision", "position_credit", "certifications", "note"),
+    "site_check",
 )
 
 

@@ -13,9 +13,8 @@ from whodoes.mcp.session import Session
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.review.corrections import CORRECTABLE
 from whodoes.review.history import read_event
-from whodoes.web.inputs import MAX_ITEMS, Id, Ids, Name, Text
+from whodoes.web.inputs import MAX_ITEMS, Id, Ids, Name, Text, Texts
 
-Texts = Annotated[list[Text], Field(max_length=MAX_ITEMS)]
 Seen = Annotated[
     Annotated[int, Field(ge=0, lt=2**53)] | None,
     Field(description="The latest_step that you read. A newer decision is then not overwritten."),

@@ -9,17 +9,19 @@ from tempfile import TemporaryDirectory
 from whodoes.catalog import Catalog
 from whodoes.catalog.backups import backups_of, delete_backup
 from whodoes.catalog.database import OlderFormatError
-from whodoes.catalog.properties import get_property, stored_ontology
+from whodoes.catalog.properties import get_property
 from whodoes.catalog.sqlite import SqliteFile
 from whodoes.catalog.storage import Closable
 from whodoes.classify import Matcher, load_matcher
-from whodoes.errors import UsageError, unknown_name
+from whodoes.errors import UsageError
 from whodoes.location import is_url
-from whodoes.ontology import Ontology, built_in_names, load_ontology
+from whodoes.ontology import Ontology
 from whodoes.pipeline.matching import stored_matching
 from whodoes.pipeline.workers.job_store import JobStore
 from whodoes.review.history import author_named, last_step
 from whodoes.search import Searcher
+from whodoes.web.actions.requests import built_in_ontology
+from whodoes.web.ontology_cache import OntologyCache
 from whodoes.web.settings import state_folder
 
 log = logging.getLogger(__name__)
@@ -49,7 +51,7 @@ class Session(Closable):
         self.author = author_named(f"{author_named(settings.author)} (assistant)")
         self._opened = ExitStack()
         self._matcher: tuple[object, Matcher] | None = None
-        self._ontology: tuple[object, Ontology] = None, Ontology("The empty catalog", ())
+        self._ontology = OntologyCache()
         self._open()
 
     def close(self) -> None:
@@ -62,11 +64,7 @@ class Session(Closable):
             self._open()
 
     def ontology(self) -> Ontology:
-        with self.catalog.reading() as connection:
-            about = get_property(connection, "ontology")
-            if about != self._ontology[0] and (stored := stored_ontology(connection)):
-                self._ontology = about, stored
-        return self._ontology[1]
+        return self._ontology.of(self.catalog)
 
     def matcher(self, built_in: str | None) -> Matcher:
         """Return the catalog's matcher, with what it has learned, or one for another ontology."""
@@ -107,13 +105,6 @@ class Session(Closable):
         files = (Path(f"{self.settings.db}{ending}") for ending in ("", "-wal"))
         states = (file.stat() for file in files if file.exists())
         return [(state.st_mtime_ns, state.st_size) for state in states if state.st_size] or [(0, 0)]
-
-
-def built_in_ontology(name: str) -> Ontology:
-    """Any other name would be read as the path of a file."""
-    if name not in built_in_names():
-        raise unknown_name("ontology", name, built_in_names())
-    return load_ontology(name)
 
 
 def _upgraded_copy(path: Path, stack: ExitStack) -> Catalog:

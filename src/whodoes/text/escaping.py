@@ -7,6 +7,7 @@ import re
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CONTROLS_IN_LINES = re.compile(f"(?![\t\n\r]){_CONTROLS.pattern}")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = re.compile("[\u200b\u2060-\u2064\ufeff\ufe00-\ufe0d\U000e0000-\U000e01ef]")
 
 
 def xml_safe(text: str) -> str:
@@ -17,6 +18,11 @@ def xml_safe(text: str) -> str:
 def printable(text: str) -> str:
     """Return untrusted text as one line without control characters."""
     return _CONTROLS.sub(" ", text)
+
+
+def visible(text: str) -> str:
+    """Return `printable` text in which no words are hidden that only a language model reads."""
+    return _INVISIBLE.sub("", printable(text))
 
 
 def unsteered(text: str) -> str:

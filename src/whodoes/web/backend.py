@@ -7,7 +7,6 @@ from typing import Annotated, Self
 from fastapi import Depends, Request
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.properties import get_property, stored_ontology
 from whodoes.errors import UsageError
 from whodoes.ontology import Ontology
 from whodoes.pipeline.provider_editor import ProviderEditor
@@ -20,6 +19,7 @@ from whodoes.web.access.store import AccountStore
 from whodoes.web.access.submissions import Submissions
 from whodoes.web.access.users import User, Users
 from whodoes.web.job_service import JobService
+from whodoes.web.ontology_cache import OntologyCache
 from whodoes.web.query_cache import QueryCache
 from whodoes.web.search_refresher import SearchRefresher
 from whodoes.web.settings import WebSettings
@@ -30,7 +30,7 @@ class Backend:
 
     def __init__(self, settings: WebSettings) -> None:
         self.settings = settings
-        self._ontology: tuple[object, Ontology] = None, Ontology("The empty catalog", ())
+        self._ontology = OntologyCache()
         with ExitStack() as stack:
             self.catalog = stack.enter_context(Catalog(settings.db, create=True))
             store = stack.enter_context(AccountStore(settings.state))
@@ -52,12 +52,7 @@ class Backend:
         self._opened.close()
 
     def ontology(self) -> Ontology:
-        """Return the catalog's ontology, which is empty before the first crawl."""
-        with self.catalog.reading() as connection:
-            about, (known, ontology) = get_property(connection, "ontology"), self._ontology
-            if about != known and (stored := stored_ontology(connection)):
-                self._ontology = about, (ontology := stored)
-        return ontology
+        return self._ontology.of(self.catalog)
 
     def check_not_empty(self) -> None:
         if not self.ontology():

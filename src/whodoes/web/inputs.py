@@ -9,6 +9,7 @@ MAX_TEXT, MAX_ITEMS = 10_000, 100
 Id = Annotated[int, Field(ge=1, lt=2**53)]
 Ids = Annotated[list[Id], Field(max_length=MAX_ITEMS)]
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
+Texts = Annotated[list[Text], Field(max_length=MAX_ITEMS)]
 Name = Annotated[str, Field(max_length=500)]
 """Of a concept, a field or a site."""
 

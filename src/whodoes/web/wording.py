@@ -24,6 +24,7 @@ FIELDS = {
     "ontology": "Ontology",
     "overwrite": "Overwrite newer values",
     "place": "Places",
+    "render": "Run scripts",
     "roots": "Branches",
     "sheet": "Sheet",
     "source": "A list of places",

@@ -1,7 +1,6 @@
-"""Enriching an uploaded list: previewing it, starting the job, and keeping its result."""
+"""Enriching an uploaded list: starting the job and keeping its result."""
 
 import secrets
-import shutil
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,9 +10,8 @@ from pydantic import Field
 
 from whodoes.classify import MatcherSettings
 from whodoes.crawl.settings import CrawlSettings, Render
-from whodoes.errors import FileError, NotFoundError
-from whodoes.extract import check_region
-from whodoes.extract.columns import Choices, Column, collecting_plans
+from whodoes.errors import NotFoundError
+from whodoes.extract.columns import Choices
 from whodoes.fetch.settings import FetchSettings
 from whodoes.llm.settings import LlmSettings
 from whodoes.model import Record
@@ -22,12 +20,10 @@ from whodoes.pipeline.visiting import visit_settings
 from whodoes.pipeline.workers.background import Reporter
 from whodoes.pipeline.workers.job_store import ENRICHED, Job, JobState
 from whodoes.web.access.users import User
-from whodoes.web.actions.imports import ListPreview, kept_upload
+from whodoes.web.actions.lists import delete_upload, kept_upload
 from whodoes.web.actions.requests import MAX_NUMBER, Line, MatchingRequest
 from whodoes.web.backend import Backend
-from whodoes.web.logged_warnings import LoggedWarnings
 from whodoes.web.uploads import Upload
-from whodoes.web.wording import explained
 
 KEPT_RESULTS, KEPT_DAYS = 20, 7
 
@@ -81,22 +77,11 @@ class EnrichTask:
         }
 
 
-def preview_vendors(file: Upload, choices: Choices, region: str | None) -> ListPreview:
-    """Read a list as the job would. Nothing is stored or fetched."""
+def listed_businesses(file: Upload, choices: Choices, region: str | None) -> list[Record]:
     from whodoes.pipeline.enrich.lists import read_list
 
-    records: list[Record] = []
-    region, problem = region and check_region(region), ""
-    with collecting_plans() as plans, LoggedWarnings() as warnings, file.as_file() as path:
-        try:
-            rows = read_list(path, choices, region).rows
-            records = [row.business for row in rows if row.business]
-        except FileError as error:
-            problem = explained(error)
-    columns: dict[str, Column] = {}
-    for column in (column for plan in plans for column in plan.columns):
-        columns.setdefault(column.heading, column)
-    return ListPreview(list(columns.values()), records, warnings, problem)
+    with file.as_file() as path:
+        return [row.business for row in read_list(path, choices, region).rows if row.business]
 
 
 def start_enriching(
@@ -122,7 +107,7 @@ def start_enriching(
         *(options.chosen_matcher(backend), backend.settings.llm, output),
     )
     job = backend.jobs.start("enrich", f"Enriching {file.name}", user, task)
-    shutil.rmtree(backend.settings.state / "uploads" / token, ignore_errors=True)
+    delete_upload(backend, token)
     return job
 
 

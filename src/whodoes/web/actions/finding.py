@@ -20,7 +20,7 @@ from whodoes.pipeline.visiting import visit_settings
 from whodoes.pipeline.workers.background import Reporter
 from whodoes.pipeline.workers.job_store import Job
 from whodoes.web.access.users import User
-from whodoes.web.actions.imports import kept_upload
+from whodoes.web.actions.lists import kept_upload
 from whodoes.web.actions.requests import MAX_NUMBER, Line, MatchingRequest
 from whodoes.web.backend import Backend
 from whodoes.web.uploads import Upload
@@ -93,8 +93,7 @@ class FindTask:
 def start_finding(backend: Backend, user: User, asked: FindRequest) -> Job:
     """Run the quick checks here, for an immediate answer. The job's process does the rest."""
     address, public_only = backend.catalog.address, not backend.settings.allow_private
-    is_chosen = asked.ontology or asked.draft or asked.topics or asked.roots
-    ontology = asked.chosen_ontology(backend) if is_chosen else None
+    ontology = asked.chosen_ontology(backend) if asked.names_an_ontology else None
     wanted_in(address, asked.what, ontology)
     file = kept_upload(backend, asked.upload) if asked.upload else None
     circle = search_circle(asked.near, asked.within, has_source=bool(file))

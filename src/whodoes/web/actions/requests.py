@@ -42,6 +42,13 @@ Lines = Annotated[list[Line], Field(max_length=MAX_LINES)]
 MAX_NUMBER = 10**9
 
 
+def built_in_ontology(name: str) -> Ontology:
+    """Any other name would be read as the path of a file."""
+    if name not in built_in_names():
+        raise unknown_name("ontology", name, built_in_names())
+    return load_ontology(name)
+
+
 class OntologyRequest(Strict):
     """Give one of `ontology`, `draft` and `topics`, or none to keep the catalog's own."""
 
@@ -54,13 +61,15 @@ class OntologyRequest(Strict):
     roots: Lines = Field([], title="Branches")
     """The ids or labels of the branches to keep."""
 
+    @property
+    def names_an_ontology(self) -> bool:
+        return bool(self.ontology or self.draft or self.topics or self.roots)
+
     def chosen_ontology(self, backend: Backend) -> Ontology:
         if sum(map(bool, (self.ontology, self.draft, self.topics))) > 1:
             raise UsageError("Give only one of ontology, draft and topics.")
-        if self.ontology and self.ontology not in built_in_names():  # anything else is a path
-            raise unknown_name("ontology", self.ontology, built_in_names())
         if self.ontology:
-            whole = load_ontology(self.ontology)
+            whole = built_in_ontology(self.ontology)
         elif self.draft:
             whole = require_draft(backend.jobs.store, self.draft).ontology
         elif own := topic_ontology(self.topics) if self.topics else backend.ontology():
@@ -123,8 +132,7 @@ class CrawlRequest(CrawlOptions, MatchingRequest):
         return [part for line in lines for part in split_addresses(line)]
 
     def chosen_ontology(self, backend: Backend) -> Ontology:
-        is_chosen = self.ontology or self.draft or self.topics or self.roots
-        if not is_chosen and (implied := self.implied_ontology()):
+        if not self.names_an_ontology and (implied := self.implied_ontology()):
             return implied
         return super().chosen_ontology(backend)
 

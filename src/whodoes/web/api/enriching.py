@@ -5,12 +5,10 @@ import re
 from fastapi import Response
 from pydantic import Field
 
-from whodoes.errors import UsageError
-from whodoes.extract.columns import parse_choices
 from whodoes.pipeline.enrich.results import FORMATS
 from whodoes.web.access.guard import CurrentUser, api_router, needs
 from whodoes.web.actions import enriching as actions
-from whodoes.web.actions.imports import kept_upload
+from whodoes.web.actions.lists import checked_choices, kept_upload
 from whodoes.web.actions.requests import Lines
 from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.backend import Shared
@@ -30,9 +28,8 @@ class EnrichRequest(actions.EnrichOptions):
 @needs("administrator")
 def start_enriching(backend: Shared, user: CurrentUser, body: EnrichRequest) -> JobOut:
     """Read the website of each business in an uploaded list. The server then deletes the upload."""
-    choices, file = parse_choices(body.fields), kept_upload(backend, body.upload)
-    if problem := actions.preview_vendors(file, choices, body.region).problem:
-        raise UsageError("%s", problem)
+    file = kept_upload(backend, body.upload)
+    choices = checked_choices(actions.listed_businesses, file, body.fields, body.region)
     ontology = body.chosen_ontology(backend)
     job = actions.start_enriching(backend, user, body.upload, choices, body, ontology)
     return shown_job(backend, job)

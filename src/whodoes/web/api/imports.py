@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import Form, Query, UploadFile
 from pydantic import Field
 
-from whodoes.errors import UsageError
 from whodoes.extract.columns import parse_choices
 from whodoes.web.access.guard import CurrentUser, api_router, needs
 from whodoes.web.actions import imports as actions
+from whodoes.web.actions.lists import checked_choices, keep_upload, kept_upload, preview_list
 from whodoes.web.actions.requests import Lines, MatchingRequest
 from whodoes.web.api.jobs import JobOut, shown_job
 from whodoes.web.api.shapes import Shape
@@ -64,7 +64,7 @@ def add_upload(
     region: Annotated[str, Form()] = "",
 ) -> UploadOut:
     """Upload a list and see how it is read. The catalog does not change."""
-    token = actions.keep_upload(backend, Upload(file.filename or "", file.file.read()))
+    token = keep_upload(backend, Upload(file.filename or "", file.file.read()))
     return get_upload(backend, token, field, region)
 
 
@@ -77,8 +77,8 @@ def get_upload(
     region: str = "",
 ) -> UploadOut:
     """How an uploaded list is read with these fields."""
-    file = actions.kept_upload(backend, upload)
-    listed = actions.preview_list(file, parse_choices(field or ()), region or None)
+    file = kept_upload(backend, upload)
+    listed = preview_list(actions.first_records, file, parse_choices(field or ()), region or None)
     return UploadOut(
         upload=upload,
         name=file.name,
@@ -97,9 +97,8 @@ def get_upload(
 @needs("administrator")
 def start_import(backend: Shared, user: CurrentUser, body: ImportRequest) -> JobOut:
     """Import an uploaded list. The server then deletes the file."""
-    choices, file = parse_choices(body.fields), actions.kept_upload(backend, body.upload)
-    if problem := actions.preview_list(file, choices, body.region).problem:
-        raise UsageError("%s", problem)
+    file = kept_upload(backend, body.upload)
+    choices = checked_choices(actions.first_records, file, body.fields, body.region)
     ontology = body.chosen_ontology(backend)
     job = actions.start_import(
         backend, user, body.upload, choices, body.region, body, ontology, replace=body.replace

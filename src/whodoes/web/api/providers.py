@@ -11,7 +11,7 @@ from whodoes.web.access.guard import CurrentUser, api_router, needs
 from whodoes.web.actions.review import Seen
 from whodoes.web.api.shapes import ProviderOut, Shape
 from whodoes.web.backend import Shared
-from whodoes.web.inputs import MAX_ITEMS, Id, Ids, Name, Strict, Text
+from whodoes.web.inputs import Id, Ids, Name, Strict, Text, Texts
 
 router = api_router("Providers")
 
@@ -26,9 +26,6 @@ class Traced(ProviderOut):
 class Halves(Shape):
     kept: ProviderOut
     taken: ProviderOut
-
-
-Texts = Annotated[list[Text], Field(max_length=MAX_ITEMS)]
 
 
 class Values(Strict):

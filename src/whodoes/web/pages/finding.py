@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from whodoes.errors import AmbiguousPlaceError, UsageError, WhodoesError
 from whodoes.web.access.guard import CurrentUser, needs, page_router
 from whodoes.web.actions.finding import FindRequest, start_finding
-from whodoes.web.actions.imports import keep_upload
+from whodoes.web.actions.lists import keep_upload
 from whodoes.web.backend import Shared
 from whodoes.web.forms import Posted, checked, form_values, text_of, upload_of
 from whodoes.web.rendering import redirect, render
