@@ -108,6 +108,7 @@ def test_changes_names_the_old_and_the_new_value(serve, work, cli, tmp_path):
     assert [c["change"] for c in lines(cli("changes", "--json", "--since", "0001-01-01"))] == [
         "new"
     ] * 2
+    work.plant(2, name=f"\u202e{name(1)}\x1b")
     cli("changes", "-o", "changes.xlsx")
     rows = (
         CalamineWorkbook.from_path(tmp_path / "changes.xlsx")

@@ -14,11 +14,13 @@ from mcp import Client, StdioServerParameters
 
 from tests.support.catalogs import Workspace
 from tests.support.directory import COLD, MOVING, card, listing, name
+from tests.support.jobs import keep_jobs_here
 from tests.support.server import Site
 from tests.support.vendors import phone, vendor_site
+from tests.support.waiting import eventually
 from tests.support.web import running
 from whodoes import edit_catalog
-from whodoes.mcp import answers
+from whodoes.mcp import answers, jobs
 from whodoes.mcp.server import create_server
 from whodoes.mcp.session import McpSettings, Session
 
@@ -212,18 +214,49 @@ def test_a_job_takes_no_file_password_or_private_address(copy, serve):
     assert not site.hits
 
 
-def test_a_crawl_returns_at_once_and_is_watched(copy, serve):
-    site = serve({"/": listing([7, 8, 9])})
+def test_a_crawl_returns_at_once_and_is_watched_and_stopped(copy, serve):
+    site = serve({"/": listing([7, 8, 9], next_url="/2")})
+    site.pages["/robots.txt"] = "User-agent: *\nCrawl-delay: 1"
+    site.pages |= {f"/{n}": listing([10], next_url=f"/{n + 1}") for n in range(2, 50)}
     with connected(copy.db, allow_changes=True, allow_private=True) as ask:
         job = ask("start_crawl", seeds=[site.url])
         assert job["state"] == "running"
-        job = ask.finished(job)
-        assert (job["state"], job["pages"]) == ("done", 1)
+        assert "not yet" in ask.refusal("get_enriched", job=job["job"])
+        assert f"no job {job['job'] + 1}" in ask.refusal("stop_job", job=job["job"] + 1)
+        eventually(lambda: ask("get_job").get("pages"))
+        ask("stop_job", job=job["job"])
+        assert ask.finished(job)["state"] == "stopped"
         assert ask("search", query=name(8))["results"][0]["name"] == name(8)
 
 
+@pytest.mark.parametrize("work", ["postgresql"], indirect=True)
+def test_the_tools_work_on_postgresql(work, serve, monkeypatch):
+    keep_jobs_here(monkeypatch, front=jobs)
+    work.crawl(serve({"/": listing([0, card(1, MOVING)])}))
+    with connected(work.db, allow_changes=True, allow_private=True, state=work.folder) as ask:
+        job = ask("start_crawl", seeds=[serve({"/": listing([7, 8, 9])}).url])
+        assert (job["state"], job["pages"]) == ("done", 1)
+        ask("undo_step", step=ask("set_note", id=2, text="Ring them")["steps"][0])
+    with connected(work.db) as ask:
+        assert ask("status")["records"] == 5
+        assert [row["id"] for row in ask("search", query="mvoers")["results"]] == [2]
+        assert len(ask("get_provider", id=2)["provider"]["history"]) == 2
+        assert len(ask("list_changes")["changes"]) == 3
+        assert ask("browse_concepts")["concepts"][0]["records"] == 5
+        assert ask("classify_text", text="We tow cars")["concepts"][0]["id"] == "towing"
+
+
+def test_a_result_says_what_the_businesss_own_site_showed(copy):
+    copy.plant(1, site_check="not confirmed: its site is dead")
+    with connected(copy.db) as ask:
+        assert ask("search", query=name(0))["results"][0]["site_check"].endswith("is dead")
+
+
 @pytest.mark.parametrize("allow_private", [True, False])
-def test_a_list_is_enriched_and_a_private_site_is_read_only_if_allowed(copy, serve, allow_private):
+def test_a_list_is_enriched_and_a_private_site_is_read_only_if_allowed(
+    copy, serve, allow_private, monkeypatch
+):
+    keep_jobs_here(monkeypatch, front=jobs)
     site = serve({})
     pages = vendor_site(site.url, "Zenith Movers", 2, MOVING)
     site.pages |= {url.removeprefix(site.origin): page for url, page in pages.items()}
@@ -234,8 +267,7 @@ def test_a_list_is_enriched_and_a_private_site_is_read_only_if_allowed(copy, ser
     ]
     with connected(copy.db, allow_changes=True, allow_private=allow_private) as ask:
         job = ask("start_enriching", businesses=businesses, country="AU")
-        assert "not yet" in ask.refusal("get_enriched", job=job["job"])
-        assert ask.finished(job)["state"] == "done"
+        assert job["state"] == "done"
         first = ask("get_enriched", job=job["job"], limit=2)
         [hook] = ask("get_enriched", job=job["job"], offset=first["next_offset"])["rows"]
     zenith, known = first["rows"]

@@ -16,11 +16,14 @@ from openpyxl.comments import Comment
 from tests.pipeline.test_forgetting import forget
 from tests.support.chat_server import ChatServer, pick
 from tests.support.directory import MOVING, TRADES, card, listing, name
-from tests.support.named_hosts import through
+from tests.support.named_hosts import home, through
 from tests.support.programs import require
+from tests.support.server import Reply
 from tests.support.vendors import for_sale, phone, vendor_site
 from whodoes import CrawlSettings, WhodoesError, enrich_list, import_corrections
+from whodoes.errors import UnavailableError
 from whodoes.extract.site.identity import names_agree
+from whodoes.fetch.browser import Renderer
 
 pytestmark = pytest.mark.usefixtures("quick_jobs")
 
@@ -418,3 +421,34 @@ def test_the_command_writes_lines_to_standard_output(cli, web, tmp_path):
     assert [json.loads(x)["status"] for x in done.stdout.splitlines()] == ["read", "blocked"]
     assert "2 rows: 1 read, 1 blocked" in done.stderr
     assert "--allow" in done.stderr
+
+
+def test_older_than_spares_the_sites_that_were_read_since(cli, web, work):
+    (work.folder / "list.csv").write_text(f"Name,Website\nAcme Freight,{ACME}\n")
+
+    def phones():
+        options = "--matcher", "fast", "--delay", 0, "--proxy", web.origin, "--format", "jsonl"
+        done = cli("enrich", "list.csv", "--topic", "freight", "--older-than", 7, *options)
+        return json.loads(done.stdout)["provider"]["phones"], len(web.hits)
+
+    first = phones()
+    web.pages |= vendor_site(ACME, "Acme Freight", 2)
+    assert phones() == first
+    work.sql("UPDATE urls SET checked_at = checked_at - 8 * 86400")
+    assert phones()[0] == [phone(2)]
+
+
+def test_render_reads_a_site_that_a_script_builds(cli, web, work):
+    try:
+        Renderer.check()
+    except UnavailableError:
+        require(False, "apt-get install chromium")
+    written = json.dumps(home("Acme Freight", 1))
+    script = Reply(f"root.innerHTML = {written}", headers={"Content-Type": "text/javascript"})
+    shell = '<title>Acme Freight</title><div id="root"></div><script src="/app.js"></script>'
+    web.pages = {ACME: shell, f"{ACME}app.js": script}
+    (work.folder / "list.csv").write_text(f"Name,Website\nAcme Freight,{ACME}\n")
+    options = "--matcher", "fast", "--delay", 0, "--proxy", web.origin, "--format", "jsonl"
+    assert "Try --render" in cli("enrich", "list.csv", "--topic", "freight", *options).stderr
+    row = json.loads(cli("enrich", "list.csv", "--render", "auto", *options).stdout)
+    assert (row["status"], row["provider"]["phones"]) == ("read", [phone(1)])

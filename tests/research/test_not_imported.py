@@ -5,53 +5,35 @@ import sys
 
 from tests.support.directory import COLD, card, listing
 
-# Ends the process at the first such import, where no `except` can hide it, and shows the chain.
-WATCH = """
+# The watch ends the process at the first such import, where no `except` can hide it.
+PROGRAM = """
 import os, sys, traceback
 
 class Watch:
     def find_spec(self, name, path, target=None):
         if name == "whodoes.research":
             ours = [frame for frame in traceback.extract_stack() if "whodoes" in frame.filename]
-            print("research is imported by:", *traceback.format_list(ours), file=sys.stderr)
-            sys.stderr.flush()
+            print("research is imported by:", *traceback.format_list(ours), flush=True)
             os._exit(3)
 
 sys.meta_path.insert(0, Watch())
-"""
-LIBRARY = """
+
 import whodoes
-whodoes.run_crawl(sys.argv[1], "transport", settings=whodoes.CrawlSettings(delay=0))
-print(*(entry.record.name for entry in whodoes.search_catalog("refrigerated freight")))
+from whodoes.cli import app
+
+crawl = ["crawl", sys.argv[1], "--ontology=transport", "--delay=0"]
+for arguments in (crawl, ["search", "refrigerated freight"], ["export"]):
+    app(arguments, obj=arguments, standalone_mode=False)
+whodoes.run_crawl(sys.argv[1], matcher="fast", settings=whodoes.CrawlSettings(delay=0))
 whodoes.export_catalog("list.xlsx", by="provider")
+print("Found", whodoes.search_catalog("Amber Arch")[0].record.name, flush=True)
+whodoes.TeamSettings
 """
-COMMAND = "import runpy; runpy.run_module('whodoes', run_name='__main__')"
 
 
-def watched(folder, program, *arguments):
-    command = [sys.executable, "-c", WATCH + program, *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
-
-
-def directory(serve):
-    return serve({"/": listing([card(number, COLD) for number in range(4)])}).url
-
-
-def test_the_library_does_not_import_it(serve, tmp_path):
-    done = watched(tmp_path, LIBRARY, directory(serve))
-    assert done.returncode == 0, done.stderr
-    assert "Amber Arch" in done.stdout
-
-
-def test_the_commands_do_not_import_it(serve, tmp_path):
-    crawl = ["crawl", directory(serve), "--ontology=transport", "--matcher=fast", "--delay=0"]
-    for arguments in (crawl, ["search", "refrigerated freight"], ["export"]):
-        done = watched(tmp_path, COMMAND, *arguments)
-        assert done.returncode == 0, done.stderr
-    assert "Amber Arch" in done.stdout
-
-
-def test_the_watch_notices_an_import(tmp_path):
-    done = watched(tmp_path, "from whodoes import TeamSettings")
+def test_neither_the_commands_nor_the_library_import_it_until_it_is_asked_for(serve, tmp_path):
+    site = serve({"/": listing([card(number, COLD) for number in range(4)])})
+    command = [sys.executable, "-c", PROGRAM, site.url]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert "Found Amber Arch" in done.stdout, done.stdout + done.stderr
     assert done.returncode == 3
-    assert "research is imported by" in done.stderr

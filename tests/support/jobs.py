@@ -15,7 +15,7 @@ def ended(client, answer):
     return client.get(f"/api{place}").json()
 
 
-def keep_jobs_here(monkeypatch, run=True):
+def keep_jobs_here(monkeypatch, run=True, front=job_service):
     """Do each job within its request, which saves starting Python. Return their tasks."""
     given = []
 
@@ -25,5 +25,5 @@ def keep_jobs_here(monkeypatch, run=True):
         run_job(store, job_id, given[-1] if run else lambda _: None, wording)
         return job_id
 
-    monkeypatch.setattr(job_service, "launch", launch)
+    monkeypatch.setattr(front, "launch", launch)
     return given

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from tests.support.jobs import keep_jobs_here
 from tests.support.programs import require
 from tests.support.web import running
 from whodoes import CrawlSettings, run_crawl
 from whodoes.demo import build_site, serve
 from whodoes.errors import UnavailableError
-from whodoes.fetch.chromium import find_chromium
+from whodoes.fetch.chromium import LEAN, find_chromium
 
 
 @pytest.fixture(scope="session")
@@ -71,6 +72,11 @@ def start_app(tmp_path, request):
         yield start
 
 
+@pytest.fixture
+def jobs_here(monkeypatch):
+    keep_jobs_here(monkeypatch)
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole session: while it lives, no other event loop can run in this thread."""
@@ -80,7 +86,7 @@ def browser():
         program = find_chromium()
     except UnavailableError:
         require(False, "apt-get install chromium")
-    arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
+    arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", *LEAN]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=arguments)
         yield browser

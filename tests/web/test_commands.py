@@ -3,11 +3,13 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
 
-from tests.support.web import PASSWORD, Client
+from tests.support.web import PASSWORD, Client, running
+from whodoes import run_crawl
 from whodoes.cli import app as commands
 from whodoes.demo.places import CENTRE
 from whodoes.errors import WhodoesError
@@ -66,12 +68,23 @@ def test_the_user_command_manages_a_running_app(start_app):
     assert client.get(app.server.setup_url).status_code == 403
 
 
-def test_the_demo_opens_on_its_results(tmp_path):
-    arguments = ("demo", "--serve", "--matcher", "fast", "--db", "demo.db")
-    with serving(tmp_path, *arguments) as (client, link):
-        client.read_token(link)
-        client.post(link, data={"name": "ann", "password": PASSWORD, "again": PASSWORD})
-        assert client.get("/api/search?q=refrigerated+freight").json()["total"] > 3
-        page = client.get("/", params={"near": CENTRE, "within": "30km"}).text
-        assert "Map of the results" in page
-        assert "not confirmed: its site is dead" in page
+def test_the_demo_opens_on_its_results(monkeypatch):
+    """Other tests prove the whole crawl, and that the command's server runs."""
+
+    def begin_crawl(*arguments, settings, **options):
+        return run_crawl(*arguments, settings=replace(settings, max_pages=8), **options)
+
+    def look(settings, opening):
+        with running(settings.db, settings.state) as app:
+            client = app.client("viewer")
+            pages.append(client.get("/api/crawls/1").json())
+            pages.append(client.get("/", params={"near": CENTRE, "within": "30km"}).text)
+
+    pages = []
+    monkeypatch.setattr("whodoes.pipeline.crawl.run_crawl", begin_crawl)
+    monkeypatch.setattr("whodoes.cli.demo.run_server", look)
+    CliRunner().invoke(commands, ["demo", "--serve", "--matcher", "fast"], catch_exceptions=False)
+    crawl, nearby = pages
+    assert crawl["counts"]["records"] > 3
+    assert "Map of the results" in nearby
+    assert "not confirmed: its site is dead" in nearby

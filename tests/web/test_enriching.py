@@ -6,10 +6,12 @@ import json
 import pytest
 from openpyxl import load_workbook
 
-from tests.support.jobs import ended, keep_jobs_here
+from tests.support.jobs import ended
 from tests.support.vendors import phone, vendor_site
 from tests.support.web import running
 from tests.web.test_import import form_of
+
+pytestmark = pytest.mark.usefixtures("jobs_here")
 
 
 @pytest.fixture
@@ -40,8 +42,7 @@ def test_a_list_is_uploaded_enriched_and_downloaded_in_a_browser(tmp_path, vendo
         assert app.client("viewer").get("/api/enrichments/1").status_code == 403
 
 
-def test_private_websites_are_refused_with_a_warning(tmp_path, vendors, monkeypatch):
-    keep_jobs_here(monkeypatch)
+def test_private_websites_are_refused_with_a_warning(tmp_path, vendors):
     site, file = vendors
     with running(tmp_path / "catalog.db", tmp_path / "state") as app:
         client = app.client("administrator")
@@ -55,8 +56,7 @@ def test_private_websites_are_refused_with_a_warning(tmp_path, vendors, monkeypa
     assert not site.hits
 
 
-def test_the_api_enriches_an_upload(tmp_path, vendors, monkeypatch):
-    keep_jobs_here(monkeypatch)
+def test_the_api_enriches_an_upload(tmp_path, vendors):
     with running(tmp_path / "catalog.db", tmp_path / "state", allow_private=True) as app:
         client = app.client("administrator")
         upload = client.post("/api/uploads", files={"file": vendors[1]}).json()["upload"]

@@ -26,7 +26,7 @@ def test_an_empty_catalog_asks_and_ends_on_the_map(start_app, page, serve, monke
     assert not private.hits
 
 
-def test_the_api_starts_a_job_whose_result_leads_to_the_search(start_app):
+def test_the_api_starts_a_job_whose_result_leads_to_the_search(start_app, jobs_here):
     client = start_app().client("administrator")
     asked = {"what": "bakers", "near": CENTRE, "matcher": "fast", "visit": False}
     assert client.post("/api/find", json=asked | {"near": "Springfield, US"}).json()["candidates"]
@@ -38,4 +38,4 @@ def test_the_api_starts_a_job_whose_result_leads_to_the_search(start_app):
     assert (result["providers"], result["site_checks"]) == (1, {"no website": 1})
     found = client.get("/api/search", params=result["search"])
     assert '"site_check":"no website"' in found.text
-    assert "/uploads/" in found.text
+    assert "file:a.geojson" in found.text

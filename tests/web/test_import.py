@@ -6,6 +6,8 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.support.jobs import ended
 from tests.support.web import running
 
+pytestmark = pytest.mark.usefixtures("jobs_here")
+
 LIST = "Vendor,Name 1,<i>Outfit</i>,Number\n100234,Jo,Alder Towing,207-555-0110\nTotal,,,\n"
 
 
@@ -46,8 +48,7 @@ def test_a_column_is_changed_in_the_preview_and_imported_so(app):
     assert "Added 1 record" in client.get(f"/jobs/{job['id']}").text
     provider = client.get("/api/providers/1").json()
     assert (provider["name"], provider["extra"]) == ("Alder Towing", {"Name 1": "Jo"})
-    assert provider["url"].endswith("/vendors.csv")
-    assert "/uploads/" in provider["url"]
+    assert provider["url"] == "file:vendors.csv"
     assert "no longer kept" in client.post("/import", data=start).text
 
 
@@ -69,7 +70,7 @@ def test_the_api_previews_imports_and_replaces_a_list(app):
     assert imported([("Birch", 21), ("Cedar", 22)]) == (False, ["Birch", "Cedar"])
     assert imported([("Birch", 21), ("Elm", 23)]) == (True, ["Birch", "Elm"])
     assert imported([("Fir", 24)], replace=False) == (True, ["Birch", "Elm", "Fir"])
-    assert "was imported before" in upload(client, name="haulers.csv").text
+    assert "haulers.csv was imported before" in upload(client, name="haulers.csv").text
 
 
 def test_the_preview_in_a_browser(app, page):

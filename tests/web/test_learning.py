@@ -2,15 +2,14 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.directory import card, listing, name
+from tests.support.jobs import ended
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.sqlite
+pytestmark = [pytest.mark.sqlite, pytest.mark.usefixtures("jobs_here")]
 
 
 def finish(client, started):
-    job = "/api" + started.headers["Location"]
-    eventually(lambda: client.get(job).json()["state"] != "running")
-    assert client.get(job).json()["state"] == "done"
+    assert ended(client, started)["state"] == "done"
 
 
 def test_a_learned_description_is_judged_and_that_is_applied(serve, work, start_app):

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.support.directory import card, listing
 from whodoes import search_catalog
 from whodoes.catalog.forgetting import forget_business
+from whodoes.cli.display import show_entries
 from whodoes.export import EXPORTERS
 from whodoes.pipeline.provider_editor import ProviderEditor
 from whodoes.search import Filters, Searcher
@@ -152,3 +153,12 @@ def test_the_stored_vocabulary_follows_corrections_and_forgetting(start_app, ser
     with backend.catalog.writing() as connection:
         forget_business(connection, [3])
     assert words().isdisjoint({"quokkamatic", "zephyr"})
+
+
+@pytest.mark.sqlite
+def test_a_closed_place_is_marked_among_the_results(work, serve, start_app, capsys):
+    work.crawl(serve({"/": listing([0, 1])}))
+    work.plant(2, closed=True)
+    assert start_app().client("viewer").get("/?all=1").text.count("Closed for good") == 1
+    show_entries(search_catalog("", work.db))
+    assert capsys.readouterr().out.count("Closed for good") == 1
