@@ -26,12 +26,12 @@ format: .venv/dev
 
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable '.[places,web]'
 	touch $@
 
-# pip would compile on one core, and the libraries' own tests too. Like pip, ignore failures.
+# uv takes a fraction of pip's time, and leaves each module to be compiled when it is first imported.
 .venv/dev: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
-	-$(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib src
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
 	touch .venv/base $@
