@@ -21,6 +21,7 @@ from tests.support.vendors import vendor_site
 from whodoes.catalog import schema
 from whodoes.cli import app
 from whodoes.cli.examples import examples_of
+from whodoes.demo.directory import read_categories
 from whodoes.extract.models import LINEAR_MODELS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -187,6 +188,9 @@ def test_the_tutorial_runs_and_so_does_every_line_that_needs_only_a_catalog(
     )
     text = text.replace("acmefreight.example", serve(vendor_site("/", "Acme Freight", 1)).url)
     monkeypatch.chdir(tmp_path)
+    # A part of the demo's site is enough here. The test of the demo crawls it all.
+    few = [each for each in read_categories() if re.match("Refrig|Road Fr|Remov|Plumb", each.title)]
+    monkeypatch.setattr("whodoes.demo.site.read_categories", lambda: few)
     Path("whodoes.toml").write_text("delay = 0\n[enrich]\nallow = ['127.0.0.1']")
     for file, content in re.findall(r"`(\w+\.csv)`:\s+```csv\n(.*?)```", text, re.DOTALL):
         Path(file).write_text(content)

@@ -98,7 +98,8 @@ def _show_finding(site: "DemoSite", folder: Path, db: str | Path, matcher: str |
 
     write_places(site.businesses, source := folder / "places.csv")
     say("With no directory to start from, a trade and a place will do. These places are invented.")
-    say(f'$ whodoes find "{_TRADE}" --near={CENTRE} --within {_RADIUS} --source places.csv')
+    where = f"--near={CENTRE} --within {_RADIUS}"
+    say(f'$ whodoes find "{_TRADE}" {where} --source places.csv --limit 3')
     with serve(own_sites(site.businesses)) as proxy, showing_progress() as on_progress:
         found = find_nearby(
             _TRADE,

@@ -40,7 +40,9 @@ def _show_site(site: "SiteReport") -> None:
     say(site.name)
     if site.unread:
         paragraph(f"{site.unread.state}: {site.unread.why}")
-    stated = f" (the site states {site.stated_total:,})" if site.stated_total else ""
+    # A smaller total is that of one category.
+    total = site.stated_total or 0
+    stated = f" (the site states {total:,})" if total and total >= site.records else ""
     doubtful = f"; {site.doubtful:,} doubtful" * bool(site.doubtful)
     if site.kind:
         paragraph(f"kind     {site.kind_in_words}")
