@@ -80,6 +80,8 @@ def migrate(serve, work, tmp_path):
 @pytest.mark.sqlite
 def test_a_migration_that_rebuilds_a_table_keeps_its_children_and_a_backup(migrate, work, tmp_path):
     records = work.records()
+    work.db.chmod(0o600)
+    mode = work.db.stat().st_mode
     migrate(
         "with op.batch_alter_table('records', recreate='always') as table:\n"
         "        table.add_column(sa.Column('note', sa.Text))"
@@ -88,7 +90,9 @@ def test_a_migration_that_rebuilds_a_table_keeps_its_children_and_a_backup(migra
     assert work.sql("SELECT count(*), max(note) FROM records JOIN matches ON id = record_id") == [
         (2, None)
     ]
+    upgrade(work.db, tmp_path / "migrations")  # as a second process would, which had to wait
     [work.db] = tmp_path.glob("*.backup")
+    assert work.db.stat().st_mode == mode
     assert work.records() == records
     assert work.sql("PRAGMA journal_mode") == [("wal",)]  # or a reader would block every writer
 
@@ -98,3 +102,4 @@ def test_a_migration_that_loses_rows_is_undone(migrate, work):
     with pytest.raises(CatalogError, match="matches"):
         migrate("op.execute('DELETE FROM matches')")
     assert work.records() == records
+    assert list(work.folder.glob("*.backup")) == []

@@ -10,7 +10,16 @@ _SUFFIXES = ("", "-wal", "-shm")
 
 
 def new_backup(catalog: Path) -> Path:
-    return Path(f"{catalog}.{time.strftime('%Y%m%d-%H%M%S')}.backup")
+    """Create an empty file for one, which no one can read who cannot read the catalog."""
+    backup = Path(f"{catalog}.{time.strftime('%Y%m%d-%H%M%S')}.backup")
+    try:
+        backup.touch(mode=catalog.stat().st_mode & 0o666, exist_ok=False)
+    except OSError as error:
+        raise FileError(
+            f"Cannot back up {catalog} before its upgrade: {error.strerror}. "
+            "Copy it to a folder where you can write."
+        ) from error
+    return backup
 
 
 def backups_of(catalog: Path) -> list[Path]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, inspect, select, table
 
 from whodoes.catalog import schema, sql
@@ -22,24 +23,32 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 def upgrade(db: str | Path, migrations: Path = MIGRATIONS) -> None:
     """Run the migrations in one transaction that is checked before it commits.
 
-    An SQLite file is backed up first; a PostgreSQL database is not.
+    An SQLite file is backed up first; a PostgreSQL database is not. Another process may be about
+    to do the same, so the format is read again under the lock.
     """
+    config = Config()
+    config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+    newest = ScriptDirectory.from_config(config).get_current_head()
     # To alter a table, SQLite copies it and drops the old one, which foreign keys would act on.
     storage = open_storage(db) if is_url(db) else SqliteFile(Path(db), foreign_keys=False)
-    kept = ""
+    backup = None
     try:
-        if isinstance(storage, SqliteFile):
-            backup = new_backup(Path(db))
-            storage.back_up(backup)
-            kept = f" The old version is kept as {backup}."
         with storage.writing(None) as connection:
+            if connection.scalar(select(schema.catalog_format)) == newest:
+                return
+            if isinstance(storage, SqliteFile):
+                storage.back_up(backup := new_backup(Path(db)))
             before = _row_counts(connection)
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+            config.attributes["connection"] = connection
             command.upgrade(config, "head")
             _check(connection, before, shown(db))
+    except Exception:
+        if backup:  # the catalog is unchanged, and each attempt would leave another copy
+            backup.unlink(missing_ok=True)
+        raise
     finally:
         storage.reader.dispose()
+    kept = f" The old version is kept as {backup}." if backup else ""
     log.info("Upgraded %s to the current format.%s", shown(db), kept)
 
 
