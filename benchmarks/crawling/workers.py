@@ -20,7 +20,7 @@ from benchmarks.crawling.generated_site import RECORDS, Directory, directories
 from tests.support.postgresql import Server, cpu_seconds
 from whodoes import CrawlSettings, catalog_status, run_crawl
 from whodoes.catalog import Catalog
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, runs

@@ -42,9 +42,10 @@ if TYPE_CHECKING:
     from whodoes.pipeline.enrich.job import enrich_list
     from whodoes.pipeline.enrich.results import EnrichedRow, Enrichment
     from whodoes.pipeline.find.job import FoundNearby, find_nearby
-    from whodoes.pipeline.offline import import_pages, reclassify
+    from whodoes.pipeline.importing import import_pages
     from whodoes.pipeline.progress import Progress
     from whodoes.pipeline.provider_editor import ProviderEditor
+    from whodoes.pipeline.reclassifying import reclassify
     from whodoes.pipeline.reviewer import edit_catalog
     from whodoes.pipeline.sheet_import import import_corrections
     from whodoes.pipeline.status import Status, catalog_status
@@ -162,7 +163,8 @@ _HOMES = {
     "pipeline.enrich.job": ["enrich_list"],
     "pipeline.enrich.results": ["EnrichedRow", "Enrichment"],
     "pipeline.find.job": ["FoundNearby", "find_nearby"],
-    "pipeline.offline": ["import_pages", "reclassify"],
+    "pipeline.importing": ["import_pages"],
+    "pipeline.reclassifying": ["reclassify"],
     "pipeline.progress": ["Progress"],
     "pipeline.summary": ["Summary"],
     "pipeline.status": ["Status", "catalog_status"],

@@ -175,3 +175,19 @@ def test_forgetting_reaches_both_names_while_one_is_held_back(serve, work, by):
     [(key,)] = work.sql("SELECT id FROM records WHERE name = ?", by)
     assert forget(work, key) == 2
     assert traces(work, "polar") == traces(work, "amber") == set()
+
+
+def test_what_was_said_of_the_new_name_follows_the_record_and_is_forgotten_with_it(serve, work):
+    site, key = renamed_onto_page_one(serve, work)
+    whole, site.pages["/2"] = dict(site.pages), Reply("Forbidden", 403)
+    work.crawl(site, refresh=True)
+    [(new,)] = work.sql("SELECT id FROM records WHERE held")
+    with edit_catalog(work.db) as editor:
+        editor.note(new, "Ask for the zeppelin")
+    site.pages = whole
+    work.crawl(site, refresh=True)
+    with edit_catalog(work.db) as editor:
+        assert editor.provider(key).note == "Ask for the zeppelin"
+        assert [step.name for step in editor.history(key)] == ["Polar Logistics"]
+    forget(work, key)
+    assert traces(work, "zeppelin") == set()

@@ -7,13 +7,14 @@ import zstandard
 from sqlalchemy import select
 
 from tests.support.directory import TRADES, card, listing, name, page
-from whodoes import import_pages, reclassify
+from whodoes import edit_catalog, import_pages, reclassify
 from whodoes.catalog import Catalog, schema
 from whodoes.catalog.digests import business_keys, site_key
 from whodoes.catalog.forgotten import remember
 from whodoes.errors import CrawlError, NotFoundError, UsageError
 from whodoes.model import Record
 from whodoes.pipeline.forgetting import find_removal, remove
+from whodoes.pipeline.reviewer import reviewing
 from whodoes.pipeline.workers.job_store import JobState, JobStore
 from whodoes.search import Searcher
 
@@ -230,3 +231,24 @@ def test_a_profile_that_was_left_unchecked_is_not_queued_again(site, work):
     site.pages["/"] += "<!-- changed -->"
     work.crawl(site, refresh=True)
     assert traces(work) == set()
+
+
+def test_a_forgotten_site_does_not_pass_its_id_and_its_history_to_the_next(serve, work):
+    gone = serve({"/": listing([0, 1, 2], ["/2"]), "/2": listing([3, 4, 5])})
+    work.crawl(gone, max_pages=1)
+    with reviewing(work.db) as review:
+        review.decide_site(gone.url, "directory")
+    assert work.sql("SELECT count(*) FROM unread_pages") == [(1,)]
+    forget(work, gone.url)
+    work.crawl(serve({"/": listing([6, 7, 8])}))
+    with edit_catalog(work.db) as editor:
+        assert [step.summary for step in editor.history()] == ["Said what a forgotten site is"]
+    assert work.sql("SELECT count(*) FROM unread_pages") == [(0,)]
+
+
+@pytest.mark.sqlite
+def test_a_name_that_is_a_concepts_id_takes_no_concept_from_others(serve, work):
+    work.crawl(serve({"/": listing([card(0, name="Cold Ltd"), 1, 2])}))
+    forget(work, 1)
+    with reviewing(work.db) as review:
+        assert review.ranked(review.entry(2))[0].concept_id == "cold"

@@ -4,14 +4,15 @@ import shutil
 
 import pytest
 
+from tests.pipeline.test_forgetting import forget
 from tests.support.catalogs import Workspace
 from tests.support.directory import PLUMBING, TRADES, card, listing, name
 from tests.support.kills import killed_after
-from whodoes import catalog_status, reclassify, search_catalog
+from whodoes import catalog_status, load_matcher, reclassify, search_catalog
 from whodoes.catalog import Catalog
 from whodoes.catalog.changes import changes_of_runs
 from whodoes.catalog.properties import store_ontology
-from whodoes.errors import CrawlError
+from whodoes.errors import CrawlError, UsageError
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.pipeline.classifier import Classifier
@@ -36,10 +37,15 @@ def state(work):
 
 
 def test_a_crawl_that_reads_nothing_keeps_the_ontology(site, work):
+    with reviewing(work.db, learn=False) as review:
+        review.reject(1, ["cold"])
     before = state(work)
     with pytest.raises(CrawlError, match="404"):
         work.crawl(site.origin + "/absent", ontology=PLUMBERS)
     assert state(work) == before
+    with reviewing(work.db, learn=False) as review:
+        review.editor.undo(1)
+        assert [match.concept_id for match in review.entry(1).matches] == ["cold"]
     work.crawl(site, ontology=PLUMBERS)
     assert work.names(unmatched=False) == [name(3)]
 
@@ -174,3 +180,28 @@ def test_a_first_crawls_changes_stay_its_own(site, work):
     site.pages["/"] = listing([1, 2, card(3, PLUMBING, phone="(02) 5550 8888")])
     work.crawl(site, refresh=True)
     assert first_changes() == before
+
+
+def test_reading_again_asks_for_the_rules_of_any_crawl_whose_pages_it_reads(serve, work):
+    rules = work.folder / "rules.toml"
+    rules.write_text('[[site]]\nurl = "*"\nrecord = ".card"\nname = "h3"\n')
+    work.crawl(serve({"/": listing([0, 1, 2])}), rules=rules)
+    work.crawl(serve({"/": listing([3, 4, 5])}))
+    with pytest.raises(UsageError, match=r"rules\.toml"):
+        reclassify(work.db, extract=True)
+
+
+@pytest.mark.sqlite
+def test_a_review_stores_no_answer_for_a_record_that_has_gone_meanwhile(site, work, monkeypatch):
+    def forgetting(matcher, *arguments):
+        monkeypatch.undo()
+        forget(work, 2)
+        return matcher.classify(*arguments)
+
+    with reviewing(work.db) as review:
+        queue = review.one_by_one(4)
+        next(queue)
+        review.accept(1)
+        monkeypatch.setattr(type(load_matcher(TRADES, "fast")), "classify", forgetting)
+        assert {entry.id for entry in queue} <= {3, 4}
+    assert work.names() == sorted(map(name, (0, 2, 3)))

@@ -22,7 +22,7 @@ _MODULES = (
     "whodoes.catalog.sqlite",
     "whodoes.export",
     "whodoes.pipeline.crawl",
-    "whodoes.pipeline.offline",
+    "whodoes.pipeline.reclassifying",
 )
 
 collect_rarely()

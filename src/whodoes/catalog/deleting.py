@@ -6,11 +6,11 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, delete, exists,
 
 from whodoes.catalog import schema
 from whodoes.catalog.handover import hand_over_decisions
-from whodoes.catalog.history import blank_steps
+from whodoes.catalog.history import blank_history
 from whodoes.catalog.opinions import drop_reasons
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import hosts, pages, records, sightings, sites, urls
+from whodoes.catalog.schema import hosts, pages, records, sightings, sites, unread_pages, urls
 from whodoes.catalog.shards import outdate_shards
 from whodoes.catalog.sql import among, page_index, record_index
 
@@ -29,6 +29,7 @@ def delete_site(connection: Connection, name: str) -> int:
     for host in connection.scalars(select(hosts.c.name).where(hosts.c.site_id.in_(site))).all():
         origins = (f"http://{host}", f"https://{host}")
         connection.execute(delete(schema.robots).where(schema.robots.c.origin.in_(origins)))
+    connection.execute(delete(unread_pages).where(unread_pages.c.site_id.in_(site)))
     _delete_with_dependants(connection, sites, sites.c.name == name)
     return count
 
@@ -81,18 +82,8 @@ def delete_records(connection: Connection, ids: Collection[int]) -> int:
         update(records).where(records.c.provider_id.in_(owners)).values(to_locate=True)
     )
     connection.execute(delete(schema.blocks).where(among(schema.blocks.c.record_id, ids)))
-    # The log of decisions keeps its rows, but their values may hold personal data.
-    decisions = schema.decisions
-    connection.execute(
-        update(decisions).where(among(decisions.c.record_id, ids)).values(value=None)
-    )
-    blank_steps(connection, ids)
-    # Without an index, the check of a foreign key reads its whole table for each deleted record.
-    for name in ("record_keys", "changes"):
-        connection.exec_driver_sql(f"CREATE INDEX forgetting_{name} ON {name} (record_id)")
+    blank_history(connection, ids)
     count = _delete_with_dependants(connection, records, among(records.c.id, ids))
-    for name in ("record_keys", "changes"):
-        connection.exec_driver_sql(f"DROP INDEX forgetting_{name}")
     _delete_learned_descriptions(connection)
     set_property(connection, REMOVALS, (get_property(connection, REMOVALS) or 0) + 1)
     return count

@@ -25,16 +25,6 @@ from whodoes.catalog.sql import among
 from whodoes.model import Record
 from whodoes.providers.renames import continuity
 
-__all__ = [
-    "Forgotten",
-    "forget_business",
-    "forget_site",
-    "forms_of",
-    "learn",
-    "urls_of_part",
-    "with_duplicates",
-]
-
 _GROUPED_BY_HAND = select(schema.decisions.c.record_id).where(schema.decisions.c.verdict == "group")
 
 Form = tuple[Record, int]
@@ -159,7 +149,7 @@ def _remember_business(
         common.update(name for name, core in names.items() if core in text)
 
     for concept in connection.scalars(select(schema.concepts.c.fields)):
-        note_common([concept["label"], *concept.get("alt_labels", ())])
+        note_common([concept["id"], concept["label"], *concept.get("alt_labels", ())])
     for record, site_id in others:
         statements -= marks_of(record, site_id)
         for url in filter(None, (record.url, record.website)):

@@ -141,8 +141,9 @@ def set_undone(connection: Connection, step_id: int, by: int | None) -> None:
     connection.execute(update(decisions).where(its).values(undone=by is not None))
 
 
-def blank_steps(connection: Connection, record_ids: Collection[int]) -> None:
-    """Remove the values from the steps about records that are being deleted."""
-    theirs = select(decisions.c.step_id).where(among(decisions.c.record_id, record_ids))
-    blank = update(history).values(before=None, after=None, detail=None)
-    connection.execute(blank.where(history.c.id.in_(theirs)))
+def blank_history(connection: Connection, record_ids: Collection[int]) -> None:
+    """Remove the values, which may be personal, from the log about records that are deleted."""
+    theirs = among(decisions.c.record_id, record_ids)
+    connection.execute(update(decisions).where(theirs).values(value=None))
+    steps = history.c.id.in_(select(decisions.c.step_id).where(theirs))
+    connection.execute(update(history).where(steps).values(before=None, after=None, detail=None))

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Table, and_, bindparam, delete, select, updat
 
 from whodoes.catalog.change_log import log_as_found
 from whodoes.catalog.decisions import ConceptDecisions, read_decisions
+from whodoes.catalog.entries import Entry, read_entries
 from whodoes.catalog.field_edits import PERSON
 from whodoes.catalog.opinions import picked_matches
 from whodoes.catalog.schema import concepts, matches, overruled_matches, records
@@ -58,6 +59,15 @@ def store_answers(connection: Connection, answers: Mapping[int, Classification])
         replace_matches(connection, found | picked_matches(connection, found))
         rows = [{"record": key, "ranking": ranking_of(answer)} for key, answer in answers.items()]
         connection.execute(_CLASSIFIED, rows)
+
+
+def store_if_unchanged(
+    connection: Connection, entries: Sequence[Entry], answers: Sequence[Classification]
+) -> None:
+    """Store the answers, less those whose records have changed or gone since they were read."""
+    now = {entry.id: entry.record for entry in read_entries(connection, [e.id for e in entries])}
+    pairs = zip(entries, answers, strict=True)
+    store_answers(connection, {e.id: answer for e, answer in pairs if now.get(e.id) == e.record})
 
 
 def reapply_decisions(connection: Connection, record_ids: Collection[int]) -> None:

@@ -6,8 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select, update
 
 from whodoes.catalog.change_log import log_as_found
-from whodoes.catalog.schema import concepts, matches, pages, properties, records
-from whodoes.catalog.schema.classification import ontologies
+from whodoes.catalog.schema import concepts, matches, ontologies, pages, properties, records
 from whodoes.catalog.serialization import dump, load_concept
 from whodoes.catalog.sql import Now, upsert
 from whodoes.errors import Command, NotFoundError

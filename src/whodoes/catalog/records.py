@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, selec
 from whodoes.catalog.change_log import log_as_found, log_change
 from whodoes.catalog.decisions import RecordDecisions, read_decisions
 from whodoes.catalog.field_edits import edited
+from whodoes.catalog.history import blank_history
 from whodoes.catalog.merging import merge
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import (
@@ -136,8 +137,9 @@ def retract_records(connection: Connection, ids: Collection[int]) -> None:
     """Delete records that have turned out not to be new businesses, and uncount them."""
     counted = select(records.c.id).where(among(records.c.id, ids), ~records.c.doubtful)
     _count(connection, connection.scalars(counted).all(), -1)
-    merged = select(records.c.id).where(among(records.c.id, ids), records.c.provider_id > 0)
+    blank_history(connection, ids)
     # `blocks` has no index by record, and holds only those that have been merged.
+    merged = select(records.c.id).where(among(records.c.id, ids), records.c.provider_id > 0)
     spared = (decisions, history) if connection.scalar(merged) else (decisions, history, blocks)
     for table in metadata.tables.values():
         if "record_id" in table.c and table not in spared:

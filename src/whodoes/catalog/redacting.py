@@ -26,8 +26,7 @@ from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.records import rebuild_records
-from whodoes.catalog.schema import hosts, pages, records, sightings, sites, urls
-from whodoes.catalog.schema.classification import ontologies
+from whodoes.catalog.schema import hosts, ontologies, pages, records, sightings, sites, urls
 from whodoes.catalog.serialization import load_record, to_json
 from whodoes.catalog.sql import Now, among
 from whodoes.catalog.traces import Traces

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from whodoes.catalog.records import as_sighted, rebuild_records, retract_records
-from whodoes.catalog.schema import decisions, record_keys, records, sightings
+from whodoes.catalog.schema import decisions, history, record_keys, records, sightings
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sightings import NOT_MISSED
 from whodoes.catalog.sql import among, upsert
@@ -106,10 +106,8 @@ def _fold(connection: Connection, pairs: Mapping[int, int]) -> None:
         replaced = (sightings.c.record_id == old) & among(sightings.c.page_id, pages)
         connection.execute(delete(sightings).where(replaced))
         connection.execute(update(sightings).where(its).values(record_id=old))
-        said = [column for column in decisions.c if column.name not in ("id", "record_id")]
-        copies = select(literal(old), *said).where(decisions.c.record_id == new)
-        names = ["record_id", *(column.name for column in said)]
-        connection.execute(insert(decisions).from_select(names, copies.order_by(decisions.c.id)))
+        for log in (decisions, history):
+            connection.execute(update(log).where(log.c.record_id == new).values(record_id=old))
     old_ids = {new: old for old, new in pairs.items()}
     keys = connection.execute(select(record_keys).where(among(record_keys.c.record_id, old_ids)))
     if moved := [{"key": row.key, "record_id": old_ids[row.record_id]} for row in keys]:

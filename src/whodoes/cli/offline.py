@@ -32,7 +32,7 @@ def import_(
     """Add saved pages, web services and tables of businesses to a catalog."""
     with showing_progress() as on_progress:
         from whodoes.crawl.settings import CrawlSettings
-        from whodoes.pipeline.offline import import_pages
+        from whodoes.pipeline.importing import import_pages
 
         concepts = ontology.load()
         summary = import_pages(
@@ -70,7 +70,7 @@ def reclassify(
 ) -> None:
     """Classify a catalog again, perhaps with another ontology or matcher. Nothing is fetched."""
     with showing_progress() as on_progress:
-        from whodoes.pipeline.offline import reclassify
+        from whodoes.pipeline.reclassifying import reclassify
 
         concepts = ontology.load()
         if earlier is not None:

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from sqlalchemy import Connection, Row, delete, exists, insert, select, update
 
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.schema import boundaries, courses, hosts, is_start, records, sites, urls
 from whodoes.catalog.sql import Now, among, upsert
 from whodoes.crawl.normalise import clean, url_key

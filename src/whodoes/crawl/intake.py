@@ -12,7 +12,8 @@ from zstandard import decompress
 
 from whodoes.catalog.digests import key_of, name_key, profile_key
 from whodoes.catalog.evidence import store_evidence
-from whodoes.catalog.forgetting import Forgotten, learn
+from whodoes.catalog.forgetting import learn
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.identification import FoundRecord
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.redacting import FORGOTTEN_URL, NO_COPY

@@ -5,7 +5,7 @@ from collections import defaultdict
 from sqlalchemy import Connection, select
 
 from whodoes.catalog.entries import entries_where, is_matched
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.schema import boundaries, records, sites
 from whodoes.crawl.ids import assign, is_forgotten, stored_site
 from whodoes.crawl.site_extent import owns_host

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
 
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.crawl.ids import is_forgotten
 from whodoes.crawl.member_lists import is_document
 from whodoes.crawl.settings import CrawlSettings

@@ -30,12 +30,7 @@ class Classifier:
 
 @runtime_checkable
 class ReadsCatalog(Protocol):
-    """A matcher that needs more from the catalog than records, and so supplies its own
-    `Classifier`.
-    """
+    """A matcher that needs more of a catalog than its records, and so has its own classifier."""
 
     def classifier(self, catalog: Catalog, reload: Callable[[], Matcher]) -> Classifier:
-        """Return the classifier.
-
-        `reload` gives a fresh copy of the matcher that has seen no records.
-        """
+        """`reload` gives a fresh copy of the matcher that has seen no records."""

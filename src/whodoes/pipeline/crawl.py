@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.database import open_existing
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Outcome, start_run
 from whodoes.catalog.sql import Now

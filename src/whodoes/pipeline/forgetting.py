@@ -13,6 +13,7 @@ from sqlalchemy import Connection, delete, func, select
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.backups import backups_of, delete_backup
+from whodoes.catalog.decisions import OWNER
 from whodoes.catalog.deleting import delete_pages, delete_site, records_only_on
 from whodoes.catalog.digests import core_name, key_of, own_pages, tokens, url_prefixes, url_text
 from whodoes.catalog.forgetting import (
@@ -25,8 +26,7 @@ from whodoes.catalog.forgetting import (
 from whodoes.catalog.providers import update_providers
 from whodoes.catalog.providers.edits import members_of, provider_of
 from whodoes.catalog.runs import VISIT
-from whodoes.catalog.schema import hosts, pages, records, runs, sightings, sites, urls
-from whodoes.catalog.schema.forgetting import imports
+from whodoes.catalog.schema import hosts, imports, pages, records, runs, sightings, sites, urls
 from whodoes.catalog.serialization import load_record
 from whodoes.catalog.sql import among
 from whodoes.crawl.frontier import follow_redirects
@@ -193,10 +193,9 @@ def _providers_at(connection: Connection, url: str, *, doubtful: bool) -> set[in
         addresses.update(url_text(row.url) for row in follow_redirects(connection, known))
     wanted, prefixes = website_key(url), set(url_prefixes(url))
     profiled, by_website, on_host = set(), defaultdict(set), set()
-    provider = func.coalesce(records.c.provider_id, records.c.id)
     for query in (
-        select(provider, records.c.fields),
-        select(provider, sightings.c.fields).join_from(sightings, records),
+        select(OWNER, records.c.fields),
+        select(OWNER, sightings.c.fields).join_from(sightings, records),
     ):
         for key, fields in connection.execute(query.where(records.c.doubtful == doubtful)):
             record = load_record(fields)

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, select
 from whodoes.catalog import Catalog, providers, schema
 from whodoes.catalog.entries import read_entries
 from whodoes.catalog.history import HistoryWriter
-from whodoes.catalog.matches import store_answers
+from whodoes.catalog.matches import store_if_unchanged
 from whodoes.catalog.opinions import answered_owners, discard_parted
 from whodoes.catalog.properties import stored_ontology
 from whodoes.catalog.providers import Branch, Provider, read_provider, read_providers
@@ -197,8 +197,6 @@ class ProviderEditor:
 
         A language model's answer about the whole fits neither part, so the matcher's replaces it.
         """
-        from whodoes.pipeline.matching import stored_matching  # that module imports this one
-
         provider = schema.records.c.provider_id
         theirs = provider.in_(select(provider).where(named).correlate(None))
         with self.writing() as log:
@@ -206,14 +204,14 @@ class ProviderEditor:
             yield log
             if not (parted := discard_parted(log.connection, owners)):
                 return
+            from whodoes.pipeline.matching import stored_matching  # slow to import, and rarely used
+
             entries = read_entries(log.connection, parted)
             matching = stored_matching(log.connection)
         answers = matching.matcher.classify([entry.record for entry in entries], RANKED)
         with self._catalog.writing() as connection:
             matching.check(connection)
-            left = {entry.id for entry in read_entries(connection, parted) if entry in entries}
-            pairs = zip(entries, answers, strict=True)
-            store_answers(connection, {e.id: answer for e, answer in pairs if e.id in left})
+            store_if_unchanged(connection, entries, answers)
 
     def _leaves(self, names: Sequence[str]) -> list[Concept]:
         if self._ontology is None:

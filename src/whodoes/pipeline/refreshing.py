@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.runs import Outcome, run_chains
 from whodoes.catalog.schema import hosts, is_queued, urls
 from whodoes.catalog.sql import among

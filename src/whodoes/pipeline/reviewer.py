@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.entries import read_entry
-from whodoes.catalog.matches import store_answers
+from whodoes.catalog.matches import store_if_unchanged
 from whodoes.catalog.opinions import standing_opinions
 from whodoes.catalog.providers import Branch, Provider, read_provider, update_providers
 from whodoes.catalog.providers.provider import assemble
@@ -209,9 +209,8 @@ class Reviewer:
 
         def scope(entry: Entry) -> tuple[Provider, Branch | None]:
             alone = assemble(record_id, [entry], None, False)
-            return alone, alone.branches[0] if spec.name == "phones" and alone.branches[
-                1:
-            ] else None
+            has_offices = spec.name == "phones" and len(alone.branches) > 1
+            return alone, alone.branches[0] if has_offices else None
 
         was = None
         if as_in:
@@ -258,7 +257,7 @@ class Reviewer:
         answers = matching.matcher.classify([entry.record for entry in entries], RANKED)
         with self._catalog.writing() as connection:
             matching.check(connection)
-            store_answers(connection, {e.id: a for e, a in zip(entries, answers, strict=True)})
+            store_if_unchanged(connection, entries, answers)
 
 
 @contextmanager

@@ -53,15 +53,8 @@ class Status:
 
     def to_json(self) -> dict[str, Any]:
         totals = (
-            "ontology",
-            "matcher",
-            "pages",
-            "on_topic",
-            "queued",
-            "records",
-            "matched",
-            "doubtful",
-            "backlog",
+            *("ontology", "matcher", "pages", "on_topic", "queued"),
+            *("records", "matched", "doubtful", "backlog"),
         )
         return {name: getattr(self, name) for name in totals} | {
             "top_concepts": [{"label": label, "records": n} for label, n in self.top_concepts],
@@ -79,7 +72,7 @@ def read_status(connection: Connection) -> Status:
         select(concepts.c.label, func.count())
         .select_from(matches.join(records))
         .join(concepts, and_(concepts.c.id == matches.c.concept_id, ~concepts.c.background))
-        .where(is_live)
+        .where(is_live, ~records.c.closed)
         .group_by(concepts.c.id, concepts.c.label)
         .order_by(func.count().desc(), concepts.c.label)
         .limit(_TOP)

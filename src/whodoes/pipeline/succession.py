@@ -25,8 +25,15 @@ from whodoes.catalog.digests import key_of
 from whodoes.catalog.entries import count_where
 from whodoes.catalog.properties import get_property, set_property, store_ontology, stored_ontology
 from whodoes.catalog.runs import Outcome, end_run
-from whodoes.catalog.schema import matches, pages, records, runs
-from whodoes.catalog.schema.classification import next_answers, ontologies
+from whodoes.catalog.schema import (
+    matches,
+    next_answers,
+    ontologies,
+    overruled_matches,
+    pages,
+    records,
+    runs,
+)
 from whodoes.catalog.serialization import load_record, to_json
 from whodoes.catalog.sql import among
 from whodoes.classify import Classification
@@ -41,6 +48,7 @@ from whodoes.review.rounds import PENDING
 log = logging.getLogger(__name__)
 
 _PAGES_READ = select(func.coalesce(func.sum(runs.c.pages), 0))
+_REPLACED = (ontologies, matches, overruled_matches)
 _PROPERTIES = ("matcher", PENDING)
 
 _Answers = Mapping[int, tuple[int, Classification]]
@@ -127,8 +135,7 @@ class Predecessor:
         self._ontology = stored_ontology(connection)
         self._pages_read = connection.scalar(_PAGES_READ)
         self._properties = {name: get_property(connection, name) for name in _PROPERTIES}
-        self._earlier = connection.execute(select(ontologies)).all()
-        self._matches = connection.execute(select(matches)).all()
+        self._rows = {table: connection.execute(select(table)).all() for table in _REPLACED}
         self._records = connection.execute(select(*records.c["id", "ranking", "to_classify"])).all()
         self._topics = connection.execute(select(*pages.c["id", "topic", "concept_id"])).all()
 
@@ -159,11 +166,10 @@ class Predecessor:
         for name, value in self._properties.items():
             set_property(connection, name, value)
         left = set(connection.scalars(select(records.c.id)))
-        old_matches = [row for row in self._matches if row.record_id in left]
-        for table, rows in ((ontologies, self._earlier), (matches, old_matches)):
+        for table, rows in self._rows.items():
             connection.execute(delete(table))
-            if rows:
-                connection.execute(insert(table), [row._asdict() for row in rows])
+            if kept := [row for row in rows if table is ontologies or row.record_id in left]:
+                connection.execute(insert(table), [row._asdict() for row in kept])
         rankings = [
             {
                 "row": row.id,

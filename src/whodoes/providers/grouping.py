@@ -16,7 +16,7 @@ class _GroupFacts:
     manual: bool = False
     outlet: bool = False
     domains: set[str] = field(default_factory=set)
-    numbers: set[str] = field(default_factory=set)
+    house_numbers: set[str] = field(default_factory=set)
     towns: set[str] = field(default_factory=set)
     registered: set[Number] = field(default_factory=set)
     registered_names: set[str] = field(default_factory=set)
@@ -25,7 +25,7 @@ class _GroupFacts:
         self.manual |= other.manual
         self.outlet |= other.outlet
         self.domains |= other.domains
-        self.numbers |= other.numbers
+        self.house_numbers |= other.house_numbers
         self.towns |= other.towns
         self.registered |= other.registered
         self.registered_names |= other.registered_names
@@ -37,7 +37,8 @@ class _GroupFacts:
             same_name = not self.registered_names.isdisjoint(other.registered_names)
             if are_two_entities(self.registered, other.registered, same_name=same_name):
                 return True
-        elsewhere = _differ(self.numbers, other.numbers) or _differ(self.towns, other.towns)
+        elsewhere = _differ(self.house_numbers, other.house_numbers)
+        elsewhere |= _differ(self.towns, other.towns)
         if elsewhere and (self.outlet or other.outlet):
             return True
         if weight >= CERTAIN_WEIGHT or self.domains & other.domains:
@@ -54,7 +55,7 @@ class Groups:
 
     def __init__(self) -> None:
         self._parents: dict[int, int] = {}
-        self._summaries: dict[int, _GroupFacts] = defaultdict(_GroupFacts)
+        self._facts: dict[int, _GroupFacts] = defaultdict(_GroupFacts)
 
     def find(self, member: int) -> int:
         root = member
@@ -66,31 +67,31 @@ class Groups:
 
     def describe(self, member: int, traits: Traits, *, outlet: bool) -> None:
         """Add a record's traits to its group. A franchise's outlet joins none at another place."""
-        summary = self._summaries[self.find(member)]
-        summary.outlet |= outlet
-        summary.domains.update(traits.domains)
+        facts = self._facts[self.find(member)]
+        facts.outlet |= outlet
+        facts.domains.update(traits.domains)
         if traits.numbers:
-            summary.registered.update(traits.numbers)
-            summary.registered_names.add("".join(traits.name))
+            facts.registered.update(traits.numbers)
+            facts.registered_names.add("".join(traits.name))
         if traits.place and traits.place.number:
-            summary.numbers.add(traits.place.number)
+            facts.house_numbers.add(traits.place.number)
         if town := traits.territory or (traits.place and traits.place.town):
-            summary.towns.add(town)
+            facts.towns.add(town)
 
     def mark_manual(self, member: int) -> None:
         """Mark a group that a person made. It is never joined with another such group."""
-        self._summaries[self.find(member)].manual = True
+        self._facts[self.find(member)].manual = True
 
     def join(self, one: int, other: int) -> None:
         kept, gone = sorted((self.find(one), self.find(other)))
         if kept != gone:
             self._parents[gone] = kept
-            if gone in self._summaries:
-                self._summaries[kept].add(self._summaries.pop(gone))
+            if gone in self._facts:
+                self._facts[kept].add(self._facts.pop(gone))
 
     def link(self, pairs: Iterable[tuple[float, int, int]]) -> None:
         """Join weighed pairs. A record that fits two conflicting groups joins the likelier."""
         for weight, first, second in sorted(pairs, key=lambda pair: -pair[0]):
             one, other = self.find(first), self.find(second)
-            if one != other and not self._summaries[one].conflicts(self._summaries[other], weight):
+            if one != other and not self._facts[one].conflicts(self._facts[other], weight):
                 self.join(one, other)

@@ -300,9 +300,8 @@ def _log_edits(
     log: HistoryWriter, provider: Provider, name: str, edits: Mapping[_Place, Mapping[str, Any]]
 ) -> None:
     ids = {record_id for record_id, _ in edits}
-    found = {entry.id: entry.record for entry in provider.entries} | uncorrected(
-        log.connection, ids
-    )
+    found = {entry.id: entry.record for entry in provider.entries}
+    found |= uncorrected(log.connection, ids)
     decided = read_decisions(log.connection, ids)
     members = members_of(log.connection, provider_of(log.connection, min(ids)))
     for (record_id, office), edit in edits.items():

@@ -49,9 +49,10 @@ def find_leaf(ontology: Ontology, name: str) -> Concept:
 
 def said_of(connection: Connection, provider: Provider) -> ConceptDecisions:
     """Return what holds for all of a provider's records."""
-    said = _concept_decisions(connection, [entry.id for entry in provider.entries])
-    is_alike = len(said) == len(provider.entries) and len(set(said.values())) == 1
-    return next(iter(said.values())) if is_alike else ConceptDecisions()
+    decided = read_decisions(connection, [entry.id for entry in provider.entries])
+    said = {each.concepts for each in decided.values()}
+    is_alike = len(decided) == len(provider.entries) and len(said) == 1
+    return said.pop() if is_alike else ConceptDecisions()
 
 
 def refusals(connection: Connection, record_id: int) -> tuple[list[int], list[str]]:
@@ -274,7 +275,3 @@ def stranded_decisions(connection: Connection, ontology: Ontology) -> Counter[st
         if concept not in (ontology if concept in said.concepts.accepted else leaves)
     }
     return Counter(named.values())
-
-
-def _concept_decisions(connection: Connection, ids: Collection[int]) -> dict[int, ConceptDecisions]:
-    return {key: said.concepts for key, said in read_decisions(connection, ids).items()}

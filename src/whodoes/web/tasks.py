@@ -12,7 +12,7 @@ from whodoes.ontology import Ontology
 from whodoes.pipeline.crawl import run_crawl
 from whodoes.pipeline.induction import induce_from_catalog
 from whodoes.pipeline.learning import learn
-from whodoes.pipeline.offline import reclassify
+from whodoes.pipeline.reclassifying import reclassify
 from whodoes.pipeline.reviewer import reviewing
 from whodoes.pipeline.status import catalog_status
 from whodoes.pipeline.workers.background import Reporter

@@ -117,7 +117,8 @@ def test_closed_places_are_shown_only_on_request_and_licences_are_exported(tmp_p
         place("Gone Towing", 3, "permanently_closed"),
     ]
     write_places(file := tmp_path / "places.gz", places, gzip.compress)
-    import_pages(file, "transport", work.db, matcher="fast")
+    status = import_pages(file, "transport", work.db, matcher="fast").status
+    assert (status.matched, status.top_concepts[0][1]) == (1, 1)
     assert [(r["name"], r["longitude"]) for r in work.records(unmatched=False)] == [
         ("Heron Towing", 2)
     ]

@@ -15,7 +15,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from alembic import op
 
 from whodoes.catalog.decisions import ConceptDecisions, read_decisions
 from whodoes.catalog.field_edits import PERSON
@@ -26,12 +25,10 @@ from whodoes.catalog.schema import (
     decisions,
     history,
     matches,
-    overruled_matches,
     overruled_records,
     records,
     sightings,
 )
-from whodoes.catalog.schema.columns import Id, required
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.extract.values.places import parse_address
 from whodoes.model import FIELDS
@@ -44,16 +41,7 @@ _ON_CONCEPTS = ("accept", "reject")
 _Rows = Sequence[sa.Row[Any]]
 
 
-def upgrade_decisions() -> None:
-    connection = op.get_bind()
-    op.add_column("matches", required("rank", sa.Integer, "0"))
-    op.add_column("decisions", required("step_id", Id, "0"))
-    op.add_column("decisions", required("undone", sa.Boolean, "0"))
-    op.add_column("decisions", required("local", sa.Boolean, "0"))
-    op.create_index("ix_decisions_step", "decisions", ["step_id"])
-    for table in (history, overruled_matches, overruled_records):
-        table.create(connection)
-
+def upgrade_decisions(connection: sa.Connection) -> None:
     known = connection.execute(sa.select(concepts).where(~concepts.c.background)).all()
     labels = {row.id: row.label for row in known}
     leaves = labels.keys() - {parent for row in known for parent in row.fields.get("parents", ())}

@@ -8,38 +8,45 @@ from whodoes.catalog.schema.businesses import (
     records,
     sightings,
 )
-from whodoes.catalog.schema.checks import is_start, list_rows, unread_pages, was_requested
 from whodoes.catalog.schema.classification import (
-    cluster_members,
-    clusters,
     concepts,
-    indexed_pages,
     matches,
-    shards,
+    next_answers,
+    ontologies,
+    opinions,
 )
 from whodoes.catalog.schema.columns import metadata
-from whodoes.catalog.schema.forgetting import forgotten
+from whodoes.catalog.schema.files import imports, list_rows
 from whodoes.catalog.schema.frontier import (
     boundaries,
     courses,
     hosts,
     is_queued,
+    is_start,
     pages,
     robots,
     sites,
+    unread_pages,
     urls,
+    was_requested,
 )
 from whodoes.catalog.schema.general import catalog_format, properties, runs
 from whodoes.catalog.schema.judgments import page_evidence, site_kinds
-from whodoes.catalog.schema.opinions import opinions
 from whodoes.catalog.schema.people import (
     decisions,
+    forgotten,
     history,
     learned_descriptions,
     overruled_matches,
     overruled_records,
 )
-from whodoes.catalog.schema.qualifications import qualifications
+from whodoes.catalog.schema.search import (
+    cluster_members,
+    clusters,
+    indexed_pages,
+    qualifications,
+    shards,
+)
 from whodoes.catalog.schema.teams import agents, awards, contracts, messages, understanding
 
 __all__ = [
@@ -59,6 +66,7 @@ __all__ = [
     "forgotten",
     "history",
     "hosts",
+    "imports",
     "indexed_pages",
     "is_queued",
     "is_start",
@@ -67,6 +75,8 @@ __all__ = [
     "matches",
     "messages",
     "metadata",
+    "next_answers",
+    "ontologies",
     "opinions",
     "overruled_matches",
     "overruled_records",

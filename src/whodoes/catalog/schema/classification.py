@@ -1,4 +1,6 @@
-"""Concepts and matches, and what search derives from the records."""
+"""Ontologies, and what a matcher or a language model says of the records."""
+
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -7,11 +9,10 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
-    LargeBinary,
     Table,
 )
 
-from whodoes.catalog.schema.columns import Id, Json, SortedText, id_column, metadata, ref, required
+from whodoes.catalog.schema.columns import Json, SortedText, id_column, metadata, ref, required
 
 concepts = Table(
     "concepts",
@@ -35,14 +36,21 @@ ontologies = Table(  # those that the catalog used before, to be chosen again
     sqlite_autoincrement=True,
 )
 
+
+def match_columns() -> list[Column[Any]]:
+    return [
+        ref("record_id", "records", key=True),
+        Column("concept_id", SortedText, primary_key=True),
+        required("score", Double),
+        required("matcher", SortedText),
+        required("evidence", Json),
+    ]
+
+
 matches = Table(
     "matches",
     metadata,
-    ref("record_id", "records", key=True),
-    Column("concept_id", SortedText, primary_key=True),
-    required("score", Double),
-    required("matcher", SortedText),
-    required("evidence", Json),
+    *match_columns(),
     required("rank", Integer, "0"),  # see `Match.rank`
     Index("ix_matches_concept", "concept_id"),
 )
@@ -56,35 +64,13 @@ next_answers = Table(  # those for a new ontology, kept apart until every record
     required("answer", Json),
 )
 
-clusters = Table(  # derived: `whodoes cluster` replaces all those of one kind
-    "clusters",
+opinions = Table(  # what a language model answered. No server's address is stored
+    "opinions",
     metadata,
-    id_column(),
-    required("kind", SortedText),  # "group" or "duplicates"; a record is in at most one of each
-    required("label", SortedText),
-    sqlite_autoincrement=True,
-)
-
-cluster_members = Table(
-    "cluster_members",
-    metadata,
-    ref("cluster_id", "clusters", key=True),
     ref("record_id", "records", key=True),
-    Index("ix_cluster_members_record", "record_id"),
-    sqlite_with_rowid=False,
-)
-
-shards = Table(  # derived, for search: see catalog/shards.py
-    "shards",
-    metadata,
-    Column("number", Id, primary_key=True, autoincrement=False),
-    required("revision", Integer, "0"),
-    Column("stamp", SortedText),  # the version, model and ontology that it was built with
-    Column("summaries", LargeBinary),
-    Column("matches", LargeBinary),
-    Column("words", LargeBinary),
-)
-
-indexed_pages = Table(  # derived: the copy of each page that its text index holds
-    "indexed_pages", metadata, id_column(), required("fetched_at", Double)
+    Column("question", SortedText, primary_key=True),  # a digest; a provider's records share it
+    required("concepts_key", BigInteger),  # digests of the ontology and of this record's text
+    required("text_key", BigInteger),
+    Column("answer", Json),  # none if the question was asked in vain
+    required("chosen", Boolean, "0"),  # the latest answer about the record under this ontology
 )

@@ -29,6 +29,7 @@ sites = Table(
     id_column(),
     Column("name", SortedText, nullable=False, unique=True),
     Column("template", Json),
+    sqlite_autoincrement=True,
 )
 
 boundaries = Table(  # the sites that a run works on
@@ -60,6 +61,7 @@ hosts = Table(  # a shared host has a row for each of its sites
     Index("ix_hosts_site", "site_id"),
     Index("ix_hosts_name", "name", "site_id", "covers", unique=True),
     Index("ix_hosts_covers", "covers"),
+    sqlite_autoincrement=True,
 )
 
 courses = Table(  # each host's crawl progress, and its link strategy's state
@@ -111,11 +113,15 @@ urls = Table(
     sqlite_autoincrement=True,
 )
 
-# A literal, because a database uses a partial index only when it can see the value.
+# Literals, because a database uses a partial index only when it can see the value.
 is_queued = urls.c.state == literal_column("'queued'")
+is_start = urls.c.depth == literal_column("0")
+was_requested = urls.c.checked_at.is_not(None)
 partial_index("ix_urls_queue", urls.c.host_id, urls.c.priority.desc(), urls.c.id, where=is_queued)
 partial_index("ix_urls_same_as", urls.c.same_as, where=urls.c.same_as.is_not(None))
-partial_index("ix_urls_tree", urls.c.parent_id, urls.c.id, where=urls.c.checked_at.is_not(None))
+partial_index("ix_urls_tree", urls.c.parent_id, urls.c.id, where=was_requested)
+partial_index("ix_urls_requested", urls.c.host_id, where=was_requested)
+partial_index("ix_urls_start", urls.c.host_id, where=is_start)
 
 pages = Table(
     "pages",
@@ -138,4 +144,17 @@ pages = Table(
     Column("text", LargeBinary),  # compressed, like the body; both are absent if not to be kept
     Column("body", LargeBinary),
     Index("ix_pages_digest", "digest"),
+)
+
+unread_pages = Table(  # those that a run should have read, and could not
+    "unread_pages",
+    metadata,
+    ref("run_id", "runs", key=True),
+    Column("url_id", Id, primary_key=True),  # no foreign keys: the URL or its site may be removed
+    required("site_id", Id),
+    required("reason", SortedText),
+    required("pages", Integer),  # one row stands for all that are still queued
+    required("whole_site", Boolean),  # nothing else of its site was read either
+    required("latest", Boolean),  # no later run has worked on its site
+    Index("ix_unread_pages_site", "site_id"),
 )

@@ -1,6 +1,7 @@
-"""People's decisions, their history, and what they overrule."""
+"""People's decisions, their history, what they overrule, and what they asked to forget."""
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Double,
@@ -8,6 +9,7 @@ from sqlalchemy import (
     Table,
 )
 
+from whodoes.catalog.schema.classification import match_columns
 from whodoes.catalog.schema.columns import Id, Json, SortedText, id_column, metadata, ref, required
 
 # These two have no foreign keys, since they outlive the records and concepts that they name.
@@ -46,15 +48,8 @@ decisions = Table(  # what a step says of each record; of two about one thing, t
     sqlite_autoincrement=True,
 )
 
-overruled_matches = Table(  # the matcher's matches that decisions hide or replace, for an undo
-    "overruled_matches",
-    metadata,
-    ref("record_id", "records", key=True),
-    Column("concept_id", SortedText, primary_key=True),
-    required("score", Double),
-    required("matcher", SortedText),
-    required("evidence", Json),
-)
+# The matcher's matches that decisions hide or replace, for an undo.
+overruled_matches = Table("overruled_matches", metadata, *match_columns())
 
 overruled_records = Table(  # what a record would be without decisions, where that differs
     "overruled_records",
@@ -76,3 +71,6 @@ learned_descriptions = Table(
     Index("ix_learned_descriptions_phrase", "concept_id", "phrase", unique=True),
     sqlite_autoincrement=True,
 )
+
+# What `forget` removed: digests only, so that the list does not keep it.
+forgotten = Table("forgotten", metadata, Column("key", BigInteger, primary_key=True))

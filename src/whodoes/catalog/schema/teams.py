@@ -18,7 +18,7 @@ from whodoes.catalog.schema.columns import (
     ref,
     required,
 )
-from whodoes.catalog.schema.frontier import is_queued, urls
+from whodoes.catalog.schema.frontier import is_queued, urls, was_requested
 
 _owned = urls.c.owner.is_not(None)
 partial_index(
@@ -29,7 +29,7 @@ partial_index(
 partial_index(
     "ix_urls_owner_read",
     *urls.c["owner", "checked_at"],
-    where=_owned & urls.c.checked_at.is_not(None),
+    where=_owned & was_requested,
 )
 
 agents = Table(  # those that crawl; a team's coordinator keeps no state

@@ -67,10 +67,8 @@ def enrich_list(
         _check_output(output, path, db)
     settings = visit_settings(settings or CrawlSettings())
     vendors = read_list(path, parse_choices(fields), settings.region, list_sheets)
-    with open_matching(db, ontology, matcher, examples, create=True, llm=llm) as (
-        catalog,
-        matching,
-    ):
+    opening = open_matching(db, ontology, matcher, examples, create=True, llm=llm)
+    with opening as (catalog, matching):
         _warn_of_edits(vendors, catalog)
         businesses = [row.business or Record("") for row in vendors.rows]
         visits = visit_businesses(catalog, matching, businesses, settings, on_progress)

@@ -71,9 +71,9 @@ def _choose(business: Record, own: Traits, candidates: Sequence[Provider]) -> Fo
     if not own.name:
         tails = set(map(phone_tail, own.phones))
         having = [x for x in candidates if tails & set(map(phone_tail, x.record.phones))]
-        return (
-            Found(having[0], "found in the catalog by its phone") if len(having) == 1 else NOTHING
-        )
+        if len(having) != 1:
+            return Found(None)
+        return Found(having[0], "found in the catalog by its phone")
     named = [
         (provider, its)
         for provider, its in zip(candidates, forms, strict=True)
@@ -82,14 +82,11 @@ def _choose(business: Record, own: Traits, candidates: Sequence[Provider]) -> Fo
     if named[1:]:
         return Found(None, "the catalog has several businesses of this name")
     if not named or is_a_kind(business.name):
-        return NOTHING
+        return Found(None)
     [(provider, its)] = named
     if are_namesakes_apart(traits(business), its):
         return Found(None, "the catalog's business of this name has other contacts")
     return Found(provider, "found in the catalog by its name alone")
-
-
-NOTHING = Found(None)
 
 
 def are_namesakes_apart(own: Traits, forms: Sequence[Traits]) -> bool:

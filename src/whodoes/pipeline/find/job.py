@@ -35,8 +35,8 @@ from whodoes.pipeline.classifier import ReadsCatalog
 from whodoes.pipeline.find.site_checks import store_checks, with_earlier_checks
 from whodoes.pipeline.find.sources import Area
 from whodoes.pipeline.find.topics import Wanted, wanted_in
+from whodoes.pipeline.importing import note_import, start_reading
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
-from whodoes.pipeline.offline import note_import, start_reading
 from whodoes.pipeline.progress import OnProgress, ignore
 from whodoes.pipeline.stages import run_stages
 from whodoes.pipeline.visiting import visit_businesses, visit_settings

@@ -15,7 +15,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection
 
 from whodoes.catalog import Catalog
-from whodoes.catalog.forgetting import Forgotten
+from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import is_stopping, site_regions
 from whodoes.catalog.shares import Share

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from whodoes.catalog.schema.forgetting import imports
+from whodoes.catalog.schema import imports
 from whodoes.classify import MatcherSettings
 from whodoes.crawl.settings import CrawlSettings
 from whodoes.errors import FileError
@@ -18,7 +18,7 @@ from whodoes.llm.settings import LlmSettings
 from whodoes.model import Record
 from whodoes.ontology import Ontology
 from whodoes.pipeline.forgetting import file_key
-from whodoes.pipeline.offline import import_pages
+from whodoes.pipeline.importing import import_pages
 from whodoes.pipeline.workers.background import Reporter
 from whodoes.pipeline.workers.job_store import Job
 from whodoes.web.access.users import User
