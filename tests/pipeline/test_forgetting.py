@@ -60,6 +60,7 @@ def members(**own):
 def site(serve, work):
     similar = f'<aside><h2>Similar members</h2><a href="{PROFILE}">{NAME}</a></aside>'
     social = '<a href="https://social.example/QuokkalineFreight">Follow us</a>'
+    social += '<a href="https://www.facebook.com/quokka.trucks">Facebook</a>'
     site = serve(
         {
             "/": members(),
@@ -252,3 +253,12 @@ def test_a_name_that_is_a_concepts_id_takes_no_concept_from_others(serve, work):
     forget(work, 1)
     with reviewing(work.db) as review:
         assert review.ranked(review.entry(2))[0].concept_id == "cold"
+
+
+def test_a_site_takes_with_it_the_links_that_only_it_had(serve, work):
+    shared = "https://portal.example/"
+    gone = serve({"/": listing([0, 1, 2], ["https://maps.example/zeppelin-road", shared])})
+    work.crawl(gone)
+    work.crawl(serve({"/": listing([3, 4, 5], [shared])}))
+    forget(work, gone.url)
+    assert (traces(work, "zeppelin"), "urls" in traces(work, "portal")) == (set(), True)

@@ -8,6 +8,7 @@ from whodoes.catalog import schema
 from whodoes.catalog.handover import hand_over_decisions
 from whodoes.catalog.history import blank_history
 from whodoes.catalog.opinions import drop_reasons
+from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import hosts, pages, records, sightings, sites, unread_pages, urls
@@ -25,7 +26,9 @@ def delete_site(connection: Connection, name: str) -> int:
     hand_over_decisions(connection, its_records)
     count = delete_records(connection, its_records)
     its_hosts = select(hosts.c.id).where(hosts.c.site_id.in_(site))
-    unindex_pages(connection, select(urls.c.id).where(urls.c.host_id.in_(its_hosts)))
+    its_urls = select(urls.c.id).where(urls.c.host_id.in_(its_hosts))
+    unindex_pages(connection, its_urls)
+    _delete_outward_links(connection, connection.scalars(its_urls).all())
     for host in connection.scalars(select(hosts.c.name).where(hosts.c.site_id.in_(site))).all():
         origins = (f"http://{host}", f"https://{host}")
         connection.execute(delete(schema.robots).where(schema.robots.c.origin.in_(origins)))
@@ -53,6 +56,7 @@ def delete_pages(connection: Connection, page_ids: Collection[int]) -> int:
     others = set(connection.scalars(shown))
     drop_reasons(connection, others)
     unindex_pages(connection, select(pages.c.id).where(among(pages.c.id, page_ids)))
+    _delete_outward_links(connection, page_ids)
     _delete_with_dependants(connection, urls, among(urls.c.id, page_ids))
     rebuild_records(connection, others, None)
     return count
@@ -87,6 +91,20 @@ def delete_records(connection: Connection, ids: Collection[int]) -> int:
     _delete_learned_descriptions(connection)
     set_property(connection, REMOVALS, (get_property(connection, REMOVALS) or 0) + 1)
     return count
+
+
+def _delete_outward_links(connection: Connection, page_ids: Collection[int]) -> None:
+    """Delete the URLs outside every site to which only these pages lead, and their link texts."""
+    is_outward = among(urls.c.parent_id, page_ids) & urls.c.host_id.is_(None)
+    if not (unused := set(connection.scalars(select(urls.c.id).where(is_outward)))):
+        return
+    connection.execute(update(urls).where(among(urls.c.id, unused)).values(anchor="", notes=None))
+    redirects = select(urls.c.same_as).where(among(urls.c.same_as, unused))
+    unused.difference_update(connection.scalars(redirects.where(~among(urls.c.id, page_ids))))
+    other_links = select(pages.c.links).where(~among(pages.c.id, page_ids))
+    for links in connection.scalars(other_links.execution_options(yield_per=1000)):
+        unused.difference_update(unpack_links(links))
+    _delete_with_dependants(connection, urls, among(urls.c.id, unused))
 
 
 def _delete_with_dependants(

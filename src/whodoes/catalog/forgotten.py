@@ -99,8 +99,9 @@ def _clues(record: Record, site_id: int) -> set[str]:
 
 
 def marks_of(record: Record, site_id: int) -> set[str]:
-    """Return the statements that would make this record count as forgotten."""
+    """Return the statements that would make this record, or its URLs, count as forgotten."""
     marks = _proofs(record) | _clues(record, site_id)
+    marks.update(f"page {url_text(url)}" for url in record.social_profiles)
     return marks | {f"under {url_text(record.website)}"} if record.website else marks
 
 
