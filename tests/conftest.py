@@ -4,12 +4,14 @@ import runpy
 import sys
 import tempfile
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support.command import run_command
+from tests.support.directory import TRADES
 from tests.support.programs import require
 from tests.support.server import Site
 from whodoes import Record, load_matcher, load_ontology
@@ -186,3 +188,20 @@ def work(tmp_path, request, monkeypatch):
     monkeypatch.setenv("WHODOES_DB", url)
     yield Workspace(tmp_path, url)
     server.drop(url)
+
+
+@cache
+def _matcher():
+    return load_matcher(TRADES, "fast")
+
+
+@pytest.fixture
+def quick_jobs(monkeypatch):
+    """For many small crawls: no retries, short waits, and one matcher that never learns."""
+    from whodoes.crawl import rate_limit, recorder, worker
+    from whodoes.pipeline import matching
+
+    monkeypatch.setattr(recorder, "MAX_ATTEMPTS", 1)
+    monkeypatch.setattr(rate_limit.RateLimiter, "pause", 0)
+    monkeypatch.setattr(worker, "_TICK_SECONDS", 0.01)
+    monkeypatch.setattr(matching, "load_matcher", lambda *_: _matcher())

@@ -9,6 +9,8 @@ from tests.support.directory import card, cold, listing, name, page
 from tests.support.server import Reply, redirect
 from whodoes.errors import CrawlError
 
+pytestmark = pytest.mark.usefixtures("quick_jobs")
+
 HOME = '<a href="/">Home</a>'
 LINKS = "".join(
     f'<div class="card"><h3><a href="/ad/{n}">{word} deals</a></h3><p>Best {word} offers.</p></div>'
@@ -26,6 +28,31 @@ STAND_INS = {
 
 def unread(summary):
     return [site.state for site in summary.unread_sites]
+
+
+class Cases:
+    """A site for each case, with members of its own. Crawling all at once saves time."""
+
+    def __init__(self, serve, work, cases, pages):
+        """`pages` makes a site from the numbers of its members."""
+        self._work = work
+        numbers = (range(12 * at, 12 * at + 12) for at in range(len(cases)))
+        self._cases = [(x, serve(pages(its)), its) for x, its in zip(cases, numbers, strict=True)]
+        work.crawl(*(site for _, site, _ in self))
+
+    def __iter__(self):
+        return iter(self._cases)
+
+    def refresh(self, **settings):
+        """Return how each site was left unread, or None if it was read."""
+        sites = [site for _, site, _ in self]
+        left = self._work.crawl(*sites, refresh=True, **settings).unread_sites
+        states = {f"http://{each.name}": each.state for each in left}
+        return [states.get(site.origin) for site in sites]
+
+    def changes(self, kind, *places):
+        """Return the changes in which each site's members at these places are of this kind."""
+        return {name(numbers[at]): (kind, {}) for *_, numbers in self for at in places}
 
 
 def let_days_pass(work, days):
@@ -47,27 +74,26 @@ ABOUT = (
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("kind", [*STAND_INS, "302", "301"])
-def test_a_site_that_shows_a_stand_in_is_not_checked_and_stays_due(serve, work, kind):
-    site = serve(paged(range(12), 4))
-    work.crawl(site)
+def test_a_site_that_shows_a_stand_in_is_not_checked_and_stays_due(serve, work):
+    bazaar = {"/down": company(ABOUT, "Domain Bazaar")}
+    stand_ins = [{"*": each} for each in STAND_INS.values()]
+    stand_ins += [{"*": redirect("/down", status)} | bazaar for status in (301, 302)]
+    cases = Cases(serve, work, stand_ins, lambda numbers: paged(numbers, 4))
     before = work.records()
-    if kind in STAND_INS:
-        site.pages = {"*": STAND_INS[kind], "/": STAND_INS[kind]}
-    else:
-        site.pages = {"*": redirect("/down", int(kind)), "/down": company(ABOUT, "Domain Bazaar")}
-    if kind == "missing":
-        with pytest.raises(CrawlError, match="Cannot read"):
-            work.crawl(site, refresh=True, max_depth=2)
-    else:
-        assert unread(work.crawl(site, refresh=True, max_depth=2)) == ["not checked"]
+    for pages, site, _ in cases:
+        site.pages = pages
+    assert cases.refresh(max_depth=2) == ["not checked"] * len(stand_ins)
     assert work.records() == before
-    assert work.report(site).unread.state == "not checked"
+    assert {work.report(site).unread.state for _, site, _ in cases} == {"not checked"}
+    [missing] = (site for pages, site, _ in cases if pages["*"] is STAND_INS["missing"])
+    with pytest.raises(CrawlError, match="Cannot read"):
+        work.crawl(missing, refresh=True)
 
-    site.pages = paged(range(11), 4)
-    assert unread(work.crawl(site, refresh=True, older_than=28)) == []
-    assert changes(work) == {name(11): ("vanished", {})}
-    assert work.report(site).unread is None
+    for _, site, numbers in cases:
+        site.pages = paged(numbers[:11], 4)
+    assert not any(cases.refresh(older_than=28))
+    assert changes(work) == cases.changes("vanished", 11)
+    assert not any(work.report(site).unread for _, site, _ in cases)
 
 
 def test_an_emptied_site_settles_after_three_checks_and_two_weeks(serve, work):
@@ -86,13 +112,14 @@ def test_an_emptied_site_settles_after_three_checks_and_two_weeks(serve, work):
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("old", [Reply(status=404), redirect("/", 301), STAND_INS["shell"]])
-def test_a_redesigned_site_settles_at_once(serve, work, old):
-    site = serve(paged(range(6)))
-    work.crawl(site)
-    site.pages = {"/": page("<p>Welcome", ["/members"]), "/members": listing(range(5)), "/1": old}
-    assert unread(work.crawl(site, refresh=True)) == []
-    assert changes(work) == {name(5): ("vanished", {})}
+def test_a_redesigned_site_settles_at_once(serve, work):
+    old_pages = [Reply(status=404), redirect("/", 301), STAND_INS["shell"]]
+    cases = Cases(serve, work, old_pages, lambda numbers: paged(numbers[:6]))
+    for old, site, numbers in cases:
+        welcome = page("<p>Welcome", ["/members"])
+        site.pages = {"/": welcome, "/members": listing(numbers[:5]), "/1": old}
+    assert not any(cases.refresh())
+    assert changes(work) == cases.changes("vanished", 5)
 
 
 @pytest.mark.sqlite
@@ -118,19 +145,18 @@ def test_a_redesign_that_was_read_in_part_settles_in_the_next_check(serve, work)
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize(
-    "second",
-    [Reply(status=403), Reply(status=404), STAND_INS["login"], redirect("/", 301), "repeat"],
-)
-def test_a_member_may_have_moved_to_a_page_that_fails(serve, work, second):
-    site = serve(paged(range(1, 6)))
-    work.crawl(site)
-    site.pages = paged(range(6))
-    site.pages["/1"] = site.pages["/"] if second == "repeat" else second
-    assert unread(work.crawl(site, refresh=True)) == ["partly checked"]
-    assert changes(work) == {name(0): ("new", {})}
-    site.pages = paged(range(6))
-    assert unread(work.crawl(site, refresh=True)) == []
+def test_a_member_may_have_moved_to_a_page_that_fails(serve, work):
+    seconds = [Reply(status=403), Reply(status=404), redirect("/", 301)]
+    seconds += [STAND_INS["login"], "repeat"]
+    cases = Cases(serve, work, seconds, lambda numbers: paged(numbers[1:6]))
+    for second, site, numbers in cases:
+        site.pages = paged(numbers[:6])
+        site.pages["/1"] = site.pages["/"] if second == "repeat" else second
+    assert cases.refresh() == ["partly checked"] * len(seconds)
+    assert changes(work) == cases.changes("new", 0)
+    for _, site, numbers in cases:
+        site.pages = paged(numbers[:6])
+    assert not any(cases.refresh())
     assert changes(work) == {}
 
 
@@ -146,14 +172,14 @@ def test_a_member_may_have_moved_to_a_new_page_that_fails(serve, work, new_page)
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("past_the_end", [Reply(status=404), listing([]), redirect("/"), "repeat"])
-def test_a_listing_may_lose_its_last_page(serve, work, past_the_end):
-    site = serve(paged(range(8)))
-    work.crawl(site)
-    site.pages = paged(range(6))
-    site.pages["/2"] = site.pages["/1"] if past_the_end == "repeat" else past_the_end
-    assert unread(work.crawl(site, refresh=True)) == []
-    assert changes(work) == {name(6): ("vanished", {}), name(7): ("vanished", {})}
+def test_a_listing_may_lose_its_last_page(serve, work):
+    ends = [Reply(status=404), listing([]), redirect("/"), "repeat"]
+    cases = Cases(serve, work, ends, lambda numbers: paged(numbers[:8]))
+    for past_the_end, site, numbers in cases:
+        site.pages = paged(numbers[:6])
+        site.pages["/2"] = site.pages["/1"] if past_the_end == "repeat" else past_the_end
+    assert not any(cases.refresh())
+    assert changes(work) == cases.changes("vanished", 6, 7)
 
 
 @pytest.mark.sqlite
@@ -189,23 +215,24 @@ def members(numbers):
     return listing([card(number, profile=f"/firm/{number}") for number in numbers])
 
 
-@pytest.mark.parametrize(
-    "its_page",
-    [redirect("/"), page(f"<h1>Listing not found</h1>{HOME}"), profile(3), Reply(status=403)],
-    ids=["redirect", "not found", "online", "barred"],
-)
-def test_a_member_who_leaves_the_listing_goes_whatever_its_profile_does(serve, work, its_page):
-    site = serve({"/": members(range(4))} | {f"/firm/{n}": profile(n) for n in range(4)})
-    work.crawl(site)
-    before = work.record(name(3))
-    site.pages |= {"/": members(range(3)), "/firm/3": its_page}
-    assert unread(work.crawl(site, refresh=True)) == []
-    assert changes(work) == {name(3): ("vanished", {})}
-    assert unread(work.crawl(site, refresh=True)) == []
-    assert changes(work) == {}
-    site.pages |= {"/": members(range(4)), "/firm/3": profile(3)}
-    work.crawl(site, refresh=True)
-    assert work.record(name(3)) == before
+def test_a_member_who_leaves_the_listing_goes_whatever_its_profile_does(serve, work):
+    def whole(numbers):
+        return {"/": members(numbers[:4])} | {f"/firm/{n}": profile(n) for n in numbers[:4]}
+
+    fates = [redirect("/"), page(f"<h1>Listing not found</h1>{HOME}"), Reply(status=403), "online"]
+    cases = Cases(serve, work, fates, whole)
+    before = work.records()
+    for its_page, site, numbers in cases:
+        site.pages["/"] = members(numbers[:3])
+        if its_page != "online":
+            site.pages[f"/firm/{numbers[3]}"] = its_page
+    for expected in (cases.changes("vanished", 3), {}):
+        assert not any(cases.refresh())
+        assert changes(work) == expected
+    for _, site, numbers in cases:
+        site.pages = whole(numbers)
+    cases.refresh()
+    assert work.records() == before
 
 
 @pytest.mark.sqlite
