@@ -184,7 +184,7 @@ def test_the_terminal_makes_every_decision_and_undoes_it(filled, cli):
 
     cli("review", "main", 6, "cold")
     assert concepts(providers(filled.db)[6])[0] == "cold"
-    step = cli("review", "deny", 6).stderr.rpartition("whodoes undo ")[2].strip()
+    step = cli("review", "deny", 6).stderr.rpartition("whodoes undo ")[2].split()[0]
     assert 6 not in providers(filled.db)
     cli("undo", step)
     assert 6 in providers(filled.db, Filters())

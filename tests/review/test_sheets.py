@@ -259,4 +259,6 @@ def test_the_command_shows_conflicts_and_what_it_ignored(filled, editor, cli):
     done = cli("correct", sheet.save())
     assert all(text in done.stdout for text in ("now: Ring Jo", "has: Too dear", "urls: it cannot"))
     assert "--overwrite" in done.stderr
-    assert "whodoes undo 2" in cli("correct", sheet.path, "--overwrite").stderr
+    told = cli("correct", sheet.path, "--overwrite").stderr
+    [(step,)] = filled.sql("SELECT id FROM history WHERE kind = 'sheet'")
+    assert f"whodoes undo {step}" in told
