@@ -160,7 +160,7 @@ def test_the_command_shows_what_goes_and_cleans_the_jobs(site, work, cli):
         shown = cli("forget", "quokkaline.example", stdin="n\n", exit_code=1).stderr
         assert re.search(f"1 record: {NAME}", shown)
         assert len(work.names()) == 4
-        cli("forget", "quokkaline.example", "--yes")
+        cli("forget", "quokkaline.example", "--yes", "--state", state)
         assert store.result(job)["wrong"][1] == {"name": name(1)}
         assert not any(b"quokka" in file.read_bytes().lower() for file in state.iterdir())
 
