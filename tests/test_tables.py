@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from whodoes.errors import FileError
-from whodoes.files import read_text
+from whodoes.files import read_text, read_toml
 from whodoes.tables import find_table, parse_delimited, read_sheets
+from whodoes.tables.grafting import Graft
+from whodoes.tables.packages import Package
 from whodoes.tables.writing import write_xlsx
 
 
@@ -137,8 +139,14 @@ def test_xls(file):
     sheet = book.add_sheet("One")
     sheet.write(0, 0, 49)
     sheet.write(0, 1, "Crèches")
+    sheet.write(0, 2, 2134, xlwt.easyxf(num_format_str="00000"))
+    sheet.write(0, 3, date(2024, 2, 1), xlwt.easyxf(num_format_str="dd/mm/yyyy"))
+    sheet.write(0, 4, True)
+    book.add_sheet("Hidden").visibility = 1
     book.save(str(file))
-    assert cells(file) == [("49", "Crèches")]
+    assert [sheet.rows for sheet in read_sheets(file)] == [
+        [(1, ("49", "Crèches", "02134", "2024-02-01", "True"))]
+    ]
 
 
 def save_ods(file, rows):
@@ -181,7 +189,7 @@ def test_a_cell_that_an_ods_repeats_does_not_fill_memory(file):
         '<table:table-row table:number-rows-repeated="9000"><table:table-cell office:value="1" '
         'office:value-type="float" table:number-columns-repeated="9000"/></table:table-row>',
     )
-    with pytest.raises(FileError, match="spans over 30,000,000 cells"):
+    with pytest.raises(FileError, match="over 600 MB of memory"):
         read_sheets(file)
 
 
@@ -282,3 +290,37 @@ def test_the_header_is_found_below_titles(file):
         ["Ace", "ace.example", ""]
     ]
     assert find_table(read_sheets(file), {"phone": ["phone"]}) is None
+
+
+def test_the_sheets_of_a_workbook_share_one_limit(file):
+    with xlsxwriter.Workbook(file) as book:
+        for _ in range(3):
+            book.add_worksheet().write("CZ60000", "x")
+    with pytest.raises(FileError, match="over 600 MB of memory"):
+        read_sheets(file)
+
+
+def test_a_long_text_counts_for_each_cell_that_shares_it(file):
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 4_000)
+    with pytest.raises(FileError, match="over 600 MB of memory"):
+        read_sheets(file)
+
+
+def test_a_workbook_with_a_damaged_table_is_not_added_to(file):
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet().add_table("A1:A2", {"data": [["Ace"]]})
+    damaged, ours = Package(file.read_bytes()), Package(file.read_bytes())
+    damaged.edit("xl/tables/table1.xml").clear()
+    with pytest.raises(FileError, match=r"damaged.*save it again"):
+        Graft(damaged, ours).put_columns("Sheet1", [0], [1])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("a = 1\rb = “x”", "curly quotation mark"), ("\nb =\xa01", "no-break space")],
+)
+def test_what_a_word_processor_puts_into_toml_is_named(file, text, cause):
+    file.write_bytes(text.encode())
+    with pytest.raises(ValueError, match=f"{cause} at line 2"):
+        read_toml(file)

@@ -1,11 +1,17 @@
 """Reading files and writing them atomically, with errors that name the file."""
 
+import io
+import lzma
 import os
+import re
 import shutil
+import tomllib
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TextIO
+from zipfile import BadZipFile
 
 from platformdirs import user_cache_path
 from w3lib.encoding import html_to_unicode
@@ -14,6 +20,11 @@ from whodoes.errors import FileError
 
 MAX_PACKING = 200
 """How many times its own size a packed file may unpack to."""
+ZIP_FAULTS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
+"""How zipfile meets damage, a password or an unknown packing."""
+
+_BLOCK = 2**20
+_TYPESET = {"\xa0": "a no-break space", **dict.fromkeys("“”„‘’", "a curly quotation mark")}
 
 
 def unpacking_limit(packed_size: int) -> int:
@@ -30,6 +41,41 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     """Read a text file in any ordinary encoding. Line ends are left as they are."""
     return decode(read_bytes(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Raise `ValueError` with the cause if the file is not valid."""
+    text = re.sub(r"\r\n?", "\n", read_text(path))
+    try:
+        return tomllib.loads(text)
+    except RecursionError as error:
+        raise ValueError("It is nested too deeply") from error
+    except tomllib.TOMLDecodeError as error:
+        # What a web page or a word processor puts in looks right to the person who reads it.
+        if at := re.search(r"line (\d+), column (\d+)", str(error)):
+            character = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
+            if character in _TYPESET:
+                raise ValueError(f"There is {_TYPESET[character]} at {at[0]}") from error
+        raise
+
+
+def encoding_of(file: BinaryIO, content_type: str | None, url: str | None = None) -> str:
+    """Return the encoding of a file of any length. Only what is not plain ASCII shows it."""
+    sample = file.read(_BLOCK)
+    while sample.isascii() and (block := file.read(_BLOCK)):
+        sample = sample[:1024] + block  # the start may declare it
+    if rest := file.read(1024):
+        sample = (sample + rest).rstrip(bytes(range(128, 256)))  # so that no letter is cut
+    return encoding_and_text(sample, content_type, url)[0]
+
+
+def as_text(file: BinaryIO, encoding: str, newline: str | None = None) -> TextIO:
+    """Return a file as text, from its start and without its byte order mark."""
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, "replace", newline)
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+    return text
 
 
 def decode(content: bytes, content_type: str | None = None, url: str | None = None) -> str:

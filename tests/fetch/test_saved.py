@@ -33,7 +33,7 @@ Content-Location: https://ads.test/frame
 
 
 def read_saved(paths):
-    return saved.read_saved(paths, find_reader, is_worth_downloading)
+    return (page for _, page in saved.read_saved_by_file(paths, find_reader, is_worth_downloading))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import zstandard
 from tests.fetch.test_warc import A, replay
 from whodoes.extract import find_reader, is_worth_downloading
 from whodoes.fetch.response import Cause
-from whodoes.fetch.saved import read_saved
+from whodoes.fetch.saved import read_saved_by_file
 
 NEW, OLD = b"<html><p>new", b"<html><p>old"
 
@@ -31,7 +31,7 @@ def post(**fields):
 
 
 def imported(*paths):
-    return [page.body for page in read_saved(paths, find_reader, is_worth_downloading)]
+    return [page.body for _, page in read_saved_by_file(paths, find_reader, is_worth_downloading)]
 
 
 CASES = {

@@ -21,8 +21,8 @@ PICTURE = "q 500 0 0 700 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n"
 QUARTER_TURN = f"0 1 -1 0 {HEIGHT} 0 cm\n"
 
 
-def pdf(*pages):
-    """Each page is a list of drawing commands."""
+def pdf(*pages, shown=HEIGHT):
+    """Each page is a list of drawing commands. It is cropped to the height that is `shown`."""
     font = "<</Type/Font/Subtype/Type1/BaseFont/{}/Encoding/WinAnsiEncoding>>".format
     kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
@@ -30,6 +30,7 @@ def pdf(*pages):
         content = zlib.compress("".join(page).encode("cp1252")).decode("latin-1")
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 800 {HEIGHT}]/Contents {len(objects) + 2} 0 R"
+            f"/CropBox[0 {HEIGHT - shown} 800 {HEIGHT}]"
             f"/Resources<</Font<</F0 {font('Courier')}/F1 {font('Courier-Bold')}>>>>>>",
             f"<</Length {len(content)}/Filter/FlateDecode>>\nstream\n{content}\nendstream",
         ]

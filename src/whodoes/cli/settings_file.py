@@ -1,7 +1,6 @@
 """`whodoes.toml`: defaults for the options, which the command line overrides."""
 
 import logging
-import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from inspect import Parameter, Signature
 from itertools import takewhile
@@ -65,15 +64,15 @@ def _without_llm(sections: dict[Any, Settings]) -> dict[Any, Settings]:
 
 
 def _read() -> Settings:
-    from whodoes.files import read_text
+    from whodoes.files import read_toml
 
     if FILE.stat().st_size > MAX_BYTES:
         raise UsageError(
             f"{FILE} is over {MAX_BYTES // 2**20} MiB. Put long lists of seeds in a file."
         )
     try:
-        return tomllib.loads(read_text(FILE))
-    except (ValueError, RecursionError) as error:
+        return read_toml(FILE)
+    except ValueError as error:
         raise UsageError(
             f"Cannot read {FILE}: {error}. Write key = value, with text in quotes, and Windows "
             "paths in 'single' ones."

@@ -16,7 +16,7 @@ from whodoes.extract.html.rules import Rules
 from whodoes.extract.site.evidence import PageEvidence
 from whodoes.extract.site.memory import Template
 from whodoes.extract.values.regions import page_regions
-from whodoes.files import decode, encoding_and_text
+from whodoes.files import as_text, decode, encoding_of
 from whodoes.model import LIKELY, Link, Record
 from whodoes.text.media_types import UTF_8
 
@@ -67,15 +67,13 @@ class RawDocument:
         return self.opener() if self.opener else io.BytesIO(self.body)
 
     def open_text(self) -> TextIO:
-        """Return it as a text file, in the encoding that its first mebibyte shows."""
+        """Return it as a text file."""
+        return as_text(self.open(), self._encoding)
+
+    @cached_property
+    def _encoding(self) -> str:
         with self.open() as file:
-            start = file.read(2**20)
-        whole = start if len(start) < 2**20 else start.rstrip(bytes(range(128, 256)))
-        encoding = encoding_and_text(whole, self.content_type, self.url)[0]
-        text = io.TextIOWrapper(self.open(), encoding, "replace")
-        if text.read(1) != "\ufeff":
-            text.seek(0)
-        return text
+            return encoding_of(file, self.content_type, self.url)
 
     @property
     def is_file(self) -> bool:

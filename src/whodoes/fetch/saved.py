@@ -77,11 +77,6 @@ Identify = Callable[[BinaryIO, str], Format | None]
 """Tells the format of an open file, given its file: URL."""
 
 
-def read_saved(paths: Iterable[Path], identify: Identify, screen: Screen) -> Iterator[Response]:
-    """Yield the pages and documents in these files and folders."""
-    return (response for _, response in read_saved_by_file(paths, identify, screen))
-
-
 def read_saved_by_file(
     paths: Iterable[Path], identify: Identify, screen: Screen
 ) -> Iterator[tuple[Path, Response]]:

@@ -3,7 +3,6 @@
 import logging
 import re
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 from whodoes.errors import FileError
 from whodoes.fetch.warc_records import DamagedError, RecordPosition, WarcRecord, read_records
+from whodoes.files import ZIP_FAULTS
 from whodoes.urls import resolve
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,6 @@ POST_DIGEST = "Whodoes-Post-Digest"
 
 _STATUS_LINE = re.compile(rb"HTTP/[0-9.]+ +([0-9]{3})\b")
 _WACZ_MEMBER = re.compile(r"archive/.+\.warc(?:\.gz)?")
-_ZIP_FAULTS = (zipfile.BadZipFile, NotImplementedError, RuntimeError, EOFError, zlib.error)
 _HEAD = 64
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
@@ -46,7 +45,7 @@ class Archive(NamedTuple):
                 yield from read_records(file, keep, start)
         except OSError as error:
             raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-        except _ZIP_FAULTS as error:
+        except ZIP_FAULTS as error:
             raise FileError(f"{path} is a damaged WACZ file. Make or fetch it again.") from error
         except DamagedError as damage:
             if damage.place == RecordPosition() and not damage.torn:
@@ -62,7 +61,7 @@ def wacz_members(path: Path) -> list[Archive]:
     try:
         with path.open("rb") as file:
             names = zipfile.ZipFile(file).namelist() if file.read(2) == b"PK" else []
-    except (OSError, *_ZIP_FAULTS):
+    except ZIP_FAULTS:
         return []
     return [Archive(path, name) for name in sorted(names) if _WACZ_MEMBER.fullmatch(name)]
 

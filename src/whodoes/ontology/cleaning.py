@@ -95,9 +95,8 @@ def _endings(labels: list[str], ending: re.Pattern[str]) -> dict[str, str]:
 def without_codes(labels: list[str], codes: Sequence[str]) -> list[str]:
     """Return "Land transport" for "49 - Land transport"."""
     repeats = [x.startswith(code) and is_code(code) for x, code in zip(labels, codes, strict=True)]
-    is_systematic = sum(repeats) > 0.9 * len(
-        labels
-    )  # otherwise "A levels" may be section A's title
+    # Otherwise "A levels" may be section A's title.
+    is_systematic = sum(repeats) > 0.9 * len(labels)
 
     def rest(label: str, code: str) -> str:
         gap = (_CODE_END if is_systematic or code[0].isdigit() else _LETTER_END).match(

@@ -155,7 +155,7 @@ def _by_trailing_zeros(codes: list[str]) -> dict[str, str]:
 def _count_from_one(codes: list[str]) -> bool:
     """Recognise serial numbers of one width, such as S001 to S250."""
     tails = [re.sub(r"^\D+", "", code) for code in codes]
-    numbers = {int(tail) for tail in tails if tail.isdecimal()}
+    numbers = {int(tail) for tail in tails if tail.isdecimal() and len(tail) < 20}
     return len(numbers) == len(codes) > 12 and max(numbers) - min(numbers) < 1.15 * len(numbers)
 
 

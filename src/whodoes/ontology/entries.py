@@ -89,7 +89,7 @@ def slug(label: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return normalize("NFC", " ".join(text.split()))
+    return normalize("NFC", " ".join(text.replace("\0", " ").split()))
 
 
 def _distinct(values: list[str]) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from whodoes.errors import FileError
-from whodoes.files import encoding_and_text
+from whodoes.files import as_text, decode, encoding_of
 from whodoes.tables.sheets import Row, Sheet, make_sheet
 
 _SEPARATORS = "\t;,|"
@@ -51,32 +51,20 @@ def written_rows(file: BinaryIO, path: Path) -> Iterator[list[str]]:
 
 def uses_semicolons(content: bytes) -> bool:
     """Whether a file is separated as Excel does it where the decimal sign is a comma."""
-    _, text = encoding_and_text(content[:_SAMPLE_CHARACTERS], None, None)
-    return _separator(text) == ";"
+    return _separator(decode(content[:_SAMPLE_CHARACTERS])) == ";"
 
 
 def _mended_records(
     file: BinaryIO, path: Path, content_type: str | None
 ) -> Iterator[tuple[int, list[str]]]:
-    encoding, _ = encoding_and_text(_encoding_sample(file), content_type, None)
-    file.seek(0)
     width = 0
-    with io.TextIOWrapper(file, encoding, "replace", newline="") as lines:
+    with as_text(file, encoding_of(file, content_type), newline="") as lines:
         for number, written in _records(lines, path):
             cells = _rejoined(written, width)
             is_filled = len(cells) > 1 and any(cell.strip() for cell in cells)
             if is_filled and not any(cell.startswith(" ") for cell in written):
                 width = len(cells)
             yield number, cells
-
-
-def _encoding_sample(file: BinaryIO) -> bytes:
-    """Return the first lines that are not plain ASCII, since only they show the encoding."""
-    block = b""
-    while more := file.read(_BLOCK) + file.readline(_BLOCK):
-        if not (block := more).isascii():
-            break
-    return block
 
 
 def _rejoined(cells: list[str], width: int) -> list[str]:

@@ -19,6 +19,7 @@ from whodoes.tables.packages import (
     cells_of,
     corners_of,
     merged_areas,
+    reporting_damage,
     rows_of,
 )
 
@@ -31,6 +32,7 @@ _BEFORE_LINKS = (
 """The order of a sheet's elements is fixed, and Excel refuses any other."""
 
 
+@reporting_damage()
 def used_width(package: Package, sheet: str, from_row: int) -> int:
     """Return how many columns are taken by values, formulas, or merged cells from a row on."""
     root = package.read(package.sheets[sheet])
@@ -46,6 +48,7 @@ class Graft:
         self._target, self._additions = target, additions
         self._style = cache(self._copy_style)
 
+    @reporting_damage()
     def put_sheet(self, name: str) -> None:
         """Add a whole sheet, or replace the one of this name."""
         part = self._target.sheets.get(name) or self._target.add_sheet(name)
@@ -58,6 +61,7 @@ class Graft:
             cell.set("s", self._style(cell.get("s", "0")))
         self._relink(name, part, list(root.iter(f"{MAIN}hyperlink")))
 
+    @reporting_damage()
     def put_columns(
         self, name: str, columns: Collection[int], header_rows: Collection[int]
     ) -> None:

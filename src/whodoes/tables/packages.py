@@ -3,6 +3,7 @@
 import io
 import posixpath
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import Any, BinaryIO
 from urllib.parse import unquote
@@ -10,6 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from lxml import etree
 
+from whodoes.errors import FileError
 from whodoes.tables.sheets import column_index
 
 Element = Any
@@ -21,6 +23,18 @@ RELATION_ID = f"{{{RELATION_TYPES}}}id"
 _RELATIONS = "http://schemas.openxmlformats.org/package/2006/relationships"
 _CONTENT_TYPES = "[Content_Types].xml"
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
+
+
+@contextmanager
+def reporting_damage() -> Iterator[None]:
+    """calamine reads only a workbook's values, so any other part may be missing or malformed."""
+    try:
+        yield
+    except (etree.XMLSyntaxError, LookupError, AttributeError, TypeError, ValueError) as error:
+        raise FileError(
+            f"The workbook is damaged ({str(error)[:100]}). "
+            "Open it in a spreadsheet, and save it again."
+        ) from error
 
 
 class Package:
@@ -49,10 +63,11 @@ class Package:
             is_whole = {package.styles, _CONTENT_TYPES, *package.sheets.values()} <= {
                 *package._parts
             }
-        except (KeyError, StopIteration, AttributeError, etree.XMLSyntaxError):
+        except (FileError, KeyError, StopIteration, AttributeError, TypeError):
             return None
         return package if is_whole else None
 
+    @reporting_damage()
     def read(self, part: str) -> Element:
         if part not in self._parsed:
             parser = etree.XMLParser(resolve_entities=False, no_network=True)
@@ -110,6 +125,7 @@ class Package:
         self._set_type(part, _TYPE.format("worksheet"))
         return part
 
+    @reporting_damage()
     def drop(self, kind: str) -> bool:
         """Remove the workbook's parts of one kind. Return whether it had any."""
         parts = list(self.related(self.workbook, kind))
@@ -167,6 +183,7 @@ def corners_of(area: str) -> tuple[tuple[int, int], tuple[int, int]]:
     return place_of(first), place_of(last or first)
 
 
+@reporting_damage()
 def merged_areas(sheet: Element) -> list[tuple[tuple[int, int], tuple[int, int]]]:
     return [corners_of(x.get("ref")) for x in sheet.iterfind(f"{MAIN}mergeCells/{MAIN}mergeCell")]
 

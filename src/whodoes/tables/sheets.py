@@ -75,17 +75,13 @@ def make_sheet(path: Path, name: str | None, records: Iterable[tuple[int, list[s
         if cells:
             rows.append((number, cells))
     width = max((len(cells) for _, cells in rows), default=0)
-    check_extent(len(rows), width, path)
-    filled = [Row(number, (*cells, *[""] * (width - len(cells)))) for number, cells in rows]
-    return Sheet(path, name, filled, indents)
-
-
-def check_extent(height: int, width: int, path: Path) -> None:
-    if height * width > MAX_CELLS:
+    if len(rows) * width > MAX_CELLS:
         raise FileError(
             f"{path} spans over {MAX_CELLS:,} cells. Delete stray cells far from the table, "
             "or split it."
         )
+    filled = [Row(number, (*cells, *[""] * (width - len(cells)))) for number, cells in rows]
+    return Sheet(path, name, filled, indents)
 
 
 def find_table(sheets: Iterable[Sheet], fields: Mapping[str, Iterable[str]]) -> Table | None:

@@ -1,4 +1,4 @@
-"""Writing xlsx tables for people to read, in a new workbook or in the user's own.
+"""Writing xlsx tables for people to read.
 
 Text is always stored as text, so no cell runs as a formula or changes its form.
 """
@@ -121,8 +121,7 @@ def add_columns(
     headings: Sequence[Heading],
     rows: Iterable[tuple[int, Sequence[Value]]],
 ) -> None:
-    """Write numbered rows into a loaded sheet, from the column `first` on. Both count from 1."""
-    _split_column_formats(sheet, first, first + len(headings))
+    """Write numbered rows into a sheet, from the column `first` on. Both count from 1."""
     _set_widths(sheet, first, headings)
     writer = _CellWriter(sheet)
     top = [Styled(heading.text, style="heading") for heading in headings]
@@ -167,16 +166,6 @@ def _set_widths(sheet: "Worksheet", first: int, headings: Sequence[Heading]) -> 
     for at, heading in enumerate(headings, first):
         column = sheet.column_dimensions[_letter(at)]
         column.width, column.hidden = heading.width, heading.hidden
-
-
-def _split_column_formats(sheet: "Worksheet", first: int, end: int) -> None:
-    """End any run of columns with one format before ours. Excel refuses runs that overlap."""
-    for letter, run in list(sheet.column_dimensions.items()):
-        if run.min and run.max and run.min < end and run.max >= first:
-            if run.min < first:
-                run.max = first - 1
-            else:
-                del sheet.column_dimensions[letter]
 
 
 def _append(

@@ -3,18 +3,17 @@
 import io
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
-from whodoes.errors import NOT_BAD_INPUT
-from whodoes.tables.sheets import Position, check_extent
+from whodoes.tables.sheets import Position
+from whodoes.tables.sizes import MemoryEstimate
 
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
-_ZEROS = re.compile(r"0{2,20}|0{1,20}\.0{1,9}")
+ZEROS = re.compile(r"0{2,20}|0{1,20}\.0{1,9}")
 _STYLE_IN_USE = re.compile(rb"""indent=["'][1-9]|numFmtId=["']2["']|formatCode=["']0[0.]+["']""")
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -61,91 +60,66 @@ def xlsx_styles(content: bytes, extents: Mapping[str, tuple[int, int]]) -> dict[
                     position = cell.row, cell.column - 1
                     if indent := int(cell.alignment.indent):
                         styles.indents[position] = 2 * indent
-                    if _ZEROS.fullmatch(cell.number_format):
+                    if ZEROS.fullmatch(cell.number_format):
                         styles.zeros[position] = cell.number_format
                     if cell.data_type == "f" and (link := _LINK_FORMULA.search(str(cell.value))):
                         styles.links[position] = link[1]
     return found
 
 
-def xls_styles(content: bytes) -> dict[str, Styles]:
-    """Return the number formats and links of an xls workbook, unless only calamine can read it."""
-    import xlrd
-
-    try:
-        book = xlrd.open_workbook(
-            file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
-        )
-    except NOT_BAD_INPUT:
-        raise
-    except Exception:  # xlrd meets damage with errors of many kinds
-        return {}
-    codes = {key: each.format_str or "" for key, each in book.format_map.items()}
-    zeros = {
-        xf.xf_index: code
-        for xf in book.xf_list
-        if _ZEROS.fullmatch(code := codes.get(xf.format_key, ""))
-    }
-    return {
-        sheet.name: Styles(
-            zeros={
-                (number, column): zeros[cell.xf_index]
-                for number, row in enumerate(sheet.get_rows(), 1)
-                for column, cell in enumerate(row)
-                if cell.xf_index in zeros
-            },
-            links={(x.frowx + 1, x.fcolx): x.url_or_path or "" for x in sheet.hyperlink_list},
-        )
-        for sheet in book.sheets()
-    }
-
-
-def ods_styles(archive: ZipFile, path: Path) -> dict[str, Styles]:
-    """Return the styles by the name of their sheet, and refuse a sheet with too many cells.
+def ods_styles(archive: ZipFile, estimate: MemoryEstimate) -> dict[str, Styles]:
+    """Return the styles by the name of their sheet, and add the cells to the `estimate`.
 
     The XML is streamed here because ODF libraries load a whole document before it can be checked.
     """
     found: dict[str, Styles] = {}
     margins: dict[str | None, int] = {}
-    styles, height, width, spaces = Styles(), 0, 0, 0
+    styles, height = Styles(), 0
     with archive.open("content.xml") as content:
         for _, node in iterparse(content):
             if node.tag == _STYLE + "style":
                 margins[node.get(_STYLE + "name", "")] = _margin(node)
-            elif node.tag == _TEXT + "s":  # a run of spaces, which may be of any length
-                spaces += int(node.get(_TEXT + "c", 1))
-                check_extent(spaces, 1, path)
             elif node.tag == _TABLE + "table-row":
-                filled = _read_ods_row(node, height + 1, margins, styles)
-                height += int(node.get(_TABLE + "number-rows-repeated", 1))
-                if filled:
-                    width = max(width, filled)
-                    check_extent(height, width, path)
+                times = _repeats(node, _TABLE + "number-rows-repeated")
+                for column, count, cell in _filled_cells(node):
+                    spaces = sum(_repeats(run, _TEXT + "c") for run in cell.iter(_TEXT + "s"))
+                    size = spaces + len("".join(cell.itertext()).encode())
+                    estimate.add(height + times, column + count, size, times * count)
+                    _add_ods_cell(cell, (height + 1, column), margins, styles)
+                height += times
                 node.clear()
             elif node.tag == _TABLE + "table":
                 found[node.get(_TABLE + "name", "")] = styles
-                styles, height, width = Styles(), 0, 0
+                styles, height = Styles(), 0
+                estimate.start_sheet()
     return found
 
 
-def _read_ods_row(row: Element, number: int, margins: dict[str | None, int], styles: Styles) -> int:
-    """Add a row's indents and links to `styles`, and return its width up to its last value."""
-    column = width = 0
+def _repeats(node: Element, attribute: str) -> int:
+    return max(int(node.get(attribute, 1)), 1)
+
+
+def _filled_cells(row: Element) -> Iterator[tuple[int, int, Element]]:
+    """Yield each cell that has a value, after its column and how many columns it fills."""
+    column = 0
     for cell in row:
-        position = number, column
-        column += int(cell.get(_TABLE + "number-columns-repeated", 1))
+        count = _repeats(cell, _TABLE + "number-columns-repeated")
         if len(cell) or _VALUE_TYPE in cell.attrib:
-            width = column
-            if indent := margins.get(cell.get(_TABLE + "style-name")):
-                styles.indents[position] = indent
-            is_number = cell.get(_VALUE_TYPE) == "float"
-            if is_number and _PADDED.fullmatch(shown := "".join(cell.itertext())):
-                styles.zeros[position] = "0" * len(shown)
-            if link := _LINK_FORMULA.search(cell.get(_TABLE + "formula", "")):
-                styles.links[position] = link[1]
-            elif (anchor := next(cell.iter(_TEXT + "a"), None)) is not None:
-                styles.links[position] = anchor.get(_HREF, "")
-    return width
+            yield column, count, cell
+        column += count
+
+
+def _add_ods_cell(
+    cell: Element, position: Position, margins: Mapping[str | None, int], styles: Styles
+) -> None:
+    if indent := margins.get(cell.get(_TABLE + "style-name")):
+        styles.indents[position] = indent
+    if cell.get(_VALUE_TYPE) == "float" and _PADDED.fullmatch(shown := "".join(cell.itertext())):
+        styles.zeros[position] = "0" * len(shown)
+    if link := _LINK_FORMULA.search(cell.get(_TABLE + "formula", "")):
+        styles.links[position] = link[1]
+    elif (anchor := next(cell.iter(_TEXT + "a"), None)) is not None:
+        styles.links[position] = anchor.get(_HREF, "")
 
 
 def _margin(style: Element) -> int:

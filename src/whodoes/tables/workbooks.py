@@ -1,17 +1,18 @@
 """Reading xlsx, xls and ods workbooks as sheets of text."""
 
 import io
-import re
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from zipfile import ZipFile
 
 from whodoes.errors import NOT_BAD_INPUT, FileError, WhodoesError, unknown_name
-from whodoes.tables.sheets import Position, Sheet, check_extent, column_index, make_sheet
-from whodoes.tables.styles import Styles, may_have_styles, ods_styles, xls_styles, xlsx_styles
+from whodoes.tables.sheets import Position, Sheet, make_sheet
+from whodoes.tables.sizes import MemoryEstimate, add_xlsx_sheet, shared_text_sizes
+from whodoes.tables.styles import Styles, may_have_styles, ods_styles, xlsx_styles
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -19,7 +20,13 @@ if TYPE_CHECKING:
 MAX_UNPACKED_BYTES = 500_000_000
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?=[^<>]*\br="([A-Z]{1,3})(\d{1,7})")[^<>]*(?<!/)>')
+
+
+class _Grid(NamedTuple):
+    name: str
+    rows: Iterable[Sequence[Any]]
+    """The values, from cell A1 on."""
+    styles: Styles
 
 
 def is_workbook(content: bytes) -> bool:
@@ -29,63 +36,79 @@ def is_workbook(content: bytes) -> bool:
 def parse_workbook(content: bytes, path: Path, sheet: str | None = None) -> list[Sheet]:
     """Read the visible sheets, or the one with the given name or number."""
     try:
-        if content.startswith(_ZIP):
-            sheets, styles = _read_zipped(content, path, sheet)
-        else:
-            sheets, styles = _load_sheets(content, sheet), xls_styles(content)
-        grids = {each.name: each.to_python(skip_empty_area=False) for each in sheets}
-        sheets.clear()  # frees calamine's copy of the cells
+        return [_sheet(path, grid) for grid in _grids(content, path, sheet)]
     except WhodoesError:
         raise
     except NOT_BAD_INPUT:
         raise
-    # Damage shows as the errors of zipfile, zlib, expat and calamine, or as a panic in Rust.
+    # Damage shows as the errors of zipfile, zlib, expat, xlrd and calamine, or as a panic in Rust.
     except BaseException as error:
         cause = " ".join(str(error).split())[:200]
         raise FileError(
             f"{path} is not a readable workbook ({cause}). Save it as xlsx with no password."
         ) from error
-    return [_sheet(path, name, grids.pop(name), styles.get(name, Styles())) for name in list(grids)]
 
 
 def typed_cells(content: bytes) -> dict[str, dict[Position, Any]]:
     """Return by sheet the numbers, dates and flags of a workbook that `parse_workbook` has read."""
     return {
-        sheet.name: {
+        grid.name: {
             (number, column): value
-            for number, row in enumerate(sheet.to_python(skip_empty_area=False), 1)
+            for number, row in enumerate(grid.rows, 1)
             for column, value in enumerate(row)
             if not isinstance(value, str)
         }
-        for sheet in _load_sheets(content, None)
+        for grid in _grids(content, Path(), None)
     }
+
+
+def _grids(content: bytes, path: Path, sheet: str | None) -> Iterator[_Grid]:
+    if not content.startswith(_ZIP):
+        yield from _xls_grids(content, path, sheet)
+        return
+    sheets, styles = _read_zipped(content, path, sheet)
+    while sheets:  # each copy of the cells is freed as soon as the next is made
+        name = sheets[0].name
+        rows = _emptying(sheets.pop(0).to_python(skip_empty_area=False))
+        yield _Grid(name, rows, styles.get(name, Styles()))
+
+
+def _emptying(rows: list[list[Any]]) -> Iterator[list[Any]]:
+    rows.reverse()
+    while rows:
+        yield rows.pop()
+
+
+def _xls_grids(content: bytes, path: Path, sheet: str | None) -> Iterator[_Grid]:
+    from whodoes.tables.xls import open_xls, xls_rows, xls_styles
+
+    book, estimate = open_xls(content), MemoryEstimate(path)
+    for name in book.sheet_names() if sheet is None else [_sheet_name(sheet, book.sheet_names())]:
+        found = book.sheet_by_name(name)
+        if sheet is not None or not found.visibility:
+            yield _Grid(name, xls_rows(book, found), xls_styles(book, found, estimate))
+        book.unload_sheet(name)
 
 
 def _read_zipped(
     content: bytes, path: Path, sheet: str | None
 ) -> tuple[list["CalamineSheet"], dict[str, Styles]]:
-    """Check the size of an ods, xlsx or xlsb file, then load its sheets and their styles."""
+    """Check the size of an ods or xlsx file, then load its sheets and their styles."""
     with ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise FileError(f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV.")
         names = [name.lower().replace("\\", "/") for name in archive.namelist()]
         if "content.xml" in names:
-            styles = ods_styles(archive, path)
+            styles = ods_styles(archive, MemoryEstimate(path))
             return _load_sheets(content, sheet), styles
         if not any(name.startswith("xl/") for name in names):
             raise FileError(
                 f"{path} is a zip archive or a document, not a workbook. "
                 "Unpack it, or save it as xlsx, CSV or plain text."
             )
-        if "xl/workbook.bin" in names:
-            return _load_sheets(content, sheet), {}
-        is_styled = False
-        for member in archive.infolist():
-            part = archive.read(member)
-            if member.filename.endswith((".xml", ".rels")) and b"<!DOCTYPE" in part:
-                raise FileError(f"{path} declares XML entities. Save it again from a spreadsheet.")
-            _check_xlsx_extent(part, path)
-            is_styled = is_styled or may_have_styles(member.filename, part)
+        if "xl/workbook.bin" in names:  # neither its size nor its leading zeros could be told
+            raise FileError(f"{path} is a binary workbook (xlsb). Save it as xlsx.")
+        is_styled = _check_xlsx(archive, path)
     sheets = _load_sheets(content, sheet, with_links=True)
     styles = _read_styles(content, path, sheets) if is_styled else {}
     for each in sheets:
@@ -97,15 +120,24 @@ def _read_zipped(
     return sheets, styles
 
 
-def _check_xlsx_extent(part: bytes, path: Path) -> None:
-    """Refuse a sheet before calamine allocates every cell up to its furthest one.
+def _check_xlsx(archive: ZipFile, path: Path) -> bool:
+    """Refuse a file that is unsafe to load. Return whether it has styles that must be read."""
+    estimate, is_styled = MemoryEstimate(path), False
+    shared: Sequence[int] = ()
+    for member in sorted(archive.infolist(), key=lambda x: not _holds_texts(x.filename)):
+        part = archive.read(member)
+        if member.filename.endswith((".xml", ".rels")) and b"<!DOCTYPE" in part:
+            raise FileError(f"{path} declares XML entities. Save it again from a spreadsheet.")
+        if _holds_texts(member.filename):
+            shared = shared_text_sizes(part, path)
+        elif b"sheetData" in part:
+            add_xlsx_sheet(estimate, part, shared)
+        is_styled = is_styled or may_have_styles(member.filename, part)
+    return is_styled
 
-    The sheet's declared size cannot be trusted, and parsing it would not refuse quickly.
-    """
-    if filled := _FILLED_CELL.findall(part):
-        columns, rows = map(set, zip(*filled, strict=True))
-        width = max(column_index(letters.decode()) for letters in columns) + 1
-        check_extent(max(map(int, rows)), width, path)
+
+def _holds_texts(name: str) -> bool:
+    return name.lower().endswith("sharedstrings.xml")
 
 
 def _load_sheets(
@@ -148,17 +180,19 @@ def _sheet_name(wanted: str, names: list[str]) -> str:
     return by_key[key]
 
 
-def _sheet(path: Path, name: str, grid: list[list[Any]], styles: Styles) -> Sheet:
-    def texts(number: int, row: list[Any]) -> list[str]:
-        zeros = styles.zeros
+def _sheet(path: Path, grid: _Grid) -> Sheet:
+    zeros = grid.styles.zeros
+
+    def texts(number: int, row: Sequence[Any]) -> list[str]:
         return [
             value if isinstance(value, str) else _text(value, zeros.get((number, column), ""))
             for column, value in enumerate(row)
         ]
 
-    sheet = make_sheet(path, name, ((n, texts(n, row)) for n, row in enumerate(grid, 1)))
-    indents = Counter(sheet.indents) + Counter(styles.indents)
-    return replace(sheet, indents=indents, links=styles.links)
+    sheet = make_sheet(path, grid.name, ((n, texts(n, row)) for n, row in enumerate(grid.rows, 1)))
+    indents = Counter(sheet.indents)
+    indents.update(grid.styles.indents)
+    return replace(sheet, indents=indents, links=grid.styles.links)
 
 
 def _text(value: object, zeros: str) -> str:

@@ -91,10 +91,11 @@ def test_json_within_a_script(form):
     assert contacts(read(form.format(json.dumps(ITEMS))).records) == expected()
 
 
+KEYS = st.text('a"]', max_size=2)
 VALUES = st.recursive(
-    st.text(max_size=4) | st.booleans(),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text('a"]', max_size=2), inner),
-    max_leaves=25,
+    st.text('a"]\\é\n', max_size=4) | st.booleans(),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(KEYS, inner, max_size=4),
+    max_leaves=10,
 )
 
 
@@ -106,7 +107,7 @@ def leaves(value, path=()):
     return [(path, value)]
 
 
-@given(st.lists(VALUES), st.integers(60, 200), st.sampled_from([None, 1]))
+@given(st.lists(VALUES, min_size=2, max_size=4), st.integers(40, 100), st.sampled_from([None, 1]))
 def test_the_pieces_add_up_to_the_document(value, window, indent):
     with patch.multiple(json_stream, WINDOW=window, _LOOKAHEAD=20, MAX_SPLIT_DEPTH=99):
         stream = json_stream.JsonStream(io.StringIO(json.dumps(value, indent=indent)), Path("a"))

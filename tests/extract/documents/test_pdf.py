@@ -217,3 +217,28 @@ def test_a_label_within_the_cells_of_a_table_makes_no_form():
         drawn += [text(30, y, firm.name), text(260, y, firm.phone), rule(y - 10)]
         drawn += [text(30, y + 10, "DBA:"), text(70, y + 10, f"Depot {n}")]
     assert [record.phones for record in read(drawn)] == [phones for _, phones in expected()]
+
+
+def test_what_is_cropped_away_is_not_read():
+    body = pdf([*HEADER, *table(FIRMS)], shown=125)
+    assert contacts(extract_page(body, "file:///list.pdf").records) == expected(FIRMS[:6])
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        lambda page: [page, page],
+        lambda page: [[*page, text(200, 150, "DRAFT", 90)]],
+        lambda page: [["1 0.009 -0.009 1 0 0 cm\n", *page]],
+    ],
+    ids=["twice", "watermark", "askew"],
+)
+def test_a_page_as_it_is_printed_or_scanned(pages):
+    page = [*HEADER, *table(FIRMS, width=22)]
+    assert read(*pages(page)) == read(page)
+
+
+@pytest.mark.parametrize(("width", "slogan"), [(19, ()), (99, ("Always on time",))])
+def test_a_line_below_a_plain_name_is_its_rest_only_if_it_had_no_room(width, slogan):
+    lines = (x for f in FIRMS for x in (*wrap(f.name, width), *slogan, *f[1:4], ""))
+    assert contacts(read(text(30, 20 + 10 * n, x) for n, x in enumerate(lines))) == expected()

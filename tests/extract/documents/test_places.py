@@ -14,7 +14,7 @@ import pytest
 from whodoes import extract_page
 from whodoes.errors import FileError, UnavailableError
 from whodoes.extract.documents.places.geometry import point_of
-from whodoes.extract.documents.places.rows import place_record
+from whodoes.extract.documents.places.rows import place_reader
 
 OVERTURE = {
     "geometry": struct.pack("<BI2d", 1, 1, -1.5, 53.75),
@@ -36,6 +36,10 @@ def read(body, name, **options):
     return extract_page(
         body if isinstance(body, bytes) else body.encode(), f"file:///{name}", **options
     ).records
+
+
+def place_record(place):
+    return place_reader([OVERTURE])(place, ())
 
 
 def parquet(rows):

@@ -9,7 +9,8 @@ from whodoes.extract.lexicon import words
 from whodoes.extract.values.places import COUNTRIES, STATES, parse_address
 from whodoes.model import Address
 
-_NUMBER_FIRST = frozenset({"US", "CA", "GB", "IE", "AU", "NZ", "ZA", "IN", "SG", "FR", "MC", "LU"})
+NUMBER_FIRST = frozenset({"US", "CA", "GB", "IE", "AU", "NZ", "ZA", "IN", "SG", "FR", "MC", "LU"})
+"""The countries in which a house number stands before its street."""
 _POSTCODE_AND_TOWN = re.compile(r", \d{4,6} ([^\d,]{5,60})$")
 _NUMBER_FIRST_STREET = re.compile(
     r"\b(?:st|street|rd|road|ave|avenue|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway|place"
@@ -22,8 +23,10 @@ def address_of(parts: Mapping[str, Sequence[str]]) -> Address | None:
     """Make an address from the cells of each of its fields."""
     first = {field: one_line(cells[0]).strip(", ") for field, cells in parts.items()}
     locality, region, written = (first.get(field) for field in ("locality", "region", "country"))
-    country = _country_code(written) if written else None
+    country = country_code(written) if written else None
     postcode = without_fraction(first.get("postcode", "")) or None
+    if not country and region and re.fullmatch(r"\d{5}(?:-\d{4})?", postcode or ""):
+        region = region.upper() if STATES.get(region.upper()) == "US" else region  # typed as "oh"
     is_american = country == "US" or (not country and STATES.get(region or "") == "US")
     # A spreadsheet drops the zero of a ZIP code. WA is also in Australia, which has four digits.
     if is_american and postcode and re.fullmatch(r"\d{3,4}", postcode) and region != "WA":
@@ -66,7 +69,7 @@ def _with_country_apart(line: str) -> str:
     return line
 
 
-def _country_code(text: str) -> str | None:
+def country_code(text: str) -> str | None:
     return min(COUNTRIES.exactly(text), default=text.upper() if len(text) == 2 else None)
 
 
@@ -89,7 +92,7 @@ def _lines(cells: Sequence[str]) -> list[str]:
 def _numbered(street: str, number: str, country: str | None) -> str:
     if number in street.replace(",", " ").split():
         return street
-    is_first = country in _NUMBER_FIRST if country else _NUMBER_FIRST_STREET.search(street)
+    is_first = country in NUMBER_FIRST if country else _NUMBER_FIRST_STREET.search(street)
     return f"{number} {street}" if is_first else f"{street} {number}"
 
 

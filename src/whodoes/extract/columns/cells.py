@@ -22,7 +22,7 @@ _TOTAL_WORDS = (
 )
 _COUNTED = r"(?:vendors|suppliers|companies|businesses|members|records|rows|results|entries|items)"
 TOTAL = re.compile(
-    rf"(?:(?:{_TOTAL_WORDS})(?: general| général| geral| number of)?[\W\d]*(?:{_COUNTED})?"
+    rf"(?:(?:{_TOTAL_WORDS})(?: general| général| geral| number of)?[\W\d]*+(?:{_COUNTED})?"
     rf"|\d[\d,.]* {_COUNTED}(?: found| in total| listed)?|count|average)[\W\d]*",
     re.IGNORECASE,
 )
@@ -39,7 +39,9 @@ _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|span|div|ul|ol|li|font|h\d)\b[^
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
 _ANY_CODE = re.compile(rf"(?:^|(?<=[\s,(]))\(?({_CODE})\)?(?:$|[\s,:=–-]+)")
-_NEXT_CODE = re.compile(r"[,/ ] *(?=\d{4}[\d.]* ?[-–:] ?[^\W\d])|, *(?=\d[\d.]{3,}(?:[ ,]|$))")
+_NEXT_CODE = re.compile(
+    r"(?:[,/]|(?<! ) ) *+(?=\d{4}[\d.]* ?[-–:] ?[^\W\d])|, *(?=\d[\d.]{3,}(?:[ ,]|$))"
+)
 _QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _SPACED_URL = re.compile(
     r"(?:https?://)?[^\s/]+/\S*\w(?: [\w%-]+)+(?:/\S*|\.(?:s?html?|php|aspx?|pdf))"
@@ -52,7 +54,7 @@ _LAST_PAIR = re.compile(rf"(?<=[\n(]){_PAIR}\)?$")
 _NO_TRADES = ("yes", "no", "other", "point of interest", "establishment")
 _WKT = re.compile(r"POINT ?Z? ?\( ?(\S+) ([^\s)]+)", re.IGNORECASE)
 _SEXAGESIMAL = re.compile(
-    r"""(\d+(?:[.,]\d+)?)°? ?(?:([\d.]+)['′] ?)?(?:([\d.]+)["″] ?)?([NSEW])"""
+    r"""(\d{1,3}(?:[.,]\d{1,20})?)°? ?(?:([\d.]{1,20})['′] ?)?(?:([\d.]{1,20})["″] ?)?([NSEW])"""
 )
 
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -33,13 +33,13 @@ _SHAPES = tuple(
 _PLACED = frozenset({"address", "locality", "postcode", "latitude"})
 _POSTAL = re.compile(r"(?i)mail(?:ing)?|postal|billing")
 _TABLE = re.compile(r"(?i)<t[dh]\b")
-_GEOMETRY_KEYS = frozenset({"geometry", "geom", "the_geom", "wkb_geometry", "location", "geo"})
+GEOMETRY_KEYS = frozenset({"geometry", "geom", "the_geom", "wkb_geometry", "location", "geo"})
 _NOISE = re.compile(r"(?i)_links|_embedded|_highlight\w*|bbox|yoast_head\w*|__typename|__metadata")
 _BREAK = re.compile(r"(?i)<(?:br|/p|/li|/div|/tr|/h\d)\b[^<>]*>")
 _LINK = re.compile(
     r"""(?i)\s*<a\s[^<>]*href=["'](?:mailto:|tel:)?([^"'<>]+)[^<>]*>([^<]*)</a>\s*"""
 )
-_BUTTON = re.compile(r"(?i)\s*(?:(?:visit |view )?(?:web ?)?(?:site|page)?|e-?mail|call|link)\s*")
+_BUTTON = re.compile(r"(?i)\s*+(?:(?:visit |view )?(?:web ?)?(?:site|page)?|e-?mail|call|link)\s*")
 _TAG = re.compile(r"</?[a-zA-Z][^<>@]*>|<a\s[^<>]*>")
 _PHONES = re.compile(r"(?i)phones?(?:_?numbers?)?$")
 _NUMBER = re.compile(r"\+?(?:\d[ ()./-]{0,3}|\(){7,16}")
@@ -164,7 +164,7 @@ def _is_geometry(key: str, value: Any) -> bool:
         is_shape = str(value.get("type")).title() in map(str.title, _SHAPES) and bool(key)
         is_geojson = (is_shape and "coordinates" in value) or bool(key and "geometries" in value)
         return is_geojson or (key == "geometry" and not value.keys().isdisjoint(("x", "rings")))
-    if key.lower() not in _GEOMETRY_KEYS:
+    if key.lower() not in GEOMETRY_KEYS:
         return False
     return isinstance(value, bytes) or str(value).startswith(("POINT", "POLYGON", "MULTIPOLYGON"))
 
@@ -174,8 +174,8 @@ def plain(value: Any) -> str:
     if not isinstance(value, str):
         if isinstance(value, bool):
             return str(value).lower()
-        if isinstance(value, date):
-            return value.isoformat()
+        if isinstance(value, Decimal):  # a column's scale pads whole numbers, such as postcodes
+            return re.sub(r"\.0*$", "", f"{value:f}")
         return "" if value is None or isinstance(value, bytes) else str(value).removesuffix(".0")
     text = value[:MAX_TEXT]
     if "<" in text:

@@ -22,7 +22,7 @@ OPENING = re.compile(
 )
 """What may come before the JSON: a guard against inclusion, a callback, or an assignment."""
 
-_BETWEEN = re.compile(r"[\s\x1e,]*")
+_BETWEEN = re.compile(r"[\s\x1e,\ufeff]*")  # joined files keep their byte order marks
 _AFTER_KEY = re.compile(r"\s*:\s*")
 _LOOKAHEAD = 2**16
 # Numbers stay text, so that a phone or a postcode keeps its digits.

@@ -4,13 +4,16 @@ The lines are split here, because the library vobject ends a value at an unescap
 many programs write in "Acme, Inc.".
 """
 
+import binascii
 import logging
 import quopri
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import NamedTuple, TextIO
+from tempfile import SpooledTemporaryFile
+from typing import BinaryIO, NamedTuple, TextIO, cast
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -23,7 +26,7 @@ from whodoes.extract.qualifying.language import read_language
 from whodoes.extract.reader import MAX_STREAMED, RawDocument, Reader
 from whodoes.extract.values.coordinates import NOWHERE, point
 from whodoes.extract.values.websites import written_url
-from whodoes.files import decode
+from whodoes.files import as_text, decode, encoding_of
 from whodoes.model import Record
 
 log = logging.getLogger(__name__)
@@ -36,27 +39,13 @@ _PROPERTY = re.compile(r'([\w-]+\.)?([\w-]+)((?:;(?:[^:"]|"[^"]*")*+)?):(.*)', r
 _QUOTED_PRINTABLE = re.compile(r"[^:]*;[^:]*quoted-printable", re.IGNORECASE)
 _OF_ADDRESS = re.compile(r'(?i);(geo|label)="([^"]*)"')
 _CHARSET = re.compile(r"charset=[\w-]+")
-_WANTED = frozenset(
-    [
-        "FN",
-        "N",
-        "ORG",
-        "TEL",
-        "EMAIL",
-        "URL",
-        "ADR",
-        "LABEL",
-        "NOTE",
-        "CATEGORIES",
-        "GEO",
-        "KIND",
-        "X-ABSHOWAS",
-        "X-ABLABEL",
-        "SOCIALPROFILE",
-        "X-SOCIALPROFILE",
-        "LANG",
-    ]
-)
+_BASE64 = re.compile(r"encoding=b\b|base64")
+_FOLD_IN_A_LETTER = re.compile(rb"(?<=[\x80-\xf4])\r*\n[ \t](?=[\x80-\xbf])")
+_BLOCK = 2**20
+_WANTED = {
+    *("FN", "N", "ORG", "TEL", "EMAIL", "URL", "ADR", "LABEL", "NOTE", "CATEGORIES", "GEO", "KIND"),
+    *("X-ABSHOWAS", "X-ABLABEL", "SOCIALPROFILE", "X-SOCIALPROFILE", "LANG"),
+}
 _ADDRESS_PARTS = ("locality", "region", "postcode", "country")
 
 
@@ -84,7 +73,7 @@ def _unescaped(text: str) -> str:
 
 def _read(document: RawDocument) -> Iterator[Record]:
     place, count, nameless = Document("", document.url), 0, 0
-    with document.open_text() as file:
+    with _opened(document) as file:
         for card in _cards(file, document):
             count += 1
             if record := _record(card, place, document.regions):
@@ -97,6 +86,18 @@ def _read(document: RawDocument) -> Iterator[Record]:
         log.warning("%s: left out %s of the cards, for want of a name.", document.name, nameless)
 
 
+@contextmanager
+def _opened(document: RawDocument) -> Iterator[TextIO]:
+    """Lines are folded by bytes, and some programs cut a letter in two (RFC 6350, 3.2)."""
+    with document.open() as source, SpooledTemporaryFile(16 * _BLOCK) as spool:
+        while block := source.read(_BLOCK) + source.readline(MAX_LINE):
+            spool.write(_FOLD_IN_A_LETTER.sub(b"", block + source.read(2)))
+        spool.seek(0)
+        file = cast("BinaryIO", spool)
+        with as_text(file, encoding_of(file, document.content_type, document.url)) as text:
+            yield text
+
+
 def _unfolded(file: TextIO) -> Iterator[str]:
     line, has_ended = "", True
     while piece := file.readline(MAX_LINE):
@@ -105,16 +106,37 @@ def _unfolded(file: TextIO) -> Iterator[str]:
             line = (line + text[has_ended:])[:MAX_LINE]
         elif line.rstrip().endswith("=") and _QUOTED_PRINTABLE.match(line, 0, 200):
             line = (line.rstrip()[:-1] + text)[:MAX_LINE]
-        else:
+        elif text:  # a line end that was converted twice leaves an empty line before a fold
             yield line
             line = text.lstrip(" \t\ufeff")
         has_ended = piece.endswith("\n")
     yield line
 
 
+def _without_agents(lines: Iterator[str]) -> Iterator[str]:
+    """Version 2.1 writes the card of someone's assistant within their own."""
+    before = ""
+    for line in lines:
+        if before[:7].rstrip().upper() == "AGENT:" and line[:11].upper() == "BEGIN:VCARD":
+            next((inner for inner in lines if inner[:9].upper() == "END:VCARD"), None)
+        else:
+            yield line
+        before = line
+
+
+def _decoded(value: str, parameters: str) -> str:
+    is_quoted = "quoted-printable" in parameters
+    if is_quoted or _BASE64.search(parameters):
+        charset, data = _CHARSET.search(parameters), value.encode(errors="replace")
+        with suppress(binascii.Error):
+            data = quopri.decodestring(data) if is_quoted else binascii.a2b_base64(data)
+        value = decode(data, f"text/plain; {charset[0] if charset else ''}")
+    return normalize("NFC", value)
+
+
 def _cards(file: TextIO, document: RawDocument) -> Iterator[Card]:
     card: dict[str, list[_Property]] = defaultdict(list)
-    for line in _unfolded(file):
+    for line in _without_agents(_unfolded(file)):
         if not (found := _PROPERTY.match(line)):
             continue
         group, name, parameters, value = found[1], found[2].upper(), found[3].lower(), found[4]
@@ -126,11 +148,7 @@ def _cards(file: TextIO, document: RawDocument) -> Iterator[Card]:
                 yield card
             card = defaultdict(list)
         elif name in _WANTED and value.strip("; ") and len(card[name]) < MAX_VALUES:
-            if "quoted-printable" in parameters:
-                charset = _CHARSET.search(parameters)
-                data = quopri.decodestring(value.encode(errors="replace"))
-                value = decode(data, f"text/plain; {charset[0] if charset else ''}")
-            card[name].append(_Property(parameters, normalize("NFC", value), group))
+            card[name].append(_Property(parameters, _decoded(value, parameters), group))
     if card:
         log.warning("%s ends within a card, which is left out.", document.name)
 

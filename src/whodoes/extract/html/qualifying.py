@@ -283,7 +283,7 @@ class Qualifiers:
             x.line.index for x in hits if "rating" in x.keywords and len(x.line.text) < _SHORT
         ]
         marked += [
-            at for at in span[:12] if texts[at][0].isdigit() and _BARE_RATING.match(texts[at])
+            at for at in span[:12] if texts[at][:1].isdigit() and _BARE_RATING.match(texts[at])
         ]
         for at in sorted(marked)[:3]:
             near = (texts[n] for n in range(at - 1, at + 3) if n in span and len(texts[n]) < _SHORT)

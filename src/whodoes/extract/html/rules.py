@@ -1,7 +1,6 @@
 """Rules for a stubborn site: CSS selectors, in a TOML file, that override detection."""
 
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -24,7 +23,7 @@ from whodoes.extract.values.names import MAX_NAME
 from whodoes.extract.values.places import parse_address
 from whodoes.extract.values.websites import written_url
 from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
-from whodoes.files import read_text
+from whodoes.files import read_toml
 from whodoes.model import QUALIFYING, Record
 from whodoes.tables import name_key
 
@@ -159,8 +158,8 @@ def _select(node: LexborNode, rule: str | None, preferred: str) -> list[str]:
 def load_rules(path: Path) -> tuple[Rules, ...]:
     """Read a file of `[[site]]` tables, or raise `FileError`."""
     try:
-        content = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
-    except (ValueError, RecursionError) as error:
+        content = read_toml(path)
+    except ValueError as error:
         raise FileError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     sites = content.get("site")
     sites = [sites] if isinstance(sites, dict) else sites

@@ -17,6 +17,9 @@ STATES = {
     for state in states.split()
 }
 
+MAX_POSTCODES = 20
+"""The numbers at the end of a text that are tried as its postcode."""
+
 _POSTCODE = re.compile(
     r"""(?=[A-Z\d〒])(?:(?<![\w$€£#.-])|(?<=[a-z]-)(?=\d{6}))(?:
         (?P<GB>[A-Z]{1,2}\d[A-Z\d]?\ ?\d[ABD-HJLNP-UW-Z]{2})
@@ -125,7 +128,7 @@ def is_road(text: str) -> bool:
 
 def find_postcode(text: str) -> re.Match[str] | None:
     """Return the last postcode. Plain digits count only beside the name of a place."""
-    for found in reversed(list(_POSTCODE.finditer(text))):
+    for found in reversed(list(_POSTCODE.finditer(text))[-MAX_POSTCODES:]):
         if found.lastgroup != "any":
             return found
         before, after = text[: found.start()].rstrip(" ,.(-–"), text[found.end() :].lstrip(") ,")

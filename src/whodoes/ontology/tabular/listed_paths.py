@@ -71,17 +71,8 @@ def _entries(
         if not steps:
             continue
         entry = tree.add(steps, sheet.place(row), code)
-        entry.label = (
-            next(
-                (
-                    row.cells[n]
-                    for n in naming
-                    if roles[n] == "label" and not _SLUG.fullmatch(row.cells[n])
-                ),
-                "",
-            )
-            or entry.label
-        )
+        labels = (row.cells[at] for at in naming if roles[at] == "label")
+        entry.label = next((x for x in labels if not _SLUG.fullmatch(x)), "") or entry.label
         for at in others:
             if roles[at] in ("definition", "description"):
                 entry.definition = entry.definition or one_line(row.cells[at])

@@ -196,19 +196,46 @@ def _up_to_gap(lines: Block, pitch: float) -> Block:
 def _by_first_line(blocks: Sequence[Block], regions: Sequence[str]) -> Iterator[Record]:
     """Read cards whose names are set as their other lines are."""
     starts = [n for n, x in enumerate(blocks) if x[0].may_name and _contacts(x) & _REACHABLE]
+    width = _wrapping_width([blocks[start] for start in starts])
     for start, end in pairwise([*starts, len(blocks)]):
-        [first, *own], *later = blocks[start:end]
-        name = first.text
-        if own and _continues(first, own[0]):
-            name = f"{name} {own.pop(0).text}"
+        [last, *own], *later = blocks[start:end]
+        name = last.text
+        while own and (_continues(last, own[0]) or _is_wrapped(last, own[0], width)):
+            last = own.pop(0)
+            name = f"{name} {last.text}"
         record = _record(tidy(name), [own, *filter(_contacts, later)], regions)
         if record.phones or record.emails or record.address:
             yield record
 
 
+def _wrapping_width(cards: Sequence[Block]) -> float:
+    """Return the length of a full line, if a further line of text follows only names that fill it.
+
+    If one follows short names too, it is a person or a slogan, and no length tells a wrapped name.
+    """
+    lengths = sorted(len(line.text) for card in cards for line in card)
+    width = 0.85 * lengths[len(lengths) * 19 // 20] if lengths else inf  # letters vary in width
+    longer = [card for card in cards if card[1:] and _may_continue(*card[:2])]
+    wrapped = sum(_is_wrapped(card[0], card[1], width) for card in longer)
+    return width if 0.9 * len(longer) <= wrapped < len(cards) else inf
+
+
+def _is_wrapped(name: _Line, below: _Line, width: float) -> bool:
+    """Whether the first word of a line had no room after the name above it."""
+    if not _may_continue(name, below) or len(name.text) + 1 + len(below.text.split()[0]) <= width:
+        return False
+    is_other = cues_of(below.text) & {"place", "hours", "prose"} or is_personal(below.text)
+    return "legal" in cues_of(below.text) or not (is_other or "legal" in cues_of(name.text))
+
+
+def _may_continue(name: _Line, below: _Line) -> bool:
+    is_alike = below.gap and below.style == name.style
+    return bool(is_alike and not below.contacts and not split_label(below.text)[0])
+
+
 def _continues(name: _Line, below: _Line) -> bool:
-    """Whether a line is the rest of a wrapped name, and not a person or a category."""
-    if below.contacts or not below.gap or below.style != name.style or split_label(below.text)[0]:
+    """Whether its words show a line to be the rest of a name, and not a person or a category."""
+    if not _may_continue(name, below):
         return False
     if name.text.lower().endswith(_OPEN_ENDED) or below.text.lower().startswith(("& ", "and ")):
         return True

@@ -1,5 +1,6 @@
 """The text of a PDF file as positioned pieces and lines, without running headers and footers."""
 
+import cmath
 import ctypes
 import logging
 import math
@@ -13,6 +14,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -28,6 +30,7 @@ MAX_STREAM = 32 * 2**20
 MAX_UNPACKED = 2**30
 _MAX_SHAPES = 5_000
 _MAX_WRAPPED = 1_000
+_MAX_WATERMARKS = 20
 
 _LOCK = threading.Lock()  # PDFium is not thread-safe
 _STREAM = re.compile(rb">>\s*stream\r?\n")
@@ -94,7 +97,9 @@ def read_pages(data: bytes, name: Path) -> list[Page]:
         raise FileError(f"{name} is a scan, with no text to read. Run OCR on it first.")
     if scans:
         log.warning("%s: no text on %s of its pages, which may be scans.", name, scans)
-    return pages
+    # Every line of a page that is there twice would pass for a running header.
+    texts = (tuple(_PAGE_NUMBER.sub("#", text_of(x)) for x in page.lines) for page in pages)
+    return list(dict(zip(texts, pages, strict=True)).values())
 
 
 def _check_streams(data: bytes, name: Path) -> None:
@@ -125,24 +130,59 @@ def _has_picture(page: Any) -> bool:
 
 
 def _page(page: Any, text: Any, count: int) -> Page:
+    across = _direction(text, count)
+    shown = _without_watermarks(_within(page.get_bbox(), _pieces(text, count, across), across))
+    pieces = [part for piece in shown for part in _without_leader(piece)]
+    return Page(lines_of(_with_whole_phones(pieces)), sorted(_rules(page, across)))
+
+
+def _direction(text: Any, count: int) -> complex:
+    """Return the way in which most text runs. A page may lie on its side, and a scan askew."""
     from pypdfium2 import raw
 
-    angles = Counter(
-        round(raw.FPDFText_GetCharAngle(text, at) / (math.pi / 2)) % 4
-        for at in range(0, count, count // 30 + 1)
-        if not raw.FPDFText_IsGenerated(text, at)
-    )
-    turns = max(angles, key=angles.__getitem__, default=0)
-    pieces = [part for piece in _pieces(text, count, turns) for part in _without_leader(piece)]
-    return Page(lines_of(_with_whole_phones(pieces)), sorted(_rules(page, turns)))
+    matrix, quarters = raw.FS_MATRIX(), defaultdict(list)
+    for at in range(0, count, count // 30 + 1):
+        if not raw.FPDFText_IsGenerated(text, at) and raw.FPDFText_GetMatrix(text, at, matrix):
+            way = complex(matrix.a, matrix.b)
+            if way and cmath.isfinite(way):
+                quarters[round(cmath.phase(way) / (math.pi / 2)) % 4].append(way / abs(way))
+    turns = max(quarters, key=lambda each: len(quarters[each]), default=0)
+    ways = sorted(quarters[turns] or [1 + 0j], key=lambda way: cmath.phase(way / 1j**turns))
+    return ways[len(ways) // 2]
 
 
-def _upright(x: float, y: float, turns: int) -> tuple[float, float]:
-    """Return a position as it is when the text, turned clockwise so often, reads across."""
-    return ((x, -y), (-y, -x), (-x, y), (y, x))[turns]
+def _upright(x: float, y: float, across: complex) -> tuple[float, float]:
+    """Return a position as it is once the page is turned so that its text reads across."""
+    turned = complex(x, y) * across.conjugate()
+    return turned.real, -turned.imag
 
 
-def _pieces(text: Any, count: int, turns: int) -> Iterator[Piece]:
+def _within(box: Sequence[float], pieces: Iterable[Piece], across: complex) -> list[Piece]:
+    """Drop what cropping has hidden. A piece that runs over the edge is kept whole."""
+    xs, ys = zip(*(_upright(x, y, across) for x in box[::2] for y in box[1::2]), strict=True)
+    left, right, top, foot = min(xs), max(xs), min(ys), max(ys)
+    return [
+        p
+        for p in pieces
+        if p.right > left and p.left < right and top < p.y < foot + p.style.size / 2
+    ]
+
+
+def _without_watermarks(pieces: list[Piece]) -> list[Piece]:
+    """Drop a word such as "DRAFT" that is set large over other text."""
+    usual = median([piece.style.size for piece in pieces] or [0])
+
+    def is_over(mark: Piece, piece: Piece) -> bool:
+        is_level = mark.y - 0.7 * mark.style.size < piece.y < mark.y
+        # A large initial reaches over no more than the first letter of the lines beside it.
+        return is_level and min(mark.right, piece.right) - max(mark.left, piece.left) > 2 * usual
+
+    large = [piece for piece in pieces if piece.style.size > 4 * usual][:_MAX_WATERMARKS]
+    marks = {id(mark) for mark in large if any(is_over(mark, piece) for piece in pieces)}
+    return [piece for piece in pieces if id(piece) not in marks]
+
+
+def _pieces(text: Any, count: int, across: complex) -> Iterator[Piece]:
     from pypdfium2 import raw
 
     box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
@@ -157,15 +197,15 @@ def _pieces(text: Any, count: int, turns: int) -> Iterator[Piece]:
             continue
         found = ctypes.cast(raw.FPDFText_GetTextObject(text, at), ctypes.c_void_p).value
         if is_new := found != owner:
-            owner, style = found, _style(text, at, turns)
+            owner, style = found, _style(text, at, across)
         if style is None:
             continue
         raw.FPDFText_GetLooseCharBox(text, at, box)
-        ends = _upright(box.left, box.top, turns)[0], _upright(box.right, box.bottom, turns)[0]
+        ends = _upright(box.left, box.top, across)[0], _upright(box.right, box.bottom, across)[0]
         left, right = min(ends), max(ends)
         if is_new:
             raw.FPDFText_GetCharOrigin(text, at, x, y)
-            baseline = _upright(x.value, y.value, turns)[1]
+            baseline = _upright(x.value, y.value, across)[1]
         gap = (left - piece.right) / style.size if piece else 0
         is_rtl = (
             "\u0590" <= character <= "\u08ff" and piece and abs(piece.left - right) < style.size
@@ -186,15 +226,15 @@ def _pieces(text: Any, count: int, turns: int) -> Iterator[Piece]:
     yield from [piece] if piece else ()
 
 
-def _style(text: Any, at: int, turns: int) -> Style | None:
+def _style(text: Any, at: int, across: complex) -> Style | None:
     """Return None for text at another angle, such as a watermark."""
     from pypdfium2 import raw
 
     matrix, name, flags = raw.FS_MATRIX(), ctypes.create_string_buffer(200), ctypes.c_int()
     raw.FPDFText_GetMatrix(text, at, matrix)
-    across, down = _upright(matrix.a, matrix.b, turns)
+    along, down = _upright(matrix.a, matrix.b, across)
     size = abs(raw.FPDFText_GetFontSize(text, at)) * math.hypot(matrix.c, matrix.d)
-    if abs(down) > 0.2 * abs(across) or not 0.5 < size < 10_000:
+    if abs(down) > 0.2 * abs(along) or not 0.5 < size < 10_000:
         return None
     raw.FPDFText_GetFontInfo(text, at, name, len(name), flags)
     is_bold = bool(_BOLD.search(name.value)) or bool(flags.value & 1 << 18)
@@ -232,7 +272,7 @@ def _with_whole_phones(pieces: list[Piece]) -> list[Piece]:
     return [piece for piece in pieces if id(piece) not in joined]
 
 
-def _rules(page: Any, turns: int) -> Iterator[float]:
+def _rules(page: Any, across: complex) -> Iterator[float]:
     from pypdfium2.raw import FPDF_PAGEOBJ_PATH
 
     least = 0.5 * min(page.get_size())
@@ -240,7 +280,7 @@ def _rules(page: Any, turns: int) -> Iterator[float]:
     bands, cell = set(), (0.0, 0.0, 0.0, 0.0)
     for shape in islice(page.get_objects([FPDF_PAGEOBJ_PATH], max_depth=1), _MAX_SHAPES):
         x0, y0, x1, y1 = shape.get_bounds()
-        (left, top), (right, bottom) = _upright(x0, y0, turns), _upright(x1, y1, turns)
+        (left, top), (right, bottom) = _upright(x0, y0, across), _upright(x1, y1, across)
         if not math.isfinite(x0 + y0 + x1 + y1):
             continue
         if abs(top - bottom) < 3:

@@ -4,7 +4,6 @@ import io
 import logging
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -22,7 +21,7 @@ from whodoes.extract.documents.text_cards import card_record
 from whodoes.extract.documents.xml_stream import elements
 from whodoes.extract.html.records import completed
 from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader
-from whodoes.files import unpacking_limit
+from whodoes.files import ZIP_FAULTS, unpacking_limit
 from whodoes.model import Record
 
 log = logging.getLogger(__name__)
@@ -148,10 +147,10 @@ def _read_packed(document: RawDocument) -> Iterator[Record]:
             limit = min(unpacking_limit(file.seek(0, io.SEEK_END)), MAX_STREAMED)
             if sum(each.file_size for each in maps) > limit:
                 raise FileError(f"{document.name} unpacks to over {limit:,} bytes. Unzip it.")
-            # The first may only link to the others, one for each layer.
-            for each in maps[1:] if maps[1:] and _only_links(archive, maps[0]) else maps:
+            # Beside the layers may stand a file that links to them, or a legend.
+            for each in [x for x in maps if _may_have_placemarks(archive, x)] or maps[:1]:
                 yield from _read(replace(document, opener=partial(_member, archive, each)))
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+    except ZIP_FAULTS as error:
         raise FileError(f"{document.name} is damaged or encrypted. Download it again.") from error
 
 
@@ -159,8 +158,8 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> BinaryIO:
     return cast("BinaryIO", archive.open(member))
 
 
-def _only_links(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
-    return member.file_size < 2**20 and b"Placemark" not in archive.read(member)
+def _may_have_placemarks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    return member.file_size > 2**20 or b"Placemark" in archive.read(member)
 
 
 def _is_packed(head: DocumentHead) -> bool:

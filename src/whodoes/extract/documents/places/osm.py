@@ -17,6 +17,7 @@ import numpy as np
 from whodoes.errors import FileError
 from whodoes.extract.documents.places import osm_tags
 from whodoes.extract.documents.places.geometry import middle, point_of
+from whodoes.extract.documents.places.pbf_check import check_texts
 from whodoes.extract.documents.places.reading import read_places
 from whodoes.extract.documents.places.rows import Place, osm_record
 from whodoes.extract.documents.signatures import xml_root
@@ -142,6 +143,19 @@ def _scan_xml(document: RawDocument, kind: str | None, _: Collection[int]) -> It
             yield from filter(None, [from_json(item)])
 
 
+def _read_pbf(document: RawDocument) -> Iterator[Record]:
+    try:
+        with document.open() as file:
+            check_texts(file, is_trusted=document.is_file)
+    except ValueError as error:
+        raise _damaged(document, error) from error
+    return read_map(partial(_scan_pbf, document), document)
+
+
+def _damaged(document: RawDocument, error: Exception) -> FileError:
+    return FileError(f"{document.name} is damaged ({error}). Download it again.")
+
+
 def _scan_pbf(document: RawDocument, kind: str | None, ids: Collection[int]) -> Iterator[Element]:
     import osmium
     from osmium.filter import KeyFilter
@@ -157,6 +171,8 @@ def _scan_pbf(document: RawDocument, kind: str | None, ids: Collection[int]) -> 
     entities = {"node": osmium.osm.NODE, "way": osmium.osm.WAY}.get(kind or "", osmium.osm.OBJECT)
     processor = osmium.FileProcessor(source, entities)
     try:
+        if processor.header.has_multiple_object_versions:
+            raise FileError(f"{document.name} is a map's history. Use a file of its current state.")
         if not kind:
             yield from map(_from_osmium, processor.with_filter(KeyFilter(*osm_tags.KEYS)))
         else:
@@ -164,7 +180,7 @@ def _scan_pbf(document: RawDocument, kind: str | None, ids: Collection[int]) -> 
             wanted = ids if isinstance(ids, set) else _Sorted(ids)
             yield from (_from_osmium(each) for each in processor if each.id in wanted)
     except (RuntimeError, ValueError) as error:
-        raise FileError(f"{document.name} is damaged ({error}). Download it again.") from error
+        raise _damaged(document, error) from error
 
 
 class _Sorted:
@@ -205,7 +221,7 @@ PBF = Reader(
     media_types=("application/vnd.openstreetmap.data+pbf",),
     suffixes=(".osm.pbf",),
     recognise=lambda head: head.data[4:15] == b"\n\tOSMHeader",
-    read=lambda document: read_map(partial(_scan_pbf, document), document),
+    read=_read_pbf,
     max_bytes=MAX_STREAMED,
     only_as_list=True,
     streams=True,

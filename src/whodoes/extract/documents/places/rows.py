@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
+from whodoes.extract.columns.addresses import NUMBER_FIRST, country_code
 from whodoes.extract.documents.places import osm_tags
 from whodoes.extract.documents.places.geometry import point_of
 from whodoes.extract.documents.places.nested_text import parsed
@@ -15,7 +16,7 @@ from whodoes.extract.values.contacts import MAX_CONTACTS, read_phones, regions_n
 from whodoes.extract.values.coordinates import NOWHERE, Point, point
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.names import MAX_NAME
-from whodoes.extract.values.places import COUNTRIES, parse_address
+from whodoes.extract.values.places import parse_address
 from whodoes.extract.values.websites import is_platform, written_url
 from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
 from whodoes.model import Address, Record
@@ -42,7 +43,6 @@ _HSTORE = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')
 _LISTED_LABEL = re.compile(
     r"""(["'])(.+?)\1(?=\s*(?:,|\]|\n|$)|\s+["'])|([^\s,][^\n]*?)(?:, (?=[^,>]* > )|$)"""
 )
-_NUMBER_FIRST = frozenset({"AU", "CA", "FR", "GB", "IE", "IN", "LU", "MC", "NZ", "SG", "US", "ZA"})
 _NUMBER_FIRST_STREET = re.compile(
     r"(?i)^(?:rue|avenue|boulevard|chemin|quai|place|allée|impasse|route)\b"
     r"|\b(?:street|road|avenue|lane|drive|boulevard|way|place|highway|parkway|broadway|court"
@@ -50,16 +50,6 @@ _NUMBER_FIRST_STREET = re.compile(
 )
 _E164 = re.compile(r"\+(?:1[2-9][0-9]{9}|[2-9][0-9][1-9][1-9][0-9]{5,10})")
 _CONTROLS = re.compile("[\x00-\x1f\ud800-\udfff]")
-
-
-def place_record(place: Place, regions: Sequence[str] = ()) -> Record | None:
-    """Return the record of a place, or None if it has no name or is of no known data set.
-
-    `regions` are the countries to try for a phone, after that of the place's address.
-    """
-    row = flat_place(place)
-    schema = _schema(row)
-    return schema(row, regions) if schema else None
 
 
 def place_reader(sample: Iterable[Place]) -> PlaceReader | None:
@@ -83,7 +73,7 @@ def osm_record(tags: Mapping[str, str], at: Point, regions: Sequence[str]) -> Re
         return next(filter(None, given), "")
 
     number, street, country = part("housenumber"), part("street", "place"), part("country")
-    leads = country in _NUMBER_FIRST if country else _NUMBER_FIRST_STREET.search(street)
+    leads = country in NUMBER_FIRST if country else _NUMBER_FIRST_STREET.search(street)
     line = (f"{number} {street}" if leads else f"{street} {number}") if street else ""
     town, region = part("city", "town", "village", "suburb"), part("state", "province")
     return _record(
@@ -266,8 +256,7 @@ def _address(*given: Any) -> Address | None:
     parts = (locality, region, postcode, country)
     missing = [part for part in parts if part and part not in line.partition(",")[2]]
     text = ", ".join(filter(None, (line, *missing)))
-    code = country.upper() if len(country) == 2 else min(COUNTRIES.exactly(country), default=None)
-    code = code or parse_address(text).country
+    code = (country and country_code(country)) or parse_address(text).country
     return Address(text, locality or None, region or None, postcode or None, code)
 
 
