@@ -2,6 +2,7 @@
 
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -69,6 +70,31 @@ def semantic() -> None:
         print_row(f"semantic, {state} lists, records a second", round(rate))
 
 
+def languages() -> None:
+    matcher = load_matcher(labelled("boston-naics").ontology, MatcherSettings())
+    first, *rest = records(labelled("osm-trades").examples[:300])
+    took = seconds(lambda: matcher.classify([first]))
+    print_row("semantic, seconds for the first record in another language, cold cache", took)
+    rate = len(rest) / seconds(lambda: matcher.classify(rest))
+    print_row("semantic, new texts in other languages, records a second", round(rate))
+
+
+def starting() -> None:
+    """A new process loads `transport` and classifies an English and a German record."""
+    code = """if True:
+        import sys, time
+        from whodoes import Record, load_matcher, load_ontology
+        texts = "Refrigerated freight", "Wir fahren Ihre Waren mit unserer Spedition durch Europa"
+        records = [Record("", descriptions=(f"{text} {sys.argv[2]}",)) for text in texts]
+        load_matcher(load_ontology("transport"), sys.argv[1]).classify(records)
+        print(time.process_time())
+    """
+    for name in ("fast", "semantic"):
+        commands = ([sys.executable, "-c", code, name, str(number)] for number in range(4))
+        took = min(float(subprocess.check_output(command)) for command in commands)
+        print_row(f"{name}, seconds to start with a warm cache", took)
+
+
 def skipping() -> None:
     transport = load_matcher(load_ontology("transport"), MatcherSettings())
     answers = transport.classify(records(labelled("boston-naics").examples))
@@ -76,25 +102,23 @@ def skipping() -> None:
     print_row("semantic, % of all trades that skip the encoder", 100 * skipped / len(answers))
 
 
-def teaching() -> None:
-    examples = labelled("naics2022-index").examples[:3000]
-    ontology = labelled("naics2022-index").ontology
-
-    def load() -> None:
-        load_matcher(ontology, MatcherSettings(), examples).classify(records(examples[:1]))
-
-    took = min(seconds(load) for _ in "12")
-    print_row("semantic, seconds to load again with 3,000 examples", took)
-
-
 def memory() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        print_row("peak memory, MB", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+    """The peak of a new process with NAICS and both encoders. It needs Linux."""
+    code = """if True:
+        import pathlib, sys
+        from benchmarks.classification.labelled_sets import labelled, records
+        from whodoes import load_matcher
+        naics, others = labelled("naics2022-index"), labelled("osm-trades")
+        matcher = load_matcher(naics.ontology, examples=naics.examples[: int(sys.argv[1])])
+        matcher.classify(records(naics.examples[-300:] + others.examples[:300]))
+        print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    """
+    for examples in (0, 4000):
+        peak = int(subprocess.check_output([sys.executable, "-c", code, str(examples)]))
+        print_row(f"peak memory with {examples:,} examples, MB", peak // 1024)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         os.environ["WHODOES_CACHE"] = cache
-        run_parts(__doc__, fast, pages, semantic, skipping, teaching, memory)
+        run_parts(__doc__, fast, pages, semantic, languages, starting, skipping, memory)

@@ -17,6 +17,8 @@ _WORD_SHARE = 0.4
 """The share of common words in the likeness of two records. The rest is that of their vectors."""
 _LABEL, _MEANING, _BRANCH, _LABEL_WORDS = 1.0, 1.0, 1.0, 0.7
 """The weights in the likeness of two leaves."""
+_BLOCK = 500
+"""The records that are compared with the examples at once, which bounds memory use."""
 
 
 class _Sets:
@@ -73,9 +75,12 @@ class RecordKernel:
         self._vectors, self._stems = examples.vectors, _Sets(examples.stems)
 
     def __call__(self, records: RecordFeatures) -> Matrix:
-        cosines = np.maximum(records.vectors @ self._vectors.T, 0)
-        kernel: Matrix = (1 - _WORD_SHARE) * cosines * (1 + cosines) / 2
-        kernel += _WORD_SHARE * self._stems.cosines(records.stems)
+        kernel = np.empty((len(records.vectors), len(self._vectors)), np.float32)
+        for start in range(0, len(kernel), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            cosines = np.maximum(records.vectors[rows] @ self._vectors.T, 0)
+            kernel[rows] = (1 - _WORD_SHARE) * cosines * (1 + cosines) / 2
+            kernel[rows] += _WORD_SHARE * self._stems.cosines(records.stems[rows])
         return kernel
 
 

@@ -1,7 +1,7 @@
 """Learning from examples, as strongly as a check on held-out examples allows."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -37,6 +37,8 @@ _CLEAR = 0.8
 _CHECKED_CELLS = 20_000_000
 """The check holds at most this many similarities, which are those of the latest examples."""
 
+_NOTHING = np.empty((0, 0), np.float32)
+
 _Batch = tuple[Comparison, Prediction]
 
 log = logging.getLogger(__name__)
@@ -64,7 +66,9 @@ class Learner:
         examples: list[Example] = []
         parts, features, checked = [], [], list[tuple[slice, Comparison]]()
         for batch, each in batches:
-            checked.append((slice(len(examples), len(examples) + len(batch)), each))
+            # The check needs no evidence, which would double what it holds.
+            bare = replace(each, raw=_NOTHING, text_vectors=_NOTHING)
+            checked.append((slice(len(examples), len(examples) + len(batch)), bare))
             while checked[1:] and sum(x.similarities.size for _, x in checked) > _CHECKED_CELLS:
                 del checked[0]
             examples += batch
@@ -72,6 +76,7 @@ class Learner:
             own = each.similarities[: len(batch), : self._leaves].copy()
             parts.append((copy_vectors(each), own, scorer.odds(each), scorer.scores(each)))
         vectors, similarities, odds, scores = map(np.concatenate, zip(*parts, strict=True))
+        parts.clear()
         labels = Labels(ontology, examples, scores)
         self._regression = ExampleRegression(
             labels, RecordFeatures.joined(features), similarities, odds, leaf_kernel
@@ -83,15 +88,18 @@ class Learner:
         left_out = [(each, self._regression.held_out(rows)) for rows, each in checked]
         self._strength = self._choose_strength(held_out, left_out)
         trials = self._trials(left_out, self._strength)
-        taught = np.vstack([each for _, each, _ in trials])
-        found = Candidates.joined([other_services.candidates(*each) for each in trials])
+        results = [(each[1], other_services.candidates(*each)) for each in trials]
+        taught = np.vstack([each for each, _ in results])
+        found = Candidates.joined([each for _, each in results])
         self._services = _learn_services(held_out, taught, found)
         self._keep_matches(taught, scores[held_out.rows])
         self._kept_from[_at_risk(held_out, taught)] = THRESHOLD
         self._keep_matches(taught, scores[held_out.rows])
 
         copies, copied = NearCopies(labels, vectors, scores), taught.copy()
-        copies.apply(copied, vectors[held_out.rows], held_out.rows)
+        for rows, _ in checked:
+            first = held_out.rows.start
+            copies.apply(copied[rows.start - first : rows.stop - first], vectors[rows], rows)
         # A first example has no other to vouch for it, so only a sure loss rules near copies out.
         self._copies = None if held_out.is_worse(taught, copied) else copies
         self.check = HeldOutCheck(
@@ -132,10 +140,10 @@ class Learner:
 
     def _trials(
         self, batches: Sequence[_Batch], strength: float
-    ) -> list[tuple[Comparison, Matrix, Prediction]]:
-        """Return corrected copies of the comparisons, with their scores."""
+    ) -> Iterator[tuple[Comparison, Matrix, Prediction]]:
+        """Yield corrected copies of the comparisons, with their scores."""
         copies = ((replace(x, similarities=x.similarities.copy()), y) for x, y in batches)
-        return [(x, self._corrected(x, y, strength), y) for x, y in copies]
+        return ((x, self._corrected(x, y, strength), y) for x, y in copies)
 
     def _choose_strength(self, held_out: HeldOut, batches: Sequence[_Batch]) -> float:
         """Return a mean of the strengths that gain most, or 0 if that gains nothing."""

@@ -50,29 +50,29 @@ class ExampleRegression:
         leaves: LeafKernel,
     ) -> None:
         """`similarities` and `odds` are the examples' untaught ones."""
+        from scipy.linalg import inv  # NumPy's makes several copies at double precision
+
         self._kernel = RecordKernel(examples)
         kernel = self._kernel(examples)
         kernel[np.diag_indices_from(kernel)] += _RIDGE
-        self._inverse: Matrix = np.linalg.inv(kernel)
-        self._errors = leaves.spread(_leaf_errors(labels, similarities))
-        self._odds = _odds_errors(labels, odds)
-        self._accepted = labels.accepted.astype(np.float32)
-        self._counts = self._accepted.sum(axis=0)
+        inverse = np.asarray(inv(kernel.T, overwrite_a=True).T, np.float32)
+        self._diagonal, self._accepted = inverse.diagonal().copy(), labels.accepted
+        self._counts = labels.accepted.sum(axis=0, dtype=np.float32)
+        self._errors = leaves.spread(_leaf_errors(labels, similarities)), _odds_errors(labels, odds)
+        self._weights = [inverse @ each for each in (*self._errors, self._accepted)]
 
     def predict(self, records: RecordFeatures) -> Prediction:
-        counts = np.broadcast_to(self._counts, (len(records.vectors), len(self._counts)))
-        return self._weighted(self._kernel(records) @ self._inverse, counts)
+        kernel = self._kernel(records)
+        leaves, odds, votes = (kernel @ each for each in self._weights)
+        return Prediction(leaves, odds, votes, np.broadcast_to(self._counts, votes.shape))
 
     def held_out(self, rows: slice) -> Prediction:
         """Predict each of these examples as if it had been left out of the fit."""
-        weights = -self._inverse[rows] / self._inverse.diagonal()[rows, None]
-        np.fill_diagonal(weights[:, rows], 0)
-        return self._weighted(weights, self._counts - self._accepted[rows])
-
-    def _weighted(self, weights: Matrix, counts: Matrix) -> Prediction:
-        return Prediction(
-            weights @ self._errors, weights @ self._odds, weights @ self._accepted, counts
+        leaves, odds, votes = (
+            target[rows] - (weights[rows].T / self._diagonal[rows]).T
+            for target, weights in zip((*self._errors, self._accepted), self._weights, strict=True)
         )
+        return Prediction(leaves, odds, votes, self._counts - self._accepted[rows])
 
 
 def _leaf_errors(labels: Labels, similarities: Matrix) -> Matrix:

@@ -31,7 +31,7 @@ _LINEAR = """
     {y}_offset = Sub({y}_bias, {y}_excess)
     {y} = Add({y}_scaled, {y}_offset)
 """
-_CONSTANTS = {
+_CONSTANTS: Arrays = {
     "levels": np.array(255, np.float32),
     "one": np.array(1, np.float32),
     "by_text": np.array([-1, 1, 1], np.int64),

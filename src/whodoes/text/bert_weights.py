@@ -53,12 +53,12 @@ class SafetensorsWeights:
                 f"The {kind} model in {path.parent} has no .onnx file, and only plain BERT and "
                 "RoBERTa models run without one. Export it to ONNX, or choose another."
             )
-        self._file = safe_open(path, "numpy")
-        names = self._file.keys()
+        self._path = path
+        names = self._open().keys()
         self._prefix = next(name for name in names if name.endswith(_WORDS)).removesuffix(_WORDS)
 
     def tensor(self, name: str) -> Matrix:
-        return np.array(self._file.get_tensor(self._prefix + name), np.float32)
+        return np.array(self._open().get_tensor(self._prefix + name), np.float32)
 
     def quantized(self, layer: str) -> tuple[NDArray[np.int8], Matrix]:
         weight = self.tensor(f"{layer}.weight")
@@ -70,9 +70,14 @@ class SafetensorsWeights:
 
     def word_rows(self, ids: NDArray[np.int64], cached: Arrays) -> Matrix:
         # Most of a multilingual model is this table, so only the rows in use are read.
-        table = self._file.get_slice(self._prefix + _WORDS)
-        rows = np.concatenate([table[at : at + 1] for at in ids.ravel().tolist()], dtype=np.float32)
-        return rows.reshape(*ids.shape, -1)
+        table = self._open().get_slice(self._prefix + _WORDS)
+        distinct, places = np.unique(ids, return_inverse=True)
+        rows = np.concatenate([table[at : at + 1] for at in distinct.tolist()], dtype=np.float32)
+        return rows[places.reshape(ids.shape)]
+
+    def _open(self) -> Any:
+        """Map the file anew for each use. A lasting map would end with most of it in memory."""
+        return safe_open(self._path, "numpy")
 
 
 class EnglishWeights:
