@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.support.directory import TRADES, listing
-from tests.support.named_hosts import requested, through
+from tests.support.directory import COLD, TRADES, listing
+from tests.support.named_hosts import home, requested, through
 from tests.support.places import CENTRE, geojson, overture_on_loopback, place
 from tests.support.server import redirect
 from tests.support.vendors import for_sale, phone, vendor_site
@@ -15,6 +15,7 @@ from whodoes.fetch import overture
 from whodoes.pipeline.forgetting import find_removal, remove
 
 TEETH = "dental check-ups, fillings, crowns and teeth whitening."
+FAR = "Fable Bay NSW 2992", "Perth WA 6000"
 PLACES = [
     place("Gum Tree Dental", "health_care>dentist", 9, "http://gumtree.example/"),
     place("Брекеты", "orthodontist", 2),
@@ -99,6 +100,8 @@ def test_each_row_says_what_its_site_showed_and_stays_found(work, serve):
         vendor_site("http://gumtree.example/", "Gum Tree Dental", 1, TEETH)
         | vendor_site("http://kestrel.example/", "Kestrel", 2, "slots, poker and roulette.")
         | vendor_site("http://molar.example/", "Molar Bear", 3, TEETH)
+        | vendor_site("http://name.example/", "Wattle Dental Clinic", 4, "a warm welcome.")
+        | {"http://far.example/": home("Banksia Dental", 5).replace(COLD, TEETH).replace(*FAR)}
         | {"http://old.example/": redirect("http://molar.example/", 301)}
         | {"http://sale.example/": for_sale("sale.example")}
     )
@@ -109,6 +112,8 @@ def test_each_row_says_what_its_site_showed_and_stays_found(work, serve):
         place("Sold", "dentist", 3, "http://sale.example/"),
         place("Gone", "dentist", 4, "http://gone.example/"),
         place("Inner Dental", "dentist", 5, f"{private.origin}/"),
+        place("Wattle Dental Clinic", "dentist", 6, "http://name.example/"),
+        place("Banksia Dental", "dentist", 7, "http://far.example/"),
         place("Last", "dentist", 20, "http://last.example/"),
     ]
     settings = CrawlSettings(delay=0, fetch=through(proxy, headers={"X-Key": "secret"}))
@@ -117,7 +122,7 @@ def test_each_row_says_what_its_site_showed_and_stays_found(work, serve):
         if progress.stage == "classifying" and proxy.hits:
             raise KeyboardInterrupt
 
-    options = {"visit": True, "settings": settings, "max_sites": 6, "matcher": "fast"}
+    options = {"visit": True, "settings": settings, "max_sites": 8, "matcher": "fast"}
     with pytest.raises(KeyboardInterrupt):
         find(work, "dentists", places, **options, on_progress=stop)
     asked = requested(proxy)
@@ -132,6 +137,8 @@ def test_each_row_says_what_its_site_showed_and_stays_found(work, serve):
         "Gone": "not confirmed: its site is dead",
         "Inner Dental": "not confirmed: its site cannot be read",
         "Gum Tree Dental": "confirmed",
+        "Wattle Dental Clinic": "not confirmed: its site does not say so",
+        "Banksia Dental": "not confirmed: its site is of another place",
         "Last": "not checked",
     }
     phones = {each.name: each.record.phones for each in found.providers}

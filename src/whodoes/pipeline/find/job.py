@@ -18,7 +18,7 @@ from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import Outcome, add_counts, end_run
 from whodoes.catalog.schema import records, sightings
 from whodoes.catalog.sightings import PageRef, finish_parts
-from whodoes.classify import Example
+from whodoes.classify import Example, Matcher
 from whodoes.classify.categories import TopicWords
 from whodoes.crawl.ids import register_host, register_page
 from whodoes.crawl.intake import Fetched
@@ -116,8 +116,7 @@ def find_nearby(
         if visit and (places := _to_visit(catalog, page_id, circle, max_sites)):
             businesses = [place.record for place in places]
             visits = visit_businesses(catalog, matching, businesses, settings, on_progress)
-            with catalog.writing() as connection:
-                store_checks(connection, whole, list(zip(places, visits, strict=True)))
+            store_checks(catalog, whole, _matcher(matching), list(zip(places, visits, strict=True)))
         matching.llm = session
         Retry()(stages)
         with catalog.writing() as connection:
@@ -139,10 +138,14 @@ def search_circle(near: Circle | str, within: str | None, *, has_source: bool) -
     return circle
 
 
+def _matcher(matching: Matching) -> Matcher:
+    """Return the catalog's matcher, unless it can only classify what is stored."""
+    return matching.provisional if isinstance(matching.matcher, ReadsCatalog) else matching.matcher
+
+
 def _choose(area: Area, matching: Matching, wanted: Wanted) -> list[Record]:
     """Return the places that the catalog's own matcher finds wanted, nearest first."""
-    ontology, matcher = matching.ontology, matching.matcher
-    matcher = matching.provisional if isinstance(matcher, ReadsCatalog) else matcher
+    ontology, matcher = matching.ontology, _matcher(matching)
     tops = wanted.concepts or [root.id for root in ontology.roots]
     ids, chosen = {*tops, *(each.id for top in tops for each in ontology.descendants(top))}, []
     readings = set()

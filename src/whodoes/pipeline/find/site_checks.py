@@ -1,25 +1,31 @@
 """Whether a place's own site confirms what its data set says that it does."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
 from sqlalchemy import Connection, select, update
 
-from whodoes.catalog import Entry
+from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.decisions import OWNER
+from whodoes.catalog.field_edits import PERSON
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import pages, records, runs, sightings
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sightings import on_page
 from whodoes.catalog.sql import among
+from whodoes.classify import Matcher
 from whodoes.classify.categories import TopicWords
 from whodoes.classify.places import is_topic, topic_words
+from whodoes.geo import km_between
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 from whodoes.pipeline.visit_results import SiteStatus, SiteVisit
+from whodoes.providers.contacts import share_a_phone
 
 _REDIRECT = "redirect from "
+_SAME_AREA_KM = 50
 
 
 class SiteCheck(StrEnum):
@@ -27,6 +33,7 @@ class SiteCheck(StrEnum):
 
     CONFIRMED = "confirmed"
     SILENT = "not confirmed: its site does not say so"
+    ELSEWHERE = "not confirmed: its site is of another place"
     BLOCKED = "not confirmed: its site cannot be read"
     OTHER_BUSINESS = "not confirmed: its site seems to be another's"
     PARKED = "not confirmed: its site is parked"
@@ -68,20 +75,24 @@ def with_earlier_checks(connection: Connection, places: Iterable[Record]) -> lis
 
 
 def store_checks(
-    connection: Connection, ontology: Ontology, visited: Sequence[tuple[Entry, SiteVisit]]
+    catalog: Catalog,
+    ontology: Ontology,
+    matcher: Matcher,
+    visited: Sequence[tuple[Entry, SiteVisit]],
 ) -> None:
     """Note the results on the places. Branches get their business's best."""
     reached = [pair for pair in visited if pair[1].status != SiteStatus.NOT_REACHED]
     best: dict[int, SiteCheck] = {}
     for place, visit in reached:
-        check, owner = _check(place, visit, ontology), place.provider_id or place.id
+        check, owner = _check(place, visit, ontology, matcher), place.provider_id or place.id
         best[owner] = min(check, best.get(owner, check), key=list(SiteCheck).index)
     moved = {
         place.id: visit.url
         for place, visit in reached
         if visit.status == SiteStatus.MOVED and visit.provider and not visit.is_profile
     }
-    _rewrite(connection, best, moved)
+    with catalog.writing() as connection:
+        _rewrite(connection, best, moved)
 
 
 def _rewrite(
@@ -113,17 +124,52 @@ def _listed_website(place: Record) -> str | None:
     return how.removeprefix(_REDIRECT) if how.startswith(_REDIRECT) else place.website
 
 
-def _check(place: Entry, visit: SiteVisit, ontology: Ontology) -> SiteCheck:
+def _check(place: Entry, visit: SiteVisit, ontology: Ontology, matcher: Matcher) -> SiteCheck:
     if visit.is_profile:
         return SiteCheck.NO_WEBSITE
     if visit.status in _BY_STATUS:
         return _BY_STATUS[visit.status]
     entries = visit.provider.entries if visit.provider else ()
     sites = [entry for entry in entries if entry.record.kind == "company"]
+    if sites and all(_is_elsewhere(site, place) for site in sites):
+        return SiteCheck.ELSEWHERE
+    own_words = [_without_name(site, place.record, matcher) for site in sites]
     is_said = any(
-        _says(site, place.record, match, ontology) for site in sites for match in place.matches
+        _says(site, place.record, match, ontology) for site in own_words for match in place.matches
     )
     return SiteCheck.CONFIRMED if is_said else SiteCheck.SILENT
+
+
+def _is_elsewhere(site: Entry, place: Entry) -> bool:
+    """Whether a site may be a namesake's: it has no contact of the place, and is far from it."""
+    ours, theirs = place.record, site.record
+    if share_a_phone(ours.phones, theirs.phones) or not {*ours.emails}.isdisjoint(theirs.emails):
+        return False
+    here, offices = place.position, list(filter(None, site.positions))
+    return bool(here and offices and all(km_between(here, x) > _SAME_AREA_KM for x in offices))
+
+
+def _without_name(site: Entry, place: Record, matcher: Matcher) -> Entry:
+    """Return what a site says besides its name, which the data set has given already."""
+    record = site.record
+    names = sorted({record.name, place.name}, key=len, reverse=True)
+    spelled = (r"\W*(?:and\W+)?".join(re.findall(r"\w+", name)) for name in names)
+    pattern = re.compile("|".join(rf"\b{name}\b" for name in spelled if name), re.IGNORECASE)
+
+    def rest(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(filter(None, (pattern.sub("", text).strip() for text in texts)))
+
+    record = replace(
+        record,
+        name="",
+        descriptions=rest(record.descriptions),
+        introduction=" ".join(rest([record.introduction or ""])),
+        headlines=rest(record.headlines),
+        sections=rest(record.sections),
+    )
+    [answer] = matcher.classify([record], 1)
+    decided = [match for match in site.matches if match.matcher == PERSON]
+    return replace(site, record=record, matches=(*decided, *answer.matched))
 
 
 def _says(site: Entry, place: Record, match: Match, ontology: Ontology) -> bool:
