@@ -6,6 +6,7 @@ import os
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -200,6 +201,19 @@ def test_a_catalog_keeps_a_models_folder_by_its_whole_path(carriers, model_copy,
     with open_matching("new.db", carriers, MatcherSettings("fast", model="model"), create=True):
         pass
     assert stored_choices("new.db")[1].model == str(model_copy)
+
+
+def test_a_model_that_only_a_catalog_names_is_not_downloaded(
+    carriers, tmp_path, serve, monkeypatch
+):
+    hub = serve({})
+    monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", hub.origin)
+    db, settings = tmp_path / "given.db", MatcherSettings("fast", model="someone/encoder")
+    with open_matching(db, carriers, settings, create=True):
+        pass
+    with pytest.raises(FileError, match="someone/encoder, which is not on this machine"):
+        load_matcher(carriers, replace(stored_choices(db)[1], name="semantic"))
+    assert hub.hits == []
 
 
 def test_threads_share_one_copy_of_a_model(model_copy):

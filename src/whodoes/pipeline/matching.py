@@ -41,7 +41,7 @@ from whodoes.review.history import author_named
 from whodoes.review.learned import CRAWL, Learned, list_learned, with_learned
 from whodoes.review.rounds import count_pending, learned_steps, start_round
 from whodoes.search.index import update_index
-from whodoes.text.model_hub import lasting_choice
+from whodoes.text.model_hub import RememberedChoice, lasting_choice
 
 if TYPE_CHECKING:
     from whodoes.llm.session import LlmSession
@@ -243,7 +243,8 @@ def stored_choices(db: str | Path) -> tuple[Ontology | None, MatcherSettings]:
 
 
 def _settings(stored: dict[str, Any] | None) -> MatcherSettings:
-    return MatcherSettings(**stored["settings"]) if stored else MatcherSettings()
+    settings = MatcherSettings(**stored["settings"]) if stored else MatcherSettings()
+    return replace(settings, model=settings.model and RememberedChoice(settings.model))
 
 
 def _stored_form(settings: MatcherSettings) -> dict[str, Any]:

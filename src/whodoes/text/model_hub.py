@@ -74,6 +74,12 @@ def model_folder(model: HubModel) -> Path:
         return _download(model.name, model.files, model.revision, token=False)
 
 
+class RememberedChoice(str):
+    """A model that a catalog names. It is never downloaded: the catalog may be someone else's."""
+
+    __slots__ = ()
+
+
 def lasting_choice(choice: str) -> str:
     """Make a folder's path absolute. Elsewhere, "models/mine" would be a name on the hub."""
     path = os.path.expanduser(choice)  # noqa: PTH111  # pathlib raises on an unknown user
@@ -98,6 +104,12 @@ def chosen_folder(choice: str) -> Path:
             folder = Path(kept).parent
             if any((folder / form).is_file() for form in _WEIGHTS):
                 return folder
+        if isinstance(choice, RememberedChoice):
+            raise FileError(
+                "This catalog uses the model %s, which is not on this machine. To download it, "
+                "give its name to %s. To use the default, give %s.",
+                *(str(choice), Setting("model"), Setting("matcher")),
+            )
         files = _needed(choice, list_repo_files(choice))
         log.info("Downloading the model %s. This happens once.", choice)
         return _download(choice, files, None, token=None)
