@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from whodoes.pipeline.summary import Summary
 
 
-_LIMITS, _BOUNDARY, _REFRESH, _FOCUS, _SCALE = "Limits", "Boundary", "Refresh", "Focus", "Scale"
+_LIMITS, _SCOPE, _REFRESH, _FOCUS, _SCALE = "Limits", "Scope", "Refresh", "Focus", "Scale"
 _MANNERS, _SOURCES = "Politeness", "Sources"
 
 Texts = list[str] | None
@@ -37,13 +37,13 @@ Trial = Annotated[
     bool, listed(_LIMITS, "--trial", "Fetch five pages a site; show samples and an estimate.")
 ]
 Allow = Annotated[
-    Texts, listed(_BOUNDARY, "--allow PATTERN", "Also crawl this host, path or network.")
+    Texts, listed(_SCOPE, "--allow PATTERN", "Also crawl this host, path or network.")
 ]
-Deny = Annotated[Texts, listed(_BOUNDARY, "--deny PATTERN", "Never request these URLs.")]
+Deny = Annotated[Texts, listed(_SCOPE, "--deny PATTERN", "Never request these URLs.")]
 VisitProviders = Annotated[
-    bool, listed(_BOUNDARY, "--visit-providers", "Read a few pages of each match's own site.")
+    bool, listed(_SCOPE, "--visit-providers", "Read a few pages of each match's own site.")
 ]
-NoSitemaps = Annotated[bool, listed(_BOUNDARY, "--no-sitemaps", "Follow links only.")]
+NoSitemaps = Annotated[bool, listed(_SCOPE, "--no-sitemaps", "Follow links only.")]
 Refresh = Annotated[bool, listed(_REFRESH, "--refresh", "Revisit the stored pages.")]
 OlderThan = Annotated[
     float, listed(_REFRESH, "--older-than DAYS", "Refresh only pages of this age.")

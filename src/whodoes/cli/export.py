@@ -31,7 +31,7 @@ class FormChoice:
         Literal["record", "provider"] | None,
         Option(
             case_sensitive=False,
-            help="List each advertisement (the default), or each business once, as a report does.",
+            help="List each record (the default), or each business once, as a report does.",
         ),
     ] = None
     report: Annotated[

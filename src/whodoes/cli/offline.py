@@ -18,7 +18,7 @@ from whodoes.errors import UsageError
 def import_(
     paths: Annotated[
         list[Path],
-        Argument(metavar="PATH...", help="Pages, WARC, WSDL, OpenAPI, RDF, tables, or folders."),
+        Argument(metavar="PATH...", help="Tables, JSON, maps, PDFs, pages, archives or folders."),
     ],
     *,
     ontology: OntologyChoice,
@@ -29,7 +29,7 @@ def import_(
     fields: options.Fields = None,
     llm: LlmChoice,
 ) -> None:
-    """Add saved pages, web services and tables of businesses to a catalog."""
+    """Add lists of businesses, saved pages and web services to a catalog."""
     with showing_progress() as on_progress:
         from whodoes.crawl.settings import CrawlSettings
         from whodoes.pipeline.importing import import_pages
@@ -55,7 +55,7 @@ def reclassify(
     db: options.Db = options.DEFAULT_DB,
     matcher: MatcherChoice,
     extract: Annotated[
-        bool, Option("--extract", help="First cut the records out of the stored pages again.")
+        bool, Option("--extract", help="First extract the records from the stored pages again.")
     ] = False,
     earlier: Annotated[
         str | None,

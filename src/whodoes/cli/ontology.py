@@ -204,9 +204,7 @@ def induce(
     output: Annotated[Path | None, options.output("A new .txt, .csv, .ttl or .owl file.")] = None,
     method: Annotated[
         str,
-        Option(
-            metavar="NAME", help="phrases, rules (the published association rules) or a plugin."
-        ),
+        Option(metavar="NAME", help="phrases, or rules (the published association rules)."),
     ] = "phrases",
     support: Annotated[
         float | None,

@@ -67,7 +67,7 @@ def show(provider: Id, db: options.Db = options.DEFAULT_DB, as_json: options.Jso
 def merge(
     providers: Ids, db: options.Db = options.DEFAULT_DB, author: options.Author = None
 ) -> None:
-    """Merge providers permanently. The oldest id is kept, and the other ids refer to it."""
+    """Merge providers into one. The oldest id is kept, and the other ids refer to it."""
     _decide(db, author, lambda editor: [editor.merge(providers)])
 
 
@@ -79,7 +79,7 @@ def split(
     db: options.Db = options.DEFAULT_DB,
     author: options.Author = None,
 ) -> None:
-    """Move records out of their provider into a new one, permanently."""
+    """Move records out of their provider into a new one."""
     _decide(db, author, lambda editor: editor.split(records))
 
 

@@ -51,7 +51,7 @@ def search(
         str,
         Option(
             metavar="NAME",
-            help="hybrid, cosine (the plain published ranking) or a plugin.",
+            help="hybrid, or cosine (the plain published ranking).",
             rich_help_panel=options.RESEARCH,
         ),
     ] = "hybrid",
