@@ -4,6 +4,7 @@ import pytest
 
 from tests.crawl.test_refresh import changes, paged
 from tests.support.directory import card, cold, listing, name
+from tests.support.named_hosts import through
 from whodoes.catalog import Catalog
 from whodoes.catalog.history import HistoryWriter
 from whodoes.catalog.providers import set_shortlisted
@@ -69,6 +70,27 @@ def test_a_refresh_without_seeds_keeps_to_the_earlier_boundary(serve, work):
     for _ in range(2):
         assert not work.crawl(refresh=True).unread_sites
     assert (one.paths, sorted(other.paths)) == (["/", "/1"] * 3, sorted(["/", "/1", "/2"] * 3))
-    work.crawl(one, strict_noindex=True, max_pages=1, refresh=True)
-    with pytest.raises(UsageError, match="Only some sites"):
+
+
+@pytest.mark.sqlite
+def test_a_refresh_without_seeds_is_strict_on_the_sites_whose_crawl_was(serve, work):
+    def hidden(*numbers):
+        return {"/": listing(numbers, head='<meta name="robots" content="noindex">')}
+
+    strict, other = serve(hidden(0, 1)), serve(hidden(2, 3))
+    work.crawl(strict, strict_noindex=True)
+    work.crawl(other)
+    for new in (4, 6):
+        strict.pages.update(hidden(0, 1, new))
+        other.pages.update(hidden(2, 3, 5))
         work.crawl(refresh=True)
+        assert work.names() == sorted(map(name, (2, 3, 5)))
+
+
+@pytest.mark.sqlite
+def test_a_refresh_without_seeds_never_drops_a_proxy(serve, work):
+    site = serve({"/": listing([0, 1])})
+    work.crawl(site, fetch=through(serve({site.url: listing([0, 1])})))
+    with pytest.raises(UsageError, match="read through a proxy"):
+        work.crawl(refresh=True)
+    assert not site.hits

@@ -94,6 +94,19 @@ def site_regions(connection: Connection) -> dict[int, str]:
     return regions
 
 
+def strict_sites(connection: Connection) -> set[int]:
+    """Return the sites that a refresh reads with `strict_noindex`, because their crawl had it."""
+    sites: set[int] = set()
+    crawls = select(*runs.c["id", "settings"]).where(runs.c.command == "crawl").order_by(runs.c.id)
+    for run in connection.execute(crawls).all():
+        its_sites = select(boundaries.c.site_id).where(boundaries.c.run_id == run.id)
+        if run.settings.get("strict_noindex"):
+            sites.update(connection.scalars(its_sites))
+        elif sites and not run.settings.get("refresh"):
+            sites.difference_update(connection.scalars(its_sites))
+    return sites
+
+
 def run_chains(connection: Connection) -> list[list[Row[Any]]]:
     """Return each crawl or import as its run and those that resumed it, the latest to run first."""
     query = select(runs).where(runs.c.command.in_(("crawl", "import"))).order_by(runs.c.id)

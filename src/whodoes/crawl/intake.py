@@ -115,6 +115,8 @@ class Intake:
         """Those that need not be written again, unless a commit is rolled back."""
         self.regions: Mapping[int, str] = {}
         """Those of sites, by id, for when the settings name none."""
+        self.strict_sites: Collection[int] = ()
+        """The ids of those that are read with `strict_noindex`, whatever the settings say."""
         self.topic = topic
         self._settings = settings
         self._rules = load_rules(settings.rules) if settings.rules else ()
@@ -186,7 +188,7 @@ class Intake:
             extraction = as_tenants_home(response.url, extraction, as_home, beside)
         directives = extraction.robots | robots_directives(response)
         noindex = not directives.isdisjoint(("noindex", "none"))
-        off_limits = noindex and self._settings.strict_noindex
+        off_limits = noindex and (self._settings.strict_noindex or site_id in self.strict_sites)
         found = extraction.candidates or [PossibleRecord(each, 1) for each in extraction.records]
         row: dict[str, Any] = {
             "title": extraction.title,

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, fun
 
 from whodoes.catalog.digests import key_of
 from whodoes.catalog.properties import get_property, set_property
+from whodoes.catalog.runs import strict_sites
 from whodoes.catalog.schema import boundaries, courses, hosts, pages, robots, runs, sites, urls
 from whodoes.catalog.sql import among, upsert
 from whodoes.crawl.frontier import FIRST, FoundUrl, Frontier, follow_redirects, requeue
@@ -209,7 +210,7 @@ class RunSites:
         if self._settings.refresh:
             its_hosts = courses.c.host_id.in_(select(hosts.c.id).where(chosen))
             connection.execute(update(courses).where(its_hosts).values(barren_run=0))
-        outdated = self._needs_reprocessing()
+        outdated = self._needs_reprocessing(connection)
         on_site = pages.c.id.in_(select(urls.c.id).where(on_these_hosts))
         connection.execute(update(pages).where(outdated, on_site).values(_NO_VALIDATORS))
         again |= urls.c.id.in_(select(pages.c.id).where(outdated)) & urls.c.state.in_(
@@ -217,7 +218,7 @@ class RunSites:
         )
         requeue(connection, on_these_hosts, again, urls.c.checked_at < run.started_at)
 
-    def _needs_reprocessing(self) -> ColumnElement[bool]:
+    def _needs_reprocessing(self, connection: Connection) -> ColumnElement[bool]:
         """Return a condition for stored pages that this run's settings may process differently."""
         due: ColumnElement[bool] = pages.c.obstacle == "blocked"
         if self._settings.allow:  # which may now cover the host of a frame
@@ -231,9 +232,13 @@ class RunSites:
             is_start = pages.c.id.in_(select(urls.c.id).where(urls.c.depth == 0))
             is_untried = is_start & pages.c.run_id.in_(unscripted)
             due |= ((pages.c.obstacle == Barrier.UNKNOWN) | is_untried) & ~is_rendered
-        if not self._settings.strict_noindex:
-            return due | (pages.c.obstacle == NOINDEX)
-        return due | (pages.c.noindex & pages.c.body.is_not(None))
+        if self._settings.strict_noindex:
+            return due | (pages.c.noindex & pages.c.body.is_not(None))
+        dropped = pages.c.obstacle == NOINDEX
+        if self._settings.refresh and (strict := strict_sites(connection)):
+            theirs = select(urls.c.id).join_from(urls, hosts).where(among(hosts.c.site_id, strict))
+            dropped &= pages.c.id.not_in(theirs)
+        return due | dropped
 
 
 def _ask_robots_again(connection: Connection, chosen: ColumnElement[bool], before: float) -> None:

@@ -123,6 +123,7 @@ def stored_settings(settings: CrawlSettings) -> dict[str, Any]:
         "rules": settings.rules and settings.rules.name,
         "warc": settings.warc and settings.warc.name,
         "replay": [path.name for path in settings.replay],
+        "proxied": bool(settings.fetch.proxy),
         "fetch": {
             name: getattr(settings.fetch, name) for name in ("timeout", "contact", "user_agent")
         },

@@ -69,13 +69,10 @@ def own_seeds(db: str | Path, settings: CrawlSettings) -> tuple[list[str], Crawl
                 "This catalog was crawled from an archive. Give %s again, or name the sites.",
                 Setting("replay"),
             )
-    if not settings.strict_noindex and len({crawl["strict_noindex"] for crawl in earlier}) > 1:
-        strict = ", ".join(seed for seed in seeds if latest[seed]["strict_noindex"])
+    if not settings.fetch.proxy and (via := [x for x in seeds if latest[x].get("proxied")]):
         raise UsageError(
-            "Only some sites were crawled with %s: %s. Name the seeds of each kind in a refresh of "
-            "their own, or give it for all.",
-            Setting("strict_noindex"),
-            strict,
+            "%s was read through a proxy. Give %s again, or name the sites to read without it.",
+            *(via[0], Setting("proxy")),
         )
     return seeds, _inherit(settings, earlier)
 
@@ -134,7 +131,7 @@ def _inherit(settings: CrawlSettings, earlier: Sequence[dict[str, Any]]) -> Craw
         max_depth=depth if settings.max_depth is None else settings.max_depth,
         sitemaps=settings.sitemaps and True in distinct("sitemaps"),
         visit_providers=settings.visit_providers or True in distinct("visit_providers"),
-        strict_noindex=settings.strict_noindex or True in distinct("strict_noindex"),
+        strict_noindex=settings.strict_noindex or distinct("strict_noindex") == {True},
         region=settings.region or (regions.pop() if len(regions) == 1 else None),
         render=next(renders, "never") if settings.render == "never" else settings.render,
     )

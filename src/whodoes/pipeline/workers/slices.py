@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -17,7 +17,7 @@ from sqlalchemy import Connection
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.retry import Retry
-from whodoes.catalog.runs import is_stopping, site_regions
+from whodoes.catalog.runs import is_stopping, site_regions, strict_sites
 from whodoes.catalog.shares import Share
 from whodoes.classify import Matcher
 from whodoes.crawl.extension import RecorderFactory
@@ -80,6 +80,8 @@ def new_worker(
     intake = Intake(settings, matcher, topic, forgotten, final=spec.final)
     if settings.refresh and not settings.region:
         intake.regions = site_regions(connection)
+    if settings.refresh:
+        intake.strict_sites = strict_sites(connection)
     return Worker(catalog, spec.run_id, spec.seeds, settings, scope, intake, recorder)
 
 
@@ -125,7 +127,10 @@ class SliceRunner:
     @cached_property
     def _matching(self) -> Matching:
         with self._catalog.reading() as connection:
-            return stored_matching(connection)
+            matching = stored_matching(connection)
+        # The command has loaded the catalog's model, so this machine may download it too.
+        model = matching.settings.model and str(matching.settings.model)
+        return replace(matching, settings=replace(matching.settings, model=model))
 
     @cached_property
     def _worker(self) -> Worker:

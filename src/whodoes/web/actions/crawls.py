@@ -26,7 +26,7 @@ from whodoes.web.crawl_status import CrawlStatus
 from whodoes.web.forms import checked
 from whodoes.web.tasks import CrawlTask
 
-_FILE_SETTINGS = ("rules", "warc", "replay")
+_ONLY_IN_COMMANDS = ("rules", "warc", "replay", "proxied")
 
 
 def start_crawl(
@@ -114,9 +114,9 @@ def repeat_values(crawl: Crawl) -> dict[str, Any]:
 
 
 def _repeat_request(crawl: Crawl, **changes: object) -> CrawlRequest:
-    if any(crawl.settings.get(name) for name in _FILE_SETTINGS):
+    if any(crawl.settings.get(name) for name in _ONLY_IN_COMMANDS):
         raise UsageError(
-            "This crawl used files on the server, which the app does not read. "
+            "This crawl used a proxy or files on the server, which the app does not use. "
             "Run the command that started it again."
         )
     return checked(CrawlRequest, repeat_values(crawl) | changes)
