@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.support.directory import COLD, card, listing, name
-from whodoes import Filters, Record, search_catalog
+from whodoes import Filters, Record, import_pages, search_catalog
 from whodoes.catalog.serialization import dump
 from whodoes.model import Address, Operation
 from whodoes.search import words
@@ -138,6 +138,17 @@ def test_a_snippet_shows_the_heading_only_if_the_query_is_there(searcher):
     heading = hit.found.record.context
     assert hit.snippet.text == hit.found.record.description
     assert heading in searcher.records(heading).hits[0].snippet.text
+
+
+def test_a_providers_snippet_describes_it_though_its_best_record_does_not(
+    work, searcher_of, site, tmp_path
+):
+    listed = tmp_path / "listed.csv"
+    listed.write_text(f"Name,Phone,Category\n{name(0)},+61255500000,Tulips\n")
+    import_pages([listed], db=work.db, matcher="fast")
+    [hit] = searcher_of().providers("tulips", ALL).hits
+    assert len(hit.found.entries) == 2
+    assert "chilled trucking of flowers" in hit.snippet.text
 
 
 def test_italy_is_not_information_technology():

@@ -72,7 +72,9 @@ def provider_hits(
     best_records = _best_records(connection, ranked, window.stop)
     for provider in read_providers(connection, list(best_records.values())[window]):
         key = best_records[provider.id]
-        best = next((e.record for e in provider.entries if e.id == key), provider.record)
+        # A row of a list may have only a category, where another record describes the business.
+        described = (entry for entry in provider.entries if entry.record.descriptions)
+        best = next((entry.record for entry in described if entry.id == key), provider.record)
         yield Hit(branch.applied_to(provider), _relevance(ranked, key), _snippet(best, words))
 
 
