@@ -29,6 +29,11 @@ def test_a_draft_comes_back_whole_until_it_is_old(store):
     assert read_draft(store, token) is None
 
 
+def test_an_upload_has_the_address_of_a_real_file():
+    with Upload("my list.csv", b"Name").as_file() as path:
+        assert re.fullmatch(r"file:///.+/my%20list\.csv", path.resolve().as_uri())
+
+
 def test_every_error_of_an_upload_is_listed_without_the_servers_folder():
     table = b"id,label,parent\n1,Road,\n2,Towing,7\n3,Removals,8\n"
     with pytest.raises(OntologyError) as raised:

@@ -28,6 +28,9 @@ class _UploadPath(_ConcretePath):
     def __fspath__(self) -> str:
         return super().__str__()
 
+    def as_uri(self) -> str:
+        return Path(self.__fspath__()).as_uri()  # later Pythons build it from `__str__`
+
 
 @dataclass(frozen=True)
 class Upload:
