@@ -6,6 +6,8 @@ import json
 
 from tests.support.catalogs import Workspace
 from whodoes import export_catalog, import_corrections, import_pages, reclassify
+from whodoes.catalog import Catalog
+from whodoes.crawl.history.tree import read_node
 from whodoes.crawl.seeds import read_seeds
 from whodoes.tables import read_sheets
 
@@ -63,6 +65,8 @@ def test_no_export_tells_the_folder_of_an_imported_file(work):
             export_catalog(file := io.BytesIO(), work.db, format=form, by=by)
             assert b"file:vendors.csv" in file.getvalue()
             assert work.folder.name.encode() not in file.getvalue()
+    with Catalog(work.db) as catalog, catalog.reading() as connection:
+        assert read_node(connection, 1).url == "file:vendors.csv"  # as the web app shows it
 
 
 def test_a_choice_takes_effect_on_an_unchanged_file_and_lasts(cli, tmp_path):

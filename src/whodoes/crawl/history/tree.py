@@ -11,6 +11,7 @@ from whodoes.catalog.schema import concepts, pages, sightings, urls
 from whodoes.crawl.run_sites import seed_chain
 from whodoes.crawl.topic import ON_TOPIC
 from whodoes.errors import NotFoundError
+from whodoes.model import without_folders
 
 MAX_ANCESTORS = 12
 MAX_RECORDS = 200
@@ -110,7 +111,7 @@ def stored_page(connection: Connection, url_id: int) -> StoredPage:
 
 def _nodes(connection: Connection, ids: Sequence[int]) -> list[TreeNode]:
     found = {
-        row.id: TreeNode(**row._asdict())
+        row.id: TreeNode(**row._asdict() | {"url": without_folders(row.url)})
         for row in connection.execute(_NODES.where(urls.c.id.in_(ids)))
     }
     return [found[url_id] for url_id in ids if url_id in found]
