@@ -50,6 +50,16 @@ SIDES = {
         fields of one card""",
         "echoed in links, a bare page",
     ),
+    "screen": _sides(
+        """phones, addresses, places, rated or open, like names, legal forms, numbered, links out,
+        called businesses, many, very many, pure, alphabetical, fills the page, structured data,
+        headed as businesses, page of businesses, page of a list, page of results, a bare page""",
+        """dates, other things, phrases, pictures, beside the content, bare links,
+        headed as clients or projects, headed as staff, headed as offices, headed as services,
+        headed as categories, page of other things, page of one business, titled as other things,
+        filed with other things""",
+        "headings, headed as related, in a directory",
+    ),
     "record": _sides(
         """its listing, phone, address, data of many, data with contacts,
         data on a page of businesses""",
@@ -114,6 +124,13 @@ SIDES = {
         "entry on another site, bare entry on a directory",
     ),
 }
-_STRENGTHS = {"column": 0.3, "listing": 1.5, "address": 0.3, "contact": 0.5, "company_page": 0.7}
+_STRENGTHS = {
+    "screen": 0.3,
+    "column": 0.3,
+    "listing": 1.5,
+    "address": 0.3,
+    "contact": 0.5,
+    "company_page": 0.7,
+}
 """These gave the least cross-validated loss among a few tried. The others have 1."""
 PRIORS = {name: Prior(sides, 1.0, _STRENGTHS.get(name, 1.0)) for name, sides in SIDES.items()}

@@ -97,6 +97,14 @@ def listing(reading: Reading) -> Iterator[Example]:
                 yield Example(each.features, label, weight * reading.page_weight)
 
 
+def screen(reading: Reading) -> Iterator[Example]:
+    """It needs no truth: it learns to foresee what the listing model will say."""
+    for page in reading.pages:
+        for each in page.screened:
+            is_possible = page.is_possible(page.describe(each.column))
+            yield Example(each.features, is_possible, reading.page_weight)
+
+
 def record(reading: Reading) -> Iterator[Example]:
     for page in reading.pages:
         weight = reading.page_weight * min(1, 5 / max(len(page.entries), 1))
@@ -198,6 +206,7 @@ STEPS = [
     (column, ()),
     (listing, _FROM_LISTINGS),
     (listing, _FROM_LISTINGS),  # which columns are chosen depends on this model, so it is refitted
+    (screen, ("columns", *_FROM_LISTINGS)),
     (record, ()),
     (company_page, ()),
     (profile, ()),

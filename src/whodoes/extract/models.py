@@ -110,6 +110,8 @@ class Models:
     """Ranks the columns that may hold the names of a listing."""
     listing: Linear = Linear()
     """Whether a column's cards are businesses."""
+    screen: Linear = Linear()
+    """Whether the listing model could make anything of a column, going by a first look."""
     record: Linear = Linear()
     """Whether one entry of a listing is a business."""
     profile: Linear = Linear()

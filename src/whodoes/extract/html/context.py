@@ -1,8 +1,8 @@
 """What is known of a page before its records are read."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from whodoes.extract.html.data.structured import Declared
@@ -15,6 +15,7 @@ from whodoes.extract.models import Models
 from whodoes.extract.site.evidence import NameMention
 from whodoes.extract.site.owner import Owner, choose_owner
 from whodoes.extract.values.cues import cues_of
+from whodoes.extract.values.entries import FieldLine, entries_of
 from whodoes.extract.values.labels import Labels
 from whodoes.extract.values.names import core, spells
 from whodoes.extract.values.websites import is_filed
@@ -35,8 +36,16 @@ class PageContext:
     regions: Sequence[str]
     declared: Declared
     models: Models
-    profile_lines: Sequence[Line] = ()
-    """What stands under the page's heading, once it has been read as a profile."""
+    _entries: dict[Line, list[FieldLine]] = field(default_factory=dict)
+
+    def entries_of(self, lines: Iterable[Line]) -> list[FieldLine]:
+        """Return the fields of lines that are in no card. Each reading of the page asks again."""
+        entries = []
+        for line in lines:
+            if (found := self._entries.get(line)) is None:
+                found = self._entries[line] = entries_of((line,), self.labels)
+            entries += found
+        return entries
 
     @cached_property
     def qualifiers(self) -> Qualifiers:
@@ -48,18 +57,18 @@ class PageContext:
         return owner_mentions(self.page, self.declared.businesses)
 
     @cached_property
-    def _owner(self) -> Owner:
+    def likeliest_owner(self) -> Owner:
         return choose_owner([self.mentions], self.models)
 
     @property
     def owner(self) -> str:
         """The likeliest of them, going by this page alone."""
-        return self._owner.name
+        return self.likeliest_owner.name
 
     @property
     def is_owner_plain(self) -> bool:
         """Whether it is named as the site's, and not only as the subject of this page."""
-        return self._owner.is_plain
+        return self.likeliest_owner.is_plain
 
     def names_the_owner(self, text: str) -> bool:
         owner = core(self.owner) if self.is_owner_plain else ""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice
 
 from whodoes.extract.html.context import PageContext
 from whodoes.extract.html.data.structured import read_declared, read_embedded
@@ -16,21 +17,24 @@ from whodoes.extract.html.listing.adverts import find_adverts
 from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.choice import choose
 from whodoes.extract.html.listing.column_features import ColumnCandidate, ColumnDescriber
-from whodoes.extract.html.listing.columns import Column, find_columns, likeliest
+from whodoes.extract.html.listing.columns import Column, find_columns
 from whodoes.extract.html.listing.entries import heads, read_entries
+from whodoes.extract.html.listing.screening import ColumnScreen, ScreenedColumn
+from whodoes.extract.html.listing.surroundings import Surroundings
 from whodoes.extract.html.single.company import company_features, read_company
-from whodoes.extract.html.single.profile import qualified, read_profiles
-from whodoes.extract.models import POSSIBLE, Features, Models, probability
+from whodoes.extract.html.single.profile import ProfileReader
+from whodoes.extract.models import POSSIBLE, Features, Models, log_odds, probability
 from whodoes.extract.site.evidence import TRAITS, ContactMention, ListedEntry, PageEvidence
 from whodoes.extract.values.cues import count_contacts
 from whodoes.extract.values.labels import Labels
-from whodoes.model import Record
+from whodoes.model import LIKELY, Record
 
 _ONLY_A_LISTING = 2.4
 """Of 3, for a sure listing of many that fills the page. Above it, no profile is looked for."""
 _LATER_PAGE = re.compile(r"(?i)\b(?:page|pagina|seite|strona)[=/-](?:[2-9]|\d\d)")
 _MAX_LISTED = 10
-_OTHER_THINGS = ("prices", "dates", "goods", "properties", "jobs", "posts", "job titles")
+_PROMISING = log_odds(0.03)
+"""By a first look, a column must be this likely to be a possible listing."""
 
 
 def _shows_one_business(page: Document) -> bool:
@@ -49,6 +53,11 @@ class Detection:
         self.context = PageContext(page, Labels(page.lines), regions, declared, models)
         self._declared = self._others(declared.businesses)
         self._embedded = self._others(read_embedded(page, regions))
+        self._profile_reader = ProfileReader(self.context)
+        surroundings = Surroundings(self.context)
+        self._screen = ColumnScreen(self.context, surroundings)
+        describer = ColumnDescriber(self.context, surroundings, [*self._declared, *self._embedded])
+        self.describe = describer.describe
 
     def _others(self, records: Sequence[Record]) -> list[Record]:
         """Leave out what the page's data says of the site itself."""
@@ -61,9 +70,12 @@ class Detection:
 
     @cached_property
     def columns(self) -> list[ColumnCandidate]:
-        """Try the site's known layouts, and look at every column only if those fall short."""
+        """Try the site's known layouts, and look at every column only if those fall short.
+
+        Most pages list nothing, which their few promising columns are enough to show.
+        """
         page = self.page
-        describe = ColumnDescriber(self.context, [*self._declared, *self._embedded]).describe
+        describe = self.describe
 
         def of_any_length(column: Column) -> ColumnCandidate:
             """A last page may have only one card, and is no less of a listing for that."""
@@ -77,8 +89,28 @@ class Detection:
         if cards and max(count_contacts(missed).values(), default=0) < 2:
             return known
         if _LATER_PAGE.search(page.url) and _shows_one_business(page):
-            return known + list(map(of_any_length, likeliest(page, find_columns(page, fewest=1))))
-        return known + list(map(describe, likeliest(page, find_columns(page))))
+            lone = self._screen.likeliest(find_columns(page, fewest=1))
+            return known + [of_any_length(each.column) for each in lone]
+        promising = (
+            describe(each.column)
+            for each in self.screened
+            if self.models.screen.score(each.features) > _PROMISING
+        )
+        if not any(map(self.is_possible, chain(known, promising))):
+            return []
+        return known + [describe(each.column) for each in self.screened]
+
+    def best_of_unlikely_columns(self) -> list[ColumnCandidate]:
+        """Return the best column, if the page has any, to explain why it is no listing."""
+        described = [self.describe(each.column) for each in self.screened]
+        return list(islice(choose(self.page, self.columns or described, self.models), 1))
+
+    def is_possible(self, column: ColumnCandidate) -> bool:
+        return probability(self.models.listing.score(column.features)) > POSSIBLE
+
+    @cached_property
+    def screened(self) -> list[ScreenedColumn]:
+        return self._screen.likeliest(find_columns(self.page))
 
     @cached_property
     def listings(self) -> list[ColumnCandidate]:
@@ -127,7 +159,7 @@ class Detection:
         if any(each.score > 0 for each in others):
             adverts = (card for card in self.adverts if not heads(self.page, card.name.text))
             listed |= {index: 1 for card in adverts for index in card.span}
-        found = read_profiles(self.context, listed, listing)
+        found = self._profile_reader.read(listed, listing)
         return [
             (record, {**has, "a company speaks": self.speaks_for_itself}) for record, has in found
         ]
@@ -138,7 +170,7 @@ class Detection:
         scored = [(self.models.profile.score(features), r) for r, features in self.profiles]
         score, profile = max(scored, key=lambda pair: pair[0], default=(-math.inf, None))
         if profile and probability(score) > POSSIBLE:
-            profile = qualified(self.context, profile)
+            profile = self._profile_reader.completed(profile)
         found = [(profile, probability(score))] if profile else []
         found += [
             (record, probability(self.models.record.score(features)) * (1 - probability(score)))
@@ -153,13 +185,9 @@ class Detection:
 
     @cached_property
     def company_features(self) -> Features:
-        sizes = (
-            sum(len(card.span) for card in each.cards) * each.share(*_OTHER_THINGS)
-            for each in self.columns
-            if len(each.cards) > 3
-        )
-        share = min(max(sizes, default=0) / max(len(self.page.main), 1), 1)
         lists = max((probability(each.score) for each in self.chosen), default=0)
+        repeated = (x.features for x in (self.screened if lists < LIKELY else ()) if x.is_repeated)
+        share = max((has["fills the page"] * has["other things"] for has in repeated), default=0)
         return {**company_features(self.context, self._company[1], share), "lists others": lists}
 
     @cached_property

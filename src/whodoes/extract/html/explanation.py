@@ -40,7 +40,7 @@ def explain_page(document: RawDocument) -> list[str]:
         comments += ["", f"The rules for {rule.url} add their custom fields."]
     elif document.rules:
         comments += ["", f"None of the rules fits {document.url}."]
-    listings = detection.chosen or detection.listings[:1]
+    listings = detection.chosen or detection.best_of_unlikely_columns()
     return [*_commented([*comments, *_reasons(detection, listings)]), "", *_starter(page, listings)]
 
 

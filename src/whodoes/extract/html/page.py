@@ -144,8 +144,8 @@ def regions_of(page: Document, document: RawDocument) -> Sequence[str]:
 
 def weigh_page(detection: Detection, memory: SiteMemory) -> tuple[list[PossibleRecord], SiteMemory]:
     """Judge a page as a site of its own, or by what is remembered of its site."""
-    evidence = detection.evidence
-    judgment = judge_site([evidence], detection.models, memory=memory)
+    evidence, owner = detection.evidence, detection.context.likeliest_owner
+    judgment = judge_site([evidence], detection.models, memory=memory, owner=owner)
     found = [PossibleRecord(record, judgment.revised(record)) for record in detection.candidates]
     if (
         len(found) == 1

@@ -98,12 +98,14 @@ def judge_site(
     models: Models,
     decided: SiteKind | None = None,
     memory: SiteMemory | None = None,
+    owner: Owner | None = None,
 ) -> SiteJudgment:
     """Judge from the evidence of some pages, the home page first.
 
     A person may have `decided` the kind. `memory` stands in for the pages that a crawl read before.
+    `owner` may be given if it has already been chosen among these pages' names.
     """
-    owner = choose_owner([page.names for page in pages], models)
+    owner = owner or choose_owner([page.names for page in pages], models)
     speaks = probability(models.company_site.score(company_site_features(pages)))
     site = _site_features(pages, speaks, owner)
     if memory and memory.company:

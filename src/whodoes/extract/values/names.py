@@ -70,9 +70,12 @@ def core(name: str) -> str:
     return "".join(without_trailing_forms([w for w in words(name) if w not in ("the", "and")]))
 
 
+_name_words = lru_cache(maxsize=5_000)(name_words)
+
+
 def alike(one: str, other: str) -> bool:
     """Whether one name is the other, or most of it."""
-    return nearly_same_name(name_words(one), name_words(other))
+    return nearly_same_name(_name_words(one), _name_words(other))
 
 
 def spells(text: str, letters: str) -> bool:

@@ -1,29 +1,21 @@
 """Features of a column: the shares of its cards that have each feature, and what surrounds it."""
 
 import math
-import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 
 from whodoes.extract.html.context import PageContext
-from whodoes.extract.html.document import Document
-from whodoes.extract.html.layout import HEADINGS
 from whodoes.extract.html.listing.card_features import Contents, card_features, contents_of
 from whodoes.extract.html.listing.cards import Card, cut
-from whodoes.extract.html.listing.columns import Column, stable
+from whodoes.extract.html.listing.columns import Column, sortedness, stable
 from whodoes.extract.html.listing.name_features import name_features
-from whodoes.extract.lexicon import LISTINGS, OWN_PAGES, PAGE, Topics
+from whodoes.extract.html.listing.surroundings import Surroundings
 from whodoes.extract.models import Features
-from whodoes.extract.values.cues import cues_of
-from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.names import core
 from whodoes.model import Record
 
-_BARE_PAGE = 70
 _SAMPLE = 12
 """How many of a column's cards are looked at."""
 REACH = ("phones", "addresses", "places", "websites")
@@ -34,9 +26,6 @@ _AGAINST_CONTACTS = (
     "phrases",
 )
 """With these, cards that have contacts of their own may still be staff, offices or projects."""
-_PAGED = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|strona|sida|side|страница) \d|results?\b")
-_PAGE_OF_A_SEARCH = re.compile(r"(?i)(?:search|such|recherche|busca|ricerca|zoek).*[?&]page=")
-_SOMEWHERE = re.compile(r"(?:\S+ ){1,4}(in|near|à|en|em|a|i|w|в) ([^\W\da-zа-я][^:|]{2,40})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,16 +54,22 @@ class _Seen:
 class ColumnDescriber:
     """Computes the features of one page's columns."""
 
-    def __init__(self, context: PageContext, declared: Collection[Record]) -> None:
+    def __init__(
+        self, context: PageContext, surroundings: Surroundings, declared: Collection[Record]
+    ) -> None:
         """`declared` are the businesses that the page's data lists. One alone is no list."""
-        self._context = context
-        self._page = page = context.page
+        self._context, self._surroundings = context, surroundings
+        self._page = context.page
         self._declared = {core(record.name) for record in declared if len(declared) > 1}
         self._seen: dict[tuple[object, ...], _Seen] = {}
-        headings = page.layout.tagged(*HEADINGS)
-        self._headings = sorted(box.start for box in headings if box.end > box.start)
+        self._described: dict[Column, ColumnCandidate] = {}
 
     def describe(self, column: Column) -> ColumnCandidate:
+        if column not in self._described:
+            self._described[column] = self._describe(column)
+        return self._described[column]
+
+    def _describe(self, column: Column) -> ColumnCandidate:
         cards = cut(self._page, column.names)
         if column.is_long:
             cards.pop()  # with no name after it, it has taken in the rest
@@ -106,11 +101,11 @@ class ColumnDescriber:
             "regular": max(map(shapes.count, shapes)) / len(sample),
             "skips its like": _skipped(cards),
             "under several headers": len(cells) > 1 and bool(self._page.layout.tagged("th")),
-            "alphabetical": _sortedness([card.name.text for card in cards]),
+            "alphabetical": sortedness([card.name.text for card in cards]),
             "cut now and then": 0 < 3 * len(divided) < len(cards)
             and not all(x.name.line.lead for x in divided),
         }
-        features |= self._surroundings(cards[0])
+        features |= self._surroundings.of(cards[0].start, cards[0].name.line)
         return ColumnCandidate(column, cards, {**features, **_combinations(features)})
 
     def _of_card(self, card: Card, contacts: set[str]) -> Features:
@@ -128,52 +123,6 @@ class ColumnDescriber:
             found |= card_features(context, card, contents, new)
             seen.features[new] = {name: value for name, value in found.items() if value}
         return seen.features[new]
-
-    def _topics_over(self, card: Card) -> Topics:
-        """Return the topics of the heading, and of the short lines, that stand over a card."""
-        lines = self._page.lines
-        above = [x for x in lines[max(card.start - 2, 0) : card.start] if len(x.text) < 60]
-        above = [line for line in above if not line.link and line.zone == card.name.line.zone]
-        at = bisect_left(self._headings, card.start)
-        if at and card.start - self._headings[at - 1] < 8:
-            heading = lines[self._headings[at - 1]]
-            is_a_teaser = heading.link and heading.block.tag != "h1" and len(heading.text) > 30
-            above = [x for x in above if x.index < heading.index] + [heading] * (not is_a_teaser)
-        return PAGE(" | ".join(line.text[:200] for line in above))
-
-    def _surroundings(self, first: Card) -> Features:
-        page, near = self._page, self._topics_over(first)
-        # The "Top 10" of a news site is no listing.
-        topics = page.topics | (near - {"listing"} if "other" in page.topics else near)
-        is_listing = bool(topics & LISTINGS)
-        heading = near | page.topics_of(page.headline.text if page.headline else page.title)
-        is_of_other_things = "other" in heading or "legal" in page.topics_of(page.title)
-        is_shown = bool(heading & {"showcase", "projects"})
-        return {
-            "headed as businesses": "businesses" in heading
-            and not (is_shown or "contact" in topics),
-            "headed as clients or projects": is_shown,
-            "headed as staff": "team" in heading,
-            "headed as offices": bool(heading & {"offices", "contact"}),
-            "headed as services": "services" in heading and not is_listing,
-            "headed as categories": "categories" in near,
-            "headed as related": "related" in near,
-            "page of businesses": "businesses" in topics
-            or "directory" in cues_of(page.title[:200]),
-            "page of a list": is_listing,
-            "page of results": not is_listing and self._is_of_results,
-            "page of other things": is_of_other_things and not is_listing,
-            "page of one business": bool(topics & OWN_PAGES - {"services"}) and not is_listing,
-            "titled as other things": "other" in page.topics and not page.topics & LISTINGS,
-            "filed with other things": "other" in topics and not is_of_other_things,
-            # With no menus and next to no other text, little evidence is all that there is.
-            "a bare page": max(1 - len(page.lines) / _BARE_PAGE, 0),
-            "in a directory": self._context.in_directory,
-        }
-
-    @cached_property
-    def _is_of_results(self) -> bool:
-        return _is_of_results(self._page)
 
 
 def _combinations(has: Features) -> Features:
@@ -230,23 +179,6 @@ def _combinations(has: Features) -> Features:
 def _shape(card: Card) -> tuple[object, ...]:
     line = card.name.line
     return card.root and card.root.path, stable(line.block.classes), min(card.end - card.start, 2)
-
-
-def _is_of_results(page: Document) -> bool:
-    """Whether a page is one of several, or is headed as in "Roofers in Leeds"."""
-    if _PAGE_OF_A_SEARCH.search(page.path):
-        return "other" not in page.topics
-    for title in (page.title[:200], page.headline.text[:200] if page.headline else ""):
-        town = _SOMEWHERE.match(title)
-        if _PAGED.search(title) or (town and (town[1] == "в" or names_a_place(town[2]))):
-            return "other" not in page.topics
-    return False
-
-
-def _sortedness(names: Iterable[str]) -> float:
-    """Return how surely names are in alphabetical order. A list may start afresh in each part."""
-    steps = [one < other for one, other in pairwise(dict.fromkeys(map(core, names)))]
-    return max(0, (sum(steps) - 3 * steps.count(False)) / (len(steps) + 4))
 
 
 def _skipped(cards: list[Card]) -> float:

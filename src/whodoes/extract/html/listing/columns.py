@@ -3,23 +3,20 @@
 One idea covers cards, tables and bare paragraphs. Nothing here knows which column is right.
 """
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Line
 from whodoes.extract.lexicon import TEXT
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import split_label
-from whodoes.extract.values.names import DIVIDER, MAX_NAME, may_be_name, tidy
+from whodoes.extract.values.names import DIVIDER, MAX_NAME, core, may_be_name, tidy
 from whodoes.extract.values.places import may_be_premises
-
-MAX_COLUMNS = 15
-"""How many columns are weighed on one page."""
 
 _HEAD = 400
 _FEW = 16
@@ -28,7 +25,6 @@ _TOWN_FIRST = re.compile(r"([^:|–—]{3,40}?)(?: [–—|-]|:) ([^:|–—]{3,
 _OF_TOWNS = frozenset({"place", "legal", "trade"})
 _RUN_IN = re.compile(r"(?: ?[.…]{3,80} ?| (?:(?i:tel|phone|ph)[.:]* )?)(?=[+(]?\d)")
 _AFTER_A_BRACKET = re.compile(r" \([^()]{1,30}\) (\S+)")
-_TELLING = PLACED | {"phone", "email", "web", "price", "date"}
 # Classes that tell one copy of a block from another, rather than its parts from each other.
 _VARYING = re.compile(r"\d{3}|[-_]\d\d$|^(?:odd|even|first|last|active|featured)$")
 
@@ -49,7 +45,7 @@ class Name:
         return block.tag, stable(block.classes), stable(outer), inline, self.line.pictured
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Column:
     place: str
     """Names the place in a way that holds for the site's other pages."""
@@ -98,22 +94,10 @@ def find_columns(page: Document, only: Collection[str] = (), fewest: int = 2) ->
     return [c for c in columns.values() if len(c.names) >= fewest and c.purity >= 0.3]
 
 
-def likeliest(page: Document, columns: list[Column]) -> list[Column]:
-    """Return the columns worth weighing: long ones, and those close before telling lines."""
-    is_telling = cache(lambda line: not cues_of(line.text).isdisjoint(_TELLING))
-
-    def promise(column: Column) -> float:
-        lines = [name.line for name in column.names[:12]]
-        ends = [*(line.index for line in lines[1:]), len(page.lines)]
-        marks = sum(
-            any(map(is_telling, page.lines[line.index : min(end, line.index + 15)]))
-            + (not cues_of(line.text).isdisjoint(("legal", "trade")))
-            + 1.3 * (line.block.tag in HEADINGS)
-            for line, end in zip(lines, ends, strict=True)
-        )
-        return column.purity * math.log(column.size + 3) * (0.4 + marks / len(lines))
-
-    return sorted(columns, key=promise, reverse=True)[:MAX_COLUMNS]
+def sortedness(names: Iterable[str]) -> float:
+    """Return how surely names are in alphabetical order. A list may start afresh in each part."""
+    steps = [one < other for one, other in pairwise(dict.fromkeys(map(core, names)))]
+    return max(0, (sum(steps) - 3 * steps.count(False)) / (len(steps) + 4))
 
 
 def _groups(page: Document, paths: Collection[str]) -> dict[str, list[Line]]:

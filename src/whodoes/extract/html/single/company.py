@@ -18,7 +18,6 @@ from whodoes.extract.models import Features
 from whodoes.extract.site.evidence import ContactMention
 from whodoes.extract.values.coordinates import point_in
 from whodoes.extract.values.cues import cues_of
-from whodoes.extract.values.entries import entries_of
 from whodoes.extract.values.names import alike
 from whodoes.extract.values.wording import stated_area
 from whodoes.model import Record
@@ -49,7 +48,7 @@ def read_company(
     page, name = context.page, context.owner
     lines = [line for line in page.lines if listed.get(line.index, 0) < _SURELY_LISTED]
     lines = lines[:MAX_LINES] + [x for x in lines[MAX_LINES:] if x.zone != "main"][-MAX_LINES:]
-    entries = entries_of(lines, context.labels)
+    entries = context.entries_of(lines)
     body = [entry for entry in entries if entry.line.zone == "main"]
     is_about_it = not page.topics & {"other", "legal", "team"} or page.topics & OWN_PAGES
     declared = next((r for r in context.declared.businesses if alike(r.name, name)), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from whodoes.extract.html.document import Document
-from whodoes.extract.lexicon import squeezed
+from whodoes.extract.lexicon import TEXT, squeezed
 from whodoes.extract.site.evidence import DOMAIN, NameMention
 from whodoes.extract.values.cues import EMAIL, LOCATED, cues_of
 from whodoes.extract.values.names import TITLE_DIVIDER, core, may_be_name, tidy
@@ -97,5 +97,6 @@ def _texts(
         phrase = _GREETING.sub("", phrase)
         letters = squeezed(phrase)
         is_like_a_domain = letters.startswith(starts) or any(x in letters for x in long_domains)
-        if is_like_a_domain or (" " in phrase and "legal" in cues_of(phrase)):
+        is_a_firm = " " in phrase and "legal" in TEXT(phrase) and "legal" in cues_of(phrase)
+        if is_like_a_domain or is_a_firm:
             yield "text", phrase

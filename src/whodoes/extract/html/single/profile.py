@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from functools import cached_property
+from itertools import islice, takewhile
+from typing import Any
 
 from whodoes.extract.html.context import MAX_LINES, PageContext
 from whodoes.extract.html.document import Document
@@ -14,9 +16,9 @@ from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.single.owner import title_parts
 from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE
 from whodoes.extract.models import Features
-from whodoes.extract.values.contacts import Contacts, read_contacts
+from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.cues import LOCATED, cues_of
-from whodoes.extract.values.entries import FieldLine, entries_of
+from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.names import (
     DIVIDER,
@@ -43,95 +45,142 @@ _MAX_SUBJECTS = 4
 _FIELDS = frozenset({"address", "phone", "fax", "email", "website", "category", "hours", "person"})
 
 
-def read_profiles(
-    context: PageContext, listed: Mapping[int, float], listing: float
-) -> Iterator[tuple[Record, Features]]:
-    """Yield a reading for each name that may head the page.
+class ProfileReader:
+    def __init__(self, context: PageContext) -> None:
+        self._context = context
+        self._lines: Sequence[Line] = ()
+        """What stands under the page's heading, once it has been read."""
+        self._links: Sequence[Box] = ()
+        self._names: dict[str, str] = {}
+        """The heading of each reading, whose name may be that of the page's structured data."""
 
-    `listed` gives, for the lines of cards, the probability that they are another business's.
-    `listing`, from 0 to 3, is how sure, long and large the page's main listing is.
-    """
-    page = context.page
-    subjects = {
-        name: line
-        for name, line in _subjects(context).items()
-        if not (line and listed.get(line.index, 0) > 0.5)
-    }
-    if not subjects:
-        return
-    frame = entries_of([x for x in page.lines if x.zone in ("header", "footer")], context.labels)
-    site_phones = read_contacts(frame, (), context.regions).phones
-    top = min((line.index for line in subjects.values() if line), default=-1)
-    lines = [line for line in _under(page, top) if listed.get(line.index, 0) < 0.5]
-    contacts, links = _contacts(context, lines)
-    context.profile_lines = lines
-    streets = {line.text for line in lines if "street" in cues_of(line.text)}
-    reached = [line.index for line in lines if cues_of(line.text) & {"street", "phone"}]
-    is_headed = page.headline is not None and page.headline in subjects.values()
-    said = NOTHING.union(*(cues_of(line.text) for line in lines[:40] if len(line.text) < 80))
-    labels = {context.labels.of(line) for line in lines[:60] if not line.pictured}
-    trail = PAGE(
-        " | ".join([x.text for x in page.lines[:MAX_LINES] if x.zone == "trail" and x.link])
-    )
-    for name, heading in subjects.items():
-        record, is_declared = _read(context, name, contacts, links)
-        own_links = [x for x in (record.website, *record.emails) if x]
-        cues, last_step = cues_of(name), page.path.rstrip("/").rpartition("/")[2]
-        is_titled = spells(page.title, core(name)[:20])
-        is_prose = "prose" in cues and "legal" not in cues
-        is_reached = (bool(record.phones) + 2 * bool(record.address)) / 3
-        has_its_phone = bool(share_a_phone(record.phones[:1], site_phones))
-        is_the_sites = has_its_phone or context.names_the_owner(name)
-        features = {
-            "declared": is_declared,
-            "in the title": is_titled,
-            "like a name": 2 * context.models.name.probability(name),
-            # An article mentions contacts in passing, and a profile sets them apart.
-            "phone": bool(record.phones) * (0.5 if _is_in_passing("phone", lines) else 1),
-            "website": bool(record.website),
-            "its own website": any(echoes(name, link) for link in own_links)
-            or any(x.endswith(f"@{site_of(record.website or '///')}") for x in record.emails),
-            "labelled fields": min(len(labels & _FIELDS) / 3, 1),
-            "leads back to a list": context.leads_back,
-            "only in the title": heading is None,
-            "goods or a job": bool(said & _OTHER_THINGS) + bool(cues & _OTHER_THINGS),
-            "research": any("research" in cues_of(line.text) for line in lines[:10]),
-            "links to its own page": bool(heading and heading.link and page.target(heading.link)),
-            "no contacts": not (record.phones or record.address or own_links),
-            "titled and reachable": is_titled * is_reached * (1 - is_the_sites),
-            "rated": any("rating" in cues_of(line.text) for line in lines[:150]),
-            "in a directory": context.in_directory,
-            "filed as a business": is_filed(f"///{page.path}") or "businesses" in trail,
-            "a listing": listing,
-            "just above its contacts": any(0 < at - heading.index < 10 for at in reached)
-            if heading
-            else 0,
-            "many addresses": len(streets) > 3,
-            "under another headline": is_headed
-            and heading is not page.headline
-            and not is_declared,
-            "a kind or a place": is_a_kind(name) or is_a_place(name),
-            "not the site's name": context.is_owner_plain and not context.names_the_owner(name),
-            "page of other things": "other" in context.topics or context.declared.other_things > 0,
-            "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS)
-            and "legal" not in cues,
-            "a company's own page": bool(context.topics & _OWN_PAGES),
-            "the owner's name": context.names_the_owner(name),
-            "a phrase": is_a_headline(name) or name[-1] in "?!" or is_prose,
-            "a person": is_personal(name),
-            "a byline": any(map(_is_a_byline, lines[:3])),
-            "the site's phone": has_its_phone,
-            "the site's mail": any(x.endswith(f"@{page.site}") for x in record.emails[:1]),
-            "many phones": len(record.phones) > 4,
-            "counts its entries": any(is_a_count(x.text.partition(",")[0]) for x in lines[:2]),
-            "one heading of many": heading is not None and _has_twins(page, heading),
+    def read(
+        self, listed: Mapping[int, float], listing: float
+    ) -> Iterator[tuple[Record, Features]]:
+        """Yield a reading for each name that may head the page, with its contacts alone.
+
+        `listed` gives, for the lines of cards, the probability that they are another business's.
+        `listing`, from 0 to 3, is how sure, long and large the page's main listing is.
+        """
+        context, page = self._context, self._context.page
+        subjects = {
+            name: line
+            for name, line in _subjects(context).items()
+            if not (line and listed.get(line.index, 0) > 0.5)
         }
-        yield record, features
+        if not subjects:
+            return
+        top = min((line.index for line in subjects.values() if line), default=-1)
+        lines = [line for line in _under(page, top) if listed.get(line.index, 0) < 0.5]
+        self._lines, self._links = lines, _links(page, lines)
+        self._contacts = read_contacts(context.entries_of(lines), self._links, context.regions)
+        streets = {line.text for line in lines if "street" in cues_of(line.text)}
+        reached = [line.index for line in lines if cues_of(line.text) & {"street", "phone"}]
+        is_headed = page.headline is not None and page.headline in subjects.values()
+        said = NOTHING.union(*(cues_of(line.text) for line in lines[:40] if len(line.text) < 80))
+        labels = {context.labels.of(line) for line in lines[:60] if not line.pictured}
+        trail = PAGE(
+            " | ".join([x.text for x in page.lines[:MAX_LINES] if x.zone == "trail" and x.link])
+        )
+        for name, heading in subjects.items():
+            record, is_declared = self._record(name)
+            own_links = [x for x in (record.website, *record.emails) if x]
+            cues, last_step = cues_of(name), page.path.rstrip("/").rpartition("/")[2]
+            is_titled = spells(page.title, core(name)[:20])
+            is_prose = "prose" in cues and "legal" not in cues
+            is_reached = (bool(record.phones) + 2 * bool(record.address)) / 3
+            has_its_phone = bool(
+                record.phones and share_a_phone(record.phones[:1], self._site_phones)
+            )
+            is_the_sites = has_its_phone or context.names_the_owner(name)
+            features = {
+                "declared": is_declared,
+                "in the title": is_titled,
+                "like a name": 2 * context.models.name.probability(name),
+                # An article mentions contacts in passing, and a profile sets them apart.
+                "phone": bool(record.phones) * (0.5 if _is_in_passing("phone", lines) else 1),
+                "website": bool(record.website),
+                "its own website": any(echoes(name, link) for link in own_links)
+                or any(x.endswith(f"@{site_of(record.website or '///')}") for x in record.emails),
+                "labelled fields": min(len(labels & _FIELDS) / 3, 1),
+                "leads back to a list": context.leads_back,
+                "only in the title": heading is None,
+                "goods or a job": bool(said & _OTHER_THINGS) + bool(cues & _OTHER_THINGS),
+                "research": any("research" in cues_of(line.text) for line in lines[:10]),
+                "links to its own page": bool(
+                    heading and heading.link and page.target(heading.link)
+                ),
+                "no contacts": not (record.phones or record.address or own_links),
+                "titled and reachable": is_titled * is_reached * (1 - is_the_sites),
+                "rated": any("rating" in cues_of(line.text) for line in lines[:150]),
+                "in a directory": context.in_directory,
+                "filed as a business": is_filed(f"///{page.path}") or "businesses" in trail,
+                "a listing": listing,
+                "just above its contacts": any(0 < at - heading.index < 10 for at in reached)
+                if heading
+                else 0,
+                "many addresses": len(streets) > 3,
+                "under another headline": is_headed
+                and heading is not page.headline
+                and not is_declared,
+                "a kind or a place": is_a_kind(name) or is_a_place(name),
+                "not the site's name": context.is_owner_plain and not context.names_the_owner(name),
+                "page of other things": "other" in context.topics
+                or context.declared.other_things > 0,
+                "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS)
+                and "legal" not in cues,
+                "a company's own page": bool(context.topics & _OWN_PAGES),
+                "the owner's name": context.names_the_owner(name),
+                "a phrase": is_a_headline(name) or name[-1] in "?!" or is_prose,
+                "a person": is_personal(name),
+                "a byline": any(map(_is_a_byline, lines[:3])),
+                "the site's phone": has_its_phone,
+                "the site's mail": any(x.endswith(f"@{page.site}") for x in record.emails[:1]),
+                "many phones": len(record.phones) > 4,
+                "counts its entries": any(is_a_count(x.text.partition(",")[0]) for x in lines[:2]),
+                "one heading of many": heading is not None and _has_twins(page, heading),
+            }
+            yield record, features
 
+    def completed(self, reading: Record) -> Record:
+        """Add a reading's own words and qualifying fields. Its structured data goes first."""
+        name = self._names[reading.name]
+        entries = filter(_describes, takewhile(_precedes_reviews, self._contacts.rest))
+        record, _ = self._record(name, **read_wording(entries, name)._asdict())
+        found = self._context.qualifiers.of_profile(record.name, self._lines, self._links)
+        if record.rating is not None:
+            found.pop("review_count", None)
+        return completed(record, with_source(Record("", **found), "page text"))
 
-def _contacts(context: PageContext, lines: Sequence[Line]) -> tuple[Contacts, list[Box]]:
-    links = _links(context.page, lines)
-    return read_contacts(entries_of(lines, context.labels), links, context.regions), links
+    def _record(self, name: str, **wording: Any) -> tuple[Record, bool]:
+        """Return the record, and whether structured data gives its contacts."""
+        page, found = self._context.page, self._contacts
+        # On a whole page, the bare name of a country is more often a menu item than an address.
+        text = found.address.text if found.address else ""
+        record = Record(
+            name,
+            page.url,
+            address=found.address if cues_of(text) & LOCATED or "," in text else None,
+            phones=found.phones,
+            faxes=found.faxes,
+            emails=found.emails,
+            website=website_of(page, name, found.rest, self._links),
+            latitude=found.latitude,
+            longitude=found.longitude,
+            **wording,
+        )
+        record = with_source(record, "page text")
+        declared = next((r for r in self._context.declared.businesses if alike(r.name, name)), None)
+        record = completed(declared, record) if declared else record
+        self._names.setdefault(record.name, name)
+        is_declared = bool(declared and (declared.address or declared.phones))
+        return replace(record, kind="profile", profile_url=None), is_declared
+
+    @cached_property
+    def _site_phones(self) -> Sequence[str]:
+        context = self._context
+        frame = (line for line in context.page.lines if line.zone in ("header", "footer"))
+        return read_contacts(context.entries_of(frame), (), context.regions).phones
 
 
 def _links(page: Document, lines: Sequence[Line]) -> list[Box]:
@@ -140,53 +189,15 @@ def _links(page: Document, lines: Sequence[Line]) -> list[Box]:
     return [link for link in span if link.start in kept and _in_content(page, link.start)]
 
 
-def qualified(context: PageContext, record: Record) -> Record:
-    """Add the qualifying fields that stand in a profile's lines. Its structured data goes first."""
-    lines = context.profile_lines
-    found = context.qualifiers.of_profile(record.name, lines, _links(context.page, lines))
-    if record.rating is not None:
-        found.pop("review_count", None)
-    return completed(record, with_source(Record("", **found), "page text"))
-
-
-def _read(
-    context: PageContext, name: str, found: Contacts, links: Sequence[Box]
-) -> tuple[Record, bool]:
-    """Return the record, and whether structured data gives its contacts."""
-    page = context.page
-    wording = read_wording(filter(_describes, takewhile(_precedes_reviews, found.rest)), name)
-    # On a whole page, the bare name of a country is more often a menu item than an address.
-    text = found.address.text if found.address else ""
-    record = Record(
-        name,
-        page.url,
-        address=found.address if cues_of(text) & LOCATED or "," in text else None,
-        phones=found.phones,
-        faxes=found.faxes,
-        emails=found.emails,
-        descriptions=wording.descriptions,
-        tags=wording.tags,
-        area_served=wording.area_served,
-        website=website_of(page, name, found.rest, links),
-        latitude=found.latitude,
-        longitude=found.longitude,
-    )
-    record = with_source(record, "page text")
-    declared = next((r for r in context.declared.businesses if alike(r.name, name)), None)
-    record = completed(declared, record) if declared else record
-    is_declared = bool(declared and (declared.address or declared.phones))
-    return replace(record, kind="profile", profile_url=None), is_declared
-
-
 def _subjects(context: PageContext) -> dict[str, Line | None]:
     """Return the names that may head the page, each with its line."""
     page = context.page
     headings = [line for line in page.main[:300] if line.block.tag in HEADINGS][:8]
     parts = [part for part in title_parts(page)[:3] if not page.is_own_name(part)][:1]
     places = list(filter(None, (page.headline, *headings, *page.main[:150])))
-    titled = [x for x in places if any(alike(x.text[:150], y) for y in parts)]
+    titled = (x for part in parts for x in places if alike(x.text[:150], part))
     below = [x for x in headings if not page.headline or x.index > page.headline.index]
-    lines = [line for line in (page.headline, *titled[:1], *below[:2]) if line]
+    lines = [line for line in (page.headline, *islice(titled, 1), *below[:2]) if line]
     subject = core(f"{lines[0].text if lines else ''} {page.title} .")
 
     def placed(name: str) -> tuple[str, Line | None]:
