@@ -72,7 +72,7 @@ def test_a_menu_that_recurs_leads_to_the_right_places_from_each_page(href):
 
 
 def test_links_are_limited():
-    assert len(urls("".join(f'<a href="/{n}"></a>' for n in range(5_100)))) == 5_000
+    assert len(urls("".join(f'<a href="/{n}"></a>' for n in range(50_100)))) == 50_000
 
 
 def test_the_head():

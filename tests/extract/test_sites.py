@@ -79,6 +79,18 @@ def test_offices_are_not_a_listing():
     assert record.phones == ("+441228600123", "+441539600124")
 
 
+def test_a_car_park_is_no_office():
+    parking = "<h3>Getting here</h3><p>Car park, 20 Castle Street, Carlisle CA3 8SY</p></main>"
+    (record,) = read(CONTACT.replace("</main>", parking), f"{SITE}/contact").records
+    assert [office.address.locality for office in record.offices] == ["Carlisle", "Kendal"]
+
+
+def test_a_disclaimer_is_no_introduction():
+    notice = "<p>While we try to keep these pages current, we accept no liability for errors.</p>"
+    (record,) = read(HOME.replace("</h1>", f"</h1>{notice}"), f"{SITE}/").records
+    assert record.introduction.startswith("We are a family firm")
+
+
 def test_a_directory_that_spoke_for_itself_first_still_has_profiles():
     def kind(template, name):
         profile = PROFILE.replace("Blue Heron", name).partition("<a ")[0]

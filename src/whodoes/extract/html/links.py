@@ -11,7 +11,7 @@ from whodoes.extract.html.source import ROOTED, ParsedHtml, first_text, text_of
 from whodoes.extract.html.zones import CONTAINERS, is_frame
 from whodoes.model import Link
 
-MAX_LINKS = 5_000
+MAX_LINKS = 50_000
 _MAX_ANCHOR = 200
 _MAX_PLACE = 1_000
 _CONTEXT = 50

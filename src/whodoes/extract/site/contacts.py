@@ -1,5 +1,6 @@
 """Choosing the owner's phones, emails and offices among the contacts that its pages mention."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ from whodoes.providers.names import name_words, share_most_words
 from whodoes.providers.places import same_address
 from whodoes.urls import site_of
 
+_PARKING = re.compile(r"(?i)\b(?:car ?park|parking|park(?:haus|platz)|aparcamiento|parcheggio)\b")
 MAX_CANDIDATES = 100
 """Of each kind of contact."""
 MAX_BRANCHES = 50
@@ -208,6 +210,7 @@ def _is_an_office(contact: Contact, phones: Sequence[Contact]) -> bool:
     is_offered = has["on a contact page"] or has["declared"]
     is_offered = is_offered or (has["in the frame"] and not has["on few of many pages"])
     is_others = any(has[clue] for clue in _AGAINST if clue not in _OF_STAFF)
+    is_others = is_others or _PARKING.search(contact.value[:30]) is not None
     return bool(is_whole and not is_others and (is_offered or _has_a_phone(contact, phones)))
 
 

@@ -1,5 +1,6 @@
 """What a company says on its own site: who it is, and each service that it offers."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from whodoes.extract.html.document import Document
@@ -11,6 +12,10 @@ from whodoes.extract.values.names import core
 from whodoes.extract.values.wording import MAX_DESCRIPTION, is_own_words
 
 MAX_SERVICES = 40
+_DISCLAIMER = re.compile(
+    r"ensure the accuracy|(?:no|not \w+(?: any| held)?) (?:liab|responsib)\w+ for|keine haftung"
+    r"|aucune responsabilité|no se hace responsable"
+)
 _NOT_OFFERS = frozenset({"contact", "other", "related", "team", "showcase", "legal", "third party"})
 
 
@@ -67,6 +72,7 @@ def _sections(entries: Sequence[FieldLine]) -> Iterator[tuple[FieldLine | None, 
 
 def _is_sentence(entry: FieldLine) -> bool:
     is_notice = "©" in entry.text or "cookies" in entry.text or entry.text[0] in '"“'
+    is_notice = is_notice or _DISCLAIMER.search(entry.text[:600].lower()) is not None
     is_sentence = "prose" in entry.cues or (entry.text.endswith(".") and " " in entry.text)
     is_contact = len(entry.text) < 80 and not entry.cues.isdisjoint(LOCATED)
     return is_sentence and not (is_notice or is_contact) and is_own_words(entry)
