@@ -19,6 +19,7 @@ Topics = frozenset[str]
 NOTHING: Topics = frozenset()
 MAX_READ = 500
 """How much of a line is read for its topics."""
+_SHORT = 60
 
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3200-\u9fff\uac00-\ud7af]")
 # Indic scripts and Thai write vowels as marks, which are not letters to `re`.
@@ -76,6 +77,9 @@ class Lexicon:
         self._unspaced = re.compile("|".join(sorted(unspaced, key=len, reverse=True)) or "$^")
         self._openers = {first for first, _ in self._phrases}
         self.of_word = Memo(self._of_word, 30_000).__getitem__
+        # A site's menus and footer come again on every page.
+        self._of_short = Memo(lambda text: self.of_words(words(text)), 10_000)
+        self._of_whole = Memo(self._exactly, 10_000)
 
     def _of_word(self, word: str) -> Topics:
         found = list(self._entries.get(word, ()))
@@ -88,7 +92,7 @@ class Lexicon:
         return frozenset(found) if found else NOTHING
 
     def of_words(self, tokens: list[str]) -> Topics:
-        found = NOTHING.union(*filter(None, map(self.of_word, tokens)))
+        found = NOTHING.union(*filter(None, map(self.of_word, tokens))) or NOTHING
         if self._openers.isdisjoint(tokens) or self._phrases.keys().isdisjoint(pairwise(tokens)):
             return found
         for start, pair in enumerate(pairwise(tokens)):
@@ -98,7 +102,7 @@ class Lexicon:
         return found
 
     def __call__(self, text: str) -> Topics:
-        return self.of_words(words(text))
+        return self._of_short[text] if len(text) < _SHORT else self.of_words(words(text))
 
     def words_of(self, topic: str) -> frozenset[str]:
         """Return a topic's entries, as they are written in its list."""
@@ -110,10 +114,13 @@ class Lexicon:
 
     def exactly(self, text: str) -> Topics:
         """Return the topics that list the whole of `text`."""
+        return self._of_whole[text] if len(text) < _SHORT else self._exactly(text)
+
+    def _exactly(self, text: str) -> Topics:
         tokens = words(text)
         if len(tokens) == 1:
             return self.of_word(tokens[0])
-        return frozenset(self._entries.get("_".join(tokens), ()))
+        return frozenset(self._entries.get("_".join(tokens), NOTHING))
 
 
 def word_lists(name: str) -> dict[str, Any]:

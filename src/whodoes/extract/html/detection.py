@@ -159,10 +159,8 @@ class Detection:
         if any(each.score > 0 for each in others):
             adverts = (card for card in self.adverts if not heads(self.page, card.name.text))
             listed |= {index: 1 for card in adverts for index in card.span}
-        found = self._profile_reader.read(listed, listing)
-        return [
-            (record, {**has, "a company speaks": self.speaks_for_itself}) for record, has in found
-        ]
+        known = {"a listing": listing, "a company speaks": self.speaks_for_itself}
+        return list(self._profile_reader.read(listed, known))
 
     @cached_property
     def candidates(self) -> list[Record]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -18,6 +19,7 @@ _HIDES_OWN_TEXT = re.compile(
     r"(?<![\w-])(?:(?:font-size|opacity|(?:max-)?(?:height|width)(?=.*overflow:hidden))"
     r":0[a-z%]*(?:[;!]|$)|color:transparent(?!.*clip)|text-indent:-\d{3})"
 )
+_MAY_HIDE = re.compile(r"none|hidden|bidi|collapse|-\d{3}")
 _REVERSES = re.compile(r"bidi-override.*direction:rtl|direction:rtl.*bidi-override")
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+ )?[a-z]*[.#][A-Za-z_][\w-]*")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|\d?xl)[:-](?!none|hidden)[bfigt]|visible-")
@@ -107,11 +109,24 @@ def _styled(root: LexborNode) -> Iterator[tuple[LexborNode, str]]:
 def _sheet_rules(root: LexborNode) -> dict[str, str]:
     """Return the page's simple rules that hide or reverse text, unless another rule may undo it."""
     css = "".join(sheet.text() for sheet in root.css("style:not([media=print], noscript *)"))
+    rules = _rules_of_sheet(hash(css))  # a site repeats its sheet, which is too large to keep
+    if not rules:
+        rules.append(_read_sheet(css))
+    return rules[0]
+
+
+@lru_cache(maxsize=256)
+def _rules_of_sheet(digest: int) -> list[dict[str, str]]:
+    """Return the cache entry of a sheet, which is empty the first time."""
+    return []
+
+
+def _read_sheet(css: str) -> dict[str, str]:
     rules: dict[str, str] = {}
     depth = 0
-    for block in css.split("}") if re.search("none|hidden|bidi|-99", css) else ():
+    for block in css.split("}") if _MAY_HIDE.search(css) else ():
         *heads, body = block.split("{")
-        if depth == 0 and len(heads) == 1:  # and so not under @media
+        if depth == 0 and len(heads) == 1 and _MAY_HIDE.search(body):  # and so not under @media
             style = "".join(body.lower().split())
             if _HIDES.search(style) or _REVERSES.search(style):
                 rules |= dict.fromkeys(map(str.strip, heads[0].split("*/")[-1].split(",")), style)

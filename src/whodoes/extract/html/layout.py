@@ -276,6 +276,8 @@ def spaced(text: str) -> str:
     text = text.strip()
     if text.isprintable() and "  " not in text:
         return text
+    if (plain := " ".join(text.split())).isprintable():
+        return plain
     text = _BACKWARDS.sub(lambda found: found[1][::-1], text)
     return " ".join(text.translate(_INVISIBLE).split())
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import mean
+from statistics import fmean
 from typing import Literal
 
 from whodoes.extract.models import POSSIBLE, Features, Models, log_odds, probability
@@ -121,7 +121,7 @@ def judge_site(
     revision = Revision(site, known, _usual(pages), models, decided)
     listing = [revision.finds_any(page) for page in pages]
     # A site whose pages mostly list others is a directory, whoever runs it.
-    own = speaks * (1 - mean(listing)) if not decided else float(decided in ("company", "both"))
+    own = speaks * (1 - fmean(listing)) if not decided else float(decided in ("company", "both"))
     own = own if owner.name else 0
     kinds: tuple[SiteKind, ...] = ("neither", "directory", "company", "both")
     kind = decided or kinds[2 * (own >= LIKELY) + any(listing)]
@@ -135,7 +135,7 @@ def company_site_features(pages: Sequence[PageEvidence]) -> Features:
     known = _known(pages)
     return {
         "its best page": scores[-1] / 2,
-        "its best pages": known * mean(scores[-3:]) / 4,
+        "its best pages": known * fmean(scores[-3:]) / 4,
         "phone and address": known * ({"phone", "address"} <= kinds),
         **{name: known * _share(pages, name) for name in TRAITS},
         "in a directory": _share(pages, "in a directory"),
@@ -181,7 +181,7 @@ def _usual(pages: Sequence[PageEvidence]) -> frozenset[str]:
 
 
 def _share(pages: Sequence[PageEvidence], trait: str) -> float:
-    return mean(page.traits.get(trait, 0) for page in pages)
+    return fmean([page.traits.get(trait, 0) for page in pages])
 
 
 def _known(pages: Sequence[PageEvidence]) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from whodoes.extract.lexicon import MAX_READ, TEXT, UNSPACED, Memo, Topics, words
 from whodoes.extract.values import places
@@ -84,10 +85,16 @@ def _cues(text: str) -> Topics:
             doubtful += r"|\b(?:company|corporation|limited)\b"
         if "legal" not in TEXT(re.sub(doubtful, "", text)):
             cues.remove("legal")
-    return frozenset(cues)
+    return _shared(frozenset(cues))
 
 
-cues_of = Memo(_cues, 10_000).__getitem__
+@lru_cache(maxsize=5_000)
+def _shared(cues: Topics) -> Topics:
+    """Return one copy of each set, as most of the memory of `cues_of` would go to them."""
+    return cues
+
+
+cues_of = Memo(_cues, 30_000).__getitem__
 
 
 def _is_generic(tokens: list[str]) -> bool:

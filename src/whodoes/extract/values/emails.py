@@ -11,6 +11,7 @@ _AT = re.compile(
     r"| at (?=[\w-]+ ?[ \[({]dot\b)|(?-i: AT (?=[a-z-]+\.[a-z]))",
     re.IGNORECASE,
 )
+_MAY_SPELL_AT = re.compile(r"[\[({<@＠﹫]| (?:[Dd][Oo][Tt]|AT)\b")  # far quicker to look for
 _DOT = re.compile(r" ?[\[({<] ?(?:dot|punkt|punto|point|ponto|\.) ?[\])}>] ?| dot ", re.IGNORECASE)
 _FILES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".js", ".css", ".pdf")
 _SAMPLE = re.compile(
@@ -21,7 +22,7 @@ _SAMPLE = re.compile(
 
 def find_emails(text: str) -> list[str]:
     """Return the addresses in lower case, without file names such as logo@2x.png and samples."""
-    if _AT.search(text):
+    if _MAY_SPELL_AT.search(text) and _AT.search(text):
         text = _AT.sub("@", text)
     if "@" not in text:
         return []

@@ -1,8 +1,9 @@
 """Lines made ready for reading fields from."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from whodoes.extract.html.layout import Line
 from whodoes.extract.lexicon import LABELS, Topics
@@ -117,11 +118,14 @@ def _fields_of(text: str) -> list[str]:
     return [text]
 
 
-def pieces_of(text: str) -> list[str]:
+def pieces_of(text: str) -> Sequence[str]:
     """Part a line at its bars, and where one field runs into another."""
-    if len(text) >= 250 or not _BAR.search(text):
-        return _fields_of(text)
-    return [part for piece in _BAR.split(text) for part in _fields_of(piece)]
+    return _fields_of(text) if len(text) >= 250 else _short_pieces(text)
+
+
+@lru_cache(maxsize=10_000)
+def _short_pieces(text: str) -> Sequence[str]:
+    return tuple([part for piece in _BAR.split(text) for part in _fields_of(piece)])
 
 
 def entries_of(lines: Iterable[Line], labels: Labels, name: Line | None = None) -> list[FieldLine]:

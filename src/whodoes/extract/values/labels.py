@@ -48,7 +48,7 @@ def marked(names: str) -> Topics:
     return LABELS(_STYLING.sub(" ", class_words(names)))
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=10_000)
 def split_label(text: str) -> tuple[str | None, str]:
     """Return the field that a line names at its start, if any, and the rest of the line."""
     if (":" in text or not text.isascii()) and (found := _PREFIX.match(text)):
@@ -62,6 +62,7 @@ def split_label(text: str) -> tuple[str | None, str]:
     return None, text
 
 
+@lru_cache(maxsize=10_000)
 def label_and_value(text: str, lead: str) -> tuple[str | None, str]:
     """Split a line at its label, which may be set apart as its `lead` or by a dash, not a colon."""
     label, value = split_label(text)
@@ -156,13 +157,16 @@ class Labels:
         return self._headers[table].get(cell.nth, NOTHING)
 
     def _first_row(self, table: Box) -> dict[int, Topics]:
+        lines = self._lines[table.start : min(table.end, table.start + 30)]
+        read = LABELS if table.tag == "table" else LABELS.exactly
+        if not any(read(line.text) for line in lines if len(line.text) < 40):
+            return {}
         rows: dict[Box | None, list[tuple[Line, Box]]] = defaultdict(list)
-        for line in self._lines[table.start : min(table.end, table.start + 30)]:
+        for line in lines:
             cells = (box for box in line.box.lineage(4) if box.tag in ("th", "td"))
             cell = next(cells, line.block)
             rows[cell.parent].append((line, cell))
         top = next((row for row in rows.values() if len(row) > 1), [])  # after any title
-        read = LABELS if table.tag == "table" else LABELS.exactly
         labels = {cell.nth: read(line.text) for line, cell in top if len(line.text) < 40}
         known = sum(map(bool, labels.values()))
         is_plain = not any(":" in line.text or line.link for line, _ in top)

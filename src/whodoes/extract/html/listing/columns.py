@@ -24,6 +24,7 @@ _ENDS_A_CARD = re.compile(r"\d[\d ().-]{7}|@|www\.|://")
 _TOWN_FIRST = re.compile(r"([^:|–—]{3,40}?)(?: [–—|-]|:) ([^:|–—]{3,60})")
 _OF_TOWNS = frozenset({"place", "legal", "trade"})
 _RUN_IN = re.compile(r"(?: ?[.…]{3,80} ?| (?:(?i:tel|phone|ph)[.:]* )?)(?=[+(]?\d)")
+_MAY_DIVIDE = re.compile(r"[–—|·•»/:,(：\d]|- ")
 _AFTER_A_BRACKET = re.compile(r" \([^()]{1,30}\) (\S+)")
 # Classes that tell one copy of a block from another, rather than its parts from each other.
 _VARYING = re.compile(r"\d{3}|[-_]\d\d$|^(?:odd|even|first|last|active|featured)$")
@@ -81,13 +82,14 @@ def find_columns(page: Document, only: Collection[str] = (), fewest: int = 2) ->
     if not groups:
         return []
     columns: dict[tuple[object, ...], Column] = {}
-    readers = {"whole": cache(_whole), "lead": cache(_lead)}  # a line stands in several places
+    whole = cache(_whole)  # a line stands in several places
+    readers = {"whole": whole, "lead": cache(lambda x: _lead(x) if _is_divided(x) else whole(x))}
     fewest = 1 if only else fewest
     for place, lines in groups.items():
         for part, read in readers.items() if len(lines) >= fewest else ():
             if (only and f"{part}|{place}" not in only) or (key := (part, *lines)) in columns:
                 continue
-            names = [name for line in lines[:_HEAD] if (name := read(line))]
+            names = list(filter(None, map(read, lines[:_HEAD])))
             if part == "lead" and not only and not any(name.rest for name in names):
                 names = []  # the same as the whole lines
             columns[key] = Column(f"{part}|{place}", lines, read, names)
@@ -189,6 +191,10 @@ def _goes_on(rest: str) -> bool:
     """Whether a bracket stands inside a name, as in "Acme (Leeds) Ltd"."""
     found = _AFTER_A_BRACKET.match(rest)
     return found is not None and "legal" in TEXT(found[1])
+
+
+def _is_divided(line: Line) -> bool:
+    return bool(line.lead or _MAY_DIVIDE.search(line.text, 0, MAX_NAME + 1))
 
 
 def _lead(line: Line) -> Name | None:

@@ -2,9 +2,10 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from whodoes.extract.html.context import PageContext
@@ -33,6 +34,11 @@ _AFTER_A_NAME = {
 }
 
 
+@lru_cache(maxsize=5_000)
+def _features_of(cues: Topics) -> list[str]:
+    return [name for name, wanted in _AFTER_A_NAME.items() if not cues.isdisjoint(wanted)]
+
+
 class ScreenedColumn(NamedTuple):
     column: Column
     features: Features
@@ -51,38 +57,37 @@ class ColumnScreen:
 
     def likeliest(self, columns: Iterable[Column]) -> list[ScreenedColumn]:
         """Return the long columns, and those that stand close before telling lines."""
-        ranked = sorted(map(self._promise, columns), key=lambda each: -each[0])
+        ranked = sorted(map(self._promise, columns), key=itemgetter(0), reverse=True)
         return [self._screened(*each[1:]) for each in ranked[:MAX_COLUMNS]]
 
-    def _promise(self, column: Column) -> tuple[float, Column, list[range], Counter[Topics]]:
+    def _promise(self, column: Column) -> tuple[float, Column, list[range], list[Topics]]:
         lines = [name.line for name in column.names[:_NAMES]]
         ends = [*(line.index for line in lines[1:]), len(self._texts)]
         spans = [
             range(line.index, min(end, line.index + _LINES))
             for line, end in zip(lines, ends, strict=True)
         ]
-        cues = Counter(NOTHING.union(*map(cues_of, self._texts[x.start : x.stop])) for x in spans)
-        marks = sum(count for each, count in cues.items() if not each.isdisjoint(_TELLING)) + sum(
-            (not cues_of(line.text).isdisjoint(("legal", "trade")))
+        cues = [NOTHING.union(*map(cues_of, self._texts[x.start : x.stop])) for x in spans]
+        marks = sum(
+            (not after.isdisjoint(_TELLING))
+            + (not cues_of(line.text).isdisjoint(("legal", "trade")))
             + 1.3 * (line.block.tag in HEADINGS)
-            for line in lines
+            for line, after in zip(lines, cues, strict=True)
         )
         promise = column.purity * math.log(column.size + 3) * (0.4 + marks / len(lines))
         return promise, column, spans, cues
 
-    def _screened(
-        self, column: Column, spans: list[range], after: Counter[Topics]
-    ) -> ScreenedColumn:
+    def _screened(self, column: Column, spans: list[range], after: list[Topics]) -> ScreenedColumn:
         names = column.names[:_NAMES]
-        counts: Counter[str] = Counter()
-        for feature, wanted in _AFTER_A_NAME.items():
-            counts[feature] = sum(n for cues, n in after.items() if not cues.isdisjoint(wanted))
         features: dict[str, float] = defaultdict(float)
-        features |= {name: count / len(names) for name, count in counts.items()}
+        for cues in after:
+            for feature in _features_of(cues):
+                features[feature] += 1 / len(names)
         weighed = [*zip(names, spans, strict=True)][:: math.ceil(len(names) / _NAMES_WEIGHED)]
         for name, span in weighed:
             for feature, value in self._of_name(name, span).items():
-                features[feature] += value / len(weighed)
+                if value:
+                    features[feature] += value / len(weighed)
         distinct = len({name.text for name in column.names})
         lines = sum(map(len, spans[:-1])) * len(column.names) // max(len(spans) - 1, 1)
         features |= {
@@ -119,5 +124,6 @@ class ColumnScreen:
         return [
             link.start
             for link in page.anchors
-            if link.get("href").startswith(("tel:", "mailto:")) or outside_url(page, link)
+            if (href := link.get("href")).startswith(("tel:", "mailto:"))
+            or (("//" in href or "?" in href) and outside_url(page, link))
         ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import TEXT, squeezed
@@ -45,15 +46,22 @@ def owner_mentions(page: Document, declared: Sequence[Record]) -> list[NameMenti
     domains = _domains(page)
     found: dict[NameMention, None] = {}
     for source, text in _texts(page, declared, domains):
-        name = _FULL_STOP.sub("", tidy(_GREETING.sub("", text[:200]).lstrip(" .,").rstrip(" ,/")))
-        if len(name) < 70 and may_be_name(name) and not cues_of(name) & LOCATED and core(name):
+        if name := _name_in(text[:200]):
             found[NameMention(source, name)] = None
     return [*(NameMention(DOMAIN, label) for label in domains), *list(found)[:MAX_MENTIONS]]
 
 
+@lru_cache(maxsize=5_000)
+def _name_in(text: str) -> str | None:
+    name = _FULL_STOP.sub("", tidy(_GREETING.sub("", text).lstrip(" .,").rstrip(" ,/")))
+    is_a_name = len(name) < 70 and may_be_name(name) and not cues_of(name) & LOCATED
+    return name if is_a_name and core(name) else None
+
+
 def _domains(page: Document) -> list[str]:
     """Return the first labels of the page's host and of its first email addresses."""
-    emails = EMAIL.findall(page.text[:50_000]) if "@" in page.text else []
+    text = page.text[:50_000]
+    emails = EMAIL.findall(" ".join([x for x in text.split() if "@" in x])) if "@" in text else []
     own = host_of(page.address).removeprefix("www.") if page.address else ""
     hosts = [own, page.site, *(email.partition("@")[2] for email in emails[:3])]
     labels = (squeezed(host.partition(".")[0]) for host in hosts)
@@ -78,7 +86,9 @@ def _texts(
             yield "logo", TITLE_DIVIDER.split(line.text)[0]
     lines = [line for line in page.lines[:3_000] if not line.pictured]
     for line in lines:
-        if found := _COPYRIGHT.search(line.text):
+        lower = line.text.lower()
+        is_marked = "©" in lower or "(c)" in lower or "copyright" in lower  # far quicker to tell
+        if is_marked and (found := _COPYRIGHT.search(line.text)):
             after = _AFTER_NAME.split(line.text[found.end() :][:200])[0]
             before = TITLE_DIVIDER.split(line.text[: found.start()])[-1]
             below = page.lines[min(line.index + 1, len(page.lines) - 1)].text
@@ -93,10 +103,14 @@ def _texts(
     starts = tuple(domain[:4] for domain in domains)
     long_domains = [domain for domain in domains if len(domain) > 7]
     text = " . ".join([page.title, *(line.text for line in lines[:1_000])])[:20_000]
-    for phrase in dict.fromkeys(_CAPITALISED.findall(text)):
-        phrase = _GREETING.sub("", phrase)
-        letters = squeezed(phrase)
-        is_like_a_domain = letters.startswith(starts) or any(x in letters for x in long_domains)
-        is_a_firm = " " in phrase and "legal" in TEXT(phrase) and "legal" in cues_of(phrase)
-        if is_like_a_domain or is_a_firm:
+    for phrase, letters, is_a_firm in map(_read_phrase, dict.fromkeys(_CAPITALISED.findall(text))):
+        if is_a_firm or letters.startswith(starts) or any(map(letters.__contains__, long_domains)):
             yield "text", phrase
+
+
+@lru_cache(maxsize=10_000)
+def _read_phrase(written: str) -> tuple[str, str, bool]:
+    """Return a phrase without a greeting, its letters, and whether it has a legal form."""
+    phrase = _GREETING.sub("", written)
+    is_a_firm = " " in phrase and "legal" in TEXT(phrase) and "legal" in cues_of(phrase)
+    return phrase, squeezed(phrase), is_a_firm

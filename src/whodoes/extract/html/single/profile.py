@@ -15,9 +15,9 @@ from whodoes.extract.html.listing.name_features import is_a_count
 from whodoes.extract.html.records import completed, with_source
 from whodoes.extract.html.single.owner import title_parts
 from whodoes.extract.lexicon import LISTINGS, NOTHING, OWN_PAGES, PAGE
-from whodoes.extract.models import Features
+from whodoes.extract.models import POSSIBLE, Features, probability
 from whodoes.extract.values.contacts import read_contacts
-from whodoes.extract.values.cues import LOCATED, cues_of
+from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.names import (
@@ -32,7 +32,7 @@ from whodoes.extract.values.names import (
     spells,
     tidy,
 )
-from whodoes.extract.values.websites import is_filed
+from whodoes.extract.values.websites import is_filed, outside_url
 from whodoes.extract.values.wording import read_wording
 from whodoes.model import Record
 from whodoes.providers.contacts import share_a_phone
@@ -41,6 +41,7 @@ from whodoes.urls import site_of
 _BYLINE = re.compile(r"(?:(?:Posted|Written) by|[Bb]y|Von|Par|Por) [A-Z]|\d+ min(?:ute)?s? read")
 _OWN_PAGES = OWN_PAGES | {"legal", "offices", "team"}
 _OTHER_THINGS = frozenset({"goods", "job", "property"})
+_CONTENT = ("main", "aside")
 _MAX_SUBJECTS = 4
 _FIELDS = frozenset({"address", "phone", "fax", "email", "website", "category", "hours", "person"})
 
@@ -55,14 +56,17 @@ class ProfileReader:
         """The heading of each reading, whose name may be that of the page's structured data."""
 
     def read(
-        self, listed: Mapping[int, float], listing: float
+        self, listed: Mapping[int, float], known: Features
     ) -> Iterator[tuple[Record, Features]]:
         """Yield a reading for each name that may head the page, with its contacts alone.
 
         `listed` gives, for the lines of cards, the probability that they are another business's.
-        `listing`, from 0 to 3, is how sure, long and large the page's main listing is.
+        `known` are the features that the page's other readings give.
         """
         context, page = self._context, self._context.page
+        known = {**known, **_page_features(context)}
+        if probability(context.models.profile.score({**known, **_at_best(context)})) < POSSIBLE:
+            return
         subjects = {
             name: line
             for name, line in _subjects(context).items()
@@ -79,9 +83,6 @@ class ProfileReader:
         is_headed = page.headline is not None and page.headline in subjects.values()
         said = NOTHING.union(*(cues_of(line.text) for line in lines[:40] if len(line.text) < 80))
         labels = {context.labels.of(line) for line in lines[:60] if not line.pictured}
-        trail = PAGE(
-            " | ".join([x.text for x in page.lines[:MAX_LINES] if x.zone == "trail" and x.link])
-        )
         for name, heading in subjects.items():
             record, is_declared = self._record(name)
             own_links = [x for x in (record.website, *record.emails) if x]
@@ -94,6 +95,7 @@ class ProfileReader:
             )
             is_the_sites = has_its_phone or context.names_the_owner(name)
             features = {
+                **known,
                 "declared": is_declared,
                 "in the title": is_titled,
                 "like a name": 2 * context.models.name.probability(name),
@@ -103,7 +105,6 @@ class ProfileReader:
                 "its own website": any(echoes(name, link) for link in own_links)
                 or any(x.endswith(f"@{site_of(record.website or '///')}") for x in record.emails),
                 "labelled fields": min(len(labels & _FIELDS) / 3, 1),
-                "leads back to a list": context.leads_back,
                 "only in the title": heading is None,
                 "goods or a job": bool(said & _OTHER_THINGS) + bool(cues & _OTHER_THINGS),
                 "research": any("research" in cues_of(line.text) for line in lines[:10]),
@@ -113,9 +114,6 @@ class ProfileReader:
                 "no contacts": not (record.phones or record.address or own_links),
                 "titled and reachable": is_titled * is_reached * (1 - is_the_sites),
                 "rated": any("rating" in cues_of(line.text) for line in lines[:150]),
-                "in a directory": context.in_directory,
-                "filed as a business": is_filed(f"///{page.path}") or "businesses" in trail,
-                "a listing": listing,
                 "just above its contacts": any(0 < at - heading.index < 10 for at in reached)
                 if heading
                 else 0,
@@ -125,11 +123,8 @@ class ProfileReader:
                 and not is_declared,
                 "a kind or a place": is_a_kind(name) or is_a_place(name),
                 "not the site's name": context.is_owner_plain and not context.names_the_owner(name),
-                "page of other things": "other" in context.topics
-                or context.declared.other_things > 0,
                 "page of businesses": bool(PAGE(f"{name} {last_step}") & LISTINGS)
                 and "legal" not in cues,
-                "a company's own page": bool(context.topics & _OWN_PAGES),
                 "the owner's name": context.names_the_owner(name),
                 "a phrase": is_a_headline(name) or name[-1] in "?!" or is_prose,
                 "a person": is_personal(name),
@@ -181,6 +176,40 @@ class ProfileReader:
         context = self._context
         frame = (line for line in context.page.lines if line.zone in ("header", "footer"))
         return read_contacts(context.entries_of(frame), (), context.regions).phones
+
+
+def _page_features(context: PageContext) -> Features:
+    page = context.page
+    trail = " | ".join([x.text for x in page.lines[:MAX_LINES] if x.zone == "trail" and x.link])
+    return {
+        "leads back to a list": context.leads_back,
+        "in a directory": context.in_directory,
+        "filed as a business": is_filed(f"///{page.path}") or "businesses" in PAGE(trail),
+        "page of other things": "other" in context.topics or context.declared.other_things > 0,
+        "a company's own page": bool(context.topics & _OWN_PAGES),
+    }
+
+
+def _at_best(context: PageContext) -> Features:
+    """Return the most that could speak for any name, so that a hopeless page is not read."""
+    page, is_declared = context.page, bool(context.declared.businesses)
+    content = [line.text for line in page.lines[:MAX_LINES] if line.zone in _CONTENT]
+    cues = NOTHING.union(*map(cues_of, content))
+    is_linked = any(
+        link.get("href").startswith(("tel:", "mailto:")) or outside_url(page, link)
+        for link in page.anchors[:MAX_LINES]
+        if page.lines and _in_content(page, link.start)
+    )
+    is_reached = is_declared or is_linked or not cues.isdisjoint(PLACED | {"phone"})
+    has_site = is_declared or is_linked or not cues.isdisjoint(("web", "email"))
+    return {
+        **dict.fromkeys(("in the title", "labelled fields", "not the site's name"), 1),
+        **dict.fromkeys(("phone", "titled and reachable", "just above its contacts"), is_reached),
+        **dict.fromkeys(("website", "its own website"), has_site),
+        "like a name": 2,
+        "declared": is_declared,
+        "rated": "rating" in cues,
+    }
 
 
 def _links(page: Document, lines: Sequence[Line]) -> list[Box]:
@@ -236,7 +265,7 @@ def _under(page: Document, heading: int) -> list[Line]:
 
 
 def _in_content(page: Document, index: int) -> bool:
-    return page.lines[min(index, len(page.lines) - 1)].zone in ("main", "aside")
+    return page.lines[min(index, len(page.lines) - 1)].zone in _CONTENT
 
 
 def _is_in_passing(cue: str, lines: Sequence[Line]) -> bool:
