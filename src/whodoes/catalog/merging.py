@@ -1,7 +1,9 @@
 """Merging the sightings of a record: a card and its profile page, or a company's pages."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
+from operator import methodcaller
 from typing import Any
 
 from whodoes.model import FIELDS, LIKELY, FieldSpec, Record, fullest, is_empty
@@ -75,8 +77,16 @@ def _without_teasers(texts: Iterable[str]) -> tuple[str, ...]:
     """Drop each text that only repeats the start of another."""
     kept: dict[str, str] = {}
     for text in texts:
-        plain = " ".join(words(text))
-        if len(kept) < MAX_VALUES and not any(other.startswith(plain) for other in kept):
-            kept = {other: kept[other] for other in kept if not plain.startswith(other)}
+        if len(kept) >= MAX_VALUES:
+            break
+        plain = _plain(text)
+        if plain not in kept and not any(map(methodcaller("startswith", plain), kept)):
+            for teaser in list(filter(plain.startswith, kept)):
+                del kept[teaser]
             kept[plain] = text
     return tuple(kept.values())
+
+
+@lru_cache(maxsize=2_000)  # a company is merged again after each of its pages
+def _plain(text: str) -> str:
+    return " ".join(words(text))

@@ -40,6 +40,20 @@ _REWRITE = (
     .values(revision=records.c.revision + 1, to_classify=True, to_merge=True, to_index=True)
     .values(to_locate=True)
 )
+_EXTEND = _REWRITE.where(
+    records.c.first_run_id == bindparam("run"),
+    records.c.judged.is_(None),
+    ~exists().where(decisions.c.record_id == records.c.id),
+)
+
+
+def extend_new_record(connection: Connection, record_id: int, record: Record, run_id: int) -> bool:
+    """Store a record as given, if this run found it and nothing has been decided about it.
+
+    That is for a company, whose pages would otherwise all be merged again after each of them.
+    """
+    values = {"record": record_id, "run": run_id, "name": record.name}
+    return bool(connection.execute(_EXTEND, values | {"fields": dump(record)}).rowcount)
 
 
 def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | None) -> None:
@@ -50,7 +64,7 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
     chosen = {"ids": listed(ids)}
     sighted = defaultdict(list)
     for record_id, fields in connection.execute(_SIGHTED, chosen):
-        sighted[record_id].append(load_record(fields))
+        sighted[record_id].append(fields)
     decided = read_decisions(connection, ids)
     overruled = {row.record_id: row for row in connection.execute(_OVERRULED, chosen)}
     if (decided or overruled) and not run_id:
@@ -61,7 +75,7 @@ def rebuild_records(connection: Connection, ids: Collection[int], run_id: int | 
         if is_gone:
             new = load_record(earlier.fields) if earlier and earlier.fields else old
         else:
-            new = load_record(row.judged) if row.judged else merge(sighted[row.id])
+            new = merge(list(map(load_record, [row.judged] if row.judged else sighted[row.id])))
         probability = row.probability
         if said or earlier:
             new, probability = _overrule(connection, row, new, said, earlier)

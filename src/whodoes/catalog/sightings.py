@@ -21,7 +21,7 @@ from whodoes.catalog.evidence import drop_evidence
 from whodoes.catalog.identification import FoundRecord, identify, look_up, possible_renames
 from whodoes.catalog.matches import insert_matches, ranking_of
 from whodoes.catalog.merging import merge
-from whodoes.catalog.records import rebuild_records
+from whodoes.catalog.records import extend_new_record, rebuild_records
 from whodoes.catalog.runs import VISIT, Counts
 from whodoes.catalog.schema import page_evidence, pages, record_keys, records, runs, sightings
 from whodoes.catalog.serialization import dump, from_json, load_record, to_json
@@ -32,6 +32,7 @@ from whodoes.catalog.sql import (
     insert_rows,
     read,
     upsert,
+    write,
 )
 from whodoes.model import Record
 from whodoes.providers.renames import details_of
@@ -88,6 +89,8 @@ class StoredRecords:
     """Known records to which it added a value."""
     is_stand_in: bool = False
     """Whether the page shows next to nothing of what it showed, as an error page would."""
+    adds_contacts: bool = False
+    """Whether it gave a known record a new phone, email or address."""
 
     @property
     def counts(self) -> Counts:
@@ -132,7 +135,8 @@ def store_page_records(
         for key in sure.keys() & seen.keys():  # a listing that shrinks is no less of a listing
             likeliest = max(sure[key].probability, seen[key].probability)
             seen[key] = replace(seen[key], probability=likeliest)
-    completed = [key for key in seen if _adds_values(seen[key], stored[key])]
+    merged = {key: merge([stored[key], seen[key]]) for key in seen}
+    completed = [key for key in seen if merged[key] != stored[key]]
     altered = [key for key in seen if key in before and before[key] != seen[key]]
 
     added = _add_records(connection, place, new, final)
@@ -144,12 +148,18 @@ def store_page_records(
     _update_sightings(connection, place, seen, {key: known[key] for key in seen})
     rescored = [k for k in seen if seen[k].probability != before.get(k, stored[k]).probability]
     rescored = [k for k in rescored if k in before or seen[k].probability > stored[k].probability]
-    if stale := {*completed, *altered, *rescored, *(vanished & seen.keys())}:
+    stale = {*completed, *altered, *rescored, *(vanished & seen.keys())}
+    for key in stale - before.keys() - vanished:
+        is_company = seen[key].kind == stored[key].kind == "company"
+        if is_company and extend_new_record(connection, key, merged[key], place.run_id):
+            stale.remove(key)
+    if stale:
         rebuild_records(connection, stale, place.run_id)
     return StoredRecords(
         tuple(find for find in new if find.is_likely),
         tuple(known[key][0] for key in completed if known[key][0].is_likely),
         is_stand_in,
+        any(not _contacts(seen[key]) <= _contacts(stored[key]) for key in completed),
     )
 
 
@@ -265,18 +275,20 @@ def _mark_gone(connection: Connection, page_id: int, record_ids: Collection[int]
         connection.execute(update(records).where(left).values(to_settle=True))
 
 
-def _adds_values(sighted: Record, stored: Record) -> bool:
-    return merge([stored, sighted]) != stored
+def _contacts(record: Record) -> set[object]:
+    places = (record.address, *(office.address for office in record.offices))
+    return {*record.phones, *record.emails, *(place.text for place in places if place)}
 
 
 def _add_records(
     connection: Connection, place: PageRef, finds: Sequence[FoundRecord], final: bool
 ) -> dict[int, FoundRecord]:
     fields = [to_json(dump(find.record)) for find in finds]
-    origin = place.site_id, place.run_id, not final
+    origin = place.site_id, place.run_id
     rows = [
         (
             *origin,
+            not final or find.record.kind == "company",  # which is classified once it is judged
             find.record.name,
             text,
             to_json(ranking_of(find.answer)),
@@ -323,4 +335,4 @@ def _update_sightings(
         for find in group
         for key in find.keys
     ]
-    connection.execute(_ADD_KEYS, keys)
+    write(connection, _ADD_KEYS, *keys)

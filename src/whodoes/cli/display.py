@@ -134,6 +134,13 @@ def show_trouble(site: "SiteReport", indent: int = 4) -> None:
             "If they are not, name their path with --allow.",
             indent,
         )
+    if site.left_unsampled:
+        paragraph(
+            f"Posts or translations of {site.name} told nothing new, so "
+            f"{count(site.left_unsampled, 'more page')} went unread. "
+            "To read them, name their path with --allow.",
+            indent,
+        )
     if site.left_dry:
         paragraph(
             f"{site.name} has run dry: after a long run of pages with nothing new and nothing on "

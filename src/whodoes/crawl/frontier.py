@@ -26,7 +26,7 @@ PREFERRED_BOOST = 1e9
 _MAX_CACHED = 50_000
 _MAX_ANCHOR = 200
 _BATCH = 5000
-_PRUNED = (Refusal.TRAP, Refusal.DRY)
+_PRUNED = (Refusal.TRAP, Refusal.DRY, Refusal.SAMPLED)
 # Refusals that are checked again when a new link is found or the scope changes.
 _RECHECKED = (Refusal.OUTSIDE, Refusal.DENIED, Refusal.TOO_DEEP, *_PRUNED)
 
@@ -298,7 +298,7 @@ def strategy_score(priority: float) -> float:
 
 
 def mark(connection: Connection, url_id: int, **values: Any) -> None:
-    connection.execute(_UPDATE, {"url_id": url_id, **values})
+    write(connection, _UPDATE, {"url_id": url_id, **values})
 
 
 def requeue(connection: Connection, *conditions: ColumnElement[bool]) -> None:

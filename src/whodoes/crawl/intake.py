@@ -36,6 +36,7 @@ from whodoes.crawl.states import NOINDEX
 from whodoes.crawl.topic import Topic
 from whodoes.errors import NOT_BAD_INPUT, FileError, UnavailableError
 from whodoes.extract import Extraction, PossibleRecord, extract, load_rules
+from whodoes.extract.site.memory import SiteMemory
 from whodoes.extract.site.owner import mentions
 from whodoes.fetch.headers import next_link, robots_directives
 from whodoes.fetch.response import Response
@@ -46,6 +47,7 @@ log = logging.getLogger(__name__)
 
 RANKED = 3
 """How many leaves are remembered for each record, matched or not."""
+UNCLASSIFIED = Classification((), ())
 
 _MAX_SITES = 64
 _NUMBERED_PAGE = re.compile(
@@ -135,8 +137,14 @@ class Intake:
         """Read several responses. One call of the matcher for all is quicker."""
         try:
             drafts = [self._draft(*each) for each in fetched]
-            records = [each.record for _, its_finds in drafts for each in its_finds]
-            answers = iter(self._matcher.classify(records, RANKED) if records else ())
+            finds = [
+                (each.record, self._is_known_company(each.record, page))
+                for page, (_, its_finds) in zip(fetched, drafts, strict=True)
+                for each in its_finds
+            ]
+            records = [record for record, is_known in finds if not is_known]
+            new = iter(self._matcher.classify(records, RANKED) if records else ())
+            answers = (UNCLASSIFIED if is_known else next(new) for _, is_known in finds)
             return [self._judged(draft, its, [next(answers) for _ in its]) for draft, its in drafts]
         except NOT_BAD_INPUT:
             raise
@@ -149,6 +157,11 @@ class Intake:
             else:
                 log.warning("Cannot read %s (%r). Please report this page.", url, error)
             return [None]
+
+    def _is_known_company(self, record: Record, page: Fetched) -> bool:
+        """Its further pages are not classified one by one, but together after the crawl."""
+        owner = SiteMemory.of(self.templates.get(page.site_id)).company
+        return record.kind == "company" and record.name == owner and page.beside is None
 
     def glance(self, response: Response, site_id: int) -> Extraction | None:
         """Extract without classifying, for one of the many views of a page in the browser."""

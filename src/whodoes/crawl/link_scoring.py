@@ -76,6 +76,8 @@ class HostState:
     swept_id: int = 0
     memory: bytes | None = None
     """The strategy's serialised model for this host."""
+    sample: str | None = None
+    """A serialised `sampling.Sample`."""
 
 
 class LinkScorer:

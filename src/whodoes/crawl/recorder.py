@@ -11,7 +11,7 @@ from whodoes.catalog import Catalog
 from whodoes.catalog.runs import Counts, add_counts
 from whodoes.catalog.schema import pages, urls
 from whodoes.catalog.sightings import PageRef, StoredRecords, mark_page_gone
-from whodoes.catalog.sql import Now, write
+from whodoes.catalog.sql import Now, read, write
 from whodoes.crawl import stopping_rule, twins
 from whodoes.crawl.frontier import (
     FIRST,
@@ -20,14 +20,16 @@ from whodoes.crawl.frontier import (
     ScoreLinks,
     follow_redirects,
     mark,
+    requeue,
     strategy_score,
 )
 from whodoes.crawl.ids import drop_unused_sites
 from whodoes.crawl.intake import Intake, PreparedPage, store_links
-from whodoes.crawl.link_scoring import LinkScorer
+from whodoes.crawl.link_scoring import HostState, LinkScorer
 from whodoes.crawl.member_lists import announces_list, is_document, listed_documents
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.run_sites import RunSites
+from whodoes.crawl.sampling import Sample
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings, has_budget
 from whodoes.crawl.states import NO_HTTPS, Refusal, Role, State
@@ -129,6 +131,8 @@ class Recorder:
         limited = has_budget(self._settings)
         if not known and (refusal := stopping_rule.refusal(task, has_budget=limited)):
             return refusal
+        if not known and Sample.load(task.sample).is_enough_for(task):
+            return Refusal.SAMPLED
         refusal = self._scope.refusal(
             task.url, task.depth, sitemap=task.kind == "sitemap", as_list=True
         )
@@ -189,6 +193,7 @@ class Recorder:
             stopping_rule.observe(
                 host_state, task, barren=bool(page.barren), found_new_urls=found_new_urls
             )
+            _count_in_sample(connection, host_state, task, prepared, stored)
         if task.depth == 0:
             self._queue_sitemaps(connection, task, site_id, sitemaps)
         if prepared.extraction.barrier == Barrier.STOPPED:  # the next run reads it to its end
@@ -209,10 +214,8 @@ class Recorder:
             fetched = select(urls.c.id).where(urls.c.state == State.FETCHED, urls.c.id != task.id)
             if original := connection.scalar(fetched.where(urls.c.key == url_key(canonical))):
                 return int(original)
-        same: int | None = connection.scalar(
-            _SAME_BODY, {"digest": prepared.row["digest"], "page": task.id}
-        )
-        return same
+        same = read(connection, _SAME_BODY, {"digest": prepared.row["digest"], "page": task.id})
+        return int(same[0][0]) if same else None
 
     def unchanged(self, connection: Connection, task: Task) -> None:
         """Record that a page has not changed since it was last fetched."""
@@ -370,6 +373,22 @@ def visited(
         },
         vector=prepared.vector,
     )
+
+
+def _count_in_sample(
+    connection: Connection,
+    host_state: HostState,
+    task: Task,
+    prepared: PreparedPage,
+    stored: StoredRecords,
+) -> None:
+    sample = Sample.load(host_state.sample)
+    was_off, is_on_topic = sample.is_off, prepared.row["topic"] >= ON_TOPIC
+    adds = bool(stored.new) or stored.adds_contacts
+    sample.observe(task, prepared.extraction, is_on_topic=is_on_topic, adds=adds)
+    host_state.sample = sample.dump()
+    if sample.is_off and not was_off:
+        requeue(connection, urls.c.host_id == task.host_id, urls.c.cause == Refusal.SAMPLED)
 
 
 def _leads(task: Task, prepared: PreparedPage, page: Visited, *, stale: bool) -> list[FoundUrl]:

@@ -82,6 +82,11 @@ class SiteReport:
         """The pages that the stopping rule skipped, because the site yielded nothing more."""
         return self.refused[Refusal.DRY]
 
+    @property
+    def left_unsampled(self) -> int:
+        """The posts and translations that were skipped, after a sample told nothing new."""
+        return self.refused[Refusal.SAMPLED]
+
     def to_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
         values["unread"] = self.unread and self.unread.to_json()

@@ -28,6 +28,7 @@ class Refusal(StrEnum):
     REPEATING = "repeating path"
     TRAP = "trap"
     DRY = "site ran dry"
+    SAMPLED = "more posts or translations"
     FORGOTTEN = "forgotten"
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, bindparam, func, select, update
 
 from whodoes.catalog.schema import boundaries, courses, hosts, is_queued, pages, runs, urls
-from whodoes.catalog.sql import Now, read
+from whodoes.catalog.sql import Now, read, write
 from whodoes.crawl.states import State
 
 _PROBES = 3
@@ -18,7 +18,7 @@ _NEXT = (
         *urls.c["hops", "attempts"],
         *pages.c["etag", "last_modified", "digest"],
         *urls.c["host_id", "barren", "notes"],
-        *courses.c["barren_run", "barren_chain"],
+        *courses.c["barren_run", "barren_chain", "sample"],
         hosts.c.has_twin,
     )
     .outerjoin_from(urls, pages)
@@ -58,6 +58,7 @@ class Task:
     barren_run: int | None
     """This and `barren_chain` are the host's counters for the stopping rule."""
     barren_chain: int | None
+    sample: str | None
     has_twin: bool
 
 
@@ -105,9 +106,9 @@ def spend(connection: Connection, run_id: int, site_id: int, cost: int) -> bool:
     Return False if either is spent.
     """
     keys = {"run": run_id, "site": site_id}
-    if 0 in (connection.execute(_BUDGETS, keys).first() or (0,)):
+    if 0 in next(iter(read(connection, _BUDGETS, keys)), (0,)):
         return False
     if cost:
-        connection.execute(_SPEND_RUN, {"run": run_id})
-        connection.execute(_SPEND_SITE, keys)
+        write(connection, _SPEND_RUN, {"run": run_id})
+        write(connection, _SPEND_SITE, keys)
     return True

@@ -88,7 +88,9 @@ class Topic:
             [(leaf, _)] = Counter(match.concept_id for match in matches).most_common(1)
             return ON_TOPIC + (1 - ON_TOPIC) * len(matches) / len(answers), leaf, None
         texts = extraction.title[:300], extraction.opening or extraction.title[:300]
-        language = text_language(" ".join(texts))
+        stated = extraction.evidence and extraction.evidence.company.language
+        # Themes state English, whatever is written in them.
+        language = stated if stated and stated != ENGLISH else text_language(" ".join(texts))
         is_readable = language in (ENGLISH, self._vocabulary.language) or has_language(language)
         if self.encodes and not is_readable:
             return self._foreign_page(". ".join(texts))

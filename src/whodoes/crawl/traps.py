@@ -41,7 +41,8 @@ class Traps:
         if len(self._words) > _MAX_REMEMBERED:
             self._words.clear()
         known = len(self._words)
-        self._words.update(hash((site_id, word)) for word in set(_WORD.findall(text.lower())))
+        distinct = " ".join(set(text.lower().split()))  # the pattern is the slow part
+        self._words.update([hash(word) ^ site_id for word in _WORD.findall(distinct)])
         return len(self._words) - known < _NEW_WORDS
 
     def observe(self, url: str, staleness: int, *, stale: bool) -> None:

@@ -168,7 +168,7 @@ def _classified(catalog: Catalog, matching: Matching, chosen: ColumnElement[bool
 def classify_pages(catalog: Catalog, matching: Matching) -> None:
     """Read the stored pages whose topic a change of ontology has wiped."""
     topic = Topic(matching.ontology)
-    waiting = select(*pages.c["id", "body", "content_type"], urls.c.url).join(urls)
+    waiting = select(*pages.c["id", "body", "content_type"], *urls.c["url", "depth"]).join(urls)
     waiting = waiting.where(pages.c.topic.is_(None), pages.c.body.is_not(None))
     after = 0
     while True:
@@ -183,7 +183,9 @@ def classify_pages(catalog: Catalog, matching: Matching) -> None:
             except FileError as error:  # its reader may have been uninstalled
                 log.warning("Skipped %s: %s", row.url, error)
                 continue
-            answers = matching.provisional.classify(page.records, 1) if page.records else []
+            # As in a crawl, a company's further pages are judged by their text.
+            found_here = [x for x in page.records if x.kind != "company" or not row.depth]
+            answers = matching.provisional.classify(found_here, 1) if found_here else []
             found[row.id] = topic.page(page, answers)
         with catalog.writing() as connection:
             matching.check(connection)

@@ -272,6 +272,11 @@ def _reasons(site: SiteReport, crawling: bool) -> list[str]:
             f"Addresses that looked like an endless calendar or filter were left out: {trapped:,}. "
             "If they are not, name their path under “Also crawl”."
         )
+    if site.left_unsampled:
+        reasons.append(
+            "Its first posts or translations told nothing new, so more of them were left out: "
+            f"{site.left_unsampled:,}. To read them, name their path under “Also crawl”."
+        )
     if site.queued and not (crawling or site.parked):
         reasons.append("The crawl stopped, or reached a limit, before the waiting pages were read.")
     if site.left_dry:

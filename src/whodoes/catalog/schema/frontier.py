@@ -9,6 +9,7 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     Table,
+    Text,
     literal_column,
 )
 
@@ -75,6 +76,7 @@ courses = Table(  # each host's crawl progress, and its link strategy's state
     required("swept_priority", Double),  # how far down the queue that has come
     required("swept_id", Id),
     Column("memory", LargeBinary),
+    Column("sample", Text),  # how much of its posts and translations has been read
 )
 
 robots = Table(

@@ -4,6 +4,8 @@ New tables and indexes are created from today's schema, and the decisions are ap
 code. So a later format that changes one of those must first spell out its old form here.
 """
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -57,8 +59,9 @@ def _alter_tables(connection: sa.Connection) -> None:
 
     The columns are in the schema's order, on which `insert_rows` relies.
     """
-    added = {
+    added: dict[str, list[sa.Column[Any]]] = {
         "changes": [sa.Column("matches_before", Json), sa.Column("matches_after", Json)],
+        "courses": [sa.Column("sample", sa.Text)],
         "decisions": [
             required("step_id", Id, "0"),
             required("undone", sa.Boolean, "0"),
