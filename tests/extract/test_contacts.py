@@ -234,6 +234,11 @@ def test_the_parts_of_an_address_come_in_any_usual_order(text, parts):
     assert "|".join(part or "" for part in told) == parts
 
 
+def test_a_full_stop_after_a_postcode_is_no_part_of_the_address():
+    assert parse_address("9 Kiln Rd, Carlton VIC 3053.").text == "9 Kiln Rd, Carlton VIC 3053"
+    assert parse_address("6720 Szeged, Kárász u. 5.").text.endswith("u. 5.")
+
+
 FIRM = {"@type": "AutoDealer", "name": "Kestrel Motors", "telephone": "+44 20 7946 0958"}
 PARTS = {"@type": "AutoPartsStore", "name": "Parts", "telephone": "+44 20 7946 0111"}
 OFFICE = {"streetAddress": ["Unit 4", "9 Mill Lane"], "addressLocality": "Hexham"}

@@ -201,6 +201,7 @@ def parse_address(text: str) -> Address:
     before, after, postcode = parts, [], None
     if found := find_postcode(rest := ", ".join(parts)):
         postcode = found[0].lstrip("〒 ")
+        text = text[:-1] if text.endswith(f"{postcode}.") else text  # the end of a sentence
         head = _POSTCODE_LABEL.sub("", rest[: found.start()]).rstrip(" ,(-")
         before = [part for part in head.split(", ") if part]
         after = [part for part in rest[found.end() :].lstrip(") ,.").split(", ") if part]
