@@ -170,6 +170,7 @@ def test_overture_is_the_source_by_default(work, monkeypatch):
     ("what", "options", "message"),
     [
         ("dentists", {"within": "501km"}, "at most 500 km"),
+        ("dentists", {"within": "99999km"}, "at most 500 km"),
         ("dentists", {"within": "201km", "source": None}, "at most 200 km"),
         ("dentists", {"source": "missing.csv"}, "no file at missing.csv"),
         ("dentists", {"source": __file__}, "no format that can be read"),

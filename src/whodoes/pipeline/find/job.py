@@ -28,7 +28,7 @@ from whodoes.extract.api import as_extraction
 from whodoes.extract.columns.choices import parse_choices
 from whodoes.extract.reader import RawDocument
 from whodoes.fetch.response import Response
-from whodoes.geo import Circle, km_between
+from whodoes.geo.circle import Circle, km_between, parse_distance
 from whodoes.llm.settings import LlmSettings
 from whodoes.model import Record
 from whodoes.pipeline.classifier import ReadsCatalog
@@ -128,13 +128,14 @@ def find_nearby(
 
 def search_circle(near: Circle | str, within: str | None, *, has_source: bool) -> Circle:
     """Return the circle around a place, unless it is ambiguous or too wide."""
-    if not (circle := Filters(near=near or None, within=within).circle):
-        raise UsageError("Say where to look, with %s.", Setting("near"))
-    if circle.km > (most := MAX_KM_IN_FILE if has_source else MAX_KM):
+    km = parse_distance(within)[0] if within else near.km if isinstance(near, Circle) else 0
+    if km > (most := MAX_KM_IN_FILE if has_source else MAX_KM):
         raise UsageError(
             "%s is at most %s km here. Search around several towns, one after the other.",
             *(Setting("within"), most),
         )
+    if not (circle := Filters(near=near or None, within=within).circle):
+        raise UsageError("Say where to look, with %s.", Setting("near"))
     return circle
 
 
