@@ -1,30 +1,54 @@
+from contextlib import closing
+
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.search.conftest import CARDS
+from tests.support.catalogs import Workspace
 from tests.support.directory import COLD, card, listing, name
+from tests.support.server import Site
 from whodoes import Filters, Record, import_pages, search_catalog
+from whodoes.catalog import Catalog
 from whodoes.catalog.serialization import dump
 from whodoes.model import Address, Operation
-from whodoes.search import words
+from whodoes.search import Searcher, words
 from whodoes.search.index import text_of
 from whodoes.search.snippets import LENGTH, snippet
 from whodoes.search.words import as_indexed
 
 ALL = Filters(include_unmatched=True)
-REUSING = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+REUSING = settings(max_examples=25)
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def crawled(request, tmp_path_factory):
+    """One catalog for the tests that only read."""
+    is_file = request.param == "sqlite"
+    db = None if is_file else request.getfixturevalue("postgresql").new_database()
+    work = Workspace(tmp_path_factory.mktemp("ranking"), db)
+    with closing(Site({"/": listing(CARDS)})) as site:
+        work.crawl(site)
+    return work
+
+
+@pytest.fixture(scope="module")
+def searcher(crawled):
+    with Catalog(crawled.db) as catalog:
+        yield Searcher(catalog)
 
 
 def names(results):
     return [hit.found.record.name for hit in results.hits]
 
 
-def test_records_are_found_by_their_words_places_and_concepts(searcher, work):
+def test_records_are_found_by_their_words_places_and_concepts(searcher, crawled):
     assert names(searcher.records("FLOWER")) == [name(0)]
     assert names(searcher.records("emile")) == names(searcher.records("2998")) == [name(2)]
     assert names(searcher.records("movers mockingvale"))[0] == name(2)
     assert {name(n) for n in (0, 1, 2, 4)} <= set(names(searcher.records("transport")))
-    assert [e.record.name for e in search_catalog("chilled flowers", work.db, limit=1)] == [name(0)]
+    [best] = search_catalog("chilled flowers", crawled.db, limit=1)
+    assert best.record.name == name(0)
 
 
 def test_an_exact_name_or_a_rare_word_comes_first(searcher):

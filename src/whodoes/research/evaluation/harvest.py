@@ -49,7 +49,7 @@ def harvest_curves(
                 f"{catalog.name} holds no crawl to replay. Crawl a site into it first."
             )
         topic = Topic(ontology)
-        site = _snapshots(connection, addresses, topic)
+        site = _page_graphs(connection, addresses, topic)
     curves = []
     for choice in strategies:
         strategy = load_strategy(choice, topic)
@@ -71,7 +71,7 @@ def _addresses(connection: Connection) -> dict[int, str]:
     return addresses
 
 
-def _snapshots(
+def _page_graphs(
     connection: Connection, addresses: dict[int, str], topic: Topic
 ) -> dict[str, PageGraph]:
     """Read the pages again, because the catalog keeps only one anchor for each URL."""

@@ -55,13 +55,13 @@ class Replay:
 
     def _visit(self, candidate: Candidate, step: int) -> Visited:
         url = candidate.link.url
-        snapshot = self._site[url]
-        new = [matched for key, matched in snapshot.records.items() if key not in self._records]
-        self._records.update(snapshot.records)
-        is_profile = len(snapshot.records) == 1 and not new
-        good = new or is_profile or snapshot.page.topic >= ON_TOPIC
+        stored = self._site[url]
+        new = [matched for key, matched in stored.records.items() if key not in self._records]
+        self._records.update(stored.records)
+        is_profile = len(stored.records) == 1 and not new
+        good = new or is_profile or stored.page.topic >= ON_TOPIC
         return replace(
-            snapshot.page,
+            stored.page,
             depth=candidate.depth,
             step=step,
             score=candidate.score or 0,
@@ -69,7 +69,7 @@ class Replay:
             barren=0 if good else self._barren.get(url, 0) + 1,
             new_records=len(new),
             new_matched=sum(new),
-            completed=snapshot.page.matched if is_profile else 0,
+            completed=stored.page.matched if is_profile else 0,
         )
 
     def _follow(self, page: Visited) -> None:

@@ -52,7 +52,7 @@ class Proposal(Shape):
     """Records that offer it."""
 
 
-class CorrectionsOut(Listing[Correction]):
+class CorrectionsOut(Listing[Correction], use_attribute_docstrings=True):
     conflicts: list[Conflict]
     """The cells that were not stored, because their values have changed since the export."""
     ignored: list[Ignored]

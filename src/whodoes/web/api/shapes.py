@@ -16,15 +16,14 @@ class Shape(BaseModel, extra="allow", use_attribute_docstrings=True):
     """Later versions may add keys."""
 
 
-class Listing(Shape, Generic[T]):
-    total: int
-    """How many there are, whatever the `limit` and `offset`."""
+# Pydantic would search the stack for the docstrings of each `Listing[...]`, which is slow.
+class Listing(Shape, Generic[T], use_attribute_docstrings=False):
+    total: int = Field(description="How many there are, whatever the `limit` and `offset`.")
     results: Sequence[T]
 
 
 class Counted(Listing[T], Generic[T]):
-    current: bool
-    """False while a newer count is being made. Ask again for that one."""
+    current: bool = Field(description="False while a newer count is being made. Ask again for it.")
 
 
 class SureOut(Shape):

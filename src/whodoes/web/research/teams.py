@@ -151,7 +151,7 @@ def _read_teams(connection: Connection) -> Teams:
     return Teams(settings, list_agents(connection), understanding_matrix(connection))
 
 
-def _message_page(backend: Shared, page: int, agent: str | None) -> dict[str, object]:
+def _message_page(backend: Backend, page: int, agent: str | None) -> dict[str, object]:
     with backend.catalog.reading() as connection:
         found = list_messages(
             connection, _MESSAGES_PER_PAGE + 1, (page - 1) * _MESSAGES_PER_PAGE, agent
