@@ -1,7 +1,7 @@
 """The crawl tree: each requested URL under the page that linked to it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, and_, func, select
 from zstandard import decompress
@@ -111,7 +111,7 @@ def stored_page(connection: Connection, url_id: int) -> StoredPage:
 
 def _nodes(connection: Connection, ids: Sequence[int]) -> list[TreeNode]:
     found = {
-        row.id: TreeNode(**row._asdict() | {"url": without_folders(row.url)})
+        row.id: replace(TreeNode(**row._asdict()), url=without_folders(row.url))
         for row in connection.execute(_NODES.where(urls.c.id.in_(ids)))
     }
     return [found[url_id] for url_id in ids if url_id in found]
