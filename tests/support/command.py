@@ -9,9 +9,11 @@ import os
 import subprocess
 import sys
 import tempfile
-from contextlib import chdir
+from contextlib import chdir, closing
 from functools import cache
 from pathlib import Path
+
+from tests.support.waiting import eventually
 
 TIMEOUT = 300
 
@@ -39,20 +41,48 @@ def run_command(arguments, folder, stdin, env):
             encoding="utf-8",
             timeout=TIMEOUT,
         )
-    forks = _fork_server()
-    with tempfile.TemporaryDirectory() as scratch:
-        streams = [Path(scratch, name) for name in ("in", "out", "err")]
-        streams[0].write_text(stdin, "utf-8")
-        process = forks.Process(target=_main, args=(arguments, folder, streams, dict(os.environ)))
-        process.start()
-        process.join(TIMEOUT)
-        process.kill()
-        process.join()
-        output = (stream.read_text("utf-8") for stream in streams[1:])
-        return subprocess.CompletedProcess(arguments, process.exitcode, *output)
+    with closing(Background(arguments, folder, stdin)) as command:
+        return command.wait()
 
 
-def _main(arguments, folder, streams, environment):
+class Background:
+    """The command in a forked process, which first calls `before`."""
+
+    def __init__(self, arguments, folder, stdin="", before=None):
+        self._arguments = list(map(str, arguments))
+        self._scratch = tempfile.TemporaryDirectory()
+        self._streams = [Path(self._scratch.name, name) for name in ("in", "out", "err")]
+        self._streams[0].write_text(stdin, "utf-8")
+        given = self._arguments, folder, self._streams, dict(os.environ), before
+        self._process = _fork_server().Process(target=_main, args=given)
+        self._process.start()
+        self.pid = self._process.pid
+
+    def until(self, condition):
+        """Return the first true value that `condition` gives while the command runs."""
+
+        def check():
+            is_running = self._process.is_alive()
+            found = condition()
+            assert found or is_running, self.wait()
+            return found
+
+        return eventually(check, TIMEOUT)
+
+    def wait(self, seconds=TIMEOUT):
+        """Kill it if it has not ended by then."""
+        self._process.join(seconds)
+        self._process.kill()
+        self._process.join()
+        output = (x.read_text("utf-8") if x.exists() else "" for x in self._streams[1:])
+        return subprocess.CompletedProcess(self._arguments, self._process.exitcode, *output)
+
+    def close(self):
+        self.wait(0)
+        self._scratch.cleanup()
+
+
+def _main(arguments, folder, streams, environment, before):
     from whodoes.__main__ import main
 
     os.chdir(folder)
@@ -62,4 +92,6 @@ def _main(arguments, folder, streams, environment):
         os.dup2(os.open(stream, os.O_RDWR | os.O_CREAT), number)
     sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
     sys.argv[1:] = arguments
+    if before:
+        before()
     main()

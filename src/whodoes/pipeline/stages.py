@@ -1,7 +1,7 @@
 """The work that follows fetching. Its queues are in the catalog, so it resumes after a kill."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -29,6 +29,7 @@ from whodoes.crawl.pagerank import rank_pages
 from whodoes.crawl.topic import Topic
 from whodoes.errors import FileError, UnavailableError
 from whodoes.extract import extract
+from whodoes.model import Match, Record
 from whodoes.pipeline.judging import count_unjudged, judge_sites, queue_run_sites
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress
@@ -199,14 +200,19 @@ def _learn(catalog: Catalog, matching: Matching, run_id: int) -> bool:
     """Learn descriptions from what is new, and queue the recent records that use a changed one."""
     if not matching.type.calibrated:
         return False
+    texts: dict[int, str] = {}
+
+    def recent(connection: Connection) -> Iterator[tuple[int, Record, Sequence[Match]]]:
+        for key, record, matches in recent_records(connection):
+            texts[key] = (record.description or "").casefold()
+            yield key, record, matches
+
     with catalog.reading() as connection:
         if not count_where(connection, records.c.to_index):
             return False
-        recent = list(recent_records(connection))
-    found = learn_descriptions(matching.ontology, recent)
+        found = learn_descriptions(matching.ontology, recent(connection))
     with catalog.writing() as connection:
         phrases = [phrase.casefold() for phrase in relearn(connection, found)]
-        texts = {key: (record.description or "").casefold() for key, record, _ in recent}
         users = [key for key, text in texts.items() if any(phrase in text for phrase in phrases)]
         watch_matches(connection, run_id, users)
         using = among(records.c.id, users)

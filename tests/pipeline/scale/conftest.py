@@ -1,27 +1,41 @@
-import subprocess
-import sys
-import time
+import math
+import threading
+from contextlib import ExitStack, closing
+from functools import partial
 from itertools import pairwise
 
 import pytest
 
+from tests.support.command import Background
 from tests.support.directory import listing, name, write_ontology
 from tests.support.postgresql import PASSWORD
+from tests.support.server import Reply
 
 
 class Web:
-    """Sites that link to each other and to the same outside pages, so that workers collide."""
+    """Sites that link to each other and to the same outside pages, so that workers collide.
 
-    def __init__(self, serve, hosts, size):
-        self.sites = [serve({}) for _ in range(hosts)]
-        self.size = size
-        for number, site in enumerate(self.sites):
-            for n in range(size):
-                first = 2 * (number * size + n)
-                links = [f"/{child}" for child in (2 * n + 1, 2 * n + 2) if child < size]
-                links += [f"{self.sites[number - 1].origin}/{(n + 3) % size or ''}"]
-                links += [f"https://outside.example/{n}"]
-                site.pages[f"/{n or ''}"] = listing([first, first + 1], links)
+    With no size they grow until `close`, so a crawl lasts as long as its test needs and no longer.
+    """
+
+    def __init__(self, serve, hosts, size=math.inf):
+        self.size, self._highest, self._lock = size, 0, threading.Lock()
+        self.sites = [serve({"*": partial(self.page, number)}) for number in range(hosts)]
+
+    def page(self, number, request):
+        if not (path := request.path[1:] or "0").isdigit():
+            return Reply(status=404)
+        n, links = int(path), [f"https://outside.example/{path}"]
+        with self._lock:
+            self._highest = max(self._highest, n)
+            if n + 1 < self.size:
+                links += [f"/{n + 1}", f"{self.sites[number - 1].origin}/{n + 1}"]
+        first = 2 * (n * len(self.sites) + number)
+        return listing([first, first + 1], links)
+
+    def close(self):
+        with self._lock:
+            self.size = self._highest + 3
 
     @property
     def requests(self):
@@ -39,26 +53,11 @@ class Web:
         assert work.sql("SELECT sum(pages), sum(records) FROM runs") == [(pages, 2 * pages)]
 
 
-class Crawl:
-    """The real command, in the background."""
-
-    def __init__(self, folder, web, options):
-        command = [sys.executable, "-m", "whodoes", "crawl", *(site.url for site in web.sites)]
-        command += ["--ontology", write_ontology(folder / "trades.csv"), "--matcher", "fast"]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        self.process = subprocess.Popen([*command, *map(str, options)], cwd=folder, **pipes)
-
-    def until(self, condition):
-        give_up_at = time.monotonic() + 120
-        while not (found := condition()):
-            assert self.process.poll() is None, self.process.communicate()
-            assert time.monotonic() < give_up_at
-            time.sleep(0.1)  # each look may open a connection to the database
-        return found
-
+class Crawl(Background):
     def end(self, exit_code=0):
-        output, _ = self.process.communicate(timeout=200)
-        assert self.process.returncode == exit_code, output
+        ended = self.wait()
+        output = ended.stdout + ended.stderr
+        assert ended.returncode == exit_code, output
         assert "Traceback" not in output, output
         assert PASSWORD not in output
         return output
@@ -66,21 +65,18 @@ class Crawl:
 
 @pytest.fixture
 def web(serve):
-    return lambda hosts, size: Web(serve, hosts, size)
+    return partial(Web, serve)
 
 
 @pytest.fixture
 def start(tmp_path):
-    crawls = []
-
     def run(web, *options):
-        crawls.append(Crawl(tmp_path, web, options))
-        return crawls[-1]
+        command = ["crawl", *(site.url for site in web.sites), "--matcher", "fast", *options]
+        command += ["--ontology", write_ontology(tmp_path / "trades.csv")]
+        return stack.enter_context(closing(Crawl(command, tmp_path)))
 
-    yield run
-    for crawl in crawls:
-        crawl.process.kill()
-        crawl.process.communicate()
+    with ExitStack() as stack:
+        yield run
 
 
 @pytest.fixture

@@ -65,25 +65,27 @@ def dask(tmp_path):
 
 @pytest.mark.long
 def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, start, holders, dask):
-    sites = web(4, 110)
-    first, second = dask.add_worker(), dask.add_worker()
-    scheduler = dask.add_scheduler()
-    crawl = start(sites, "--cluster", dask.address, "--delay", 0.2)
-    crawl.until(lambda: sites.requests and holders() == {first.pid, second.pid})
+    sites = web(2)
+    first, scheduler = dask.add_worker(), dask.add_scheduler()
+    crawl = start(sites, "--cluster", dask.address, "--delay", 0.4)
+    crawl.until(lambda: sites.requests and holders() == {first.pid})
+    second = dask.add_worker()
+    crawl.until(lambda: holders() == {first.pid, second.pid})
 
     first.kill()
-    third = dask.add_worker()
-    crawl.until(lambda: holders() == {second.pid, third.pid})
+    crawl.until(lambda: holders() == {second.pid})
 
     scheduler.kill()
-    assert sites.requests < 440
+    second.kill()  # or it would finish its task first
     dask.add_scheduler()
-    dask.add_worker()
+    third = dask.add_worker()
+    crawl.until(lambda: holders() == {third.pid})
+    sites.close()
     output = crawl.end()
     assert "The scheduler has gone" in output
     assert "This process does the rest" not in output
     sites.assert_all_in(work)
-    assert sites.shortest_pause >= 0.199
+    assert sites.shortest_pause >= 0.399
     assert PASSWORD not in dask.log.read_text()
 
 
@@ -91,21 +93,21 @@ def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, star
 def test_an_interrupt_stops_the_workers_and_a_lost_cluster_is_done_without(
     web, work, start, holders, dask, monkeypatch, caplog
 ):
-    sites = web(2, 60)
+    sites = web(2)
     dask.add_worker()
     scheduler = dask.add_scheduler()
     crawl = start(sites, "--cluster", dask.address, "--delay", 0.2)
     crawl.until(lambda: sites.requests > 4)
-    os.kill(crawl.process.pid, signal.SIGTERM)
+    os.kill(crawl.pid, signal.SIGTERM)
     crawl.end(130)
     assert holders() == set()
-    assert sites.requests < 100
+    sites.close()
 
     def lose_the_scheduler(answer):
-        return lambda _: scheduler.kill() or answer
+        return lambda request: scheduler.kill() or answer(request)
 
     for site in sites.sites:
-        site.pages |= {path: lose_the_scheduler(page) for path, page in site.pages.items()}
+        site.pages["*"] = lose_the_scheduler(site.pages["*"])
     monkeypatch.setattr("whodoes.pipeline.workers.cluster.RECONNECT_SECONDS", 1)
     work.crawl(*sites.sites, ontology=None, cluster=dask.address, delay=0.05)
     assert "This process does the rest" in caplog.text

@@ -6,11 +6,13 @@ import sys
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from tests.support.directory import TRADES, listing
+from tests.support.waiting import eventually
 from whodoes import CrawlSettings, catalog_status, run_crawl
 from whodoes.catalog import Catalog
 from whodoes.catalog.runs import ask_to_stop
@@ -24,48 +26,51 @@ on_postgresql = pytest.mark.parametrize("work", ["postgresql"], indirect=True)
 def other_worker(crawl, sites, holders, but=()):
     """Wait until a worker other than the command's own process holds a host."""
     crawl.until(lambda: sites.requests)
-    return crawl.until(lambda: holders() - {crawl.process.pid, *but}).pop()
+    return crawl.until(lambda: holders() - {crawl.pid, *but}).pop()
 
 
 @both
 def test_the_pace_and_the_budget_hold_across_workers(web, work, start, holders):
-    sites = web(4, 80)
-    crawl = start(sites, "--workers", 2, "--delay", 0.1, "--max-pages", 200)
+    sites = web(2)
+    crawl = start(sites, "--workers", 2, "--delay", 0.2, "--max-pages", 9000)
     other_worker(crawl, sites, holders)
+    # A small budget might be spent before the second worker has started.
+    limit = sites.requests + 20
+    work.sql("UPDATE runs SET budget = budget - ?", 9000 - limit)
     assert "Stopped at the page limit" in crawl.end()
-    assert sites.requests == catalog_status(work.db).pages == 200
+    assert sites.requests == catalog_status(work.db).pages == limit
     assert all(max(Counter(site.paths).values()) == 1 for site in sites.sites)
-    assert sites.shortest_pause >= 0.099
+    assert sites.shortest_pause >= 0.199
     assert holders() == set()
 
 
 @on_postgresql
 def test_a_killed_worker_and_a_crashed_server_lose_nothing(web, work, start, holders, postgresql):
-    sites = web(4, 120)
-    crawl = start(sites, "--workers", 2, "--delay", 0.1)
+    sites = web(2)
+    crawl = start(sites, "--workers", 2, "--delay", 0.2)
     os.kill(killed := other_worker(crawl, sites, holders), signal.SIGKILL)
     other_worker(crawl, sites, holders, but=[killed])
     postgresql.stop("immediate")
     time.sleep(1)
     postgresql.start()
-    assert sites.requests < 480
+    sites.close()
     assert "Worker 2 has died" in crawl.end()
     sites.assert_all_in(work)
-    assert sites.shortest_pause >= 0.099
+    assert sites.shortest_pause >= 0.199
 
 
 @on_postgresql
 def test_a_worker_frozen_past_its_lease_cannot_commit(web, work, start, holders):
-    sites, asked, thawed = web(2, 20), threading.Event(), threading.Event()
+    sites, asked, thawed = web(2, 4), threading.Event(), threading.Event()
 
-    def stale_answer(site, true_answer):
-        def answer(_):
-            site.pages["/1"] = true_answer
+    def stale_answer(site):
+        def answer(request):
+            del site.pages["/1"]
             owner = "SELECT lease_owner FROM hosts WHERE name = ?"
             [(name,)] = work.sql(owner, site.origin.partition("//")[2])
-            if int(name.split()[0]) == crawl.process.pid:
+            if int(name.split()[0]) == crawl.pid:
                 asked.wait(100)  # or this process would finish, and take the other site too
-                return true_answer
+                return site.pages["*"](request)
             asked.set()
             thawed.wait(100)
             return listing([900, 901])
@@ -73,7 +78,7 @@ def test_a_worker_frozen_past_its_lease_cannot_commit(web, work, start, holders)
         return answer
 
     for site in sites.sites:
-        site.pages["/1"] = stale_answer(site, site.pages["/1"])
+        site.pages["/1"] = stale_answer(site)
     crawl = start(sites, "--workers", 2, "--delay", 0.05, "--timeout", 200)
     crawl.until(asked.is_set)
     frozen = psutil.Process(other_worker(crawl, sites, holders))
@@ -88,17 +93,23 @@ def test_a_worker_frozen_past_its_lease_cannot_commit(web, work, start, holders)
 
 @pytest.mark.sqlite
 def test_workers_end_with_their_parent(web, work, start, holders):
-    sites = web(2, 200)
-    crawl = start(sites, "--workers", 2, "--delay", 0.1)
-    worker = other_worker(crawl, sites, holders)
-    crawl.process.kill()
-    crawl.end(-signal.SIGKILL)  # this waits for the worker, which shares standard error
-    assert worker not in holders()
-    assert sites.requests < 400
+    sites = web(2)
+    crawl = start(sites, "--workers", 2, "--delay", 0.2)
+    worker = psutil.Process(other_worker(crawl, sites, holders))
+    os.kill(crawl.pid, signal.SIGKILL)
+    crawl.end(-signal.SIGKILL)
+    eventually(lambda: has_ended(worker))
+    assert worker.pid not in holders()
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def test_any_process_can_pause_a_crawl_and_the_same_call_resumes(web, work):
-    sites = web(1, 40)
+    sites = web(1, 6)
 
     def pause(_):
         with Catalog(work.db) as catalog, catalog.writing() as connection:
@@ -109,7 +120,7 @@ def test_any_process_can_pause_a_crawl_and_the_same_call_resumes(web, work):
         sites.sites[0].url, TRADES, work.db, settings=settings, matcher="fast", on_progress=pause
     )
     assert paused.outcome == "paused"
-    assert sites.requests < 40
+    assert sites.requests < 6
     assert work.crawl(*sites.sites).outcome == "finished"
     sites.assert_all_in(work)
 
