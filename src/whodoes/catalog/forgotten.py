@@ -5,6 +5,7 @@ Each digest is made from a short statement, such as "page directory.example/birc
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 
 from sqlalchemy import Connection, func, select
 
@@ -33,6 +34,8 @@ class Forgotten:
     def __init__(self, connection: Connection | None, statements: Iterable[str] = ()) -> None:
         """Load a catalog's list, or with no connection make one of these statements."""
         self._keys = frozenset(map(key_of, statements))
+        self.starts_name = lru_cache(50_000)(lambda text: f"starts {text}" in self)
+        """Whether a forgotten name starts with these words, folded and joined."""
         if connection:
             self.update(connection)
 
@@ -47,6 +50,7 @@ class Forgotten:
         [[count]] = read(connection, _COUNT, {})
         if count != len(self._keys):
             self._keys = frozenset(connection.scalars(select(forgotten.c.key)))
+            self.starts_name.cache_clear()
 
     @property
     def has_traces(self) -> bool:

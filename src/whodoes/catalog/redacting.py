@@ -1,6 +1,6 @@
 """Removing the names and URLs of forgotten businesses from all that a catalog still holds."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from typing import Any
 
@@ -13,6 +13,7 @@ from sqlalchemy import (
     delete,
     exists,
     func,
+    null,
     select,
     tuple_,
     update,
@@ -111,7 +112,7 @@ def _redact_urls(connection: Connection, traces: _TracesOf, *where: ColumnElemen
         .outerjoin(hosts, hosts.c.id == func.coalesce(urls.c.host_id, parents.c.host_id))
     )
     gone, named, its_hosts = [], [], set()
-    for row in connection.execute(query.where(*where)).all():
+    for row in _batched(connection, query.where(*where), urls):
         if row.url == FORGOTTEN_URL["url"] and row.state == FORGOTTEN_URL["state"]:
             continue
         search = traces(row.site_id or _NO_SITE)
@@ -163,17 +164,13 @@ def _redact_pages(connection: Connection, traces: _TracesOf) -> None:
 def _redact_values(connection: Connection, traces: _TracesOf) -> None:
     """Redact every JSON column, also of tables that are added later, and the derived phrases."""
     touched = set()
-    site_of = {
-        row.id: row.site_id for row in connection.execute(select(*records.c["id", "site_id"]))
-    }
     for table in schema.metadata.sorted_tables:
         columns = [column.name for column in table.c if isinstance(column.type, JSON)]
         if not columns or table in _NOT_CRAWLED:
             continue
-        for row in _batched(connection, select(table), table):
-            old = row._mapping
-            record_id = row.id if table is records else old.get("record_id", 0)
-            search = traces(row.id if table is sites else site_of.get(record_id, _NO_SITE))
+        query = select(table, _site_of(table).label("its_site"))
+        for row in _batched(connection, query, table):
+            old, search = row._mapping, traces(row.its_site or _NO_SITE)
             new = {name: search.redacted(old[name]) for name in columns}
             if table is sites and search.in_text(to_json(row.template)):
                 new["template"] = None  # it is learned again
@@ -185,13 +182,24 @@ def _redact_values(connection: Connection, traces: _TracesOf) -> None:
     unindex_records(connection, touched)
     queue = update(records).where(among(records.c.id, touched))
     connection.execute(queue.values(to_index=True, to_locate=True, revision=records.c.revision + 1))
-    _redact_phrases(connection, traces, site_of)
+    _redact_phrases(connection, traces)
 
 
-def _redact_phrases(connection: Connection, traces: _TracesOf, site_of: Mapping[int, int]) -> None:
+def _site_of(table: Table) -> ColumnElement[Any]:
+    """Return the id of the site whose text a table's row holds."""
+    if table in (sites, records):
+        return sites.c.id if table is sites else records.c.site_id
+    if "record_id" not in table.c:
+        return null()
+    return select(records.c.site_id).where(records.c.id == table.c.record_id).scalar_subquery()
+
+
+def _redact_phrases(connection: Connection, traces: _TracesOf) -> None:
     anywhere = traces(None)
     learned, clusters = schema.learned_descriptions, schema.clusters
     for row in connection.execute(select(learned)).all():
+        sources = select(*records.c["id", "site_id"]).where(among(records.c.id, row.sources))
+        site_of = {each.id: each.site_id for each in connection.execute(sources)}
         if any(traces(site_of.get(key)).in_text(row.phrase) for key in row.sources):
             connection.execute(delete(learned).where(learned.c.id == row.id))
     for row in connection.execute(select(clusters)).all():

@@ -1,6 +1,7 @@
 """Giving a renamed business its old record back, with its id and people's decisions."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
@@ -12,6 +13,7 @@ from whodoes.catalog.sql import among, upsert
 from whodoes.model import Record
 from whodoes.providers.renames import have_alike_names, own_words, pair_renamed
 
+_BATCH = 500
 _is_likely = ~records.c.vanished | records.c.held
 
 
@@ -41,14 +43,21 @@ def restore_renamed(
     if not (new := likely | doubtful):
         return False
     missing = as_sighted(connection, absent - new.keys())
-    rest = select(records.c.fields).where(
+    rest = select(records.c.id).where(
         on_site, ~is_new, ~records.c.doubtful, ~among(records.c.id, absent)
     )
-    others = list(map(load_record, connection.scalars(rest)))
-    found = pair_renamed(missing, likely, others)
+
+    def others() -> Iterator[Record]:
+        for ids in _batches(connection.scalars(rest).all()):
+            fields = select(records.c.fields).where(among(records.c.id, ids))
+            yield from map(load_record, connection.scalars(fields).all())
+
+    found = pair_renamed(missing, likely, others())
     # The site is judged later, and may then show a doubtful record to be a business.
     still_missing = {key: missing[key] for key in missing if key in leaving and key not in found}
-    found |= pair_renamed(still_missing, doubtful, [*others, *likely.values()] if doubtful else ())
+    found |= pair_renamed(
+        still_missing, doubtful, chain(others(), likely.values()) if doubtful else ()
+    )
     pairs = {
         old: key
         for old, key in found.items()
@@ -77,14 +86,20 @@ def hold_renamed(
     were_held, held = set(connection.scalars(on_site.where(records.c.held))), set()
     fresh = on_site.where(_is_new(since_run), _is_likely)
     if unconfirmed and (new := as_sighted(connection, connection.scalars(fresh).all())):
-        older = connection.scalars(on_site.where(~_is_new(since_run), ~records.c.vanished))
-        others = as_sighted(connection, older.all())
-        missing = {key: others.pop(key) for key in unconfirmed if key in others}
-        held = set(pair_renamed(missing, new, others.values()).values())
+        older = set(connection.scalars(on_site.where(~_is_new(since_run), ~records.c.vanished)))
+        missing = as_sighted(connection, older.intersection(unconfirmed))
+        rest = _batches(sorted(older.difference(unconfirmed)))
+        others = (record for ids in rest for record in as_sighted(connection, ids).values())
+        held = set(pair_renamed(missing, new, others).values())
     if changed := held ^ were_held:
         chosen = update(records).where(among(records.c.id, changed))
         connection.execute(chosen.values(held=~records.c.held))
         rebuild_records(connection, changed, run_id)
+
+
+def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    """All the records of a large site would not fit in memory."""
+    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
 
 
 def _is_new(since_run: int) -> ColumnElement[bool]:

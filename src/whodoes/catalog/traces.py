@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -38,7 +37,7 @@ class Traces:
         self._forgotten = forgotten
         self._site_id = site_id
         self._others: set[str] = set()
-        self._starts = lru_cache(50_000)(lambda text: f"starts {text}" in forgotten)
+        self._starts = forgotten.starts_name
 
     @classmethod
     def on_site(cls, connection: Connection, forgotten: Forgotten, site_id: int) -> "Traces":
