@@ -5,6 +5,7 @@ many providers and with all. Both use `--matcher fast`.
 """
 
 import multiprocessing
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -12,7 +13,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -24,7 +25,7 @@ from benchmarks.crawling.generated_site import directories
 from benchmarks.crawling.small_pages import CARDS, COMPANY_PAGES, small_pages
 from benchmarks.crawling.stage_costs import STAGES, multiply, peak_mb, timed_stages
 from tests.support.postgresql import Server, cpu_seconds
-from whodoes import CrawlSettings, FetchSettings, copy_catalog, run_crawl
+from whodoes import CrawlSettings, FetchSettings, catalog_status, copy_catalog, run_crawl
 from whodoes.catalog import Catalog
 from whodoes.catalog.forgetting import forget_business
 from whodoes.catalog.runs import Outcome
@@ -47,28 +48,18 @@ def crawl(seeds: list[str], db: Path, on_progress=ignore, **settings):
 class Meter:
     """Notes pages, CPU time and the wall clock at each report of a crawl."""
 
-    def __init__(self, every: int = 0) -> None:
+    def __init__(self) -> None:
         self.marks: list[tuple[int, float, float]] = []
-        self._every, self._shown = every, 0
 
     def __call__(self, progress) -> None:
-        if progress.stage != "crawling" or not progress.counts.pages:
-            return
-        self.marks.append((progress.counts.pages, time.process_time(), time.monotonic()))
-        if (
-            self._every
-            and self.marks[-1][0] // self._every > self.marks[self._shown][0] // self._every
-        ):
-            memory = psutil.Process().memory_info().rss / 2**20
-            cost = self.cpu_a_page(self._shown)
-            print(f"up to {self.marks[-1][0]:7,} pages: {cost:.1f} ms, {memory:.0f} MB", flush=True)
-            self._shown = len(self.marks) - 1
+        if progress.stage == "crawling" and progress.counts.pages:
+            self.marks.append((progress.counts.pages, time.process_time(), time.monotonic()))
 
-    def since(self, start: int) -> list[float]:
-        return [last - first for first, last in zip(self.marks[start], self.marks[-1], strict=True)]
+    def totals(self) -> list[float]:
+        return [last - first for first, last in zip(self.marks[0], self.marks[-1], strict=True)]
 
-    def cpu_a_page(self, start: int = 0) -> float:
-        pages, cpu, _ = self.since(start)
+    def cpu_a_page(self) -> float:
+        pages, cpu, _ = self.totals()
         return 1000 * cpu / pages
 
 
@@ -79,21 +70,34 @@ def in_new_process(job, *arguments):
 
 
 def pages(db: Path, count: int) -> None:
-    """Three quarters of the pages are one directory's, and the rest are companies' own."""
-    with small_pages(count * 3 // 4, count // 4 // len(COMPANY_PAGES)) as (seeds, proxy):
-        in_new_process(measure_crawl, seeds, proxy, db, count)
-
-
-def measure_crawl(seeds: list[str], proxy: str, db: Path, count: int) -> None:
-    meter = Meter(every=count // 10)
-    status = crawl(seeds, db, meter, fetch=FetchSettings(proxy=proxy)).status
-    after = 1000 * (time.process_time() - meter.marks[-1][1]) / status.pages
+    """Watch the real command crawl one directory, and a quarter as many companies' pages."""
+    with small_pages(count * 4 // 5, count // 5 // len(COMPANY_PAGES)) as (seeds, proxy):
+        (listed := db.with_name("seeds.txt")).write_text("\n".join(seeds))
+        command = [sys.executable, "-m", "whodoes", "crawl", listed, "--db", db, "--proxy", proxy]
+        command += ["--ontology", "transport", "--matcher", "fast", "--delay", "0"]
+        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        shown, spent = 0, 0.0
+        while process.status() != psutil.STATUS_ZOMBIE:
+            cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss / 2**20
+            if (done := pages_so_far(db)) * 10 // count > shown * 10 // count:
+                cost = 1000 * (cpu - spent) / (done - shown)
+                print(f"up to {done:7,} pages: {cost:.1f} ms a page, {memory:.0f} MB", flush=True)
+                shown, spent = done, cpu
+            time.sleep(1)
+        _, failed, used = os.wait4(process.pid, 0)
+    assert not failed
+    status = catalog_status(db)
     print(
         f"{status.pages:,} pages of {len(status.sites):,} sites, {status.records:,} records, "
-        f"{db.stat().st_size / 2**20:,.0f} MB on disk: {meter.cpu_a_page():.1f} ms a page, "
-        f"and {after:.1f} in the stages; peak memory {peak_mb():.0f} MB",
-        flush=True,
+        f"{db.stat().st_size / 2**20:,.0f} MB on disk: {used.ru_utime + used.ru_stime:.0f} s of "
+        f"CPU; peak memory {used.ru_maxrss / 1024:.0f} MB"
     )
+
+
+def pages_so_far(db: Path) -> int:
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True)) as file:
+        return int(file.execute("SELECT total(pages) FROM runs").fetchone()[0])
+    return 0
 
 
 def stages(sample: Path, count: int, *, postgresql: bool) -> None:
@@ -162,7 +166,7 @@ def hosts(db: Path) -> None:
     meter = Meter()
     with directories(500, 1000, latency=0.5) as seeds:
         crawl(seeds, db, meter, delay=1, max_pages=2500)
-    count, cpu, wall = meter.since(0)
+    count, cpu, wall = meter.totals()
     print(f"{count / wall:.0f} pages a second, with the CPU busy for {cpu / wall:.0%} of the time")
 
 

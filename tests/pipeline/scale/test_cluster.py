@@ -10,6 +10,7 @@ import time
 import pytest
 
 from tests.support.postgresql import PASSWORD, free_port
+from tests.support.waiting import eventually
 
 pytestmark = [
     pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"),
@@ -64,12 +65,15 @@ def dask(tmp_path):
 
 
 @pytest.mark.long
-def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, start, holders, dask):
+def test_a_cluster_outlives_its_workers_and_its_scheduler_and_takes_in_new_ones(
+    web, work, start, holders, dask
+):
     sites = web(2)
-    first, scheduler = dask.add_worker(), dask.add_scheduler()
+    first, second, scheduler = dask.add_worker(), dask.add_worker(), dask.add_scheduler()
+    # One that came later would get no host before the other's first task has ended.
+    eventually(lambda: dask.log.read_text().count("Registered to") == 2)
     crawl = start(sites, "--cluster", dask.address, "--delay", 0.4)
-    crawl.until(lambda: sites.requests and holders() == {first.pid})
-    second = dask.add_worker()
+    crawl.until(lambda: sites.requests)
     crawl.until(lambda: holders() == {first.pid, second.pid})
 
     first.kill()
