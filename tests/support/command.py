@@ -11,6 +11,7 @@ import sys
 import tempfile
 from contextlib import chdir, closing
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from tests.support.waiting import eventually
@@ -80,6 +81,13 @@ class Background:
     def close(self):
         self.wait(0)
         self._scratch.cleanup()
+
+
+def set_constants(module, **values):
+    """For `before`."""
+    for name, value in values.items():
+        assert hasattr(import_module(module), name)
+        setattr(import_module(module), name, value)
 
 
 def _main(arguments, folder, streams, environment, before):

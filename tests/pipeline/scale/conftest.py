@@ -70,10 +70,10 @@ def web(serve):
 
 @pytest.fixture
 def start(tmp_path):
-    def run(web, *options):
+    def run(web, *options, before=None):
         command = ["crawl", *(site.url for site in web.sites), "--matcher", "fast", *options]
         command += ["--ontology", write_ontology(tmp_path / "trades.csv")]
-        return stack.enter_context(closing(Crawl(command, tmp_path)))
+        return stack.enter_context(closing(Crawl(command, tmp_path, before=before)))
 
     with ExitStack() as stack:
         yield run

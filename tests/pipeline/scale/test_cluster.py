@@ -6,11 +6,12 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
+from tests.support.command import set_constants
 from tests.support.postgresql import PASSWORD, free_port
-from tests.support.waiting import eventually
 
 pytestmark = [
     pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"),
@@ -65,22 +66,21 @@ def dask(tmp_path):
 
 
 @pytest.mark.long
-def test_a_cluster_outlives_its_workers_and_its_scheduler_and_takes_in_new_ones(
-    web, work, start, holders, dask
-):
+def test_a_cluster_grows_and_outlives_a_worker_and_its_scheduler(web, work, start, holders, dask):
     sites = web(2)
-    first, second, scheduler = dask.add_worker(), dask.add_worker(), dask.add_scheduler()
-    # One that came later would get no host before the other's first task has ended.
-    eventually(lambda: dask.log.read_text().count("Registered to") == 2)
-    crawl = start(sites, "--cluster", dask.address, "--delay", 0.4)
-    crawl.until(lambda: sites.requests)
+    first, scheduler = dask.add_worker(), dask.add_scheduler()
+    # Hosts are divided anew only when a task ends.
+    short_tasks = partial(set_constants, "whodoes.pipeline.workers.cluster", SLICE_SECONDS=3)
+    crawl = start(sites, "--cluster", dask.address, "--delay", 0.4, before=short_tasks)
+    crawl.until(lambda: sites.requests and holders() == {first.pid})
+    second = dask.add_worker()
     crawl.until(lambda: holders() == {first.pid, second.pid})
 
     first.kill()
     crawl.until(lambda: holders() == {second.pid})
 
     scheduler.kill()
-    second.kill()  # or it would finish its task first
+    second.kill()
     dask.add_scheduler()
     third = dask.add_worker()
     crawl.until(lambda: holders() == {third.pid})
