@@ -14,7 +14,7 @@ from tests.support.command import run_command
 from tests.support.directory import TRADES
 from tests.support.programs import require
 from tests.support.server import Site
-from whodoes import Record, load_matcher, load_ontology
+from whodoes import load_matcher
 from whodoes.pipeline.process_tuning import collect_rarely
 from whodoes.text.model_hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, model_folder
 
@@ -62,7 +62,7 @@ def pytest_configure(config):
         model_folder(model)
     scratch = tempfile.TemporaryDirectory(prefix="whodoes-tests-")
     config.add_cleanup(scratch.cleanup)
-    # Sentence vectors are kept between runs, since the common trades alone take half a minute.
+    # Vectors, prepared models and the gazetteer are kept between runs.
     kept = getattr(config, "cache", None) and config.cache.mkdir("whodoes")
     os.environ["WHODOES_CACHE"] = str(kept or scratch.name)
     os.environ["WHODOES_TEST_SCRATCH"] = scratch.name
@@ -74,10 +74,6 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     runpy.run_path(str(GUARD / "sitecustomize.py"))
-    if getattr(config.option, "numprocesses", None):
-        # Or several workers would embed the common trades at the same time.
-        carrier = Record("Acme", descriptions=("refrigerated freight",))
-        load_matcher(load_ontology("transport")).classify([carrier])
 
 
 def pytest_collection_modifyitems(config, items):

@@ -24,10 +24,6 @@ _SURNAMES = """
 SURNAMES = frozenset(_SURNAMES.split())
 """Common surnames that are also words of some trade."""
 
-_PHRASE_LENGTH = 40
-_phrase_terms = Lookup(terms, 2_000)
-"""Short phrases, such as the names of services, recur."""
-
 
 class Vocabulary:
     """The words of an ontology and of the common trades."""
@@ -40,7 +36,7 @@ class Vocabulary:
 
     def words(self, text: str, language: str) -> list[str]:
         """Return the terms to compare: for another language, its known words and translations."""
-        own = _phrase_terms[text] if len(text) <= _PHRASE_LENGTH else terms(text)
+        own = terms(text)
         if language == ENGLISH:
             return own
         if self.language == ENGLISH:
