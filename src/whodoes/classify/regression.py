@@ -69,7 +69,7 @@ class ExampleRegression:
     def held_out(self, rows: slice) -> Prediction:
         """Predict each of these examples as if it had been left out of the fit."""
         leaves, odds, votes = (
-            target[rows] - (weights[rows].T / self._diagonal[rows]).T
+            np.subtract(target[rows], (weights[rows].T / self._diagonal[rows]).T, dtype=np.float32)
             for target, weights in zip((*self._errors, self._accepted), self._weights, strict=True)
         )
         return Prediction(leaves, odds, votes, self._counts - self._accepted[rows])
