@@ -136,6 +136,19 @@ def test_a_row_with_no_website_is_looked_up_and_never_given_a_namesake(work, ser
 
 
 @pytest.mark.sqlite
+def test_a_site_far_from_a_row_is_its_own_only_with_a_contact_of_it(web, enrich):
+    web.pages[ACME] = home("Acme Freight", 1).replace("Fable Bay NSW 2992", "Perth WA 6000")
+    far = f'Acme Freight,{ACME},"5 High Street, Ballarat VIC 3350"'
+    rows = enrich(
+        f"Name,Website,Address,Phone,Email\n{far},,\n{far},02 5550 0101,\n"
+        f'{far},,ap@acmefreight.example\nAcme Freight,{ACME},"9 Hill Road, Fremantle WA 6160",,'
+    ).rows
+    assert [bool(row.provider) for row in rows] == [False, True, True, True]
+    assert rows[0].status == "seems to be another business"
+    assert "Perth" in rows[0].remark
+
+
+@pytest.mark.sqlite
 def test_numbers_and_domains_tell_namesakes_apart(web, enrich):
     own, other = "51 824 753 556", "53 004 085 616"
     web.pages[ACME] += f"<footer>ABN {own}</footer>"

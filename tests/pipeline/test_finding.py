@@ -143,12 +143,36 @@ def test_each_row_says_what_its_site_showed_and_stays_found(work, serve):
     }
     phones = {each.name: each.record.phones for each in found.providers}
     assert (phones["Gum Tree Dental"], phones["Molar Bear"]) == ((phone(1),), (phone(3),))
-    assert len(shown(work)) == len(places)
+    assert phones["Banksia Dental"] == ()
+    assert len(shown(work)) == len(places) + 1  # and the namesake
     assert not private.hits
     assert not any("secret" in str(hit) for hit in proxy.hits)
     assert checks(find(work, "dentists", places)) == checks(found)
     assert checks(find(work, "dentists", places, within="25km")) == checks(found)
-    assert len(shown(work)) == len(places)
+    assert len(shown(work)) == len(places) + 1
+
+
+@pytest.mark.sqlite
+def test_a_place_never_gets_the_contacts_of_a_site_of_another_place(work, serve):
+    url = "http://banksia.example/"
+    far = home("Banksia Dental", 5).replace(COLD, TEETH).replace(*FAR)
+    proxy = serve({url: far})
+    settings = CrawlSettings(delay=0, fetch=through(proxy))
+    unlisted = place("Banksia Dental", "dentist", 7, url, phones=[phone(7)])
+    listed = place("Banksia Dental", "dentist", 25, url, phones=[phone(5)])
+
+    def rows(*places, **options):
+        found = find(work, "dentists", places, settings=settings, **options).providers
+        return [(each.record.phones, each.record.site_check.split(": ")[-1]) for each in found]
+
+    apart, merged = ((phone(7),), "its site is of another place"), ((phone(5),), "confirmed")
+    assert rows(listed, visit=True) == [merged]
+    assert rows(unlisted, listed) == [apart, merged]
+    assert rows(unlisted, listed, visit=True) == [apart, merged]
+    proxy.pages[url] = for_sale("banksia.example")
+    assert rows(unlisted, visit=True) == [apart]
+    proxy.pages[url] = far.replace(*reversed(FAR))
+    assert rows(unlisted, visit=True) == [((phone(5), phone(7)), "confirmed")]
 
 
 @pytest.mark.sqlite

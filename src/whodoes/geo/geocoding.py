@@ -18,7 +18,8 @@ from whodoes.geo.clues import Clues, towns_spelt
 from whodoes.geo.gazetteer import Town, gazetteer
 from whodoes.geo.names import name_key
 from whodoes.geo.postcodes import plain_postcode
-from whodoes.model.position import Position
+from whodoes.model import Record
+from whodoes.model.position import Position, given_position
 
 LIKELY, SURE = 0.8, 0.98
 """From the first probability on a town is taken, and from the second nothing more is asked."""
@@ -120,6 +121,19 @@ def geocode(addresses: Sequence[Clues], placed: Sequence[Placed] = ()) -> list[P
     sure = [Placed(clues, at) for clues, at in zip(addresses, found, strict=True) if at]
     neighbours = Neighbours([*placed, *sure])
     return [own or _second_try(c, neighbours) for c, own in zip(addresses, found, strict=True)]
+
+
+def record_positions(records: Sequence[Record]) -> list[Position | None]:
+    """Return each record's own coordinates, or else those of its town."""
+    found = list(map(given_position, records))
+    asked = {
+        number: Clues.of(record, record.address, record.phones, "")
+        for number, record in enumerate(records)
+        if record.address and not found[number]
+    }
+    for number, position in zip(asked, geocode(list(asked.values())), strict=True):
+        found[number] = position
+    return found
 
 
 def _second_try(clues: Clues, neighbours: Neighbours) -> Position | None:

@@ -16,6 +16,8 @@ class _GroupFacts:
     manual: bool = False
     outlet: bool = False
     domains: set[str] = field(default_factory=set)
+    own_sites: set[str] = field(default_factory=set)
+    disowned: set[str] = field(default_factory=set)
     house_numbers: set[str] = field(default_factory=set)
     towns: set[str] = field(default_factory=set)
     registered: set[Number] = field(default_factory=set)
@@ -25,6 +27,8 @@ class _GroupFacts:
         self.manual |= other.manual
         self.outlet |= other.outlet
         self.domains |= other.domains
+        self.own_sites |= other.own_sites
+        self.disowned |= other.disowned
         self.house_numbers |= other.house_numbers
         self.towns |= other.towns
         self.registered |= other.registered
@@ -32,6 +36,8 @@ class _GroupFacts:
 
     def conflicts(self, other: "_GroupFacts", weight: float) -> bool:
         if self.manual and other.manual:
+            return True
+        if self.disowned & other.own_sites or other.disowned & self.own_sites:
             return True
         if self.registered and other.registered:
             same_name = not self.registered_names.isdisjoint(other.registered_names)
@@ -70,6 +76,8 @@ class Groups:
         facts = self._facts[self.find(member)]
         facts.outlet |= outlet
         facts.domains.update(traits.domains)
+        facts.own_sites.update(traits.domains if traits.is_own_site else ())
+        facts.disowned.update(traits.disowned)
         if traits.numbers:
             facts.registered.update(traits.numbers)
             facts.registered_names.add("".join(traits.name))

@@ -20,6 +20,8 @@ KEYS_VERSION = 4
 """Raise this when a change to any comparator alters `Traits.keys`, so that catalogs reindex."""
 MAX_CONTACTS = 8
 """How many of a record's phones, and of its emails, are compared."""
+SITE_IS_ELSEWHERE = "not confirmed: its site is of another place"
+"""The `site_check` of a place whose website may be a namesake's."""
 
 _PLACEHOLDER = re.compile(
     r"(?:(?:.*\.)?(?:localhost|example\.(?:com|net|org)|tempuri\.org)|127\.[\d.]+|0\.0\.0\.0)(?::\d+)?"
@@ -43,12 +45,17 @@ class Traits(NamedTuple):
     hosts: tuple[str, ...]
     """The other domains of its handles. One counts only if it is another record's own."""
     numbers: tuple[Number, ...] = ()
+    is_own_site: bool = False
+    """Whether it is what a company's site says of its owner."""
+    disowned: tuple[str, ...] = ()
+    """The keys of a website that it gives, but that is of another place."""
 
     @property
     def keys(self) -> set[str]:
         """Its blocking keys: only records that share one are compared."""
-        name, _, place, phones, domains, handles, hosts, numbers = self
+        name, _, place, phones, domains, handles, hosts, numbers, _, disowned = self
         keys = {*map(phone_tail, phones), *domains, *handles, *hosts, *(x.key for x in numbers)}
+        keys.update(disowned)
         if name and place:
             # An address alone or a name alone never merges two records, so each key has both.
             if place.number:
@@ -77,7 +84,12 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
             domains.append(domain)
         else:
             hosts.append(host)
-    if website := fields.get("website"):
+    disowned: tuple[str, ...] = ()
+    if (website := fields.get("website")) and fields.get("site_check") == SITE_IS_ELSEWHERE:
+        host, path = website_key(website)
+        disowned = (host, domain_named_after(name, host) or host, *[f"{host}/{path}"] * bool(path))
+        domains, hosts = ([x for x in keys if x not in disowned] for keys in (domains, hosts))
+    elif website:
         host, path = website_key(website)
         domain, is_service = domain_named_after(name, host), fields.get("kind") == "service"
         if domain and not is_service and _is_tenant(name, domain, host, path):
@@ -97,7 +109,9 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
         else:
             domains.append(host)
     numbers = numbers_of(fields["register_numbers"]) if "register_numbers" in fields else ()
-    return Traits(name, territory, place, (*phones,), (*domains,), (*handles,), (*hosts,), numbers)
+    contacts = (*phones,), (*domains,), (*handles,), (*hosts,)
+    is_own_site = fields.get("kind") == "company"
+    return Traits(name, territory, place, *contacts, numbers, is_own_site, disowned)
 
 
 def _is_tenant(name: Name, domain: str, host: str, path: str) -> bool:

@@ -185,8 +185,10 @@ def _likely_pairs(
     before: Mapping[int, int],
     sharing: Callable[[str], Sharing],
 ) -> Iterator[tuple[float, int, int]]:
+    # These may have been put together by a website that has turned out to be a namesake's.
+    doubted = {provider_id for key, provider_id in before.items() if traits[key].disowned}
     for one, other in candidate_pairs(blocks.values(), traits):
-        together = one in before and before[one] == before.get(other)
+        together = one in before and before[one] == before.get(other) and before[one] not in doubted
         weight = weigh(traits[one], traits[other], sharing, merged_before=together)
         if weight >= MERGE_WEIGHT:
             yield weight, one, other

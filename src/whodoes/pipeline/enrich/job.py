@@ -19,6 +19,7 @@ from whodoes.export.sheet_edits import is_lossy
 from whodoes.extract.columns import parse_choices
 from whodoes.fetch.response import Cause
 from whodoes.files import replacing
+from whodoes.geo.geocoding import record_positions
 from whodoes.llm.settings import LlmSettings
 from whodoes.location import is_url
 from whodoes.model import Match, Record
@@ -29,9 +30,11 @@ from whodoes.pipeline.enrich.lookup import look_up
 from whodoes.pipeline.enrich.results import FORMATS, EnrichedRow, Enrichment
 from whodoes.pipeline.enrich.writing import write_list
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
+from whodoes.pipeline.namesakes import SAME_AREA_KM, is_elsewhere
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
 from whodoes.pipeline.visit_results import SiteStatus, SiteVisit
 from whodoes.pipeline.visiting import visit_businesses, visit_settings
+from whodoes.providers.contacts import email_key, website_key
 from whodoes.tables import parse_sheets
 
 log = logging.getLogger(__name__)
@@ -72,7 +75,7 @@ def enrich_list(
         _warn_of_edits(vendors, catalog)
         businesses = [row.business or Record("") for row in vendors.rows]
         visits = visit_businesses(catalog, matching, businesses, settings, on_progress)
-        rows = list(map(_as_visited, vendors.rows, visits))
+        rows = list(map(_as_visited, vendors.rows, _without_namesakes(businesses, visits)))
         rows = _with_own_words(_with_catalog(rows, catalog), matching, llm, on_progress)
         with catalog.reading() as connection:
             history = ListHistory(connection, rows)
@@ -135,6 +138,27 @@ def _warn_of_edits(vendors: VendorList, catalog: Catalog) -> None:
                 "that %s has stored.",
                 *(len(edited), edited[0], Command("correct")),
             )
+
+
+def _without_namesakes(businesses: Sequence[Record], visits: list[SiteVisit]) -> list[SiteVisit]:
+    """Withhold a site that has a row's name, but is far from its address.
+
+    A mailbox at the site's domain shows that the list's owner deals with that very business.
+    """
+    visits = list(visits)
+    read = {at: businesses[at] for at, x in enumerate(visits) if x.provider and not x.is_profile}
+    for (at, business), position in zip(
+        read.items(), record_positions([*read.values()]), strict=True
+    ):
+        visit, found = visits[at], visits[at].provider
+        mail_hosts = {email_key(email).rpartition("@")[2] for email in business.emails}
+        hosts = {website_key(url).host for url in (business.website, visit.url) if url}
+        if found and hosts.isdisjoint(mail_hosts) and is_elsewhere(found, business, position):
+            there = f" ({found.record.address.text})" if found.record.address else ""
+            note = f"the site has none of this row's contacts, and is over {SAME_AREA_KM} km away"
+            status = SiteStatus.OTHER_BUSINESS
+            visits[at] = replace(visit, status=status, provider=None, note=note + there)
+    return visits
 
 
 def _as_visited(row: ListRow, visit: SiteVisit) -> EnrichedRow:

@@ -113,10 +113,12 @@ def find_nearby(
         # A language model is asked once, when the sites have been read.
         session, matching.llm = matching.llm, None
         Retry()(stages)
+        visited = []
         if visit and (places := _to_visit(catalog, page_id, circle, max_sites)):
             businesses = [place.record for place in places]
             visits = visit_businesses(catalog, matching, businesses, settings, on_progress)
-            store_checks(catalog, whole, _matcher(matching), list(zip(places, visits, strict=True)))
+            visited = list(zip(places, visits, strict=True))
+        store_checks(catalog, whole, _matcher(matching), page_id, visited)
         matching.llm = session
         Retry()(stages)
         with catalog.writing() as connection:

@@ -1,7 +1,7 @@
 """Whether a place's own site confirms what its data set says that it does."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select, update
 from whodoes.catalog import Catalog, Entry
 from whodoes.catalog.decisions import OWNER
 from whodoes.catalog.field_edits import PERSON
+from whodoes.catalog.providers import read_providers
 from whodoes.catalog.records import rebuild_records
 from whodoes.catalog.schema import pages, records, runs, sightings
 from whodoes.catalog.serialization import dump, load_record
@@ -18,14 +19,13 @@ from whodoes.catalog.sql import among
 from whodoes.classify import Matcher
 from whodoes.classify.categories import TopicWords
 from whodoes.classify.places import is_topic, topic_words
-from whodoes.geo import km_between
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
+from whodoes.pipeline.namesakes import is_elsewhere, own_sites
 from whodoes.pipeline.visit_results import SiteStatus, SiteVisit
-from whodoes.providers.contacts import share_a_phone
+from whodoes.providers.traits import SITE_IS_ELSEWHERE
 
 _REDIRECT = "redirect from "
-_SAME_AREA_KM = 50
 
 
 class SiteCheck(StrEnum):
@@ -33,7 +33,7 @@ class SiteCheck(StrEnum):
 
     CONFIRMED = "confirmed"
     SILENT = "not confirmed: its site does not say so"
-    ELSEWHERE = "not confirmed: its site is of another place"
+    ELSEWHERE = SITE_IS_ELSEWHERE
     BLOCKED = "not confirmed: its site cannot be read"
     OTHER_BUSINESS = "not confirmed: its site seems to be another's"
     PARKED = "not confirmed: its site is parked"
@@ -62,48 +62,80 @@ def with_earlier_checks(connection: Connection, places: Iterable[Record]) -> lis
     for fields in connection.scalars(select(sightings.c.fields).where(theirs, ~sightings.c.gone)):
         if fields.get("website") and fields.get("site_check"):
             record = load_record(fields)
-            earlier[record.name, _listed_website(record)] = record
+            earlier[_identity(record)] = record
 
     def checked(place: Record) -> Record:
         if not place.website:
             return replace(place, site_check=SiteCheck.NO_WEBSITE.value)
-        if not (old := earlier.get((place.name, place.website))):
+        if not (old := earlier.get(_identity(place))):
             return replace(place, site_check=SiteCheck.NOT_CHECKED.value)
         return _at_website(replace(place, site_check=old.site_check), old.website)
 
     return list(map(checked, places))
 
 
+def _identity(place: Record) -> tuple[object, ...]:
+    """Two branches may have one name and one website, and still different results."""
+    where = place.address.text if place.address else (place.latitude, place.longitude)
+    return place.name, _listed_website(place), where
+
+
 def store_checks(
     catalog: Catalog,
     ontology: Ontology,
     matcher: Matcher,
+    page_id: int,
     visited: Sequence[tuple[Entry, SiteVisit]],
 ) -> None:
-    """Note the results on the places. Branches get their business's best."""
+    """Note the results on the places of a page. Branches get their business's best.
+
+    But a place whose site is of another place keeps that result, which parts it from the site's
+    record, until the site is read again.
+    """
     reached = [pair for pair in visited if pair[1].status != SiteStatus.NOT_REACHED]
+    with catalog.reading() as connection:
+        elsewhere = dict.fromkeys(_merged_with_far_sites(connection, page_id), True)
     best: dict[int, SiteCheck] = {}
     for place, visit in reached:
-        check, owner = _check(place, visit, ontology, matcher), place.provider_id or place.id
-        best[owner] = min(check, best.get(owner, check), key=list(SiteCheck).index)
+        if own_sites(visit.provider) and not visit.is_profile:
+            elsewhere[place.id] = is_elsewhere(visit.provider, place.record, place.position)
+        if not elsewhere.get(place.id):
+            check, owner = _check(place, visit, ontology, matcher), place.provider_id or place.id
+            best[owner] = min(check, best.get(owner, check), key=list(SiteCheck).index)
     moved = {
         place.id: visit.url
         for place, visit in reached
         if visit.status == SiteStatus.MOVED and visit.provider and not visit.is_profile
     }
     with catalog.writing() as connection:
-        _rewrite(connection, best, moved)
+        _rewrite(connection, best, elsewhere, moved)
+
+
+def _merged_with_far_sites(connection: Connection, page_id: int) -> Iterator[int]:
+    """A site that the catalog already has is merged with a place even if it is not visited."""
+    owners = select(OWNER).join_from(sightings, records).correlate(None)
+    here = owners.where(sightings.c.page_id == page_id)
+    with_sites = owners.where(sightings.c.kind == "company", OWNER.in_(here)).distinct()
+    for provider in read_providers(connection, connection.scalars(with_sites).all()):
+        places = (x for x in provider.entries if x.record.site_check and x.record.website)
+        yield from (x.id for x in places if is_elsewhere(provider, x.record, x.position))
 
 
 def _rewrite(
-    connection: Connection, by_provider: Mapping[int, SiteCheck], websites: Mapping[int, str | None]
+    connection: Connection,
+    by_provider: Mapping[int, SiteCheck],
+    elsewhere: Mapping[int, bool],
+    websites: Mapping[int, str | None],
 ) -> None:
     members = select(sightings, OWNER.label("owner")).join_from(sightings, records)
+    checked = among(OWNER, by_provider) | among(records.c.id, elsewhere)
     changed = set()
-    for row in connection.execute(members.where(among(OWNER, by_provider))).all():
+    for row in connection.execute(members.where(checked)).all():
         if row.gone or not (old := load_record(row.fields)).site_check:
             continue
-        new = replace(old, site_check=by_provider[row.owner].value)
+        is_far = elsewhere.get(row.record_id, old.site_check == SiteCheck.ELSEWHERE)
+        check = SiteCheck.ELSEWHERE if is_far else by_provider[row.owner]
+        new = replace(old, site_check=check.value)
         if (new := _at_website(new, websites.get(row.record_id))) != old:
             here = on_page(row.page_id, [row.record_id])
             connection.execute(update(sightings).where(here).values(fields=dump(new)))
@@ -129,24 +161,11 @@ def _check(place: Entry, visit: SiteVisit, ontology: Ontology, matcher: Matcher)
         return SiteCheck.NO_WEBSITE
     if visit.status in _BY_STATUS:
         return _BY_STATUS[visit.status]
-    entries = visit.provider.entries if visit.provider else ()
-    sites = [entry for entry in entries if entry.record.kind == "company"]
-    if sites and all(_is_elsewhere(site, place) for site in sites):
-        return SiteCheck.ELSEWHERE
-    own_words = [_without_name(site, place.record, matcher) for site in sites]
+    own_words = [_without_name(site, place.record, matcher) for site in own_sites(visit.provider)]
     is_said = any(
         _says(site, place.record, match, ontology) for site in own_words for match in place.matches
     )
     return SiteCheck.CONFIRMED if is_said else SiteCheck.SILENT
-
-
-def _is_elsewhere(site: Entry, place: Entry) -> bool:
-    """Whether a site may be a namesake's: it has no contact of the place, and is far from it."""
-    ours, theirs = place.record, site.record
-    if share_a_phone(ours.phones, theirs.phones) or not {*ours.emails}.isdisjoint(theirs.emails):
-        return False
-    here, offices = place.position, list(filter(None, site.positions))
-    return bool(here and offices and all(km_between(here, x) > _SAME_AREA_KM for x in offices))
 
 
 def _without_name(site: Entry, place: Record, matcher: Matcher) -> Entry:

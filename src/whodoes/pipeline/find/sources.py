@@ -1,7 +1,7 @@
 """The open places in a circle, from Overture or from a file."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -16,10 +16,8 @@ from whodoes.fetch.overture import area_file
 from whodoes.fetch.response import FetchError
 from whodoes.fetch.saved import SavedList, saved_content
 from whodoes.geo import Circle, km_between
-from whodoes.geo.clues import Clues
-from whodoes.geo.geocoding import geocode
+from whodoes.geo.geocoding import record_positions
 from whodoes.model import Record
-from whodoes.model.position import Position, given_position
 from whodoes.pipeline.progress import OnProgress, Progress
 
 OVERTURE_URL = "https://overturemaps.org/"
@@ -63,7 +61,7 @@ class Area:
         while batch:
             self.counts["read"] += len(batch)
             inside = []
-            for record, position in zip(batch, _positions(batch), strict=True):
+            for record, position in zip(batch, record_positions(batch), strict=True):
                 if not position:
                     self.counts["unplaced"] += 1
                 elif (km := km_between(self.circle, position)) <= self.circle.km:
@@ -93,16 +91,3 @@ def _records(path: Path, region: str | None, choices: Choices, is_cached: bool) 
         if isinstance(error, FileError):
             raise
         raise FileError(f"Cannot read {path}: {error}.") from error
-
-
-def _positions(records: Sequence[Record]) -> list[Position | None]:
-    """Return each record's own coordinates, or else those of its town."""
-    found = list(map(given_position, records))
-    asked = {
-        number: Clues.of(record, record.address, record.phones, "")
-        for number, record in enumerate(records)
-        if record.address and not found[number]
-    }
-    for number, position in zip(asked, geocode(list(asked.values())), strict=True):
-        found[number] = position
-    return found
