@@ -49,6 +49,15 @@ def test_long_pagination_with_new_records_is_no_trap(serve, work):
     assert work.crawl(site.url + "?page=0").counts.records == 140
 
 
+def test_a_folders_index_page_is_a_duplicate_unless_it_differs(serve, work):
+    home = listing([0, 1], ["/index.html", "/old/", "/old/index.html"])
+    pages = {"/": home, "/index.html": home, "/old/": page(), "/old/index.html": listing([2, 3])}
+    work.crawl(site := serve(pages))
+    assert work.report(site).duplicates == 1
+    assert work.names() == sorted(map(name, range(4)))
+    assert work.sql("SELECT count(*) FROM pages") == [(3,)]
+
+
 def test_a_relative_link_that_keeps_growing_ends(serve, work):
     site = serve({"*": lambda handler: page(handler.path, ["docs/"])})
     work.crawl(site)

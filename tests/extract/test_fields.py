@@ -57,7 +57,7 @@ def test_regions_are_checked():
     ],
 )
 def test_addresses_are_taken_apart(text, parts):
-    assert first(f"<p>{text}</p>").address == Address(text, *parts)
+    assert first(f"<p>{text}</p>").address == Address(text.removesuffix("."), *parts)
 
 
 def test_a_description_has_no_buttons_ratings_or_hours():

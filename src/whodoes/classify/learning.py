@@ -159,9 +159,8 @@ def _frequent_phrases(
 
 def _short_terms(phrase: str) -> tuple[list[str], tuple[str, ...]]:
     """Return a phrase's terms and stems, or nothing if it is too long or looks like boilerplate."""
-    words = terms(phrase)
-    is_short = len(words) <= _MAX_WORDS and _PLAIN_WORDS.fullmatch(phrase)
-    return (words, _stems(words)) if is_short else ([], ())
+    words = terms(phrase) if _PLAIN_WORDS.fullmatch(phrase) else []
+    return (words, _stems(words)) if len(words) <= _MAX_WORDS else ([], ())
 
 
 def _stems(words: Sequence[str]) -> tuple[str, ...]:

@@ -45,6 +45,7 @@ _MUTABLE = (
 _COLUMNS = ("id", "key", *_MUTABLE)
 _KNOWN = select(*urls.c[_COLUMNS]).where(among_given(urls.c.key, "keys"))
 _NEW = ("key", "url", "kind", "hops", *_MUTABLE)
+_BY_ID = select(urls).where(urls.c.id == bindparam("url_id"))
 _UPDATE = update(urls).where(urls.c.id == bindparam("url_id"))
 _UPDATE_IF_UNCHANGED = _UPDATE.where(
     urls.c.state == bindparam("was"), urls.c.depth == bindparam("was_at")
@@ -313,7 +314,7 @@ def follow_redirects(connection: Connection, url_id: int) -> list[Any]:
     chain: dict[int, Any] = {}
     next_id: int | None = url_id
     while next_id is not None and next_id not in chain:
-        if not (row := connection.execute(select(urls).where(urls.c.id == next_id)).first()):
+        if not (row := connection.execute(_BY_ID, {"url_id": next_id}).first()):
             break
         chain[row.id] = row
         next_id = None if row.state == State.DUPLICATE else row.same_as

@@ -345,10 +345,11 @@ def _as_tenant(connection: Connection, place: PageRef, reading: PreparedPage) ->
     """Give the company of a site that is a path that path as its website."""
     if all(each.record.kind != "company" for each, _ in reading.finds):
         return reading
-    if not (row := connection.execute(_SITE_AND_URL, {"page": place.page_id}).first()):
+    if not (rows := read(connection, _SITE_AND_URL, {"page": place.page_id})):
         return reading
+    [(site, url)] = rows
     found = [
-        (each._replace(record=with_own_website(each.record, row.url, row.name)), answer)
+        (each._replace(record=with_own_website(each.record, url, site)), answer)
         for each, answer in reading.finds
     ]
     return replace(reading, finds=found)

@@ -1,9 +1,11 @@
-"""Hosts that serve the same pages with and without "www", so that each page is requested once."""
+"""Pages that have two URLs: with and without "www", or with and without "index.html"."""
 
+import re
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from whodoes.catalog.digests import key_of
 from whodoes.catalog.schema import hosts, pages, urls
 from whodoes.catalog.sql import read
 from whodoes.crawl.normalise import url_key
@@ -14,6 +16,13 @@ _TWINS = (
     select(*urls.c["id", "host_id", "state", "same_as"], pages.c.digest, pages.c.text)
     .outerjoin_from(urls, pages)
     .where((urls.c.key == bindparam("http")) | (urls.c.key == bindparam("https")))
+)
+_INDEX = re.compile(r"(?<=/)(?:index|default)\.(?:html?|php|aspx?)$", re.IGNORECASE)
+_WITH_BODY = (
+    select(urls.c.id)
+    .join(pages)
+    .where(urls.c.key == bindparam("key"), pages.c.digest == bindparam("digest"))
+    .where(urls.c.state == State.FETCHED)
 )
 
 
@@ -41,6 +50,20 @@ def detect(connection: Connection, task: Task, text: bytes | None) -> int | None
             connection.execute(update(hosts).where(both, ~hosts.c.has_twin).values(has_twin=True))
             return twin.id
     return None
+
+
+def is_new_index(task: Task) -> bool:
+    return bool(task.depth and task.digest is None and _INDEX.search(task.url))
+
+
+def folder_page(connection: Connection, task: Task, body: bytes) -> int | None:
+    """Return the stored page of an index's folder, if it has the same bytes.
+
+    Their links lead to the same places, so the index need not be read.
+    """
+    wanted = {"key": url_key(_INDEX.sub("", task.url)), "digest": key_of(body)}
+    found: int | None = connection.scalar(_WITH_BODY, wanted)
+    return found
 
 
 def original(connection: Connection, task: Task) -> int | None:

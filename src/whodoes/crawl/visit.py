@@ -188,6 +188,11 @@ class Visit:
     async def _take_page(self, task: Task, response: Response, robots: Robots) -> None:
         site_id, rendering = self.lease.site_id, self._context.rendering
         shown, reading = response, None
+        if twins.is_new_index(task):
+            same = await self._context.database.read(twins.folder_page, task, response.body)
+            if same:
+                await self._commit(self._recorder.duplicate, task, same)
+                return
         if rendering.always or not is_unchanged(task, response):
             reading = await self._read(task, response)
         if reading and reading.extraction.is_web_page:

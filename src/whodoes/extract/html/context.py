@@ -37,6 +37,7 @@ class PageContext:
     declared: Declared
     models: Models
     _entries: dict[Line, list[FieldLine]] = field(default_factory=dict)
+    _naming: dict[str, bool] = field(default_factory=dict)
 
     def entries_of(self, lines: Iterable[Line]) -> list[FieldLine]:
         """Return the fields of lines that are in no card. Each reading of the page asks again."""
@@ -71,6 +72,11 @@ class PageContext:
         return self.likeliest_owner.is_plain
 
     def names_the_owner(self, text: str) -> bool:
+        if text not in self._naming:
+            self._naming[text] = self._names_the_owner(text)
+        return self._naming[text]
+
+    def _names_the_owner(self, text: str) -> bool:
         owner = core(self.owner) if self.is_owner_plain else ""
         is_named = len(owner) > 5 and spells(text[:1_000], owner)
         initials = "".join(word[0] for word in words(text[:100]))

@@ -72,7 +72,8 @@ def _is_a_trade(text: str) -> bool:
 def _fields_of(text: str) -> list[str]:
     """Part a line around an address, before a closing phone, and between a trade and its town."""
     cues = cues_of(text)
-    bare = _BARE_NUMBERS.search(text, max(len(text) - 50, 10)) if "phone" not in cues else None
+    may_be_bare = text[-1:].isdigit() and "phone" not in cues
+    bare = _BARE_NUMBERS.search(text, max(len(text) - 50, 10)) if may_be_bare else None
     if bare and any(number.end == len(text) for number in find_numbers(text)):
         return [*_fields_of(text[: bare.start()]), *re.findall(r"\d+", bare[0])]
     if at := before_address(text):

@@ -46,7 +46,7 @@ def microformats(page: Document) -> list[Item]:
 
 
 def _uses(page: Document, attribute: str) -> bool:
-    return any(attribute in box.attrs for box in page.layout.boxes)
+    return page.root.css_first(f"[{attribute}]") is not None
 
 
 def _microdata(box: Box) -> tuple[str | None, list[str]]:

@@ -45,9 +45,8 @@ def embedded_json(page: Document) -> Iterator[Any]:
                 yield from _values(text if '"' in found[0] else _as_json(text))
     for box in page.layout.boxes:
         if len(box.attrs) > 1:
-            data = {name[5:]: value for name, value in box.attrs.items() if name[:5] == "data-"}
-            if len(data) > 1:
-                yield data
+            if " ".join(box.attrs).count("data-") > 1:
+                yield {name[5:]: value for name, value in box.attrs.items() if name[:5] == "data-"}
             for value in box.attrs.values():
                 if value and value[0] in "[{":
                     yield from unpacked(value)

@@ -1,5 +1,6 @@
 """Every contact on a page, with the clues that tell the owner's from other people's."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,6 +21,7 @@ from whodoes.model import Address, Record
 
 MAX_MENTIONS = 60
 
+_DIGIT = re.compile(r"\d")
 _SECTION = 12
 """A heading speaks for at most this many lines."""
 _NEAR = 4
@@ -40,24 +42,25 @@ def contact_mentions(
     page = context.page
     offices = [(at, parse_address(without_name(x, context.owner))) for at, x in _addresses(entries)]
     usual = [*context.regions, *regions_near(offices[0][1], ())] if offices else context.regions
-    by_line: dict[int, tuple[list[FieldLine], list[Box]]] = defaultdict(lambda: ([], []))
-    for entry in entries:
-        by_line[entry.line.index][0].append(entry)
+    links_at: dict[int, list[Box]] = defaultdict(list)
     for link in page.anchors[:MAX_LINES] if page.lines else ():
         if link.get("href")[:7].lower().startswith(("tel:", "callto:", "mailto:")):
-            by_line[min(link.start, len(page.lines) - 1)][1].append(link)
+            links_at[min(link.start, len(page.lines) - 1)].append(link)
+    wanted = links_at.keys() | {entry.line.index for entry in entries if _may_be_contact(entry)}
+    texts_at: dict[int, list[FieldLine]] = defaultdict(list)
+    for entry in entries:
+        if entry.line.index in wanted:
+            texts_at[entry.line.index].append(entry)
 
     def mention(kind: str, value: str, line: Line, at: Address | None) -> ContactMention:
         clues, under = _clues(context, line)
         clues |= {"in a card"} if listed.get(line.index, 0) > 0.5 else set()
-        clues |= {"linked"} if by_line[line.index][1] and kind != "address" else set()
+        clues |= {"linked"} if links_at[line.index] and kind != "address" else set()
         return ContactMention(kind, value, frozenset(clues), under, at)
 
     found = [mention("address", address.text, line, address) for line, address in offices]
-    for index, (texts, links) in sorted(by_line.items()):
-        line = page.lines[index]
-        if not (links or _has_contacts(texts)):
-            continue
+    for index in sorted(wanted):
+        line, texts, links = page.lines[index], texts_at[index], links_at[index]
         office = _office_of(line, offices)
         phones, faxes = numbers_in(texts, links, regions_near(office, usual))
         values = [("phone", x) for x in phones] + [("fax", x) for x in faxes]
@@ -68,10 +71,10 @@ def contact_mentions(
     return list(dict.fromkeys(found))[:MAX_MENTIONS]
 
 
-def _has_contacts(entries: Sequence[FieldLine]) -> bool:
-    return any(
-        "email" in x.cues or len(x.text) > MAX_READ or find_numbers(x.line.text) for x in entries
-    )
+def _may_be_contact(entry: FieldLine) -> bool:
+    if "email" in entry.cues or len(entry.text) > MAX_READ:
+        return True
+    return bool(_DIGIT.search(entry.line.text) and find_numbers(entry.line.text))
 
 
 def _addresses(entries: Sequence[FieldLine]) -> Iterator[tuple[Line, str]]:
