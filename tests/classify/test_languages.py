@@ -42,6 +42,21 @@ def test_the_language_is_told(record, language):
     assert record_language(record) == language
 
 
+def test_a_foreign_name_alone_does_not_ask_for_the_multilingual_encoder(monkeypatch):
+    leaves = [Concept("teeth", "Dentists", definition="Dental care"), Concept("taxi", "Taxis")]
+    matcher = load_matcher(Ontology("trades", leaves))
+    monkeypatch.setattr("whodoes.classify.semantic.model_folder", pytest.fail)
+    name, credit = "দাঁতের ডাক্তার ঢাকা", ("Open Places (CC0)",)
+    records = [
+        Record(name, tags=("dentist",), licences=credit),
+        Record(name, tags=("dental clinic",)),
+        Record("Стоматология Улыбка", tags=("professional services",), licences=credit),
+        Record(name, licences=credit),
+    ]
+    found = [[match.concept_id for match in each.matched] for each in matcher.classify(records)]
+    assert found == [["teeth"], ["teeth"], ["teeth"], []]
+
+
 @pytest.mark.parametrize("topic", ["tech", "chassis", "ventilation", "galvanizing", "basketball"])
 def test_an_english_topic_is_not_taken_for_a_foreign_term_with_its_stem(topic):
     assert phrase_language(topic) == "en"

@@ -25,9 +25,7 @@ def text_language(text: str) -> str:
 
 def record_language(record: Record) -> str:
     """Return the language of a record's words. Its name counts only if it has hardly any others."""
-    texts = (*record.headlines, *record.descriptions[:8], record.introduction, *record.tags[:8])
-    own = [text[:_CHARACTERS] for text in texts if text]
-    said = " ".join(filter(None, (*own, (record.context or "")[:_CHARACTERS])))
+    own, said = _words(record)
     language, whole = text_language(said), f"{record.name[:_CHARACTERS]} {said}"
     if language != ENGLISH and _lists_names(own) and _has_no_terms(whole, language):
         language, said = ENGLISH, ""  # "Miele, Bosch, Liebherr, Neff" is not German
@@ -41,6 +39,27 @@ def record_language(record: Record) -> str:
     if with_name == ENGLISH or (_is_latin(whole) and not translate(whole, with_name)):
         return ENGLISH
     return with_name
+
+
+def reads_as_english(record: Record, language: str) -> bool:
+    """Whether an English encoder will do, because at most the record's name is foreign.
+
+    That must stand beside English words, or be that of a place in an open data set: one foreign
+    shop in a town is not worth the download of another encoder.
+    """
+    if language == ENGLISH:
+        return True
+    if text_language(said := _words(record)[1]) != ENGLISH:
+        return False
+    known = [is_trade_word(word) for word in terms(said)]
+    return bool(record.licences) or sum(known) > len(known) / 2
+
+
+def _words(record: Record) -> tuple[list[str], str]:
+    """Return a record's own texts besides its name, and those joined with its context."""
+    texts = (*record.headlines, *record.descriptions[:8], record.introduction, *record.tags[:8])
+    own = [text[:_CHARACTERS] for text in texts if text]
+    return own, " ".join(filter(None, (*own, (record.context or "")[:_CHARACTERS])))
 
 
 def _lists_names(texts: Sequence[str]) -> bool:

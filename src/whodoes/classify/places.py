@@ -126,7 +126,7 @@ class PlaceMatcher:
         if not is_open and stated.ranked[0].score < _RELATED:
             return stated
         tags = filing.others if is_open else record.tags
-        [whole] = self._plain([replace(record, licences=(), tags=tags)], _RANKED)
+        [whole] = self._plain([replace(record, tags=tags)], _RANKED)
         allowed = {match.concept_id for match in stated.ranked}
         agrees = whole.matched and whole.matched[0].concept_id in allowed
         return whole if is_open or agrees else stated

@@ -15,6 +15,7 @@ from whodoes.classify.index import Mix
 from whodoes.classify.languages import (
     ontology_language,
     phrase_language,
+    reads_as_english,
     record_language,
     with_translations,
 )
@@ -116,9 +117,7 @@ class SemanticMatcher:
         return answers
 
     def held_out_checks(self) -> list[HeldOutCheck]:
-        english = {
-            self._is_english and record_language(each.record) == ENGLISH for each in self._examples
-        }
+        english = {self._is_english and _is_english(each) for each in self._examples}
         used = (self._english if each else self._multilingual for each in sorted(english)[::-1])
         return [check for matcher in used for check in matcher.held_out_checks()]
 
@@ -127,7 +126,7 @@ class SemanticMatcher:
         english, foreign = {}, {}
         for at, record in enumerate(records):
             language = record_language(record)
-            if self._is_english and language == ENGLISH:
+            if self._is_english and reads_as_english(record, language):
                 english[at] = (self.screen or self._english).texts_of(record, language)
             else:
                 foreign[at] = self._multilingual.texts_of(record, language)
@@ -155,7 +154,7 @@ class SemanticMatcher:
 
     @cached_property
     def _english(self) -> SimilarityMatcher:
-        examples = [each for each in self._examples if record_language(each.record) == ENGLISH]
+        examples = [each for each in self._examples if _is_english(each)]
         threshold = self._settings.threshold
         return SimilarityMatcher(self._ontology, SEMANTIC, self.encoder, threshold, examples)
 
@@ -182,6 +181,10 @@ class SemanticMatcher:
         return SimilarityMatcher(ontology, method, encoder, threshold, self._examples, guide)
 
 
+def _is_english(example: Example) -> bool:
+    return reads_as_english(example.record, record_language(example.record))
+
+
 class FallbackMatcher:
     """The `fast` matcher in place of a missing model. It names the records that suffer most."""
 
@@ -201,7 +204,7 @@ class FallbackMatcher:
             if len(self._named) > MAX_NAMED:
                 return
             name = record.name or (record.description or "")[:40]
-            if name in self._named or (language := record_language(record)) == ENGLISH:
+            if name in self._named or reads_as_english(record, language := record_language(record)):
                 continue
             self._named.add(name)
             if len(self._named) <= MAX_NAMED:
