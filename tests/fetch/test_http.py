@@ -119,9 +119,9 @@ def test_a_fault_is_named_and_not_retried(serve, fetch, reply, cause):
     assert site.paths == ["/"]
 
 
-def test_a_broken_chunk_gives_no_page(serve, fetch):
+def test_a_broken_chunk_is_malformed(serve, fetch):
     site = serve({"/": raw(OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\n<p>\r\n", b"?!")})
-    assert fetch(site.url, timeout=0.5).cause in (Cause.TIMEOUT, Cause.MALFORMED, Cause.TRUNCATED)
+    assert fetch(site.url).cause == Cause.MALFORMED
 
 
 SLOPPY = {

@@ -149,7 +149,11 @@ class HttpFetcher:
 
 
 class _WatchedResponse(aiohttp.ClientResponse):
-    """Tells a reset from an orderly close. To aiohttp, both end a body that has no length."""
+    """Notices the two ends of a connection that aiohttp does not tell a body's reader of.
+
+    A reset ends a body with no length as an orderly close does. And after a broken chunk, aiohttp
+    closes the connection and leaves the reader waiting.
+    """
 
     _closing: asyncio.Future[None] | None = None
 
@@ -158,7 +162,19 @@ class _WatchedResponse(aiohttp.ClientResponse):
             closing.remove_done_callback(_was_reset)
             closing.add_done_callback(_was_reset)  # or asyncio logs an error that nobody read
             self._closing = closing
-        return await super().start(connection)
+        await super().start(connection)
+        if self._closing:
+            self._closing.add_done_callback(self._end_broken_body)
+            self.content.on_eof(self._stop_watching)
+        return self
+
+    def _stop_watching(self) -> None:
+        if self._closing:  # the connection lives on, for other responses
+            self._closing.remove_done_callback(self._end_broken_body)
+
+    def _end_broken_body(self, _closing: asyncio.Future[None]) -> None:
+        if not (self.content.is_eof() or self.content.exception()):
+            self.content.set_exception(HttpProcessingError())
 
     @property
     def is_cut(self) -> bool:
