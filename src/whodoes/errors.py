@@ -21,15 +21,18 @@ class Setting:
     """A setting that a message refers to, by its name in Python."""
 
     name: str
+    value: str = ""
+    """What it is to be set to, if the message says."""
 
     def __str__(self) -> str:
-        return f"`{self.name}`"
+        return f"`{self.name}={self.value}`" if self.value else f"`{self.name}`"
 
     @property
     def flag(self) -> str:
         """A flag that can be repeated is in the singular."""
         is_list = self.name in ("columns", "fields", "list_sheets", "roots", "teams", "topics")
-        return "--" + (self.name[:-1] if is_list else self.name).replace("_", "-")
+        flag = "--" + (self.name[:-1] if is_list else self.name).replace("_", "-")
+        return f"{flag} {self.value}".rstrip()
 
 
 @dataclass(frozen=True, slots=True)

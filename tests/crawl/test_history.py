@@ -11,6 +11,7 @@ from whodoes.catalog.runs import start_run
 from whodoes.crawl.history.crawls import fetching_runs, list_crawls
 from whodoes.crawl.history.harvest_curve import harvest_curve
 from whodoes.crawl.history.tree import children, roots, stored_page
+from whodoes.crawl.running import coordinated_run, coordinating
 from whodoes.export.changes import summarise_changes
 from whodoes.web.query_cache import QueryCache
 
@@ -53,6 +54,20 @@ def test_a_crawl_is_seen_to_fetch_from_outside(work, site, read):
     site.pages["/two"] = lambda _: seen.append(read(fetching_runs)) or page()
     work.crawl(site)
     assert (seen, read(fetching_runs)) == ([{1}], set())
+
+
+@pytest.mark.parametrize("work", ["postgresql"], indirect=True)
+def test_a_crawl_on_another_machine_is_seen_until_it_ends(work, monkeypatch):
+    monkeypatch.setattr("whodoes.crawl.running.process_name", lambda: "1 1 another-machine")
+
+    def seen():
+        with catalog.reading() as connection:
+            return coordinated_run(catalog, connection), catalog.storage.is_attended(connection, 7)
+
+    with Catalog(work.db, create=True) as catalog:
+        with coordinating(catalog, 7):
+            assert seen() == (7, True)
+        eventually(lambda: seen() == (None, False))
 
 
 def test_the_curve_credits_each_record_to_the_page_that_showed_it_first(work, site, read):

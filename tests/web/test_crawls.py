@@ -7,6 +7,7 @@ import pytest
 from tests.support.directory import card, cold, listing, name, page
 from tests.support.hiding_sites import wordpress
 from tests.support.jobs import ended, keep_jobs_here
+from tests.support.named_hosts import through
 from tests.support.server import Reply
 from tests.support.waiting import eventually
 from tests.support.web import running
@@ -78,6 +79,18 @@ def test_a_crawl_from_the_command_line_is_interrupted_only_once_it_is_cut_off(
     with pytest.raises(KeyboardInterrupt):
         work.crawl(serve(chain(1)))
     assert [*seen, client.get("/api/crawls/1").json()["state"]] == ["classifying", "interrupted"]
+
+
+@pytest.mark.sqlite
+def test_a_crawl_that_used_a_proxy_is_not_repeated_without_it(work, start_app, serve, given):
+    site = serve(chain(3))
+    proxy = serve({site.origin + path: body for path, body in site.pages.items()})
+    work.crawl(site, max_pages=1, fetch=through(proxy))
+    client = start_app(allow_private=True).client("administrator")
+    for action in ("resume", "refresh"):
+        refused = client.post(f"/api/crawls/1/{action}")
+        assert (refused.status_code, "used a proxy" in refused.text) == (400, True)
+    assert (bool(proxy.hits), site.hits, given) == (True, [], [])
 
 
 def test_the_form_gives_the_crawl_every_setting(client, monkeypatch):

@@ -39,3 +39,4 @@ def test_the_api_starts_a_job_whose_result_leads_to_the_search(start_app, jobs_h
     found = client.get("/api/search", params=result["search"])
     assert '"site_check":"no website"' in found.text
     assert "file:a.geojson" in found.text
+    assert "Change it with the command line's --field." in " ".join(job["notes"])

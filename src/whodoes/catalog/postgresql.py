@@ -6,7 +6,7 @@ holds it exclusively.
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,12 @@ _END_FROZEN = (
     "AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => %s) "
     "AND pid IN (SELECT pid FROM pg_locks "
     f"WHERE locktype = 'advisory' AND granted AND (classid, objid) = (0, {_LOCK}))"
+)
+_RUNS = int.from_bytes(b"runs")
+_IS_ATTENDED = (
+    "SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database "
+    f"WHERE datname = current_database() AND locktype = 'advisory' AND classid = {_RUNS} "
+    "AND objid::bigint = %s"
 )
 
 _DEFAULTS = {
@@ -129,6 +135,19 @@ class PostgresqlDatabase:
         with self._writer.connect() as connection:
             if connection.exec_driver_sql(_END_FROZEN, (FROZEN_SECONDS,)).first():
                 log.warning("Another writer had frozen. Its transaction has been rolled back.")
+
+    @contextmanager
+    def attending(self, run_id: int) -> Iterator[None]:
+        """The server drops a session's lock when its process or its machine has gone."""
+        with ExitStack() as stack:
+            with suppress(psycopg.OperationalError):  # no run should fail for the sake of a label
+                session = stack.enter_context(closing(self._connect()))
+                session.execute("SELECT pg_advisory_lock_shared(%s, %s::int)", (_RUNS, run_id))
+                session.commit()
+            yield
+
+    def is_attended(self, connection: Connection, run_id: int) -> bool:
+        return connection.exec_driver_sql(_IS_ATTENDED, (run_id,)).first() is not None
 
     def prepare(self) -> None:
         """An empty PostgreSQL database needs no preparation."""

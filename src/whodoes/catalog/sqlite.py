@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -86,6 +86,13 @@ class SqliteFile:
 
     def back_up(self, target: Path) -> None:
         self._run_outside_transaction("VACUUM INTO ?", str(target))
+
+    def attending(self, run_id: int) -> AbstractContextManager[None]:
+        """A file is used from one machine, where a process can be looked for."""
+        return nullcontext()
+
+    def is_attended(self, connection: Connection, run_id: int) -> bool:
+        return False
 
     def flush(self, *, wait: bool) -> None:
         """SQLite does this itself only when the last connection closes, and `serve` keeps one.

@@ -47,6 +47,11 @@ class Storage(Protocol):
     def writing(self, site_id: int | None) -> AbstractContextManager[Connection]:
         """Return a transaction: exclusive for None, else shared and locking that site, if not 0."""
 
+    def attending(self, run_id: int) -> AbstractContextManager[None]:
+        """Let other machines see that this process works on a run, for as long as it does."""
+
+    def is_attended(self, connection: Connection, run_id: int) -> bool: ...
+
     def prepare(self) -> None:
         """Let readers and a writer work at once. It may be called any number of times."""
 

@@ -7,9 +7,10 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from whodoes.cli.console import count, printable, say
+from whodoes.cli.console import cli_wording, count, printable, say
 from whodoes.cli.options import DEFAULT_DB
 from whodoes.location import shown
 from whodoes.model import FIELDS, LIKELY, Match, Record
@@ -23,15 +24,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_ADVICE = {
-    "robots": "robots.txt forbids the pages, so ask the site's owner",
-    "needs a browser": "its listing is built in JavaScript; crawl with --render auto",
-    "behind a search form": "search in a browser, and give the results' address as a seed",
-    "marked noindex": "leave out --strict-noindex to take them",
-    "blocked": "the site turns crawlers away, so ask its owner",
-    "nothing recognised": "try `whodoes extract URL --explain` on a page that lists businesses",
-}
-"""By `SiteReport.why_empty`."""
 _MAX_SITES = 10
 _IN_BRIEF = ("name", "descriptions", "tags", "address", "phones", "emails", "website")
 
@@ -123,35 +115,10 @@ def show_totals(status: "Status") -> None:
             say(f"{records:7,}  {label}")
 
 
-def show_trouble(site: "SiteReport", indent: int = 4) -> None:
-    from whodoes.crawl.hidden_members import describe_more
+def trouble_of(site: "SiteReport") -> list[str]:
+    from whodoes.crawl.site_advice import advice_on
 
-    for host, reason in site.parked.items():
-        paragraph(f"{host} is set aside: {reason}. The next run tries it again.", indent)
-    if dropped := site.refused["trap"]:
-        paragraph(
-            f"{count(dropped, 'URL')} of {site.name} looked like an endless calendar or filter. "
-            "If they are not, name their path with --allow.",
-            indent,
-        )
-    if site.left_unsampled:
-        paragraph(
-            f"Posts or translations of {site.name} told nothing new, so "
-            f"{count(site.left_unsampled, 'more page')} went unread. "
-            "To read them, name their path with --allow.",
-            indent,
-        )
-    if site.left_dry:
-        paragraph(
-            f"{site.name} has run dry: after a long run of pages with nothing new and nothing on "
-            f"topic, {count(site.left_dry, 'page')} went unread. "
-            "To go on anyway, give --max-pages.",
-            indent,
-        )
-    if advice := _ADVICE.get(site.why_empty or ""):
-        paragraph(f"No records from {site.name} ({site.why_empty}): {advice}.", indent)
-    elif more := describe_more(site, render="--render auto", allow="--allow"):
-        paragraph(more, indent)
+    return list(advice_on(site, cli_wording))
 
 
 def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> None:
@@ -167,17 +134,14 @@ def show_summary(summary: "Summary", db: str, *, next_steps: bool = True) -> Non
     _show_unread(summary)
     show_totals(status)
     if troubled := [
-        site
+        notes
         for site in status.sites
-        if site.parked
-        or site.why_empty in _ADVICE
-        or site.left_dry
-        or site.refused["trap"]
-        or site.more
+        # Sampling is usual, and no trouble by itself.
+        if len(notes := trouble_of(site)) > bool(site.left_unsampled)
     ]:
         say()
-        for site in troubled[:_MAX_SITES]:
-            show_trouble(site, indent=0)
+        for note in chain.from_iterable(troubled[:_MAX_SITES]):
+            paragraph(note, indent=0)
         if others := troubled[_MAX_SITES:]:
             say(f"`whodoes status` has such notes on {count(len(others), 'more site')}.")
     if next_steps:

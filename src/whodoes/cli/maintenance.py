@@ -8,7 +8,7 @@ from typer import Argument, Option, confirm, echo
 
 from whodoes.cli import options
 from whodoes.cli.console import count, print_json, printable, say
-from whodoes.cli.display import command, paragraph, show_totals, show_trouble
+from whodoes.cli.display import command, paragraph, show_totals, trouble_of
 from whodoes.location import shown
 
 if TYPE_CHECKING:
@@ -54,7 +54,8 @@ def _show_site(site: "SiteReport") -> None:
     for heading, causes in (("refused", site.refused), ("failed", site.failed)):
         if causes:
             paragraph(f"{heading:9}{_tally(causes)}")
-    show_trouble(site)
+    for note in trouble_of(site):
+        paragraph(note)
 
 
 def _tally(counts: Counter[str]) -> str:

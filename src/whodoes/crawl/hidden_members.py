@@ -7,11 +7,14 @@ from sqlalchemy import Connection, select
 
 from whodoes.catalog.schema import hosts, pages, urls
 from whodoes.crawl.states import Refusal, State
+from whodoes.errors import Setting, Wording
 from whodoes.extract.barriers import NEARLY_ALL, Barrier, barrier_in
 from whodoes.extract.lexicon import LISTINGS, PAGE
 
 if TYPE_CHECKING:
     from whodoes.crawl.site_reports import SiteReport
+
+RENDER = Setting("render", "auto")
 
 _OF_EMPTY_PAGES = {"needs a browser": Barrier.SCRIPT, "behind a search form": Barrier.FORM}
 _FEW = 20
@@ -40,8 +43,7 @@ _ADVICE = {
 }
 
 
-def describe_more(site: "SiteReport", *, render: str, allow: str) -> str | None:
-    """`render` and `allow` are how the front names those settings."""
+def describe_more(site: "SiteReport", wording: Wording) -> str | None:
     if not (site.more and (barrier := barrier_in(site.more))):
         return None
     if (total := site.stated_total or 0) > site.records:
@@ -52,6 +54,7 @@ def describe_more(site: "SiteReport", *, render: str, allow: str) -> str | None:
     else:
         size = "has more than was read"
     host = site.more.partition(": ")[2] or "its address"
+    render, allow = wording(RENDER), wording(Setting("allow"))
     return f"{site.name} {size}. " + _ADVICE[barrier].format(render=render, allow=allow, host=host)
 
 

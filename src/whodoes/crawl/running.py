@@ -29,14 +29,18 @@ def coordinating(catalog: Catalog, run_id: int) -> Iterator[None]:
 
     Retry()(store)
     try:
-        yield
+        with catalog.storage.attending(run_id):
+            yield
     finally:
         with suppress(CatalogError), catalog.committing() as connection:
             if get_property(connection, _NAME) == marker:
                 connection.execute(delete(properties).where(properties.c.name == _NAME))
 
 
-def coordinated_run(connection: Connection) -> int | None:
-    """Return the run that a live process on this machine is coordinating, if any."""
-    marker = get_property(connection, _NAME)
-    return int(marker[0]) if marker and lives_here(marker[1]) else None
+def coordinated_run(catalog: Catalog, connection: Connection) -> int | None:
+    """Return the run that a live process on any machine is coordinating, if any."""
+    if not (marker := get_property(connection, _NAME)):
+        return None
+    run_id, process = int(marker[0]), marker[1]
+    is_alive = lives_here(process) or catalog.storage.is_attended(connection, run_id)
+    return run_id if is_alive else None

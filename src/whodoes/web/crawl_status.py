@@ -13,14 +13,15 @@ from whodoes.crawl.hidden_members import describe_more
 from whodoes.crawl.history.crawls import Crawl, fetching_runs, list_crawls, site_names
 from whodoes.crawl.history.harvest_curve import HarvestPoint, harvest_curve
 from whodoes.crawl.running import coordinated_run
+from whodoes.crawl.site_advice import advice_on
 from whodoes.crawl.site_reports import SiteReport, site_reports
-from whodoes.crawl.states import NOINDEX, Refusal
 from whodoes.crawl.unread import UnreadSite, runs_with_unread, unread_sites
 from whodoes.errors import NotFoundError
 from whodoes.export.changes import ChangeSummary, summarise_changes
 from whodoes.pipeline.workers.job_store import Job, JobState
 from whodoes.web.backend import Backend
 from whodoes.web.query_cache import Cached
+from whodoes.web.wording import web_wording
 
 
 class CrawlState(StrEnum):
@@ -51,17 +52,6 @@ SiteState = Literal[
 ]
 
 _STAGES = {None: CrawlState.STARTING, "crawling": CrawlState.CRAWLING}
-_ADVICE = {
-    "robots": "robots.txt forbids the pages, so ask the site's owner",
-    "needs a browser": (
-        "its listing is built in JavaScript; crawl it again with “Run scripts” set to “When needed”"
-    ),
-    "behind a search form": "search in a browser, and give the results' address as a seed",
-    NOINDEX: "crawl it again from here to take them",
-    "blocked": "the site turns crawlers away, so ask its owner",
-    "nothing recognised": "open its pages in the tree, and start from one that lists businesses",
-}
-"""By `SiteReport.why_empty`."""
 _MAX_NOTES = 3
 _CLOCK_SLACK = 60
 """Seconds by which a database server's clock may differ from ours."""
@@ -140,7 +130,7 @@ def list_statuses(backend: Backend) -> list[CrawlStatus]:
     jobs = backend.jobs.store.latest("crawl", "reclassify")
     with backend.catalog.reading() as connection:
         crawls, fetching = list_crawls(connection), fetching_runs(connection)
-        led, incomplete = coordinated_run(connection), runs_with_unread(connection)
+        led, incomplete = coordinated_run(backend.catalog, connection), runs_with_unread(connection)
     changing = bool(fetching or led) or any(job.running for job in jobs)
     latest = {job.run_id: job for job in reversed(jobs)}
     running = {job.run_id: job for job in jobs if job.running}
@@ -190,7 +180,7 @@ def shortfall_of(backend: Backend, status: CrawlStatus) -> Shortfall | None:
         if not connection.scalar(select(on_its_sites.where(is_matched))):
             return _NO_MATCH
     sites = sites_of(backend, status).value or ()
-    if notes := [note for site in sites if (note := more_of(site.report))]:
+    if notes := [note for site in sites if (note := describe_more(site.report, web_wording))]:
         return Shortfall("incomplete", " ".join(notes[:_MAX_NOTES]))
     is_first_visit = crawl.counts.pages and not crawl.settings.get("refresh")
     return _NOTHING_NEW if is_first_visit and not crawl.counts.records else None
@@ -259,35 +249,12 @@ def _site_state(site: SiteReport, crawling: bool) -> SiteState:
     return "done" if site.records else "empty"
 
 
-def more_of(site: SiteReport) -> str | None:
-    return describe_more(site, render="“Run scripts” set to “When needed”", allow="“Also crawl”")
-
-
 def _reasons(site: SiteReport, crawling: bool) -> list[str]:
-    reasons = [f"{host}: {why}. The next run tries it again." for host, why in site.parked.items()]
+    reasons = []
     if site.unread and site.records and not (site.parked or site.queued):
         reasons.append(f"Not read at the last check: {site.unread.why}.")
-    if trapped := site.refused[Refusal.TRAP]:
-        reasons.append(
-            f"Addresses that looked like an endless calendar or filter were left out: {trapped:,}. "
-            "If they are not, name their path under “Also crawl”."
-        )
-    if site.left_unsampled:
-        reasons.append(
-            "Its first posts or translations told nothing new, so more of them were left out: "
-            f"{site.left_unsampled:,}. To read them, name their path under “Also crawl”."
-        )
     if site.queued and not (crawling or site.parked):
         reasons.append("The crawl stopped, or reached a limit, before the waiting pages were read.")
-    if site.left_dry:
-        reasons.append(
-            "A long run of pages had nothing new and nothing on topic, so the rest went unread. "
-            "To go on anyway, crawl it with a page limit."
-        )
-    if (advice := _ADVICE.get(site.why_empty or "")) and not (crawling and site.queued):
-        reasons.append(f"No records: {advice}.")
-    elif (more := more_of(site)) and not crawling:
-        reasons.append(more)
-    elif site.why_empty == "unreachable" and not site.parked:
+    if site.why_empty == "unreachable" and not site.parked:
         reasons.append(f"No page could be read: {site.failed.most_common(1)[0][0]}.")
-    return reasons
+    return [*reasons, *advice_on(site, web_wording, crawling=crawling)]

@@ -1,5 +1,7 @@
 """Starts the web app's background jobs, and finds them again."""
 
+from functools import partial
+
 from whodoes.errors import NotFoundError
 from whodoes.pipeline.workers.background import Task, launch
 from whodoes.pipeline.workers.job_store import Job, JobStore
@@ -15,7 +17,8 @@ class JobService:
         self, kind: str, title: str, user: User, task: Task, run_id: int | None = None
     ) -> Job:
         """Raise `BusyError` if a running job conflicts with this one."""
-        return self.get(launch(self.store, kind, title, user.name, task, web_wording, run_id))
+        wording = partial(web_wording, job=kind)
+        return self.get(launch(self.store, kind, title, user.name, task, wording, run_id))
 
     def get(self, job_id: int) -> Job:
         if not (job := self.store.get(job_id)):

@@ -38,6 +38,9 @@ FIELDS = {
     **research.FIELDS,
 }
 """The labels on the forms."""
+_VALUES = {Setting("render", "auto"): "When needed"}
+_NOT_ON_FORM = {"find": ("allow", "fields", "render"), "enrich": ("allow",)}
+"""By the kind of job: the settings that its messages may name, but that only other forms have."""
 PAGES = {
     "crawl": "the Crawls page",
     "export": "the Search page's download",
@@ -52,11 +55,11 @@ PAGES = {
 }
 
 
-def web_wording(term: Setting | Command) -> str:
+def web_wording(term: Setting | Command, job: str = "") -> str:
     if isinstance(term, Command):
         return PAGES.get(term.name, f"the command {term}")
-    if label := FIELDS.get(term.name):
-        return f"“{label}”"
+    if (label := FIELDS.get(term.name)) and term.name not in _NOT_ON_FORM.get(job, ()):
+        return f"“{label}” set to “{_VALUES[term]}”" if term.value else f"“{label}”"
     return f"the command line's {term.flag}"
 
 
