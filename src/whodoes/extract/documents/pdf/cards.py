@@ -132,7 +132,7 @@ def _lines(pieces: list[Piece]) -> Iterator[_Line]:
         above = first
 
 
-def _parts(text: str, first: Piece) -> list[str]:
+def _parts(text: str, first: Piece) -> Sequence[str]:
     """Split a line into fields. A whole entry may stand on it, after a bold name or a comma."""
     if (
         first.lead
