@@ -20,7 +20,6 @@ from whodoes.crawl.frontier import (
     ScoreLinks,
     follow_redirects,
     mark,
-    requeue,
     strategy_score,
 )
 from whodoes.crawl.ids import drop_unused_sites
@@ -29,7 +28,7 @@ from whodoes.crawl.link_scoring import HostState, LinkScorer
 from whodoes.crawl.member_lists import announces_list, is_document, listed_documents
 from whodoes.crawl.normalise import url_key
 from whodoes.crawl.run_sites import RunSites
-from whodoes.crawl.sampling import Sample
+from whodoes.crawl.sampling import Sample, requeue_skipped
 from whodoes.crawl.scope import Scope
 from whodoes.crawl.settings import CrawlSettings, has_budget
 from whodoes.crawl.states import NO_HTTPS, Refusal, Role, State
@@ -382,13 +381,14 @@ def _count_in_sample(
     prepared: PreparedPage,
     stored: StoredRecords,
 ) -> None:
-    sample = Sample.load(host_state.sample)
-    was_off, is_on_topic = sample.is_off, prepared.row["topic"] >= ON_TOPIC
+    if (sample := Sample.load(host_state.sample)).is_off:
+        return
+    is_on_topic = prepared.row["topic"] >= ON_TOPIC
     adds = bool(stored.new) or stored.adds_contacts
     sample.observe(task, prepared.extraction, is_on_topic=is_on_topic, adds=adds)
     host_state.sample = sample.dump()
-    if sample.is_off and not was_off:
-        requeue(connection, urls.c.host_id == task.host_id, urls.c.cause == Refusal.SAMPLED)
+    if sample.is_off:
+        requeue_skipped(connection, task.host_id)
 
 
 def _leads(task: Task, prepared: PreparedPage, page: Visited, *, stale: bool) -> list[FoundUrl]:

@@ -12,6 +12,7 @@ from whodoes.catalog.properties import get_property, set_property
 from whodoes.catalog.runs import strict_sites
 from whodoes.catalog.schema import boundaries, courses, hosts, pages, robots, runs, sites, urls
 from whodoes.catalog.sql import among, upsert
+from whodoes.crawl import sampling
 from whodoes.crawl.frontier import FIRST, FoundUrl, Frontier, follow_redirects, requeue
 from whodoes.crawl.ids import assign, other_seeds, register_host, stored_site
 from whodoes.crawl.normalise import url_key
@@ -210,6 +211,7 @@ class RunSites:
         if self._settings.refresh:
             its_hosts = courses.c.host_id.in_(select(hosts.c.id).where(chosen))
             connection.execute(update(courses).where(its_hosts).values(barren_run=0))
+        sampling.reopen(connection, chosen, refresh=self._settings.refresh)
         outdated = self._needs_reprocessing(connection)
         on_site = pages.c.id.in_(select(urls.c.id).where(on_these_hosts))
         connection.execute(update(pages).where(outdated, on_site).values(_NO_VALIDATORS))
