@@ -89,6 +89,12 @@ def test_a_disclaimer_is_no_introduction():
     notice = "<p>While we try to keep these pages current, we accept no liability for errors.</p>"
     (record,) = read(HOME.replace("</h1>", f"</h1>{notice}"), f"{SITE}/").records
     assert record.introduction.startswith("We are a family firm")
+    for offer in (
+        "We ensure the accuracy of your scales and gauges, in our workshop or on your site.",
+        "We are not only responsible for your freight, but also clear it through customs.",
+    ):
+        (record,) = read(HOME.replace("</h1>", f"</h1><p>{offer}</p>"), f"{SITE}/").records
+        assert offer in record.description
 
 
 def test_a_directory_that_spoke_for_itself_first_still_has_profiles():

@@ -124,10 +124,11 @@ def _rules_of_sheet(digest: int) -> list[dict[str, str]]:
 def _read_sheet(css: str) -> dict[str, str]:
     rules: dict[str, str] = {}
     depth = 0
-    for block in css.split("}") if _MAY_HIDE.search(css) else ():
+    for block in css.split("}") if _MAY_HIDE.search(css.lower()) else ():
         *heads, body = block.split("{")
-        if depth == 0 and len(heads) == 1 and _MAY_HIDE.search(body):  # and so not under @media
-            style = "".join(body.lower().split())
+        is_plain = depth == 0 and len(heads) == 1  # and so not under @media
+        if is_plain and _MAY_HIDE.search(body := body.lower()):
+            style = "".join(body.split())
             if _HIDES.search(style) or _REVERSES.search(style):
                 rules |= dict.fromkeys(map(str.strip, heads[0].split("*/")[-1].split(",")), style)
         depth = max(depth + len(heads) - 1, 0)

@@ -13,7 +13,8 @@ from whodoes.extract.values.wording import MAX_DESCRIPTION, is_own_words
 
 MAX_SERVICES = 40
 _DISCLAIMER = re.compile(
-    r"ensure the accuracy|(?:no|not \w+(?: any| held)?) (?:liab|responsib)\w+ for|keine haftung"
+    r"ensure the accuracy(?: \w+){0,5} (?:information|contents?|website)\b|keine haftung"
+    r"|(?:no|not (?!only|just)\w+(?: any| held)?) (?:liab|responsib)\w+ for"
     r"|aucune responsabilité|no se hace responsable"
 )
 _NOT_OFFERS = frozenset({"contact", "other", "related", "team", "showcase", "legal", "third party"})
