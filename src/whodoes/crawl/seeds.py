@@ -8,7 +8,6 @@ from pathlib import Path
 
 from whodoes.crawl.scope import MAX_URL_LENGTH
 from whodoes.errors import FileError, UsageError
-from whodoes.extract.columns import sheet_tables
 from whodoes.files import decode, read_bytes
 from whodoes.tables import HEADER_SEARCH_ROWS, Row, Sheet, name_key, parse_sheets
 from whodoes.urls import resolve
@@ -194,6 +193,8 @@ class _SeedTable:
         """In a table of businesses, take the columns that an import reads as their websites."""
         if self.sheet.width < 2 or not self._found:
             return None
+        from whodoes.extract.columns import sheet_tables  # slow to import, and seldom needed
+
         for table in islice(sheet_tables(self.sheet, self.sheet.rows), 1):
             columns = [n for n in table.plan.positions.get("website", ()) if n in self._found]
             if table.header and columns and "name" in table.plan.fields:

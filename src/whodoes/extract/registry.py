@@ -62,10 +62,12 @@ def html_reader() -> Reader:
 def find_reader(file: BinaryIO, url: str, content_type: str | None = FILE_TYPE) -> Reader | None:
     """Return the reader for a whole document. No more of `file` is read than it takes to tell."""
     kind, name = media_type(content_type), _name(url)
+    head, length = DocumentHead(file.read(FIRST_LOOK), kind, name), FIRST_LOOK
+    if kind == "text/html" and _ask(html_reader(), head):  # with no other reader imported
+        return html_reader()
     fitting = [r for r in readers() if kind in r.media_types]
     if html_reader() not in fitting:  # a site may answer for "members.csv" with a page
         fitting += [r for r in readers() if name.endswith(r.suffixes)]
-    head, length = DocumentHead(file.read(FIRST_LOOK), kind, name), FIRST_LOOK
     for reader in dict.fromkeys([*fitting, *readers()]):
         while (verdict := _ask(reader, head)) is None:
             if len(head.data) < length or length >= min(reader.max_bytes, LAST_LOOK):
