@@ -7,11 +7,12 @@ Entries in scripts that put no space between words match anywhere.
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
+from whodoes.extract.memo import Memo
 from whodoes.providers.legal_forms import LEGAL_FORMS
 from whodoes.text.tokens import ascii_words
 
@@ -37,22 +38,6 @@ def squeezed(text: str) -> str:
     return "".join(words(text))
 
 
-class Memo(dict[str, Topics]):
-    """The topics of the texts met so far. It answers twice as fast as `lru_cache`."""
-
-    def __init__(self, read: Callable[[str], Topics], size: int) -> None:
-        self._read = read
-        self._size = size
-
-    def __missing__(self, text: str) -> Topics:
-        if len(text) > MAX_READ:
-            return self[text[:MAX_READ]]
-        if len(self) >= self._size:
-            self.clear()
-        topics = self[text] = self._read(text)
-        return topics
-
-
 class Lexicon:
     """Finds topics at the cost of one look-up for each word, however long the lists are."""
 
@@ -76,7 +61,7 @@ class Lexicon:
                 self._entries[entry].add(topic)
         self._unspaced = re.compile("|".join(sorted(unspaced, key=len, reverse=True)) or "$^")
         self._openers = {first for first, _ in self._phrases}
-        self.of_word = Memo(self._of_word, 30_000).__getitem__
+        self.of_word = Memo(self._of_word, 30_000, MAX_READ).__getitem__
         # A site's menus and footer come again on every page.
         self._of_short = Memo(lambda text: self.of_words(words(text)), 10_000)
         self._of_whole = Memo(self._exactly, 10_000)

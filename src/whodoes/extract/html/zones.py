@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from whodoes.extract.html.layout import Box, Layout
+from whodoes.extract.memo import memoised
 
 _LANDMARKS = {
     "nav": "menu",
@@ -69,7 +69,7 @@ def _zone(box: Box) -> str | None:
     return named if named == "trail" else _LANDMARKS.get(box.tag, named)
 
 
-@lru_cache(maxsize=10_000)
+@memoised(10_000)
 def _named(names: str) -> str | None:
     found = _NAMES.search(names)
     return found.lastgroup if found else None

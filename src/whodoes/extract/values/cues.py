@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from whodoes.extract.lexicon import MAX_READ, TEXT, UNSPACED, Memo, Topics, words
+from whodoes.extract.lexicon import MAX_READ, TEXT, UNSPACED, Topics, words
+from whodoes.extract.memo import Memo
 from whodoes.extract.values import places
 from whodoes.extract.values.emails import EMAIL as EMAIL
 from whodoes.extract.values.emails import find_emails
@@ -94,7 +95,7 @@ def _shared(cues: Topics) -> Topics:
     return cues
 
 
-cues_of = Memo(_cues, 30_000).__getitem__
+cues_of = Memo(_cues, 30_000, MAX_READ).__getitem__
 
 
 def _is_generic(tokens: list[str]) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
 
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.lexicon import LABELS, NOTHING, UNSPACED, Topics, squeezed
+from whodoes.extract.memo import memoised
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Words of labels that mean something else in a style sheet.
@@ -36,19 +36,19 @@ _LABEL_TAGS = HEADINGS | {"th", "td", "dt"}
 _MAX_LABELLED_LINES = 12
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def class_words(names: str) -> str:
     """Return class names as words: "companyName" as "company name"."""
     return _HUMP.sub(" ", names[:300]).lower()
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def marked(names: str) -> Topics:
     """Return the fields that some class names, or other names in markup, may stand for."""
     return LABELS(_STYLING.sub(" ", class_words(names)))
 
 
-@lru_cache(maxsize=10_000)
+@memoised(10_000)
 def split_label(text: str) -> tuple[str | None, str]:
     """Return the field that a line names at its start, if any, and the rest of the line."""
     if (":" in text or not text.isascii()) and (found := _PREFIX.match(text)):
@@ -62,7 +62,6 @@ def split_label(text: str) -> tuple[str | None, str]:
     return None, text
 
 
-@lru_cache(maxsize=10_000)
 def label_and_value(text: str, lead: str) -> tuple[str | None, str]:
     """Split a line at its label, which may be set apart as its `lead` or by a dash, not a colon."""
     label, value = split_label(text)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from whodoes.extract.lexicon import GIVEN_NAMES, TEXT, squeezed, words
+from whodoes.extract.memo import memoised
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import split_label
 from whodoes.providers.legal_forms import without_trailing_forms
@@ -29,7 +30,7 @@ TITLE_DIVIDER = re.compile(
 DIVIDER = re.compile(r" [–—|·•»/-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def tidy(text: str) -> str:
     """Return a name without its rank, its label and what trails it."""
     if len(text) > 2 * MAX_NAME:
@@ -43,7 +44,7 @@ def tidy(text: str) -> str:
     return _PICTURE.sub("", text)
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def may_be_name(text: str) -> bool:
     """Whether a text could be a name at all. Its column decides whether it is one."""
     if not 2 <= len(text) <= MAX_NAME or "©" in text or _FILE.search(text) or split_label(text)[0]:
@@ -64,7 +65,7 @@ def may_be_name(text: str) -> bool:
     return "legal" in cues or not (is_sentence or {"street", "postcode"} <= cues)
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def core(name: str) -> str:
     """Return a name's letters without its legal form, to look for in `squeezed` text."""
     return "".join(without_trailing_forms([w for w in words(name) if w not in ("the", "and")]))

@@ -9,6 +9,7 @@ import phonenumbers
 from phonenumbers import NumberParseException, PhoneNumber, PhoneNumberMatcher
 
 from whodoes.extract.lexicon import LABELS, words
+from whodoes.extract.memo import memoised
 
 _NORTH_AMERICAN = re.compile(
     r"(?:\+?1[ .-]{0,3})?(?:\([2-9]\d\d\)[ .–-]{0,3}|[2-9]\d\d ?[./–-] ?)\d{3} ?[ .–-] ?\d{4}"
@@ -72,7 +73,7 @@ def digits_of(text: str) -> str:
     return ascii_digits("".join(filter(str.isdecimal, text)))
 
 
-@lru_cache(maxsize=2_000)
+@memoised(2_000)
 def find_numbers(text: str) -> tuple[Number, ...]:
     """Return the runs of digits that are not labelled, or shaped, as something else."""
     text = ascii_digits(text)

@@ -7,12 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Line
 from whodoes.extract.lexicon import TEXT
+from whodoes.extract.memo import memoised
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import DIVIDER, MAX_NAME, core, may_be_name, tidy
@@ -167,7 +168,7 @@ def _starts_afresh(page: Document, line: Line, before: int) -> bool:
     return bool(_ENDS_A_CARD.search(previous.text)) and cues_of(line.text).isdisjoint(LOCATED)
 
 
-@lru_cache(maxsize=10_000)
+@memoised(10_000)
 def stable(classes: str) -> str:
     """Return the first class that is the same on every copy of a block."""
     return next((name for name in classes.split() if not _VARYING.search(name)), "")
