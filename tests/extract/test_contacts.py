@@ -73,6 +73,7 @@ def base64(text):
     [
         'info@kestrel<span style="display:none">REMOVE</span>.co.uk',
         "<style>.x9{display: none}</style>info@<b class=x9>no</b>kestrel.co.uk",
+        "<style>.x8{DISPLAY: NONE}</style>info@<b class=x8>no</b>kestrel.co.uk",
         'info<span style="font-size:0">no</span>@kestrel.co.uk',
         "<span>info</span><span>@</span><span>kestrel</span><span>.co.uk</span>",
         "&#105;nfo&#64;kestrel.co.uk",

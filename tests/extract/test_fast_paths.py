@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 from collections import Counter
 
 import phonenumbers
@@ -10,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whodoes.extract.values.cues import count_contacts, cues_of
-from whodoes.extract.values.phones import e164
+from whodoes.extract.values.labels import split_label
+from whodoes.extract.values.names import core, tidy
+from whodoes.extract.values.phones import e164, find_numbers
 from whodoes.urls import resolve, resolve_rooted, site_of
 
 WORDS = (
@@ -80,3 +83,11 @@ def test_contacts_are_counted_as_a_full_reading_finds_them():
     texts = [text for _ in range(1_000) for text in lines(chance)]
     found = Counter(cue for text in texts for cue in cues_of(text) & {"phone", "street", "legal"})
     assert count_contacts(texts) == found
+
+
+def test_no_cache_keeps_a_very_long_line():
+    line = " ".join(["Pallets from 12 depots."] * 200)
+    references = sys.getrefcount(line)
+    for read in (cues_of, core, find_numbers, split_label, tidy):
+        read(line)
+    assert sys.getrefcount(line) == references
