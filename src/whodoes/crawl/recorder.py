@@ -209,7 +209,7 @@ class Recorder:
         ):
             return twin
         canonical = prepared.extraction.canonical_url
-        if canonical and not self._scope.refusal(canonical, 0):
+        if canonical and canonical != task.url and not self._scope.refusal(canonical, 0):
             fetched = select(urls.c.id).where(urls.c.state == State.FETCHED, urls.c.id != task.id)
             if original := connection.scalar(fetched.where(urls.c.key == url_key(canonical))):
                 return int(original)

@@ -7,13 +7,16 @@ lacks them requests those URLs again.
 from collections.abc import Set
 from enum import IntEnum
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from whodoes.catalog.schema import hosts, urls
+from whodoes.catalog.sql import write
 from whodoes.crawl.tasks import Task
 
 MAX_REQUESTS = 10
 """The most URLs of each kind in `SetsCookie` that are requested again."""
+
+_NOTE = update(urls).where(urls.c.id == bindparam("url_id"), urls.c.sets_cookie < bindparam("sets"))
 
 
 class SetsCookie(IntEnum):
@@ -33,8 +36,7 @@ def kind_of(names: Set[str], known: Set[str]) -> SetsCookie:
 
 
 def note(connection: Connection, url_id: int, sets: SetsCookie) -> None:
-    lower = urls.c.sets_cookie < int(sets)
-    connection.execute(update(urls).where(urls.c.id == url_id, lower).values(sets_cookie=int(sets)))
+    write(connection, _NOTE, {"url_id": url_id, "sets": int(sets), "sets_cookie": int(sets)})
 
 
 def session_urls(connection: Connection, site_id: int, task: Task) -> dict[int, str]:
