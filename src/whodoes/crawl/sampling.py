@@ -119,7 +119,7 @@ def reopen(connection: Connection, chosen: ColumnElement[bool], *, refresh: bool
     is_directory = exists().where(
         site_kinds.c.site_id == hosts.c.site_id, site_kinds.c.kind.in_(("directory", "both"))
     )
-    query = select(*courses.c["host_id", "sample"], is_directory).join_from(courses, hosts)
+    query = select(courses.c.host_id, courses.c.sample, is_directory).join_from(courses, hosts)
     for host_id, stored, lists in connection.execute(query.where(chosen)).all():
         if (sample := Sample.load(stored)).is_off or not (lists or (refresh and sample.posts)):
             continue

@@ -144,7 +144,7 @@ def _parts(text: str, first: Piece) -> Sequence[str]:
     found = _BEFORE_NUMBER.match(parts[0]) if parts and "phone" in cues_of(text) else None
     if found and may_be_name(found[1]) and not cues_of(found[1]) & {*_CONTACTS, "prose", "place"}:
         return [found[1], parts[0][found.end() :], *parts[1:]]
-    return parts
+    return list(parts)
 
 
 def _sections(lines: Sequence[_Line], body: Style, pitch: float) -> Iterator[tuple[str, Block]]:
