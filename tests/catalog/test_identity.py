@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.support.directory import COLD, MOVING, card, listing, name, page
 from tests.support.server import redirect
 from whodoes.catalog.merging import merge
-from whodoes.model import Record
+from whodoes.model import Address, Record
 
 
 def profile(number):
@@ -97,6 +97,12 @@ sightings = st.builds(
     descriptions=texts.map(tuple),
     tags=texts.map(tuple),
 )
+
+
+def test_a_town_that_a_card_took_for_a_tag_goes_once_the_address_is_known():
+    address = Address("1 Kiln Road, Elmwick NSW 2993", locality="Elmwick")
+    seen = [Record("Ash", tags=("Couriers", "Elmwick")), Record("Ash", address=address)]
+    assert merge(seen).tags == ("Couriers",)
 
 
 @given(st.lists(sightings, min_size=2, max_size=4))

@@ -33,6 +33,9 @@ def merge(sightings: Sequence[Record]) -> Record:
         records = sources.get(spec.merge or "", ordered)
         values = [value for record in records if not is_empty(value := getattr(record, name))]
         merged[name] = _merged(spec, values) if values else getattr(records[0], name)
+    if town := merged["address"] and merged["address"].locality:
+        # A card may show only the town, which passes for a category if it is little known.
+        merged["tags"] = tuple(tag for tag in merged["tags"] if tag != town)
     return Record(**merged)
 
 
