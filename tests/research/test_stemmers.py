@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from whodoes.errors import UsageError
 from whodoes.research.lovins import lovins_stem
-from whodoes.research.matchers.terms import load_stemmer
+from whodoes.research.matchers.settings import PublishedSettings
+from whodoes.research.matchers.terms import Analyzer
 
 
 def test_lovins_groups_the_forms_of_a_word():
@@ -49,7 +50,8 @@ def test_lovins_agrees_with_the_reference_vocabulary(outside_data):
 
 
 def test_stemmers_are_chosen_by_name():
-    stems = [load_stemmer(name)("drilling") for name in ("none", "snowball", "lovins")]
+    chosen = (PublishedSettings(stemmer=name) for name in ("none", "snowball", "lovins"))
+    stems = [Analyzer(settings).term("drilling") for settings in chosen]
     assert stems == ["drilling", "drill", "dril"]
     with pytest.raises(UsageError, match="Did you mean 'lovins'"):
-        load_stemmer("lovin")
+        PublishedSettings(stemmer="lovin")

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies
 
-from whodoes.research.teams import Context
+from whodoes.research.lattices.lattice import Context
 
 
 def context(**rows):

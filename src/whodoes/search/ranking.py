@@ -119,11 +119,8 @@ class Query:
     def __init__(
         self, connection: Connection, snapshot: Snapshot, concept_labels: ConceptLabels, text: str
     ) -> None:
-        self._connection, self._snapshot, self._concept_labels = (
-            connection,
-            snapshot,
-            concept_labels,
-        )
+        self._connection, self._snapshot = connection, snapshot
+        self._concept_labels = concept_labels
         self._text = text[:MAX_QUERY]
         self._with_phrases = partial(snapshot.records_with, connection)
         self._with_word = cache(lambda word: self._with_phrases([word]))
@@ -211,9 +208,8 @@ class Query:
         if self._concept_labels.using(word):
             return True
         found = len(self._with_word(word))
-        return (found > 0 and len(self._with_phrases([word], "name")) == found) or is_trade_word(
-            word
-        )
+        is_only_in_names = found > 0 and len(self._with_phrases([word], "name")) == found
+        return is_only_in_names or is_trade_word(word)
 
     def _frequency(self, word: str) -> int:
         return len(self._with_word(word)) or int(bool(self._concept_labels.using(word)))
@@ -231,18 +227,13 @@ class Query:
         return {word: rarity.get(word, average) / total for word in self._words}
 
     def _word_scores(self) -> Matrix:
-        """Score each record by the query words that it has: literally, as a synonym or by a
-        concept.
-        """
+        """Score each record by the query words that it has, or has a synonym or a concept of."""
         snapshot = self._snapshot
         synonyms: dict[str, Ids] = {}
-        for stems in {label_match.stems for label_match in self._label_matches}:
-            alike = [
-                label_match for label_match in self._label_matches if label_match.stems == stems
-            ]
-            if phrases := [
-                p for p, w in self._concept_labels.phrases(alike).items() if w == SYNONYM
-            ]:
+        for stems in {each.stems for each in self._label_matches}:
+            alike = [each for each in self._label_matches if each.stems == stems]
+            weights = self._concept_labels.phrases(alike)
+            if phrases := [phrase for phrase, weight in weights.items() if weight == SYNONYM]:
                 synonyms |= dict.fromkeys(self._words_of(alike[0]), self._with_phrases(phrases))
         if self._english:
             synonyms |= dict.fromkeys(self._words, self._with_phrases(self._english))

@@ -1,6 +1,6 @@
 """Search results, and reading one page of hits as records or providers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -78,6 +78,12 @@ def provider_hits(
         yield Hit(branch.applied_to(provider), _relevance(ranked, key), _snippet(best, words))
 
 
+def owners_of(connection: Connection, ids: Collection[int]) -> dict[int, int]:
+    """Return the provider of each of these records."""
+    query = select(records.c.id, OWNER).where(among(records.c.id, ids))
+    return dict(connection.execute(query).all())
+
+
 def _relevance(ranked: Ranked, record_id: int) -> float:
     return max(0.0, float(ranked.scores[record_id]))  # a doubtful record's score only orders it
 
@@ -88,8 +94,7 @@ def _best_records(connection: Connection, ranked: Ranked, number: int) -> dict[i
     seen = 0
     while len(best_records) < number and seen < len(ranked.ids):
         ids = ranked.first(connection, 2 * max(seen, number))[seen:]
-        query = select(records.c.id, OWNER).where(among(records.c.id, ids))
-        owners = dict(connection.execute(query).all())
+        owners = owners_of(connection, ids)
         for key in filter(owners.__contains__, ids):
             best_records.setdefault(owners[key], key)
         seen += len(ids)

@@ -1,7 +1,7 @@
 """The entry points of search: `Searcher` and `search_catalog`."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,6 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from whodoes.catalog import Catalog, Entry
-from whodoes.catalog.decisions import OWNER
 from whodoes.catalog.entries import entries_where, is_live, read_entries
 from whodoes.catalog.properties import get_property, stored_ontology
 from whodoes.catalog.providers import Provider
@@ -36,7 +35,7 @@ from whodoes.search.index import text_of, update_index_if_writable, warn_of_uncl
 from whodoes.search.nearness import Nearness
 from whodoes.search.pages import PageText
 from whodoes.search.ranking import Query, Ranked, led_by, rank_by_mention
-from whodoes.search.results import Found, Hit, Results, provider_hits, record_hits
+from whodoes.search.results import Found, Hit, Results, owners_of, provider_hits, record_hits
 from whodoes.search.scan_ranking import INDEXED, RANKINGS
 from whodoes.search.shards import load_shards
 from whodoes.search.snapshot import Snapshot
@@ -118,10 +117,8 @@ class Searcher:
                 if not is_indexed:
                     pages.index_pages_temporarily(self._catalog, connection)
                 scores, expansion = pages.score_pages(connection, snapshot, concept_labels, query)
-            ids, words = (
-                pages.order_pages(connection, scores, wanted),
-                _highlighted_words(query, expansion),
-            )
+            ids = pages.order_pages(connection, scores, wanted)
+            words = _highlighted_words(query, expansion)
             found = pages.read_texts(connection, ids[offset : offset + limit])
             hits = [Hit(page, scores[page.id], snippet(page.text, words)) for page in found]
             return Results(hits, len(ids), expansion)
@@ -150,8 +147,7 @@ class Searcher:
     def refresh(self) -> None:
         """Update the index and the snapshot, so that no query has to."""
         with self._reading(catching_up=True) as (_, snapshot, _):
-            _ = snapshot.positions, snapshot.providers
-            _ = snapshot.words  # preload the vocabulary for spelling correction
+            _ = snapshot.positions, snapshot.providers, snapshot.words  # each is cached
 
     def _search(
         self,
@@ -187,7 +183,7 @@ class Searcher:
                 return results
             owners = None
             if read is provider_hits and len(ranked.ids) <= _MAX_COUNTED:
-                owners = _owners(connection, ranked.ids.tolist())
+                owners = owners_of(connection, ranked.ids.tolist())
             shown = read_entries(connection, list(doubtful)) if filters.include_doubtful else []
             facets = FacetCounter(connection, snapshot, filters, sure.ids, shown, owners).facets()
             providers = None if owners is None else len(set(owners.values()))
@@ -212,10 +208,8 @@ class Searcher:
     def _refresh(self, connection: Connection) -> None:
         if (stamp := get_property(connection, "ontology")) != self._ontology_stamp:
             self._concept_labels = ConceptLabels(stored_ontology(connection) or Ontology("", ()))
-            self._snapshot, self._ontology_stamp = (
-                Snapshot(self._concept_labels.ontology, {}),
-                stamp,
-            )
+            self._snapshot = Snapshot(self._concept_labels.ontology, {})
+            self._ontology_stamp = stamp
             warn_of_unclassified(connection)
         held, ontology = self._snapshot.shards, self._concept_labels.ontology
         stale = {
@@ -327,12 +321,6 @@ def _rank_indexed(
     return led_by(ranked, ids[is_allowed[ids]])
 
 
-def _owners(connection: Connection, ids: Collection[int]) -> dict[int, int]:
-    return dict(
-        connection.execute(select(records.c.id, OWNER).where(among(records.c.id, ids))).all()
-    )
-
-
 def _followed_by(ranked: Ranked, doubtful: Mapping[int, float]) -> Ranked:
     """Add doubtful records, with scores below 0 so that they come last, the likeliest first."""
     if not doubtful:
@@ -350,7 +338,7 @@ def _of_other_providers(
     connection: Connection, doubtful: dict[int, float], found: Ranked
 ) -> dict[int, float]:
     """Leave out the doubtful records whose provider is a hit through another record."""
-    owners = _owners(connection, doubtful)
+    owners = owners_of(connection, doubtful)
     siblings = select(*records.c["id", "provider_id"]).where(
         is_live, among(records.c.provider_id, set(owners.values()))
     )

@@ -11,13 +11,9 @@ from hypothesis import given, settings
 
 from tests.support.contexts import PAPER, context, contexts
 from whodoes.errors import FileError, WhodoesError
-from whodoes.research.teams import (
-    Context,
-    build_lattice,
-    lattice_svg,
-    read_context,
-    serialize_lattice,
-)
+from whodoes.research.lattices.formats import read_context, serialize_lattice
+from whodoes.research.lattices.formats.svg import lattice_svg
+from whodoes.research.lattices.lattice import Context, build_lattice
 
 PETS = context(cat="fur tail", Möwe="wings tail", snail="")
 PETS = Context(PETS.objects, ("fur", "tail", "wings"), PETS.rows)

@@ -7,7 +7,8 @@ from hypothesis import given
 
 from tests.support.contexts import PAPER, contexts
 from whodoes.errors import WhodoesError
-from whodoes.research.teams import Context, build_lattice, read_context
+from whodoes.research.lattices.formats import read_context
+from whodoes.research.lattices.lattice import Context, build_lattice
 
 COUNTS = {
     "bodiesofwater_en": (12, 18),

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from tests.support.contexts import PAPER, context, contexts
 from whodoes import Measure, TeamSettings
-from whodoes.research.teams import build_lattice
+from whodoes.research.lattices.lattice import build_lattice
 from whodoes.research.teams.exclusion import misunderstood
 from whodoes.research.teams.understanding import Understanding
 

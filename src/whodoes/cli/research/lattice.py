@@ -11,7 +11,7 @@ from whodoes.cli.output import check_output, write_output
 from whodoes.errors import UsageError
 
 if TYPE_CHECKING:
-    from whodoes.research.teams import Lattice
+    from whodoes.research.lattices.lattice import Lattice
 
 _MAX_LISTED = 8
 
@@ -43,13 +43,9 @@ def lattice(
 ) -> None:
     """Build the concept lattice of a formal context, or of an agent's pages."""
     from whodoes.catalog import Catalog
-    from whodoes.research.teams import (
-        agent_lattice,
-        build_lattice,
-        format_of,
-        read_context,
-        serialize_lattice,
-    )
+    from whodoes.research.lattices.formats import format_of, read_context, serialize_lattice
+    from whodoes.research.lattices.lattice import build_lattice
+    from whodoes.research.teams import agent_lattice
 
     if (file is None) == (agent is None):
         raise UsageError("Give either a context's FILE, or --agent NAME.")

@@ -46,7 +46,6 @@ class PublishedMethod(ABC):
         """The concepts that it answers with."""
         self.options = PublishedSettings(**settings.published)
         self.batch = self.options.batch
-        self._split = self.options.split
 
     def classifier(self, catalog: "Catalog", reload: Callable[[], "Matcher"]) -> "Classifier":
         """In a catalog, the method also gets the records' pages and earlier runs' counts."""
@@ -78,7 +77,7 @@ class PublishedMethod(ABC):
         """Never learn this description for this concept: a person has removed it."""
 
     def _classify_all(self, visits: Sequence[Visit], top: int) -> Iterator[Classification]:
-        if self._split:
+        if self.options.split:
             visits = [(_in_phrases(record), page) for record, page in visits]
         for start in range(0, len(visits), self.batch):
             yield from self._classify_batch(visits[start : start + self.batch], top)

@@ -30,14 +30,13 @@ class Probabilistic(PublishedMethod):
     def __init__(
         self, ontology: Ontology, settings: MatcherSettings, training: Sequence[Example] = ()
     ) -> None:
-        self._settings = PublishedSettings(**settings.published)
-        topic = find_topic(ontology, self._settings.topic_concept)
+        topic = find_topic(ontology, PublishedSettings(**settings.published).topic_concept)
         wanted = ids_under(ontology, topic) if topic else ontology
         super().__init__([leaf for leaf in ontology.leaves if leaf.id in wanted], settings)
         self._ontology = ontology
         self._ids = [concept.id for concept in ontology]
         self._leaf_numbers = {leaf.id: number for number, leaf in enumerate(self.concepts)}
-        self._counter = ConceptCounter(list(ontology), self._settings)
+        self._counter = ConceptCounter(list(ontology), self.options)
         self._weights: dict[str, Scores] = {}
         self._pending: list[Counter[str]] = []
 
@@ -72,11 +71,11 @@ class Probabilistic(PublishedMethod):
         if concept_id not in self._weights:
             edges = distances(self._ontology, concept_id)
             powers = np.array([edges.get(leaf.id, np.inf) for leaf in self.concepts])
-            self._weights[concept_id] = np.where(powers < np.inf, self._settings.gamma**powers, 0)
+            self._weights[concept_id] = np.where(powers < np.inf, self.options.gamma**powers, 0)
         return self._weights[concept_id]
 
     def _add(self, mentions: Counter[str]) -> None:
-        if self._settings.learn:
+        if self.options.learn:
             self._pending.append(mentions)
             if len(self._pending) == self.batch:
                 self._update()

@@ -8,8 +8,8 @@ from typing import Any
 from whodoes.errors import UsageError, unknown_name
 
 MAX_BATCH = 10_000
-STEMMER_NAMES = ("none", "snowball", "lovins")
 
+_STEMMERS = ("none", "snowball", "lovins")
 _DIVISORS = ("service", "longer")
 _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _LEAST = {"min_count": 1, "batch": 1, "radius": 0, "seed": 0}
@@ -45,8 +45,8 @@ class PublishedSettings(Mapping[str, Any]):
     """Fixes the neural baseline's first weights."""
 
     def __post_init__(self) -> None:
-        if self.stemmer is not None and self.stemmer not in STEMMER_NAMES:
-            raise unknown_name("stemmer", self.stemmer, STEMMER_NAMES)
+        if self.stemmer is not None and self.stemmer not in _STEMMERS:
+            raise unknown_name("stemmer", self.stemmer, _STEMMERS)
         if self.divisor not in _DIVISORS:
             raise unknown_name("divisor", self.divisor, _DIVISORS)
         for name, least in _LEAST.items():

@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 from Stemmer import Stemmer
 
-from whodoes.errors import unknown_name
 from whodoes.files import read_text
 from whodoes.model import Concept, Record
 from whodoes.research.lovins import lovins_stem
-from whodoes.research.matchers.settings import STEMMER_NAMES, PublishedSettings
+from whodoes.research.matchers.settings import PublishedSettings
 from whodoes.text.tokens import words
 
 Phrase = tuple[str, ...]
@@ -45,7 +44,7 @@ class Analyzer:
     ) -> None:
         """The settings outrank `stop_words` and `stemmer`, which are the method's defaults."""
         self._stop_words = _stop_list(settings.stop_words or stop_words)
-        stem = load_stemmer(settings.stemmer or stemmer)
+        stem = _stemmer(settings.stemmer or stemmer)
         self.term: Callable[[str], str] = lru_cache(100_000)(lambda word: stem(base_form(word)))
 
     def words(self, text: str) -> Phrase:
@@ -104,13 +103,9 @@ class PhraseFinder:
                         yield start, number
 
 
-def load_stemmer(name: str) -> Callable[[str], str]:
+def _stemmer(name: str) -> Callable[[str], str]:
     """Return a function from a lower-case English word to its stem."""
     if name == "snowball":
         stem: Callable[[str], str] = Stemmer("english").stemWord
         return stem
-    if name == "lovins":
-        return lovins_stem
-    if name == "none":
-        return str
-    raise unknown_name("stemmer", name, STEMMER_NAMES)
+    return lovins_stem if name == "lovins" else str

@@ -1,8 +1,5 @@
 """Teams of crawling agents: their concept lattices, their understanding and their contracts."""
 
-from whodoes.research.lattices.formats import format_of, read_context, serialize_lattice
-from whodoes.research.lattices.formats.svg import lattice_svg
-from whodoes.research.lattices.lattice import Context, Lattice, build_lattice
 from whodoes.research.teams.queries import (
     AgentReport,
     Message,
@@ -17,19 +14,12 @@ from whodoes.research.teams.topics import joined_ontology
 
 __all__ = [
     "AgentReport",
-    "Context",
-    "Lattice",
     "Message",
     "agent_lattice",
-    "build_lattice",
     "count_messages",
-    "format_of",
     "joined_ontology",
-    "lattice_svg",
     "list_agents",
     "list_messages",
-    "read_context",
-    "serialize_lattice",
     "team_settings",
     "understanding_matrix",
 ]

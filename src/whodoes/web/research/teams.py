@@ -9,16 +9,16 @@ from markupsafe import Markup
 from sqlalchemy import Connection
 
 from whodoes.errors import NotFoundError
+from whodoes.research.lattices.formats import serialize_lattice
+from whodoes.research.lattices.formats.svg import lattice_svg
+from whodoes.research.lattices.lattice import Lattice
 from whodoes.research.teams import (
     AgentReport,
-    Lattice,
     Message,
     agent_lattice,
     count_messages,
-    lattice_svg,
     list_agents,
     list_messages,
-    serialize_lattice,
     understanding_matrix,
 )
 from whodoes.research.teams.roster import read_roster, stored_settings
