@@ -14,7 +14,7 @@ from benchmarks.crawling.generated_site import SYLLABLES
 from benchmarks.crawling.small_pages import DIRECTORY, NAME_MARK, PHONE_MARK
 
 STAGES = {
-    "settling": "stages.settle",
+    "settling": "stages._settle",
     "judging sites": "stages._judge",
     "classifying": "stages.classify",
     "learning phrases": "stages._learn",

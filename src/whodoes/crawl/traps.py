@@ -11,6 +11,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
+
 
 class _Limits(NamedTuple):
     """The longest chain of stale pages, and the most consecutive stale pages in a URL family."""
@@ -24,6 +26,8 @@ _PLAIN_LIMITS = _Limits(chain=100, family=1000)
 _MIN_STALENESS = 2
 _NEW_WORDS = 3
 _MAX_REMEMBERED = 500_000
+_WORD_BITS = 2**25
+"""A word is remembered as one bit, in a tenth of a set's memory. Up to 1 in 67 seems known."""
 _WORD = re.compile(r"\b[^\W\d_]{2,}\b")
 _DIGITS = re.compile(r"\d+")
 _QUERY_OR_DATE = re.compile(r"\?|/(?:19|2\d)\d\d[/-][01]?\d\b")
@@ -33,17 +37,22 @@ class Traps:
     """One worker's trap statistics. They are not stored: losing them only delays detection."""
 
     def __init__(self) -> None:
-        self._words: set[int] = set()
+        self._words = np.zeros(_WORD_BITS // 8, np.uint8)
+        self._remembered = 0
         self._stale: Counter[str] = Counter()
 
     def is_stale(self, site_id: int, text: str) -> bool:
         """Whether a page with no new record has almost no new words. Its words are remembered."""
-        if len(self._words) > _MAX_REMEMBERED:
-            self._words.clear()
-        known = len(self._words)
+        if self._remembered > _MAX_REMEMBERED:
+            self._words[:], self._remembered = 0, 0
         distinct = " ".join(set(text.lower().split()))  # the pattern is the slow part
-        self._words.update([hash(word) ^ site_id for word in _WORD.findall(distinct)])
-        return len(self._words) - known < _NEW_WORDS
+        places = {(hash(word) ^ site_id) % _WORD_BITS for word in _WORD.findall(distinct)}
+        byte, bit = np.divmod(np.fromiter(places, np.int64), 8)
+        masks = (1 << bit).astype(np.uint8)
+        new = int(np.count_nonzero(self._words[byte] & masks == 0))
+        np.bitwise_or.at(self._words, byte, masks)
+        self._remembered += new
+        return new < _NEW_WORDS
 
     def observe(self, url: str, staleness: int, *, stale: bool) -> None:
         if staleness >= _MIN_STALENESS:

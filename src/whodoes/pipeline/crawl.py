@@ -1,5 +1,6 @@
 """The main job: crawl, then classify and index what was found."""
 
+import gc
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
@@ -37,6 +38,8 @@ from whodoes.pipeline.workers.cluster import DaskCluster
 from whodoes.pipeline.workers.coordinator import Coordinator, Paused
 from whodoes.pipeline.workers.processes import WorkerProcesses
 from whodoes.pipeline.workers.slices import JobSpec, check_portable, new_worker
+
+_MANY_URLS = 5000
 
 
 def run_crawl(
@@ -85,7 +88,10 @@ def run_crawl(
             Retry()(partial(worker.recorder.prepare, catalog))
             outcome = _fetch_all(catalog, matching, spec.run_id, worker, coordinator)
             Retry()(partial(worker.recorder.conclude, catalog))
-            del worker  # free its caches before the stages run
+            has_large_caches = worker.recorder.frontier.discovered > _MANY_URLS
+            del worker
+            if has_large_caches:
+                gc.collect()  # it is part of cycles, and the stages need its memory
             report, share_out = coordinator.report, coordinator.share_out
             summary = finish(catalog, matching, spec.run_id, outcome, started, report, share_out)
         except Paused:

@@ -1,15 +1,17 @@
 """The settle stage: deciding what has left each site, once its pages have been fetched."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
-from sqlalchemy import Connection, exists, func, select, update
+from sqlalchemy import Connection, bindparam, exists, func, select, update
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.records import as_sighted, rebuild_records, retract_records
 from whodoes.catalog.renames import hold_renamed, restore_renamed
+from whodoes.catalog.retry import Retry
 from whodoes.catalog.runs import chain_of
 from whodoes.catalog.schema import (
+    boundaries,
     hosts,
     is_queued,
     pages,
@@ -18,10 +20,12 @@ from whodoes.catalog.schema import (
     sightings,
     unread_pages,
     urls,
+    was_requested,
 )
+from whodoes.catalog.shares import WHOLE, Share
 from whodoes.catalog.sightings import NOT_MISSED, expire_pages, mark_page_gone, on_page
 from whodoes.catalog.sql import Now, among
-from whodoes.crawl.departures import Verdict, find_departures
+from whodoes.crawl.departures import find_departures
 from whodoes.crawl.site_pages import SitePage, SitePages
 from whodoes.crawl.states import Role
 from whodoes.crawl.unread import sites_of_run, sites_with_gaps, store_unread
@@ -33,12 +37,16 @@ MIN_DAYS = 14
 """A page that has answered without a record in so many checks, over so long, has dropped it."""
 
 _BATCH = 100
+_SMALL_SITE = 1000
+"""PostgreSQL might end the shared transaction of a site with more pages, taking it for frozen."""
 _is_missed = sightings.c.missed_since.is_not(None)
 _HOLDING = select(records.c.site_id).where(records.c.held).distinct()
+_SIZE = select(func.count()).select_from(urls.join(hosts))
+_SIZE = _SIZE.where(hosts.c.site_id == bindparam("site"), was_requested)
 
 
-def settle(catalog: Catalog, run_id: int) -> None:
-    """Settle each of the run's sites in one transaction, then rebuild the queued records."""
+def begin_settling(catalog: Catalog, run_id: int) -> None:
+    """Queue the sites that the run has read again, and deal with its other sites at once."""
     with catalog.reading() as connection:
         since_run = chain_of(connection, run_id)[0]
         roles = sites_of_run(connection, run_id)
@@ -46,15 +54,16 @@ def settle(catalog: Catalog, run_id: int) -> None:
         edited = select(records.c.site_id).where(records.c.to_settle).distinct()
         imported = set(connection.scalars(edited)) - roles.keys()
         first_visits = sorted(sites_with_gaps(connection) & roles.keys() - revisited)
+    with catalog.writing() as connection:
+        chosen = boundaries.c.run_id == run_id, among(boundaries.c.site_id, revisited)
+        connection.execute(update(boundaries).where(*chosen).values(to_settle=True))
     for start in range(0, len(first_visits), _BATCH):
         with catalog.writing() as connection:
             for site_id in first_visits[start : start + _BATCH]:
                 store_unread(connection, run_id, site_id, roles[site_id], {}, None)
-    for site_id in revisited:
+    for site_id in (key for key in revisited if roles[key] is None):  # not among `boundaries`
         with catalog.writing() as connection:
-            verdict = _settle_site(connection, site_id, roles[site_id], run_id, since_run)
-            any_read = verdict.any_read if verdict.unread else None
-            store_unread(connection, run_id, site_id, roles[site_id], verdict.unread, any_read)
+            _settle_site(connection, site_id, None, run_id, since_run)
     for site_id in imported:
         with catalog.writing() as connection:
             shown = exists().where(sightings.c.record_id == records.c.id, ~sightings.c.gone)
@@ -64,7 +73,33 @@ def settle(catalog: Catalog, run_id: int) -> None:
             if connection.scalar(_HOLDING.where(records.c.site_id == site_id)):
                 unconfirmed = SitePages(connection, site_id, has_moved=False).unconfirmed()
                 hold_renamed(connection, site_id, run_id, since_run, unconfirmed)
-    _rebuild_queued(catalog, run_id)
+
+
+def count_unsettled(connection: Connection, run_id: int) -> int:
+    queued = select(func.count()).where(boundaries.c.run_id == run_id, boundaries.c.to_settle)
+    return connection.execute(queued).scalar_one()
+
+
+def settle_sites(catalog: Catalog, run_id: int, share: Share = WHOLE) -> Iterator[None]:
+    """Settle the queued sites of a share, each in one transaction, and yield after each."""
+    ours = boundaries.c.run_id == run_id
+    queued = select(*boundaries.c["site_id", "role"]).where(ours, boundaries.c.to_settle)
+    with catalog.reading() as connection:
+        rows = connection.execute(queued.where(share.has(boundaries.c.site_id))).all()
+        since_run = chain_of(connection, run_id)[0]
+
+    def settle(site_id: int, role: Role) -> None:
+        with catalog.reading() as connection:
+            is_small = connection.execute(_SIZE, {"site": site_id}).scalar_one() <= _SMALL_SITE
+        with catalog.committing(site_id) if is_small else catalog.writing() as connection:
+            _settle_site(connection, site_id, role, run_id, since_run)
+            this = update(boundaries).where(ours, boundaries.c.site_id == site_id)
+            connection.execute(this.values(to_settle=False))
+
+    retry = Retry()
+    for site_id, role in rows:
+        retry(partial(settle, site_id, Role(role)))
+        yield
 
 
 def _revisited_sites(
@@ -88,7 +123,7 @@ def _revisited_sites(
 
 def _settle_site(
     connection: Connection, site_id: int, role: Role | None, run_id: int, since_run: int
-) -> Verdict:
+) -> None:
     """Mark what has left a site. Each step that changes its sightings reads them again."""
     read_pages = partial(SitePages, connection, site_id, has_moved=role is None)
     site = read_pages()
@@ -124,7 +159,8 @@ def _settle_site(
     ordered = sorted(changed | overdue)
     for start in range(0, len(ordered), _BATCH):
         rebuild_records(connection, ordered[start : start + _BATCH], run_id)
-    return verdict
+    any_read = verdict.any_read if verdict.unread else None
+    store_unread(connection, run_id, site_id, role, verdict.unread, any_read)
 
 
 def _retract_stand_ins(connection: Connection, site: SitePages, since_run: int) -> bool:
@@ -173,7 +209,7 @@ def _take_off(connection: Connection, page: SitePage, record_ids: Collection[int
         expire_pages(connection, [page.id], drop_copies=True)
 
 
-def _rebuild_queued(catalog: Catalog, run_id: int) -> None:
+def rebuild_departed(catalog: Catalog, run_id: int) -> None:
     """Rebuild the records that left a page, once no page of their site remains to show them."""
     busy = select(hosts.c.site_id).where(exists().where(urls.c.host_id == hosts.c.id, is_queued))
     due = select(records.c.id).where(records.c.to_settle, records.c.site_id.not_in(busy))

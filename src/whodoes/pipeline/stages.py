@@ -33,7 +33,12 @@ from whodoes.model import Match, Record
 from whodoes.pipeline.judging import count_unjudged, judge_sites, queue_run_sites
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress
-from whodoes.pipeline.settling import settle
+from whodoes.pipeline.settling import (
+    begin_settling,
+    count_unsettled,
+    rebuild_departed,
+    settle_sites,
+)
 from whodoes.review.learned import recent_records, relearn
 from whodoes.search.index import update_index
 
@@ -42,7 +47,7 @@ log = logging.getLogger(__name__)
 BATCH = 100
 
 
-SharedStage = Literal["judge", "classify", "classify listed", "locate"]
+SharedStage = Literal["settle", "judge", "classify", "classify listed", "locate"]
 """The stages that are slow enough for workers to divide."""
 ShareOut = Callable[[SharedStage, Matching], None]
 """Has a job's workers do what they can of a stage. Its caller does the rest."""
@@ -63,7 +68,7 @@ def run_stages(
     on_progress: OnProgress,
     share_out: ShareOut = lambda *_: None,
 ) -> None:
-    settle(catalog, run_id)
+    _settle(catalog, matching, run_id, share_out)
     _judge(catalog, matching, run_id, share_out)
     share_out("classify", matching)
     classify(catalog, matching, on_progress)
@@ -84,8 +89,10 @@ def run_stages(
     update_index(catalog)
 
 
-def backlog(connection: Connection, stage: SharedStage) -> int:
+def backlog(connection: Connection, run_id: int, stage: SharedStage) -> int:
     """Count the sites or the records that wait for a stage."""
+    if stage == "settle":
+        return count_unsettled(connection, run_id)
     if stage == "judge":
         return count_unjudged(connection)
     if stage == "locate":
@@ -101,11 +108,22 @@ def work_on(
     matching: Callable[[], Matching],
 ) -> Iterator[object]:
     """Do one worker's share of a stage. It yields after each step, and may be stopped there."""
+    if stage == "settle":
+        return settle_sites(catalog, run_id, share)
     if stage == "judge":
         return judge_sites(catalog, run_id, share)
     if stage == "locate":
         return locate_records(catalog, share)
     return _classified(catalog, matching(), _QUEUES[stage] & share.has(records.c.id))
+
+
+def _settle(catalog: Catalog, matching: Matching, run_id: int, share_out: ShareOut) -> None:
+    begin_settling(catalog, run_id)
+    if not catalog.path:  # it holds its lock throughout, and on SQLite writers take turns
+        share_out("settle", matching)
+    for _ in settle_sites(catalog, run_id):
+        pass
+    rebuild_departed(catalog, run_id)
 
 
 def _judge(catalog: Catalog, matching: Matching, run_id: int, share_out: ShareOut) -> None:
@@ -136,7 +154,7 @@ def classify(
 ) -> None:
     """Give the queued records their final matches, in the order in which they were found."""
     with catalog.reading() as connection:
-        done, total = 0, backlog(connection, stage)
+        done, total = 0, count_where(connection, _QUEUES[stage])
     if not total:
         return
     on_progress(Progress("classifying", total=total))

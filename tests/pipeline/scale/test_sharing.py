@@ -11,7 +11,7 @@ from tests.support.directory import card, listing, name
 from tests.support.named_hosts import home, through
 from whodoes import copy_catalog
 from whodoes.catalog import Catalog, positions, schema
-from whodoes.pipeline import judging
+from whodoes.pipeline import judging, settling
 from whodoes.pipeline.classifier import Classifier
 from whodoes.pipeline.workers.coordinator import MIN_SHARED
 
@@ -40,6 +40,7 @@ def members(numbers):
 
 
 def web(serve):
+    """Return the seeds, the settings of a crawl, and the pages."""
     pages = {
         "http://one.example/": members(range(10)),
         "http://two.example/": members(range(6, 16)),
@@ -49,7 +50,7 @@ def web(serve):
         pages[f"http://firm{n}.example/"] = front
         pages[f"http://firm{n}.example/about"] = front.replace("Welcome.", "We own forty trucks.")
     seeds = [url for url in pages if url.endswith("/")]
-    return seeds, {"matcher": "semantic", "fetch": through(serve(pages))}
+    return seeds, {"matcher": "semantic", "fetch": through(serve(pages))}, pages
 
 
 @pytest.fixture
@@ -66,6 +67,7 @@ def done(monkeypatch):
 
         monkeypatch.setattr(owner, function, noting)
 
+    note("settle", settling, "_settle_site", lambda _, site_id, *rest: [site_id])
     note("judge", judging, "verdict_on", lambda facts: [facts.name])
     note("classify", Classifier, "classify", lambda _, records: records)
     note("locate", positions, "_locate", lambda _, entries, sites: sites)
@@ -80,7 +82,7 @@ def compare(serve, work, done, tmp_path, monkeypatch):
     """Fetch once. Then finish one copy alone, and the other with the given settings."""
 
     def run(**shared):
-        (seeds, settings), alone = web(serve), Workspace(tmp_path, tmp_path / "alone.db")
+        (seeds, settings, pages), alone = web(serve), Workspace(tmp_path, tmp_path / "alone.db")
         with monkeypatch.context() as patch:
             patch.setattr("whodoes.pipeline.summary.run_stages", lambda *_: None)
             alone.crawl(*seeds, **settings)
@@ -94,6 +96,17 @@ def compare(serve, work, done, tmp_path, monkeypatch):
         assert len({row.provider_id for row in ours["records"]}) == 16
         assert len(ours["positions"]) == len(ours["records"]) == 24
         assert {row.matcher for row in ours["matches"]} == {"semantic"}
+
+        def refresh():
+            """One business has left a directory."""
+            pages["http://two.example/"] = members(range(6, 15))
+            alone.crawl(*seeds, **settings, refresh=True)
+            done.clear()
+            work.crawl(*seeds, **settings, **shared, refresh=True)
+            assert contents(work) == contents(alone)
+            assert work.sql("SELECT name FROM records WHERE vanished") == [(name(15),)]
+
+        return refresh
 
     return run
 
@@ -127,15 +140,21 @@ def test_a_cluster_takes_all_of_each_stage_and_nothing_twice(compare, done):
 
     local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **local) as cluster:
-        compare(cluster=cluster.scheduler_address)
-    for stage, count in {"judge": 6, "classify": 24, "locate": 24}.items():
+        refresh = compare(cluster=cluster.scheduler_address)
+        assert_shared_out(done, judge=6, classify=24, locate=24)
+        refresh()
+        assert_shared_out(done, settle=6, judge=6)
+
+
+def assert_shared_out(done, **counts):
+    for stage, count in counts.items():
         assert threading.current_thread() not in done[stage]
         assert list(Counter(x for its in done[stage].values() for x in its).values()) == [1] * count
 
 
 @pytest.mark.sqlite
 def test_each_record_is_classified_once_though_providers_sites_are_visited(serve, work, done):
-    seeds, settings = web(serve)
+    seeds, settings, _ = web(serve)
     work.crawl(seeds[0], seeds[-1], visit_providers=True, **settings)
     [classified] = done["classify"].values()
     assert sorted(classified) == [key for (key,) in work.sql("SELECT id FROM records ORDER BY 1")]

@@ -41,6 +41,7 @@ boundaries = Table(  # the sites that a run works on
     required("role", SortedText),
     required("seeds", Integer, "0"),
     Column("budget", Integer),
+    required("to_settle", Boolean, "0"),  # the run has read it again, so something may have left
     Index("ix_boundaries_site", "site_id"),
 )
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection
@@ -30,7 +31,13 @@ from whodoes.pipeline.workers.slices import JobSpec, WorkSlice
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-MIN_SHARED = {"judge": 500, "classify": 500, "classify listed": 500, "locate": 20_000}
+MIN_SHARED = {
+    "settle": 500,
+    "judge": 500,
+    "classify": 500,
+    "classify listed": 500,
+    "locate": 20_000,
+}
 """A stage is through with fewer sites or records before another process has started."""
 
 _TICK_SECONDS = 0.5
@@ -178,7 +185,7 @@ class Coordinator:
         self.report(Progress("crawling", self._query(read_counts)))
 
     def _backlog(self, stage: SharedStage) -> int:
-        return self._query(lambda connection, _: backlog(connection, stage))
+        return self._query(partial(backlog, stage=stage))
 
     def _query(self, query: Callable[[Connection, int], T]) -> T:
         def attempt() -> T:

@@ -60,6 +60,7 @@ def _alter_tables(connection: sa.Connection) -> None:
     The columns are in the schema's order, on which `insert_rows` relies.
     """
     added: dict[str, list[sa.Column[Any]]] = {
+        "boundaries": [required("to_settle", sa.Boolean, "0")],
         "changes": [sa.Column("matches_before", Json), sa.Column("matches_after", Json)],
         "courses": [sa.Column("sample", sa.Text)],
         "decisions": [
