@@ -74,7 +74,7 @@ class Pages:
     def _business(self, number: int) -> Business:
         chance, word = random.Random(number), _word(number)
         town = self._towns[int(len(self._towns) * chance.random() ** 2)]  # most are in large ones
-        street = f"{chance.randint(1, 400)} {_word(chance.randrange(9000))}{NAME_MARK} Road"
+        street = f"{chance.randint(1, 400)} {NAME_MARK.title()}{chance.choice(SYLLABLES)} Road"
         phone = f"0{int(PHONE_MARK[3:]) * 10**5 + number}"
         return Business(
             f"{word}{NAME_MARK} {chance.choice(_KINDS)}",

@@ -71,7 +71,12 @@ def multiply(db: Path, times: int) -> None:
         for copy in range(1, times):
             word, digits = SYLLABLES[copy % 96] + SYLLABLES[copy // 96], f"+614{copy:03}"
             for statement in statements:
-                values = {"shift": copy * step, "word": word, "digits": digits}
+                values = {
+                    "shift": copy * step,
+                    "word": word,
+                    "title": word.title(),
+                    "digits": digits,
+                }
                 connection.execute(statement, given | values)
         seeds = "SELECT json_group_array(url) FROM urls WHERE depth = 0"
         connection.execute(f"UPDATE runs SET settings = json_set(settings, '$.seeds', ({seeds}))")
@@ -86,7 +91,8 @@ def _copying(connection: sqlite3.Connection, table: str) -> str:
         if name in ("id", "record_id", "page_id", "parent_id"):
             return f"{name} + :shift"
         if kind in ("TEXT", "JSON"):
-            return f"replace(replace({name}, '{NAME_MARK}', :word), '{PHONE_MARK}', :digits)"
+            named = f"replace(replace({name}, '{NAME_MARK}', :word), '{NAME_MARK.title()}', :title)"
+            return f"replace({named}, '{PHONE_MARK}', :digits)"
         return "random()" if name == "key" else name
 
     columns = {row[1]: row[2] for row in connection.execute(f"PRAGMA table_info({table})")}

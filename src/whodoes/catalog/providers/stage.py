@@ -27,7 +27,8 @@ from whodoes.providers.evidence import MERGE_WEIGHT, Sharing, is_outlet, sharing
 from whodoes.providers.grouping import Groups
 from whodoes.providers.traits import Traits, traits_of
 
-BATCH = 2500
+BATCH = 1000
+"""Where all blocks are full, each record brings dozens of others into memory."""
 
 _RECORDS = select(*records.c["id", "provider_id", "fields"])
 _QUEUED = _RECORDS.where(records.c.to_merge).order_by(records.c.id)
