@@ -23,7 +23,8 @@ from whodoes.search import Searcher
 
 FROZEN = sorted(Path(__file__).parent.glob("format-*"))
 SEEDS = [f"https://{name}.example/" for name in ("directory", "members", "register")]
-OF_RUNNING_JOBS = {"boundaries.to_settle", 
+OF_RUNNING_JOBS = {
+    "boundaries.to_settle",
     *("hosts.lease_token", "hosts.lease_owner", "hosts.lease_until"),
     *("records.to_settle", "records.to_align", "runs.stopping"),
 }
