@@ -73,8 +73,13 @@ def test_a_crawl_on_another_machine_is_seen_until_it_ends(work, monkeypatch):
 def test_the_curve_credits_each_record_to_the_page_that_showed_it_first(work, site, read):
     site.pages["/two"] = listing(cold(0, 3, 4))
     work.crawl(site)
-    totals = [(point.pages, point.records, point.matched) for point in read(harvest_curve, [1])]
+    curve = read(harvest_curve, [1])
+    totals = [(point.pages, point.records, point.matched) for point in curve]
     assert totals == [(0, 0, 0), (1, 0, 0), (2, 3, 2), (3, 5, 4)]
+    site.pages["/one"] = listing([*cold(0, 1, 6), card(2, PLUMBING)], ["/two"])
+    work.crawl(site, refresh=True)
+    assert read(harvest_curve, [1]) == curve
+    assert astuple(read(harvest_curve, [2])[-1]) == (1, 1, 1, 1)
 
 
 def test_the_tree_leads_from_the_seed_to_each_page_and_its_records(work, site, read):

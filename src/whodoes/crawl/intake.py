@@ -17,7 +17,7 @@ from whodoes.catalog.forgotten import Forgotten
 from whodoes.catalog.identification import FoundRecord
 from whodoes.catalog.pages import compress, pack_links
 from whodoes.catalog.redacting import FORGOTTEN_URL, NO_COPY
-from whodoes.catalog.schema import hosts, pages, record_keys, sites, urls
+from whodoes.catalog.schema import hosts, pages, record_keys, replaced_pages, sites, urls
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.catalog.sightings import (
     PageRef,
@@ -58,6 +58,12 @@ _STORE = upsert(pages).values(fetched_at=Now())
 _STORE = _STORE.on_conflict_do_update(
     index_elements=["id"],
     set_={name: value for name, value in _STORE.excluded.items() if name != "id"},
+)
+_REPLACED = select(*pages.c["id", "run_id", "fetched_at"]).where(
+    pages.c.id == bindparam("page"), pages.c.run_id != bindparam("run")
+)
+_NOTE_REPLACED = (
+    upsert(replaced_pages).from_select(replaced_pages.c.keys(), _REPLACED).on_conflict_do_nothing()
 )
 _ALIASES = select(urls.c.key).where(urls.c.same_as == bindparam("page"))
 _SITE_AND_URL = (
@@ -234,6 +240,8 @@ class Intake:
         reading = self._in_context(connection, place, reading)
         row = {"id": place.page_id, "run_id": place.run_id, "links": b"", **reading.row}
         earlier = list(read(connection, _COPY, {"page": place.page_id}))
+        if earlier:
+            write(connection, _NOTE_REPLACED, {"page": place.page_id, "run": place.run_id})
         write(connection, _STORE, row)
         stored = self._store_records(connection, place, reading)
         if stored.is_stand_in and row["obstacle"] != NOINDEX:  # the copy stays with its records

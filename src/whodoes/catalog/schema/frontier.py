@@ -149,6 +149,14 @@ pages = Table(
     Index("ix_pages_digest", "digest"),
 )
 
+replaced_pages = Table(  # when a run stored a page that another has stored again since
+    "replaced_pages",
+    metadata,
+    ref("page_id", "pages", key=True),
+    ref("run_id", "runs", key=True),
+    required("fetched_at", Double),
+)
+
 unread_pages = Table(  # those that a run should have read, and could not
     "unread_pages",
     metadata,

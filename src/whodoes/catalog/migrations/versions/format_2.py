@@ -22,7 +22,7 @@ _BATCH = 500
 _NEW_TABLES = (
     *("history", "imports", "list_rows", "next_answers", "ontologies", "opinions"),
     *("overruled_matches", "overruled_records", "page_evidence", "positions", "qualifications"),
-    *("site_kinds", "unread_pages"),
+    *("replaced_pages", "site_kinds", "unread_pages"),
 )
 _NEW_INDEXES = (
     *("ix_changes_record", "ix_decisions_step", "ix_hosts_covers", "ix_hosts_name"),
