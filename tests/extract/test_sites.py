@@ -1,6 +1,7 @@
 """Pages about one business, and what one page of a site teaches about the next."""
 
 import json
+import re
 
 import pytest
 
@@ -77,6 +78,16 @@ def test_offices_are_not_a_listing():
     (record,) = read(CONTACT, f"{SITE}/contact").records
     assert (record.name, record.address.locality) == ("Kestrel Haulage", "Carlisle")
     assert record.phones == ("+441228600123", "+441539600124")
+
+
+@pytest.mark.parametrize("place", [0, 2, 3])
+def test_a_remembered_layout_loses_no_card_that_is_set_otherwise(place):
+    row = "<div class=c><h3><a href=/m/{slug}>{name}</a></h3><p>{street}, {town}<p>{phone}</div>"
+    cards = [layout(row)([each]) for each in US[:3]]
+    template = read(page("".join(cards), "Members")).template
+    cards.insert(place, layout(re.sub("</?a[^>]*>", "", row))(US[3:4]))
+    found = read(page("".join(cards), "Members"), template=template)
+    assert sorted(record.name for record in found.records) == sorted(x.name for x in US[:4])
 
 
 def test_a_car_park_is_no_office():

@@ -17,7 +17,7 @@ from whodoes.extract.html.listing.adverts import find_adverts
 from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.choice import choose
 from whodoes.extract.html.listing.column_features import ColumnCandidate, ColumnDescriber
-from whodoes.extract.html.listing.columns import Column, find_columns
+from whodoes.extract.html.listing.columns import Column, find_columns, stable
 from whodoes.extract.html.listing.entries import heads, read_entries
 from whodoes.extract.html.listing.screening import ColumnScreen, ScreenedColumn
 from whodoes.extract.html.listing.surroundings import Surroundings
@@ -40,6 +40,22 @@ _PROMISING = log_odds(0.03)
 def _shows_one_business(page: Document) -> bool:
     found = count_contacts({line.text for line in page.main})
     return max(found["phone"], found["street"]) == 1
+
+
+def _leaves_some_out(page: Document, cards: Sequence[Card]) -> bool:
+    """Whether a page may have more cards. One phone or street elsewhere may be the site's own."""
+    covered = {index for card in cards for index in card.span}
+    missed = [line for line in page.main if line.index not in covered]
+    if max(count_contacts(line.text for line in missed).values(), default=0) > 1:
+        return True
+    roots = [card.root for card in cards if card.root]
+    looks, lists = {(x.path, stable(x.classes)) for x in roots}, {x.parent for x in roots}
+    return any(
+        (box.path, stable(box.classes)) in looks or count_contacts([line.text])
+        for line in missed
+        for box in line.box.lineage()
+        if box.parent in lists
+    )
 
 
 class Detection:
@@ -84,9 +100,7 @@ class Detection:
 
         known = list(map(of_any_length, find_columns(page, self._layouts) if self._layouts else ()))
         cards = [c for x in choose(page, known, self.models) if x.score > 0 for c in x.cards]
-        covered = {index for card in cards for index in card.span}
-        missed = (line.text for line in page.main if line.index not in covered)
-        if cards and max(count_contacts(missed).values(), default=0) < 2:
+        if cards and not _leaves_some_out(page, cards):
             return known
         if _LATER_PAGE.search(page.url) and _shows_one_business(page):
             lone = self._screen.likeliest(find_columns(page, fewest=1))
@@ -98,7 +112,12 @@ class Detection:
         )
         if not any(map(self.is_possible, chain(known, promising))):
             return []
-        return known + [describe(each.column) for each in self.screened]
+        # A column that holds all the names of a known layout is as much of a listing.
+        names = {card.name.line for card in cards}
+        return known + [
+            of_any_length(x.column) if names and names <= {*x.column.lines} else describe(x.column)
+            for x in self.screened
+        ]
 
     def best_of_unlikely_columns(self) -> list[ColumnCandidate]:
         """Return the best column, if the page has any, to explain why it is no listing."""
