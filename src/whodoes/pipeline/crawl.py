@@ -1,6 +1,5 @@
 """The main job: crawl, then classify and index what was found."""
 
-import gc
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
@@ -30,6 +29,7 @@ from whodoes.errors import Setting, UsageError
 from whodoes.llm.settings import LlmSettings
 from whodoes.location import is_url
 from whodoes.pipeline.matching import MatcherChoice, Matching, OntologyChoice, open_matching
+from whodoes.pipeline.process_tuning import release_memory
 from whodoes.pipeline.progress import OnProgress, ignore
 from whodoes.pipeline.refreshing import own_seeds, unfinished_refresh
 from whodoes.pipeline.stages import classify
@@ -91,7 +91,8 @@ def run_crawl(
             has_large_caches = worker.recorder.frontier.discovered > _MANY_URLS
             del worker
             if has_large_caches:
-                gc.collect()  # it is part of cycles, and the stages need its memory
+                catalog.close()  # only its connections, each of which has a cache of its own
+                release_memory()
             report, share_out = coordinator.report, coordinator.share_out
             summary = finish(catalog, matching, spec.run_id, outcome, started, report, share_out)
         except Paused:

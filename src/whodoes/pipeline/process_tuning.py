@@ -1,6 +1,8 @@
 """Garbage collector and BLAS settings for long jobs, restored when the job ends."""
 
+import ctypes
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,6 +31,13 @@ def skip_first_collection() -> None:
 
     gc.set_threshold(_OBJECTS_OF_START_UP)
     gc.callbacks.append(freeze)
+
+
+def release_memory() -> None:
+    """Collect cycles, and have glibc return what it would keep for the threads that freed it."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @contextmanager
