@@ -366,7 +366,6 @@ def test_other_workbooks_come_back_with_their_values(work, enrich, ending):
 
 
 @pytest.mark.sqlite
-@pytest.mark.sqlite
 def test_a_list_with_semicolons_keeps_them(work, enrich):
     enrich("Vendor;Spend;Description\nOak & Sons;1,50;furniture removals,=1+1\n", "out.csv")
     top, row = (work.folder / "out.csv").read_text("utf-8-sig").splitlines()

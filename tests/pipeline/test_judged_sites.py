@@ -177,7 +177,7 @@ def test_a_renamed_member_keeps_its_id_even_if_it_is_doubtful_at_first(serve, wo
     record_id = work.record(name(0))["id"]
     site.pages["/"] = site.pages["/"].replace(name(0), "Wombat Haulage")
     with monkeypatch.context() as patch:
-        patch.setattr(stages, "settle", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(stages, "begin_settling", Mock(side_effect=KeyboardInterrupt))
         with pytest.raises(KeyboardInterrupt):
             work.crawl(site, refresh=True)
     add_doubtful(work, "Wombat Haulage")

@@ -35,7 +35,7 @@ def test_only_telling_pages_are_read_and_a_later_crawl_reads_the_rest(work, serv
     assert result.provider.matches
     assert requested(proxy) == [ACME + path for path in ("", "contact", "services", "about")]
     work.crawl(ACME, fetch=through(proxy))
-    assert ACME + "news/29" in requested(proxy)
+    assert ACME + "privacy" in requested(proxy)
     proxy.hits.clear()
     [result] = visit(work, proxy, ("Acme Freight", ACME))
     assert result.status == "read"

@@ -95,20 +95,30 @@ def store_checks(
     reached = [pair for pair in visited if pair[1].status != SiteStatus.NOT_REACHED]
     with catalog.reading() as connection:
         elsewhere = dict.fromkeys(_merged_with_far_sites(connection, page_id), True)
-    best: dict[int, SiteCheck] = {}
+    checks: dict[int, SiteCheck] = {}
     for place, visit in reached:
         if own_sites(visit.provider) and not visit.is_profile:
             elsewhere[place.id] = is_elsewhere(visit.provider, place.record, place.position)
         if not elsewhere.get(place.id):
-            check, owner = _check(place, visit, ontology, matcher), place.provider_id or place.id
-            best[owner] = min(check, best.get(owner, check), key=list(SiteCheck).index)
+            checks[place.id] = _check(place, visit, ontology, matcher)
     moved = {
         place.id: visit.url
         for place, visit in reached
         if visit.status == SiteStatus.MOVED and visit.provider and not visit.is_profile
     }
     with catalog.writing() as connection:
-        _rewrite(connection, best, elsewhere, moved)
+        _rewrite(connection, _best_by_provider(connection, checks), elsewhere, moved)
+
+
+def _best_by_provider(
+    connection: Connection, checks: Mapping[int, SiteCheck]
+) -> dict[int, SiteCheck]:
+    """The visit may have merged a place into another provider than the one that it had."""
+    best: dict[int, SiteCheck] = {}
+    owners = select(records.c.id, OWNER).where(among(records.c.id, checks))
+    for key, owner in connection.execute(owners):
+        best[owner] = min(checks[key], best.get(owner, checks[key]), key=list(SiteCheck).index)
+    return best
 
 
 def _merged_with_far_sites(connection: Connection, page_id: int) -> Iterator[int]:
