@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from whodoes.text.keywords import KeywordIndex
-from whodoes.text.lookup import Lookup
+from whodoes.text.memo import Memo
 from whodoes.text.vectors import weighted_sums
 from whodoes.text.wordvectors import word_vectors
 
@@ -39,6 +39,6 @@ def test_keywords_score_the_share_of_a_text_that_a_document_covers():
 
 
 def test_a_lookup_stays_within_its_size():
-    lookup = Lookup(str.upper, size=2)
+    lookup = Memo(str.upper, size=2)
     assert [lookup[word] for word in "abcab"] == list("ABCAB")
     assert len(lookup) <= 2

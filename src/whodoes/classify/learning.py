@@ -13,7 +13,7 @@ from whodoes.classify.similarity import Nearest
 from whodoes.model import Match, Record
 from whodoes.ontology import Ontology
 from whodoes.text.keywords import stem
-from whodoes.text.lookup import Lookup
+from whodoes.text.memo import Memo
 from whodoes.text.terms import terms
 
 Key = TypeVar("Key", bound=Hashable)
@@ -127,7 +127,7 @@ def _frequent_phrases(
 ) -> list[tuple[_Usage[Key], Nearest]]:
     """Return the phrases that several businesses use and the ontology lacks."""
     uses: defaultdict[tuple[str, ...], list[tuple[str, _Business[Key]]]] = defaultdict(list)
-    short_terms = Lookup(_short_terms)
+    short_terms = Memo(_short_terms)
     for key, record, matches in classified:
         # Branches of a chain, and one business in many directories, count once.
         user = tuple(terms(record.name)) or key, (key, matches)

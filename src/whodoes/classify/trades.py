@@ -9,7 +9,7 @@ from typing import NamedTuple
 from whodoes.classify.concept_texts import Profile, profiles
 from whodoes.ontology import Ontology, load_ontology
 from whodoes.text.keywords import stem
-from whodoes.text.lookup import Lookup
+from whodoes.text.memo import Memo
 from whodoes.text.terms import terms
 
 NO_SERVICE = "no-service"
@@ -57,5 +57,5 @@ def _stems() -> frozenset[str]:
     return frozenset(map(stem, set(terms(" ".join(texts)))))
 
 
-is_trade_word = Lookup(lambda word: stem(word) in _stems()).__getitem__
+is_trade_word = Memo(lambda word: stem(word) in _stems()).__getitem__
 """Whether the list of trades has this English word, in any form."""

@@ -8,7 +8,7 @@ from whodoes.ontology import Ontology
 from whodoes.text.glossary import translate
 from whodoes.text.keywords import stem
 from whodoes.text.language import ENGLISH
-from whodoes.text.lookup import Lookup
+from whodoes.text.memo import Memo
 from whodoes.text.terms import terms
 
 _ROOT = 6
@@ -31,7 +31,7 @@ class Vocabulary:
     def __init__(self, ontology: Ontology) -> None:
         self.language = ontology_language(ontology)
         self._stems = _stems(ontology) | _stems(ontology.background)
-        self.is_meaningful = Lookup(self._is_meaningful).__getitem__
+        self.is_meaningful = Memo(self._is_meaningful).__getitem__
         """Whether a word of a name says anything. "Callinan" does not, and "Aquaplumbing" does."""
 
     def words(self, text: str, language: str) -> list[str]:

@@ -12,8 +12,8 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
-from whodoes.extract.memo import Memo
 from whodoes.providers.legal_forms import LEGAL_FORMS
+from whodoes.text.memo import Memo
 from whodoes.text.tokens import ascii_words
 
 Topics = frozenset[str]

@@ -18,7 +18,7 @@ import Stemmer
 from whodoes.text.array_cache import Arrays, cached_arrays
 from whodoes.text.encoder import Encoder
 from whodoes.text.language import looks_foreign
-from whodoes.text.lookup import Lookup
+from whodoes.text.memo import Memo
 from whodoes.text.terms import UNSPACED, terms
 
 _PATH = Path(__file__).with_name("glossary.tsv")
@@ -44,7 +44,7 @@ class Glossary:
         self._language = language
         self._stemmer = Stemmer.Stemmer(_STEMMERS.get(language, language), 0)
         self._lock = threading.Lock()
-        self._stems = Lookup(self._stem)
+        self._stems = Memo(self._stem)
         kept = cached_arrays(f"glossary-{language}", _version(), self._stemmed)["json"]
         self._senses: dict[tuple[str, ...], list[str]] = {
             tuple(stems): senses for stems, senses in json.loads(kept.tobytes())

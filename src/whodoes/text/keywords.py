@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 import Stemmer
 
-from whodoes.text.lookup import Lookup
+from whodoes.text.memo import Memo
 from whodoes.text.vectors import Matrix
 
 _SATURATION = 0.5  # BM25's k1
@@ -50,7 +50,7 @@ class KeywordIndex:
                 rows.append(row)
                 columns.append(self._columns.setdefault(term, len(self._columns)))
                 weights.append(count)
-        self._column_of = Lookup(partial(_column, self._columns))
+        self._column_of = Memo(partial(_column, self._columns))
         size = len(self._columns) + 1  # the last column stands for every unknown stem
         lengths = np.bincount(rows, weights, minlength=len(documents))
         relative = lengths[rows] / max(lengths.mean(), 1e-9)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from whodoes.text.lookup import Lookup
+from whodoes.text.memo import Memo
 from whodoes.text.vectors import Matrix, unit, weighted_sums
 
 _ID = array("H").itemsize
@@ -33,7 +33,7 @@ class WordVectors:
         self._splitter = Tokenizer.from_file(
             str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json"))
         ).model
-        self._pieces = Lookup(self._split)
+        self._pieces = Memo(self._split)
 
     def embed(self, texts: Sequence[Sequence[str]]) -> Matrix:
         """Return a row of length 1 for each list of words, or of zeros for an empty list."""

@@ -6,7 +6,7 @@ from collections import Counter
 from selectolax.lexbor import LexborNode
 
 from whodoes.extract.html.layout import Box, Layout
-from whodoes.extract.memo import memoised
+from whodoes.text.memo import memoised
 
 _LANDMARKS = {
     "nav": "menu",

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from whodoes.extract.lexicon import MAX_READ, TEXT, UNSPACED, Topics, words
-from whodoes.extract.memo import Memo
 from whodoes.extract.values import places
 from whodoes.extract.values.emails import EMAIL as EMAIL
 from whodoes.extract.values.emails import find_emails
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.phones import find_numbers
+from whodoes.text.memo import Memo
 
 WEB = re.compile(
     r"(?<![\w@./-])(?:(?:https?://|www\.)[\w-]+\.[^\s,;|<>()]*[\w/]"

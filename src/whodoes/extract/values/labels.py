@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.lexicon import LABELS, NOTHING, UNSPACED, Topics, squeezed
-from whodoes.extract.memo import memoised
+from whodoes.text.memo import memoised
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Words of labels that mean something else in a style sheet.

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 
 from whodoes.extract.lexicon import GIVEN_NAMES, TEXT, squeezed, words
-from whodoes.extract.memo import memoised
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.labels import split_label
 from whodoes.providers.legal_forms import without_trailing_forms
 from whodoes.providers.names import name_words, nearly_same_name
+from whodoes.text.memo import memoised
 
 MAX_NAME = 150
 _PICTOGRAM = re.compile("^[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f ]+")

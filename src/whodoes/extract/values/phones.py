@@ -9,7 +9,7 @@ import phonenumbers
 from phonenumbers import NumberParseException, PhoneNumber, PhoneNumberMatcher
 
 from whodoes.extract.lexicon import LABELS, words
-from whodoes.extract.memo import memoised
+from whodoes.text.memo import memoised
 
 _NORTH_AMERICAN = re.compile(
     r"(?:\+?1[ .-]{0,3})?(?:\([2-9]\d\d\)[ .–-]{0,3}|[2-9]\d\d ?[./–-] ?)\d{3} ?[ .–-] ?\d{4}"

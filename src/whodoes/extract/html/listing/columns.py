@@ -13,11 +13,11 @@ from itertools import pairwise
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Line
 from whodoes.extract.lexicon import TEXT
-from whodoes.extract.memo import memoised
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import split_label
 from whodoes.extract.values.names import DIVIDER, MAX_NAME, core, may_be_name, tidy
 from whodoes.extract.values.places import may_be_premises
+from whodoes.text.memo import memoised
 
 _HEAD = 400
 _FEW = 16

@@ -1,4 +1,4 @@
-"""Caches for functions of a text. A site's menus, footer and class names come on every page."""
+"""Bounded caches for functions of a word or a text, which pages and records repeat."""
 
 import sys
 from collections.abc import Callable
@@ -13,7 +13,9 @@ MAX_KEPT = 1_000
 class Memo(dict[str, T]):
     """The results for the texts met so far. It answers twice as fast as `lru_cache`."""
 
-    def __init__(self, read: Callable[[str], T], size: int, cut_at: int = sys.maxsize) -> None:
+    def __init__(
+        self, read: Callable[[str], T], size: int = 20_000, cut_at: int = sys.maxsize
+    ) -> None:
         """Only the first `cut_at` characters of a text are read."""
         self._read = read
         self._size = size
