@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.command import set_constants
 from tests.support.postgresql import PASSWORD, free_port
+from tests.support.waiting import eventually
 
 pytestmark = [
     pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"),
@@ -107,11 +108,14 @@ def test_an_interrupt_stops_the_workers_and_a_lost_cluster_is_done_without(
     assert holders() == set()
     sites.close()
 
-    def lose_the_scheduler(answer):
-        return lambda request: scheduler.kill() or answer(request)
+    def lose_the_scheduler(answer, request):
+        scheduler.kill()
+        # A worker outlives it, and might fetch every page before the loss is noticed.
+        eventually(lambda: "This process does the rest" in caplog.text)
+        return answer(request)
 
     for site in sites.sites:
-        site.pages["*"] = lose_the_scheduler(site.pages["*"])
+        site.pages["*"] = partial(lose_the_scheduler, site.pages["*"])
     monkeypatch.setattr("whodoes.pipeline.workers.cluster.RECONNECT_SECONDS", 1)
     work.crawl(*sites.sites, ontology=None, cluster=dask.address, delay=0.05)
     assert "This process does the rest" in caplog.text
