@@ -67,7 +67,7 @@ def site_key(name: str) -> int:
     return key_of(f"site {name}")
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def fold(token: str) -> str:
     """Return a token without case or accents. A joining word, which "&" may replace, is empty."""
     folded = _ACCENTS.sub("", normalize("NFKD", token.casefold()))

@@ -55,7 +55,7 @@ class SqliteFile:
             connection.execute("PRAGMA synchronous = NORMAL")
             # A commit touches index pages all over the file; rarer checkpoints write each once.
             connection.execute("PRAGMA wal_autocheckpoint = 8000")
-            connection.execute("PRAGMA cache_size = -16000")
+            connection.execute("PRAGMA cache_size = -8000")
         except sqlite3.Error:
             connection.close()
             raise

@@ -23,7 +23,7 @@ FIRST = 1e12
 PREFERRED_BOOST = 1e9
 """The priority boost for links that match a `prefer` pattern."""
 
-_MAX_CACHED = 50_000
+_MAX_CACHED = 20_000
 _MAX_ANCHOR = 200
 _BATCH = 5000
 _PRUNED = (Refusal.TRAP, Refusal.DRY, Refusal.SAMPLED)

@@ -6,13 +6,14 @@ import zlib
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from whodoes.extract.lexicon import UNSPACED, words
 from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.names import is_a_kind, is_personal
+from whodoes.text.memo import Memo
 
 Features = Mapping[str, float]
 """Named values, most of them from 0 to 1. A missing one is 0."""
@@ -58,8 +59,8 @@ class NameModel:
 
     def __init__(self, weights: Sequence[int]) -> None:
         self._weights = weights
-        self._of_word = lru_cache(maxsize=30_000)(lambda word: self._sum(word_buckets(word)))
-        self.probability = lru_cache(maxsize=10_000)(self._probability)
+        self._of_word = Memo(lambda word: self._sum(word_buckets(word)), 30_000).__getitem__
+        self.probability = Memo(self._probability, 10_000).__getitem__
 
     def _sum(self, buckets: Iterable[int]) -> int:
         return sum(map(self._weights.__getitem__, buckets))

@@ -2,11 +2,11 @@
 
 import re
 from enum import StrEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from whodoes.model import Address
 from whodoes.providers.names import plain_words, within_one_typo
+from whodoes.text.memo import memoised
 
 _POST_BOXES = frozenset(["po", "gpo", "pobox", "bag", "postfach", "postbus", "bp", "apartado"])
 _UNIT_WORDS = frozenset(
@@ -57,7 +57,7 @@ def place_of(text: str, locality: str | None = None, postcode: str | None = None
     return Place(number, street, town, (postcode or "").replace(" ", "").upper(), tuple(words))
 
 
-@lru_cache(maxsize=10_000)
+@memoised(10_000)
 def _town(locality: str) -> str:
     return " ".join(plain_words(locality))
 

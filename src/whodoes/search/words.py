@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 from Stemmer import Stemmer
 
 from whodoes.model import ADDRESS_PARTS, FIELDS, Address, FieldSpec
 from whodoes.text.chinese import CHINESE, segmenter
+from whodoes.text.memo import memoised
 from whodoes.text.terms import STOP_WORDS, spell_out
 
 MAX_QUERY = 1000
@@ -99,7 +99,7 @@ def has_words(text: str, words: Sequence[str]) -> bool:
     )
 
 
-@lru_cache(maxsize=100_000)
+@memoised(20_000)
 def stem(word: str) -> str:
     """Return the Porter stem, as the text index does. Threads cannot share a stemmer."""
     return str(Stemmer("porter", 0).stemWord(word))

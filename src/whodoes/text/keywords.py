@@ -1,27 +1,27 @@
 """BM25 scores of texts against documents, over word stems."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 from zlib import crc32
 
 import numpy as np
 import Stemmer
 
-from whodoes.text.memo import Memo
+from whodoes.text.memo import Memo, memoised
 from whodoes.text.vectors import Matrix
 
 _SATURATION = 0.5  # BM25's k1
 _LENGTH_EFFECT = 0.5  # BM25's b
 
 
-@lru_cache(maxsize=20_000)
+@memoised(20_000)
 def stem(word: str) -> str:
     """Return the Snowball stem. Each call has its own stemmer, as threads cannot share one."""
     return str(Stemmer.Stemmer("english", 0).stemWord(word))
 
 
-@lru_cache(maxsize=20_000)
+@memoised(20_000)
 def root(word: str) -> str:
     """Return the stem without the ending that names a worker: "plumb" for "plumbers" too."""
     found = stem(word)

@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 
 MAX_KEPT = 1_000
 """No longer text is kept, since one line of a page may have megabytes."""
+
+_MEMOS: WeakValueDictionary[int, dict[str, Any]] = WeakValueDictionary()
 
 
 class Memo(dict[str, T]):
@@ -20,6 +23,7 @@ class Memo(dict[str, T]):
         self._read = read
         self._size = size
         self._cut_at = cut_at
+        _MEMOS[id(self)] = self
 
     def __missing__(self, text: str) -> T:
         if len(text) > self._cut_at:
@@ -35,3 +39,9 @@ class Memo(dict[str, T]):
 def memoised(size: int) -> Callable[[Callable[[str], T]], Callable[[str], T]]:
     """Return a decorator that keeps a function's results for up to `size` texts."""
     return lambda read: Memo(read, size).__getitem__
+
+
+def clear_memos() -> None:
+    for reference in _MEMOS.valuerefs():  # a copy, since another thread may add one
+        if memo := reference():
+            memo.clear()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from urllib.parse import unquote
 from zlib import crc32
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from whodoes.crawl.strategies.protocol import Candidate, Visited
 from whodoes.crawl.topic import ON_TOPIC
+from whodoes.text.memo import memoised
 
 SLOTS, KINDS = 4096, 512
 """Slot 0 means no feature. Slots below `KINDS` are reserved for the kind of link.
@@ -74,7 +74,7 @@ def _slot(feature: str, start: int, end: int) -> int:
     return start + crc32(feature.encode(errors="replace")) % (end - start)
 
 
-@lru_cache(maxsize=10_000)
+@memoised(10_000)
 def url_parts(url: str) -> tuple[str, str, str]:
     """Return a URL's shape, its folder and its words."""
     path, _, query = url.split("/", 3)[3].partition("?")

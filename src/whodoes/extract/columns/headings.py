@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from whodoes.extract.lexicon import LABELS, UNSPACED, word_lists, words
 from whodoes.extract.values.gazetteer import key
+from whodoes.text.memo import memoised
 
 MAX_HEADING = 100
 PHYSICAL, PLAIN, POSTAL = range(3)
@@ -58,7 +59,7 @@ class Heading(NamedTuple):
         return not self.fields and not self.topics.isdisjoint(("foreign", "remark", "register"))
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def read_heading(text: str) -> Heading:
     text = _PREFIX.sub("", text) if len(text) <= MAX_HEADING else ""
     found = list(_topics(_ASIDE.sub(" ", text))) or list(_topics(text))
@@ -172,7 +173,7 @@ def _topics(text: str) -> Iterator[frozenset[str]]:
         at = end
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def _compound(token: str) -> tuple[frozenset[str], ...]:
     """Split a word such as "bedrijfsnaam" into known words, or return nothing."""
     known, is_unspaced = _vocabulary(), bool(UNSPACED.search(token))

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -11,6 +10,7 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
 from whodoes.extract.lexicon import UNSPACED, Lexicon, word_lists, words
 from whodoes.extract.values.labels import class_words
+from whodoes.text.memo import memoised
 from whodoes.urls import site_of
 
 PAGER = Lexicon(word_lists("pager"))
@@ -153,7 +153,7 @@ def says_next(text: str) -> bool:
     return len(text) < 40 and _are_words_for_next(text.rstrip("0123456789"))
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def _are_words_for_next(text: str) -> bool:
     if UNSPACED.search(text):
         return len(text) <= 12 and "next" in PAGER(text)

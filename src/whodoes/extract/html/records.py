@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from whodoes.extract.lexicon import words
@@ -20,6 +19,7 @@ from whodoes.providers.contacts import (
 )
 from whodoes.providers.names import name_words
 from whodoes.providers.places import same_address
+from whodoes.text.memo import memoised
 
 _NOT_READ = ("url", "kind", "found_by", "probability")
 _FIELDS = [spec for name, spec in FIELDS.items() if name not in _NOT_READ]
@@ -135,7 +135,7 @@ def _loose_keys(record: Record) -> list[str]:
     return [f"?{name[:4]}{ending}", f"?{name[:12]}"]
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def _name_key(name: str) -> str:
     return "".join(name_words(name))
 

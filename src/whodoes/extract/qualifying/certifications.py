@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from whodoes.extract.lexicon import TEXT, Lexicon, word_lists, words
 from whodoes.extract.qualifying.keywords import late_pattern
+from whodoes.text.memo import memoised
 
 MAX_NAME = 80
 
@@ -147,7 +148,7 @@ def read_certifications(item: str) -> list[str]:
     return list(_listed(" ".join(item.split())[:MAX_NAME]))
 
 
-@lru_cache(maxsize=2_000)
+@memoised(2_000)
 def _listed(item: str) -> tuple[str, ...]:
     lower = item.lower()
     mentions = list(_mentions(item, [word for word in KEYWORDS if word.lower() in lower]))

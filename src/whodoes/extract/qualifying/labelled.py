@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 from whodoes.extract.lexicon import squeezed
@@ -13,6 +12,7 @@ from whodoes.extract.qualifying.language import read_language
 from whodoes.extract.qualifying.numbers import names_a_scheme, read_numbers
 from whodoes.extract.qualifying.social import read_profiles
 from whodoes.model import FIELDS
+from whodoes.text.memo import memoised
 
 MAX_VALUES = 20
 """Of each list, from one page or row."""
@@ -51,7 +51,7 @@ _OSM_NUMBERS = {
 }  # fmt: skip
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def field_headed(heading: str) -> str | None:
     """Return the qualifying field that a heading or a key names, if it names nothing more."""
     if field := _FIELDS.get(squeezed(heading)):

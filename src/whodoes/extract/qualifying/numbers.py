@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from whodoes.extract.qualifying.keywords import late_pattern
+from whodoes.text.memo import memoised
 
 
 class Scheme(NamedTuple):
@@ -211,14 +212,14 @@ def _in_cell(text: str, regions: Sequence[str]) -> list[str]:
     return [found.text for found in find_numbers(text, regions, keywords)]
 
 
-@lru_cache(maxsize=2_000)
+@memoised(2_000)
 def _schemes_in(text: str) -> tuple[str, ...]:
     """Return the keywords of the schemes that a text may name, also by their stored names."""
     named = (each.keywords.split()[0] for each in SCHEMES if each.name.lower() in text)
     return (*(keyword for keyword in KEYWORDS if keyword.lower() in text), *named)
 
 
-@lru_cache(maxsize=2_000)
+@memoised(2_000)
 def names_a_scheme(heading: str) -> bool:
     """Whether a heading is the label of a scheme, and nothing more."""
     schemes = (each for word in _schemes_in(heading.lower()) for each in _BY_KEYWORD[word])

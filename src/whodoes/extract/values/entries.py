@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from whodoes.extract.html.layout import Line
 from whodoes.extract.lexicon import LABELS, Topics
@@ -12,6 +11,7 @@ from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.labels import Labels, label_and_value, split_label
 from whodoes.extract.values.phones import find_numbers
 from whodoes.extract.values.places import may_be_premises
+from whodoes.text.memo import memoised
 
 _BARE_NUMBERS = re.compile(r"(?<![:#])(?:[,;/–-]? \d{8,11}|, ?\d{8,11})+$")
 _BAR = re.compile(r" (?:[|·•⋅]|//) ")
@@ -124,7 +124,7 @@ def pieces_of(text: str) -> Sequence[str]:
     return _fields_of(text) if len(text) >= 250 else _short_pieces(text)
 
 
-@lru_cache(maxsize=10_000)
+@memoised(10_000)
 def _short_pieces(text: str) -> Sequence[str]:
     return tuple([part for piece in _BAR.split(text) for part in _fields_of(piece)])
 

@@ -5,10 +5,11 @@ Many are also surnames or plain words, so one of them proves nothing, and a colu
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from whodoes.extract.lexicon import squeezed
+from whodoes.text.memo import memoised
 
 _DIVIDERS = re.compile(r"[,،、/()|\d]+| [–-] ")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -27,12 +28,12 @@ def _names() -> frozenset[str]:
     return frozenset(text.splitlines()[1:])
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def is_a_place(text: str) -> bool:
     return len(text) < 40 and key(text) in _names()
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def names_a_place(text: str) -> bool:
     """Whether a short text is the name of a place, or has one between commas or numbers."""
     parts = _DIVIDERS.split(text) if len(text) < 160 else ()

@@ -1,7 +1,6 @@
 """Business names on a page: cleaning them, and telling them from other text."""
 
 import re
-from functools import lru_cache
 
 from whodoes.extract.lexicon import GIVEN_NAMES, TEXT, squeezed, words
 from whodoes.extract.values.cues import cues_of
@@ -71,7 +70,7 @@ def core(name: str) -> str:
     return "".join(without_trailing_forms([w for w in words(name) if w not in ("the", "and")]))
 
 
-_name_words = lru_cache(maxsize=5_000)(name_words)
+_name_words = memoised(5_000)(name_words)
 
 
 def alike(one: str, other: str) -> bool:

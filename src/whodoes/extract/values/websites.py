@@ -15,6 +15,7 @@ from whodoes.extract.values.labels import marked
 from whodoes.extract.values.names import echoes
 from whodoes.providers.contacts import domain_named_after
 from whodoes.providers.names import name_words
+from whodoes.text.memo import memoised
 from whodoes.urls import host_of, resolve, site_of
 
 # Sites that everybody links to.
@@ -74,7 +75,7 @@ def folder_of(url: str) -> str:
     return url.split("/", 3)[3].partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
-@lru_cache(maxsize=2_000)
+@memoised(2_000)
 def is_filed(url: str) -> bool:
     """Whether a URL is in a folder of businesses, such as /members/."""
     folder = folder_of(url)

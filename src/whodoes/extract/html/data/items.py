@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 from whodoes.extract.html.document import Document
@@ -20,6 +19,7 @@ from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.websites import is_named_after, is_platform, unwrapped, written_url
 from whodoes.extract.values.wording import MAX_DESCRIPTION, MAX_TAGS
 from whodoes.model import Address, Record, is_empty
+from whodoes.text.memo import memoised
 from whodoes.urls import site_of
 
 _SCHEMES = ("DUNS", "LEI", "ABN", "SIRET", "CNPJ")
@@ -82,7 +82,7 @@ _SURROGATE = re.compile("[\ud800-\udfff\x00]")
 Fields = dict[str, list[Any]]
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def field_of(key: str) -> tuple[str, int] | None:
     key = key.rpartition(":")[2].rpartition("/")[2]
     if known := _FIELDS.get(squeezed(key)):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import TEXT, squeezed
@@ -10,6 +9,7 @@ from whodoes.extract.site.evidence import DOMAIN, NameMention
 from whodoes.extract.values.cues import EMAIL, LOCATED, cues_of
 from whodoes.extract.values.names import TITLE_DIVIDER, core, may_be_name, tidy
 from whodoes.model import Record
+from whodoes.text.memo import memoised
 from whodoes.urls import host_of
 
 MAX_MENTIONS = 40
@@ -51,7 +51,7 @@ def owner_mentions(page: Document, declared: Sequence[Record]) -> list[NameMenti
     return [*(NameMention(DOMAIN, label) for label in domains), *list(found)[:MAX_MENTIONS]]
 
 
-@lru_cache(maxsize=5_000)
+@memoised(5_000)
 def _name_in(text: str) -> str | None:
     name = _FULL_STOP.sub("", tidy(_GREETING.sub("", text).lstrip(" .,").rstrip(" ,/")))
     is_a_name = len(name) < 70 and may_be_name(name) and not cues_of(name) & LOCATED
@@ -108,7 +108,7 @@ def _texts(
             yield "text", phrase
 
 
-@lru_cache(maxsize=10_000)
+@memoised(10_000)
 def _read_phrase(written: str) -> tuple[str, str, bool]:
     """Return a phrase without a greeting, its letters, and whether it has a legal form."""
     phrase = _GREETING.sub("", written)
