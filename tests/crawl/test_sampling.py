@@ -65,7 +65,7 @@ def test_skipped_posts_are_read_once_the_site_lists_businesses(serve, work):
     pages[POSTS[-1]] = listing([7, 8, 9])
     site = serve(pages | {"/": page(links=[*POSTS, "/x"], title="Notes"), "/x": listing([0, 1, 2])})
     work.crawl(site, strategy="breadth")
-    assert site.paths.index("/x") == 21
+    assert site.paths.index("/x") == 11
     assert work.names() == sorted(map(name, (0, 1, 2, 7, 8, 9)))
 
 

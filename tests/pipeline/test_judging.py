@@ -261,6 +261,17 @@ def test_the_most_improbable_record_is_still_found_by_its_name(serve, work):
     assert found(work, DOUBTFUL.lower(), only_doubtful=True) == [DOUBTFUL]
 
 
+def test_the_most_improbable_record_is_classified_only_once_it_is_listed(serve, work):
+    key = crawl_with_doubtful(serve, work, probability=0)
+    queued = "SELECT id FROM records WHERE to_classify"
+    work.crawl(serve({"/": listing([card(7, "Refrigerated freight by rail.")])}))
+    assert work.sql(queued) == [(key,)]
+    assert catalog_status(work.db).backlog == 0
+    make_doubtful(work, key, 0.3)
+    work.crawl(serve({"/": listing([card(8, "Refrigerated freight by sea.")])}))
+    assert work.sql(queued) == []
+
+
 def test_an_accepted_doubtful_record_is_a_business_whatever_its_site_becomes(serve, work):
     key = crawl_with_doubtful(serve, work)
     with reviewing(work.db) as review:

@@ -18,7 +18,7 @@ from sqlalchemy import (
     update,
 )
 
-from whodoes.catalog.entries import MAIN_FIRST
+from whodoes.catalog.entries import MAIN_FIRST, is_unclassified
 from whodoes.catalog.runs import Outcome
 from whodoes.catalog.schema import changes, concepts, matches, records, runs
 from whodoes.catalog.sql import among, upsert
@@ -88,7 +88,7 @@ def log_as_found(connection: Connection, chosen: ColumnElement[bool]) -> None:
 def complete_changes(connection: Connection) -> None:
     """Add the final matches to the changes whose records have been classified."""
     waiting = select(changes).join(records).where(changes.c.matches_after.is_(None))
-    waiting = waiting.where(~records.c.to_classify).limit(_BATCH)
+    waiting = waiting.where(~is_unclassified).limit(_BATCH)
     while rows := connection.execute(waiting).all():
         found = _matches(connection, [row.record_id for row in rows])
         for row in rows:

@@ -20,7 +20,7 @@ from whodoes.extract.lexicon import LISTINGS, PAGE, Topics
 from whodoes.extract.site.memory import SiteMemory
 from whodoes.urls import is_language
 
-COMPANY_POSTS, OTHER_POSTS = 5, 20
+COMPANY_POSTS, OTHER_POSTS = 5, 10
 """So many posts in a row may tell nothing new, on a company's site and on any other."""
 TRANSLATED_PAGES = 3
 """The same for each language of a company's site, other than that of its start page."""

@@ -10,7 +10,7 @@ from zstandard import decompress
 
 from whodoes.catalog import Catalog
 from whodoes.catalog.change_log import complete_changes, log_new_records, watch_matches
-from whodoes.catalog.entries import count_where, is_live
+from whodoes.catalog.entries import count_where, is_live, is_unclassified
 from whodoes.catalog.positions import (
     count_unlocated,
     locate_records,
@@ -53,7 +53,7 @@ ShareOut = Callable[[SharedStage, Matching], None]
 """Has a job's workers do what they can of a stage. Its caller does the rest."""
 
 _QUEUES = {
-    "classify": records.c.to_classify,
+    "classify": is_unclassified,
     # A company's record is left out, since judging its site is about to change it.
     "classify listed": records.c.to_classify
     & is_live
