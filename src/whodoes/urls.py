@@ -30,6 +30,16 @@ SECTION = re.compile(
 )
 """A subdomain's label, or a path's segment, that names a part of a site and not its owner."""
 
+_TRACKING_PARAMETER = re.compile(
+    r"""(?: utm_\w+ | (?:g|d|fb|ms|y|tw|tt)clk?id | [gw]braid | gad_source | srsltid | igshid
+          | mc_[ce]id | _g[al] | _hs(?:enc|mi) | mkt_tok | (?:pk|mtm)_(?:campaign|source|medium|kwd)
+          | (?:j|php|asp)?sess(?:ion)?_?id | aspsessionid\w+ | cfid | cftoken | oscsid | zenid
+        ) (?:=.*)?
+        # These names also mean "supplier id" and the like, so the value must look like a token.
+      | (?:sid|session) = (?=.*\d)(?=.*[a-z]) [a-z0-9]{20,}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
 # Site builders that the public suffix list lacks. Those that are missing here still get their own
 # sites in a crawl; this list also lets a page's reader tell their tenants' links apart.
 _BUILDERS = frozenset({
@@ -65,6 +75,13 @@ def origin_of(url: str) -> str:
 def host_of(url: str) -> str:
     """Return the host of a resolved URL, with its port unless that is the usual one."""
     return url.split("/", 3)[2].rpartition("@")[2]
+
+
+def without_tracking(url: str) -> str:
+    """Return a URL without the parameters that name a campaign, a click or a session."""
+    base, _, query = url.partition("?")
+    kept = "&".join(x for x in query.split("&") if x and not _TRACKING_PARAMETER.fullmatch(x))
+    return f"{base}?{kept}" if kept else base
 
 
 def without_credentials(url: str) -> str:

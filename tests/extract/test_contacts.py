@@ -31,6 +31,12 @@ PHONE = "<p>(207) 555-0199</p>"
         ("٠٢٠ ٧٩٤٦ ٠٩٥٨", "GB", ["+442079460958"]),
         ("電話０３－３４５６－７８９１", "JP", ["+81334567891"]),
         ("Tel.-Nr. 07121 123456", "DE", ["+497121123456"]),
+        *(
+            (f"Tel: 020 7946 0958 {remark}", "GB", ["+442079460958"])
+            for remark in ("(24 hours)", "/ 24 hrs", "24/7", "(2 lines)", "9am-5pm", "8:30-17:00")
+        ),
+        ("+44 20 7946 0958 (3 depots)", None, ["+442079460958"]),
+        ("Tel. 07121 1234 11 am Montag", "DE", ["+497121123411"]),
         ("1-800-FLOWERS", "US", ["+18003569377"]),
         ("Phone: 555-0142", "US", ["555-0142"]),
         ("Tel. 22123456 99123456", "CY", ["+35722123456", "+35799123456"]),
@@ -103,6 +109,50 @@ def test_cloaked_emails(html):
 
 def test_an_apostrophe_is_part_of_an_email():
     assert first("<p>Write to 'sean.o'hara@kestrel.ie'</p>").emails == ("sean.o'hara@kestrel.ie",)
+
+
+@pytest.mark.parametrize("text", ["Follow us @ kestrel.com", "Order @ www.kestrel.com"])
+def test_an_at_sign_before_a_website_makes_no_email(text):
+    assert first(f"{PHONE}<p>{text}</p>").emails == ()
+
+
+@pytest.mark.parametrize("town", ["Telford", "Webster", "Telluride"])
+def test_a_town_that_begins_like_a_label_stays_in_the_address(town):
+    record = first(f"<p>12 Main St, {town} 207-555-0199</p>")
+    assert (record.address.text, record.phones) == (f"12 Main St, {town}", ("+12075550199",))
+
+
+@pytest.mark.parametrize(
+    ("url", "is_own"),
+    [
+        ("https://sites.google.com/view/acme", True),
+        ("https://www.line.co.uk/", True),
+        ("https://line.me/acme", False),
+        ("https://www.google.co.uk/search?q=acme", False),
+    ],
+)
+def test_which_links_to_platforms_are_websites(url, is_own):
+    assert first(f'{PHONE}<a href="{url}">Website</a>').website == (url if is_own else None)
+
+
+def test_a_website_without_its_scheme_is_no_profile():
+    record = first(f'{PHONE}<p><a href="www.acme.com">www.acme.com</a></p>')
+    assert (record.website, record.profile_url) == ("http://www.acme.com/", None)
+    items = [
+        {"@type": "LocalBusiness", "name": x.name, "telephone": x.phone, "url": url}
+        for x, url in zip(US, ["acme.de", "acme.html", "/c"], strict=False)
+    ]
+    data = f'<script type="application/ld+json">{json.dumps(items)}</script>'
+    assert [(x.website, x.profile_url) for x in read(page(data)).records[:2]] == [
+        ("http://acme.de/", None),
+        (None, "https://www.guide.example/l/acme.html"),
+    ]
+
+
+def test_cards_filed_under_cookies_are_no_consent_dialogs():
+    card = """<div class="post category-cookies"><h3>{name}</h3><p>{street}</p><p>{phone}</p>
+    <p>We bake and accept orders for cookies.</p></div>"""
+    assert [x.name for x in read(page(layout(card)(US))).records] == [x.name for x in US]
 
 
 NOTICE = "We use cookies to improve your experience and to measure our audience."

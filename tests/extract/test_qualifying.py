@@ -9,6 +9,7 @@ from stdnum.au import abn
 from tests.support.directory import name
 from whodoes import extract_page
 from whodoes.errors import FileError
+from whodoes.extract.qualifying.hours import declared_hours
 from whodoes.extract.qualifying.labelled import read_value
 from whodoes.model import QUALIFYING
 
@@ -156,6 +157,14 @@ def test_only_the_firms_own_profiles_are_read():
     ("html", "hours"),
     [
         ("Mon - Fri: 8am - 5.30pm<br>Sat 9-1<br>Sun closed", "Mo-Fr 08:00-17:30; Sa 09:00-13:00"),
+        ("Mon-Fri 9am - noon, Sat 5pm-midnight", "Mo-Fr 09:00-12:00; Sa 17:00-24:00"),
+        ("Mon-Fri 6-10pm, Sat 5pm-11", "Mo-Fr 18:00-22:00; Sa 17:00-23:00"),
+        ("Mon-Sat 9-5, Wed 9-1", "Mo,Tu,Th-Sa 09:00-17:00; We 09:00-13:00"),
+        ("Mon-Fri 9-5. Closed Sat. Sun 10-2", "Mo-Fr 09:00-17:00; Su 10:00-14:00"),
+        *(
+            (f"Mon-Sat {rest}", "Mo,Tu,Th-Sa 09:00-17:00")
+            for rest in ("9-5, Wed closed", "9-5<br>Closed Wed", "9-5 except Wed", "except Wed 9-5")
+        ),
         ("Office hours: 8:30 - 5:00 M-F", "Mo-Fr 08:30-17:00"),
         ("Mo.-Do. 8-12 Uhr und 13-17 Uhr", "Mo-Th 08:00-12:00,13:00-17:00"),
         ("Du lundi au samedi de 9h à 18h30", "Mo-Sa 09:00-18:30"),
@@ -169,6 +178,11 @@ def test_only_the_firms_own_profiles_are_read():
 )
 def test_opening_hours(html, hours):
     assert own_page(f"<p>{html}</p>").opening_hours == hours
+
+
+def test_declared_hours_on_a_twelve_hour_clock():
+    rule = {"dayOfWeek": ["Monday", "Tuesday"], "opens": "9:00 AM", "closes": "5:00 PM"}
+    assert declared_hours([rule]) == "Mo,Tu 09:00-17:00"
 
 
 @pytest.mark.parametrize(

@@ -152,3 +152,23 @@ def test_a_sites_own_phone_is_known_in_its_national_form():
         for phone in ("+441228600123", "01228 600123", "01539 600124")
     )
     assert own == national < other
+
+
+@pytest.mark.parametrize("name", ["Photo Express Ltd", "Picture Perfect Weddings", "Logo Wear"])
+def test_a_name_may_begin_with_a_word_for_a_picture(name):
+    assert names(page(CARD(US)).replace(US[2].name, name))[2] == name
+
+
+def test_a_pictures_text_names_a_business_after_the_word_logo():
+    cards = layout('<div><img src=l.png alt="Logo {name}"><p>{street}</p><p>{phone}</p></div>')
+    assert names(page(cards(US))) == EVERYONE
+
+
+def test_a_superscript_in_a_menu_does_not_lose_the_page():
+    assert names(page(CARD(US) + "<select><option>Price per m²</option></select>")) == EVERYONE
+
+
+def test_a_last_page_does_not_lead_back():
+    links = "".join(f'<a class=inactive href="?page={n}">{n}</a> ' for n in (1, 2))
+    html = page(f"{CARD(US)}<div class=pagination>{links}<span class=current>3</span></div>")
+    assert read(html, "https://guide.example/list?page=3").next_url is None

@@ -21,7 +21,7 @@ is_live = ~records.c.vanished
 is_doubtful = records.c.doubtful & (records.c.probability >= 0.05)
 """Less probable records are kept, since their site may be judged anew. Only a name finds them."""
 is_unclassified = records.c.to_classify & (~records.c.doubtful | is_doubtful)
-"""Those less probable ones keep their provisional matches, and stay queued until they are listed."""
+"""Less probable ones keep their provisional matches, and stay queued until they are listed."""
 is_matched = and_(is_live, ~records.c.closed, exists().where(matches.c.record_id == records.c.id))
 MAIN_FIRST = matches.c.rank.desc(), matches.c.score.desc(), matches.c.concept_id
 """The order of a record's matches, as `main_first` gives it."""

@@ -51,7 +51,7 @@ UNCLASSIFIED = Classification((), ())
 
 _MAX_SITES = 64
 _NUMBERED_PAGE = re.compile(
-    r"[?&/](?:pg|page[a-z_]{0,7}|pagina|seite|start|offset)[=/-]\d+\b", re.I
+    r"[?&/](?:pg|page[a-z_]{0,7}|pagina|seite|strona|start|offset)[=/-]\d+\b", re.I
 )
 _READ_FROM_BODY = ("title", "text", "body", "obstacle", "stated_total", "topic", "concept_id")
 _STORE = upsert(pages).values(fetched_at=Now())

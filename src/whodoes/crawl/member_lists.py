@@ -23,8 +23,9 @@ _LIST = re.compile(
 )
 _OTHER_PAPER = re.compile(
     r"\b(?:applications?|apply|forms?|brochures?|flyers?|minutes|agenda|newsletters?|benefits"
-    r"|agreement|terms|policy|prices?|pricing|fees?|rates|checklist|manual|rules|bylaws|order"
-    r"|advertis\w+|kit|\w*antrag|\w*formula\w+|preis\w*|satzung|tarifs?|solicitud|waiting)\b"
+    r"|agreement|terms|policy|prices?|pricing|fees?|rates|checklist|manual|rules|bylaws"
+    r"|^order|advertis(?:e|ing(?! (?:agenc|compan|firms|associat)))|advertisements?"
+    r"|kit|\w*antrag|\w*formula\w+|preis\w*|satzung|tarifs?|solicitud|waiting)\b"
 )
 _FILLER = re.compile(
     r"download|view|open|see|click|here|the|our|all|full|current|as?|of|in|file|pdf|excel|xlsx?|ods"

@@ -4,17 +4,8 @@ import re
 import string
 
 from whodoes.catalog.digests import key_of
-from whodoes.urls import without_credentials
+from whodoes.urls import without_credentials, without_tracking
 
-_TRACKING_PARAMETER = re.compile(
-    r"""(?: utm_\w+ | (?:g|d|fb|ms|y|tw|tt)clk?id | [gw]braid | gad_source | srsltid | igshid
-          | mc_[ce]id | _g[al] | _hs(?:enc|mi) | mkt_tok | (?:pk|mtm)_(?:campaign|source|medium|kwd)
-          | (?:j|php|asp)?sess(?:ion)?_?id | aspsessionid\w+ | cfid | cftoken | oscsid | zenid
-        ) (?:=.*)?
-        # These names also mean "supplier id" and the like, so the value must look like a token.
-      | (?:sid|session) = (?=.*\d)(?=.*[a-z]) [a-z0-9]{20,}""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)", re.I)
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -25,11 +16,8 @@ def clean(url: str) -> str:
     url = without_credentials(url)
     if "?" not in url and ";" not in url and "(" not in url:
         return url
-    base, _, query = url.partition("?")
-    kept = "&".join(
-        pair for pair in query.split("&") if pair and not _TRACKING_PARAMETER.fullmatch(pair)
-    )
-    return _SESSION_IN_PATH.sub("", base) + (f"?{kept}" if kept else "")
+    base, mark, query = without_tracking(url).partition("?")
+    return _SESSION_IN_PATH.sub("", base) + mark + query
 
 
 def url_key(url: str) -> int:

@@ -133,7 +133,7 @@ class OwnSiteRecorder(Recorder):
         leaves = task.depth == 0 and site_of(target) != site_of(task.url)
         if leaves and is_domain_market(target):
             self.failure(connection, task, Placeholder.PARKED, barred=True)
-        elif leaves and is_shared_platform(target) and not is_platform(task.url):
+        elif leaves and is_platform(target) and not is_platform(task.url):
             self.failure(connection, task, ON_A_PLATFORM + site_of(target), barred=True)
         else:
             super().redirect(connection, task, site_id, target, permanent=permanent)
@@ -254,11 +254,6 @@ class OwnSiteRecorder(Recorder):
     def _want(self, connection: Connection, url_id: int) -> None:
         requeue(connection, urls.c.id == url_id)
         mark(connection, url_id, priority=FIRST, same_as=None)
-
-
-def is_shared_platform(url: str) -> bool:
-    """Whether a URL is on a social network, a map or a market, and not on a site that it hosts."""
-    return is_platform(url) and "/" not in default_site(url)
 
 
 def requested_since(connection: Connection, site_id: int, since: float) -> Sequence[Row[Any]]:

@@ -19,11 +19,12 @@ from whodoes.catalog.schema import boundaries, hosts, runs
 from whodoes.catalog.sql import Now
 from whodoes.crawl.ids import drop_unused_sites
 from whodoes.crawl.normalise import clean
-from whodoes.crawl.own_sites import OwnSiteRecorder, is_shared_platform
+from whodoes.crawl.own_sites import OwnSiteRecorder
 from whodoes.crawl.seeds import parse_address
 from whodoes.crawl.settings import CrawlSettings, stored_settings
 from whodoes.crawl.worker import Worker, check_sources
 from whodoes.extract.site.identity import domain_spells
+from whodoes.extract.values.websites import is_platform
 from whodoes.model import Record
 from whodoes.pipeline.matching import Matching
 from whodoes.pipeline.progress import OnProgress, Progress, ignore
@@ -127,7 +128,7 @@ def _start_url(business: Record) -> str:
     """Return the URL to request, without any password, or "" if it is no site of its own."""
     if not (url := business.website and parse_address(business.website)):
         return ""
-    return "" if is_shared_platform(url) and not domain_spells(business.name, url) else clean(url)
+    return "" if is_platform(url) and not domain_spells(business.name, url) else clean(url)
 
 
 def _without_site(business: Record) -> SiteVisit:

@@ -37,6 +37,9 @@ _DIALOGS = ", ".join(
     [f'[{key}*="{word}" i]' for key in ("id", "class") for word in ("cookie", "consent", "gdpr")]
     + ['[id*="cmp" i]', "dialog", '[role$="dialog"]', "[aria-modal]"]
 )
+_FILED_UNDER = re.compile(
+    r"(?i)(?<![a-z])(?:categor(?:y|ies)|cat|tag|industry|sector)[_-]\S*(?:cookie|consent|gdpr)"
+)
 _ON_PRIVACY = re.compile(
     r"cookie|consent|privacy|privacidad|datenschutz|einwillig|ciastecz|çerez|eväste|kakor"
 )
@@ -223,6 +226,8 @@ def _consent_dialogs(root: LexborNode, html: str) -> Iterator[LexborNode]:
     if not any(word in html for word in ("ookie", "onsent", "rivacy", "atenschutz")):
         return
     for node in _outer(root.css(_DIALOGS)):
+        if _FILED_UNDER.search(node.attrs.sget("class")):  # a baker's card, or a privacy lawyer's
+            continue
         text = _dialog_text(node, 50_000)
         if _ON_PRIVACY.search(text) and (_CONSENTING.search(text) or _NOTICE.search(text)):
             yield node

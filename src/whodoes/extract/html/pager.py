@@ -75,7 +75,7 @@ def find_next(page: Document) -> str | None:
 def following_options(page: Document) -> Iterator[tuple[Box, LexborNode]]:
     """Yield each drop-down menu of page numbers, with its option after the selected one."""
     for box in page.layout.tagged("select")[:_MAX_MENUS]:
-        options = [x for x in box.node.css("option") if any(map(str.isdigit, x.text()))]
+        options = [x for x in box.node.css("option") if any(map(str.isdecimal, x.text()))]
         texts = [each.text().strip() for each in options[:5]]
         counts_up = [re.findall(r"\d+", x)[0] for x in texts] == list("12345"[: len(texts)])
         ends = [[int(n) for n in re.findall(r"\d{1,7}", x)] for x in texts[:2]]
@@ -101,7 +101,7 @@ def _controls(page: Document) -> Iterator[tuple[Box, str]]:
     for box in page.layout.tagged("a", "button", "div", "li", "span", "nav", "ul"):
         href = box.attrs.get("href")
         if href and not href.startswith(("#", "javascript:")):
-            # Most links can be passed over at a glance.
+            # Most links fail these quick checks.
             text = page.text_of(box) if box.end - box.start < 4 else "a whole card"
             if (
                 len(text) < 3
@@ -178,7 +178,7 @@ def _after_current_number(page: Document) -> Iterator[str]:
         near = range(max(box.start - 2, 0), box.start + 1)
         before = next((linked[at, number - 1] for at in near if (at, number - 1) in linked), None)
         if before:
-            is_next = _is_current(before)
+            is_next = is_current(before)
         else:
             row = " ".join(page.lines[at].text[-200:] for at in near)
             pair = str(number - 1), str(number)
@@ -187,11 +187,6 @@ def _after_current_number(page: Document) -> Iterator[str]:
             in_calendar = "carousel" in PAGER(" ".join(map(names_of, box.lineage(6))))
             if not in_calendar:
                 yield url
-
-
-def _is_current(link: Box) -> bool:
-    names = " ".join(map(names_of, link.lineage(2)))
-    return "aria-current" in link.attrs or bool(re.search("current|active|selected", names))
 
 
 def in_carousel(box: Box) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any, NamedTuple
 
 from whodoes.extract.qualifying.keywords import late_pattern
@@ -43,6 +43,9 @@ _CLOSED = frozenset(
     "closed off geschlossen ruhetag fermé cerrado fechado chiuso gesloten nieczynne zamknięte"  # noqa: SIM905
     " zavřeno stängt lukket выходной вихідний appointment vereinbarung rendez".split()
 )
+_EXCEPT = frozenset(
+    {"except", "excluding", "außer", "sauf", "excepto", "exceto", "tranne", "behalve"}
+)
 _IDLE = frozenset(
     "and und et y e en i from von de du das da dalle van od с з feira uhr h am pm &"  # noqa: SIM905
     " by nach sur vous only".split()
@@ -74,6 +77,7 @@ _TOKEN = late_pattern(
     rf"(?<![\d:./+-]){_TIME} ?(?:[-–—~]|to|till|until|bis|[àa]s?|a las|alle|tot|do|до) ?{_TIME}"
     r"|(24 ?(?:hours|hrs|h\b|horas|stunden))|(t/m|[^\W\d_]+|[-–—&])|(\d+)"
 )
+_NAMED_TIME = late_pattern(r"(?:\b12(?:[:.]00)? ?|\b)(?:(noon|midday)|midnight)\b")
 _OPEN_ALWAYS = late_pattern(r"(?i)\bopen:? (?:24 ?[/x] ?7|24 hours(?: a day)?,? (?:7|seven) days)")
 _LABEL = late_pattern(
     r"(?i)hours|\bopen|timing|ffnungszeit|geöffnet|sprechzeit|sprechstunde|bürozeit|geschäftszeit"
@@ -83,6 +87,7 @@ _NOT_OPENING = late_pattern(
     r"(?i)emergenc|notdienst|notfall|happy hour|deliver|depart|class|course|kurs|lunch|holiday"
     r"|christmas|visiting|shift"
 )
+_DECLARED_TIME = late_pattern(r"(?i)(\d\d?:\d\d)(?::\d\d)?( ?[ap]\.?m\b)?")
 _DIGIT = late_pattern(r"\d")
 _MAX_LINES, _MAX_LINE, _DAY = 30, 300, 24 * 60
 
@@ -99,6 +104,7 @@ class _Token(NamedTuple):
     days: Sequence[int] = ()
     span: Span | None = None
     """With no days either, the token says "closed"."""
+    is_exception: bool = False
 
 
 def is_label(text: str) -> bool:
@@ -129,6 +135,7 @@ def _tokens(text: str, line: int) -> tuple[list[_Token], int]:
     """Return a line's days and times, and the number of its other words."""
     tokens: list[_Token] = []
     unknown, is_range, previous = 0, False, ""
+    text = _NAMED_TIME.sub(lambda found: "12pm" if found[1] else "12am", text)
     for found in _TOKEN.finditer(text):
         word = found[8] or ""
         is_after_day = bool(tokens and tokens[-1].days) and (
@@ -147,12 +154,34 @@ def _tokens(text: str, line: int) -> tuple[list[_Token], int]:
             tokens.append(_Token(line, [(first + step) % 7 for step in range(count)]))
         elif word in _DAYS and (len(word) > 2 or _is_abbreviation(text, found)):
             tokens.append(_Token(line, _DAYS[word]))
-        elif word in _CLOSED:
-            tokens.append(_Token(line))
+        elif word in _CLOSED or word in _EXCEPT:
+            tokens.append(_Token(line, is_exception=word in _EXCEPT))
         elif word not in _IDLE and word not in _THROUGH:
             unknown += 3 if found[9] and len(found[9]) < 3 else 1  # a date makes it an event
         is_range, previous = False, word
-    return tokens, unknown
+    return _closed_days_first(tokens), unknown
+
+
+def _closed_days_first(tokens: Sequence[_Token]) -> list[_Token]:
+    """Reorder "closed Wed" as "Wed closed", and apply the exception in "Mon-Sat except Wed"."""
+    ordered: list[_Token] = []
+    rest = list(tokens)
+    while rest:
+        token = rest.pop(0)
+        days = [] if token.days or token.span else list(takewhile(lambda x: x.days, rest))
+        is_after_days = bool(ordered and ordered[-1].days)
+        if days and token.is_exception and is_after_days:
+            closed = {day for each in days for day in each.days}
+            ordered[-1] = ordered[-1]._replace(days=sorted({*ordered[-1].days} - closed))
+            del rest[: len(days)]
+        elif days and not is_after_days:
+            # In "closed Sat, Sun 10-2", the last day is the one that has the times.
+            count = len(days) - any(each.span for each in rest[len(days) :][:1])
+            ordered += [*rest[:count], token]
+            del rest[:count]
+        elif not token.is_exception:
+            ordered.append(token)
+    return ordered
 
 
 def _is_abbreviation(text: str, found: re.Match[str]) -> bool:
@@ -174,8 +203,12 @@ def _span(parts: Sequence[str | None]) -> Span | None:
         end += 12
     if opens_half:
         start = start % 12 + 12 * (opens_half == "p")
+        if not closes_half and end < 12 <= start < end + 12:  # "5pm - 11"
+            end += 12
     elif start < 6 and opens[0] != "0" and (end < 12 or start + 12 < end):  # "1 - 5"
         start, end = start + 12, end + 12 * (end < 12 and not closes_half)
+    elif start < 8 and opens[0] != "0" and closes_half == "p" and start + 13 < end:  # "6 - 10pm"
+        start += 12
     minutes = int(opens_minute or 0), int(closes_minute or 0)
     if max(start, end) > 24 or max(minutes) > 59 or (start, minutes[0]) == (end, minutes[1]):
         return None
@@ -192,16 +225,28 @@ def _week(tokens: Sequence[_Token]) -> tuple[Week, int]:
         days, times = pair[::-1] if is_time_first else pair
         if len({token.line for token in days}) > 2:  # a column of days, then one of times
             return {}, 0
-        if times[0].span is None:
+        chosen = {day for token in days for day in token.days}
+        spans = [token.span for token in times if token.span]
+        if spans and times[0].span is None:  # "closed 12-1"
             continue
-        for span in (token.span for token in times if token.span):
-            chosen = {day for token in days for day in token.days}
-            if any(a < span[1] and span[0] < b for day in chosen for a, b in week.get(day, ())):
+        # "Mon-Sat 9-5, Wed 9-1" makes an exception. Another branch would begin the week again.
+        is_exception = len(chosen) < 3 and min(week, default=7) < min(chosen)
+        for day in chosen & week.keys():
+            if not spans or (is_exception and _overlaps(spans[0], week[day])):
+                del week[day]
+        if not spans:
+            continue
+        for span in spans:
+            if any(_overlaps(span, week.get(day, ())) for day in chosen):
                 return week, last
             for day in chosen:
                 week.setdefault(day, []).append(span)
         last = pair[1][-1].line
     return week, last
+
+
+def _overlaps(span: Span, others: Iterable[Span]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)
 
 
 def written(week: Mapping[int, Iterable[Span]]) -> str:
@@ -227,11 +272,10 @@ def declared_hours(values: Iterable[Any]) -> str | None:
     for value in values:
         if isinstance(value, dict) and not value.keys() & {"validFrom", "validThrough"}:
             days = re.findall(r"(\w+day)\b", str(value.get("dayOfWeek")))
-            opens, closes = (
-                re.search(r"\d\d?:\d\d", str(value.get(x))) for x in ("opens", "closes")
-            )
+            opens, closes = (_DECLARED_TIME.search(str(value.get(x))) for x in ("opens", "closes"))
             if days and opens and closes and opens[0] != closes[0]:
-                lines.append(f"{' '.join(days)} {opens[0]:0>5}-{closes[0]:0>5}")
+                times = (f"{time[1]:0>5}{time[2] or ''}" for time in (opens, closes))
+                lines.append(f"{' '.join(days)} {'-'.join(times)}")
         elif isinstance(value, str) and value.strip():
             lines.append(value)
     if lines == [ALWAYS]:

@@ -1,6 +1,6 @@
 """Register, tax and carrier numbers, each stored after the name of its scheme.
 
-A number is read only after a label, and only if its check digits hold. Numbers that identify a
+A number is read only after a label, and only if any check digits hold. Numbers that identify a
 person, such as a Spanish DNI or a Brazilian CPF, are never read.
 """
 

@@ -12,14 +12,14 @@ from whodoes.extract.values.cues import LOCATED, PLACED, WEB, cues_of
 from whodoes.extract.values.emails import EMAIL
 from whodoes.extract.values.entries import FieldLine
 from whodoes.extract.values.gazetteer import names_a_place
-from whodoes.extract.values.phones import find_numbers
+from whodoes.extract.values.phones import TELEPHONE, find_numbers
 from whodoes.providers.names import name_words, nearly_same_name, share_most_words
 
 _MAX_PARTS = 8
 _FOREIGN = frozenset({"phone", "email", "web", "price", "date", "hours", "rating", "generic"})
 _STRENGTHS = {"street": 1.0, "postcode": 1.0, "road": 0.4, "place": 0.3}
 _DANGLING = re.compile(
-    r"[\s,;(/–-]+(?:tel|t[eé]l[eé]?[fp]\w+|ph|phone|fax|call|e-?mail|toll free|web\w*|[tpfe])"
+    rf"[\s,;(/–-]+(?:{TELEPHONE}|ph|phone|fax|call|e-?mail|toll free|web(?:se?ite|page)?|[tpfe])"
     r"(?: us)?(?: on| at)?[.: ]*$| [–-] \w+: ?$",
     re.IGNORECASE,
 )

@@ -7,7 +7,8 @@ EMAIL = re.compile(
     r"(?:xn--\w+|[A-Z]?[a-z]{2,20}|[A-Z]{2,20}|рф)(?![a-z\d@])"
 )
 _AT = re.compile(
-    r" ?[\[({<] ?(?:at|ät|a|@|arroba|arobase|chiocciola) ?[\])}>] ?|[＠﹫]| @ "
+    r" ?[\[({<] ?(?:at|ät|a|@|arroba|arobase|chiocciola) ?[\])}>] ?|[＠﹫]"
+    r"|(?<!\bus)(?<!\bme)(?<!\bonline) @ (?!www\.)"
     r"| at (?=[\w-]+ ?[ \[({]dot\b)|(?-i: AT (?=[a-z-]+\.[a-z]))",
     re.IGNORECASE,
 )

@@ -9,14 +9,14 @@ from whodoes.extract.lexicon import LABELS, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import names_a_place
 from whodoes.extract.values.labels import Labels, label_and_value, split_label
-from whodoes.extract.values.phones import find_numbers
+from whodoes.extract.values.phones import TELEPHONE, find_numbers
 from whodoes.extract.values.places import may_be_premises
 from whodoes.text.memo import memoised
 
 _BARE_NUMBERS = re.compile(r"(?<![:#])(?:[,;/–-]? \d{8,11}|, ?\d{8,11})+$")
 _BAR = re.compile(r" (?:[|·•⋅]|//) ")
 _DIGIT = re.compile(r"\d")
-_BEFORE_A_PHONE = re.compile(r"(?i)[\s,;(–—-]*(?:\b(?:tel\w*|tél\w*|ph|phone|call|[tp])\b[.: ]*)?$")
+_BEFORE_A_PHONE = re.compile(rf"(?i)[\s,;(–—-]*(?:\b(?:{TELEPHONE}|ph|phone|call|[tp])\b[.: ]*)?$")
 _LEADS_TO_A_NUMBER = re.compile(r"(?i)\b(?:on|at|us|fax|f|mob\w*|cell|free|no|au|al|unter)\.?$")
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!]) (?=[^\Wa-z])")
 _MAX_ADDRESS = 120

@@ -18,8 +18,10 @@ _TRAILER = re.compile(
     r"\s*(?:\(\d[\d,.]*\)|\((?:opens|link) [^)]*\)|(?:[\s:,;|–—›→-]| »|\.{4,}+)+)$", re.IGNORECASE
 )
 _PICTURE = re.compile(
-    r"^(?:logo|image|photo|picture)(?: (?:of|for|de|von|di))?[: -]+|[ _-]+logo(?:tipo)?$", re.I
+    r"^(?:logo|image|photo|picture)(?: (?:of|for|de|von|di):? | ?: ?| - )|[ _-]+logo(?:tipo)?$",
+    re.I,
 )
+_LOGO_FIRST = re.compile(r"(?i)^logo[ -]+(?!(?:of|for|de|von|di)\b)")
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?i)(?:company|business|member|store) (?:\d+|[a-z])")
 _A_WHOLE_ENTRY = re.compile(r"\d{7}|(?:,[^,]*){3}\d|\d(?:[^,]*,){3}")
@@ -41,6 +43,11 @@ def tidy(text: str) -> str:
     if not text[-1:].isalnum():
         text = _TRAILER.sub("", text)
     return _PICTURE.sub("", text)
+
+
+def without_logo(text: str, *, pictured: bool) -> str:
+    """Drop "Logo" from the start of a picture's text. In other text it is part of a name."""
+    return _LOGO_FIRST.sub("", text) if pictured else text
 
 
 @memoised(5_000)

@@ -11,6 +11,9 @@ from phonenumbers import NumberParseException, PhoneNumber, PhoneNumberMatcher
 from whodoes.extract.lexicon import LABELS, words
 from whodoes.text.memo import memoised
 
+TELEPHONE = r"t[eé]l(?:[eé]?(?:f|ph|p)(?:[oó]+n\w{0,6}|ax)?)?"
+"""A pattern for the word and its short forms. It does not match towns such as Telford."""
+
 _NORTH_AMERICAN = re.compile(
     r"(?:\+?1[ .-]{0,3})?(?:\([2-9]\d\d\)[ .–-]{0,3}|[2-9]\d\d ?[./–-] ?)\d{3} ?[ .–-] ?\d{4}"
 )
@@ -24,6 +27,16 @@ _CANDIDATE = re.compile(
     re.VERBOSE,
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b")
+# Opening times and the like, which would pass for the last digits of the phone before them.
+_REMARK = re.compile(
+    r"""(?<=[ (])(?: 24\ ?[/x]\ ?7\b
+      | 24(?=[ -]?(?i:h|hrs?|hours?|horas|heures|stunden|std|uur)\b(?!:))
+      | \d(?=\ (?:lines|days)\b)
+      | \d\d?(?:[.:]\d\d)?(?=(?:\ ?[–-]\ ?\d\d?(?:[.:]\d\d)?)?[ap]m\b|\ [ap]m\ ?[–-])
+      | \d\d?(?=:[0-5]\d\b) )""",
+    re.VERBOSE,
+)
+_UNCLOSED = re.compile(r" ?\([^)]*$")
 _PREFIX = re.compile(r"^\(?(?:\+|00) ?\d\d|\(0\)")
 _NEXT_NUMBER = re.compile(r" [/–(+-]|/| 0| (?=\d{3}[.-])|(?<=\d{8}) (?=\d{8})")
 _OTHER_ENDINGS = re.compile(r"(?: ?/ ?\d{1,4})+$")
@@ -79,7 +92,8 @@ def find_numbers(text: str) -> tuple[Number, ...]:
     text = ascii_digits(text)
     if not _CANDIDATE.search(text):
         return ()
-    text = _IBAN.sub(lambda found: "_" * len(found[0]), text)
+    for other in (_IBAN, _REMARK):
+        text = other.sub(lambda found: "_" * len(found[0]), text)
     numbers: list[Number] = []
     since, label = 0, None
     for start, end in _spans(text):
@@ -120,7 +134,9 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
     at = 0
     while found := _CANDIDATE.search(text, at):
         start, at = found.span()
-        if _length(run := _OTHER_ENDINGS.sub("", found[0])) > 13:
+        if (bracket := _UNCLOSED.search(found[0])) and _may_be_whole(found[0][: bracket.start()]):
+            at = start + bracket.start()
+        if _length(run := _OTHER_ENDINGS.sub("", text[start:at])) > 13:
             cuts = (cut.start() for cut in _NEXT_NUMBER.finditer(run))
             at = next((start + cut for cut in cuts if _may_be_whole(run[:cut])), at)
         if _length(run[: at - start]) <= 14:

@@ -16,30 +16,40 @@ from whodoes.extract.values.names import echoes
 from whodoes.providers.contacts import domain_named_after
 from whodoes.providers.names import name_words
 from whodoes.text.memo import memoised
-from whodoes.urls import host_of, resolve, site_of
+from whodoes.urls import host_of, resolve, site_of, without_tracking
 
-# Sites that everybody links to.
+# Sites that everybody links to: under any suffix, or under one if a firm could have the same name.
 _PLATFORMS = frozenset({
-    "facebook", "fb", "twitter", "x", "t", "instagram", "linkedin", "youtube", "youtu",
-    "pinterest", "tiktok", "whatsapp", "wa", "telegram", "vk", "xing", "vimeo", "flickr",
-    "threads", "zalo", "line", "weibo", "google", "goo", "g", "apple", "bing", "waze", "mapquest",
-    "openstreetmap", "yelp", "tripadvisor", "trustpilot", "wikipedia", "github", "amazon",
-    "doubleclick", "addthis", "addtoany", "adobe", "w3", "wikidata",
+    "facebook", "twitter", "instagram", "linkedin", "youtube", "pinterest", "tiktok", "whatsapp",
+    "xing", "vimeo", "flickr", "weibo", "google", "waze", "mapquest", "openstreetmap", "yelp",
+    "tripadvisor", "trustpilot", "wikipedia", "github", "amazon", "doubleclick", "addthis",
+    "addtoany", "wikidata",
 })  # fmt: skip
+_PLATFORM_DOMAINS = frozenset({
+    "fb.com", "fb.me", "fb.watch", "x.com", "t.co", "t.me", "youtu.be", "wa.me", "wa.link",
+    "telegram.me", "telegram.org", "vk.com", "vk.ru", "threads.com", "threads.net", "zalo.me",
+    "line.me", "goo.gl", "g.co", "g.page", "apple.com", "apple.co", "bing.com", "adobe.com",
+    "w3.org",
+})  # fmt: skip
+_PLATFORM_LABELS = _PLATFORMS | {domain.partition(".")[0] for domain in _PLATFORM_DOMAINS}
+_HOSTED_SITE = re.compile(r"https?://sites\.google\.com/(?:view|site)/\w")
 _TARGET = re.compile(
     r"[?&](?!utm_|ref|source|from|return|origin)[\w-]+=((?:https?(?::|%3A|%253A)|www\.|aHR0c)[^&]+)"
     r"|[?&](?:url|website|site|to|goto|link)=([\w-]+\.[a-z.]{2,10}(?<!html)(?<!php)(?=[/%&]|$)[^&]*)"
     r"|[/?](https?(?::|%3A).+)",
     re.IGNORECASE,
 )
-_TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|gclid|fbclid)=[^&]*&?")
 _PROFILE_PATH = re.compile(r"\b(?:profiles?|listing|fiche|ficha|eintrag)\b", re.IGNORECASE)
 _MAX_REDIRECTS = 3
 
 
 def is_platform(url: str) -> bool:
-    is_named = not _PLATFORMS.isdisjoint(host_of(url).split("."))  # spares most the suffix list
-    return is_named and site_of(url).partition(".")[0] in _PLATFORMS
+    """Whether a URL is on a social network, a map or a market, and not on a site that it hosts."""
+    if _PLATFORM_LABELS.isdisjoint(host_of(url).split(".")):  # spares most the suffix list
+        return False
+    site = site_of(url)
+    is_known = site in _PLATFORM_DOMAINS or site.partition(".")[0] in _PLATFORMS
+    return is_known and not _HOSTED_SITE.match(url)
 
 
 def outside_url(page: Document, link: Box) -> str | None:
@@ -68,7 +78,7 @@ def unwrapped(url: str, site: str) -> str:
         if not target or site_of(target) == site:
             break
         url = target
-    return _TRACKING.sub("", url).rstrip("?&") if _TRACKING.search(url) else url
+    return without_tracking(url)
 
 
 def folder_of(url: str) -> str:

@@ -13,8 +13,8 @@ from whodoes.catalog.properties import get_property
 from whodoes.catalog.providers import Provider
 from whodoes.catalog.schema import list_rows, records
 from whodoes.catalog.sql import Now, among
-from whodoes.crawl.own_sites import is_shared_platform
 from whodoes.extract.site.identity import names_agree
+from whodoes.extract.values.websites import is_platform
 from whodoes.model import Record
 from whodoes.pipeline.enrich.lookup import are_namesakes_apart, traits
 from whodoes.pipeline.enrich.results import EnrichedRow, Pairs
@@ -54,7 +54,7 @@ def differences(business: Record, provider: Provider) -> Pairs:
         if all(nearness(place, other) is Nearness.APART for other in places):
             pairs["address"] = at.text, provider.branches[0].address.text
     ours, its = business.website, found.website
-    ours = None if ours and is_shared_platform(ours) else ours
+    ours = None if ours and is_platform(ours) else ours
     if ours and its and website_key(ours).host != website_key(its).host:
         pairs["website"] = ours, its
     registered = numbers_of(found.register_numbers)

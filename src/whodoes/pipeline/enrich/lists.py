@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from whodoes.crawl.normalise import clean
-from whodoes.crawl.own_sites import is_shared_platform
 from whodoes.crawl.seeds import parse_address, urls_in_cell
 from whodoes.errors import FileError, Setting, unknown_name
 from whodoes.extract.columns import BusinessTable, Choices, business_tables, workbook_tables
@@ -16,6 +15,7 @@ from whodoes.extract.columns.cells import clean as cell_text
 from whodoes.extract.columns.headings import read_heading
 from whodoes.extract.columns.reading import RowReader
 from whodoes.extract.values.emails import find_emails
+from whodoes.extract.values.websites import is_platform
 from whodoes.files import read_bytes
 from whodoes.model import Record
 from whodoes.pipeline.enrich.headings import earlier_columns, is_added_sheet, is_as_written
@@ -203,7 +203,7 @@ def _business(
         (cell_text(row.cells[at]), table.sheet.links.get((row.number, at), "")) for at in websites
     ]
     # A page on a social network serves only where the row has nothing better.
-    urls = sorted((url for cell in written for url in urls_in_cell(*cell)), key=is_shared_platform)
+    urls = sorted((url for cell in written for url in urls_in_cell(*cell)), key=is_platform)
     emails = [email for text, _ in written if not urls for email in find_emails(text)]
     named = (domain_named_after(name_words(record.name), x.partition("@")[2]) for x in emails)
     remark = ""

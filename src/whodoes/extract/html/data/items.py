@@ -76,6 +76,7 @@ _COMPOUND_KEY = re.compile(
     r"|(?P<phone>.*phone(?:number)?|(?:call)?contactnumber)|(?P<address>address(?:view|info|details)))"
 )
 _INNER_KEYS = ("name", "itemOffered", "itemListElement", "@value", "value", "number", "rendered")
+_BARE_HOST = re.compile(r"(?i)(?:[\w-]+\.)+(?!s?html?|php|aspx?|jsp|cfm|cgi)[a-z]{2,}(?:/|$)")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _SURROGATE = re.compile("[\ud800-\udfff\x00]")
 
@@ -169,7 +170,7 @@ def _with_contact_points(fields: Fields) -> Fields:
 
 def _urls(page: Document, values: Any) -> list[str]:
     links = (text for text in _texts(values) if " " not in text)
-    urls = (written_url(link) if link.startswith("www.") else page.resolve(link) for link in links)
+    urls = (written_url(link) if _BARE_HOST.match(link) else page.resolve(link) for link in links)
     return [unwrapped(url, page.site) for url in urls if url]
 
 

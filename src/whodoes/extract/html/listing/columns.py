@@ -15,7 +15,7 @@ from whodoes.extract.html.layout import HEADINGS, Line
 from whodoes.extract.lexicon import TEXT
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.labels import split_label
-from whodoes.extract.values.names import DIVIDER, MAX_NAME, core, may_be_name, tidy
+from whodoes.extract.values.names import DIVIDER, MAX_NAME, core, may_be_name, tidy, without_logo
 from whodoes.extract.values.places import may_be_premises
 from whodoes.text.memo import memoised
 
@@ -175,7 +175,9 @@ def stable(classes: str) -> str:
 
 
 def _whole(line: Line) -> Name | None:
-    text = tidy(line.text) if len(line.text) < 2 * MAX_NAME else ""
+    if len(line.text) >= 2 * MAX_NAME:
+        return None
+    text = tidy(without_logo(line.text, pictured=line.pictured))
     return Name(text, line) if may_be_name(text) else None
 
 
@@ -209,7 +211,7 @@ def _lead(line: Line) -> Name | None:
         cuts = (x.start() for x in DIVIDER.finditer(text, 3, MAX_NAME))
         end = next((at for at in cuts if not _goes_on(text[at:])), len(text))
         lead = _before_contacts(text[:end])
-    name = tidy(lead) if len(lead) <= MAX_NAME else ""
+    name = tidy(without_logo(lead, pictured=line.pictured)) if len(lead) <= MAX_NAME else ""
     if not may_be_name(name):
         return None
     rest = text[len(lead) :].lstrip(" .…,:：–—|·•»/-")

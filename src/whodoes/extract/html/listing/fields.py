@@ -171,6 +171,7 @@ def profile_of(page: Document, card: Card, links: Sequence[Box]) -> str | None:
         (link, url)
         for link in links
         if not outside_url(page, link) and (url := page.target(link)) and site_of(url) == page.site
+        if not link.get("href").startswith("www.")  # a website without its scheme
     ]
     if not inside:
         return None

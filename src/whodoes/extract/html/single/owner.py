@@ -7,7 +7,7 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import TEXT, squeezed
 from whodoes.extract.site.evidence import DOMAIN, NameMention
 from whodoes.extract.values.cues import EMAIL, LOCATED, cues_of
-from whodoes.extract.values.names import TITLE_DIVIDER, core, may_be_name, tidy
+from whodoes.extract.values.names import TITLE_DIVIDER, core, may_be_name, tidy, without_logo
 from whodoes.model import Record
 from whodoes.text.memo import memoised
 from whodoes.urls import host_of
@@ -83,7 +83,7 @@ def _texts(
         names = " ".join(f"{box.classes} {box.get('id')} {box.get('src')}" for box in boxes)
         leads_home = line.link and page.resolve(line.link.get("href")) == f"{page.origin}/"
         if boxes and (leads_home or _LOGO.search(names)):
-            yield "logo", TITLE_DIVIDER.split(line.text)[0]
+            yield "logo", TITLE_DIVIDER.split(without_logo(line.text, pictured=line.pictured))[0]
     lines = [line for line in page.lines[:3_000] if not line.pictured]
     for line in lines:
         lower = line.text.lower()
