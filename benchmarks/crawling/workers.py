@@ -76,7 +76,7 @@ def commit_pages(db: str, size: int, gate) -> None:
             url, html = f"http://{lease.host}/list/{number}", directory.page(lease.host_id, number)
             readings[url] = intake.read(Response(url, 200, {}, html.encode()), lease.site_id)
         with catalog.reading() as connection:
-            recorder.boundary.load(connection)
+            recorder.run_sites.load(connection)
             task = recorder.next_task(connection, lease.host_id)
         gate.wait()
         for _ in range(size):

@@ -28,7 +28,7 @@ def outcome(result):
     return result.status, record and record.name, record and record.phones
 
 
-def test_only_telling_pages_are_read_and_a_later_crawl_reads_the_rest(work, serve):
+def test_only_company_pages_are_read_and_a_later_crawl_reads_the_rest(work, serve):
     proxy = serve(vendor_site(ACME, "Acme Freight", 1))
     [result] = visit(work, proxy, ("ACME FREIGHT PTY LTD", "acmefreight.example"))
     assert outcome(result) == ("read", "Acme Freight", (phone(1),))

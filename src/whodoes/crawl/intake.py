@@ -169,7 +169,7 @@ class Intake:
         owner = SiteMemory.of(self.templates.get(page.site_id)).company
         return record.kind == "company" and record.name == owner and page.beside is None
 
-    def glance(self, response: Response, site_id: int) -> Extraction | None:
+    def extract_only(self, response: Response, site_id: int) -> Extraction | None:
         """Extract without classifying, for one of the many views of a page in the browser."""
         try:
             return self._extract(response, site_id)

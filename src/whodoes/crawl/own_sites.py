@@ -14,6 +14,7 @@ from whodoes.catalog.pages import unpack_links
 from whodoes.catalog.schema import boundaries, hosts, is_queued, pages, records, sites, urls
 from whodoes.catalog.sightings import has_records
 from whodoes.catalog.sql import Now, among
+from whodoes.crawl.company_pages import PageLink, choose_page
 from whodoes.crawl.frontier import FIRST, FoundUrl, Frontier, follow_redirects, mark, requeue
 from whodoes.crawl.intake import Intake, PreparedPage
 from whodoes.crawl.member_lists import is_document
@@ -24,7 +25,6 @@ from whodoes.crawl.settings import CrawlSettings
 from whodoes.crawl.site_names import default_site
 from whodoes.crawl.states import NO_HTTPS, Refusal, Role, State
 from whodoes.crawl.tasks import Task
-from whodoes.crawl.telling_pages import PageLink, choose_page
 from whodoes.extract import Extraction
 from whodoes.extract.models import fitted_models
 from whodoes.extract.site.owner import choose_owner, mentions
@@ -54,7 +54,7 @@ class OwnSiteRecorder(Recorder):
         """What was requested before the time `since` is requested again."""
         super().__init__(run_id, settings, scope, intake)
         self.frontier = Frontier(run_id, scope, site_budget=0)
-        self.boundary = RunSites(run_id, settings, scope, self.frontier)
+        self.run_sites = RunSites(run_id, settings, scope, self.frontier)
         self._since = since
 
     def begin(self, connection: Connection, websites: Sequence[str]) -> None:
@@ -65,7 +65,7 @@ class OwnSiteRecorder(Recorder):
             if due and due.host_id:
                 self._want(connection, due.id)
             starts.append((due or chain[-1]).url if chain else website)
-        self.boundary.add_seeds(connection, starts, Role.WEBSITE)
+        self.run_sites.add_seeds(connection, starts, Role.WEBSITE)
         ours = select(boundaries.c.site_id).where(boundaries.c.run_id == self._run_id)
         for site_id in connection.scalars(ours).all():
             self._advance(connection, site_id)

@@ -73,7 +73,7 @@ class Recorder:
 
     def __init__(self, run_id: int, settings: CrawlSettings, scope: Scope, intake: Intake) -> None:
         self.frontier = Frontier(run_id, scope, settings.max_pages_per_site)
-        self.boundary = RunSites(run_id, settings, scope, self.frontier)
+        self.run_sites = RunSites(run_id, settings, scope, self.frontier)
         self.scorer = LinkScorer(settings, intake.topic)
         self._run_id = run_id
         self._settings = settings
@@ -161,8 +161,8 @@ class Recorder:
         sitemaps: Sequence[str],
     ) -> None:
         """Store a page and queue its links. `sitemaps` are those that robots.txt names."""
-        task, site_id = self.boundary.narrow(connection, task, site_id, prepared.extraction)
-        self.boundary.widen(connection, task, site_id, prepared.extraction)
+        task, site_id = self.run_sites.narrow(connection, task, site_id, prepared.extraction)
+        self.run_sites.widen(connection, task, site_id, prepared.extraction)
         stored = self._intake.store(connection, PageRef(site_id, task.id, self._run_id), prepared)
         has_new = bool(stored.new or stored.completed)
         stale = not has_new and self._traps.is_stale(site_id, prepared.extraction.text)
@@ -178,7 +178,7 @@ class Recorder:
             if not prepared.nofollow:
                 on_provider_site = (
                     self._settings.visit_providers
-                    and self.boundary.role(connection, site_id) == Role.PROVIDER
+                    and self.run_sites.role(connection, site_id) == Role.PROVIDER
                 )
                 strategy = AboutPagesFirst() if on_provider_site else self.scorer.strategy
                 judge = partial(self.scorer.score_links, strategy, page)
@@ -239,7 +239,7 @@ class Recorder:
             self.failure(connection, task, "no sitemap")  # many sites redirect any 404 to home
             return
         if task.depth == 0:
-            self.boundary.move(connection, site_id, target)
+            self.run_sites.move(connection, site_id, target)
         hops = task.hops + 1
         link, priority = Link(target, task.anchor), FIRST + strategy_score(task.priority)
         inherited = task.staleness, task.kind, hops, task.barren, task.notes
@@ -304,7 +304,7 @@ class Recorder:
         self, connection: Connection, seed: Task, site_id: int, named: Sequence[str]
     ) -> None:
         """Queue a site's sitemaps as if its seed linked to them."""
-        if self.boundary.role(connection, site_id) == Role.SEED:
+        if self.run_sites.role(connection, site_id) == Role.SEED:
             origin, part = origin_of(seed.url), self._scope.part_of(seed.url)
             found = filter(None, (resolve(origin, url) for url in named or ["/sitemap.xml"]))
             leads = [

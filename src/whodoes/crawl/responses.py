@@ -31,7 +31,7 @@ def is_unchanged(task: Task, response: Response) -> bool:
     return bool(task.digest) and key_of(response.body) == task.digest
 
 
-def stand_in(reading: PreparedPage) -> str | None:
+def substitute_page_cause(reading: PreparedPage) -> str | None:
     """Recognise what a site shows in place of a page when it is down, or suspects a crawler."""
     found = reading.extraction
     if found.obstacle in ("blocked", "needs a browser"):

@@ -20,7 +20,7 @@ from whodoes.crawl.scope import Scope
 from whodoes.crawl.seeds import SchemeGuessed
 from whodoes.crawl.settings import CrawlSettings, has_budget
 from whodoes.crawl.site_extent import continuations, tenant_site
-from whodoes.crawl.site_names import default_site, enclosing_names, folder_of
+from whodoes.crawl.site_names import default_site, enclosing_names, folder_site
 from whodoes.crawl.states import NO_HTTPS, NOINDEX, Refusal, Role, State
 from whodoes.crawl.tasks import Task
 from whodoes.extract import Extraction
@@ -149,7 +149,9 @@ class RunSites:
                 return
             other = select(sites.c.id).where(sites.c.name == stored_site(connection, url))
             same_host = default_site(url) == default_site(task.url).partition("/")[0]
-            covers = folder_of(url) if same_host or connection.scalar(other) else default_site(url)
+            covers = (
+                folder_site(url) if same_host or connection.scalar(other) else default_site(url)
+            )
             if covers not in self._scope.assigned:
                 site = select(sites.c.name).where(sites.c.id == site_id)
                 assign(connection, url, connection.execute(site).scalar_one(), covers)

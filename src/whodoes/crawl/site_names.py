@@ -44,7 +44,7 @@ def path_site(url: str) -> str:
     return "/".join([subdomain_site(host_of(url)), *segments[:MAX_PATH_DEPTH]])
 
 
-def folder_of(url: str) -> str:
+def folder_site(url: str) -> str:
     """Return the name of the folder that holds a page, or of the page if it is at the top."""
     segments = segments_of(url)
     return "/".join([subdomain_site(host_of(url)), *(segments[:-1] or segments)[:MAX_PATH_DEPTH]])

@@ -22,7 +22,12 @@ from whodoes.crawl.politeness import Politeness
 from whodoes.crawl.rate_limit import is_overloaded
 from whodoes.crawl.recorder import Recorder
 from whodoes.crawl.rendering import Rendering, earlier_visit
-from whodoes.crawl.responses import is_unchanged, refresh_redirect, screen_for, stand_in
+from whodoes.crawl.responses import (
+    is_unchanged,
+    refresh_redirect,
+    screen_for,
+    substitute_page_cause,
+)
 from whodoes.crawl.sessions import SetsCookie
 from whodoes.crawl.states import Refusal
 from whodoes.crawl.tasks import Task, is_waiting, spend
@@ -206,7 +211,7 @@ class Visit:
             await self._commit(self._recorder.redirect, task, site_id, target)
         elif reading is None:
             await self._fail(task, "unreadable page")
-        elif (fault := stand_in(reading)) and await self._had_records(task):
+        elif (fault := substitute_page_cause(reading)) and await self._had_records(task):
             await self._fail(task, fault, _ERROR, transient=True)
         else:
             await self._commit(self._recorder.page, task, site_id, reading, robots.sitemaps)
@@ -219,7 +224,7 @@ class Visit:
         earlier = Earlier() if is_new else await context.database.read(earlier_visit, task.id)
 
         async def read(view: Response) -> Extraction | None:
-            return await context.database.run(context.intake.glance, view, self.lease.site_id)
+            return await context.database.run(context.intake.extract_only, view, self.lease.site_id)
 
         found = reading.extraction
         return await context.rendering.complete(response, found, robots, earlier, read, self)

@@ -165,7 +165,7 @@ def _share(connection: Connection, run_id: int, workers: int) -> int | None:
 async def _lease(context: WorkerContext, owner: str, count: int) -> list[leases.Lease]:
     def take(connection: Connection) -> list[leases.Lease]:
         taken = leases.take_leases(connection, context.run_id, owner, count) if count > 0 else []
-        context.recorder.boundary.load(connection)  # after leasing, so the scope has their sites
+        context.recorder.run_sites.load(connection)  # after leasing, so the scope has their sites
         return taken
 
     return await context.database.write(take)

@@ -123,7 +123,7 @@ def _begin(
             catalog.address, _insert_run(connection, seeds, settings), seeds, settings, final
         )
         worker = new_worker(catalog, connection, spec, matching, provisional)
-        worker.recorder.boundary.begin(connection, seeds)
+        worker.recorder.run_sites.begin(connection, seeds)
         requeue_unread(connection, spec.run_id)
     return spec, worker
 
@@ -138,7 +138,7 @@ def _fetch_all(
         worker.recorder.frontier.clear_cache()
         with catalog.writing() as connection:
             websites = provider_sites(connection, run_id, Forgotten(connection))
-            worker.recorder.boundary.add_seeds(connection, websites, Role.PROVIDER)
+            worker.recorder.run_sites.add_seeds(connection, websites, Role.PROVIDER)
             requeue_unread(connection, run_id)
 
     def requeue_listings() -> bool:

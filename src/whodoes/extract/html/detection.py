@@ -18,7 +18,7 @@ from whodoes.extract.html.listing.cards import Card
 from whodoes.extract.html.listing.choice import choose
 from whodoes.extract.html.listing.column_features import ColumnCandidate, ColumnDescriber
 from whodoes.extract.html.listing.columns import Column, find_columns, stable
-from whodoes.extract.html.listing.entries import heads, read_entries
+from whodoes.extract.html.listing.entries import is_in_title, read_entries
 from whodoes.extract.html.listing.screening import ColumnScreen, ScreenedColumn
 from whodoes.extract.html.listing.surroundings import Surroundings
 from whodoes.extract.html.single.company import company_features, read_company
@@ -171,12 +171,14 @@ class Detection:
             return []
         # A profile may be set like a card, but then the page is titled after it.
         others = [
-            x for x in self.chosen if x.cards[1:] or not heads(self.page, x.cards[0].name.text)
+            x
+            for x in self.chosen
+            if x.cards[1:] or not is_in_title(self.page, x.cards[0].name.text)
         ]
         cards = {index for listing in others for card in listing.cards for index in card.span}
         listed = {index: self.listed_lines[index] for index in cards}
         if any(each.score > 0 for each in others):
-            adverts = (card for card in self.adverts if not heads(self.page, card.name.text))
+            adverts = (card for card in self.adverts if not is_in_title(self.page, card.name.text))
             listed |= {index: 1 for card in adverts for index in card.span}
         known = {"a listing": listing, "a company speaks": self.speaks_for_itself}
         return list(self._profile_reader.read(listed, known))

@@ -10,7 +10,7 @@ from whodoes.extract.lexicon import words
 from whodoes.extract.models import Features, Models
 from whodoes.extract.site.evidence import ContactMention, PageEvidence
 from whodoes.extract.values.cues import cues_of
-from whodoes.extract.values.names import echoes
+from whodoes.extract.values.names import is_spelled_in
 from whodoes.extract.values.phones import e164
 from whodoes.model import Address
 from whodoes.providers.contacts import domain_named_after, same_phone
@@ -152,7 +152,9 @@ def _mentions(pages: Sequence[PageEvidence], kind: str) -> Iterator[tuple[int, C
 def _clues(mention: ContactMention, owner: str) -> frozenset[str]:
     if not mention.under:
         return mention.clues
-    if echoes(owner, mention.under) or share_most_words(*map(name_words, (owner, mention.under))):
+    if is_spelled_in(owner, mention.under) or share_most_words(
+        *map(name_words, (owner, mention.under))
+    ):
         return mention.clues.difference(_OF_OTHERS)
     return mention.clues - {"declared"} | {"under another name"}
 

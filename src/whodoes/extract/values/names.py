@@ -91,7 +91,7 @@ def spells(text: str, letters: str) -> bool:
     return letters in own or (len(bare) > 2 and bare in own.replace("and", ""))
 
 
-def echoes(name: str, text: str) -> bool:
+def is_spelled_in(name: str, text: str) -> bool:
     """Whether a URL or an email address contains the start of a name."""
     start = core(name)[:8]
     return len(start) > 2 and spells(text, start)

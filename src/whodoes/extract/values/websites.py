@@ -12,7 +12,7 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import Box
 from whodoes.extract.lexicon import PAGE
 from whodoes.extract.values.labels import marked
-from whodoes.extract.values.names import echoes
+from whodoes.extract.values.names import is_spelled_in
 from whodoes.providers.contacts import domain_named_after
 from whodoes.providers.names import name_words
 from whodoes.text.memo import memoised
@@ -94,7 +94,7 @@ def is_filed(url: str) -> bool:
 
 
 def is_named_after(name: str, site: str) -> bool:
-    return echoes(name, site) or domain_named_after(name_words(name), site) is not None
+    return is_spelled_in(name, site) or domain_named_after(name_words(name), site) is not None
 
 
 class SharedSites:

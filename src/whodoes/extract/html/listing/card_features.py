@@ -11,7 +11,7 @@ from whodoes.extract.html.listing.name_features import is_a_count, names_a_firm
 from whodoes.extract.lexicon import NOTHING, PAGE, TEXT, Topics
 from whodoes.extract.values.cues import LOCATED, PLACED, cues_of
 from whodoes.extract.values.gazetteer import is_a_place, names_a_place
-from whodoes.extract.values.names import echoes, is_a_kind, is_personal, may_be_name
+from whodoes.extract.values.names import is_a_kind, is_personal, is_spelled_in, may_be_name
 from whodoes.extract.values.phones import digits_of, find_numbers
 from whodoes.extract.values.places import may_be_premises, may_be_street
 from whodoes.extract.values.websites import outside_url
@@ -77,7 +77,7 @@ def card_features(
     labels = {context.labels.of(line, card.name.line) for line in lines[:12]}
     has_place = not has_addresses and _has_place(contents, labels)
     is_found = has_phones or has_addresses or has_sites or has_place
-    is_linked = any(echoes(name, href) for href in (*hrefs[:6], *sites, *emails))
+    is_linked = any(is_spelled_in(name, href) for href in (*hrefs[:6], *sites, *emails))
     leading = [own, *(found[x.text] for x in lines[:3] if x.link or x.block.tag in HEADINGS)]
     is_person = not own & {"legal", "trade"} and _has_a_role(name, contents)
     is_dated = "date" in own or any(not _SINCE.search(text) for text in _having("date", found))
@@ -87,7 +87,7 @@ def card_features(
         "addresses": has_addresses,
         "places": has_place,
         "websites": has_sites,
-        "their own websites": has_sites and any(echoes(name, site) for site in sites),
+        "their own websites": has_sites and any(is_spelled_in(name, site) for site in sites),
         "rated or open": is_found and not phones and _is_rated_or_open(found, cues),
         "reviewed": "review" in labels and "goods" not in cues,
         "menus": len(lines) > 1 and not (sites or phones) and all(map(_is_a_menu_item, lines)),

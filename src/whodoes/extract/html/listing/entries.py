@@ -39,7 +39,9 @@ def read_entries(
     scores = {id(card): each.score for each in chosen for card in each.cards}
     cards = [card for each in chosen for card in each.cards]
     best = max(scores.values(), default=-math.inf)
-    expects_cards = bool(page.topics & LISTINGS) and not any(heads(page, r.name) for r in declared)
+    expects_cards = bool(page.topics & LISTINGS) and not any(
+        is_in_title(page, r.name) for r in declared
+    )
     cut_after_capitals(cards)
     cards += adverts if best > 0 or expects_cards else ()
     cards = [card for card in cards if not page.is_own_name(card.name.text)]
@@ -95,7 +97,7 @@ def _odd_names(cards: Sequence[Card]) -> dict[str, Features]:
     }
 
 
-def heads(page: Document, name: str) -> bool:
+def is_in_title(page: Document, name: str) -> bool:
     """Whether a business is named in the page's title or headline."""
     headline = page.headline.text if page.headline else ""
     return core(name) in core(f"{page.title} {headline} .")
@@ -136,7 +138,7 @@ def _features(
             "a heading of businesses": "businesses" in PAGE(name)
             and not record.phones
             and "legal" not in cues,
-            "the page's title": len(name) > 12 and heads(context.page, name),
+            "the page's title": len(name) > 12 and is_in_title(context.page, name),
             "in a group of unlikely names": 3 * max(usual - likeness.get(name, usual), 0),
             "phone": bool(record.phones),
             "address": bool(record.address),

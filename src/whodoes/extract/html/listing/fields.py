@@ -17,7 +17,7 @@ from whodoes.extract.lexicon import words
 from whodoes.extract.values.contacts import read_contacts
 from whodoes.extract.values.cues import LOCATED, WEB, cues_of
 from whodoes.extract.values.entries import FieldLine, entries_of
-from whodoes.extract.values.names import echoes, is_cut_short, tidy
+from whodoes.extract.values.names import is_cut_short, is_spelled_in, tidy
 from whodoes.extract.values.places import COUNTRIES, parse_address
 from whodoes.extract.values.websites import SharedSites, is_platform, outside_url, written_url
 from whodoes.extract.values.wording import read_wording
@@ -137,7 +137,10 @@ def website_of(
         for link in links
         # A link inside a sentence may lead anywhere.
         if (url := outside_url(page, link))
-        and (echoes(name, site_of(url)) or not (_is_in_prose(page, link) or _is_map(page, link)))
+        and (
+            is_spelled_in(name, site_of(url))
+            or not (_is_in_prose(page, link) or _is_map(page, link))
+        )
     ]
     for entry in entries:
         if "web" in entry.cues and (found := WEB.search(entry.text)):
@@ -145,7 +148,7 @@ def website_of(
             if url and site_of(url) != page.site and not is_platform(url):
                 urls.append(url)
     if len(urls) > 1:
-        urls.sort(key=lambda url: not echoes(name, site_of(url)))
+        urls.sort(key=lambda url: not is_spelled_in(name, site_of(url)))
     return urls[0] if urls else None
 
 
@@ -178,7 +181,7 @@ def profile_of(page: Document, card: Card, links: Sequence[Box]) -> str | None:
     for link, url in inside:
         if link is card.name.line.link:
             return url
-    named = [url for _, url in inside if echoes(card.name.text, url.split("/", 3)[3])]
+    named = [url for _, url in inside if is_spelled_in(card.name.text, url.split("/", 3)[3])]
     buttons = [url for link, url in inside if _is_about_more(link)]
     return min(named, key=len) if named else next(iter(buttons), None)
 

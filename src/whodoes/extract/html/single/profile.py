@@ -24,10 +24,10 @@ from whodoes.extract.values.names import (
     DIVIDER,
     alike,
     core,
-    echoes,
     is_a_headline,
     is_a_kind,
     is_personal,
+    is_spelled_in,
     may_be_name,
     spells,
     tidy,
@@ -102,7 +102,7 @@ class ProfileReader:
                 # An article mentions contacts in passing, and a profile sets them apart.
                 "phone": bool(record.phones) * (0.5 if _is_in_passing("phone", lines) else 1),
                 "website": bool(record.website),
-                "its own website": any(echoes(name, link) for link in own_links)
+                "its own website": any(is_spelled_in(name, link) for link in own_links)
                 or any(x.endswith(f"@{site_of(record.website or '///')}") for x in record.emails),
                 "labelled fields": min(len(labels & _FIELDS) / 3, 1),
                 "only in the title": heading is None,
