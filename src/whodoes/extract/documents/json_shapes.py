@@ -1,5 +1,6 @@
 """The ways in which JSON holds a list: in an array, filed by key, in a string, or by columns."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -14,6 +15,7 @@ ANY = "*"
 """Stands in a path for any of an object's keys."""
 _KEY_COLUMN = "(label)"
 """Holds the key under which an item is filed, if the keys are words and not ids."""
+_WRAPPED = re.compile(r'\[\s*[\[{]|\{\s*"')
 
 
 def piece_path(path: JsonPath, value: Any) -> JsonPath:
@@ -24,7 +26,7 @@ def piece_path(path: JsonPath, value: Any) -> JsonPath:
 def children(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, Any]]:
     if len(path) >= MAX_DEPTH:
         return
-    if isinstance(value, str) and value.startswith(("[{", '{"', "[[")):  # as ASP.NET wraps it
+    if isinstance(value, str) and _WRAPPED.match(value):  # as ASP.NET wraps it
         with suppress(ValueError, RecursionError):
             yield (*path, ""), DECODER.decode(value)
     elif isinstance(value, list):
@@ -45,9 +47,10 @@ def children(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, Any]]:
 
 def _is_index(value: Mapping[str, Any]) -> bool:
     """Whether an object's keys are ids or groups, so that its values are all alike."""
-    firsts: list[Any] = [
-        next(iter(x), {}) if isinstance(x, list) else x for x in islice(value.values(), 10)
-    ]
+    items = list(islice(value.items(), 10))
+    numbered = [x for key, x in items if key.isdigit() and x]  # PHP may put a status beside them
+    values = numbered if numbered[1:] else [x for _, x in items]
+    firsts: list[Any] = [next(iter(x), {}) if isinstance(x, list) else x for x in values]
     if not all(isinstance(each, dict) for each in firsts):
         return False
     shapes = [each.keys() for each in firsts if each]
@@ -60,10 +63,13 @@ def transposed(value: Mapping[str, Any]) -> list[dict[str, Any]]:
         is_even = len({len(column) for column in value.values()}) == 1
         rows = zip(*value.values(), strict=True) if is_even else ()
         return [dict(zip(value, row, strict=True)) for row in rows]
-    if len(value) < 2 or not all(isinstance(x, dict) and "0" in x for x in value.values()):
+    if len(value) < 2 or not all(x and isinstance(x, dict) for x in value.values()):
         return []
     first = next(iter(value.values()))
-    if isinstance(first["0"], dict) or any(len(x) != len(first) for x in value.values()):
+    top = next(iter(first))  # not "0" once the rows have been filtered
+    if not top.isdigit() or isinstance(first[top], dict) or all(map(str.isdigit, value)):
+        return []
+    if any(top not in x or len(x) != len(first) for x in value.values()):
         return []
     return [{key: column.get(row) for key, column in value.items()} for row in first]
 

@@ -17,7 +17,7 @@ EACH = "[]"
 JsonPath = tuple[str, ...]
 
 OPENING = re.compile(
-    r"(?:\)\]\}',?|(?:/\*\*/)?\s*[\w$.]+\s*\(|(?:var|let|const) [\w$]+ ?=)?[\s\x1e]*"
+    r"(?:\)\]\}',?|(?:/\*\*/)?\s*[\w$.]+\s*\(|(?:(?:var|let|const) |window\.)[\w$]+ ?=)?[\s\x1e]*"
     r"""(?=\{\s*(?:["}]|\Z)|\[\s*(?:[\[\]{"]|\Z))"""
 )
 """What may come before the JSON: a guard against inclusion, a callback, or an assignment."""

@@ -153,11 +153,16 @@ def _listed(item: str) -> tuple[str, ...]:
     lower = item.lower()
     mentions = list(_mentions(item, [word for word in KEYWORDS if word.lower() in lower]))
     rest = _marked(item, mentions)
-    if mentions and all(
-        word.isdigit() or len(word) < 4 or "claim" in CUES(word) for word in words(rest)
-    ):
+    if mentions and all(map(_adds_nothing, words(rest))):
         return tuple(dict.fromkeys(mention.name for mention in mentions))
     return (item,) if any(map(str.isalpha, item)) else ()
+
+
+def _adds_nothing(word: str) -> bool:
+    """A short word may be "not", or a certification that is not known."""
+    cues = CUES(word)
+    is_linking = len(word) < 4 and not cues.isdisjoint(("linking", "preposition"))
+    return word.isdigit() or len(word) < 2 or is_linking or "claim" in cues
 
 
 def _mentions(text: str, keywords: Collection[str]) -> Iterator[_Mention]:

@@ -19,7 +19,16 @@ _FOUNDED = (
 _SINCE = "since seit depuis desde sinds dal sedan siden"
 KEYWORDS = (*_FOUNDED.split(), *_SINCE.split())
 
-_YEAR = r"(?<![\d/.-])(?P<year>1[5-9]\d\d|20\d\d)(?![\d/]|[.,-]\d| ?(?:customers|clients|m²))"
+_YEAR = (
+    r"(?<![\d/.-])(?P<year>1[5-9]\d\d|20\d\d)(?![\d/]|[.,-]\d|(?<=0)['’]?s\b"
+    r"| ?(?:customers|clients|locations|m²|[€$£]|euros?\b|pesos))"
+)
+_LOOKALIKE = late_pattern(
+    r"(?i:(?:\d ?[ap]\.?m\.?|industrial|\bind\.?) est\b)|(?<=\d )EST\b"
+    r"|(?<=\w )(?<!Year )(?<!Date )(?<!Ltd )(?<!Limited )Incorporated(?=[ ,.]+\d)"
+    r"|New(?= (?:York|Jersey|Zealand|England|Mexico|Hampshire|Orleans|South|Delhi|Brunswick))"
+)
+"""A time zone, an estate, a legal form, and the start of a place's name."""
 _ANY_YEAR = late_pattern(r"(?:1[5-9]|20)\d\d")
 _WORD = f"(?:{'|'.join(word for word in _FOUNDED.split() if word != 'est')})"
 _STATED = late_pattern(
@@ -27,7 +36,9 @@ _STATED = late_pattern(
     r"(?:[^\d.;]{0,40}? (?:in|en|em|nel|im jahre?|w|в))?"
     rf"(?: (?:the year|on|since|el año|of|[a-z]+(?= \d)))?|\best\b)[ .:：,-]{{0,3}}{_YEAR}"
 )
-_STATED_AFTER = late_pattern(rf"(?i){_YEAR}[^\d.;]{{0,50}}?(?:gegründet|opgericht|年?創業|年?設立)")
+_STATED_AFTER = late_pattern(
+    rf"(?i)(?<!seit ){_YEAR}[^\d.;]{{0,50}}?(?:gegründet|opgericht|年?創業|年?設立)"
+)
 _CONTINUING = late_pattern(rf"(?i)\b(?:{_SINCE.replace(' ', '|')}) (?:the year |dem jahr )?{_YEAR}")
 _SENTENCE_END = late_pattern(r"(?<=[a-z\d]{3}[.!?])(?<![Ee]st\.)(?<!Ltd\.)(?<!Inc\.) | [|•·] ")
 _OTHER = Lexicon(
@@ -52,7 +63,7 @@ def read_founding(text: str, names_it: Callable[[str], bool]) -> Founding | None
     """Return what a line says of the founding. `names_it` tells whether a text names the firm."""
     if not _ANY_YEAR.search(text):
         return None
-    for sentence in _SENTENCE_END.split(text):
+    for sentence in _SENTENCE_END.split(_LOOKALIKE.sub("", text)):
         stated = _STATED.search(sentence) or _STATED_AFTER.search(sentence)
         if not (found := stated or _CONTINUING.search(sentence)):
             continue

@@ -37,7 +37,9 @@ _HEADINGS = {
 }
 _FIELDS = {key: field for field, keys in _HEADINGS.items() for key in keys.split()}
 _LICENCE = re.compile(r"(?i)lic(?:en[cs]e)? ?(?:no\.?|number|#)")
-_NOTHING = frozenset({"yes", "no", "none", "n/a", "na", "true", "false", "y", "n", "unknown"})
+_NOTHING = frozenset({
+    "yes", "no", "none", "n/a", "na", "true", "false", "y", "n", "unknown", "null", "nan",
+})  # fmt: skip
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_")
 _OSM_KEYS = {
     **{key: "social_profiles" for x in _NETWORKS for key in (x, f"contact:{x}")},
@@ -74,7 +76,7 @@ def read_value(field: str, text: str, heading: str = "", regions: Sequence[str] 
         return read_numbers(text.removesuffix(".0"), _label(heading).upper(), regions)
     if field == "certifications":
         if _LICENCE.fullmatch(_label(heading)):
-            return [f"Licence {text[:40]}"]
+            return [f"Licence {text.removesuffix('.0')[:40]}"] if re.search(r"\d", text) else []
         items = re.split(r"[|;\n]|,(?! ?\d)", text[:2_000].strip("[]"))
         return [name for item in items for name in read_certifications(item.strip("'\" "))]
     if field == "social_profiles":
@@ -84,7 +86,7 @@ def read_value(field: str, text: str, heading: str = "", regions: Sequence[str] 
 
 def _single(field: str, text: str) -> Any:
     if field == "opening_hours":
-        is_notation = re.match(r"(?:Mo|Tu|We|Th|Fr|Sa|Su|PH)[-, ]|\d\d:\d\d-", text)
+        is_notation = re.match(r"(?!We [a-z])(?:Mo|Tu|We|Th|Fr|Sa|Su|PH)[-, ]|\d\d:\d\d-", text)
         if is_notation and len(text) <= hours.MAX_TEXT:  # it can say more than is read here
             return " ".join(text.split())
         return hours.declared_hours(re.split(r"[|\n]", text[:2_000]))

@@ -56,6 +56,8 @@ _VAT_WORDS = (
 # After another word, such as a trade body's name, the number is that body's.
 _REGISTERED = r"(?:^|(?<=[|.,•·–-] )|(?<=ltd )|(?<=limited ))reg(?:istered|istration|\.)? n[ou]\w*"
 _PIVA = r"p(?:artita|art)?\.? ?iva\b(?: ?(?:e|/|-) ?(?:c\.? ?f|cod(?:ice|\.) fisc(?:ale)?))?"
+# Some courts add letters to the number, but "AG" starts a court's name.
+_HR_NUMBER = r"(?:\d{2,3} \d{3}(?! ?\d)|\d{2,6})(?-i: ?(?![AKU]G|DE)[A-Z]{1,2}\b(?![.-]))?"
 
 SCHEMES = (
     Scheme("VAT", _VAT_WORDS, rf"(?:{_VAT})(?:(?!iban).){{0,110}}?(?<!\w)", _PREFIXED, "vatin"),
@@ -71,8 +73,8 @@ SCHEMES = (
     Scheme("CRO", "cro", "cro", r"\d{5,6}"),
     Scheme("CIPC", "reg registration", r"reg(?:istration)?", r"(?:19|20)\d\d/\d{6}/\d\d"),
     Scheme("Charity", "charity", "charity", r"SC0\d{5}|\d{6,7}"),
-    Scheme("HRB", "hrb hr", "hr ?b", r"\d{2,6}(?-i: ?[A-Z]{1,2}\b(?![.-]))?"),
-    Scheme("HRA", "hra hr", "hr ?a", r"\d{2,6}(?-i: ?[A-Z]{1,2}\b(?![.-]))?"),
+    Scheme("HRB", "hrb hr", "hr ?b", _HR_NUMBER),
+    Scheme("HRA", "hra hr", "hr ?a", _HR_NUMBER),
     Scheme("StNr", "steuernummer steuer stnr", r"steuer-?n(?:umme)?r", _digits(10, 13), "de.stnr"),
     Scheme("FN", "fn firmenbuchnummer firmenbuch", r"fn|firmenbuch\w*", r"\d{4,6} ?[a-z]"),
     Scheme("SIRET", "siret siren rcs", "sire[nt]", _digits(14), "fr.siret"),
@@ -139,9 +141,19 @@ _FILLER = (
 _SOME_DIGITS = late_pattern(r"\d\d")
 _COURT = late_pattern(
     r"(?:Amtsgerichts?|Registergericht|Handelsregister|\bAG(?= \w+,? HR))[:,]? (?:Amtsgericht:? )?"
-    r"(?!HR|Register|Handels|Amts|Nr)((?:Bad )?[A-ZÄÖÜ][a-zäöüß]+)"
+    r"(?!HR|Register|Handels|Amts|Nr|Nummer|Eintrag|Eingetragen|Abt|Sitz|Umsatz|Steuer|Geschäfts)"
+    r"((?:Bad |St\. )?[A-ZÄÖÜ][a-zäöüß]+)"
 )
-_BRITISH = late_pattern(r"(?i)england|scotland|wales|northern ireland|companies house|\buk\b")
+_BRITISH = late_pattern(
+    r"(?i)(?<!new )england|scotland|(?<!new south )wales|northern ireland|companies house|\buk\b"
+)
+_REGISTERED_IN = late_pattern(r"(?i)(?:registered|incorporated) in (?:the republic of )?(\w+)")
+_OWN_SERIES = {
+    "scotland": "UK company SC{:0>6}",
+    "northern": "UK company NI{:0>6}",
+    "ireland": "CRO {}",
+}
+"""Without its prefix, a number of these registers is that of an English company."""
 _PLACEHOLDER = late_pattern(
     r"0*(?:(\d)\1{3,}|1234(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?|(?:9?87)?654321|)"
 )
@@ -280,6 +292,9 @@ def _company(value: str, text: str, regions: Sequence[str]) -> str | None:
     """Many countries call theirs a company number, so the rest of the page tells the register."""
     if value[0].isalpha():
         return f"UK company {value}" if len(value) == 8 else None
+    found = _REGISTERED_IN.search(text)
+    if found and len(value) <= 6 and (form := _OWN_SERIES.get(found[1].lower())):
+        return form.format(value)
     if _BRITISH.search(text) or (regions and regions[0] == "GB"):
         return f"UK company {value:0>8}" if len(value) <= 8 else None
     is_irish = "ireland" in text.lower() or "IE" in regions[:1]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from whodoes.extract.qualifying.keywords import late_pattern
+from whodoes.extract.values.cues import cues_of
 
 BEST = 5
 
@@ -22,9 +23,14 @@ _COUNTED = late_pattern(
     rf"(?i)(?<![\d.,/]){_COUNT}\)? (?:[a-z]+ )?(?:{_REVIEWS.replace(' ', '|')})"
     rf"(?<!review)(?<!bewertung)|(?<![\d.,/])(?P<one>1) (?:review|bewertung)"
 )
-_IN_BRACKETS = late_pattern(rf"[ ★☆⭐]*\( ?{_COUNT} ?\)")
+_IN_BRACKETS = late_pattern(rf"[ ★☆⭐]*\( ?{_COUNT} ?\)(?! ?\d{{3,4}}[ .-]?\d{{4}})")
+_LONE_COUNT = late_pattern(rf"((?:^|\| )\(?{_COUNT}\)?) \|")
+_SPACED_THOUSANDS = late_pattern(r"((?:^|\(|\| |sur )\d\d?) (?=\d{3}\b)")
+_OTHER_RATING = late_pattern(
+    r"(?i)(?:hygiene|credit|energy|safety) rating|rated \d+(?:st|nd|rd|th)"
+)
 _IN_BRACKETS_WITH_WORD = late_pattern(r" \(\d+ \w+\)")
-_LABELLED_COUNT = late_pattern(rf"(?i)(?:reviews|bewertungen): ?{_COUNT}")
+_LABELLED_COUNT = late_pattern(rf"(?i)(?:reviews|bewertungen)(?:: ?| \(){_COUNT}")
 _RATINGS = [
     late_pattern(pattern, re.IGNORECASE)
     for pattern in (
@@ -45,13 +51,17 @@ class Rating(NamedTuple):
 
 def read_rating(text: str) -> Rating | None:
     """Read a few short lines, joined by " | ". A hotel's "4 stars" is no rating."""
+    text = _SPACED_THOUSANDS.sub(r"\1", text)
     for pattern in _RATINGS:
         for part in text.split(" | "):
-            if not (found := pattern.search(part)):
+            if not (found := pattern.search(part)) or _OTHER_RATING.search(part):
+                continue
+            if found["value"].isdigit() and "street" in cues_of(part):  # "2/10 Smith Street"
                 continue
             value = scaled(found["value"], found.groupdict().get("best") or BEST)
             rest = text[text.index(part) + found.end("value") :].replace(" | ", " ")
-            counted = _COUNTED.search(text.replace(" | ", " ")) or _IN_BRACKETS.match(rest)
+            # A number that ends a line, as a phone does, is not the count of the reviews below it.
+            counted = _COUNTED.search(_LONE_COUNT.sub(r"\1", text)) or _IN_BRACKETS.match(rest)
             counted = counted or _LABELLED_COUNT.search(text)
             count = read_count(counted["count"] or "1") if counted else None
             if part.isdigit() and not _IN_BRACKETS_WITH_WORD.match(rest):

@@ -10,13 +10,16 @@ from whodoes.extract.values.gazetteer import key
 from whodoes.extract.values.names import core
 
 _HANDLE = r"(?P<handle>[\w.%-]{2,100})"
-_TAB = r"(?:/(?:about|posts|photos|videos|reviews|featured|timeline|home|mycompany|admin)\w*)?"
+_TAB = (
+    r"(?:/(?:about|posts|photos|videos|reviews|featured|timeline|home|mycompany|admin|jobs|reels"
+    r"|shorts)\w*)?"
+)
 _FACEBOOK_FOLDER = r"(?:p/|people/|pages/(?:category/[\w-]+/)?)"
 _PATHS = {
     "facebook.com": rf"(?:pg/)?({_FACEBOOK_FOLDER}?{_HANDLE}(?:/\d{{8,}})?)",
     "instagram.com": f"({_HANDLE})",
     "x.com": r"(?:#!/)?@?((?P<handle>\w{2,30}))",
-    "linkedin.com": f"((?:company|school|showcase|in)/{_HANDLE})",
+    "linkedin.com": r"((?:company|school|showcase|in)/(?P<handle>[\w.%&'-]{2,100}))",
     "youtube.com": f"((?:@|c/|user/|channel/)?{_HANDLE})",
     "tiktok.com": f"(@{_HANDLE})",
     "pinterest.com": f"({_HANDLE})",
@@ -39,11 +42,13 @@ _NOT_PROFILES = frozenset(
     about terms settings business tr pin reel reels stories accounts feed ads en de fr
     facebook instagram twitter youtube linkedin pinterest tiktok username user profile page
     handle company channel example test wix squarespace shopify wordpress wordpresscom
-    weebly godaddy webflow envato themeforest colorlib jimdo""".split()  # noqa: SIM905
+    weebly godaddy webflow envato themeforest colorlib jimdo photo photos video videos shorts
+    redirect subscription_center marketplace messages null nan undefined tbc tbd""".split()  # noqa: SIM905
 )
 _PLACEHOLDER = re.compile(
     r"(?i)(?:your|my)[_-]?(?:page|user|name|profile|handle|company|channel|business)|.*\.php$|[x._-]+$"
 )
+_NOT_A_HANDLE = re.compile(r"(?i)(?:yes|no|none)$|www\.")
 _NUMBERED = re.compile(r"profile\.php\?(?:.*&)?id=(\d{8,})")
 _OPAQUE = re.compile(r"\d{5,}|UC[\w-]{22}|.*-\d{12,}")
 
@@ -86,7 +91,7 @@ def read_profiles(text: str, network: str = "") -> list[str]:
     for part in re.findall(r"[^\s|;,'\"\[\]]+", text[:2_000]):
         if "/" in part:
             urls.append(part if "//" in part else f"https://{part}")
-        elif network and part == text.strip() and part.lower() not in ("yes", "no", "none"):
+        elif network and part == text.strip() and not _NOT_A_HANDLE.match(part):
             prefix = {"linkedin": "company/", "tiktok": "@", "youtube": "@"}.get(network, "")
             urls.append(f"https://{network}.com/{prefix}{part.lstrip('@')}")
     return list(dict.fromkeys(found.url for url in urls if (found := profile_at(url))))
