@@ -42,3 +42,48 @@ def test_other_repeated_blocks_give_nothing(kind):
     title, content = NEGATIVES[kind]
     assert names(page(content, title)) == []
     assert names(page(content, title), "https://www.guide.example/") == []
+
+
+def members(content):
+    return read(page(f"<h1>Member directory</h1>{content}")).records
+
+
+def member(n, extra="", street=None):
+    firm = US[n]
+    address = street or f"{firm.street}, {firm.town}"
+    return f"<div class=m><h3>{firm.name}</h3><p>{address}</p><p>{firm.phone}</p>{extra}</div>"
+
+
+def test_a_name_keeps_its_partners_and_what_follows_its_bracket():
+    listed = [firm.name for firm in US[:4]] + ["Smith, Jones & Co", "Acme (UK) Holdings Ltd"]
+    items = (
+        f"<li>{name}, {x.street}, {x.town}, {x.phone}" for name, x in zip(listed, US, strict=False)
+    )
+    assert [record.name for record in members(f"<ul>{''.join(items)}</ul>")][4:] == listed[4:]
+
+
+def test_a_card_takes_the_town_of_its_own_section():
+    notes = "<p>Our members here are listed below.</p><p>Chair: Jo Bloggs</p><p>Meets monthly</p>"
+    towns = [("Leeds", ""), ("York", ""), ("Bradford", notes)]
+    content = "".join(
+        f"<h2>{town}</h2>{note}"
+        + "".join(member(n, street=f"{n + 1} York Road") for n in (2 * at, 2 * at + 1))
+        for at, (town, note) in enumerate(towns)
+    )
+    found = [record.address.text for record in members(content)]
+    assert found[::2] == ["1 York Road, Leeds", "3 York Road, York", "5 York Road, Bradford"]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<a href="/login?next=3"><i class="heart"></i></a>',
+        '<a href="/map?id=3">View on map</a>',
+        '<a href="/uploads/3.jpg"><img src="a.png"></a>',
+        f'<a href="/own/{"-".join(words(US[2].name))}">Claim this listing</a>',
+        '<a href="https://tables.example/r/3">Book a table</a>',
+    ],
+)
+def test_a_button_is_neither_a_profile_nor_a_website(link):
+    record = members("".join(member(n, link * (n == 2)) for n in range(6)))[2]
+    assert (record.profile_url, record.website) == (None, None)

@@ -26,7 +26,8 @@ _TOWN_FIRST = re.compile(r"([^:|–—]{3,40}?)(?: [–—|-]|:) ([^:|–—]{3,
 _OF_TOWNS = frozenset({"place", "legal", "trade"})
 _RUN_IN = re.compile(r"(?: ?[.…]{3,80} ?| (?:(?i:tel|phone|ph)[.:]* )?)(?=[+(]?\d)")
 _MAY_DIVIDE = re.compile(r"[–—|·•»/:,(：\d]|- ")
-_AFTER_A_BRACKET = re.compile(r" \([^()]{1,30}\) (\S+)")
+_AFTER_A_BRACKET = re.compile(r" \([^()]{1,30}\) ((?:[A-Z]\w* ){0,2}\S+)")
+_PARTNERS = re.compile(r"[^\W\d]+(?:, [A-Z][\w'’]+)+,? (?:&|and) [A-Z]\w*")
 # Classes that tell one copy of a block from another, rather than its parts from each other.
 _VARYING = re.compile(r"\d{3}|[-_]\d\d$|^(?:odd|even|first|last|active|featured)$")
 
@@ -196,6 +197,12 @@ def _goes_on(rest: str) -> bool:
     return found is not None and "legal" in TEXT(found[1])
 
 
+def _end_of_partners(text: str) -> int:
+    """Return where an opening such as "Smith, Jones & Co" ends. Its commas divide nothing."""
+    found = _PARTNERS.match(text, 0, MAX_NAME)
+    return found.end() if found and cues_of(found[0]).isdisjoint(PLACED | {"trade"}) else 0
+
+
 def _is_divided(line: Line) -> bool:
     return bool(line.lead or _MAY_DIVIDE.search(line.text, 0, MAX_NAME + 1))
 
@@ -208,7 +215,7 @@ def _lead(line: Line) -> Name | None:
         if may_be_name(name) and cues_of(name).isdisjoint(PLACED):
             return Name(name, line, found[1])
     if not lead or not tidy(lead[:MAX_NAME]) or text[len(lead) : len(lead) + 1].isalpha():
-        cuts = (x.start() for x in DIVIDER.finditer(text, 3, MAX_NAME))
+        cuts = (x.start() for x in DIVIDER.finditer(text, max(3, _end_of_partners(text)), MAX_NAME))
         end = next((at for at in cuts if not _goes_on(text[at:])), len(text))
         lead = _before_contacts(text[:end])
     name = tidy(without_logo(lead, pictured=line.pictured)) if len(lead) <= MAX_NAME else ""

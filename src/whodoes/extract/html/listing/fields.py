@@ -33,6 +33,12 @@ _WEBSITE_LABEL = re.compile(
 _DIRECTIONS = re.compile(
     r"(?i)(?:(?:get|view|show|on|driving) )*(?:directions|map)|anfahrt|itinéraire"
 )
+_BOOKING = re.compile(r"(?i)(?:book|order|reserve) (?:now|online|(?:an? )?(?:table|appointment))")
+_NOT_A_PROFILE = re.compile(
+    r"(?i)/(?:claim|login|sign-?in|share|report|edit|map|directions|favou?rites?|compare"
+    r"|(?:write|add)[-_a]*review)(?:[/?.]|$)|\.(?:jpe?g|png|gif|webp|vcf)$"
+)
+_ACTION = re.compile(r"(?i)claim (?:this|your|it|now|listing)|(?:write|leave|add) (?:a )?review")
 _MORE = frozenset({
     "more", "details", "detail", "profile", "view", "info", "mehr", "profil", "plus", "fiche",
     "más", "ficha", "mais", "scheda", "dettagli", "meer", "więcej", "подробнее", "詳細", "详情",
@@ -139,7 +145,7 @@ def website_of(
         if (url := outside_url(page, link))
         and (
             is_spelled_in(name, site_of(url))
-            or not (_is_in_prose(page, link) or _is_map(page, link))
+            or not (_is_in_prose(page, link) or _is_a_service(page, link))
         )
     ]
     for entry in entries:
@@ -157,10 +163,11 @@ def _says_website(page: Document, link: Box) -> bool:
     return link.end - link.start < 3 and bool(_WEBSITE_LABEL.fullmatch(page.text_of(link)))
 
 
-def _is_map(page: Document, link: Box) -> bool:
-    """Whether a link's text is an address, or asks for directions."""
+def _is_a_service(page: Document, link: Box) -> bool:
+    """Whether a link's text is an address, or asks for directions or a booking."""
     text = page.text_of(link) if link.end - link.start < 3 else ""
-    return len(text) < 100 and bool(_DIRECTIONS.fullmatch(text) or cues_of(text) >= LOCATED)
+    asks = _DIRECTIONS.fullmatch(text) or _BOOKING.fullmatch(text)
+    return len(text) < 100 and bool(asks or cues_of(text) >= LOCATED)
 
 
 def _is_in_prose(page: Document, link: Box) -> bool:
@@ -181,9 +188,15 @@ def profile_of(page: Document, card: Card, links: Sequence[Box]) -> str | None:
     for link, url in inside:
         if link is card.name.line.link:
             return url
+    inside = [(link, url) for link, url in inside if not _is_an_action(link, url)]
     named = [url for _, url in inside if is_spelled_in(card.name.text, url.split("/", 3)[3])]
     buttons = [url for link, url in inside if _is_about_more(link)]
     return min(named, key=len) if named else next(iter(buttons), None)
+
+
+def _is_an_action(link: Box, url: str) -> bool:
+    """Whether a link claims, shares or shows something. Its URL may spell the name too."""
+    return bool(_NOT_A_PROFILE.search(url, url.find("/", 8)) or _ACTION.match(link.text()))
 
 
 def _is_about_more(link: Box) -> bool:

@@ -12,7 +12,7 @@ from whodoes.extract.values.places import parse_address
 from whodoes.model import Address
 
 _NEAR = 3
-"""How many lines above a card its heading may stand."""
+"""How many of a card's first lines may come before a heading that stands inside it."""
 
 
 def section_places(page: Document, cards: Sequence[Card]) -> list[str | None]:
@@ -20,8 +20,7 @@ def section_places(page: Document, cards: Sequence[Card]) -> list[str | None]:
     headings: list[str | None] = []
     heading, end = None, 0
     for card in cards:
-        above = page.lines[max(end, card.start - _NEAR) : card.name.line.index][: _NEAR + 1]
-        for line in above:
+        for line in page.lines[end : min(card.name.line.index, card.start + _NEAR + 1)]:
             if _is_a_heading(line) and line is not page.headline:
                 heading = tidy(line.text)
         headings.append(heading)
@@ -38,7 +37,9 @@ def in_section(address: Address | None, place: str | None) -> Address | None:
         return address
     if address is None:
         return parse_address(place)
-    is_placed = address.locality or address.postcode or place.lower() in address.text.lower()
+    text, town = address.text.lower(), place.lower()
+    is_named = town in text.partition(",")[2] or text.endswith(town)  # not as in "3 York Road"
+    is_placed = address.locality or address.postcode or is_named
     return address if is_placed else parse_address(f"{address.text}, {place}")
 
 
