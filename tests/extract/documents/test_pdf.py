@@ -8,6 +8,8 @@ from tests.support.firms import FIRMS, contacts, expected
 from tests.support.pdf_files import PICTURE, QUARTER_TURN, pdf, rule, text
 from whodoes import extract_page
 from whodoes.errors import FileError
+from whodoes.extract.documents.pdf.cells import parts_of
+from whodoes.extract.documents.pdf.text import Piece, Style
 
 LEFTS = (30, 260, 400, 540)
 HEADER = [
@@ -242,3 +244,33 @@ def test_a_page_as_it_is_printed_or_scanned(pages):
 def test_a_line_below_a_plain_name_is_its_rest_only_if_it_had_no_room(width, slogan):
     lines = (x for f in FIRMS for x in (*wrap(f.name, width), *slogan, *f[1:4], ""))
     assert contacts(read(text(30, 20 + 10 * n, x) for n, x in enumerate(lines))) == expected()
+
+
+def stacked(entries, bold=True):
+    return [
+        text(30, 60 + 52 * at + 10 * n, line, bold=bold and not n)
+        for at, entry in enumerate(entries)
+        for n, line in enumerate(entry)
+    ]
+
+
+@pytest.mark.parametrize("bold", [True, False])
+def test_a_name_that_reads_as_a_street_has_its_own_card(bold):
+    firms = [*FIRMS[:4], FIRMS[4]._replace(name="Highway 61 Towing")]
+    records = read(stacked([(f.name, f.street, f.town, f.phone) for f in firms], bold))
+    assert [(r.name, r.offices) for r in records] == [(f.name, ()) for f in firms]
+
+
+def test_a_town_that_ends_each_page_is_no_footer():
+    entries = [(f.name, f.phone, f.street, "Austin, TX 78701") for f in FIRMS]
+    records = read(stacked(entries[:3]), stacked(entries[3:6]))
+    assert [r.address.postcode for r in records] == ["78701"] * 6
+
+
+def test_only_a_broken_word_is_joined_without_a_space():
+    def cell(*lines):
+        return parts_of([Piece(x, 0, 0, 0, Style(8, False, False)) for x in lines])[""]
+
+    assert cell("Acme Transport -", "North") == "Acme Transport - North"
+    assert cell("www.acme.com", "acmeshop.com").split() == ["www.acme.com", "acmeshop.com"]
+    assert cell("www.acme.com", ".au") == "www.acme.com.au"

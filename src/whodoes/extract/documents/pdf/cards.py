@@ -31,16 +31,19 @@ class _Line:
     style: Style
     gap: float | None
     """Down from the line before, in times its size. None at the top of a column."""
+    is_name: bool = False
+    """Whether its place shows it to be a name, whatever its words."""
 
     @property
     def contacts(self) -> frozenset[str]:
-        return cues_of(self.text) & _CONTACTS
+        return frozenset() if self.is_name else cues_of(self.text) & _CONTACTS
 
     @property
     def may_name(self) -> bool:
         cues = cues_of(self.text)
         is_other = cues & {*_CONTACTS, "hours", "date", "prose"} and "legal" not in cues
-        return not is_other and self.text[0] not in "*(" and may_be_name(tidy(self.text))
+        is_free = not is_other and self.text[0] not in "*("
+        return self.is_name or (is_free and may_be_name(tidy(self.text)))
 
 
 Block = list[_Line]
@@ -54,6 +57,9 @@ def read_cards(pages: Sequence[Page], regions: Sequence[str]) -> Iterator[Record
         return
     gaps = sorted(line.gap for line in lines if line.gap and line.contacts)
     pitch = gaps[len(gaps) // 3] if gaps else 1.2
+    for at, (line, below) in enumerate(pairwise(lines)):
+        if _heads_a_card(line, below, pitch):
+            lines[at] = replace(line, is_name=True)
     context = None
     sections = list(_sections(lines, styles.most_common(1)[0][0], pitch))
     found = [contacts for _, body in sections if (contacts := _contacts(body))]
@@ -70,6 +76,15 @@ def read_cards(pages: Sequence[Page], regions: Sequence[str]) -> Iterator[Record
             yield replace(_record(name, blocks, regions), context=context)
         elif not _contacts(body):
             context = heading if not body and len(heading) < 80 else None
+
+
+def _heads_a_card(line: _Line, below: _Line, pitch: float) -> bool:
+    """Whether a line such as "3rd Street Auto" stands after a gap, and over its own street."""
+    is_apart = line.gap is None or line.gap > 1.3 * pitch
+    if not (is_apart and "street" in below.contacts and line.contacts <= {"street"}):
+        return False
+    stands_out = line.style.is_bold > below.style.is_bold
+    return (stands_out or "trade" in cues_of(line.text.split()[-1])) and may_be_name(line.text)
 
 
 def _columns(pieces: list[Piece], most: int) -> Iterator[list[Piece]]:

@@ -12,6 +12,7 @@ from whodoes.extract.values.phones import find_numbers
 _CODE = re.compile(r"[A-Z]{0,4}[ #-]?\d[\d./-]*[A-Z]?")
 _HOUSE_NUMBER = re.compile(r"[1-9]\d{0,3} [^\W\d]")
 _LABELLED = re.compile(r"([^\W\d][^:]{1,24}):(?!//)\s*(.*)")
+_WHOLE_DOMAIN = re.compile(r"(?i)\w(?<!www)\.(?:com|org|net|co\.uk)$")
 HEADINGS = {
     "phone": "Phone",
     "fax": "Fax",
@@ -48,11 +49,12 @@ def parts_of(pieces: Sequence[Piece]) -> dict[str, str]:
         kind, text = kind_of(piece.text), piece.text
         is_broken = last in ("email", "web") and " " not in text and kind in ("text", "code", "web")
         is_broken = is_broken and not text.lower().startswith(("www.", "http"))
+        is_broken = is_broken and not (text[0].isalnum() and _WHOLE_DOMAIN.search(parts[key]))
         is_broken |= (
             kind == "email" and " " not in parts[key] and last == "text" and parts[key][-1] in "._-"
         )
         if is_broken or parts[key].endswith("-"):
-            parts[key] += text
+            parts[key] += " " * parts[key].endswith(" -") + text
             continue
         if (labelled := _LABELLED.fullmatch(text)) and split_label(text)[0] not in ("phone", "fax"):
             key, text = labelled[1], labelled[2]

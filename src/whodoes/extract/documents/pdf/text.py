@@ -329,6 +329,15 @@ def without_margins(pages: Sequence[Page]) -> list[Page]:
         is_own = [len(seen.get(key(line), ())) < least for line in lines]
         if not any(is_own):
             return []
-        return lines[is_own.index(True) : len(lines) - is_own[::-1].index(True)]
+        end = len(lines) - is_own[::-1].index(True)
+        # The last cards of several pages may end alike, with a town or a phone in pairs of digits.
+        while end < len(lines) and _goes_on(lines[end - 1][0], lines[end][0]):
+            end += 1
+        return lines[is_own.index(True) : end]
 
     return [Page(kept(page.lines), page.rules) for page in pages]
+
+
+def _goes_on(above: Piece, below: Piece) -> bool:
+    is_close = below.y - above.y < 1.5 * below.style.size
+    return is_close and below.style == above.style and abs(below.left - above.left) < 2
