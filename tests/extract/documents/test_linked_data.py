@@ -4,6 +4,7 @@ import pyoxigraph
 import pytest
 
 from tests.support.documents import TURTLE, read
+from whodoes import extract_page
 from whodoes.model import Operation
 
 
@@ -72,3 +73,11 @@ def test_an_ontology_advertises_nothing():
 def test_the_context_need_not_come_first_and_accents_are_composed():
     shop = {"name": "Cafe\u0301 Bo", "@type": "Store", "@context": "https://schema.org"}
     assert [record.name for record in read(json.dumps(shop, ensure_ascii=False))] == ["Café Bo"]
+
+
+def test_a_file_of_json_ld_gives_a_rating_and_hours():
+    body = b"""{"@context": "https://schema.org", "@type": "LocalBusiness", "name": "Harris Ltd",
+    "aggregateRating": {"ratingValue": 4.5, "reviewCount": 12},
+    "openingHoursSpecification": {"dayOfWeek": "Monday", "opens": "09:00", "closes": "17:00"}}"""
+    [record] = extract_page(body, "file:///a.jsonld").records
+    assert (record.rating, record.review_count, record.opening_hours) == (4.5, 12, "Mo 09:00-17:00")

@@ -290,3 +290,28 @@ def test_vcards(line_end, caplog):
     )
     assert acme.website == "https://acme.example/"
     assert "ends within a card" in caplog.text
+
+
+def test_a_postcode_tells_where_the_house_number_stands():
+    address = {"housenumber": "12", "street": "Briggate", "city": "Leeds", "postcode": "LS1 6ER"}
+    place = {
+        "name": "Aire Bakery",
+        "shop": "bakery",
+        **{f"addr:{k}": x for k, x in address.items()},
+    }
+    assert place_reader([place])(place, ()).address.text == "12 Briggate, Leeds, LS1 6ER"
+
+
+def test_a_placemark_keeps_a_name_that_starts_with_untitled():
+    link = '<![CDATA[Roasters <a href="mailto:a@cafe.example?subject=Hi">Write</a>]]>'
+    mark = (
+        f"<Placemark><name>Untitled Coffee Co</name><description>{link}</description></Placemark>"
+    )
+    [record] = read(f"<kml><Document>{mark}</Document></kml>", "a.kml")
+    assert (record.name, record.emails) == ("Untitled Coffee Co", ("a@cafe.example",))
+    assert "subject" not in (record.description or "")
+
+
+def test_the_groups_of_an_address_book_are_no_categories():
+    card = "BEGIN:VCARD\nFN:Aire Haulage\nCATEGORIES:starred,Imported on 3/4,Haulage\nEND:VCARD\n"
+    assert read(card, "a.vcf")[0].tags == ("Haulage",)

@@ -67,9 +67,10 @@ _SYNONYMS = {
     }.items()
     for synonym in synonyms.split()
 }
-_NESTED = frozenset(
-    {"geo", "address", "location", "contactPoint", "telephone", "email", "areaServed"}
-)
+_NESTED = frozenset({
+    "geo", "address", "location", "contactPoint", "telephone", "email", "areaServed",
+    "aggregateRating", "openingHoursSpecification",
+})  # fmt: skip
 _HYDRA = re.compile(
     r'"(?:hydra:member|(?:hydra:)?PartialCollectionView)"|"@type"\s*:\s*"Collection"'
 )

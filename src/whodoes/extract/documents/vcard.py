@@ -41,6 +41,8 @@ _OF_ADDRESS = re.compile(r'(?i);(geo|label)="([^"]*)"')
 _CHARSET = re.compile(r"charset=[\w-]+")
 _BASE64 = re.compile(r"encoding=b\b|base64")
 _FOLD_IN_A_LETTER = re.compile(rb"(?<=[\x80-\xf4])\r*\n[ \t](?=[\x80-\xbf])")
+_FILING = re.compile(r"(?:myContacts|starred)$|Imported (?:on )?\d")
+"""Groups that Google Contacts makes."""
 _BLOCK = 2**20
 _WANTED = {
     *("FN", "N", "ORG", "TEL", "EMAIL", "URL", "ADR", "LABEL", "NOTE", "CATEGORIES", "GEO", "KIND"),
@@ -185,7 +187,7 @@ def _record(card: Card, place: Document, regions: Sequence[str]) -> Record | Non
         "url": [written_url(each.text) for each in of("URL") if "." in each.text],
         "social": [each.text for each in (*of("SOCIALPROFILE"), *of("X-SOCIALPROFILE"))],
         "description": [each.text for each in of("NOTE")],
-        "tags": [x for each in of("CATEGORIES") for x in each.parts(",") if x != "myContacts"],
+        "tags": [x for each in of("CATEGORIES") for x in each.parts(",") if not _FILING.match(x)],
         "address": [each.text.replace("\n", ", ") for each in of("LABEL")],
     }
     for address in of("ADR")[:1]:

@@ -28,8 +28,11 @@ log = logging.getLogger(__name__)
 
 _ROOT = re.compile(r"<(?:\w+:)?kml[\s>]")
 _LABELLED = re.compile(r"([^\W\d][^:]{0,40}):(?!//)\s*(.*)")
-_UNTITLED = re.compile(r"(?i)untitled\b.*|(?:point|line|polygon|placemark|layer) ?\d*|kml_\d+|\d+")
-_LINKED = re.compile(r"""(?i)<a\s[^<>]*href=["'](?:mailto:)?([^"'<>]+)[^<>]*>""")
+_UNTITLED = re.compile(
+    r"(?i)untitled(?: (?:map|folder|path|place|project))?"
+    r"|(?:untitled )?(?:point|line|polygon|placemark|layer) ?\d*|kml_\d+|\d+"
+)
+_LINKED = re.compile(r"""(?i)<a\s[^<>]*href=["'](?:mailto:([^"'<>?]+)|([^"'<>]+))[^<>]*>""")
 _STYLING = re.compile(r"(?i)gx_media_links|tessellate|extrude|visibility|altitudeMode|drawOrder")
 
 
@@ -118,7 +121,7 @@ def _row(node: Element) -> _Placemark:
             known.add(key.lower())
     known.update(map(str.lower, row))
     # My Maps repeats the data in the description, as "key: value".
-    lines = plain(_LINKED.sub(r" \1 ", description)).splitlines()
+    lines = plain(_LINKED.sub(r" \1\2 ", description)).splitlines()
     has_data = node.find("ExtendedData/Data") is not None
     labelled = (_LABELLED.match(line) for line in lines)
     if not (has_data and any(found and found[1].lower() in known for found in labelled)):

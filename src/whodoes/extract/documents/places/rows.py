@@ -73,14 +73,20 @@ def osm_record(tags: Mapping[str, str], at: Point, regions: Sequence[str]) -> Re
         return next(filter(None, given), "")
 
     number, street, country = part("housenumber"), part("street", "place"), part("country")
-    leads = country in NUMBER_FIRST if country else _NUMBER_FIRST_STREET.search(street)
-    line = (f"{number} {street}" if leads else f"{street} {number}") if street else ""
     town, region = part("city", "town", "village", "suburb"), part("state", "province")
+
+    def address_with(line: str) -> Address | None:
+        return _address(part("full") or (street and line), town, region, part("postcode"), country)
+
+    leads = not country and _NUMBER_FIRST_STREET.search(street)
+    address = None if leads else address_with(f"{street} {number}")
+    if leads or (address and address.country in NUMBER_FIRST):  # a postcode may tell the country
+        address = address_with(f"{number} {street}")
     return _record(
         name,
         regions,
         tags=kinds,
-        address=_address(part("full") or line, town, region, part("postcode"), country),
+        address=address,
         phones=values("phone", "mobile"),
         faxes=values("fax"),
         emails=values("email"),
