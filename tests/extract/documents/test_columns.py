@@ -163,6 +163,8 @@ def test_a_trading_name_stands_in_and_is_otherwise_kept():
         ("date_closed", "2019-08-22", ""),
         ("Closed", "yes", "Sundays"),
         ("business_status", "CLOSED_PERMANENTLY", "CLOSED_TEMPORARILY"),
+        ("Status", "Dissolved", "Closed"),
+        ("Status", "Dissolved", "1"),
     ],
 )
 def test_a_closed_business_is_marked(heading, closed, trading):
@@ -415,3 +417,30 @@ def test_any_cells_give_records_or_a_clear_error():
         except FileError as error:
             names = [str(error)]
         assert all(names)
+
+
+@pytest.mark.parametrize(
+    ("cell", "tags"),
+    [
+        ("24-Hour Towing", ("24-Hour Towing",)),
+        ("488410 - 24-Hour Towing", ("24-Hour Towing",)),
+        ("484110-General freight", ("General freight",)),
+        ("Children&#39;s Clothing; Caf&eacute; supplies", ("Children's Clothing", "Café supplies")),
+        ("Bar &amp;#038; Grill", ("Bar & Grill",)),
+    ],
+)
+def test_a_category_stays_whole(cell, tags):
+    assert read(f"Name,Category\nAlder Ltd,{cell}")[0].tags == tags
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text"),
+    [
+        ("12 Mill Road", "Mill Road Trading Estate", "12 Mill Road, Mill Road Trading Estate"),
+        ("Unit 5 Moor Lane Estate", "12 Moor Lane", "Unit 5 Moor Lane Estate, 12 Moor Lane"),
+        ("12 Moor Ln", "12 Moor Lane Leeds", "12 Moor Lane Leeds"),
+    ],
+)
+def test_only_a_repeated_address_line_is_left_out(first, second, text):
+    [record] = read(f"Name,Address 1,Address 2\nAlder Ltd,{first},{second}")
+    assert record.address.text == text

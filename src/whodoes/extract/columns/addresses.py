@@ -85,8 +85,15 @@ def _lines(cells: Sequence[str]) -> list[str]:
     return [
         text
         for text, own in zip(texts, sets, strict=True)
-        if not any(len(own) < len(other) and len(own & other) > 0.6 * len(own) for other in sets)
+        if not any(_repeats(own, other) for other in sets)
     ]
+
+
+def _repeats(own: set[str], other: set[str]) -> bool:
+    """Whether a longer line has all of a line's words, though a few may be abbreviated."""
+    initials = {word[0] for word in other - own if word.isalpha()}
+    is_mostly_in = len(own) < len(other) and len(own & other) > 0.6 * len(own)
+    return is_mostly_in and all(word[0] in initials for word in own - other)
 
 
 def _numbered(street: str, number: str, country: str | None) -> str:

@@ -11,7 +11,11 @@ from whodoes.extract.values.websites import written_url
 from whodoes.tables.writing import unescape_cell
 
 _CODE = r"(?:[A-Z]{1,2} ?)?\d[\d.-]{1,11}[A-Z]?"
-CODED_TITLE = re.compile(rf"(?:\(?{_CODE}\)? ?[-–:=] ?|\({_CODE}\) )(?=[^\W\d]{{2}})")
+_MEASURE = r"\d{1,3}(?:-\d)?[-–][^\W\d]"
+"""The number in "24-Hour Towing" is no code."""
+CODED_TITLE = re.compile(
+    rf"(?!{_MEASURE})(?:\(?{_CODE}\)? ?[-–:=] ?|\({_CODE}\) )(?=[^\W\d]{{2}}|(?<= ){_MEASURE})"
+)
 """The start of "484110 - General freight trucking"."""
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 """A long number as a spreadsheet spoils it."""
@@ -38,7 +42,7 @@ _FORMULA_TEXT = re.compile(r'="([^"]*)"')
 _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|span|div|ul|ol|li|font|h\d)\b[^<>]*>", re.I)
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
-_ANY_CODE = re.compile(rf"(?:^|(?<=[\s,(]))\(?({_CODE})\)?(?:$|[\s,:=–-]+)")
+_ANY_CODE = re.compile(rf"(?:^|(?<=[\s,(])(?!{_MEASURE}))\(?({_CODE})\)?(?:$|[\s,:=–-]+)")
 _NEXT_CODE = re.compile(
     r"(?:[,/]|(?<! ) ) *+(?=\d{4}[\d.]* ?[-–:] ?[^\W\d])|, *(?=\d[\d.]{3,}(?:[ ,]|$))"
 )
@@ -70,8 +74,12 @@ def clean(cell: str) -> str:
 
 def one_line(text: str) -> str:
     """Return a text without markup and line breaks."""
-    text = _ENTITY.sub(lambda found: html.unescape(found[0]), _TAG.sub(" ", text))
-    return " ".join(text.split())
+    return " ".join(_unescaped(_TAG.sub(" ", text)).split())
+
+
+def _unescaped(text: str) -> str:
+    """Some exports escape a text twice."""
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), text.replace("&amp;", "&"))
 
 
 def without_fraction(text: str) -> str:
@@ -85,7 +93,7 @@ def items_of(cell: str) -> list[str]:
         quoted = _QUOTED_ITEM.findall(cell) if cell[1] in "'\"" else []
         items = [single or double for single, double in quoted] or cell[1:-1].split(",")
     else:
-        items = re.split(r"[|\n]|(?<!&amp);", cell)
+        items = re.split(r"[|\n;]", _unescaped(cell))
     return [text for item in items if (text := item.strip())]
 
 

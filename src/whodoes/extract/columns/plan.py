@@ -37,6 +37,7 @@ MAX_KEPT = 2_000
 _SCHEME = re.compile(r"(?i)naics|anzsic|unspsc|nace|nigp|cpv|[is]?sic|cnae|ateco|naf|sbi|pkd|wz")
 _TICK = re.compile(r"(?i)x|y|yes|true|1|ja|oui|s[ií]")
 _CLOSED = re.compile(rf"{read.ENDED.pattern}|yes|y|true|1|closed|\d{{1,4}}[-/.]\d\d?[-/.]\d.*")
+_STATUS = re.compile(r"(?i)(?!.*closed).*status.*")
 _BASES = {"heading": "", "values": " (by its values)", "choice": " (as chosen)"}
 
 
@@ -162,13 +163,19 @@ class _Row:
             profile_url=self._first("profile_url", read.urls_of),
             latitude=latitude,
             longitude=longitude,
-            closed=any(_CLOSED.fullmatch(self._cells[at]) for at in self._filled("closed")),
+            closed=any(map(self._says_closed, self._filled("closed"))),
             **self._qualifications(regions),
             extra=self._unused(),
         )
         for card in self._cards(regions):
             record = completed(record, card)
         return record
+
+    def _says_closed(self, at: int) -> bool:
+        """As a status, "Closed", "1" or a date may mean something else, unless the user says so."""
+        column = self._plan.columns[at]
+        is_status = column.basis != "choice" and _STATUS.fullmatch(column.heading)
+        return bool((read.ENDED if is_status else _CLOSED).fullmatch(self._cells[at]))
 
     def _cards(self, regions: Sequence[str]) -> Iterator[Record]:
         """Read the cells with several contacts. Only in a description does the rest describe it."""
