@@ -126,6 +126,9 @@ def test_the_pieces_add_up_to_the_document(value, window, indent):
         ("", {"meta": {"per_page": 12, "current_page": 1, "last_page": 3}}, "?page=2"),
         ("?page=3", {"page": 3, "totalPages": 3}, None),
         ("?offset=12", {"total": 30}, "?offset=24"),
+        ("?limit=12", {"offset": 0, "limit": 12, "total": 30}, "?limit=12&offset=12"),
+        ("", {"meta": {"skip": 0, "total": 30}}, "?skip=12"),
+        ("", {"offset": 0, "total": 12}, None),
         ("?offset=18", {"total": 30}, None),
         ("", {"exceededTransferLimit": True}, "?resultOffset=12"),
         ("?page=1", {"next": None, "count": 99}, None),
@@ -149,7 +152,9 @@ def test_the_stated_total():
         [{"name": "Home", "url": "/"}, {"name": "About us", "url": "/about"}],
         [{"name": town, "lat": 39.7, "lng": -84.1} for town in ("Dayton", "Akron")],
         [item | {"sku": "A1"} for item in ITEMS],
-        [item | {"username": "x"} for item in ITEMS],
+        [item | {"username": "x", "name": "Mary Jones"} for item in ITEMS],
+        [{"login": "x", "phone": x["phone"], "company": {"name": x["name"]}} for x in ITEMS],
+        [item | {"start_date": "2024-05-01", "name": "Plumbing Fair"} for item in ITEMS],
         {"name": "a-package", "description": "Pads a string", "homepage": "https://a.example"},
         [],
     ],
@@ -185,3 +190,10 @@ def test_shapes_and_projected_coordinates(caplog):
 def test_bad_files(text, message):
     with pytest.raises(FileError, match=message):
         read(text, "file:///a.json")
+
+
+@pytest.mark.parametrize("more", [{}, {"start_date": "2020-01-01"}, {"username": "jo"}])
+def test_a_business_may_have_a_contact_and_an_account(more):
+    person = {"first_name": "Jo", "last_name": "Ray", **more}
+    items = [{"company": f.name, "phone": f.phone, "address": f.street, **person} for f in FIRMS]
+    assert contacts(read(items).records) == expected()

@@ -16,6 +16,8 @@ from whodoes.errors import FileError, Setting
 from whodoes.extract.columns import plan_items, read_rows
 from whodoes.extract.columns.cells import name_and_card
 from whodoes.extract.columns.choices import choices_in
+from whodoes.extract.columns.headings import read_heading
+from whodoes.extract.columns.plan import ColumnPlan
 from whodoes.extract.documents.flat_rows import flattened
 from whodoes.extract.documents.json_paging import Paging
 from whodoes.extract.documents.json_shapes import ANY, children, keys_of, piece_path, transposed
@@ -31,6 +33,7 @@ from whodoes.extract.documents.places import osm
 from whodoes.extract.documents.places.geometry import WEB_MERCATOR
 from whodoes.extract.documents.places.rows import place_reader
 from whodoes.extract.reader import MAX_STREAMED, DocumentHead, RawDocument, Reader, RecordStream
+from whodoes.extract.values.cues import cues_of
 from whodoes.extract.values.names import is_personal
 from whodoes.model import Record
 
@@ -52,9 +55,10 @@ _CONTACT_KEY = re.compile(
     r'[^"]{0,20}"\s*:|"\+?\d[\d ()/.-]{2,8}[ )-]\d{3}[\d -]{3,8}"'
 )
 _OTHER_THING = re.compile(
-    r"(?i)(?:sku|salary|bedrooms?|mls\w*|isbn|user_?name|login|first_?name|start_?date|date_?posted"
-    r"|job_?title|add_?to_?cart\w*|in_?stock)"
+    r"(?i)(?:sku|salary|bedrooms?|mls\w*|isbn|date_?posted|job_?title|add_?to_?cart\w*|in_?stock)"
 )
+_PERSON_OR_EVENT = re.compile(r"(?i)user_?name|login|first_?name|(?P<event>start_?date)")
+"""Keys that a business may have too, for its contact, its account or its membership."""
 _COLUMN_LISTS = ("columns", "fields", "headers", "header", "cols", "columnNames")
 
 
@@ -272,12 +276,25 @@ def _merit(path: JsonPath, candidate: _Candidate, document: RawDocument) -> int:
     is_placed = bool(fields & _PLACES) or any(row.has_shape for row in rows)
     if document.is_file and not is_alone:
         return 2 if fields & _CONTACTS or is_placed else int(len(fields) > 1)
-    if any(_OTHER_THING.fullmatch(key) for key in rows[0]):
+    if any(_OTHER_THING.fullmatch(key) for key in rows[0]) or _are_people_or_events(rows, plan):
         return 0
     is_reachable = bool(fields & {"phone", "card"}) or (
         "address" in fields and (is_placed or not is_alone)
     )
     return 2 * (is_reachable or (not is_alone and "website" in fields and is_placed))
+
+
+def _are_people_or_events(rows: Sequence[Mapping[str, str]], plan: ColumnPlan) -> bool:
+    """Go by the keys, unless the items have phones and are plainly named as businesses."""
+    if not (keys := list(filter(None, map(_PERSON_OR_EVENT.fullmatch, rows[0])))):
+        return False
+    heading = next((plan.columns[at].heading for at in plan.positions.get("name", ())), None)
+    if not heading or "." in heading or "phone" not in plan.fields:  # "company.name" is an employer
+        return True
+    # An event is often named after a trade.
+    signs = {"legal"} if any(key["event"] for key in keys) else {"legal", "trade"}
+    named = sum(bool(signs & cues_of(row.get(heading, ""))) for row in rows)
+    return "business" not in read_heading(heading).topics and 2 * named <= len(rows)
 
 
 def _holds_a_table(item: Mapping[str, Any]) -> bool:

@@ -28,6 +28,7 @@ _TOTAL = re.compile(
 _MORE = re.compile(r"(?:has(?:more|next(?:page)?)|exceededtransferlimit)$")
 _PAGE_PARAMETER = re.compile(r"(?:current)?page(?:n(?:o|r|um|umber)|index)?|p|pg|paged|seite")
 _OFFSET_PARAMETER = re.compile(r"(?:result|page)?offset|start(?:index)?|skip|from")
+_OFFSETS = ("offset", "skip", "start", "startIndex", "startAt")
 _MAX_DEPTH = 4
 
 
@@ -83,9 +84,15 @@ class Paging:
             page = int(query[name])
         page = 1 if page is None and pages else page
         if page is None:
-            return None
+            return self._after_first() if has_more is True or self._count < (total or 0) else None
         goes_on = page < pages if pages else page * self._count < (total or 0) > self._count
         return self._with(name or "page", page + 1) if goes_on or has_more is True else None
+
+    def _after_first(self) -> str | None:
+        """The URL of a first page needs no offset, so take its name from the reply."""
+        zeros = [key for key, value in self._values.items() if value == "0"]
+        name = next((x for x in _OFFSETS for key in zeros if key.endswith(x.lower())), None)
+        return self._with(name, self._count) if name else None
 
     def _number(self, key: re.Pattern[str]) -> int | None:
         fitting = (
