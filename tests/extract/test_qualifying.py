@@ -399,3 +399,31 @@ def test_a_number_on_every_profile_is_the_directorys_also_after_a_refresh(work, 
     site.pages["/firm/1"] = profile(1, "<p>USDOT 2841193</p>")
     work.crawl(site, refresh=True)
     assert work.record(name(1))["register_numbers"] == ["USDOT 2841193"]
+
+
+@pytest.mark.parametrize("firm", ["Tern Web Design Ltd", "Tern Hosting Ltd"])
+@pytest.mark.parametrize(
+    ("credit", "numbers"), [("", ("Company 04366849",)), ("Hosting by Pixel Ltd,", ())]
+)
+def test_a_web_agency_has_its_own_numbers(firm, credit, numbers):
+    html = f"""<title>{firm}</title><h1>{firm}</h1><p>We build sites for firms all over Yorkshire.
+    <p>Call 0113 496 0000</p><footer>© 2024 {firm}. {credit} Company No. 04366849</footer>"""
+    [record] = extract_page(html, "https://tern.example/").records
+    assert record.register_numbers == numbers
+
+
+@pytest.mark.parametrize(
+    ("shown", "website"),
+    [
+        ("<u>baxter.co.uk</u>", "http://baxter.co.uk/"),
+        ("<u>Web: baxter.co.uk/shop</u>", "http://baxter.co.uk/shop"),
+        ("<u>None yet</u>", None),
+        ("<u href='out.php?id=1'>Visit</u>", "https://guide.example/out.php?id=1"),
+    ],
+)
+def test_a_rule_reads_a_website_that_is_written_out(tmp_path, shown, website):
+    (rules := tmp_path / "rules.toml").write_text(
+        '[[site]]\nurl = "*"\nrecord = ".card"\nname = "h3"\nwebsite = "u"\n'
+    )
+    records = extract_page(listing(shown, ""), "https://guide.example/", rules=rules).records
+    assert records[0].website == website

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.cards import MAX_CARD_LINES, Card
-from whodoes.extract.lexicon import OWN_PAGES, PAGE, TEXT, Lexicon
+from whodoes.extract.lexicon import OWN_PAGES, PAGE, TEXT, Lexicon, Topics, words
 from whodoes.extract.qualifying import certifications, founding, hours, numbers, ratings
 from whodoes.extract.qualifying.keywords import Keywords, Words
 from whodoes.extract.qualifying.labelled import as_fields
 from whodoes.extract.qualifying.language import page_language
 from whodoes.extract.qualifying.social import Profile, profile_at, resembles
 from whodoes.extract.values.names import core, spells
+from whodoes.providers.legal_forms import without_trailing_forms
 
 MAX_LINE = 1_500
 """How much of a line is read."""
@@ -90,7 +91,7 @@ class Qualifiers:
             "register_numbers": [
                 number
                 for line, before, number in self._numbers(hits)
-                if self._is_the_owners(line, before, names_it, is_own or line.zone in _FRAME)
+                if self._is_the_owners(line, before, name, names_it, is_own or line.zone in _FRAME)
             ],
             "certifications": claims,
             "social_profiles": self._owners_profiles(name, listed, is_own),
@@ -160,7 +161,7 @@ class Qualifiers:
             and not any(
                 map(is_the_sites, self._page.lines[max(line.index - 1, span[0]) : line.index + 1])
             )
-            and "supplier" not in _WHOSE(before)
+            and "supplier" not in _whose(before, name)
         ]
         found["certifications"] = self._claims(hits, names_it, lambda line: True, name)
         found["opening_hours"] = self._hours(hits, end)
@@ -192,7 +193,7 @@ class Qualifiers:
         return {number for _, _, number in self._numbers(framed)}
 
     def _is_the_owners(
-        self, line: Line, before: str, names_it: Callable[[str], bool], is_expected: bool
+        self, line: Line, before: str, name: str, names_it: Callable[[str], bool], is_expected: bool
     ) -> bool:
         """Go by who is named last before a number. `is_expected` is for a footer or an imprint."""
         reach = 1 if line.zone in _FRAME else _LOOK_BACK
@@ -200,7 +201,7 @@ class Qualifiers:
         names_another = False
         for each, text in [(line, before), *((x, x.text[-300:]) for x in above)]:
             for part in re.split(r" [|•·–-] |(?<=[a-z]{3})\. ", text)[::-1]:
-                whose = _WHOSE(part)
+                whose = _whose(part, name)
                 if "supplier" in whose and not (each is not line and len(part) > 2 * _SHORT):
                     return False
                 if names_it(part) or _COPYRIGHT.search(part):
@@ -316,7 +317,7 @@ class Qualifiers:
                 is_its = spells(profile.handle, core(name) or name)
             elif is_placed and listed.get(link.start, 0) < 0.5:
                 is_credit = (
-                    line is not None and line.link is link and "supplier" in _WHOSE(line.text)
+                    line is not None and line.link is link and "supplier" in _whose(line.text, name)
                 )
                 is_its = (profile.is_opaque and not is_credit) or any(
                     resembles(profile.handle, each) for each in (name, label)
@@ -348,6 +349,14 @@ class Qualifiers:
             and len(line.text) > length
             and bool(link.text())
         )
+
+
+def _whose(text: str, name: str) -> Topics:
+    """The words of a firm's own name, as in "Smith Web Design", do not point to a supplier."""
+    if "supplier" not in _WHOSE(name):
+        return _WHOSE(text)
+    own = without_trailing_forms([word for word in words(name) if word not in ("the", "and")])
+    return _WHOSE(re.sub(r"\W*(?:and )?".join(map(re.escape, own)), " ", text, flags=re.IGNORECASE))
 
 
 def _opens_a_footer(line: Line) -> bool:

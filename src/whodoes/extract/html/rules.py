@@ -34,6 +34,11 @@ FIELDS = (
 )
 _KEYS = ("url", "record", "next", *FIELDS, "custom")
 _BUILT_IN = {name_key(name) for name in (*FIELDS, *Record("").to_json())}
+_HOST = re.compile(
+    r"(?i)https?://|(?:[\w-]+\.)+(?!(?:s?html?|php|as[hp]x?|jsp|cfm|cgi|do|pdf)\b)[^\W\d_]{2,}"
+    r"(?:[:/?#,;]|$)"
+)
+"""The start of a web address, and not of a file's name."""
 MAX_CUSTOM, MAX_CUSTOM_NAME = 50, 60
 """How many fields a site's rules may add, and how long their names may be."""
 
@@ -99,6 +104,16 @@ class Rules:
             href = next(iter(values(field, "href")), None)
             return href and (written_url(href) if href.startswith("www.") else page.resolve(href))
 
+        def website() -> str | None:
+            """Only an attribute can be relative to the page."""
+            for value in values("website", "href")[:1]:
+                is_text = not _split(self.fields["website"])[1] and value in values("website")
+                if host := next(filter(_HOST.match, value.split() if is_text else [value]), None):
+                    return written_url(host.rstrip(",;"))
+                if is_text:
+                    return None
+            return url("website")
+
         if not (names := values("name")):
             return None
         address = parse_address(text) if (text := ", ".join(values("address"))) else None
@@ -120,7 +135,7 @@ class Rules:
             phones=numbers("phone"),
             faxes=numbers("fax"),
             emails=tuple(dict.fromkeys(find_emails(" ".join(values("email", "href"))))),
-            website=url("website"),
+            website=website(),
             profile_url=url("profile_url"),
             custom=self._custom(node),
             **stated,
