@@ -10,7 +10,9 @@ from tests.extract.pages import CARD, FULL, US, layout, names, page, read
 from tests.extract.test_fields import first
 from tests.extract.test_sites import HOME, SITE, own_page
 from whodoes.extract.models import fitted_models
+from whodoes.extract.site.identity import is_site_of, names_agree
 from whodoes.extract.site.judgment import judge_site
+from whodoes.extract.site.placeholders import Placeholder, find_placeholder
 from whodoes.extract.values.places import parse_address
 from whodoes.model import Record
 
@@ -172,3 +174,97 @@ def test_a_last_page_does_not_lead_back():
     links = "".join(f'<a class=inactive href="?page={n}">{n}</a> ' for n in (1, 2))
     html = page(f"{CARD(US)}<div class=pagination>{links}<span class=current>3</span></div>")
     assert read(html, "https://guide.example/list?page=3").next_url is None
+
+
+def front_page(title, holder="", host="tern", text="We serve customers all over Yorkshire."):
+    html = f"""<title>{title}</title><h1>{title}</h1><p>{text}<p>Tel: 0113 496 0100
+    <p>5 High Street, Leeds LS1 1AB</p><footer>© 2024 {holder}</footer>"""
+    return read(html, f"https://www.{host}.example/")
+
+
+@pytest.mark.parametrize(
+    ("title", "holder", "host", "name"),
+    [
+        ("Tern Funeral Home", "", "tfh", "Tern Funeral Home"),
+        ("Welcome to Sunrise Care Home", "Sunrise Care Home", "sunrisecare", "Sunrise Care Home"),
+        ("Contact Electrical Ltd", "Contact Electrical Ltd", "cel", "Contact Electrical Ltd"),
+        ("Eye Contact", "", "eyecontact", "Eye Contact"),
+        ("Contact Eye Contact", "", "eyecontact", "Eye Contact"),
+        ("1066 Removals Ltd", "1066 Removals Ltd", "movers", "1066 Removals Ltd"),
+        ("Acme Home", "", "acme", "Acme"),
+        ("Contact Acme", "", "acme", "Acme"),
+        ("Acme Home", "Acme <a href='/contact'>Contact</a>", "acme", "Acme"),
+    ],
+)
+def test_an_owners_name_keeps_its_own_words_and_no_others(title, holder, host, name):
+    assert front_page(title, holder, host).evidence.company.name == name
+
+
+@pytest.mark.parametrize("name", ["Sunrise Care Home", "Contact Electrical Ltd"])
+def test_a_profiles_name_keeps_a_word_for_a_page(name):
+    html = page(f"<h1>{name}</h1><p>9 Quay Street, Bath, ME 04530<p>(207) 555-0171", f"{name} | Business Directory")  # fmt: skip
+    html += f'<script type="application/ld+json">{{"@type": "LocalBusiness", "name": "{name}"}}</script>'
+    assert names(html, "https://guide.example/businesses/81") == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_parked"),
+    [
+        ("Vehicles can be parked free of charge.", False),
+        ("Your car is parked by our insured drivers.", False),
+        ("Les vins du domaine en vente au caveau.", False),
+        ("Wir helfen beim Domain kaufen.", False),
+        ("This web page is parked free, courtesy of a registrar.", True),
+        ("tern.example is for sale.", True),
+        ("Ce domaine est en vente.", True),
+    ],
+)
+def test_only_wording_about_the_domain_makes_a_page_with_an_address_parked(text, is_parked):
+    assert (find_placeholder(front_page("Tern", text=text)) is Placeholder.PARKED) is is_parked
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("1200 NW Main St, Portland, OR", ("Portland", "OR", None, "US")),
+        ("1500 NE Broadway, Portland, OR", ("Portland", "OR", None, "US")),
+        ("Damrak 1, 1012 NW Amsterdam, NL", ("Amsterdam", None, "1012 NW", "NL")),
+        ("PO Box 1234, Dallas, TX", ("Dallas", "TX", None, "US")),
+        ("Suite 1200, Dallas, TX 75201", ("Dallas", "TX", "75201", "US")),
+        ("Unit 1200, Leeds", ("Leeds", None, None, None)),
+        ("Postfach, 8001 Zürich", ("Zürich", None, "8001", None)),
+        ("Hauptstr. 1, 10115 Berlin, DE", ("Berlin", None, "10115", "DE")),
+        ("Hauptstr. 1, 35037 Marburg, DE", ("Marburg", None, "35037", "DE")),
+        ("12 Main St, Wilmington, DE 19801", ("Wilmington", "DE", "19801", "US")),
+        ("Via Roma 1, 09124 Cagliari, CA", ("Cagliari", "CA", "09124", None)),
+        ("64000 Monterrey, NL", ("Monterrey", "NL", "64000", None)),
+    ],
+)
+def test_a_postcode_and_a_country_are_not_read_into_other_parts(text, parts):
+    found = parse_address(text)
+    assert (found.locality, found.region, found.postcode, found.country) == parts
+
+
+@pytest.mark.parametrize(
+    ("host", "known", "is_its"),
+    [
+        ("walterroofing", {}, False),
+        ("walterroofing", {"address": parse_address("2 Quay Road, Bristol BS1 4DJ")}, False),
+        ("walterroofing", {"address": parse_address("2 Quay Road, Leeds LS9 4DJ")}, True),
+        ("walterroofing", {"phones": ("+441134960100",)}, True),
+        ("walterroofing", {"emails": ("jo@walterroofing.example",)}, True),
+        ("walkerroofing", {}, True),
+    ],
+)
+def test_a_name_with_one_other_letter_needs_a_second_sign(host, known, is_its):
+    pages = [front_page("Walter Roofing", "Walter Roofing", host).evidence]
+    site = judge_site(pages, fitted_models(), "company")
+    assert is_site_of(Record("Walker Roofing", **known), pages, site) is is_its
+
+
+@pytest.mark.parametrize(
+    ("other", "agree"),
+    [("Walter Roofing", False), ("Walker's Roofing", True), ("Walker Rofing", True)],
+)
+def test_names_agree_by_their_own_words(other, agree):
+    assert names_agree("Walker Roofing", other) is agree

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from whodoes.extract.lexicon import PAGE
+from whodoes.extract.lexicon import PAGE, squeezed
 from whodoes.extract.site.evidence import DOMAIN, PageEvidence
 from whodoes.extract.site.judgment import SiteJudgment
 from whodoes.extract.values.gazetteer import is_a_place
 from whodoes.extract.values.names import is_a_kind
-from whodoes.model import Record
+from whodoes.model import Address, Record
 from whodoes.providers.contacts import email_key, share_a_phone
 from whodoes.providers.names import Likeness, Name, likeness, name_words
 from whodoes.providers.numbers import numbers_of
@@ -26,6 +26,8 @@ _ASIDE = re.compile(r"\((\S+)\)|\s[-–]\s(\S+)$")
 _SPEAK_FOR_THE_OWNER = ("structured data", "site name", "copyright", "logo", "over the address")
 _MIN_MISTYPED = 6
 """In a shorter word, one other letter makes another name: Hill Freight and Mill Freight."""
+_VARIANT = re.compile("s$|(?<=[aou])e")
+"""What two spellings of one name differ by: Walker and Walker's, Müller and Mueller."""
 _LEGAL_PAGES = frozenset({"imprint", "contact", "legal"})
 
 
@@ -41,7 +43,14 @@ def is_site_of(business: Record, pages: Sequence[PageEvidence], site: SiteJudgme
     mentions = (pair for name in _own_names(pages) for pair in _agreeing(business.name, name))
     if any(len(theirs) >= len(ours) for ours, theirs in mentions):
         return True
-    if not domain_spells(business.name, pages[0].company.url or ""):
+    url = pages[0].company.url or ""
+    is_spelled = domain_spells(business.name, url)
+    # One other letter may be a typing error or another firm's name, so it needs a second sign.
+    if any(_agreeing(business.name, owner, with_typos=True)) and (
+        is_spelled or _shares_town_or_mail_host(business, site, url)
+    ):
+        return True
+    if not is_spelled:
         return False
     # The names differ, but the domain is the business's. Only a plainly other name outweighs it.
     ours, theirs = _own_words(name_words(business.name)), name_words(owner)
@@ -56,7 +65,7 @@ def names_agree(one: str, other: str) -> bool:
     return any(_agreeing(one, other))
 
 
-def _agreeing(one: str, other: str) -> Iterator[tuple[Name, Name]]:
+def _agreeing(one: str, other: str, *, with_typos: bool = False) -> Iterator[tuple[Name, Name]]:
     """Yield the forms of two names that agree. An aside must be the other's whole name."""
     our_asides, their_asides = (
         {name_words(a or b) for a, b in _ASIDE.findall(name)} - {name_words(name)}
@@ -64,7 +73,7 @@ def _agreeing(one: str, other: str) -> Iterator[tuple[Name, Name]]:
     )
     for ours, theirs in product(_forms(one), _forms(other)):
         asides = (ours in our_asides) + (theirs in their_asides)
-        if (asides == 1 and ours == theirs) or (not asides and _agree(ours, theirs)):
+        if (asides == 1 and ours == theirs) or (not asides and _agree(ours, theirs, with_typos)):
             yield ours, theirs
 
 
@@ -88,19 +97,29 @@ def _forms(name: str) -> list[Name]:
     return [words for words in (whole, *filter(_own_words, parts)) if words]
 
 
-def _agree(one: Name, other: Name) -> bool:
+def _agree(one: Name, other: Name, with_typos: bool) -> bool:
     found = likeness(one, other)
     if found is Likeness.SAME:
         return True
     short, long = sorted((one, other), key=lambda words: len("".join(words)))
     own = _own_words(short)
     if found is Likeness.NEAR:
-        return bool(own) and all(word in long or len(word) >= _MIN_MISTYPED for word in own)
+        return _is_within(own, long, with_typos) or _is_within(_own_words(long), short, with_typos)
     if found is Likeness.NESTED and own:  # "Ace" is within "Palace Hotel", but not as a word
         start = "".join(short)
         return {*own} <= {*long} or any("".join(long[:n]) == start for n in range(len(long)))
     # Two firms of a trade may share one word of their own, but hardly two.
     return len(own) > 1 and own == _own_words(long)
+
+
+def _is_within(own: Name, other: Name, with_typos: bool) -> bool:
+    """Whether a name's own words are in another that differs from it by a letter or two."""
+    spellings = {_VARIANT.sub("", word) for word in other}
+    return bool(own) and all(
+        word in other
+        or (len(word) >= _MIN_MISTYPED and (with_typos or _VARIANT.sub("", word) in spellings))
+        for word in own
+    )
 
 
 def _own_words(words: Name) -> Name:
@@ -127,6 +146,19 @@ def _own_names(pages: Sequence[PageEvidence]) -> set[str]:
             and (is_legal or (each.source in _SPEAK_FOR_THE_OWNER and page is pages[0]))
         )
     return names
+
+
+def _shares_town_or_mail_host(business: Record, site: SiteJudgment, url: str) -> bool:
+    host = host_of(url).removeprefix("www.") if "://" in url else None
+    if any(email.lower().partition("@")[2] == host for email in business.emails):
+        return True
+    ours = _town_and_postcode(business.address)
+    return any(ours & _town_and_postcode(office.address) for office in site.offices)
+
+
+def _town_and_postcode(address: Address | None) -> set[str]:
+    parts = (address.locality, address.postcode) if address else ()
+    return {squeezed(part) for part in parts if part}
 
 
 def _shares_contact(business: Record, site: SiteJudgment) -> bool:

@@ -15,17 +15,19 @@ class Placeholder(StrEnum):
 
 _MAX_PARKING_TEXT = 3000
 _MAX_NOTICE_TEXT = 700
-_DOMAIN = r"(?:domain(?: ?name)?|[\w-]+\.[a-z.]{2,10})"
+_HOST = r"[\w-]+\.[a-z.]{2,10}"
+_IS = r"(?:is|may\sbe|might\sbe)\s"
+_OFFERED = r"(?:currently\s|now\s|up\s)?(?:for\ssale|parked|available\sfor\s(?:sale|purchase))\b"
 _PARKED = re.compile(
-    rf"""{_DOMAIN.replace(" ", "[ ]")} \s (?:\S+\.\S+\s)? (?:is|may\sbe|might\sbe)? \s?
-        (?:currently\s|now\s|up\s)? (?:for\ssale|parked|available\sfor\s(?:sale|purchase))\b
+    rf"""domain(?:\s?name)? \s (?:\S+\.\S+\s)? (?:{_IS})? {_OFFERED} | {_HOST} \s {_IS} {_OFFERED}
     | (?:buy|purchase|get|(?:offer|bid)\s(?:on|for)|[ie]nquire\sabout) \s this \s domain
-    | (?:page|site)\sis\sparked | parked\s(?:domain|free|courtesy|by) | domain\s?parking
+    | (?:page|site)\sis\sparked | parked\sdomain | diese\sdomain\s(?:\S+\s)?kaufen
     | domain(?:\sname|\sregistration)? \s (?:\S+\.\S+\s)? (?:has\s|is\s)? expired
     | this\sdomain(?:\sname)? \s (?:has\s(?:just\s)?been|was|is) \s (?:recently\s)? registered
-    | domain\s(?:\S+\s)?(?:steht\szum\sverkauf|kaufen|ist\szu\sverkaufen|ist\sgeparkt)
+    | domain\s(?:\S+\s)?(?:steht\szum\sverkauf|ist\szu\sverkaufen|ist\sgeparkt)
     | domain\s(?:\S+\s)?(?:wurde\s(?:\w+\s){{0,3}}(?:registriert|reserviert))
-    | domaine\s(?:\S+\s)?(?:est\s)?(?:à\svendre|en\svente|a\sexpiré)
+    | (?:\bce|nom\sde)\sdomaine\s(?:\S+\s)?(?:est\s)?(?:à\svendre|en\svente)
+    | domaine\s(?:\S+\.\S+\s(?:est\s)?(?:à\svendre|en\svente)|(?:\S+\s)?a\sexpiré)
     | dom[ií]nio\s(?:\S+\s)?(?:está\s|è\s)?(?:en\sventa|a\sla\sventa|à\svenda|in\svendita)
     | domein(?:naam)?\s(?:\S+\s)?(?:is\s)?(?:te\skoop|gereserveerd|geparkeerd)
     | domena\s(?:\S+\s)?(?:jest\s)?(?:na\ssprzedaż|wygasła)
@@ -33,6 +35,13 @@ _PARKED = re.compile(
     | 域名.{{0,8}}(?:出售|转让|已过期) | ドメイン.{{0,12}}(?:販売中|売り出し中|有効期限)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PERHAPS_PARKED = re.compile(
+    rf"""{_HOST} \s {_OFFERED} | (?-i:Parked)\s(?:free|courtesy|by) | parked\sfree,?\scourtesy
+    | domain\s?parking | domain\s(?:\S+\s)?kaufen
+    | (?<!\b[ad]u\s)domaine\s(?:\S+\s)?(?:est\s)?(?:à\svendre|en\svente)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Wording that a garage, a vineyard or a web host also uses. It counts only with no address."""
 _SERVER_DEFAULT = re.compile(
     r"""welcome\sto\s(?:nginx|openresty) | apache2?\s.{0,30}(?:default|test)\spage | it\sworks!?$
     | iis\s?(?:\d|windows) | (?:domain\s|web\sserver's\s)?default\s(?:web\s?site\s)?page
@@ -62,13 +71,13 @@ _MARKETS = frozenset({
 def find_placeholder(page: Extraction) -> Placeholder | None:
     """Judge a site's front page. One that gives a phone or an address is no mere notice."""
     text = " ".join(f"{page.title} {page.text[: _MAX_PARKING_TEXT + 1]}".split())
-    if _PARKED.search(page.title[:200]) or (
-        len(page.text) <= _MAX_PARKING_TEXT and _PARKED.search(text)
-    ):
-        return Placeholder.PARKED
-    if _SERVER_DEFAULT.match(text):
-        return Placeholder.UNBUILT
     contacts = page.evidence.contacts if page.evidence else ()
+    has_address = any(each.kind == "address" for each in contacts)
+    wording = text if len(page.text) <= _MAX_PARKING_TEXT else page.title[:200]
+    if _PARKED.search(wording) or (not has_address and _PERHAPS_PARKED.search(wording)):
+        return Placeholder.PARKED
+    if not has_address and _SERVER_DEFAULT.match(text):
+        return Placeholder.UNBUILT
     if len(text) > _MAX_NOTICE_TEXT or any(each.kind != "email" for each in contacts):
         return None
     if _DOWN.search(text):

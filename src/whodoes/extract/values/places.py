@@ -51,6 +51,10 @@ _DISTRICT = re.compile(
 )
 _PROVINCE = re.compile(r"\w[\w' ]{2,30}(?: \([A-Z]{2}\)| ?[/-] ?[A-Z]{2})")
 _NUMBERED_THINGS = ("box", "suite", "ste", "unit", "route", "highway", "road", "postfach")
+_BOX_OR_UNIT = re.compile(
+    r"(?i)\b(?:(?:po)?box|bag|pmb|postfach|postbus|b\.?p|apartado|suite|ste|unit|room|apt|flat"
+    r"|shop|plot)\.?(?: no\.?)?:? $"
+)
 _ASIAN_TOWN = re.compile(
     r"\w{2,4}[省都道府県市] ?\w{1,8}[市区區町村县]\w{0,12}$|\w{2,6}[시도] \w{1,5}[시군구]"
 )
@@ -129,6 +133,8 @@ def is_road(text: str) -> bool:
 def find_postcode(text: str) -> re.Match[str] | None:
     """Return the last postcode. Plain digits count only beside the name of a place."""
     for found in reversed(list(_POSTCODE.finditer(text))[-MAX_POSTCODES:]):
+        if found.lastgroup in ("any", "NL") and _is_of_premises(found):
+            continue
         if found.lastgroup != "any":
             return found
         before, after = text[: found.start()].rstrip(" ,.(-–"), text[found.end() :].lstrip(") ,")
@@ -151,6 +157,18 @@ def find_postcode(text: str) -> re.Match[str] | None:
         if is_last and before[-1:].isalpha() and ("," in text or has_street(before)):
             return None if words(before)[-1] in _NUMBERED_THINGS else found
     return None
+
+
+def _is_of_premises(number: re.Match[str]) -> bool:
+    """Whether a number is a box's or a unit's, or a house's as in "1200 NW Main St"."""
+    if _BOX_OR_UNIT.search(number.string[: number.start()][-20:]):
+        return True
+    if number.lastgroup != "NL":
+        return False
+    name, *others = _SEPARATORS.split(number.string[number.end() :].lstrip(", "))
+    region = region_at_end(others[-1]) if others[1:] else None
+    is_american = number[0][-2:] in _BEARINGS and region is not None and region[1] == "US"
+    return is_american or (" " in name and has_street(name) and not is_a_place(name))
 
 
 def region_at_end(text: str) -> tuple[str, str] | None:
@@ -213,16 +231,17 @@ def parse_address(text: str) -> Address:
     # After a postcode, a name such as "Victoria" or "Québec" is the town unless one stands before.
     is_town = len(after) == 1 and after[0][-2:].islower() and not _town_in(before, is_ended=False)
     region = (None if is_town else _pop_region(after)) or _pop_region(before)
-    if region and not country:
-        country = _country_of(region, postcode, text)
-    if after and (town := _town_in(after[:1], is_ended=False)):
-        return Address(text, town, region, postcode, country)
+    town = _town_in(after[:1], is_ended=False)
+    is_town_last = bool(town and not after[1:] and region and plain.endswith(region))
     is_ended = bool(postcode or region or country)
-    town = _town_in(before, is_ended=is_ended) if is_ended or before[1:] else None
+    if not town and (is_ended or before[1:]):
+        town = _town_in(before, is_ended=is_ended)
     if not is_ended and before and not (town and is_a_place(town)):  # the town may come first
         named = (_TOWN_PREFIX.sub("", part) for part in reversed(before))
         town = next(filter(is_a_place, named), town) if before[1:] else None
-    return Address(text, town, region, postcode, country)
+    if region and not country:
+        country = _country_of(Address(text, town, region, postcode), is_town_last=is_town_last)
+    return Address(text, town, None if region == country else region, postcode, country)
 
 
 def _pop_country(parts: list[str]) -> str | None:
@@ -258,11 +277,20 @@ def _pop_region(parts: list[str]) -> str | None:
     return region
 
 
-def _country_of(region: str, postcode: str | None, text: str) -> str | None:
-    """Return a region's country, if the postcode fits it: many countries share such letters."""
+def _country_of(address: Address, *, is_town_last: bool) -> str | None:
+    """Return a region's country, if the rest fits it: many countries share such letters.
+
+    The letters may be the country's own. `is_town_last` is for a town after its postcode.
+    """
+    text, region, postcode = address.text, address.region or "", address.postcode
     country = ending[1] if (ending := region_at_end(region)) else None
     if len(region) > 3:
         return country
+    of_town = CITIES.exactly(address.locality or "")
+    if region in of_town or (region == "DE" and is_town_last and not text[0].isdigit()):
+        return region
+    if (is_town_last and country == "US" and "US" not in of_town) or (postcode and country == "CA"):
+        return None  # a ZIP code follows its town, and a Canadian postcode has letters
     if re.search(rf"(?: [–-] |/|\(){region}\b|^(?:.*, )?\d{{5}} [^\d,]+ {region}$", text):
         return None  # as in Brazil and Italy
     if region == "WA" and len(postcode or "") == 4:

@@ -1,7 +1,8 @@
 """The names on a page that may be its owner's: in the title, the copyright line, the logo."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import TEXT, squeezed
@@ -15,13 +16,18 @@ from whodoes.urls import host_of
 MAX_MENTIONS = 40
 
 _GREETING = re.compile(
-    r"^(?:welcome to|contact(?: us| for)?|about(?: us)?|(?:herzlich )?willkommen (?:bei|in der|im)"
+    r"^(?:welcome to|contact (?:us|for)|about us|(?:herzlich )?willkommen (?:bei|in der|im)"
     r"|bienvenue (?:chez|au|à)|bienvenidos? a|bem.vindos? [aà]o?|benvenuti [a-z]{1,4}"
-    r"|welkom bij)\s+|\s+(?:home ?page|home|contact(?: us)?|website)$|[®™]",
+    r"|welkom bij)\s+|\s+(?:home ?page|contact us|website)$|[®™]",
     re.IGNORECASE,
 )
+# These words may name the page, as in "Contact Acme", or belong to the name, as in "Eye Contact".
+_PAGE_WORD_FIRST = re.compile(r"(?i)^(?:contact|about)\s+")
+_PAGE_WORD_LAST = re.compile(r"(?i)(?<!funeral)(?<!nursing)\s+home$|\s+contact$")
+_YEAR = r"(?:1[489]|2[05])\d\d|(?<=[–-])\d\d\b|\d\d\b(?! \w)"
+"""Also in the Persian and Thai calendars. Another number may begin the name."""
 _COPYRIGHT = re.compile(
-    r"(?:©|\(c\)|copyright)(?:[\s©,.:–-]|\(c\)|copyrights?|by\b|\d{4}|\d\d\b)*", re.I
+    rf"(?:©|\(c\)|copyright)(?:[\s©,.:–-]|\(c\)|copyrights?|by\b|{_YEAR})*", re.IGNORECASE
 )
 _AFTER_NAME = re.compile(
     r"(?i:[\s.,]*(?:all rights|alle rechte|tous droits|todos |tutti i"
@@ -37,24 +43,61 @@ _BY = re.compile(" [Bb]y ")
 _LOGO = re.compile("logo|brand", re.IGNORECASE)
 
 
-def title_parts(page: Document) -> list[str]:
-    parts = (_GREETING.sub("", part).strip() for part in TITLE_DIVIDER.split(page.title[:300]))
+def title_parts(page: Document, declared: Sequence[Record]) -> list[str]:
+    stated = {core(record.name) for record in declared}
+    parts = (_without_page_words(part, stated) for part in _title_texts(page))
     return [part for part in parts if part]
 
 
 def owner_mentions(page: Document, declared: Sequence[Record]) -> list[NameMention]:
     domains = _domains(page)
     found: dict[NameMention, None] = {}
-    for source, text in _texts(page, declared, domains):
-        if name := _name_in(text[:200]):
+    texts = [(source, _cleaned(text[:200])) for source, text in _texts(page, declared, domains)]
+    stated = _stated_names(texts, domains)
+    for source, text in texts:
+        text = _without_page_words(text, stated)
+        if name := _name_in(text, text[:1].isdigit() and core(text) in stated):
             found[NameMention(source, name)] = None
     return [*(NameMention(DOMAIN, label) for label in domains), *list(found)[:MAX_MENTIONS]]
 
 
+def _title_texts(page: Document) -> list[str]:
+    return [_GREETING.sub("", part).strip() for part in TITLE_DIVIDER.split(page.title[:300])]
+
+
 @memoised(5_000)
-def _name_in(text: str) -> str | None:
-    name = _FULL_STOP.sub("", tidy(_GREETING.sub("", text).lstrip(" .,").rstrip(" ,/")))
-    is_a_name = len(name) < 70 and may_be_name(name) and not cues_of(name) & LOCATED
+def _cleaned(text: str) -> str:
+    return _GREETING.sub("", text).lstrip(" .,").rstrip(" ,/")
+
+
+def _stated_names(texts: Sequence[tuple[str, str]], domains: Sequence[str]) -> set[str]:
+    """Return the letters of the names in a domain, structured data or the copyright line."""
+    shown = {core(text) for source, text in texts if source not in ("copyright", "text")}
+    stated = {name for name in shown if any(name in domain for domain in domains)}
+    for source, text in texts:
+        # A link such as "Contact" may follow the holder, so that ending needs a second source.
+        is_holder = source == "copyright" and (
+            core(text) in shown or not _PAGE_WORD_LAST.search(text)
+        )
+        if is_holder or source == "structured data":
+            stated.add(core(text))
+    return stated.union(domains)
+
+
+def _without_page_words(text: str, stated: Collection[str] = ()) -> str:
+    """Keep a word that belongs to one of the `stated` names."""
+    end = _PAGE_WORD_FIRST.sub("", text)
+    if (bare := _PAGE_WORD_LAST.sub("", end)) == text:
+        return text
+    return next((x for x in (text, end, _PAGE_WORD_LAST.sub("", text)) if core(x) in stated), bare)
+
+
+@lru_cache(maxsize=5_000)
+def _name_in(text: str, has_own_number: bool) -> str | None:
+    """A number that begins a name, as in "1066 Removals", looks like a postcode."""
+    name = _FULL_STOP.sub("", tidy(text))
+    located = LOCATED - {"postcode"} if has_own_number else LOCATED
+    is_a_name = len(name) < 70 and may_be_name(name) and not cues_of(name) & located
     return name if is_a_name and core(name) else None
 
 
@@ -75,7 +118,7 @@ def _texts(
     site_name = page.first_meta("og:site_name", "application-name")
     yield "site name", TITLE_DIVIDER.split(site_name)[0]
     yield "author", TITLE_DIVIDER.split(page.first_meta("author"))[0]
-    yield from (("title", part) for part in title_parts(page))
+    yield from (("title", part) for part in _title_texts(page))
     if page.headline:
         yield "headline", TITLE_DIVIDER.split(page.headline.text)[0]
     for line in page.lines[:30]:
@@ -112,5 +155,6 @@ def _texts(
 def _read_phrase(written: str) -> tuple[str, str, bool]:
     """Return a phrase without a greeting, its letters, and whether it has a legal form."""
     phrase = _GREETING.sub("", written)
-    is_a_firm = " " in phrase and "legal" in TEXT(phrase) and "legal" in cues_of(phrase)
-    return phrase, squeezed(phrase), is_a_firm
+    bare = _without_page_words(phrase)
+    is_a_firm = " " in bare and "legal" in TEXT(bare) and "legal" in cues_of(bare)
+    return phrase, squeezed(bare), is_a_firm

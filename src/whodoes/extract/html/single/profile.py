@@ -222,7 +222,8 @@ def _subjects(context: PageContext) -> dict[str, Line | None]:
     """Return the names that may head the page, each with its line."""
     page = context.page
     headings = [line for line in page.main[:300] if line.block.tag in HEADINGS][:8]
-    parts = [part for part in title_parts(page)[:3] if not page.is_own_name(part)][:1]
+    in_title = title_parts(page, context.declared.businesses[:5])
+    parts = [part for part in in_title[:3] if not page.is_own_name(part)][:1]
     places = list(filter(None, (page.headline, *headings, *page.main[:150])))
     titled = (x for part in parts for x in places if alike(x.text[:150], part))
     below = [x for x in headings if not page.headline or x.index > page.headline.index]
