@@ -21,6 +21,7 @@ from whodoes.extract.qualifying.ratings import read_rating
         ("Birmingham Est. 1985", 1985),
         ("Established in the 1980s", None),
         ("Precios desde 1990 euros", None),
+        ("Carbon neutral since 2021", None),
         ("Founded in New York in 1985", 1985),
     ],
 )

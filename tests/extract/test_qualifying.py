@@ -97,6 +97,8 @@ def test_a_false_number_or_another_firms_is_left(html):
         ("As a Gas Safe registered firm, we help you keep your home warm.", ["Gas Safe"]),
         ("Kestrel Haulage is HACCP certified, so your products are safe.", ["HACCP"]),
         ('<img src="b.png" alt="Cyber Essentials Plus logo">', ["Cyber Essentials Plus"]),
+        ("We are A & B Corporation.", []),
+        ("We are a certified B Corporation.", ["B Corp"]),
         ("Wir sind ein Meisterbetrieb mit langer Tradition.", ["Meisterbetrieb"]),
         ("Lic. #C-774210", ["Licence C-774210"]),
         ("We are ZQMA certified.", ["ZQMA"]),

@@ -191,6 +191,7 @@ def front_page(title, holder="", host="tern", text="We serve customers all over 
         ("Eye Contact", "", "eyecontact", "Eye Contact"),
         ("Contact Eye Contact", "", "eyecontact", "Eye Contact"),
         ("1066 Removals Ltd", "1066 Removals Ltd", "movers", "1066 Removals Ltd"),
+        ("Tern, Jones & Brown LLP", "Tern, Jones & Brown LLP", "tjb", "Tern, Jones & Brown LLP"),
         ("Acme Home", "", "acme", "Acme"),
         ("Contact Acme", "", "acme", "Acme"),
         ("Acme Home", "Acme <a href='/contact'>Contact</a>", "acme", "Acme"),

@@ -225,7 +225,12 @@ def _entry_on_page(connection: Connection, business: Record, page_id: int) -> in
     listed = {row.record_id: load_record(row.fields) for row in connection.execute(shown)}
     if not business.name:
         return next((key for key, record in listed.items() if record.kind == "profile"), None)
-    named = [key for key, record in listed.items() if names_agree(business.name, record.name)]
+    phoned = {key for key, x in listed.items() if share_a_phone(business.phones, x.phones)}
+    named = [
+        key
+        for key, x in listed.items()
+        if names_agree(business.name, x.name, with_typos=key in phoned)
+    ]
     if named[1:]:
-        named = [key for key in named if share_a_phone(business.phones, listed[key].phones)]
+        named = [key for key in named if key in phoned]
     return named[0] if len(named) == 1 else None

@@ -444,3 +444,9 @@ def test_a_category_stays_whole(cell, tags):
 def test_only_a_repeated_address_line_is_left_out(first, second, text):
     [record] = read(f"Name,Address 1,Address 2\nAlder Ltd,{first},{second}")
     assert record.address.text == text
+
+
+@pytest.mark.parametrize("line", ["Unit 4, Leeds Road", "Unit 4, Leeds Road, Leeds"])
+def test_a_street_named_after_its_town_does_not_replace_the_town(line):
+    [record] = read(f'Name,Address,Town\nAlder Ltd,"{line}",Leeds')
+    assert record.address.text == "Unit 4, Leeds Road, Leeds"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from whodoes.extract.columns.cells import one_line, without_fraction
 from whodoes.extract.lexicon import words
-from whodoes.extract.values.places import COUNTRIES, STATES, parse_address
+from whodoes.extract.values.places import COUNTRIES, STATES, has_street, parse_address
 from whodoes.model import Address
 
 NUMBER_FIRST = frozenset({"US", "CA", "GB", "IE", "AU", "NZ", "ZA", "IN", "SG", "FR", "MC", "LU"})
@@ -104,11 +104,13 @@ def _numbered(street: str, number: str, country: str | None) -> str:
 
 
 def _has(line: str, part: str) -> bool:
-    """A street may be named after its town, so the start of the line does not count."""
+    """A street may be named after its town, as Leeds Road is, and then does not count."""
     if part.casefold() not in line.casefold():
         return False
     end = line.partition(",")[2] or " ".join(line.split()[-len(part.split()) - 2 :])
     own = " ".join(words(part))
     if "," not in line and not re.search(r"\d{4}(?:-\d+)?$", line):
         return f" {' '.join(words(line))}".endswith(f" {own}")
-    return f" {own} " in f" {' '.join(words(end))} "
+    _, found, rest = f" {' '.join(words(end))} ".rpartition(f" {own} ")
+    is_last_word = re.search(rf"(?i){re.escape(part)}\s*(?:,|$)", end)
+    return bool(found and (is_last_word or not has_street(rest.partition(" ")[0])))

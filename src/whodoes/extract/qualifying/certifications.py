@@ -206,4 +206,6 @@ def _licences(text: str, keywords: Collection[str]) -> Iterator[_Mention]:
 @cache
 def _pattern(form: str) -> re.Pattern[str]:
     spelt = "[ -]?".join(map(re.escape, re.split("[ -]", form))).replace("'", "['’]")
+    if form[1] == " ":  # "A & B Corporation" is a name
+        spelt = rf"(?<!\b\w & )(?<!\b\w&)(?<!\b[A-Z] and ){spelt}"
     return re.compile(rf"(?<![^\W_]){spelt}(?![^\W_])", 0 if form.isupper() else re.IGNORECASE)

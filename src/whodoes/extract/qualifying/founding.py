@@ -46,6 +46,7 @@ _OTHER = Lexicon(
         "thing": """he she his her dr member members membership joined listed registered customer
         client partner dealer distributor division unit department branch subsidiary association
         university law act brand award awards awarded married new located based_at premises
+        neutral ownership
         er sie_ist ihr mitglied neu befindet standort niederlassung abteilung verband il elle membre
         miembro él ella lid""",
     }

@@ -60,9 +60,9 @@ def is_site_of(business: Record, pages: Sequence[PageEvidence], site: SiteJudgme
     return _is_initials(theirs, name_words(business.name))
 
 
-def names_agree(one: str, other: str) -> bool:
+def names_agree(one: str, other: str, *, with_typos: bool = False) -> bool:
     """Whether two names may be one business's. Either may hold a trading name or a branch."""
-    return any(_agreeing(one, other))
+    return any(_agreeing(one, other, with_typos=with_typos))
 
 
 def _agreeing(one: str, other: str, *, with_typos: bool = False) -> Iterator[tuple[Name, Name]]:

@@ -25,8 +25,14 @@ _LOGO_FIRST = re.compile(r"(?i)^logo[ -]+(?!(?:of|for|de|von|di)\b)")
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?i)(?:company|business|member|store) (?:\d+|[a-z])")
 _A_WHOLE_ENTRY = re.compile(r"\d{7}|(?:,[^,]*){3}\d|\d(?:[^,]*,){3}")
+MORE_PARTNERS = (
+    r"(?:[A-Z][\w'’-]{1,30},? ){1,4}(?:&|and) (?:[A-Z][\w'’-]{1,30},? )?"
+    r"(?:LLP|P?LLC|P\.?[AC]|Ltd|Co|Associates|Partners|Sons)\b"
+)
+"""A pattern for what follows the comma in "Smith, Jones & Brown LLP"."""
 TITLE_DIVIDER = re.compile(
-    r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s|(?<=[^\s.]{5})\.\s)\s*|, (?!(?i:inc|llc|ltd|llp)\b)"
+    r"\s[-–—»›>/~]+\s|\s*(?:[|•·｜]|::|:\s|(?<=[^\s.]{5})\.\s)\s*"
+    rf"|, (?!(?i:inc|llc|ltd|llp)\b|{MORE_PARTNERS})"
 )
 DIVIDER = re.compile(r" [–—|·•»/-]+ |: |, (?!(?i:inc|llc|ltd|llp|p\.?c|s\.?a|s\.?l)\b)| \(|：")
 

@@ -8,7 +8,14 @@ from whodoes.extract.html.document import Document
 from whodoes.extract.lexicon import TEXT, squeezed
 from whodoes.extract.site.evidence import DOMAIN, NameMention
 from whodoes.extract.values.cues import EMAIL, LOCATED, cues_of
-from whodoes.extract.values.names import TITLE_DIVIDER, core, may_be_name, tidy, without_logo
+from whodoes.extract.values.names import (
+    MORE_PARTNERS,
+    TITLE_DIVIDER,
+    core,
+    may_be_name,
+    tidy,
+    without_logo,
+)
 from whodoes.model import Record
 from whodoes.text.memo import memoised
 from whodoes.urls import host_of
@@ -32,7 +39,8 @@ _COPYRIGHT = re.compile(
 _AFTER_NAME = re.compile(
     r"(?i:[\s.,]*(?:all rights|alle rechte|tous droits|todos |tutti i"
     r"|(?:web ?)?(?:site|design|powered)\b .{0,12}by))"
-    r"|\s[-–—]\s|\s*[|•·©(]|,? (?:19|20)\d\d|, (?!(?i:inc|llc|ltd|llp|p\.?c)\b)|(?<=\w{4})\. "
+    r"|\s[-–—]\s|\s*[|•·©(]|,? (?:19|20)\d\d|(?<=\w{4})\. "
+    rf"|, (?!(?i:inc|llc|ltd|llp|p\.?c)\b|{MORE_PARTNERS})"
     r"|\s\d{2}|(?<=\.) \d"
 )
 _CAPITALISED = re.compile(
