@@ -134,7 +134,7 @@ def test_blocking_keys_change_only_with_their_version():
         website="https://www.muller.example/",
     )
     keys = {"55500001", "jo@mail.example", "mail.example", "muller.example", "m 12 kiln"}
-    assert (KEYS_VERSION, traits_of(dump(record)).keys) == (4, {*keys, "mullerbrothers fable bay"})
+    assert (KEYS_VERSION, traits_of(dump(record)).keys) == (5, {*keys, "mullerbrothers fable bay"})
 
 
 def test_an_index_from_other_comparators_is_rebuilt(shelf, work):

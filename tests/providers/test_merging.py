@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 
 import pytest
@@ -99,6 +100,59 @@ def test_twins_are_one_provider(shelf, one, other):
 )
 def test_strangers_stay_apart(shelf, one, other):
     assert shelf.add(one, other) == [1, 2]
+
+
+def listed(name, phone, address="Macon, GA", town="Macon", **more):
+    return Record(name, address=Address(address, town), phones=(phone,), **more)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Portland, OR", "Portland, ME", False),
+        ("100 Main St, Portland, Oregon", "100 Main St, Portland, Maine", False),
+        ("Portland, OR", "Portland, Oregon, US", True),
+        ("150 5th Ave, Portland", "1420 5th Ave, Portland", False),
+        ("150 SW 14th St, Portland", "150 SW 15th St, Portland", False),
+        ("150 5th Ave, Portland", "2nd Floor, 150 Fifth Avenue, Portland", True),
+    ],
+)
+def test_namesakes_are_told_apart_by_state_and_numbered_street(shelf, one, other, same):
+    pair = listed("Ace", PHONE, one, "Portland"), listed("Ace", OTHER_PHONE, other, "Portland")
+    assert shelf.add(*pair) == [1, 2 - same]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Mart Inc", "Martinez Law", False),
+        ("Costa", "Costco", False),
+        ("Costa", "Costa Coffee", True),
+        ("Walmart", "Wal Mart Pharmacy", True),
+    ],
+)
+def test_a_part_of_a_word_does_not_join_neighbours(shelf, one, other, same):
+    pair = listed(one, PHONE, KILN), listed(other, OTHER_PHONE, KILN)
+    assert shelf.add(*pair) == [1, 2 - same]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "website"),
+    [
+        ("Face Art", "Face Art", "https://www.facebook.com/{}"),
+        ("Macon Roofing", "Macon Towing", "https://maconchamber.example/members/{}"),
+        ("Best Cleaners", "Best Cleaners", "https://sites.google.com/view/best{}"),
+    ],
+)
+def test_pages_on_one_host_do_not_join_their_owners(shelf, one, other, website):
+    first = listed(one, PHONE, website=website.format(1))
+    second = listed(other, OTHER_PHONE, "Atlanta" if "face" in website else "Macon", None)
+    assert shelf.add(first, replace(second, website=website.format(2))) == [1, 2]
+
+
+def test_a_mail_provider_that_two_names_spell_does_not_join_them(shelf):
+    pair = ad("Bell Cabs", email="a@bellsouth.net"), ad("Bell Roofing", email="b@bellsouth.net")
+    assert shelf.add(*pair) == [1, 2]
 
 
 @pytest.mark.parametrize("batch", [7, 5000])

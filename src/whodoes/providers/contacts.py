@@ -20,6 +20,19 @@ _WEBSITE = re.compile(
       | (?P<path>[^#]*) )""",
     re.VERBOSE,
 )
+_PUBLIC_HOST = re.compile(
+    r"""(?:.+\.)? (?P<domain>
+      (?: gmail | googlemail | hotmail | outlook | yahoo | ymail | rocketmail | protonmail | icloud
+        | fastmail | aol | msn | gmx | sbcglobal | bellsouth | earthlink | centurylink | comcast
+        | windstream | btinternet | btconnect | virginmedia | talktalk | blueyonder | bigpond
+        | optusnet | westnet | t-online | freenet | bluewin
+        | facebook | instagram | linkedin | twitter | youtube | google | tripadvisor | yellowpages
+      ) (?:\.com?|\.net)? \.[a-z]{2,3}
+      | (?:mail|live|frontier|rogers|sky)\.com | (?:att|charter|cox)\.net | (?:orange|free)\.fr
+      | web\.de | mail\.ru | shaw\.ca | live\.co\.uk | linktr\.ee )""",
+    re.VERBOSE,
+)
+"""Mail providers and networks that a name may spell by chance, as "Bell" does bellsouth.net."""
 
 
 def phone_digits(phone: str) -> str:
@@ -96,9 +109,10 @@ def website_key(url: str) -> WebsiteKey:
 def domain_named_after(name: Name, host: str) -> str | None:
     """Return the host from the label that spells the name onward, if one does.
 
-    This tells a business's own domain from a mail provider's without a list of those.
+    This tells a business's own domain from a mail provider's without a full list of those.
     """
-    if not name:
+    public = _PUBLIC_HOST.fullmatch(host)
+    if not name or (public and not public["domain"].startswith(f"{''.join(name)}.")):
         return None
     start = "".join(name)[:6]
     if host.startswith(start):

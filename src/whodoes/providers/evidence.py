@@ -10,7 +10,7 @@ from enum import StrEnum
 from itertools import product, starmap
 
 from whodoes.providers.contacts import phone_tail, same_phone
-from whodoes.providers.names import Likeness, likeness, within_one_typo
+from whodoes.providers.names import Likeness, is_part_of_a_word, likeness, within_one_typo
 from whodoes.providers.numbers import are_two_entities, differing
 from whodoes.providers.places import Nearness, nearness
 from whodoes.providers.traits import Traits
@@ -102,7 +102,10 @@ def weigh(
 
     `merged_before` keeps a provider whole when one of its sites lags behind a change.
     """
-    name = _NAME[likeness(one.name, other.name)]
+    names = likeness(one.name, other.name)
+    if names is Likeness.NESTED and is_part_of_a_word(one.name, other.name):
+        names = Likeness.SAME_START
+    name = _NAME[names]
     weight = name + _MERGED_BEFORE * (merged_before and name > 0)
     phone = online = 0.0
     for pair in product(one.phones, other.phones):
@@ -116,9 +119,14 @@ def weigh(
         if key in other.handles:
             online = max(online, _ONLINE[sharing(key)])
     are_apart = bool(one.domains and other.domains)
+    # "Denver Roofing" and "Denver Towing" may each have a page or a mailbox at denverchamber.org.
+    are_tenants = (
+        name < 0 and phone < 0 and all(x.handles and not x.is_own_site for x in (one, other))
+    )
     for key in one.domains + one.hosts:
         if key in other.domains or (key in other.hosts and key in one.domains):
-            online, are_apart = max(online, _ONLINE[sharing(key)]), False
+            shared = Sharing.PUBLIC if are_tenants else sharing(key)
+            online, are_apart = max(online, _ONLINE[shared]), False
     weight += phone + online + _OTHER_DOMAINS * are_apart
     if one.numbers and other.numbers:
         weight += _of_numbers(one, other, name > 0, contradicted=are_apart or phone < 0)

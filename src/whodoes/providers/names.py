@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 from functools import lru_cache
+from itertools import accumulate
 from unicodedata import normalize
 
 from rapidfuzz.distance import OSA
@@ -15,6 +16,7 @@ _WORD = re.compile(r"\d+|(?:[^\W\d_]|(?!\d)[\u0900-\u0963\u0970-\u0e7f])+")
 _ASCII_WORD = re.compile("[a-z]+|[0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _DOTTED_INITIALS = re.compile(r"(?<![^\W\d_])(?:[^\W\d_]\.)+[^\W\d_](?![^\W\d_])")
+_SHORT_NAME = 7
 _JOINING_WORDS = frozenset({"the", "and", "of", "und", "et"})
 _ABBREVIATIONS = {
     "bros": "brothers",
@@ -103,6 +105,14 @@ def likeness(one: Name, other: Name) -> Likeness:
         return Likeness.SAME_START
     starts_alike = len(short) > 8 and within_one_typo(short[:8], long[:8])
     return Likeness.SAME_START if starts_alike else Likeness.UNLIKE
+
+
+def is_part_of_a_word(one: Name, other: Name) -> bool:
+    """Whether a short name is nested in another only as "Mart" is in "Martinez Law"."""
+    short, long = sorted((one, other), key=lambda name: (len("".join(name)), name))
+    if len(short) > 1 or len(word := short[0]) > _SHORT_NAME or not word.isascii():
+        return False
+    return not any(within_one_typo(word, twin) for twin in (*long, *accumulate(long)))
 
 
 def nearly_same_name(one: Name, other: Name) -> bool:

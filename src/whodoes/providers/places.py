@@ -20,6 +20,31 @@ _STREET_WORDS = _UNIT_WORDS | frozenset(
     rue calle avenida via rua strasse str
     """.split()  # noqa: SIM905
 )
+_ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"),
+    *("tenth", "eleventh", "twelfth"),
+)
+_NUMBERED_STREET = re.compile(
+    rf"""\b(\d+)[a-z]?,?\s (?:(?:[nsew]\.?|north|south|east|west){{1,2}}\s)?
+    (?: (\d+)(?:st|nd|rd|th) | ({"|".join(_ORDINALS)}) ) \s
+    (?:st|street|ave?|avenue|rd|road|pl|place|ter|terrace|ct|court|dr|drive|ln|lane|way)\b""",
+    re.VERBOSE,
+)
+_STATES = {
+    spelling: names.partition(":")[0]
+    for names in """
+    al:alabama ak:alaska az:arizona ar:arkansas ca:california co:colorado ct:connecticut
+    de:delaware dc fl:florida ga:georgia hi:hawaii id:idaho il:illinois in:indiana ia:iowa ks:kansas
+    ky:kentucky la:louisiana me:maine md:maryland ma:massachusetts mi:michigan mn:minnesota
+    ms:mississippi mo:missouri mt:montana ne:nebraska nv:nevada nh:newhampshire nj:newjersey
+    nm:newmexico ny:newyork nc:northcarolina nd:northdakota oh:ohio ok:oklahoma or:oregon
+    pa:pennsylvania ri:rhodeisland sc:southcarolina sd:southdakota tn:tennessee tx:texas ut:utah
+    vt:vermont va:virginia wa:washington wv:westvirginia wi:wisconsin wy:wyoming
+    nsw qld:queensland sa:southaustralia tas:tasmania vic:victoria
+    """.split()  # noqa: SIM905
+    for spelling in names.split(":")
+}
+"""The codes of the states of the US and Australia, where many towns share a name."""
 
 
 class Place(NamedTuple):
@@ -31,6 +56,7 @@ class Place(NamedTuple):
     town: str
     postcode: str
     words: tuple[str, ...]
+    state: str = ""
 
 
 class Nearness(StrEnum):
@@ -50,11 +76,20 @@ def place_of(text: str, locality: str | None = None, postcode: str | None = None
     if not postcode and len(words) > 1 and words[-1].isdigit() and len(words[-1]) > 3:
         postcode = words.pop()
     number, street = _building(words) if _POST_BOXES.isdisjoint(words[:3]) else ("", "")
+    if found := _NUMBERED_STREET.search(text.lower()):  # the 5 of "5th Ave" is no house number
+        number, street = found[1], found[2] or str(_ORDINALS.index(found[3]) + 1)
     if locality:
         town = _town(locality)
     else:  # with no street, an address starts with its town
         town = "" if number else next((w for w in words if len(w) > 3 and w.isalpha()), "")
-    return Place(number, street, town, (postcode or "").replace(" ", "").upper(), tuple(words))
+    postcode = (postcode or "").replace(" ", "").upper()
+    return Place(number, street, town, postcode, tuple(words), _state_after(town, words))
+
+
+def _state_after(town: str, words: list[str]) -> str:
+    _, found, rest = f" {' '.join(words)} ".rpartition(f" {town} ")
+    after = rest.split() if found else []
+    return _STATES.get("".join(after[:2])) or _STATES.get("".join(after[:1]), "")
 
 
 @memoised(10_000)
@@ -133,6 +168,8 @@ def _mentions(place: Place, number: str, street: str) -> bool:
 def _same_town(one: Place, other: Place) -> bool | None:
     if one.postcode and one.postcode == other.postcode:
         return True
+    if one.state and other.state and one.state != other.state:
+        return False
     for ours, theirs in ((one, other), (other, one)):
         if ours.town and all(map(theirs.words.__contains__, ours.town.split())):
             return True

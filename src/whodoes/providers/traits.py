@@ -16,7 +16,7 @@ from whodoes.providers.names import Name, name_words
 from whodoes.providers.numbers import Number, numbers_of
 from whodoes.providers.places import Place, place_of
 
-KEYS_VERSION = 4
+KEYS_VERSION = 5
 """Raise this when a change to any comparator alters `Traits.keys`, so that catalogs reindex."""
 MAX_CONTACTS = 8
 """How many of a record's phones, and of its emails, are compared."""
@@ -27,6 +27,7 @@ _PLACEHOLDER = re.compile(
     r"(?:(?:.*\.)?(?:localhost|example\.(?:com|net|org)|tempuri\.org)|127\.[\d.]+|0\.0\.0\.0)(?::\d+)?"
 )
 """Hosts that a web service names until it is deployed."""
+_HOSTED_SITE = re.compile(r"sites\.google\.com/(?:view|site)/[^/?]+")
 _API_LABEL = re.compile(r"^(?:apis?|ws|soap|rest|(?:web)?services?|developers?|docs)\d?\.")
 
 
@@ -100,7 +101,7 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
         if is_service and (placeholder or domain != _API_LABEL.sub("", host)):
             # One host may serve many makers' APIs, and an API may be named for its host.
             hosts.append(domain or host)
-        elif domain:
+        elif domain := domain or _hosted_site(host, path):
             domains.append(domain)
         elif path and fields.get("kind") == "company":  # a tenant's own site on a shared host
             domains.append(f"{host}/{path}")
@@ -112,6 +113,11 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
     contacts = (*phones,), (*domains,), (*handles,), (*hosts,)
     is_own_site = fields.get("kind") == "company"
     return Traits(name, territory, place, *contacts, numbers, is_own_site, disowned)
+
+
+def _hosted_site(host: str, path: str) -> str | None:
+    """Return the part of an address that names one owner's site on a builder's own host."""
+    return found[0] if (found := _HOSTED_SITE.match(f"{host}/{path}")) else None
 
 
 def _is_tenant(name: Name, domain: str, host: str, path: str) -> bool:
