@@ -464,3 +464,25 @@ def test_render_reads_a_site_that_a_script_builds(cli, web, work):
     assert "Try --render" in cli("enrich", "list.csv", "--topic", "freight", *options).stderr
     row = json.loads(cli("enrich", "list.csv", "--render", "auto", *options).stdout)
     assert (row["status"], row["provider"]["phones"]) == ("read", [phone(1)])
+
+
+def test_two_firms_on_one_site_builder_stay_apart(web, enrich):
+    acme, oak = (f"http://sites.google.com/view/{x}/" for x in ("acme", "acmemovers"))
+    web.pages |= vendor_site(acme, "Acme Freight", 3) | vendor_site(oak, "Acme Movers", 4, MOVING)
+    rows = enrich(f"Name,Website\nAcme Freight,{acme}\nAcme Movers,{oak}\n").rows
+    assert [(x.provider.name, x.provider.record.phones, x.duplicate_of) for x in rows] == [
+        ("Acme Freight", (phone(3),), None),
+        ("Acme Movers", (phone(4),), None),
+    ]
+
+
+def test_only_columns_about_the_trade_describe_a_vendor(enrich):
+    top = "Vendor,Buyer,Purchased by,WhatsApp,What we buy"
+    [row] = enrich(f"{top}\nZorbex Ltd,Tom Courier,Jo Baker,ask Ann,pallets\n").rows
+    assert row.business.descriptions == ("pallets",)
+
+
+def test_a_row_with_no_name_is_not_found_by_a_phone_of_another_area(enrich):
+    enrich(f"Name,Website\nAcme Freight,{ACME}\n")
+    rows = enrich("Name,Phone\nOak Ltd,\n,02 5550 0101\n,03 5550 0101\n").rows
+    assert [x.provider and x.provider.name for x in rows] == [None, "Acme Freight", None]

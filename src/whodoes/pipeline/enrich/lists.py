@@ -31,8 +31,11 @@ log = logging.getLogger(__name__)
 MAX_ROWS = 100_000
 
 _ABOUT_THE_TRADE = re.compile(
-    r"\b(?:what|buy|bought|purchas|supplie[sd]\b|goods|items?\b|used for|notes?\b|comment|remark)",
-    re.IGNORECASE,
+    r"""\b(?: what | buy(?:s|ing)? | bought | purchas(?:e[sd]?|ing) | supplie[sd] | goods | items?
+        | used\ for | notes? | comments? | remarks? )
+    (?![a-z] | [\ _-](?:by|date|contact|agent|manager|officer)\b)  # not "Buyer" or "Bought by"
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 """The headings of columns that may say what a vendor does, in a row with no description."""
 

@@ -16,7 +16,7 @@ from whodoes.catalog.sql import among
 from whodoes.crawl.ids import stored_site
 from whodoes.extract.values.names import is_a_kind
 from whodoes.model import Record
-from whodoes.providers.contacts import phone_tail, share_a_phone
+from whodoes.providers.contacts import share_a_phone
 from whodoes.providers.evidence import MERGE_WEIGHT, Sharing, sharing_among, weigh
 from whodoes.providers.names import Name, name_words, plain_words
 from whodoes.providers.numbers import differing
@@ -69,8 +69,7 @@ def _choose(business: Record, own: Traits, candidates: Sequence[Provider]) -> Fo
     if likely:
         return Found(likely[0][1], "found in the catalog")
     if not own.name:
-        tails = set(map(phone_tail, own.phones))
-        having = [x for x in candidates if tails & set(map(phone_tail, x.record.phones))]
+        having = [x for x in candidates if share_a_phone(own.phones, x.record.phones)]
         if len(having) != 1:
             return Found(None)
         return Found(having[0], "found in the catalog by its phone")
