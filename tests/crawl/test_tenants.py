@@ -6,7 +6,7 @@ from tests.pipeline.test_forgetting import forget, traces
 from tests.support.directory import TRADES, card, listing, name, page
 from tests.support.named_hosts import home, requested, through
 from whodoes import catalog_status, import_pages, reclassify
-from whodoes.crawl.site_extent import tenant_site
+from whodoes.crawl.site_extent import continuations, tenant_site
 from whodoes.extract import extract
 
 platforms = pytest.mark.parametrize(
@@ -82,6 +82,28 @@ def test_a_directory_is_a_tenant_if_its_menu_stays_at_home(path, menu, site):
     url = f"http://host.example/{path}"
     found = extract(listing([0, 1, 2]).replace("<main>", f"<nav>{menu}</nav><main>").encode(), url)
     assert tenant_site(url, found) == (site and f"host.example{site}")
+
+
+@pytest.mark.parametrize("firm", ["Smith Partners", "Alder Business Services"])
+def test_a_tenants_name_may_hold_a_word_for_a_listing(firm):
+    site = f"host.example/{firm.lower().replace(' ', '-')}"
+    url = f"http://{site}/"
+    found = extract(home(firm, 1, ["/", f"{url}contact"]).encode(), url, is_home=True)
+    assert tenant_site(url, found) == site
+
+
+@pytest.mark.parametrize(
+    ("paths", "is_shared"),
+    [
+        ("fotos productos contactos", True),
+        ("legal-services helpers cookie-makers", True),
+        ("tos legal help/start cookie-policy report-abuse create users/login", False),
+    ],
+)
+def test_only_a_platforms_usual_pages_are_no_shared_menu(paths, is_shared):
+    url, links = "http://expo.guild.example/", [f"http://guild.example/{x}" for x in paths.split()]
+    found = extract(home("Hauliers United", 1, links).encode(), url)
+    assert continuations(url, found) == (links if is_shared else [])
 
 
 @pytest.mark.parametrize("query", ["id=1", "lang=nl", "page=home"])

@@ -29,7 +29,11 @@ SHARED_MENU_LINKS = 3
 
 _LISTING_WORD = re.compile(rf"\b(?:{LISTING_WORDS})\b", re.VERBOSE)
 _PLATFORM_PAGE = re.compile(
-    r"log-?in|sign-?(?:in|up)|terms|tos\b|privacy|legal|cookie|abuse|report|pricing|create|help"
+    r"""(?<![a-z]) (?: log-?in | sign-?(?:in|up) | terms | privacy | abuse | pricing
+        # These also begin the names of trades and firms, as in "legal-services".
+        | (?:tos|legal|cookies?|report|create|help)
+          (?: [-_]?(?:polic|notice|cent|account|(?:web)?site) | (?![\w-]) ) )""",
+    re.VERBOSE,
 )
 _HOME = re.compile(
     r"home(?: ?page)?|start(?:seite|pagina)?|accueil|in[ií]cio|etusivu|hem|hjem|главная|首页|ホーム"
@@ -89,12 +93,13 @@ def _path_site(url: str, page: Extraction, record: Record, *, among_others: bool
     if "/" not in (site := path_site(url)):
         return None
     inside, outside = _links_by_side(page, site)
+    is_named, path = _spells(site, record.name), site.partition("/")[2]
+    folders = path.rpartition("/")[0] if is_named else path  # "smith-partners" is no listing
     # A directory's profile has the directory's menu, while a tenant's menu stays in its path.
-    if _LISTING_WORD.search(site.partition("/")[2]):
+    if _LISTING_WORD.search(folders):
         return site if len(inside - {url}) > len(outside) + 1 else None
     if _lead_to_listing(outside):
         return site if len(inside) > len(outside) else None
-    is_named = _spells(site, record.name)
     if record.kind == "profile" and not (inside or is_named or among_others):
         return None  # nothing speaks for a site of its own
     is_own = record.kind == "company" and (is_named or among_others)
