@@ -126,13 +126,14 @@ def test_cleaning_a_url_keeps_its_identity_and_needs_no_second_pass(tail):
 
 
 def test_only_matched_providers_are_visited_and_only_for_a_few_pages(serve, work):
-    links = [*(f"/blog/{number}" for number in range(10)), "/services", "/contact"]
+    links = [*(f"/blog/{number}" for number in range(10)), "/services"]
+    links += [*(f"/services/{number}" for number in range(5)), "/contact"]
     carrier, plumber = (serve({"/": page("Welcome", links), "*": page()}) for _ in range(2))
     cards = [card(0, website=carrier.url), card(1, PLUMBING, website=plumber.url), 2]
     site = serve({"/": listing(cards)})
     assert work.crawl(site, visit_providers=True).outcome == "finished"
     work.crawl(site, visit_providers=True)
-    assert carrier.paths[:3] == ["/", "/services", "/contact"]
+    assert carrier.paths[:3] == ["/", "/contact", "/services"]
     assert len(carrier.paths) == 5
     assert plumber.hits == []
 

@@ -27,6 +27,10 @@ _SAY_LITTLE = frozenset(
     {"other", "legal", "team", "showcase", "projects", "publishing", "businesses", "categories"}
 )
 _CERTIFICATES = re.compile(r"[cz]ert[iy]fi|accredit|\bqualit[yäéa]|\bcalidad", re.IGNORECASE)
+_CONTACT_PAGE = re.compile(
+    r"(?:[ck]onta[ck]?t(?:[eoiy]|os?|s|ti|ar|[ae]nos|ez)?|get.in.touch)"
+    r"(?:.?(?:us|nous|details|info|form|formular))?(?:\.\w+)?"
+)
 _MAX_ANCHOR = 40
 """A longer anchor is a teaser, whose words are not the page's topic."""
 
@@ -44,7 +48,7 @@ def choose_page(links: Iterable[PageLink], read: Collection[PageLink], home: str
     covered = Counter(topic for page in read for topic in _topics(page))
     language = _language(home)
 
-    def rank(link: PageLink) -> tuple[int, int]:
+    def rank(link: PageLink) -> tuple[int, bool, int]:
         topics = _topics(link)
         worth = max((_WORTH[x][covered[x] > 0] for x in topics & _WORTH.keys()), default=None)
         if worth is None:
@@ -56,10 +60,19 @@ def choose_page(links: Iterable[PageLink], read: Collection[PageLink], home: str
         elif _language(link.url) != language:  # a translation, unless the site has nothing else
             worth = (worth + 3) // 4
         depth = len(segments_of(link.url)) + ("?" in link.url)
-        return worth and worth + _KNOWN * link.is_known, -depth
+        return (
+            worth and worth + _KNOWN * link.is_known,
+            is_contact_page(link.url, link.anchor),
+            -depth,
+        )
 
     best = max(links, key=rank, default=None)
     return best.id if best and rank(best)[0] else None
+
+
+def is_contact_page(url: str, anchor: str) -> bool:
+    """Whether a link is named as the contact page, unlike "contact lenses" or an imprint."""
+    return any(map(_CONTACT_PAGE.fullmatch, (anchor.lower(), *segments_of(url)[-1:])))
 
 
 def _topics(link: PageLink) -> frozenset[str]:

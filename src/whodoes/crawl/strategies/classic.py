@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from whodoes.crawl.company_pages import is_contact_page
 from whodoes.crawl.pagerank import DAMPING
 from whodoes.crawl.strategies.protocol import Candidate, Visited
 from whodoes.model import Link
@@ -50,7 +51,11 @@ class AboutPagesFirst:
     name = "provider"
 
     def score(self, candidates: Sequence[Candidate], page: Visited | None) -> list[float]:
-        return [float(is_about_page(candidate.link)) for candidate in candidates]
+        links = [candidate.link for candidate in candidates]
+        # A menu ends with the contact page, and its services alone would use up the site's budget.
+        from_home = links if page and not page.depth else []
+        contact = next((x for x in from_home if is_contact_page(x.url, x.anchor)), None)
+        return [2.0 if link is contact else float(is_about_page(link)) for link in links]
 
 
 def is_about_page(link: Link) -> bool:
