@@ -49,7 +49,9 @@ _CONSENTING = re.compile(
 )
 _NOTICE = re.compile(
     r"\b(?:uses?|using|verwende\w+|nutz\w+|utili[sz]\w+|usa\w*|gebruik\w*|używa\w*)\b.{0,40}cookie"
-    r"|consent|privacy|cookie.(?:polic|setting|prefer)"
+    # "Privacy" and "consent" alone are also words of fencers, lawyers and architects.
+    r"|\b(?:your?|manage|cookie|gdpr) (?:privacy|consent)"
+    r"|(?:cookie|privacy|consent).(?:polic|setting|prefer|choice|notice|statement|overview|manage)"
 )
 _MAX_ELEMENTS = 3_000
 _MAX_RULES = 200

@@ -21,15 +21,26 @@ _SHOWN_OF = re.compile(rf"{_COUNT} (?:\w+ )?(?:out of|of|von|sur|de|di|van|av|af
 _COUNTED = re.compile(rf"{_COUNT}\+? ?([^\W\d]+(?: [^\W\d]+)?)|([^\W\d]+)(?: found)?: {_COUNT}")
 _OF_PAGES = re.compile(r"(?i)(?:p[aá]g\w*|seite|stron\w|stran\w+|sid[ae]|страница|step):? $")
 _ASKS_FOR_SCRIPTS = re.compile(
-    r"(?:enable|requires?|activ\w+|turn on).{0,30}javascript|loading", re.I
+    r"""(?:enable|requires?|activ\w+|turn\son).{0,30}javascript
+    # Hauliers and builders speak of loading too.
+    | \bloading(?:\s\w+){0,3}\W{0,2}(?:\.\.|…|please\swait) | ^\W*loading\W*$ | \bis\sloading
+    | ^loading\s(?:the\s)?(?:results|data|content|map|member|director|listing)""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
+_ROBOT_CHECK = re.compile(
+    r"(?i)\b(?:human|robot|unusual traffic|your browser|(?:you|request|ip) [\w ]{0,20}blocked)\b"
+)
+_TITLE_PARTS = re.compile(r"\s[|–—-]\s|:\s")
+_YEAR = re.compile(r"20[123]\d")
 _SEARCH = re.compile(r"search|find|such|recherch|busca|cerca|zoek|keyword|postcode|zip", re.I)
 _OTHER_FRAME = re.compile(
-    r"(?i)youtu|vimeo|video|player|facebook|twitter|instagram|captcha|tagmanager|doubleclick|\bads?\b"
-    r"|advert|maps/embed|output=embed|calendar|\bforms?\b|chat|consent|cookie|newsletter|log.?in"
+    r"(?i)youtu|vimeo|facebook|twitter|instagram|captcha|tagmanager|doubleclick|\bads?\b|\bforms?\b"
+    r"|maps/embed|output=embed|calendar|consent|cookie|newsletter|(?<![a-z])log.?in"
+    r"|(?:video|player|advert(?:isement)?|chat(?:bot|box)?)s?(?-i:(?![a-z]))"
 )
 _DIGIT = re.compile(r"\d")
 _LITTLE_TEXT = 600
+_MENU_LINKS = 3
 _OPENING, _OPENING_LINES = 1200, 60
 
 
@@ -56,8 +67,9 @@ def stated_total(page: Document, shown: int, outside: list[str]) -> int | None:
         return of_all
     for text in texts:
         for found in _COUNTED.finditer(text):
-            total = _number(found[1] or found[4])
-            if total >= shown and "results" in PAGE(found[2] or found[3]):
+            if _YEAR.fullmatch(count := found[1] or found[4]):  # as in "2026 Exhibitors"
+                continue
+            if (total := _number(count)) >= shown and "results" in PAGE(found[2] or found[3]):
                 return total
     return None
 
@@ -81,8 +93,8 @@ def _number(text: str) -> int:
 
 def find_obstacle(page: Document) -> Obstacle | None:
     """Return what seems to hide the records of a page that has none."""
-    text = " ".join(line.text for line in page.main)
-    if len(page.text) < 3 * _LITTLE_TEXT and "blocked" in PAGE(f"{page.title} {page.text}"):
+    text = "\n".join(line.text for line in page.main)
+    if _is_blocked(page):
         return "blocked"
     if len(text) > _LITTLE_TEXT:
         return None
@@ -94,6 +106,20 @@ def find_obstacle(page: Document) -> Obstacle | None:
     if links < 5 and any(_is_search(page, form) for form in page.layout.tagged("form")[:10]):
         return "behind a search form"
     return None
+
+
+def _is_blocked(page: Document) -> bool:
+    """A page with its site's menu may well speak of a "security check", or have a captcha."""
+    text = f"{page.title} {page.text}"
+    if len(page.text) >= 3 * _LITTLE_TEXT or "blocked" not in PAGE(text):
+        return False
+    headings = [*_TITLE_PARTS.split(page.title), page.headline.text if page.headline else ""]
+    own_links = {url for a in page.anchors if (url := page.target(a) or "").startswith(page.origin)}
+    return (
+        len(own_links - {"", page.address}) < _MENU_LINKS
+        or any("blocked" in PAGE.exactly(heading) for heading in headings)
+        or bool(_ROBOT_CHECK.search(text) and not page.layout.tagged("textarea"))
+    )
 
 
 def listing_frames(page: Document) -> Iterator[str]:
@@ -115,6 +141,5 @@ def _is_search(page: Document, form: Box) -> bool:
     html = form.node.html or ""
     in_frame = any(tag in form.path.split(">") for tag in ("header", "nav", "footer", "aside"))
     zones = {line.zone for line in page.lines[form.start : form.end]}
-    return (
-        not in_frame and zones <= {"main"} and "password" not in html and bool(_SEARCH.search(html))
-    )
+    is_other = "password" in html or "<textarea" in html
+    return not (in_frame or is_other) and zones <= {"main"} and bool(_SEARCH.search(html))
