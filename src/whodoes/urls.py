@@ -40,6 +40,9 @@ _TRACKING_PARAMETER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
+HOSTED_SITE = re.compile(r"sites\.google\.com/(?:view|site)/[^/?]+")
+"""One owner's site under a builder's own host, without the scheme."""
+
 # Site builders that the public suffix list lacks. Those that are missing here still get their own
 # sites in a crawl; this list also lets a page's reader tell their tenants' links apart.
 _BUILDERS = frozenset({

@@ -271,6 +271,8 @@ def test_an_address_holds_no_prose(text, address):
         ("1305 Welch St, North Vancouver, V7P 1B3, BC, Canada", "North Vancouver|BC|V7P 1B3|CA"),
         ("302 Swanston St, Carlton, 3053, VIC", "Carlton|VIC|3053|AU"),
         ("2 High St, Horsham, West Sussex, RH12 1AA", "Horsham|West Sussex|RH12 1AA|GB"),
+        ("1 High St, Ryde, Isle of Wight, PO33 1AA", "Ryde|Isle of Wight|PO33 1AA|GB"),
+        ("1 Hay St, Perth, WA", "Perth|WA||AU"),
         ("Main Street, Adare, Co. Limerick", "Adare|Co. Limerick||"),
         ("Via Verdi 12, 20121 Milano (MI)", "Milano|MI|20121|"),
         ("Rua Augusto, 60 - Blumenau - SC, CEP: 89070-630", "Blumenau|SC|89070-630|"),
@@ -393,3 +395,8 @@ def test_a_query_is_sent_in_the_pages_encoding():
 def test_an_icon_or_a_copyright_is_no_part_of_an_address(before):
     address = "31 Foundry Road, Auburn, ME 04210"
     assert first(f"<p>{before}{address}</p>{PHONE}").address.text == address
+
+
+def test_control_characters_are_no_part_of_an_address():
+    record = first(f"{PHONE}<p>9 Quay Street\x03<br>Bath, ME 04530</p>")
+    assert record.address.text == "9 Quay Street, Bath, ME 04530"

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from whodoes.model import Record
-from whodoes.urls import SECTION, host_of, origin_of, subdomain_site
+from whodoes.urls import HOSTED_SITE, SECTION, host_of, origin_of, subdomain_site
 
 MAX_PATH_DEPTH = 4
 """The most path segments in a site's name."""
@@ -22,9 +22,7 @@ _NO_TENANT_KEY = re.compile(
     | utm_.*""",
     re.VERBOSE,
 )
-_TENANT_PATH = re.compile(
-    r"sites\.google\.com/(?:view|site)/[^/]+|(?:linktr\.ee|about\.me)/[^/]+|[^/]+/~[^/]+"
-)
+_TENANT_PATH = re.compile(rf"{HOSTED_SITE.pattern}|(?:linktr\.ee|about\.me)/[^/]+|[^/]+/~[^/]+")
 
 
 def default_site(url: str) -> str:

@@ -15,6 +15,7 @@ from whodoes.providers.contacts import (
 from whodoes.providers.names import Name, name_words
 from whodoes.providers.numbers import Number, numbers_of
 from whodoes.providers.places import Place, place_of
+from whodoes.urls import HOSTED_SITE
 
 KEYS_VERSION = 5
 """Raise this when a change to any comparator alters `Traits.keys`, so that catalogs reindex."""
@@ -27,7 +28,6 @@ _PLACEHOLDER = re.compile(
     r"(?:(?:.*\.)?(?:localhost|example\.(?:com|net|org)|tempuri\.org)|127\.[\d.]+|0\.0\.0\.0)(?::\d+)?"
 )
 """Hosts that a web service names until it is deployed."""
-_HOSTED_SITE = re.compile(r"sites\.google\.com/(?:view|site)/[^/?]+")
 _API_LABEL = re.compile(r"^(?:apis?|ws|soap|rest|(?:web)?services?|developers?|docs)\d?\.")
 
 
@@ -117,7 +117,7 @@ def traits_of(fields: Mapping[str, Any]) -> Traits:
 
 def _hosted_site(host: str, path: str) -> str | None:
     """Return the part of an address that names one owner's site on a builder's own host."""
-    return found[0] if (found := _HOSTED_SITE.match(f"{host}/{path}")) else None
+    return found[0] if (found := HOSTED_SITE.match(f"{host}/{path}")) else None
 
 
 def _is_tenant(name: Name, domain: str, host: str, path: str) -> bool:

@@ -24,6 +24,7 @@ _HIGHLIGHT = re.compile(r"high|match|search|keyword|\bhl\b", re.IGNORECASE)
 _MAX_COPIES, _MAX_SPAN, _MAX_CELL = 5_000, 100, 500
 _WORDS_ALONE = re.compile(r"(?=.*[^\W\d]{3})(?!.*(?:\d{3}|www\.))[^@:]{3,200}", re.DOTALL)
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u2060\ufeff"))
+_INVISIBLE |= dict.fromkeys([*range(9), *range(14, 28), 127])  # pasted from layout programs
 _BACKWARDS = re.compile("\u202e([^\u202c]*)")
 UNSEEN = frozenset({
     "script", "style", "title", "svg", "select", "textarea", "template", "iframe", "canvas",

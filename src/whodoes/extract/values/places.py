@@ -293,7 +293,7 @@ def _country_of(address: Address, *, is_town_last: bool) -> str | None:
         return None  # a ZIP code follows its town, and a Canadian postcode has letters
     if re.search(rf"(?: [–-] |/|\(){region}\b|^(?:.*, )?\d{{5}} [^\d,]+ {region}$", text):
         return None  # as in Brazil and Italy
-    if region == "WA" and len(postcode or "") == 4:
+    if region == "WA" and (len(postcode) == 4 if postcode else "AU" in of_town):
         return "AU"
     return None if postcode and not re.fullmatch(r"\d{4,5}(?:-\d{4})?", postcode) else country
 

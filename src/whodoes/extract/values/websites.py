@@ -16,7 +16,7 @@ from whodoes.extract.values.names import is_spelled_in
 from whodoes.providers.contacts import domain_named_after
 from whodoes.providers.names import name_words
 from whodoes.text.memo import memoised
-from whodoes.urls import host_of, resolve, site_of, without_tracking
+from whodoes.urls import HOSTED_SITE, host_of, resolve, site_of, without_tracking
 
 # Sites that everybody links to: under any suffix, or under one if a firm could have the same name.
 _PLATFORMS = frozenset({
@@ -32,7 +32,6 @@ _PLATFORM_DOMAINS = frozenset({
     "w3.org",
 })  # fmt: skip
 _PLATFORM_LABELS = _PLATFORMS | {domain.partition(".")[0] for domain in _PLATFORM_DOMAINS}
-_HOSTED_SITE = re.compile(r"https?://sites\.google\.com/(?:view|site)/\w")
 _TARGET = re.compile(
     r"[?&](?!utm_|ref|source|from|return|origin)[\w-]+=((?:https?(?::|%3A|%253A)|www\.|aHR0c)[^&]+)"
     r"|[?&](?:url|website|site|to|goto|link)=([\w-]+\.[a-z.]{2,10}(?<!html)(?<!php)(?=[/%&]|$)[^&]*)"
@@ -49,7 +48,7 @@ def is_platform(url: str) -> bool:
         return False
     site = site_of(url)
     is_known = site in _PLATFORM_DOMAINS or site.partition(".")[0] in _PLATFORMS
-    return is_known and not _HOSTED_SITE.match(url)
+    return is_known and not HOSTED_SITE.match(url.partition("//")[2])
 
 
 def outside_url(page: Document, link: Box) -> str | None:
