@@ -12,6 +12,7 @@ from whodoes.classify.languages import ontology_language
 from whodoes.model import Concept
 from whodoes.ontology import Ontology
 from whodoes.search.embeddings import embed
+from whodoes.search.spelling import other_form
 from whodoes.search.words import key_words, split_words, stem
 from whodoes.text.language import ENGLISH
 from whodoes.text.terms import terms
@@ -146,3 +147,5 @@ class ConceptLabels:
         self.words.update(words)
         for word in words:
             self._uses[stem(word)][concept.id] = weight
+            if other := other_form(word):
+                self._uses[stem(other)].setdefault(concept.id, weight * _INHERITED)

@@ -115,7 +115,7 @@ class FacetCounter:
 
     def _place(self, value: str, town: str, doubtful: Mapping[int, str]) -> FacetValue:
         words = place_words(value)
-        there = self._is_hit & self._snapshot.at_place(self._connection, words)
+        there = self._is_hit & self._snapshot.at_place(self._connection, value)
         others = [key for key, text in doubtful.items() if has_words(text, words)]
         return self._value(value, town, np.flatnonzero(there), others)
 

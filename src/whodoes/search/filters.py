@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, or_, select, true
 
@@ -36,6 +37,9 @@ from whodoes.search.words import MAX_WORDS, has_words, key_words, record_texts, 
 from whodoes.urls import resolve
 
 MAX_PLACES = 100
+
+_SHORT = {"saint": "st", "mount": "mt", "fort": "ft"}
+_OTHER_SPELLING = _SHORT | {short: long for long, short in _SHORT.items()}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -184,7 +188,8 @@ def _passing(connection: Connection, filters: Filters) -> ColumnElement[bool]:
     if site := site_id(connection, filters):
         wanted.append(records.c.site_id == site)
     if filters.place:
-        there = (records_at(connection, place_words(place)) for place in filters.places)
+        forms = chain.from_iterable(map(place_spellings, filters.places))
+        there = (records_at(connection, phrases) for phrases in forms)
         wanted.append(or_(*map(records.c.id.in_, there)))
     if filters.circle:
         wanted.append(among(records.c.id, records_within(connection, filters.circle)))
@@ -215,6 +220,16 @@ def shows(condition: ColumnElement[bool]) -> ColumnElement[bool]:
 def place_words(place: str) -> list[str]:
     """Split a place filter into words. Punctuation alone gives an empty word, matching nothing."""
     return split_words(place)[:MAX_WORDS] or [""]
+
+
+def place_spellings(place: str) -> list[list[str]]:
+    """Return the phrases of each way to write a place, such as "St Albans" and "Saint Albans"."""
+    words = place_words(place)
+    for at, word in enumerate(words[:-1]):
+        if other := _OTHER_SPELLING.get(word):
+            # As one phrase, or "Saint Paul" would find "Paul St".
+            return [words, [*words[:at], f"{other} {words[at + 1]}", *words[at + 2 :]]]
+    return [words]
 
 
 def needs_match(filters: Filters) -> bool:

@@ -22,7 +22,7 @@ from whodoes.search.index import text_of
 from whodoes.search.languages import in_english, near_leaves
 from whodoes.search.shards import name_digest
 from whodoes.search.snapshot import Mask, Snapshot
-from whodoes.search.spelling import corrections
+from whodoes.search.spelling import corrections, other_form, respaced
 from whodoes.search.words import MAX_QUERY, is_unspaced, key_words, stem
 from whodoes.text.language import ENGLISH
 from whodoes.text.terms import terms
@@ -123,7 +123,8 @@ class Query:
         self._concept_labels = concept_labels
         self._text = text[:MAX_QUERY]
         self._with_phrases = partial(snapshot.records_with, connection)
-        self._with_word = cache(lambda word: self._with_phrases([word]))
+        self._as_respaced = cache(self._find_respaced)
+        self._with_word = cache(self._find_word)
         typed = key_words(text)
         may_be_foreign = not any(map(self._is_english_or_name, typed))
         self._english = in_english(self._text) if may_be_foreign else ()
@@ -203,12 +204,26 @@ class Query:
             scores[approximate] -= max(0, scores[approximate].max() - floor)
         return Ranked(np.flatnonzero(hits), scores, self.expansion)
 
+    def _find_word(self, word: str) -> Ids:
+        ids, more = self._with_phrases([word]), self._as_respaced(word)
+        return np.union1d(ids, more) if more.size else ids
+
+    def _find_respaced(self, word: str) -> Ids:
+        """Look in names, and for a word with digits, which may be a postcode, anywhere."""
+        forms = respaced(word, self._text)
+        column = "name" if word.isalpha() else None
+        return self._with_phrases(forms, column) if forms else np.empty(0, np.intp)
+
+    def _in_names(self, word: str) -> Ids:
+        ids, more = self._with_phrases([word], "name"), self._as_respaced(word)
+        return np.union1d(ids, more) if more.size else ids
+
     def _is_english_or_name(self, word: str) -> bool:
         """Whether a word needs no translation. Most queries are spared the glossary by this."""
         if self._concept_labels.using(word):
             return True
         found = len(self._with_word(word))
-        is_only_in_names = found > 0 and len(self._with_phrases([word], "name")) == found
+        is_only_in_names = found > 0 and len(self._in_names(word)) == found
         return is_only_in_names or is_trade_word(word)
 
     def _frequency(self, word: str) -> int:
@@ -240,12 +255,14 @@ class Query:
         scores = np.zeros(snapshot.size, np.float32)
         for word, weight in self._weights.items():
             presence = snapshot.spread(self._concept_labels.using(word)) * _BY_CONCEPT
+            if other := other_form(word):
+                presence[self._with_phrases([other])] = _BY_SYNONYM
             if word in synonyms:
                 presence[synonyms[word]] = _BY_SYNONYM
             if (ids := self._with_word(word)).size:
                 own = 1 / (1 + _LENGTH_EFFECT * (snapshot.lengths[ids].clip(max=3) - 1))
                 presence[ids] = np.maximum(presence[ids], own)
-                presence[self._with_phrases([word], "name")] += _IN_NAME
+                presence[self._in_names(word)] += _IN_NAME
                 if is_unspaced(word):
                     presence[self._with_phrases([word], "words")] += _AS_WORD
                 if len(ids) <= _RARE_COUNT and not self._concept_labels.using(word):

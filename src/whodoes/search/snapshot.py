@@ -14,7 +14,14 @@ from whodoes.ontology import Ontology
 from whodoes.search import fulltext
 from whodoes.search.contacts import Contact
 from whodoes.search.embeddings import CODE_WORDS
-from whodoes.search.filters import Filters, concept_ids, id_lists, needs_match, place_words, site_id
+from whodoes.search.filters import (
+    Filters,
+    concept_ids,
+    id_lists,
+    needs_match,
+    place_spellings,
+    site_id,
+)
 from whodoes.search.fulltext import Ids
 from whodoes.search.shards import MATCH, OFFICE, POSITION, Shard, digest
 from whodoes.text.vectors import Matrix
@@ -132,7 +139,11 @@ class Snapshot:
         entries = read_entries(connection, sorted(candidates))
         return [entry.id for entry in entries if contact.belongs_to(entry.record)]
 
-    def at_place(self, connection: Connection, words: Sequence[str]) -> Mask:
+    def at_place(self, connection: Connection, place: str) -> Mask:
+        there = (self._with_place_words(connection, words) for words in place_spellings(place))
+        return reduce(np.logical_or, there)
+
+    def _with_place_words(self, connection: Connection, words: Sequence[str]) -> Mask:
         """Return the records whose place has all these words. Facets often repeat them."""
         if (bits := self._places.get(key := tuple(words))) is None:
             masks = (self.mask_of(self.records_with(connection, [w], "place")) for w in words)
@@ -178,7 +189,7 @@ class Snapshot:
         if site := site_id(connection, filters):
             mask &= self.sites == site
         if filters.place:
-            there = (self.at_place(connection, place_words(place)) for place in filters.places)
+            there = (self.at_place(connection, place) for place in filters.places)
             mask &= reduce(np.logical_or, there)
         for query in id_lists(connection, filters):
             mask &= self.mask_of(np.fromiter(connection.scalars(query), np.intp))
