@@ -32,8 +32,16 @@ _MAX_SERVICE = 80
 
 _PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
 _LAST_WORD = re.compile(r"(?<!&)(?<!\band)\s(\w+er)$")
-_BEFORE_SHOP = re.compile(r"\b(\w{1,20}er) shop", re.IGNORECASE)
-"""A trade that is also a surname is the trade in "Barber Shop"."""
+_TRADE_IN_NAME = re.compile(
+    r"\b\w{1,20}er(?= shop| (?:&|and) (?:decorator|joiner))|(?<=\bthe )\w{1,20}er$", re.IGNORECASE
+)
+"""A trade that is also a surname is the trade in "Barber Shop" and "Dave the Gardener"."""
+_OPENING_NOUN = re.compile(
+    r"(?:^|(?<=[a-z][.;:] ))(\w+)"
+    r"(?=\.?$|,? (?!(?:and [A-Z]|(?:[a-z]+(?:s|ed)|an?|the|are|have|can|will|also) ))[a-z\d])",
+    re.MULTILINE,
+)
+"""A word whose capital may only start a sentence: "Wood flooring", but not "Wood offers"."""
 _WORD = re.compile(r"\w+")
 _WITH_POSSESSIVE = re.compile(r"(\w+)(?:['’][sS]\b)?")
 
@@ -72,7 +80,7 @@ def record_texts(
 
     With `needs_words`, a text is left out if the vocabulary can read none of it.
     """
-    clean = _cleaner(record.name, vocabulary) if language == ENGLISH else _tidy
+    clean = _cleaner(record, vocabulary) if language == ENGLISH else _tidy
     name = clean(record.name)[:_PASSAGE_LENGTH]
     is_site = bool(record.headlines or record.sections)
     parts, listed = (_site_parts if is_site else _advert_parts)(record, name, clean)
@@ -150,11 +158,15 @@ def _items(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(map(conjuncts, texts))))
 
 
-def _cleaner(name: str, vocabulary: Vocabulary) -> Callable[[str], str]:
+def _cleaner(record: Record, vocabulary: Vocabulary) -> Callable[[str], str]:
     """Return a function that drops contacts, clients and the meaningless words of a name."""
-    words = _WORD.findall(name[:_PASSAGE_LENGTH])
+    name = record.name[:_PASSAGE_LENGTH]
+    words = _WORD.findall(name)
     odd = {word for word in words if not all(map(vocabulary.is_meaningful, terms(word)))}
-    odd -= {word for word in _BEFORE_SHOP.findall(name) if word.lower() in SURNAMES}
+    odd -= {word for word in _TRADE_IN_NAME.findall(name) if word.lower() in SURNAMES}
+    if odd:
+        own = "\n".join((*record.descriptions, *record.tags))[:MAX_CHARACTERS]
+        odd -= set(_OPENING_NOUN.findall(own.replace(name, "")))
     odd |= {spelling for word in odd for spelling in (word.upper(), word.title())}
     drop = partial(_WITH_POSSESSIVE.sub, lambda word: "" if word[1] in odd else word[0])
 
