@@ -19,6 +19,7 @@ from whodoes.providers.places import same_address
 from whodoes.urls import site_of
 
 _PARKING = re.compile(r"(?i)\b(?:car ?park|parking|park(?:haus|platz)|aparcamiento|parcheggio)\b")
+_POST_BOX = re.compile(r"(?i)(?:p\.? ?o\.? box|postfach|postbus|b\.?p\.?|apartado)\b")
 MAX_CANDIDATES = 100
 """Of each kind of contact."""
 MAX_BRANCHES = 50
@@ -79,6 +80,7 @@ def find_offices(pages: Sequence[PageEvidence], owner: str, models: Models) -> l
     addresses: list[Address | None] = [ranked[0].address if has_address else None]
     for contact in ranked[1:] if has_address else ():
         is_new = all(same_address(contact.address, known) is False for known in addresses)
+        is_new = is_new and not _is_post_box_of(contact.address, addresses)
         if is_new and _is_an_office(contact, phones) and len(addresses) <= MAX_BRANCHES:
             addresses.append(contact.address)
     regions = [address.country for address in addresses[:1] if address and address.country]
@@ -214,6 +216,11 @@ def _is_an_office(contact: Contact, phones: Sequence[Contact]) -> bool:
     is_others = any(has[clue] for clue in _AGAINST if clue not in _OF_STAFF)
     is_others = is_others or _PARKING.search(contact.value[:30]) is not None
     return bool(is_whole and not is_others and (is_offered or _has_a_phone(contact, phones)))
+
+
+def _is_post_box_of(address: Address, offices: Sequence[Address | None]) -> bool:
+    is_in_town = any(office and office.locality == address.locality for office in offices)
+    return is_in_town and _POST_BOX.match(address.text) is not None
 
 
 def _office_of(contact: Contact, addresses: Sequence[Address | None]) -> int:

@@ -26,12 +26,21 @@ _DANGLING = re.compile(
 _NO_ADDRESS = re.compile(
     r"(?i)[<>={}\\]|^\D*?(?:©|copyright)\D*\d{4}(?: ?[–-] ?\d{4})?\D*$|^[^,]*:$"
 )
-_COPYRIGHT = re.compile(r"(?i)^(?:©|\(c\)|copyright\b).{0,100}?\. (?=\d)")
+_COPYRIGHT = re.compile(
+    r"(?i)^(?:©|\(c\)|copyright\b)(?:.{0,100}?\. (?=\d)|(?:[ ©–-]*(?:19|20)\d\d\b)+ )"
+)
+_SEAT = re.compile(r"(?i)\b(?:registered (?:office|address)|siège social)(?: address)?(?: ?:)? ")
+_SMALL_PRINT = re.compile(
+    r"(?i) \(?(?:registered|all rights|alle rechten?|tous droits|todos los derechos|privacy"
+    r"|mentions légales|impressum|aviso legal|amtsgericht|hr[ab]|get directions|view map)\b"
+)
 _ICON_OR_REMARK = re.compile(r"^[^\w\s(#〒\"'«“„]+\s*|^\([^()\d]{1,40}\), ")
 _PLACED_AT = re.compile(r" (?:at|in|au|à|en|em|in der) (?=[A-Z\d])")
 _LEADING_NAME = re.compile(r"[^\d,]{3,60}(?:, (?:Inc|LLC|Ltd)\.?)?, ")
-_BEFORE_THE_PLACE = re.compile(r"[^\d,]{3,60}(?:, | (?=\d+ \w))")
-_NUMBERED_PART = re.compile(r", ([^\d,]{2,20})\d{6}")
+_BEFORE_THE_PLACE = re.compile(r"[^\d,]{3,60}(?:, | [–-] | (?=\d+ \w))")
+_DIVIDER = re.compile(r",| [–-] ")
+_CLAUSE_END = r"(?:,|(?<=[A-Z\d]{3}|[a-z]{3})\.(?! No)| [–-]) "
+_NUMBERED_PART = re.compile(rf"{_CLAUSE_END}((?:(?!{_CLAUSE_END})[^\d,]){{2,20}})\d{{3}} ?\d{{3}}")
 _INSIDE_A_BUILDING = re.compile(r"(?i)\b(?:level|floor|unit|building|sector)\b")
 _BARE_POSTCODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,6}")
 _DISTANCE = re.compile(r"\(?[\d.,]+ ?(?:k?m|mi|miles?)(?: away)?\)?")
@@ -100,9 +109,9 @@ def without_name(text: str, name: str) -> str:
     """Return an address without the name of its business before it."""
     head = _BEFORE_THE_PLACE.match(text)
     rest, own = text[head.end() :] if head else "", name_words(name)
-    theirs = name_words(head[0]) if head and "," in rest else ()
+    theirs = name_words(head[0]) if head and _DIVIDER.search(rest) else ()
     is_named = nearly_same_name(theirs, own) or (theirs[1:] and share_most_words(theirs, own))
-    is_named = is_named and not places.may_be_street(text.partition(",")[0])
+    is_named = is_named and not places.may_be_street(_DIVIDER.split(text)[0])
     return rest if is_named else text
 
 
@@ -314,6 +323,8 @@ def joined(parts: Sequence[FieldLine]) -> str:
                 piece[0].isdigit() or text[-1:].isdigit()
             )
             text += piece if not text else f" {piece}" if is_on_row else f", {piece}"
+    if (after := _SMALL_PRINT.search(text)) and "postcode" in cues_of(text[: after.start()]):
+        text = text[: after.start()].rstrip(" ,;./–-")
     if (last := _NUMBERED_PART.search(text)) and "number" in LABELS(last[1]):
         text = text[: last.start()]  # a licence or a registration
     name = _LEADING_NAME.match(text)
@@ -327,6 +338,8 @@ def _without_prose(text: str) -> str:
     if _NO_ADDRESS.search(text):
         return ""
     text = _ICON_OR_REMARK.sub("", _COPYRIGHT.sub("", text))
+    if (seat := _SEAT.search(text)) and cues_of(text[seat.end() :]) >= LOCATED:
+        text = text[seat.end() :]
     head, _, tail = text.partition(": ")
     if tail and not any(map(str.isdigit, head)) and cues_of(tail) & LOCATED:
         text = tail

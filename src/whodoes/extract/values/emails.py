@@ -18,6 +18,8 @@ _FILES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".js", ".cs
 _SAMPLE = re.compile(
     r"(?:your?[\w.-]{0,5}(?:name|mail)|you|\w*example|john\.?doe|(?:max\.)?mustermann)@"
     r"|(?:name|e?mail|user)@(?:example|domain|email|company)\.|.*@(?:your-?(?:domain|site|company))\."
+    r"|(?:ihre?|deine?|votre|tu|jouw|uw)@(?:e?mail|domain)\."
+    r"|.*@(?:mysite|monsite|misitio|mijnsite|meinewebsite|beispiel|exemple|ejemplo|voorbeeld)\."
 )
 
 

@@ -110,7 +110,7 @@ class Labels:
         return NOTHING.union(*map(self._of_box, own))
 
     def _before(self, line: Line) -> str | None:
-        before = self._lines[line.index - 1]
+        before = (line.block.tag == "td" and self._beside(line)) or self._lines[line.index - 1]
         label, rest = split_label(before.text)
         if label is None or rest or before.link or before.block.tag == "button" or not line.index:
             return None
@@ -121,6 +121,14 @@ class Labels:
         return (
             label if is_set_so or label in ("phone", "fax", "address", "place", "hours") else None
         )
+
+    def _beside(self, line: Line) -> Line | None:
+        """Return a line's label where one cell stacks the labels, and the next their values."""
+        cell = line.block
+        other = self._lines[max(line.index - (cell.end - cell.start), 0)]
+        is_as_long = (other.block.start, other.block.end) == (2 * cell.start - cell.end, cell.start)
+        is_label = is_as_long and other.block.parent is cell.parent and other.text[-1:] == ":"
+        return other if is_label else None
 
     def _of_box(self, box: Box) -> Topics:
         # A cache around the method would make a cycle, which keeps the page's whole tree alive.

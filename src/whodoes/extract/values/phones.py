@@ -40,6 +40,7 @@ _UNCLOSED = re.compile(r" ?\([^)]*$")
 _PREFIX = re.compile(r"^\(?(?:\+|00) ?\d\d|\(0\)")
 _NEXT_NUMBER = re.compile(r" [/–(+-]|/| 0| (?=\d{3}[.-])|(?<=\d{8}) (?=\d{8})")
 _OTHER_ENDINGS = re.compile(r"(?: ?/ ?\d{1,4})+$")
+_ALSO_A_FAX = re.compile(rf"(?:{TELEPHONE}|tlf|fon|phone) (?:(?:and|und|et|y|en) )?(?:tele)?fax$")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{4})[.!?] (?=[A-Z][a-z]{2})")
 _LOCAL = re.compile(r"[2-9]\d\d-\d{4}")
 _DATE = re.compile(
@@ -111,9 +112,9 @@ def find_numbers(text: str) -> tuple[Number, ...]:
 
 def _label(before: str, after: str) -> str | None:
     tokens = words(_SENTENCE_END.split(before)[-1])[-4:]
-    if tokens[-2:] in (["tel", "fax"], ["phone", "fax"]):
+    if "fax" in before.lower() and _ALSO_A_FAX.search(" ".join(tokens)):
         return "phone"
-    if tokens[-1:] == ["f"] or re.match(r" ?(?:\(fax\)|fax$)", after, re.IGNORECASE):
+    if tokens[-1:] == ["f"] or re.match(r" ?(?:\(f(?:ax)?\)|fax$)", after, re.IGNORECASE):
         return "fax"
     if tokens in (["t"], ["p"], ["m"]):
         return "phone"

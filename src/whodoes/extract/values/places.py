@@ -10,6 +10,8 @@ from whodoes.model import Address
 _LISTS = word_lists("places")
 COUNTRIES = Lexicon(_LISTS["countries"])
 _REGIONS = Lexicon(_LISTS["regions"])
+_PROVINCES = Lexicon(_LISTS["provinces"])
+_CAPITALS = Lexicon(_LISTS["capitals"])
 CITIES = Lexicon(_LISTS["cities"])
 STATES = {
     state: country
@@ -25,7 +27,7 @@ _POSTCODE = re.compile(
         (?P<GB>[A-Z]{1,2}\d[A-Z\d]?\ ?\d[ABD-HJLNP-UW-Z]{2})
       | (?P<CA>[A-Z]\d[A-Z][ -]?\d[A-Z]\d)
       | (?P<IE>[AC-FHKNPRTV-Y]\d\d\ [AC-FHKNPRTV-Y][\dAC-FHKNPRTV-Y]{3})
-      | (?P<NL>[1-9]\d{3}\ ?[A-Z]{2})(?=,?\ [A-Z'])
+      | (?P<NL>(?:NL-)?[1-9]\d{3}\ ?[A-Z]{2})(?=,?\ [A-Z'’‘])
       | (?P<JP>〒\ ?\d{3}-\d{4})
       | (?P<any>(?<=[a-z]\ )[1-8]\d\d\ \d{3}$
           | (?:[A-Z]{1,2}-)?(?:\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|\d{3}\ \d\d|\d{4,6}))
@@ -42,7 +44,12 @@ _NUMBERED = re.compile(
     r"|\d{1,5} [NSEW]{1,2}\.? \d{1,5}[A-Za-z ]{0,12}|(?:One|Two) (?:[A-Z]\w+ ){1,2}Cent(?:er|re)"
     r"|(?!Founded|Established|Est\.|Since)"
     r"[^\W\d][^\d:]{3,40} \d{1,4} ?[a-zA-Z]?(?:[/-]\d+[a-zA-Z]?){0,2}"
+    r"|[^\W\d][^\d:]{3,40} (?:s/n|\d{1,4}[, -]{1,3}\d\d?[ºª][^\d]{0,12})"
 )
+_CALLE = re.compile(r"[Cc]/\.? ?(?:de|[A-ZÁÉ][a-zá-ú])")
+_CEDEX = re.compile(r"(?i) c[eé]dex(?: ?\d\d?)?\b")
+_PARTICLES = frozenset({"am", "an", "bei", "d.", "de", "den", "der", "im", "la", "v."})
+_BEFORE_A_PROVINCE = re.compile(r"(.+?)(?: \(|(?<=\w{4})\. )([^()]+)\)?")
 ON_A_ROUTE = re.compile(r"\d{1,5} (?:[A-Z]{2}-\d{1,3}|(?:US|SR|FM|CR) \d{1,4})(?![\w-])")
 """An American address such as "2210 US-1", which has no word for a street."""
 _DISTRICT = re.compile(
@@ -64,7 +71,9 @@ _NEVER_FIRST = frozenset({
     "walk", "floor", "level", "building", "unit", "suite", "sector", "trail", "place", "plot",
     "terrace", "garden", "gardens", "row", "loop", "circuit", "dr",
 })  # fmt: skip
-_COUNTY = re.compile(r"(?:Co\.|County|jud\.|woj\.) ?[^\d]+|[^\d]+ (?:County|Province|State|обл\.?)")
+_COUNTY = re.compile(
+    r"(?:Co[. ]|County|jud\.|woj\.) ?[^\d]+|[^\d]+ (?:County|Province|State|обл\.?)"
+)
 _REGION_CODE = re.compile(r"\(([A-Z]{2})\)$|(?:^|(?<=[a-zà-ÿ])[ /-]{1,3})(?![NS][EW])([A-Z]{2})$")
 _COMPASS = ("North", "South", "East", "West", "Western", "Northern", "Southern", "Eastern")
 _BEARINGS = ("N", "S", "E", "W", "NE", "NW", "SE", "SW")
@@ -93,6 +102,7 @@ def is_capitalised(text: str) -> bool:
 def has_street(text: str, topics: Topics | None = None) -> bool:
     """`topics` are those of the text, where they are at hand."""
     is_named = "street" in (TEXT(text) if topics is None else topics)
+    is_named = is_named or (text[1:2] == "/" and _CALLE.match(text) is not None)
     return is_named or bool(not text.isascii() and _ASIAN.search(text))
 
 
@@ -140,12 +150,14 @@ def find_postcode(text: str) -> re.Match[str] | None:
         before, after = text[: found.start()].rstrip(" ,.(-–"), text[found.end() :].lstrip(") ,")
         if region_at_end(before) or _POSTCODE_LABEL.search(before[-12:]):
             return found
-        if _YEAR.fullmatch(found[0]) and not ("," in text and has_street(before)):
+        if _YEAR.fullmatch(found[0]) and (
+            not ("," in text and has_street(before)) or _ends_in_a_day(text[: found.start()])
+        ):
             continue
-        town = _SEPARATORS.split(after)[0]
+        town = _CEDEX.sub("", _SEPARATORS.split(after)[0])
         if (
             town[:1].isupper()
-            and len(town.split()) <= 4
+            and len([word for word in town.split() if word not in _PARTICLES]) <= 4
             and not has_street(town)
             and (before or "results" not in PAGE(town))  # "1200 Hotels"
             and (before or not town[-1].isdigit())
@@ -157,6 +169,12 @@ def find_postcode(text: str) -> re.Match[str] | None:
         if is_last and before[-1:].isalpha() and ("," in text or has_street(before)):
             return None if words(before)[-1] in _NUMBERED_THINGS else found
     return None
+
+
+def _ends_in_a_day(text: str) -> bool:
+    """Whether a year would complete a street's name, as in "rue du 8 Mai 1945"."""
+    tokens = text.lower().split()[-2:]
+    return tokens[0].isdigit() and "month" in TEXT.of_word(tokens[-1])
 
 
 def _is_of_premises(number: re.Match[str]) -> bool:
@@ -211,7 +229,7 @@ def is_sentence(text: str) -> bool:
 def parse_address(text: str) -> Address:
     """Tell apart the town, region, postcode and country, in any usual order."""
     text = _DOUBLED.sub("", text.strip(" ,;|·•-–"))
-    plain = _REMARK.sub("", ascii_digits(text)).removesuffix(".")
+    plain = _CEDEX.sub("", _REMARK.sub("", ascii_digits(text))).removesuffix(".")
     if (state := _LOWER_STATE.search(plain)) and state[1].upper() in STATES:
         plain = f"{plain[: state.start()]}, {state[1].upper()} {state[2]}"
     parts = [part for part in _SEPARATORS.split(plain) if part]
@@ -223,6 +241,12 @@ def parse_address(text: str) -> Address:
         head = _POSTCODE_LABEL.sub("", rest[: found.start()]).rstrip(" ,(-")
         before = [part for part in head.split(", ") if part]
         after = [part for part in rest[found.end() :].lstrip(") ,.").split(", ") if part]
+        if country == "GB" and before and "GB" in COUNTRIES.exactly(before[-1]):
+            before.pop()  # "England", with "United Kingdom" after the postcode
+        if found.lastgroup in ("GB", "CA", "IE") and _town_in(before, is_ended=True):
+            # These postcodes follow their town, so other words after them are no second town.
+            after = [x for x in after if is_a_place(x) or is_place(x) or x in STATES]
+            after = [x for x in after if x != found.lastgroup]
         country = (
             country
             or _pop_country(before)
@@ -230,7 +254,8 @@ def parse_address(text: str) -> Address:
         )
     # After a postcode, a name such as "Victoria" or "Québec" is the town unless one stands before.
     is_town = len(after) == 1 and after[0][-2:].islower() and not _town_in(before, is_ended=False)
-    region = (None if is_town else _pop_region(after)) or _pop_region(before)
+    region = _pop_province(after) or (None if is_town else _pop_region(after))
+    region = region or _pop_region(before)
     town = _town_in(after[:1], is_ended=False)
     is_town_last = bool(town and not after[1:] and region and plain.endswith(region))
     is_ended = bool(postcode or region or country)
@@ -246,6 +271,8 @@ def parse_address(text: str) -> Address:
 
 def _pop_country(parts: list[str]) -> str | None:
     """Take a country off the end, where it may follow a postcode, or off the start."""
+    if parts[1:] and parts[-1] in ("US", "AU", "GB"):  # other codes are also those of regions
+        return parts.pop()
     for at in (-1, 0) if parts else ():
         if (codes := COUNTRIES.exactly(parts[at])) and (at or parts[2:]):
             del parts[at]
@@ -254,14 +281,28 @@ def _pop_country(parts: list[str]) -> str | None:
     if found and (codes := COUNTRIES.exactly(found[2])) and codes.isdisjoint(("LU", "SG", "HK")):
         parts[-1] = found[1]
         return min(codes)
+    if found and found[1][-5:].isdigit():  # "75002 Paris France"
+        town, _, last = found[2].rpartition(" ")
+        if (codes := COUNTRIES.exactly(last)) and is_a_place(town) and not is_a_place(found[2]):
+            parts[-1] = f"{found[1]} {town}"
+            return min(codes)
     return None
+
+
+def _pop_province(parts: list[str]) -> str | None:
+    """Take the province off a town that opens the parts, as in "Getafe (Madrid)"."""
+    found = _BEFORE_A_PROVINCE.fullmatch(parts[0]) if parts else None
+    if not found or not (_CAPITALS.exactly(found[2]) or _PROVINCES.exactly(found[2])):
+        return None
+    parts[0] = found[1]
+    return found[2]
 
 
 def _pop_region(parts: list[str]) -> str | None:
     last = parts[-1] if parts else ""
     if ending := region_at_end(last):
         region = ending[0]
-    elif _COUNTY.fullmatch(last):
+    elif _COUNTY.fullmatch(last) or _PROVINCES.exactly(last):
         region = last
     elif found := _REGION_CODE.search(last):
         region = found[1] or found[2]
@@ -287,7 +328,8 @@ def _country_of(address: Address, *, is_town_last: bool) -> str | None:
     if len(region) > 3:
         return country
     of_town = CITIES.exactly(address.locality or "")
-    if region in of_town or (region == "DE" and is_town_last and not text[0].isdigit()):
+    is_german = (is_town_last and not text[0].isdigit()) or (postcode or "19")[:2] != "19"
+    if region in of_town or (region == "DE" and is_german):  # Delaware's ZIP codes begin with 19
         return region
     if (is_town_last and country == "US" and "US" not in of_town) or (postcode and country == "CA"):
         return None  # a ZIP code follows its town, and a Canadian postcode has letters

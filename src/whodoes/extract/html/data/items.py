@@ -233,10 +233,11 @@ def _address(fields: Fields) -> Address | None:
     read = parse_address(", ".join(part.strip(", ") for part in (line, *missing) if part))
     if country:
         country = min(COUNTRIES.exactly(country), default=country if len(country) == 2 else None)
+    country = country.upper() if country else read.country
     return Address(
         read.text,
         (locality or "").strip(", ") or read.locality,
-        region or read.region,
+        region or (None if read.region == country else read.region),
         postcode or read.postcode,
-        country.upper() if country else read.country,
+        country,
     )

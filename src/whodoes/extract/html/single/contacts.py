@@ -22,6 +22,8 @@ from whodoes.model import Address, Record
 MAX_MENTIONS = 60
 
 _DIGIT = re.compile(r"\d")
+_SAMPLE_ADDRESS = "500 Terry Franc"
+"""Wix's templates come with it, and many sites leave it in."""
 _SECTION = 12
 """A heading speaks for at most this many lines."""
 _NEAR = 4
@@ -80,6 +82,7 @@ def _may_be_contact(entry: FieldLine) -> bool:
 def _addresses(entries: Sequence[FieldLine]) -> Iterator[tuple[Line, str]]:
     # On a whole page, the bare name of a place is more often a menu item than an address.
     found = [address for address in find_addresses(entries) if _is_more_than_a_place(address.text)]
+    found = [address for address in found if _SAMPLE_ADDRESS not in address.text]
     for address in found[:MAX_MENTIONS]:
         yield address.entries[0].line, address.text
     if not any(address.strength >= 1 for address in found):

@@ -34,10 +34,12 @@ _PAGE_WORD_LAST = re.compile(r"(?i)(?<!funeral)(?<!nursing)\s+home$|\s+contact$"
 _YEAR = r"(?:1[489]|2[05])\d\d|(?<=[–-])\d\d\b|\d\d\b(?! \w)"
 """Also in the Persian and Thai calendars. Another number may begin the name."""
 _COPYRIGHT = re.compile(
-    rf"(?:©|\(c\)|copyright)(?:[\s©,.:–-]|\(c\)|copyrights?|by\b|{_YEAR})*", re.IGNORECASE
+    rf"(?:©|\(c\)|copyright)(?:[\s©,.:–-]|\(c\)|copyrights?|by\b|{_YEAR}"
+    r"|(?-i:par|por|door)\s|(?:(?<=[–-])|(?<=[–-] ))(?:present|heute)\b)*",
+    re.IGNORECASE,
 )
 _AFTER_NAME = re.compile(
-    r"(?i:[\s.,]*(?:all rights|alle rechte|tous droits|todos |tutti i"
+    r"(?i:[\s.,]*(?:all rights|alle rechte|tous droits|todos |tutti i|privacy policy"
     r"|(?:web ?)?(?:site|design|powered)\b .{0,12}by))"
     r"|\s[-–—]\s|\s*[|•·©(]|,? (?:19|20)\d\d|(?<=\w{4})\. "
     rf"|, (?!(?i:inc|llc|ltd|llp|p\.?c)\b|{MORE_PARTNERS})"
@@ -48,6 +50,8 @@ _CAPITALISED = re.compile(
 )
 _FULL_STOP = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)(?<!\.\w)\.+$")
 _BY = re.compile(" [Bb]y ")
+_SAMPLE_NAME = re.compile(r"(?i)(?:my|mon|mi|mijn|meine) ?(?:web)?(?:site|sitio|seite)[ \d]*")
+"""What a site builder calls a site until its owner names it."""
 _LOGO = re.compile("logo|brand", re.IGNORECASE)
 
 
@@ -106,7 +110,7 @@ def _name_in(text: str, has_own_number: bool) -> str | None:
     name = _FULL_STOP.sub("", tidy(text))
     located = LOCATED - {"postcode"} if has_own_number else LOCATED
     is_a_name = len(name) < 70 and may_be_name(name) and not cues_of(name) & located
-    return name if is_a_name and core(name) else None
+    return name if is_a_name and core(name) and not _SAMPLE_NAME.fullmatch(name) else None
 
 
 def _domains(page: Document) -> list[str]:
