@@ -39,6 +39,8 @@ from whodoes.providers.contacts import share_a_phone
 from whodoes.urls import site_of
 
 _BYLINE = re.compile(r"(?:(?:Posted|Written) by|[Bb]y|Von|Par|Por) [A-Z]|\d+ min(?:ute)?s? read")
+_MORE_DETAILS = re.compile(r"(?i)\w+ (?:info(?:s|rma\w+)?|details|angaben|datos|gegevens):?")
+"""A heading such as "Other information", which does not turn to other businesses."""
 _OWN_PAGES = OWN_PAGES | {"legal", "offices", "team"}
 _OTHER_THINGS = frozenset({"goods", "job", "property"})
 _CONTENT = ("main", "aside")
@@ -258,7 +260,8 @@ def _under(page: Document, heading: int) -> list[Line]:
     """Return the lines after a heading, up to one that turns to other businesses."""
     lines: list[Line] = []
     for line in page.lines[heading + 1 :][:MAX_LINES]:
-        if line.block.tag in HEADINGS and "related" in PAGE(line.text[:100]) and len(lines) > 2:
+        is_related = line.block.tag in HEADINGS and "related" in PAGE(line.text[:100])
+        if is_related and len(lines) > 2 and not _MORE_DETAILS.fullmatch(line.text):
             break
         if _in_content(page, line.index):
             lines.append(line)
