@@ -1,5 +1,7 @@
 """What is cut from a record's text before it is matched, and what is not."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.adverts import advert
@@ -47,4 +49,19 @@ def test_only_clients_are_cut(text, rest):
 def test_a_word_of_the_name_stays_where_it_is_the_trade(name, description, word, is_kept):
     vocabulary = Vocabulary(topic_ontology(["solicitors"]))
     found = record_texts(advert(description, name), vocabulary, ENGLISH, needs_words=False)
+    assert (word in " ".join(found.texts)) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("heading", "word", "is_kept"),
+    [
+        ("Specialists in Roofing", "Roofing", True),
+        ("Walk in Clinics", "Clinics", True),
+        ("Roofing Specialists in Bath", "Bath", False),
+    ],
+)
+def test_a_heading_loses_its_place_and_keeps_its_trade(heading, word, is_kept):
+    record = replace(advert("Free quotes", "Alder Ltd"), context=heading)
+    vocabulary = Vocabulary(topic_ontology(["solicitors"]))
+    found = record_texts(record, vocabulary, ENGLISH, needs_words=False)
     assert (word in " ".join(found.texts)) == is_kept

@@ -30,7 +30,10 @@ _GROWTH = 0.4
 """A part's weight grows with this power of the number of its texts."""
 _MAX_SERVICE = 80
 
-_PLACE = re.compile(r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*")
+_PLACE = re.compile(
+    r"(?<!^Specialists)(?<!^Experts)(?<!Speciali[sz]ing)(?<!\bWalk)(?<!\bDrop)"
+    r"\s(?:(?:in|near|around|across|serving)(?:\sthe)?|on\sthe)\s+[A-Z].*"
+)
 _LAST_WORD = re.compile(r"(?<!&)(?<!\band)\s(\w+er)$")
 _TRADE_IN_NAME = re.compile(
     r"\b\w{1,20}er(?= shop| (?:&|and) (?:decorator|joiner))|(?<=\bthe )\w{1,20}er$", re.IGNORECASE
