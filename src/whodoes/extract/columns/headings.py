@@ -11,8 +11,10 @@ from whodoes.extract.values.gazetteer import key
 from whodoes.text.memo import memoised
 
 MAX_HEADING = 100
-PHYSICAL, PLAIN, POSTAL = range(3)
+_KINDS = ("physical", "", "shipping", "postal", "registered", "billing", "remit", "spare", "home")
 """The kinds of address, in the order in which they are preferred."""
+PLAIN = _KINDS.index("")
+_ONLY_OF_ADDRESSES = frozenset({"shipping", "billing", "remit", "spare", "home"})
 STREET_FIELDS = ("address", "house_number", "street_part")
 ADDRESS_FIELDS = (*STREET_FIELDS, "place", "locality", "region", "postcode", "country")
 
@@ -32,7 +34,7 @@ _PLACES = (
     *("unit", "address"),
 )
 _NAMING = frozenset({"name", "business", "trading", "legal", "alias", "title"})
-_NUMBERING = frozenset({"number", "identifier", "register"})
+_NUMBERING = frozenset({"number", "identifier", "register", "holder"})
 _BORROWED = {"business": "business", "number": "register"}
 """The topics taken from the labels of web pages, for words that are not listed as headings."""
 
@@ -63,12 +65,15 @@ class Heading(NamedTuple):
 def read_heading(text: str) -> Heading:
     text = _PREFIX.sub("", text) if len(text) <= MAX_HEADING else ""
     found = list(_topics(_ASIDE.sub(" ", text))) or list(_topics(text))
+    kinds = [_KINDS.index(x) for each in (*found, *_topics(text)) for x in each if x in _KINDS]
+    if not any(each.intersection(_PLACES) for each in found):
+        found = [each - _ONLY_OF_ADDRESSES for each in found]
     topics = frozenset().union(*found)
     fields = tuple(_fields(topics, found[-1])) if found else ()
-    is_postal = "postal" in topics or ("email" in topics and len(fields) > 1)  # "Mail city"
-    kind = POSTAL if is_postal else PHYSICAL if "physical" in topics else PLAIN
+    is_postal = "email" in topics and len(fields) > 1  # "Mail city"
+    kind = _KINDS.index("postal") if is_postal else next(iter(kinds), PLAIN)
     if later := _LATER_ITEM.search(text):
-        kind = POSTAL + int(later[1])
+        kind = len(_KINDS) + int(later[1])
     if text.removeprefix("properties.") in _MAP_KEYS:
         fields = ("map_key", *fields)
     first, *others = _STACKED.split(text)

@@ -4,25 +4,41 @@ from collections.abc import Sequence
 
 from whodoes.extract.columns.drafts import Draft, having
 from whodoes.extract.columns.plan import CONTACT_FIELDS, OTHER
+from whodoes.tables import name_key
 
-_BARE_BUSINESS, _PLAIN_NAME, _LOOSE_NAME = 2, 3, 7
-"""The ranks of the headings "Company", "Name" and "Transport company"."""
+_BARE_BUSINESS, _HOLDER_NAME, _PLAIN_NAME, _LOOSE_NAME = 2, 3, 4, 8
+"""The ranks of the headings "Company", "Account name", "Name" and "Transport company"."""
+_DATEV_NAME = "Name (Adressattyp "
+"""DATEV has a column of names for firms, one for sole traders and one for the rest."""
 
 
 def _name_rank(draft: Draft) -> int:
     topics = draft.heading.topics
     if not draft.heading.is_exact:
         return _LOOSE_NAME - ("name" in topics)
-    for rank, topic in ((5, "alias"), (4, "legal"), (1, "trading"), (4, "holder")):
-        if topic in topics and not (topic == "holder" and "name" in topics):
+    holder = _HOLDER_NAME if "name" in topics else 5
+    for rank, topic in ((6, "alias"), (5, "legal"), (1, "trading"), (holder, "holder")):
+        if topic in topics:
             return rank
     if "business" in topics:
         return 0 if "name" in topics else _BARE_BUSINESS
     return _PLAIN_NAME if "name" in topics else _LOOSE_NAME - 1
 
 
+def _has_firms_as_contacts(draft: Draft) -> bool:
+    """Accounting programs call a supplier a contact. The heading with an asterisk is Xero's."""
+    if not draft.is_open or name_key(draft.title) not in ("contact", "contactname"):
+        return False
+    are_firms = draft.values.have_legal_forms and not draft.values.are_people
+    return are_firms or draft.title == "*ContactName"
+
+
 def choose_names(drafts: Sequence[Draft]) -> None:
-    named = [draft for draft in drafts if draft.field == "name"]
+    named = [draft for draft in drafts if draft.field == "name" or _has_firms_as_contacts(draft)]
+    surnames = [draft for draft in named if _DATEV_NAME in draft.title and "Person" in draft.title]
+    named = [draft for draft in named if draft not in surnames]
+    for draft in surnames:
+        draft.take("family_name", "heading")
     for draft in named:
         draft.take(OTHER, "heading", _name_rank(draft))
     if not (best := _best(drafts, named) or _last_resort(drafts)):
@@ -32,7 +48,7 @@ def choose_names(drafts: Sequence[Draft]) -> None:
             continue
         if _stands_in(draft, best, is_named=draft in named):
             draft.take("name", "heading", draft.rank if draft in named else _LOOSE_NAME)
-        elif draft.field in ("given_name", "family_name"):
+        elif draft.field in ("given_name", "family_name") and not surnames:
             draft.take(OTHER)
     best.take("name", "heading" if best in named else "values", -1)
 
@@ -56,6 +72,9 @@ def _best(drafts: Sequence[Draft], named: Sequence[Draft]) -> Draft | None:
         # They are the contacts, if another column clearly has businesses.
         is_clear = rival.values.have_legal_forms or (rival in named and rival.heading.is_exact)
         return rival if is_clear and not rival.values.are_people else best
+    if best.rank == _HOLDER_NAME and rival in named and rival.rank == _PLAIN_NAME:
+        # "Account name" may be that of an account in the ledger.
+        return rival if rival.values.have_legal_forms > best.values.have_legal_forms else best
     if not best.heading.is_exact and not best.values.likeness_to_names:  # "Ward name"
         return max(
             (x for x in likeness if likeness[x] >= 0.25), key=likeness.__getitem__, default=best
@@ -72,6 +91,8 @@ def _last_resort(drafts: Sequence[Draft]) -> Draft | None:
 
 def _stands_in(draft: Draft, best: Draft, *, is_named: bool) -> bool:
     if is_named and draft.heading.is_exact and draft.heading.topics & {"alias", "legal", "trading"}:
+        return True
+    if is_named and _DATEV_NAME in draft.title:
         return True
     may = is_named or draft.title.lower() == "brand"
     return may and draft.values.count > best.values.count and best.values.recur_in(draft.values)

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from typing import Any, Literal, TypeVar
 
 from whodoes.extract.columns import cells as read
-from whodoes.extract.columns.addresses import address_of
-from whodoes.extract.columns.headings import ADDRESS_FIELDS, PLAIN, STREET_FIELDS, read_heading
+from whodoes.extract.columns.addresses import address_columns, address_of
+from whodoes.extract.columns.headings import PLAIN, STREET_FIELDS, read_heading
 from whodoes.extract.documents.text_cards import card_record
 from whodoes.extract.html.records import completed
 from whodoes.extract.qualifying.labelled import as_fields, read_value
@@ -38,6 +38,7 @@ _SCHEME = re.compile(r"(?i)naics|anzsic|unspsc|nace|nigp|cpv|[is]?sic|cnae|ateco
 _TICK = re.compile(r"(?i)x|y|yes|true|1|ja|oui|s[ií]")
 _CLOSED = re.compile(rf"{read.ENDED.pattern}|yes|y|true|1|closed|\d{{1,4}}[-/.]\d\d?[-/.]\d.*")
 _STATUS = re.compile(r"(?i)(?!.*closed).*status.*")
+_NO_PLACE = re.compile(r"(?i)|same(?: as .*)?|as above|tb[acd]|0|0{5}")
 _BASES = {"heading": "", "values": " (by its values)", "choice": " (as chosen)"}
 
 
@@ -85,14 +86,7 @@ class ColumnPlan:
     @cached_property
     def addresses(self) -> list[dict[str, list[int]]]:
         """The columns of each address, such as a physical and a mailing one, in order of use."""
-        kinds: dict[int, dict[str, list[int]]] = defaultdict(dict)
-        for field in ADDRESS_FIELDS:
-            for at in self.positions.get(field, ()):
-                kind = read_heading(self.columns[at].heading).address_kind
-                kinds[kind].setdefault(field, []).append(at)
-        # "City" goes with "Mailing address", unless there is a "Mailing city".
-        shared = {k: v for k, v in kinds.get(PLAIN, {}).items() if k not in STREET_FIELDS}
-        return [shared | kinds[kind] for kind in sorted(kinds)]
+        return address_columns(self.positions, [column.heading for column in self.columns])
 
     @cached_property
     def precision(self) -> list[int]:
@@ -144,7 +138,8 @@ class _Row:
 
     def record(self) -> Record:
         latitude, longitude = self._point()
-        name, address = self._name(), self._address()
+        name = self._name()
+        address = self._address(name)
         regions = regions_near(address, self._plan.regions)
         self._add_area_codes()
         phones, faxes = self._numbers(regions)
@@ -262,13 +257,33 @@ class _Row:
         tags += tuple(self._plan.columns[at].heading for at in ticked)
         return tuple(dict.fromkeys([*(titles or codes), *tags]))[:MAX_TAGS]
 
-    def _address(self) -> Address | None:
+    def _address_columns(self) -> dict[str, list[int]]:
+        """Return the filled columns of the address that is used."""
+
+        def telling(positions: list[int]) -> list[int]:
+            return [n for n in positions if not _NO_PLACE.fullmatch(self._cells[n])]
+
         filled = [
-            {field: own for field, at in kind.items() if (own := [n for n in at if self._cells[n]])}
+            {field: own for field, at in kind.items() if (own := telling(at))}
             for kind in self._plan.addresses
         ]
-        best = max(filled, key=lambda parts: ("address" in parts, len(parts) > 1), default=None)
-        if not best:
+        return max(filled, key=lambda parts: ("address" in parts, len(parts) > 1), default={})
+
+    def _beside_address(self, field: str) -> list[int]:
+        """Return the filled columns of a field, but not "Billing latitude" for another address."""
+
+        def kind(at: int) -> int:
+            return read_heading(self._plan.columns[at].heading).address_kind
+
+        return [
+            at
+            for at in self._filled(field)
+            if kind(at) == PLAIN
+            or all(kind(n) in (PLAIN, kind(at)) for n in self._address_columns().get("address", ()))
+        ]
+
+    def _address(self, name: str) -> Address | None:
+        if not (best := self._address_columns()):
             return None
         for field, positions in best.items():
             if field not in STREET_FIELDS or "address" in best:
@@ -280,7 +295,7 @@ class _Row:
             in_order = sorted([*best["street_part"], min(best["address"])])
             others = [self._cells[n] for n in best["address"] if n not in in_order]
             parts["address"] = [" ".join(self._cells[n] for n in in_order), *others]
-        return address_of(parts)
+        return address_of(parts, name)
 
     def _point(self) -> Point:
         if rough := [at for at in self._plan.precision if self._cells[at] in ("town", "area")]:
@@ -290,7 +305,7 @@ class _Row:
         for at in (*self._filled("address"), *self._filled("place")):
             self._cells[at], found = read.without_point(self._cells[at])
             in_address = found if in_address == NOWHERE else in_address
-        pair = [at for field in ("latitude", "longitude") for at in self._filled(field)[:1]]
+        pair = [at for field in ("latitude", "longitude") for at in self._beside_address(field)[:1]]
         if (
             pair[1:]
             and (found := point(*(read.degrees_of(self._cells[n]) for n in pair))) != NOWHERE

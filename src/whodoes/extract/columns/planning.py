@@ -134,7 +134,8 @@ def _is_unconfirmed(draft: Draft, field: str) -> bool:
         return not values.are_degrees
     if field == "closed":  # "Cases closed"
         return not heading.is_exact
-    if field == "tags" and "register" in heading.topics:
+    is_of_holder = {"holder", "kind"} <= heading.topics  # "Account type"
+    if field == "tags" and (is_of_holder or "register" in heading.topics):
         return values.share_of_trades < 0.2
     if field == "tags" and "tags" not in heading.topics:  # "Payment type"
         return not (heading.is_exact or values.are_trades)
@@ -280,8 +281,13 @@ def _drop_weaker(drafts: Sequence[Draft]) -> None:
         # "Local authority email", with one value in every row, is the publisher's.
         is_vague = not draft.heading.is_exact or "holder" in draft.heading.topics
         is_shared = draft.values.count > 3 and draft.values.variety <= 0.25
+        # Beside a town, "Location" may be a room or a warehouse.
+        is_no_town = (
+            draft.field == "place" and "locality" in sure and not draft.values.place_field()
+        )
         if (
-            (draft.rank >= 2 and draft.field in sure)
+            (is_no_town and "locality" not in draft.heading.topics)
+            or (draft.rank >= 2 and draft.field in sure)
             or (draft.field == "website" and draft.rank > best_site and draft.values.count)
             or (draft.field in CONTACT_FIELDS and is_vague and is_shared)
         ):

@@ -29,9 +29,12 @@ _SUBTOTAL = re.compile(r".+ (?:sub-?)?total|total (?:for|of) .+", re.IGNORECASE)
 _REMARK = re.compile(
     r"[*†#©].*|.*:|(?:source|notes?|quelle|stand|fuente|updated|last updated) ?:.*|page \d+.*"
     r"|(?:report )?(?:generated|printed|exported|last updated|as of)\b.*\d.*"
-    r"|end of (?:report|list)\W*",
+    r"|end of (?:report|list)\W*|\(\d+ rows?\b.*\)|.*\d{4},? \d\d?:\d\d.*"
+    r"|copyright\W+(?:c\W+)?\d{4}.*|confidential(?: information)?(?:\W+do not distribute)?",
     re.IGNORECASE | re.DOTALL,
 )
+_SALESFORCE_FOOTER = re.compile(r"Copyright \(c\) [\d-]+ salesforce\.com.*")
+"""The report's title stands above this line, and the name of the user's own firm below it."""
 _NAMELESS, _SECTION = "has no usable name", "is a heading of the rows below it"
 _CHECKED = {"phone": "phone number", "fax": "fax number", "email": "email", "website": "website"}
 _CHECKED |= dict.fromkeys(("latitude", "point", "lon_lat"), "usable position")
@@ -141,6 +144,11 @@ class RowReader:
         if is_alone and (is_a_kind(record.name) or PAGE.exactly(record.name)):
             return _SECTION
         return None if record.name else _NAMELESS
+
+
+def starts_footer(following: Iterable[str]) -> bool:
+    """Whether a row is the first of a report's footer, going by the cells of the next."""
+    return any(map(_SALESFORCE_FOOTER.fullmatch, islice(following, 1)))
 
 
 def no_names(source: object, plan: ColumnPlan | None) -> FileError:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +13,7 @@ from whodoes.extract.columns.header_rows import sections
 from whodoes.extract.columns.headings import read_heading
 from whodoes.extract.columns.plan import ColumnPlan
 from whodoes.extract.columns.planning import SAMPLE_ROWS, plan_columns, unique_titles
-from whodoes.extract.columns.reading import MAX_COLUMNS, RowReader, no_names
+from whodoes.extract.columns.reading import MAX_COLUMNS, RowReader, no_names, starts_footer
 from whodoes.extract.reader import RawDocument
 from whodoes.model import Record
 from whodoes.tables import Row, Sheet, is_workbook, parse_workbook, stream_delimited
@@ -59,7 +59,13 @@ class BusinessTable:
     def read(self) -> Iterator[tuple[Row, Record | None]]:
         """Yield every row, in order and untouched, with its record if it is a business."""
         reader, width = self.reader(), len(self.header.cells) if self.header else MAX_COLUMNS
-        for row in self.rows():
+        is_footer = False
+        for row, following in pairwise(chain(self.rows(), [Row(0, ())])):
+            is_footer = is_footer or starts_footer(following.cells)
+            if is_footer and not any(row.cells[1:]):
+                reader.note("is a remark, and is left out", row.number)
+                yield row, None
+                continue
             record = reader.record(self.cells(row), row.number)
             if record and any(row.cells[min(width, len(self.plan.columns)) :]):
                 reader.note("has more cells than the header; check for shifted cells", row.number)

@@ -41,13 +41,25 @@ _DIALLED = re.compile(r"\+ ?\d|(?:1[ .-])?\(?[2-9]\d\d[) .-]+\d{3}[ .-]\d{4}(?!\
 _AREA_CODE = re.compile(r"\(?\d{2,5}\)?(?:\.0)?")
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf)\b", re.IGNORECASE)
 _FLAGS = frozenset({"yes", "no", "y", "n", "true", "false", "x", "0", "1", "ja", "nein", "oui"})
+_OTHER_MEANINGS = {
+    # "State" and "Estado" may be the status of an account.
+    "region": re.compile(r"(?i)^(?:(?:in)?a[ck]?ti(?:v[eoa]?|f)|alta|baja|approved|pending)$"),
+    # An address has a number in a database, and a label in an address book.
+    "address": re.compile(r"(?i)^(?:\d{6,}|(?:\* )?(?:work|home|other))$"),
+    # A council calls its departments service areas.
+    "area": re.compile(
+        r"(?i)\b(?:care|services|finance|housing|highways|resources|corporate|education|health)\b"
+    ),
+}
 # Under "Type" or "Category", these are the kind of a row, an owner or a customer, and no trade.
 _NO_TRADE = re.compile(
     r"(?i:node|way|relation|feature|point|place|sole \w+|partnership|individual|corporation"
     r"|(?:private |public )?limited(?: \w+){0,2}"
     r"|[sc][ -]corp\w*|llc|ltd|inc|gmbh|(?:non|for)-?profit|private|public"
     r"|gold|silver|bronze|platinum|premium|standard|basic|active|inactive|preferred|approved"
-    r"|(?:\w+ )?member|vendor|supplier|customer|company|business|organi[sz]ation|\w+--\w+)"
+    r"|(?:\w+ )?member|vendor|supplier|customer|company|business|organi[sz]ation|\w+--\w+"
+    r"|partner|prospect|client|cliente|kunde|lieferant|kreditor|fournisseur|proveedor|acreedor"
+    r"|fornitore|fornecedor|leverancier)"
     r"|(?:[A-Z]{1,3}BE|HUB)\b.*|[A-Z]\d?"
 )
 
@@ -88,7 +100,9 @@ class Values:
             return False
         if self.are_flags and field not in ("house_number", "street_part"):
             return field != "country" and (field != "name" or self.count > 1)  # NO is Norway
-        is_foreign = self.share(_is_contact) > 0.7
+        is_foreign = self.share(_is_contact) > 0.7 or (
+            field in _OTHER_MEANINGS and self.share(_OTHER_MEANINGS[field].search) >= 0.5
+        )
         if field in ("phone", "fax", "email", "website") and not (is_foreign or self._texts[1:]):
             return False  # one text, such as "to follow", stands for no value
         match field:
