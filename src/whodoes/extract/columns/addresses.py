@@ -9,17 +9,17 @@ from itertools import pairwise
 from whodoes.extract.columns.cells import one_line, without_fraction
 from whodoes.extract.columns.headings import ADDRESS_FIELDS, PLAIN, STREET_FIELDS, read_heading
 from whodoes.extract.lexicon import words
-from whodoes.extract.values.places import COUNTRIES, STATES, has_street, parse_address
+from whodoes.extract.values.places import (
+    COUNTRIES,
+    STATES,
+    has_street,
+    is_of_another_zone,
+    parse_address,
+)
 from whodoes.model import Address
 
 NUMBER_FIRST = frozenset({"US", "CA", "GB", "IE", "AU", "NZ", "ZA", "IN", "SG", "FR", "MC", "LU"})
 """The countries in which a house number stands before its street."""
-_ZIP_ZONES = (
-    *("CT MA ME NH NJ PR RI VI VT", "DE NY PA", "DC MD NC SC VA WV", "AL FL GA MS TN"),
-    *("IN KY MI OH", "IA MN MT ND SD WI", "IL KS MO NE", "AR LA OK TX"),
-    *("AZ CO ID NM NV UT WY", "AK AS CA GU HI MP OR WA"),
-)
-"""The states by the first digit of their ZIP codes. MI and PA are also provinces of Italy."""
 _POSTCODE_AND_TOWN = re.compile(r", \d{4,6} ([^\d,]{5,60})$")
 _NUMBER_FIRST_STREET = re.compile(
     r"\b(?:st|street|rd|road|ave|avenue|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway|place"
@@ -86,7 +86,7 @@ def address_of(parts: Mapping[str, Sequence[str]], name: str = "") -> Address | 
     if not country and region and re.fullmatch(r"\d{5}(?:-\d{4})?", postcode or ""):
         region = region.upper() if STATES.get(region.upper()) == "US" else region  # typed as "oh"
     is_state = not country and STATES.get(region or "") == "US"
-    is_abroad = is_state and _is_of_another_zone(postcode or "", region or "")
+    is_abroad = is_state and is_of_another_zone(postcode or "", region or "")
     is_american = country == "US" or (is_state and not is_abroad)
     # A spreadsheet drops the zero of a ZIP code. WA is also in Australia, which has four digits.
     if is_american and postcode and re.fullmatch(r"\d{3,4}", postcode) and region != "WA":
@@ -122,10 +122,6 @@ def address_of(parts: Mapping[str, Sequence[str]], name: str = "") -> Address | 
         postcode or (None if is_house_number else read.postcode),
         country or (None if is_abroad and read.country == "US" else read.country),
     )
-
-
-def _is_of_another_zone(postcode: str, state: str) -> bool:
-    return bool(re.match(r"[0-9]{5}", postcode)) and state not in _ZIP_ZONES[int(postcode[0])]
 
 
 def _with_country_apart(line: str) -> str:

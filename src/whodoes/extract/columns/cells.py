@@ -37,7 +37,9 @@ ENDED = re.compile(
 )
 """A status that leaves no doubt. "Closed" may only mean at this hour."""
 
-_BLANKS = frozenset({"n/a", "#n/a", "none", "null", "nan", "unknown", "not available", "\\n"})
+_BLANKS = frozenset(
+    {"n/a", "#n/a", "none", "null", "nan", "unknown", "not available", "not specified", "\\n"}
+)
 _FORMULA_TEXT = re.compile(r'="([^"]*)"')
 _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|span|div|ul|ol|li|font|h\d)\b[^<>]*>", re.I)
 _ENTITY = re.compile(r"&#?\w{2,8};")

@@ -158,6 +158,8 @@ def phones_of(written: str, regions: Sequence[str], *, is_labelled: bool) -> lis
     if (found := _OTHER_ENDINGS.search(written)) and _length(written[: found.start()]) >= 8:
         first, endings = written[: found.start()], re.findall(r"\d+", found[0])
     phone = _valid(first, tuple(regions))
+    if phone is None and len(set(digits_of(first))) == 1:  # a filler such as 999-999-9999
+        return []
     if phone is None and (is_labelled or _looks_dialled(first, regions)):
         is_whole = first[0] in "+0" or _length(first) > 8  # else it lacks its area code
         as_written = None if first.startswith(("+", "00")) else first

@@ -47,6 +47,12 @@ _NUMBERED = re.compile(
     r"|[^\W\d][^\d:]{3,40} (?:s/n|\d{1,4}[, -]{1,3}\d\d?[ºª][^\d]{0,12})"
 )
 _CALLE = re.compile(r"[Cc]/\.? ?(?:de|[A-ZÁÉ][a-zá-ú])")
+_ZIP_ZONES = (
+    *("CT MA ME NH NJ PR RI VI VT", "DE NY PA", "DC MD NC SC VA WV", "AL FL GA MS TN"),
+    *("IN KY MI OH", "IA MN MT ND SD WI", "IL KS MO NE", "AR LA OK TX"),
+    *("AZ CO ID NM NV UT WY", "AK AS CA GU HI MP OR WA"),
+)
+"""The states by the first digit of their ZIP codes. MI and PA are also provinces of Italy."""
 _CEDEX = re.compile(r"(?i) c[eé]dex(?: ?\d\d?)?\b")
 _PARTICLES = frozenset({"am", "an", "bei", "d.", "de", "den", "der", "im", "la", "v."})
 _BEFORE_A_PROVINCE = re.compile(r"(.+?)(?: \(|(?<=\w{4})\. )([^()]+)\)?")
@@ -335,9 +341,17 @@ def _country_of(address: Address, *, is_town_last: bool) -> str | None:
         return None  # a ZIP code follows its town, and a Canadian postcode has letters
     if re.search(rf"(?: [–-] |/|\(){region}\b|^(?:.*, )?\d{{5}} [^\d,]+ {region}$", text):
         return None  # as in Brazil and Italy
+    is_after_town = postcode and not text.startswith(postcode)  # else it may be a house number
+    if country == "US" and is_after_town and is_of_another_zone(postcode or "", region):
+        return None
     if region == "WA" and (len(postcode) == 4 if postcode else "AU" in of_town):
         return "AU"
     return None if postcode and not re.fullmatch(r"\d{4,5}(?:-\d{4})?", postcode) else country
+
+
+def is_of_another_zone(postcode: str, state: str) -> bool:
+    """Whether five digits cannot be a ZIP code of a US state."""
+    return bool(re.match(r"[0-9]{5}", postcode)) and state not in _ZIP_ZONES[int(postcode[0])]
 
 
 def _town_in(parts: list[str], *, is_ended: bool) -> str | None:
