@@ -275,6 +275,7 @@ def test_an_address_holds_no_prose(text, address):
         ("1 High St, Ryde, Isle of Wight, PO33 1AA", "Ryde|Isle of Wight|PO33 1AA|GB"),
         ("1 Hay St, Perth, WA", "Perth|WA||AU"),
         ("Via Roma 5, Milano, MI, 20121", "Milano|MI|20121|"),
+        ("1 Elm St, Miami, Fla. 33101", "Miami|Fla.|33101|"),
         ("Main Street, Adare, Co. Limerick", "Adare|Co. Limerick||"),
         ("Via Verdi 12, 20121 Milano (MI)", "Milano|MI|20121|"),
         ("Rua Augusto, 60 - Blumenau - SC, CEP: 89070-630", "Blumenau|SC|89070-630|"),

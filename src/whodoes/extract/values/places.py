@@ -48,9 +48,9 @@ _NUMBERED = re.compile(
 )
 _CALLE = re.compile(r"[Cc]/\.? ?(?:de|[A-ZÁÉ][a-zá-ú])")
 _ZIP_ZONES = (
-    *("CT MA ME NH NJ PR RI VI VT", "DE NY PA", "DC MD NC SC VA WV", "AL FL GA MS TN"),
+    *("CT MA ME NH NJ NY PR RI VI VT", "DE NY PA", "DC MD NC SC VA WV", "AL FL GA MS TN"),
     *("IN KY MI OH", "IA MN MT ND SD WI", "IL KS MO NE", "AR LA OK TX"),
-    *("AZ CO ID NM NV UT WY", "AK AS CA GU HI MP OR WA"),
+    *("AZ CO ID NM NV TX UT WY", "AK AS CA GU HI MP OR WA"),
 )
 """The states by the first digit of their ZIP codes. MI and PA are also provinces of Italy."""
 _CEDEX = re.compile(r"(?i) c[eé]dex(?: ?\d\d?)?\b")
