@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, TableClause, create_engine, event
+from sqlalchemy.engine import ExceptionContext
 
 from whodoes.catalog.sql import TEXT_INDEXES
 from whodoes.catalog.storage import BUSY_SECONDS, DAMAGED, ENGINE_OPTIONS, FULL, LOCKED
@@ -40,6 +41,7 @@ class SqliteFile:
             "sqlite://", creator=self._connect, poolclass=QueuePool, **ENGINE_OPTIONS
         )
         event.listen(self.reader, "begin", _begin)
+        event.listen(self.reader, "handle_error", _keep_connection)
         self._writer = self.reader.execution_options(writes=True)
 
     def _connect(self) -> sqlite3.Connection:
@@ -151,3 +153,12 @@ def _begin(connection: Connection) -> None:
     # A transaction that turns from reading to writing fails at once if another wrote between.
     writes = connection.get_execution_options().get("writes")
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def _keep_connection(context: ExceptionContext) -> None:
+    """Roll back after Ctrl-C, where SQLAlchemy would close the connection.
+
+    Closed with a query unfinished, it would keep the write lock for as long as the traceback lives.
+    """
+    if not isinstance(context.original_exception, Exception):
+        context.is_disconnect = False
