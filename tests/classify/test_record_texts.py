@@ -42,6 +42,7 @@ def test_only_clients_are_cut(text, rest):
         ("Bob's BBQ", "BBQ", "BBQ", True),
         ("Jones Painter & Decorator", "Free quotes", "Painter", True),
         ("Dave the Gardener", "Free quotes", "Gardener", True),
+        ("Blackberry Bakery", "Blackberry bakery is run by one family", "Blackberry", False),
         ("Baker Law", "Baker offers wills. Baker's team does probate", "Baker", False),
         ("Baker and Cole LLP", "Baker and Cole, solicitors", "Baker", False),
     ],

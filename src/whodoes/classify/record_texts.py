@@ -36,15 +36,13 @@ _PLACE = re.compile(
 )
 _LAST_WORD = re.compile(r"(?<!&)(?<!\band)\s(\w+er)$")
 _TRADE_IN_NAME = re.compile(
-    r"\b\w{1,20}er(?= shop| (?:&|and) (?:decorator|joiner))|(?<=\bthe )\w{1,20}er$", re.IGNORECASE
+    r"\b(?:the (?:\w{1,20} )?(?=\w+$)"
+    r"|(?=\w+ (?:shop|(?:&|and) (?:decorator|joiner))))(\w{1,20}er)\b",
+    re.IGNORECASE,
 )
 """A trade that is also a surname is the trade in "Barber Shop" and "Dave the Gardener"."""
-_OPENING_NOUN = re.compile(
-    r"(?:^|(?<=[a-z][.;:] ))(\w+)"
-    r"(?=\.?$|,? (?!(?:and [A-Z]|(?:[a-z]+(?:s|ed)|an?|the|are|have|can|will|also) ))[a-z\d])",
-    re.MULTILINE,
-)
-"""A word whose capital may only start a sentence: "Wood flooring", but not "Wood offers"."""
+_BARE_TRADE = re.compile(r"(\w{1,20})(?: [a-z]{1,20}(?<!s))?\.?")
+"""A whole description such as "Wood flooring" or "BBQ". In prose such a word is the name's."""
 _WORD = re.compile(r"\w+")
 _WITH_POSSESSIVE = re.compile(r"(\w+)(?:['’][sS]\b)?")
 
@@ -167,9 +165,9 @@ def _cleaner(record: Record, vocabulary: Vocabulary) -> Callable[[str], str]:
     words = _WORD.findall(name)
     odd = {word for word in words if not all(map(vocabulary.is_meaningful, terms(word)))}
     odd -= {word for word in _TRADE_IN_NAME.findall(name) if word.lower() in SURNAMES}
-    if odd:
-        own = "\n".join((*record.descriptions, *record.tags))[:MAX_CHARACTERS]
-        odd -= set(_OPENING_NOUN.findall(own.replace(name, "")))
+    if odd and not record.descriptions[1:]:
+        bare = filter(None, map(_BARE_TRADE.fullmatch, (*record.descriptions, *record.tags)))
+        odd -= {found[1] for found in bare if not name.lower().startswith(found[0].lower())}
     odd |= {spelling for word in odd for spelling in (word.upper(), word.title())}
     drop = partial(_WITH_POSSESSIVE.sub, lambda word: "" if word[1] in odd else word[0])
 
