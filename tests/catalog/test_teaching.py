@@ -143,7 +143,13 @@ def test_stored_pages_are_read_again_under_new_rules(site, work, tmp_path):
         reclassify(work.db, extract=True)
 
 
-def test_a_phrase_that_providers_share_is_learned_until_a_person_removes_it(serve, work):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_phrase_that_providers_share_is_learned_until_a_person_removes_it(
+    serve, work, monkeypatch, is_large
+):
+    if is_large:  # such a job frees its matchers before it classifies with what it has learned
+        monkeypatch.setattr("whodoes.pipeline.stages._MANY_RECORDS", 0)
+
     def learned():
         with Catalog(work.db) as catalog, catalog.reading() as connection:
             return {item.phrase.lower(): item for item in list_learned(connection)}

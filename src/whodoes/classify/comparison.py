@@ -175,6 +175,10 @@ def comparer_for(
     )
 
 
+def drop_shared_comparers() -> None:
+    _shared_comparer.cache_clear()
+
+
 @lru_cache(maxsize=4)
 def _shared_comparer(
     contents: _Contents, mix: Mix, encoder: Encoder | None, guide: Comparer | None

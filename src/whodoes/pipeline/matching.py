@@ -25,6 +25,7 @@ from whodoes.catalog.redacting import redact
 from whodoes.catalog.retry import Retry
 from whodoes.catalog.serialization import dump, load_record
 from whodoes.classify import Example, Matcher, MatcherSettings, load_matcher
+from whodoes.classify.comparison import drop_shared_comparers
 from whodoes.classify.matcher import HasEncoder, HasScreen, MatcherType
 from whodoes.classify.registry import MATCHERS, PROVISIONAL, type_of, with_options
 from whodoes.errors import CatalogError, Setting, UsageError
@@ -132,6 +133,12 @@ class Matching:
             decided=decided_examples(connection, self.ontology, steps),
             learned_through=steps.through,
         )
+
+    def unload(self) -> None:
+        """Free the loaded matchers. They are loaded again if they are asked for."""
+        for name in ("matcher", "provisional"):
+            vars(self).pop(name, None)
+        drop_shared_comparers()
 
     def check(self, connection: Connection) -> None:
         """Raise `CatalogError` if another command has replaced the catalog's ontology."""

@@ -32,6 +32,7 @@ from whodoes.extract import extract
 from whodoes.model import Match, Record
 from whodoes.pipeline.judging import count_unjudged, judge_sites, queue_run_sites
 from whodoes.pipeline.matching import Matching
+from whodoes.pipeline.process_tuning import release_memory
 from whodoes.pipeline.progress import OnProgress, Progress
 from whodoes.pipeline.settling import (
     begin_settling,
@@ -41,10 +42,13 @@ from whodoes.pipeline.settling import (
 )
 from whodoes.review.learned import recent_records, relearn
 from whodoes.search.index import update_index
+from whodoes.text.memo import clear_memos
 
 log = logging.getLogger(__name__)
 
 BATCH = 100
+_MANY_RECORDS = 20_000
+"""With more new records, what a stage leaves in memory is worth freeing before the next."""
 
 
 SharedStage = Literal["settle", "judge", "classify", "classify listed", "locate"]
@@ -68,11 +72,23 @@ def run_stages(
     on_progress: OnProgress,
     share_out: ShareOut = lambda *_: None,
 ) -> None:
+    with catalog.reading() as connection:
+        is_large = count_where(connection, records.c.to_index) > _MANY_RECORDS
+
+    def free_memory(*, matchers: bool = False) -> None:
+        if is_large:
+            if matchers:
+                matching.unload()
+            clear_memos()
+            release_memory()
+
     _settle(catalog, matching, run_id, share_out)
     _judge(catalog, matching, run_id, share_out)
+    free_memory()
     share_out("classify", matching)
     classify(catalog, matching, on_progress)
     if _learn(catalog, matching, run_id):
+        free_memory(matchers=True)
         with catalog.reading() as connection:
             matching = matching.with_learning(connection)
         share_out("classify", matching)
@@ -84,6 +100,7 @@ def run_stages(
         ask_second_opinion(catalog, matching, matching.llm, run_id, on_progress)
     _log_outcomes(catalog, run_id)
     classify_pages(catalog, matching)
+    free_memory(matchers=True)
     rank_pages(catalog)
     _locate(catalog, matching, share_out)
     update_index(catalog)
