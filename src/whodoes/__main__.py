@@ -7,6 +7,7 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
 def main() -> None:
+    sys.unraisablehook = _repeat_interruption
     try:
         from whodoes.pipeline.process_tuning import skip_first_collection
 
@@ -20,6 +21,19 @@ def main() -> None:
         sys.exit(_INTERRUPTED)
     finally:
         gc.freeze()  # or Python would search every module for cycles as it exits
+
+
+def _repeat_interruption(event: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that falls inside a finalizer, so send it again after that."""
+    if not isinstance(event.exc_value, KeyboardInterrupt):
+        sys.__unraisablehook__(event)
+        return
+    import _thread
+    import threading
+
+    again = threading.Timer(0.05, _thread.interrupt_main)
+    again.daemon = True
+    again.start()
 
 
 def _is_interruption(error: BaseException | None) -> bool:

@@ -1,6 +1,8 @@
 """Opening a catalog, and its transactions."""
 
 import sqlite3
+import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -65,6 +67,7 @@ class Catalog(Closable):
     def writing(self) -> Iterator[Connection]:
         """Commit everything in the block, or nothing. No one else writes meanwhile."""
         self._check_writable()
+        _end_interrupted_blocks()
         with self._translating_errors(), self.storage.writing(None) as connection:
             yield connection
         self._has_written = True
@@ -78,6 +81,7 @@ class Catalog(Closable):
         A collision raises `CatalogBusyError`, and the block must then be run again.
         """
         self._check_writable()
+        _end_interrupted_blocks()
         self._has_written = True
         with self._translating_errors(), self.storage.writing(site_id) as connection:
             yield connection
@@ -159,3 +163,12 @@ def open_existing(db: str | Path) -> Catalog | None:
         return Catalog(db)
     except MissingCatalogError:
         return None
+
+
+def _end_interrupted_blocks() -> None:
+    """Let go of a transaction that Ctrl-C left open, or a write that cleans up would wait for it.
+
+    Ctrl-C can fall just before a block's `__exit__` runs. Only the traceback then keeps it alive.
+    """
+    if isinstance(error := sys.exception(), KeyboardInterrupt):
+        traceback.clear_frames(error.__traceback__)
