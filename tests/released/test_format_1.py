@@ -88,6 +88,7 @@ def test_a_stopped_crawl_gets_its_session_back_and_asks_no_more_than_once(serve,
     assert work.sql("SELECT id FROM urls WHERE id >= 900 AND sets_cookie != 0") == [(901,)]
 
 
+@pytest.mark.sqlite  # only a file is backed up
 def test_forgetting_deletes_the_upgrades_backup_and_no_other(work, cli):
     (work.folder / "whodoes.db.mine.backup").write_text("kept")
     refused = cli("forget", 1, stdin="n\n", exit_code=1).stderr
