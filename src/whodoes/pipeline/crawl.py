@@ -38,7 +38,6 @@ from whodoes.pipeline.workers.cluster import DaskCluster
 from whodoes.pipeline.workers.coordinator import Coordinator, Paused
 from whodoes.pipeline.workers.processes import WorkerProcesses
 from whodoes.pipeline.workers.slices import JobSpec, check_portable, new_worker
-from whodoes.text.memo import clear_memos
 
 _MANY_URLS = 5000
 
@@ -93,7 +92,6 @@ def run_crawl(
             del worker
             if has_large_caches:
                 catalog.close()  # only its connections, each of which has a cache of its own
-                clear_memos()
                 release_memory()
             report, share_out = coordinator.report, coordinator.share_out
             summary = finish(catalog, matching, spec.run_id, outcome, started, report, share_out)

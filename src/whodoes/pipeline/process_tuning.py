@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 from threadpoolctl import threadpool_limits
 
+from whodoes.text.memo import clear_memos
+
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _OBJECTS_OF_START_UP = 500_000
 
@@ -34,7 +36,8 @@ def skip_first_collection() -> None:
 
 
 def release_memory() -> None:
-    """Collect cycles, and have glibc return what it would keep for the threads that freed it."""
+    """Empty the caches of words, collect cycles, and have glibc return what it would keep."""
+    clear_memos()
     gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

@@ -42,7 +42,6 @@ from whodoes.pipeline.settling import (
 )
 from whodoes.review.learned import recent_records, relearn
 from whodoes.search.index import update_index
-from whodoes.text.memo import clear_memos
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +78,6 @@ def run_stages(
         if is_large:
             if matchers:
                 matching.unload()
-            clear_memos()
             release_memory()
 
     _settle(catalog, matching, run_id, share_out)

@@ -204,8 +204,8 @@ class Query:
             scores[approximate] -= max(0, scores[approximate].max() - floor)
         return Ranked(np.flatnonzero(hits), scores, self.expansion)
 
-    def _find_word(self, word: str) -> Ids:
-        ids, more = self._with_phrases([word]), self._as_respaced(word)
+    def _find_word(self, word: str, column: str | None = None) -> Ids:
+        ids, more = self._with_phrases([word], column), self._as_respaced(word)
         return np.union1d(ids, more) if more.size else ids
 
     def _find_respaced(self, word: str) -> Ids:
@@ -214,16 +214,12 @@ class Query:
         column = "name" if word.isalpha() else None
         return self._with_phrases(forms, column) if forms else np.empty(0, np.intp)
 
-    def _in_names(self, word: str) -> Ids:
-        ids, more = self._with_phrases([word], "name"), self._as_respaced(word)
-        return np.union1d(ids, more) if more.size else ids
-
     def _is_english_or_name(self, word: str) -> bool:
         """Whether a word needs no translation. Most queries are spared the glossary by this."""
         if self._concept_labels.using(word):
             return True
         found = len(self._with_word(word))
-        is_only_in_names = found > 0 and len(self._in_names(word)) == found
+        is_only_in_names = found > 0 and len(self._find_word(word, "name")) == found
         return is_only_in_names or is_trade_word(word)
 
     def _frequency(self, word: str) -> int:
@@ -262,7 +258,7 @@ class Query:
             if (ids := self._with_word(word)).size:
                 own = 1 / (1 + _LENGTH_EFFECT * (snapshot.lengths[ids].clip(max=3) - 1))
                 presence[ids] = np.maximum(presence[ids], own)
-                presence[self._in_names(word)] += _IN_NAME
+                presence[self._find_word(word, "name")] += _IN_NAME
                 if is_unspaced(word):
                     presence[self._with_phrases([word], "words")] += _AS_WORD
                 if len(ids) <= _RARE_COUNT and not self._concept_labels.using(word):

@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 from whodoes.extract.html.document import Document
 from whodoes.extract.html.layout import HEADINGS, Box, Line
 from whodoes.extract.html.listing.cards import MAX_CARD_LINES, Card
-from whodoes.extract.lexicon import OWN_PAGES, PAGE, TEXT, Lexicon, Topics, words
+from whodoes.extract.lexicon import OWN_PAGES, PAGE, TEXT, Lexicon, Topics
 from whodoes.extract.qualifying import certifications, founding, hours, numbers, ratings
 from whodoes.extract.qualifying.keywords import Keywords, Words
 from whodoes.extract.qualifying.labelled import as_fields
 from whodoes.extract.qualifying.language import page_language
 from whodoes.extract.qualifying.social import Profile, profile_at, resembles
-from whodoes.extract.values.names import core, spells
-from whodoes.providers.legal_forms import without_trailing_forms
+from whodoes.extract.values.names import core, core_words, spells
 
 MAX_LINE = 1_500
 """How much of a line is read."""
@@ -355,7 +354,7 @@ def _whose(text: str, name: str) -> Topics:
     """The words of a firm's own name, as in "Smith Web Design", do not point to a supplier."""
     if "supplier" not in _WHOSE(name):
         return _WHOSE(text)
-    own = without_trailing_forms([word for word in words(name) if word not in ("the", "and")])
+    own = core_words(name)
     return _WHOSE(re.sub(r"\W*(?:and )?".join(map(re.escape, own)), " ", text, flags=re.IGNORECASE))
 
 

@@ -1,6 +1,7 @@
 """Business names on a page: cleaning them, and telling them from other text."""
 
 import re
+from collections.abc import Sequence
 
 from whodoes.extract.lexicon import GIVEN_NAMES, TEXT, squeezed, words
 from whodoes.extract.values.cues import cues_of
@@ -80,7 +81,11 @@ def may_be_name(text: str) -> bool:
 @memoised(5_000)
 def core(name: str) -> str:
     """Return a name's letters without its legal form, to look for in `squeezed` text."""
-    return "".join(without_trailing_forms([w for w in words(name) if w not in ("the", "and")]))
+    return "".join(core_words(name))
+
+
+def core_words(name: str) -> Sequence[str]:
+    return without_trailing_forms([w for w in words(name) if w not in ("the", "and")])
 
 
 _name_words = memoised(5_000)(name_words)
